@@ -68,8 +68,19 @@ inline bool Emitter::emit_plain(Node& node) {
   } else if (node.results) {
     node.operand = {Operand::def, code_.back().first_def};
   }
+  if (choice.first_effect >= 0 || choice.accesses) attach_memory(start);
   node.state = Node::done;
   return true;
+}
+
+// Gives the match's access to its instructions that load or store, or else to its last.
+void Emitter::attach_memory(std::size_t start) {
+  bool any = false;
+  for (std::size_t i = start; i < code_.size(); ++i) {
+    if (may_access_memory(code_[i].opcode)) code_[i].accesses = any = true;
+    for (const Setting& each : settings) reads_setting_ |= has(implicit_uses(code_[i].opcode), each.target);
+  }
+  if (!any && start < code_.size()) code_.back().accesses = true;
 }
 
 void Emitter::run() {
@@ -86,6 +97,38 @@ void Emitter::run() {
     if (!selector_.code_) return;
   }
   for (const Node* value : selector_.roots_) selector_.code_.roots.push_back(operand(*value, *value));
+  for (const Setting& each : settings) {
+    if (reads_setting_) keep_set(each);
+  }
+}
+
+// Sets the register for each reader whose rule doesn't, unless it still holds what is due.
+void Emitter::keep_set(const Setting& setting) {
+  const Operand saved = {Operand::def, defs_};  // What it holds at the start.
+  Operand holds = saved;
+  Node* const* writer = nullptr;  // The `covers` of the match that last wrote it.
+  std::vector<Instruction> code;
+  const auto copy = [&](const Instruction& reader, Operand source, Symbol target) {
+    Operand* const room = new (selector_.arena_.take<Operand>()) Operand(source);
+    return Instruction{inst_COPY, target, reader.rule, std::uint32_t(saved.value), target == sym_none, false, {room, 1}, reader.covers};
+  };
+  for (const Instruction& each : code_) {
+    if (has(implicit_uses(each.opcode), setting.target) && writer != each.covers.data) {
+      const auto constant = each.memory() ? setting.constant(each.memory()->addrspace) : std::nullopt;
+      const Operand due = constant ? Operand(*constant) : saved;
+      if (writer || holds.kind != due.kind || holds.value != due.value) {
+        if (!constant && defs_ == saved.value) {
+          code.insert(code.begin(), copy(each, setting.target, sym_none));
+          ++defs_;
+        }
+        code.push_back(copy(each, holds = due, setting.target));
+        writer = nullptr;
+      }
+    }
+    code.push_back(each);
+    if (each.target == setting.target || has(implicit_defs(each.opcode), setting.target)) writer = each.covers.data;
+  }
+  code_.assign(code.begin(), code.end());
 }
 
 void Emitter::place(Node& node) {
@@ -180,6 +223,7 @@ Emitter::Held Emitter::begin(Node& node) {
   results_ = {};
   credit_ = &choice;
   act(node, node);
+  if (choice.first_effect >= 0 || choice.accesses) attach_memory(start);
   if (code_.size() == start) {
     node.operand = forwarded_;
   } else {
@@ -211,7 +255,7 @@ void Emitter::finish(const Held& held, bool alone) {
     code_.push_back(held.setters[i]);
   }
   if (held.root) code_.push_back(*held.root);
-  const bool repeatable = alone && choice.first_effect < 0 && !choice.copies().size;
+  const bool repeatable = alone && choice.first_effect < 0 && !choice.accesses && !choice.copies().size;
   for (unsigned i = 0; i < node.results; ++i) {
     Node& value = (&node)[i];
     if (repeatable) value.home = held.flags[i];

@@ -46,6 +46,7 @@ struct Dag {
   std::vector<const DagNode*> effects;
   std::vector<Edge> roots;
   std::vector<std::string_view> root_names;
+  isel::FloatMode mode;
 };
 
 // Selecting takes less time than fetching those nodes from memory would, so the adapter reads these.
@@ -730,6 +731,7 @@ constexpr unsigned dag_symbols = 106;
 constexpr const char* flag_names[] = {"nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "inbounds", "unpredictable", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "nofpexcept"};
 constexpr const char* extension_names[] = {"none", "anyext", "sext", "zext"};
 constexpr const char* ordering_names[] = {"none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"};
+constexpr const char* scope_names[] = {"singlethread", "wavefront", "workgroup", "agent", "system"};
 
 bool holds(const Constraint& constraint, const Shape& a, const Shape& b) {
   const auto size = [](const Shape& s) { return std::pair(s.bits / std::max(s.lanes, 1u), s.bits); };
@@ -894,7 +896,16 @@ isel::Memory read_memory(const Json& mem, const Signature& signature, const std:
   const std::string_view ordering = mem.contains("ordering") ? text(mem["ordering"]) : atomic ? "seq_cst" : "none";
   memory.ordering = isel::Ordering(index_in(ordering_names, ordering, "ordering"));
   require(!atomic || ordering != "none", "an atomic access needs an ordering other than `none`");
+  const bool unfit = load || store ? ordering == "acq_rel" || ordering == (load ? "release" : "acquire") : ordering == "unordered";
+  // An ordering that LLVM's IR doesn't allow stands for the next stronger one.
+  if (atomic && unfit) memory.ordering = load || store ? isel::Ordering::seq_cst : isel::Ordering::monotonic;
+  if (mem.contains("scope")) {
+    memory.scope = isel::Scope(index_in(scope_names, text(mem["scope"]), "scope"));
+    require(ordering != "none", "`scope` is for an access with an `ordering`");
+  }
   memory.is_volatile = mem.contains("volatile") && truth(mem["volatile"]);
+  memory.is_invariant = mem.contains("invariant") && truth(mem["invariant"]);
+  require(!memory.is_invariant || load || !(store || atomic), "`invariant` is for a load");
   const bool resizes = held != value && (load || store);
   require(!resizes || (held->bits < value->bits && held->kind == value->kind && held->lanes == value->lanes),
           "the type in memory must be the value's, or a narrower one like it");
@@ -919,7 +930,8 @@ class Reader {
   }
 
   Dag read() {
-    check_keys(file_, {"nodes", "roots"}, 1);
+    check_keys(file_, {"nodes", "roots", "mode"}, 1);
+    if (file_.contains("mode")) read_mode(file_["mode"]);
     require(file_["nodes"].is_array(), "`nodes` must be a list");
     dag_.nodes.resize(file_["nodes"].size());
     for_each_node(&Reader::declare);
@@ -937,6 +949,14 @@ class Reader {
   }
 
  private:
+  void read_mode(const Json& mode) {
+    check_keys(mode, {"flush_f32", "flush_f64_f16", "ieee", "dx10_clamp"}, 0);
+    if (mode.contains("flush_f32")) dag_.mode.flush_f32 = truth(mode["flush_f32"]);
+    if (mode.contains("flush_f64_f16")) dag_.mode.flush_f64_f16 = truth(mode["flush_f64_f16"]);
+    if (mode.contains("ieee")) dag_.mode.ieee = truth(mode["ieee"]);
+    if (mode.contains("dx10_clamp")) dag_.mode.dx10_clamp = truth(mode["dx10_clamp"]);
+  }
+
   void for_each_node(void (Reader::*step)(DagNode&, const Json&)) {
     std::size_t number = 0;
     for (const Json& listed : file_["nodes"]) {
@@ -961,7 +981,7 @@ class Reader {
     node.signature = operators_[text(listed["op"])];
     if (listed.contains("mem")) {
       const Json& mem = listed["mem"];
-      check_keys(mem, {"addrspace", "align", "type", "ext", "ordering", "volatile"}, 1);
+      check_keys(mem, {"addrspace", "align", "type", "ext", "ordering", "scope", "volatile", "invariant"}, 1);
       const std::string_view opcode = isel::name(node.signature->opcode);
       const bool plain = opcode == "ISD::LOAD" || opcode == "ISD::STORE";
       if (plain && mem.contains("ordering") && text(mem["ordering"]) != "none") {
@@ -1110,6 +1130,18 @@ std::string list(const Items& items, Spell one) {
   return "[" + joined + "]";
 }
 
+std::string spell(const isel::Memory& memory) {
+  std::string keys = "{\"addrspace\": " + std::to_string(memory.addrspace);
+  keys += ", \"align\": " + std::to_string(memory.align) + ", \"type\": " + quote(isel::name(memory.type));
+  if (memory.extension > isel::Extension::anyext) keys += ", \"ext\": " + quote(extension_names[int(memory.extension)]);
+  if (memory.ordering != isel::Ordering::none) {
+    keys += ", \"ordering\": " + quote(ordering_names[int(memory.ordering)]);
+    keys += ", \"scope\": " + quote(scope_names[int(memory.scope)]);
+  }
+  keys += memory.is_volatile ? ", \"volatile\": true" : ", \"volatile\": false";
+  return keys + (memory.is_invariant ? ", \"invariant\": true}" : "}");
+}
+
 std::string spell(const isel::Instruction& instruction, const Dag& dag) {
   const auto operand = [&](const isel::Operand& each) { return spell(each, dag); };
   std::vector<isel::Operand> defs;
@@ -1123,6 +1155,7 @@ std::string spell(const isel::Instruction& instruction, const Dag& dag) {
   const auto written = isel::implicit_defs(instruction.opcode), read = isel::implicit_uses(instruction.opcode);
   if (written.size) line += ", \"implicit_defs\": " + list(written, operand);
   if (read.size) line += ", \"implicit_uses\": " + list(read, operand);
+  if (const isel::Memory* memory = instruction.memory()) line += ", \"mem\": " + spell(*memory);
   return line + "}";
 }
 
@@ -1232,7 +1265,7 @@ int run(const Options& options) {
   const Dag dag = Reader(file).read();
   const DagAdapter adapter(dag);
   isel::Selector selector;
-  selector.subtarget = options.subtarget;
+  selector.subtarget = isel::in_mode(options.subtarget, dag.mode);
   const auto fired = std::make_unique<std::array<u64, isel::rule_count>>();
   if (options.coverage) selector.coverage = fired.get();
   const auto start = std::chrono::steady_clock::now();

@@ -588,6 +588,7 @@ enum Symbol : std::uint16_t {
   sym_iPTR,
   sym_Any,
   sym_SCC,
+  sym_M0,
   sym_VReg_64,
   sym_sub0,
   sym_sub1,
@@ -614,7 +615,6 @@ enum Symbol : std::uint16_t {
   sym_sub15,
   sym_VReg_64_Align2,
   sym_VReg_96_Align2,
-  sym_M0,
   sym_SGPR_NULL,
   sym_VGPR0,
   sym_VGPR1,
@@ -1063,8 +1063,10 @@ enum Inst : std::uint16_t {
   inst_V_ADD_F64_e64,
   inst_V_ADD_F64_pseudo_e64,
   inst_V_MUL_F32_e64,
+  inst_V_CMP_U_F32_e64,
   inst_V_MUL_F64_e64,
   inst_V_MUL_F64_pseudo_e64,
+  inst_V_CMP_U_F64_e64,
   inst_S_CEIL_F32,
   inst_V_CEIL_F32_e64,
   inst_V_CEIL_F64_e64,
@@ -1183,8 +1185,6 @@ enum Inst : std::uint16_t {
   inst_V_CMP_O_F32_e64,
   inst_V_CMP_O_F64_e64,
   inst_S_CMP_U_F32,
-  inst_V_CMP_U_F32_e64,
-  inst_V_CMP_U_F64_e64,
   inst_S_CMP_EQ_F32,
   inst_V_CMP_EQ_F32_e64,
   inst_V_CMP_EQ_F64_e64,
@@ -2336,6 +2336,12 @@ enum Question : std::uint16_t {
   ask_MF_getInfo_SIMachineFunctionInfo_getMode_allFP32Denormals,  // MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()
   ask_MF_getInfo_SIMachineFunctionInfo_getMode_allFP64FP16Denormals,  // MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()
   ask_MF_getInfo_SIMachineFunctionInfo_mayNeedAGPRs,  // MF->getInfo<SIMachineFunctionInfo>()->mayNeedAGPRs()
+  ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_1,  // MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(1)
+  ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_16,  // MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(16)
+  ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_2,  // MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(2)
+  ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_32,  // MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(32)
+  ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_4,  // MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(4)
+  ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_8,  // MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(8)
   ask_TM_Options_NoNaNsFPMath,  // TM.Options.NoNaNsFPMath
   ask_d16PreservesUnusedBits,  // d16PreservesUnusedBits()
   ask_enableFlatScratch,  // enableFlatScratch()
@@ -2347,6 +2353,7 @@ enum Question : std::uint16_t {
   ask_has16BitInsts,  // has16BitInsts()
   ask_hasAddNoCarry,  // hasAddNoCarry()
   ask_hasArchitectedFlatScratch,  // hasArchitectedFlatScratch()
+  ask_hasAsyncMark,  // hasAsyncMark()
   ask_hasAtomicCSubNoRtnInsts,  // hasAtomicCSubNoRtnInsts()
   ask_hasAtomicFMinFMaxF32FlatInsts,  // hasAtomicFMinFMaxF32FlatInsts()
   ask_hasAtomicFMinFMaxF32GlobalInsts,  // hasAtomicFMinFMaxF32GlobalInsts()
@@ -2366,38 +2373,54 @@ enum Question : std::uint16_t {
   ask_hasFlatBufferGlobalAtomicFaddF64Inst,  // hasFlatBufferGlobalAtomicFaddF64Inst()
   ask_hasFlatGlobalInsts,  // hasFlatGlobalInsts()
   ask_hasFlatInstOffsets,  // hasFlatInstOffsets()
+  ask_hasFlatScratchEnabled,  // hasFlatScratchEnabled()
   ask_hasFlatScratchInsts,  // hasFlatScratchInsts()
   ask_hasFlatScratchSTMode,  // hasFlatScratchSTMode()
   ask_hasFlatScratchSVSMode,  // hasFlatScratchSVSMode()
+  ask_hasFlatScratchSVSSwizzleBug,  // hasFlatScratchSVSSwizzleBug()
   ask_hasFlatSegmentOffsetBug,  // hasFlatSegmentOffsetBug()
   ask_hasFmaMixInsts,  // hasFmaMixInsts()
   ask_hasFormattedMUBUFInsts,  // hasFormattedMUBUFInsts()
   ask_hasGDS,  // hasGDS()
   ask_hasGFX10_3Insts,  // hasGFX10_3Insts()
+  ask_hasGFX1250Insts,  // hasGFX1250Insts()
   ask_hasGFX90AInsts,  // hasGFX90AInsts()
+  ask_hasGFX940Insts,  // hasGFX940Insts()
+  ask_hasGFX950Insts,  // hasGFX950Insts()
   ask_hasIEEEMode,  // hasIEEEMode()
   ask_hasInv2PiInlineImm,  // hasInv2PiInlineImm()
   ask_hasLDSFPAtomicAddF32,  // hasLDSFPAtomicAddF32()
+  ask_hasLDSMisalignedBug,  // hasLDSMisalignedBug()
   ask_hasLdsAtomicAddF64,  // hasLdsAtomicAddF64()
   ask_hasMTBUFInsts,  // hasMTBUFInsts()
   ask_hasMadMacF32Insts,  // hasMadMacF32Insts()
   ask_hasMadMixInsts,  // hasMadMixInsts()
   ask_hasMed3_16,  // hasMed3_16()
+  ask_hasMemoryAtomicFaddF32DenormalSupport,  // hasMemoryAtomicFaddF32DenormalSupport()
   ask_hasNegativeScratchOffsetBug,  // hasNegativeScratchOffsetBug()
   ask_hasNegativeUnalignedScratchOffsetBug,  // hasNegativeUnalignedScratchOffsetBug()
   ask_hasPackedTID,  // hasPackedTID()
+  ask_hasPkMinMax3Insts,  // hasPkMinMax3Insts()
   ask_hasRestrictedSOffset,  // hasRestrictedSOffset()
   ask_hasSALUFloatInsts,  // hasSALUFloatInsts()
+  ask_hasSGetShaderCyclesInst,  // hasSGetShaderCyclesInst()
+  ask_hasSafeCUPrefetch,  // hasSafeCUPrefetch()
+  ask_hasSafeSmemPrefetch,  // hasSafeSmemPrefetch()
   ask_hasScalarDwordx3Loads,  // hasScalarDwordx3Loads()
   ask_hasScalarSubwordLoads,  // hasScalarSubwordLoads()
+  ask_hasSignedScratchOffsets,  // hasSignedScratchOffsets()
   ask_hasSupportsSRAMECC,  // hasSupportsSRAMECC()
   ask_hasUnalignedAccessMode,  // hasUnalignedAccessMode()
+  ask_hasUnalignedDSAccess,  // hasUnalignedDSAccess()
+  ask_hasUsableDSOffset,  // hasUsableDSOffset()
   ask_hasVINTERPEncoding,  // hasVINTERPEncoding()
   ask_hasVOP3PInsts,  // hasVOP3PInsts()
   ask_isWave32,  // isWave32()
   ask_isWave64,  // isWave64()
   ask_isXNACKEnabled,  // isXNACKEnabled()
   ask_ldsRequiresM0Init,  // ldsRequiresM0Init()
+  ask_needsAlignedVGPRs,  // needsAlignedVGPRs()
+  ask_privateMemoryResourceIsRangeChecked,  // privateMemoryResourceIsRangeChecked()
   ask_supportsMinMaxDenormModes,  // supportsMinMaxDenormModes()
   ask_useRealTrue16Insts,  // useRealTrue16Insts()
 };
@@ -2429,12 +2452,13 @@ enum Flag : std::uint16_t {
 // A store that truncates has `anyext`.
 enum class Extension : std::uint8_t { none, anyext, sext, zext };
 enum class Ordering : std::uint8_t { none, unordered, monotonic, acquire, release, acq_rel, seq_cst };
+enum class Scope : std::uint8_t { singlethread, wavefront, workgroup, agent, system };
 
 constexpr std::size_t opcode_count = 364;
 constexpr std::size_t type_count = 87;
 constexpr std::size_t symbol_count = 143;
-constexpr std::size_t question_count = 74;
-constexpr std::size_t rule_count = 2711;
+constexpr std::size_t question_count = 97;
+constexpr std::size_t rule_count = 2713;
 
 template <class T>
 struct Span {
@@ -2453,6 +2477,8 @@ struct Memory {
   Extension extension = Extension::none;
   Ordering ordering = Ordering::none;
   bool is_volatile = false;
+  Scope scope = Scope::system;
+  bool is_invariant = false;  // Nothing writes the memory while the program runs.
 };
 
 struct Operand {
@@ -2539,6 +2565,7 @@ struct Node {
   u64 extension() const { return u64(ties->memory.extension); }
   u64 ordering() const { return u64(ties->memory.ordering); }
   bool is_volatile() const { return ties->memory.is_volatile; }
+  bool is_invariant() const { return ties->memory.is_invariant; }
   bool can_fold(std::initializer_list<std::reference_wrapper<Node>> inner) const;
 };
 
@@ -2593,6 +2620,16 @@ using Subtarget = std::array<std::uint32_t, question_count>;
 std::optional<Subtarget> processor(std::string_view name);
 Subtarget default_processor();
 
+// The mode in which the code runs. A processor comes with these defaults.
+struct FloatMode {
+  bool flush_f32 = false;
+  bool flush_f64_f16 = false;
+  bool ieee = true;
+  bool dx10_clamp = true;
+};
+
+Subtarget in_mode(Subtarget, const FloatMode&);
+
 // ---- What a host gets.
 
 struct Instruction {
@@ -2600,9 +2637,18 @@ struct Instruction {
   Symbol target;  // The physical register that a COPY writes, if it has no def.
   std::uint32_t rule;
   std::uint32_t first_def;  // Its defs are numbered from here.
-  std::uint32_t defs;
+  std::uint32_t defs : 31;
+  std::uint32_t accesses : 1;  // It carries out the access of a node that it covers.
   Span<Operand> operands;
   Span<Node*> covers;  // The nodes that the rule matched, its root first.
+
+  // That access, or null.
+  const Memory* memory() const {
+    for (const Node* node : covers) {
+      if (accesses && node->ties->accesses) return &node->ties->memory;
+    }
+    return nullptr;
+  }
 };
 
 struct Code {
@@ -2626,6 +2672,7 @@ const char* name(Callback);
 const char* rule_name(std::size_t rule);
 Span<const Symbol> implicit_defs(Inst);
 Span<const Symbol> implicit_uses(Inst);
+bool may_access_memory(Inst);
 
 // ---- The selector.
 
@@ -2746,6 +2793,14 @@ class Selector {
   u64 known_zero(const Node&) const;
   u64 known_one(const Node&) const;
   u64 sign_bits(const Node&) const;
+  bool never_signalling(const Node&) const;
+  u64 memory_size(const Node& node) const { return (type_sizes[node.ties->memory.type].bits + 7) / 8; }
+  // Fails a match that the rule itself allows.
+  bool unmet(const Node& node, const char* refusal) {
+    if (refused_ != &node) refusal_ = refusal;
+    refused_ = &node;
+    return false;
+  }
   bool holds(Callback, Nodes);
   Node* ask(Callback, Node&, unsigned outputs);
   Node& literal(const Node& constant);
@@ -2798,6 +2853,8 @@ class Selector {
   std::vector<Node*> roots_;
   bool walked_ = false;  // If a refusal or the host's exception ends a walk, `order_` lacks some nodes.
   bool carries_differ_ = false;
+  const Node* refused_ = nullptr;
+  const char* refusal_ = "";
   Code code_;
 };
 

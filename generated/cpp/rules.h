@@ -120,19 +120,21 @@ enum Action : std::uint16_t {
   do_emit_like_REG_SEQUENCE_14,
   do_emit_like_REG_SEQUENCE_15,
   do_emit_like_V_MUL_F32_e64,
+  do_emit_like_V_CNDMASK_B32_e64_2,
   do_emit_like_V_MUL_F64_e64,
+  do_emit_like_REG_SEQUENCE_16,
   do_emit_like_V_BFI_B32_e64,
   do_emit_like_S_OR_B32,
   do_emit_like_V_BFI_B32_e64_2,
   do_emit_like_S_OR_B32_2,
-  do_emit_like_REG_SEQUENCE_16,
   do_emit_like_REG_SEQUENCE_17,
   do_emit_like_REG_SEQUENCE_18,
   do_emit_like_REG_SEQUENCE_19,
+  do_emit_like_REG_SEQUENCE_20,
   do_emit_like_V_LDEXP_F32_e64,
   do_emit_like_V_XOR_B32_e64,
-  do_emit_like_REG_SEQUENCE_20,
   do_emit_like_REG_SEQUENCE_21,
+  do_emit_like_REG_SEQUENCE_22,
   do_emit_like_V_EXP_F32_e32,
   do_emit_like_V_ALIGNBIT_B32_e64,
   do_emit_like_EXTRACT_SUBREG_19,
@@ -160,34 +162,34 @@ enum Action : std::uint16_t {
   do_emit_like_V_CMP_CLASS_F32_e64,
   do_emit_like_DS_READ_B32,
   do_emit_like_V_BFI_B32_e64_3,
-  do_emit_like_REG_SEQUENCE_22,
   do_emit_like_REG_SEQUENCE_23,
   do_emit_like_REG_SEQUENCE_24,
+  do_emit_like_REG_SEQUENCE_25,
   do_emit_like_V_ALIGNBIT_B32_e64_2,
   do_emit_like_EXTRACT_SUBREG_21,
   do_emit_like_V_ALIGNBIT_B32_e64_3,
   do_emit_like_EXTRACT_SUBREG_22,
-  do_emit_like_V_CNDMASK_B32_e64_2,
-  do_emit_like_REG_SEQUENCE_25,
+  do_emit_like_V_CNDMASK_B32_e64_3,
+  do_emit_like_REG_SEQUENCE_26,
   do_emit_like_S_OR_B64,
   do_emit_like_S_OR_B32_3,
   do_emit_like_S_CSELECT_B32_2,
-  do_emit_like_V_CNDMASK_B32_e64_3,
+  do_emit_like_V_CNDMASK_B32_e64_4,
   do_emit_like_V_BFE_I32_e64_2,
-  do_emit_like_REG_SEQUENCE_26,
   do_emit_like_REG_SEQUENCE_27,
   do_emit_like_REG_SEQUENCE_28,
   do_emit_like_REG_SEQUENCE_29,
+  do_emit_like_REG_SEQUENCE_30,
   do_emit_like_S_BFE_I64,
   do_emit_like_V_BFE_I32_e64_3,
   do_emit_like_S_BFE_I32_2,
-  do_emit_like_REG_SEQUENCE_30,
-  do_emit_like_V_BFE_I32_e64_4,
   do_emit_like_REG_SEQUENCE_31,
-  do_emit_like_S_BFE_I64_2,
+  do_emit_like_V_BFE_I32_e64_4,
   do_emit_like_REG_SEQUENCE_32,
-  do_emit_like_S_BFE_I64_3,
+  do_emit_like_S_BFE_I64_2,
   do_emit_like_REG_SEQUENCE_33,
+  do_emit_like_S_BFE_I64_3,
+  do_emit_like_REG_SEQUENCE_34,
   do_emit_like_S_BFE_I64_4,
   do_emit_like_SPLIT_B64_PSEUDO,
   do_emit_like_SPLIT_B64_PSEUDO_2,
@@ -200,12 +202,12 @@ enum Action : std::uint16_t {
   do_emit_like_SPLIT_B64_PSEUDO_3,
   do_emit_like_SPLIT_B64_PSEUDO_4,
   do_emit_like_IMPLICIT_DEF,
-  do_emit_like_REG_SEQUENCE_34,
   do_emit_like_REG_SEQUENCE_35,
-  do_emit_like_S_AND_B32,
   do_emit_like_REG_SEQUENCE_36,
+  do_emit_like_S_AND_B32,
   do_emit_like_REG_SEQUENCE_37,
   do_emit_like_REG_SEQUENCE_38,
+  do_emit_like_REG_SEQUENCE_39,
   do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi,
   do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a,
   do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10,
@@ -314,7 +316,8 @@ extern void (*const actions[])(Emitter&, Node* const* inputs, Inst last);
 struct Choice {
   Rule rule;
   std::int32_t first_effect;
-  std::uint32_t input_count;
+  std::uint16_t input_count;
+  bool accesses;  // It covers a node that has a `Memory`, which needn't be an effect.
   Span<Node*> covers;
   const Span<Copy>* copy_list;
 
@@ -331,12 +334,28 @@ struct Bridge {
   Procedure read, write;
 };
 
+// A register that an instruction may read although its rule doesn't set it. It must then hold what it did
+// at the start, unless `constant` gives a value for the address space that the instruction accesses.
+struct Setting {
+  Symbol target;
+  std::optional<std::int64_t> (*constant)(std::uint32_t addrspace);
+};
+
+extern const std::array<Setting, 1> settings;
 extern const Span<const Constant> fixed_constants;
 extern const Type symbol_types[];
 extern const Type integer_types[];
 extern const std::uint16_t def_counts[];
 bool is_divergent_space(std::uint32_t addrspace);
+bool quiets(Opcode);
+bool changes_only_sign(Opcode);
 Bridge bridge_for(Symbol);
+inline constexpr char refusal_0[] = "no rule matches without breaking a precondition: an atomic access is aligned to its size (atomicSizeSupported in AtomicExpandPass.cpp)";
+inline constexpr char refusal_1[] = "no rule matches without putting a divergent value in a scalar register";
+inline constexpr char refusal_2[] = "no rule matches without breaking a precondition: LDS accesses are aligned, unless unaligned access is on (SITargetLowering::allowsMisalignedMemoryAccessesImpl)";
+inline constexpr char refusal_3[] = "no rule matches without breaking a precondition: fmad reaches selection only where denormals are flushed (SITargetLowering::isFMADLegal)";
+inline constexpr char refusal_4[] = "no rule matches without breaking a precondition: fminnum_ieee and fmaxnum_ieee get no signalling NaN (TargetLowering::expandFMINNUM_FMAXNUM)";
+inline constexpr char refusal_5[] = "no rule matches without breaking a precondition: with the LDS misalignment bug, an access that may reach LDS is aligned to its size (SITargetLowering::allowsMisalignedMemoryAccessesImpl)";
 
 // Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact.
 class Emitter {
@@ -373,6 +392,8 @@ class Emitter {
   };
 
   Operand* append(Inst opcode, std::size_t operands);
+  void attach_memory(std::size_t start);
+  void keep_set(const Setting&);
   bool emit_plain(Node&);
   void place(Node&);
   void open(Node&);
@@ -390,6 +411,7 @@ class Emitter {
   Selector& selector_;
   std::vector<Instruction>& code_;
   std::uint32_t defs_ = 0;
+  bool reads_setting_ = false;
   const Choice* credit_ = nullptr;
   Operand forwarded_ = {Operand::none, 0};
   Span<Operand> results_;

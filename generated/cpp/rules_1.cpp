@@ -27,6 +27,10 @@ bool guard_load_global(const Selector& s, const Node& p0) {
 }
 
 bool guard(const Selector& s, const Node& p0) {
+  return (((s.known_zero(p0) >> 31) & 1ull) != 0) || (s.answer(ask_hasGFX1250Insts) == 0ull);
+}
+
+bool guard_2(const Selector& s, const Node& p0) {
   const auto t0 = s.answer(ask_getGeneration);
   const auto t1 = (t0 >= 11ull) ? 0x800000ull : ((t0 == 9ull) ? 0x800ull : 0x1000ull);
   const auto t2 = (slt(p0.value, t1, 64) && (t0 >= 8ull)) && !slt(p0.value, (0ull - t1), 64);
@@ -43,17 +47,17 @@ Node* match_AMDGPUatomic_cmp_swap_part_2(Selector& s, Node& n) {
     switch (n[0].opcode) {
     case op_add:
       if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
-          guard(s, n[1])) {
+          guard(s, n[0][1][0]) && guard_2(s, n[1])) {
         return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
       }
-      if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard(s, n[1]) &&
-          !n[0][1].divergent) {
+      if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard(s, n[0][0][0]) &&
+          !n[0][1].divergent && guard_2(s, n[1])) {
         return s.outputs({n[0][1], n[0][0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][0]});
       }
       break;
     case op_ptradd:
       if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
-          !n[0][0].divergent && guard(s, n[1])) {
+          !n[0][0].divergent && guard(s, n[0][1][0]) && guard_2(s, n[1])) {
         return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
       }
       break;
@@ -63,43 +67,45 @@ Node* match_AMDGPUatomic_cmp_swap_part_2(Selector& s, Node& n) {
     break;
   case op_add:
     if (n[0].opcode == op_imm) {
-      if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 && !n[1][0].divergent &&
-          guard(s, n[0])) {
+      if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 && guard_2(s, n[0]) &&
+          !n[1][0].divergent && guard(s, n[1][1][0])) {
         return s.outputs({n[1][0], n[1][1][0], s.immediate(n[0].value & 0xffffffffull, 32)}, {n, n[1], n[1][1]});
       }
-      if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 && guard(s, n[0]) &&
-          !n[1][1].divergent) {
+      if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 && guard_2(s, n[0]) &&
+          guard(s, n[1][0][0]) && !n[1][1].divergent) {
         return s.outputs({n[1][1], n[1][0][0], s.immediate(n[0].value & 0xffffffffull, 32)}, {n, n[1], n[1][0]});
       }
     }
     break;
   case op_ptradd:
     if (n[0].opcode == op_imm && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
-        n[1][1][0].type == vt_i32 && !n[1][0].divergent && guard(s, n[0])) {
+        n[1][1][0].type == vt_i32 && guard_2(s, n[0]) && !n[1][0].divergent &&
+        guard(s, n[1][1][0])) {
       return s.outputs({n[1][0], n[1][1][0], s.immediate(n[0].value & 0xffffffffull, 32)}, {n, n[1], n[1][1]});
     }
     break;
   case op_zext:
-    if (n[1][0].type == vt_i32 && !n[0].divergent) {
+    if (n[1][0].type == vt_i32 && guard(s, n[1][0]) && !n[0].divergent) {
       return s.outputs({n[0], n[1][0], s.fixed(0)}, {n, n[1]});
     }
     break;
   default:
     break;
   }
-  if (n[0].opcode == op_zext && n[0][0].type == vt_i32 && !n[1].divergent) {
+  if (n[0].opcode == op_zext && n[0][0].type == vt_i32 && guard(s, n[0][0]) &&
+      !n[1].divergent) {
     return s.outputs({n[1], n[0][0], s.fixed(0)}, {n, n[0]});
   }
-  if (n[1].opcode == op_imm && !n[0].divergent && guard(s, n[1])) {
+  if (n[1].opcode == op_imm && !n[0].divergent && guard_2(s, n[1])) {
     return s.outputs({n[0], s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
   }
-  if (n[0].opcode == op_imm && !n[1].divergent && guard(s, n[0])) {
+  if (n[0].opcode == op_imm && !n[1].divergent && guard_2(s, n[0])) {
     return s.outputs({n[1], s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
   }
   return nullptr;
 }
 
-bool guard_2(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+bool guard_3(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
   return p0.has_flag(flag_disjoint) || ((p2.value & (s.known_zero(p1) ^ 0xffffffffffffffffull)) == 0ull);
 }
 
@@ -115,30 +121,31 @@ Node* match_AMDGPUatomic_cmp_swap_part(Selector& s, Node& n) {
         switch (n[0].opcode) {
         case op_add:
           if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
-              guard(s, n[1])) {
+              guard(s, n[0][1][0]) && guard_2(s, n[1])) {
             return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
           }
-          if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard(s, n[1]) &&
-              !n[0][1].divergent) {
+          if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard(s, n[0][0][0]) &&
+              !n[0][1].divergent && guard_2(s, n[1])) {
             return s.outputs({n[0][1], n[0][0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][0]});
           }
           break;
         case op_ptradd:
           if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
-              !n[0][0].divergent && guard(s, n[1])) {
+              !n[0][0].divergent && guard(s, n[0][1][0]) && guard_2(s, n[1])) {
             return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
           }
           break;
         default:
           break;
         }
-        if (!n[0].divergent && guard(s, n[1])) {
+        if (!n[0].divergent && guard_2(s, n[1])) {
           return s.outputs({n[0], s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
         }
       }
       break;
     case op_zext:
-      if (n[1].type == vt_i64 && n[1][0].type == vt_i32 && !n[0].divergent) {
+      if (n[1].type == vt_i64 && n[1][0].type == vt_i32 && guard(s, n[1][0]) &&
+          !n[0].divergent) {
         return s.outputs({n[0], n[1][0], s.fixed(0)}, {n, n[1]});
       }
       break;
@@ -151,24 +158,25 @@ Node* match_AMDGPUatomic_cmp_swap_part(Selector& s, Node& n) {
       switch (n[0].opcode) {
       case op_add:
         if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
-            guard(s, n[1]) && guard_2(s, n, n[0], n[1])) {
+            guard(s, n[0][1][0]) && guard_2(s, n[1]) && guard_3(s, n, n[0], n[1])) {
           return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
         }
-        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard_2(s, n, n[0], n[1]) &&
-            guard(s, n[1]) && !n[0][1].divergent) {
+        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard(s, n[0][0][0]) &&
+            !n[0][1].divergent && guard_2(s, n[1]) && guard_3(s, n, n[0], n[1])) {
           return s.outputs({n[0][1], n[0][0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][0]});
         }
         break;
       case op_ptradd:
         if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
-            !n[0][0].divergent && guard(s, n[1]) && guard_2(s, n, n[0], n[1])) {
+            !n[0][0].divergent && guard(s, n[0][1][0]) && guard_2(s, n[1]) &&
+            guard_3(s, n, n[0], n[1])) {
           return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
         }
         break;
       default:
         break;
       }
-      if (!n[0].divergent && guard(s, n[1]) && guard_2(s, n, n[0], n[1])) {
+      if (!n[0].divergent && guard_2(s, n[1]) && guard_3(s, n, n[0], n[1])) {
         return s.outputs({n[0], s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
     }
@@ -217,20 +225,20 @@ Node* match_GlobalOffset_i64(Selector& s, Node& n) {
   if (n.type == vt_i64) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard(s, n[1])) {
+      if (n[1].opcode == op_imm && guard_2(s, n[1])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard(s, n[0])) {
+      if (n[0].opcode == op_imm && guard_2(s, n[0])) {
         return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
       }
       break;
     case op_ptradd:
-      if (n[1].opcode == op_imm && n[1].type == vt_i64 && guard(s, n[1])) {
+      if (n[1].opcode == op_imm && n[1].type == vt_i64 && guard_2(s, n[1])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_2(s, n, n[0], n[1]) && guard(s, n[1])) {
+      if (n[1].opcode == op_imm && guard_3(s, n, n[0], n[1]) && guard_2(s, n[1])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
       break;
@@ -271,7 +279,7 @@ bool guard_load_flat(const Selector& s, const Node& p0) {
   return (t0 == 6ull) || ((t0 == 4ull) || ((t0 == 0ull) || (t0 == 1ull)));
 }
 
-bool guard_3(const Selector& s, const Node& p0) {
+bool guard_4(const Selector& s, const Node& p0) {
   const auto t0 = s.answer(ask_getGeneration);
   const auto t1 = t0 >= 11ull;
   const auto t2 = t1 ? 0x800000ull : ((t0 == 9ull) ? 0x800ull : 0x1000ull);
@@ -283,22 +291,22 @@ Node* match_FlatOffset_i64(Selector& s, Node& n) {
   if (n.type == vt_i64) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_3(s, n[1]) && n.has_flag(flag_inbounds)) {
+      if (n[1].opcode == op_imm && guard_4(s, n[1]) && n.has_flag(flag_inbounds)) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
-      if (n[0].opcode == op_imm && n.has_flag(flag_inbounds) && guard_3(s, n[0])) {
+      if (n[0].opcode == op_imm && n.has_flag(flag_inbounds) && guard_4(s, n[0])) {
         return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
       }
       break;
     case op_ptradd:
-      if (n[1].opcode == op_imm && n[1].type == vt_i64 && guard_3(s, n[1]) &&
+      if (n[1].opcode == op_imm && n[1].type == vt_i64 && guard_4(s, n[1]) &&
           n.has_flag(flag_inbounds)) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_3(s, n[1]) && !(((n[1].value >> 63) & 1ull) != 0) &&
-          guard_2(s, n, n[0], n[1])) {
+      if (n[1].opcode == op_imm && guard_4(s, n[1]) && !(((n[1].value >> 63) & 1ull) != 0) &&
+          guard_3(s, n, n[0], n[1])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
       break;
@@ -363,24 +371,32 @@ Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
     if (n[0].type == vt_i64 && n[1].type == vt_v2i32 && n.has_memory_type(vt_i32) &&
         !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, n0_c6);
         }
-        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32, n0_c6);
         }
-        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_AMDGPUatomic_cmp_swap_noret_i32, n0_c5);
         }
-        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_AMDGPUatomic_cmp_swap_i32, n0_c5);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_AMDGPUatomic_cmp_swap_noret_i32, n0_c4);
         }
-        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_AMDGPUatomic_cmp_swap_i32, n0_c4);
         }
       }
@@ -390,24 +406,32 @@ Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
     if (n[0].type == vt_i64 && n[1].type == vt_v2i64 && n.has_memory_type(vt_i64) &&
         !(n.alignment() < 8ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, n0_c6);
         }
-        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64, n0_c6);
         }
-        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_AMDGPUatomic_cmp_swap_noret_i64, n0_c5);
         }
-        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_AMDGPUatomic_cmp_swap_i64, n0_c5);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_AMDGPUatomic_cmp_swap_noret_i64, n0_c4);
         }
-        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_AMDGPUatomic_cmp_swap_i64, n0_c4);
         }
       }
@@ -520,10 +544,10 @@ void emit_like_V_MAX_F32_e64(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_am, in_a, in_am, in_a, 1, 0);
 }
 
-// F32Clamp, float-arithmetic.td:63
+// F32Clamp, float-arithmetic.td:75
 // (AMDGPUclamp (VOP3Mods $a, $am))
 // => (V_MAX_F32_e64 $am, $a, $am, $a, 1, 0)
-constexpr Rule rule_F32Clamp{1878, inst_V_MAX_F32_e64, do_emit_like_V_MAX_F32_e64};
+constexpr Rule rule_F32Clamp{1880, inst_V_MAX_F32_e64, do_emit_like_V_MAX_F32_e64};
 
 SHARED Node* choose_like_F32Clamp(Selector& s, Node& n, Rule rule, Node* n0_c3) {
   return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
@@ -560,10 +584,10 @@ void emit_like_V_MAX3_F32_e64(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
 }
 
-// F32Max3, float-arithmetic.td:61
+// F32Max3, float-arithmetic.td:73
 // (AMDGPUfmax3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MAX3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Max3{1876, inst_V_MAX3_F32_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F32Max3{1878, inst_V_MAX3_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 SHARED Node* choose_like_F32Max3(Selector& s, Node& n, Rule rule, Node* n0_c3, Node* n1_c3, Node* n2_c3) {
   return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
@@ -581,10 +605,10 @@ Node* match_AMDGPUfmax3(Selector& s, Node& n) {
   return nullptr;
 }
 
-// F32Median, float-arithmetic.td:62
+// F32Median, float-arithmetic.td:74
 // (AMDGPUfmed3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MED3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Median{1877, inst_V_MED3_F32_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F32Median{1879, inst_V_MED3_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_AMDGPUfmed3(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -598,10 +622,10 @@ Node* match_AMDGPUfmed3(Selector& s, Node& n) {
   return nullptr;
 }
 
-// F32Min3, float-arithmetic.td:60
+// F32Min3, float-arithmetic.td:72
 // (AMDGPUfmin3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MIN3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Min3{1875, inst_V_MIN3_F32_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F32Min3{1877, inst_V_MIN3_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_AMDGPUfmin3(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -620,10 +644,10 @@ void emit_like_V_MUL_LEGACY_F32_e64(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_am, in_a, in_bm, in_b, 0, 0);
 }
 
-// F32MultiplyLegacy, float-arithmetic.td:59
+// F32MultiplyLegacy, float-arithmetic.td:71
 // (AMDGPUfmul_legacy (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_LEGACY_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MultiplyLegacy{1874, inst_V_MUL_LEGACY_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32MultiplyLegacy{1876, inst_V_MUL_LEGACY_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 SHARED Node* choose_like_F32MultiplyLegacy(Selector& s, Node& n, Rule rule, Node* n0_c3, Node* n1_c3) {
   return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
@@ -696,7 +720,7 @@ Node* match_AMDGPUfract(Selector& s, Node& n) {
   return nullptr;
 }
 
-bool guard_4(const Selector& s, const Node& p0) {
+bool guard_5(const Selector& s, const Node& p0) {
   return (((s.known_zero(p0) >> 31) & 1ull) != 0) || (s.answer(ask_getGeneration) >= 6ull);
 }
 
@@ -705,17 +729,17 @@ Node* match_DS1Addr1Offset_i32(Selector& s, Node& n) {
     switch (n.opcode) {
     case op_add:
       if (n[1].opcode == op_imm && !(0xffffull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_4(s, n[0])) {
+          guard_5(s, n[0])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_4(s, n[1]) &&
+      if (n[0].opcode == op_imm && guard_5(s, n[1]) &&
           !(0xffffull < sext((n[0].value & 0xffffffffull), 32))) {
         return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
       }
       break;
     case op_or:
       if (n[1].opcode == op_imm && !(0xffffull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_4(s, n[0]) && guard_2(s, n, n[0], n[1])) {
+          guard_5(s, n[0]) && guard_3(s, n, n[0], n[1])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
       break;
@@ -732,6 +756,12 @@ Node* match_DS1Addr1Offset_i32(Selector& s, Node& n) {
   return nullptr;
 }
 
+bool precondition(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (s.answer(ask_hasUnalignedAccessMode) != 0ull) && (s.answer(ask_hasUnalignedDSAccess) != 0ull);
+  return !((t0 == 2ull) || (t0 == 3ull)) || (t1 || (p0.alignment() >= 2ull));
+}
+
 void emit_like_DS_READ_U16_D16_HI(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_base = in[0]->operand, &in_offset = in[1]->operand, &in_pair = in[2]->operand;
   e.emit(last, in_base, in_offset, 0, in_pair);
@@ -740,18 +770,18 @@ void emit_like_DS_READ_U16_D16_HI(Emitter& e, Node* const* in, Inst last) {
 // Local_load_hi_v2i16, local-memory.td:33
 // (SIload_d16_hi (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_load_hi_v2i16{2488, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_load_hi_v2i16{2490, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 SHARED Node* choose_like_Local_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c7) {
   return s.choose(n, rule, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
 }
 
-bool guard_5(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+bool guard_6(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
   const auto t0 = (((p2.value >> 31) & 1ull) != 0) || ((((s.known_zero(p1) >> 31) & 1ull) != 0) || p0.has_flag(flag_nuw));
   return (s.answer(ask_getGeneration) >= 11ull) || t0;
 }
 
-bool guard_6(const Selector& s, const Node& p0) {
+bool guard_7(const Selector& s, const Node& p0) {
   const auto t0 = p0.value & 0xffffffffull;
   const auto t1 = sext(t0, 32);
   const auto t2 = s.answer(ask_getGeneration);
@@ -761,7 +791,7 @@ bool guard_6(const Selector& s, const Node& p0) {
   return (t0 == 0ull) || ((slt(t1, t3, 64) && (t2 >= 8ull)) && !slt(t1, t5, 64));
 }
 
-bool guard_7(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+bool guard_8(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
   const auto t0 = ((((s.known_zero(p2) >> 31) & 1ull) != 0) || p0.has_flag(flag_nuw)) || (((p1.value >> 31) & 1ull) != 0);
   return t0 || (s.answer(ask_getGeneration) >= 11ull);
 }
@@ -770,18 +800,18 @@ Node* match_ScratchSAddr_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_5(s, n, n[0], n[1]) && !n[0].divergent &&
-          guard_6(s, n[1])) {
+      if (n[1].opcode == op_imm && guard_6(s, n, n[0], n[1]) && !n[0].divergent &&
+          guard_7(s, n[1])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_7(s, n, n[0], n[1]) && !n[1].divergent &&
-          guard_6(s, n[0])) {
+      if (n[0].opcode == op_imm && guard_8(s, n, n[0], n[1]) && !n[1].divergent &&
+          guard_7(s, n[0])) {
         return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_2(s, n, n[0], n[1]) && !n[0].divergent &&
-          guard_6(s, n[1])) {
+      if (n[1].opcode == op_imm && guard_3(s, n, n[0], n[1]) && !n[0].divergent &&
+          guard_7(s, n[1])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
       break;
@@ -808,15 +838,15 @@ Node* match_ScratchOffset_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_6(s, n[1]) && guard_5(s, n, n[0], n[1])) {
+      if (n[1].opcode == op_imm && guard_7(s, n[1]) && guard_6(s, n, n[0], n[1])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_7(s, n, n[0], n[1]) && guard_6(s, n[0])) {
+      if (n[0].opcode == op_imm && guard_8(s, n, n[0], n[1]) && guard_7(s, n[0])) {
         return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_2(s, n, n[0], n[1]) && guard_6(s, n[1])) {
+      if (n[1].opcode == op_imm && guard_3(s, n, n[0], n[1]) && guard_7(s, n[1])) {
         return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
       break;
@@ -872,7 +902,7 @@ SHARED Node* choose_like_Flat_load_hi_v2i16(Selector& s, Node& n, Rule rule, Nod
 // Local_load_hi_v2f16, local-memory.td:33
 // (SIload_d16_hi (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_load_hi_v2f16{2491, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_load_hi_v2f16{2493, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (ScratchSAddr $base, $offset), $pair)
@@ -913,13 +943,15 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_load_hi_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_load_hi_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -934,7 +966,8 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_load_hi_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -956,13 +989,15 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_load_hi_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_load_hi_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -977,7 +1012,8 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_load_hi_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -999,10 +1035,16 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
   return nullptr;
 }
 
+bool precondition_2(const Selector& s, const Node& p0) {
+  const auto t0 = (s.answer(ask_hasUnalignedAccessMode) != 0ull) && (s.answer(ask_hasUnalignedDSAccess) != 0ull);
+  const auto t1 = p0.address_space();
+  return ((p0.alignment() >= 1ull) || t0) || !((t1 == 2ull) || (t1 == 3ull));
+}
+
 // Local_sextloadi8_hi_v2i16, local-memory.td:36
 // (SIload_d16_hi_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_sextloadi8_hi_v2i16{2490, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_sextloadi8_hi_v2i16{2492, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchSAddr $base, $offset), $pair)
@@ -1032,7 +1074,7 @@ constexpr Rule rule_Flat_sextloadi8_hi_v2i16{1592, inst_FLAT_LOAD_SBYTE_D16_HI, 
 // Local_sextloadi8_hi_v2f16, local-memory.td:36
 // (SIload_d16_hi_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_sextloadi8_hi_v2f16{2493, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_sextloadi8_hi_v2f16{2495, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchSAddr $base, $offset), $pair)
@@ -1073,13 +1115,15 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_2(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_sextloadi8_hi_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_sextloadi8_hi_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1094,7 +1138,8 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_sextloadi8_hi_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1116,13 +1161,15 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_2(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_sextloadi8_hi_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_sextloadi8_hi_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1137,7 +1184,8 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_sextloadi8_hi_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1162,7 +1210,7 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
 // Local_az_extloadi8_hi_v2i16, local-memory.td:36
 // (SIload_d16_hi_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_az_extloadi8_hi_v2i16{2489, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_az_extloadi8_hi_v2i16{2491, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchSAddr $base, $offset), $pair)
@@ -1192,7 +1240,7 @@ constexpr Rule rule_Flat_az_extloadi8_hi_v2i16{1590, inst_FLAT_LOAD_UBYTE_D16_HI
 // Local_az_extloadi8_hi_v2f16, local-memory.td:36
 // (SIload_d16_hi_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_az_extloadi8_hi_v2f16{2492, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_az_extloadi8_hi_v2f16{2494, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchSAddr $base, $offset), $pair)
@@ -1233,13 +1281,15 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_2(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_az_extloadi8_hi_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_az_extloadi8_hi_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1254,7 +1304,8 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_az_extloadi8_hi_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1276,13 +1327,15 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_2(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_az_extloadi8_hi_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_az_extloadi8_hi_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1297,7 +1350,8 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_az_extloadi8_hi_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1322,7 +1376,7 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
 // Local_load_lo_v2i16, local-memory.td:33
 // (SIload_d16_lo (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_load_lo_v2i16{2482, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_load_lo_v2i16{2484, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (ScratchSAddr $base, $offset), $pair)
@@ -1352,7 +1406,7 @@ constexpr Rule rule_Flat_load_lo_v2i16{1582, inst_FLAT_LOAD_SHORT_D16, do_emit_l
 // Local_load_lo_v2f16, local-memory.td:33
 // (SIload_d16_lo (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_load_lo_v2f16{2485, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_load_lo_v2f16{2487, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (ScratchSAddr $base, $offset), $pair)
@@ -1393,13 +1447,15 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_load_lo_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_load_lo_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1414,7 +1470,8 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_load_lo_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1436,13 +1493,15 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_load_lo_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_load_lo_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1457,7 +1516,8 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_load_lo_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1482,7 +1542,7 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
 // Local_sextloadi8_lo_v2i16, local-memory.td:36
 // (SIload_d16_lo_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_sextloadi8_lo_v2i16{2484, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_sextloadi8_lo_v2i16{2486, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchSAddr $base, $offset), $pair)
@@ -1512,7 +1572,7 @@ constexpr Rule rule_Flat_sextloadi8_lo_v2i16{1586, inst_FLAT_LOAD_SBYTE_D16, do_
 // Local_sextloadi8_lo_v2f16, local-memory.td:36
 // (SIload_d16_lo_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_sextloadi8_lo_v2f16{2487, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_sextloadi8_lo_v2f16{2489, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchSAddr $base, $offset), $pair)
@@ -1553,13 +1613,15 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_2(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_sextloadi8_lo_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_sextloadi8_lo_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1574,7 +1636,8 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_sextloadi8_lo_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1596,13 +1659,15 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_2(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_sextloadi8_lo_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_sextloadi8_lo_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1617,7 +1682,8 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_sextloadi8_lo_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1642,7 +1708,7 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
 // Local_az_extloadi8_lo_v2i16, local-memory.td:36
 // (SIload_d16_lo_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_az_extloadi8_lo_v2i16{2483, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_az_extloadi8_lo_v2i16{2485, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchSAddr $base, $offset), $pair)
@@ -1672,7 +1738,7 @@ constexpr Rule rule_Flat_az_extloadi8_lo_v2i16{1584, inst_FLAT_LOAD_UBYTE_D16, d
 // Local_az_extloadi8_lo_v2f16, local-memory.td:36
 // (SIload_d16_lo_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_az_extloadi8_lo_v2f16{2486, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_az_extloadi8_lo_v2f16{2488, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchSAddr $base, $offset), $pair)
@@ -1713,13 +1779,15 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_2(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_az_extloadi8_lo_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_az_extloadi8_lo_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1734,7 +1802,8 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_az_extloadi8_lo_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1756,13 +1825,15 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_2(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_Local_load_hi_v2i16(s, n, rule_Local_az_extloadi8_lo_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_az_extloadi8_lo_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1777,7 +1848,8 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_az_extloadi8_lo_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1815,7 +1887,7 @@ Node* match_AMDGPUlog(Selector& s, Node& n) {
 // SMad24Node, mad24.td:15
 // (AMDGPUmad_i24 $a, $b, $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
-constexpr Rule rule_SMad24Node{2554, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_SMad24Node{2556, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -1827,7 +1899,7 @@ Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
 // UMad24Node, mad24.td:15
 // (AMDGPUmad_u24 $a, $b, $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-constexpr Rule rule_UMad24Node{2559, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_UMad24Node{2561, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_AMDGPUmad_u24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -1844,7 +1916,7 @@ void emit_like_V_MUL_HI_I32_I24_e64(Emitter& e, Node* const* in, Inst last) {
 // SMul24High, mad24.td:10
 // (AMDGPUmulhi_i24 $a, $b)
 // => (V_MUL_HI_I32_I24_e64 $a, $b)
-constexpr Rule rule_SMul24High{2551, inst_V_MUL_HI_I32_I24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SMul24High{2553, inst_V_MUL_HI_I32_I24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 SHARED Node* choose_like_SMul24High(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1]});
@@ -1860,7 +1932,7 @@ Node* match_AMDGPUmulhi_i24(Selector& s, Node& n) {
 // UMul24High, mad24.td:10
 // (AMDGPUmulhi_u24 $a, $b)
 // => (V_MUL_HI_U32_U24_e64 $a, $b)
-constexpr Rule rule_UMul24High{2556, inst_V_MUL_HI_U32_U24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UMul24High{2558, inst_V_MUL_HI_U32_U24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_AMDGPUmulhi_u24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -1877,7 +1949,7 @@ void emit_like_V_MUL_I32_I24_e64(Emitter& e, Node* const* in, Inst last) {
 // SMul24, mad24.td:9
 // (AMDGPUmul_i24 $a, $b)
 // => (V_MUL_I32_I24_e64 $a, $b)
-constexpr Rule rule_SMul24{2550, inst_V_MUL_I32_I24_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_SMul24{2552, inst_V_MUL_I32_I24_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 void emit_like_REG_SEQUENCE(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
@@ -1889,7 +1961,7 @@ void emit_like_REG_SEQUENCE(Emitter& e, Node* const* in, Inst last) {
 // SMul24Wide, mad24.td:11
 // (AMDGPUmul_i24 $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_MUL_I32_I24_e64 $a, $b), sub0, (V_MUL_HI_I32_I24_e64 $a, $b), sub1)
-constexpr Rule rule_SMul24Wide{2552, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE};
+constexpr Rule rule_SMul24Wide{2554, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE};
 
 Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
   switch (n.type) {
@@ -1912,7 +1984,7 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
 // UMul24, mad24.td:9
 // (AMDGPUmul_u24 $a, $b)
 // => (V_MUL_U32_U24_e64 $a, $b)
-constexpr Rule rule_UMul24{2555, inst_V_MUL_U32_U24_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_UMul24{2557, inst_V_MUL_U32_U24_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 void emit_like_REG_SEQUENCE_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
@@ -1924,7 +1996,7 @@ void emit_like_REG_SEQUENCE_2(Emitter& e, Node* const* in, Inst last) {
 // UMul24Wide, mad24.td:11
 // (AMDGPUmul_u24 $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_MUL_U32_U24_e64 $a, $b), sub0, (V_MUL_HI_U32_U24_e64 $a, $b), sub1)
-constexpr Rule rule_UMul24Wide{2557, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_2};
+constexpr Rule rule_UMul24Wide{2559, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_2};
 
 Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
   switch (n.type) {
@@ -1985,7 +2057,7 @@ Node* match_AMDGPUrsq(Selector& s, Node& n) {
 // SMax3Node, med3.td:20
 // (AMDGPUsmax3 $a, $b, $c)
 // => (V_MAX3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMax3Node{2591, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMax3Node{2593, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUsmax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -1997,7 +2069,7 @@ Node* match_AMDGPUsmax3(Selector& s, Node& n) {
 // SMed3Node, med3.td:12
 // (AMDGPUsmed3 $a, $b, $c)
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3Node{2584, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMed3Node{2586, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUsmed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2009,7 +2081,7 @@ Node* match_AMDGPUsmed3(Selector& s, Node& n) {
 // SMin3Node, med3.td:20
 // (AMDGPUsmin3 $a, $b, $c)
 // => (V_MIN3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMin3Node{2589, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMin3Node{2591, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUsmin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2021,7 +2093,7 @@ Node* match_AMDGPUsmin3(Selector& s, Node& n) {
 // UMax3Node, med3.td:20
 // (AMDGPUumax3 $a, $b, $c)
 // => (V_MAX3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMax3Node{2595, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMax3Node{2597, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUumax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2033,7 +2105,7 @@ Node* match_AMDGPUumax3(Selector& s, Node& n) {
 // UMed3Node, med3.td:12
 // (AMDGPUumed3 $a, $b, $c)
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3Node{2587, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMed3Node{2589, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUumed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2045,7 +2117,7 @@ Node* match_AMDGPUumed3(Selector& s, Node& n) {
 // UMin3Node, med3.td:20
 // (AMDGPUumin3 $a, $b, $c)
 // => (V_MIN3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMin3Node{2593, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMin3Node{2595, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUumin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2093,7 +2165,7 @@ Node* match_abs(Selector& s, Node& n) {
 // UMad24, mad24.td:14
 // (add (AMDGPUmul_u24 $a, $b), $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-constexpr Rule rule_UMad24{2558, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_UMad24{2560, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_UMad24(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0][0], n[0][1], n[1]}, {n[0]});
@@ -2106,7 +2178,7 @@ SHARED Node* choose_like_UMad24_2(Selector& s, Node& n, Rule rule) {
 // SMad24, mad24.td:14
 // (add (AMDGPUmul_i24 $a, $b), $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
-constexpr Rule rule_SMad24{2553, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_SMad24{2555, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // AddDivergent, arithmetic.td:6
 // (add $a, $b)
@@ -2255,12 +2327,12 @@ constexpr Rule rule_BfeMask{399, inst_V_BFE_U32_e64, do_emit_like_V_BFE_I32_e64}
 // AndDivergent, logic.td:6
 // (and $a, $b)
 // => (V_AND_B32_e64 $a, $b)
-constexpr Rule rule_AndDivergent{2511, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndDivergent{2513, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndUniform, logic.td:5
 // (and $a, $b)
 // => (S_AND_B32 $a, $b)
-constexpr Rule rule_AndUniform{2510, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndUniform{2512, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_and_part(Selector& s, Node& n) {
   if (n[1].opcode == op_xor && n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
@@ -2338,52 +2410,52 @@ void emit_like_REG_SEQUENCE_3(Emitter& e, Node* const* in, Inst last) {
 // AndDivergent64, logic.td:8
 // (and $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_AndDivergent64{2513, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_3};
+constexpr Rule rule_AndDivergent64{2515, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_3};
 
 // AndUniform64, logic.td:7
 // (and $a, $b)
 // => (S_AND_B64 $a, $b)
-constexpr Rule rule_AndUniform64{2512, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndUniform64{2514, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndDivergent_i16, logic.td:12
 // (and $a, $b)
 // => (V_AND_B32_e64 $a, $b)
-constexpr Rule rule_AndDivergent_i16{2515, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndDivergent_i16{2517, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndUniform_i16, logic.td:11
 // (and $a, $b)
 // => (S_AND_B32 $a, $b)
-constexpr Rule rule_AndUniform_i16{2514, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndUniform_i16{2516, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndMask, logic.td:19
 // (and $a, $b)
 // => (S_AND_B64 $a, $b)
-constexpr Rule rule_AndMask{2520, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndMask{2522, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndMask32, logic.td:21
 // (and $a, $b)
 // => (S_AND_B32 $a, $b)
-constexpr Rule rule_AndMask32{2521, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndMask32{2523, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndDivergent_v2i16, logic.td:12
 // (and $a, $b)
 // => (V_AND_B32_e64 $a, $b)
-constexpr Rule rule_AndDivergent_v2i16{2517, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndDivergent_v2i16{2519, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndUniform_v2i16, logic.td:11
 // (and $a, $b)
 // => (S_AND_B32 $a, $b)
-constexpr Rule rule_AndUniform_v2i16{2516, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndUniform_v2i16{2518, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndDivergent_v2i32, logic.td:15
 // (and $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_AndDivergent_v2i32{2519, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_3};
+constexpr Rule rule_AndDivergent_v2i32{2521, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_3};
 
 // AndUniform_v2i32, logic.td:14
 // (and $a, $b)
 // => (S_AND_B64 $a, $b)
-constexpr Rule rule_AndUniform_v2i32{2518, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndUniform_v2i32{2520, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_and(Selector& s, Node& n) {
   switch (n.type) {
@@ -2573,7 +2645,7 @@ Node* match_anyext(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_cmp_swap_noret_i32, atomics.td:92
+// Local_atomic_cmp_swap_noret_i32, atomics.td:99
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_B32_gfx9 $base, $expected, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_cmp_swap_noret_i32{328, inst_DS_CMPST_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
@@ -2582,7 +2654,7 @@ SHARED Node* choose_like_Local_atomic_cmp_swap_noret_i32(Selector& s, Node& n, R
   return s.choose(n, rule, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
 }
 
-// LocalGfx11_atomic_cmp_swap_noret_i32, atomics.td:92
+// LocalGfx11_atomic_cmp_swap_noret_i32, atomics.td:99
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_B32_gfx9 $base, $value, $expected, $offset, 0)
 constexpr Rule rule_LocalGfx11_atomic_cmp_swap_noret_i32{330, inst_DS_CMPSTORE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
@@ -2591,32 +2663,32 @@ SHARED Node* choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(Selector& s, Node&
   return s.choose(n, rule, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
 }
 
-// Local_atomic_cmp_swap_i32, atomics.td:88
+// Local_atomic_cmp_swap_i32, atomics.td:95
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_RTN_B32_gfx9 $base, $expected, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_cmp_swap_i32{327, inst_DS_CMPST_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
-// LocalGfx11_atomic_cmp_swap_i32, atomics.td:88
+// LocalGfx11_atomic_cmp_swap_i32, atomics.td:95
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_RTN_B32_gfx9 $base, $value, $expected, $offset, 0)
 constexpr Rule rule_LocalGfx11_atomic_cmp_swap_i32{329, inst_DS_CMPSTORE_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
-// Region_atomic_cmp_swap_noret_i32, atomics.td:92
+// Region_atomic_cmp_swap_noret_i32, atomics.td:99
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_B32 $base, $expected, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_cmp_swap_noret_i32{394, inst_DS_CMPST_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
-// RegionGfx11_atomic_cmp_swap_noret_i32, atomics.td:92
+// RegionGfx11_atomic_cmp_swap_noret_i32, atomics.td:99
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_B32 $base, $value, $expected, $offset, 1)
 constexpr Rule rule_RegionGfx11_atomic_cmp_swap_noret_i32{396, inst_DS_CMPSTORE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
-// Region_atomic_cmp_swap_i32, atomics.td:88
+// Region_atomic_cmp_swap_i32, atomics.td:95
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_RTN_B32 $base, $expected, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_cmp_swap_i32{393, inst_DS_CMPST_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
-// RegionGfx11_atomic_cmp_swap_i32, atomics.td:88
+// RegionGfx11_atomic_cmp_swap_i32, atomics.td:95
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_RTN_B32 $base, $value, $expected, $offset, 1)
 constexpr Rule rule_RegionGfx11_atomic_cmp_swap_i32{395, inst_DS_CMPSTORE_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
@@ -2699,20 +2771,24 @@ Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (n.no_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Local_atomic_cmp_swap_noret_i32, n0_c7);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_LocalGfx11_atomic_cmp_swap_noret_i32, n0_c7);
           }
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Local_atomic_cmp_swap_i32, n0_c7);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_LocalGfx11_atomic_cmp_swap_i32, n0_c7);
         }
       }
@@ -2722,20 +2798,24 @@ Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
           !(n.alignment() < 4ull)) {
         if (n.no_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Region_atomic_cmp_swap_noret_i32, n0_c7);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_RegionGfx11_atomic_cmp_swap_noret_i32, n0_c7);
           }
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Region_atomic_cmp_swap_i32, n0_c7);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_RegionGfx11_atomic_cmp_swap_i32, n0_c7);
         }
       }
@@ -2747,24 +2827,32 @@ Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_GlobalScalarBase_atomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_cmp_swap_noret_i32, n0_c6);
         }
-        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_GlobalScalarBase_atomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_cmp_swap_i32, n0_c6);
         }
-        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Global_atomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_cmp_swap_noret_i32, n0_c5);
         }
-        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Global_atomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_cmp_swap_i32, n0_c5);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Flat_atomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_cmp_swap_noret_i32, n0_c4);
         }
-        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Flat_atomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_cmp_swap_i32, n0_c4);
         }
       }
@@ -2776,22 +2864,22 @@ Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_cmp_swap_noret_i64, atomics.td:92
+// Local_atomic_cmp_swap_noret_i64, atomics.td:99
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_B64_gfx9 $base, $expected, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_cmp_swap_noret_i64{359, inst_DS_CMPST_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
-// LocalGfx11_atomic_cmp_swap_noret_i64, atomics.td:92
+// LocalGfx11_atomic_cmp_swap_noret_i64, atomics.td:99
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_B64_gfx9 $base, $value, $expected, $offset, 0)
 constexpr Rule rule_LocalGfx11_atomic_cmp_swap_noret_i64{361, inst_DS_CMPSTORE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
-// Local_atomic_cmp_swap_i64, atomics.td:88
+// Local_atomic_cmp_swap_i64, atomics.td:95
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_RTN_B64_gfx9 $base, $expected, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_cmp_swap_i64{358, inst_DS_CMPST_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
-// LocalGfx11_atomic_cmp_swap_i64, atomics.td:88
+// LocalGfx11_atomic_cmp_swap_i64, atomics.td:95
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_RTN_B64_gfx9 $base, $value, $expected, $offset, 0)
 constexpr Rule rule_LocalGfx11_atomic_cmp_swap_i64{360, inst_DS_CMPSTORE_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
@@ -2865,20 +2953,24 @@ Node* match_atomic_cmp_swap(Selector& s, Node& n) {
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Local_atomic_cmp_swap_noret_i64, n0_c7);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_LocalGfx11_atomic_cmp_swap_noret_i64, n0_c7);
           }
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Local_atomic_cmp_swap_i64, n0_c7);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_LocalGfx11_atomic_cmp_swap_i64, n0_c7);
         }
       }
@@ -2886,24 +2978,32 @@ Node* match_atomic_cmp_swap(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_atomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_cmp_swap_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_atomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_cmp_swap_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_atomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_cmp_swap_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_atomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_cmp_swap_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_atomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_cmp_swap_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_atomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_cmp_swap_i64, n0_c4);
           }
         }
@@ -3016,105 +3116,84 @@ constexpr Rule rule_Global_atomic_load_sext_8_i16{51, inst_GLOBAL_LOAD_SBYTE, do
 constexpr Rule rule_Flat_atomic_load_sext_8_i16{33, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_atomic_load_part(Selector& s, Node& n) {
-  Node* n0_c7 = nullptr;
   Node* n0_c6 = nullptr;
   Node* n0_c5 = nullptr;
   Node* n0_c4 = nullptr;
-  switch (n[0].type) {
-  case vt_i32:
-    switch (n.extension()) {
-    case 0:
-      if (n.has_memory_type(vt_i16) && n.address_space() == 3 && !(n.alignment() < 2ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalAtomicLoad_i16, n0_c7);
+  switch (n.extension()) {
+  case 0:
+    if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull)) {
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseAtomicLoad_i16, n0_c6);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalAtomicLoad_i16, n0_c5);
+        }
       }
-      break;
-    case 1:
-      if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_aext_8_i16, n0_c7);
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatAtomicLoad_i16, n0_c4);
       }
-      break;
-    case 3:
-      if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_zext_8_i16, n0_c7);
-      }
-      break;
-    case 2:
-      if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_sext_8_i16, n0_c7);
-      }
-      break;
-    default:
-      break;
     }
     break;
-  case vt_i64:
-    switch (n.extension()) {
-    case 0:
-      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull)) {
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseAtomicLoad_i16, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalAtomicLoad_i16, n0_c5);
-          }
+  case 1:
+    if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_aext_8_i16, n0_c6);
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatAtomicLoad_i16, n0_c4);
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_aext_8_i16, n0_c5);
         }
       }
-      break;
-    case 1:
-      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_aext_8_i16, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_aext_8_i16, n0_c5);
-          }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_aext_8_i16, n0_c4);
+      }
+    }
+    break;
+  case 3:
+    if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_zext_8_i16, n0_c6);
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_aext_8_i16, n0_c4);
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_zext_8_i16, n0_c5);
         }
       }
-      break;
-    case 3:
-      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_zext_8_i16, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_zext_8_i16, n0_c5);
-          }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_zext_8_i16, n0_c4);
+      }
+    }
+    break;
+  case 2:
+    if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_sext_8_i16, n0_c6);
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_zext_8_i16, n0_c4);
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_sext_8_i16, n0_c5);
         }
       }
-      break;
-    case 2:
-      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_sext_8_i16, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_sext_8_i16, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_sext_8_i16, n0_c4);
-        }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_sext_8_i16, n0_c4);
       }
-      break;
-    default:
-      break;
     }
     break;
   default:
@@ -3271,14 +3350,18 @@ Node* match_atomic_load_part_2(Selector& s, Node& n) {
   case 0:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseAtomicLoad_i32, n0_c6);
         }
-        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalAtomicLoad_i32, n0_c5);
         }
       }
-      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatAtomicLoad_i32, n0_c4);
       }
     }
@@ -3286,29 +3369,37 @@ Node* match_atomic_load_part_2(Selector& s, Node& n) {
   case 1:
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+          (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_aext_8_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+          (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_aext_16_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_aext_8_i32, n0_c5);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_aext_16_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_aext_8_i32, n0_c4);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_aext_16_i32, n0_c4);
       }
     }
@@ -3316,29 +3407,37 @@ Node* match_atomic_load_part_2(Selector& s, Node& n) {
   case 3:
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+          (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_zext_8_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+          (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_zext_16_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_zext_8_i32, n0_c5);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_zext_16_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_zext_8_i32, n0_c4);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_zext_16_i32, n0_c4);
       }
     }
@@ -3346,29 +3445,37 @@ Node* match_atomic_load_part_2(Selector& s, Node& n) {
   case 2:
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+          (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_sext_8_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+          (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_sext_16_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_sext_8_i32, n0_c5);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_sext_16_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_sext_8_i32, n0_c4);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_sext_16_i32, n0_c4);
       }
     }
@@ -3406,7 +3513,47 @@ Node* match_atomic_load(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i16:
-    if (Node* found = match_atomic_load_part(s, n)) return found;
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.extension()) {
+      case 0:
+        if (n.has_memory_type(vt_i16) && n.address_space() == 3 && !(n.alignment() < 2ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalAtomicLoad_i16, n0_c7);
+        }
+        break;
+      case 1:
+        if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_aext_8_i16, n0_c7);
+        }
+        break;
+      case 3:
+        if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_zext_8_i16, n0_c7);
+        }
+        break;
+      case 2:
+        if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_sext_8_i16, n0_c7);
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (Node* found = match_atomic_load_part(s, n)) return found;
+      break;
+    default:
+      break;
+    }
     break;
   case vt_i32:
     switch (n[0].type) {
@@ -3414,18 +3561,21 @@ Node* match_atomic_load(Selector& s, Node& n) {
       switch (n.extension()) {
       case 0:
         if (n.has_memory_type(vt_i32) && n.address_space() == 3 && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalAtomicLoad_i32, n0_c7);
         }
         break;
       case 1:
         if (n.address_space() == 3) {
           if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_aext_8_i32, n0_c7);
           }
           if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_aext_16_i32, n0_c7);
           }
         }
@@ -3433,11 +3583,13 @@ Node* match_atomic_load(Selector& s, Node& n) {
       case 3:
         if (n.address_space() == 3) {
           if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_zext_8_i32, n0_c7);
           }
           if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_zext_16_i32, n0_c7);
           }
         }
@@ -3445,11 +3597,13 @@ Node* match_atomic_load(Selector& s, Node& n) {
       case 2:
         if (n.address_space() == 3) {
           if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_sext_8_i32, n0_c7);
           }
           if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_sext_16_i32, n0_c7);
           }
         }
@@ -3470,21 +3624,26 @@ Node* match_atomic_load(Selector& s, Node& n) {
     case vt_i32:
       if (n.extension() == 0 && n.has_memory_type(vt_i64) && n.address_space() == 3 &&
           !(n.alignment() < 8ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalAtomicLoad_i64, n0_c7);
       }
       break;
     case vt_i64:
       if (n.extension() == 0 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseAtomicLoad_i64, n0_c6);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalAtomicLoad_i64, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatAtomicLoad_i64, n0_c4);
         }
       }
@@ -3499,7 +3658,7 @@ Node* match_atomic_load(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_add_noret_i32, atomics.td:92
+// Local_atomic_load_add_noret_i32, atomics.td:99
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_add_noret_i32{302, inst_DS_ADD_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -3508,17 +3667,17 @@ SHARED Node* choose_like_Local_atomic_load_add_noret_i32(Selector& s, Node& n, R
   return s.choose(n, rule, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
 }
 
-// Local_atomic_load_add_i32, atomics.td:88
+// Local_atomic_load_add_i32, atomics.td:95
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_add_i32{301, inst_DS_ADD_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_add_noret_i32, atomics.td:92
+// Region_atomic_load_add_noret_i32, atomics.td:99
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_add_noret_i32{368, inst_DS_ADD_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_add_i32, atomics.td:88
+// Region_atomic_load_add_i32, atomics.td:95
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_add_i32{367, inst_DS_ADD_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -3553,12 +3712,89 @@ constexpr Rule rule_Flat_atomic_load_add_noret_i32{99, inst_FLAT_ATOMIC_ADD, do_
 // => (FLAT_ATOMIC_ADD_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_add_i32{98, inst_FLAT_ATOMIC_ADD_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_add_noret_i64, atomics.td:92
+Node* match_atomic_load_add_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_add_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_add_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_add_noret_i64, atomics.td:99
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_add_noret_i64{333, inst_DS_ADD_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_add_i64, atomics.td:88
+// Local_atomic_load_add_i64, atomics.td:95
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_add_i64{332, inst_DS_ADD_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -3600,72 +3836,18 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_add_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_add_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_add_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_i64, n0_c7);
         }
       }
@@ -3673,24 +3855,32 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_i64, n0_c4);
           }
         }
@@ -3706,22 +3896,22 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_and_noret_i32, atomics.td:92
+// Local_atomic_load_and_noret_i32, atomics.td:99
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_B32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_and_noret_i32{306, inst_DS_AND_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_and_i32, atomics.td:88
+// Local_atomic_load_and_i32, atomics.td:95
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_RTN_B32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_and_i32{305, inst_DS_AND_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_and_noret_i32, atomics.td:92
+// Region_atomic_load_and_noret_i32, atomics.td:99
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_B32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_and_noret_i32{372, inst_DS_AND_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_and_i32, atomics.td:88
+// Region_atomic_load_and_i32, atomics.td:95
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_RTN_B32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_and_i32{371, inst_DS_AND_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -3756,12 +3946,89 @@ constexpr Rule rule_Flat_atomic_load_and_noret_i32{103, inst_FLAT_ATOMIC_AND, do
 // => (FLAT_ATOMIC_AND_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_and_i32{102, inst_FLAT_ATOMIC_AND_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_and_noret_i64, atomics.td:92
+Node* match_atomic_load_and_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_and_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_and_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_and_noret_i64, atomics.td:99
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_B64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_and_noret_i64{337, inst_DS_AND_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_and_i64, atomics.td:88
+// Local_atomic_load_and_i64, atomics.td:95
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_RTN_B64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_and_i64{336, inst_DS_AND_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -3803,72 +4070,18 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_and_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_and_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_and_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_i64, n0_c7);
         }
       }
@@ -3876,24 +4089,32 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_i64, n0_c4);
           }
         }
@@ -3909,25 +4130,30 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_fadd_noret_f32, atomics.td:92
+// Local_atomic_load_fadd_noret_f32, atomics.td:99
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_F32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fadd_noret_f32{363, inst_DS_ADD_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_fadd_f32, atomics.td:88
+// Local_atomic_load_fadd_f32, atomics.td:95
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_F32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fadd_f32{362, inst_DS_ADD_RTN_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_fadd_noret_f32, atomics.td:92
+// Region_atomic_load_fadd_noret_f32, atomics.td:99
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_F32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_fadd_noret_f32{398, inst_DS_ADD_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_fadd_f32, atomics.td:88
+// Region_atomic_load_fadd_f32, atomics.td:95
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_F32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_fadd_f32{397, inst_DS_ADD_RTN_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+
+bool guard_AtomicAddSuitsMode(const Selector& s) {
+  const auto t0 = s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals);
+  return t0 || (s.answer(ask_hasMemoryAtomicFaddF32DenormalSupport) != 0ull);
+}
 
 // GlobalScalarBase_atomic_load_fadd_noret_f32, atomics.td:54
 // (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
@@ -3959,12 +4185,89 @@ constexpr Rule rule_Flat_atomic_load_fadd_noret_f32{153, inst_FLAT_ATOMIC_ADD_F3
 // => (FLAT_ATOMIC_ADD_F32_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_fadd_f32{152, inst_FLAT_ATOMIC_ADD_F32_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_fadd_noret_f64, atomics.td:114
+Node* match_atomic_load_fadd_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_noret_f32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_f32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fadd_noret_f32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fadd_f32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (guard_AtomicAddSuitsMode(s) && n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+      if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) && guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_noret_f32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_f32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_noret_f32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_f32, n0_c5);
+        }
+      }
+      if (!(s.answer(ask_hasFlatAtomicFaddF32Inst) == 0ull) && guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_noret_f32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_f32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_fadd_noret_f64, atomics.td:121
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_F64 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fadd_noret_f64{365, inst_DS_ADD_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_fadd_f64, atomics.td:113
+// Local_atomic_load_fadd_f64, atomics.td:120
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_F64 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fadd_f64{364, inst_DS_ADD_RTN_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -4006,73 +4309,19 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_f32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_noret_f32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_f32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fadd_noret_f32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fadd_f32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
-        if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) && guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_noret_f32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_f32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_noret_f32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_f32, n0_c5);
-          }
-        }
-        if (!(s.answer(ask_hasFlatAtomicFaddF32Inst) == 0ull) && guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_noret_f32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_f32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_fadd_part(s, n)) return found;
     break;
   case vt_f64:
     switch (n[0].type) {
     case vt_i32:
       if (!(s.answer(ask_hasLdsAtomicAddF64) == 0ull) && n.address_space() == 3 &&
           n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_noret_f64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_f64, n0_c7);
         }
       }
@@ -4081,24 +4330,32 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
       if (!(s.answer(ask_hasFlatBufferGlobalAtomicFaddF64Inst) == 0ull) &&
           n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_noret_f64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_f64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_noret_f64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_f64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_noret_f64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_f64, n0_c4);
           }
         }
@@ -4114,22 +4371,22 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_fmax_noret_f32, atomics.td:92
+// Local_atomic_load_fmax_noret_f32, atomics.td:99
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_F32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fmax_noret_f32{326, inst_DS_MAX_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_fmax_f32, atomics.td:88
+// Local_atomic_load_fmax_f32, atomics.td:95
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_F32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fmax_f32{325, inst_DS_MAX_RTN_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_fmax_noret_f32, atomics.td:92
+// Region_atomic_load_fmax_noret_f32, atomics.td:99
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_F32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_fmax_noret_f32{392, inst_DS_MAX_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_fmax_f32, atomics.td:88
+// Region_atomic_load_fmax_f32, atomics.td:95
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_F32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_fmax_f32{391, inst_DS_MAX_RTN_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -4164,12 +4421,89 @@ constexpr Rule rule_Flat_atomic_load_fmax_noret_f32{161, inst_FLAT_ATOMIC_FMAX, 
 // => (FLAT_ATOMIC_FMAX_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_fmax_f32{160, inst_FLAT_ATOMIC_FMAX_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_fmax_noret_f64, atomics.td:92
+Node* match_atomic_load_fmax_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_noret_f32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_f32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmax_noret_f32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmax_f32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+      if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_noret_f32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_f32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_noret_f32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_f32, n0_c5);
+        }
+      }
+      if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_noret_f32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_f32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_fmax_noret_f64, atomics.td:99
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_F64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fmax_noret_f64{357, inst_DS_MAX_F64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_fmax_f64, atomics.td:88
+// Local_atomic_load_fmax_f64, atomics.td:95
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_F64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fmax_f64{356, inst_DS_MAX_RTN_F64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -4211,72 +4545,18 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_f32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_noret_f32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_f32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmax_noret_f32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmax_f32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
-        if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_noret_f32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_f32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_noret_f32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_f32, n0_c5);
-          }
-        }
-        if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_noret_f32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_f32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_fmax_part(s, n)) return found;
     break;
   case vt_f64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_noret_f64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_f64, n0_c7);
         }
       }
@@ -4284,24 +4564,32 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (!(s.answer(ask_hasAtomicFMinFMaxF64GlobalInsts) == 0ull) && guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_noret_f64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_f64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_noret_f64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_f64, n0_c5);
           }
         }
         if (!(s.answer(ask_hasAtomicFMinFMaxF64FlatInsts) == 0ull) && guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_noret_f64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_f64, n0_c4);
           }
         }
@@ -4317,22 +4605,22 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_fmin_noret_f32, atomics.td:92
+// Local_atomic_load_fmin_noret_f32, atomics.td:99
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_F32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fmin_noret_f32{324, inst_DS_MIN_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_fmin_f32, atomics.td:88
+// Local_atomic_load_fmin_f32, atomics.td:95
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_F32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fmin_f32{323, inst_DS_MIN_RTN_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_fmin_noret_f32, atomics.td:92
+// Region_atomic_load_fmin_noret_f32, atomics.td:99
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_F32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_fmin_noret_f32{390, inst_DS_MIN_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_fmin_f32, atomics.td:88
+// Region_atomic_load_fmin_f32, atomics.td:95
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_F32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_fmin_f32{389, inst_DS_MIN_RTN_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -4367,12 +4655,89 @@ constexpr Rule rule_Flat_atomic_load_fmin_noret_f32{157, inst_FLAT_ATOMIC_FMIN, 
 // => (FLAT_ATOMIC_FMIN_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_fmin_f32{156, inst_FLAT_ATOMIC_FMIN_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_fmin_noret_f64, atomics.td:92
+Node* match_atomic_load_fmin_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_noret_f32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_f32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmin_noret_f32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmin_f32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+      if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_noret_f32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_f32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_noret_f32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_f32, n0_c5);
+        }
+      }
+      if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_noret_f32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_f32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_fmin_noret_f64, atomics.td:99
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_F64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fmin_noret_f64{355, inst_DS_MIN_F64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_fmin_f64, atomics.td:88
+// Local_atomic_load_fmin_f64, atomics.td:95
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_F64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_fmin_f64{354, inst_DS_MIN_RTN_F64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -4414,72 +4779,18 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_f32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_noret_f32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_f32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmin_noret_f32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmin_f32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
-        if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_noret_f32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_f32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_noret_f32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_f32, n0_c5);
-          }
-        }
-        if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_noret_f32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_f32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_fmin_part(s, n)) return found;
     break;
   case vt_f64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_noret_f64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_f64, n0_c7);
         }
       }
@@ -4487,24 +4798,32 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (!(s.answer(ask_hasAtomicFMinFMaxF64GlobalInsts) == 0ull) && guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_noret_f64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_f64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_noret_f64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_f64, n0_c5);
           }
         }
         if (!(s.answer(ask_hasAtomicFMinFMaxF64FlatInsts) == 0ull) && guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_noret_f64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_f64, n0_c4);
           }
         }
@@ -4520,22 +4839,22 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_max_noret_i32, atomics.td:92
+// Local_atomic_load_max_noret_i32, atomics.td:99
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_I32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_max_noret_i32{314, inst_DS_MAX_I32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_max_i32, atomics.td:88
+// Local_atomic_load_max_i32, atomics.td:95
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_I32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_max_i32{313, inst_DS_MAX_RTN_I32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_max_noret_i32, atomics.td:92
+// Region_atomic_load_max_noret_i32, atomics.td:99
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_I32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_max_noret_i32{380, inst_DS_MAX_I32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_max_i32, atomics.td:88
+// Region_atomic_load_max_i32, atomics.td:95
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_I32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_max_i32{379, inst_DS_MAX_RTN_I32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -4570,12 +4889,89 @@ constexpr Rule rule_Flat_atomic_load_max_noret_i32{111, inst_FLAT_ATOMIC_SMAX, d
 // => (FLAT_ATOMIC_SMAX_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_max_i32{110, inst_FLAT_ATOMIC_SMAX_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_max_noret_i64, atomics.td:92
+Node* match_atomic_load_max_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_max_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_max_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_max_noret_i64, atomics.td:99
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_I64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_max_noret_i64{345, inst_DS_MAX_I64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_max_i64, atomics.td:88
+// Local_atomic_load_max_i64, atomics.td:95
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_I64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_max_i64{344, inst_DS_MAX_RTN_I64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -4617,72 +5013,18 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_max_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_max_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_max_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_i64, n0_c7);
         }
       }
@@ -4690,24 +5032,32 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_i64, n0_c4);
           }
         }
@@ -4723,22 +5073,22 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_min_noret_i32, atomics.td:92
+// Local_atomic_load_min_noret_i32, atomics.td:99
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_I32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_min_noret_i32{312, inst_DS_MIN_I32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_min_i32, atomics.td:88
+// Local_atomic_load_min_i32, atomics.td:95
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_I32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_min_i32{311, inst_DS_MIN_RTN_I32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_min_noret_i32, atomics.td:92
+// Region_atomic_load_min_noret_i32, atomics.td:99
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_I32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_min_noret_i32{378, inst_DS_MIN_I32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_min_i32, atomics.td:88
+// Region_atomic_load_min_i32, atomics.td:95
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_I32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_min_i32{377, inst_DS_MIN_RTN_I32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -4773,12 +5123,89 @@ constexpr Rule rule_Flat_atomic_load_min_noret_i32{109, inst_FLAT_ATOMIC_SMIN, d
 // => (FLAT_ATOMIC_SMIN_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_min_i32{108, inst_FLAT_ATOMIC_SMIN_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_min_noret_i64, atomics.td:92
+Node* match_atomic_load_min_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_min_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_min_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_min_noret_i64, atomics.td:99
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_I64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_min_noret_i64{343, inst_DS_MIN_I64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_min_i64, atomics.td:88
+// Local_atomic_load_min_i64, atomics.td:95
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_I64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_min_i64{342, inst_DS_MIN_RTN_I64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -4820,72 +5247,18 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_min_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_min_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_min_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_i64, n0_c7);
         }
       }
@@ -4893,24 +5266,32 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_i64, n0_c4);
           }
         }
@@ -4926,22 +5307,22 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_or_noret_i32, atomics.td:92
+// Local_atomic_load_or_noret_i32, atomics.td:99
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_B32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_or_noret_i32{308, inst_DS_OR_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_or_i32, atomics.td:88
+// Local_atomic_load_or_i32, atomics.td:95
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_RTN_B32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_or_i32{307, inst_DS_OR_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_or_noret_i32, atomics.td:92
+// Region_atomic_load_or_noret_i32, atomics.td:99
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_B32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_or_noret_i32{374, inst_DS_OR_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_or_i32, atomics.td:88
+// Region_atomic_load_or_i32, atomics.td:95
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_RTN_B32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_or_i32{373, inst_DS_OR_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -4976,12 +5357,89 @@ constexpr Rule rule_Flat_atomic_load_or_noret_i32{105, inst_FLAT_ATOMIC_OR, do_e
 // => (FLAT_ATOMIC_OR_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_or_i32{104, inst_FLAT_ATOMIC_OR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_or_noret_i64, atomics.td:92
+Node* match_atomic_load_or_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_or_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_or_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_or_noret_i64, atomics.td:99
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_B64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_or_noret_i64{339, inst_DS_OR_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_or_i64, atomics.td:88
+// Local_atomic_load_or_i64, atomics.td:95
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_RTN_B64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_or_i64{338, inst_DS_OR_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -5023,72 +5481,18 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_or_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_or_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_or_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_i64, n0_c7);
         }
       }
@@ -5096,24 +5500,32 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_i64, n0_c4);
           }
         }
@@ -5129,22 +5541,22 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_sub_noret_i32, atomics.td:92
+// Local_atomic_load_sub_noret_i32, atomics.td:99
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_sub_noret_i32{304, inst_DS_SUB_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_sub_i32, atomics.td:88
+// Local_atomic_load_sub_i32, atomics.td:95
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_RTN_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_sub_i32{303, inst_DS_SUB_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_sub_noret_i32, atomics.td:92
+// Region_atomic_load_sub_noret_i32, atomics.td:99
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_sub_noret_i32{370, inst_DS_SUB_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_sub_i32, atomics.td:88
+// Region_atomic_load_sub_i32, atomics.td:95
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_RTN_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_sub_i32{369, inst_DS_SUB_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -5179,12 +5591,89 @@ constexpr Rule rule_Flat_atomic_load_sub_noret_i32{101, inst_FLAT_ATOMIC_SUB, do
 // => (FLAT_ATOMIC_SUB_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_sub_i32{100, inst_FLAT_ATOMIC_SUB_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_sub_noret_i64, atomics.td:92
+Node* match_atomic_load_sub_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_sub_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_sub_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_sub_noret_i64, atomics.td:99
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_sub_noret_i64{335, inst_DS_SUB_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_sub_i64, atomics.td:88
+// Local_atomic_load_sub_i64, atomics.td:95
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_RTN_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_sub_i64{334, inst_DS_SUB_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -5226,72 +5715,18 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_sub_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_sub_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_sub_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_i64, n0_c7);
         }
       }
@@ -5299,24 +5734,32 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_i64, n0_c4);
           }
         }
@@ -5332,22 +5775,22 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_udec_wrap_noret_i32, atomics.td:92
+// Local_atomic_load_udec_wrap_noret_i32, atomics.td:99
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_udec_wrap_noret_i32{322, inst_DS_DEC_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_udec_wrap_i32, atomics.td:88
+// Local_atomic_load_udec_wrap_i32, atomics.td:95
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_RTN_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_udec_wrap_i32{321, inst_DS_DEC_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_udec_wrap_noret_i32, atomics.td:92
+// Region_atomic_load_udec_wrap_noret_i32, atomics.td:99
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_udec_wrap_noret_i32{388, inst_DS_DEC_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_udec_wrap_i32, atomics.td:88
+// Region_atomic_load_udec_wrap_i32, atomics.td:95
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_RTN_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_udec_wrap_i32{387, inst_DS_DEC_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -5382,12 +5825,89 @@ constexpr Rule rule_Flat_atomic_load_udec_wrap_noret_i32{119, inst_FLAT_ATOMIC_D
 // => (FLAT_ATOMIC_DEC_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_udec_wrap_i32{118, inst_FLAT_ATOMIC_DEC_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_udec_wrap_noret_i64, atomics.td:92
+Node* match_atomic_load_udec_wrap_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_udec_wrap_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_udec_wrap_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_udec_wrap_noret_i64, atomics.td:99
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_udec_wrap_noret_i64{353, inst_DS_DEC_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_udec_wrap_i64, atomics.td:88
+// Local_atomic_load_udec_wrap_i64, atomics.td:95
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_RTN_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_udec_wrap_i64{352, inst_DS_DEC_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -5429,72 +5949,18 @@ Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_udec_wrap_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_udec_wrap_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_udec_wrap_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_i64, n0_c7);
         }
       }
@@ -5502,24 +5968,32 @@ Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_i64, n0_c4);
           }
         }
@@ -5535,22 +6009,22 @@ Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_uinc_wrap_noret_i32, atomics.td:92
+// Local_atomic_load_uinc_wrap_noret_i32, atomics.td:99
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_uinc_wrap_noret_i32{320, inst_DS_INC_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_uinc_wrap_i32, atomics.td:88
+// Local_atomic_load_uinc_wrap_i32, atomics.td:95
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_RTN_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_uinc_wrap_i32{319, inst_DS_INC_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_uinc_wrap_noret_i32, atomics.td:92
+// Region_atomic_load_uinc_wrap_noret_i32, atomics.td:99
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_uinc_wrap_noret_i32{386, inst_DS_INC_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_uinc_wrap_i32, atomics.td:88
+// Region_atomic_load_uinc_wrap_i32, atomics.td:95
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_RTN_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_uinc_wrap_i32{385, inst_DS_INC_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -5585,12 +6059,89 @@ constexpr Rule rule_Flat_atomic_load_uinc_wrap_noret_i32{117, inst_FLAT_ATOMIC_I
 // => (FLAT_ATOMIC_INC_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_uinc_wrap_i32{116, inst_FLAT_ATOMIC_INC_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_uinc_wrap_noret_i64, atomics.td:92
+Node* match_atomic_load_uinc_wrap_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_uinc_wrap_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_uinc_wrap_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_uinc_wrap_noret_i64, atomics.td:99
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_uinc_wrap_noret_i64{351, inst_DS_INC_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_uinc_wrap_i64, atomics.td:88
+// Local_atomic_load_uinc_wrap_i64, atomics.td:95
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_RTN_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_uinc_wrap_i64{350, inst_DS_INC_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -5632,72 +6183,18 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_uinc_wrap_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_uinc_wrap_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_uinc_wrap_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_i64, n0_c7);
         }
       }
@@ -5705,24 +6202,32 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_i64, n0_c4);
           }
         }
@@ -5738,22 +6243,22 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_umax_noret_i32, atomics.td:92
+// Local_atomic_load_umax_noret_i32, atomics.td:99
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_umax_noret_i32{318, inst_DS_MAX_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_umax_i32, atomics.td:88
+// Local_atomic_load_umax_i32, atomics.td:95
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_umax_i32{317, inst_DS_MAX_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_umax_noret_i32, atomics.td:92
+// Region_atomic_load_umax_noret_i32, atomics.td:99
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_umax_noret_i32{384, inst_DS_MAX_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_umax_i32, atomics.td:88
+// Region_atomic_load_umax_i32, atomics.td:95
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_umax_i32{383, inst_DS_MAX_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -5788,12 +6293,89 @@ constexpr Rule rule_Flat_atomic_load_umax_noret_i32{115, inst_FLAT_ATOMIC_UMAX, 
 // => (FLAT_ATOMIC_UMAX_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_umax_i32{114, inst_FLAT_ATOMIC_UMAX_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_umax_noret_i64, atomics.td:92
+Node* match_atomic_load_umax_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umax_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umax_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_umax_noret_i64, atomics.td:99
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_umax_noret_i64{349, inst_DS_MAX_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_umax_i64, atomics.td:88
+// Local_atomic_load_umax_i64, atomics.td:95
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_umax_i64{348, inst_DS_MAX_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -5835,72 +6417,18 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umax_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umax_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_umax_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_i64, n0_c7);
         }
       }
@@ -5908,24 +6436,32 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_i64, n0_c4);
           }
         }
@@ -5941,22 +6477,22 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_umin_noret_i32, atomics.td:92
+// Local_atomic_load_umin_noret_i32, atomics.td:99
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_umin_noret_i32{316, inst_DS_MIN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_umin_i32, atomics.td:88
+// Local_atomic_load_umin_i32, atomics.td:95
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_U32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_umin_i32{315, inst_DS_MIN_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_umin_noret_i32, atomics.td:92
+// Region_atomic_load_umin_noret_i32, atomics.td:99
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_umin_noret_i32{382, inst_DS_MIN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_umin_i32, atomics.td:88
+// Region_atomic_load_umin_i32, atomics.td:95
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_U32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_umin_i32{381, inst_DS_MIN_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -5991,12 +6527,89 @@ constexpr Rule rule_Flat_atomic_load_umin_noret_i32{113, inst_FLAT_ATOMIC_UMIN, 
 // => (FLAT_ATOMIC_UMIN_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_umin_i32{112, inst_FLAT_ATOMIC_UMIN_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_umin_noret_i64, atomics.td:92
+Node* match_atomic_load_umin_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umin_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umin_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_umin_noret_i64, atomics.td:99
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_umin_noret_i64{347, inst_DS_MIN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_umin_i64, atomics.td:88
+// Local_atomic_load_umin_i64, atomics.td:95
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_U64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_umin_i64{346, inst_DS_MIN_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -6038,72 +6651,18 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umin_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umin_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_umin_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_i64, n0_c7);
         }
       }
@@ -6111,24 +6670,32 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_i64, n0_c4);
           }
         }
@@ -6144,22 +6711,22 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_load_xor_noret_i32, atomics.td:92
+// Local_atomic_load_xor_noret_i32, atomics.td:99
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_B32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_xor_noret_i32{310, inst_DS_XOR_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_xor_i32, atomics.td:88
+// Local_atomic_load_xor_i32, atomics.td:95
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_RTN_B32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_xor_i32{309, inst_DS_XOR_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_load_xor_noret_i32, atomics.td:92
+// Region_atomic_load_xor_noret_i32, atomics.td:99
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_B32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_xor_noret_i32{376, inst_DS_XOR_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Region_atomic_load_xor_i32, atomics.td:88
+// Region_atomic_load_xor_i32, atomics.td:95
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_RTN_B32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_load_xor_i32{375, inst_DS_XOR_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -6194,12 +6761,89 @@ constexpr Rule rule_Flat_atomic_load_xor_noret_i32{107, inst_FLAT_ATOMIC_XOR, do
 // => (FLAT_ATOMIC_XOR_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_load_xor_i32{106, inst_FLAT_ATOMIC_XOR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_load_xor_noret_i64, atomics.td:92
+Node* match_atomic_load_xor_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_i32, n0_c7);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_xor_noret_i32, n0_c7);
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_xor_i32, n0_c7);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_noret_i32, n0_c6);
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_i32, n0_c6);
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_noret_i32, n0_c5);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_i32, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_noret_i32, n0_c4);
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_i32, n0_c4);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_xor_noret_i64, atomics.td:99
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_B64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_xor_noret_i64{341, inst_DS_XOR_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Local_atomic_load_xor_i64, atomics.td:88
+// Local_atomic_load_xor_i64, atomics.td:95
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_RTN_B64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_load_xor_i64{340, inst_DS_XOR_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -6241,72 +6885,18 @@ Node* match_atomic_load_xor(Selector& s, Node& n) {
   Node* n0_c4 = nullptr;
   switch (n.type) {
   case vt_i32:
-    switch (n[0].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_i32, n0_c7);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull)) {
-          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_xor_noret_i32, n0_c7);
-          }
-          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_xor_i32, n0_c7);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_noret_i32, n0_c6);
-          }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_i32, n0_c6);
-          }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_noret_i32, n0_c5);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_noret_i32, n0_c4);
-          }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_i32, n0_c4);
-          }
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_atomic_load_xor_part(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_noret_i64, n0_c7);
         }
-        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_i64, n0_c7);
         }
       }
@@ -6314,24 +6904,32 @@ Node* match_atomic_load_xor(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_i64, n0_c4);
           }
         }
@@ -6469,71 +7067,60 @@ constexpr Rule rule_FlatAtomicStore16_i32{39, inst_FLAT_STORE_SHORT, do_emit_lik
 constexpr Rule rule_FlatAtomicStore32_i32{40, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_atomic_store_part(Selector& s, Node& n) {
-  Node* n1_c7 = nullptr;
   Node* n1_c6 = nullptr;
   Node* n1_c5 = nullptr;
   Node* n1_c4 = nullptr;
-  switch (n[1].type) {
-  case vt_i32:
-    if (n.address_space() == 3) {
-      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-        return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore8_i32, n1_c7);
-      }
-      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-        return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore16_i32, n1_c7);
-      }
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-        return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore32_i32, n1_c7);
-      }
+  if (n.address_space() == 1) {
+    if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+        (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+        ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+        (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore8_i32, n1_c6);
     }
-    break;
-  case vt_i64:
-    if (n.address_space() == 1) {
-      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore8_i32, n1_c6);
-      }
-      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore16_i32, n1_c6);
-      }
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-          (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore32_i32, n1_c6);
-      }
-      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore8_i32, n1_c5);
-      }
-      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore16_i32, n1_c5);
-      }
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-          (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore32_i32, n1_c5);
-      }
+    if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+        (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+        ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+        (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore16_i32, n1_c6);
     }
-    if (guard_truncstorei16_flat(s, n)) {
-      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore8_i32, n1_c4);
-      }
-      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore16_i32, n1_c4);
-      }
-      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-          (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore32_i32, n1_c4);
-      }
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
+        (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+        ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+        (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore32_i32, n1_c6);
     }
-    break;
-  default:
-    break;
+    if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+        (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+        ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+      return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore8_i32, n1_c5);
+    }
+    if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+        (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+        ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+      return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore16_i32, n1_c5);
+    }
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
+        (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+        ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+      return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore32_i32, n1_c5);
+    }
+  }
+  if (guard_truncstorei16_flat(s, n)) {
+    if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+        (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+      return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore8_i32, n1_c4);
+    }
+    if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+        (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+      return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore16_i32, n1_c4);
+    }
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
+        (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+      return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore32_i32, n1_c4);
+    }
   }
   return nullptr;
 }
@@ -6569,11 +7156,13 @@ Node* match_atomic_store(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore8_i16, n1_c7);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore16_i16, n1_c7);
         }
       }
@@ -6581,29 +7170,37 @@ Node* match_atomic_store(Selector& s, Node& n) {
     case vt_i64:
       if (n.address_space() == 1) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-            (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+            (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore8_i16, n1_c6);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+            (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+            (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore16_i16, n1_c6);
         }
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-            (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+            (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore8_i16, n1_c5);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+            (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore16_i16, n1_c5);
         }
       }
       if (guard_truncstorei16_flat(s, n)) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore8_i16, n1_c4);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore16_i16, n1_c4);
         }
       }
@@ -6613,28 +7210,58 @@ Node* match_atomic_store(Selector& s, Node& n) {
     }
     break;
   case vt_i32:
-    if (Node* found = match_atomic_store_part(s, n)) return found;
+    switch (n[1].type) {
+    case vt_i32:
+      if (n.address_space() == 3) {
+        if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore8_i32, n1_c7);
+        }
+        if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore16_i32, n1_c7);
+        }
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
+          return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore32_i32, n1_c7);
+        }
+      }
+      break;
+    case vt_i64:
+      if (Node* found = match_atomic_store_part(s, n)) return found;
+      break;
+    default:
+      break;
+    }
     break;
   case vt_i64:
     switch (n[1].type) {
     case vt_i32:
       if (n.has_memory_type(vt_i64) && n.address_space() == 3 && !(n.alignment() < 8ull) &&
-          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore64_i64, n1_c7);
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore64_i64, n1_c6);
           }
-          if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+          if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore64_i64, n1_c5);
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore64_i64, n1_c4);
         }
       }
@@ -6649,12 +7276,12 @@ Node* match_atomic_store(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Local_atomic_swap_i32, atomics.td:88
+// Local_atomic_swap_i32, atomics.td:95
 // (atomic_swap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_WRXCHG_RTN_B32_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_swap_i32{300, inst_DS_WRXCHG_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-// Region_atomic_swap_i32, atomics.td:88
+// Region_atomic_swap_i32, atomics.td:95
 // (atomic_swap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_WRXCHG_RTN_B32 $base, $value, $offset, 1)
 constexpr Rule rule_Region_atomic_swap_i32{366, inst_DS_WRXCHG_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
@@ -6689,7 +7316,7 @@ constexpr Rule rule_Flat_atomic_swap_noret_i32{97, inst_FLAT_ATOMIC_SWAP, do_emi
 // => (FLAT_ATOMIC_SWAP_RTN $base, $value, $offset)
 constexpr Rule rule_Flat_atomic_swap_i32{96, inst_FLAT_ATOMIC_SWAP_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
-// Local_atomic_swap_i64, atomics.td:88
+// Local_atomic_swap_i64, atomics.td:95
 // (atomic_swap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_WRXCHG_RTN_B64_gfx9 $base, $value, $offset, 0)
 constexpr Rule rule_Local_atomic_swap_i64{331, inst_DS_WRXCHG_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -6736,14 +7363,16 @@ Node* match_atomic_swap(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_swap_i32, n0_c7);
         }
         break;
       case 2:
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
           return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_swap_i32, n0_c7);
         }
         break;
@@ -6754,24 +7383,32 @@ Node* match_atomic_swap(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_swap_noret_i32, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_swap_i32, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_swap_noret_i32, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_swap_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_swap_noret_i32, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_swap_i32, n0_c4);
           }
         }
@@ -6785,31 +7422,40 @@ Node* match_atomic_swap(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i32:
       if (n.has_memory_type(vt_i64) && n.address_space() == 3 && !(n.alignment() < 8ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
         return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_swap_i64, n0_c7);
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_swap_noret_i64, n0_c6);
           }
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0)) &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_swap_i64, n0_c6);
           }
-          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_swap_noret_i64, n0_c5);
           }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_swap_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_swap_noret_i64, n0_c4);
           }
-          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+              ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_0))) {
             return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_swap_i64, n0_c4);
           }
         }
@@ -9191,7 +9837,7 @@ Node* match_fabs(Selector& s, Node& n) {
 // F32AddUniform, float-scalar.td:11
 // (fadd $a, $b)
 // => (S_ADD_F32 $a, $b)
-constexpr Rule rule_F32AddUniform{1938, inst_S_ADD_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32AddUniform{1940, inst_S_ADD_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32Add, float-arithmetic.td:30
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -9201,12 +9847,12 @@ constexpr Rule rule_F32Add{1850, inst_V_ADD_F32_e64, do_emit_like_V_MUL_LEGACY_F
 // F64Add, float-arithmetic.td:30
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Add{1856, inst_V_ADD_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64Add{1858, inst_V_ADD_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Add, float-arithmetic.td:30
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F64_pseudo_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Add{1863, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_Gfx12F64Add{1865, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fadd(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9239,47 +9885,88 @@ Node* match_fadd(Selector& s, Node& n) {
   return nullptr;
 }
 
+bool guard_QuietsNaNs(const Selector& s) {
+  return (s.answer(ask_hasIEEEMode) == 0ull) || (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) != 0ull);
+}
+
 void emit_like_V_MUL_F32_e64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_am = in[0]->operand, &in_a = in[1]->operand;
   e.emit(last, 0, 0x3f800000, in_am, in_a, 0, 0);
 }
 
-// F32Canonicalize, float-arithmetic.td:35
+// F32Canonicalize, float-arithmetic.td:36
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F32_e64 0, 1065353216, $am, $a)
 constexpr Rule rule_F32Canonicalize{1854, inst_V_MUL_F32_e64, do_emit_like_V_MUL_F32_e64};
+
+void emit_like_V_CNDMASK_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MUL_F32_e64, 0, 0x3f800000, 0, in_a, 0, 0);
+  const auto t1 = e.emit(inst_V_CMP_U_F32_e64, 0, in_a, 0, in_a, 0);
+  e.emit(last, 0, t0, 0, -1, t1);
+}
+
+// F32CanonicalizeBySelect, float-arithmetic.td:42
+// (fcanonicalize $a)
+// => (V_CNDMASK_B32_e64 0, (V_MUL_F32_e64 0, 1065353216, 0, $a), 0, -1, (V_CMP_U_F32_e64 0, $a, 0, $a))
+constexpr Rule rule_F32CanonicalizeBySelect{1855, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
 
 void emit_like_V_MUL_F64_e64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_am = in[0]->operand, &in_a = in[1]->operand;
   e.emit(last, 0, 0x3ff0000000000000ll, in_am, in_a, 0, 0);
 }
 
-// F64Canonicalize, float-arithmetic.td:35
+// F64Canonicalize, float-arithmetic.td:36
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F64_e64 0, 4607182418800017408, $am, $a)
-constexpr Rule rule_F64Canonicalize{1860, inst_V_MUL_F64_e64, do_emit_like_V_MUL_F64_e64};
+constexpr Rule rule_F64Canonicalize{1862, inst_V_MUL_F64_e64, do_emit_like_V_MUL_F64_e64};
 
-// Gfx12F64Canonicalize, float-arithmetic.td:35
+// Gfx12F64Canonicalize, float-arithmetic.td:36
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F64_pseudo_e64 0, 4607182418800017408, $am, $a)
-constexpr Rule rule_Gfx12F64Canonicalize{1867, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_F64_e64};
+constexpr Rule rule_Gfx12F64Canonicalize{1869, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_F64_e64};
+
+void emit_like_REG_SEQUENCE_16(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MUL_F64_e64, 0, 0x3ff0000000000000ll, 0, in_a, 0, 0);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub0);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub1);
+  const auto t3 = e.emit(inst_V_CMP_U_F64_e64, 0, in_a, 0, in_a, 0);
+  const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
+}
+
+// F64CanonicalizeBySelect, float-arithmetic.td:45
+// (fcanonicalize $a)
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG (V_MUL_F64_e64 0, 4607182418800017408, 0, $a), sub0), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG (V_MUL_F64_e64 0, 4607182418800017408, 0, $a), sub1), 0, -1, (V_CMP_U_F64_e64 0, $a, 0, $a)), sub1)
+constexpr Rule rule_F64CanonicalizeBySelect{1856, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_16};
 
 Node* match_fcanonicalize(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    if (guard_QuietsNaNs(s) && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
       return choose_like_F32Clamp(s, n, rule_F32Canonicalize, n0_c3);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0) {
+      return choose_like_AbsDivergent(s, n, rule_F32CanonicalizeBySelect);
     }
     break;
   case vt_f64:
-    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_like_F32Clamp(s, n, rule_F64Canonicalize, n0_c3);
+    if (guard_QuietsNaNs(s)) {
+      if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+          (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return choose_like_F32Clamp(s, n, rule_F64Canonicalize, n0_c3);
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return choose_like_F32Clamp(s, n, rule_Gfx12F64Canonicalize, n0_c3);
+      }
     }
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_like_F32Clamp(s, n, rule_Gfx12F64Canonicalize, n0_c3);
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0) {
+      return choose_like_AbsDivergent(s, n, rule_F64CanonicalizeBySelect);
     }
     break;
   default:
@@ -9291,7 +9978,7 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
 // F32CeilingUniform, float-scalar.td:19
 // (fceil $a)
 // => (S_CEIL_F32 $a)
-constexpr Rule rule_F32CeilingUniform{1945, inst_S_CEIL_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32CeilingUniform{1947, inst_S_CEIL_F32, do_emit_like_S_ABS_I32};
 
 // F32Ceiling, float-arithmetic.td:16
 // (fceil (VOP3Mods $a, $am))
@@ -9377,7 +10064,7 @@ void emit_like_S_OR_B32_2(Emitter& e, Node* const* in, Inst last) {
 // => (S_OR_B32 (S_AND_B32 $a, (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648)))
 constexpr Rule rule_CopySignUniformF32FromF64{1311, inst_S_OR_B32, do_emit_like_S_OR_B32_2};
 
-void emit_like_REG_SEQUENCE_16(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_17(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
@@ -9389,9 +10076,9 @@ void emit_like_REG_SEQUENCE_16(Emitter& e, Node* const* in, Inst last) {
 // CopySignDivergentF64FromF32, copysign.td:10
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), $sign), sub1)
-constexpr Rule rule_CopySignDivergentF64FromF32{1316, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_16};
+constexpr Rule rule_CopySignDivergentF64FromF32{1316, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_17};
 
-void emit_like_REG_SEQUENCE_17(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_18(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
@@ -9406,9 +10093,9 @@ void emit_like_REG_SEQUENCE_17(Emitter& e, Node* const* in, Inst last) {
 // CopySignUniformF64FromF32, copysign.td:10
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 $sign, (S_MOV_B32 2147483648))), sub1)
-constexpr Rule rule_CopySignUniformF64FromF32{1312, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_17};
+constexpr Rule rule_CopySignUniformF64FromF32{1312, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_18};
 
-void emit_like_REG_SEQUENCE_18(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_19(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
@@ -9421,9 +10108,9 @@ void emit_like_REG_SEQUENCE_18(Emitter& e, Node* const* in, Inst last) {
 // CopySignDivergentF64, copysign.td:12
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $sign, sub1)), sub1)
-constexpr Rule rule_CopySignDivergentF64{1317, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_18};
+constexpr Rule rule_CopySignDivergentF64{1317, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_19};
 
-void emit_like_REG_SEQUENCE_19(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_20(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
@@ -9439,7 +10126,7 @@ void emit_like_REG_SEQUENCE_19(Emitter& e, Node* const* in, Inst last) {
 // CopySignUniformF64, copysign.td:12
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648))), sub1)
-constexpr Rule rule_CopySignUniformF64{1313, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_19};
+constexpr Rule rule_CopySignUniformF64{1313, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_20};
 
 Node* match_fcopysign(Selector& s, Node& n) {
   switch (n.type) {
@@ -9514,7 +10201,7 @@ Node* match_fdiv(Selector& s, Node& n) {
 // F32FloorUniform, float-scalar.td:18
 // (ffloor $a)
 // => (S_FLOOR_F32 $a)
-constexpr Rule rule_F32FloorUniform{1944, inst_S_FLOOR_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32FloorUniform{1946, inst_S_FLOOR_F32, do_emit_like_S_ABS_I32};
 
 // F32Floor, float-arithmetic.td:15
 // (ffloor (VOP3Mods $a, $am))
@@ -9589,7 +10276,7 @@ Node* match_fldexp(Selector& s, Node& n) {
 // F32FmaUniform, float-scalar.td:16
 // (fma $a, $b, $c)
 // => (S_FMAC_F32 $a, $b, $c)
-constexpr Rule rule_F32FmaUniform{1943, inst_S_FMAC_F32, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_F32FmaUniform{1945, inst_S_FMAC_F32, do_emit_like_V_BFE_I32_e64};
 
 // F32Fma, float-arithmetic.td:21
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
@@ -9629,10 +10316,10 @@ Node* match_fma(Selector& s, Node& n) {
   return nullptr;
 }
 
-// F32MultiplyAdd, float-arithmetic.td:67
+// F32MultiplyAdd, float-arithmetic.td:79
 // (fmad (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MAD_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32MultiplyAdd{1879, inst_V_MAD_F32_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F32MultiplyAdd{1881, inst_V_MAD_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_fmad(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9642,7 +10329,8 @@ Node* match_fmad(Selector& s, Node& n) {
       (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals)) &&
       (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-      (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+      (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr &&
+      ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_3))) {
     return choose_like_F32Max3(s, n, rule_F32MultiplyAdd, n0_c3, n1_c3, n2_c3);
   }
   return nullptr;
@@ -9651,53 +10339,32 @@ Node* match_fmad(Selector& s, Node& n) {
 // F32MaxUniform, float-scalar.td:15
 // (fmaxnum $a, $b)
 // => (S_MAX_F32 $a, $b)
-constexpr Rule rule_F32MaxUniform{1942, inst_S_MAX_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32MaxUniform{1944, inst_S_MAX_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-// F32MaxLike, float-arithmetic.td:54
+// F32MaxLike, float-arithmetic.td:66
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MaxLike{1871, inst_V_MAX_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
-
-Node* match_fmaxnum_part(Selector& s, Node& n) {
-  Node* n0_c3 = nullptr;
-  Node* n1_c3 = nullptr;
-  if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-      (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return choose_like_F32MultiplyLegacy(s, n, rule_F32MaxLike, n0_c3, n1_c3);
-  }
-  return nullptr;
-}
+constexpr Rule rule_F32MaxLike{1873, inst_V_MAX_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F32Max, float-arithmetic.td:33
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_F32Max{1853, inst_V_MAX_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
-// F64MaxLike, float-arithmetic.td:56
+// F64MaxLike, float-arithmetic.td:68
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64MaxLike{1873, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
-
-Node* match_fmaxnum_part_2(Selector& s, Node& n) {
-  Node* n0_c3 = nullptr;
-  Node* n1_c3 = nullptr;
-  if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return choose_like_F32MultiplyLegacy(s, n, rule_F64MaxLike, n0_c3, n1_c3);
-  }
-  return nullptr;
-}
+constexpr Rule rule_F64MaxLike{1875, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64Max, float-arithmetic.td:33
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Max{1859, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64Max{1861, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Max, float-arithmetic.td:33
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_NUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Max{1866, inst_V_MAX_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_Gfx12F64Max{1868, inst_V_MAX_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmaxnum(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9707,8 +10374,11 @@ Node* match_fmaxnum(Selector& s, Node& n) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_like_SMul24High(s, n, rule_F32MaxUniform);
     }
-    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
-      if (Node* found = match_fmaxnum_part(s, n)) return found;
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_like_F32MultiplyLegacy(s, n, rule_F32MaxLike, n0_c3, n1_c3);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
@@ -9717,8 +10387,10 @@ Node* match_fmaxnum(Selector& s, Node& n) {
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
-      if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
-        if (Node* found = match_fmaxnum_part_2(s, n)) return found;
+      if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+          (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return choose_like_F32MultiplyLegacy(s, n, rule_F64MaxLike, n0_c3, n1_c3);
       }
       if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
           (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
@@ -9737,17 +10409,31 @@ Node* match_fmaxnum(Selector& s, Node& n) {
   return nullptr;
 }
 
+bool precondition_3(const Selector& s, const Node& p0, const Node& p1) {
+  const auto t0 = (s.answer(ask_hasIEEEMode) != 0ull) && (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) != 0ull);
+  return (s.never_signalling(p0) && s.never_signalling(p1)) || t0;
+}
+
 Node* match_fmaxnum_ieee(Selector& s, Node& n) {
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
-      if (Node* found = match_fmaxnum_part(s, n)) return found;
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+        (precondition_3(s, n[0], n[1]) || s.unmet(n, refusal_4))) {
+      return choose_like_F32MultiplyLegacy(s, n, rule_F32MaxLike, n0_c3, n1_c3);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
-      if (Node* found = match_fmaxnum_part_2(s, n)) return found;
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr &&
+        (precondition_3(s, n[0], n[1]) || s.unmet(n, refusal_4))) {
+      return choose_like_F32MultiplyLegacy(s, n, rule_F64MaxLike, n0_c3, n1_c3);
     }
     break;
   default:
@@ -9759,53 +10445,32 @@ Node* match_fmaxnum_ieee(Selector& s, Node& n) {
 // F32MinUniform, float-scalar.td:14
 // (fminnum $a, $b)
 // => (S_MIN_F32 $a, $b)
-constexpr Rule rule_F32MinUniform{1941, inst_S_MIN_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32MinUniform{1943, inst_S_MIN_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-// F32MinLike, float-arithmetic.td:53
+// F32MinLike, float-arithmetic.td:65
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MinLike{1870, inst_V_MIN_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
-
-Node* match_fminnum_part(Selector& s, Node& n) {
-  Node* n0_c3 = nullptr;
-  Node* n1_c3 = nullptr;
-  if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-      (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return choose_like_F32MultiplyLegacy(s, n, rule_F32MinLike, n0_c3, n1_c3);
-  }
-  return nullptr;
-}
+constexpr Rule rule_F32MinLike{1872, inst_V_MIN_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F32Min, float-arithmetic.td:32
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_F32Min{1852, inst_V_MIN_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
-// F64MinLike, float-arithmetic.td:55
+// F64MinLike, float-arithmetic.td:67
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64MinLike{1872, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
-
-Node* match_fminnum_part_2(Selector& s, Node& n) {
-  Node* n0_c3 = nullptr;
-  Node* n1_c3 = nullptr;
-  if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return choose_like_F32MultiplyLegacy(s, n, rule_F64MinLike, n0_c3, n1_c3);
-  }
-  return nullptr;
-}
+constexpr Rule rule_F64MinLike{1874, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64Min, float-arithmetic.td:32
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Min{1858, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64Min{1860, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Min, float-arithmetic.td:32
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_NUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Min{1865, inst_V_MIN_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_Gfx12F64Min{1867, inst_V_MIN_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fminnum(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9815,8 +10480,11 @@ Node* match_fminnum(Selector& s, Node& n) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_like_SMul24High(s, n, rule_F32MinUniform);
     }
-    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
-      if (Node* found = match_fminnum_part(s, n)) return found;
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_like_F32MultiplyLegacy(s, n, rule_F32MinLike, n0_c3, n1_c3);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
@@ -9825,8 +10493,10 @@ Node* match_fminnum(Selector& s, Node& n) {
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
-      if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
-        if (Node* found = match_fminnum_part_2(s, n)) return found;
+      if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+          (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return choose_like_F32MultiplyLegacy(s, n, rule_F64MinLike, n0_c3, n1_c3);
       }
       if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
           (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
@@ -9846,16 +10516,25 @@ Node* match_fminnum(Selector& s, Node& n) {
 }
 
 Node* match_fminnum_ieee(Selector& s, Node& n) {
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
-      if (Node* found = match_fminnum_part(s, n)) return found;
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+        (precondition_3(s, n[0], n[1]) || s.unmet(n, refusal_4))) {
+      return choose_like_F32MultiplyLegacy(s, n, rule_F32MinLike, n0_c3, n1_c3);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
-      if (Node* found = match_fminnum_part_2(s, n)) return found;
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr &&
+        (precondition_3(s, n[0], n[1]) || s.unmet(n, refusal_4))) {
+      return choose_like_F32MultiplyLegacy(s, n, rule_F64MinLike, n0_c3, n1_c3);
     }
     break;
   default:
@@ -9867,7 +10546,7 @@ Node* match_fminnum_ieee(Selector& s, Node& n) {
 // F32MultiplyUniform, float-scalar.td:13
 // (fmul $a, $b)
 // => (S_MUL_F32 $a, $b)
-constexpr Rule rule_F32MultiplyUniform{1940, inst_S_MUL_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32MultiplyUniform{1942, inst_S_MUL_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -9877,12 +10556,12 @@ constexpr Rule rule_F32Multiply{1851, inst_V_MUL_F32_e64, do_emit_like_V_MUL_LEG
 // F64Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Multiply{1857, inst_V_MUL_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64Multiply{1859, inst_V_MUL_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F64_pseudo_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Multiply{1864, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_Gfx12F64Multiply{1866, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmul(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9931,7 +10610,7 @@ constexpr Rule rule_NegateDivergentF32{1320, inst_V_XOR_B32_e64, do_emit_like_V_
 // => (S_XOR_B32 (S_MOV_B32 2147483648), $a)
 constexpr Rule rule_NegateUniformF32{1318, inst_S_XOR_B32, do_emit_like_V_XOR_B32_e64};
 
-void emit_like_REG_SEQUENCE_20(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_21(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
@@ -9943,9 +10622,9 @@ void emit_like_REG_SEQUENCE_20(Emitter& e, Node* const* in, Inst last) {
 // NegateDivergentF64, copysign.td:25
 // (fneg $a)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_XOR_B32_e64 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NegateDivergentF64{1321, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_20};
+constexpr Rule rule_NegateDivergentF64{1321, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_21};
 
-void emit_like_REG_SEQUENCE_21(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_22(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
@@ -9957,7 +10636,7 @@ void emit_like_REG_SEQUENCE_21(Emitter& e, Node* const* in, Inst last) {
 // NegateUniformF64, copysign.td:25
 // (fneg $a)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_XOR_B32 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NegateUniformF64{1319, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_21};
+constexpr Rule rule_NegateUniformF64{1319, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
 
 Node* match_fneg(Selector& s, Node& n) {
   switch (n.type) {
@@ -10007,7 +10686,7 @@ Node* match_fpow(Selector& s, Node& n) {
 // ExtendF16Uniform, float-scalar.td:28
 // (fpextend $a)
 // => (S_CVT_F32_F16 $a)
-constexpr Rule rule_ExtendF16Uniform{1953, inst_S_CVT_F32_F16, do_emit_like_S_ABS_I32};
+constexpr Rule rule_ExtendF16Uniform{1955, inst_S_CVT_F32_F16, do_emit_like_S_ABS_I32};
 
 Node* match_VOP3Mods_f16(Selector& s, Node& n) {
   if (n.type == vt_f16) {
@@ -10040,12 +10719,12 @@ Node* match_VOP3Mods_f16(Selector& s, Node& n) {
 // ExtendF16, float-convert.td:12
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F32_F16_e64 $am, $a)
-constexpr Rule rule_ExtendF16{1926, inst_V_CVT_F32_F16_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ExtendF16{1928, inst_V_CVT_F32_F16_e64, do_emit_like_V_EXP_F32_e64};
 
 // ExtendF32, float-convert.td:7
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F64_F32_e64 $am, $a)
-constexpr Rule rule_ExtendF32{1924, inst_V_CVT_F64_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ExtendF32{1926, inst_V_CVT_F64_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fpextend(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10075,17 +10754,17 @@ Node* match_fpextend(Selector& s, Node& n) {
 // NarrowF32Uniform, float-scalar.td:29
 // (fpround $a)
 // => (S_CVT_F16_F32 $a)
-constexpr Rule rule_NarrowF32Uniform{1954, inst_S_CVT_F16_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NarrowF32Uniform{1956, inst_S_CVT_F16_F32, do_emit_like_S_ABS_I32};
 
 // NarrowF32, float-convert.td:13
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F16_F32_e64 $am, $a)
-constexpr Rule rule_NarrowF32{1927, inst_V_CVT_F16_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_NarrowF32{1929, inst_V_CVT_F16_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // NarrowF64, float-convert.td:8
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F32_F64_e64 $am, $a)
-constexpr Rule rule_NarrowF64{1925, inst_V_CVT_F32_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_NarrowF64{1927, inst_V_CVT_F32_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fpround(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10115,27 +10794,27 @@ Node* match_fpround(Selector& s, Node& n) {
 // F32ToSignedUniform, float-scalar.td:24
 // (fp_to_sint $a)
 // => (S_CVT_I32_F32 $a)
-constexpr Rule rule_F32ToSignedUniform{1949, inst_S_CVT_I32_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32ToSignedUniform{1951, inst_S_CVT_I32_F32, do_emit_like_S_ABS_I32};
 
 // F32HalfUpToSigned, float-convert.td:25
 // (fp_to_sint (ffloor (fadd (VOP3Mods $a, $am), fpimm)))
 // => (V_CVT_RPI_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32HalfUpToSigned{1937, inst_V_CVT_RPI_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_F32HalfUpToSigned{1939, inst_V_CVT_RPI_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 // F32FloorToSigned, float-convert.td:24
 // (fp_to_sint (ffloor (VOP3Mods $a, $am)))
 // => (V_CVT_FLR_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32FloorToSigned{1936, inst_V_CVT_FLR_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_F32FloorToSigned{1938, inst_V_CVT_FLR_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 // F32ToSigned, float-convert.td:18
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32ToSigned{1928, inst_V_CVT_I32_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32ToSigned{1930, inst_V_CVT_I32_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64ToSigned, float-convert.td:18
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F64_e64 $am, $a)
-constexpr Rule rule_F64ToSigned{1932, inst_V_CVT_I32_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64ToSigned{1934, inst_V_CVT_I32_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fp_to_sint(Selector& s, Node& n) {
   Node* n0_0_0_c3 = nullptr;
@@ -10184,17 +10863,17 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
 // F32ToUnsignedUniform, float-scalar.td:25
 // (fp_to_uint $a)
 // => (S_CVT_U32_F32 $a)
-constexpr Rule rule_F32ToUnsignedUniform{1950, inst_S_CVT_U32_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32ToUnsignedUniform{1952, inst_S_CVT_U32_F32, do_emit_like_S_ABS_I32};
 
 // F32ToUnsigned, float-convert.td:19
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F32_e64 $am, $a)
-constexpr Rule rule_F32ToUnsigned{1929, inst_V_CVT_U32_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32ToUnsigned{1931, inst_V_CVT_U32_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64ToUnsigned, float-convert.td:19
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F64_e64 $am, $a)
-constexpr Rule rule_F64ToUnsigned{1933, inst_V_CVT_U32_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64ToUnsigned{1935, inst_V_CVT_U32_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fp_to_uint(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10301,7 +10980,7 @@ Node* match_freeze(Selector& s, Node& n) {
 // F32RoundNearestUniform, float-scalar.td:22
 // (frint $a)
 // => (S_RNDNE_F32 $a)
-constexpr Rule rule_F32RoundNearestUniform{1948, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32RoundNearestUniform{1950, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
 
 // F32RoundNearest, float-arithmetic.td:19
 // (frint (VOP3Mods $a, $am))
@@ -10338,7 +11017,7 @@ Node* match_frint(Selector& s, Node& n) {
 // F32RoundEvenUniform, float-scalar.td:21
 // (froundeven $a)
 // => (S_RNDNE_F32 $a)
-constexpr Rule rule_F32RoundEvenUniform{1947, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32RoundEvenUniform{1949, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
 
 // F32RoundEven, float-arithmetic.td:18
 // (froundeven (VOP3Mods $a, $am))
@@ -10383,7 +11062,7 @@ void emit_like_V_ALIGNBIT_B32_e64(Emitter& e, Node* const* in, Inst last) {
 // FunnelLeftDivergent, rotates.td:11
 // (fshl $high, $low, $n)
 // => (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $high), (V_ALIGNBIT_B32_e64 $high, $low, 1), (V_NOT_B32_e32 $n))
-constexpr Rule rule_FunnelLeftDivergent{2599, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64};
+constexpr Rule rule_FunnelLeftDivergent{2601, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64};
 
 void emit_like_EXTRACT_SUBREG_19(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_low = in[0]->operand, &in_high = in[1]->operand, &in_n = in[2]->operand;
@@ -10396,7 +11075,7 @@ void emit_like_EXTRACT_SUBREG_19(Emitter& e, Node* const* in, Inst last) {
 // FunnelLeftUniform, rotates.td:25
 // (fshl $high, $low, $n)
 // => (EXTRACT_SUBREG (S_LSHL_B64 (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1), (S_AND_B32 $n, 31)), sub1)
-constexpr Rule rule_FunnelLeftUniform{2603, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_19};
+constexpr Rule rule_FunnelLeftUniform{2605, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_19};
 
 SHARED Node* choose_like_FunnelLeftUniform(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[0], n[2]});
@@ -10416,7 +11095,7 @@ Node* match_fshl(Selector& s, Node& n) {
 // FunnelRightDivergent, rotates.td:8
 // (fshr $high, $low, $n)
 // => (V_ALIGNBIT_B32_e64 $high, $low, $n)
-constexpr Rule rule_FunnelRightDivergent{2598, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_FunnelRightDivergent{2600, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_BFE_I32_e64};
 
 void emit_like_EXTRACT_SUBREG_20(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_low = in[0]->operand, &in_high = in[1]->operand, &in_n = in[2]->operand;
@@ -10429,7 +11108,7 @@ void emit_like_EXTRACT_SUBREG_20(Emitter& e, Node* const* in, Inst last) {
 // FunnelRightUniform, rotates.td:23
 // (fshr $high, $low, $n)
 // => (EXTRACT_SUBREG (S_LSHR_B64 (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1), (S_AND_B32 $n, 31)), sub0)
-constexpr Rule rule_FunnelRightUniform{2602, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_20};
+constexpr Rule rule_FunnelRightUniform{2604, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_20};
 
 Node* match_fshr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -10459,42 +11138,42 @@ Node* match_fsqrt(Selector& s, Node& n) {
 // F32SubtractUniform, float-scalar.td:12
 // (fsub $a, $b)
 // => (S_SUB_F32 $a, $b)
-constexpr Rule rule_F32SubtractUniform{1939, inst_S_SUB_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32SubtractUniform{1941, inst_S_SUB_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-// F32Subtract, float-arithmetic.td:38
+// F32Subtract, float-arithmetic.td:50
 // (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_SUB_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Subtract{1855, inst_V_SUB_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32Subtract{1857, inst_V_SUB_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 void emit_like_V_ADD_F64_e64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_b = in[2]->operand;
   e.emit(last, in_am, in_a, 3, in_b, 0, 0);
 }
 
-// F64SubtractMagnitude, float-arithmetic.td:44
+// F64SubtractMagnitude, float-arithmetic.td:56
 // (fsub (VOP3Mods $a, $am), (fabs $b))
 // => (V_ADD_F64_e64 $am, $a, 3, $b)
-constexpr Rule rule_F64SubtractMagnitude{1862, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64};
+constexpr Rule rule_F64SubtractMagnitude{1864, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64};
 
-// Gfx12F64SubtractMagnitude, float-arithmetic.td:44
+// Gfx12F64SubtractMagnitude, float-arithmetic.td:56
 // (fsub (VOP3Mods $a, $am), (fabs $b))
 // => (V_ADD_F64_pseudo_e64 $am, $a, 3, $b)
-constexpr Rule rule_Gfx12F64SubtractMagnitude{1869, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64};
+constexpr Rule rule_Gfx12F64SubtractMagnitude{1871, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64};
 
 void emit_like_V_ADD_F64_e64_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_b = in[2]->operand;
   e.emit(last, in_am, in_a, 1, in_b, 0, 0);
 }
 
-// F64Subtract, float-arithmetic.td:43
+// F64Subtract, float-arithmetic.td:55
 // (fsub (VOP3Mods $a, $am), $b)
 // => (V_ADD_F64_e64 $am, $a, 1, $b)
-constexpr Rule rule_F64Subtract{1861, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64_2};
+constexpr Rule rule_F64Subtract{1863, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64_2};
 
-// Gfx12F64Subtract, float-arithmetic.td:43
+// Gfx12F64Subtract, float-arithmetic.td:55
 // (fsub (VOP3Mods $a, $am), $b)
 // => (V_ADD_F64_pseudo_e64 $am, $a, 1, $b)
-constexpr Rule rule_Gfx12F64Subtract{1868, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64_2};
+constexpr Rule rule_Gfx12F64Subtract{1870, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64_2};
 
 Node* match_fsub(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10538,7 +11217,7 @@ Node* match_fsub(Selector& s, Node& n) {
 // F32TruncateUniform, float-scalar.td:20
 // (ftrunc $a)
 // => (S_TRUNC_F32 $a)
-constexpr Rule rule_F32TruncateUniform{1946, inst_S_TRUNC_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32TruncateUniform{1948, inst_S_TRUNC_F32, do_emit_like_S_ABS_I32};
 
 // F32Truncate, float-arithmetic.td:17
 // (ftrunc (VOP3Mods $a, $am))
@@ -11941,7 +12620,7 @@ void emit_like_V_CMP_CLASS_F32_e64(Emitter& e, Node* const* in, Inst last) {
 // Class_f32, float-compare.td:25
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F32_e64 $am, $a, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f32{1922, inst_V_CMP_CLASS_F32_e64, do_emit_like_V_CMP_CLASS_F32_e64};
+constexpr Rule rule_Class_f32{1924, inst_V_CMP_CLASS_F32_e64, do_emit_like_V_CMP_CLASS_F32_e64};
 
 Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
   if (n.type == vt_f64) {
@@ -11964,7 +12643,7 @@ Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
 // Class_f64, float-compare.td:25
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F64_e64 $am, $a, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f64{1923, inst_V_CMP_CLASS_F64_e64, do_emit_like_V_CMP_CLASS_F32_e64};
+constexpr Rule rule_Class_f64{1925, inst_V_CMP_CLASS_F64_e64, do_emit_like_V_CMP_CLASS_F32_e64};
 
 Node* match_is_fpclass(Selector& s, Node& n) {
   Node* n0_c2 = nullptr;
@@ -11995,67 +12674,65 @@ bool guard_smrd_sextloadi16(const Selector& s, const Node& p0) {
 bool guard_smrd_sextloadi16_2(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
   const auto t1 = p0.has_memory_type(vt_i16) ? 2ull : ((t0 || p0.has_memory_type(vt_i8)) ? 1ull : 4ull);
-  const auto t2 = p0.address_space();
-  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t2 == 6ull) || (t2 == 4ull));
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
 }
 
 bool guard_smrd_sextloadi16_3(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
   const auto t1 = p0.has_memory_type(vt_i16) ? 2ull : ((t0 || p0.has_memory_type(vt_i8)) ? 1ull : 4ull);
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t2 = p0.address_space();
+  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t2 == 6ull) || (t2 == 4ull));
 }
 
-bool guard_8(const Selector& s, const Node& p0) {
+bool guard_9(const Selector& s, const Node& p0) {
   const auto t0 = s.answer(ask_getGeneration);
   return (t0 < 7ull) ? ((p0.value < 0x400ull) && ((p0.value & 3ull) == 0ull)) : (p0.value < ((t0 >= 11ull) ? 0x800000ull : 0x100000ull));
+}
+
+bool guard_10(const Selector& s, const Node& p0, const Node& p1) {
+  return ((s.known_zero(p1) & 3ull) == 3ull) || ((s.known_zero(p0) & 3ull) == 3ull);
 }
 
 u64 immediate(const Selector& s, const Node& p0) {
   return ((s.answer(ask_getGeneration) < 7ull) ? (p0.value >> 2ull) : p0.value) & 0xffffffffull;
 }
 
-Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
-  switch (n.opcode) {
+Node* match_ld_part(Selector& s, Node& n) {
+  switch (n[0].opcode) {
   case op_add:
-    switch (n[0].opcode) {
-    case op_add:
-      if (n.type == vt_i64 && n[1].opcode == op_imm) {
-        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && guard_8(s, n[1])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
-        }
-        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard_8(s, n[1])) {
-          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][0]});
-        }
+    if (n.type == vt_i64 && n[1].opcode == op_imm) {
+      if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && guard_9(s, n[1]) &&
+          ((n[1].value & 3ull) == 0ull) && guard_10(s, n[0][0], n[0][1][0])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
-      break;
-    case op_imm:
-      switch (n[1].opcode) {
-      case op_add:
-        if (n.type == vt_i64) {
-          if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 && guard_8(s, n[0])) {
-            return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate(s, n[0]), 32)}, {n, n[1], n[1][1]});
-          }
-          if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 && guard_8(s, n[0])) {
-            return s.outputs({n[1][1], n[1][0][0], s.immediate(immediate(s, n[0]), 32)}, {n, n[1], n[1][0]});
-          }
-        }
-        break;
-      case op_ptradd:
-        if (n.type == vt_i64 && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
-            n[1][1][0].type == vt_i32 && guard_8(s, n[0])) {
+      if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
+          guard_10(s, n[0][0][0], n[0][1]) && guard_9(s, n[1]) &&
+          ((n[1].value & 3ull) == 0ull)) {
+        return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][0]});
+      }
+    }
+    break;
+  case op_imm:
+    switch (n[1].opcode) {
+    case op_add:
+      if (n.type == vt_i64) {
+        if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 &&
+            guard_10(s, n[1][0], n[1][1][0]) && guard_9(s, n[0]) &&
+            ((n[0].value & 3ull) == 0ull)) {
           return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate(s, n[0]), 32)}, {n, n[1], n[1][1]});
         }
-        break;
-      default:
-        break;
+        if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 && guard_9(s, n[0]) &&
+            ((n[0].value & 3ull) == 0ull) && guard_10(s, n[1][0][0], n[1][1])) {
+          return s.outputs({n[1][1], n[1][0][0], s.immediate(immediate(s, n[0]), 32)}, {n, n[1], n[1][0]});
+        }
       }
       break;
     case op_ptradd:
-      if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
-          n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && guard_8(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
+      if (n.type == vt_i64 && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
+          n[1][1][0].type == vt_i32 && guard_10(s, n[1][0], n[1][1][0]) &&
+          guard_9(s, n[0]) && ((n[0].value & 3ull) == 0ull)) {
+        return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate(s, n[0]), 32)}, {n, n[1], n[1][1]});
       }
       break;
     default:
@@ -12063,13 +12740,34 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
     }
     break;
   case op_ptradd:
+    if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
+        n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && guard_9(s, n[1]) &&
+        ((n[1].value & 3ull) == 0ull) && guard_10(s, n[0][0], n[0][1][0])) {
+      return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
+  switch (n.opcode) {
+  case op_add:
+    if (Node* found = match_ld_part(s, n)) return found;
+    break;
+  case op_ptradd:
     switch (n[0].opcode) {
     case op_add:
       if (n.type == vt_i64 && n[1].opcode == op_imm && n[1].type == vt_i64) {
-        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && guard_8(s, n[1])) {
+        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && guard_9(s, n[1]) &&
+            ((n[1].value & 3ull) == 0ull) && guard_10(s, n[0][0], n[0][1][0])) {
           return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
         }
-        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard_8(s, n[1])) {
+        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
+            guard_10(s, n[0][0][0], n[0][1]) && guard_9(s, n[1]) &&
+            ((n[1].value & 3ull) == 0ull)) {
           return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][0]});
         }
       }
@@ -12077,7 +12775,8 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
     case op_ptradd:
       if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
           n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && n[1].type == vt_i64 &&
-          guard_8(s, n[1])) {
+          guard_9(s, n[1]) && ((n[1].value & 3ull) == 0ull) &&
+          guard_10(s, n[0][0], n[0][1][0])) {
         return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       break;
@@ -12089,20 +12788,23 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
     switch (n[0].opcode) {
     case op_add:
       if (n.type == vt_i64 && n[1].opcode == op_imm) {
-        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && guard_8(s, n[1]) &&
-            guard_2(s, n, n[0], n[1])) {
+        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && guard_9(s, n[1]) &&
+            ((n[1].value & 3ull) == 0ull) && guard_10(s, n[0][0], n[0][1][0]) &&
+            guard_3(s, n, n[0], n[1])) {
           return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
         }
-        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard_8(s, n[1]) &&
-            guard_2(s, n, n[0], n[1])) {
+        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
+            guard_10(s, n[0][0][0], n[0][1]) && guard_9(s, n[1]) &&
+            ((n[1].value & 3ull) == 0ull) && guard_3(s, n, n[0], n[1])) {
           return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][0]});
         }
       }
       break;
     case op_ptradd:
       if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
-          n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && guard_8(s, n[1]) &&
-          guard_2(s, n, n[0], n[1])) {
+          n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && guard_9(s, n[1]) &&
+          ((n[1].value & 3ull) == 0ull) && guard_10(s, n[0][0], n[0][1][0]) &&
+          guard_3(s, n, n[0], n[1])) {
         return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       break;
@@ -12119,7 +12821,7 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
 // ScalarLoad_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_i32_Both{2604, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_i32_Both{2606, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_ScalarLoad_i32_Both(Selector& s, Node& n, Rule rule, Node* n0_c11) {
   return s.choose(n, rule, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
@@ -12129,17 +12831,17 @@ Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
   switch (n.opcode) {
   case op_add:
     if (n.type == vt_i64) {
-      if (n[1].opcode == op_zext && n[1][0].type == vt_i32) {
+      if (n[1].opcode == op_zext && n[1][0].type == vt_i32 && guard_10(s, n[0], n[1][0])) {
         return s.outputs({n[0], n[1][0]}, {n, n[1]});
       }
-      if (n[0].opcode == op_zext && n[0][0].type == vt_i32) {
+      if (n[0].opcode == op_zext && n[0][0].type == vt_i32 && guard_10(s, n[0][0], n[1])) {
         return s.outputs({n[1], n[0][0]}, {n, n[0]});
       }
     }
     break;
   case op_ptradd:
     if (n.type == vt_i64 && n[1].opcode == op_zext && n[1].type == vt_i64 &&
-        n[1][0].type == vt_i32) {
+        n[1][0].type == vt_i32 && guard_10(s, n[0], n[1][0])) {
       return s.outputs({n[0], n[1][0]}, {n, n[1]});
     }
     break;
@@ -12152,7 +12854,7 @@ Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
 // ScalarLoad_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_i32_Register{2605, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_i32_Register{2607, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 SHARED Node* choose_like_ScalarLoad_i32_Register(Selector& s, Node& n, Rule rule, Node* n0_c12) {
   return s.choose(n, rule, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
@@ -12162,20 +12864,22 @@ Node* match_SMRDImm_i64(Selector& s, Node& n) {
   if (n.type == vt_i64) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_8(s, n[1])) {
+      if (n[1].opcode == op_imm && guard_9(s, n[1]) && ((n[1].value & 3ull) == 0ull)) {
         return s.outputs({n[0], s.immediate(immediate(s, n[1]), 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_8(s, n[0])) {
+      if (n[0].opcode == op_imm && guard_9(s, n[0]) && ((n[0].value & 3ull) == 0ull)) {
         return s.outputs({n[1], s.immediate(immediate(s, n[0]), 32)}, {n});
       }
       break;
     case op_ptradd:
-      if (n[1].opcode == op_imm && n[1].type == vt_i64 && guard_8(s, n[1])) {
+      if (n[1].opcode == op_imm && n[1].type == vt_i64 && guard_9(s, n[1]) &&
+          ((n[1].value & 3ull) == 0ull)) {
         return s.outputs({n[0], s.immediate(immediate(s, n[1]), 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_8(s, n[1]) && guard_2(s, n, n[0], n[1])) {
+      if (n[1].opcode == op_imm && guard_3(s, n, n[0], n[1]) && guard_9(s, n[1]) &&
+          ((n[1].value & 3ull) == 0ull)) {
         return s.outputs({n[0], s.immediate(immediate(s, n[1]), 32)}, {n});
       }
       break;
@@ -12190,7 +12894,7 @@ Node* match_SMRDImm_i64(Selector& s, Node& n) {
 // ScalarLoad_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORD_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_i32{2606, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_i32{2608, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 SHARED Node* choose_like_ScalarLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c10) {
   return s.choose(n, rule, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
@@ -12214,32 +12918,32 @@ constexpr Rule rule_FlatLoad_i32{1540, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_
 // Scalar_extloadi8_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_extloadi8_i32_Both{2667, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_extloadi8_i32_Both{2669, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_extloadi16_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_extloadi16_i32_Both{2670, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_extloadi16_i32_Both{2672, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_extloadi8_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_extloadi8_i32_Register{2668, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_extloadi8_i32_Register{2670, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_extloadi16_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_extloadi16_i32_Register{2671, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_extloadi16_i32_Register{2673, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_extloadi8_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_extloadi8_i32{2669, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_extloadi8_i32{2671, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_extloadi16_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U16_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_extloadi16_i32{2672, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_extloadi16_i32{2674, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_extloadi8_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
@@ -12271,35 +12975,101 @@ constexpr Rule rule_Flat_extloadi8_i32{1569, inst_FLAT_LOAD_UBYTE, do_emit_like_
 // => (FLAT_LOAD_USHORT $base, $offset)
 constexpr Rule rule_Flat_extloadi16_i32{1570, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
+Node* match_ld_part_2(Selector& s, Node& n) {
+  Node* n0_c11 = nullptr;
+  Node* n0_c12 = nullptr;
+  Node* n0_c10 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi16(s, n) &&
+      !n.divergent && !guard_smrd_sextloadi16_2(s, n) &&
+      guard_smrd_sextloadi16_3(s, n)) {
+    if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_extloadi8_i32_Both, n0_c11);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_extloadi16_i32_Both, n0_c11);
+    }
+    if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_extloadi8_i32_Register, n0_c12);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_extloadi16_i32_Register, n0_c12);
+    }
+    if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32(s, n, rule_Scalar_extloadi8_i32, n0_c10);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32(s, n, rule_Scalar_extloadi16_i32, n0_c10);
+    }
+  }
+  if (guard_load_global(s, n)) {
+    if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_extloadi8_i32, n0_c6);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_extloadi16_i32, n0_c6);
+    }
+    if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_extloadi8_i32, n0_c5);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_extloadi16_i32, n0_c5);
+    }
+  }
+  if (guard_load_flat(s, n)) {
+    if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_extloadi8_i32, n0_c4);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_extloadi16_i32, n0_c4);
+    }
+  }
+  return nullptr;
+}
+
 // Scalar_zextloadi8_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi8_i32_Both{2676, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_zextloadi8_i32_Both{2678, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_zextloadi16_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi16_i32_Both{2679, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_zextloadi16_i32_Both{2681, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_zextloadi8_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_zextloadi8_i32_Register{2677, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_zextloadi8_i32_Register{2679, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_zextloadi16_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_zextloadi16_i32_Register{2680, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_zextloadi16_i32_Register{2682, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_zextloadi8_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi8_i32{2678, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_zextloadi8_i32{2680, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_zextloadi16_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U16_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi16_i32{2681, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_zextloadi16_i32{2683, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_zextloadi8_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
@@ -12331,35 +13101,101 @@ constexpr Rule rule_Flat_zextloadi8_i32{1572, inst_FLAT_LOAD_UBYTE, do_emit_like
 // => (FLAT_LOAD_USHORT $base, $offset)
 constexpr Rule rule_Flat_zextloadi16_i32{1573, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
+Node* match_ld_part_3(Selector& s, Node& n) {
+  Node* n0_c11 = nullptr;
+  Node* n0_c12 = nullptr;
+  Node* n0_c10 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi16(s, n) &&
+      !n.divergent && !guard_smrd_sextloadi16_2(s, n) &&
+      guard_smrd_sextloadi16_3(s, n)) {
+    if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_zextloadi8_i32_Both, n0_c11);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_zextloadi16_i32_Both, n0_c11);
+    }
+    if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_zextloadi8_i32_Register, n0_c12);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_zextloadi16_i32_Register, n0_c12);
+    }
+    if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32(s, n, rule_Scalar_zextloadi8_i32, n0_c10);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32(s, n, rule_Scalar_zextloadi16_i32, n0_c10);
+    }
+  }
+  if (guard_load_global(s, n)) {
+    if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_zextloadi8_i32, n0_c6);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_zextloadi16_i32, n0_c6);
+    }
+    if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_zextloadi8_i32, n0_c5);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_zextloadi16_i32, n0_c5);
+    }
+  }
+  if (guard_load_flat(s, n)) {
+    if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_zextloadi8_i32, n0_c4);
+    }
+    if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_zextloadi16_i32, n0_c4);
+    }
+  }
+  return nullptr;
+}
+
 // Scalar_sextloadi8_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi8_i32_Both{2685, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_sextloadi8_i32_Both{2687, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_sextloadi16_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_I16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi16_i32_Both{2688, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_sextloadi16_i32_Both{2690, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_sextloadi8_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_sextloadi8_i32_Register{2686, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_sextloadi8_i32_Register{2688, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_sextloadi16_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_I16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_sextloadi16_i32_Register{2689, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_sextloadi16_i32_Register{2691, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_sextloadi8_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_I8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi8_i32{2687, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_sextloadi8_i32{2689, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_sextloadi16_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_I16_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi16_i32{2690, inst_S_LOAD_I16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_sextloadi16_i32{2692, inst_S_LOAD_I16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_sextloadi8_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
@@ -12391,187 +13227,84 @@ constexpr Rule rule_Flat_sextloadi8_i32{1575, inst_FLAT_LOAD_SBYTE, do_emit_like
 // => (FLAT_LOAD_SSHORT $base, $offset)
 constexpr Rule rule_Flat_sextloadi16_i32{1576, inst_FLAT_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
-Node* match_ld_part(Selector& s, Node& n) {
+Node* match_ld_part_4(Selector& s, Node& n) {
   Node* n0_c11 = nullptr;
   Node* n0_c12 = nullptr;
   Node* n0_c10 = nullptr;
   Node* n0_c6 = nullptr;
   Node* n0_c5 = nullptr;
   Node* n0_c4 = nullptr;
-  switch (n.extension()) {
-  case 0:
-    if (guard_smrd_sextloadi16(s, n) && guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
-        !guard_smrd_sextloadi16_3(s, n)) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i32_Both, n0_c11);
-      }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i32_Register, n0_c12);
-      }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i32, n0_c10);
-      }
+  if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi16(s, n) &&
+      !n.divergent && !guard_smrd_sextloadi16_2(s, n) &&
+      guard_smrd_sextloadi16_3(s, n)) {
+    if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_sextloadi8_i32_Both, n0_c11);
     }
-    if (guard_load_global(s, n)) {
-      if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i32, n0_c6);
-      }
-      if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i32, n0_c5);
-      }
+    if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_sextloadi16_i32_Both, n0_c11);
     }
-    if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i32, n0_c4);
+    if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_sextloadi8_i32_Register, n0_c12);
     }
-    break;
-  case 1:
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi16(s, n) &&
-        guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
-        !guard_smrd_sextloadi16_3(s, n)) {
-      if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_extloadi8_i32_Both, n0_c11);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_extloadi16_i32_Both, n0_c11);
-      }
-      if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_extloadi8_i32_Register, n0_c12);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_extloadi16_i32_Register, n0_c12);
-      }
-      if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_extloadi8_i32, n0_c10);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_extloadi16_i32, n0_c10);
-      }
+    if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+        (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_sextloadi16_i32_Register, n0_c12);
     }
-    if (guard_load_global(s, n)) {
-      if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_extloadi8_i32, n0_c6);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_extloadi16_i32, n0_c6);
-      }
-      if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_extloadi8_i32, n0_c5);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_extloadi16_i32, n0_c5);
-      }
+    if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32(s, n, rule_Scalar_sextloadi8_i32, n0_c10);
     }
-    if (guard_load_flat(s, n)) {
-      if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_extloadi8_i32, n0_c4);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_extloadi16_i32, n0_c4);
-      }
+    if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+        (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_ScalarLoad_i32(s, n, rule_Scalar_sextloadi16_i32, n0_c10);
     }
-    break;
-  case 3:
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi16(s, n) &&
-        guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
-        !guard_smrd_sextloadi16_3(s, n)) {
-      if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_zextloadi8_i32_Both, n0_c11);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_zextloadi16_i32_Both, n0_c11);
-      }
-      if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_zextloadi8_i32_Register, n0_c12);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_zextloadi16_i32_Register, n0_c12);
-      }
-      if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_zextloadi8_i32, n0_c10);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_zextloadi16_i32, n0_c10);
-      }
+  }
+  if (guard_load_global(s, n)) {
+    if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_sextloadi8_i32, n0_c6);
     }
-    if (guard_load_global(s, n)) {
-      if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_zextloadi8_i32, n0_c6);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_zextloadi16_i32, n0_c6);
-      }
-      if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_zextloadi8_i32, n0_c5);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_zextloadi16_i32, n0_c5);
-      }
+    if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_sextloadi16_i32, n0_c6);
     }
-    if (guard_load_flat(s, n)) {
-      if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_zextloadi8_i32, n0_c4);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_zextloadi16_i32, n0_c4);
-      }
+    if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_sextloadi8_i32, n0_c5);
     }
-    break;
-  case 2:
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi16(s, n) &&
-        guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
-        !guard_smrd_sextloadi16_3(s, n)) {
-      if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_sextloadi8_i32_Both, n0_c11);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_sextloadi16_i32_Both, n0_c11);
-      }
-      if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_sextloadi8_i32_Register, n0_c12);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_sextloadi16_i32_Register, n0_c12);
-      }
-      if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_sextloadi8_i32, n0_c10);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_sextloadi16_i32, n0_c10);
-      }
+    if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_sextloadi16_i32, n0_c5);
     }
-    if (guard_load_global(s, n)) {
-      if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_sextloadi8_i32, n0_c6);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_sextloadi16_i32, n0_c6);
-      }
-      if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_sextloadi8_i32, n0_c5);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_sextloadi16_i32, n0_c5);
-      }
+  }
+  if (guard_load_flat(s, n)) {
+    if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_sextloadi8_i32, n0_c4);
     }
-    if (guard_load_flat(s, n)) {
-      if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_sextloadi8_i32, n0_c4);
-      }
-      if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_sextloadi16_i32, n0_c4);
-      }
+    if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_sextloadi16_i32, n0_c4);
     }
-    break;
-  default:
-    break;
   }
   return nullptr;
+}
+
+bool precondition_4(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (s.answer(ask_hasUnalignedAccessMode) != 0ull) && (s.answer(ask_hasUnalignedDSAccess) != 0ull);
+  const auto t2 = s.memory_size(p0);
+  const auto t3 = (4ull >= t2) ? t2 : ((t2 == 12ull) ? 16ull : ((t2 == 16ull) ? 8ull : 4ull));
+  return !((t0 == 2ull) || (t0 == 3ull)) || (t1 || (p0.alignment() >= t3));
 }
 
 // LocalLoad_i32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_i32{2434, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_i32{2436, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_base = in[0]->operand, &in_offset = in[1]->operand;
@@ -12581,7 +13314,7 @@ void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last) {
 // RegionLoad_i32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32 $base, $offset, 1)
-constexpr Rule rule_RegionLoad_i32{2462, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
+constexpr Rule rule_RegionLoad_i32{2464, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
 
 // ScratchScalarBaseLoad_i32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
@@ -12604,12 +13337,12 @@ SHARED Node* choose_like_ScratchLoad_i32(Selector& s, Node& n, Rule rule, Node* 
 // Local_extloadi8_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_extloadi8_i32{2469, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_extloadi8_i32{2471, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_extloadi16_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_extloadi16_i32{2470, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_extloadi16_i32{2472, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_extloadi8_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
@@ -12634,12 +13367,12 @@ constexpr Rule rule_Scratch_extloadi16_i32{1744, inst_SCRATCH_LOAD_USHORT, do_em
 // Local_zextloadi8_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_zextloadi8_i32{2472, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_zextloadi8_i32{2474, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_zextloadi16_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_zextloadi16_i32{2473, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_zextloadi16_i32{2475, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_zextloadi8_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
@@ -12664,12 +13397,12 @@ constexpr Rule rule_Scratch_zextloadi16_i32{1747, inst_SCRATCH_LOAD_USHORT, do_e
 // Local_sextloadi8_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_sextloadi8_i32{2475, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_sextloadi8_i32{2477, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_sextloadi16_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I16_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_sextloadi16_i32{2476, inst_DS_READ_I16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_sextloadi16_i32{2478, inst_DS_READ_I16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_sextloadi8_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
@@ -12691,7 +13424,7 @@ constexpr Rule rule_Scratch_sextloadi8_i32{1749, inst_SCRATCH_LOAD_SBYTE, do_emi
 // => (SCRATCH_LOAD_SSHORT $base, $offset)
 constexpr Rule rule_Scratch_sextloadi16_i32{1750, inst_SCRATCH_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
-Node* match_ld_part_2(Selector& s, Node& n) {
+Node* match_ld_part_5(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
   Node* n0_c14 = nullptr;
   Node* n0_c13 = nullptr;
@@ -12699,18 +13432,21 @@ Node* match_ld_part_2(Selector& s, Node& n) {
   case 0:
     switch (n.address_space()) {
     case 3:
-      if (!(n.alignment() < 4ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+      if (!(n.alignment() < 4ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i32, n0_c7);
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && !(n.alignment() < 4ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_i32, n0_c7);
       }
       break;
     case 5:
-      if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+      if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+          (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i32, n0_c14);
       }
       if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -12725,19 +13461,23 @@ Node* match_ld_part_2(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_extloadi8_i32, n0_c7);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_extloadi16_i32, n0_c7);
       }
       break;
     case 5:
-      if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+      if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+          (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_extloadi8_i32, n0_c14);
       }
-      if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+      if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+          (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_extloadi16_i32, n0_c14);
       }
       if (n.has_memory_type(vt_i8) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -12755,19 +13495,23 @@ Node* match_ld_part_2(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_zextloadi8_i32, n0_c7);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_zextloadi16_i32, n0_c7);
       }
       break;
     case 5:
-      if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+      if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+          (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_zextloadi8_i32, n0_c14);
       }
-      if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+      if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+          (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_zextloadi16_i32, n0_c14);
       }
       if (n.has_memory_type(vt_i8) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -12785,19 +13529,23 @@ Node* match_ld_part_2(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_sextloadi8_i32, n0_c7);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_sextloadi16_i32, n0_c7);
       }
       break;
     case 5:
-      if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+      if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+          (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_sextloadi8_i32, n0_c14);
       }
-      if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+      if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+          (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_sextloadi16_i32, n0_c14);
       }
       if (n.has_memory_type(vt_i8) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -12836,24 +13584,23 @@ bool guard_smrd_load_3(const Selector& s, const Node& p0) {
   const auto t2 = p0.has_memory_type(vt_i16) ? 2ull : ((t1 || p0.has_memory_type(vt_i8)) ? 1ull : 8ull);
   const auto t3 = p0.has_memory_type(vt_i32) ? 4ull : t2;
   const auto t4 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t3 < 4ull) ? t3 : 4ull)));
-  const auto t5 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t4 ? t5 : ((t0 == 6ull) || (t0 == 4ull));
+  return t4 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 // ScalarLoad_i64_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_i64_Both{2616, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_i64_Both{2618, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_i64_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_i64_Register{2617, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_i64_Register{2619, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_i64, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_i64{2618, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_i64{2620, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_i64, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
@@ -12865,6 +13612,12 @@ constexpr Rule rule_GlobalScalarBaseLoad_i64{1664, inst_GLOBAL_LOAD_DWORDX2_SADD
 // => (GLOBAL_LOAD_DWORDX2 $base, $offset)
 constexpr Rule rule_GlobalLoad_i64{1606, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
+bool precondition_5(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.alignment() >= s.memory_size(p0)) || (s.answer(ask_hasLDSMisalignedBug) == 0ull);
+  return !((t0 == 0ull) || ((t0 == 2ull) || (t0 == 3ull))) || t1;
+}
+
 // FlatLoad_i64, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX2 $base, $offset)
@@ -12873,9 +13626,9 @@ constexpr Rule rule_FlatLoad_i64{1548, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MU
 // LocalLoad_i64, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B64_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_i64{2442, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_i64{2444, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
-bool guard_9(const Selector& s, const Node& p0) {
+bool guard_11(const Selector& s, const Node& p0) {
   return (sext((p0.value & 0xffffffffull), 32) & 3ull) == 0ull;
 }
 
@@ -12888,22 +13641,22 @@ Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n) {
     switch (n.opcode) {
     case op_add:
       if (n[1].opcode == op_imm && !(0x3f8ull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_9(s, n[1]) && guard_4(s, n[0])) {
+          guard_11(s, n[1]) && guard_5(s, n[0])) {
         return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_2(s, n[1]), 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_4(s, n[1]) && guard_9(s, n[0]) &&
+      if (n[0].opcode == op_imm && guard_5(s, n[1]) && guard_11(s, n[0]) &&
           !(0x3f8ull < sext((n[0].value & 0xffffffffull), 32))) {
         return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_2(s, n[0]), 32)}, {n});
       }
       break;
     case op_or:
       if (n[1].opcode == op_imm && !(0x3f8ull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_9(s, n[1]) && guard_4(s, n[0]) && guard_2(s, n, n[0], n[1])) {
+          guard_11(s, n[1]) && guard_5(s, n[0]) && guard_3(s, n, n[0], n[1])) {
         return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_2(s, n[1]), 32)}, {n});
       }
       break;
     case op_imm:
-      if (!(0x3f8ull < sext((n.value & 0xffffffffull), 32)) && guard_9(s, n)) {
+      if (!(0x3f8ull < sext((n.value & 0xffffffffull), 32)) && guard_11(s, n)) {
         return s.outputs({s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_2(s, n), 32)}, {});
       }
       break;
@@ -12918,7 +13671,7 @@ Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n) {
 // LocalLoadHalves_i64, local-memory.td:46
 // (ld (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_i64{2494, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalLoadHalves_i64{2496, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_LocalLoadHalves_i64(Selector& s, Node& n, Rule rule, Node* n0_c8) {
   return s.choose(n, rule, {(*n0_c8)[0], (*n0_c8)[1], (*n0_c8)[2]}, {(*n0_c8)});
@@ -12927,7 +13680,7 @@ SHARED Node* choose_like_LocalLoadHalves_i64(Selector& s, Node& n, Rule rule, No
 // RegionLoad_i64, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B64 $base, $offset, 1)
-constexpr Rule rule_RegionLoad_i64{2466, inst_DS_READ_B64, do_emit_like_DS_READ_B32};
+constexpr Rule rule_RegionLoad_i64{2468, inst_DS_READ_B64, do_emit_like_DS_READ_B32};
 
 // ScratchScalarBaseLoad_i64, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
@@ -12939,6 +13692,97 @@ constexpr Rule rule_ScratchScalarBaseLoad_i64{1780, inst_SCRATCH_LOAD_DWORDX2_SA
 // => (SCRATCH_LOAD_DWORDX2 $base, $offset)
 constexpr Rule rule_ScratchLoad_i64{1722, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
+Node* match_ld_part_6(Selector& s, Node& n) {
+  Node* n0_c11 = nullptr;
+  Node* n0_c12 = nullptr;
+  Node* n0_c10 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  Node* n0_c7 = nullptr;
+  Node* n0_c8 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  switch (n[0].type) {
+  case vt_i64:
+    if (n.extension() == 0) {
+      if (guard_smrd_load(s, n) && !guard_smrd_load_2(s, n) && !n.divergent &&
+          guard_smrd_load_3(s, n)) {
+        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+            (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i64_Both, n0_c11);
+        }
+        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+            (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i64_Register, n0_c12);
+        }
+        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+            (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i64, n0_c10);
+        }
+      }
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i64, n0_c6);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i64, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          (precondition_5(s, n) || s.unmet(n, refusal_5))) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i64, n0_c4);
+      }
+    }
+    break;
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.extension() == 0) {
+        if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i64, n0_c7);
+        }
+        if (!(n.alignment() < 4ull) &&
+            (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
+          return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_i64, n0_c8);
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 8ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+          (precondition_5(s, n) || s.unmet(n, refusal_5))) {
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_i64, n0_c7);
+      }
+      break;
+    case 5:
+      if (n.extension() == 0) {
+        if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+            (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i64, n0_c14);
+        }
+        if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+          return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i64, n0_c13);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 bool guard_smrd_sextloadi8(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
   return p0.has_memory_type(vt_i16) || (t0 || p0.has_memory_type(vt_i8));
@@ -12947,32 +13791,31 @@ bool guard_smrd_sextloadi8(const Selector& s, const Node& p0) {
 bool guard_smrd_sextloadi8_2(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
   const auto t1 = (t0 || p0.has_memory_type(vt_i8)) ? 1ull : 2ull;
-  const auto t2 = p0.address_space();
-  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t2 == 6ull) || (t2 == 4ull));
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
 }
 
 bool guard_smrd_sextloadi8_3(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
   const auto t1 = (t0 || p0.has_memory_type(vt_i8)) ? 1ull : 2ull;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t2 = p0.address_space();
+  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t2 == 6ull) || (t2 == 4ull));
 }
 
 // ScalarLoad_i16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_i16_Both{2658, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_i16_Both{2660, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_i16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_i16_Register{2659, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_i16_Register{2661, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_i16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U16_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_i16{2660, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_i16{2662, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_i16, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
@@ -12992,17 +13835,17 @@ constexpr Rule rule_FlatLoad_i16{1536, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL
 // Scalar_extloadi8_i16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_extloadi8_i16_Both{2664, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_extloadi8_i16_Both{2666, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_extloadi8_i16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_extloadi8_i16_Register{2665, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_extloadi8_i16_Register{2667, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_extloadi8_i16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_extloadi8_i16{2666, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_extloadi8_i16{2668, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_extloadi8_i16, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
@@ -13022,17 +13865,17 @@ constexpr Rule rule_Flat_extloadi8_i16{1568, inst_FLAT_LOAD_UBYTE, do_emit_like_
 // Scalar_zextloadi8_i16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi8_i16_Both{2673, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_zextloadi8_i16_Both{2675, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_zextloadi8_i16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_zextloadi8_i16_Register{2674, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_zextloadi8_i16_Register{2676, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_zextloadi8_i16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi8_i16{2675, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_zextloadi8_i16{2677, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_zextloadi8_i16, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
@@ -13052,1135 +13895,11 @@ constexpr Rule rule_Flat_zextloadi8_i16{1571, inst_FLAT_LOAD_UBYTE, do_emit_like
 // Scalar_sextloadi8_i16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi8_i16_Both{2682, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_sextloadi8_i16_Both{2684, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_sextloadi8_i16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_sextloadi8_i16_Register{2683, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// Scalar_sextloadi8_i16, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_I8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi8_i16{2684, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBase_sextloadi8_i16, flat-memory.td:11
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_sextloadi8_i16{1690, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// Global_sextloadi8_i16, flat-memory.td:11
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_SBYTE $base, $offset)
-constexpr Rule rule_Global_sextloadi8_i16{1632, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
-
-// Flat_sextloadi8_i16, flat-memory.td:11
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_SBYTE $base, $offset)
-constexpr Rule rule_Flat_sextloadi8_i16{1574, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
-
-Node* match_ld_part_3(Selector& s, Node& n) {
-  Node* n0_c11 = nullptr;
-  Node* n0_c12 = nullptr;
-  Node* n0_c10 = nullptr;
-  Node* n0_c6 = nullptr;
-  Node* n0_c5 = nullptr;
-  Node* n0_c4 = nullptr;
-  switch (n.extension()) {
-  case 0:
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
-        guard_smrd_sextloadi8_2(s, n) && !guard_smrd_sextloadi8_3(s, n) && !n.divergent) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i16_Both, n0_c11);
-      }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i16_Register, n0_c12);
-      }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i16, n0_c10);
-      }
-    }
-    if (guard_load_global(s, n)) {
-      if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i16, n0_c6);
-      }
-      if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i16, n0_c5);
-      }
-    }
-    if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i16, n0_c4);
-    }
-    break;
-  case 1:
-    if (n.has_memory_type(vt_i8)) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
-          guard_smrd_sextloadi8_2(s, n) && !guard_smrd_sextloadi8_3(s, n) && !n.divergent) {
-        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-          return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_extloadi8_i16_Both, n0_c11);
-        }
-        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-          return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_extloadi8_i16_Register, n0_c12);
-        }
-        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-          return choose_like_ScalarLoad_i32(s, n, rule_Scalar_extloadi8_i16, n0_c10);
-        }
-      }
-      if (guard_load_global(s, n)) {
-        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_extloadi8_i16, n0_c6);
-        }
-        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_extloadi8_i16, n0_c5);
-        }
-      }
-      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_extloadi8_i16, n0_c4);
-      }
-    }
-    break;
-  case 3:
-    if (n.has_memory_type(vt_i8)) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
-          guard_smrd_sextloadi8_2(s, n) && !guard_smrd_sextloadi8_3(s, n) && !n.divergent) {
-        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-          return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_zextloadi8_i16_Both, n0_c11);
-        }
-        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-          return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_zextloadi8_i16_Register, n0_c12);
-        }
-        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-          return choose_like_ScalarLoad_i32(s, n, rule_Scalar_zextloadi8_i16, n0_c10);
-        }
-      }
-      if (guard_load_global(s, n)) {
-        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_zextloadi8_i16, n0_c6);
-        }
-        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_zextloadi8_i16, n0_c5);
-        }
-      }
-      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_zextloadi8_i16, n0_c4);
-      }
-    }
-    break;
-  case 2:
-    if (n.has_memory_type(vt_i8)) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
-          guard_smrd_sextloadi8_2(s, n) && !guard_smrd_sextloadi8_3(s, n) && !n.divergent) {
-        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-          return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_sextloadi8_i16_Both, n0_c11);
-        }
-        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-          return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_sextloadi8_i16_Register, n0_c12);
-        }
-        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-          return choose_like_ScalarLoad_i32(s, n, rule_Scalar_sextloadi8_i16, n0_c10);
-        }
-      }
-      if (guard_load_global(s, n)) {
-        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_sextloadi8_i16, n0_c6);
-        }
-        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_sextloadi8_i16, n0_c5);
-        }
-      }
-      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_sextloadi8_i16, n0_c4);
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// LocalLoad_i16, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_U16_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_i16{2430, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchScalarBaseLoad_i16, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_i16{1768, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_i16, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_USHORT $base, $offset)
-constexpr Rule rule_ScratchLoad_i16{1710, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
-
-// Local_extloadi8_i16, local-memory.td:20
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_U8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_extloadi8_i16{2468, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchScalarBase_extloadi8_i16, flat-memory.td:11
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_extloadi8_i16{1800, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// Scratch_extloadi8_i16, flat-memory.td:11
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Scratch_extloadi8_i16{1742, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
-
-// Local_zextloadi8_i16, local-memory.td:20
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_U8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_zextloadi8_i16{2471, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchScalarBase_zextloadi8_i16, flat-memory.td:11
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_zextloadi8_i16{1803, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// Scratch_zextloadi8_i16, flat-memory.td:11
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Scratch_zextloadi8_i16{1745, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
-
-// Local_sextloadi8_i16, local-memory.td:20
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_I8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_sextloadi8_i16{2474, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchScalarBase_sextloadi8_i16, flat-memory.td:11
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_SBYTE_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_sextloadi8_i16{1806, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// Scratch_sextloadi8_i16, flat-memory.td:11
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_SBYTE $base, $offset)
-constexpr Rule rule_Scratch_sextloadi8_i16{1748, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_4(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 4ull;
-  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
-}
-
-bool guard_smrd_load_5(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 4ull;
-  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
-  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-// ScalarLoad_f32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_f32_Both{2607, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_f32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_f32_Register{2608, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_f32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORD_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_f32{2609, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_f32, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_f32{1658, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_f32, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORD $base, $offset)
-constexpr Rule rule_GlobalLoad_f32{1600, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_f32, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORD $base, $offset)
-constexpr Rule rule_FlatLoad_f32{1542, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_f32, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B32_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_f32{2436, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// RegionLoad_f32, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B32 $base, $offset, 1)
-constexpr Rule rule_RegionLoad_f32{2464, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
-
-// ScratchScalarBaseLoad_f32, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_f32{1774, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_f32, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORD $base, $offset)
-constexpr Rule rule_ScratchLoad_f32{1716, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_6(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_f32) || (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16));
-  return p0.has_memory_type(vt_f64) || t0;
-}
-
-bool guard_smrd_load_7(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 8ull;
-  const auto t1 = p0.has_memory_type(vt_f32) ? 4ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
-}
-
-bool guard_smrd_load_8(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 8ull;
-  const auto t2 = p0.has_memory_type(vt_f32) ? 4ull : t1;
-  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-// ScalarLoad_f64_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_f64_Both{2619, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_f64_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_f64_Register{2620, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_f64, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_f64{2621, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_f64, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_f64{1666, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_f64, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_GlobalLoad_f64{1608, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_f64, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_FlatLoad_f64{1550, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_f64, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B64_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_f64{2444, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoadHalves_f64, local-memory.td:46
-// (ld (DS64Bit4ByteAligned $base, $first, $second))
-// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_f64{2496, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScratchScalarBaseLoad_f64, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_f64{1782, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_f64, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_ScratchLoad_f64{1724, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_9(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return (!(p0.divergent || (p0.alignment() < 2ull)) && (t0 == 1ull)) ? t1 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-// ScalarLoad_f16_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_f16_Both{2661, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_f16_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_f16_Register{2662, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_f16, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_U16_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_f16{2663, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_f16, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_f16{1654, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_f16, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_USHORT $base, $offset)
-constexpr Rule rule_GlobalLoad_f16{1596, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_f16, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_USHORT $base, $offset)
-constexpr Rule rule_FlatLoad_f16{1538, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_f16, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_U16_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_f16{2432, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchScalarBaseLoad_f16, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_f16{1770, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_f16, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_USHORT $base, $offset)
-constexpr Rule rule_ScratchLoad_f16{1712, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_10(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 4ull);
-  const auto t1 = p0.address_space();
-  const auto t2 = !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull))) && (t1 == 1ull);
-  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t2 ? t3 : ((t1 == 6ull) || (t1 == 4ull));
-}
-
-bool guard_smrd_load_11(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 4ull);
-  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
-}
-
-// ScalarLoad_v2i16_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i16_Both{2610, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v2i16_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2i16_Register{2611, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v2i16, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORD_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i16{2612, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v2i16, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2i16{1660, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v2i16, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORD $base, $offset)
-constexpr Rule rule_GlobalLoad_v2i16{1602, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v2i16, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORD $base, $offset)
-constexpr Rule rule_FlatLoad_v2i16{1544, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v2i16, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B32_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2i16{2438, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchScalarBaseLoad_v2i16, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2i16{1776, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v2i16, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORD $base, $offset)
-constexpr Rule rule_ScratchLoad_v2i16{1718, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_12(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
-  return t0 || p0.has_memory_type(vt_v2i32);
-}
-
-bool guard_smrd_load_13(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull);
-  const auto t1 = p0.has_memory_type(vt_v2i16) ? 4ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
-}
-
-bool guard_smrd_load_14(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull);
-  const auto t2 = p0.has_memory_type(vt_v2i16) ? 4ull : t1;
-  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-// ScalarLoad_v2i32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i32_Both{2622, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v2i32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2i32_Register{2623, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v2i32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i32{2624, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v2i32, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2i32{1668, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v2i32, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_GlobalLoad_v2i32{1610, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v2i32, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_FlatLoad_v2i32{1552, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v2i32, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B64_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2i32{2446, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoadHalves_v2i32, local-memory.td:46
-// (ld (DS64Bit4ByteAligned $base, $first, $second))
-// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v2i32{2498, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScratchScalarBaseLoad_v2i32, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2i32{1784, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v2i32, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_ScratchLoad_v2i32{1726, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_15(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v4i8) || p0.has_memory_type(vt_v4i1)) || p0.has_memory_type(vt_v4i16);
-  return t0 || p0.has_memory_type(vt_v4i32);
-}
-
-bool guard_smrd_load_16(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v4i8) ? 4ull : (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull);
-  const auto t1 = p0.has_memory_type(vt_v4i16) ? 8ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
-}
-
-bool guard_smrd_load_17(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v4i8) ? 4ull : (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull);
-  const auto t1 = p0.has_memory_type(vt_v4i16) ? 8ull : t0;
-  const auto t2 = p0.address_space();
-  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t2 == 6ull) || (t2 == 4ull));
-}
-
-// ScalarLoad_v4i32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v4i32_Both{2628, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v4i32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v4i32_Register{2629, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v4i32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v4i32{2630, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v4i32, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v4i32{1676, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v4i32, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_GlobalLoad_v4i32{1618, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v4i32, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_FlatLoad_v4i32{1560, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v4i32, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B128_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v4i32{2454, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_10(const Selector& s, const Node& p0) {
-  return (sext((p0.value & 0xffffffffull), 32) & 7ull) == 0ull;
-}
-
-u64 immediate_3(const Selector& s, const Node& p0) {
-  return (((p0.value & 0xffffffffull) >> 3ull) + 1ull) & 0xffffffffull;
-}
-
-Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    switch (n.opcode) {
-    case op_add:
-      if (n[1].opcode == op_imm && !(0x7f0ull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_10(s, n[1]) && guard_4(s, n[0])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n[1]), 32)}, {n});
-      }
-      if (n[0].opcode == op_imm && guard_4(s, n[1]) &&
-          !(0x7f0ull < sext((n[0].value & 0xffffffffull), 32)) && guard_10(s, n[0])) {
-        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n[0]), 32)}, {n});
-      }
-      break;
-    case op_or:
-      if (n[1].opcode == op_imm && !(0x7f0ull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_10(s, n[1]) && guard_4(s, n[0]) && guard_2(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n[1]), 32)}, {n});
-      }
-      break;
-    case op_imm:
-      if (!(0x7f0ull < sext((n.value & 0xffffffffull), 32)) && guard_10(s, n)) {
-        return s.outputs({s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n), 32)}, {});
-      }
-      break;
-    default:
-      break;
-    }
-    return s.outputs({n, s.fixed(0), s.fixed(2)}, {});
-  }
-  return nullptr;
-}
-
-// LocalLoadHalves_v4i32, local-memory.td:46
-// (ld (DS128Bit8ByteAligned $base, $first, $second))
-// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v4i32{2502, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-SHARED Node* choose_like_LocalLoadHalves_v4i32(Selector& s, Node& n, Rule rule, Node* n0_c9) {
-  return s.choose(n, rule, {(*n0_c9)[0], (*n0_c9)[1], (*n0_c9)[2]}, {(*n0_c9)});
-}
-
-// ScratchScalarBaseLoad_v4i32, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v4i32{1792, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v4i32, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_ScratchLoad_v4i32{1734, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_18(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
-  return p0.has_memory_type(vt_v2i64) || (t0 || p0.has_memory_type(vt_v2i32));
-}
-
-bool guard_smrd_load_19(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull);
-  const auto t1 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull : t0);
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
-}
-
-bool guard_smrd_load_20(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull);
-  const auto t1 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull : t0);
-  const auto t2 = p0.address_space();
-  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t2 == 6ull) || (t2 == 4ull));
-}
-
-// ScalarLoad_v2i64_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i64_Both{2634, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v2i64_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2i64_Register{2635, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v2i64, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i64{2636, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v2i64, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2i64{1680, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v2i64, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_GlobalLoad_v2i64{1622, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v2i64, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_FlatLoad_v2i64{1564, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v2i64, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B128_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2i64{2458, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoadHalves_v2i64, local-memory.td:46
-// (ld (DS128Bit8ByteAligned $base, $first, $second))
-// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v2i64{2506, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScratchScalarBaseLoad_v2i64, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2i64{1796, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v2i64, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_ScratchLoad_v2i64{1738, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_21(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v8i8) || p0.has_memory_type(vt_v8i1)) || p0.has_memory_type(vt_v8i16);
-  return t0 || p0.has_memory_type(vt_v8i32);
-}
-
-bool guard_smrd_load_22(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v8i8) ? 8ull : (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull);
-  const auto t1 = p0.has_memory_type(vt_v8i16) ? 16ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
-}
-
-bool guard_smrd_load_23(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = p0.has_memory_type(vt_v8i8) ? 8ull : (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull);
-  const auto t2 = p0.has_memory_type(vt_v8i16) ? 16ull : t1;
-  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-// ScalarLoad_v8i32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v8i32_Both{2640, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v8i32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v8i32_Register{2641, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v8i32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX8_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v8i32{2642, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_24(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v16i1) || p0.has_memory_type(vt_v16i8)) || p0.has_memory_type(vt_v16i16);
-  return p0.has_memory_type(vt_v16i32) || t0;
-}
-
-bool guard_smrd_load_25(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = p0.has_memory_type(vt_v16i8) ? 16ull : (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull);
-  const auto t2 = p0.has_memory_type(vt_v16i16) ? 32ull : t1;
-  const auto t3 = (t0 == 1ull) && !((p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)) || p0.divergent);
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-bool guard_smrd_load_26(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v16i8) ? 16ull : (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull);
-  const auto t1 = p0.has_memory_type(vt_v16i16) ? 32ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
-}
-
-// ScalarLoad_v16i32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v16i32_Both{2646, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v16i32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v16i32_Register{2647, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v16i32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX16_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v16i32{2648, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_27(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v3i16) || (p0.has_memory_type(vt_v3i8) || p0.has_memory_type(vt_v3i1));
-  return p0.has_memory_type(vt_v3i32) || t0;
-}
-
-bool guard_smrd_load_28(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v3i8) ? 3ull : (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull);
-  const auto t1 = p0.has_memory_type(vt_v3i16) ? 6ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
-}
-
-bool guard_smrd_load_29(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = p0.has_memory_type(vt_v3i8) ? 3ull : (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull);
-  const auto t2 = p0.has_memory_type(vt_v3i16) ? 6ull : t1;
-  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-// ScalarLoad_v3i32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v3i32_Both{2652, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v3i32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v3i32_Register{2653, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v3i32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX3_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v3i32{2654, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v3i32, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORDX3_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v3i32{1672, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v3i32, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORDX3 $base, $offset)
-constexpr Rule rule_GlobalLoad_v3i32{1614, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v3i32, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORDX3 $base, $offset)
-constexpr Rule rule_FlatLoad_v3i32{1556, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v3i32, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B96_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v3i32{2450, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchScalarBaseLoad_v3i32, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORDX3_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v3i32{1788, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v3i32, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORDX3 $base, $offset)
-constexpr Rule rule_ScratchLoad_v3i32{1730, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_30(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return (!(p0.divergent || (p0.alignment() < 4ull)) && (t0 == 1ull)) ? t1 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-// ScalarLoad_v2f16_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f16_Both{2613, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v2f16_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2f16_Register{2614, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v2f16, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORD_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f16{2615, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v2f16, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2f16{1662, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v2f16, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORD $base, $offset)
-constexpr Rule rule_GlobalLoad_v2f16{1604, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v2f16, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORD $base, $offset)
-constexpr Rule rule_FlatLoad_v2f16{1546, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v2f16, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B32_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2f16{2440, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchScalarBaseLoad_v2f16, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2f16{1778, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v2f16, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORD $base, $offset)
-constexpr Rule rule_ScratchLoad_v2f16{1720, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_31(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 8ull;
-  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
-}
-
-bool guard_smrd_load_32(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 8ull;
-  const auto t1 = p0.address_space();
-  const auto t2 = !((p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)) || p0.divergent) && (t1 == 1ull);
-  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t2 ? t3 : ((t1 == 6ull) || (t1 == 4ull));
-}
-
-// ScalarLoad_v2f32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f32_Both{2625, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v2f32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2f32_Register{2626, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v2f32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f32{2627, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v2f32, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2f32{1670, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v2f32, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_GlobalLoad_v2f32{1612, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v2f32, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_FlatLoad_v2f32{1554, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v2f32, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B64_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2f32{2448, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoadHalves_v2f32, local-memory.td:46
-// (ld (DS64Bit4ByteAligned $base, $first, $second))
-// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v2f32{2500, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScratchScalarBaseLoad_v2f32, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2f32{1786, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v2f32, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_ScratchLoad_v2f32{1728, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_33(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_v4f16) || p0.has_memory_type(vt_v4bf16)) ? 8ull : 16ull;
-  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
-  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-bool guard_smrd_load_34(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v4f16) || p0.has_memory_type(vt_v4bf16)) ? 8ull : 16ull;
-  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
-}
-
-// ScalarLoad_v4f32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v4f32_Both{2631, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v4f32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v4f32_Register{2632, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v4f32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v4f32{2633, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v4f32, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v4f32{1678, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v4f32, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_GlobalLoad_v4f32{1620, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v4f32, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_FlatLoad_v4f32{1562, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v4f32, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B128_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v4f32{2456, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoadHalves_v4f32, local-memory.td:46
-// (ld (DS128Bit8ByteAligned $base, $first, $second))
-// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v4f32{2504, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScratchScalarBaseLoad_v4f32, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v4f32{1794, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v4f32, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_ScratchLoad_v4f32{1736, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_35(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) || p0.has_memory_type(vt_v2f32);
-  return p0.has_memory_type(vt_v2f64) || t0;
-}
-
-bool guard_smrd_load_36(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 16ull;
-  const auto t2 = p0.has_memory_type(vt_v2f32) ? 8ull : t1;
-  const auto t3 = (t0 == 1ull) && !((p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)) || p0.divergent);
-  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-bool guard_smrd_load_37(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 16ull;
-  const auto t1 = p0.has_memory_type(vt_v2f32) ? 8ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
-}
-
-// ScalarLoad_v2f64_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f64_Both{2637, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v2f64_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2f64_Register{2638, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v2f64, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f64{2639, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v2f64, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2f64{1682, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v2f64, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_GlobalLoad_v2f64{1624, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v2f64, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_FlatLoad_v2f64{1566, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v2f64, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B128_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2f64{2460, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoadHalves_v2f64, local-memory.td:46
-// (ld (DS128Bit8ByteAligned $base, $first, $second))
-// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v2f64{2508, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScratchScalarBaseLoad_v2f64, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2f64{1798, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v2f64, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_ScratchLoad_v2f64{1740, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_38(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v8bf16) || p0.has_memory_type(vt_v8f16)) ? 16ull : 32ull;
-  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
-}
-
-bool guard_smrd_load_39(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_v8bf16) || p0.has_memory_type(vt_v8f16)) ? 16ull : 32ull;
-  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
-  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-// ScalarLoad_v8f32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v8f32_Both{2643, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v8f32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v8f32_Register{2644, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v8f32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX8_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v8f32{2645, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_40(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_v16f16) || p0.has_memory_type(vt_v16bf16)) ? 32ull : 64ull;
-  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
-  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-bool guard_smrd_load_41(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v16f16) || p0.has_memory_type(vt_v16bf16)) ? 32ull : 64ull;
-  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
-}
-
-// ScalarLoad_v16f32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v16f32_Both{2649, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_sextloadi8_i16_Register{2685, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 }  // namespace patsel

@@ -16,230 +16,77 @@
 
 namespace patsel {
 
-void emit_like_V_EXP_F32_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_MUL_I32_I24_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_GLOBAL_ATOMIC_CMPSWAP(Emitter& e, Node* const* in, Inst last);
-Node* match_ld_part(Selector& s, Node& n);
-Node* match_ld_part_2(Selector& s, Node& n);
-bool guard_smrd_load(const Selector& s, const Node& p0);
-bool guard_smrd_load_2(const Selector& s, const Node& p0);
-bool guard_smrd_load_3(const Selector& s, const Node& p0);
+bool guard_smrd_sextloadi8(const Selector& s, const Node& p0);
+bool guard_smrd_sextloadi8_2(const Selector& s, const Node& p0);
+bool guard_smrd_sextloadi8_3(const Selector& s, const Node& p0);
 Node* match_SMRDSgprImm_i64(Selector& s, Node& n);
-constexpr Rule rule_ScalarLoad_i64_Both{2616, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_i16_Both{2660, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 SHARED Node* choose_like_ScalarLoad_i32_Both(Selector& s, Node& n, Rule rule, Node* n0_c11);
 Node* match_SMRDSgpr_i64(Selector& s, Node& n);
-constexpr Rule rule_ScalarLoad_i64_Register{2617, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_i16_Register{2661, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 SHARED Node* choose_like_ScalarLoad_i32_Register(Selector& s, Node& n, Rule rule, Node* n0_c12);
 Node* match_SMRDImm_i64(Selector& s, Node& n);
-constexpr Rule rule_ScalarLoad_i64{2618, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_i16{2662, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 SHARED Node* choose_like_ScalarLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c10);
 bool guard_load_global(const Selector& s, const Node& p0);
 Node* match_GlobalSAddr_i64(Selector& s, Node& n);
-constexpr Rule rule_GlobalScalarBaseLoad_i64{1664, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_i16{1652, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 SHARED Node* choose_like_GlobalScalarBaseAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c6);
 Node* match_GlobalOffset_i64(Selector& s, Node& n);
-constexpr Rule rule_GlobalLoad_i64{1606, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_i16{1594, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 SHARED Node* choose_like_GlobalAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c5);
 bool guard_load_flat(const Selector& s, const Node& p0);
 Node* match_FlatOffset_i64(Selector& s, Node& n);
-constexpr Rule rule_FlatLoad_i64{1548, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_i16{1536, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 SHARED Node* choose_like_FlatAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c4);
+constexpr Rule rule_Scalar_extloadi8_i16_Both{2666, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_extloadi8_i16_Register{2667, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_extloadi8_i16{2668, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBase_extloadi8_i16{1684, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Global_extloadi8_i16{1626, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_extloadi8_i16{1568, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_zextloadi8_i16_Both{2675, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_zextloadi8_i16_Register{2676, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_zextloadi8_i16{2677, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBase_zextloadi8_i16{1687, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Global_zextloadi8_i16{1629, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_zextloadi8_i16{1571, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_sextloadi8_i16_Both{2684, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_sextloadi8_i16_Register{2685, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 Node* match_DS1Addr1Offset_i32(Selector& s, Node& n);
-constexpr Rule rule_LocalLoad_i64{2442, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+bool precondition_4(const Selector& s, const Node& p0);
 SHARED Node* choose_like_LocalAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c7);
-Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n);
-constexpr Rule rule_LocalLoadHalves_i64{2494, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-SHARED Node* choose_like_LocalLoadHalves_i64(Selector& s, Node& n, Rule rule, Node* n0_c8);
-constexpr Rule rule_RegionLoad_i64{2466, inst_DS_READ_B64, do_emit_like_DS_READ_B32};
 Node* match_ScratchSAddr_i32(Selector& s, Node& n);
-constexpr Rule rule_ScratchScalarBaseLoad_i64{1780, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 SHARED Node* choose_like_ScratchScalarBaseLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c14);
 Node* match_ScratchOffset_i32(Selector& s, Node& n);
-constexpr Rule rule_ScratchLoad_i64{1722, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 SHARED Node* choose_like_ScratchLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c13);
+void emit_like_V_EXP_F32_e64(Emitter& e, Node* const* in, Inst last);
+void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last);
+bool guard_5(const Selector& s, const Node& p0);
+bool guard_3(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
+void emit_like_V_MOV_B32_e32(Emitter& e, Node* const* in, Inst last);
+bool guard_smrd_sextloadi16(const Selector& s, const Node& p0);
+bool guard_smrd_sextloadi16_2(const Selector& s, const Node& p0);
+bool guard_smrd_sextloadi16_3(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_i32_Both{2606, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_i32_Register{2607, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_i32{2608, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_i32{1656, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_i32{1598, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_i32{1540, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+Node* match_ld_part_2(Selector& s, Node& n);
 Node* match_ld_part_3(Selector& s, Node& n);
-constexpr Rule rule_LocalLoad_i16{2430, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchScalarBaseLoad_i16{1768, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_i16{1710, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_Local_extloadi8_i16{2468, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchScalarBase_extloadi8_i16{1800, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_Scratch_extloadi8_i16{1742, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_Local_zextloadi8_i16{2471, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchScalarBase_zextloadi8_i16{1803, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_Scratch_zextloadi8_i16{1745, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_Local_sextloadi8_i16{2474, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchScalarBase_sextloadi8_i16{1806, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_Scratch_sextloadi8_i16{1748, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_4(const Selector& s, const Node& p0);
-bool guard_smrd_load_5(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_f32_Both{2607, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_f32_Register{2608, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_f32{2609, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_f32{1658, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_f32{1600, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_f32{1542, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_f32{2436, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_RegionLoad_f32{2464, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
-constexpr Rule rule_ScratchScalarBaseLoad_f32{1774, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_f32{1716, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_6(const Selector& s, const Node& p0);
-bool guard_smrd_load_7(const Selector& s, const Node& p0);
-bool guard_smrd_load_8(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_f64_Both{2619, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_f64_Register{2620, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_f64{2621, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_f64{1666, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_f64{1608, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_f64{1550, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_f64{2444, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoadHalves_f64{2496, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScratchScalarBaseLoad_f64{1782, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_f64{1724, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_9(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_f16_Both{2661, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_f16_Register{2662, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_f16{2663, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_f16{1654, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_f16{1596, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_f16{1538, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_f16{2432, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchScalarBaseLoad_f16{1770, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_f16{1712, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_10(const Selector& s, const Node& p0);
-bool guard_smrd_load_11(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v2i16_Both{2610, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v2i16_Register{2611, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v2i16{2612, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_v2i16{1660, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_v2i16{1602, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_v2i16{1544, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_v2i16{2438, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchScalarBaseLoad_v2i16{1776, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_v2i16{1718, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_12(const Selector& s, const Node& p0);
-bool guard_smrd_load_13(const Selector& s, const Node& p0);
-bool guard_smrd_load_14(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v2i32_Both{2622, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v2i32_Register{2623, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v2i32{2624, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_v2i32{1668, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_v2i32{1610, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_v2i32{1552, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_v2i32{2446, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoadHalves_v2i32{2498, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScratchScalarBaseLoad_v2i32{1784, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_v2i32{1726, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_15(const Selector& s, const Node& p0);
-bool guard_smrd_load_16(const Selector& s, const Node& p0);
-bool guard_smrd_load_17(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v4i32_Both{2628, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v4i32_Register{2629, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v4i32{2630, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_v4i32{1676, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_v4i32{1618, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_v4i32{1560, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_v4i32{2454, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n);
-constexpr Rule rule_LocalLoadHalves_v4i32{2502, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-SHARED Node* choose_like_LocalLoadHalves_v4i32(Selector& s, Node& n, Rule rule, Node* n0_c9);
-constexpr Rule rule_ScratchScalarBaseLoad_v4i32{1792, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_v4i32{1734, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_18(const Selector& s, const Node& p0);
-bool guard_smrd_load_19(const Selector& s, const Node& p0);
-bool guard_smrd_load_20(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v2i64_Both{2634, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v2i64_Register{2635, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v2i64{2636, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_v2i64{1680, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_v2i64{1622, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_v2i64{1564, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_v2i64{2458, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoadHalves_v2i64{2506, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScratchScalarBaseLoad_v2i64{1796, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_v2i64{1738, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_21(const Selector& s, const Node& p0);
-bool guard_smrd_load_22(const Selector& s, const Node& p0);
-bool guard_smrd_load_23(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v8i32_Both{2640, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v8i32_Register{2641, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v8i32{2642, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_24(const Selector& s, const Node& p0);
-bool guard_smrd_load_25(const Selector& s, const Node& p0);
-bool guard_smrd_load_26(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v16i32_Both{2646, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v16i32_Register{2647, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v16i32{2648, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_27(const Selector& s, const Node& p0);
-bool guard_smrd_load_28(const Selector& s, const Node& p0);
-bool guard_smrd_load_29(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v3i32_Both{2652, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v3i32_Register{2653, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v3i32{2654, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_v3i32{1672, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_v3i32{1614, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_v3i32{1556, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_v3i32{2450, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchScalarBaseLoad_v3i32{1788, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_v3i32{1730, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_30(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v2f16_Both{2613, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v2f16_Register{2614, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v2f16{2615, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_v2f16{1662, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_v2f16{1604, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_v2f16{1546, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_v2f16{2440, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchScalarBaseLoad_v2f16{1778, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_v2f16{1720, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_31(const Selector& s, const Node& p0);
-bool guard_smrd_load_32(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v2f32_Both{2625, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v2f32_Register{2626, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v2f32{2627, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_v2f32{1670, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_v2f32{1612, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_v2f32{1554, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_v2f32{2448, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoadHalves_v2f32{2500, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScratchScalarBaseLoad_v2f32{1786, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_v2f32{1728, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_33(const Selector& s, const Node& p0);
-bool guard_smrd_load_34(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v4f32_Both{2631, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v4f32_Register{2632, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v4f32{2633, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_v4f32{1678, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_v4f32{1620, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_v4f32{1562, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_v4f32{2456, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoadHalves_v4f32{2504, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScratchScalarBaseLoad_v4f32{1794, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_v4f32{1736, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_35(const Selector& s, const Node& p0);
-bool guard_smrd_load_36(const Selector& s, const Node& p0);
-bool guard_smrd_load_37(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v2f64_Both{2637, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v2f64_Register{2638, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v2f64{2639, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_GlobalScalarBaseLoad_v2f64{1682, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_GlobalLoad_v2f64{1624, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_FlatLoad_v2f64{1566, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoad_v2f64{2460, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_LocalLoadHalves_v2f64{2508, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScratchScalarBaseLoad_v2f64{1798, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-constexpr Rule rule_ScratchLoad_v2f64{1740, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_38(const Selector& s, const Node& p0);
-bool guard_smrd_load_39(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v8f32_Both{2643, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-constexpr Rule rule_ScalarLoad_v8f32_Register{2644, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-constexpr Rule rule_ScalarLoad_v8f32{2645, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
-bool guard_smrd_load_40(const Selector& s, const Node& p0);
-bool guard_smrd_load_41(const Selector& s, const Node& p0);
-constexpr Rule rule_ScalarLoad_v16f32_Both{2649, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+Node* match_ld_part_4(Selector& s, Node& n);
+Node* match_ld_part_5(Selector& s, Node& n);
+Node* match_ld_part_6(Selector& s, Node& n);
+bool precondition_5(const Selector& s, const Node& p0);
+Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n);
+SHARED Node* choose_like_LocalLoadHalves_i64(Selector& s, Node& n, Rule rule, Node* n0_c8);
 void emit_like_V_MUL_HI_I32_I24_e64(Emitter& e, Node* const* in, Inst last);
 SHARED Node* choose_like_SMul24High(Selector& s, Node& n, Rule rule);
 void emit_like_V_BFE_I32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last);
 SHARED Node* choose_like_FunnelLeftUniform(Selector& s, Node& n, Rule rule);
 void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR(Emitter& e, Node* const* in, Inst last);
 Node* match_VOP3Mods_f32(Selector& s, Node& n);
@@ -265,46 +112,1279 @@ void emit_like_V_CNDMASK_B32_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_4(Emitter& e, Node* const* in, Inst last);
 SHARED Node* choose_like_Local_atomic_load_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c7);
 bool guard_SwizzlePattern(const Selector& s, const Node& p0);
-void emit_like_V_MOV_B32_e32(Emitter& e, Node* const* in, Inst last);
-bool guard_2(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
+
+// Scalar_sextloadi8_i16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_I8_IMM $base, $offset, 0)
+constexpr Rule rule_Scalar_sextloadi8_i16{2686, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBase_sextloadi8_i16, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBase_sextloadi8_i16{1690, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// Global_sextloadi8_i16, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_SBYTE $base, $offset)
+constexpr Rule rule_Global_sextloadi8_i16{1632, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Flat_sextloadi8_i16, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_SBYTE $base, $offset)
+constexpr Rule rule_Flat_sextloadi8_i16{1574, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+Node* match_ld_part_7(Selector& s, Node& n) {
+  Node* n0_c11 = nullptr;
+  Node* n0_c12 = nullptr;
+  Node* n0_c10 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.extension()) {
+  case 0:
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
+        !guard_smrd_sextloadi8_2(s, n) && !n.divergent && guard_smrd_sextloadi8_3(s, n)) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i16_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+          (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i16_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i16, n0_c10);
+      }
+    }
+    if (guard_load_global(s, n)) {
+      if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i16, n0_c6);
+      }
+      if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i16, n0_c5);
+      }
+    }
+    if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i16, n0_c4);
+    }
+    break;
+  case 1:
+    if (n.has_memory_type(vt_i8)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
+          !guard_smrd_sextloadi8_2(s, n) && !n.divergent && guard_smrd_sextloadi8_3(s, n)) {
+        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+            (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_extloadi8_i16_Both, n0_c11);
+        }
+        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+            (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_extloadi8_i16_Register, n0_c12);
+        }
+        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+            (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32(s, n, rule_Scalar_extloadi8_i16, n0_c10);
+        }
+      }
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_extloadi8_i16, n0_c6);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_extloadi8_i16, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_extloadi8_i16, n0_c4);
+      }
+    }
+    break;
+  case 3:
+    if (n.has_memory_type(vt_i8)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
+          !guard_smrd_sextloadi8_2(s, n) && !n.divergent && guard_smrd_sextloadi8_3(s, n)) {
+        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+            (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_zextloadi8_i16_Both, n0_c11);
+        }
+        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+            (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_zextloadi8_i16_Register, n0_c12);
+        }
+        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+            (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32(s, n, rule_Scalar_zextloadi8_i16, n0_c10);
+        }
+      }
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_zextloadi8_i16, n0_c6);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_zextloadi8_i16, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_zextloadi8_i16, n0_c4);
+      }
+    }
+    break;
+  case 2:
+    if (n.has_memory_type(vt_i8)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
+          !guard_smrd_sextloadi8_2(s, n) && !n.divergent && guard_smrd_sextloadi8_3(s, n)) {
+        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+            (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_sextloadi8_i16_Both, n0_c11);
+        }
+        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+            (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_sextloadi8_i16_Register, n0_c12);
+        }
+        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+            (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScalarLoad_i32(s, n, rule_Scalar_sextloadi8_i16, n0_c10);
+        }
+      }
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+            (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_sextloadi8_i16, n0_c6);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_sextloadi8_i16, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_sextloadi8_i16, n0_c4);
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// LocalLoad_i16, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U16_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_i16{2432, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_i16, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_i16{1768, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_i16, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_USHORT $base, $offset)
+constexpr Rule rule_ScratchLoad_i16{1710, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+// Local_extloadi8_i16, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+constexpr Rule rule_Local_extloadi8_i16{2470, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBase_extloadi8_i16, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBase_extloadi8_i16{1800, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// Scratch_extloadi8_i16, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_UBYTE $base, $offset)
+constexpr Rule rule_Scratch_extloadi8_i16{1742, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Local_zextloadi8_i16, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+constexpr Rule rule_Local_zextloadi8_i16{2473, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBase_zextloadi8_i16, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBase_zextloadi8_i16{1803, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// Scratch_zextloadi8_i16, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_UBYTE $base, $offset)
+constexpr Rule rule_Scratch_zextloadi8_i16{1745, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Local_sextloadi8_i16, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_I8_gfx9 $base, $offset, 0)
+constexpr Rule rule_Local_sextloadi8_i16{2476, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBase_sextloadi8_i16, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_SBYTE_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBase_sextloadi8_i16{1806, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// Scratch_sextloadi8_i16, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_SBYTE $base, $offset)
+constexpr Rule rule_Scratch_sextloadi8_i16{1748, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+Node* match_ld_part_8(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  switch (n.extension()) {
+  case 0:
+    switch (n.address_space()) {
+    case 3:
+      if (!(n.alignment() < 2ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i16, n0_c7);
+      }
+      break;
+    case 5:
+      if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+          (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i16, n0_c14);
+      }
+      if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+        return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i16, n0_c13);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case 1:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_extloadi8_i16, n0_c7);
+      }
+      break;
+    case 5:
+      if (n.has_memory_type(vt_i8)) {
+        if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+            (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_extloadi8_i16, n0_c14);
+        }
+        if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+          return choose_like_ScratchLoad_i32(s, n, rule_Scratch_extloadi8_i16, n0_c13);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case 3:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_zextloadi8_i16, n0_c7);
+      }
+      break;
+    case 5:
+      if (n.has_memory_type(vt_i8)) {
+        if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+            (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_zextloadi8_i16, n0_c14);
+        }
+        if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+          return choose_like_ScratchLoad_i32(s, n, rule_Scratch_zextloadi8_i16, n0_c13);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case 2:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_sextloadi8_i16, n0_c7);
+      }
+      break;
+    case 5:
+      if (n.has_memory_type(vt_i8)) {
+        if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+            (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
+          return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_sextloadi8_i16, n0_c14);
+        }
+        if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+          return choose_like_ScratchLoad_i32(s, n, rule_Scratch_sextloadi8_i16, n0_c13);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+bool guard_smrd_load_4(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 4ull;
+  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
+  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_5(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 4ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+// ScalarLoad_f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_f32_Both{2609, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_f32_Register{2610, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORD_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_f32{2611, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_f32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_f32{1658, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_f32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORD $base, $offset)
+constexpr Rule rule_GlobalLoad_f32{1600, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_f32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORD $base, $offset)
+constexpr Rule rule_FlatLoad_f32{1542, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_f32{2438, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// RegionLoad_f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32 $base, $offset, 1)
+constexpr Rule rule_RegionLoad_f32{2466, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
+
+// ScratchScalarBaseLoad_f32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_f32{1774, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_f32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORD $base, $offset)
+constexpr Rule rule_ScratchLoad_f32{1716, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_6(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_f32) || (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16));
+  return p0.has_memory_type(vt_f64) || t0;
+}
+
+bool guard_smrd_load_7(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 8ull;
+  const auto t1 = p0.has_memory_type(vt_f32) ? 4ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_8(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 8ull;
+  const auto t2 = p0.has_memory_type(vt_f32) ? 4ull : t1;
+  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_f64_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_f64_Both{2621, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_f64_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_f64_Register{2622, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_f64, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_f64{2623, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_f64, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_f64{1666, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_f64, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_GlobalLoad_f64{1608, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_f64, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_FlatLoad_f64{1550, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_f64, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B64_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_f64{2446, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_f64, local-memory.td:46
+// (ld (DS64Bit4ByteAligned $base, $first, $second))
+// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_f64{2498, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_f64, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_f64{1782, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_f64, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_ScratchLoad_f64{1724, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_9(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  return (!(p0.divergent || (p0.alignment() < 2ull)) && (t0 == 1ull)) ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_f16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_f16_Both{2663, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_f16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_f16_Register{2664, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_f16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_U16_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_f16{2665, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_f16, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_f16{1654, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_f16, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_USHORT $base, $offset)
+constexpr Rule rule_GlobalLoad_f16{1596, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_f16, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_USHORT $base, $offset)
+constexpr Rule rule_FlatLoad_f16{1538, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_f16, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U16_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_f16{2434, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_f16, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_f16{1770, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_f16, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_USHORT $base, $offset)
+constexpr Rule rule_ScratchLoad_f16{1712, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_10(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 4ull);
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+bool guard_smrd_load_11(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 4ull);
+  const auto t1 = p0.address_space();
+  const auto t2 = !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull))) && (t1 == 1ull);
+  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
+}
+
+// ScalarLoad_v2i16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i16_Both{2612, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2i16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2i16_Register{2613, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2i16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORD_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i16{2614, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2i16, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2i16{1660, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2i16, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORD $base, $offset)
+constexpr Rule rule_GlobalLoad_v2i16{1602, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2i16, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORD $base, $offset)
+constexpr Rule rule_FlatLoad_v2i16{1544, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2i16, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2i16{2440, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_v2i16, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2i16{1776, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2i16, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORD $base, $offset)
+constexpr Rule rule_ScratchLoad_v2i16{1718, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_12(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
+  return t0 || p0.has_memory_type(vt_v2i32);
+}
+
+bool guard_smrd_load_13(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull);
+  const auto t2 = p0.has_memory_type(vt_v2i16) ? 4ull : t1;
+  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_14(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull);
+  const auto t1 = p0.has_memory_type(vt_v2i16) ? 4ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+// ScalarLoad_v2i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i32_Both{2624, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2i32_Register{2625, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i32{2626, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2i32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2i32{1668, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2i32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_GlobalLoad_v2i32{1610, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2i32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_FlatLoad_v2i32{1552, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2i32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B64_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2i32{2448, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v2i32, local-memory.td:46
+// (ld (DS64Bit4ByteAligned $base, $first, $second))
+// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v2i32{2500, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v2i32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2i32{1784, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2i32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_ScratchLoad_v2i32{1726, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_15(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v4i8) || p0.has_memory_type(vt_v4i1)) || p0.has_memory_type(vt_v4i16);
+  return t0 || p0.has_memory_type(vt_v4i32);
+}
+
+bool guard_smrd_load_16(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v4i8) ? 4ull : (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull);
+  const auto t1 = p0.has_memory_type(vt_v4i16) ? 8ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_17(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v4i8) ? 4ull : (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull);
+  const auto t1 = p0.has_memory_type(vt_v4i16) ? 8ull : t0;
+  const auto t2 = p0.address_space();
+  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t2 == 6ull) || (t2 == 4ull));
+}
+
+// ScalarLoad_v4i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v4i32_Both{2630, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v4i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v4i32_Register{2631, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v4i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v4i32{2632, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v4i32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v4i32{1676, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v4i32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_GlobalLoad_v4i32{1618, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v4i32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_FlatLoad_v4i32{1560, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v4i32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B128_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v4i32{2456, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_12(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) & 7ull) == 0ull;
+}
+
+u64 immediate_3(const Selector& s, const Node& p0) {
+  return (((p0.value & 0xffffffffull) >> 3ull) + 1ull) & 0xffffffffull;
+}
+
+Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && !(0x7f0ull < sext((n[1].value & 0xffffffffull), 32)) &&
+          guard_12(s, n[1]) && guard_5(s, n[0])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n[1]), 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && guard_5(s, n[1]) &&
+          !(0x7f0ull < sext((n[0].value & 0xffffffffull), 32)) && guard_12(s, n[0])) {
+        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n[0]), 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && !(0x7f0ull < sext((n[1].value & 0xffffffffull), 32)) &&
+          guard_12(s, n[1]) && guard_5(s, n[0]) && guard_3(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n[1]), 32)}, {n});
+      }
+      break;
+    case op_imm:
+      if (!(0x7f0ull < sext((n.value & 0xffffffffull), 32)) && guard_12(s, n)) {
+        return s.outputs({s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n), 32)}, {});
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.fixed(0), s.fixed(2)}, {});
+  }
+  return nullptr;
+}
+
+// LocalLoadHalves_v4i32, local-memory.td:46
+// (ld (DS128Bit8ByteAligned $base, $first, $second))
+// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v4i32{2504, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_LocalLoadHalves_v4i32(Selector& s, Node& n, Rule rule, Node* n0_c9) {
+  return s.choose(n, rule, {(*n0_c9)[0], (*n0_c9)[1], (*n0_c9)[2]}, {(*n0_c9)});
+}
+
+// ScratchScalarBaseLoad_v4i32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v4i32{1792, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v4i32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_ScratchLoad_v4i32{1734, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_18(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
+  return p0.has_memory_type(vt_v2i64) || (t0 || p0.has_memory_type(vt_v2i32));
+}
+
+bool guard_smrd_load_19(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull);
+  const auto t1 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull : t0);
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_20(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull);
+  const auto t1 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull : t0);
+  const auto t2 = p0.address_space();
+  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t2 == 6ull) || (t2 == 4ull));
+}
+
+// ScalarLoad_v2i64_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i64_Both{2636, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2i64_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2i64_Register{2637, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2i64, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i64{2638, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2i64, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2i64{1680, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2i64, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_GlobalLoad_v2i64{1622, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2i64, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_FlatLoad_v2i64{1564, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2i64, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B128_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2i64{2460, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v2i64, local-memory.td:46
+// (ld (DS128Bit8ByteAligned $base, $first, $second))
+// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v2i64{2508, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v2i64, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2i64{1796, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2i64, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_ScratchLoad_v2i64{1738, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_21(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v8i8) || p0.has_memory_type(vt_v8i1)) || p0.has_memory_type(vt_v8i16);
+  return t0 || p0.has_memory_type(vt_v8i32);
+}
+
+bool guard_smrd_load_22(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = p0.has_memory_type(vt_v8i8) ? 8ull : (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull);
+  const auto t2 = p0.has_memory_type(vt_v8i16) ? 16ull : t1;
+  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_23(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v8i8) ? 8ull : (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull);
+  const auto t1 = p0.has_memory_type(vt_v8i16) ? 16ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+// ScalarLoad_v8i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v8i32_Both{2642, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v8i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v8i32_Register{2643, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v8i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX8_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v8i32{2644, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_24(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v16i1) || p0.has_memory_type(vt_v16i8)) || p0.has_memory_type(vt_v16i16);
+  return p0.has_memory_type(vt_v16i32) || t0;
+}
+
+bool guard_smrd_load_25(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = p0.has_memory_type(vt_v16i8) ? 16ull : (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull);
+  const auto t2 = p0.has_memory_type(vt_v16i16) ? 32ull : t1;
+  const auto t3 = (t0 == 1ull) && !((p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)) || p0.divergent);
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_26(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v16i8) ? 16ull : (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull);
+  const auto t1 = p0.has_memory_type(vt_v16i16) ? 32ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+// ScalarLoad_v16i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v16i32_Both{2648, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v16i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v16i32_Register{2649, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v16i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX16_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v16i32{2650, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_27(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v3i16) || (p0.has_memory_type(vt_v3i8) || p0.has_memory_type(vt_v3i1));
+  return p0.has_memory_type(vt_v3i32) || t0;
+}
+
+bool guard_smrd_load_28(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v3i8) ? 3ull : (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull);
+  const auto t1 = p0.has_memory_type(vt_v3i16) ? 6ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_29(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = p0.has_memory_type(vt_v3i8) ? 3ull : (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull);
+  const auto t2 = p0.has_memory_type(vt_v3i16) ? 6ull : t1;
+  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v3i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v3i32_Both{2654, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v3i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v3i32_Register{2655, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v3i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX3_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v3i32{2656, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v3i32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX3_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v3i32{1672, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v3i32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_GlobalLoad_v3i32{1614, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v3i32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_FlatLoad_v3i32{1556, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v3i32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B96_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v3i32{2452, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_v3i32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX3_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v3i32{1788, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v3i32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_ScratchLoad_v3i32{1730, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_30(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  return (!(p0.divergent || (p0.alignment() < 4ull)) && (t0 == 1ull)) ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v2f16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f16_Both{2615, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2f16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2f16_Register{2616, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2f16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORD_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f16{2617, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2f16, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2f16{1662, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2f16, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORD $base, $offset)
+constexpr Rule rule_GlobalLoad_v2f16{1604, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2f16, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORD $base, $offset)
+constexpr Rule rule_FlatLoad_v2f16{1546, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2f16, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2f16{2442, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_v2f16, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2f16{1778, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2f16, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORD $base, $offset)
+constexpr Rule rule_ScratchLoad_v2f16{1720, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_31(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 8ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+bool guard_smrd_load_32(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 8ull;
+  const auto t1 = p0.address_space();
+  const auto t2 = !((p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)) || p0.divergent) && (t1 == 1ull);
+  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
+}
+
+// ScalarLoad_v2f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f32_Both{2627, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2f32_Register{2628, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f32{2629, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2f32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2f32{1670, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2f32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_GlobalLoad_v2f32{1612, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2f32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_FlatLoad_v2f32{1554, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B64_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2f32{2450, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v2f32, local-memory.td:46
+// (ld (DS64Bit4ByteAligned $base, $first, $second))
+// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v2f32{2502, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v2f32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2f32{1786, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2f32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_ScratchLoad_v2f32{1728, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_33(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v4f16) || p0.has_memory_type(vt_v4bf16)) ? 8ull : 16ull;
+  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
+  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_34(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v4f16) || p0.has_memory_type(vt_v4bf16)) ? 8ull : 16ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+// ScalarLoad_v4f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v4f32_Both{2633, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v4f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v4f32_Register{2634, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v4f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v4f32{2635, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v4f32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v4f32{1678, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v4f32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_GlobalLoad_v4f32{1620, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v4f32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_FlatLoad_v4f32{1562, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v4f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B128_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v4f32{2458, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v4f32, local-memory.td:46
+// (ld (DS128Bit8ByteAligned $base, $first, $second))
+// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v4f32{2506, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v4f32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v4f32{1794, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v4f32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_ScratchLoad_v4f32{1736, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_35(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) || p0.has_memory_type(vt_v2f32);
+  return p0.has_memory_type(vt_v2f64) || t0;
+}
+
+bool guard_smrd_load_36(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 16ull;
+  const auto t2 = p0.has_memory_type(vt_v2f32) ? 8ull : t1;
+  const auto t3 = (t0 == 1ull) && !((p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)) || p0.divergent);
+  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_37(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 16ull;
+  const auto t1 = p0.has_memory_type(vt_v2f32) ? 8ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+// ScalarLoad_v2f64_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f64_Both{2639, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2f64_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2f64_Register{2640, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2f64, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f64{2641, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2f64, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2f64{1682, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2f64, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_GlobalLoad_v2f64{1624, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2f64, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_FlatLoad_v2f64{1566, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2f64, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B128_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2f64{2462, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v2f64, local-memory.td:46
+// (ld (DS128Bit8ByteAligned $base, $first, $second))
+// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v2f64{2510, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v2f64, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2f64{1798, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2f64, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_ScratchLoad_v2f64{1740, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_38(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v8bf16) || p0.has_memory_type(vt_v8f16)) ? 16ull : 32ull;
+  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
+  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_39(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v8bf16) || p0.has_memory_type(vt_v8f16)) ? 16ull : 32ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+// ScalarLoad_v8f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v8f32_Both{2645, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v8f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v8f32_Register{2646, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v8f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX8_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v8f32{2647, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_40(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v16f16) || p0.has_memory_type(vt_v16bf16)) ? 32ull : 64ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+bool guard_smrd_load_41(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v16f16) || p0.has_memory_type(vt_v16bf16)) ? 32ull : 64ull;
+  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
+  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v16f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v16f32_Both{2651, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v16f32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v16f32_Register{2650, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v16f32_Register{2652, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v16f32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX16_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v16f32{2651, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v16f32{2653, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_42(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
-  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
-}
-
-bool guard_smrd_load_43(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
   const auto t1 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
   const auto t2 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)));
-  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
+  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_43(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 // ScalarLoad_v3f32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v3f32_Both{2655, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v3f32_Both{2657, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v3f32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v3f32_Register{2656, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v3f32_Register{2658, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v3f32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX3_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v3f32{2657, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v3f32{2659, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v3f32, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
@@ -324,7 +1404,7 @@ constexpr Rule rule_FlatLoad_v3f32{1558, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_
 // LocalLoad_v3f32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B96_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v3f32{2452, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v3f32{2454, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBaseLoad_v3f32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
@@ -344,184 +1424,76 @@ Node* match_ld(Selector& s, Node& n) {
   Node* n0_c5 = nullptr;
   Node* n0_c4 = nullptr;
   Node* n0_c7 = nullptr;
-  Node* n0_c8 = nullptr;
   Node* n0_c14 = nullptr;
   Node* n0_c13 = nullptr;
+  Node* n0_c8 = nullptr;
   Node* n0_c9 = nullptr;
   switch (n.type) {
   case vt_i32:
     switch (n[0].type) {
     case vt_i64:
-      if (Node* found = match_ld_part(s, n)) return found;
+      switch (n.extension()) {
+      case 0:
+        if (guard_smrd_sextloadi16(s, n) && !n.divergent && !guard_smrd_sextloadi16_2(s, n) &&
+            guard_smrd_sextloadi16_3(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i32, n0_c4);
+        }
+        break;
+      case 1:
+        if (Node* found = match_ld_part_2(s, n)) return found;
+        break;
+      case 3:
+        if (Node* found = match_ld_part_3(s, n)) return found;
+        break;
+      case 2:
+        if (Node* found = match_ld_part_4(s, n)) return found;
+        break;
+      default:
+        break;
+      }
       break;
     case vt_i32:
-      if (Node* found = match_ld_part_2(s, n)) return found;
+      if (Node* found = match_ld_part_5(s, n)) return found;
       break;
     default:
       break;
     }
     break;
   case vt_i64:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (guard_smrd_load(s, n) && !guard_smrd_load_2(s, n) && !n.divergent &&
-            guard_smrd_load_3(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i64_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i64_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i64, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i64, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i64, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i64, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i64, n0_c7);
-          }
-          if (!(n.alignment() < 4ull) &&
-              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_i64, n0_c8);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 8ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_i64, n0_c7);
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i64, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i64, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_ld_part_6(s, n)) return found;
     break;
   case vt_i16:
     switch (n[0].type) {
     case vt_i64:
-      if (Node* found = match_ld_part_3(s, n)) return found;
+      if (Node* found = match_ld_part_7(s, n)) return found;
       break;
     case vt_i32:
-      switch (n.extension()) {
-      case 0:
-        switch (n.address_space()) {
-        case 3:
-          if (!(n.alignment() < 2ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i16, n0_c7);
-          }
-          break;
-        case 5:
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i16, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i16, n0_c13);
-          }
-          break;
-        default:
-          break;
-        }
-        break;
-      case 1:
-        switch (n.address_space()) {
-        case 3:
-          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_extloadi8_i16, n0_c7);
-          }
-          break;
-        case 5:
-          if (n.has_memory_type(vt_i8)) {
-            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_extloadi8_i16, n0_c14);
-            }
-            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_extloadi8_i16, n0_c13);
-            }
-          }
-          break;
-        default:
-          break;
-        }
-        break;
-      case 3:
-        switch (n.address_space()) {
-        case 3:
-          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_zextloadi8_i16, n0_c7);
-          }
-          break;
-        case 5:
-          if (n.has_memory_type(vt_i8)) {
-            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_zextloadi8_i16, n0_c14);
-            }
-            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_zextloadi8_i16, n0_c13);
-            }
-          }
-          break;
-        default:
-          break;
-        }
-        break;
-      case 2:
-        switch (n.address_space()) {
-        case 3:
-          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_sextloadi8_i16, n0_c7);
-          }
-          break;
-        case 5:
-          if (n.has_memory_type(vt_i8)) {
-            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_sextloadi8_i16, n0_c14);
-            }
-            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_sextloadi8_i16, n0_c13);
-            }
-          }
-          break;
-        default:
-          break;
-        }
-        break;
-      default:
-        break;
-      }
+      if (Node* found = match_ld_part_8(s, n)) return found;
       break;
     default:
       break;
@@ -532,19 +1504,25 @@ Node* match_ld(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if ((n.has_memory_type(vt_f32) || (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16))) &&
-            !guard_smrd_load_4(s, n) && !n.divergent && guard_smrd_load_5(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            guard_smrd_load_4(s, n) && !guard_smrd_load_5(s, n) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f32_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f32_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f32, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f32, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -560,19 +1538,22 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f32, n0_c7);
         }
         break;
       case 2:
         if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_f32, n0_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f32, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -594,25 +1575,32 @@ Node* match_ld(Selector& s, Node& n) {
       if (n.extension() == 0) {
         if (guard_smrd_load_6(s, n) && !guard_smrd_load_7(s, n) && !n.divergent &&
             guard_smrd_load_8(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f64_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f64_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f64, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f64, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f64, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f64, n0_c4);
         }
       }
@@ -621,18 +1609,22 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f64, n0_c7);
           }
           if (!(n.alignment() < 4ull) &&
-              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2))) {
             return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_f64, n0_c8);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f64, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -655,18 +1647,24 @@ Node* match_ld(Selector& s, Node& n) {
         if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
             (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16)) &&
             guard_smrd_load_9(s, n) && !(n.alignment() < 2ull) && !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f16_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f16_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f16, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -682,13 +1680,15 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 2ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f16, n0_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -709,19 +1709,25 @@ Node* match_ld(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if ((n.has_memory_type(vt_v2i16) || (n.has_memory_type(vt_v2i8) || n.has_memory_type(vt_v2i1))) &&
-            guard_smrd_load_10(s, n) && !guard_smrd_load_11(s, n) && !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            !guard_smrd_load_10(s, n) && !n.divergent && guard_smrd_load_11(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i16_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i16_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i16, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -737,13 +1743,15 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i16, n0_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -763,27 +1771,34 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (guard_smrd_load_12(s, n) && !guard_smrd_load_13(s, n) && !n.divergent &&
-            guard_smrd_load_14(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        if (guard_smrd_load_12(s, n) && guard_smrd_load_13(s, n) && !guard_smrd_load_14(s, n) &&
+            !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i32_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i32_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i32, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i32, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i32, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i32, n0_c4);
         }
       }
@@ -792,18 +1807,22 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i32, n0_c7);
           }
           if (!(n.alignment() < 4ull) &&
-              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2))) {
             return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_v2i32, n0_c8);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i32, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -825,25 +1844,32 @@ Node* match_ld(Selector& s, Node& n) {
       if (n.extension() == 0) {
         if (guard_smrd_load_15(s, n) && !guard_smrd_load_16(s, n) && !n.divergent &&
             guard_smrd_load_17(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v4i32_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v4i32_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v4i32, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v4i32, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v4i32, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v4i32, n0_c4);
         }
       }
@@ -852,18 +1878,23 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v4i32, n0_c7);
           }
           if (!(n.alignment() < 8ull) &&
-              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v4i32, n0_c9);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v4i32, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -885,25 +1916,32 @@ Node* match_ld(Selector& s, Node& n) {
       if (n.extension() == 0) {
         if (guard_smrd_load_18(s, n) && !guard_smrd_load_19(s, n) && !n.divergent &&
             guard_smrd_load_20(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i64_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i64_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i64, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i64, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i64, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i64, n0_c4);
         }
       }
@@ -912,18 +1950,23 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i64, n0_c7);
           }
           if (!(n.alignment() < 8ull) &&
-              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v2i64, n0_c9);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i64, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -941,14 +1984,19 @@ Node* match_ld(Selector& s, Node& n) {
     break;
   case vt_v8i32:
     if (n[0].type == vt_i64 && n.extension() == 0 && guard_smrd_load_21(s, n) &&
-        !guard_smrd_load_22(s, n) && !n.divergent && guard_smrd_load_23(s, n)) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        guard_smrd_load_22(s, n) && !guard_smrd_load_23(s, n) && !n.divergent) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v8i32_Both, n0_c11);
       }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+          (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v8i32_Register, n0_c12);
       }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v8i32, n0_c10);
       }
     }
@@ -956,13 +2004,18 @@ Node* match_ld(Selector& s, Node& n) {
   case vt_v16i32:
     if (n[0].type == vt_i64 && n.extension() == 0 && guard_smrd_load_24(s, n) &&
         guard_smrd_load_25(s, n) && !guard_smrd_load_26(s, n) && !n.divergent) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v16i32_Both, n0_c11);
       }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+          (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v16i32_Register, n0_c12);
       }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v16i32, n0_c10);
       }
     }
@@ -973,25 +2026,32 @@ Node* match_ld(Selector& s, Node& n) {
       if (n.extension() == 0) {
         if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) && guard_smrd_load_27(s, n) &&
             !guard_smrd_load_28(s, n) && !n.divergent && guard_smrd_load_29(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v3i32_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v3i32_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v3i32, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v3i32, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v3i32, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v3i32, n0_c4);
         }
       }
@@ -1000,13 +2060,16 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v3i32, n0_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v3i32, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1027,19 +2090,25 @@ Node* match_ld(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if ((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) &&
-            guard_smrd_load_30(s, n) && !(n.alignment() < 4ull) && !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            !(n.alignment() < 4ull) && !n.divergent && guard_smrd_load_30(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f16_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f16_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f16, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
@@ -1055,13 +2124,15 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f16, n0_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1083,25 +2154,32 @@ Node* match_ld(Selector& s, Node& n) {
       if (n.extension() == 0) {
         if (((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) || n.has_memory_type(vt_v2f32)) &&
             !guard_smrd_load_31(s, n) && !n.divergent && guard_smrd_load_32(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f32_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f32_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f32, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f32, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f32, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f32, n0_c4);
         }
       }
@@ -1110,18 +2188,22 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f32, n0_c7);
           }
           if (!(n.alignment() < 4ull) &&
-              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2))) {
             return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_v2f32, n0_c8);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f32, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1143,25 +2225,32 @@ Node* match_ld(Selector& s, Node& n) {
       if (n.extension() == 0) {
         if (((n.has_memory_type(vt_v4f16) || n.has_memory_type(vt_v4bf16)) || n.has_memory_type(vt_v4f32)) &&
             guard_smrd_load_33(s, n) && !guard_smrd_load_34(s, n) && !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v4f32_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v4f32_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v4f32, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v4f32, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v4f32, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v4f32, n0_c4);
         }
       }
@@ -1170,18 +2259,23 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v4f32, n0_c7);
           }
           if (!(n.alignment() < 8ull) &&
-              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v4f32, n0_c9);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v4f32, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1203,25 +2297,32 @@ Node* match_ld(Selector& s, Node& n) {
       if (n.extension() == 0) {
         if (guard_smrd_load_35(s, n) && guard_smrd_load_36(s, n) && !guard_smrd_load_37(s, n) &&
             !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f64_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f64_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f64, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f64, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f64, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f64, n0_c4);
         }
       }
@@ -1230,18 +2331,23 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f64, n0_c7);
           }
           if (!(n.alignment() < 8ull) &&
-              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v2f64, n0_c9);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f64, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1260,14 +2366,19 @@ Node* match_ld(Selector& s, Node& n) {
   case vt_v8f32:
     if (n[0].type == vt_i64 && n.extension() == 0 &&
         ((n.has_memory_type(vt_v8bf16) || n.has_memory_type(vt_v8f16)) || n.has_memory_type(vt_v8f32)) &&
-        !guard_smrd_load_38(s, n) && !n.divergent && guard_smrd_load_39(s, n)) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        guard_smrd_load_38(s, n) && !guard_smrd_load_39(s, n) && !n.divergent) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v8f32_Both, n0_c11);
       }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+          (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v8f32_Register, n0_c12);
       }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v8f32, n0_c10);
       }
     }
@@ -1275,14 +2386,19 @@ Node* match_ld(Selector& s, Node& n) {
   case vt_v16f32:
     if (n[0].type == vt_i64 && n.extension() == 0 &&
         ((n.has_memory_type(vt_v16f16) || n.has_memory_type(vt_v16bf16)) || n.has_memory_type(vt_v16f32)) &&
-        guard_smrd_load_40(s, n) && !guard_smrd_load_41(s, n) && !n.divergent) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        !guard_smrd_load_40(s, n) && !n.divergent && guard_smrd_load_41(s, n)) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v16f32_Both, n0_c11);
       }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+          (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v16f32_Register, n0_c12);
       }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+          (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v16f32, n0_c10);
       }
     }
@@ -1293,26 +2409,33 @@ Node* match_ld(Selector& s, Node& n) {
       if (n.extension() == 0) {
         if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) &&
             (n.has_memory_type(vt_v3f32) || (n.has_memory_type(vt_v3f16) || n.has_memory_type(vt_v3bf16))) &&
-            !guard_smrd_load_42(s, n) && !n.divergent && guard_smrd_load_43(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            guard_smrd_load_42(s, n) && !guard_smrd_load_43(s, n) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c11)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c11)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v3f32_Both, n0_c11);
           }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c12)[0].divergent || s.unmet(n, refusal_1)) &&
+              (!(*n0_c12)[1].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v3f32_Register, n0_c12);
           }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr &&
+              (!(*n0_c10)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v3f32, n0_c10);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+              (!(*n0_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v3f32, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
             return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v3f32, n0_c5);
           }
         }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v3f32, n0_c4);
         }
       }
@@ -1321,13 +2444,16 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v3f32, n0_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
+              (!(*n0_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v3f32, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
@@ -1458,7 +2584,7 @@ void emit_like_V_BFI_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // Sha256Ma, sha256.td:18
 // (or (and $x, $z), (and $y, (or $x, $z)))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-constexpr Rule rule_Sha256Ma{2693, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
+constexpr Rule rule_Sha256Ma{2695, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
 
 Node* match_or_part(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
@@ -1555,14 +2681,14 @@ Node* match_or_part(Selector& s, Node& n) {
 // OrDivergent, logic.td:6
 // (or $a, $b)
 // => (V_OR_B32_e64 $a, $b)
-constexpr Rule rule_OrDivergent{2523, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrDivergent{2525, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrUniform, logic.td:5
 // (or $a, $b)
 // => (S_OR_B32 $a, $b)
-constexpr Rule rule_OrUniform{2522, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform{2524, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-void emit_like_REG_SEQUENCE_22(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_23(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_x = in[0]->operand, &in_y = in[1]->operand, &in_z = in[2]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub0);
@@ -1578,9 +2704,9 @@ void emit_like_REG_SEQUENCE_22(Emitter& e, Node* const* in, Inst last) {
 // Bfi64, bfi.td:9
 // (or (and $y, $x), (and $z, (xor $x, -1)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Bfi64{411, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
+constexpr Rule rule_Bfi64{411, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
 
-void emit_like_REG_SEQUENCE_23(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_24(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_x = in[0]->operand, &in_y = in[1]->operand, &in_z = in[2]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub0);
@@ -1598,7 +2724,7 @@ void emit_like_REG_SEQUENCE_23(Emitter& e, Node* const* in, Inst last) {
 // Sha512Ma, sha256.td:18
 // (or (and $x, $z), (and $y, (or $x, $z)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-constexpr Rule rule_Sha512Ma{2697, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
+constexpr Rule rule_Sha512Ma{2699, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_24};
 
 Node* match_or_part_2(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
@@ -1692,7 +2818,7 @@ Node* match_or_part_2(Selector& s, Node& n) {
   return nullptr;
 }
 
-void emit_like_REG_SEQUENCE_24(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub0);
@@ -1706,52 +2832,52 @@ void emit_like_REG_SEQUENCE_24(Emitter& e, Node* const* in, Inst last) {
 // OrDivergent64, logic.td:8
 // (or $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_OrDivergent64{2525, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_24};
+constexpr Rule rule_OrDivergent64{2527, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
 
 // OrUniform64, logic.td:7
 // (or $a, $b)
 // => (S_OR_B64 $a, $b)
-constexpr Rule rule_OrUniform64{2524, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform64{2526, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrDivergent_i16, logic.td:12
 // (or $a, $b)
 // => (V_OR_B32_e64 $a, $b)
-constexpr Rule rule_OrDivergent_i16{2527, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrDivergent_i16{2529, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrUniform_i16, logic.td:11
 // (or $a, $b)
 // => (S_OR_B32 $a, $b)
-constexpr Rule rule_OrUniform_i16{2526, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform_i16{2528, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrMask, logic.td:19
 // (or $a, $b)
 // => (S_OR_B64 $a, $b)
-constexpr Rule rule_OrMask{2532, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrMask{2534, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrMask32, logic.td:21
 // (or $a, $b)
 // => (S_OR_B32 $a, $b)
-constexpr Rule rule_OrMask32{2533, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrMask32{2535, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrDivergent_v2i16, logic.td:12
 // (or $a, $b)
 // => (V_OR_B32_e64 $a, $b)
-constexpr Rule rule_OrDivergent_v2i16{2529, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrDivergent_v2i16{2531, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrUniform_v2i16, logic.td:11
 // (or $a, $b)
 // => (S_OR_B32 $a, $b)
-constexpr Rule rule_OrUniform_v2i16{2528, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform_v2i16{2530, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrDivergent_v2i32, logic.td:15
 // (or $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_OrDivergent_v2i32{2531, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_24};
+constexpr Rule rule_OrDivergent_v2i32{2533, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
 
 // OrUniform_v2i32, logic.td:14
 // (or $a, $b)
 // => (S_OR_B64 $a, $b)
-constexpr Rule rule_OrUniform_v2i32{2530, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform_v2i32{2532, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_or(Selector& s, Node& n) {
   switch (n.type) {
@@ -1840,7 +2966,7 @@ void emit_like_V_ALIGNBIT_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // RotateLeftDivergent, rotates.td:5
 // (rotl $a, $n)
 // => (V_ALIGNBIT_B32_e64 $a, $a, (V_SUB_U32_e64 0, $n))
-constexpr Rule rule_RotateLeftDivergent{2597, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_2};
+constexpr Rule rule_RotateLeftDivergent{2599, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_2};
 
 void emit_like_EXTRACT_SUBREG_21(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_n = in[1]->operand;
@@ -1853,7 +2979,7 @@ void emit_like_EXTRACT_SUBREG_21(Emitter& e, Node* const* in, Inst last) {
 // RotateLeftUniform, rotates.td:22
 // (rotl $a, $n)
 // => (EXTRACT_SUBREG (S_LSHL_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub1)
-constexpr Rule rule_RotateLeftUniform{2601, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_21};
+constexpr Rule rule_RotateLeftUniform{2603, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_21};
 
 Node* match_rotl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
@@ -1874,7 +3000,7 @@ void emit_like_V_ALIGNBIT_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // RotateRightDivergent, rotates.td:4
 // (rotr $a, $n)
 // => (V_ALIGNBIT_B32_e64 $a, $a, $n)
-constexpr Rule rule_RotateRightDivergent{2596, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_3};
+constexpr Rule rule_RotateRightDivergent{2598, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_3};
 
 void emit_like_EXTRACT_SUBREG_22(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_n = in[1]->operand;
@@ -1887,7 +3013,7 @@ void emit_like_EXTRACT_SUBREG_22(Emitter& e, Node* const* in, Inst last) {
 // RotateRightUniform, rotates.td:21
 // (rotr $a, $n)
 // => (EXTRACT_SUBREG (S_LSHR_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub0)
-constexpr Rule rule_RotateRightUniform{2600, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_22};
+constexpr Rule rule_RotateRightUniform{2602, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_22};
 
 Node* match_rotr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
@@ -1921,7 +3047,7 @@ SHARED Node* choose_like_SelectUniform_i16(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[2]}, {}, {{sym_SCC, n[0]}});
 }
 
-void emit_like_V_CNDMASK_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
+void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_b = in[0]->operand, &in_a = in[1]->operand, &in_mask = in[2]->operand;
   e.emit(last, 0, in_b, 0, in_a, in_mask);
 }
@@ -1929,7 +3055,7 @@ void emit_like_V_CNDMASK_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // Select_i16, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_i16{1260, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_i16{1260, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
 
 SHARED Node* choose_like_Select_i16(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[2], n[1], n[0]});
@@ -1943,14 +3069,14 @@ constexpr Rule rule_SelectUniform_i32{1272, inst_S_CSELECT_B32, do_emit_like_V_M
 // Select_i32, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_i32{1262, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_i32{1262, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
 
 // SelectUniform_i64, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B64 $a, $b)
 constexpr Rule rule_SelectUniform_i64{1276, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_b = in[0]->operand, &in_a = in[1]->operand, &in_mask = in[2]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
@@ -1964,7 +3090,7 @@ void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last) {
 // Select_i64, compare.td:30
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_i64{1266, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+constexpr Rule rule_Select_i64{1266, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_26};
 
 void emit_like_S_OR_B64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_mask = in[1]->operand, &in_b = in[2]->operand;
@@ -1998,7 +3124,7 @@ constexpr Rule rule_SelectUniform_f16{1271, inst_S_CSELECT_B32, do_emit_like_V_M
 // Select_f16, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_f16{1261, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_f16{1261, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
 
 // SelectUniform_f32, compare.td:35
 // (select SCC, $a, $b)
@@ -2008,7 +3134,7 @@ constexpr Rule rule_SelectUniform_f32{1273, inst_S_CSELECT_B32, do_emit_like_V_M
 // Select_f32, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_f32{1263, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_f32{1263, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
 
 // SelectUniform_f64, compare.td:35
 // (select SCC, $a, $b)
@@ -2018,7 +3144,7 @@ constexpr Rule rule_SelectUniform_f64{1277, inst_S_CSELECT_B64, do_emit_like_V_M
 // Select_f64, compare.td:30
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_f64{1267, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+constexpr Rule rule_Select_f64{1267, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_26};
 
 // SelectUniform_v2i16, compare.td:35
 // (select SCC, $a, $b)
@@ -2028,7 +3154,7 @@ constexpr Rule rule_SelectUniform_v2i16{1274, inst_S_CSELECT_B32, do_emit_like_V
 // Select_v2i16, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_v2i16{1264, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_v2i16{1264, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
 
 // SelectUniform_v2i32, compare.td:35
 // (select SCC, $a, $b)
@@ -2038,7 +3164,7 @@ constexpr Rule rule_SelectUniform_v2i32{1278, inst_S_CSELECT_B64, do_emit_like_V
 // Select_v2i32, compare.td:30
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_v2i32{1268, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+constexpr Rule rule_Select_v2i32{1268, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_26};
 
 // SelectUniform_v2f16, compare.td:35
 // (select SCC, $a, $b)
@@ -2048,7 +3174,7 @@ constexpr Rule rule_SelectUniform_v2f16{1275, inst_S_CSELECT_B32, do_emit_like_V
 // Select_v2f16, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_v2f16{1265, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_v2f16{1265, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
 
 // SelectUniform_v2f32, compare.td:35
 // (select SCC, $a, $b)
@@ -2058,7 +3184,7 @@ constexpr Rule rule_SelectUniform_v2f32{1279, inst_S_CSELECT_B64, do_emit_like_V
 // Select_v2f32, compare.td:30
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_v2f32{1269, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+constexpr Rule rule_Select_v2f32{1269, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_26};
 
 Node* match_select(Selector& s, Node& n) {
   switch (n.type) {
@@ -2161,42 +3287,42 @@ Node* match_select(Selector& s, Node& n) {
 // OrderedUniform, float-compare.td:10
 // (setcc $a, $b, SETO)
 // => (S_CMP_O_F32 $a, $b)
-constexpr Rule rule_OrderedUniform{1882, inst_S_CMP_O_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedUniform{1884, inst_S_CMP_O_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Ordered_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f32{1880, inst_V_CMP_O_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Ordered_f32{1882, inst_V_CMP_O_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // Ordered_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f64{1881, inst_V_CMP_O_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Ordered_f64{1883, inst_V_CMP_O_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedUniform, float-compare.td:10
 // (setcc $a, $b, SETUO)
 // => (S_CMP_U_F32 $a, $b)
-constexpr Rule rule_UnorderedUniform{1885, inst_S_CMP_U_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedUniform{1887, inst_S_CMP_U_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Unordered_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f32{1883, inst_V_CMP_U_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Unordered_f32{1885, inst_V_CMP_U_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // Unordered_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f64{1884, inst_V_CMP_U_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Unordered_f64{1886, inst_V_CMP_U_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // OrderedEQUniform, float-compare.td:10
 // (setcc $a, $b, COND_OEQ)
 // => (S_CMP_EQ_F32 $a, $b)
-constexpr Rule rule_OrderedEQUniform{1888, inst_S_CMP_EQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedEQUniform{1890, inst_S_CMP_EQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedEQ_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f32{1886, inst_V_CMP_EQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedEQ_f32{1888, inst_V_CMP_EQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2216,7 +3342,7 @@ Node* match_setcc_part(Selector& s, Node& n) {
 // OrderedEQ_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f64{1887, inst_V_CMP_EQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedEQ_f64{1889, inst_V_CMP_EQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_2(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2251,27 +3377,27 @@ constexpr Rule rule_Equal_i64{1229, inst_V_CMP_EQ_U64_e64, do_emit_like_V_MUL_HI
 // UnorderedEQUniform, float-compare.td:10
 // (setcc $a, $b, SETUEQ)
 // => (S_CMP_NLG_F32 $a, $b)
-constexpr Rule rule_UnorderedEQUniform{1891, inst_S_CMP_NLG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedEQUniform{1893, inst_S_CMP_NLG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedEQ_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f32{1889, inst_V_CMP_NLG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedEQ_f32{1891, inst_V_CMP_NLG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedEQ_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f64{1890, inst_V_CMP_NLG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedEQ_f64{1892, inst_V_CMP_NLG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // OrderedNEUniform, float-compare.td:10
 // (setcc $a, $b, COND_ONE)
 // => (S_CMP_LG_F32 $a, $b)
-constexpr Rule rule_OrderedNEUniform{1894, inst_S_CMP_LG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedNEUniform{1896, inst_S_CMP_LG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedNE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f32{1892, inst_V_CMP_LG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedNE_f32{1894, inst_V_CMP_LG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_3(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2291,7 +3417,7 @@ Node* match_setcc_part_3(Selector& s, Node& n) {
 // OrderedNE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f64{1893, inst_V_CMP_LG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedNE_f64{1895, inst_V_CMP_LG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_4(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2326,27 +3452,27 @@ constexpr Rule rule_NotEqual_i64{1233, inst_V_CMP_NE_U64_e64, do_emit_like_V_MUL
 // UnorderedNEUniform, float-compare.td:10
 // (setcc $a, $b, SETUNE)
 // => (S_CMP_NEQ_F32 $a, $b)
-constexpr Rule rule_UnorderedNEUniform{1897, inst_S_CMP_NEQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedNEUniform{1899, inst_S_CMP_NEQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedNE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f32{1895, inst_V_CMP_NEQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedNE_f32{1897, inst_V_CMP_NEQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedNE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f64{1896, inst_V_CMP_NEQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedNE_f64{1898, inst_V_CMP_NEQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // OrderedLTUniform, float-compare.td:10
 // (setcc $a, $b, COND_OLT)
 // => (S_CMP_LT_F32 $a, $b)
-constexpr Rule rule_OrderedLTUniform{1900, inst_S_CMP_LT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedLTUniform{1902, inst_S_CMP_LT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedLT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f32{1898, inst_V_CMP_LT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLT_f32{1900, inst_V_CMP_LT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_5(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2366,7 +3492,7 @@ Node* match_setcc_part_5(Selector& s, Node& n) {
 // OrderedLT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f64{1899, inst_V_CMP_LT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLT_f64{1901, inst_V_CMP_LT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_6(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2396,17 +3522,17 @@ constexpr Rule rule_SignedLT_i64{1237, inst_V_CMP_LT_I64_e64, do_emit_like_V_MUL
 // UnorderedLTUniform, float-compare.td:10
 // (setcc $a, $b, SETULT)
 // => (S_CMP_NGE_F32 $a, $b)
-constexpr Rule rule_UnorderedLTUniform{1903, inst_S_CMP_NGE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedLTUniform{1905, inst_S_CMP_NGE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedLT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f32{1901, inst_V_CMP_NGE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLT_f32{1903, inst_V_CMP_NGE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedLT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f64{1902, inst_V_CMP_NGE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLT_f64{1904, inst_V_CMP_NGE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedLTUniform_i32, compare.td:12
 // (setcc $a, $b, SETULT)
@@ -2426,12 +3552,12 @@ constexpr Rule rule_UnsignedLT_i64{1240, inst_V_CMP_LT_U64_e64, do_emit_like_V_M
 // OrderedLEUniform, float-compare.td:10
 // (setcc $a, $b, COND_OLE)
 // => (S_CMP_LE_F32 $a, $b)
-constexpr Rule rule_OrderedLEUniform{1906, inst_S_CMP_LE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedLEUniform{1908, inst_S_CMP_LE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedLE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f32{1904, inst_V_CMP_LE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLE_f32{1906, inst_V_CMP_LE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_7(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2451,7 +3577,7 @@ Node* match_setcc_part_7(Selector& s, Node& n) {
 // OrderedLE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f64{1905, inst_V_CMP_LE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLE_f64{1907, inst_V_CMP_LE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_8(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2481,17 +3607,17 @@ constexpr Rule rule_SignedLE_i64{1243, inst_V_CMP_LE_I64_e64, do_emit_like_V_MUL
 // UnorderedLEUniform, float-compare.td:10
 // (setcc $a, $b, SETULE)
 // => (S_CMP_NGT_F32 $a, $b)
-constexpr Rule rule_UnorderedLEUniform{1909, inst_S_CMP_NGT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedLEUniform{1911, inst_S_CMP_NGT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedLE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f32{1907, inst_V_CMP_NGT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLE_f32{1909, inst_V_CMP_NGT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedLE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f64{1908, inst_V_CMP_NGT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLE_f64{1910, inst_V_CMP_NGT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedLEUniform_i32, compare.td:12
 // (setcc $a, $b, SETULE)
@@ -2511,12 +3637,12 @@ constexpr Rule rule_UnsignedLE_i64{1246, inst_V_CMP_LE_U64_e64, do_emit_like_V_M
 // OrderedGTUniform, float-compare.td:10
 // (setcc $a, $b, COND_OGT)
 // => (S_CMP_GT_F32 $a, $b)
-constexpr Rule rule_OrderedGTUniform{1912, inst_S_CMP_GT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedGTUniform{1914, inst_S_CMP_GT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedGT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f32{1910, inst_V_CMP_GT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGT_f32{1912, inst_V_CMP_GT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_9(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2536,7 +3662,7 @@ Node* match_setcc_part_9(Selector& s, Node& n) {
 // OrderedGT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f64{1911, inst_V_CMP_GT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGT_f64{1913, inst_V_CMP_GT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_10(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2566,17 +3692,17 @@ constexpr Rule rule_SignedGT_i64{1249, inst_V_CMP_GT_I64_e64, do_emit_like_V_MUL
 // UnorderedGTUniform, float-compare.td:10
 // (setcc $a, $b, SETUGT)
 // => (S_CMP_NLE_F32 $a, $b)
-constexpr Rule rule_UnorderedGTUniform{1915, inst_S_CMP_NLE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedGTUniform{1917, inst_S_CMP_NLE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedGT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f32{1913, inst_V_CMP_NLE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGT_f32{1915, inst_V_CMP_NLE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedGT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f64{1914, inst_V_CMP_NLE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGT_f64{1916, inst_V_CMP_NLE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedGTUniform_i32, compare.td:12
 // (setcc $a, $b, SETUGT)
@@ -2596,12 +3722,12 @@ constexpr Rule rule_UnsignedGT_i64{1252, inst_V_CMP_GT_U64_e64, do_emit_like_V_M
 // OrderedGEUniform, float-compare.td:10
 // (setcc $a, $b, COND_OGE)
 // => (S_CMP_GE_F32 $a, $b)
-constexpr Rule rule_OrderedGEUniform{1918, inst_S_CMP_GE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedGEUniform{1920, inst_S_CMP_GE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedGE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f32{1916, inst_V_CMP_GE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGE_f32{1918, inst_V_CMP_GE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_11(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2621,7 +3747,7 @@ Node* match_setcc_part_11(Selector& s, Node& n) {
 // OrderedGE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f64{1917, inst_V_CMP_GE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGE_f64{1919, inst_V_CMP_GE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_12(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -2651,17 +3777,17 @@ constexpr Rule rule_SignedGE_i64{1255, inst_V_CMP_GE_I64_e64, do_emit_like_V_MUL
 // UnorderedGEUniform, float-compare.td:10
 // (setcc $a, $b, SETUGE)
 // => (S_CMP_NLT_F32 $a, $b)
-constexpr Rule rule_UnorderedGEUniform{1921, inst_S_CMP_NLT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedGEUniform{1923, inst_S_CMP_NLT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedGE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f32{1919, inst_V_CMP_NLT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGE_f32{1921, inst_V_CMP_NLT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedGE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f64{1920, inst_V_CMP_NLT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGE_f64{1922, inst_V_CMP_NLT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedGEUniform_i32, compare.td:12
 // (setcc $a, $b, SETUGE)
@@ -3155,7 +4281,7 @@ Node* match_setcc(Selector& s, Node& n) {
 // ShlDivergent, shifts.td:6
 // (shl $a, $n)
 // => (V_LSHLREV_B32_e64 $n, $a)
-constexpr Rule rule_ShlDivergent{2700, inst_V_LSHLREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_ShlDivergent{2702, inst_V_LSHLREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 SHARED Node* choose_like_ShlDivergent(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[0]});
@@ -3164,17 +4290,17 @@ SHARED Node* choose_like_ShlDivergent(Selector& s, Node& n, Rule rule) {
 // ShlUniform, shifts.td:5
 // (shl $a, $n)
 // => (S_LSHL_B32 $a, $n)
-constexpr Rule rule_ShlUniform{2699, inst_S_LSHL_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_ShlUniform{2701, inst_S_LSHL_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Shl64Divergent, shifts.td:6
 // (shl $a, $n)
 // => (V_LSHLREV_B64_e64 $n, $a)
-constexpr Rule rule_Shl64Divergent{2706, inst_V_LSHLREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Shl64Divergent{2708, inst_V_LSHLREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Shl64Uniform, shifts.td:5
 // (shl $a, $n)
 // => (S_LSHL_B64 $a, $n)
-constexpr Rule rule_Shl64Uniform{2705, inst_S_LSHL_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Shl64Uniform{2707, inst_S_LSHL_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_shl(Selector& s, Node& n) {
   switch (n.type) {
@@ -3211,7 +4337,7 @@ void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last) {
 // => (S_CSELECT_B32 -1, 0)
 constexpr Rule rule_SextBitTo16Uniform{1491, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32_2};
 
-void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
+void emit_like_V_CNDMASK_B32_e64_4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   e.emit(last, 0, 0, 0, -1, in_a);
 }
@@ -3219,7 +4345,7 @@ void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // SextBitTo16, extend.td:8
 // (sext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, -1, $a)
-constexpr Rule rule_SextBitTo16{1490, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
+constexpr Rule rule_SextBitTo16{1490, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_4};
 
 // SextBitTo32Uniform, extend.td:9
 // (sext SCC)
@@ -3229,7 +4355,7 @@ constexpr Rule rule_SextBitTo32Uniform{1493, inst_S_CSELECT_B32, do_emit_like_S_
 // SextBitTo32, extend.td:8
 // (sext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, -1, $a)
-constexpr Rule rule_SextBitTo32{1492, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
+constexpr Rule rule_SextBitTo32{1492, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_4};
 
 void emit_like_V_BFE_I32_e64_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -3251,7 +4377,7 @@ constexpr Rule rule_Sext16Uniform{1498, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_
 // => (S_CSELECT_B64 -1, 0)
 constexpr Rule rule_SextBitTo64Uniform{1495, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32_2};
 
-void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, -1, in_a);
   e.emit(last, sym_VReg_64, t0, sym_sub0, t0, sym_sub1);
@@ -3260,9 +4386,9 @@ void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last) {
 // SextBitTo64, extend.td:11
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub0, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub1)
-constexpr Rule rule_SextBitTo64{1494, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_26};
+constexpr Rule rule_SextBitTo64{1494, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_27};
 
-void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_V_ASHRREV_I32_e64, 31, in_a);
   e.emit(last, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
@@ -3271,9 +4397,9 @@ void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last) {
 // Sext32Divergent, extend.td:28
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (V_ASHRREV_I32_e64 31, $a), sub1)
-constexpr Rule rule_Sext32Divergent{1504, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_27};
+constexpr Rule rule_Sext32Divergent{1504, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_28};
 
-void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_S_ASHR_I32, in_a, 31);
   e.emit(last, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
@@ -3282,9 +4408,9 @@ void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last) {
 // Sext32Uniform, extend.td:27
 // (sext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (S_ASHR_I32 $a, 31), sub1)
-constexpr Rule rule_Sext32Uniform{1503, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_28};
+constexpr Rule rule_Sext32Uniform{1503, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_29};
 
-void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_V_BFE_I32_e64, in_a, 0, 16);
   const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
@@ -3294,7 +4420,7 @@ void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last) {
 // Sext16To64Divergent, extend.td:46
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 $a, 0, 16), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 $a, 0, 16)), sub1)
-constexpr Rule rule_Sext16To64Divergent{1510, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_29};
+constexpr Rule rule_Sext16To64Divergent{1510, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_30};
 
 void emit_like_S_BFE_I64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -3387,7 +4513,7 @@ void emit_like_S_BFE_I32_2(Emitter& e, Node* const* in, Inst last) {
 // => (S_BFE_I32 $a, 65536)
 constexpr Rule rule_SextInReg1Uniform{1513, inst_S_BFE_I32, do_emit_like_S_BFE_I32_2};
 
-void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 1);
@@ -3398,7 +4524,7 @@ void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last) {
 // SextInReg1To64Divergent, extend.td:66
 // (sext_inreg $a, i1)
 // => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1)), sub1)
-constexpr Rule rule_SextInReg1To64Divergent{1520, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_30};
+constexpr Rule rule_SextInReg1To64Divergent{1520, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_31};
 
 // SextInReg1To64Uniform, extend.td:64
 // (sext_inreg $a, i1)
@@ -3420,7 +4546,7 @@ constexpr Rule rule_SextInReg8Divergent{1516, inst_V_BFE_I32_e64, do_emit_like_V
 // => (S_SEXT_I32_I8 $a)
 constexpr Rule rule_SextInReg8Uniform{1515, inst_S_SEXT_I32_I8, do_emit_like_S_ABS_I32};
 
-void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 8);
@@ -3431,7 +4557,7 @@ void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last) {
 // SextInReg8To64Divergent, extend.td:66
 // (sext_inreg $a, i8)
 // => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 8), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 8)), sub1)
-constexpr Rule rule_SextInReg8To64Divergent{1522, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_31};
+constexpr Rule rule_SextInReg8To64Divergent{1522, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_32};
 
 void emit_like_S_BFE_I64_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -3453,7 +4579,7 @@ constexpr Rule rule_SextInReg16Divergent{1518, inst_V_BFE_I32_e64, do_emit_like_
 // => (S_SEXT_I32_I16 $a)
 constexpr Rule rule_SextInReg16Uniform{1517, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_I32};
 
-void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_33(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 16);
@@ -3464,7 +4590,7 @@ void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last) {
 // SextInReg16To64Divergent, extend.td:66
 // (sext_inreg $a, i16)
 // => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 16), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 16)), sub1)
-constexpr Rule rule_SextInReg16To64Divergent{1524, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_32};
+constexpr Rule rule_SextInReg16To64Divergent{1524, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_33};
 
 void emit_like_S_BFE_I64_3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -3476,7 +4602,7 @@ void emit_like_S_BFE_I64_3(Emitter& e, Node* const* in, Inst last) {
 // => (S_BFE_I64 $a, 1048576)
 constexpr Rule rule_SextInReg16To64Uniform{1523, inst_S_BFE_I64, do_emit_like_S_BFE_I64_3};
 
-void emit_like_REG_SEQUENCE_33(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_34(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
@@ -3486,7 +4612,7 @@ void emit_like_REG_SEQUENCE_33(Emitter& e, Node* const* in, Inst last) {
 // SextInReg32To64Divergent, extend.td:66
 // (sext_inreg $a, i32)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub0)), sub1)
-constexpr Rule rule_SextInReg32To64Divergent{1526, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_33};
+constexpr Rule rule_SextInReg32To64Divergent{1526, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_34};
 
 void emit_like_S_BFE_I64_4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -3578,17 +4704,17 @@ Node* match_sext_inreg(Selector& s, Node& n) {
 // SignedToF32Uniform, float-scalar.td:26
 // (sint_to_fp $a)
 // => (S_CVT_F32_I32 $a)
-constexpr Rule rule_SignedToF32Uniform{1951, inst_S_CVT_F32_I32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SignedToF32Uniform{1953, inst_S_CVT_F32_I32, do_emit_like_S_ABS_I32};
 
 // SignedToF32, float-convert.td:20
 // (sint_to_fp $a)
 // => (V_CVT_F32_I32_e32 $a)
-constexpr Rule rule_SignedToF32{1930, inst_V_CVT_F32_I32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SignedToF32{1932, inst_V_CVT_F32_I32_e32, do_emit_like_S_ABS_I32};
 
 // SignedToF64, float-convert.td:20
 // (sint_to_fp $a)
 // => (V_CVT_F64_I32_e32 $a)
-constexpr Rule rule_SignedToF64{1934, inst_V_CVT_F64_I32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SignedToF64{1936, inst_V_CVT_F64_I32_e32, do_emit_like_S_ABS_I32};
 
 Node* match_sint_to_fp(Selector& s, Node& n) {
   switch (n.type) {
@@ -3614,7 +4740,7 @@ Node* match_sint_to_fp(Selector& s, Node& n) {
 // SMed3OfMax, med3.td:10
 // (smax (smin $a, $b), (smin (smax $a, $b), $c))
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3OfMax{2583, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMed3OfMax{2585, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_smax_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -3737,7 +4863,7 @@ Node* match_smax_part(Selector& s, Node& n) {
 // SMax3, med3.td:19
 // (smax (smax $a, $b), $c)
 // => (V_MAX3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMax3{2590, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMax3{2592, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 // SMaxDivergent, arithmetic.td:6
 // (smax $a, $b)
@@ -3780,7 +4906,7 @@ Node* match_smax(Selector& s, Node& n) {
 // SMed3OfMin, med3.td:8
 // (smin (smax $a, $b), (smax (smin $a, $b), $c))
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3OfMin{2582, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMed3OfMin{2584, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_smin_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -3887,7 +5013,7 @@ Node* match_smin_part(Selector& s, Node& n) {
 // SMin3, med3.td:19
 // (smin (smin $a, $b), $c)
 // => (V_MIN3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMin3{2588, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMin3{2590, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 // SMinDivergent, arithmetic.td:6
 // (smin $a, $b)
@@ -3972,22 +5098,22 @@ constexpr Rule rule_BfeShiftPairSigned{405, inst_V_BFE_I32_e64, do_emit_like_V_B
 // SraDivergent, shifts.td:6
 // (sra $a, $n)
 // => (V_ASHRREV_I32_e64 $n, $a)
-constexpr Rule rule_SraDivergent{2704, inst_V_ASHRREV_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SraDivergent{2706, inst_V_ASHRREV_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SraUniform, shifts.td:5
 // (sra $a, $n)
 // => (S_ASHR_I32 $a, $n)
-constexpr Rule rule_SraUniform{2703, inst_S_ASHR_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SraUniform{2705, inst_S_ASHR_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sra64Divergent, shifts.td:6
 // (sra $a, $n)
 // => (V_ASHRREV_I64_e64 $n, $a)
-constexpr Rule rule_Sra64Divergent{2710, inst_V_ASHRREV_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Sra64Divergent{2712, inst_V_ASHRREV_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sra64Uniform, shifts.td:5
 // (sra $a, $n)
 // => (S_ASHR_I64 $a, $n)
-constexpr Rule rule_Sra64Uniform{2709, inst_S_ASHR_I64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Sra64Uniform{2711, inst_S_ASHR_I64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_sra(Selector& s, Node& n) {
   switch (n.type) {
@@ -4030,22 +5156,22 @@ constexpr Rule rule_BfeShiftPairUnsigned{404, inst_V_BFE_U32_e64, do_emit_like_V
 // SrlDivergent, shifts.td:6
 // (srl $a, $n)
 // => (V_LSHRREV_B32_e64 $n, $a)
-constexpr Rule rule_SrlDivergent{2702, inst_V_LSHRREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SrlDivergent{2704, inst_V_LSHRREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SrlUniform, shifts.td:5
 // (srl $a, $n)
 // => (S_LSHR_B32 $a, $n)
-constexpr Rule rule_SrlUniform{2701, inst_S_LSHR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SrlUniform{2703, inst_S_LSHR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Srl64Divergent, shifts.td:6
 // (srl $a, $n)
 // => (V_LSHRREV_B64_e64 $n, $a)
-constexpr Rule rule_Srl64Divergent{2708, inst_V_LSHRREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Srl64Divergent{2710, inst_V_LSHRREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Srl64Uniform, shifts.td:5
 // (srl $a, $n)
 // => (S_LSHR_B64 $a, $n)
-constexpr Rule rule_Srl64Uniform{2707, inst_S_LSHR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Srl64Uniform{2709, inst_S_LSHR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_srl(Selector& s, Node& n) {
   switch (n.type) {
@@ -4095,12 +5221,12 @@ Node* match_ssubsat(Selector& s, Node& n) {
 // LocalStoreHighByte, local-memory.td:26
 // (st (srl $value, 16), (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_D16_HI $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreHighByte{2480, inst_DS_WRITE_B8_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreHighByte{2482, inst_DS_WRITE_B8_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHighShort, local-memory.td:27
 // (st (srl $value, 16), (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_D16_HI $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreHighShort{2481, inst_DS_WRITE_B16_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreHighShort{2483, inst_DS_WRITE_B16_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (ScratchSAddr $base, $offset))
@@ -4125,22 +5251,22 @@ constexpr Rule rule_ScratchStoreHighShort{1755, inst_SCRATCH_STORE_SHORT_D16_HI,
 // LocalStore_i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i32{2435, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_i32{2437, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreByte_i32, local-memory.td:24
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreByte_i32{2478, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreByte_i32{2480, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreShort, local-memory.td:25
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreShort{2479, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreShort{2481, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // RegionStore_i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_i32{2463, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+constexpr Rule rule_RegionStore_i32{2465, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // ScratchScalarBaseStore_i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4189,21 +5315,25 @@ Node* match_st_part(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (!(n.extension() == 0ull)) {
-        if (n.has_memory_type(vt_i8) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+        if (n.has_memory_type(vt_i8) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return s.choose(n, rule_LocalStoreHighByte, {(*n1_c7)[0], n[0][0], (*n1_c7)[1]}, {n[0], (*n1_c7)});
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return s.choose(n, rule_LocalStoreHighShort, {(*n1_c7)[0], n[0][0], (*n1_c7)[1]}, {n[0], (*n1_c7)});
         }
       }
       break;
     case 5:
       if (!(n.extension() == 0ull)) {
-        if (n.has_memory_type(vt_i8) && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+        if (n.has_memory_type(vt_i8) && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+            (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
           return s.choose(n, rule_ScratchScalarBaseStoreHighByte, {n[0][0], (*n1_c14)[0], (*n1_c14)[1]}, {n[0], (*n1_c14)});
         }
-        if (n.has_memory_type(vt_i16) && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+        if (n.has_memory_type(vt_i16) && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+            (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
           return s.choose(n, rule_ScratchScalarBaseStoreHighShort, {n[0][0], (*n1_c14)[0], (*n1_c14)[1]}, {n[0], (*n1_c14)});
         }
         if (n.has_memory_type(vt_i8) && (n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -4221,34 +5351,41 @@ Node* match_st_part(Selector& s, Node& n) {
   switch (n.address_space()) {
   case 3:
     if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-        (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+        (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+        (precondition_4(s, n) || s.unmet(n, refusal_2))) {
       return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_i32, n1_c7);
     }
     if (!(n.extension() == 0ull)) {
-      if (n.has_memory_type(vt_i8) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+      if (n.has_memory_type(vt_i8) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStoreByte_i32, n1_c7);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
         return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStoreShort, n1_c7);
       }
     }
     break;
   case 2:
     if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 4ull) &&
-        (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+        (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+        (precondition_4(s, n) || s.unmet(n, refusal_2))) {
       return choose_like_LocalAtomicStore8_i16(s, n, rule_RegionStore_i32, n1_c7);
     }
     break;
   case 5:
-    if (n.extension() == 0 && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+    if (n.extension() == 0 && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+        (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
       return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_i32, n1_c14);
     }
     if (!(n.extension() == 0ull)) {
-      if (n.has_memory_type(vt_i8) && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+      if (n.has_memory_type(vt_i8) && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+          (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStoreByte_i32, n1_c14);
       }
-      if (n.has_memory_type(vt_i16) && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+      if (n.has_memory_type(vt_i16) && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+          (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStoreShort, n1_c14);
       }
     }
@@ -4352,10 +5489,12 @@ Node* match_st_part_2(Selector& s, Node& n) {
   if (n[0].opcode == op_srl && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
       n[0][1].value == 16 && !(n.extension() == 0ull)) {
     if (n.address_space() == 1) {
-      if (n.has_memory_type(vt_i8) && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+      if (n.has_memory_type(vt_i8) && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+          (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return s.choose(n, rule_GlobalScalarBaseStoreHighByte, {(*n1_c6)[1], n[0][0], (*n1_c6)[0], (*n1_c6)[2]}, {n[0], (*n1_c6)});
       }
-      if (n.has_memory_type(vt_i16) && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+      if (n.has_memory_type(vt_i16) && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+          (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return s.choose(n, rule_GlobalScalarBaseStoreHighShort, {(*n1_c6)[1], n[0][0], (*n1_c6)[0], (*n1_c6)[2]}, {n[0], (*n1_c6)});
       }
       if (n.has_memory_type(vt_i8) && (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -4375,14 +5514,17 @@ Node* match_st_part_2(Selector& s, Node& n) {
     }
   }
   if (n.address_space() == 1) {
-    if (n.extension() == 0 && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+    if (n.extension() == 0 && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+        (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
       return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_i32, n1_c6);
     }
     if (!(n.extension() == 0ull)) {
-      if (n.has_memory_type(vt_i8) && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+      if (n.has_memory_type(vt_i8) && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+          (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStoreByte_i32, n1_c6);
       }
-      if (n.has_memory_type(vt_i16) && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+      if (n.has_memory_type(vt_i16) && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+          (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
         return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStoreShort, n1_c6);
       }
     }
@@ -4417,12 +5559,12 @@ Node* match_st_part_2(Selector& s, Node& n) {
 // LocalStore_i16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i16{2431, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_i16{2433, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreByte_i16, local-memory.td:24
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreByte_i16{2477, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreByte_i16{2479, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_i16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4474,10 +5616,89 @@ constexpr Rule rule_FlatStore_i16{1537, inst_FLAT_STORE_SHORT, do_emit_like_GLOB
 // => (FLAT_STORE_BYTE $base, $value, $offset)
 constexpr Rule rule_FlatStoreByte_i16{1577, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
+Node* match_st_part_3(Selector& s, Node& n) {
+  Node* n1_c7 = nullptr;
+  Node* n1_c14 = nullptr;
+  Node* n1_c13 = nullptr;
+  Node* n1_c6 = nullptr;
+  Node* n1_c5 = nullptr;
+  Node* n1_c4 = nullptr;
+  switch (n[1].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.extension() == 0 && !(n.alignment() < 2ull) &&
+          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
+        return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_i16, n1_c7);
+      }
+      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
+          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          (precondition_4(s, n) || s.unmet(n, refusal_2))) {
+        return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStoreByte_i16, n1_c7);
+      }
+      break;
+    case 5:
+      if (n.extension() == 0 && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+          (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_i16, n1_c14);
+      }
+      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
+          (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+          (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStoreByte_i16, n1_c14);
+      }
+      if (n.extension() == 0 && (n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
+        return choose_like_ScratchStore_i32(s, n, rule_ScratchStore_i16, n1_c13);
+      }
+      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
+          (n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
+        return choose_like_ScratchStore_i32(s, n, rule_ScratchStoreByte_i16, n1_c13);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.address_space() == 1) {
+      if (n.extension() == 0 && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+          (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_i16, n1_c6);
+      }
+      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
+          (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+          (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStoreByte_i16, n1_c6);
+      }
+      if (n.extension() == 0 && (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+        return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalStore_i16, n1_c5);
+      }
+      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
+          (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+        return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalStoreByte_i16, n1_c5);
+      }
+    }
+    if (guard_truncstorei16_flat(s, n)) {
+      if (n.extension() == 0 && (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+        return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_i16, n1_c4);
+      }
+      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
+          (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+        return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStoreByte_i16, n1_c4);
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // LocalStore_f16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f16{2433, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_f16{2435, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_f16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4507,12 +5728,12 @@ constexpr Rule rule_FlatStore_f16{1539, inst_FLAT_STORE_SHORT, do_emit_like_GLOB
 // LocalStore_f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f32{2437, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_f32{2439, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // RegionStore_f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_f32{2465, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+constexpr Rule rule_RegionStore_f32{2467, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // ScratchScalarBaseStore_f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4542,7 +5763,7 @@ constexpr Rule rule_FlatStore_f32{1543, inst_FLAT_STORE_DWORD, do_emit_like_GLOB
 // LocalStore_v2i16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i16{2439, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2i16{2441, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v2i16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4572,7 +5793,7 @@ constexpr Rule rule_FlatStore_v2i16{1545, inst_FLAT_STORE_DWORD, do_emit_like_GL
 // LocalStore_v2f16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f16{2441, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2f16{2443, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v2f16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4602,7 +5823,7 @@ constexpr Rule rule_FlatStore_v2f16{1547, inst_FLAT_STORE_DWORD, do_emit_like_GL
 // LocalStore_i64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i64{2443, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_i64{2445, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 void emit_like_DS_WRITE2_B32_gfx9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_first = in[2]->operand, &in_second = in[3]->operand;
@@ -4614,7 +5835,7 @@ void emit_like_DS_WRITE2_B32_gfx9(Emitter& e, Node* const* in, Inst last) {
 // LocalStoreHalves_i64, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_i64{2495, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_i64{2497, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 SHARED Node* choose_like_LocalStoreHalves_i64(Selector& s, Node& n, Rule rule, Node* n1_c8) {
   return s.choose(n, rule, {(*n1_c8)[0], n[0], (*n1_c8)[1], (*n1_c8)[2]}, {(*n1_c8)});
@@ -4623,7 +5844,7 @@ SHARED Node* choose_like_LocalStoreHalves_i64(Selector& s, Node& n, Rule rule, N
 // RegionStore_i64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_i64{2467, inst_DS_WRITE_B64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+constexpr Rule rule_RegionStore_i64{2469, inst_DS_WRITE_B64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // ScratchScalarBaseStore_i64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4653,12 +5874,12 @@ constexpr Rule rule_FlatStore_i64{1549, inst_FLAT_STORE_DWORDX2, do_emit_like_GL
 // LocalStore_f64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f64{2445, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_f64{2447, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_f64, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_f64{2497, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_f64{2499, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 // ScratchScalarBaseStore_f64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4688,12 +5909,12 @@ constexpr Rule rule_FlatStore_f64{1551, inst_FLAT_STORE_DWORDX2, do_emit_like_GL
 // LocalStore_v2i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i32{2447, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2i32{2449, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2i32, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2i32{2499, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2i32{2501, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 // ScratchScalarBaseStore_v2i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4723,12 +5944,12 @@ constexpr Rule rule_FlatStore_v2i32{1553, inst_FLAT_STORE_DWORDX2, do_emit_like_
 // LocalStore_v2f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f32{2449, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2f32{2451, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2f32, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2f32{2501, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2f32{2503, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 // ScratchScalarBaseStore_v2f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4758,7 +5979,7 @@ constexpr Rule rule_FlatStore_v2f32{1555, inst_FLAT_STORE_DWORDX2, do_emit_like_
 // LocalStore_v3i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B96_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v3i32{2451, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v3i32{2453, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v3i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4788,7 +6009,7 @@ constexpr Rule rule_FlatStore_v3i32{1557, inst_FLAT_STORE_DWORDX3, do_emit_like_
 // LocalStore_v3f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B96_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v3f32{2453, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v3f32{2455, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v3f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4818,7 +6039,7 @@ constexpr Rule rule_FlatStore_v3f32{1559, inst_FLAT_STORE_DWORDX3, do_emit_like_
 // LocalStore_v4i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v4i32{2455, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v4i32{2457, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 void emit_like_DS_WRITE2_B64_gfx9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_first = in[2]->operand, &in_second = in[3]->operand;
@@ -4830,7 +6051,7 @@ void emit_like_DS_WRITE2_B64_gfx9(Emitter& e, Node* const* in, Inst last) {
 // LocalStoreHalves_v4i32, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v4i32{2503, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v4i32{2505, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 SHARED Node* choose_like_LocalStoreHalves_v4i32(Selector& s, Node& n, Rule rule, Node* n1_c9) {
   return s.choose(n, rule, {(*n1_c9)[0], n[0], (*n1_c9)[1], (*n1_c9)[2]}, {(*n1_c9)});
@@ -4864,12 +6085,12 @@ constexpr Rule rule_FlatStore_v4i32{1561, inst_FLAT_STORE_DWORDX4, do_emit_like_
 // LocalStore_v4f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v4f32{2457, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v4f32{2459, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v4f32, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v4f32{2505, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v4f32{2507, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 // ScratchScalarBaseStore_v4f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4899,12 +6120,12 @@ constexpr Rule rule_FlatStore_v4f32{1563, inst_FLAT_STORE_DWORDX4, do_emit_like_
 // LocalStore_v2i64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i64{2459, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2i64{2461, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2i64, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2i64{2507, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2i64{2509, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 // ScratchScalarBaseStore_v2i64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4934,12 +6155,12 @@ constexpr Rule rule_FlatStore_v2i64{1565, inst_FLAT_STORE_DWORDX4, do_emit_like_
 // LocalStore_v2f64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f64{2461, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2f64{2463, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2f64, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2f64{2509, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2f64{2511, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 // ScratchScalarBaseStore_v2f64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
@@ -4989,69 +6210,7 @@ Node* match_st(Selector& s, Node& n) {
     }
     break;
   case vt_i16:
-    switch (n[1].type) {
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0 && !(n.alignment() < 2ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-          return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_i16, n1_c7);
-        }
-        if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-          return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStoreByte_i16, n1_c7);
-        }
-        break;
-      case 5:
-        if (n.extension() == 0 && (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
-          return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_i16, n1_c14);
-        }
-        if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-            (n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
-          return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStoreByte_i16, n1_c14);
-        }
-        if (n.extension() == 0 && (n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-          return choose_like_ScratchStore_i32(s, n, rule_ScratchStore_i16, n1_c13);
-        }
-        if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-            (n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-          return choose_like_ScratchStore_i32(s, n, rule_ScratchStoreByte_i16, n1_c13);
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    case vt_i64:
-      if (n.address_space() == 1) {
-        if (n.extension() == 0 && (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-          return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_i16, n1_c6);
-        }
-        if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-            (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-          return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStoreByte_i16, n1_c6);
-        }
-        if (n.extension() == 0 && (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-          return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalStore_i16, n1_c5);
-        }
-        if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-            (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-          return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalStoreByte_i16, n1_c5);
-        }
-      }
-      if (guard_truncstorei16_flat(s, n)) {
-        if (n.extension() == 0 && (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-          return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_i16, n1_c4);
-        }
-        if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-          return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStoreByte_i16, n1_c4);
-        }
-      }
-      break;
-    default:
-      break;
-    }
+    if (Node* found = match_st_part_3(s, n)) return found;
     break;
   case vt_f16:
     switch (n[1].type) {
@@ -5059,13 +6218,15 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 2ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_f16, n1_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_f16, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5080,7 +6241,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_f16, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5103,19 +6265,22 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_f32, n1_c7);
         }
         break;
       case 2:
         if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_RegionStore_f32, n1_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_f32, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5130,7 +6295,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_f32, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5153,13 +6319,15 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v2i16, n1_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v2i16, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5174,7 +6342,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v2i16, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5197,13 +6366,15 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v2f16, n1_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v2f16, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5218,7 +6389,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v2f16, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5241,24 +6413,30 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          if (!(n.alignment() < 8ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_i64, n1_c7);
           }
           if (!(n.alignment() < 4ull) &&
-              (n1_c8 = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr) {
+              (n1_c8 = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2))) {
             return choose_like_LocalStoreHalves_i64(s, n, rule_LocalStoreHalves_i64, n1_c8);
           }
         }
         break;
       case 2:
         if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 8ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_RegionStore_i64, n1_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_i64, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5273,7 +6451,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_i64, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5281,7 +6460,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_i64, n1_c4);
         }
       }
@@ -5296,18 +6476,22 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          if (!(n.alignment() < 8ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_f64, n1_c7);
           }
           if (!(n.alignment() < 4ull) &&
-              (n1_c8 = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr) {
+              (n1_c8 = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2))) {
             return choose_like_LocalStoreHalves_i64(s, n, rule_LocalStoreHalves_f64, n1_c8);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_f64, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5322,7 +6506,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_f64, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5330,7 +6515,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_f64, n1_c4);
         }
       }
@@ -5345,18 +6531,22 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          if (!(n.alignment() < 8ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v2i32, n1_c7);
           }
           if (!(n.alignment() < 4ull) &&
-              (n1_c8 = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr) {
+              (n1_c8 = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2))) {
             return choose_like_LocalStoreHalves_i64(s, n, rule_LocalStoreHalves_v2i32, n1_c8);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v2i32, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5371,7 +6561,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v2i32, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5379,7 +6570,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_v2i32, n1_c4);
         }
       }
@@ -5394,18 +6586,22 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          if (!(n.alignment() < 8ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v2f32, n1_c7);
           }
           if (!(n.alignment() < 4ull) &&
-              (n1_c8 = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr) {
+              (n1_c8 = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2))) {
             return choose_like_LocalStoreHalves_i64(s, n, rule_LocalStoreHalves_v2f32, n1_c8);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v2f32, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5420,7 +6616,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v2f32, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5428,7 +6625,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_v2f32, n1_c4);
         }
       }
@@ -5443,13 +6641,16 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v3i32, n1_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v3i32, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5464,7 +6665,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v3i32, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5472,7 +6674,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_v3i32, n1_c4);
         }
       }
@@ -5487,13 +6690,16 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v3f32, n1_c7);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v3f32, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5508,7 +6714,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v3f32, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5516,7 +6723,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_v3f32, n1_c4);
         }
       }
@@ -5531,18 +6739,23 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          if (!(n.alignment() < 16ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v4i32, n1_c7);
           }
           if (!(n.alignment() < 8ull) &&
-              (n1_c9 = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr) {
+              (n1_c9 = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalStoreHalves_v4i32(s, n, rule_LocalStoreHalves_v4i32, n1_c9);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v4i32, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5557,7 +6770,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v4i32, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5565,7 +6779,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_v4i32, n1_c4);
         }
       }
@@ -5580,18 +6795,23 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          if (!(n.alignment() < 16ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v4f32, n1_c7);
           }
           if (!(n.alignment() < 8ull) &&
-              (n1_c9 = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr) {
+              (n1_c9 = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalStoreHalves_v4i32(s, n, rule_LocalStoreHalves_v4f32, n1_c9);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v4f32, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5606,7 +6826,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v4f32, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5614,7 +6835,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_v4f32, n1_c4);
         }
       }
@@ -5629,18 +6851,23 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          if (!(n.alignment() < 16ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v2i64, n1_c7);
           }
           if (!(n.alignment() < 8ull) &&
-              (n1_c9 = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr) {
+              (n1_c9 = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalStoreHalves_v4i32(s, n, rule_LocalStoreHalves_v2i64, n1_c9);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v2i64, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5655,7 +6882,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v2i64, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5663,7 +6891,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_v2i64, n1_c4);
         }
       }
@@ -5678,18 +6907,23 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          if (!(n.alignment() < 16ull) && (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalStore_v2f64, n1_c7);
           }
           if (!(n.alignment() < 8ull) &&
-              (n1_c9 = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr) {
+              (n1_c9 = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr &&
+              (precondition_4(s, n) || s.unmet(n, refusal_2)) &&
+              (precondition_5(s, n) || s.unmet(n, refusal_5))) {
             return choose_like_LocalStoreHalves_v4i32(s, n, rule_LocalStoreHalves_v2f64, n1_c9);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr) {
+          if ((n1_c14 = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
+              (!(*n1_c14)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_ScratchScalarBaseStore_i32(s, n, rule_ScratchScalarBaseStore_v2f64, n1_c14);
           }
           if ((n1_c13 = match_ScratchOffset_i32(s, n[1])) != nullptr) {
@@ -5704,7 +6938,8 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+              (!(*n1_c6)[0].divergent || s.unmet(n, refusal_1))) {
             return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseStore_v2f64, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
@@ -5712,7 +6947,8 @@ Node* match_st(Selector& s, Node& n) {
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
-            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            (precondition_5(s, n) || s.unmet(n, refusal_5))) {
           return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatStore_v2f64, n1_c4);
         }
       }
@@ -5983,17 +7219,17 @@ Node* match_uaddsat(Selector& s, Node& n) {
 // UnsignedToF32Uniform, float-scalar.td:27
 // (uint_to_fp $a)
 // => (S_CVT_F32_U32 $a)
-constexpr Rule rule_UnsignedToF32Uniform{1952, inst_S_CVT_F32_U32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_UnsignedToF32Uniform{1954, inst_S_CVT_F32_U32, do_emit_like_S_ABS_I32};
 
 // UnsignedToF32, float-convert.td:21
 // (uint_to_fp $a)
 // => (V_CVT_F32_U32_e32 $a)
-constexpr Rule rule_UnsignedToF32{1931, inst_V_CVT_F32_U32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_UnsignedToF32{1933, inst_V_CVT_F32_U32_e32, do_emit_like_S_ABS_I32};
 
 // UnsignedToF64, float-convert.td:21
 // (uint_to_fp $a)
 // => (V_CVT_F64_U32_e32 $a)
-constexpr Rule rule_UnsignedToF64{1935, inst_V_CVT_F64_U32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_UnsignedToF64{1937, inst_V_CVT_F64_U32_e32, do_emit_like_S_ABS_I32};
 
 Node* match_uint_to_fp(Selector& s, Node& n) {
   switch (n.type) {
@@ -6019,7 +7255,7 @@ Node* match_uint_to_fp(Selector& s, Node& n) {
 // UMed3OfMax, med3.td:10
 // (umax (umin $a, $b), (umin (umax $a, $b), $c))
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3OfMax{2586, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMed3OfMax{2588, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_umax_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -6126,7 +7362,7 @@ Node* match_umax_part(Selector& s, Node& n) {
 // UMax3, med3.td:19
 // (umax (umax $a, $b), $c)
 // => (V_MAX3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMax3{2594, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMax3{2596, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 // UMaxDivergent, arithmetic.td:6
 // (umax $a, $b)
@@ -6169,7 +7405,7 @@ Node* match_umax(Selector& s, Node& n) {
 // UMed3OfMin, med3.td:8
 // (umin (umax $a, $b), (umax (umin $a, $b), $c))
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3OfMin{2585, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMed3OfMin{2587, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_umin_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -6276,7 +7512,7 @@ Node* match_umin_part(Selector& s, Node& n) {
 // UMin3, med3.td:19
 // (umin (umin $a, $b), $c)
 // => (V_MIN3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMin3{2592, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMin3{2594, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 // UMinDivergent, arithmetic.td:6
 // (umin $a, $b)
@@ -6496,12 +7732,12 @@ Node* match_usubsat(Selector& s, Node& n) {
 // Sha256ChStandard, sha256.td:16
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Sha256ChStandard{2692, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_Sha256ChStandard{2694, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
 
 // Sha256MaStandard, sha256.td:20
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-constexpr Rule rule_Sha256MaStandard{2694, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
+constexpr Rule rule_Sha256MaStandard{2696, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
 
 DEEP Node* match_xor_part_2(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
@@ -6574,7 +7810,7 @@ DEEP Node* match_xor_part_2(Selector& s, Node& n) {
 // Sha256Ch, sha256.td:15
 // (xor $z, (and $x, (xor $y, $z)))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Sha256Ch{2691, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_Sha256Ch{2693, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_xor_part(Selector& s, Node& n) {
   switch (n[0].opcode) {
@@ -6740,32 +7976,32 @@ DEEP Node* match_xor_part_3(Selector& s, Node& n) {
 // NotUniform, logic.td:28
 // (xor $a, -1)
 // => (S_NOT_B32 $a)
-constexpr Rule rule_NotUniform{2546, inst_S_NOT_B32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NotUniform{2548, inst_S_NOT_B32, do_emit_like_S_ABS_I32};
 
 // NotDivergent, logic.td:29
 // (xor $a, -1)
 // => (V_NOT_B32_e32 $a)
-constexpr Rule rule_NotDivergent{2547, inst_V_NOT_B32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NotDivergent{2549, inst_V_NOT_B32_e32, do_emit_like_S_ABS_I32};
 
 // XorDivergent, logic.td:6
 // (xor $a, $b)
 // => (V_XOR_B32_e64 $a, $b)
-constexpr Rule rule_XorDivergent{2535, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorDivergent{2537, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorUniform, logic.td:5
 // (xor $a, $b)
 // => (S_XOR_B32 $a, $b)
-constexpr Rule rule_XorUniform{2534, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform{2536, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sha512ChStandard, sha256.td:16
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Sha512ChStandard{2696, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
+constexpr Rule rule_Sha512ChStandard{2698, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
 
 // Sha512MaStandard, sha256.td:20
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-constexpr Rule rule_Sha512MaStandard{2698, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
+constexpr Rule rule_Sha512MaStandard{2700, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_24};
 
 DEEP Node* match_xor_part_9(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
@@ -6838,7 +8074,7 @@ DEEP Node* match_xor_part_9(Selector& s, Node& n) {
 // Sha512Ch, sha256.td:15
 // (xor $z, (and $x, (xor $y, $z)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Sha512Ch{2695, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
+constexpr Rule rule_Sha512Ch{2697, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
 
 Node* match_xor_part_8(Selector& s, Node& n) {
   switch (n[0].opcode) {
@@ -7004,9 +8240,9 @@ DEEP Node* match_xor_part_10(Selector& s, Node& n) {
 // NotUniform64, logic.td:30
 // (xor $a, -1)
 // => (S_NOT_B64 $a)
-constexpr Rule rule_NotUniform64{2548, inst_S_NOT_B64, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NotUniform64{2550, inst_S_NOT_B64, do_emit_like_S_ABS_I32};
 
-void emit_like_REG_SEQUENCE_34(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_35(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_V_NOT_B32_e32, t0);
@@ -7018,9 +8254,9 @@ void emit_like_REG_SEQUENCE_34(Emitter& e, Node* const* in, Inst last) {
 // NotDivergent64, logic.td:31
 // (xor $a, -1)
 // => (REG_SEQUENCE VReg_64, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub0)), sub0, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NotDivergent64{2549, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_34};
+constexpr Rule rule_NotDivergent64{2551, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_35};
 
-void emit_like_REG_SEQUENCE_35(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_36(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub0);
@@ -7034,52 +8270,52 @@ void emit_like_REG_SEQUENCE_35(Emitter& e, Node* const* in, Inst last) {
 // XorDivergent64, logic.td:8
 // (xor $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_XorDivergent64{2537, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_35};
+constexpr Rule rule_XorDivergent64{2539, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_36};
 
 // XorUniform64, logic.td:7
 // (xor $a, $b)
 // => (S_XOR_B64 $a, $b)
-constexpr Rule rule_XorUniform64{2536, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform64{2538, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorDivergent_i16, logic.td:12
 // (xor $a, $b)
 // => (V_XOR_B32_e64 $a, $b)
-constexpr Rule rule_XorDivergent_i16{2539, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorDivergent_i16{2541, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorUniform_i16, logic.td:11
 // (xor $a, $b)
 // => (S_XOR_B32 $a, $b)
-constexpr Rule rule_XorUniform_i16{2538, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform_i16{2540, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorMask, logic.td:19
 // (xor $a, $b)
 // => (S_XOR_B64 $a, $b)
-constexpr Rule rule_XorMask{2544, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorMask{2546, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorMask32, logic.td:21
 // (xor $a, $b)
 // => (S_XOR_B32 $a, $b)
-constexpr Rule rule_XorMask32{2545, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorMask32{2547, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorDivergent_v2i16, logic.td:12
 // (xor $a, $b)
 // => (V_XOR_B32_e64 $a, $b)
-constexpr Rule rule_XorDivergent_v2i16{2541, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorDivergent_v2i16{2543, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorUniform_v2i16, logic.td:11
 // (xor $a, $b)
 // => (S_XOR_B32 $a, $b)
-constexpr Rule rule_XorUniform_v2i16{2540, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform_v2i16{2542, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorDivergent_v2i32, logic.td:15
 // (xor $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_XorDivergent_v2i32{2543, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_35};
+constexpr Rule rule_XorDivergent_v2i32{2545, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_36};
 
 // XorUniform_v2i32, logic.td:14
 // (xor $a, $b)
 // => (S_XOR_B64 $a, $b)
-constexpr Rule rule_XorUniform_v2i32{2542, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform_v2i32{2544, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_xor(Selector& s, Node& n) {
   switch (n.type) {
@@ -7254,7 +8490,7 @@ constexpr Rule rule_ZextBitTo64Uniform{1483, inst_S_CSELECT_B64, do_emit_like_S_
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, 1, $a), sub0, (V_MOV_B32_e32 0), sub1)
 constexpr Rule rule_ZextBitTo64{1482, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_4};
 
-void emit_like_REG_SEQUENCE_36(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_37(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
   e.emit(last, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
@@ -7263,9 +8499,9 @@ void emit_like_REG_SEQUENCE_36(Emitter& e, Node* const* in, Inst last) {
 // Zext32Divergent, extend.td:28
 // (zext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_Zext32Divergent{1502, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_36};
+constexpr Rule rule_Zext32Divergent{1502, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_37};
 
-void emit_like_REG_SEQUENCE_37(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_38(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0);
   e.emit(last, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
@@ -7274,9 +8510,9 @@ void emit_like_REG_SEQUENCE_37(Emitter& e, Node* const* in, Inst last) {
 // Zext32Uniform, extend.td:27
 // (zext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (S_MOV_B32 0), sub1)
-constexpr Rule rule_Zext32Uniform{1501, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_37};
+constexpr Rule rule_Zext32Uniform{1501, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_38};
 
-void emit_like_REG_SEQUENCE_38(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_39(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_V_BFE_U32_e64, in_a, 0, 16);
   const auto t1 = e.emit(inst_V_MOV_B32_e32, 0);
@@ -7286,7 +8522,7 @@ void emit_like_REG_SEQUENCE_38(Emitter& e, Node* const* in, Inst last) {
 // Zext16To64Divergent, extend.td:44
 // (zext $a)
 // => (REG_SEQUENCE VReg_64, (V_BFE_U32_e64 $a, 0, 16), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_Zext16To64Divergent{1509, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_38};
+constexpr Rule rule_Zext16To64Divergent{1509, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_39};
 
 // Zext16To64Uniform, extend.td:42
 // (zext $a)
@@ -7355,7 +8591,7 @@ Node* match_zext(Selector& s, Node& n) {
 // PermuteBackward, intrinsics.td:17
 // (int_amdgcn_ds_bpermute (DS1Addr1Offset $base, $offset), $data)
 // => (DS_BPERMUTE_B32 $base, $data, $offset)
-constexpr Rule rule_PermuteBackward{2422, inst_DS_BPERMUTE_B32, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_PermuteBackward{2424, inst_DS_BPERMUTE_B32, do_emit_like_V_BFE_I32_e64};
 
 Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -7368,7 +8604,7 @@ Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n) {
 // PermuteForward, intrinsics.td:16
 // (int_amdgcn_ds_permute (DS1Addr1Offset $base, $offset), $data)
 // => (DS_PERMUTE_B32 $base, $data, $offset)
-constexpr Rule rule_PermuteForward{2421, inst_DS_PERMUTE_B32, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_PermuteForward{2423, inst_DS_PERMUTE_B32, do_emit_like_V_BFE_I32_e64};
 
 Node* match_int_amdgcn_ds_permute(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -7385,7 +8621,7 @@ bool guard_offset_is_0_to_65535(const Selector& s, const Node& p0) {
 // PermuteByPattern, intrinsics.td:21
 // (int_amdgcn_ds_swizzle $data, timm:$pattern)
 // => (DS_SWIZZLE_B32 $data, (SwizzlePattern $pattern), 0)
-constexpr Rule rule_PermuteByPattern{2423, inst_DS_SWIZZLE_B32, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_PermuteByPattern{2425, inst_DS_SWIZZLE_B32, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_int_amdgcn_ds_swizzle(Selector& s, Node& n) {
   if (n[1].opcode == op_imm && guard_offset_is_0_to_65535(s, n[1]) &&
@@ -7414,7 +8650,7 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi(Emitter& e, Node* const* in, Inst
 // ImageGfx9_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_add_noret_i32{1998, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_add_noret_i32{2000, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 u64 immediate_4(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
@@ -7433,7 +8669,7 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a(Emitter& e, Node* const* in, 
 // ImageGfx90a_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_add_noret_i32{2090, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_add_noret_i32{2092, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_bits = in[3]->operand;
@@ -7443,12 +8679,12 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10(Emitter& e, Node* const* in, I
 // ImageGfx10_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_add_noret_i32{2182, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_add_noret_i32{2184, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_add_noret_i32{2274, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_add_noret_i32{2276, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_bits = in[3]->operand;
@@ -7458,7 +8694,7 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12(Emitter& e, Node* const* in, I
 // ImageGfx12_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_add_noret_i32{2366, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_add_noret_i32{2368, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
@@ -7469,7 +8705,7 @@ bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0) {
 // ImageGfx9_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_add_i32{1997, inst_IMAGE_ATOMIC_ADD_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_add_i32{1999, inst_IMAGE_ATOMIC_ADD_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 u64 immediate_5(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
@@ -7483,61 +8719,79 @@ SHARED Node* choose_like_ImageGfx9_1d_add_i32(Selector& s, Node& n, Rule rule) {
 // ImageGfx90a_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_add_i32{2089, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_add_i32{2091, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_add_i32{2181, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_add_i32{2183, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_add_i32{2273, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_add_i32{2275, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_add_i32{2365, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_add_i32{2367, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_add_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_add_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_add_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_add_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_add_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_add_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_add_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_add_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_add_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_add_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_add_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_add_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_add_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_add_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_add_i32);
       }
     }
@@ -7553,7 +8807,7 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12(Emitter& e, Node* const* in, I
 // ImageGfx12_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_add_noret_i32{2392, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_add_noret_i32{2394, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_add_noret_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_4(s, n[5]), 8)});
@@ -7568,7 +8822,7 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi(Emitter& e, Node* const* in, Inst
 // ImageGfx9_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_add_noret_i32{2024, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_add_noret_i32{2026, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7579,7 +8833,7 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a(Emitter& e, Node* const* in, 
 // ImageGfx90a_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_add_noret_i32{2116, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_add_noret_i32{2118, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7590,17 +8844,17 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10(Emitter& e, Node* const* in, I
 // ImageGfx10_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_add_noret_i32{2208, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_add_noret_i32{2210, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_add_noret_i32{2300, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_add_noret_i32{2302, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_add_i32{2391, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_add_i32{2393, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_add_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_5(s, n[5]), 8)});
@@ -7609,60 +8863,78 @@ SHARED Node* choose_like_ImageGfx12_2d_add_i32(Selector& s, Node& n, Rule rule) 
 // ImageGfx9_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_add_i32{2023, inst_IMAGE_ATOMIC_ADD_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_add_i32{2025, inst_IMAGE_ATOMIC_ADD_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_add_i32{2115, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_add_i32{2117, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_add_i32{2207, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_add_i32{2209, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_add_i32{2299, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_add_i32{2301, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_add_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_add_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_add_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_add_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_add_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_add_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_add_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_add_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_add_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_add_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_add_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_add_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_add_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_add_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_add_i32);
+        }
+        break;
       default:
         break;
       }
@@ -7674,91 +8946,109 @@ Node* match_int_amdgcn_image_atomic_add_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_and_noret_i32{2002, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_and_noret_i32{2004, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_and_noret_i32{2094, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_and_noret_i32{2096, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_and_noret_i32{2186, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_and_noret_i32{2188, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_and_noret_i32{2278, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_and_noret_i32{2280, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_and_noret_i32{2370, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_and_noret_i32{2372, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_and_i32{2001, inst_IMAGE_ATOMIC_AND_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_and_i32{2003, inst_IMAGE_ATOMIC_AND_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_and_i32{2093, inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_and_i32{2095, inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_and_i32{2185, inst_IMAGE_ATOMIC_AND_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_and_i32{2187, inst_IMAGE_ATOMIC_AND_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_and_i32{2277, inst_IMAGE_ATOMIC_AND_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_and_i32{2279, inst_IMAGE_ATOMIC_AND_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_and_i32{2369, inst_IMAGE_ATOMIC_AND_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_and_i32{2371, inst_IMAGE_ATOMIC_AND_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_and_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_and_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_and_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_and_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_and_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_and_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_and_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_and_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_and_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_and_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_and_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_and_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_and_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_and_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_and_i32);
       }
     }
@@ -7769,90 +9059,108 @@ Node* match_int_amdgcn_image_atomic_and_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_and_noret_i32{2396, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_and_noret_i32{2398, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_and_noret_i32{2028, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_and_noret_i32{2030, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_and_noret_i32{2120, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_and_noret_i32{2122, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_and_noret_i32{2212, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_and_noret_i32{2214, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_and_noret_i32{2304, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_and_noret_i32{2306, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_and_i32{2395, inst_IMAGE_ATOMIC_AND_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_and_i32{2397, inst_IMAGE_ATOMIC_AND_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_and_i32{2027, inst_IMAGE_ATOMIC_AND_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_and_i32{2029, inst_IMAGE_ATOMIC_AND_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_and_i32{2119, inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_and_i32{2121, inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_and_i32{2211, inst_IMAGE_ATOMIC_AND_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_and_i32{2213, inst_IMAGE_ATOMIC_AND_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_and_i32{2303, inst_IMAGE_ATOMIC_AND_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_and_i32{2305, inst_IMAGE_ATOMIC_AND_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_and_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_and_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_and_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_and_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_and_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_and_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_and_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_and_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_and_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_and_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_and_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_and_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_and_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_and_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_and_i32);
+        }
+        break;
       default:
         break;
       }
@@ -7870,7 +9178,7 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi(Emitter& e, Node* const* in, 
 // ImageGfx9_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_cmpswap_noret_i32{2020, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_cmpswap_noret_i32{2022, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7881,7 +9189,7 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a(Emitter& e, Node* const* 
 // ImageGfx90a_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_cmpswap_noret_i32{2112, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_cmpswap_noret_i32{2114, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7892,12 +9200,12 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10(Emitter& e, Node* const* i
 // ImageGfx10_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_cmpswap_noret_i32{2204, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_cmpswap_noret_i32{2206, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
 
 // ImageGfx11_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_cmpswap_noret_i32{2296, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_cmpswap_noret_i32{2298, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7908,7 +9216,7 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12(Emitter& e, Node* const* i
 // ImageGfx12_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_cmpswap_noret_i32{2388, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_cmpswap_noret_i32{2390, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12};
 
 void emit_like_EXTRACT_SUBREG_23(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7920,7 +9228,7 @@ void emit_like_EXTRACT_SUBREG_23(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx9_1d_cmpswap_i32{2019, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_23};
+constexpr Rule rule_ImageGfx9_1d_cmpswap_i32{2021, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_23};
 
 void emit_like_EXTRACT_SUBREG_24(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7932,7 +9240,7 @@ void emit_like_EXTRACT_SUBREG_24(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx90a_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx90a_1d_cmpswap_i32{2111, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_24};
+constexpr Rule rule_ImageGfx90a_1d_cmpswap_i32{2113, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_24};
 
 void emit_like_EXTRACT_SUBREG_25(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7944,7 +9252,7 @@ void emit_like_EXTRACT_SUBREG_25(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx10_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx10_1d_cmpswap_i32{2203, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_25};
+constexpr Rule rule_ImageGfx10_1d_cmpswap_i32{2205, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_25};
 
 void emit_like_EXTRACT_SUBREG_26(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7956,7 +9264,7 @@ void emit_like_EXTRACT_SUBREG_26(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx11_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx11_1d_cmpswap_i32{2295, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_26};
+constexpr Rule rule_ImageGfx11_1d_cmpswap_i32{2297, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_26};
 
 void emit_like_EXTRACT_SUBREG_27(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -7968,47 +9276,65 @@ void emit_like_EXTRACT_SUBREG_27(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx12_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx12_1d_cmpswap_i32{2387, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_27};
+constexpr Rule rule_ImageGfx12_1d_cmpswap_i32{2389, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_27};
 
 Node* match_int_amdgcn_image_atomic_cmpswap_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[1].type == vt_i32 &&
       n[4].opcode == op_imm && n[4].value == 0 && n[5].opcode == op_imm &&
       guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_1d_cmpswap_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_1d_cmpswap_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_1d_cmpswap_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_1d_cmpswap_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_1d_cmpswap_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_1d_cmpswap_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_1d_cmpswap_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_1d_cmpswap_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_1d_cmpswap_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_1d_cmpswap_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_1d_cmpswap_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_1d_cmpswap_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_1d_cmpswap_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_1d_cmpswap_i32);
       }
     }
@@ -8025,7 +9351,7 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12(Emitter& e, Node* const* i
 // ImageGfx12_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $c1, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_cmpswap_noret_i32{2414, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_cmpswap_noret_i32{2416, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_cmpswap_noret_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_4(s, n[6]), 8)});
@@ -8041,7 +9367,7 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi(Emitter& e, Node* const* in, 
 // ImageGfx9_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_cmpswap_noret_i32{2046, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_cmpswap_noret_i32{2048, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -8053,7 +9379,7 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a(Emitter& e, Node* const* 
 // ImageGfx90a_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_cmpswap_noret_i32{2138, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_cmpswap_noret_i32{2140, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -8065,12 +9391,12 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10(Emitter& e, Node* const* i
 // ImageGfx10_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_cmpswap_noret_i32{2230, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_cmpswap_noret_i32{2232, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
 
 // ImageGfx11_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_cmpswap_noret_i32{2322, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_cmpswap_noret_i32{2324, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
 
 void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -8082,7 +9408,7 @@ void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx12_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $c1, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx12_2d_cmpswap_i32{2413, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_28};
+constexpr Rule rule_ImageGfx12_2d_cmpswap_i32{2415, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_28};
 
 SHARED Node* choose_like_ImageGfx12_2d_cmpswap_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_5(s, n[6]), 8)});
@@ -8099,7 +9425,7 @@ void emit_like_EXTRACT_SUBREG_29(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx9_2d_cmpswap_i32{2045, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_29};
+constexpr Rule rule_ImageGfx9_2d_cmpswap_i32{2047, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_29};
 
 void emit_like_EXTRACT_SUBREG_30(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -8112,7 +9438,7 @@ void emit_like_EXTRACT_SUBREG_30(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx90a_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx90a_2d_cmpswap_i32{2137, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_30};
+constexpr Rule rule_ImageGfx90a_2d_cmpswap_i32{2139, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_30};
 
 void emit_like_EXTRACT_SUBREG_31(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -8125,7 +9451,7 @@ void emit_like_EXTRACT_SUBREG_31(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx10_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx10_2d_cmpswap_i32{2229, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_31};
+constexpr Rule rule_ImageGfx10_2d_cmpswap_i32{2231, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_31};
 
 void emit_like_EXTRACT_SUBREG_32(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -8138,46 +9464,64 @@ void emit_like_EXTRACT_SUBREG_32(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx11_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx11_2d_cmpswap_i32{2321, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_32};
+constexpr Rule rule_ImageGfx11_2d_cmpswap_i32{2323, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_32};
 
 Node* match_int_amdgcn_image_atomic_cmpswap_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[1].type == vt_i32 &&
       n[5].opcode == op_imm && n[5].value == 0 && n[6].opcode == op_imm &&
       guard_only_cache_bits(s, n[6])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx12_2d_cmpswap_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx9_2d_cmpswap_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx90a_2d_cmpswap_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx10_2d_cmpswap_noret_i32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx10_2d_cmpswap_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx11_2d_cmpswap_noret_i32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx11_2d_cmpswap_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx12_2d_cmpswap_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx9_2d_cmpswap_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx90a_2d_cmpswap_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx10_2d_cmpswap_i32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx10_2d_cmpswap_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx11_2d_cmpswap_i32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx11_2d_cmpswap_i32);
+        }
+        break;
       default:
         break;
       }
@@ -8189,91 +9533,109 @@ Node* match_int_amdgcn_image_atomic_cmpswap_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_dec_noret_i32{2018, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_dec_noret_i32{2020, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_dec_noret_i32{2110, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_dec_noret_i32{2112, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_dec_noret_i32{2202, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_dec_noret_i32{2204, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_dec_noret_i32{2294, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_dec_noret_i32{2296, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_dec_noret_i32{2386, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_dec_noret_i32{2388, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_dec_i32{2017, inst_IMAGE_ATOMIC_DEC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_dec_i32{2019, inst_IMAGE_ATOMIC_DEC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_dec_i32{2109, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_dec_i32{2111, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_dec_i32{2201, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_dec_i32{2203, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_dec_i32{2293, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_dec_i32{2295, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_dec_i32{2385, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_dec_i32{2387, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_dec_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_dec_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_dec_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_dec_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_dec_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_dec_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_dec_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_dec_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_dec_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_dec_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_dec_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_dec_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_dec_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_dec_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_dec_i32);
       }
     }
@@ -8284,90 +9646,108 @@ Node* match_int_amdgcn_image_atomic_dec_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_dec_noret_i32{2412, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_dec_noret_i32{2414, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_dec_noret_i32{2044, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_dec_noret_i32{2046, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_dec_noret_i32{2136, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_dec_noret_i32{2138, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_dec_noret_i32{2228, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_dec_noret_i32{2230, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_dec_noret_i32{2320, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_dec_noret_i32{2322, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_dec_i32{2411, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_dec_i32{2413, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_dec_i32{2043, inst_IMAGE_ATOMIC_DEC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_dec_i32{2045, inst_IMAGE_ATOMIC_DEC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_dec_i32{2135, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_dec_i32{2137, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_dec_i32{2227, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_dec_i32{2229, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_dec_i32{2319, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_dec_i32{2321, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_dec_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_dec_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_dec_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_dec_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_dec_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_dec_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_dec_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_dec_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_dec_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_dec_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_dec_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_dec_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_dec_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_dec_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_dec_i32);
+        }
+        break;
       default:
         break;
       }
@@ -8379,91 +9759,109 @@ Node* match_int_amdgcn_image_atomic_dec_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_inc_noret_i32{2016, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_inc_noret_i32{2018, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_inc_noret_i32{2108, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_inc_noret_i32{2110, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_inc_noret_i32{2200, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_inc_noret_i32{2202, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_inc_noret_i32{2292, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_inc_noret_i32{2294, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_inc_noret_i32{2384, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_inc_noret_i32{2386, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_inc_i32{2015, inst_IMAGE_ATOMIC_INC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_inc_i32{2017, inst_IMAGE_ATOMIC_INC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_inc_i32{2107, inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_inc_i32{2109, inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_inc_i32{2199, inst_IMAGE_ATOMIC_INC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_inc_i32{2201, inst_IMAGE_ATOMIC_INC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_inc_i32{2291, inst_IMAGE_ATOMIC_INC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_inc_i32{2293, inst_IMAGE_ATOMIC_INC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_inc_i32{2383, inst_IMAGE_ATOMIC_INC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_inc_i32{2385, inst_IMAGE_ATOMIC_INC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_inc_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_inc_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_inc_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_inc_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_inc_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_inc_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_inc_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_inc_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_inc_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_inc_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_inc_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_inc_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_inc_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_inc_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_inc_i32);
       }
     }
@@ -8474,90 +9872,108 @@ Node* match_int_amdgcn_image_atomic_inc_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_inc_noret_i32{2410, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_inc_noret_i32{2412, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_inc_noret_i32{2042, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_inc_noret_i32{2044, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_inc_noret_i32{2134, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_inc_noret_i32{2136, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_inc_noret_i32{2226, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_inc_noret_i32{2228, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_inc_noret_i32{2318, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_inc_noret_i32{2320, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_inc_i32{2409, inst_IMAGE_ATOMIC_INC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_inc_i32{2411, inst_IMAGE_ATOMIC_INC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_inc_i32{2041, inst_IMAGE_ATOMIC_INC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_inc_i32{2043, inst_IMAGE_ATOMIC_INC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_inc_i32{2133, inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_inc_i32{2135, inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_inc_i32{2225, inst_IMAGE_ATOMIC_INC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_inc_i32{2227, inst_IMAGE_ATOMIC_INC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_inc_i32{2317, inst_IMAGE_ATOMIC_INC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_inc_i32{2319, inst_IMAGE_ATOMIC_INC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_inc_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_inc_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_inc_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_inc_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_inc_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_inc_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_inc_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_inc_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_inc_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_inc_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_inc_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_inc_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_inc_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_inc_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_inc_i32);
+        }
+        break;
       default:
         break;
       }
@@ -8569,91 +9985,109 @@ Node* match_int_amdgcn_image_atomic_inc_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_or_noret_i32{2004, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_or_noret_i32{2006, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_or_noret_i32{2096, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_or_noret_i32{2098, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_or_noret_i32{2188, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_or_noret_i32{2190, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_or_noret_i32{2280, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_or_noret_i32{2282, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_or_noret_i32{2372, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_or_noret_i32{2374, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_or_i32{2003, inst_IMAGE_ATOMIC_OR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_or_i32{2005, inst_IMAGE_ATOMIC_OR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_or_i32{2095, inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_or_i32{2097, inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_or_i32{2187, inst_IMAGE_ATOMIC_OR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_or_i32{2189, inst_IMAGE_ATOMIC_OR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_or_i32{2279, inst_IMAGE_ATOMIC_OR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_or_i32{2281, inst_IMAGE_ATOMIC_OR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_or_i32{2371, inst_IMAGE_ATOMIC_OR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_or_i32{2373, inst_IMAGE_ATOMIC_OR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_or_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_or_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_or_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_or_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_or_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_or_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_or_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_or_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_or_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_or_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_or_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_or_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_or_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_or_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_or_i32);
       }
     }
@@ -8664,90 +10098,108 @@ Node* match_int_amdgcn_image_atomic_or_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_or_noret_i32{2398, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_or_noret_i32{2400, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_or_noret_i32{2030, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_or_noret_i32{2032, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_or_noret_i32{2122, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_or_noret_i32{2124, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_or_noret_i32{2214, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_or_noret_i32{2216, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_or_noret_i32{2306, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_or_noret_i32{2308, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_or_i32{2397, inst_IMAGE_ATOMIC_OR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_or_i32{2399, inst_IMAGE_ATOMIC_OR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_or_i32{2029, inst_IMAGE_ATOMIC_OR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_or_i32{2031, inst_IMAGE_ATOMIC_OR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_or_i32{2121, inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_or_i32{2123, inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_or_i32{2213, inst_IMAGE_ATOMIC_OR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_or_i32{2215, inst_IMAGE_ATOMIC_OR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_or_i32{2305, inst_IMAGE_ATOMIC_OR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_or_i32{2307, inst_IMAGE_ATOMIC_OR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_or_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_or_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_or_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_or_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_or_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_or_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_or_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_or_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_or_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_or_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_or_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_or_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_or_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_or_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_or_i32);
+        }
+        break;
       default:
         break;
       }
@@ -8759,91 +10211,109 @@ Node* match_int_amdgcn_image_atomic_or_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smax_noret_i32{2010, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_smax_noret_i32{2012, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smax_noret_i32{2102, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_smax_noret_i32{2104, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smax_noret_i32{2194, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_smax_noret_i32{2196, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smax_noret_i32{2286, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_smax_noret_i32{2288, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smax_noret_i32{2378, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_smax_noret_i32{2380, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smax_i32{2009, inst_IMAGE_ATOMIC_SMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_smax_i32{2011, inst_IMAGE_ATOMIC_SMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smax_i32{2101, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_smax_i32{2103, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smax_i32{2193, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_smax_i32{2195, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smax_i32{2285, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_smax_i32{2287, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smax_i32{2377, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_smax_i32{2379, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_smax_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_smax_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_smax_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_smax_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_smax_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_smax_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_smax_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_smax_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_smax_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_smax_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_smax_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_smax_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_smax_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_smax_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_smax_i32);
       }
     }
@@ -8854,90 +10324,108 @@ Node* match_int_amdgcn_image_atomic_smax_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smax_noret_i32{2404, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_smax_noret_i32{2406, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smax_noret_i32{2036, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_smax_noret_i32{2038, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smax_noret_i32{2128, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_smax_noret_i32{2130, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smax_noret_i32{2220, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_smax_noret_i32{2222, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smax_noret_i32{2312, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_smax_noret_i32{2314, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smax_i32{2403, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_smax_i32{2405, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smax_i32{2035, inst_IMAGE_ATOMIC_SMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_smax_i32{2037, inst_IMAGE_ATOMIC_SMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smax_i32{2127, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_smax_i32{2129, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smax_i32{2219, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_smax_i32{2221, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smax_i32{2311, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_smax_i32{2313, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_smax_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_smax_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_smax_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_smax_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_smax_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_smax_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_smax_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_smax_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_smax_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_smax_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_smax_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_smax_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_smax_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_smax_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_smax_i32);
+        }
+        break;
       default:
         break;
       }
@@ -8949,91 +10437,109 @@ Node* match_int_amdgcn_image_atomic_smax_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smin_noret_i32{2008, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_smin_noret_i32{2010, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smin_noret_i32{2100, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_smin_noret_i32{2102, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smin_noret_i32{2192, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_smin_noret_i32{2194, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smin_noret_i32{2284, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_smin_noret_i32{2286, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smin_noret_i32{2376, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_smin_noret_i32{2378, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smin_i32{2007, inst_IMAGE_ATOMIC_SMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_smin_i32{2009, inst_IMAGE_ATOMIC_SMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smin_i32{2099, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_smin_i32{2101, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smin_i32{2191, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_smin_i32{2193, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smin_i32{2283, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_smin_i32{2285, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smin_i32{2375, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_smin_i32{2377, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_smin_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_smin_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_smin_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_smin_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_smin_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_smin_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_smin_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_smin_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_smin_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_smin_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_smin_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_smin_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_smin_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_smin_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_smin_i32);
       }
     }
@@ -9044,90 +10550,108 @@ Node* match_int_amdgcn_image_atomic_smin_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smin_noret_i32{2402, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_smin_noret_i32{2404, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smin_noret_i32{2034, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_smin_noret_i32{2036, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smin_noret_i32{2126, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_smin_noret_i32{2128, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smin_noret_i32{2218, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_smin_noret_i32{2220, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smin_noret_i32{2310, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_smin_noret_i32{2312, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smin_i32{2401, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_smin_i32{2403, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smin_i32{2033, inst_IMAGE_ATOMIC_SMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_smin_i32{2035, inst_IMAGE_ATOMIC_SMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smin_i32{2125, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_smin_i32{2127, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smin_i32{2217, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_smin_i32{2219, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smin_i32{2309, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_smin_i32{2311, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_smin_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_smin_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_smin_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_smin_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_smin_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_smin_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_smin_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_smin_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_smin_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_smin_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_smin_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_smin_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_smin_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_smin_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_smin_i32);
+        }
+        break;
       default:
         break;
       }
@@ -9139,91 +10663,109 @@ Node* match_int_amdgcn_image_atomic_smin_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_sub_noret_i32{2000, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_sub_noret_i32{2002, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_sub_noret_i32{2092, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_sub_noret_i32{2094, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_sub_noret_i32{2184, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_sub_noret_i32{2186, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_sub_noret_i32{2276, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_sub_noret_i32{2278, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_sub_noret_i32{2368, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_sub_noret_i32{2370, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_sub_i32{1999, inst_IMAGE_ATOMIC_SUB_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_sub_i32{2001, inst_IMAGE_ATOMIC_SUB_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_sub_i32{2091, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_sub_i32{2093, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_sub_i32{2183, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_sub_i32{2185, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_sub_i32{2275, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_sub_i32{2277, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_sub_i32{2367, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_sub_i32{2369, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_sub_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_sub_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_sub_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_sub_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_sub_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_sub_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_sub_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_sub_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_sub_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_sub_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_sub_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_sub_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_sub_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_sub_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_sub_i32);
       }
     }
@@ -9234,90 +10776,108 @@ Node* match_int_amdgcn_image_atomic_sub_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_sub_noret_i32{2394, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_sub_noret_i32{2396, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_sub_noret_i32{2026, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_sub_noret_i32{2028, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_sub_noret_i32{2118, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_sub_noret_i32{2120, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_sub_noret_i32{2210, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_sub_noret_i32{2212, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_sub_noret_i32{2302, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_sub_noret_i32{2304, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_sub_i32{2393, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_sub_i32{2395, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_sub_i32{2025, inst_IMAGE_ATOMIC_SUB_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_sub_i32{2027, inst_IMAGE_ATOMIC_SUB_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_sub_i32{2117, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_sub_i32{2119, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_sub_i32{2209, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_sub_i32{2211, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_sub_i32{2301, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_sub_i32{2303, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_sub_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_sub_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_sub_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_sub_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_sub_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_sub_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_sub_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_sub_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_sub_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_sub_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_sub_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_sub_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_sub_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_sub_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_sub_i32);
+        }
+        break;
       default:
         break;
       }
@@ -9329,91 +10889,109 @@ Node* match_int_amdgcn_image_atomic_sub_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_swap_noret_i32{1996, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_swap_noret_i32{1998, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_swap_noret_i32{2088, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_swap_noret_i32{2090, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_swap_noret_i32{2180, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_swap_noret_i32{2182, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_swap_noret_i32{2272, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_swap_noret_i32{2274, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_swap_noret_i32{2364, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_swap_noret_i32{2366, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_swap_i32{1995, inst_IMAGE_ATOMIC_SWAP_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_swap_i32{1997, inst_IMAGE_ATOMIC_SWAP_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_swap_i32{2087, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_swap_i32{2089, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_swap_i32{2179, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_swap_i32{2181, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_swap_i32{2271, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_swap_i32{2273, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_swap_i32{2363, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_swap_i32{2365, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_swap_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_swap_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_swap_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_swap_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_swap_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_swap_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_swap_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_swap_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_swap_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_swap_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_swap_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_swap_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_swap_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_swap_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_swap_i32);
       }
     }
@@ -9424,90 +11002,108 @@ Node* match_int_amdgcn_image_atomic_swap_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_swap_noret_i32{2390, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_swap_noret_i32{2392, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_swap_noret_i32{2022, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_swap_noret_i32{2024, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_swap_noret_i32{2114, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_swap_noret_i32{2116, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_swap_noret_i32{2206, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_swap_noret_i32{2208, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_swap_noret_i32{2298, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_swap_noret_i32{2300, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_swap_i32{2389, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_swap_i32{2391, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_swap_i32{2021, inst_IMAGE_ATOMIC_SWAP_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_swap_i32{2023, inst_IMAGE_ATOMIC_SWAP_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_swap_i32{2113, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_swap_i32{2115, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_swap_i32{2205, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_swap_i32{2207, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_swap_i32{2297, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_swap_i32{2299, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_swap_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_swap_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_swap_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_swap_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_swap_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_swap_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_swap_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_swap_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_swap_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_swap_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_swap_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_swap_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_swap_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_swap_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_swap_i32);
+        }
+        break;
       default:
         break;
       }
@@ -9519,91 +11115,109 @@ Node* match_int_amdgcn_image_atomic_swap_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umax_noret_i32{2014, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_umax_noret_i32{2016, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umax_noret_i32{2106, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_umax_noret_i32{2108, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umax_noret_i32{2198, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_umax_noret_i32{2200, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umax_noret_i32{2290, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_umax_noret_i32{2292, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umax_noret_i32{2382, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_umax_noret_i32{2384, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umax_i32{2013, inst_IMAGE_ATOMIC_UMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_umax_i32{2015, inst_IMAGE_ATOMIC_UMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umax_i32{2105, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_umax_i32{2107, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umax_i32{2197, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_umax_i32{2199, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umax_i32{2289, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_umax_i32{2291, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umax_i32{2381, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_umax_i32{2383, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_umax_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_umax_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_umax_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_umax_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_umax_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_umax_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_umax_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_umax_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_umax_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_umax_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_umax_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_umax_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_umax_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_umax_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_umax_i32);
       }
     }
@@ -9614,90 +11228,108 @@ Node* match_int_amdgcn_image_atomic_umax_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umax_noret_i32{2408, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_umax_noret_i32{2410, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umax_noret_i32{2040, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_umax_noret_i32{2042, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umax_noret_i32{2132, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_umax_noret_i32{2134, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umax_noret_i32{2224, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_umax_noret_i32{2226, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umax_noret_i32{2316, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_umax_noret_i32{2318, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umax_i32{2407, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_umax_i32{2409, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umax_i32{2039, inst_IMAGE_ATOMIC_UMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_umax_i32{2041, inst_IMAGE_ATOMIC_UMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umax_i32{2131, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_umax_i32{2133, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umax_i32{2223, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_umax_i32{2225, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umax_i32{2315, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_umax_i32{2317, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_umax_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_umax_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_umax_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_umax_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_umax_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_umax_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_umax_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_umax_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_umax_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_umax_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_umax_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_umax_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_umax_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_umax_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_umax_i32);
+        }
+        break;
       default:
         break;
       }
@@ -9709,91 +11341,109 @@ Node* match_int_amdgcn_image_atomic_umax_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umin_noret_i32{2012, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_umin_noret_i32{2014, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umin_noret_i32{2104, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_umin_noret_i32{2106, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umin_noret_i32{2196, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_umin_noret_i32{2198, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umin_noret_i32{2288, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_umin_noret_i32{2290, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umin_noret_i32{2380, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_umin_noret_i32{2382, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umin_i32{2011, inst_IMAGE_ATOMIC_UMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_umin_i32{2013, inst_IMAGE_ATOMIC_UMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umin_i32{2103, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_umin_i32{2105, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umin_i32{2195, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_umin_i32{2197, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umin_i32{2287, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_umin_i32{2289, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umin_i32{2379, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_umin_i32{2381, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_umin_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_umin_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_umin_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_umin_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_umin_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_umin_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_umin_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_umin_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_umin_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_umin_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_umin_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_umin_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_umin_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_umin_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_umin_i32);
       }
     }
@@ -9804,90 +11454,108 @@ Node* match_int_amdgcn_image_atomic_umin_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umin_noret_i32{2406, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_umin_noret_i32{2408, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umin_noret_i32{2038, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_umin_noret_i32{2040, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umin_noret_i32{2130, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_umin_noret_i32{2132, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umin_noret_i32{2222, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_umin_noret_i32{2224, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umin_noret_i32{2314, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_umin_noret_i32{2316, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umin_i32{2405, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_umin_i32{2407, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umin_i32{2037, inst_IMAGE_ATOMIC_UMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_umin_i32{2039, inst_IMAGE_ATOMIC_UMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umin_i32{2129, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_umin_i32{2131, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umin_i32{2221, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_umin_i32{2223, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umin_i32{2313, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_umin_i32{2315, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_umin_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_umin_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_umin_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_umin_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_umin_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_umin_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_umin_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_umin_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_umin_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_umin_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_umin_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_umin_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_umin_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_umin_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_umin_i32);
+        }
+        break;
       default:
         break;
       }
@@ -9899,91 +11567,109 @@ Node* match_int_amdgcn_image_atomic_umin_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_xor_noret_i32{2006, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_xor_noret_i32{2008, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_xor_noret_i32{2098, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_xor_noret_i32{2100, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_xor_noret_i32{2190, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_xor_noret_i32{2192, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_xor_noret_i32{2282, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_xor_noret_i32{2284, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_xor_noret_i32{2374, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_xor_noret_i32{2376, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 // ImageGfx9_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_xor_i32{2005, inst_IMAGE_ATOMIC_XOR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_xor_i32{2007, inst_IMAGE_ATOMIC_XOR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 // ImageGfx90a_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_xor_i32{2097, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_xor_i32{2099, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 // ImageGfx10_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_xor_i32{2189, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_xor_i32{2191, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx11_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_xor_i32{2281, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_xor_i32{2283, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 // ImageGfx12_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_xor_i32{2373, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_xor_i32{2375, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_xor_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
       n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_xor_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_xor_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_xor_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_xor_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_xor_noret_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_xor_noret_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_xor_noret_i32);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_xor_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_xor_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_xor_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_xor_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_xor_i32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_xor_i32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_xor_i32);
       }
     }
@@ -9994,90 +11680,108 @@ Node* match_int_amdgcn_image_atomic_xor_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_xor_noret_i32{2400, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_xor_noret_i32{2402, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_xor_noret_i32{2032, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_xor_noret_i32{2034, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_xor_noret_i32{2124, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_xor_noret_i32{2126, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_xor_noret_i32{2216, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_xor_noret_i32{2218, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_xor_noret_i32{2308, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_xor_noret_i32{2310, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx12_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_xor_i32{2399, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_xor_i32{2401, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 // ImageGfx9_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_xor_i32{2031, inst_IMAGE_ATOMIC_XOR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_xor_i32{2033, inst_IMAGE_ATOMIC_XOR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 // ImageGfx90a_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_xor_i32{2123, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_xor_i32{2125, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 // ImageGfx10_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_xor_i32{2215, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_xor_i32{2217, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 // ImageGfx11_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_xor_i32{2307, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_xor_i32{2309, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_xor_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
       n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_xor_noret_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_xor_noret_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_xor_noret_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_xor_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_xor_noret_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_xor_noret_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_xor_noret_i32);
+        }
+        break;
       default:
         break;
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_xor_i32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_xor_i32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_xor_i32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_xor_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_xor_i32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_xor_i32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_xor_i32);
+        }
+        break;
       default:
         break;
       }
@@ -10105,7 +11809,7 @@ void emit_like_IMAGE_LOAD_V1_V1(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_load_f32{1955, inst_IMAGE_LOAD_V1_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_load_f32{1957, inst_IMAGE_LOAD_V1_V1, do_emit_like_IMAGE_LOAD_V1_V1};
 
 u64 immediate_6(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
@@ -10124,7 +11828,7 @@ void emit_like_IMAGE_LOAD_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx90a_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_load_f32{2047, inst_IMAGE_LOAD_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_load_f32{2049, inst_IMAGE_LOAD_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
 
 void emit_like_IMAGE_LOAD_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_descriptor = in[1]->operand, &in_dmask = in[2]->operand, &in_bits = in[3]->operand;
@@ -10134,12 +11838,12 @@ void emit_like_IMAGE_LOAD_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx10_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_load_f32{2139, inst_IMAGE_LOAD_V1_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_load_f32{2141, inst_IMAGE_LOAD_V1_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
 // ImageGfx11_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_load_f32{2231, inst_IMAGE_LOAD_V1_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_load_f32{2233, inst_IMAGE_LOAD_V1_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
 void emit_like_IMAGE_LOAD_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_descriptor = in[1]->operand, &in_dmask = in[2]->operand, &in_bits = in[3]->operand;
@@ -10149,82 +11853,82 @@ void emit_like_IMAGE_LOAD_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx12_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_load_f32{2323, inst_IMAGE_LOAD_V1_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_load_f32{2325, inst_IMAGE_LOAD_V1_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
 
 // ImageGfx9_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_load_v2f32{1957, inst_IMAGE_LOAD_V2_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_load_v2f32{1959, inst_IMAGE_LOAD_V2_V1, do_emit_like_IMAGE_LOAD_V1_V1};
 
 // ImageGfx90a_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_load_v2f32{2049, inst_IMAGE_LOAD_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_load_v2f32{2051, inst_IMAGE_LOAD_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
 
 // ImageGfx10_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_load_v2f32{2141, inst_IMAGE_LOAD_V2_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_load_v2f32{2143, inst_IMAGE_LOAD_V2_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
 // ImageGfx11_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_load_v2f32{2233, inst_IMAGE_LOAD_V2_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_load_v2f32{2235, inst_IMAGE_LOAD_V2_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
 // ImageGfx12_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_load_v2f32{2325, inst_IMAGE_LOAD_V2_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_load_v2f32{2327, inst_IMAGE_LOAD_V2_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
 
 // ImageGfx9_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_load_v3f32{1959, inst_IMAGE_LOAD_V3_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_load_v3f32{1961, inst_IMAGE_LOAD_V3_V1, do_emit_like_IMAGE_LOAD_V1_V1};
 
 // ImageGfx90a_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_load_v3f32{2051, inst_IMAGE_LOAD_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_load_v3f32{2053, inst_IMAGE_LOAD_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
 
 // ImageGfx10_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_load_v3f32{2143, inst_IMAGE_LOAD_V3_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_load_v3f32{2145, inst_IMAGE_LOAD_V3_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
 // ImageGfx11_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_load_v3f32{2235, inst_IMAGE_LOAD_V3_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_load_v3f32{2237, inst_IMAGE_LOAD_V3_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
 // ImageGfx12_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_load_v3f32{2327, inst_IMAGE_LOAD_V3_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_load_v3f32{2329, inst_IMAGE_LOAD_V3_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
 
 // ImageGfx9_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_load_v4f32{1961, inst_IMAGE_LOAD_V4_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_load_v4f32{1963, inst_IMAGE_LOAD_V4_V1, do_emit_like_IMAGE_LOAD_V1_V1};
 
 // ImageGfx90a_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_load_v4f32{2053, inst_IMAGE_LOAD_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_load_v4f32{2055, inst_IMAGE_LOAD_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
 
 // ImageGfx10_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_load_v4f32{2145, inst_IMAGE_LOAD_V4_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_load_v4f32{2147, inst_IMAGE_LOAD_V4_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
 // ImageGfx11_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_load_v4f32{2237, inst_IMAGE_LOAD_V4_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_load_v4f32{2239, inst_IMAGE_LOAD_V4_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
 // ImageGfx12_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_load_v4f32{2329, inst_IMAGE_LOAD_V4_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_load_v4f32{2331, inst_IMAGE_LOAD_V4_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
   switch (n.type) {
@@ -10233,21 +11937,30 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
         n[4].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
         guard_only_cache_bits(s, n[4]) && guard_extract_cpol(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx90a_1d_load_f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_f32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_f32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_f32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx12_1d_load_f32);
       }
     }
@@ -10257,21 +11970,30 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
         n[4].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[4]) &&
         guard_extract_cpol(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_v2f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx90a_1d_load_v2f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_v2f32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_v2f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_v2f32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_v2f32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx12_1d_load_v2f32);
       }
     }
@@ -10281,21 +12003,30 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
         n[4].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
         guard_only_cache_bits(s, n[4]) && guard_extract_cpol(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_v3f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx90a_1d_load_v3f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_v3f32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_v3f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_v3f32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_v3f32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx12_1d_load_v3f32);
       }
     }
@@ -10305,21 +12036,30 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
         n[4].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[4]) &&
         guard_extract_cpol(s, n[4])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_v4f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx90a_1d_load_v4f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_v4f32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_v4f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_v4f32);
+        if (!n[2].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_v4f32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[2].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx12_1d_load_v4f32);
       }
     }
@@ -10338,7 +12078,7 @@ void emit_like_IMAGE_LOAD_V1_V2_gfx12(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx12_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_f32{2331, inst_IMAGE_LOAD_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_f32{2333, inst_IMAGE_LOAD_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_load_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[2], n[3], s.literal(n[0]), s.immediate(immediate_6(s, n[5]), 8)});
@@ -10353,7 +12093,7 @@ void emit_like_IMAGE_LOAD_V1_V2(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_f32{1963, inst_IMAGE_LOAD_V1_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_load_f32{1965, inst_IMAGE_LOAD_V1_V2, do_emit_like_IMAGE_LOAD_V1_V2};
 
 void emit_like_IMAGE_LOAD_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
@@ -10364,7 +12104,7 @@ void emit_like_IMAGE_LOAD_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx90a_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_f32{2055, inst_IMAGE_LOAD_V1_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_load_f32{2057, inst_IMAGE_LOAD_V1_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
 
 void emit_like_IMAGE_LOAD_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
@@ -10375,87 +12115,87 @@ void emit_like_IMAGE_LOAD_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx10_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_f32{2147, inst_IMAGE_LOAD_V1_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_f32{2149, inst_IMAGE_LOAD_V1_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
 // ImageGfx11_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_f32{2239, inst_IMAGE_LOAD_V1_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_f32{2241, inst_IMAGE_LOAD_V1_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
 // ImageGfx12_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_v2f32{2333, inst_IMAGE_LOAD_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_v2f32{2335, inst_IMAGE_LOAD_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 // ImageGfx9_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_v2f32{1965, inst_IMAGE_LOAD_V2_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_load_v2f32{1967, inst_IMAGE_LOAD_V2_V2, do_emit_like_IMAGE_LOAD_V1_V2};
 
 // ImageGfx90a_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_v2f32{2057, inst_IMAGE_LOAD_V2_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_load_v2f32{2059, inst_IMAGE_LOAD_V2_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
 
 // ImageGfx10_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_v2f32{2149, inst_IMAGE_LOAD_V2_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_v2f32{2151, inst_IMAGE_LOAD_V2_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
 // ImageGfx11_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_v2f32{2241, inst_IMAGE_LOAD_V2_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_v2f32{2243, inst_IMAGE_LOAD_V2_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
 // ImageGfx12_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_v3f32{2335, inst_IMAGE_LOAD_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_v3f32{2337, inst_IMAGE_LOAD_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 // ImageGfx9_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_v3f32{1967, inst_IMAGE_LOAD_V3_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_load_v3f32{1969, inst_IMAGE_LOAD_V3_V2, do_emit_like_IMAGE_LOAD_V1_V2};
 
 // ImageGfx90a_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_v3f32{2059, inst_IMAGE_LOAD_V3_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_load_v3f32{2061, inst_IMAGE_LOAD_V3_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
 
 // ImageGfx10_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_v3f32{2151, inst_IMAGE_LOAD_V3_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_v3f32{2153, inst_IMAGE_LOAD_V3_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
 // ImageGfx11_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_v3f32{2243, inst_IMAGE_LOAD_V3_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_v3f32{2245, inst_IMAGE_LOAD_V3_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
 // ImageGfx12_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_v4f32{2337, inst_IMAGE_LOAD_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_v4f32{2339, inst_IMAGE_LOAD_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 // ImageGfx9_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_v4f32{1969, inst_IMAGE_LOAD_V4_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_load_v4f32{1971, inst_IMAGE_LOAD_V4_V2, do_emit_like_IMAGE_LOAD_V1_V2};
 
 // ImageGfx90a_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_v4f32{2061, inst_IMAGE_LOAD_V4_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_load_v4f32{2063, inst_IMAGE_LOAD_V4_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
 
 // ImageGfx10_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_v4f32{2153, inst_IMAGE_LOAD_V4_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_v4f32{2155, inst_IMAGE_LOAD_V4_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
 // ImageGfx11_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_v4f32{2245, inst_IMAGE_LOAD_V4_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_v4f32{2247, inst_IMAGE_LOAD_V4_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
   switch (n.type) {
@@ -10464,20 +12204,29 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
         n[5].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
         guard_only_cache_bits(s, n[5]) && guard_extract_cpol(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx9_2d_load_f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx90a_2d_load_f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_f32);
+        }
+        break;
       default:
         break;
       }
@@ -10488,20 +12237,29 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
         n[5].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[5]) &&
         guard_extract_cpol(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_v2f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx9_2d_load_v2f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx90a_2d_load_v2f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_v2f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_v2f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_v2f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_v2f32);
+        }
+        break;
       default:
         break;
       }
@@ -10512,20 +12270,29 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
         n[5].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
         guard_only_cache_bits(s, n[5]) && guard_extract_cpol(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_v3f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx9_2d_load_v3f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx90a_2d_load_v3f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_v3f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_v3f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_v3f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_v3f32);
+        }
+        break;
       default:
         break;
       }
@@ -10536,20 +12303,29 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
         n[5].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[5]) &&
         guard_extract_cpol(s, n[5])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_v4f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx9_2d_load_v4f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx90a_2d_load_v4f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_v4f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_v4f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_v4f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_v4f32);
+        }
+        break;
       default:
         break;
       }
@@ -10569,7 +12345,7 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx12_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_load_f32{2347, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_load_f32{2349, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2darray_load_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[2], n[3], n[4], s.literal(n[0]), s.immediate(immediate_6(s, n[6]), 8)});
@@ -10584,7 +12360,7 @@ void emit_like_IMAGE_LOAD_V1_V3(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_load_f32{1979, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_load_f32{1981, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3};
 
 void emit_like_IMAGE_LOAD_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -10595,7 +12371,7 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx90a_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_load_f32{2071, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_load_f32{2073, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
 
 void emit_like_IMAGE_LOAD_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -10606,87 +12382,87 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx10_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_load_f32{2163, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_load_f32{2165, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
 // ImageGfx11_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_load_f32{2255, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_load_f32{2257, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
 // ImageGfx12_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_load_v2f32{2349, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_load_v2f32{2351, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
 
 // ImageGfx9_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_load_v2f32{1981, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_load_v2f32{1983, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3};
 
 // ImageGfx90a_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_load_v2f32{2073, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_load_v2f32{2075, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
 
 // ImageGfx10_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_load_v2f32{2165, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_load_v2f32{2167, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
 // ImageGfx11_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_load_v2f32{2257, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_load_v2f32{2259, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
 // ImageGfx12_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_load_v3f32{2351, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_load_v3f32{2353, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
 
 // ImageGfx9_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_load_v3f32{1983, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_load_v3f32{1985, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3};
 
 // ImageGfx90a_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_load_v3f32{2075, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_load_v3f32{2077, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
 
 // ImageGfx10_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_load_v3f32{2167, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_load_v3f32{2169, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
 // ImageGfx11_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_load_v3f32{2259, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_load_v3f32{2261, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
 // ImageGfx12_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_load_v4f32{2353, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_load_v4f32{2355, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
 
 // ImageGfx9_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_load_v4f32{1985, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_load_v4f32{1987, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3};
 
 // ImageGfx90a_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_load_v4f32{2077, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_load_v4f32{2079, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
 
 // ImageGfx10_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_load_v4f32{2169, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_load_v4f32{2171, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
 // ImageGfx11_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_load_v4f32{2261, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_load_v4f32{2263, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
 Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
   switch (n.type) {
@@ -10695,20 +12471,29 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2darray_load_f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2darray_load_f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_f32);
+        }
+        break;
       default:
         break;
       }
@@ -10719,20 +12504,29 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_v2f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2darray_load_v2f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2darray_load_v2f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_v2f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_v2f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_v2f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_v2f32);
+        }
+        break;
       default:
         break;
       }
@@ -10743,20 +12537,29 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_v3f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2darray_load_v3f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2darray_load_v3f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_v3f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_v3f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_v3f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_v3f32);
+        }
+        break;
       default:
         break;
       }
@@ -10767,20 +12570,29 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_v4f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2darray_load_v4f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2darray_load_v4f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_v4f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_v4f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_v4f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_v4f32);
+        }
+        break;
       default:
         break;
       }
@@ -10800,7 +12612,7 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last) 
 // ImageGfx12_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_load_f32{2339, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_load_f32{2341, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
 
 void emit_like_IMAGE_LOAD_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -10811,7 +12623,7 @@ void emit_like_IMAGE_LOAD_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_load_f32{1971, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_load_f32{1973, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
 void emit_like_IMAGE_LOAD_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -10822,7 +12634,7 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last)
 // ImageGfx90a_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_load_f32{2063, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_load_f32{2065, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 void emit_like_IMAGE_LOAD_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -10833,87 +12645,87 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last) 
 // ImageGfx10_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_load_f32{2155, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_load_f32{2157, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
 // ImageGfx11_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_load_f32{2247, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_load_f32{2249, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
 // ImageGfx12_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_load_v2f32{2341, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_load_v2f32{2343, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
 
 // ImageGfx9_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_load_v2f32{1973, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_load_v2f32{1975, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
 // ImageGfx90a_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_load_v2f32{2065, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_load_v2f32{2067, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 // ImageGfx10_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_load_v2f32{2157, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_load_v2f32{2159, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
 // ImageGfx11_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_load_v2f32{2249, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_load_v2f32{2251, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
 // ImageGfx12_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_load_v3f32{2343, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_load_v3f32{2345, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
 
 // ImageGfx9_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_load_v3f32{1975, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_load_v3f32{1977, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
 // ImageGfx90a_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_load_v3f32{2067, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_load_v3f32{2069, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 // ImageGfx10_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_load_v3f32{2159, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_load_v3f32{2161, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
 // ImageGfx11_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_load_v3f32{2251, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_load_v3f32{2253, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
 // ImageGfx12_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_load_v4f32{2345, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_load_v4f32{2347, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
 
 // ImageGfx9_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_load_v4f32{1977, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_load_v4f32{1979, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
 // ImageGfx90a_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_load_v4f32{2069, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_load_v4f32{2071, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 // ImageGfx10_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_load_v4f32{2161, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_load_v4f32{2163, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
 // ImageGfx11_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_load_v4f32{2253, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_load_v4f32{2255, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
 Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
   switch (n.type) {
@@ -10922,20 +12734,29 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_3d_load_f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_3d_load_f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_f32);
+        }
+        break;
       default:
         break;
       }
@@ -10946,20 +12767,29 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_v2f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_3d_load_v2f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_3d_load_v2f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_v2f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_v2f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_v2f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_v2f32);
+        }
+        break;
       default:
         break;
       }
@@ -10970,20 +12800,29 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_v3f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_3d_load_v3f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_3d_load_v3f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_v3f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_v3f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_v3f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_v3f32);
+        }
+        break;
       default:
         break;
       }
@@ -10994,20 +12833,29 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_v4f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_3d_load_v4f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_3d_load_v4f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_v4f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_v4f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_v4f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_v4f32);
+        }
+        break;
       default:
         break;
       }
@@ -11027,17 +12875,17 @@ void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last
 // ImageGfx12_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_mip_f32{2355, inst_IMAGE_LOAD_MIP_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_mip_f32{2357, inst_IMAGE_LOAD_MIP_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 // ImageGfx9_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_mip_f32{1987, inst_IMAGE_LOAD_MIP_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_load_mip_f32{1989, inst_IMAGE_LOAD_MIP_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
 // ImageGfx90a_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_mip_f32{2079, inst_IMAGE_LOAD_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_load_mip_f32{2081, inst_IMAGE_LOAD_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -11048,87 +12896,87 @@ void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last
 // ImageGfx10_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_mip_f32{2171, inst_IMAGE_LOAD_MIP_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_mip_f32{2173, inst_IMAGE_LOAD_MIP_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
 // ImageGfx11_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_mip_f32{2263, inst_IMAGE_LOAD_MIP_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_mip_f32{2265, inst_IMAGE_LOAD_MIP_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
 // ImageGfx12_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_mip_v2f32{2357, inst_IMAGE_LOAD_MIP_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_mip_v2f32{2359, inst_IMAGE_LOAD_MIP_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 // ImageGfx9_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_mip_v2f32{1989, inst_IMAGE_LOAD_MIP_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_load_mip_v2f32{1991, inst_IMAGE_LOAD_MIP_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
 // ImageGfx90a_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_mip_v2f32{2081, inst_IMAGE_LOAD_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_load_mip_v2f32{2083, inst_IMAGE_LOAD_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 // ImageGfx10_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_mip_v2f32{2173, inst_IMAGE_LOAD_MIP_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_mip_v2f32{2175, inst_IMAGE_LOAD_MIP_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
 // ImageGfx11_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_mip_v2f32{2265, inst_IMAGE_LOAD_MIP_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_mip_v2f32{2267, inst_IMAGE_LOAD_MIP_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
 // ImageGfx12_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_mip_v3f32{2359, inst_IMAGE_LOAD_MIP_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_mip_v3f32{2361, inst_IMAGE_LOAD_MIP_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 // ImageGfx9_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_mip_v3f32{1991, inst_IMAGE_LOAD_MIP_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_load_mip_v3f32{1993, inst_IMAGE_LOAD_MIP_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
 // ImageGfx90a_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_mip_v3f32{2083, inst_IMAGE_LOAD_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_load_mip_v3f32{2085, inst_IMAGE_LOAD_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 // ImageGfx10_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_mip_v3f32{2175, inst_IMAGE_LOAD_MIP_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_mip_v3f32{2177, inst_IMAGE_LOAD_MIP_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
 // ImageGfx11_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_mip_v3f32{2267, inst_IMAGE_LOAD_MIP_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_mip_v3f32{2269, inst_IMAGE_LOAD_MIP_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
 // ImageGfx12_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_mip_v4f32{2361, inst_IMAGE_LOAD_MIP_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_mip_v4f32{2363, inst_IMAGE_LOAD_MIP_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 // ImageGfx9_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_mip_v4f32{1993, inst_IMAGE_LOAD_MIP_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_load_mip_v4f32{1995, inst_IMAGE_LOAD_MIP_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
 // ImageGfx90a_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_mip_v4f32{2085, inst_IMAGE_LOAD_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_load_mip_v4f32{2087, inst_IMAGE_LOAD_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 // ImageGfx10_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_mip_v4f32{2177, inst_IMAGE_LOAD_MIP_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_mip_v4f32{2179, inst_IMAGE_LOAD_MIP_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
 // ImageGfx11_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_mip_v4f32{2269, inst_IMAGE_LOAD_MIP_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_mip_v4f32{2271, inst_IMAGE_LOAD_MIP_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
 Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
   switch (n.type) {
@@ -11137,20 +12985,29 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2d_load_mip_f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2d_load_mip_f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_f32);
+        }
+        break;
       default:
         break;
       }
@@ -11161,20 +13018,29 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_v2f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2d_load_mip_v2f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2d_load_mip_v2f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_v2f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_v2f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_v2f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_v2f32);
+        }
+        break;
       default:
         break;
       }
@@ -11185,20 +13051,29 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_v3f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2d_load_mip_v3f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2d_load_mip_v3f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_v3f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_v3f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_v3f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_v3f32);
+        }
+        break;
       default:
         break;
       }
@@ -11209,20 +13084,29 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
         guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_v4f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2d_load_mip_v4f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2d_load_mip_v4f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_v4f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_v4f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_v4f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_v4f32);
+        }
+        break;
       default:
         break;
       }
@@ -11242,7 +13126,7 @@ void emit_like_IMAGE_STORE_V1_V1(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_f32{1956, inst_IMAGE_STORE_V1_V1, do_emit_like_IMAGE_STORE_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_store_f32{1958, inst_IMAGE_STORE_V1_V1, do_emit_like_IMAGE_STORE_V1_V1};
 
 SHARED Node* choose_like_ImageGfx9_1d_store_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[2], n[3], s.literal(n[1]), s.immediate(immediate_6(s, n[5]), 8)});
@@ -11251,7 +13135,7 @@ SHARED Node* choose_like_ImageGfx9_1d_store_f32(Selector& s, Node& n, Rule rule)
 // ImageGfx90a_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_f32{2048, inst_IMAGE_STORE_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx90a_1d_store_f32{2050, inst_IMAGE_STORE_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 void emit_like_IMAGE_STORE_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
@@ -11261,12 +13145,12 @@ void emit_like_IMAGE_STORE_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx10_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_f32{2140, inst_IMAGE_STORE_V1_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_store_f32{2142, inst_IMAGE_STORE_V1_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
 // ImageGfx11_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_f32{2232, inst_IMAGE_STORE_V1_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_store_f32{2234, inst_IMAGE_STORE_V1_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
 void emit_like_IMAGE_STORE_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
@@ -11276,82 +13160,82 @@ void emit_like_IMAGE_STORE_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx12_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_f32{2324, inst_IMAGE_STORE_V1_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_store_f32{2326, inst_IMAGE_STORE_V1_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
 
 // ImageGfx9_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_v2f32{1958, inst_IMAGE_STORE_V2_V1, do_emit_like_IMAGE_STORE_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_store_v2f32{1960, inst_IMAGE_STORE_V2_V1, do_emit_like_IMAGE_STORE_V1_V1};
 
 // ImageGfx90a_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_v2f32{2050, inst_IMAGE_STORE_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx90a_1d_store_v2f32{2052, inst_IMAGE_STORE_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 // ImageGfx10_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_v2f32{2142, inst_IMAGE_STORE_V2_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_store_v2f32{2144, inst_IMAGE_STORE_V2_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
 // ImageGfx11_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_v2f32{2234, inst_IMAGE_STORE_V2_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_store_v2f32{2236, inst_IMAGE_STORE_V2_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
 // ImageGfx12_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_v2f32{2326, inst_IMAGE_STORE_V2_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_store_v2f32{2328, inst_IMAGE_STORE_V2_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
 
 // ImageGfx9_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_v3f32{1960, inst_IMAGE_STORE_V3_V1, do_emit_like_IMAGE_STORE_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_store_v3f32{1962, inst_IMAGE_STORE_V3_V1, do_emit_like_IMAGE_STORE_V1_V1};
 
 // ImageGfx90a_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_v3f32{2052, inst_IMAGE_STORE_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx90a_1d_store_v3f32{2054, inst_IMAGE_STORE_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 // ImageGfx10_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_v3f32{2144, inst_IMAGE_STORE_V3_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_store_v3f32{2146, inst_IMAGE_STORE_V3_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
 // ImageGfx11_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_v3f32{2236, inst_IMAGE_STORE_V3_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_store_v3f32{2238, inst_IMAGE_STORE_V3_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
 // ImageGfx12_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_v3f32{2328, inst_IMAGE_STORE_V3_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_store_v3f32{2330, inst_IMAGE_STORE_V3_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
 
 // ImageGfx9_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_v4f32{1962, inst_IMAGE_STORE_V4_V1, do_emit_like_IMAGE_STORE_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_store_v4f32{1964, inst_IMAGE_STORE_V4_V1, do_emit_like_IMAGE_STORE_V1_V1};
 
 // ImageGfx90a_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_v4f32{2054, inst_IMAGE_STORE_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx90a_1d_store_v4f32{2056, inst_IMAGE_STORE_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 // ImageGfx10_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_v4f32{2146, inst_IMAGE_STORE_V4_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_store_v4f32{2148, inst_IMAGE_STORE_V4_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
 // ImageGfx11_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_v4f32{2238, inst_IMAGE_STORE_V4_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_store_v4f32{2240, inst_IMAGE_STORE_V4_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
 // ImageGfx12_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_v4f32{2330, inst_IMAGE_STORE_V4_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_store_v4f32{2332, inst_IMAGE_STORE_V4_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -11360,21 +13244,30 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
         n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[5]) &&
         guard_extract_cpol(s, n[5])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx90a_1d_store_f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_f32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx12_1d_store_f32);
       }
     }
@@ -11384,21 +13277,30 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
         n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[5]) &&
         guard_extract_cpol(s, n[5])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_v2f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx90a_1d_store_v2f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_v2f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_v2f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_v2f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_v2f32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx12_1d_store_v2f32);
       }
     }
@@ -11408,21 +13310,30 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
         n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[5]) &&
         guard_extract_cpol(s, n[5])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_v3f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx90a_1d_store_v3f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_v3f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_v3f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_v3f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_v3f32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx12_1d_store_v3f32);
       }
     }
@@ -11432,21 +13343,30 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
         n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[5]) &&
         guard_extract_cpol(s, n[5])) {
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_v4f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx90a_1d_store_v4f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_v4f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_v4f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_v4f32);
+        if (!n[3].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_v4f32);
+        }
+        break;
       default:
         break;
       }
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[3].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx12_1d_store_v4f32);
       }
     }
@@ -11460,7 +13380,7 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_f32{2332, inst_IMAGE_STORE_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_f32{2334, inst_IMAGE_STORE_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_store_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[2], n[3], n[4], s.literal(n[1]), s.immediate(immediate_6(s, n[6]), 8)});
@@ -11475,7 +13395,7 @@ void emit_like_IMAGE_STORE_V1_V2(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_f32{1964, inst_IMAGE_STORE_V1_V2, do_emit_like_IMAGE_STORE_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_store_f32{1966, inst_IMAGE_STORE_V1_V2, do_emit_like_IMAGE_STORE_V1_V2};
 
 void emit_like_IMAGE_STORE_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -11486,7 +13406,7 @@ void emit_like_IMAGE_STORE_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) 
 // ImageGfx90a_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_f32{2056, inst_IMAGE_STORE_V1_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_store_f32{2058, inst_IMAGE_STORE_V1_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
 
 void emit_like_IMAGE_STORE_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -11497,87 +13417,87 @@ void emit_like_IMAGE_STORE_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx10_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_f32{2148, inst_IMAGE_STORE_V1_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_f32{2150, inst_IMAGE_STORE_V1_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
 // ImageGfx11_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_f32{2240, inst_IMAGE_STORE_V1_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_f32{2242, inst_IMAGE_STORE_V1_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
 // ImageGfx12_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_v2f32{2334, inst_IMAGE_STORE_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_v2f32{2336, inst_IMAGE_STORE_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 // ImageGfx9_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_v2f32{1966, inst_IMAGE_STORE_V2_V2, do_emit_like_IMAGE_STORE_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_store_v2f32{1968, inst_IMAGE_STORE_V2_V2, do_emit_like_IMAGE_STORE_V1_V2};
 
 // ImageGfx90a_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_v2f32{2058, inst_IMAGE_STORE_V2_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_store_v2f32{2060, inst_IMAGE_STORE_V2_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
 
 // ImageGfx10_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_v2f32{2150, inst_IMAGE_STORE_V2_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_v2f32{2152, inst_IMAGE_STORE_V2_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
 // ImageGfx11_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_v2f32{2242, inst_IMAGE_STORE_V2_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_v2f32{2244, inst_IMAGE_STORE_V2_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
 // ImageGfx12_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_v3f32{2336, inst_IMAGE_STORE_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_v3f32{2338, inst_IMAGE_STORE_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 // ImageGfx9_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_v3f32{1968, inst_IMAGE_STORE_V3_V2, do_emit_like_IMAGE_STORE_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_store_v3f32{1970, inst_IMAGE_STORE_V3_V2, do_emit_like_IMAGE_STORE_V1_V2};
 
 // ImageGfx90a_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_v3f32{2060, inst_IMAGE_STORE_V3_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_store_v3f32{2062, inst_IMAGE_STORE_V3_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
 
 // ImageGfx10_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_v3f32{2152, inst_IMAGE_STORE_V3_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_v3f32{2154, inst_IMAGE_STORE_V3_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
 // ImageGfx11_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_v3f32{2244, inst_IMAGE_STORE_V3_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_v3f32{2246, inst_IMAGE_STORE_V3_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
 // ImageGfx12_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_v4f32{2338, inst_IMAGE_STORE_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_v4f32{2340, inst_IMAGE_STORE_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 // ImageGfx9_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_v4f32{1970, inst_IMAGE_STORE_V4_V2, do_emit_like_IMAGE_STORE_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_store_v4f32{1972, inst_IMAGE_STORE_V4_V2, do_emit_like_IMAGE_STORE_V1_V2};
 
 // ImageGfx90a_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_v4f32{2062, inst_IMAGE_STORE_V4_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_store_v4f32{2064, inst_IMAGE_STORE_V4_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
 
 // ImageGfx10_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_v4f32{2154, inst_IMAGE_STORE_V4_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_v4f32{2156, inst_IMAGE_STORE_V4_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
 // ImageGfx11_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_v4f32{2246, inst_IMAGE_STORE_V4_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_v4f32{2248, inst_IMAGE_STORE_V4_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -11586,20 +13506,29 @@ Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx9_2d_store_f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx90a_2d_store_f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_f32);
+        }
+        break;
       default:
         break;
       }
@@ -11610,20 +13539,29 @@ Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_v2f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx9_2d_store_v2f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx90a_2d_store_v2f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_v2f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_v2f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_v2f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_v2f32);
+        }
+        break;
       default:
         break;
       }
@@ -11634,20 +13572,29 @@ Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_v3f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx9_2d_store_v3f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx90a_2d_store_v3f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_v3f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_v3f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_v3f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_v3f32);
+        }
+        break;
       default:
         break;
       }
@@ -11658,20 +13605,29 @@ Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
         n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[6]) &&
         guard_extract_cpol(s, n[6])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_v4f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx9_2d_store_v4f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[4].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx90a_2d_store_v4f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_v4f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_v4f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_v4f32);
+        if (!n[4].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_v4f32);
+        }
+        break;
       default:
         break;
       }
@@ -11691,7 +13647,7 @@ void emit_like_IMAGE_STORE_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx12_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_f32{2348, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_store_f32{2350, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2darray_store_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[2], n[3], n[4], n[5], s.literal(n[1]), s.immediate(immediate_6(s, n[7]), 8)});
@@ -11706,7 +13662,7 @@ void emit_like_IMAGE_STORE_V1_V3(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_f32{1980, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_store_f32{1982, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3};
 
 void emit_like_IMAGE_STORE_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -11717,7 +13673,7 @@ void emit_like_IMAGE_STORE_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) 
 // ImageGfx90a_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_f32{2072, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_store_f32{2074, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
 
 void emit_like_IMAGE_STORE_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -11728,87 +13684,87 @@ void emit_like_IMAGE_STORE_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx10_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_f32{2164, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_store_f32{2166, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
 // ImageGfx11_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_f32{2256, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_store_f32{2258, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
 // ImageGfx12_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_v2f32{2350, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_store_v2f32{2352, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
 
 // ImageGfx9_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_v2f32{1982, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_store_v2f32{1984, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3};
 
 // ImageGfx90a_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_v2f32{2074, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_store_v2f32{2076, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
 
 // ImageGfx10_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_v2f32{2166, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_store_v2f32{2168, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
 // ImageGfx11_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_v2f32{2258, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_store_v2f32{2260, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
 // ImageGfx12_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_v3f32{2352, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_store_v3f32{2354, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
 
 // ImageGfx9_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_v3f32{1984, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_store_v3f32{1986, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3};
 
 // ImageGfx90a_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_v3f32{2076, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_store_v3f32{2078, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
 
 // ImageGfx10_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_v3f32{2168, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_store_v3f32{2170, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
 // ImageGfx11_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_v3f32{2260, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_store_v3f32{2262, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
 // ImageGfx12_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_v4f32{2354, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_store_v4f32{2356, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
 
 // ImageGfx9_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_v4f32{1986, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_store_v4f32{1988, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3};
 
 // ImageGfx90a_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_v4f32{2078, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_store_v4f32{2080, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
 
 // ImageGfx10_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_v4f32{2170, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_store_v4f32{2172, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
 // ImageGfx11_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_v4f32{2262, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_store_v4f32{2264, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
 Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -11817,20 +13773,29 @@ Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
         guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2darray_store_f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2darray_store_f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_f32);
+        }
+        break;
       default:
         break;
       }
@@ -11841,20 +13806,29 @@ Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
         guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_v2f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2darray_store_v2f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2darray_store_v2f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_v2f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_v2f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_v2f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_v2f32);
+        }
+        break;
       default:
         break;
       }
@@ -11865,20 +13839,29 @@ Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
         guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_v3f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2darray_store_v3f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2darray_store_v3f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_v3f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_v3f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_v3f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_v3f32);
+        }
+        break;
       default:
         break;
       }
@@ -11889,20 +13872,29 @@ Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
         guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_v4f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2darray_store_v4f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2darray_store_v4f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_v4f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_v4f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_v4f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_v4f32);
+        }
+        break;
       default:
         break;
       }
@@ -11922,7 +13914,7 @@ void emit_like_IMAGE_STORE_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last)
 // ImageGfx12_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_f32{2340, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_store_f32{2342, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
 
 void emit_like_IMAGE_STORE_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -11933,7 +13925,7 @@ void emit_like_IMAGE_STORE_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
 // ImageGfx9_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_f32{1972, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_store_f32{1974, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
 void emit_like_IMAGE_STORE_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -11944,7 +13936,7 @@ void emit_like_IMAGE_STORE_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last
 // ImageGfx90a_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_f32{2064, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_store_f32{2066, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
 void emit_like_IMAGE_STORE_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -11955,87 +13947,87 @@ void emit_like_IMAGE_STORE_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last)
 // ImageGfx10_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_f32{2156, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_store_f32{2158, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
 // ImageGfx11_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_f32{2248, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_store_f32{2250, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
 // ImageGfx12_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_v2f32{2342, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_store_v2f32{2344, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
 
 // ImageGfx9_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_v2f32{1974, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_store_v2f32{1976, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
 // ImageGfx90a_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_v2f32{2066, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_store_v2f32{2068, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
 // ImageGfx10_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_v2f32{2158, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_store_v2f32{2160, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
 // ImageGfx11_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_v2f32{2250, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_store_v2f32{2252, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
 // ImageGfx12_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_v3f32{2344, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_store_v3f32{2346, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
 
 // ImageGfx9_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_v3f32{1976, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_store_v3f32{1978, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
 // ImageGfx90a_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_v3f32{2068, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_store_v3f32{2070, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
 // ImageGfx10_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_v3f32{2160, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_store_v3f32{2162, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
 // ImageGfx11_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_v3f32{2252, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_store_v3f32{2254, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
 // ImageGfx12_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_v4f32{2346, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_store_v4f32{2348, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
 
 // ImageGfx9_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_v4f32{1978, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_store_v4f32{1980, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
 // ImageGfx90a_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_v4f32{2070, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_store_v4f32{2072, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
 // ImageGfx10_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_v4f32{2162, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_store_v4f32{2164, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
 // ImageGfx11_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_v4f32{2254, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_store_v4f32{2256, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
 Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -12044,20 +14036,29 @@ Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
         guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_3d_store_f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_3d_store_f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_f32);
+        }
+        break;
       default:
         break;
       }
@@ -12068,20 +14069,29 @@ Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
         guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_v2f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_3d_store_v2f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_3d_store_v2f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_v2f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_v2f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_v2f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_v2f32);
+        }
+        break;
       default:
         break;
       }
@@ -12092,20 +14102,29 @@ Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
         guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_v3f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_3d_store_v3f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_3d_store_v3f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_v3f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_v3f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_v3f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_v3f32);
+        }
+        break;
       default:
         break;
       }
@@ -12116,2302 +14135,31 @@ Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
         guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
         guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_v4f32);
       }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_3d_store_v4f32);
       }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_3d_store_v4f32);
       }
       switch (s.answer(ask_getGeneration)) {
       case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_v4f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_v4f32);
+        }
+        break;
       case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_v4f32);
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_v4f32);
+        }
+        break;
       default:
         break;
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-void emit_like_IMAGE_STORE_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
-  e.emit(last, in_value, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
-}
-
-// ImageGfx12_2d_store_mip_f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_f32{2356, inst_IMAGE_STORE_MIP_V1_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
-
-// ImageGfx9_2d_store_mip_f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_f32{1988, inst_IMAGE_STORE_MIP_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
-
-// ImageGfx90a_2d_store_mip_f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_f32{2080, inst_IMAGE_STORE_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
-
-void emit_like_IMAGE_STORE_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
-  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
-}
-
-// ImageGfx10_2d_store_mip_f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_f32{2172, inst_IMAGE_STORE_MIP_V1_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
-
-// ImageGfx11_2d_store_mip_f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_f32{2264, inst_IMAGE_STORE_MIP_V1_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
-
-// ImageGfx12_2d_store_mip_v2f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_v2f32{2358, inst_IMAGE_STORE_MIP_V2_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
-
-// ImageGfx9_2d_store_mip_v2f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_v2f32{1990, inst_IMAGE_STORE_MIP_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
-
-// ImageGfx90a_2d_store_mip_v2f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_v2f32{2082, inst_IMAGE_STORE_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
-
-// ImageGfx10_2d_store_mip_v2f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_v2f32{2174, inst_IMAGE_STORE_MIP_V2_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
-
-// ImageGfx11_2d_store_mip_v2f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_v2f32{2266, inst_IMAGE_STORE_MIP_V2_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
-
-// ImageGfx12_2d_store_mip_v3f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_v3f32{2360, inst_IMAGE_STORE_MIP_V3_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
-
-// ImageGfx9_2d_store_mip_v3f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_v3f32{1992, inst_IMAGE_STORE_MIP_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
-
-// ImageGfx90a_2d_store_mip_v3f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_v3f32{2084, inst_IMAGE_STORE_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
-
-// ImageGfx10_2d_store_mip_v3f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_v3f32{2176, inst_IMAGE_STORE_MIP_V3_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
-
-// ImageGfx11_2d_store_mip_v3f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_v3f32{2268, inst_IMAGE_STORE_MIP_V3_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
-
-// ImageGfx12_2d_store_mip_v4f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_v4f32{2362, inst_IMAGE_STORE_MIP_V4_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
-
-// ImageGfx9_2d_store_mip_v4f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_v4f32{1994, inst_IMAGE_STORE_MIP_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
-
-// ImageGfx90a_2d_store_mip_v4f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_v4f32{2086, inst_IMAGE_STORE_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
-
-// ImageGfx10_2d_store_mip_v4f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_v4f32{2178, inst_IMAGE_STORE_MIP_V4_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
-
-// ImageGfx11_2d_store_mip_v4f32, images.td:94
-// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
-// => (IMAGE_STORE_MIP_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_v4f32{2270, inst_IMAGE_STORE_MIP_V4_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
-
-Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
-  switch (n[0].type) {
-  case vt_f32:
-    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
-        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
-        guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_f32);
-      }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_f32);
-      }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_f32);
-      }
-      switch (s.answer(ask_getGeneration)) {
-      case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_f32);
-      case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_f32);
-      default:
-        break;
-      }
-    }
-    break;
-  case vt_v2f32:
-    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
-        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
-        guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v2f32);
-      }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_v2f32);
-      }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_v2f32);
-      }
-      switch (s.answer(ask_getGeneration)) {
-      case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_v2f32);
-      case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_v2f32);
-      default:
-        break;
-      }
-    }
-    break;
-  case vt_v3f32:
-    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
-        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
-        guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v3f32);
-      }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_v3f32);
-      }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_v3f32);
-      }
-      switch (s.answer(ask_getGeneration)) {
-      case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_v3f32);
-      case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_v3f32);
-      default:
-        break;
-      }
-    }
-    break;
-  case vt_v4f32:
-    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
-        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
-        guard_extract_cpol(s, n[7])) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v4f32);
-      }
-      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_v4f32);
-      }
-      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_v4f32);
-      }
-      switch (s.answer(ask_getGeneration)) {
-      case 9:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_v4f32);
-      case 10:
-        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_v4f32);
-      default:
-        break;
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// Gfx11DirectLoad_i32, intrinsics.td:30
-// (int_amdgcn_lds_direct_load M0)
-// => (LDS_DIRECT_LOAD 0)
-constexpr Rule rule_Gfx11DirectLoad_i32{2424, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
-
-SHARED Node* choose_like_Gfx11DirectLoad_i32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {}, {}, {{sym_M0, n[0]}});
-}
-
-void emit_like_DS_DIRECT_LOAD(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, 0, 1);
-}
-
-// Gfx12DirectLoad_i32, intrinsics.td:30
-// (int_amdgcn_lds_direct_load M0)
-// => (DS_DIRECT_LOAD 0, 1)
-constexpr Rule rule_Gfx12DirectLoad_i32{2427, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
-
-// Gfx11DirectLoad_f32, intrinsics.td:30
-// (int_amdgcn_lds_direct_load M0)
-// => (LDS_DIRECT_LOAD 0)
-constexpr Rule rule_Gfx11DirectLoad_f32{2425, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
-
-// Gfx12DirectLoad_f32, intrinsics.td:30
-// (int_amdgcn_lds_direct_load M0)
-// => (DS_DIRECT_LOAD 0, 1)
-constexpr Rule rule_Gfx12DirectLoad_f32{2428, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
-
-Node* match_int_amdgcn_lds_direct_load(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_i32:
-    if (s.answer(ask_getGeneration) == 10) {
-      return choose_like_Gfx11DirectLoad_i32(s, n, rule_Gfx11DirectLoad_i32);
-    }
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
-      return choose_like_Gfx11DirectLoad_i32(s, n, rule_Gfx12DirectLoad_i32);
-    }
-    break;
-  case vt_f32:
-    if (s.answer(ask_getGeneration) == 10) {
-      return choose_like_Gfx11DirectLoad_i32(s, n, rule_Gfx11DirectLoad_f32);
-    }
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
-      return choose_like_Gfx11DirectLoad_i32(s, n, rule_Gfx12DirectLoad_f32);
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-bool guard_attrchan_is_0_to_3(const Selector& s, const Node& p0) {
-  return (sext((p0.value & 0xffffffffull), 32) >> 2ull) == 0ull;
-}
-
-bool guard_attr_is_0_to_63(const Selector& s, const Node& p0) {
-  return (sext((p0.value & 0xffffffffull), 32) >> 6ull) == 0ull;
-}
-
-// Gfx11ParameterLoad, intrinsics.td:31
-// (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
-// => (LDS_PARAM_LOAD $attribute, $channel, 0)
-constexpr Rule rule_Gfx11ParameterLoad{2426, inst_LDS_PARAM_LOAD, do_emit_like_V_MUL_I32_I24_e64};
-
-void emit_like_DS_PARAM_LOAD(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_attribute = in[0]->operand, &in_channel = in[1]->operand;
-  e.emit(last, in_attribute, in_channel, 0, 1);
-}
-
-// Gfx12ParameterLoad, intrinsics.td:31
-// (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
-// => (DS_PARAM_LOAD $attribute, $channel, 0, 1)
-constexpr Rule rule_Gfx12ParameterLoad{2429, inst_DS_PARAM_LOAD, do_emit_like_DS_PARAM_LOAD};
-
-Node* match_int_amdgcn_lds_param_load(Selector& s, Node& n) {
-  if (n[0].opcode == op_imm && n[1].opcode == op_imm && guard_attrchan_is_0_to_3(s, n[0]) &&
-      guard_attr_is_0_to_63(s, n[1])) {
-    if (s.answer(ask_getGeneration) == 10) {
-      return s.choose(n, rule_Gfx11ParameterLoad, {s.literal(n[1]), s.literal(n[0])}, {}, {{sym_M0, n[2]}});
-    }
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
-      return s.choose(n, rule_Gfx12ParameterLoad, {s.literal(n[1]), s.literal(n[0])}, {}, {{sym_M0, n[2]}});
-    }
-  }
-  return nullptr;
-}
-
-bool guard_BufferOffset12(const Selector& s, const Node& p0) {
-  return (sext((p0.value & 0xffffffffull), 32) >> 12ull) == 0ull;
-}
-
-Node* match_BUFSOffset_i32(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    if (n.opcode == op_imm && ((n.value & 0xffffffffull) == 0ull) &&
-        !(s.answer(ask_getGeneration) < 11ull)) {
-      return s.outputs({s.named(sym_SGPR_NULL)}, {});
-    }
-    return s.outputs({n}, {});
-  }
-  return nullptr;
-}
-
-void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_descriptor = in[1]->operand, &in_scalar = in[2]->operand, &in_offset = in[3]->operand, &in_bits = in[4]->operand;
-  e.emit(last, in_value, in_descriptor, in_scalar, in_offset, in_bits);
-}
-
-// BufferRawConstant_add_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_noret_i32{517, inst_BUFFER_ATOMIC_ADD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-SHARED Node* choose_like_BufferRawConstant_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_4(s, n[4]), 8)}, {(*n3_c0)});
-}
-
-bool guard_BufferOffset23(const Selector& s, const Node& p0) {
-  return (sext((p0.value & 0xffffffffull), 32) >> 23ull) == 0ull;
-}
-
-// Gfx12BufferRawConstant_add_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i32{877, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_add_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_i32{516, inst_BUFFER_ATOMIC_ADD_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-SHARED Node* choose_like_BufferRawConstant_add_i32(Selector& s, Node& n, Rule rule, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_5(s, n[4]), 8)}, {(*n3_c0)});
-}
-
-// Gfx12BufferRawConstant_add_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_i32{876, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-bool guard_11(const Selector& s, const Node& p0) {
-  return sext((p0.value & 0xffffffffull), 32) < ((s.answer(ask_getGeneration) >= 11ull) ? 0x800000ull : 0x1000ull);
-}
-
-Node* match_BufferOffset_i32(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    switch (n.opcode) {
-    case op_add:
-      if (n[1].opcode == op_imm && guard_11(s, n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
-      }
-      if (n[0].opcode == op_imm && guard_11(s, n[0])) {
-        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
-      }
-      break;
-    case op_or:
-      if (n[1].opcode == op_imm && guard_11(s, n[1]) && guard_2(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
-      }
-      break;
-    default:
-      break;
-    }
-    return s.outputs({n, s.fixed(0)}, {});
-  }
-  return nullptr;
-}
-
-void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_lane = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
-  e.emit(last, in_value, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
-}
-
-// BufferRaw_add_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_add_noret_i32{607, inst_BUFFER_ATOMIC_ADD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-SHARED Node* choose_like_BufferRaw_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_4(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
-}
-
-// Gfx12BufferRaw_add_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_noret_i32{967, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_add_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_add_i32{606, inst_BUFFER_ATOMIC_ADD_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-SHARED Node* choose_like_BufferRaw_add_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_5(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
-}
-
-// Gfx12BufferRaw_add_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_i32{966, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_add_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_noret_i64{543, inst_BUFFER_ATOMIC_ADD_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_add_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i64{903, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_add_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_i64{542, inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_add_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_i64{902, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_add_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_add_noret_i64{633, inst_BUFFER_ATOMIC_ADD_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_add_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_noret_i64{993, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_add_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_add_i64{632, inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_add_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_i64{992, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_add(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_add_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_add_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_add_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_add_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_add_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_add_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_add_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_add_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_add_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_add_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_add_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_add_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_add_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_add_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_add_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_add_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_and_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_noret_i32{521, inst_BUFFER_ATOMIC_AND_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_and_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i32{881, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_and_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_i32{520, inst_BUFFER_ATOMIC_AND_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_and_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_i32{880, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_and_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_and_noret_i32{611, inst_BUFFER_ATOMIC_AND_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_and_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_noret_i32{971, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_and_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_and_i32{610, inst_BUFFER_ATOMIC_AND_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_and_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_i32{970, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_and_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_noret_i64{547, inst_BUFFER_ATOMIC_AND_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_and_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i64{907, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_and_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_i64{546, inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_and_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_i64{906, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_and_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_and_noret_i64{637, inst_BUFFER_ATOMIC_AND_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_and_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_noret_i64{997, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_and_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_and_i64{636, inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_and_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_i64{996, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_and(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_and_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_and_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_and_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_and_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_and_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_and_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_and_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_and_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_and_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_and_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_and_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_and_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_and_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_and_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_and_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_and_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  e.emit(last, t0, in_descriptor, in_scalar, in_offset, in_bits);
-}
-
-// BufferRawConstant_cmpswap_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_OFFSET (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_cmpswap_noret_i32{539, inst_BUFFER_ATOMIC_CMPSWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET};
-
-SHARED Node* choose_like_BufferRawConstant_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_4(s, n[5]), 8)}, {(*n4_c0)});
-}
-
-// Gfx12BufferRawConstant_cmpswap_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i32{899, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET};
-
-void emit_like_EXTRACT_SUBREG_33(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0);
-}
-
-// BufferRawConstant_cmpswap_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferRawConstant_cmpswap_i32{538, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_33};
-
-SHARED Node* choose_like_BufferRawConstant_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
-}
-
-void emit_like_EXTRACT_SUBREG_34(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0);
-}
-
-// Gfx12BufferRawConstant_cmpswap_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i32{898, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_34};
-
-void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  e.emit(last, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
-}
-
-// BufferRaw_cmpswap_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_OFFEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_cmpswap_noret_i32{629, inst_BUFFER_ATOMIC_CMPSWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-SHARED Node* choose_like_BufferRaw_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_4(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
-}
-
-// Gfx12BufferRaw_cmpswap_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i32{989, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-void emit_like_EXTRACT_SUBREG_35(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0);
-}
-
-// BufferRaw_cmpswap_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferRaw_cmpswap_i32{628, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_35};
-
-SHARED Node* choose_like_BufferRaw_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
-}
-
-void emit_like_EXTRACT_SUBREG_36(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0);
-}
-
-// Gfx12BufferRaw_cmpswap_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_i32{988, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_36};
-
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  e.emit(last, t0, in_descriptor, in_scalar, in_offset, in_bits);
-}
-
-// BufferRawConstant_cmpswap_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_X2_OFFSET (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_cmpswap_noret_i64{565, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET};
-
-// Gfx12BufferRawConstant_cmpswap_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i64{925, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET};
-
-void emit_like_EXTRACT_SUBREG_37(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0_sub1);
-}
-
-// BufferRawConstant_cmpswap_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferRawConstant_cmpswap_i64{564, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_37};
-
-void emit_like_EXTRACT_SUBREG_38(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0_sub1);
-}
-
-// Gfx12BufferRawConstant_cmpswap_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i64{924, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_38};
-
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  e.emit(last, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
-}
-
-// BufferRaw_cmpswap_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_X2_OFFEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_cmpswap_noret_i64{655, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
-
-// Gfx12BufferRaw_cmpswap_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i64{1015, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
-
-void emit_like_EXTRACT_SUBREG_39(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0_sub1);
-}
-
-// BufferRaw_cmpswap_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferRaw_cmpswap_i64{654, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_39};
-
-void emit_like_EXTRACT_SUBREG_40(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0_sub1);
-}
-
-// Gfx12BufferRaw_cmpswap_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_i64{1014, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_40};
-
-Node* match_int_amdgcn_raw_buffer_atomic_cmpswap(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[1].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferRawConstant_cmpswap_noret_i32(s, n, rule_BufferRawConstant_cmpswap_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferRawConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferRawConstant_cmpswap_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferRawConstant_cmpswap_i32(s, n, rule_BufferRawConstant_cmpswap_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferRawConstant_cmpswap_i32(s, n, rule_Gfx12BufferRawConstant_cmpswap_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferRaw_cmpswap_noret_i32(s, n, rule_BufferRaw_cmpswap_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferRaw_cmpswap_noret_i32(s, n, rule_Gfx12BufferRaw_cmpswap_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferRaw_cmpswap_i32(s, n, rule_BufferRaw_cmpswap_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferRaw_cmpswap_i32(s, n, rule_Gfx12BufferRaw_cmpswap_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[1].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferRawConstant_cmpswap_noret_i32(s, n, rule_BufferRawConstant_cmpswap_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferRawConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferRawConstant_cmpswap_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferRawConstant_cmpswap_i32(s, n, rule_BufferRawConstant_cmpswap_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferRawConstant_cmpswap_i32(s, n, rule_Gfx12BufferRawConstant_cmpswap_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferRaw_cmpswap_noret_i32(s, n, rule_BufferRaw_cmpswap_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferRaw_cmpswap_noret_i32(s, n, rule_Gfx12BufferRaw_cmpswap_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferRaw_cmpswap_i32(s, n, rule_BufferRaw_cmpswap_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferRaw_cmpswap_i32(s, n, rule_Gfx12BufferRaw_cmpswap_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_dec_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_noret_i32{537, inst_BUFFER_ATOMIC_DEC_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_dec_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i32{897, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_dec_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_i32{536, inst_BUFFER_ATOMIC_DEC_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_dec_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_i32{896, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_dec_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_dec_noret_i32{627, inst_BUFFER_ATOMIC_DEC_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_dec_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_noret_i32{987, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_dec_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_dec_i32{626, inst_BUFFER_ATOMIC_DEC_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_dec_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_i32{986, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_dec_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_noret_i64{563, inst_BUFFER_ATOMIC_DEC_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_dec_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i64{923, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_dec_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_i64{562, inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_dec_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_i64{922, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_dec_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_dec_noret_i64{653, inst_BUFFER_ATOMIC_DEC_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_dec_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_noret_i64{1013, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_dec_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_dec_i64{652, inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_dec_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_i64{1012, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_dec(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_dec_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_dec_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_dec_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_dec_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_dec_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_dec_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_dec_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_dec_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_dec_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_dec_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_dec_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_dec_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_dec_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_dec_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_dec_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_dec_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_fadd_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_fadd_noret_f32{567, inst_BUFFER_ATOMIC_ADD_F32_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_fadd_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fadd_noret_f32{927, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_fadd_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_fadd_f32{566, inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_fadd_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fadd_f32{926, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_fadd_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_fadd_noret_f32{657, inst_BUFFER_ATOMIC_ADD_F32_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_fadd_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fadd_noret_f32{1017, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_fadd_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_fadd_f32{656, inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_fadd_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fadd_f32{1016, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_fadd(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  if (n.type == vt_f32 && n[0].type == vt_f32 && n[4].opcode == op_imm) {
-    if (n[2].opcode == op_imm && !(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_fadd_noret_f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_fadd_noret_f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_fadd_f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_fadd_f32, n3_c0);
-        }
-      }
-    }
-    if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_fadd_noret_f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_fadd_noret_f32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_fadd_f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_fadd_f32, n2_c1, n3_c0);
-        }
-      }
-    }
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_fmax_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmax_noret_f32{571, inst_BUFFER_ATOMIC_FMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_fmax_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmax_noret_f32{931, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_fmax_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmax_f32{570, inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_fmax_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmax_f32{930, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_fmax_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_fmax_noret_f32{661, inst_BUFFER_ATOMIC_FMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_fmax_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmax_noret_f32{1021, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_fmax_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_fmax_f32{660, inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_fmax_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmax_f32{1020, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_fmax(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  if (n.type == vt_f32 && n[0].type == vt_f32 && n[4].opcode == op_imm) {
-    if (n[2].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_fmax_noret_f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_fmax_noret_f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_fmax_f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_fmax_f32, n3_c0);
-        }
-      }
-    }
-    if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_fmax_noret_f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_fmax_noret_f32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_fmax_f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_fmax_f32, n2_c1, n3_c0);
-        }
-      }
-    }
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_fmin_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmin_noret_f32{569, inst_BUFFER_ATOMIC_FMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_fmin_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmin_noret_f32{929, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_fmin_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmin_f32{568, inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_fmin_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmin_f32{928, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_fmin_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_fmin_noret_f32{659, inst_BUFFER_ATOMIC_FMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_fmin_noret_f32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmin_noret_f32{1019, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_fmin_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_fmin_f32{658, inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_fmin_f32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmin_f32{1018, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_fmin(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  if (n.type == vt_f32 && n[0].type == vt_f32 && n[4].opcode == op_imm) {
-    if (n[2].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_fmin_noret_f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_fmin_noret_f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_fmin_f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_fmin_f32, n3_c0);
-        }
-      }
-    }
-    if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_fmin_noret_f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_fmin_noret_f32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_fmin_f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_fmin_f32, n2_c1, n3_c0);
-        }
-      }
-    }
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_inc_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_noret_i32{535, inst_BUFFER_ATOMIC_INC_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_inc_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i32{895, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_inc_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_i32{534, inst_BUFFER_ATOMIC_INC_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_inc_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_i32{894, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_inc_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_inc_noret_i32{625, inst_BUFFER_ATOMIC_INC_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_inc_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_noret_i32{985, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_inc_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_inc_i32{624, inst_BUFFER_ATOMIC_INC_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_inc_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_i32{984, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_inc_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_noret_i64{561, inst_BUFFER_ATOMIC_INC_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_inc_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i64{921, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_inc_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_i64{560, inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_inc_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_i64{920, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_inc_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_inc_noret_i64{651, inst_BUFFER_ATOMIC_INC_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_inc_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_noret_i64{1011, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_inc_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_inc_i64{650, inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_inc_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_i64{1010, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_inc(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_inc_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_inc_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_inc_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_inc_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_inc_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_inc_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_inc_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_inc_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_inc_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_inc_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_inc_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_inc_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_inc_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_inc_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_inc_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_inc_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_or_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_noret_i32{523, inst_BUFFER_ATOMIC_OR_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_or_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i32{883, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_or_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_i32{522, inst_BUFFER_ATOMIC_OR_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_or_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_i32{882, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_or_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_or_noret_i32{613, inst_BUFFER_ATOMIC_OR_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_or_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_noret_i32{973, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_or_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_or_i32{612, inst_BUFFER_ATOMIC_OR_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_or_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_i32{972, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_or_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_noret_i64{549, inst_BUFFER_ATOMIC_OR_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_or_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i64{909, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_or_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_i64{548, inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_or_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_i64{908, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_or_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_or_noret_i64{639, inst_BUFFER_ATOMIC_OR_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_or_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_noret_i64{999, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_or_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_or_i64{638, inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_or_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_i64{998, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_or(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_or_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_or_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_or_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_or_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_or_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_or_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_or_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_or_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_or_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_or_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_or_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_or_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_or_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_or_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_or_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_or_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_smax_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_noret_i32{529, inst_BUFFER_ATOMIC_SMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_smax_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i32{889, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_smax_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_i32{528, inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_smax_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_i32{888, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_smax_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smax_noret_i32{619, inst_BUFFER_ATOMIC_SMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_smax_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_noret_i32{979, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_smax_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_smax_i32{618, inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_smax_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_i32{978, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_smax_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_noret_i64{555, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_smax_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i64{915, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_smax_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_i64{554, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_smax_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_i64{914, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_smax_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smax_noret_i64{645, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_smax_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_noret_i64{1005, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_smax_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_smax_i64{644, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_smax_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_i64{1004, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_smax(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_smax_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_smax_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_smax_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_smax_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_smax_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_smax_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_smax_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_smax_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_smax_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_smax_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_smax_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_smax_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_smax_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_smax_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_smax_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_smax_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_smin_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_noret_i32{527, inst_BUFFER_ATOMIC_SMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_smin_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i32{887, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_smin_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_i32{526, inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_smin_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_i32{886, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_smin_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smin_noret_i32{617, inst_BUFFER_ATOMIC_SMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_smin_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_noret_i32{977, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_smin_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_smin_i32{616, inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_smin_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_i32{976, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_smin_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_noret_i64{553, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_smin_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i64{913, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_smin_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_i64{552, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_smin_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_i64{912, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_smin_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smin_noret_i64{643, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_smin_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_noret_i64{1003, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_smin_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_smin_i64{642, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_smin_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_i64{1002, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_smin(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_smin_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_smin_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_smin_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_smin_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_smin_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_smin_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_smin_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_smin_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_smin_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_smin_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_smin_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_smin_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_smin_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_smin_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_smin_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_smin_i64, n2_c1, n3_c0);
-        }
       }
     }
     break;

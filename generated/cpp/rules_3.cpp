@@ -16,209 +16,3025 @@
 
 namespace patsel {
 
-void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last);
-bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
-bool guard_BufferOffset12(const Selector& s, const Node& p0);
-Node* match_BUFSOffset_i32(Selector& s, Node& n);
-SHARED Node* choose_like_BufferRawConstant_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c0);
-bool guard_BufferOffset23(const Selector& s, const Node& p0);
-bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
-SHARED Node* choose_like_BufferRawConstant_add_i32(Selector& s, Node& n, Rule rule, Node* n3_c0);
-Node* match_BufferOffset_i32(Selector& s, Node& n);
-SHARED Node* choose_like_BufferRaw_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0);
-SHARED Node* choose_like_BufferRaw_add_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0);
-u64 immediate_6(const Selector& s, const Node& p0);
+void emit_like_IMAGE_STORE_V1_V3_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last);
+bool guard_dmask_has_4_of_4_bits(const Selector& s, const Node& p0);
+bool guard_only_cache_bits(const Selector& s, const Node& p0);
 bool guard_extract_cpol(const Selector& s, const Node& p0);
+SHARED Node* choose_like_ImageGfx12_2darray_store_f32(Selector& s, Node& n, Rule rule);
+void emit_like_V_MOV_B32_e32(Emitter& e, Node* const* in, Inst last);
+void emit_like_V_MUL_I32_I24_e64(Emitter& e, Node* const* in, Inst last);
 u64 immediate_4(const Selector& s, const Node& p0);
 u64 immediate_5(const Selector& s, const Node& p0);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst last);
+bool guard_3(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
+bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
+bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
+u64 immediate_6(const Selector& s, const Node& p0);
 SHARED Node* choose_like_Undef_i1(Selector& s, Node& n, Rule rule);
 void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last);
 
-// BufferRawConstant_sub_noret_i32, buffers.td:37
+void emit_like_IMAGE_STORE_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  e.emit(last, in_value, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_2d_store_mip_f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_mip_f32{2358, inst_IMAGE_STORE_MIP_V1_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_mip_f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_mip_f32{1990, inst_IMAGE_STORE_MIP_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_2d_store_mip_f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_mip_f32{2082, inst_IMAGE_STORE_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+void emit_like_IMAGE_STORE_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_2d_store_mip_f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_mip_f32{2174, inst_IMAGE_STORE_MIP_V1_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_store_mip_f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_mip_f32{2266, inst_IMAGE_STORE_MIP_V1_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx12_2d_store_mip_v2f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_mip_v2f32{2360, inst_IMAGE_STORE_MIP_V2_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_mip_v2f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_mip_v2f32{1992, inst_IMAGE_STORE_MIP_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_2d_store_mip_v2f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v2f32{2084, inst_IMAGE_STORE_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+// ImageGfx10_2d_store_mip_v2f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_mip_v2f32{2176, inst_IMAGE_STORE_MIP_V2_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_store_mip_v2f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_mip_v2f32{2268, inst_IMAGE_STORE_MIP_V2_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx12_2d_store_mip_v3f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_mip_v3f32{2362, inst_IMAGE_STORE_MIP_V3_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_mip_v3f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_mip_v3f32{1994, inst_IMAGE_STORE_MIP_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_2d_store_mip_v3f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v3f32{2086, inst_IMAGE_STORE_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+// ImageGfx10_2d_store_mip_v3f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_mip_v3f32{2178, inst_IMAGE_STORE_MIP_V3_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_store_mip_v3f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_mip_v3f32{2270, inst_IMAGE_STORE_MIP_V3_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx12_2d_store_mip_v4f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_mip_v4f32{2364, inst_IMAGE_STORE_MIP_V4_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_mip_v4f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_mip_v4f32{1996, inst_IMAGE_STORE_MIP_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_2d_store_mip_v4f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v4f32{2088, inst_IMAGE_STORE_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+// ImageGfx10_2d_store_mip_v4f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_mip_v4f32{2180, inst_IMAGE_STORE_MIP_V4_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_store_mip_v4f32, images.td:94
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_mip_v4f32{2272, inst_IMAGE_STORE_MIP_V4_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
+  switch (n[0].type) {
+  case vt_f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_f32);
+        }
+        break;
+      case 10:
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_f32);
+        }
+        break;
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v2f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_v2f32);
+        }
+        break;
+      case 10:
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_v2f32);
+        }
+        break;
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v3f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_v3f32);
+        }
+        break;
+      case 10:
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_v3f32);
+        }
+        break;
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v4f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull) &&
+          (!n[5].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_v4f32);
+        }
+        break;
+      case 10:
+        if (!n[5].divergent || s.unmet(n, refusal_1)) {
+          return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_v4f32);
+        }
+        break;
+      default:
+        break;
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Gfx11DirectLoad_i32, intrinsics.td:30
+// (int_amdgcn_lds_direct_load M0)
+// => (LDS_DIRECT_LOAD 0)
+constexpr Rule rule_Gfx11DirectLoad_i32{2426, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
+
+SHARED Node* choose_like_Gfx11DirectLoad_i32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {}, {}, {{sym_M0, n[0]}});
+}
+
+void emit_like_DS_DIRECT_LOAD(Emitter& e, Node* const* in, Inst last) {
+  e.emit(last, 0, 1);
+}
+
+// Gfx12DirectLoad_i32, intrinsics.td:30
+// (int_amdgcn_lds_direct_load M0)
+// => (DS_DIRECT_LOAD 0, 1)
+constexpr Rule rule_Gfx12DirectLoad_i32{2429, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
+
+// Gfx11DirectLoad_f32, intrinsics.td:30
+// (int_amdgcn_lds_direct_load M0)
+// => (LDS_DIRECT_LOAD 0)
+constexpr Rule rule_Gfx11DirectLoad_f32{2427, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
+
+// Gfx12DirectLoad_f32, intrinsics.td:30
+// (int_amdgcn_lds_direct_load M0)
+// => (DS_DIRECT_LOAD 0, 1)
+constexpr Rule rule_Gfx12DirectLoad_f32{2430, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
+
+Node* match_int_amdgcn_lds_direct_load(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i32:
+    if (s.answer(ask_getGeneration) == 10 && (!n[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_Gfx11DirectLoad_i32(s, n, rule_Gfx11DirectLoad_i32);
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (!n[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_Gfx11DirectLoad_i32(s, n, rule_Gfx12DirectLoad_i32);
+    }
+    break;
+  case vt_f32:
+    if (s.answer(ask_getGeneration) == 10 && (!n[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_Gfx11DirectLoad_i32(s, n, rule_Gfx11DirectLoad_f32);
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (!n[0].divergent || s.unmet(n, refusal_1))) {
+      return choose_like_Gfx11DirectLoad_i32(s, n, rule_Gfx12DirectLoad_f32);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+bool guard_attrchan_is_0_to_3(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 2ull) == 0ull;
+}
+
+bool guard_attr_is_0_to_63(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 6ull) == 0ull;
+}
+
+// Gfx11ParameterLoad, intrinsics.td:31
+// (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
+// => (LDS_PARAM_LOAD $attribute, $channel, 0)
+constexpr Rule rule_Gfx11ParameterLoad{2428, inst_LDS_PARAM_LOAD, do_emit_like_V_MUL_I32_I24_e64};
+
+void emit_like_DS_PARAM_LOAD(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_attribute = in[0]->operand, &in_channel = in[1]->operand;
+  e.emit(last, in_attribute, in_channel, 0, 1);
+}
+
+// Gfx12ParameterLoad, intrinsics.td:31
+// (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
+// => (DS_PARAM_LOAD $attribute, $channel, 0, 1)
+constexpr Rule rule_Gfx12ParameterLoad{2431, inst_DS_PARAM_LOAD, do_emit_like_DS_PARAM_LOAD};
+
+Node* match_int_amdgcn_lds_param_load(Selector& s, Node& n) {
+  if (n[0].opcode == op_imm && n[1].opcode == op_imm && guard_attrchan_is_0_to_3(s, n[0]) &&
+      guard_attr_is_0_to_63(s, n[1])) {
+    if (s.answer(ask_getGeneration) == 10 && (!n[2].divergent || s.unmet(n, refusal_1))) {
+      return s.choose(n, rule_Gfx11ParameterLoad, {s.literal(n[1]), s.literal(n[0])}, {}, {{sym_M0, n[2]}});
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (!n[2].divergent || s.unmet(n, refusal_1))) {
+      return s.choose(n, rule_Gfx12ParameterLoad, {s.literal(n[1]), s.literal(n[0])}, {}, {{sym_M0, n[2]}});
+    }
+  }
+  return nullptr;
+}
+
+bool guard_BufferOffset12(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 12ull) == 0ull;
+}
+
+Node* match_BUFSOffset_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    if (n.opcode == op_imm && ((n.value & 0xffffffffull) == 0ull) &&
+        !(s.answer(ask_getGeneration) < 11ull)) {
+      return s.outputs({s.named(sym_SGPR_NULL)}, {});
+    }
+    return s.outputs({n}, {});
+  }
+  return nullptr;
+}
+
+void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_descriptor = in[1]->operand, &in_scalar = in[2]->operand, &in_offset = in[3]->operand, &in_bits = in[4]->operand;
+  e.emit(last, in_value, in_descriptor, in_scalar, in_offset, in_bits);
+}
+
+// BufferRawConstant_add_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_add_noret_i32{517, inst_BUFFER_ATOMIC_ADD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+SHARED Node* choose_like_BufferRawConstant_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c0) {
+  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_4(s, n[4]), 8)}, {(*n3_c0)});
+}
+
+bool guard_BufferOffset23(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 23ull) == 0ull;
+}
+
+// Gfx12BufferRawConstant_add_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i32{877, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_add_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_add_i32{516, inst_BUFFER_ATOMIC_ADD_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+SHARED Node* choose_like_BufferRawConstant_add_i32(Selector& s, Node& n, Rule rule, Node* n3_c0) {
+  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_5(s, n[4]), 8)}, {(*n3_c0)});
+}
+
+// Gfx12BufferRawConstant_add_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_add_i32{876, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+bool guard_13(const Selector& s, const Node& p0) {
+  return sext((p0.value & 0xffffffffull), 32) < ((s.answer(ask_getGeneration) >= 11ull) ? 0x800000ull : 0x1000ull);
+}
+
+Node* match_BufferOffset_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && guard_13(s, n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && guard_13(s, n[0])) {
+        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && guard_13(s, n[1]) && guard_3(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.fixed(0)}, {});
+  }
+  return nullptr;
+}
+
+void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_lane = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
+  e.emit(last, in_value, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
+}
+
+// BufferRaw_add_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_add_noret_i32{607, inst_BUFFER_ATOMIC_ADD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+SHARED Node* choose_like_BufferRaw_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
+  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_4(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
+}
+
+// Gfx12BufferRaw_add_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_add_noret_i32{967, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_add_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_add_i32{606, inst_BUFFER_ATOMIC_ADD_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+SHARED Node* choose_like_BufferRaw_add_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
+  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_5(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
+}
+
+// Gfx12BufferRaw_add_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_add_i32{966, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_add_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_add_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_add_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_add_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_add_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_add_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_add_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_add_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_add_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_add_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_add_noret_i64{543, inst_BUFFER_ATOMIC_ADD_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_add_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i64{903, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_add_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_add_i64{542, inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_add_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_add_i64{902, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_add_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_add_noret_i64{633, inst_BUFFER_ATOMIC_ADD_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_add_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_add_noret_i64{993, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_add_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_add_i64{632, inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_add_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_add_i64{992, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_add_part_2(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_add_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_add_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_add_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_add_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_add_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_add_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_add_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_add_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_add(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_add_part(s, n)) return found;
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_add_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_and_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_and_noret_i32{521, inst_BUFFER_ATOMIC_AND_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_and_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i32{881, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_and_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_and_i32{520, inst_BUFFER_ATOMIC_AND_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_and_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_and_i32{880, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_and_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_and_noret_i32{611, inst_BUFFER_ATOMIC_AND_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_and_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_and_noret_i32{971, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_and_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_and_i32{610, inst_BUFFER_ATOMIC_AND_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_and_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_and_i32{970, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_and_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_and_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_and_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_and_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_and_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_and_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_and_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_and_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_and_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_and_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_and_noret_i64{547, inst_BUFFER_ATOMIC_AND_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_and_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i64{907, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_and_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_and_i64{546, inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_and_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_and_i64{906, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_and_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_and_noret_i64{637, inst_BUFFER_ATOMIC_AND_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_and_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_and_noret_i64{997, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_and_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_and_i64{636, inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_and_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_and_i64{996, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_and_part_2(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_and_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_and_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_and_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_and_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_and_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_and_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_and_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_and_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_and(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_and_part(s, n)) return found;
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_and_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(last, t0, in_descriptor, in_scalar, in_offset, in_bits);
+}
+
+// BufferRawConstant_cmpswap_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_OFFSET (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_cmpswap_noret_i32{539, inst_BUFFER_ATOMIC_CMPSWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET};
+
+SHARED Node* choose_like_BufferRawConstant_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_4(s, n[5]), 8)}, {(*n4_c0)});
+}
+
+// Gfx12BufferRawConstant_cmpswap_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i32{899, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET};
+
+void emit_like_EXTRACT_SUBREG_33(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0);
+}
+
+// BufferRawConstant_cmpswap_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
+constexpr Rule rule_BufferRawConstant_cmpswap_i32{538, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_33};
+
+SHARED Node* choose_like_BufferRawConstant_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
+}
+
+void emit_like_EXTRACT_SUBREG_34(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0);
+}
+
+// Gfx12BufferRawConstant_cmpswap_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i32{898, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_34};
+
+void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(last, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
+}
+
+// BufferRaw_cmpswap_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_OFFEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_cmpswap_noret_i32{629, inst_BUFFER_ATOMIC_CMPSWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+SHARED Node* choose_like_BufferRaw_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_4(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+}
+
+// Gfx12BufferRaw_cmpswap_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i32{989, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+void emit_like_EXTRACT_SUBREG_35(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0);
+}
+
+// BufferRaw_cmpswap_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
+constexpr Rule rule_BufferRaw_cmpswap_i32{628, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_35};
+
+SHARED Node* choose_like_BufferRaw_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+}
+
+void emit_like_EXTRACT_SUBREG_36(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0);
+}
+
+// Gfx12BufferRaw_cmpswap_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_i32{988, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_36};
+
+Node* match_int_amdgcn_raw_buffer_atomic_cmpswap_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_cmpswap_noret_i32(s, n, rule_BufferRawConstant_cmpswap_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferRawConstant_cmpswap_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_cmpswap_i32(s, n, rule_BufferRawConstant_cmpswap_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_cmpswap_i32(s, n, rule_Gfx12BufferRawConstant_cmpswap_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_cmpswap_noret_i32(s, n, rule_BufferRaw_cmpswap_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_cmpswap_noret_i32(s, n, rule_Gfx12BufferRaw_cmpswap_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_cmpswap_i32(s, n, rule_BufferRaw_cmpswap_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_cmpswap_i32(s, n, rule_Gfx12BufferRaw_cmpswap_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  e.emit(last, t0, in_descriptor, in_scalar, in_offset, in_bits);
+}
+
+// BufferRawConstant_cmpswap_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_X2_OFFSET (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_cmpswap_noret_i64{565, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET};
+
+// Gfx12BufferRawConstant_cmpswap_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i64{925, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET};
+
+void emit_like_EXTRACT_SUBREG_37(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0_sub1);
+}
+
+// BufferRawConstant_cmpswap_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
+constexpr Rule rule_BufferRawConstant_cmpswap_i64{564, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_37};
+
+void emit_like_EXTRACT_SUBREG_38(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0_sub1);
+}
+
+// Gfx12BufferRawConstant_cmpswap_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i64{924, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_38};
+
+void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  e.emit(last, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
+}
+
+// BufferRaw_cmpswap_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_X2_OFFEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_cmpswap_noret_i64{655, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
+
+// Gfx12BufferRaw_cmpswap_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i64{1015, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
+
+void emit_like_EXTRACT_SUBREG_39(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0_sub1);
+}
+
+// BufferRaw_cmpswap_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
+constexpr Rule rule_BufferRaw_cmpswap_i64{654, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_39};
+
+void emit_like_EXTRACT_SUBREG_40(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0_sub1);
+}
+
+// Gfx12BufferRaw_cmpswap_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_i64{1014, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_40};
+
+Node* match_int_amdgcn_raw_buffer_atomic_cmpswap_part_2(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_cmpswap_noret_i32(s, n, rule_BufferRawConstant_cmpswap_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferRawConstant_cmpswap_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_cmpswap_i32(s, n, rule_BufferRawConstant_cmpswap_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_cmpswap_i32(s, n, rule_Gfx12BufferRawConstant_cmpswap_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_cmpswap_noret_i32(s, n, rule_BufferRaw_cmpswap_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_cmpswap_noret_i32(s, n, rule_Gfx12BufferRaw_cmpswap_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_cmpswap_i32(s, n, rule_BufferRaw_cmpswap_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_cmpswap_i32(s, n, rule_Gfx12BufferRaw_cmpswap_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_cmpswap(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[1].type == vt_i32 && n[5].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_cmpswap_part(s, n)) return found;
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[1].type == vt_i64 && n[5].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_cmpswap_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_dec_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_dec_noret_i32{537, inst_BUFFER_ATOMIC_DEC_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_dec_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i32{897, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_dec_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_dec_i32{536, inst_BUFFER_ATOMIC_DEC_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_dec_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_dec_i32{896, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_dec_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_dec_noret_i32{627, inst_BUFFER_ATOMIC_DEC_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_dec_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_dec_noret_i32{987, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_dec_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_dec_i32{626, inst_BUFFER_ATOMIC_DEC_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_dec_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_dec_i32{986, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_dec_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_dec_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_dec_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_dec_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_dec_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_dec_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_dec_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_dec_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_dec_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_dec_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_dec_noret_i64{563, inst_BUFFER_ATOMIC_DEC_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_dec_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i64{923, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_dec_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_dec_i64{562, inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_dec_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_dec_i64{922, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_dec_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_dec_noret_i64{653, inst_BUFFER_ATOMIC_DEC_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_dec_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_dec_noret_i64{1013, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_dec_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_dec_i64{652, inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_dec_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_dec_i64{1012, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_dec_part_2(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_dec_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_dec_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_dec_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_dec_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_dec_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_dec_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_dec_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_dec_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_dec(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_dec_part(s, n)) return found;
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_dec_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_fadd_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_fadd_noret_f32{567, inst_BUFFER_ATOMIC_ADD_F32_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_fadd_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_fadd_noret_f32{927, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_fadd_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_fadd_f32{566, inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_fadd_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_fadd_f32{926, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_fadd_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_fadd_noret_f32{657, inst_BUFFER_ATOMIC_ADD_F32_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_fadd_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_fadd_noret_f32{1017, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_fadd_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_fadd_f32{656, inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_fadd_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_fadd_f32{1016, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_fadd_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) &&
+      !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_fadd_noret_f32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_fadd_noret_f32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_fadd_f32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_fadd_f32, n3_c0);
+      }
+    }
+  }
+  if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) &&
+      !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_fadd_noret_f32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_fadd_noret_f32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_fadd_f32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_fadd_f32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_fadd(Selector& s, Node& n) {
+  if (n.type == vt_f32 && n[0].type == vt_f32 && n[4].opcode == op_imm) {
+    if (Node* found = match_int_amdgcn_raw_buffer_atomic_fadd_part(s, n)) return found;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_fmax_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_fmax_noret_f32{571, inst_BUFFER_ATOMIC_FMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_fmax_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_fmax_noret_f32{931, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_fmax_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_fmax_f32{570, inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_fmax_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_fmax_f32{930, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_fmax_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_fmax_noret_f32{661, inst_BUFFER_ATOMIC_FMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_fmax_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_fmax_noret_f32{1021, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_fmax_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_fmax_f32{660, inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_fmax_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_fmax_f32{1020, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_fmax_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
+      !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_fmax_noret_f32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_fmax_noret_f32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_fmax_f32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_fmax_f32, n3_c0);
+      }
+    }
+  }
+  if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
+      !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_fmax_noret_f32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_fmax_noret_f32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_fmax_f32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_fmax_f32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_fmax(Selector& s, Node& n) {
+  if (n.type == vt_f32 && n[0].type == vt_f32 && n[4].opcode == op_imm) {
+    if (Node* found = match_int_amdgcn_raw_buffer_atomic_fmax_part(s, n)) return found;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_fmin_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_fmin_noret_f32{569, inst_BUFFER_ATOMIC_FMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_fmin_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_fmin_noret_f32{929, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_fmin_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_fmin_f32{568, inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_fmin_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_fmin_f32{928, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_fmin_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_fmin_noret_f32{659, inst_BUFFER_ATOMIC_FMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_fmin_noret_f32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_fmin_noret_f32{1019, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_fmin_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_fmin_f32{658, inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_fmin_f32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_fmin_f32{1018, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_fmin_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
+      !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_fmin_noret_f32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_fmin_noret_f32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_fmin_f32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_fmin_f32, n3_c0);
+      }
+    }
+  }
+  if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
+      !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_fmin_noret_f32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_fmin_noret_f32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_fmin_f32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_fmin_f32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_fmin(Selector& s, Node& n) {
+  if (n.type == vt_f32 && n[0].type == vt_f32 && n[4].opcode == op_imm) {
+    if (Node* found = match_int_amdgcn_raw_buffer_atomic_fmin_part(s, n)) return found;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_inc_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_inc_noret_i32{535, inst_BUFFER_ATOMIC_INC_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_inc_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i32{895, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_inc_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_inc_i32{534, inst_BUFFER_ATOMIC_INC_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_inc_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_inc_i32{894, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_inc_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_inc_noret_i32{625, inst_BUFFER_ATOMIC_INC_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_inc_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_inc_noret_i32{985, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_inc_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_inc_i32{624, inst_BUFFER_ATOMIC_INC_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_inc_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_inc_i32{984, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_inc_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_inc_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_inc_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_inc_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_inc_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_inc_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_inc_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_inc_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_inc_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_inc_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_inc_noret_i64{561, inst_BUFFER_ATOMIC_INC_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_inc_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i64{921, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_inc_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_inc_i64{560, inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_inc_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_inc_i64{920, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_inc_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_inc_noret_i64{651, inst_BUFFER_ATOMIC_INC_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_inc_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_inc_noret_i64{1011, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_inc_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_inc_i64{650, inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_inc_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_inc_i64{1010, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_inc_part_2(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_inc_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_inc_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_inc_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_inc_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_inc_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_inc_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_inc_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_inc_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_inc(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_inc_part(s, n)) return found;
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_inc_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_or_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_or_noret_i32{523, inst_BUFFER_ATOMIC_OR_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_or_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i32{883, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_or_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_or_i32{522, inst_BUFFER_ATOMIC_OR_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_or_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_or_i32{882, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_or_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_or_noret_i32{613, inst_BUFFER_ATOMIC_OR_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_or_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_or_noret_i32{973, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_or_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_or_i32{612, inst_BUFFER_ATOMIC_OR_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_or_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_or_i32{972, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_or_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_or_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_or_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_or_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_or_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_or_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_or_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_or_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_or_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_or_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_or_noret_i64{549, inst_BUFFER_ATOMIC_OR_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_or_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i64{909, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_or_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_or_i64{548, inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_or_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_or_i64{908, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_or_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_or_noret_i64{639, inst_BUFFER_ATOMIC_OR_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_or_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_or_noret_i64{999, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_or_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_or_i64{638, inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_or_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_or_i64{998, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_or_part_2(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_or_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_or_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_or_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_or_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_or_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_or_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_or_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_or_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_or(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_or_part(s, n)) return found;
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_or_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_smax_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_smax_noret_i32{529, inst_BUFFER_ATOMIC_SMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_smax_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i32{889, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_smax_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_smax_i32{528, inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_smax_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_smax_i32{888, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_smax_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_smax_noret_i32{619, inst_BUFFER_ATOMIC_SMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_smax_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_smax_noret_i32{979, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_smax_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_smax_i32{618, inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_smax_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_smax_i32{978, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_smax_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_smax_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_smax_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_smax_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_smax_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_smax_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_smax_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_smax_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_smax_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_smax_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_smax_noret_i64{555, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_smax_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i64{915, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_smax_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_smax_i64{554, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_smax_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_smax_i64{914, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_smax_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_smax_noret_i64{645, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_smax_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_smax_noret_i64{1005, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_smax_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_smax_i64{644, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_smax_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_smax_i64{1004, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_smax_part_2(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_smax_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_smax_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_smax_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_smax_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_smax_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_smax_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_smax_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_smax_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_smax(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_smax_part(s, n)) return found;
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_smax_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_smin_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_smin_noret_i32{527, inst_BUFFER_ATOMIC_SMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_smin_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i32{887, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_smin_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_smin_i32{526, inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_smin_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_smin_i32{886, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_smin_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_smin_noret_i32{617, inst_BUFFER_ATOMIC_SMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_smin_noret_i32, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_smin_noret_i32{977, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_smin_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_smin_i32{616, inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_smin_i32, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_smin_i32{976, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_smin_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_smin_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_smin_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_smin_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_smin_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_smin_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_smin_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_smin_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_smin_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_smin_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_smin_noret_i64{553, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_smin_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i64{913, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_smin_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_smin_i64{552, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_smin_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_smin_i64{912, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_smin_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_smin_noret_i64{643, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_smin_noret_i64, buffers.td:40
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_smin_noret_i64{1003, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_smin_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_smin_i64{642, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_smin_i64, buffers.td:36
+// (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_smin_i64{1002, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_smin_part_2(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_smin_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_smin_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_smin_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_smin_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_smin_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_smin_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_smin_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_smin_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_smin(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_smin_part(s, n)) return found;
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_smin_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_sub_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_sub_noret_i32{519, inst_BUFFER_ATOMIC_SUB_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_sub_noret_i32, buffers.td:37
+// Gfx12BufferRawConstant_sub_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i32{879, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_sub_i32, buffers.td:33
+// BufferRawConstant_sub_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_sub_i32{518, inst_BUFFER_ATOMIC_SUB_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_sub_i32, buffers.td:33
+// Gfx12BufferRawConstant_sub_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_sub_i32{878, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_sub_noret_i32, buffers.td:37
+// BufferRaw_sub_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_sub_noret_i32{609, inst_BUFFER_ATOMIC_SUB_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_sub_noret_i32, buffers.td:37
+// Gfx12BufferRaw_sub_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_sub_noret_i32{969, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_sub_i32, buffers.td:33
+// BufferRaw_sub_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_sub_i32{608, inst_BUFFER_ATOMIC_SUB_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_sub_i32, buffers.td:33
+// Gfx12BufferRaw_sub_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_sub_i32{968, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_sub_noret_i64, buffers.td:37
+Node* match_int_amdgcn_raw_buffer_atomic_sub_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_sub_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_sub_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_sub_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_sub_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_sub_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_sub_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_sub_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_sub_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_sub_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_sub_noret_i64{545, inst_BUFFER_ATOMIC_SUB_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_sub_noret_i64, buffers.td:37
+// Gfx12BufferRawConstant_sub_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i64{905, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_sub_i64, buffers.td:33
+// BufferRawConstant_sub_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_sub_i64{544, inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_sub_i64, buffers.td:33
+// Gfx12BufferRawConstant_sub_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_sub_i64{904, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_sub_noret_i64, buffers.td:37
+// BufferRaw_sub_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_sub_noret_i64{635, inst_BUFFER_ATOMIC_SUB_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_sub_noret_i64, buffers.td:37
+// Gfx12BufferRaw_sub_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_sub_noret_i64{995, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_sub_i64, buffers.td:33
+// BufferRaw_sub_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_sub_i64{634, inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_sub_i64, buffers.td:33
+// Gfx12BufferRaw_sub_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_sub_i64{994, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-Node* match_int_amdgcn_raw_buffer_atomic_sub(Selector& s, Node& n) {
+Node* match_int_amdgcn_raw_buffer_atomic_sub_part_2(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
   Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_sub_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_sub_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_sub_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_sub_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_sub_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_sub_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_sub_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_sub_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_sub(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_sub_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_sub_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_sub_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_sub_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_sub_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_sub_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_sub_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_sub_i32, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_sub_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_sub_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_sub_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_sub_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_sub_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_sub_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_sub_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_sub_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_sub_i64, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_sub_part_2(s, n)) return found;
     }
     break;
   default:
@@ -227,188 +3043,236 @@ Node* match_int_amdgcn_raw_buffer_atomic_sub(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_swap_noret_i32, buffers.td:37
+// BufferRawConstant_swap_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_swap_noret_i32{515, inst_BUFFER_ATOMIC_SWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_swap_noret_i32, buffers.td:37
+// Gfx12BufferRawConstant_swap_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i32{875, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_swap_i32, buffers.td:33
+// BufferRawConstant_swap_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_swap_i32{514, inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_swap_i32, buffers.td:33
+// Gfx12BufferRawConstant_swap_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_swap_i32{874, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_swap_noret_i32, buffers.td:37
+// BufferRaw_swap_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_swap_noret_i32{605, inst_BUFFER_ATOMIC_SWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_swap_noret_i32, buffers.td:37
+// Gfx12BufferRaw_swap_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_swap_noret_i32{965, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_swap_i32, buffers.td:33
+// BufferRaw_swap_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_swap_i32{604, inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_swap_i32, buffers.td:33
+// Gfx12BufferRaw_swap_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_swap_i32{964, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_swap_noret_i64, buffers.td:37
+Node* match_int_amdgcn_raw_buffer_atomic_swap_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_swap_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_swap_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_swap_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_swap_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_swap_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_swap_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_swap_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_swap_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_swap_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_swap_noret_i64{541, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_swap_noret_i64, buffers.td:37
+// Gfx12BufferRawConstant_swap_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i64{901, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_swap_i64, buffers.td:33
+// BufferRawConstant_swap_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_swap_i64{540, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_swap_i64, buffers.td:33
+// Gfx12BufferRawConstant_swap_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_swap_i64{900, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_swap_noret_i64, buffers.td:37
+// BufferRaw_swap_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_swap_noret_i64{631, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_swap_noret_i64, buffers.td:37
+// Gfx12BufferRaw_swap_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_swap_noret_i64{991, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_swap_i64, buffers.td:33
+// BufferRaw_swap_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_swap_i64{630, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_swap_i64, buffers.td:33
+// Gfx12BufferRaw_swap_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_swap_i64{990, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-Node* match_int_amdgcn_raw_buffer_atomic_swap(Selector& s, Node& n) {
+Node* match_int_amdgcn_raw_buffer_atomic_swap_part_2(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
   Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_swap_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_swap_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_swap_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_swap_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_swap_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_swap_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_swap_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_swap_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_swap(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_swap_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_swap_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_swap_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_swap_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_swap_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_swap_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_swap_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_swap_i32, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_swap_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_swap_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_swap_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_swap_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_swap_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_swap_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_swap_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_swap_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_swap_i64, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_swap_part_2(s, n)) return found;
     }
     break;
   default:
@@ -417,188 +3281,236 @@ Node* match_int_amdgcn_raw_buffer_atomic_swap(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_umax_noret_i32, buffers.td:37
+// BufferRawConstant_umax_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_umax_noret_i32{533, inst_BUFFER_ATOMIC_UMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umax_noret_i32, buffers.td:37
+// Gfx12BufferRawConstant_umax_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i32{893, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_umax_i32, buffers.td:33
+// BufferRawConstant_umax_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_umax_i32{532, inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umax_i32, buffers.td:33
+// Gfx12BufferRawConstant_umax_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_umax_i32{892, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_umax_noret_i32, buffers.td:37
+// BufferRaw_umax_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_umax_noret_i32{623, inst_BUFFER_ATOMIC_UMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umax_noret_i32, buffers.td:37
+// Gfx12BufferRaw_umax_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_umax_noret_i32{983, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_umax_i32, buffers.td:33
+// BufferRaw_umax_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_umax_i32{622, inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umax_i32, buffers.td:33
+// Gfx12BufferRaw_umax_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_umax_i32{982, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_umax_noret_i64, buffers.td:37
+Node* match_int_amdgcn_raw_buffer_atomic_umax_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umax_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umax_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umax_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umax_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umax_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umax_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umax_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umax_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_umax_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_umax_noret_i64{559, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umax_noret_i64, buffers.td:37
+// Gfx12BufferRawConstant_umax_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i64{919, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_umax_i64, buffers.td:33
+// BufferRawConstant_umax_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_umax_i64{558, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umax_i64, buffers.td:33
+// Gfx12BufferRawConstant_umax_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_umax_i64{918, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_umax_noret_i64, buffers.td:37
+// BufferRaw_umax_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_umax_noret_i64{649, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umax_noret_i64, buffers.td:37
+// Gfx12BufferRaw_umax_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_umax_noret_i64{1009, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_umax_i64, buffers.td:33
+// BufferRaw_umax_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_umax_i64{648, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umax_i64, buffers.td:33
+// Gfx12BufferRaw_umax_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_umax_i64{1008, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-Node* match_int_amdgcn_raw_buffer_atomic_umax(Selector& s, Node& n) {
+Node* match_int_amdgcn_raw_buffer_atomic_umax_part_2(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
   Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umax_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umax_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umax_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umax_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umax_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umax_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umax_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umax_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_umax(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umax_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umax_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umax_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umax_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umax_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umax_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umax_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umax_i32, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_umax_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umax_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umax_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umax_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umax_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umax_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umax_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umax_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umax_i64, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_umax_part_2(s, n)) return found;
     }
     break;
   default:
@@ -607,188 +3519,236 @@ Node* match_int_amdgcn_raw_buffer_atomic_umax(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_umin_noret_i32, buffers.td:37
+// BufferRawConstant_umin_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_umin_noret_i32{531, inst_BUFFER_ATOMIC_UMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umin_noret_i32, buffers.td:37
+// Gfx12BufferRawConstant_umin_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i32{891, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_umin_i32, buffers.td:33
+// BufferRawConstant_umin_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_umin_i32{530, inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umin_i32, buffers.td:33
+// Gfx12BufferRawConstant_umin_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_umin_i32{890, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_umin_noret_i32, buffers.td:37
+// BufferRaw_umin_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_umin_noret_i32{621, inst_BUFFER_ATOMIC_UMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umin_noret_i32, buffers.td:37
+// Gfx12BufferRaw_umin_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_umin_noret_i32{981, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_umin_i32, buffers.td:33
+// BufferRaw_umin_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_umin_i32{620, inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umin_i32, buffers.td:33
+// Gfx12BufferRaw_umin_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_umin_i32{980, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_umin_noret_i64, buffers.td:37
+Node* match_int_amdgcn_raw_buffer_atomic_umin_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umin_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umin_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umin_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umin_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umin_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umin_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umin_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umin_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_umin_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_umin_noret_i64{557, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umin_noret_i64, buffers.td:37
+// Gfx12BufferRawConstant_umin_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i64{917, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_umin_i64, buffers.td:33
+// BufferRawConstant_umin_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_umin_i64{556, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umin_i64, buffers.td:33
+// Gfx12BufferRawConstant_umin_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_umin_i64{916, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_umin_noret_i64, buffers.td:37
+// BufferRaw_umin_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_umin_noret_i64{647, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umin_noret_i64, buffers.td:37
+// Gfx12BufferRaw_umin_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_umin_noret_i64{1007, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_umin_i64, buffers.td:33
+// BufferRaw_umin_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_umin_i64{646, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umin_i64, buffers.td:33
+// Gfx12BufferRaw_umin_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_umin_i64{1006, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n) {
+Node* match_int_amdgcn_raw_buffer_atomic_umin_part_2(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
   Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umin_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umin_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umin_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umin_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umin_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umin_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umin_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umin_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umin_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umin_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umin_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umin_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umin_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umin_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umin_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umin_i32, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_umin_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umin_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umin_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umin_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umin_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umin_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umin_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umin_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umin_i64, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_umin_part_2(s, n)) return found;
     }
     break;
   default:
@@ -797,188 +3757,236 @@ Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_xor_noret_i32, buffers.td:37
+// BufferRawConstant_xor_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_xor_noret_i32{525, inst_BUFFER_ATOMIC_XOR_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_xor_noret_i32, buffers.td:37
+// Gfx12BufferRawConstant_xor_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i32{885, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_xor_i32, buffers.td:33
+// BufferRawConstant_xor_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_xor_i32{524, inst_BUFFER_ATOMIC_XOR_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_xor_i32, buffers.td:33
+// Gfx12BufferRawConstant_xor_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_xor_i32{884, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_xor_noret_i32, buffers.td:37
+// BufferRaw_xor_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_xor_noret_i32{615, inst_BUFFER_ATOMIC_XOR_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_xor_noret_i32, buffers.td:37
+// Gfx12BufferRaw_xor_noret_i32, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_xor_noret_i32{975, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_xor_i32, buffers.td:33
+// BufferRaw_xor_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_xor_i32{614, inst_BUFFER_ATOMIC_XOR_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_xor_i32, buffers.td:33
+// Gfx12BufferRaw_xor_i32, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_xor_i32{974, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_xor_noret_i64, buffers.td:37
+Node* match_int_amdgcn_raw_buffer_atomic_xor_part(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_xor_noret_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_xor_noret_i32, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_xor_i32, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_xor_i32, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_xor_noret_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_xor_noret_i32, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_xor_i32, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_xor_i32, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_xor_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRawConstant_xor_noret_i64{551, inst_BUFFER_ATOMIC_XOR_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_xor_noret_i64, buffers.td:37
+// Gfx12BufferRawConstant_xor_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i64{911, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_xor_i64, buffers.td:33
+// BufferRawConstant_xor_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRawConstant_xor_i64{550, inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_xor_i64, buffers.td:33
+// Gfx12BufferRawConstant_xor_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRawConstant_xor_i64{910, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_xor_noret_i64, buffers.td:37
+// BufferRaw_xor_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferRaw_xor_noret_i64{641, inst_BUFFER_ATOMIC_XOR_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_xor_noret_i64, buffers.td:37
+// Gfx12BufferRaw_xor_noret_i64, buffers.td:40
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_xor_noret_i64{1001, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_xor_i64, buffers.td:33
+// BufferRaw_xor_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferRaw_xor_i64{640, inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_xor_i64, buffers.td:33
+// Gfx12BufferRaw_xor_i64, buffers.td:36
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferRaw_xor_i64{1000, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
+Node* match_int_amdgcn_raw_buffer_atomic_xor_part_2(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
   Node* n2_c1 = nullptr;
+  if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_xor_noret_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_xor_noret_i64, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_xor_i64, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_xor_i64, n3_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_xor_noret_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_xor_noret_i64, n2_c1, n3_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_xor_i64, n2_c1, n3_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+          (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_xor_i64, n2_c1, n3_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_xor_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_xor_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_xor_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_xor_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_xor_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_xor_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_xor_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_xor_i32, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_xor_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_xor_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_xor_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_xor_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_xor_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_xor_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_xor_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_xor_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_xor_i64, n2_c1, n3_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_raw_buffer_atomic_xor_part_2(s, n)) return found;
     }
     break;
   default:
@@ -987,7 +3995,7 @@ Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstantLoad_i16, buffers.td:44
+// BufferRawConstantLoad_i16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_i16{482, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
@@ -1001,12 +4009,12 @@ SHARED Node* choose_like_BufferRawConstantLoad_i16(Selector& s, Node& n, Rule ru
   return s.choose(n, rule, {n[0], (*n2_c0)[0], s.literal(n[1]), s.immediate(immediate_6(s, n[3]), 8), s.immediate(immediate_7(s, n[3]), 8)}, {(*n2_c0)});
 }
 
-// Gfx12BufferRawConstantLoad_i16, buffers.td:44
+// Gfx12BufferRawConstantLoad_i16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_i16{842, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_i16, buffers.td:44
+// BufferRawLoad_i16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_i16{572, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
@@ -1015,307 +4023,307 @@ SHARED Node* choose_like_BufferRawLoad_i16(Selector& s, Node& n, Rule rule, Node
   return s.choose(n, rule, {(*n1_c1)[0], n[0], (*n2_c0)[0], (*n1_c1)[1], s.immediate(immediate_6(s, n[3]), 8), s.immediate(immediate_7(s, n[3]), 8)}, {(*n1_c1), (*n2_c0)});
 }
 
-// Gfx12BufferRawLoad_i16, buffers.td:44
+// Gfx12BufferRawLoad_i16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_i16{932, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_i32, buffers.td:44
+// BufferRawConstantLoad_i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_i32{486, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_i32, buffers.td:44
+// Gfx12BufferRawConstantLoad_i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_i32{846, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_i32, buffers.td:44
+// BufferRawLoad_i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_i32{576, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_i32, buffers.td:44
+// Gfx12BufferRawLoad_i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_i32{936, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_i64, buffers.td:44
+// BufferRawConstantLoad_i64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_i64{494, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_i64, buffers.td:44
+// Gfx12BufferRawConstantLoad_i64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_i64{854, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_i64, buffers.td:44
+// BufferRawLoad_i64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_i64{584, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_i64, buffers.td:44
+// Gfx12BufferRawLoad_i64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_i64{944, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_f16, buffers.td:44
+// BufferRawConstantLoad_f16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_f16{484, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_f16, buffers.td:44
+// Gfx12BufferRawConstantLoad_f16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_f16{844, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_f16, buffers.td:44
+// BufferRawLoad_f16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_f16{574, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_f16, buffers.td:44
+// Gfx12BufferRawLoad_f16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_f16{934, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_f32, buffers.td:44
+// BufferRawConstantLoad_f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_f32{488, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_f32, buffers.td:44
+// Gfx12BufferRawConstantLoad_f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_f32{848, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_f32, buffers.td:44
+// BufferRawLoad_f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_f32{578, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_f32, buffers.td:44
+// Gfx12BufferRawLoad_f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_f32{938, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_f64, buffers.td:44
+// BufferRawConstantLoad_f64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_f64{496, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_f64, buffers.td:44
+// Gfx12BufferRawConstantLoad_f64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_f64{856, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_f64, buffers.td:44
+// BufferRawLoad_f64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_f64{586, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_f64, buffers.td:44
+// Gfx12BufferRawLoad_f64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_f64{946, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2i16, buffers.td:44
+// BufferRawConstantLoad_v2i16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v2i16{490, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2i16, buffers.td:44
+// Gfx12BufferRawConstantLoad_v2i16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i16{850, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2i16, buffers.td:44
+// BufferRawLoad_v2i16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v2i16{580, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2i16, buffers.td:44
+// Gfx12BufferRawLoad_v2i16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v2i16{940, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2i32, buffers.td:44
+// BufferRawConstantLoad_v2i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v2i32{498, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2i32, buffers.td:44
+// Gfx12BufferRawConstantLoad_v2i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i32{858, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2i32, buffers.td:44
+// BufferRawLoad_v2i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v2i32{588, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2i32, buffers.td:44
+// Gfx12BufferRawLoad_v2i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v2i32{948, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v3i32, buffers.td:44
+// BufferRawConstantLoad_v3i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v3i32{502, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v3i32, buffers.td:44
+// Gfx12BufferRawConstantLoad_v3i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v3i32{862, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v3i32, buffers.td:44
+// BufferRawLoad_v3i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v3i32{592, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v3i32, buffers.td:44
+// Gfx12BufferRawLoad_v3i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v3i32{952, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v4i32, buffers.td:44
+// BufferRawConstantLoad_v4i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v4i32{506, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v4i32, buffers.td:44
+// Gfx12BufferRawConstantLoad_v4i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v4i32{866, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v4i32, buffers.td:44
+// BufferRawLoad_v4i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v4i32{596, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v4i32, buffers.td:44
+// Gfx12BufferRawLoad_v4i32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v4i32{956, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2i64, buffers.td:44
+// BufferRawConstantLoad_v2i64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v2i64{510, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2i64, buffers.td:44
+// Gfx12BufferRawConstantLoad_v2i64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i64{870, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2i64, buffers.td:44
+// BufferRawLoad_v2i64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v2i64{600, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2i64, buffers.td:44
+// Gfx12BufferRawLoad_v2i64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v2i64{960, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2f16, buffers.td:44
+// BufferRawConstantLoad_v2f16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v2f16{492, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2f16, buffers.td:44
+// Gfx12BufferRawConstantLoad_v2f16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f16{852, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2f16, buffers.td:44
+// BufferRawLoad_v2f16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v2f16{582, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2f16, buffers.td:44
+// Gfx12BufferRawLoad_v2f16, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v2f16{942, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2f32, buffers.td:44
+// BufferRawConstantLoad_v2f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v2f32{500, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2f32, buffers.td:44
+// Gfx12BufferRawConstantLoad_v2f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f32{860, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2f32, buffers.td:44
+// BufferRawLoad_v2f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v2f32{590, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2f32, buffers.td:44
+// Gfx12BufferRawLoad_v2f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v2f32{950, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v3f32, buffers.td:44
+// BufferRawConstantLoad_v3f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v3f32{504, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v3f32, buffers.td:44
+// Gfx12BufferRawConstantLoad_v3f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v3f32{864, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v3f32, buffers.td:44
+// BufferRawLoad_v3f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v3f32{594, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v3f32, buffers.td:44
+// Gfx12BufferRawLoad_v3f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v3f32{954, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v4f32, buffers.td:44
+// BufferRawConstantLoad_v4f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v4f32{508, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v4f32, buffers.td:44
+// Gfx12BufferRawConstantLoad_v4f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v4f32{868, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v4f32, buffers.td:44
+// BufferRawLoad_v4f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v4f32{598, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v4f32, buffers.td:44
+// Gfx12BufferRawLoad_v4f32, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v4f32{958, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2f64, buffers.td:44
+// BufferRawConstantLoad_v2f64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_v2f64{512, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2f64, buffers.td:44
+// Gfx12BufferRawConstantLoad_v2f64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f64{872, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2f64, buffers.td:44
+// BufferRawLoad_v2f64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawLoad_v2f64{602, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2f64, buffers.td:44
+// Gfx12BufferRawLoad_v2f64, buffers.td:47
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawLoad_v2f64{962, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
@@ -1326,25 +4334,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i16:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_i16, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_i16, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_i16, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_i16, n1_c1, n2_c0);
         }
       }
@@ -1352,25 +4370,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_i32:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_i32, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_i32, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_i32, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_i32, n1_c1, n2_c0);
         }
       }
@@ -1378,25 +4406,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_i64:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_i64, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_i64, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_i64, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_i64, n1_c1, n2_c0);
         }
       }
@@ -1404,25 +4442,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_f16:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_f16, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_f16, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_f16, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_f16, n1_c1, n2_c0);
         }
       }
@@ -1430,25 +4478,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_f32:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_f32, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_f32, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_f32, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_f32, n1_c1, n2_c0);
         }
       }
@@ -1456,25 +4514,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_f64:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_f64, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_f64, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_f64, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_f64, n1_c1, n2_c0);
         }
       }
@@ -1482,25 +4550,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2i16:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2i16, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2i16, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2i16, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2i16, n1_c1, n2_c0);
         }
       }
@@ -1508,25 +4586,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2i32:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2i32, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2i32, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2i32, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2i32, n1_c1, n2_c0);
         }
       }
@@ -1534,25 +4622,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v3i32:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v3i32, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v3i32, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v3i32, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v3i32, n1_c1, n2_c0);
         }
       }
@@ -1560,25 +4658,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v4i32:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v4i32, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v4i32, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v4i32, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v4i32, n1_c1, n2_c0);
         }
       }
@@ -1586,25 +4694,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2i64:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2i64, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2i64, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2i64, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2i64, n1_c1, n2_c0);
         }
       }
@@ -1612,25 +4730,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2f16:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2f16, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2f16, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2f16, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f16, n1_c1, n2_c0);
         }
       }
@@ -1638,25 +4766,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2f32:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2f32, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2f32, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2f32, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f32, n1_c1, n2_c0);
         }
       }
@@ -1664,25 +4802,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v3f32:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v3f32, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v3f32, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v3f32, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v3f32, n1_c1, n2_c0);
         }
       }
@@ -1690,25 +4838,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v4f32:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v4f32, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v4f32, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v4f32, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v4f32, n1_c1, n2_c0);
         }
       }
@@ -1716,25 +4874,35 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2f64:
     if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+      if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2f64, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2f64, n2_c0);
         }
       }
-      if (guard_extract_cpol(s, n[3])) {
+      if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2f64, n1_c1, n2_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n2_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f64, n1_c1, n2_c0);
         }
       }
@@ -1746,7 +4914,7 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstantStore_i16, buffers.td:46
+// BufferRawConstantStore_i16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_i16{483, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
@@ -1755,7 +4923,7 @@ SHARED Node* choose_like_BufferRawConstantStore_i16(Selector& s, Node& n, Rule r
   return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_6(s, n[4]), 8), s.immediate(immediate_7(s, n[4]), 8)}, {(*n3_c0)});
 }
 
-// Gfx12BufferRawConstantStore_i16, buffers.td:46
+// Gfx12BufferRawConstantStore_i16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_i16{843, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
@@ -1765,7 +4933,7 @@ void emit_like_BUFFER_STORE_SHORT_OFFEN_exact(Emitter& e, Node* const* in, Inst 
   e.emit(last, in_value, in_lane, in_descriptor, in_scalar, in_offset, in_bits, in_bits_2);
 }
 
-// BufferRawStore_i16, buffers.td:46
+// BufferRawStore_i16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_i16{573, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
@@ -1774,307 +4942,307 @@ SHARED Node* choose_like_BufferRawStore_i16(Selector& s, Node& n, Rule rule, Nod
   return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_6(s, n[4]), 8), s.immediate(immediate_7(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
 }
 
-// Gfx12BufferRawStore_i16, buffers.td:46
+// Gfx12BufferRawStore_i16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_i16{933, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_f16, buffers.td:46
+// BufferRawConstantStore_f16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_f16{485, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_f16, buffers.td:46
+// Gfx12BufferRawConstantStore_f16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_f16{845, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_f16, buffers.td:46
+// BufferRawStore_f16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_f16{575, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_f16, buffers.td:46
+// Gfx12BufferRawStore_f16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_f16{935, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_i32, buffers.td:46
+// BufferRawConstantStore_i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_i32{487, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_i32, buffers.td:46
+// Gfx12BufferRawConstantStore_i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_i32{847, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_i32, buffers.td:46
+// BufferRawStore_i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_i32{577, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_i32, buffers.td:46
+// Gfx12BufferRawStore_i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_i32{937, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_f32, buffers.td:46
+// BufferRawConstantStore_f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_f32{489, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_f32, buffers.td:46
+// Gfx12BufferRawConstantStore_f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_f32{849, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_f32, buffers.td:46
+// BufferRawStore_f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_f32{579, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_f32, buffers.td:46
+// Gfx12BufferRawStore_f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_f32{939, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v2i16, buffers.td:46
+// BufferRawConstantStore_v2i16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v2i16{491, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v2i16, buffers.td:46
+// Gfx12BufferRawConstantStore_v2i16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v2i16{851, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v2i16, buffers.td:46
+// BufferRawStore_v2i16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v2i16{581, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v2i16, buffers.td:46
+// Gfx12BufferRawStore_v2i16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v2i16{941, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v2f16, buffers.td:46
+// BufferRawConstantStore_v2f16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v2f16{493, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v2f16, buffers.td:46
+// Gfx12BufferRawConstantStore_v2f16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v2f16{853, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v2f16, buffers.td:46
+// BufferRawStore_v2f16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v2f16{583, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v2f16, buffers.td:46
+// Gfx12BufferRawStore_v2f16, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v2f16{943, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_i64, buffers.td:46
+// BufferRawConstantStore_i64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_i64{495, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_i64, buffers.td:46
+// Gfx12BufferRawConstantStore_i64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_i64{855, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_i64, buffers.td:46
+// BufferRawStore_i64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_i64{585, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_i64, buffers.td:46
+// Gfx12BufferRawStore_i64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_i64{945, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_f64, buffers.td:46
+// BufferRawConstantStore_f64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_f64{497, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_f64, buffers.td:46
+// Gfx12BufferRawConstantStore_f64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_f64{857, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_f64, buffers.td:46
+// BufferRawStore_f64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_f64{587, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_f64, buffers.td:46
+// Gfx12BufferRawStore_f64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_f64{947, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v2i32, buffers.td:46
+// BufferRawConstantStore_v2i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v2i32{499, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v2i32, buffers.td:46
+// Gfx12BufferRawConstantStore_v2i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v2i32{859, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v2i32, buffers.td:46
+// BufferRawStore_v2i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v2i32{589, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v2i32, buffers.td:46
+// Gfx12BufferRawStore_v2i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v2i32{949, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v2f32, buffers.td:46
+// BufferRawConstantStore_v2f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v2f32{501, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v2f32, buffers.td:46
+// Gfx12BufferRawConstantStore_v2f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v2f32{861, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v2f32, buffers.td:46
+// BufferRawStore_v2f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v2f32{591, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v2f32, buffers.td:46
+// Gfx12BufferRawStore_v2f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v2f32{951, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v3i32, buffers.td:46
+// BufferRawConstantStore_v3i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v3i32{503, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v3i32, buffers.td:46
+// Gfx12BufferRawConstantStore_v3i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v3i32{863, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v3i32, buffers.td:46
+// BufferRawStore_v3i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v3i32{593, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v3i32, buffers.td:46
+// Gfx12BufferRawStore_v3i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v3i32{953, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v3f32, buffers.td:46
+// BufferRawConstantStore_v3f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v3f32{505, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v3f32, buffers.td:46
+// Gfx12BufferRawConstantStore_v3f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v3f32{865, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v3f32, buffers.td:46
+// BufferRawStore_v3f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v3f32{595, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v3f32, buffers.td:46
+// Gfx12BufferRawStore_v3f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v3f32{955, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v4i32, buffers.td:46
+// BufferRawConstantStore_v4i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v4i32{507, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v4i32, buffers.td:46
+// Gfx12BufferRawConstantStore_v4i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v4i32{867, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v4i32, buffers.td:46
+// BufferRawStore_v4i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v4i32{597, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v4i32, buffers.td:46
+// Gfx12BufferRawStore_v4i32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v4i32{957, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v4f32, buffers.td:46
+// BufferRawConstantStore_v4f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v4f32{509, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v4f32, buffers.td:46
+// Gfx12BufferRawConstantStore_v4f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v4f32{869, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v4f32, buffers.td:46
+// BufferRawStore_v4f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v4f32{599, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v4f32, buffers.td:46
+// Gfx12BufferRawStore_v4f32, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v4f32{959, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v2i64, buffers.td:46
+// BufferRawConstantStore_v2i64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v2i64{511, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v2i64, buffers.td:46
+// Gfx12BufferRawConstantStore_v2i64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v2i64{871, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v2i64, buffers.td:46
+// BufferRawStore_v2i64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v2i64{601, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v2i64, buffers.td:46
+// Gfx12BufferRawStore_v2i64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v2i64{961, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferRawConstantStore_v2f64, buffers.td:46
+// BufferRawConstantStore_v2f64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantStore_v2f64{513, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawConstantStore_v2f64, buffers.td:46
+// Gfx12BufferRawConstantStore_v2f64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawConstantStore_v2f64{873, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawStore_v2f64, buffers.td:46
+// BufferRawStore_v2f64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawStore_v2f64{603, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferRawStore_v2f64, buffers.td:46
+// Gfx12BufferRawStore_v2f64, buffers.td:49
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferRawStore_v2f64{963, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
@@ -2085,25 +5253,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
   switch (n[0].type) {
   case vt_i16:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_i16, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_i16, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_i16, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_i16, n2_c1, n3_c0);
         }
       }
@@ -2111,25 +5289,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_f16:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_f16, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_f16, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_f16, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_f16, n2_c1, n3_c0);
         }
       }
@@ -2137,25 +5325,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_i32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_i32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_i32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_i32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_i32, n2_c1, n3_c0);
         }
       }
@@ -2163,25 +5361,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_f32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_f32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_f32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_f32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_f32, n2_c1, n3_c0);
         }
       }
@@ -2189,25 +5397,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2i16:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2i16, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2i16, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2i16, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2i16, n2_c1, n3_c0);
         }
       }
@@ -2215,25 +5433,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2f16:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2f16, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2f16, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2f16, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2f16, n2_c1, n3_c0);
         }
       }
@@ -2241,25 +5469,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_i64:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_i64, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_i64, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_i64, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_i64, n2_c1, n3_c0);
         }
       }
@@ -2267,25 +5505,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_f64:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_f64, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_f64, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_f64, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_f64, n2_c1, n3_c0);
         }
       }
@@ -2293,25 +5541,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2i32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2i32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2i32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2i32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2i32, n2_c1, n3_c0);
         }
       }
@@ -2319,25 +5577,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2f32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2f32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2f32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2f32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2f32, n2_c1, n3_c0);
         }
       }
@@ -2345,25 +5613,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v3i32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v3i32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v3i32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v3i32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v3i32, n2_c1, n3_c0);
         }
       }
@@ -2371,25 +5649,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v3f32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v3f32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v3f32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v3f32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v3f32, n2_c1, n3_c0);
         }
       }
@@ -2397,25 +5685,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v4i32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v4i32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v4i32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v4i32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v4i32, n2_c1, n3_c0);
         }
       }
@@ -2423,25 +5721,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v4f32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v4f32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v4f32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v4f32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v4f32, n2_c1, n3_c0);
         }
       }
@@ -2449,25 +5757,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2i64:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2i64, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2i64, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2i64, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2i64, n2_c1, n3_c0);
         }
       }
@@ -2475,25 +5793,35 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2f64:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2f64, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2f64, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2f64, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2f64, n2_c1, n3_c0);
         }
       }
@@ -2505,7 +5833,7 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_add_noret_i32, buffers.td:37
+// BufferStructConstant_add_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_add_noret_i32{697, inst_BUFFER_ATOMIC_ADD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
@@ -2514,12 +5842,12 @@ SHARED Node* choose_like_BufferStructConstant_add_noret_i32(Selector& s, Node& n
   return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_4(s, n[5]), 8)}, {(*n4_c0)});
 }
 
-// Gfx12BufferStructConstant_add_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_add_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i32{1057, inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_add_i32, buffers.td:33
+// BufferStructConstant_add_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_add_i32{696, inst_BUFFER_ATOMIC_ADD_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
@@ -2528,7 +5856,7 @@ SHARED Node* choose_like_BufferStructConstant_add_i32(Selector& s, Node& n, Rule
   return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
 }
 
-// Gfx12BufferStructConstant_add_i32, buffers.td:33
+// Gfx12BufferStructConstant_add_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_add_i32{1056, inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
@@ -2539,7 +5867,7 @@ void emit_like_BUFFER_ATOMIC_ADD_BOTHEN(Emitter& e, Node* const* in, Inst last) 
   e.emit(last, in_value, t0, in_descriptor, in_scalar, in_offset, in_bits);
 }
 
-// BufferStruct_add_noret_i32, buffers.td:37
+// BufferStruct_add_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_add_noret_i32{787, inst_BUFFER_ATOMIC_ADD_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
@@ -2548,12 +5876,12 @@ SHARED Node* choose_like_BufferStruct_add_noret_i32(Selector& s, Node& n, Rule r
   return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_4(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
-// Gfx12BufferStruct_add_noret_i32, buffers.td:37
+// Gfx12BufferStruct_add_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_add_noret_i32{1147, inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_add_i32, buffers.td:33
+// BufferStruct_add_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_add_i32{786, inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
@@ -2562,153 +5890,201 @@ SHARED Node* choose_like_BufferStruct_add_i32(Selector& s, Node& n, Rule rule, N
   return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
-// Gfx12BufferStruct_add_i32, buffers.td:33
+// Gfx12BufferStruct_add_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_add_i32{1146, inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_add_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_add_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_add_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_add_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_add_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_add_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_add_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_add_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_add_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_add_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_add_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_add_noret_i64{723, inst_BUFFER_ATOMIC_ADD_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_add_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_add_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i64{1083, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_add_i64, buffers.td:33
+// BufferStructConstant_add_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_add_i64{722, inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_add_i64, buffers.td:33
+// Gfx12BufferStructConstant_add_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_add_i64{1082, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_add_noret_i64, buffers.td:37
+// BufferStruct_add_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_add_noret_i64{813, inst_BUFFER_ATOMIC_ADD_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_add_noret_i64, buffers.td:37
+// Gfx12BufferStruct_add_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_add_noret_i64{1173, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_add_i64, buffers.td:33
+// BufferStruct_add_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_add_i64{812, inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_add_i64, buffers.td:33
+// Gfx12BufferStruct_add_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_add_i64{1172, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_add(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_add_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_add_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_add_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_add_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_add_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_add_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_add_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_add_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_add_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_add(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_add_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_add_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_add_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_add_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_add_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_add_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_add_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_add_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_add_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_add_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_add_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_add_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_add_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_add_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_add_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_add_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_add_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_add_part_2(s, n)) return found;
     }
     break;
   default:
@@ -2717,188 +6093,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_add(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_and_noret_i32, buffers.td:37
+// BufferStructConstant_and_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_and_noret_i32{701, inst_BUFFER_ATOMIC_AND_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_and_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_and_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i32{1061, inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_and_i32, buffers.td:33
+// BufferStructConstant_and_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_and_i32{700, inst_BUFFER_ATOMIC_AND_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_and_i32, buffers.td:33
+// Gfx12BufferStructConstant_and_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_and_i32{1060, inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_and_noret_i32, buffers.td:37
+// BufferStruct_and_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_and_noret_i32{791, inst_BUFFER_ATOMIC_AND_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_and_noret_i32, buffers.td:37
+// Gfx12BufferStruct_and_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_and_noret_i32{1151, inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_and_i32, buffers.td:33
+// BufferStruct_and_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_and_i32{790, inst_BUFFER_ATOMIC_AND_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_and_i32, buffers.td:33
+// Gfx12BufferStruct_and_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_and_i32{1150, inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_and_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_and_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_and_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_and_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_and_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_and_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_and_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_and_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_and_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_and_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_and_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_and_noret_i64{727, inst_BUFFER_ATOMIC_AND_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_and_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_and_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i64{1087, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_and_i64, buffers.td:33
+// BufferStructConstant_and_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_and_i64{726, inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_and_i64, buffers.td:33
+// Gfx12BufferStructConstant_and_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_and_i64{1086, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_and_noret_i64, buffers.td:37
+// BufferStruct_and_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_and_noret_i64{817, inst_BUFFER_ATOMIC_AND_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_and_noret_i64, buffers.td:37
+// Gfx12BufferStruct_and_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_and_noret_i64{1177, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_and_i64, buffers.td:33
+// BufferStruct_and_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_and_i64{816, inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_and_i64, buffers.td:33
+// Gfx12BufferStruct_and_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_and_i64{1176, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_and(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_and_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_and_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_and_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_and_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_and_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_and_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_and_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_and_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_and_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_and(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_and_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_and_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_and_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_and_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_and_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_and_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_and_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_and_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_and_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_and_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_and_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_and_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_and_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_and_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_and_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_and_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_and_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_and_part_2(s, n)) return found;
     }
     break;
   default:
@@ -2907,7 +6331,7 @@ Node* match_int_amdgcn_struct_buffer_atomic_and(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_cmpswap_noret_i32, buffers.td:37
+// BufferStructConstant_cmpswap_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_IDXEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_cmpswap_noret_i32{719, inst_BUFFER_ATOMIC_CMPSWAP_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
@@ -2916,7 +6340,7 @@ SHARED Node* choose_like_BufferStructConstant_cmpswap_noret_i32(Selector& s, Nod
   return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_c0)[0], s.literal(n[4]), s.immediate(immediate_4(s, n[6]), 8)}, {(*n5_c0)});
 }
 
-// Gfx12BufferStructConstant_cmpswap_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_cmpswap_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i32{1079, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
@@ -2928,7 +6352,7 @@ void emit_like_EXTRACT_SUBREG_41(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0);
 }
 
-// BufferStructConstant_cmpswap_i32, buffers.td:33
+// BufferStructConstant_cmpswap_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
 constexpr Rule rule_BufferStructConstant_cmpswap_i32{718, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_41};
@@ -2944,7 +6368,7 @@ void emit_like_EXTRACT_SUBREG_42(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0);
 }
 
-// Gfx12BufferStructConstant_cmpswap_i32, buffers.td:33
+// Gfx12BufferStructConstant_cmpswap_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
 constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_i32{1078, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_42};
@@ -2956,7 +6380,7 @@ void emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN(Emitter& e, Node* const* in, Inst la
   e.emit(last, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
 }
 
-// BufferStruct_cmpswap_noret_i32, buffers.td:37
+// BufferStruct_cmpswap_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_BOTHEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_cmpswap_noret_i32{809, inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN};
@@ -2965,7 +6389,7 @@ SHARED Node* choose_like_BufferStruct_cmpswap_noret_i32(Selector& s, Node& n, Ru
   return s.choose(n, rule, {n[0], n[1], n[3], (*n4_c1)[0], n[2], (*n5_c0)[0], (*n4_c1)[1], s.immediate(immediate_4(s, n[6]), 8)}, {(*n4_c1), (*n5_c0)});
 }
 
-// Gfx12BufferStruct_cmpswap_noret_i32, buffers.td:37
+// Gfx12BufferStruct_cmpswap_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i32{1169, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN};
@@ -2978,7 +6402,7 @@ void emit_like_EXTRACT_SUBREG_43(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t2, sym_sub0);
 }
 
-// BufferStruct_cmpswap_i32, buffers.td:33
+// BufferStruct_cmpswap_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
 constexpr Rule rule_BufferStruct_cmpswap_i32{808, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_43};
@@ -2995,17 +6419,87 @@ void emit_like_EXTRACT_SUBREG_44(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t2, sym_sub0);
 }
 
-// Gfx12BufferStruct_cmpswap_i32, buffers.td:33
+// Gfx12BufferStruct_cmpswap_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
 constexpr Rule rule_Gfx12BufferStruct_cmpswap_i32{1168, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_44};
 
-// BufferStructConstant_cmpswap_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_cmpswap_part(Selector& s, Node& n) {
+  Node* n5_c0 = nullptr;
+  Node* n4_c1 = nullptr;
+  if (n[4].opcode == op_imm && !slt(sext((n[6].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_BufferStructConstant_cmpswap_noret_i32, n5_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i32, n5_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[6])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_BufferStructConstant_cmpswap_i32, n5_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_i32, n5_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[6].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_BufferStruct_cmpswap_noret_i32, n4_c1, n5_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i32, n4_c1, n5_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[6])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_cmpswap_i32(s, n, rule_BufferStruct_cmpswap_i32, n4_c1, n5_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_cmpswap_i32(s, n, rule_Gfx12BufferStruct_cmpswap_i32, n4_c1, n5_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_cmpswap_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_IDXEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_cmpswap_noret_i64{745, inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
 
-// Gfx12BufferStructConstant_cmpswap_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_cmpswap_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i64{1105, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
@@ -3017,7 +6511,7 @@ void emit_like_EXTRACT_SUBREG_45(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0_sub1);
 }
 
-// BufferStructConstant_cmpswap_i64, buffers.td:33
+// BufferStructConstant_cmpswap_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
 constexpr Rule rule_BufferStructConstant_cmpswap_i64{744, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_45};
@@ -3029,7 +6523,7 @@ void emit_like_EXTRACT_SUBREG_46(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0_sub1);
 }
 
-// Gfx12BufferStructConstant_cmpswap_i64, buffers.td:33
+// Gfx12BufferStructConstant_cmpswap_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
 constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_i64{1104, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_46};
@@ -3041,12 +6535,12 @@ void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN(Emitter& e, Node* const* in, Inst
   e.emit(last, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
 }
 
-// BufferStruct_cmpswap_noret_i64, buffers.td:37
+// BufferStruct_cmpswap_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_cmpswap_noret_i64{835, inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN};
 
-// Gfx12BufferStruct_cmpswap_noret_i64, buffers.td:37
+// Gfx12BufferStruct_cmpswap_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i64{1195, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN};
@@ -3059,7 +6553,7 @@ void emit_like_EXTRACT_SUBREG_47(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t2, sym_sub0_sub1);
 }
 
-// BufferStruct_cmpswap_i64, buffers.td:33
+// BufferStruct_cmpswap_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
 constexpr Rule rule_BufferStruct_cmpswap_i64{834, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_47};
@@ -3072,113 +6566,91 @@ void emit_like_EXTRACT_SUBREG_48(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t2, sym_sub0_sub1);
 }
 
-// Gfx12BufferStruct_cmpswap_i64, buffers.td:33
+// Gfx12BufferStruct_cmpswap_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
 constexpr Rule rule_Gfx12BufferStruct_cmpswap_i64{1194, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_48};
 
-Node* match_int_amdgcn_struct_buffer_atomic_cmpswap(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_cmpswap_part_2(Selector& s, Node& n) {
   Node* n5_c0 = nullptr;
   Node* n4_c1 = nullptr;
+  if (n[4].opcode == op_imm && !slt(sext((n[6].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_BufferStructConstant_cmpswap_noret_i64, n5_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i64, n5_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[6])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_BufferStructConstant_cmpswap_i64, n5_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_i64, n5_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[6].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_BufferStruct_cmpswap_noret_i64, n4_c1, n5_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i64, n4_c1, n5_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[6])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_cmpswap_i32(s, n, rule_BufferStruct_cmpswap_i64, n4_c1, n5_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+          (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          (!n[2].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n5_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_cmpswap_i32(s, n, rule_Gfx12BufferStruct_cmpswap_i64, n4_c1, n5_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_cmpswap(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[1].type == vt_i32 && n[6].opcode == op_imm) {
-      if (n[4].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_BufferStructConstant_cmpswap_noret_i32, n5_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i32, n5_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[6])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_BufferStructConstant_cmpswap_i32, n5_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_i32, n5_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_BufferStruct_cmpswap_noret_i32, n4_c1, n5_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i32, n4_c1, n5_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[6])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_BufferStruct_cmpswap_i32, n4_c1, n5_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_Gfx12BufferStruct_cmpswap_i32, n4_c1, n5_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_cmpswap_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[1].type == vt_i64 && n[6].opcode == op_imm) {
-      if (n[4].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_BufferStructConstant_cmpswap_noret_i64, n5_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i64, n5_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[6])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_BufferStructConstant_cmpswap_i64, n5_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_i64, n5_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_BufferStruct_cmpswap_noret_i64, n4_c1, n5_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i64, n4_c1, n5_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[6])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_BufferStruct_cmpswap_i64, n4_c1, n5_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_Gfx12BufferStruct_cmpswap_i64, n4_c1, n5_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_cmpswap_part_2(s, n)) return found;
     }
     break;
   default:
@@ -3187,188 +6659,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_cmpswap(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_dec_noret_i32, buffers.td:37
+// BufferStructConstant_dec_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_dec_noret_i32{717, inst_BUFFER_ATOMIC_DEC_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_dec_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_dec_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i32{1077, inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_dec_i32, buffers.td:33
+// BufferStructConstant_dec_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_dec_i32{716, inst_BUFFER_ATOMIC_DEC_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_dec_i32, buffers.td:33
+// Gfx12BufferStructConstant_dec_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_dec_i32{1076, inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_dec_noret_i32, buffers.td:37
+// BufferStruct_dec_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_dec_noret_i32{807, inst_BUFFER_ATOMIC_DEC_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_dec_noret_i32, buffers.td:37
+// Gfx12BufferStruct_dec_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_dec_noret_i32{1167, inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_dec_i32, buffers.td:33
+// BufferStruct_dec_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_dec_i32{806, inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_dec_i32, buffers.td:33
+// Gfx12BufferStruct_dec_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_dec_i32{1166, inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_dec_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_dec_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_dec_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_dec_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_dec_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_dec_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_dec_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_dec_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_dec_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_dec_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_dec_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_dec_noret_i64{743, inst_BUFFER_ATOMIC_DEC_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_dec_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_dec_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i64{1103, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_dec_i64, buffers.td:33
+// BufferStructConstant_dec_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_dec_i64{742, inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_dec_i64, buffers.td:33
+// Gfx12BufferStructConstant_dec_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_dec_i64{1102, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_dec_noret_i64, buffers.td:37
+// BufferStruct_dec_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_dec_noret_i64{833, inst_BUFFER_ATOMIC_DEC_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_dec_noret_i64, buffers.td:37
+// Gfx12BufferStruct_dec_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_dec_noret_i64{1193, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_dec_i64, buffers.td:33
+// BufferStruct_dec_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_dec_i64{832, inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_dec_i64, buffers.td:33
+// Gfx12BufferStruct_dec_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_dec_i64{1192, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_dec(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_dec_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_dec_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_dec_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_dec_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_dec_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_dec_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_dec_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_dec_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_dec_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_dec(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_dec_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_dec_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_dec_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_dec_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_dec_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_dec_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_dec_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_dec_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_dec_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_dec_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_dec_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_dec_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_dec_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_dec_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_dec_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_dec_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_dec_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_dec_part_2(s, n)) return found;
     }
     break;
   default:
@@ -3377,476 +6897,593 @@ Node* match_int_amdgcn_struct_buffer_atomic_dec(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_fadd_noret_f32, buffers.td:37
+// BufferStructConstant_fadd_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_fadd_noret_f32{747, inst_BUFFER_ATOMIC_ADD_F32_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_fadd_noret_f32, buffers.td:37
+// Gfx12BufferStructConstant_fadd_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_fadd_noret_f32{1107, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_fadd_f32, buffers.td:33
+// BufferStructConstant_fadd_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_fadd_f32{746, inst_BUFFER_ATOMIC_ADD_F32_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_fadd_f32, buffers.td:33
+// Gfx12BufferStructConstant_fadd_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_fadd_f32{1106, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_fadd_noret_f32, buffers.td:37
+// BufferStruct_fadd_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_fadd_noret_f32{837, inst_BUFFER_ATOMIC_ADD_F32_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_fadd_noret_f32, buffers.td:37
+// Gfx12BufferStruct_fadd_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_fadd_noret_f32{1197, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_fadd_f32, buffers.td:33
+// BufferStruct_fadd_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_fadd_f32{836, inst_BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_fadd_f32, buffers.td:33
+// Gfx12BufferStruct_fadd_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_fadd_f32{1196, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_fadd(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_fadd_part(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
-  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
-    if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fadd_noret_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fadd_noret_f32, n4_c0);
-        }
+  if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) &&
+      !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fadd_noret_f32, n4_c0);
       }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fadd_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fadd_f32, n4_c0);
-        }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fadd_noret_f32, n4_c0);
       }
     }
-    if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fadd_noret_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fadd_noret_f32, n3_c1, n4_c0);
-        }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fadd_f32, n4_c0);
       }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fadd_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fadd_f32, n3_c1, n4_c0);
-        }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fadd_f32, n4_c0);
+      }
+    }
+  }
+  if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) &&
+      !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fadd_noret_f32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fadd_noret_f32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fadd_f32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fadd_f32, n3_c1, n4_c0);
       }
     }
   }
   return nullptr;
 }
 
-// BufferStructConstant_fmax_noret_f32, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_fadd(Selector& s, Node& n) {
+  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
+    if (Node* found = match_int_amdgcn_struct_buffer_atomic_fadd_part(s, n)) return found;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_fmax_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_fmax_noret_f32{751, inst_BUFFER_ATOMIC_FMAX_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_fmax_noret_f32, buffers.td:37
+// Gfx12BufferStructConstant_fmax_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_fmax_noret_f32{1111, inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_fmax_f32, buffers.td:33
+// BufferStructConstant_fmax_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_fmax_f32{750, inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_fmax_f32, buffers.td:33
+// Gfx12BufferStructConstant_fmax_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_fmax_f32{1110, inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_fmax_noret_f32, buffers.td:37
+// BufferStruct_fmax_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_fmax_noret_f32{841, inst_BUFFER_ATOMIC_FMAX_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_fmax_noret_f32, buffers.td:37
+// Gfx12BufferStruct_fmax_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_fmax_noret_f32{1201, inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_fmax_f32, buffers.td:33
+// BufferStruct_fmax_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_fmax_f32{840, inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_fmax_f32, buffers.td:33
+// Gfx12BufferStruct_fmax_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_fmax_f32{1200, inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_fmax(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_fmax_part(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
-  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
-    if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fmax_noret_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fmax_noret_f32, n4_c0);
-        }
+  if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
+      !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fmax_noret_f32, n4_c0);
       }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fmax_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fmax_f32, n4_c0);
-        }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fmax_noret_f32, n4_c0);
       }
     }
-    if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fmax_noret_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fmax_noret_f32, n3_c1, n4_c0);
-        }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fmax_f32, n4_c0);
       }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fmax_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fmax_f32, n3_c1, n4_c0);
-        }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fmax_f32, n4_c0);
+      }
+    }
+  }
+  if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
+      !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fmax_noret_f32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fmax_noret_f32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fmax_f32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fmax_f32, n3_c1, n4_c0);
       }
     }
   }
   return nullptr;
 }
 
-// BufferStructConstant_fmin_noret_f32, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_fmax(Selector& s, Node& n) {
+  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
+    if (Node* found = match_int_amdgcn_struct_buffer_atomic_fmax_part(s, n)) return found;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_fmin_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_fmin_noret_f32{749, inst_BUFFER_ATOMIC_FMIN_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_fmin_noret_f32, buffers.td:37
+// Gfx12BufferStructConstant_fmin_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_fmin_noret_f32{1109, inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_fmin_f32, buffers.td:33
+// BufferStructConstant_fmin_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_fmin_f32{748, inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_fmin_f32, buffers.td:33
+// Gfx12BufferStructConstant_fmin_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_fmin_f32{1108, inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_fmin_noret_f32, buffers.td:37
+// BufferStruct_fmin_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_fmin_noret_f32{839, inst_BUFFER_ATOMIC_FMIN_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_fmin_noret_f32, buffers.td:37
+// Gfx12BufferStruct_fmin_noret_f32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_fmin_noret_f32{1199, inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_fmin_f32, buffers.td:33
+// BufferStruct_fmin_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_fmin_f32{838, inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_fmin_f32, buffers.td:33
+// Gfx12BufferStruct_fmin_f32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_fmin_f32{1198, inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_fmin(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_fmin_part(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
-  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
-    if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fmin_noret_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fmin_noret_f32, n4_c0);
-        }
+  if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
+      !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fmin_noret_f32, n4_c0);
       }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fmin_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fmin_f32, n4_c0);
-        }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fmin_noret_f32, n4_c0);
       }
     }
-    if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fmin_noret_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fmin_noret_f32, n3_c1, n4_c0);
-        }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fmin_f32, n4_c0);
       }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fmin_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fmin_f32, n3_c1, n4_c0);
-        }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fmin_f32, n4_c0);
+      }
+    }
+  }
+  if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
+      !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fmin_noret_f32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fmin_noret_f32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fmin_f32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fmin_f32, n3_c1, n4_c0);
       }
     }
   }
   return nullptr;
 }
 
-// BufferStructConstant_inc_noret_i32, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_fmin(Selector& s, Node& n) {
+  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
+    if (Node* found = match_int_amdgcn_struct_buffer_atomic_fmin_part(s, n)) return found;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_inc_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_inc_noret_i32{715, inst_BUFFER_ATOMIC_INC_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_inc_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_inc_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i32{1075, inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_inc_i32, buffers.td:33
+// BufferStructConstant_inc_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_inc_i32{714, inst_BUFFER_ATOMIC_INC_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_inc_i32, buffers.td:33
+// Gfx12BufferStructConstant_inc_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_inc_i32{1074, inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_inc_noret_i32, buffers.td:37
+// BufferStruct_inc_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_inc_noret_i32{805, inst_BUFFER_ATOMIC_INC_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_inc_noret_i32, buffers.td:37
+// Gfx12BufferStruct_inc_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_inc_noret_i32{1165, inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_inc_i32, buffers.td:33
+// BufferStruct_inc_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_inc_i32{804, inst_BUFFER_ATOMIC_INC_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_inc_i32, buffers.td:33
+// Gfx12BufferStruct_inc_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_inc_i32{1164, inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_inc_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_inc_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_inc_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_inc_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_inc_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_inc_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_inc_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_inc_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_inc_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_inc_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_inc_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_inc_noret_i64{741, inst_BUFFER_ATOMIC_INC_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_inc_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_inc_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i64{1101, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_inc_i64, buffers.td:33
+// BufferStructConstant_inc_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_inc_i64{740, inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_inc_i64, buffers.td:33
+// Gfx12BufferStructConstant_inc_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_inc_i64{1100, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_inc_noret_i64, buffers.td:37
+// BufferStruct_inc_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_inc_noret_i64{831, inst_BUFFER_ATOMIC_INC_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_inc_noret_i64, buffers.td:37
+// Gfx12BufferStruct_inc_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_inc_noret_i64{1191, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_inc_i64, buffers.td:33
+// BufferStruct_inc_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_inc_i64{830, inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_inc_i64, buffers.td:33
+// Gfx12BufferStruct_inc_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_inc_i64{1190, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_inc(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_inc_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_inc_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_inc_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_inc_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_inc_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_inc_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_inc_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_inc_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_inc_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_inc(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_inc_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_inc_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_inc_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_inc_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_inc_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_inc_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_inc_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_inc_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_inc_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_inc_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_inc_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_inc_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_inc_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_inc_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_inc_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_inc_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_inc_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_inc_part_2(s, n)) return found;
     }
     break;
   default:
@@ -3855,188 +7492,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_inc(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_or_noret_i32, buffers.td:37
+// BufferStructConstant_or_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_or_noret_i32{703, inst_BUFFER_ATOMIC_OR_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_or_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_or_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i32{1063, inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_or_i32, buffers.td:33
+// BufferStructConstant_or_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_or_i32{702, inst_BUFFER_ATOMIC_OR_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_or_i32, buffers.td:33
+// Gfx12BufferStructConstant_or_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_or_i32{1062, inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_or_noret_i32, buffers.td:37
+// BufferStruct_or_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_or_noret_i32{793, inst_BUFFER_ATOMIC_OR_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_or_noret_i32, buffers.td:37
+// Gfx12BufferStruct_or_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_or_noret_i32{1153, inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_or_i32, buffers.td:33
+// BufferStruct_or_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_or_i32{792, inst_BUFFER_ATOMIC_OR_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_or_i32, buffers.td:33
+// Gfx12BufferStruct_or_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_or_i32{1152, inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_or_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_or_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_or_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_or_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_or_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_or_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_or_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_or_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_or_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_or_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_or_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_or_noret_i64{729, inst_BUFFER_ATOMIC_OR_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_or_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_or_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i64{1089, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_or_i64, buffers.td:33
+// BufferStructConstant_or_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_or_i64{728, inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_or_i64, buffers.td:33
+// Gfx12BufferStructConstant_or_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_or_i64{1088, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_or_noret_i64, buffers.td:37
+// BufferStruct_or_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_or_noret_i64{819, inst_BUFFER_ATOMIC_OR_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_or_noret_i64, buffers.td:37
+// Gfx12BufferStruct_or_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_or_noret_i64{1179, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_or_i64, buffers.td:33
+// BufferStruct_or_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_or_i64{818, inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_or_i64, buffers.td:33
+// Gfx12BufferStruct_or_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_or_i64{1178, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_or(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_or_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_or_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_or_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_or_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_or_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_or_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_or_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_or_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_or_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_or(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_or_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_or_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_or_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_or_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_or_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_or_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_or_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_or_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_or_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_or_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_or_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_or_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_or_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_or_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_or_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_or_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_or_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_or_part_2(s, n)) return found;
     }
     break;
   default:
@@ -4045,188 +7730,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_or(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_smax_noret_i32, buffers.td:37
+// BufferStructConstant_smax_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_smax_noret_i32{709, inst_BUFFER_ATOMIC_SMAX_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_smax_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_smax_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i32{1069, inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_smax_i32, buffers.td:33
+// BufferStructConstant_smax_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_smax_i32{708, inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_smax_i32, buffers.td:33
+// Gfx12BufferStructConstant_smax_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_smax_i32{1068, inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_smax_noret_i32, buffers.td:37
+// BufferStruct_smax_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_smax_noret_i32{799, inst_BUFFER_ATOMIC_SMAX_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_smax_noret_i32, buffers.td:37
+// Gfx12BufferStruct_smax_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_smax_noret_i32{1159, inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_smax_i32, buffers.td:33
+// BufferStruct_smax_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_smax_i32{798, inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_smax_i32, buffers.td:33
+// Gfx12BufferStruct_smax_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_smax_i32{1158, inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_smax_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_smax_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smax_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smax_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smax_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smax_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smax_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smax_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smax_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smax_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_smax_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_smax_noret_i64{735, inst_BUFFER_ATOMIC_SMAX_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_smax_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_smax_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i64{1095, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_smax_i64, buffers.td:33
+// BufferStructConstant_smax_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_smax_i64{734, inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_smax_i64, buffers.td:33
+// Gfx12BufferStructConstant_smax_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_smax_i64{1094, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_smax_noret_i64, buffers.td:37
+// BufferStruct_smax_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_smax_noret_i64{825, inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_smax_noret_i64, buffers.td:37
+// Gfx12BufferStruct_smax_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_smax_noret_i64{1185, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_smax_i64, buffers.td:33
+// BufferStruct_smax_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_smax_i64{824, inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_smax_i64, buffers.td:33
+// Gfx12BufferStruct_smax_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_smax_i64{1184, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_smax(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_smax_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smax_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smax_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smax_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smax_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smax_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smax_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smax_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smax_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_smax(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smax_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smax_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smax_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smax_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smax_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smax_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smax_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smax_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_smax_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smax_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smax_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smax_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smax_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smax_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smax_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smax_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smax_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_smax_part_2(s, n)) return found;
     }
     break;
   default:
@@ -4235,188 +7968,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_smax(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_smin_noret_i32, buffers.td:37
+// BufferStructConstant_smin_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_smin_noret_i32{707, inst_BUFFER_ATOMIC_SMIN_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_smin_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_smin_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i32{1067, inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_smin_i32, buffers.td:33
+// BufferStructConstant_smin_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_smin_i32{706, inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_smin_i32, buffers.td:33
+// Gfx12BufferStructConstant_smin_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_smin_i32{1066, inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_smin_noret_i32, buffers.td:37
+// BufferStruct_smin_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_smin_noret_i32{797, inst_BUFFER_ATOMIC_SMIN_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_smin_noret_i32, buffers.td:37
+// Gfx12BufferStruct_smin_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_smin_noret_i32{1157, inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_smin_i32, buffers.td:33
+// BufferStruct_smin_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_smin_i32{796, inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_smin_i32, buffers.td:33
+// Gfx12BufferStruct_smin_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_smin_i32{1156, inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_smin_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_smin_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smin_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smin_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smin_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smin_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smin_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smin_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smin_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smin_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_smin_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_smin_noret_i64{733, inst_BUFFER_ATOMIC_SMIN_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_smin_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_smin_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i64{1093, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_smin_i64, buffers.td:33
+// BufferStructConstant_smin_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_smin_i64{732, inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_smin_i64, buffers.td:33
+// Gfx12BufferStructConstant_smin_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_smin_i64{1092, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_smin_noret_i64, buffers.td:37
+// BufferStruct_smin_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_smin_noret_i64{823, inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_smin_noret_i64, buffers.td:37
+// Gfx12BufferStruct_smin_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_smin_noret_i64{1183, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_smin_i64, buffers.td:33
+// BufferStruct_smin_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_smin_i64{822, inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_smin_i64, buffers.td:33
+// Gfx12BufferStruct_smin_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_smin_i64{1182, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_smin(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_smin_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smin_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smin_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smin_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smin_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smin_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smin_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smin_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smin_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_smin(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smin_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smin_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smin_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smin_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smin_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smin_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smin_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smin_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_smin_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smin_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smin_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smin_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smin_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smin_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smin_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smin_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smin_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_smin_part_2(s, n)) return found;
     }
     break;
   default:
@@ -4425,188 +8206,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_smin(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_sub_noret_i32, buffers.td:37
+// BufferStructConstant_sub_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_sub_noret_i32{699, inst_BUFFER_ATOMIC_SUB_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_sub_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_sub_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i32{1059, inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_sub_i32, buffers.td:33
+// BufferStructConstant_sub_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_sub_i32{698, inst_BUFFER_ATOMIC_SUB_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_sub_i32, buffers.td:33
+// Gfx12BufferStructConstant_sub_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_sub_i32{1058, inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_sub_noret_i32, buffers.td:37
+// BufferStruct_sub_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_sub_noret_i32{789, inst_BUFFER_ATOMIC_SUB_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_sub_noret_i32, buffers.td:37
+// Gfx12BufferStruct_sub_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_sub_noret_i32{1149, inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_sub_i32, buffers.td:33
+// BufferStruct_sub_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_sub_i32{788, inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_sub_i32, buffers.td:33
+// Gfx12BufferStruct_sub_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_sub_i32{1148, inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_sub_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_sub_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_sub_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_sub_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_sub_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_sub_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_sub_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_sub_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_sub_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_sub_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_sub_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_sub_noret_i64{725, inst_BUFFER_ATOMIC_SUB_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_sub_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_sub_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i64{1085, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_sub_i64, buffers.td:33
+// BufferStructConstant_sub_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_sub_i64{724, inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_sub_i64, buffers.td:33
+// Gfx12BufferStructConstant_sub_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_sub_i64{1084, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_sub_noret_i64, buffers.td:37
+// BufferStruct_sub_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_sub_noret_i64{815, inst_BUFFER_ATOMIC_SUB_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_sub_noret_i64, buffers.td:37
+// Gfx12BufferStruct_sub_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_sub_noret_i64{1175, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_sub_i64, buffers.td:33
+// BufferStruct_sub_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_sub_i64{814, inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_sub_i64, buffers.td:33
+// Gfx12BufferStruct_sub_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_sub_i64{1174, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_sub(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_sub_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_sub_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_sub_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_sub_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_sub_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_sub_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_sub_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_sub_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_sub_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_sub(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_sub_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_sub_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_sub_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_sub_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_sub_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_sub_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_sub_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_sub_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_sub_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_sub_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_sub_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_sub_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_sub_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_sub_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_sub_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_sub_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_sub_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_sub_part_2(s, n)) return found;
     }
     break;
   default:
@@ -4615,188 +8444,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_sub(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_swap_noret_i32, buffers.td:37
+// BufferStructConstant_swap_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_swap_noret_i32{695, inst_BUFFER_ATOMIC_SWAP_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_swap_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_swap_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i32{1055, inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_swap_i32, buffers.td:33
+// BufferStructConstant_swap_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_swap_i32{694, inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_swap_i32, buffers.td:33
+// Gfx12BufferStructConstant_swap_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_swap_i32{1054, inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_swap_noret_i32, buffers.td:37
+// BufferStruct_swap_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_swap_noret_i32{785, inst_BUFFER_ATOMIC_SWAP_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_swap_noret_i32, buffers.td:37
+// Gfx12BufferStruct_swap_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_swap_noret_i32{1145, inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_swap_i32, buffers.td:33
+// BufferStruct_swap_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_swap_i32{784, inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_swap_i32, buffers.td:33
+// Gfx12BufferStruct_swap_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_swap_i32{1144, inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_swap_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_swap_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_swap_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_swap_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_swap_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_swap_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_swap_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_swap_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_swap_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_swap_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_swap_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_swap_noret_i64{721, inst_BUFFER_ATOMIC_SWAP_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_swap_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_swap_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i64{1081, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_swap_i64, buffers.td:33
+// BufferStructConstant_swap_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_swap_i64{720, inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_swap_i64, buffers.td:33
+// Gfx12BufferStructConstant_swap_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_swap_i64{1080, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_swap_noret_i64, buffers.td:37
+// BufferStruct_swap_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_swap_noret_i64{811, inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_swap_noret_i64, buffers.td:37
+// Gfx12BufferStruct_swap_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_swap_noret_i64{1171, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_swap_i64, buffers.td:33
+// BufferStruct_swap_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_swap_i64{810, inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_swap_i64, buffers.td:33
+// Gfx12BufferStruct_swap_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_swap_i64{1170, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_swap(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_swap_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_swap_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_swap_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_swap_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_swap_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_swap_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_swap_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_swap_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_swap_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_swap(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_swap_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_swap_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_swap_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_swap_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_swap_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_swap_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_swap_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_swap_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_swap_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_swap_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_swap_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_swap_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_swap_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_swap_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_swap_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_swap_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_swap_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_swap_part_2(s, n)) return found;
     }
     break;
   default:
@@ -4805,188 +8682,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_swap(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_umax_noret_i32, buffers.td:37
+// BufferStructConstant_umax_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_umax_noret_i32{713, inst_BUFFER_ATOMIC_UMAX_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_umax_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_umax_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i32{1073, inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_umax_i32, buffers.td:33
+// BufferStructConstant_umax_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_umax_i32{712, inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_umax_i32, buffers.td:33
+// Gfx12BufferStructConstant_umax_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_umax_i32{1072, inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_umax_noret_i32, buffers.td:37
+// BufferStruct_umax_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_umax_noret_i32{803, inst_BUFFER_ATOMIC_UMAX_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_umax_noret_i32, buffers.td:37
+// Gfx12BufferStruct_umax_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_umax_noret_i32{1163, inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_umax_i32, buffers.td:33
+// BufferStruct_umax_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_umax_i32{802, inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_umax_i32, buffers.td:33
+// Gfx12BufferStruct_umax_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_umax_i32{1162, inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_umax_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_umax_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umax_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umax_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umax_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umax_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umax_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umax_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umax_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umax_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_umax_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_umax_noret_i64{739, inst_BUFFER_ATOMIC_UMAX_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_umax_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_umax_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i64{1099, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_umax_i64, buffers.td:33
+// BufferStructConstant_umax_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_umax_i64{738, inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_umax_i64, buffers.td:33
+// Gfx12BufferStructConstant_umax_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_umax_i64{1098, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_umax_noret_i64, buffers.td:37
+// BufferStruct_umax_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_umax_noret_i64{829, inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_umax_noret_i64, buffers.td:37
+// Gfx12BufferStruct_umax_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_umax_noret_i64{1189, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_umax_i64, buffers.td:33
+// BufferStruct_umax_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_umax_i64{828, inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_umax_i64, buffers.td:33
+// Gfx12BufferStruct_umax_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_umax_i64{1188, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_umax(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_umax_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umax_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umax_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umax_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umax_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umax_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umax_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umax_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umax_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_umax(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umax_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umax_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umax_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umax_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umax_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umax_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umax_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umax_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_umax_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umax_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umax_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umax_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umax_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umax_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umax_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umax_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umax_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_umax_part_2(s, n)) return found;
     }
     break;
   default:
@@ -4995,188 +8920,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_umax(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_umin_noret_i32, buffers.td:37
+// BufferStructConstant_umin_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_umin_noret_i32{711, inst_BUFFER_ATOMIC_UMIN_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_umin_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_umin_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i32{1071, inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_umin_i32, buffers.td:33
+// BufferStructConstant_umin_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_umin_i32{710, inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_umin_i32, buffers.td:33
+// Gfx12BufferStructConstant_umin_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_umin_i32{1070, inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_umin_noret_i32, buffers.td:37
+// BufferStruct_umin_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_umin_noret_i32{801, inst_BUFFER_ATOMIC_UMIN_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_umin_noret_i32, buffers.td:37
+// Gfx12BufferStruct_umin_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_umin_noret_i32{1161, inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_umin_i32, buffers.td:33
+// BufferStruct_umin_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_umin_i32{800, inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_umin_i32, buffers.td:33
+// Gfx12BufferStruct_umin_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_umin_i32{1160, inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_umin_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_umin_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umin_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umin_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umin_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umin_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umin_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umin_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umin_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umin_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_umin_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_umin_noret_i64{737, inst_BUFFER_ATOMIC_UMIN_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_umin_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_umin_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i64{1097, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_umin_i64, buffers.td:33
+// BufferStructConstant_umin_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_umin_i64{736, inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_umin_i64, buffers.td:33
+// Gfx12BufferStructConstant_umin_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_umin_i64{1096, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_umin_noret_i64, buffers.td:37
+// BufferStruct_umin_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_umin_noret_i64{827, inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_umin_noret_i64, buffers.td:37
+// Gfx12BufferStruct_umin_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_umin_noret_i64{1187, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_umin_i64, buffers.td:33
+// BufferStruct_umin_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_umin_i64{826, inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_umin_i64, buffers.td:33
+// Gfx12BufferStruct_umin_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_umin_i64{1186, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_umin(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_umin_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umin_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umin_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umin_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umin_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umin_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umin_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umin_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umin_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_umin(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umin_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umin_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umin_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umin_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umin_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umin_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umin_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umin_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_umin_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umin_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umin_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umin_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umin_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umin_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umin_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umin_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umin_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_umin_part_2(s, n)) return found;
     }
     break;
   default:
@@ -5185,188 +9158,236 @@ Node* match_int_amdgcn_struct_buffer_atomic_umin(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstant_xor_noret_i32, buffers.td:37
+// BufferStructConstant_xor_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_xor_noret_i32{705, inst_BUFFER_ATOMIC_XOR_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_xor_noret_i32, buffers.td:37
+// Gfx12BufferStructConstant_xor_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i32{1065, inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_xor_i32, buffers.td:33
+// BufferStructConstant_xor_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_xor_i32{704, inst_BUFFER_ATOMIC_XOR_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_xor_i32, buffers.td:33
+// Gfx12BufferStructConstant_xor_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_xor_i32{1064, inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_xor_noret_i32, buffers.td:37
+// BufferStruct_xor_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_xor_noret_i32{795, inst_BUFFER_ATOMIC_XOR_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_xor_noret_i32, buffers.td:37
+// Gfx12BufferStruct_xor_noret_i32, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_xor_noret_i32{1155, inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_xor_i32, buffers.td:33
+// BufferStruct_xor_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_xor_i32{794, inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_xor_i32, buffers.td:33
+// Gfx12BufferStruct_xor_i32, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_xor_i32{1154, inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStructConstant_xor_noret_i64, buffers.td:37
+Node* match_int_amdgcn_struct_buffer_atomic_xor_part(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_xor_noret_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_xor_noret_i32, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_xor_i32, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_xor_i32, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_xor_noret_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_xor_noret_i32, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_xor_i32, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_xor_i32, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_xor_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStructConstant_xor_noret_i64{731, inst_BUFFER_ATOMIC_XOR_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_xor_noret_i64, buffers.td:37
+// Gfx12BufferStructConstant_xor_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i64{1091, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructConstant_xor_i64, buffers.td:33
+// BufferStructConstant_xor_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStructConstant_xor_i64{730, inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstant_xor_i64, buffers.td:33
+// Gfx12BufferStructConstant_xor_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStructConstant_xor_i64{1090, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStruct_xor_noret_i64, buffers.td:37
+// BufferStruct_xor_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_BufferStruct_xor_noret_i64{821, inst_BUFFER_ATOMIC_XOR_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_xor_noret_i64, buffers.td:37
+// Gfx12BufferStruct_xor_noret_i64, buffers.td:40
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_xor_noret_i64{1181, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// BufferStruct_xor_i64, buffers.td:33
+// BufferStruct_xor_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_BufferStruct_xor_i64{820, inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-// Gfx12BufferStruct_xor_i64, buffers.td:33
+// Gfx12BufferStruct_xor_i64, buffers.td:36
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
 constexpr Rule rule_Gfx12BufferStruct_xor_i64{1180, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
-Node* match_int_amdgcn_struct_buffer_atomic_xor(Selector& s, Node& n) {
+Node* match_int_amdgcn_struct_buffer_atomic_xor_part_2(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
   Node* n3_c1 = nullptr;
+  if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_xor_noret_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_xor_noret_i64, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_xor_i64, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_xor_i64, n4_c0);
+      }
+    }
+  }
+  if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_xor_noret_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_xor_noret_i64, n3_c1, n4_c0);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_xor_i64, n3_c1, n4_c0);
+      }
+      if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+          (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+          (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          (!n[1].divergent || s.unmet(n, refusal_1)) &&
+          (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
+        return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_xor_i64, n3_c1, n4_c0);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Node* match_int_amdgcn_struct_buffer_atomic_xor(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_xor_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_xor_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_xor_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_xor_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_xor_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_xor_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_xor_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_xor_i32, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_xor_part(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_xor_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_xor_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_xor_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_xor_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_xor_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_xor_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_xor_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_xor_i64, n3_c1, n4_c0);
-        }
-      }
+      if (Node* found = match_int_amdgcn_struct_buffer_atomic_xor_part_2(s, n)) return found;
     }
     break;
   default:
@@ -5375,7 +9396,7 @@ Node* match_int_amdgcn_struct_buffer_atomic_xor(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstantLoad_i16, buffers.td:44
+// BufferStructConstantLoad_i16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_i16{662, inst_BUFFER_LOAD_USHORT_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
@@ -5384,12 +9405,12 @@ SHARED Node* choose_like_BufferStructConstantLoad_i16(Selector& s, Node& n, Rule
   return s.choose(n, rule, {n[1], n[0], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_6(s, n[4]), 8), s.immediate(immediate_7(s, n[4]), 8)}, {(*n3_c0)});
 }
 
-// Gfx12BufferStructConstantLoad_i16, buffers.td:44
+// Gfx12BufferStructConstantLoad_i16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_i16{1022, inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_i16, buffers.td:44
+// BufferStructLoad_i16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_i16{752, inst_BUFFER_LOAD_USHORT_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
@@ -5398,307 +9419,307 @@ SHARED Node* choose_like_BufferStructLoad_i16(Selector& s, Node& n, Rule rule, N
   return s.choose(n, rule, {n[1], (*n2_c1)[0], n[0], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_6(s, n[4]), 8), s.immediate(immediate_7(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
 }
 
-// Gfx12BufferStructLoad_i16, buffers.td:44
+// Gfx12BufferStructLoad_i16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_i16{1112, inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_i32, buffers.td:44
+// BufferStructConstantLoad_i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_i32{666, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_i32, buffers.td:44
+// Gfx12BufferStructConstantLoad_i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_i32{1026, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_i32, buffers.td:44
+// BufferStructLoad_i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_i32{756, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_i32, buffers.td:44
+// Gfx12BufferStructLoad_i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_i32{1116, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_i64, buffers.td:44
+// BufferStructConstantLoad_i64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_i64{674, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_i64, buffers.td:44
+// Gfx12BufferStructConstantLoad_i64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_i64{1034, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_i64, buffers.td:44
+// BufferStructLoad_i64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_i64{764, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_i64, buffers.td:44
+// Gfx12BufferStructLoad_i64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_i64{1124, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_f16, buffers.td:44
+// BufferStructConstantLoad_f16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_f16{664, inst_BUFFER_LOAD_USHORT_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_f16, buffers.td:44
+// Gfx12BufferStructConstantLoad_f16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_f16{1024, inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_f16, buffers.td:44
+// BufferStructLoad_f16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_f16{754, inst_BUFFER_LOAD_USHORT_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_f16, buffers.td:44
+// Gfx12BufferStructLoad_f16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_f16{1114, inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_f32, buffers.td:44
+// BufferStructConstantLoad_f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_f32{668, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_f32, buffers.td:44
+// Gfx12BufferStructConstantLoad_f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_f32{1028, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_f32, buffers.td:44
+// BufferStructLoad_f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_f32{758, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_f32, buffers.td:44
+// Gfx12BufferStructLoad_f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_f32{1118, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_f64, buffers.td:44
+// BufferStructConstantLoad_f64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_f64{676, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_f64, buffers.td:44
+// Gfx12BufferStructConstantLoad_f64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_f64{1036, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_f64, buffers.td:44
+// BufferStructLoad_f64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_f64{766, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_f64, buffers.td:44
+// Gfx12BufferStructLoad_f64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_f64{1126, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v2i16, buffers.td:44
+// BufferStructConstantLoad_v2i16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v2i16{670, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v2i16, buffers.td:44
+// Gfx12BufferStructConstantLoad_v2i16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v2i16{1030, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v2i16, buffers.td:44
+// BufferStructLoad_v2i16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v2i16{760, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v2i16, buffers.td:44
+// Gfx12BufferStructLoad_v2i16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v2i16{1120, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v2i32, buffers.td:44
+// BufferStructConstantLoad_v2i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v2i32{678, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v2i32, buffers.td:44
+// Gfx12BufferStructConstantLoad_v2i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v2i32{1038, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v2i32, buffers.td:44
+// BufferStructLoad_v2i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v2i32{768, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v2i32, buffers.td:44
+// Gfx12BufferStructLoad_v2i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v2i32{1128, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v3i32, buffers.td:44
+// BufferStructConstantLoad_v3i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v3i32{682, inst_BUFFER_LOAD_DWORDX3_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v3i32, buffers.td:44
+// Gfx12BufferStructConstantLoad_v3i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v3i32{1042, inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v3i32, buffers.td:44
+// BufferStructLoad_v3i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v3i32{772, inst_BUFFER_LOAD_DWORDX3_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v3i32, buffers.td:44
+// Gfx12BufferStructLoad_v3i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v3i32{1132, inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v4i32, buffers.td:44
+// BufferStructConstantLoad_v4i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v4i32{686, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v4i32, buffers.td:44
+// Gfx12BufferStructConstantLoad_v4i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v4i32{1046, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v4i32, buffers.td:44
+// BufferStructLoad_v4i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v4i32{776, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v4i32, buffers.td:44
+// Gfx12BufferStructLoad_v4i32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v4i32{1136, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v2i64, buffers.td:44
+// BufferStructConstantLoad_v2i64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v2i64{690, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v2i64, buffers.td:44
+// Gfx12BufferStructConstantLoad_v2i64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v2i64{1050, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v2i64, buffers.td:44
+// BufferStructLoad_v2i64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v2i64{780, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v2i64, buffers.td:44
+// Gfx12BufferStructLoad_v2i64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v2i64{1140, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v2f16, buffers.td:44
+// BufferStructConstantLoad_v2f16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v2f16{672, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v2f16, buffers.td:44
+// Gfx12BufferStructConstantLoad_v2f16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v2f16{1032, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v2f16, buffers.td:44
+// BufferStructLoad_v2f16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v2f16{762, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v2f16, buffers.td:44
+// Gfx12BufferStructLoad_v2f16, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v2f16{1122, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v2f32, buffers.td:44
+// BufferStructConstantLoad_v2f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v2f32{680, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v2f32, buffers.td:44
+// Gfx12BufferStructConstantLoad_v2f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v2f32{1040, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v2f32, buffers.td:44
+// BufferStructLoad_v2f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v2f32{770, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v2f32, buffers.td:44
+// Gfx12BufferStructLoad_v2f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v2f32{1130, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v3f32, buffers.td:44
+// BufferStructConstantLoad_v3f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v3f32{684, inst_BUFFER_LOAD_DWORDX3_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v3f32, buffers.td:44
+// Gfx12BufferStructConstantLoad_v3f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v3f32{1044, inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v3f32, buffers.td:44
+// BufferStructLoad_v3f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v3f32{774, inst_BUFFER_LOAD_DWORDX3_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v3f32, buffers.td:44
+// Gfx12BufferStructLoad_v3f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v3f32{1134, inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v4f32, buffers.td:44
+// BufferStructConstantLoad_v4f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v4f32{688, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v4f32, buffers.td:44
+// Gfx12BufferStructConstantLoad_v4f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v4f32{1048, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v4f32, buffers.td:44
+// BufferStructLoad_v4f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v4f32{778, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v4f32, buffers.td:44
+// Gfx12BufferStructLoad_v4f32, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v4f32{1138, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// BufferStructConstantLoad_v2f64, buffers.td:44
+// BufferStructConstantLoad_v2f64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantLoad_v2f64{692, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferStructConstantLoad_v2f64, buffers.td:44
+// Gfx12BufferStructConstantLoad_v2f64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantLoad_v2f64{1052, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferStructLoad_v2f64, buffers.td:44
+// BufferStructLoad_v2f64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructLoad_v2f64{782, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-// Gfx12BufferStructLoad_v2f64, buffers.td:44
+// Gfx12BufferStructLoad_v2f64, buffers.td:47
 // (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructLoad_v2f64{1142, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
@@ -5709,25 +9730,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i16:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_i16, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_i16, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_i16, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_i16, n2_c1, n3_c0);
         }
       }
@@ -5735,25 +9766,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_i32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_i32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_i32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_i32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_i32, n2_c1, n3_c0);
         }
       }
@@ -5761,25 +9802,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_i64:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_i64, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_i64, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_i64, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_i64, n2_c1, n3_c0);
         }
       }
@@ -5787,25 +9838,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_f16:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_f16, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_f16, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_f16, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_f16, n2_c1, n3_c0);
         }
       }
@@ -5813,25 +9874,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_f32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_f32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_f32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_f32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_f32, n2_c1, n3_c0);
         }
       }
@@ -5839,25 +9910,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_f64:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_f64, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_f64, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_f64, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_f64, n2_c1, n3_c0);
         }
       }
@@ -5865,25 +9946,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2i16:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2i16, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2i16, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2i16, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2i16, n2_c1, n3_c0);
         }
       }
@@ -5891,25 +9982,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2i32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2i32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2i32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2i32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2i32, n2_c1, n3_c0);
         }
       }
@@ -5917,25 +10018,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v3i32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v3i32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v3i32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v3i32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v3i32, n2_c1, n3_c0);
         }
       }
@@ -5943,25 +10054,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v4i32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v4i32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v4i32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v4i32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v4i32, n2_c1, n3_c0);
         }
       }
@@ -5969,25 +10090,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2i64:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2i64, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2i64, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2i64, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2i64, n2_c1, n3_c0);
         }
       }
@@ -5995,25 +10126,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2f16:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2f16, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2f16, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2f16, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2f16, n2_c1, n3_c0);
         }
       }
@@ -6021,25 +10162,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2f32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2f32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2f32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2f32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2f32, n2_c1, n3_c0);
         }
       }
@@ -6047,25 +10198,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v3f32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v3f32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v3f32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v3f32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v3f32, n2_c1, n3_c0);
         }
       }
@@ -6073,25 +10234,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v4f32:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v4f32, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v4f32, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v4f32, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v4f32, n2_c1, n3_c0);
         }
       }
@@ -6099,25 +10270,35 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
     break;
   case vt_v2f64:
     if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+      if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2f64, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2f64, n3_c0);
         }
       }
-      if (guard_extract_cpol(s, n[4])) {
+      if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2f64, n2_c1, n3_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            (!n[0].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n3_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2f64, n2_c1, n3_c0);
         }
       }
@@ -6129,7 +10310,7 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferStructConstantStore_i16, buffers.td:46
+// BufferStructConstantStore_i16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_i16{663, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
@@ -6138,7 +10319,7 @@ SHARED Node* choose_like_BufferStructConstantStore_i16(Selector& s, Node& n, Rul
   return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_6(s, n[5]), 8), s.immediate(immediate_7(s, n[5]), 8)}, {(*n4_c0)});
 }
 
-// Gfx12BufferStructConstantStore_i16, buffers.td:46
+// Gfx12BufferStructConstantStore_i16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_i16{1023, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
@@ -6149,7 +10330,7 @@ void emit_like_BUFFER_STORE_SHORT_BOTHEN_exact(Emitter& e, Node* const* in, Inst
   e.emit(last, in_value, t0, in_descriptor, in_scalar, in_offset, in_bits, in_bits_2);
 }
 
-// BufferStructStore_i16, buffers.td:46
+// BufferStructStore_i16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_i16{753, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
@@ -6158,307 +10339,307 @@ SHARED Node* choose_like_BufferStructStore_i16(Selector& s, Node& n, Rule rule, 
   return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_6(s, n[5]), 8), s.immediate(immediate_7(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
-// Gfx12BufferStructStore_i16, buffers.td:46
+// Gfx12BufferStructStore_i16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_i16{1113, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_f16, buffers.td:46
+// BufferStructConstantStore_f16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_f16{665, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_f16, buffers.td:46
+// Gfx12BufferStructConstantStore_f16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_f16{1025, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_f16, buffers.td:46
+// BufferStructStore_f16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_f16{755, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_f16, buffers.td:46
+// Gfx12BufferStructStore_f16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_f16{1115, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_i32, buffers.td:46
+// BufferStructConstantStore_i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_i32{667, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_i32, buffers.td:46
+// Gfx12BufferStructConstantStore_i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_i32{1027, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_i32, buffers.td:46
+// BufferStructStore_i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_i32{757, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_i32, buffers.td:46
+// Gfx12BufferStructStore_i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_i32{1117, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_f32, buffers.td:46
+// BufferStructConstantStore_f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_f32{669, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_f32, buffers.td:46
+// Gfx12BufferStructConstantStore_f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_f32{1029, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_f32, buffers.td:46
+// BufferStructStore_f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_f32{759, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_f32, buffers.td:46
+// Gfx12BufferStructStore_f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_f32{1119, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v2i16, buffers.td:46
+// BufferStructConstantStore_v2i16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v2i16{671, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v2i16, buffers.td:46
+// Gfx12BufferStructConstantStore_v2i16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v2i16{1031, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v2i16, buffers.td:46
+// BufferStructStore_v2i16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v2i16{761, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v2i16, buffers.td:46
+// Gfx12BufferStructStore_v2i16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v2i16{1121, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v2f16, buffers.td:46
+// BufferStructConstantStore_v2f16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v2f16{673, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v2f16, buffers.td:46
+// Gfx12BufferStructConstantStore_v2f16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v2f16{1033, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v2f16, buffers.td:46
+// BufferStructStore_v2f16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v2f16{763, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v2f16, buffers.td:46
+// Gfx12BufferStructStore_v2f16, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v2f16{1123, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_i64, buffers.td:46
+// BufferStructConstantStore_i64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_i64{675, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_i64, buffers.td:46
+// Gfx12BufferStructConstantStore_i64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_i64{1035, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_i64, buffers.td:46
+// BufferStructStore_i64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_i64{765, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_i64, buffers.td:46
+// Gfx12BufferStructStore_i64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_i64{1125, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_f64, buffers.td:46
+// BufferStructConstantStore_f64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_f64{677, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_f64, buffers.td:46
+// Gfx12BufferStructConstantStore_f64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_f64{1037, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_f64, buffers.td:46
+// BufferStructStore_f64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_f64{767, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_f64, buffers.td:46
+// Gfx12BufferStructStore_f64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_f64{1127, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v2i32, buffers.td:46
+// BufferStructConstantStore_v2i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v2i32{679, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v2i32, buffers.td:46
+// Gfx12BufferStructConstantStore_v2i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v2i32{1039, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v2i32, buffers.td:46
+// BufferStructStore_v2i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v2i32{769, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v2i32, buffers.td:46
+// Gfx12BufferStructStore_v2i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v2i32{1129, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v2f32, buffers.td:46
+// BufferStructConstantStore_v2f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v2f32{681, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v2f32, buffers.td:46
+// Gfx12BufferStructConstantStore_v2f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v2f32{1041, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v2f32, buffers.td:46
+// BufferStructStore_v2f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v2f32{771, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v2f32, buffers.td:46
+// Gfx12BufferStructStore_v2f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v2f32{1131, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v3i32, buffers.td:46
+// BufferStructConstantStore_v3i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v3i32{683, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v3i32, buffers.td:46
+// Gfx12BufferStructConstantStore_v3i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v3i32{1043, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v3i32, buffers.td:46
+// BufferStructStore_v3i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v3i32{773, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v3i32, buffers.td:46
+// Gfx12BufferStructStore_v3i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v3i32{1133, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v3f32, buffers.td:46
+// BufferStructConstantStore_v3f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v3f32{685, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v3f32, buffers.td:46
+// Gfx12BufferStructConstantStore_v3f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v3f32{1045, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v3f32, buffers.td:46
+// BufferStructStore_v3f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v3f32{775, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v3f32, buffers.td:46
+// Gfx12BufferStructStore_v3f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v3f32{1135, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v4i32, buffers.td:46
+// BufferStructConstantStore_v4i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v4i32{687, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v4i32, buffers.td:46
+// Gfx12BufferStructConstantStore_v4i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v4i32{1047, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v4i32, buffers.td:46
+// BufferStructStore_v4i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v4i32{777, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v4i32, buffers.td:46
+// Gfx12BufferStructStore_v4i32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v4i32{1137, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v4f32, buffers.td:46
+// BufferStructConstantStore_v4f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v4f32{689, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v4f32, buffers.td:46
+// Gfx12BufferStructConstantStore_v4f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v4f32{1049, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v4f32, buffers.td:46
+// BufferStructStore_v4f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v4f32{779, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v4f32, buffers.td:46
+// Gfx12BufferStructStore_v4f32, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v4f32{1139, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v2i64, buffers.td:46
+// BufferStructConstantStore_v2i64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v2i64{691, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v2i64, buffers.td:46
+// Gfx12BufferStructConstantStore_v2i64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v2i64{1051, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v2i64, buffers.td:46
+// BufferStructStore_v2i64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v2i64{781, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v2i64, buffers.td:46
+// Gfx12BufferStructStore_v2i64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v2i64{1141, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// BufferStructConstantStore_v2f64, buffers.td:46
+// BufferStructConstantStore_v2f64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructConstantStore_v2f64{693, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// Gfx12BufferStructConstantStore_v2f64, buffers.td:46
+// Gfx12BufferStructConstantStore_v2f64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructConstantStore_v2f64{1053, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
-// BufferStructStore_v2f64, buffers.td:46
+// BufferStructStore_v2f64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferStructStore_v2f64{783, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
-// Gfx12BufferStructStore_v2f64, buffers.td:46
+// Gfx12BufferStructStore_v2f64, buffers.td:49
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_Gfx12BufferStructStore_v2f64{1143, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
@@ -6469,25 +10650,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
   switch (n[0].type) {
   case vt_i16:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_i16, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_i16, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_i16, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_i16, n3_c1, n4_c0);
         }
       }
@@ -6495,25 +10686,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_f16:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_f16, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_f16, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_f16, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_f16, n3_c1, n4_c0);
         }
       }
@@ -6521,25 +10722,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_i32:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_i32, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_i32, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_i32, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_i32, n3_c1, n4_c0);
         }
       }
@@ -6547,25 +10758,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_f32:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_f32, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_f32, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_f32, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_f32, n3_c1, n4_c0);
         }
       }
@@ -6573,25 +10794,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2i16:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2i16, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2i16, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2i16, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2i16, n3_c1, n4_c0);
         }
       }
@@ -6599,25 +10830,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2f16:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2f16, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2f16, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2f16, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2f16, n3_c1, n4_c0);
         }
       }
@@ -6625,25 +10866,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_i64:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_i64, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_i64, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_i64, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_i64, n3_c1, n4_c0);
         }
       }
@@ -6651,25 +10902,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_f64:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_f64, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_f64, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_f64, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_f64, n3_c1, n4_c0);
         }
       }
@@ -6677,25 +10938,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2i32:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2i32, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2i32, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2i32, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2i32, n3_c1, n4_c0);
         }
       }
@@ -6703,25 +10974,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2f32:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2f32, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2f32, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2f32, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2f32, n3_c1, n4_c0);
         }
       }
@@ -6729,25 +11010,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v3i32:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v3i32, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v3i32, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v3i32, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v3i32, n3_c1, n4_c0);
         }
       }
@@ -6755,25 +11046,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v3f32:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v3f32, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v3f32, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v3f32, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v3f32, n3_c1, n4_c0);
         }
       }
@@ -6781,25 +11082,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v4i32:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v4i32, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v4i32, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v4i32, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v4i32, n3_c1, n4_c0);
         }
       }
@@ -6807,25 +11118,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v4f32:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v4f32, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v4f32, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v4f32, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v4f32, n3_c1, n4_c0);
         }
       }
@@ -6833,25 +11154,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2i64:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2i64, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2i64, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2i64, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2i64, n3_c1, n4_c0);
         }
       }
@@ -6859,25 +11190,35 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
     break;
   case vt_v2f64:
     if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+      if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2f64, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2f64, n4_c0);
         }
       }
-      if (guard_extract_cpol(s, n[5])) {
+      if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
+          guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2f64, n3_c1, n4_c0);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
             (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            (!n[1].divergent || s.unmet(n, refusal_1)) &&
+            (!(*n4_c0)[0].divergent || s.unmet(n, refusal_1))) {
           return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2f64, n3_c1, n4_c0);
         }
       }
@@ -6908,7 +11249,7 @@ void emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr(Emitter& e, Node* const* 
 // Sparse_BF16_16X16X32_BF16_v8i16, matrices.td:20
 // (int_amdgcn_swmmac_bf16_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v8i16{2566, inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v8i16{2568, inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 SHARED Node* choose_like_Sparse_BF16_16X16X32_BF16_v8i16(Selector& s, Node& n, Rule rule, Node* n3_c16) {
   return s.choose(n, rule, {n[0], n[1], n[2], (*n3_c16)[0], (*n3_c16)[1]}, {(*n3_c16)});
@@ -6945,7 +11286,7 @@ Node* match_SWMMACIndex8_i32(Selector& s, Node& n) {
 // Sparse_BF16_16X16X32_BF16_v4i16, matrices.td:20
 // (int_amdgcn_swmmac_bf16_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v4i16{2567, inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v4i16{2569, inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 SHARED Node* choose_like_Sparse_BF16_16X16X32_BF16_v4i16(Selector& s, Node& n, Rule rule, Node* n3_c15) {
   return s.choose(n, rule, {n[0], n[1], n[2], (*n3_c15)[0], (*n3_c15)[1]}, {(*n3_c15)});
@@ -6980,12 +11321,12 @@ Node* match_int_amdgcn_swmmac_bf16_16x16x32_bf16(Selector& s, Node& n) {
 // Sparse_F16_16X16X32_F16_v8f16, matrices.td:20
 // (int_amdgcn_swmmac_f16_16x16x32_f16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F16_16X16X32_F16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F16_16X16X32_F16_v8f16{2564, inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F16_16X16X32_F16_v8f16{2566, inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 // Sparse_F16_16X16X32_F16_v4f16, matrices.td:20
 // (int_amdgcn_swmmac_f16_16x16x32_f16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F16_16X16X32_F16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F16_16X16X32_F16_v4f16{2565, inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F16_16X16X32_F16_v4f16{2567, inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_f16_16x16x32_f16(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -7016,12 +11357,12 @@ Node* match_int_amdgcn_swmmac_f16_16x16x32_f16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_BF16_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF16_v8f32{2562, inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F32_16X16X32_BF16_v8f32{2564, inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 // Sparse_F32_16X16X32_BF16_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF16_v4f32{2563, inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F32_16X16X32_BF16_v4f32{2565, inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf16(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -7052,12 +11393,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_bf16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_BF8_BF8_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_bf8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v8f32{2580, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v8f32{2582, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 // Sparse_F32_16X16X32_BF8_BF8_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_bf8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v4f32{2581, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v4f32{2583, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -7088,12 +11429,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_BF8_FP8_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_fp8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v8f32{2578, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v8f32{2580, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 // Sparse_F32_16X16X32_BF8_FP8_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_fp8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v4f32{2579, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v4f32{2581, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -7124,12 +11465,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_F16_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_f16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_F16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_F16_v8f32{2560, inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F32_16X16X32_F16_v8f32{2562, inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 // Sparse_F32_16X16X32_F16_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_f16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_F16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_F16_v4f32{2561, inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F32_16X16X32_F16_v4f32{2563, inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_f16(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -7160,12 +11501,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_f16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_FP8_BF8_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_bf8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v8f32{2576, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v8f32{2578, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 // Sparse_F32_16X16X32_FP8_BF8_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_bf8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v4f32{2577, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v4f32{2579, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -7196,12 +11537,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_FP8_FP8_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_fp8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v8f32{2574, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v8f32{2576, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 // Sparse_F32_16X16X32_FP8_FP8_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_fp8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v4f32{2575, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v4f32{2577, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -7242,7 +11583,7 @@ void emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr(Emitter& e, Node* const* in
 // Sparse_I32_16X16X32_IU4_v8i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x32_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU4_v8i32{2570, inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X32_IU4_v8i32{2572, inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 u64 immediate_8(const Selector& s, const Node& p0) {
   return (u64(((p0.value & 1ull) != 0)) | 8ull) & 0xffffffffull;
@@ -7255,7 +11596,7 @@ SHARED Node* choose_like_Sparse_I32_16X16X32_IU4_v8i32(Selector& s, Node& n, Rul
 // Sparse_I32_16X16X32_IU4_v4i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x32_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU4_v4i32{2571, inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X32_IU4_v4i32{2573, inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
   Node* n5_c16 = nullptr;
@@ -7289,12 +11630,12 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
 // Sparse_I32_16X16X32_IU8_v8i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x32_iu8 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU8_v8i32{2568, inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X32_IU8_v8i32{2570, inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 // Sparse_I32_16X16X32_IU8_v4i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x32_iu8 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex8 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU8_v4i32{2569, inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X32_IU8_v4i32{2571, inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
   Node* n5_c16 = nullptr;
@@ -7329,7 +11670,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
 // Sparse_I32_16X16X64_IU4_v4i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x64_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X64_IU4_v4i32{2573, inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X64_IU4_v4i32{2575, inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 void emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_asigned = in[0]->operand, &in_a = in[1]->operand, &in_bsigned = in[2]->operand, &in_b = in[3]->operand, &in_sum = in[4]->operand, &in_indices = in[5]->operand, &in_clamp = in[6]->operand;
@@ -7339,7 +11680,7 @@ void emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr(Emitter& e, Node* const* in
 // Sparse_I32_16X16X64_IU4_v8i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x64_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, $indices, timm:$clamp)
 // => (V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X64_IU4_v8i32{2572, inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X64_IU4_v8i32{2574, inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
   Node* n5_c16 = nullptr;
@@ -7376,7 +11717,7 @@ void emit_like_COPY(Emitter& e, Node* const* in, Inst last) {
 // WorkItem_x, intrinsics.td:9
 // int_amdgcn_workitem_id_x
 // => (COPY VGPR0)
-constexpr Rule rule_WorkItem_x{2415, inst_COPY, do_emit_like_COPY};
+constexpr Rule rule_WorkItem_x{2417, inst_COPY, do_emit_like_COPY};
 
 void emit_like_V_BFE_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 0, 10);
@@ -7385,7 +11726,7 @@ void emit_like_V_BFE_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // PackedWorkItem_x, intrinsics.td:11
 // int_amdgcn_workitem_id_x
 // => (V_BFE_U32_e64 VGPR0, 0, 10)
-constexpr Rule rule_PackedWorkItem_x{2416, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_2};
+constexpr Rule rule_PackedWorkItem_x{2418, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_2};
 
 Node* match_int_amdgcn_workitem_id_x(Selector& s, Node& n) {
   if (s.answer(ask_hasPackedTID) == 0) {
@@ -7404,7 +11745,7 @@ void emit_like_COPY_2(Emitter& e, Node* const* in, Inst last) {
 // WorkItem_y, intrinsics.td:9
 // int_amdgcn_workitem_id_y
 // => (COPY VGPR1)
-constexpr Rule rule_WorkItem_y{2417, inst_COPY, do_emit_like_COPY_2};
+constexpr Rule rule_WorkItem_y{2419, inst_COPY, do_emit_like_COPY_2};
 
 void emit_like_V_BFE_U32_e64_3(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 10, 10);
@@ -7413,7 +11754,7 @@ void emit_like_V_BFE_U32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // PackedWorkItem_y, intrinsics.td:11
 // int_amdgcn_workitem_id_y
 // => (V_BFE_U32_e64 VGPR0, 10, 10)
-constexpr Rule rule_PackedWorkItem_y{2418, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_3};
+constexpr Rule rule_PackedWorkItem_y{2420, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_3};
 
 Node* match_int_amdgcn_workitem_id_y(Selector& s, Node& n) {
   if (s.answer(ask_hasPackedTID) == 0) {
@@ -7432,7 +11773,7 @@ void emit_like_COPY_3(Emitter& e, Node* const* in, Inst last) {
 // WorkItem_z, intrinsics.td:9
 // int_amdgcn_workitem_id_z
 // => (COPY VGPR2)
-constexpr Rule rule_WorkItem_z{2419, inst_COPY, do_emit_like_COPY_3};
+constexpr Rule rule_WorkItem_z{2421, inst_COPY, do_emit_like_COPY_3};
 
 void emit_like_V_BFE_U32_e64_4(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 20, 10);
@@ -7441,7 +11782,7 @@ void emit_like_V_BFE_U32_e64_4(Emitter& e, Node* const* in, Inst last) {
 // PackedWorkItem_z, intrinsics.td:11
 // int_amdgcn_workitem_id_z
 // => (V_BFE_U32_e64 VGPR0, 20, 10)
-constexpr Rule rule_PackedWorkItem_z{2420, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_4};
+constexpr Rule rule_PackedWorkItem_z{2422, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_4};
 
 Node* match_int_amdgcn_workitem_id_z(Selector& s, Node& n) {
   if (s.answer(ask_hasPackedTID) == 0) {

@@ -32,10 +32,16 @@ std::size_t Node::node_uses() const {
 
 // `inner` has the effects and glued nodes of a match, and all on the way to them. Nothing else may need
 // them, or an effect would happen twice. The match is emitted in the place of its effects, so those must
-// be neighbours, and its root must not wait for a later one.
+// be neighbours, and its root must not wait for a later one. An instruction carries one `Memory`, so an
+// atomic or volatile access shares no match with another.
 bool Node::can_fold(Nodes inner) const {
   std::int32_t effects = ties->effect >= 0, first = effects ? ties->effect : INT32_MAX;
+  unsigned accesses = ties->accesses;
+  bool ordered = is_volatile() || ordering();
   for (const Node& each : inner) {
+    accesses += each.ties->accesses;
+    ordered |= each.is_volatile() || each.ordering();
+    if (accesses > 1 && ordered) return false;
     if (each.wanted || each.ties->glue || each.node_uses() != 1) return false;
     if (each.ties->effect >= 0) {
       ++effects;
@@ -76,6 +82,7 @@ void Selector::reset() {
   effects_.clear();
   roots_.clear();
   walked_ = carries_differ_ = false;
+  refused_ = nullptr;
   code_.instructions.clear();
   code_.roots.clear();
   code_.status = Code::selected;
@@ -174,7 +181,7 @@ void Selector::run() {
     if ((node.opcode == op_assertzext || node.opcode == op_assertsext) && node.count) {
       choose(node, {0, inst_none, do_emit_like_a_copy}, {node[0]});
     } else if (!match || !match(*this, node)) {
-      refuse(node, "no rule matches", Code::cannot_select);
+      refuse(node, refused_ == &node ? refusal_ : "no rule matches", Code::cannot_select);
       return;
     } else if (coverage) {
       ++(*coverage)[node.choice->rule.number];
@@ -198,7 +205,8 @@ inline Choice& Selector::settle(Node& node, Rule rule, Nodes inputs, std::size_t
   Node** next = reinterpret_cast<Node**>(room + 1);
   for (Node& each : inputs) *next++ = &each;
   *next = &node;
-  node.choice = new (room) Choice{rule, node.ties->effect, std::uint32_t(inputs.size()), {next, 1}, nullptr};
+  node.choice = new (room) Choice{rule, node.ties->effect, std::uint16_t(inputs.size()), node.ties->accesses,
+                                  {next, 1}, nullptr};
   if (node.ties->glue) node.ties->glue->wanted = true;
   return *node.choice;
 }
@@ -220,6 +228,7 @@ Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded) {
       if (each == inner) return;
     }
     covers[covers.size++] = inner;
+    choice.accesses |= inner->ties->accesses;
     const std::int32_t effect = inner->ties->effect;
     if (effect < 0) return;
     ties_of(*inner).carrier = &node;
@@ -267,6 +276,7 @@ Node* Selector::outputs(Nodes outputs, Nodes folded) {
 Node& Selector::made(Action action, Inst last, Nodes inputs) {
   Node& node = blank();
   node.results = 1;
+  for (const Node& input : inputs) node.divergent |= input.divergent;
   settle(node, {0, last, action}, inputs, 1).covers.size = 0;
   return node;
 }
@@ -332,6 +342,17 @@ u64 Selector::known_zero(const Node& value) const {
 }
 
 u64 Selector::known_one(const Node& value) const { return known(value, 0).one; }
+
+bool Selector::never_signalling(const Node& start) const {
+  const Node* value = &start;
+  for (unsigned depth = 0; depth < analysis_depth; ++depth, value = &value->at(0)) {
+    if (quiets(value->opcode) || (value->flags & flag_nnan)) return true;
+    // In every format, a NaN has the five bits below the sign set.
+    if (value->opcode == op_fpimm) return (value->value >> ((type_sizes[value->type].bits - 6) & 63) & 31) != 31;
+    if (!changes_only_sign(value->opcode)) break;
+  }
+  return false;
+}
 
 u64 Selector::sign_bits(const Node& value) const {
   return &value == &Node::nowhere ? 0 : known(value, 0).signs;

@@ -333,19 +333,21 @@ void emit_like_V_AND_B32_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_14(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_15(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_MUL_F32_e64(Emitter& e, Node* const* in, Inst last);
+void emit_like_V_CNDMASK_B32_e64_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_MUL_F64_e64(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_16(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_BFI_B32_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_OR_B32(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_BFI_B32_e64_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_OR_B32_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_16(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_17(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_18(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_19(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_20(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_LDEXP_F32_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_XOR_B32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_20(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_21(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_22(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_EXP_F32_e32(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_ALIGNBIT_B32_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_19(Emitter& e, Node* const* in, Inst last);
@@ -373,34 +375,34 @@ void emit_like_INSERT_SUBREG_18(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_CMP_CLASS_F32_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_BFI_B32_e64_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_22(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_23(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_24(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_ALIGNBIT_B32_e64_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_21(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_ALIGNBIT_B32_e64_3(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_22(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_CNDMASK_B32_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last);
+void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_OR_B64(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_OR_B32_3(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last);
+void emit_like_V_CNDMASK_B32_e64_4(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_BFE_I32_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_BFE_I64(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_BFE_I32_e64_3(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_BFE_I32_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFE_I32_e64_4(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_BFE_I64_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_V_BFE_I32_e64_4(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_BFE_I64_3(Emitter& e, Node* const* in, Inst last);
+void emit_like_S_BFE_I64_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_33(Emitter& e, Node* const* in, Inst last);
+void emit_like_S_BFE_I64_3(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_34(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_BFE_I64_4(Emitter& e, Node* const* in, Inst last);
 void emit_like_SPLIT_B64_PSEUDO(Emitter& e, Node* const* in, Inst last);
 void emit_like_SPLIT_B64_PSEUDO_2(Emitter& e, Node* const* in, Inst last);
@@ -413,12 +415,12 @@ void emit_like_V_CMP_EQ_U32_e64_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_SPLIT_B64_PSEUDO_3(Emitter& e, Node* const* in, Inst last);
 void emit_like_SPLIT_B64_PSEUDO_4(Emitter& e, Node* const* in, Inst last);
 void emit_like_IMPLICIT_DEF(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_34(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_35(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_AND_B32(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_36(Emitter& e, Node* const* in, Inst last);
+void emit_like_S_AND_B32(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_37(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_38(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_39(Emitter& e, Node* const* in, Inst last);
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi(Emitter& e, Node* const* in, Inst last);
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last);
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last);
@@ -960,19 +962,21 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_like_REG_SEQUENCE_14,
   emit_like_REG_SEQUENCE_15,
   emit_like_V_MUL_F32_e64,
+  emit_like_V_CNDMASK_B32_e64_2,
   emit_like_V_MUL_F64_e64,
+  emit_like_REG_SEQUENCE_16,
   emit_like_V_BFI_B32_e64,
   emit_like_S_OR_B32,
   emit_like_V_BFI_B32_e64_2,
   emit_like_S_OR_B32_2,
-  emit_like_REG_SEQUENCE_16,
   emit_like_REG_SEQUENCE_17,
   emit_like_REG_SEQUENCE_18,
   emit_like_REG_SEQUENCE_19,
+  emit_like_REG_SEQUENCE_20,
   emit_like_V_LDEXP_F32_e64,
   emit_like_V_XOR_B32_e64,
-  emit_like_REG_SEQUENCE_20,
   emit_like_REG_SEQUENCE_21,
+  emit_like_REG_SEQUENCE_22,
   emit_like_V_EXP_F32_e32,
   emit_like_V_ALIGNBIT_B32_e64,
   emit_like_EXTRACT_SUBREG_19,
@@ -1000,34 +1004,34 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_like_V_CMP_CLASS_F32_e64,
   emit_like_DS_READ_B32,
   emit_like_V_BFI_B32_e64_3,
-  emit_like_REG_SEQUENCE_22,
   emit_like_REG_SEQUENCE_23,
   emit_like_REG_SEQUENCE_24,
+  emit_like_REG_SEQUENCE_25,
   emit_like_V_ALIGNBIT_B32_e64_2,
   emit_like_EXTRACT_SUBREG_21,
   emit_like_V_ALIGNBIT_B32_e64_3,
   emit_like_EXTRACT_SUBREG_22,
-  emit_like_V_CNDMASK_B32_e64_2,
-  emit_like_REG_SEQUENCE_25,
+  emit_like_V_CNDMASK_B32_e64_3,
+  emit_like_REG_SEQUENCE_26,
   emit_like_S_OR_B64,
   emit_like_S_OR_B32_3,
   emit_like_S_CSELECT_B32_2,
-  emit_like_V_CNDMASK_B32_e64_3,
+  emit_like_V_CNDMASK_B32_e64_4,
   emit_like_V_BFE_I32_e64_2,
-  emit_like_REG_SEQUENCE_26,
   emit_like_REG_SEQUENCE_27,
   emit_like_REG_SEQUENCE_28,
   emit_like_REG_SEQUENCE_29,
+  emit_like_REG_SEQUENCE_30,
   emit_like_S_BFE_I64,
   emit_like_V_BFE_I32_e64_3,
   emit_like_S_BFE_I32_2,
-  emit_like_REG_SEQUENCE_30,
-  emit_like_V_BFE_I32_e64_4,
   emit_like_REG_SEQUENCE_31,
-  emit_like_S_BFE_I64_2,
+  emit_like_V_BFE_I32_e64_4,
   emit_like_REG_SEQUENCE_32,
-  emit_like_S_BFE_I64_3,
+  emit_like_S_BFE_I64_2,
   emit_like_REG_SEQUENCE_33,
+  emit_like_S_BFE_I64_3,
+  emit_like_REG_SEQUENCE_34,
   emit_like_S_BFE_I64_4,
   emit_like_SPLIT_B64_PSEUDO,
   emit_like_SPLIT_B64_PSEUDO_2,
@@ -1040,12 +1044,12 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_like_SPLIT_B64_PSEUDO_3,
   emit_like_SPLIT_B64_PSEUDO_4,
   emit_like_IMPLICIT_DEF,
-  emit_like_REG_SEQUENCE_34,
   emit_like_REG_SEQUENCE_35,
-  emit_like_S_AND_B32,
   emit_like_REG_SEQUENCE_36,
+  emit_like_S_AND_B32,
   emit_like_REG_SEQUENCE_37,
   emit_like_REG_SEQUENCE_38,
+  emit_like_REG_SEQUENCE_39,
   emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi,
   emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a,
   emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10,
@@ -1289,7 +1293,7 @@ const std::uint16_t def_counts[] = {
  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0, 1,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0, 0, 1, 1, 0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0, 1,
  0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1,
  1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
  1, 2, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
@@ -1330,8 +1334,46 @@ const std::uint16_t def_counts[] = {
 constexpr Constant constants[] = {{0ull, 32}, {3ull, 32}, {1ull, 32}, {2ull, 32}, {0, 1}};
 const Span<const Constant> fixed_constants = {constants, 4};
 
+const std::array<Setting, 1> settings = {{
+  {sym_M0, []([[maybe_unused]] std::uint32_t addrspace) -> std::optional<std::int64_t> {
+    if (addrspace == 3) return -1;
+    return {};
+  }},
+}};
+
 bool is_divergent_space([[maybe_unused]] std::uint32_t addrspace) {
   return addrspace == 0 || addrspace == 5;
+}
+
+bool quiets([[maybe_unused]] Opcode opcode) {
+  return opcode == op_fadd ||
+         opcode == op_fcanonicalize ||
+         opcode == op_fma ||
+         opcode == op_fmad ||
+         opcode == op_fmaxnum_ieee ||
+         opcode == op_fminnum_ieee ||
+         opcode == op_fmul ||
+         opcode == op_fsub ||
+         opcode == op_sint_to_fp ||
+         opcode == op_uint_to_fp;
+}
+
+bool changes_only_sign([[maybe_unused]] Opcode opcode) {
+  return opcode == op_fabs ||
+         opcode == op_fneg;
+}
+
+Subtarget in_mode(Subtarget subtarget, [[maybe_unused]] const FloatMode& mode) {
+  subtarget[ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals] = mode.flush_f32 ? 3 : 0;
+  subtarget[ask_MF_getInfo_SIMachineFunctionInfo_getMode_allFP32Denormals] = mode.flush_f32 ? 0 : 1;
+  subtarget[ask_hasFP32Denormals] = mode.flush_f32 ? 0 : 1;
+  subtarget[ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals] = mode.flush_f64_f16 ? 3 : 0;
+  subtarget[ask_MF_getInfo_SIMachineFunctionInfo_getMode_allFP64FP16Denormals] = mode.flush_f64_f16 ? 0 : 1;
+  subtarget[ask_hasFP16Denormals] = mode.flush_f64_f16 ? 0 : 1;
+  subtarget[ask_hasFP64Denormals] = mode.flush_f64_f16 ? 0 : 1;
+  subtarget[ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE] = mode.ieee ? 1 : 0;
+  subtarget[ask_MF_getInfo_SIMachineFunctionInfo_getMode_DX10Clamp] = mode.dx10_clamp ? 1 : 0;
+  return subtarget;
 }
 
 Bridge bridge_for([[maybe_unused]] Symbol flag) {
@@ -1347,11 +1389,11 @@ struct Processor {
 };
 
 const std::array<Processor, 5> processors = {{
-  {"gfx1030", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 0, 1, 0, 2, 9, 32, 0, 32, 1, 1, 0, 0, 1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1, 1, 1, 0, 0, 1, 1, 1, 1, 0, 1, 1, 1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0}},
-  {"gfx1100", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 0, 1, 1, 2, 10, 32, 0, 32, 1, 1, 1, 0, 1, 1, 0, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 1, 1, 1, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 1, 0}},
-  {"gfx1200", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 0, 1, 1, 2, 11, 32, 0, 32, 1, 1, 1, 0, 1, 1, 0, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 0, 1, 1, 0, 1, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0, 0, 1, 1, 1, 1, 1, 0, 0, 1, 1, 1, 0, 0, 0, 1, 0}},
-  {"gfx900", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 0, 1, 0, 1, 8, 32, 0, 64, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 1, 1, 1, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 0, 1, 0}},
-  {"gfx90a", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 0, 0, 0, 1, 8, 32, 0, 64, 1, 1, 0, 0, 0, 0, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0, 1, 0, 0, 0, 0, 1, 0, 0, 1, 0, 1, 0, 0, 1, 0}},
+  {"gfx1030", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0, 2, 9, 32, 0, 32, 1, 1, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 1, 1, 0, 0, 0, 0, 0, 1, 0}},
+  {"gfx1100", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 2, 10, 32, 0, 32, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 0}},
+  {"gfx1200", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 2, 11, 32, 0, 32, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 1, 0, 0, 0, 0, 0, 1, 1, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 1, 1, 0, 0, 0, 1, 1, 1, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 0}},
+  {"gfx900", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0, 1, 8, 32, 0, 64, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 1, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 1, 1, 1, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0}},
+  {"gfx90a", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 1, 8, 32, 0, 64, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 1, 1, 1, 0, 1, 1, 1, 0, 1, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 0, 1, 0, 1, 0}},
 }};
 
 // Thousands of pointers would each need a relocation, so these tables hold offsets.
@@ -1367,1708 +1409,1709 @@ constexpr Symbol registers[] = {
 
 constexpr struct Layout {
   std::uint32_t name, defs, def_count, uses, use_count;
+  bool accesses;
 } layouts[] = {
-  {0, 0, 0, 0, 0},  // 
-  {1, 0, 0, 0, 0},  // COPY
-  {6, 0, 0, 0, 1},  // V_MOV_B32_e32
-  {20, 0, 0, 0, 1},  // GLOBAL_ATOMIC_CMPSWAP_SADDR
-  {48, 0, 0, 0, 1},  // GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN
-  {80, 0, 0, 0, 1},  // GLOBAL_ATOMIC_CMPSWAP
-  {102, 0, 0, 0, 1},  // GLOBAL_ATOMIC_CMPSWAP_RTN
-  {128, 0, 0, 1, 2},  // FLAT_ATOMIC_CMPSWAP
-  {148, 0, 0, 1, 2},  // FLAT_ATOMIC_CMPSWAP_RTN
-  {172, 0, 0, 0, 1},  // GLOBAL_ATOMIC_CMPSWAP_X2_SADDR
-  {203, 0, 0, 0, 1},  // GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN
-  {238, 0, 0, 0, 1},  // GLOBAL_ATOMIC_CMPSWAP_X2
-  {263, 0, 0, 0, 1},  // GLOBAL_ATOMIC_CMPSWAP_X2_RTN
-  {292, 0, 0, 1, 2},  // FLAT_ATOMIC_CMPSWAP_X2
-  {315, 0, 0, 1, 2},  // FLAT_ATOMIC_CMPSWAP_X2_RTN
-  {342, 3, 1, 0, 0},  // S_AND_B32
-  {352, 0, 0, 0, 0},  // S_PACK_LL_B32_B16
-  {370, 3, 1, 0, 0},  // S_BFE_I32
-  {380, 0, 0, 0, 1},  // V_BFE_I32_e64
-  {394, 3, 1, 0, 0},  // S_BFE_U32
-  {404, 0, 0, 0, 1},  // V_BFE_U32_e64
-  {418, 0, 0, 0, 1},  // V_BFI_B32_e64
-  {432, 0, 0, 0, 1},  // V_MAX_F32_e64
-  {446, 0, 0, 0, 1},  // V_EXP_F32_e64
-  {460, 0, 0, 0, 1},  // V_MAX3_F32_e64
-  {475, 0, 0, 0, 1},  // V_MED3_F32_e64
-  {490, 0, 0, 0, 1},  // V_MIN3_F32_e64
-  {505, 0, 0, 0, 1},  // V_MUL_LEGACY_F32_e64
-  {526, 0, 0, 0, 1},  // V_FRACT_F32_e64
-  {542, 0, 0, 0, 1},  // V_FRACT_F64_e64
-  {558, 0, 0, 0, 1},  // DS_READ_U16_D16_HI
-  {577, 0, 0, 1, 2},  // SCRATCH_LOAD_SHORT_D16_HI_SADDR
-  {609, 0, 0, 1, 2},  // SCRATCH_LOAD_SHORT_D16_HI
-  {635, 0, 0, 0, 1},  // GLOBAL_LOAD_SHORT_D16_HI_SADDR
-  {666, 0, 0, 0, 1},  // GLOBAL_LOAD_SHORT_D16_HI
-  {691, 0, 0, 1, 2},  // FLAT_LOAD_SHORT_D16_HI
-  {714, 0, 0, 0, 1},  // DS_READ_I8_D16_HI
-  {732, 0, 0, 1, 2},  // SCRATCH_LOAD_SBYTE_D16_HI_SADDR
-  {764, 0, 0, 1, 2},  // SCRATCH_LOAD_SBYTE_D16_HI
-  {790, 0, 0, 0, 1},  // GLOBAL_LOAD_SBYTE_D16_HI_SADDR
-  {821, 0, 0, 0, 1},  // GLOBAL_LOAD_SBYTE_D16_HI
-  {846, 0, 0, 1, 2},  // FLAT_LOAD_SBYTE_D16_HI
-  {869, 0, 0, 0, 1},  // DS_READ_U8_D16_HI
-  {887, 0, 0, 1, 2},  // SCRATCH_LOAD_UBYTE_D16_HI_SADDR
-  {919, 0, 0, 1, 2},  // SCRATCH_LOAD_UBYTE_D16_HI
-  {945, 0, 0, 0, 1},  // GLOBAL_LOAD_UBYTE_D16_HI_SADDR
-  {976, 0, 0, 0, 1},  // GLOBAL_LOAD_UBYTE_D16_HI
-  {1001, 0, 0, 1, 2},  // FLAT_LOAD_UBYTE_D16_HI
-  {1024, 0, 0, 0, 1},  // DS_READ_U16_D16
-  {1040, 0, 0, 1, 2},  // SCRATCH_LOAD_SHORT_D16_SADDR
-  {1069, 0, 0, 1, 2},  // SCRATCH_LOAD_SHORT_D16
-  {1092, 0, 0, 0, 1},  // GLOBAL_LOAD_SHORT_D16_SADDR
-  {1120, 0, 0, 0, 1},  // GLOBAL_LOAD_SHORT_D16
-  {1142, 0, 0, 1, 2},  // FLAT_LOAD_SHORT_D16
-  {1162, 0, 0, 0, 1},  // DS_READ_I8_D16
-  {1177, 0, 0, 1, 2},  // SCRATCH_LOAD_SBYTE_D16_SADDR
-  {1206, 0, 0, 1, 2},  // SCRATCH_LOAD_SBYTE_D16
-  {1229, 0, 0, 0, 1},  // GLOBAL_LOAD_SBYTE_D16_SADDR
-  {1257, 0, 0, 0, 1},  // GLOBAL_LOAD_SBYTE_D16
-  {1279, 0, 0, 1, 2},  // FLAT_LOAD_SBYTE_D16
-  {1299, 0, 0, 0, 1},  // DS_READ_U8_D16
-  {1314, 0, 0, 1, 2},  // SCRATCH_LOAD_UBYTE_D16_SADDR
-  {1343, 0, 0, 1, 2},  // SCRATCH_LOAD_UBYTE_D16
-  {1366, 0, 0, 0, 1},  // GLOBAL_LOAD_UBYTE_D16_SADDR
-  {1394, 0, 0, 0, 1},  // GLOBAL_LOAD_UBYTE_D16
-  {1416, 0, 0, 1, 2},  // FLAT_LOAD_UBYTE_D16
-  {1436, 0, 0, 0, 1},  // V_LOG_F32_e64
-  {1450, 0, 0, 0, 1},  // V_MAD_I32_I24_e64
-  {1468, 0, 0, 0, 1},  // V_MAD_U32_U24_e64
-  {1486, 0, 0, 0, 1},  // V_MUL_HI_I32_I24_e64
-  {1507, 0, 0, 0, 1},  // V_MUL_HI_U32_U24_e64
-  {1528, 0, 0, 0, 1},  // V_MUL_I32_I24_e64
-  {1546, 0, 0, 0, 0},  // REG_SEQUENCE
-  {1559, 0, 0, 0, 1},  // V_MUL_U32_U24_e64
-  {1577, 0, 0, 0, 1},  // V_RSQ_F32_e64
-  {1591, 0, 0, 0, 1},  // V_RCP_F32_e64
-  {1605, 0, 0, 0, 1},  // V_MAX3_I32_e64
-  {1620, 0, 0, 0, 1},  // V_MED3_I32_e64
-  {1635, 0, 0, 0, 1},  // V_MIN3_I32_e64
-  {1650, 0, 0, 0, 1},  // V_MAX3_U32_e64
-  {1665, 0, 0, 0, 1},  // V_MED3_U32_e64
-  {1680, 0, 0, 0, 1},  // V_MIN3_U32_e64
-  {1695, 0, 0, 0, 1},  // V_SUB_U32_e64
-  {1709, 0, 0, 0, 1},  // V_MAX_I32_e64
-  {1723, 3, 1, 0, 0},  // S_ABS_I32
-  {1733, 0, 0, 0, 1},  // V_ADD_U32_e64
-  {1747, 3, 1, 0, 0},  // S_ADD_I32
-  {1757, 4, 1, 0, 1},  // V_ADD_U64_PSEUDO
-  {1774, 3, 1, 0, 0},  // S_ADD_U64_PSEUDO
-  {1791, 4, 1, 0, 1},  // V_ADD_CO_U32_e32
-  {1808, 3, 1, 0, 0},  // S_ADD_U32
-  {1818, 4, 1, 5, 2},  // V_ADDC_U32_e32
-  {1833, 3, 1, 3, 1},  // S_ADDC_U32
-  {1844, 0, 0, 0, 1},  // V_AND_B32_e64
-  {1858, 0, 0, 0, 0},  // EXTRACT_SUBREG
-  {1873, 3, 1, 0, 0},  // S_AND_B64
-  {1883, 0, 0, 3, 1},  // S_CSELECT_B32
-  {1897, 0, 0, 0, 1},  // V_CNDMASK_B32_e64
-  {1915, 0, 0, 3, 1},  // S_CSELECT_B64
-  {1929, 0, 0, 0, 0},  // IMPLICIT_DEF
-  {1942, 0, 0, 0, 1},  // DS_CMPST_B32_gfx9
-  {1960, 0, 0, 0, 1},  // DS_CMPSTORE_B32_gfx9
-  {1981, 0, 0, 0, 1},  // DS_CMPST_RTN_B32_gfx9
-  {2003, 0, 0, 0, 1},  // DS_CMPSTORE_RTN_B32_gfx9
-  {2028, 0, 0, 7, 2},  // DS_CMPST_B32
-  {2041, 0, 0, 7, 2},  // DS_CMPSTORE_B32
-  {2057, 0, 0, 7, 2},  // DS_CMPST_RTN_B32
-  {2074, 0, 0, 7, 2},  // DS_CMPSTORE_RTN_B32
-  {2094, 0, 0, 0, 1},  // DS_CMPST_B64_gfx9
-  {2112, 0, 0, 0, 1},  // DS_CMPSTORE_B64_gfx9
-  {2133, 0, 0, 0, 1},  // DS_CMPST_RTN_B64_gfx9
-  {2155, 0, 0, 0, 1},  // DS_CMPSTORE_RTN_B64_gfx9
-  {2180, 0, 0, 0, 1},  // DS_READ_U16_gfx9
-  {2197, 0, 0, 0, 1},  // DS_READ_U8_gfx9
-  {2213, 0, 0, 0, 1},  // DS_READ_I8_gfx9
-  {2229, 0, 0, 0, 1},  // GLOBAL_LOAD_USHORT_SADDR
-  {2254, 0, 0, 0, 1},  // GLOBAL_LOAD_USHORT
-  {2273, 0, 0, 1, 2},  // FLAT_LOAD_USHORT
-  {2290, 0, 0, 0, 1},  // GLOBAL_LOAD_UBYTE_SADDR
-  {2314, 0, 0, 0, 1},  // GLOBAL_LOAD_UBYTE
-  {2332, 0, 0, 1, 2},  // FLAT_LOAD_UBYTE
-  {2348, 0, 0, 0, 1},  // GLOBAL_LOAD_SBYTE_SADDR
-  {2372, 0, 0, 0, 1},  // GLOBAL_LOAD_SBYTE
-  {2390, 0, 0, 1, 2},  // FLAT_LOAD_SBYTE
-  {2406, 0, 0, 0, 1},  // DS_READ_B32_gfx9
-  {2423, 0, 0, 0, 1},  // DS_READ_I16_gfx9
-  {2440, 0, 0, 0, 1},  // GLOBAL_LOAD_DWORD_SADDR
-  {2464, 0, 0, 0, 1},  // GLOBAL_LOAD_DWORD
-  {2482, 0, 0, 1, 2},  // FLAT_LOAD_DWORD
-  {2498, 0, 0, 0, 1},  // GLOBAL_LOAD_SSHORT_SADDR
-  {2523, 0, 0, 0, 1},  // GLOBAL_LOAD_SSHORT
-  {2542, 0, 0, 1, 2},  // FLAT_LOAD_SSHORT
-  {2559, 0, 0, 0, 1},  // DS_READ_B64_gfx9
-  {2576, 0, 0, 0, 1},  // GLOBAL_LOAD_DWORDX2_SADDR
-  {2602, 0, 0, 0, 1},  // GLOBAL_LOAD_DWORDX2
-  {2622, 0, 0, 1, 2},  // FLAT_LOAD_DWORDX2
-  {2640, 0, 0, 0, 1},  // DS_ADD_U32_gfx9
-  {2656, 0, 0, 0, 1},  // DS_ADD_RTN_U32_gfx9
-  {2676, 0, 0, 7, 2},  // DS_ADD_U32
-  {2687, 0, 0, 7, 2},  // DS_ADD_RTN_U32
-  {2702, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_SADDR
-  {2726, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_SADDR_RTN
-  {2754, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD
-  {2772, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_RTN
-  {2794, 0, 0, 1, 2},  // FLAT_ATOMIC_ADD
-  {2810, 0, 0, 1, 2},  // FLAT_ATOMIC_ADD_RTN
-  {2830, 0, 0, 0, 1},  // DS_ADD_U64_gfx9
-  {2846, 0, 0, 0, 1},  // DS_ADD_RTN_U64_gfx9
-  {2866, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_X2_SADDR
-  {2893, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_X2_SADDR_RTN
-  {2924, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_X2
-  {2945, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_X2_RTN
-  {2970, 0, 0, 1, 2},  // FLAT_ATOMIC_ADD_X2
-  {2989, 0, 0, 1, 2},  // FLAT_ATOMIC_ADD_X2_RTN
-  {3012, 0, 0, 0, 1},  // DS_AND_B32_gfx9
-  {3028, 0, 0, 0, 1},  // DS_AND_RTN_B32_gfx9
-  {3048, 0, 0, 7, 2},  // DS_AND_B32
-  {3059, 0, 0, 7, 2},  // DS_AND_RTN_B32
-  {3074, 0, 0, 0, 1},  // GLOBAL_ATOMIC_AND_SADDR
-  {3098, 0, 0, 0, 1},  // GLOBAL_ATOMIC_AND_SADDR_RTN
-  {3126, 0, 0, 0, 1},  // GLOBAL_ATOMIC_AND
-  {3144, 0, 0, 0, 1},  // GLOBAL_ATOMIC_AND_RTN
-  {3166, 0, 0, 1, 2},  // FLAT_ATOMIC_AND
-  {3182, 0, 0, 1, 2},  // FLAT_ATOMIC_AND_RTN
-  {3202, 0, 0, 0, 1},  // DS_AND_B64_gfx9
-  {3218, 0, 0, 0, 1},  // DS_AND_RTN_B64_gfx9
-  {3238, 0, 0, 0, 1},  // GLOBAL_ATOMIC_AND_X2_SADDR
-  {3265, 0, 0, 0, 1},  // GLOBAL_ATOMIC_AND_X2_SADDR_RTN
-  {3296, 0, 0, 0, 1},  // GLOBAL_ATOMIC_AND_X2
-  {3317, 0, 0, 0, 1},  // GLOBAL_ATOMIC_AND_X2_RTN
-  {3342, 0, 0, 1, 2},  // FLAT_ATOMIC_AND_X2
-  {3361, 0, 0, 1, 2},  // FLAT_ATOMIC_AND_X2_RTN
-  {3384, 0, 0, 0, 1},  // DS_ADD_F32_gfx9
-  {3400, 0, 0, 0, 1},  // DS_ADD_RTN_F32_gfx9
-  {3420, 0, 0, 7, 2},  // DS_ADD_F32
-  {3431, 0, 0, 7, 2},  // DS_ADD_RTN_F32
-  {3446, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_F32_SADDR
-  {3474, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_F32_SADDR_RTN
-  {3506, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_F32
-  {3528, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_F32_RTN
-  {3554, 0, 0, 1, 2},  // FLAT_ATOMIC_ADD_F32
-  {3574, 0, 0, 1, 2},  // FLAT_ATOMIC_ADD_F32_RTN
-  {3598, 0, 0, 0, 1},  // DS_ADD_F64
-  {3609, 0, 0, 0, 1},  // DS_ADD_RTN_F64
-  {3624, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_F64_SADDR
-  {3652, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_F64_SADDR_RTN
-  {3684, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_F64
-  {3706, 0, 0, 0, 1},  // GLOBAL_ATOMIC_ADD_F64_RTN
-  {3732, 0, 0, 1, 2},  // FLAT_ATOMIC_ADD_F64
-  {3752, 0, 0, 1, 2},  // FLAT_ATOMIC_ADD_F64_RTN
-  {3776, 0, 0, 0, 1},  // DS_MAX_F32_gfx9
-  {3792, 0, 0, 0, 1},  // DS_MAX_RTN_F32_gfx9
-  {3812, 0, 0, 7, 2},  // DS_MAX_F32
-  {3823, 0, 0, 7, 2},  // DS_MAX_RTN_F32
-  {3838, 0, 0, 0, 1},  // GLOBAL_ATOMIC_FMAX_SADDR
-  {3863, 0, 0, 0, 1},  // GLOBAL_ATOMIC_FMAX_SADDR_RTN
-  {3892, 0, 0, 0, 1},  // GLOBAL_ATOMIC_FMAX
-  {3911, 0, 0, 0, 1},  // GLOBAL_ATOMIC_FMAX_RTN
-  {3934, 0, 0, 1, 2},  // FLAT_ATOMIC_FMAX
-  {3951, 0, 0, 1, 2},  // FLAT_ATOMIC_FMAX_RTN
-  {3972, 0, 0, 0, 1},  // DS_MAX_F64_gfx9
-  {3988, 0, 0, 0, 1},  // DS_MAX_RTN_F64_gfx9
-  {4008, 0, 0, 0, 1},  // GLOBAL_ATOMIC_MAX_F64_SADDR
-  {4036, 0, 0, 0, 1},  // GLOBAL_ATOMIC_MAX_F64_SADDR_RTN
-  {4068, 0, 0, 0, 1},  // GLOBAL_ATOMIC_MAX_F64
-  {4090, 0, 0, 0, 1},  // GLOBAL_ATOMIC_MAX_F64_RTN
-  {4116, 0, 0, 1, 2},  // FLAT_ATOMIC_MAX_F64
-  {4136, 0, 0, 1, 2},  // FLAT_ATOMIC_MAX_F64_RTN
-  {4160, 0, 0, 0, 1},  // DS_MIN_F32_gfx9
-  {4176, 0, 0, 0, 1},  // DS_MIN_RTN_F32_gfx9
-  {4196, 0, 0, 7, 2},  // DS_MIN_F32
-  {4207, 0, 0, 7, 2},  // DS_MIN_RTN_F32
-  {4222, 0, 0, 0, 1},  // GLOBAL_ATOMIC_FMIN_SADDR
-  {4247, 0, 0, 0, 1},  // GLOBAL_ATOMIC_FMIN_SADDR_RTN
-  {4276, 0, 0, 0, 1},  // GLOBAL_ATOMIC_FMIN
-  {4295, 0, 0, 0, 1},  // GLOBAL_ATOMIC_FMIN_RTN
-  {4318, 0, 0, 1, 2},  // FLAT_ATOMIC_FMIN
-  {4335, 0, 0, 1, 2},  // FLAT_ATOMIC_FMIN_RTN
-  {4356, 0, 0, 0, 1},  // DS_MIN_F64_gfx9
-  {4372, 0, 0, 0, 1},  // DS_MIN_RTN_F64_gfx9
-  {4392, 0, 0, 0, 1},  // GLOBAL_ATOMIC_MIN_F64_SADDR
-  {4420, 0, 0, 0, 1},  // GLOBAL_ATOMIC_MIN_F64_SADDR_RTN
-  {4452, 0, 0, 0, 1},  // GLOBAL_ATOMIC_MIN_F64
-  {4474, 0, 0, 0, 1},  // GLOBAL_ATOMIC_MIN_F64_RTN
-  {4500, 0, 0, 1, 2},  // FLAT_ATOMIC_MIN_F64
-  {4520, 0, 0, 1, 2},  // FLAT_ATOMIC_MIN_F64_RTN
-  {4544, 0, 0, 0, 1},  // DS_MAX_I32_gfx9
-  {4560, 0, 0, 0, 1},  // DS_MAX_RTN_I32_gfx9
-  {4580, 0, 0, 7, 2},  // DS_MAX_I32
-  {4591, 0, 0, 7, 2},  // DS_MAX_RTN_I32
-  {4606, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMAX_SADDR
-  {4631, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMAX_SADDR_RTN
-  {4660, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMAX
-  {4679, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMAX_RTN
-  {4702, 0, 0, 1, 2},  // FLAT_ATOMIC_SMAX
-  {4719, 0, 0, 1, 2},  // FLAT_ATOMIC_SMAX_RTN
-  {4740, 0, 0, 0, 1},  // DS_MAX_I64_gfx9
-  {4756, 0, 0, 0, 1},  // DS_MAX_RTN_I64_gfx9
-  {4776, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMAX_X2_SADDR
-  {4804, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN
-  {4836, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMAX_X2
-  {4858, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMAX_X2_RTN
-  {4884, 0, 0, 1, 2},  // FLAT_ATOMIC_SMAX_X2
-  {4904, 0, 0, 1, 2},  // FLAT_ATOMIC_SMAX_X2_RTN
-  {4928, 0, 0, 0, 1},  // DS_MIN_I32_gfx9
-  {4944, 0, 0, 0, 1},  // DS_MIN_RTN_I32_gfx9
-  {4964, 0, 0, 7, 2},  // DS_MIN_I32
-  {4975, 0, 0, 7, 2},  // DS_MIN_RTN_I32
-  {4990, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMIN_SADDR
-  {5015, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMIN_SADDR_RTN
-  {5044, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMIN
-  {5063, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMIN_RTN
-  {5086, 0, 0, 1, 2},  // FLAT_ATOMIC_SMIN
-  {5103, 0, 0, 1, 2},  // FLAT_ATOMIC_SMIN_RTN
-  {5124, 0, 0, 0, 1},  // DS_MIN_I64_gfx9
-  {5140, 0, 0, 0, 1},  // DS_MIN_RTN_I64_gfx9
-  {5160, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMIN_X2_SADDR
-  {5188, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN
-  {5220, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMIN_X2
-  {5242, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SMIN_X2_RTN
-  {5268, 0, 0, 1, 2},  // FLAT_ATOMIC_SMIN_X2
-  {5288, 0, 0, 1, 2},  // FLAT_ATOMIC_SMIN_X2_RTN
-  {5312, 0, 0, 0, 1},  // DS_OR_B32_gfx9
-  {5327, 0, 0, 0, 1},  // DS_OR_RTN_B32_gfx9
-  {5346, 0, 0, 7, 2},  // DS_OR_B32
-  {5356, 0, 0, 7, 2},  // DS_OR_RTN_B32
-  {5370, 0, 0, 0, 1},  // GLOBAL_ATOMIC_OR_SADDR
-  {5393, 0, 0, 0, 1},  // GLOBAL_ATOMIC_OR_SADDR_RTN
-  {5420, 0, 0, 0, 1},  // GLOBAL_ATOMIC_OR
-  {5437, 0, 0, 0, 1},  // GLOBAL_ATOMIC_OR_RTN
-  {5458, 0, 0, 1, 2},  // FLAT_ATOMIC_OR
-  {5473, 0, 0, 1, 2},  // FLAT_ATOMIC_OR_RTN
-  {5492, 0, 0, 0, 1},  // DS_OR_B64_gfx9
-  {5507, 0, 0, 0, 1},  // DS_OR_RTN_B64_gfx9
-  {5526, 0, 0, 0, 1},  // GLOBAL_ATOMIC_OR_X2_SADDR
-  {5552, 0, 0, 0, 1},  // GLOBAL_ATOMIC_OR_X2_SADDR_RTN
-  {5582, 0, 0, 0, 1},  // GLOBAL_ATOMIC_OR_X2
-  {5602, 0, 0, 0, 1},  // GLOBAL_ATOMIC_OR_X2_RTN
-  {5626, 0, 0, 1, 2},  // FLAT_ATOMIC_OR_X2
-  {5644, 0, 0, 1, 2},  // FLAT_ATOMIC_OR_X2_RTN
-  {5666, 0, 0, 0, 1},  // DS_SUB_U32_gfx9
-  {5682, 0, 0, 0, 1},  // DS_SUB_RTN_U32_gfx9
-  {5702, 0, 0, 7, 2},  // DS_SUB_U32
-  {5713, 0, 0, 7, 2},  // DS_SUB_RTN_U32
-  {5728, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SUB_SADDR
-  {5752, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SUB_SADDR_RTN
-  {5780, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SUB
-  {5798, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SUB_RTN
-  {5820, 0, 0, 1, 2},  // FLAT_ATOMIC_SUB
-  {5836, 0, 0, 1, 2},  // FLAT_ATOMIC_SUB_RTN
-  {5856, 0, 0, 0, 1},  // DS_SUB_U64_gfx9
-  {5872, 0, 0, 0, 1},  // DS_SUB_RTN_U64_gfx9
-  {5892, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SUB_X2_SADDR
-  {5919, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SUB_X2_SADDR_RTN
-  {5950, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SUB_X2
-  {5971, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SUB_X2_RTN
-  {5996, 0, 0, 1, 2},  // FLAT_ATOMIC_SUB_X2
-  {6015, 0, 0, 1, 2},  // FLAT_ATOMIC_SUB_X2_RTN
-  {6038, 0, 0, 0, 1},  // DS_DEC_U32_gfx9
-  {6054, 0, 0, 0, 1},  // DS_DEC_RTN_U32_gfx9
-  {6074, 0, 0, 7, 2},  // DS_DEC_U32
-  {6085, 0, 0, 7, 2},  // DS_DEC_RTN_U32
-  {6100, 0, 0, 0, 1},  // GLOBAL_ATOMIC_DEC_SADDR
-  {6124, 0, 0, 0, 1},  // GLOBAL_ATOMIC_DEC_SADDR_RTN
-  {6152, 0, 0, 0, 1},  // GLOBAL_ATOMIC_DEC
-  {6170, 0, 0, 0, 1},  // GLOBAL_ATOMIC_DEC_RTN
-  {6192, 0, 0, 1, 2},  // FLAT_ATOMIC_DEC
-  {6208, 0, 0, 1, 2},  // FLAT_ATOMIC_DEC_RTN
-  {6228, 0, 0, 0, 1},  // DS_DEC_U64_gfx9
-  {6244, 0, 0, 0, 1},  // DS_DEC_RTN_U64_gfx9
-  {6264, 0, 0, 0, 1},  // GLOBAL_ATOMIC_DEC_X2_SADDR
-  {6291, 0, 0, 0, 1},  // GLOBAL_ATOMIC_DEC_X2_SADDR_RTN
-  {6322, 0, 0, 0, 1},  // GLOBAL_ATOMIC_DEC_X2
-  {6343, 0, 0, 0, 1},  // GLOBAL_ATOMIC_DEC_X2_RTN
-  {6368, 0, 0, 1, 2},  // FLAT_ATOMIC_DEC_X2
-  {6387, 0, 0, 1, 2},  // FLAT_ATOMIC_DEC_X2_RTN
-  {6410, 0, 0, 0, 1},  // DS_INC_U32_gfx9
-  {6426, 0, 0, 0, 1},  // DS_INC_RTN_U32_gfx9
-  {6446, 0, 0, 7, 2},  // DS_INC_U32
-  {6457, 0, 0, 7, 2},  // DS_INC_RTN_U32
-  {6472, 0, 0, 0, 1},  // GLOBAL_ATOMIC_INC_SADDR
-  {6496, 0, 0, 0, 1},  // GLOBAL_ATOMIC_INC_SADDR_RTN
-  {6524, 0, 0, 0, 1},  // GLOBAL_ATOMIC_INC
-  {6542, 0, 0, 0, 1},  // GLOBAL_ATOMIC_INC_RTN
-  {6564, 0, 0, 1, 2},  // FLAT_ATOMIC_INC
-  {6580, 0, 0, 1, 2},  // FLAT_ATOMIC_INC_RTN
-  {6600, 0, 0, 0, 1},  // DS_INC_U64_gfx9
-  {6616, 0, 0, 0, 1},  // DS_INC_RTN_U64_gfx9
-  {6636, 0, 0, 0, 1},  // GLOBAL_ATOMIC_INC_X2_SADDR
-  {6663, 0, 0, 0, 1},  // GLOBAL_ATOMIC_INC_X2_SADDR_RTN
-  {6694, 0, 0, 0, 1},  // GLOBAL_ATOMIC_INC_X2
-  {6715, 0, 0, 0, 1},  // GLOBAL_ATOMIC_INC_X2_RTN
-  {6740, 0, 0, 1, 2},  // FLAT_ATOMIC_INC_X2
-  {6759, 0, 0, 1, 2},  // FLAT_ATOMIC_INC_X2_RTN
-  {6782, 0, 0, 0, 1},  // DS_MAX_U32_gfx9
-  {6798, 0, 0, 0, 1},  // DS_MAX_RTN_U32_gfx9
-  {6818, 0, 0, 7, 2},  // DS_MAX_U32
-  {6829, 0, 0, 7, 2},  // DS_MAX_RTN_U32
-  {6844, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMAX_SADDR
-  {6869, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMAX_SADDR_RTN
-  {6898, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMAX
-  {6917, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMAX_RTN
-  {6940, 0, 0, 1, 2},  // FLAT_ATOMIC_UMAX
-  {6957, 0, 0, 1, 2},  // FLAT_ATOMIC_UMAX_RTN
-  {6978, 0, 0, 0, 1},  // DS_MAX_U64_gfx9
-  {6994, 0, 0, 0, 1},  // DS_MAX_RTN_U64_gfx9
-  {7014, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMAX_X2_SADDR
-  {7042, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN
-  {7074, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMAX_X2
-  {7096, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMAX_X2_RTN
-  {7122, 0, 0, 1, 2},  // FLAT_ATOMIC_UMAX_X2
-  {7142, 0, 0, 1, 2},  // FLAT_ATOMIC_UMAX_X2_RTN
-  {7166, 0, 0, 0, 1},  // DS_MIN_U32_gfx9
-  {7182, 0, 0, 0, 1},  // DS_MIN_RTN_U32_gfx9
-  {7202, 0, 0, 7, 2},  // DS_MIN_U32
-  {7213, 0, 0, 7, 2},  // DS_MIN_RTN_U32
-  {7228, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMIN_SADDR
-  {7253, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMIN_SADDR_RTN
-  {7282, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMIN
-  {7301, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMIN_RTN
-  {7324, 0, 0, 1, 2},  // FLAT_ATOMIC_UMIN
-  {7341, 0, 0, 1, 2},  // FLAT_ATOMIC_UMIN_RTN
-  {7362, 0, 0, 0, 1},  // DS_MIN_U64_gfx9
-  {7378, 0, 0, 0, 1},  // DS_MIN_RTN_U64_gfx9
-  {7398, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMIN_X2_SADDR
-  {7426, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN
-  {7458, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMIN_X2
-  {7480, 0, 0, 0, 1},  // GLOBAL_ATOMIC_UMIN_X2_RTN
-  {7506, 0, 0, 1, 2},  // FLAT_ATOMIC_UMIN_X2
-  {7526, 0, 0, 1, 2},  // FLAT_ATOMIC_UMIN_X2_RTN
-  {7550, 0, 0, 0, 1},  // DS_XOR_B32_gfx9
-  {7566, 0, 0, 0, 1},  // DS_XOR_RTN_B32_gfx9
-  {7586, 0, 0, 7, 2},  // DS_XOR_B32
-  {7597, 0, 0, 7, 2},  // DS_XOR_RTN_B32
-  {7612, 0, 0, 0, 1},  // GLOBAL_ATOMIC_XOR_SADDR
-  {7636, 0, 0, 0, 1},  // GLOBAL_ATOMIC_XOR_SADDR_RTN
-  {7664, 0, 0, 0, 1},  // GLOBAL_ATOMIC_XOR
-  {7682, 0, 0, 0, 1},  // GLOBAL_ATOMIC_XOR_RTN
-  {7704, 0, 0, 1, 2},  // FLAT_ATOMIC_XOR
-  {7720, 0, 0, 1, 2},  // FLAT_ATOMIC_XOR_RTN
-  {7740, 0, 0, 0, 1},  // DS_XOR_B64_gfx9
-  {7756, 0, 0, 0, 1},  // DS_XOR_RTN_B64_gfx9
-  {7776, 0, 0, 0, 1},  // GLOBAL_ATOMIC_XOR_X2_SADDR
-  {7803, 0, 0, 0, 1},  // GLOBAL_ATOMIC_XOR_X2_SADDR_RTN
-  {7834, 0, 0, 0, 1},  // GLOBAL_ATOMIC_XOR_X2
-  {7855, 0, 0, 0, 1},  // GLOBAL_ATOMIC_XOR_X2_RTN
-  {7880, 0, 0, 1, 2},  // FLAT_ATOMIC_XOR_X2
-  {7899, 0, 0, 1, 2},  // FLAT_ATOMIC_XOR_X2_RTN
-  {7922, 0, 0, 0, 1},  // DS_WRITE_B8_gfx9
-  {7939, 0, 0, 0, 1},  // DS_WRITE_B16_gfx9
-  {7957, 0, 0, 0, 1},  // GLOBAL_STORE_BYTE_SADDR
-  {7981, 0, 0, 0, 1},  // GLOBAL_STORE_SHORT_SADDR
-  {8006, 0, 0, 0, 1},  // GLOBAL_STORE_BYTE
-  {8024, 0, 0, 0, 1},  // GLOBAL_STORE_SHORT
-  {8043, 0, 0, 1, 2},  // FLAT_STORE_BYTE
-  {8059, 0, 0, 1, 2},  // FLAT_STORE_SHORT
-  {8076, 0, 0, 0, 1},  // DS_WRITE_B32_gfx9
-  {8094, 0, 0, 0, 1},  // GLOBAL_STORE_DWORD_SADDR
-  {8119, 0, 0, 0, 1},  // GLOBAL_STORE_DWORD
-  {8138, 0, 0, 1, 2},  // FLAT_STORE_DWORD
-  {8155, 0, 0, 0, 1},  // DS_WRITE_B64_gfx9
-  {8173, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX2_SADDR
-  {8200, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX2
-  {8221, 0, 0, 1, 2},  // FLAT_STORE_DWORDX2
-  {8240, 0, 0, 0, 1},  // DS_WRXCHG_RTN_B32_gfx9
-  {8263, 0, 0, 7, 2},  // DS_WRXCHG_RTN_B32
-  {8281, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SWAP_SADDR
-  {8306, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SWAP_SADDR_RTN
-  {8335, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SWAP
-  {8354, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SWAP_RTN
-  {8377, 0, 0, 1, 2},  // FLAT_ATOMIC_SWAP
-  {8394, 0, 0, 1, 2},  // FLAT_ATOMIC_SWAP_RTN
-  {8415, 0, 0, 0, 1},  // DS_WRXCHG_RTN_B64_gfx9
-  {8438, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SWAP_X2_SADDR
-  {8466, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN
-  {8498, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SWAP_X2
-  {8520, 0, 0, 0, 1},  // GLOBAL_ATOMIC_SWAP_X2_RTN
-  {8546, 0, 0, 1, 2},  // FLAT_ATOMIC_SWAP_X2
-  {8566, 0, 0, 1, 2},  // FLAT_ATOMIC_SWAP_X2_RTN
-  {8590, 0, 0, 0, 1},  // V_BFREV_B32_e64
-  {8606, 0, 0, 0, 0},  // S_BREV_B32
-  {8617, 0, 0, 0, 0},  // S_MOV_B32
-  {8627, 0, 0, 0, 1},  // V_PERM_B32_e64
-  {8642, 0, 0, 0, 1},  // V_FFBH_U32_e64
-  {8657, 0, 0, 0, 1},  // V_MIN_U32_e64
-  {8671, 0, 0, 0, 0},  // S_FLBIT_I32_B32
-  {8687, 3, 1, 0, 0},  // S_MIN_U32
-  {8697, 0, 0, 0, 1},  // V_BCNT_U32_B32_e64
-  {8716, 3, 1, 0, 0},  // S_BCNT1_I32_B32
-  {8732, 0, 0, 0, 1},  // V_FFBL_B32_e64
-  {8747, 0, 0, 0, 0},  // S_FF1_I32_B32
-  {8761, 0, 0, 0, 0},  // S_MOV_B64
-  {8771, 0, 0, 0, 0},  // S_ADD_F32
-  {8781, 0, 0, 0, 1},  // V_ADD_F32_e64
-  {8795, 0, 0, 0, 1},  // V_ADD_F64_e64
-  {8809, 0, 0, 0, 1},  // V_ADD_F64_pseudo_e64
-  {8830, 0, 0, 0, 1},  // V_MUL_F32_e64
-  {8844, 0, 0, 0, 1},  // V_MUL_F64_e64
-  {8858, 0, 0, 0, 1},  // V_MUL_F64_pseudo_e64
-  {8879, 0, 0, 0, 0},  // S_CEIL_F32
-  {8890, 0, 0, 0, 1},  // V_CEIL_F32_e64
-  {8905, 0, 0, 0, 1},  // V_CEIL_F64_e64
-  {8920, 3, 1, 0, 0},  // S_OR_B32
-  {8929, 0, 0, 0, 0},  // S_FLOOR_F32
-  {8941, 0, 0, 0, 1},  // V_FLOOR_F32_e64
-  {8957, 0, 0, 0, 1},  // V_FLOOR_F64_e64
-  {8973, 0, 0, 0, 1},  // V_LDEXP_F32_e64
-  {8989, 0, 0, 0, 1},  // V_LDEXP_F64_e64
-  {9005, 0, 0, 0, 0},  // S_FMAC_F32
-  {9016, 0, 0, 0, 1},  // V_FMA_F32_e64
-  {9030, 0, 0, 0, 1},  // V_FMA_F64_e64
-  {9044, 0, 0, 0, 1},  // V_MAD_F32_e64
-  {9058, 0, 0, 0, 0},  // S_MAX_F32
-  {9068, 0, 0, 0, 1},  // V_MAX_F64_e64
-  {9082, 0, 0, 0, 1},  // V_MAX_NUM_F64_e64
-  {9100, 0, 0, 0, 0},  // S_MIN_F32
-  {9110, 0, 0, 0, 1},  // V_MIN_F32_e64
-  {9124, 0, 0, 0, 1},  // V_MIN_F64_e64
-  {9138, 0, 0, 0, 1},  // V_MIN_NUM_F64_e64
-  {9156, 0, 0, 0, 0},  // S_MUL_F32
-  {9166, 0, 0, 0, 1},  // V_XOR_B32_e64
-  {9180, 3, 1, 0, 0},  // S_XOR_B32
-  {9190, 0, 0, 0, 1},  // V_EXP_F32_e32
-  {9204, 0, 0, 0, 0},  // S_CVT_F32_F16
-  {9218, 0, 0, 0, 1},  // V_CVT_F32_F16_e64
-  {9236, 0, 0, 0, 1},  // V_CVT_F64_F32_e64
-  {9254, 0, 0, 0, 0},  // S_CVT_F16_F32
-  {9268, 0, 0, 0, 1},  // V_CVT_F16_F32_e64
-  {9286, 0, 0, 0, 1},  // V_CVT_F32_F64_e64
-  {9304, 0, 0, 0, 0},  // S_CVT_I32_F32
-  {9318, 0, 0, 0, 1},  // V_CVT_RPI_I32_F32_e64
-  {9340, 0, 0, 0, 1},  // V_CVT_FLR_I32_F32_e64
-  {9362, 0, 0, 0, 1},  // V_CVT_I32_F32_e64
-  {9380, 0, 0, 0, 1},  // V_CVT_I32_F64_e64
-  {9398, 0, 0, 0, 0},  // S_CVT_U32_F32
-  {9412, 0, 0, 0, 1},  // V_CVT_U32_F32_e64
-  {9430, 0, 0, 0, 1},  // V_CVT_U32_F64_e64
-  {9448, 0, 0, 0, 0},  // S_RNDNE_F32
-  {9460, 0, 0, 0, 1},  // V_RNDNE_F32_e64
-  {9476, 0, 0, 0, 1},  // V_RNDNE_F64_e64
-  {9492, 0, 0, 0, 1},  // V_LSHRREV_B32_e64
-  {9510, 0, 0, 0, 1},  // V_ALIGNBIT_B32_e64
-  {9529, 0, 0, 0, 1},  // V_NOT_B32_e32
-  {9543, 3, 1, 0, 0},  // S_LSHL_B64
-  {9554, 3, 1, 0, 0},  // S_LSHR_B64
-  {9565, 0, 0, 0, 1},  // V_SQRT_F32_e64
-  {9580, 0, 0, 0, 0},  // S_SUB_F32
-  {9590, 0, 0, 0, 1},  // V_SUB_F32_e64
-  {9604, 0, 0, 0, 0},  // S_TRUNC_F32
-  {9616, 0, 0, 0, 1},  // V_TRUNC_F32_e64
-  {9632, 0, 0, 0, 1},  // V_TRUNC_F64_e64
-  {9648, 0, 0, 0, 0},  // INSERT_SUBREG
-  {9662, 0, 0, 0, 1},  // V_CMP_CLASS_F32_e64
-  {9682, 0, 0, 0, 1},  // V_CMP_CLASS_F64_e64
-  {9702, 0, 0, 0, 0},  // S_LOAD_DWORD_SGPR_IMM
-  {9724, 0, 0, 0, 0},  // S_LOAD_DWORD_IMM
-  {9741, 0, 0, 0, 0},  // S_LOAD_U8_SGPR_IMM
-  {9760, 0, 0, 0, 0},  // S_LOAD_U16_SGPR_IMM
-  {9780, 0, 0, 0, 0},  // S_LOAD_U8_IMM
-  {9794, 0, 0, 0, 0},  // S_LOAD_U16_IMM
-  {9809, 0, 0, 0, 0},  // S_LOAD_I8_SGPR_IMM
-  {9828, 0, 0, 0, 0},  // S_LOAD_I16_SGPR_IMM
-  {9848, 0, 0, 0, 0},  // S_LOAD_I8_IMM
-  {9862, 0, 0, 0, 0},  // S_LOAD_I16_IMM
-  {9877, 0, 0, 7, 2},  // DS_READ_B32
-  {9889, 0, 0, 1, 2},  // SCRATCH_LOAD_DWORD_SADDR
-  {9914, 0, 0, 1, 2},  // SCRATCH_LOAD_DWORD
-  {9933, 0, 0, 1, 2},  // SCRATCH_LOAD_UBYTE_SADDR
-  {9958, 0, 0, 1, 2},  // SCRATCH_LOAD_USHORT_SADDR
-  {9984, 0, 0, 1, 2},  // SCRATCH_LOAD_UBYTE
-  {10003, 0, 0, 1, 2},  // SCRATCH_LOAD_USHORT
-  {10023, 0, 0, 1, 2},  // SCRATCH_LOAD_SBYTE_SADDR
-  {10048, 0, 0, 1, 2},  // SCRATCH_LOAD_SSHORT_SADDR
-  {10074, 0, 0, 1, 2},  // SCRATCH_LOAD_SBYTE
-  {10093, 0, 0, 1, 2},  // SCRATCH_LOAD_SSHORT
-  {10113, 0, 0, 0, 0},  // S_LOAD_DWORDX2_SGPR_IMM
-  {10137, 0, 0, 0, 0},  // S_LOAD_DWORDX2_IMM
-  {10156, 0, 0, 0, 1},  // DS_READ2_B32_gfx9
-  {10174, 0, 0, 7, 2},  // DS_READ_B64
-  {10186, 0, 0, 1, 2},  // SCRATCH_LOAD_DWORDX2_SADDR
-  {10213, 0, 0, 1, 2},  // SCRATCH_LOAD_DWORDX2
-  {10234, 0, 0, 0, 0},  // S_LOAD_DWORDX4_SGPR_IMM
-  {10258, 0, 0, 0, 0},  // S_LOAD_DWORDX4_IMM
-  {10277, 0, 0, 0, 1},  // GLOBAL_LOAD_DWORDX4_SADDR
-  {10303, 0, 0, 0, 1},  // GLOBAL_LOAD_DWORDX4
-  {10323, 0, 0, 1, 2},  // FLAT_LOAD_DWORDX4
-  {10341, 0, 0, 0, 1},  // DS_READ_B128_gfx9
-  {10359, 0, 0, 0, 1},  // DS_READ2_B64_gfx9
-  {10377, 0, 0, 1, 2},  // SCRATCH_LOAD_DWORDX4_SADDR
-  {10404, 0, 0, 1, 2},  // SCRATCH_LOAD_DWORDX4
-  {10425, 0, 0, 0, 0},  // S_LOAD_DWORDX8_SGPR_IMM
-  {10449, 0, 0, 0, 0},  // S_LOAD_DWORDX8_IMM
-  {10468, 0, 0, 0, 0},  // S_LOAD_DWORDX16_SGPR_IMM
-  {10493, 0, 0, 0, 0},  // S_LOAD_DWORDX16_IMM
-  {10513, 0, 0, 0, 0},  // S_LOAD_DWORDX3_SGPR_IMM
-  {10537, 0, 0, 0, 0},  // S_LOAD_DWORDX3_IMM
-  {10556, 0, 0, 0, 1},  // GLOBAL_LOAD_DWORDX3_SADDR
-  {10582, 0, 0, 0, 1},  // GLOBAL_LOAD_DWORDX3
-  {10602, 0, 0, 1, 2},  // FLAT_LOAD_DWORDX3
-  {10620, 0, 0, 0, 1},  // DS_READ_B96_gfx9
-  {10637, 0, 0, 1, 2},  // SCRATCH_LOAD_DWORDX3_SADDR
-  {10664, 0, 0, 1, 2},  // SCRATCH_LOAD_DWORDX3
-  {10685, 0, 0, 0, 1},  // V_MUL_LO_U32_e64
-  {10702, 0, 0, 0, 0},  // S_MUL_I32
-  {10712, 0, 0, 0, 1},  // V_MUL_HI_I32_e64
-  {10729, 0, 0, 0, 0},  // S_MUL_HI_I32
-  {10742, 0, 0, 0, 1},  // V_MUL_HI_U32_e64
-  {10759, 0, 0, 0, 0},  // S_MUL_HI_U32
-  {10772, 0, 0, 0, 1},  // V_OR_B32_e64
-  {10785, 3, 1, 0, 0},  // S_OR_B64
-  {10794, 0, 0, 0, 1},  // V_ADD_I32_e64
-  {10808, 3, 1, 0, 0},  // S_ANDN2_B64
-  {10820, 3, 1, 0, 0},  // S_ANDN2_B32
-  {10832, 3, 1, 0, 0},  // S_CMP_O_F32
-  {10844, 0, 0, 0, 1},  // V_CMP_O_F32_e64
-  {10860, 0, 0, 0, 1},  // V_CMP_O_F64_e64
-  {10876, 3, 1, 0, 0},  // S_CMP_U_F32
-  {10888, 0, 0, 0, 1},  // V_CMP_U_F32_e64
-  {10904, 0, 0, 0, 1},  // V_CMP_U_F64_e64
-  {10920, 3, 1, 0, 0},  // S_CMP_EQ_F32
-  {10933, 0, 0, 0, 1},  // V_CMP_EQ_F32_e64
-  {10950, 0, 0, 0, 1},  // V_CMP_EQ_F64_e64
-  {10967, 3, 1, 0, 0},  // S_CMP_EQ_U32
-  {10980, 0, 0, 0, 1},  // V_CMP_EQ_U32_e64
-  {10997, 3, 1, 0, 0},  // S_CMP_EQ_U64
-  {11010, 0, 0, 0, 1},  // V_CMP_EQ_U64_e64
-  {11027, 3, 1, 0, 0},  // S_CMP_NLG_F32
-  {11041, 0, 0, 0, 1},  // V_CMP_NLG_F32_e64
-  {11059, 0, 0, 0, 1},  // V_CMP_NLG_F64_e64
-  {11077, 3, 1, 0, 0},  // S_CMP_LG_F32
-  {11090, 0, 0, 0, 1},  // V_CMP_LG_F32_e64
-  {11107, 0, 0, 0, 1},  // V_CMP_LG_F64_e64
-  {11124, 3, 1, 0, 0},  // S_CMP_LG_U32
-  {11137, 0, 0, 0, 1},  // V_CMP_NE_U32_e64
-  {11154, 3, 1, 0, 0},  // S_CMP_LG_U64
-  {11167, 0, 0, 0, 1},  // V_CMP_NE_U64_e64
-  {11184, 3, 1, 0, 0},  // S_CMP_NEQ_F32
-  {11198, 0, 0, 0, 1},  // V_CMP_NEQ_F32_e64
-  {11216, 0, 0, 0, 1},  // V_CMP_NEQ_F64_e64
-  {11234, 3, 1, 0, 0},  // S_CMP_LT_F32
-  {11247, 0, 0, 0, 1},  // V_CMP_LT_F32_e64
-  {11264, 0, 0, 0, 1},  // V_CMP_LT_F64_e64
-  {11281, 3, 1, 0, 0},  // S_CMP_LT_I32
-  {11294, 0, 0, 0, 1},  // V_CMP_LT_I32_e64
-  {11311, 0, 0, 0, 1},  // V_CMP_LT_I64_e64
-  {11328, 3, 1, 0, 0},  // S_CMP_NGE_F32
-  {11342, 0, 0, 0, 1},  // V_CMP_NGE_F32_e64
-  {11360, 0, 0, 0, 1},  // V_CMP_NGE_F64_e64
-  {11378, 3, 1, 0, 0},  // S_CMP_LT_U32
-  {11391, 0, 0, 0, 1},  // V_CMP_LT_U32_e64
-  {11408, 0, 0, 0, 1},  // V_CMP_LT_U64_e64
-  {11425, 3, 1, 0, 0},  // S_CMP_LE_F32
-  {11438, 0, 0, 0, 1},  // V_CMP_LE_F32_e64
-  {11455, 0, 0, 0, 1},  // V_CMP_LE_F64_e64
-  {11472, 3, 1, 0, 0},  // S_CMP_LE_I32
-  {11485, 0, 0, 0, 1},  // V_CMP_LE_I32_e64
-  {11502, 0, 0, 0, 1},  // V_CMP_LE_I64_e64
-  {11519, 3, 1, 0, 0},  // S_CMP_NGT_F32
-  {11533, 0, 0, 0, 1},  // V_CMP_NGT_F32_e64
-  {11551, 0, 0, 0, 1},  // V_CMP_NGT_F64_e64
-  {11569, 3, 1, 0, 0},  // S_CMP_LE_U32
-  {11582, 0, 0, 0, 1},  // V_CMP_LE_U32_e64
-  {11599, 0, 0, 0, 1},  // V_CMP_LE_U64_e64
-  {11616, 3, 1, 0, 0},  // S_CMP_GT_F32
-  {11629, 0, 0, 0, 1},  // V_CMP_GT_F32_e64
-  {11646, 0, 0, 0, 1},  // V_CMP_GT_F64_e64
-  {11663, 3, 1, 0, 0},  // S_CMP_GT_I32
-  {11676, 0, 0, 0, 1},  // V_CMP_GT_I32_e64
-  {11693, 0, 0, 0, 1},  // V_CMP_GT_I64_e64
-  {11710, 3, 1, 0, 0},  // S_CMP_NLE_F32
-  {11724, 0, 0, 0, 1},  // V_CMP_NLE_F32_e64
-  {11742, 0, 0, 0, 1},  // V_CMP_NLE_F64_e64
-  {11760, 3, 1, 0, 0},  // S_CMP_GT_U32
-  {11773, 0, 0, 0, 1},  // V_CMP_GT_U32_e64
-  {11790, 0, 0, 0, 1},  // V_CMP_GT_U64_e64
-  {11807, 3, 1, 0, 0},  // S_CMP_GE_F32
-  {11820, 0, 0, 0, 1},  // V_CMP_GE_F32_e64
-  {11837, 0, 0, 0, 1},  // V_CMP_GE_F64_e64
-  {11854, 3, 1, 0, 0},  // S_CMP_GE_I32
-  {11867, 0, 0, 0, 1},  // V_CMP_GE_I32_e64
-  {11884, 0, 0, 0, 1},  // V_CMP_GE_I64_e64
-  {11901, 3, 1, 0, 0},  // S_CMP_NLT_F32
-  {11915, 0, 0, 0, 1},  // V_CMP_NLT_F32_e64
-  {11933, 0, 0, 0, 1},  // V_CMP_NLT_F64_e64
-  {11951, 3, 1, 0, 0},  // S_CMP_GE_U32
-  {11964, 0, 0, 0, 1},  // V_CMP_GE_U32_e64
-  {11981, 0, 0, 0, 1},  // V_CMP_GE_U64_e64
-  {11998, 0, 0, 0, 1},  // V_LSHLREV_B32_e64
-  {12016, 3, 1, 0, 0},  // S_LSHL_B32
-  {12027, 0, 0, 0, 1},  // V_LSHLREV_B64_e64
-  {12045, 0, 0, 0, 0},  // S_SEXT_I32_I16
-  {12060, 0, 0, 0, 1},  // V_ASHRREV_I32_e64
-  {12078, 3, 1, 0, 0},  // S_ASHR_I32
-  {12089, 3, 1, 0, 0},  // S_BFE_I64
-  {12099, 0, 0, 0, 0},  // S_SEXT_I32_I8
-  {12113, 0, 0, 0, 0},  // S_CVT_F32_I32
-  {12127, 0, 0, 0, 1},  // V_CVT_F32_I32_e32
-  {12145, 0, 0, 0, 1},  // V_CVT_F64_I32_e32
-  {12163, 3, 1, 0, 0},  // S_MAX_I32
-  {12173, 0, 0, 0, 1},  // V_MIN_I32_e64
-  {12187, 3, 1, 0, 0},  // S_MIN_I32
-  {12197, 0, 0, 0, 0},  // SPLIT_B64_PSEUDO
-  {12214, 0, 0, 0, 1},  // V_ASHRREV_I64_e64
-  {12232, 3, 1, 0, 0},  // S_ASHR_I64
-  {12243, 3, 1, 0, 0},  // S_LSHR_B32
-  {12254, 0, 0, 0, 1},  // V_LSHRREV_B64_e64
-  {12272, 0, 0, 0, 1},  // V_SUB_I32_e64
-  {12286, 0, 0, 0, 1},  // DS_WRITE_B8_D16_HI
-  {12305, 0, 0, 0, 1},  // DS_WRITE_B16_D16_HI
-  {12325, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE_D16_HI_SADDR
-  {12357, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT_D16_HI_SADDR
-  {12390, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE_D16_HI
-  {12416, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT_D16_HI
-  {12443, 0, 0, 7, 2},  // DS_WRITE_B32
-  {12456, 0, 0, 1, 2},  // SCRATCH_STORE_DWORD_SADDR
-  {12482, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE_SADDR
-  {12507, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT_SADDR
-  {12533, 0, 0, 1, 2},  // SCRATCH_STORE_DWORD
-  {12553, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE
-  {12572, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT
-  {12592, 0, 0, 0, 1},  // GLOBAL_STORE_BYTE_D16_HI_SADDR
-  {12623, 0, 0, 0, 1},  // GLOBAL_STORE_SHORT_D16_HI_SADDR
-  {12655, 0, 0, 0, 1},  // GLOBAL_STORE_BYTE_D16_HI
-  {12680, 0, 0, 0, 1},  // GLOBAL_STORE_SHORT_D16_HI
-  {12706, 0, 0, 1, 2},  // FLAT_STORE_BYTE_D16_HI
-  {12729, 0, 0, 1, 2},  // FLAT_STORE_SHORT_D16_HI
-  {12753, 0, 0, 0, 1},  // DS_WRITE2_B32_gfx9
-  {12772, 0, 0, 7, 2},  // DS_WRITE_B64
-  {12785, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX2_SADDR
-  {12813, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX2
-  {12835, 0, 0, 0, 1},  // DS_WRITE_B96_gfx9
-  {12853, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX3_SADDR
-  {12881, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX3
-  {12903, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX3_SADDR
-  {12930, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX3
-  {12951, 0, 0, 1, 2},  // FLAT_STORE_DWORDX3
-  {12970, 0, 0, 0, 1},  // DS_WRITE_B128_gfx9
-  {12989, 0, 0, 0, 1},  // DS_WRITE2_B64_gfx9
-  {13008, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX4_SADDR
-  {13036, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX4
-  {13058, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX4_SADDR
-  {13085, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX4
-  {13106, 0, 0, 1, 2},  // FLAT_STORE_DWORDX4
-  {13125, 3, 1, 0, 0},  // S_SUB_I32
-  {13135, 4, 1, 0, 1},  // V_SUB_U64_PSEUDO
-  {13152, 3, 1, 0, 0},  // S_SUB_U64_PSEUDO
-  {13169, 4, 1, 0, 1},  // V_SUB_CO_U32_e32
-  {13186, 3, 1, 0, 0},  // S_SUB_U32
-  {13196, 4, 1, 5, 2},  // V_SUBB_U32_e32
-  {13211, 3, 1, 3, 1},  // S_SUBB_U32
-  {13222, 0, 0, 0, 1},  // V_ADD_CO_U32_e64
-  {13239, 0, 0, 0, 1},  // V_ADDC_U32_e64
-  {13254, 0, 0, 0, 0},  // S_CVT_F32_U32
-  {13268, 0, 0, 0, 1},  // V_CVT_F32_U32_e32
-  {13286, 0, 0, 0, 1},  // V_CVT_F64_U32_e32
-  {13304, 0, 0, 0, 1},  // V_MAX_U32_e64
-  {13318, 3, 1, 0, 0},  // S_MAX_U32
-  {13328, 0, 0, 0, 1},  // V_SUB_CO_U32_e64
-  {13345, 0, 0, 0, 1},  // V_SUBB_U32_e64
-  {13360, 3, 1, 0, 0},  // S_NOT_B32
-  {13370, 3, 1, 0, 0},  // S_NOT_B64
-  {13380, 3, 1, 0, 0},  // S_XOR_B64
-  {13390, 3, 1, 0, 0},  // S_BFE_U64
-  {13400, 0, 0, 0, 1},  // DS_BPERMUTE_B32
-  {13416, 0, 0, 0, 1},  // DS_PERMUTE_B32
-  {13431, 0, 0, 0, 1},  // DS_SWIZZLE_B32
-  {13446, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
-  {13478, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
-  {13514, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
-  {13549, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
-  {13584, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
-  {13619, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_vi
-  {13645, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx90a
-  {13675, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx10
-  {13704, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx11
-  {13733, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx12
-  {13762, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
-  {13797, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
-  {13829, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
-  {13865, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
-  {13900, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
-  {13935, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx12
-  {13964, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_vi
-  {13990, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx90a
-  {14020, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx10
-  {14049, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx11
-  {14078, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
-  {14110, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
-  {14146, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
-  {14181, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
-  {14216, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
-  {14251, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_vi
-  {14277, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx90a
-  {14307, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx10
-  {14336, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx11
-  {14365, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx12
-  {14394, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
-  {14429, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
-  {14461, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
-  {14497, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
-  {14532, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
-  {14567, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx12
-  {14596, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_vi
-  {14622, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx90a
-  {14652, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx10
-  {14681, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx11
-  {14710, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
-  {14746, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
-  {14786, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
-  {14825, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
-  {14864, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
-  {14903, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
-  {14933, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
-  {14967, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
-  {15000, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
-  {15033, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
-  {15066, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
-  {15105, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
-  {15141, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
-  {15181, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
-  {15220, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
-  {15259, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
-  {15292, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
-  {15322, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
-  {15356, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
-  {15389, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
-  {15422, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
-  {15454, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
-  {15490, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
-  {15525, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
-  {15560, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
-  {15595, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_vi
-  {15621, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx90a
-  {15651, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx10
-  {15680, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx11
-  {15709, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx12
-  {15738, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
-  {15773, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
-  {15805, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
-  {15841, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
-  {15876, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
-  {15911, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx12
-  {15940, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_vi
-  {15966, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx90a
-  {15996, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx10
-  {16025, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx11
-  {16054, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
-  {16086, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
-  {16122, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
-  {16157, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
-  {16192, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
-  {16227, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_vi
-  {16253, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx90a
-  {16283, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx10
-  {16312, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx11
-  {16341, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx12
-  {16370, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
-  {16405, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
-  {16437, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
-  {16473, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
-  {16508, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
-  {16543, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx12
-  {16572, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_vi
-  {16598, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx90a
-  {16628, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx10
-  {16657, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx11
-  {16686, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
-  {16717, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
-  {16752, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
-  {16786, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
-  {16820, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
-  {16854, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_vi
-  {16879, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx90a
-  {16908, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx10
-  {16936, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx11
-  {16964, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx12
-  {16992, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
-  {17026, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
-  {17057, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
-  {17092, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
-  {17126, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
-  {17160, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx12
-  {17188, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_vi
-  {17213, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx90a
-  {17242, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx10
-  {17270, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx11
-  {17298, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
-  {17331, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
-  {17368, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
-  {17404, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
-  {17440, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
-  {17476, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_vi
-  {17503, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
-  {17534, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx10
-  {17564, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx11
-  {17594, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx12
-  {17624, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
-  {17660, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
-  {17693, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
-  {17730, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
-  {17766, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
-  {17802, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx12
-  {17832, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_vi
-  {17859, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
-  {17890, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx10
-  {17920, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx11
-  {17950, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
-  {17983, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
-  {18020, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
-  {18056, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
-  {18092, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
-  {18128, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_vi
-  {18155, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
-  {18186, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx10
-  {18216, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx11
-  {18246, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx12
-  {18276, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
-  {18312, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
-  {18345, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
-  {18382, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
-  {18418, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
-  {18454, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx12
-  {18484, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_vi
-  {18511, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
-  {18542, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx10
-  {18572, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx11
-  {18602, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
-  {18634, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
-  {18670, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
-  {18705, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
-  {18740, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
-  {18775, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_vi
-  {18801, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx90a
-  {18831, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx10
-  {18860, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx11
-  {18889, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx12
-  {18918, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
-  {18953, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
-  {18985, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
-  {19021, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
-  {19056, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
-  {19091, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx12
-  {19120, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_vi
-  {19146, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx90a
-  {19176, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx10
-  {19205, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx11
-  {19234, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
-  {19267, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
-  {19304, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
-  {19340, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
-  {19376, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
-  {19412, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_vi
-  {19439, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
-  {19470, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx10
-  {19500, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx11
-  {19530, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx12
-  {19560, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
-  {19596, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
-  {19629, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
-  {19666, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
-  {19702, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
-  {19738, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx12
-  {19768, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_vi
-  {19795, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
-  {19826, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx10
-  {19856, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx11
-  {19886, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
-  {19919, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
-  {19956, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
-  {19992, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
-  {20028, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
-  {20064, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_vi
-  {20091, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
-  {20122, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx10
-  {20152, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx11
-  {20182, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx12
-  {20212, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
-  {20248, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
-  {20281, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
-  {20318, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
-  {20354, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
-  {20390, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx12
-  {20420, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_vi
-  {20447, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
-  {20478, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx10
-  {20508, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx11
-  {20538, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
-  {20571, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
-  {20608, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
-  {20644, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
-  {20680, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
-  {20716, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_vi
-  {20743, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
-  {20774, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx10
-  {20804, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx11
-  {20834, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx12
-  {20864, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
-  {20900, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
-  {20933, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
-  {20970, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
-  {21006, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
-  {21042, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx12
-  {21072, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_vi
-  {21099, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
-  {21130, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx10
-  {21160, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx11
-  {21190, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
-  {21222, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
-  {21258, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
-  {21293, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
-  {21328, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
-  {21363, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_vi
-  {21389, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx90a
-  {21419, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx10
-  {21448, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx11
-  {21477, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx12
-  {21506, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
-  {21541, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
-  {21573, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
-  {21609, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
-  {21644, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
-  {21679, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx12
-  {21708, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_vi
-  {21734, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx90a
-  {21764, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx10
-  {21793, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx11
-  {21822, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1
-  {21839, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx90a
-  {21863, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx10
-  {21886, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx11
-  {21909, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx12
-  {21932, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1
-  {21949, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx90a
-  {21973, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx10
-  {21996, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx11
-  {22019, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx12
-  {22042, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1
-  {22059, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx90a
-  {22083, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx10
-  {22106, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx11
-  {22129, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx12
-  {22152, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1
-  {22169, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx90a
-  {22193, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx10
-  {22216, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx11
-  {22239, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx12
-  {22262, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx12
-  {22285, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2
-  {22302, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx90a
-  {22326, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx10
-  {22349, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx11
-  {22372, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx12
-  {22395, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2
-  {22412, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx90a
-  {22436, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx10
-  {22459, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx11
-  {22482, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx12
-  {22505, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2
-  {22522, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx90a
-  {22546, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx10
-  {22569, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx11
-  {22592, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx12
-  {22615, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2
-  {22632, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx90a
-  {22656, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx10
-  {22679, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx11
-  {22702, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx12
-  {22725, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3
-  {22742, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx90a
-  {22766, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx10
-  {22789, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx11
-  {22812, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx12
-  {22835, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3
-  {22852, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx90a
-  {22876, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx10
-  {22899, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx11
-  {22922, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx12
-  {22945, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3
-  {22962, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx90a
-  {22986, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx10
-  {23009, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx11
-  {23032, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx12
-  {23055, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3
-  {23072, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx90a
-  {23096, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx10
-  {23119, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx11
-  {23142, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx12
-  {23169, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3
-  {23190, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx90a
-  {23218, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx10
-  {23245, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx11
-  {23272, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx12
-  {23299, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3
-  {23320, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx90a
-  {23348, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx10
-  {23375, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx11
-  {23402, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx12
-  {23429, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3
-  {23450, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx90a
-  {23478, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx10
-  {23505, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx11
-  {23532, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx12
-  {23559, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3
-  {23580, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx90a
-  {23608, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx10
-  {23635, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx11
-  {23662, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1
-  {23680, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx90a
-  {23705, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx10
-  {23729, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx11
-  {23753, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx12
-  {23777, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1
-  {23795, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx90a
-  {23820, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx10
-  {23844, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx11
-  {23868, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx12
-  {23892, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1
-  {23910, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx90a
-  {23935, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx10
-  {23959, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx11
-  {23983, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx12
-  {24007, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1
-  {24025, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx90a
-  {24050, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx10
-  {24074, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx11
-  {24098, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx12
-  {24122, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx12
-  {24146, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2
-  {24164, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx90a
-  {24189, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx10
-  {24213, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx11
-  {24237, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx12
-  {24261, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2
-  {24279, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx90a
-  {24304, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx10
-  {24328, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx11
-  {24352, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx12
-  {24376, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2
-  {24394, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx90a
-  {24419, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx10
-  {24443, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx11
-  {24467, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx12
-  {24491, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2
-  {24509, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx90a
-  {24534, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx10
-  {24558, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx11
-  {24582, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx12
-  {24606, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3
-  {24624, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx90a
-  {24649, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx10
-  {24673, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx11
-  {24697, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx12
-  {24721, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3
-  {24739, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx90a
-  {24764, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx10
-  {24788, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx11
-  {24812, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx12
-  {24836, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3
-  {24854, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx90a
-  {24879, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx10
-  {24903, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx11
-  {24927, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx12
-  {24951, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3
-  {24969, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx90a
-  {24994, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx10
-  {25018, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx11
-  {25042, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx12
-  {25070, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3
-  {25092, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx90a
-  {25121, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx10
-  {25149, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx11
-  {25177, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx12
-  {25205, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3
-  {25227, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx90a
-  {25256, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx10
-  {25284, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx11
-  {25312, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx12
-  {25340, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3
-  {25362, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx90a
-  {25391, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx10
-  {25419, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx11
-  {25447, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx12
-  {25475, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3
-  {25497, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx90a
-  {25526, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx10
-  {25554, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx11
-  {25582, 0, 0, 7, 2},  // LDS_DIRECT_LOAD
-  {25598, 0, 0, 7, 2},  // DS_DIRECT_LOAD
-  {25613, 0, 0, 7, 2},  // LDS_PARAM_LOAD
-  {25628, 0, 0, 7, 2},  // DS_PARAM_LOAD
-  {25642, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET
-  {25667, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
-  {25700, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET_RTN
-  {25729, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
-  {25766, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN
-  {25790, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
-  {25822, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN_RTN
-  {25850, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
-  {25886, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET
-  {25914, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
-  {25950, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
-  {25982, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
-  {26022, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN
-  {26049, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
-  {26084, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
-  {26115, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
-  {26154, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET
-  {26179, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET
-  {26212, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET_RTN
-  {26241, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
-  {26278, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN
-  {26302, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN
-  {26334, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN_RTN
-  {26362, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
-  {26398, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET
-  {26426, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
-  {26462, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET_RTN
-  {26494, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
-  {26534, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN
-  {26561, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
-  {26596, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN_RTN
-  {26627, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
-  {26666, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET
-  {26695, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
-  {26732, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
-  {26765, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
-  {26806, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN
-  {26834, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
-  {26870, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
-  {26902, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
-  {26942, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
-  {26974, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
-  {27014, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
-  {27050, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
-  {27094, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
-  {27125, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
-  {27164, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
-  {27199, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
-  {27242, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET
-  {27267, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
-  {27300, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET_RTN
-  {27329, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
-  {27366, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN
-  {27390, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
-  {27422, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN_RTN
-  {27450, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
-  {27486, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET
-  {27514, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
-  {27550, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
-  {27582, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
-  {27622, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN
-  {27649, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
-  {27684, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
-  {27715, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
-  {27754, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET
-  {27783, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
-  {27820, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
-  {27853, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
-  {27894, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN
-  {27922, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
-  {27958, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
-  {27990, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
-  {28030, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET
-  {28056, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
-  {28090, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET_RTN
-  {28120, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
-  {28158, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN
-  {28183, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
-  {28216, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN_RTN
-  {28245, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
-  {28282, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET
-  {28308, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
-  {28342, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET_RTN
-  {28372, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
-  {28410, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN
-  {28435, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
-  {28468, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN_RTN
-  {28497, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
-  {28534, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET
-  {28559, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET
-  {28592, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET_RTN
-  {28621, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
-  {28658, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN
-  {28682, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN
-  {28714, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN_RTN
-  {28742, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
-  {28778, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET
-  {28806, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
-  {28842, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET_RTN
-  {28874, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
-  {28914, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN
-  {28941, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
-  {28976, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN_RTN
-  {29007, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
-  {29046, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET
-  {29070, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET
-  {29102, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET_RTN
-  {29130, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
-  {29166, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN
-  {29189, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN
-  {29220, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN_RTN
-  {29247, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
-  {29282, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET
-  {29309, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
-  {29344, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET_RTN
-  {29375, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
-  {29414, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN
-  {29440, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
-  {29474, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN_RTN
-  {29504, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
-  {29542, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET
-  {29568, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
-  {29602, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET_RTN
-  {29632, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
-  {29670, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN
-  {29695, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
-  {29728, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN_RTN
-  {29757, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
-  {29794, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET
-  {29823, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
-  {29860, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
-  {29893, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
-  {29934, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN
-  {29962, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
-  {29998, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
-  {30030, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
-  {30070, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET
-  {30096, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
-  {30130, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET_RTN
-  {30160, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
-  {30198, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN
-  {30223, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
-  {30256, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN_RTN
-  {30285, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
-  {30322, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET
-  {30351, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
-  {30388, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
-  {30421, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
-  {30462, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN
-  {30490, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
-  {30526, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
-  {30558, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
-  {30598, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET
-  {30623, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
-  {30656, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET_RTN
-  {30685, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
-  {30722, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN
-  {30746, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
-  {30778, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN_RTN
-  {30806, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
-  {30842, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET
-  {30870, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
-  {30906, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
-  {30938, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
-  {30978, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN
-  {31005, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
-  {31040, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
-  {31071, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
-  {31110, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET
-  {31136, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
-  {31170, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET_RTN
-  {31200, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
-  {31238, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN
-  {31263, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
-  {31296, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN_RTN
-  {31325, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
-  {31362, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET
-  {31391, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
-  {31428, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
-  {31461, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
-  {31502, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN
-  {31530, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
-  {31566, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
-  {31598, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
-  {31638, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET
-  {31664, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
-  {31698, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET_RTN
-  {31728, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
-  {31766, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN
-  {31791, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
-  {31824, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN_RTN
-  {31853, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
-  {31890, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET
-  {31919, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
-  {31956, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
-  {31989, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
-  {32030, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN
-  {32058, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
-  {32094, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
-  {32126, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
-  {32166, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET
-  {32192, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
-  {32226, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET_RTN
-  {32256, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
-  {32294, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN
-  {32319, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
-  {32352, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN_RTN
-  {32381, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
-  {32418, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET
-  {32447, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
-  {32484, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
-  {32517, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
-  {32558, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN
-  {32586, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
-  {32622, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
-  {32654, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
-  {32694, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET
-  {32719, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
-  {32752, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET_RTN
-  {32781, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
-  {32818, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN
-  {32842, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
-  {32874, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN_RTN
-  {32902, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
-  {32938, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET
-  {32966, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
-  {33002, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
-  {33034, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
-  {33074, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN
-  {33101, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
-  {33136, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
-  {33167, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
-  {33206, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFSET
-  {33232, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFSET
-  {33266, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFEN
-  {33291, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFEN
-  {33324, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFSET
-  {33349, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFSET
-  {33382, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFEN
-  {33406, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFEN
-  {33438, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFSET
-  {33465, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
-  {33500, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFEN
-  {33526, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
-  {33560, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFSET
-  {33587, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
-  {33622, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFEN
-  {33648, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
-  {33682, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFSET
-  {33709, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
-  {33744, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFEN
-  {33770, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
-  {33804, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFSET_exact
-  {33836, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
-  {33876, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFEN_exact
-  {33907, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
-  {33946, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFSET_exact
-  {33978, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
-  {34018, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFEN_exact
-  {34049, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
-  {34088, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFSET_exact
-  {34122, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
-  {34164, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFEN_exact
-  {34197, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
-  {34238, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFSET_exact
-  {34272, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
-  {34314, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFEN_exact
-  {34347, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
-  {34388, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFSET_exact
-  {34422, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
-  {34464, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFEN_exact
-  {34497, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
-  {34538, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN
-  {34562, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
-  {34594, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN_RTN
-  {34622, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
-  {34658, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN
-  {34683, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
-  {34716, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN_RTN
-  {34745, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
-  {34782, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN
-  {34809, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
-  {34844, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
-  {34875, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
-  {34914, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN
-  {34942, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
-  {34978, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
-  {35010, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
-  {35050, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN
-  {35074, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN
-  {35106, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN_RTN
-  {35134, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
-  {35170, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN
-  {35195, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
-  {35228, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN_RTN
-  {35257, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
-  {35294, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN
-  {35321, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
-  {35356, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN_RTN
-  {35387, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
-  {35426, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN
-  {35454, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
-  {35490, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
-  {35522, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
-  {35562, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN
-  {35590, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
-  {35626, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
-  {35658, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
-  {35698, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN
-  {35727, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
-  {35764, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
-  {35797, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
-  {35838, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
-  {35869, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
-  {35908, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
-  {35943, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
-  {35986, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
-  {36018, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
-  {36058, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
-  {36094, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
-  {36138, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN
-  {36162, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
-  {36194, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN_RTN
-  {36222, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
-  {36258, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN
-  {36283, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
-  {36316, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN_RTN
-  {36345, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
-  {36382, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN
-  {36409, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
-  {36444, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
-  {36475, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
-  {36514, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN
-  {36542, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
-  {36578, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
-  {36610, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
-  {36650, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN
-  {36678, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
-  {36714, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
-  {36746, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
-  {36786, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN
-  {36815, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
-  {36852, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
-  {36885, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
-  {36926, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN
-  {36951, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
-  {36984, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN_RTN
-  {37013, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
-  {37050, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN
-  {37076, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
-  {37110, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN_RTN
-  {37140, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
-  {37178, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN
-  {37203, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
-  {37236, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN_RTN
-  {37265, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
-  {37302, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN
-  {37328, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
-  {37362, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN_RTN
-  {37392, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
-  {37430, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN
-  {37454, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN
-  {37486, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN_RTN
-  {37514, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
-  {37550, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN
-  {37575, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
-  {37608, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN_RTN
-  {37637, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
-  {37674, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN
-  {37701, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
-  {37736, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN_RTN
-  {37767, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
-  {37806, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN
-  {37834, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
-  {37870, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
-  {37902, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
-  {37942, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN
-  {37965, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN
-  {37996, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN_RTN
-  {38023, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
-  {38058, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN
-  {38082, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
-  {38114, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN_RTN
-  {38142, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
-  {38178, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN
-  {38204, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
-  {38238, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN_RTN
-  {38268, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
-  {38306, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN
-  {38333, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
-  {38368, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
-  {38399, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
-  {38438, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN
-  {38463, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
-  {38496, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN_RTN
-  {38525, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
-  {38562, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN
-  {38588, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
-  {38622, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN_RTN
-  {38652, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
-  {38690, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN
-  {38718, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
-  {38754, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
-  {38786, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
-  {38826, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN
-  {38855, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
-  {38892, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
-  {38925, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
-  {38966, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN
-  {38991, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
-  {39024, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN_RTN
-  {39053, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
-  {39090, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN
-  {39116, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
-  {39150, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN_RTN
-  {39180, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
-  {39218, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN
-  {39246, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
-  {39282, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
-  {39314, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
-  {39354, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN
-  {39383, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
-  {39420, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
-  {39453, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
-  {39494, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN
-  {39518, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
-  {39550, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN_RTN
-  {39578, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
-  {39614, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN
-  {39639, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
-  {39672, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN_RTN
-  {39701, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
-  {39738, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN
-  {39765, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
-  {39800, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
-  {39831, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
-  {39870, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN
-  {39898, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
-  {39934, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
-  {39966, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
-  {40006, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN
-  {40031, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
-  {40064, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN_RTN
-  {40093, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
-  {40130, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN
-  {40156, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
-  {40190, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN_RTN
-  {40220, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
-  {40258, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN
-  {40286, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
-  {40322, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
-  {40354, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
-  {40394, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN
-  {40423, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
-  {40460, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
-  {40493, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
-  {40534, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN
-  {40559, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
-  {40592, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN_RTN
-  {40621, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
-  {40658, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN
-  {40684, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
-  {40718, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN_RTN
-  {40748, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
-  {40786, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN
-  {40814, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
-  {40850, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
-  {40882, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
-  {40922, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN
-  {40951, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
-  {40988, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
-  {41021, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
-  {41062, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN
-  {41087, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
-  {41120, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN_RTN
-  {41149, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
-  {41186, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN
-  {41212, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
-  {41246, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN_RTN
-  {41276, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
-  {41314, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN
-  {41342, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
-  {41378, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
-  {41410, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
-  {41450, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN
-  {41479, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
-  {41516, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
-  {41549, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
-  {41590, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN
-  {41614, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
-  {41646, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN_RTN
-  {41674, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
-  {41710, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN
-  {41735, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
-  {41768, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN_RTN
-  {41797, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
-  {41834, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN
-  {41861, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
-  {41896, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
-  {41927, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
-  {41966, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN
-  {41994, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
-  {42030, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
-  {42062, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
-  {42102, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_IDXEN
-  {42127, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_IDXEN
-  {42160, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_BOTHEN
-  {42186, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
-  {42220, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_IDXEN
-  {42244, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_IDXEN
-  {42276, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_BOTHEN
-  {42301, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
-  {42334, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_IDXEN
-  {42360, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
-  {42394, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_BOTHEN
-  {42421, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
-  {42456, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_IDXEN
-  {42482, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
-  {42516, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_BOTHEN
-  {42543, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
-  {42578, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_IDXEN
-  {42604, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
-  {42638, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_BOTHEN
-  {42665, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
-  {42700, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_IDXEN_exact
-  {42731, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
-  {42770, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_BOTHEN_exact
-  {42802, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
-  {42842, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_IDXEN_exact
-  {42873, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
-  {42912, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_BOTHEN_exact
-  {42944, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
-  {42984, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_IDXEN_exact
-  {43017, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
-  {43058, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_BOTHEN_exact
-  {43092, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
-  {43134, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_IDXEN_exact
-  {43167, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
-  {43208, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_BOTHEN_exact
-  {43242, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
-  {43284, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_IDXEN_exact
-  {43317, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
-  {43358, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_BOTHEN_exact
-  {43392, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
-  {43434, 0, 0, 0, 1},  // V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
-  {43474, 0, 0, 0, 1},  // V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
-  {43514, 0, 0, 0, 1},  // V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
-  {43552, 0, 0, 0, 1},  // V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
-  {43590, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
-  {43629, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
-  {43668, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
-  {43710, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
-  {43752, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
-  {43794, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
-  {43836, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
-  {43874, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
-  {43912, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
-  {43954, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
-  {43996, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
-  {44038, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
-  {44080, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
-  {44118, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
-  {44156, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
-  {44194, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
-  {44232, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
-  {44270, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
+  {0, 0, 0, 0, 0, false},  // 
+  {1, 0, 0, 0, 0, false},  // COPY
+  {6, 0, 0, 0, 1, false},  // V_MOV_B32_e32
+  {20, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_SADDR
+  {48, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN
+  {80, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP
+  {102, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_RTN
+  {128, 0, 0, 1, 2, true},  // FLAT_ATOMIC_CMPSWAP
+  {148, 0, 0, 1, 2, true},  // FLAT_ATOMIC_CMPSWAP_RTN
+  {172, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_X2_SADDR
+  {203, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN
+  {238, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_X2
+  {263, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_X2_RTN
+  {292, 0, 0, 1, 2, true},  // FLAT_ATOMIC_CMPSWAP_X2
+  {315, 0, 0, 1, 2, true},  // FLAT_ATOMIC_CMPSWAP_X2_RTN
+  {342, 3, 1, 0, 0, false},  // S_AND_B32
+  {352, 0, 0, 0, 0, false},  // S_PACK_LL_B32_B16
+  {370, 3, 1, 0, 0, false},  // S_BFE_I32
+  {380, 0, 0, 0, 1, false},  // V_BFE_I32_e64
+  {394, 3, 1, 0, 0, false},  // S_BFE_U32
+  {404, 0, 0, 0, 1, false},  // V_BFE_U32_e64
+  {418, 0, 0, 0, 1, false},  // V_BFI_B32_e64
+  {432, 0, 0, 0, 1, false},  // V_MAX_F32_e64
+  {446, 0, 0, 0, 1, false},  // V_EXP_F32_e64
+  {460, 0, 0, 0, 1, false},  // V_MAX3_F32_e64
+  {475, 0, 0, 0, 1, false},  // V_MED3_F32_e64
+  {490, 0, 0, 0, 1, false},  // V_MIN3_F32_e64
+  {505, 0, 0, 0, 1, false},  // V_MUL_LEGACY_F32_e64
+  {526, 0, 0, 0, 1, false},  // V_FRACT_F32_e64
+  {542, 0, 0, 0, 1, false},  // V_FRACT_F64_e64
+  {558, 0, 0, 0, 1, true},  // DS_READ_U16_D16_HI
+  {577, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SHORT_D16_HI_SADDR
+  {609, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SHORT_D16_HI
+  {635, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SHORT_D16_HI_SADDR
+  {666, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SHORT_D16_HI
+  {691, 0, 0, 1, 2, true},  // FLAT_LOAD_SHORT_D16_HI
+  {714, 0, 0, 0, 1, true},  // DS_READ_I8_D16_HI
+  {732, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_D16_HI_SADDR
+  {764, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_D16_HI
+  {790, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_D16_HI_SADDR
+  {821, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_D16_HI
+  {846, 0, 0, 1, 2, true},  // FLAT_LOAD_SBYTE_D16_HI
+  {869, 0, 0, 0, 1, true},  // DS_READ_U8_D16_HI
+  {887, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_D16_HI_SADDR
+  {919, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_D16_HI
+  {945, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_D16_HI_SADDR
+  {976, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_D16_HI
+  {1001, 0, 0, 1, 2, true},  // FLAT_LOAD_UBYTE_D16_HI
+  {1024, 0, 0, 0, 1, true},  // DS_READ_U16_D16
+  {1040, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SHORT_D16_SADDR
+  {1069, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SHORT_D16
+  {1092, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SHORT_D16_SADDR
+  {1120, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SHORT_D16
+  {1142, 0, 0, 1, 2, true},  // FLAT_LOAD_SHORT_D16
+  {1162, 0, 0, 0, 1, true},  // DS_READ_I8_D16
+  {1177, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_D16_SADDR
+  {1206, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_D16
+  {1229, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_D16_SADDR
+  {1257, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_D16
+  {1279, 0, 0, 1, 2, true},  // FLAT_LOAD_SBYTE_D16
+  {1299, 0, 0, 0, 1, true},  // DS_READ_U8_D16
+  {1314, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_D16_SADDR
+  {1343, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_D16
+  {1366, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_D16_SADDR
+  {1394, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_D16
+  {1416, 0, 0, 1, 2, true},  // FLAT_LOAD_UBYTE_D16
+  {1436, 0, 0, 0, 1, false},  // V_LOG_F32_e64
+  {1450, 0, 0, 0, 1, false},  // V_MAD_I32_I24_e64
+  {1468, 0, 0, 0, 1, false},  // V_MAD_U32_U24_e64
+  {1486, 0, 0, 0, 1, false},  // V_MUL_HI_I32_I24_e64
+  {1507, 0, 0, 0, 1, false},  // V_MUL_HI_U32_U24_e64
+  {1528, 0, 0, 0, 1, false},  // V_MUL_I32_I24_e64
+  {1546, 0, 0, 0, 0, false},  // REG_SEQUENCE
+  {1559, 0, 0, 0, 1, false},  // V_MUL_U32_U24_e64
+  {1577, 0, 0, 0, 1, false},  // V_RSQ_F32_e64
+  {1591, 0, 0, 0, 1, false},  // V_RCP_F32_e64
+  {1605, 0, 0, 0, 1, false},  // V_MAX3_I32_e64
+  {1620, 0, 0, 0, 1, false},  // V_MED3_I32_e64
+  {1635, 0, 0, 0, 1, false},  // V_MIN3_I32_e64
+  {1650, 0, 0, 0, 1, false},  // V_MAX3_U32_e64
+  {1665, 0, 0, 0, 1, false},  // V_MED3_U32_e64
+  {1680, 0, 0, 0, 1, false},  // V_MIN3_U32_e64
+  {1695, 0, 0, 0, 1, false},  // V_SUB_U32_e64
+  {1709, 0, 0, 0, 1, false},  // V_MAX_I32_e64
+  {1723, 3, 1, 0, 0, false},  // S_ABS_I32
+  {1733, 0, 0, 0, 1, false},  // V_ADD_U32_e64
+  {1747, 3, 1, 0, 0, false},  // S_ADD_I32
+  {1757, 4, 1, 0, 1, false},  // V_ADD_U64_PSEUDO
+  {1774, 3, 1, 0, 0, false},  // S_ADD_U64_PSEUDO
+  {1791, 4, 1, 0, 1, false},  // V_ADD_CO_U32_e32
+  {1808, 3, 1, 0, 0, false},  // S_ADD_U32
+  {1818, 4, 1, 5, 2, false},  // V_ADDC_U32_e32
+  {1833, 3, 1, 3, 1, false},  // S_ADDC_U32
+  {1844, 0, 0, 0, 1, false},  // V_AND_B32_e64
+  {1858, 0, 0, 0, 0, false},  // EXTRACT_SUBREG
+  {1873, 3, 1, 0, 0, false},  // S_AND_B64
+  {1883, 0, 0, 3, 1, false},  // S_CSELECT_B32
+  {1897, 0, 0, 0, 1, false},  // V_CNDMASK_B32_e64
+  {1915, 0, 0, 3, 1, false},  // S_CSELECT_B64
+  {1929, 0, 0, 0, 0, false},  // IMPLICIT_DEF
+  {1942, 0, 0, 0, 1, true},  // DS_CMPST_B32_gfx9
+  {1960, 0, 0, 0, 1, true},  // DS_CMPSTORE_B32_gfx9
+  {1981, 0, 0, 0, 1, true},  // DS_CMPST_RTN_B32_gfx9
+  {2003, 0, 0, 0, 1, true},  // DS_CMPSTORE_RTN_B32_gfx9
+  {2028, 0, 0, 7, 2, true},  // DS_CMPST_B32
+  {2041, 0, 0, 7, 2, true},  // DS_CMPSTORE_B32
+  {2057, 0, 0, 7, 2, true},  // DS_CMPST_RTN_B32
+  {2074, 0, 0, 7, 2, true},  // DS_CMPSTORE_RTN_B32
+  {2094, 0, 0, 0, 1, true},  // DS_CMPST_B64_gfx9
+  {2112, 0, 0, 0, 1, true},  // DS_CMPSTORE_B64_gfx9
+  {2133, 0, 0, 0, 1, true},  // DS_CMPST_RTN_B64_gfx9
+  {2155, 0, 0, 0, 1, true},  // DS_CMPSTORE_RTN_B64_gfx9
+  {2180, 0, 0, 0, 1, true},  // DS_READ_U16_gfx9
+  {2197, 0, 0, 0, 1, true},  // DS_READ_U8_gfx9
+  {2213, 0, 0, 0, 1, true},  // DS_READ_I8_gfx9
+  {2229, 0, 0, 0, 1, true},  // GLOBAL_LOAD_USHORT_SADDR
+  {2254, 0, 0, 0, 1, true},  // GLOBAL_LOAD_USHORT
+  {2273, 0, 0, 1, 2, true},  // FLAT_LOAD_USHORT
+  {2290, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_SADDR
+  {2314, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE
+  {2332, 0, 0, 1, 2, true},  // FLAT_LOAD_UBYTE
+  {2348, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_SADDR
+  {2372, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE
+  {2390, 0, 0, 1, 2, true},  // FLAT_LOAD_SBYTE
+  {2406, 0, 0, 0, 1, true},  // DS_READ_B32_gfx9
+  {2423, 0, 0, 0, 1, true},  // DS_READ_I16_gfx9
+  {2440, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORD_SADDR
+  {2464, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORD
+  {2482, 0, 0, 1, 2, true},  // FLAT_LOAD_DWORD
+  {2498, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SSHORT_SADDR
+  {2523, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SSHORT
+  {2542, 0, 0, 1, 2, true},  // FLAT_LOAD_SSHORT
+  {2559, 0, 0, 0, 1, true},  // DS_READ_B64_gfx9
+  {2576, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX2_SADDR
+  {2602, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX2
+  {2622, 0, 0, 1, 2, true},  // FLAT_LOAD_DWORDX2
+  {2640, 0, 0, 0, 1, true},  // DS_ADD_U32_gfx9
+  {2656, 0, 0, 0, 1, true},  // DS_ADD_RTN_U32_gfx9
+  {2676, 0, 0, 7, 2, true},  // DS_ADD_U32
+  {2687, 0, 0, 7, 2, true},  // DS_ADD_RTN_U32
+  {2702, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_SADDR
+  {2726, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_SADDR_RTN
+  {2754, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD
+  {2772, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_RTN
+  {2794, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD
+  {2810, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_RTN
+  {2830, 0, 0, 0, 1, true},  // DS_ADD_U64_gfx9
+  {2846, 0, 0, 0, 1, true},  // DS_ADD_RTN_U64_gfx9
+  {2866, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_X2_SADDR
+  {2893, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_X2_SADDR_RTN
+  {2924, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_X2
+  {2945, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_X2_RTN
+  {2970, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_X2
+  {2989, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_X2_RTN
+  {3012, 0, 0, 0, 1, true},  // DS_AND_B32_gfx9
+  {3028, 0, 0, 0, 1, true},  // DS_AND_RTN_B32_gfx9
+  {3048, 0, 0, 7, 2, true},  // DS_AND_B32
+  {3059, 0, 0, 7, 2, true},  // DS_AND_RTN_B32
+  {3074, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_SADDR
+  {3098, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_SADDR_RTN
+  {3126, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND
+  {3144, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_RTN
+  {3166, 0, 0, 1, 2, true},  // FLAT_ATOMIC_AND
+  {3182, 0, 0, 1, 2, true},  // FLAT_ATOMIC_AND_RTN
+  {3202, 0, 0, 0, 1, true},  // DS_AND_B64_gfx9
+  {3218, 0, 0, 0, 1, true},  // DS_AND_RTN_B64_gfx9
+  {3238, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_X2_SADDR
+  {3265, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_X2_SADDR_RTN
+  {3296, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_X2
+  {3317, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_X2_RTN
+  {3342, 0, 0, 1, 2, true},  // FLAT_ATOMIC_AND_X2
+  {3361, 0, 0, 1, 2, true},  // FLAT_ATOMIC_AND_X2_RTN
+  {3384, 0, 0, 0, 1, true},  // DS_ADD_F32_gfx9
+  {3400, 0, 0, 0, 1, true},  // DS_ADD_RTN_F32_gfx9
+  {3420, 0, 0, 7, 2, true},  // DS_ADD_F32
+  {3431, 0, 0, 7, 2, true},  // DS_ADD_RTN_F32
+  {3446, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F32_SADDR
+  {3474, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F32_SADDR_RTN
+  {3506, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F32
+  {3528, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F32_RTN
+  {3554, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_F32
+  {3574, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_F32_RTN
+  {3598, 0, 0, 0, 1, true},  // DS_ADD_F64
+  {3609, 0, 0, 0, 1, true},  // DS_ADD_RTN_F64
+  {3624, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F64_SADDR
+  {3652, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F64_SADDR_RTN
+  {3684, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F64
+  {3706, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F64_RTN
+  {3732, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_F64
+  {3752, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_F64_RTN
+  {3776, 0, 0, 0, 1, true},  // DS_MAX_F32_gfx9
+  {3792, 0, 0, 0, 1, true},  // DS_MAX_RTN_F32_gfx9
+  {3812, 0, 0, 7, 2, true},  // DS_MAX_F32
+  {3823, 0, 0, 7, 2, true},  // DS_MAX_RTN_F32
+  {3838, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMAX_SADDR
+  {3863, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMAX_SADDR_RTN
+  {3892, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMAX
+  {3911, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMAX_RTN
+  {3934, 0, 0, 1, 2, true},  // FLAT_ATOMIC_FMAX
+  {3951, 0, 0, 1, 2, true},  // FLAT_ATOMIC_FMAX_RTN
+  {3972, 0, 0, 0, 1, true},  // DS_MAX_F64_gfx9
+  {3988, 0, 0, 0, 1, true},  // DS_MAX_RTN_F64_gfx9
+  {4008, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MAX_F64_SADDR
+  {4036, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MAX_F64_SADDR_RTN
+  {4068, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MAX_F64
+  {4090, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MAX_F64_RTN
+  {4116, 0, 0, 1, 2, true},  // FLAT_ATOMIC_MAX_F64
+  {4136, 0, 0, 1, 2, true},  // FLAT_ATOMIC_MAX_F64_RTN
+  {4160, 0, 0, 0, 1, true},  // DS_MIN_F32_gfx9
+  {4176, 0, 0, 0, 1, true},  // DS_MIN_RTN_F32_gfx9
+  {4196, 0, 0, 7, 2, true},  // DS_MIN_F32
+  {4207, 0, 0, 7, 2, true},  // DS_MIN_RTN_F32
+  {4222, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMIN_SADDR
+  {4247, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMIN_SADDR_RTN
+  {4276, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMIN
+  {4295, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMIN_RTN
+  {4318, 0, 0, 1, 2, true},  // FLAT_ATOMIC_FMIN
+  {4335, 0, 0, 1, 2, true},  // FLAT_ATOMIC_FMIN_RTN
+  {4356, 0, 0, 0, 1, true},  // DS_MIN_F64_gfx9
+  {4372, 0, 0, 0, 1, true},  // DS_MIN_RTN_F64_gfx9
+  {4392, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MIN_F64_SADDR
+  {4420, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MIN_F64_SADDR_RTN
+  {4452, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MIN_F64
+  {4474, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MIN_F64_RTN
+  {4500, 0, 0, 1, 2, true},  // FLAT_ATOMIC_MIN_F64
+  {4520, 0, 0, 1, 2, true},  // FLAT_ATOMIC_MIN_F64_RTN
+  {4544, 0, 0, 0, 1, true},  // DS_MAX_I32_gfx9
+  {4560, 0, 0, 0, 1, true},  // DS_MAX_RTN_I32_gfx9
+  {4580, 0, 0, 7, 2, true},  // DS_MAX_I32
+  {4591, 0, 0, 7, 2, true},  // DS_MAX_RTN_I32
+  {4606, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_SADDR
+  {4631, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_SADDR_RTN
+  {4660, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX
+  {4679, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_RTN
+  {4702, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMAX
+  {4719, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMAX_RTN
+  {4740, 0, 0, 0, 1, true},  // DS_MAX_I64_gfx9
+  {4756, 0, 0, 0, 1, true},  // DS_MAX_RTN_I64_gfx9
+  {4776, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_X2_SADDR
+  {4804, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN
+  {4836, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_X2
+  {4858, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_X2_RTN
+  {4884, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMAX_X2
+  {4904, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMAX_X2_RTN
+  {4928, 0, 0, 0, 1, true},  // DS_MIN_I32_gfx9
+  {4944, 0, 0, 0, 1, true},  // DS_MIN_RTN_I32_gfx9
+  {4964, 0, 0, 7, 2, true},  // DS_MIN_I32
+  {4975, 0, 0, 7, 2, true},  // DS_MIN_RTN_I32
+  {4990, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_SADDR
+  {5015, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_SADDR_RTN
+  {5044, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN
+  {5063, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_RTN
+  {5086, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMIN
+  {5103, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMIN_RTN
+  {5124, 0, 0, 0, 1, true},  // DS_MIN_I64_gfx9
+  {5140, 0, 0, 0, 1, true},  // DS_MIN_RTN_I64_gfx9
+  {5160, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_X2_SADDR
+  {5188, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN
+  {5220, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_X2
+  {5242, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_X2_RTN
+  {5268, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMIN_X2
+  {5288, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMIN_X2_RTN
+  {5312, 0, 0, 0, 1, true},  // DS_OR_B32_gfx9
+  {5327, 0, 0, 0, 1, true},  // DS_OR_RTN_B32_gfx9
+  {5346, 0, 0, 7, 2, true},  // DS_OR_B32
+  {5356, 0, 0, 7, 2, true},  // DS_OR_RTN_B32
+  {5370, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_SADDR
+  {5393, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_SADDR_RTN
+  {5420, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR
+  {5437, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_RTN
+  {5458, 0, 0, 1, 2, true},  // FLAT_ATOMIC_OR
+  {5473, 0, 0, 1, 2, true},  // FLAT_ATOMIC_OR_RTN
+  {5492, 0, 0, 0, 1, true},  // DS_OR_B64_gfx9
+  {5507, 0, 0, 0, 1, true},  // DS_OR_RTN_B64_gfx9
+  {5526, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_X2_SADDR
+  {5552, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_X2_SADDR_RTN
+  {5582, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_X2
+  {5602, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_X2_RTN
+  {5626, 0, 0, 1, 2, true},  // FLAT_ATOMIC_OR_X2
+  {5644, 0, 0, 1, 2, true},  // FLAT_ATOMIC_OR_X2_RTN
+  {5666, 0, 0, 0, 1, true},  // DS_SUB_U32_gfx9
+  {5682, 0, 0, 0, 1, true},  // DS_SUB_RTN_U32_gfx9
+  {5702, 0, 0, 7, 2, true},  // DS_SUB_U32
+  {5713, 0, 0, 7, 2, true},  // DS_SUB_RTN_U32
+  {5728, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_SADDR
+  {5752, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_SADDR_RTN
+  {5780, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB
+  {5798, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_RTN
+  {5820, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SUB
+  {5836, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SUB_RTN
+  {5856, 0, 0, 0, 1, true},  // DS_SUB_U64_gfx9
+  {5872, 0, 0, 0, 1, true},  // DS_SUB_RTN_U64_gfx9
+  {5892, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_X2_SADDR
+  {5919, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_X2_SADDR_RTN
+  {5950, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_X2
+  {5971, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_X2_RTN
+  {5996, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SUB_X2
+  {6015, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SUB_X2_RTN
+  {6038, 0, 0, 0, 1, true},  // DS_DEC_U32_gfx9
+  {6054, 0, 0, 0, 1, true},  // DS_DEC_RTN_U32_gfx9
+  {6074, 0, 0, 7, 2, true},  // DS_DEC_U32
+  {6085, 0, 0, 7, 2, true},  // DS_DEC_RTN_U32
+  {6100, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_SADDR
+  {6124, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_SADDR_RTN
+  {6152, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC
+  {6170, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_RTN
+  {6192, 0, 0, 1, 2, true},  // FLAT_ATOMIC_DEC
+  {6208, 0, 0, 1, 2, true},  // FLAT_ATOMIC_DEC_RTN
+  {6228, 0, 0, 0, 1, true},  // DS_DEC_U64_gfx9
+  {6244, 0, 0, 0, 1, true},  // DS_DEC_RTN_U64_gfx9
+  {6264, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_X2_SADDR
+  {6291, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_X2_SADDR_RTN
+  {6322, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_X2
+  {6343, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_X2_RTN
+  {6368, 0, 0, 1, 2, true},  // FLAT_ATOMIC_DEC_X2
+  {6387, 0, 0, 1, 2, true},  // FLAT_ATOMIC_DEC_X2_RTN
+  {6410, 0, 0, 0, 1, true},  // DS_INC_U32_gfx9
+  {6426, 0, 0, 0, 1, true},  // DS_INC_RTN_U32_gfx9
+  {6446, 0, 0, 7, 2, true},  // DS_INC_U32
+  {6457, 0, 0, 7, 2, true},  // DS_INC_RTN_U32
+  {6472, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_SADDR
+  {6496, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_SADDR_RTN
+  {6524, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC
+  {6542, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_RTN
+  {6564, 0, 0, 1, 2, true},  // FLAT_ATOMIC_INC
+  {6580, 0, 0, 1, 2, true},  // FLAT_ATOMIC_INC_RTN
+  {6600, 0, 0, 0, 1, true},  // DS_INC_U64_gfx9
+  {6616, 0, 0, 0, 1, true},  // DS_INC_RTN_U64_gfx9
+  {6636, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_X2_SADDR
+  {6663, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_X2_SADDR_RTN
+  {6694, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_X2
+  {6715, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_X2_RTN
+  {6740, 0, 0, 1, 2, true},  // FLAT_ATOMIC_INC_X2
+  {6759, 0, 0, 1, 2, true},  // FLAT_ATOMIC_INC_X2_RTN
+  {6782, 0, 0, 0, 1, true},  // DS_MAX_U32_gfx9
+  {6798, 0, 0, 0, 1, true},  // DS_MAX_RTN_U32_gfx9
+  {6818, 0, 0, 7, 2, true},  // DS_MAX_U32
+  {6829, 0, 0, 7, 2, true},  // DS_MAX_RTN_U32
+  {6844, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_SADDR
+  {6869, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_SADDR_RTN
+  {6898, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX
+  {6917, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_RTN
+  {6940, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMAX
+  {6957, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMAX_RTN
+  {6978, 0, 0, 0, 1, true},  // DS_MAX_U64_gfx9
+  {6994, 0, 0, 0, 1, true},  // DS_MAX_RTN_U64_gfx9
+  {7014, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_X2_SADDR
+  {7042, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN
+  {7074, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_X2
+  {7096, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_X2_RTN
+  {7122, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMAX_X2
+  {7142, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMAX_X2_RTN
+  {7166, 0, 0, 0, 1, true},  // DS_MIN_U32_gfx9
+  {7182, 0, 0, 0, 1, true},  // DS_MIN_RTN_U32_gfx9
+  {7202, 0, 0, 7, 2, true},  // DS_MIN_U32
+  {7213, 0, 0, 7, 2, true},  // DS_MIN_RTN_U32
+  {7228, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_SADDR
+  {7253, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_SADDR_RTN
+  {7282, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN
+  {7301, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_RTN
+  {7324, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMIN
+  {7341, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMIN_RTN
+  {7362, 0, 0, 0, 1, true},  // DS_MIN_U64_gfx9
+  {7378, 0, 0, 0, 1, true},  // DS_MIN_RTN_U64_gfx9
+  {7398, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_X2_SADDR
+  {7426, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN
+  {7458, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_X2
+  {7480, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_X2_RTN
+  {7506, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMIN_X2
+  {7526, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMIN_X2_RTN
+  {7550, 0, 0, 0, 1, true},  // DS_XOR_B32_gfx9
+  {7566, 0, 0, 0, 1, true},  // DS_XOR_RTN_B32_gfx9
+  {7586, 0, 0, 7, 2, true},  // DS_XOR_B32
+  {7597, 0, 0, 7, 2, true},  // DS_XOR_RTN_B32
+  {7612, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_SADDR
+  {7636, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_SADDR_RTN
+  {7664, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR
+  {7682, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_RTN
+  {7704, 0, 0, 1, 2, true},  // FLAT_ATOMIC_XOR
+  {7720, 0, 0, 1, 2, true},  // FLAT_ATOMIC_XOR_RTN
+  {7740, 0, 0, 0, 1, true},  // DS_XOR_B64_gfx9
+  {7756, 0, 0, 0, 1, true},  // DS_XOR_RTN_B64_gfx9
+  {7776, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_X2_SADDR
+  {7803, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_X2_SADDR_RTN
+  {7834, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_X2
+  {7855, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_X2_RTN
+  {7880, 0, 0, 1, 2, true},  // FLAT_ATOMIC_XOR_X2
+  {7899, 0, 0, 1, 2, true},  // FLAT_ATOMIC_XOR_X2_RTN
+  {7922, 0, 0, 0, 1, true},  // DS_WRITE_B8_gfx9
+  {7939, 0, 0, 0, 1, true},  // DS_WRITE_B16_gfx9
+  {7957, 0, 0, 0, 1, true},  // GLOBAL_STORE_BYTE_SADDR
+  {7981, 0, 0, 0, 1, true},  // GLOBAL_STORE_SHORT_SADDR
+  {8006, 0, 0, 0, 1, true},  // GLOBAL_STORE_BYTE
+  {8024, 0, 0, 0, 1, true},  // GLOBAL_STORE_SHORT
+  {8043, 0, 0, 1, 2, true},  // FLAT_STORE_BYTE
+  {8059, 0, 0, 1, 2, true},  // FLAT_STORE_SHORT
+  {8076, 0, 0, 0, 1, true},  // DS_WRITE_B32_gfx9
+  {8094, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORD_SADDR
+  {8119, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORD
+  {8138, 0, 0, 1, 2, true},  // FLAT_STORE_DWORD
+  {8155, 0, 0, 0, 1, true},  // DS_WRITE_B64_gfx9
+  {8173, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX2_SADDR
+  {8200, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX2
+  {8221, 0, 0, 1, 2, true},  // FLAT_STORE_DWORDX2
+  {8240, 0, 0, 0, 1, true},  // DS_WRXCHG_RTN_B32_gfx9
+  {8263, 0, 0, 7, 2, true},  // DS_WRXCHG_RTN_B32
+  {8281, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_SADDR
+  {8306, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_SADDR_RTN
+  {8335, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP
+  {8354, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_RTN
+  {8377, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SWAP
+  {8394, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SWAP_RTN
+  {8415, 0, 0, 0, 1, true},  // DS_WRXCHG_RTN_B64_gfx9
+  {8438, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_X2_SADDR
+  {8466, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN
+  {8498, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_X2
+  {8520, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_X2_RTN
+  {8546, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SWAP_X2
+  {8566, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SWAP_X2_RTN
+  {8590, 0, 0, 0, 1, false},  // V_BFREV_B32_e64
+  {8606, 0, 0, 0, 0, false},  // S_BREV_B32
+  {8617, 0, 0, 0, 0, false},  // S_MOV_B32
+  {8627, 0, 0, 0, 1, false},  // V_PERM_B32_e64
+  {8642, 0, 0, 0, 1, false},  // V_FFBH_U32_e64
+  {8657, 0, 0, 0, 1, false},  // V_MIN_U32_e64
+  {8671, 0, 0, 0, 0, false},  // S_FLBIT_I32_B32
+  {8687, 3, 1, 0, 0, false},  // S_MIN_U32
+  {8697, 0, 0, 0, 1, false},  // V_BCNT_U32_B32_e64
+  {8716, 3, 1, 0, 0, false},  // S_BCNT1_I32_B32
+  {8732, 0, 0, 0, 1, false},  // V_FFBL_B32_e64
+  {8747, 0, 0, 0, 0, false},  // S_FF1_I32_B32
+  {8761, 0, 0, 0, 0, false},  // S_MOV_B64
+  {8771, 0, 0, 0, 0, false},  // S_ADD_F32
+  {8781, 0, 0, 0, 1, false},  // V_ADD_F32_e64
+  {8795, 0, 0, 0, 1, false},  // V_ADD_F64_e64
+  {8809, 0, 0, 0, 1, false},  // V_ADD_F64_pseudo_e64
+  {8830, 0, 0, 0, 1, false},  // V_MUL_F32_e64
+  {8844, 0, 0, 0, 1, false},  // V_CMP_U_F32_e64
+  {8860, 0, 0, 0, 1, false},  // V_MUL_F64_e64
+  {8874, 0, 0, 0, 1, false},  // V_MUL_F64_pseudo_e64
+  {8895, 0, 0, 0, 1, false},  // V_CMP_U_F64_e64
+  {8911, 0, 0, 0, 0, false},  // S_CEIL_F32
+  {8922, 0, 0, 0, 1, false},  // V_CEIL_F32_e64
+  {8937, 0, 0, 0, 1, false},  // V_CEIL_F64_e64
+  {8952, 3, 1, 0, 0, false},  // S_OR_B32
+  {8961, 0, 0, 0, 0, false},  // S_FLOOR_F32
+  {8973, 0, 0, 0, 1, false},  // V_FLOOR_F32_e64
+  {8989, 0, 0, 0, 1, false},  // V_FLOOR_F64_e64
+  {9005, 0, 0, 0, 1, false},  // V_LDEXP_F32_e64
+  {9021, 0, 0, 0, 1, false},  // V_LDEXP_F64_e64
+  {9037, 0, 0, 0, 0, false},  // S_FMAC_F32
+  {9048, 0, 0, 0, 1, false},  // V_FMA_F32_e64
+  {9062, 0, 0, 0, 1, false},  // V_FMA_F64_e64
+  {9076, 0, 0, 0, 1, false},  // V_MAD_F32_e64
+  {9090, 0, 0, 0, 0, false},  // S_MAX_F32
+  {9100, 0, 0, 0, 1, false},  // V_MAX_F64_e64
+  {9114, 0, 0, 0, 1, false},  // V_MAX_NUM_F64_e64
+  {9132, 0, 0, 0, 0, false},  // S_MIN_F32
+  {9142, 0, 0, 0, 1, false},  // V_MIN_F32_e64
+  {9156, 0, 0, 0, 1, false},  // V_MIN_F64_e64
+  {9170, 0, 0, 0, 1, false},  // V_MIN_NUM_F64_e64
+  {9188, 0, 0, 0, 0, false},  // S_MUL_F32
+  {9198, 0, 0, 0, 1, false},  // V_XOR_B32_e64
+  {9212, 3, 1, 0, 0, false},  // S_XOR_B32
+  {9222, 0, 0, 0, 1, false},  // V_EXP_F32_e32
+  {9236, 0, 0, 0, 0, false},  // S_CVT_F32_F16
+  {9250, 0, 0, 0, 1, false},  // V_CVT_F32_F16_e64
+  {9268, 0, 0, 0, 1, false},  // V_CVT_F64_F32_e64
+  {9286, 0, 0, 0, 0, false},  // S_CVT_F16_F32
+  {9300, 0, 0, 0, 1, false},  // V_CVT_F16_F32_e64
+  {9318, 0, 0, 0, 1, false},  // V_CVT_F32_F64_e64
+  {9336, 0, 0, 0, 0, false},  // S_CVT_I32_F32
+  {9350, 0, 0, 0, 1, false},  // V_CVT_RPI_I32_F32_e64
+  {9372, 0, 0, 0, 1, false},  // V_CVT_FLR_I32_F32_e64
+  {9394, 0, 0, 0, 1, false},  // V_CVT_I32_F32_e64
+  {9412, 0, 0, 0, 1, false},  // V_CVT_I32_F64_e64
+  {9430, 0, 0, 0, 0, false},  // S_CVT_U32_F32
+  {9444, 0, 0, 0, 1, false},  // V_CVT_U32_F32_e64
+  {9462, 0, 0, 0, 1, false},  // V_CVT_U32_F64_e64
+  {9480, 0, 0, 0, 0, false},  // S_RNDNE_F32
+  {9492, 0, 0, 0, 1, false},  // V_RNDNE_F32_e64
+  {9508, 0, 0, 0, 1, false},  // V_RNDNE_F64_e64
+  {9524, 0, 0, 0, 1, false},  // V_LSHRREV_B32_e64
+  {9542, 0, 0, 0, 1, false},  // V_ALIGNBIT_B32_e64
+  {9561, 0, 0, 0, 1, false},  // V_NOT_B32_e32
+  {9575, 3, 1, 0, 0, false},  // S_LSHL_B64
+  {9586, 3, 1, 0, 0, false},  // S_LSHR_B64
+  {9597, 0, 0, 0, 1, false},  // V_SQRT_F32_e64
+  {9612, 0, 0, 0, 0, false},  // S_SUB_F32
+  {9622, 0, 0, 0, 1, false},  // V_SUB_F32_e64
+  {9636, 0, 0, 0, 0, false},  // S_TRUNC_F32
+  {9648, 0, 0, 0, 1, false},  // V_TRUNC_F32_e64
+  {9664, 0, 0, 0, 1, false},  // V_TRUNC_F64_e64
+  {9680, 0, 0, 0, 0, false},  // INSERT_SUBREG
+  {9694, 0, 0, 0, 1, false},  // V_CMP_CLASS_F32_e64
+  {9714, 0, 0, 0, 1, false},  // V_CMP_CLASS_F64_e64
+  {9734, 0, 0, 0, 0, true},  // S_LOAD_DWORD_SGPR_IMM
+  {9756, 0, 0, 0, 0, true},  // S_LOAD_DWORD_IMM
+  {9773, 0, 0, 0, 0, true},  // S_LOAD_U8_SGPR_IMM
+  {9792, 0, 0, 0, 0, true},  // S_LOAD_U16_SGPR_IMM
+  {9812, 0, 0, 0, 0, true},  // S_LOAD_U8_IMM
+  {9826, 0, 0, 0, 0, true},  // S_LOAD_U16_IMM
+  {9841, 0, 0, 0, 0, true},  // S_LOAD_I8_SGPR_IMM
+  {9860, 0, 0, 0, 0, true},  // S_LOAD_I16_SGPR_IMM
+  {9880, 0, 0, 0, 0, true},  // S_LOAD_I8_IMM
+  {9894, 0, 0, 0, 0, true},  // S_LOAD_I16_IMM
+  {9909, 0, 0, 7, 2, true},  // DS_READ_B32
+  {9921, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORD_SADDR
+  {9946, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORD
+  {9965, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_SADDR
+  {9990, 0, 0, 1, 2, true},  // SCRATCH_LOAD_USHORT_SADDR
+  {10016, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE
+  {10035, 0, 0, 1, 2, true},  // SCRATCH_LOAD_USHORT
+  {10055, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_SADDR
+  {10080, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SSHORT_SADDR
+  {10106, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE
+  {10125, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SSHORT
+  {10145, 0, 0, 0, 0, true},  // S_LOAD_DWORDX2_SGPR_IMM
+  {10169, 0, 0, 0, 0, true},  // S_LOAD_DWORDX2_IMM
+  {10188, 0, 0, 0, 1, true},  // DS_READ2_B32_gfx9
+  {10206, 0, 0, 7, 2, true},  // DS_READ_B64
+  {10218, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX2_SADDR
+  {10245, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX2
+  {10266, 0, 0, 0, 0, true},  // S_LOAD_DWORDX4_SGPR_IMM
+  {10290, 0, 0, 0, 0, true},  // S_LOAD_DWORDX4_IMM
+  {10309, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX4_SADDR
+  {10335, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX4
+  {10355, 0, 0, 1, 2, true},  // FLAT_LOAD_DWORDX4
+  {10373, 0, 0, 0, 1, true},  // DS_READ_B128_gfx9
+  {10391, 0, 0, 0, 1, true},  // DS_READ2_B64_gfx9
+  {10409, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX4_SADDR
+  {10436, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX4
+  {10457, 0, 0, 0, 0, true},  // S_LOAD_DWORDX8_SGPR_IMM
+  {10481, 0, 0, 0, 0, true},  // S_LOAD_DWORDX8_IMM
+  {10500, 0, 0, 0, 0, true},  // S_LOAD_DWORDX16_SGPR_IMM
+  {10525, 0, 0, 0, 0, true},  // S_LOAD_DWORDX16_IMM
+  {10545, 0, 0, 0, 0, true},  // S_LOAD_DWORDX3_SGPR_IMM
+  {10569, 0, 0, 0, 0, true},  // S_LOAD_DWORDX3_IMM
+  {10588, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX3_SADDR
+  {10614, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX3
+  {10634, 0, 0, 1, 2, true},  // FLAT_LOAD_DWORDX3
+  {10652, 0, 0, 0, 1, true},  // DS_READ_B96_gfx9
+  {10669, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX3_SADDR
+  {10696, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX3
+  {10717, 0, 0, 0, 1, false},  // V_MUL_LO_U32_e64
+  {10734, 0, 0, 0, 0, false},  // S_MUL_I32
+  {10744, 0, 0, 0, 1, false},  // V_MUL_HI_I32_e64
+  {10761, 0, 0, 0, 0, false},  // S_MUL_HI_I32
+  {10774, 0, 0, 0, 1, false},  // V_MUL_HI_U32_e64
+  {10791, 0, 0, 0, 0, false},  // S_MUL_HI_U32
+  {10804, 0, 0, 0, 1, false},  // V_OR_B32_e64
+  {10817, 3, 1, 0, 0, false},  // S_OR_B64
+  {10826, 0, 0, 0, 1, false},  // V_ADD_I32_e64
+  {10840, 3, 1, 0, 0, false},  // S_ANDN2_B64
+  {10852, 3, 1, 0, 0, false},  // S_ANDN2_B32
+  {10864, 3, 1, 0, 0, false},  // S_CMP_O_F32
+  {10876, 0, 0, 0, 1, false},  // V_CMP_O_F32_e64
+  {10892, 0, 0, 0, 1, false},  // V_CMP_O_F64_e64
+  {10908, 3, 1, 0, 0, false},  // S_CMP_U_F32
+  {10920, 3, 1, 0, 0, false},  // S_CMP_EQ_F32
+  {10933, 0, 0, 0, 1, false},  // V_CMP_EQ_F32_e64
+  {10950, 0, 0, 0, 1, false},  // V_CMP_EQ_F64_e64
+  {10967, 3, 1, 0, 0, false},  // S_CMP_EQ_U32
+  {10980, 0, 0, 0, 1, false},  // V_CMP_EQ_U32_e64
+  {10997, 3, 1, 0, 0, false},  // S_CMP_EQ_U64
+  {11010, 0, 0, 0, 1, false},  // V_CMP_EQ_U64_e64
+  {11027, 3, 1, 0, 0, false},  // S_CMP_NLG_F32
+  {11041, 0, 0, 0, 1, false},  // V_CMP_NLG_F32_e64
+  {11059, 0, 0, 0, 1, false},  // V_CMP_NLG_F64_e64
+  {11077, 3, 1, 0, 0, false},  // S_CMP_LG_F32
+  {11090, 0, 0, 0, 1, false},  // V_CMP_LG_F32_e64
+  {11107, 0, 0, 0, 1, false},  // V_CMP_LG_F64_e64
+  {11124, 3, 1, 0, 0, false},  // S_CMP_LG_U32
+  {11137, 0, 0, 0, 1, false},  // V_CMP_NE_U32_e64
+  {11154, 3, 1, 0, 0, false},  // S_CMP_LG_U64
+  {11167, 0, 0, 0, 1, false},  // V_CMP_NE_U64_e64
+  {11184, 3, 1, 0, 0, false},  // S_CMP_NEQ_F32
+  {11198, 0, 0, 0, 1, false},  // V_CMP_NEQ_F32_e64
+  {11216, 0, 0, 0, 1, false},  // V_CMP_NEQ_F64_e64
+  {11234, 3, 1, 0, 0, false},  // S_CMP_LT_F32
+  {11247, 0, 0, 0, 1, false},  // V_CMP_LT_F32_e64
+  {11264, 0, 0, 0, 1, false},  // V_CMP_LT_F64_e64
+  {11281, 3, 1, 0, 0, false},  // S_CMP_LT_I32
+  {11294, 0, 0, 0, 1, false},  // V_CMP_LT_I32_e64
+  {11311, 0, 0, 0, 1, false},  // V_CMP_LT_I64_e64
+  {11328, 3, 1, 0, 0, false},  // S_CMP_NGE_F32
+  {11342, 0, 0, 0, 1, false},  // V_CMP_NGE_F32_e64
+  {11360, 0, 0, 0, 1, false},  // V_CMP_NGE_F64_e64
+  {11378, 3, 1, 0, 0, false},  // S_CMP_LT_U32
+  {11391, 0, 0, 0, 1, false},  // V_CMP_LT_U32_e64
+  {11408, 0, 0, 0, 1, false},  // V_CMP_LT_U64_e64
+  {11425, 3, 1, 0, 0, false},  // S_CMP_LE_F32
+  {11438, 0, 0, 0, 1, false},  // V_CMP_LE_F32_e64
+  {11455, 0, 0, 0, 1, false},  // V_CMP_LE_F64_e64
+  {11472, 3, 1, 0, 0, false},  // S_CMP_LE_I32
+  {11485, 0, 0, 0, 1, false},  // V_CMP_LE_I32_e64
+  {11502, 0, 0, 0, 1, false},  // V_CMP_LE_I64_e64
+  {11519, 3, 1, 0, 0, false},  // S_CMP_NGT_F32
+  {11533, 0, 0, 0, 1, false},  // V_CMP_NGT_F32_e64
+  {11551, 0, 0, 0, 1, false},  // V_CMP_NGT_F64_e64
+  {11569, 3, 1, 0, 0, false},  // S_CMP_LE_U32
+  {11582, 0, 0, 0, 1, false},  // V_CMP_LE_U32_e64
+  {11599, 0, 0, 0, 1, false},  // V_CMP_LE_U64_e64
+  {11616, 3, 1, 0, 0, false},  // S_CMP_GT_F32
+  {11629, 0, 0, 0, 1, false},  // V_CMP_GT_F32_e64
+  {11646, 0, 0, 0, 1, false},  // V_CMP_GT_F64_e64
+  {11663, 3, 1, 0, 0, false},  // S_CMP_GT_I32
+  {11676, 0, 0, 0, 1, false},  // V_CMP_GT_I32_e64
+  {11693, 0, 0, 0, 1, false},  // V_CMP_GT_I64_e64
+  {11710, 3, 1, 0, 0, false},  // S_CMP_NLE_F32
+  {11724, 0, 0, 0, 1, false},  // V_CMP_NLE_F32_e64
+  {11742, 0, 0, 0, 1, false},  // V_CMP_NLE_F64_e64
+  {11760, 3, 1, 0, 0, false},  // S_CMP_GT_U32
+  {11773, 0, 0, 0, 1, false},  // V_CMP_GT_U32_e64
+  {11790, 0, 0, 0, 1, false},  // V_CMP_GT_U64_e64
+  {11807, 3, 1, 0, 0, false},  // S_CMP_GE_F32
+  {11820, 0, 0, 0, 1, false},  // V_CMP_GE_F32_e64
+  {11837, 0, 0, 0, 1, false},  // V_CMP_GE_F64_e64
+  {11854, 3, 1, 0, 0, false},  // S_CMP_GE_I32
+  {11867, 0, 0, 0, 1, false},  // V_CMP_GE_I32_e64
+  {11884, 0, 0, 0, 1, false},  // V_CMP_GE_I64_e64
+  {11901, 3, 1, 0, 0, false},  // S_CMP_NLT_F32
+  {11915, 0, 0, 0, 1, false},  // V_CMP_NLT_F32_e64
+  {11933, 0, 0, 0, 1, false},  // V_CMP_NLT_F64_e64
+  {11951, 3, 1, 0, 0, false},  // S_CMP_GE_U32
+  {11964, 0, 0, 0, 1, false},  // V_CMP_GE_U32_e64
+  {11981, 0, 0, 0, 1, false},  // V_CMP_GE_U64_e64
+  {11998, 0, 0, 0, 1, false},  // V_LSHLREV_B32_e64
+  {12016, 3, 1, 0, 0, false},  // S_LSHL_B32
+  {12027, 0, 0, 0, 1, false},  // V_LSHLREV_B64_e64
+  {12045, 0, 0, 0, 0, false},  // S_SEXT_I32_I16
+  {12060, 0, 0, 0, 1, false},  // V_ASHRREV_I32_e64
+  {12078, 3, 1, 0, 0, false},  // S_ASHR_I32
+  {12089, 3, 1, 0, 0, false},  // S_BFE_I64
+  {12099, 0, 0, 0, 0, false},  // S_SEXT_I32_I8
+  {12113, 0, 0, 0, 0, false},  // S_CVT_F32_I32
+  {12127, 0, 0, 0, 1, false},  // V_CVT_F32_I32_e32
+  {12145, 0, 0, 0, 1, false},  // V_CVT_F64_I32_e32
+  {12163, 3, 1, 0, 0, false},  // S_MAX_I32
+  {12173, 0, 0, 0, 1, false},  // V_MIN_I32_e64
+  {12187, 3, 1, 0, 0, false},  // S_MIN_I32
+  {12197, 0, 0, 0, 0, false},  // SPLIT_B64_PSEUDO
+  {12214, 0, 0, 0, 1, false},  // V_ASHRREV_I64_e64
+  {12232, 3, 1, 0, 0, false},  // S_ASHR_I64
+  {12243, 3, 1, 0, 0, false},  // S_LSHR_B32
+  {12254, 0, 0, 0, 1, false},  // V_LSHRREV_B64_e64
+  {12272, 0, 0, 0, 1, false},  // V_SUB_I32_e64
+  {12286, 0, 0, 0, 1, true},  // DS_WRITE_B8_D16_HI
+  {12305, 0, 0, 0, 1, true},  // DS_WRITE_B16_D16_HI
+  {12325, 0, 0, 1, 2, true},  // SCRATCH_STORE_BYTE_D16_HI_SADDR
+  {12357, 0, 0, 1, 2, true},  // SCRATCH_STORE_SHORT_D16_HI_SADDR
+  {12390, 0, 0, 1, 2, true},  // SCRATCH_STORE_BYTE_D16_HI
+  {12416, 0, 0, 1, 2, true},  // SCRATCH_STORE_SHORT_D16_HI
+  {12443, 0, 0, 7, 2, true},  // DS_WRITE_B32
+  {12456, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORD_SADDR
+  {12482, 0, 0, 1, 2, true},  // SCRATCH_STORE_BYTE_SADDR
+  {12507, 0, 0, 1, 2, true},  // SCRATCH_STORE_SHORT_SADDR
+  {12533, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORD
+  {12553, 0, 0, 1, 2, true},  // SCRATCH_STORE_BYTE
+  {12572, 0, 0, 1, 2, true},  // SCRATCH_STORE_SHORT
+  {12592, 0, 0, 0, 1, true},  // GLOBAL_STORE_BYTE_D16_HI_SADDR
+  {12623, 0, 0, 0, 1, true},  // GLOBAL_STORE_SHORT_D16_HI_SADDR
+  {12655, 0, 0, 0, 1, true},  // GLOBAL_STORE_BYTE_D16_HI
+  {12680, 0, 0, 0, 1, true},  // GLOBAL_STORE_SHORT_D16_HI
+  {12706, 0, 0, 1, 2, true},  // FLAT_STORE_BYTE_D16_HI
+  {12729, 0, 0, 1, 2, true},  // FLAT_STORE_SHORT_D16_HI
+  {12753, 0, 0, 0, 1, true},  // DS_WRITE2_B32_gfx9
+  {12772, 0, 0, 7, 2, true},  // DS_WRITE_B64
+  {12785, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX2_SADDR
+  {12813, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX2
+  {12835, 0, 0, 0, 1, true},  // DS_WRITE_B96_gfx9
+  {12853, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX3_SADDR
+  {12881, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX3
+  {12903, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX3_SADDR
+  {12930, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX3
+  {12951, 0, 0, 1, 2, true},  // FLAT_STORE_DWORDX3
+  {12970, 0, 0, 0, 1, true},  // DS_WRITE_B128_gfx9
+  {12989, 0, 0, 0, 1, true},  // DS_WRITE2_B64_gfx9
+  {13008, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX4_SADDR
+  {13036, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX4
+  {13058, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX4_SADDR
+  {13085, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX4
+  {13106, 0, 0, 1, 2, true},  // FLAT_STORE_DWORDX4
+  {13125, 3, 1, 0, 0, false},  // S_SUB_I32
+  {13135, 4, 1, 0, 1, false},  // V_SUB_U64_PSEUDO
+  {13152, 3, 1, 0, 0, false},  // S_SUB_U64_PSEUDO
+  {13169, 4, 1, 0, 1, false},  // V_SUB_CO_U32_e32
+  {13186, 3, 1, 0, 0, false},  // S_SUB_U32
+  {13196, 4, 1, 5, 2, false},  // V_SUBB_U32_e32
+  {13211, 3, 1, 3, 1, false},  // S_SUBB_U32
+  {13222, 0, 0, 0, 1, false},  // V_ADD_CO_U32_e64
+  {13239, 0, 0, 0, 1, false},  // V_ADDC_U32_e64
+  {13254, 0, 0, 0, 0, false},  // S_CVT_F32_U32
+  {13268, 0, 0, 0, 1, false},  // V_CVT_F32_U32_e32
+  {13286, 0, 0, 0, 1, false},  // V_CVT_F64_U32_e32
+  {13304, 0, 0, 0, 1, false},  // V_MAX_U32_e64
+  {13318, 3, 1, 0, 0, false},  // S_MAX_U32
+  {13328, 0, 0, 0, 1, false},  // V_SUB_CO_U32_e64
+  {13345, 0, 0, 0, 1, false},  // V_SUBB_U32_e64
+  {13360, 3, 1, 0, 0, false},  // S_NOT_B32
+  {13370, 3, 1, 0, 0, false},  // S_NOT_B64
+  {13380, 3, 1, 0, 0, false},  // S_XOR_B64
+  {13390, 3, 1, 0, 0, false},  // S_BFE_U64
+  {13400, 0, 0, 0, 1, false},  // DS_BPERMUTE_B32
+  {13416, 0, 0, 0, 1, false},  // DS_PERMUTE_B32
+  {13431, 0, 0, 0, 1, false},  // DS_SWIZZLE_B32
+  {13446, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
+  {13478, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
+  {13514, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
+  {13549, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
+  {13584, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
+  {13619, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_vi
+  {13645, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_gfx90a
+  {13675, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_gfx10
+  {13704, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_gfx11
+  {13733, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_gfx12
+  {13762, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
+  {13797, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
+  {13829, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
+  {13865, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
+  {13900, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
+  {13935, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_gfx12
+  {13964, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_vi
+  {13990, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_gfx90a
+  {14020, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_gfx10
+  {14049, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_gfx11
+  {14078, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
+  {14110, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
+  {14146, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
+  {14181, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
+  {14216, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
+  {14251, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_vi
+  {14277, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_gfx90a
+  {14307, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_gfx10
+  {14336, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_gfx11
+  {14365, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_gfx12
+  {14394, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
+  {14429, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
+  {14461, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
+  {14497, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
+  {14532, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
+  {14567, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_gfx12
+  {14596, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_vi
+  {14622, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_gfx90a
+  {14652, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_gfx10
+  {14681, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_gfx11
+  {14710, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
+  {14746, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
+  {14786, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
+  {14825, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
+  {14864, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
+  {14903, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
+  {14933, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
+  {14967, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
+  {15000, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
+  {15033, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
+  {15066, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
+  {15105, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
+  {15141, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
+  {15181, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
+  {15220, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
+  {15259, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
+  {15292, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
+  {15322, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
+  {15356, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
+  {15389, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
+  {15422, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
+  {15454, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
+  {15490, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
+  {15525, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
+  {15560, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
+  {15595, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_vi
+  {15621, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_gfx90a
+  {15651, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_gfx10
+  {15680, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_gfx11
+  {15709, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_gfx12
+  {15738, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
+  {15773, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
+  {15805, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
+  {15841, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
+  {15876, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
+  {15911, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_gfx12
+  {15940, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_vi
+  {15966, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_gfx90a
+  {15996, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_gfx10
+  {16025, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_gfx11
+  {16054, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
+  {16086, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
+  {16122, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
+  {16157, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
+  {16192, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
+  {16227, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_vi
+  {16253, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_gfx90a
+  {16283, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_gfx10
+  {16312, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_gfx11
+  {16341, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_gfx12
+  {16370, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
+  {16405, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
+  {16437, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
+  {16473, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
+  {16508, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
+  {16543, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_gfx12
+  {16572, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_vi
+  {16598, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_gfx90a
+  {16628, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_gfx10
+  {16657, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_gfx11
+  {16686, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
+  {16717, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
+  {16752, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
+  {16786, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
+  {16820, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
+  {16854, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_vi
+  {16879, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_gfx90a
+  {16908, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_gfx10
+  {16936, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_gfx11
+  {16964, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_gfx12
+  {16992, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
+  {17026, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
+  {17057, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
+  {17092, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
+  {17126, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
+  {17160, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_gfx12
+  {17188, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_vi
+  {17213, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_gfx90a
+  {17242, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_gfx10
+  {17270, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_gfx11
+  {17298, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
+  {17331, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
+  {17368, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
+  {17404, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
+  {17440, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
+  {17476, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_vi
+  {17503, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
+  {17534, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx10
+  {17564, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx11
+  {17594, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx12
+  {17624, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
+  {17660, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
+  {17693, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
+  {17730, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
+  {17766, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
+  {17802, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx12
+  {17832, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_vi
+  {17859, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
+  {17890, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx10
+  {17920, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx11
+  {17950, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
+  {17983, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
+  {18020, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
+  {18056, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
+  {18092, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
+  {18128, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_vi
+  {18155, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
+  {18186, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx10
+  {18216, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx11
+  {18246, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx12
+  {18276, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
+  {18312, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
+  {18345, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
+  {18382, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
+  {18418, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
+  {18454, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx12
+  {18484, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_vi
+  {18511, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
+  {18542, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx10
+  {18572, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx11
+  {18602, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
+  {18634, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
+  {18670, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
+  {18705, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
+  {18740, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
+  {18775, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_vi
+  {18801, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_gfx90a
+  {18831, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_gfx10
+  {18860, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_gfx11
+  {18889, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_gfx12
+  {18918, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
+  {18953, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
+  {18985, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
+  {19021, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
+  {19056, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
+  {19091, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_gfx12
+  {19120, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_vi
+  {19146, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_gfx90a
+  {19176, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_gfx10
+  {19205, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_gfx11
+  {19234, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
+  {19267, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
+  {19304, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
+  {19340, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
+  {19376, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
+  {19412, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_vi
+  {19439, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
+  {19470, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx10
+  {19500, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx11
+  {19530, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx12
+  {19560, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
+  {19596, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
+  {19629, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
+  {19666, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
+  {19702, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
+  {19738, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx12
+  {19768, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_vi
+  {19795, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
+  {19826, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx10
+  {19856, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx11
+  {19886, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
+  {19919, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
+  {19956, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
+  {19992, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
+  {20028, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
+  {20064, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_vi
+  {20091, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
+  {20122, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx10
+  {20152, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx11
+  {20182, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx12
+  {20212, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
+  {20248, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
+  {20281, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
+  {20318, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
+  {20354, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
+  {20390, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx12
+  {20420, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_vi
+  {20447, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
+  {20478, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx10
+  {20508, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx11
+  {20538, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
+  {20571, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
+  {20608, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
+  {20644, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
+  {20680, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
+  {20716, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_vi
+  {20743, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
+  {20774, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx10
+  {20804, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx11
+  {20834, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx12
+  {20864, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
+  {20900, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
+  {20933, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
+  {20970, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
+  {21006, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
+  {21042, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx12
+  {21072, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_vi
+  {21099, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
+  {21130, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx10
+  {21160, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx11
+  {21190, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
+  {21222, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
+  {21258, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
+  {21293, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
+  {21328, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
+  {21363, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_vi
+  {21389, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_gfx90a
+  {21419, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_gfx10
+  {21448, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_gfx11
+  {21477, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_gfx12
+  {21506, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
+  {21541, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
+  {21573, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
+  {21609, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
+  {21644, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
+  {21679, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_gfx12
+  {21708, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_vi
+  {21734, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_gfx90a
+  {21764, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_gfx10
+  {21793, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_gfx11
+  {21822, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1
+  {21839, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1_gfx90a
+  {21863, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1_gfx10
+  {21886, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1_gfx11
+  {21909, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1_gfx12
+  {21932, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1
+  {21949, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1_gfx90a
+  {21973, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1_gfx10
+  {21996, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1_gfx11
+  {22019, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1_gfx12
+  {22042, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1
+  {22059, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1_gfx90a
+  {22083, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1_gfx10
+  {22106, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1_gfx11
+  {22129, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1_gfx12
+  {22152, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1
+  {22169, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1_gfx90a
+  {22193, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1_gfx10
+  {22216, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1_gfx11
+  {22239, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1_gfx12
+  {22262, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2_gfx12
+  {22285, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2
+  {22302, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2_gfx90a
+  {22326, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2_gfx10
+  {22349, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2_gfx11
+  {22372, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2_gfx12
+  {22395, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2
+  {22412, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2_gfx90a
+  {22436, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2_gfx10
+  {22459, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2_gfx11
+  {22482, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2_gfx12
+  {22505, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2
+  {22522, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2_gfx90a
+  {22546, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2_gfx10
+  {22569, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2_gfx11
+  {22592, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2_gfx12
+  {22615, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2
+  {22632, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2_gfx90a
+  {22656, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2_gfx10
+  {22679, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2_gfx11
+  {22702, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3_gfx12
+  {22725, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3
+  {22742, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3_gfx90a
+  {22766, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3_gfx10
+  {22789, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3_gfx11
+  {22812, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3_gfx12
+  {22835, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3
+  {22852, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3_gfx90a
+  {22876, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3_gfx10
+  {22899, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3_gfx11
+  {22922, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3_gfx12
+  {22945, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3
+  {22962, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3_gfx90a
+  {22986, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3_gfx10
+  {23009, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3_gfx11
+  {23032, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3_gfx12
+  {23055, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3
+  {23072, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3_gfx90a
+  {23096, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3_gfx10
+  {23119, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3_gfx11
+  {23142, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3_gfx12
+  {23169, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3
+  {23190, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3_gfx90a
+  {23218, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3_gfx10
+  {23245, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3_gfx11
+  {23272, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3_gfx12
+  {23299, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3
+  {23320, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3_gfx90a
+  {23348, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3_gfx10
+  {23375, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3_gfx11
+  {23402, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3_gfx12
+  {23429, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3
+  {23450, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3_gfx90a
+  {23478, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3_gfx10
+  {23505, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3_gfx11
+  {23532, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3_gfx12
+  {23559, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3
+  {23580, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3_gfx90a
+  {23608, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3_gfx10
+  {23635, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3_gfx11
+  {23662, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1
+  {23680, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1_gfx90a
+  {23705, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1_gfx10
+  {23729, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1_gfx11
+  {23753, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1_gfx12
+  {23777, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1
+  {23795, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1_gfx90a
+  {23820, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1_gfx10
+  {23844, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1_gfx11
+  {23868, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1_gfx12
+  {23892, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1
+  {23910, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1_gfx90a
+  {23935, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1_gfx10
+  {23959, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1_gfx11
+  {23983, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1_gfx12
+  {24007, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1
+  {24025, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1_gfx90a
+  {24050, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1_gfx10
+  {24074, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1_gfx11
+  {24098, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1_gfx12
+  {24122, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2_gfx12
+  {24146, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2
+  {24164, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2_gfx90a
+  {24189, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2_gfx10
+  {24213, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2_gfx11
+  {24237, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2_gfx12
+  {24261, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2
+  {24279, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2_gfx90a
+  {24304, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2_gfx10
+  {24328, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2_gfx11
+  {24352, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2_gfx12
+  {24376, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2
+  {24394, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2_gfx90a
+  {24419, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2_gfx10
+  {24443, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2_gfx11
+  {24467, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2_gfx12
+  {24491, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2
+  {24509, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2_gfx90a
+  {24534, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2_gfx10
+  {24558, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2_gfx11
+  {24582, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3_gfx12
+  {24606, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3
+  {24624, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3_gfx90a
+  {24649, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3_gfx10
+  {24673, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3_gfx11
+  {24697, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3_gfx12
+  {24721, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3
+  {24739, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3_gfx90a
+  {24764, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3_gfx10
+  {24788, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3_gfx11
+  {24812, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3_gfx12
+  {24836, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3
+  {24854, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3_gfx90a
+  {24879, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3_gfx10
+  {24903, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3_gfx11
+  {24927, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3_gfx12
+  {24951, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3
+  {24969, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3_gfx90a
+  {24994, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3_gfx10
+  {25018, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3_gfx11
+  {25042, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3_gfx12
+  {25070, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3
+  {25092, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3_gfx90a
+  {25121, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3_gfx10
+  {25149, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3_gfx11
+  {25177, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3_gfx12
+  {25205, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3
+  {25227, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3_gfx90a
+  {25256, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3_gfx10
+  {25284, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3_gfx11
+  {25312, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3_gfx12
+  {25340, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3
+  {25362, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3_gfx90a
+  {25391, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3_gfx10
+  {25419, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3_gfx11
+  {25447, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3_gfx12
+  {25475, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3
+  {25497, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3_gfx90a
+  {25526, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3_gfx10
+  {25554, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3_gfx11
+  {25582, 0, 0, 7, 2, true},  // LDS_DIRECT_LOAD
+  {25598, 0, 0, 7, 2, true},  // DS_DIRECT_LOAD
+  {25613, 0, 0, 7, 2, true},  // LDS_PARAM_LOAD
+  {25628, 0, 0, 7, 2, true},  // DS_PARAM_LOAD
+  {25642, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_OFFSET
+  {25667, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
+  {25700, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_OFFSET_RTN
+  {25729, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
+  {25766, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_OFFEN
+  {25790, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
+  {25822, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_OFFEN_RTN
+  {25850, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
+  {25886, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_OFFSET
+  {25914, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
+  {25950, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
+  {25982, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
+  {26022, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_OFFEN
+  {26049, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
+  {26084, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
+  {26115, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
+  {26154, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_OFFSET
+  {26179, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET
+  {26212, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_OFFSET_RTN
+  {26241, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
+  {26278, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_OFFEN
+  {26302, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN
+  {26334, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_OFFEN_RTN
+  {26362, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
+  {26398, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_OFFSET
+  {26426, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
+  {26462, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_OFFSET_RTN
+  {26494, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
+  {26534, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_OFFEN
+  {26561, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
+  {26596, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_OFFEN_RTN
+  {26627, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
+  {26666, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_OFFSET
+  {26695, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
+  {26732, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
+  {26765, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
+  {26806, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_OFFEN
+  {26834, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
+  {26870, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
+  {26902, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
+  {26942, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
+  {26974, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
+  {27014, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
+  {27050, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
+  {27094, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
+  {27125, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
+  {27164, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
+  {27199, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
+  {27242, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_OFFSET
+  {27267, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
+  {27300, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_OFFSET_RTN
+  {27329, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
+  {27366, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_OFFEN
+  {27390, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
+  {27422, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_OFFEN_RTN
+  {27450, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
+  {27486, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_OFFSET
+  {27514, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
+  {27550, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
+  {27582, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
+  {27622, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_OFFEN
+  {27649, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
+  {27684, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
+  {27715, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
+  {27754, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_OFFSET
+  {27783, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
+  {27820, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
+  {27853, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
+  {27894, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_OFFEN
+  {27922, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
+  {27958, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
+  {27990, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
+  {28030, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_OFFSET
+  {28056, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
+  {28090, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_OFFSET_RTN
+  {28120, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
+  {28158, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_OFFEN
+  {28183, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
+  {28216, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_OFFEN_RTN
+  {28245, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
+  {28282, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_OFFSET
+  {28308, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
+  {28342, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_OFFSET_RTN
+  {28372, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
+  {28410, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_OFFEN
+  {28435, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
+  {28468, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_OFFEN_RTN
+  {28497, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
+  {28534, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_OFFSET
+  {28559, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET
+  {28592, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_OFFSET_RTN
+  {28621, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
+  {28658, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_OFFEN
+  {28682, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN
+  {28714, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_OFFEN_RTN
+  {28742, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
+  {28778, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_OFFSET
+  {28806, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
+  {28842, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_OFFSET_RTN
+  {28874, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
+  {28914, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_OFFEN
+  {28941, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
+  {28976, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_OFFEN_RTN
+  {29007, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
+  {29046, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_OFFSET
+  {29070, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET
+  {29102, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_OFFSET_RTN
+  {29130, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
+  {29166, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_OFFEN
+  {29189, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN
+  {29220, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_OFFEN_RTN
+  {29247, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
+  {29282, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_OFFSET
+  {29309, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
+  {29344, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_OFFSET_RTN
+  {29375, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
+  {29414, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_OFFEN
+  {29440, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
+  {29474, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_OFFEN_RTN
+  {29504, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
+  {29542, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_OFFSET
+  {29568, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
+  {29602, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_OFFSET_RTN
+  {29632, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
+  {29670, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_OFFEN
+  {29695, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
+  {29728, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_OFFEN_RTN
+  {29757, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
+  {29794, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_OFFSET
+  {29823, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
+  {29860, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
+  {29893, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
+  {29934, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_OFFEN
+  {29962, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
+  {29998, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
+  {30030, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
+  {30070, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_OFFSET
+  {30096, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
+  {30130, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_OFFSET_RTN
+  {30160, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
+  {30198, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_OFFEN
+  {30223, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
+  {30256, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_OFFEN_RTN
+  {30285, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
+  {30322, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_OFFSET
+  {30351, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
+  {30388, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
+  {30421, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
+  {30462, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_OFFEN
+  {30490, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
+  {30526, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
+  {30558, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
+  {30598, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_OFFSET
+  {30623, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
+  {30656, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_OFFSET_RTN
+  {30685, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
+  {30722, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_OFFEN
+  {30746, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
+  {30778, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_OFFEN_RTN
+  {30806, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
+  {30842, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_OFFSET
+  {30870, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
+  {30906, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
+  {30938, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
+  {30978, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_OFFEN
+  {31005, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
+  {31040, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
+  {31071, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
+  {31110, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_OFFSET
+  {31136, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
+  {31170, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_OFFSET_RTN
+  {31200, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
+  {31238, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_OFFEN
+  {31263, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
+  {31296, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_OFFEN_RTN
+  {31325, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
+  {31362, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_OFFSET
+  {31391, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
+  {31428, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
+  {31461, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
+  {31502, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_OFFEN
+  {31530, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
+  {31566, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
+  {31598, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
+  {31638, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_OFFSET
+  {31664, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
+  {31698, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_OFFSET_RTN
+  {31728, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
+  {31766, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_OFFEN
+  {31791, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
+  {31824, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_OFFEN_RTN
+  {31853, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
+  {31890, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_OFFSET
+  {31919, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
+  {31956, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
+  {31989, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
+  {32030, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_OFFEN
+  {32058, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
+  {32094, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
+  {32126, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
+  {32166, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_OFFSET
+  {32192, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
+  {32226, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_OFFSET_RTN
+  {32256, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
+  {32294, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_OFFEN
+  {32319, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
+  {32352, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_OFFEN_RTN
+  {32381, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
+  {32418, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_OFFSET
+  {32447, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
+  {32484, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
+  {32517, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
+  {32558, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_OFFEN
+  {32586, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
+  {32622, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
+  {32654, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
+  {32694, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_OFFSET
+  {32719, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
+  {32752, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_OFFSET_RTN
+  {32781, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
+  {32818, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_OFFEN
+  {32842, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
+  {32874, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_OFFEN_RTN
+  {32902, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
+  {32938, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_OFFSET
+  {32966, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
+  {33002, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
+  {33034, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
+  {33074, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_OFFEN
+  {33101, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
+  {33136, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
+  {33167, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
+  {33206, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_OFFSET
+  {33232, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_VBUFFER_OFFSET
+  {33266, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_OFFEN
+  {33291, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_VBUFFER_OFFEN
+  {33324, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_OFFSET
+  {33349, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_VBUFFER_OFFSET
+  {33382, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_OFFEN
+  {33406, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_VBUFFER_OFFEN
+  {33438, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_OFFSET
+  {33465, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
+  {33500, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_OFFEN
+  {33526, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
+  {33560, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_OFFSET
+  {33587, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
+  {33622, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_OFFEN
+  {33648, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
+  {33682, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_OFFSET
+  {33709, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
+  {33744, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_OFFEN
+  {33770, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
+  {33804, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_OFFSET_exact
+  {33836, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
+  {33876, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_OFFEN_exact
+  {33907, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
+  {33946, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_OFFSET_exact
+  {33978, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
+  {34018, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_OFFEN_exact
+  {34049, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
+  {34088, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_OFFSET_exact
+  {34122, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
+  {34164, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_OFFEN_exact
+  {34197, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
+  {34238, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_OFFSET_exact
+  {34272, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
+  {34314, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_OFFEN_exact
+  {34347, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
+  {34388, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_OFFSET_exact
+  {34422, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
+  {34464, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_OFFEN_exact
+  {34497, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
+  {34538, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_IDXEN
+  {34562, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
+  {34594, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_IDXEN_RTN
+  {34622, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
+  {34658, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_BOTHEN
+  {34683, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
+  {34716, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_BOTHEN_RTN
+  {34745, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
+  {34782, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_IDXEN
+  {34809, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
+  {34844, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
+  {34875, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
+  {34914, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_BOTHEN
+  {34942, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
+  {34978, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
+  {35010, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
+  {35050, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_IDXEN
+  {35074, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN
+  {35106, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_IDXEN_RTN
+  {35134, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
+  {35170, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_BOTHEN
+  {35195, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
+  {35228, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_BOTHEN_RTN
+  {35257, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
+  {35294, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_IDXEN
+  {35321, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
+  {35356, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_IDXEN_RTN
+  {35387, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
+  {35426, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_BOTHEN
+  {35454, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
+  {35490, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
+  {35522, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
+  {35562, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_IDXEN
+  {35590, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
+  {35626, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
+  {35658, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
+  {35698, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN
+  {35727, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
+  {35764, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
+  {35797, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
+  {35838, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
+  {35869, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
+  {35908, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
+  {35943, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
+  {35986, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
+  {36018, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
+  {36058, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
+  {36094, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
+  {36138, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_IDXEN
+  {36162, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
+  {36194, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_IDXEN_RTN
+  {36222, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
+  {36258, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_BOTHEN
+  {36283, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
+  {36316, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_BOTHEN_RTN
+  {36345, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
+  {36382, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_IDXEN
+  {36409, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
+  {36444, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
+  {36475, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
+  {36514, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_BOTHEN
+  {36542, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
+  {36578, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
+  {36610, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
+  {36650, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_IDXEN
+  {36678, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
+  {36714, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
+  {36746, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
+  {36786, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_BOTHEN
+  {36815, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
+  {36852, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
+  {36885, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
+  {36926, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_IDXEN
+  {36951, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
+  {36984, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_IDXEN_RTN
+  {37013, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
+  {37050, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_BOTHEN
+  {37076, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
+  {37110, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_BOTHEN_RTN
+  {37140, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
+  {37178, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_IDXEN
+  {37203, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
+  {37236, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_IDXEN_RTN
+  {37265, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
+  {37302, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_BOTHEN
+  {37328, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
+  {37362, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_BOTHEN_RTN
+  {37392, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
+  {37430, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_IDXEN
+  {37454, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN
+  {37486, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_IDXEN_RTN
+  {37514, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
+  {37550, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_BOTHEN
+  {37575, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
+  {37608, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_BOTHEN_RTN
+  {37637, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
+  {37674, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_IDXEN
+  {37701, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
+  {37736, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_IDXEN_RTN
+  {37767, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
+  {37806, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_BOTHEN
+  {37834, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
+  {37870, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
+  {37902, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
+  {37942, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_IDXEN
+  {37965, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN
+  {37996, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_IDXEN_RTN
+  {38023, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
+  {38058, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_BOTHEN
+  {38082, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
+  {38114, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_BOTHEN_RTN
+  {38142, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
+  {38178, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_IDXEN
+  {38204, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
+  {38238, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_IDXEN_RTN
+  {38268, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
+  {38306, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_BOTHEN
+  {38333, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
+  {38368, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
+  {38399, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
+  {38438, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_IDXEN
+  {38463, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
+  {38496, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_IDXEN_RTN
+  {38525, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
+  {38562, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_BOTHEN
+  {38588, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
+  {38622, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_BOTHEN_RTN
+  {38652, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
+  {38690, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_IDXEN
+  {38718, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
+  {38754, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
+  {38786, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
+  {38826, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN
+  {38855, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
+  {38892, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
+  {38925, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
+  {38966, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_IDXEN
+  {38991, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
+  {39024, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_IDXEN_RTN
+  {39053, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
+  {39090, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_BOTHEN
+  {39116, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
+  {39150, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_BOTHEN_RTN
+  {39180, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
+  {39218, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_IDXEN
+  {39246, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
+  {39282, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
+  {39314, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
+  {39354, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN
+  {39383, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
+  {39420, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
+  {39453, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
+  {39494, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_IDXEN
+  {39518, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
+  {39550, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_IDXEN_RTN
+  {39578, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
+  {39614, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_BOTHEN
+  {39639, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
+  {39672, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_BOTHEN_RTN
+  {39701, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
+  {39738, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_IDXEN
+  {39765, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
+  {39800, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
+  {39831, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
+  {39870, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_BOTHEN
+  {39898, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
+  {39934, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
+  {39966, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
+  {40006, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_IDXEN
+  {40031, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
+  {40064, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_IDXEN_RTN
+  {40093, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
+  {40130, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_BOTHEN
+  {40156, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
+  {40190, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_BOTHEN_RTN
+  {40220, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
+  {40258, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_IDXEN
+  {40286, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
+  {40322, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
+  {40354, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
+  {40394, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN
+  {40423, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
+  {40460, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
+  {40493, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
+  {40534, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_IDXEN
+  {40559, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
+  {40592, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_IDXEN_RTN
+  {40621, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
+  {40658, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_BOTHEN
+  {40684, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
+  {40718, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_BOTHEN_RTN
+  {40748, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
+  {40786, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_IDXEN
+  {40814, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
+  {40850, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
+  {40882, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
+  {40922, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN
+  {40951, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
+  {40988, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
+  {41021, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
+  {41062, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_IDXEN
+  {41087, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
+  {41120, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_IDXEN_RTN
+  {41149, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
+  {41186, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_BOTHEN
+  {41212, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
+  {41246, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_BOTHEN_RTN
+  {41276, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
+  {41314, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_IDXEN
+  {41342, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
+  {41378, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
+  {41410, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
+  {41450, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN
+  {41479, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
+  {41516, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
+  {41549, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
+  {41590, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_IDXEN
+  {41614, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
+  {41646, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_IDXEN_RTN
+  {41674, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
+  {41710, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_BOTHEN
+  {41735, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
+  {41768, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_BOTHEN_RTN
+  {41797, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
+  {41834, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_IDXEN
+  {41861, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
+  {41896, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
+  {41927, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
+  {41966, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_BOTHEN
+  {41994, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
+  {42030, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
+  {42062, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
+  {42102, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_IDXEN
+  {42127, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_VBUFFER_IDXEN
+  {42160, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_BOTHEN
+  {42186, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
+  {42220, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_IDXEN
+  {42244, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_VBUFFER_IDXEN
+  {42276, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_BOTHEN
+  {42301, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
+  {42334, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_IDXEN
+  {42360, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
+  {42394, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_BOTHEN
+  {42421, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
+  {42456, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_IDXEN
+  {42482, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
+  {42516, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_BOTHEN
+  {42543, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
+  {42578, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_IDXEN
+  {42604, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
+  {42638, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_BOTHEN
+  {42665, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
+  {42700, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_IDXEN_exact
+  {42731, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
+  {42770, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_BOTHEN_exact
+  {42802, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
+  {42842, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_IDXEN_exact
+  {42873, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
+  {42912, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_BOTHEN_exact
+  {42944, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
+  {42984, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_IDXEN_exact
+  {43017, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
+  {43058, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_BOTHEN_exact
+  {43092, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
+  {43134, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_IDXEN_exact
+  {43167, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
+  {43208, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_BOTHEN_exact
+  {43242, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
+  {43284, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_IDXEN_exact
+  {43317, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
+  {43358, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_BOTHEN_exact
+  {43392, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
+  {43434, 0, 0, 0, 1, false},  // V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
+  {43474, 0, 0, 0, 1, false},  // V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
+  {43514, 0, 0, 0, 1, false},  // V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
+  {43552, 0, 0, 0, 1, false},  // V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
+  {43590, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
+  {43629, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
+  {43668, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
+  {43710, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
+  {43752, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
+  {43794, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
+  {43836, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
+  {43874, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
+  {43912, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
+  {43954, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
+  {43996, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
+  {44038, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
+  {44080, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
+  {44118, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
+  {44156, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
+  {44194, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
+  {44232, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
+  {44270, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
 };
 
 constexpr std::uint32_t rule_names[] = {
- 47271, 47258, 75807, 75794, 70134, 70121, 70168, 70145, 70214, 70189, 72721, 72707, 72678, 72664, 76252, 76238,
- 76209, 76195, 47233, 47220, 70547, 72915, 76121, 76487, 48747, 49309, 49997, 48836, 49470, 49498, 48934, 49669,
+ 47271, 47258, 75855, 75842, 70182, 70169, 70216, 70193, 70262, 70237, 72769, 72755, 72726, 72712, 76300, 76286,
+ 76257, 76243, 47233, 47220, 70595, 72963, 76169, 76535, 48747, 49309, 49997, 48836, 49470, 49498, 48934, 49669,
  49697, 49032, 49868, 49896, 58415, 58698, 58436, 58719, 58741, 58844, 48726, 49288, 49976, 48806, 49409, 49439,
  48904, 49608, 49638, 49002, 49807, 49837, 58368, 58627, 58391, 58650, 58674, 58820, 48695, 49257, 49945, 48766,
  49328, 49368, 48864, 49527, 49567, 48962, 49726, 49766, 58301, 58526, 58334, 58559, 58593, 58786, 48588, 49060,
@@ -3092,151 +3135,151 @@ constexpr std::uint32_t rule_names[] = {
  55576, 55538, 52681, 52648, 52095, 52062, 48335, 48266, 48361, 48298, 51185, 51152, 51509, 51476, 58888, 50107,
  50074, 54687, 54654, 50675, 50642, 54134, 54102, 57779, 57746, 53569, 53536, 53001, 52968, 57196, 57162, 56610,
  56576, 55949, 55910, 55273, 55234, 52418, 52384, 51832, 51798, 48011, 47940, 48038, 47973, 51246, 51212, 47442,
- 47391, 47405, 47372, 47422, 72842, 72771, 44822, 44789, 44803, 44772, 70237, 70272, 44838, 59397, 59277, 59413,
+ 47391, 47405, 47372, 47422, 72890, 72819, 44822, 44789, 44803, 44772, 70285, 70320, 44838, 59397, 59277, 59413,
  59517, 59994, 59293, 59535, 60012, 59309, 59429, 60030, 59327, 59447, 59553, 59465, 59573, 60050, 59345, 59591,
  60068, 59361, 59481, 60086, 59379, 59499, 59609, 60106, 59669, 60126, 59689, 60186, 59749, 59709, 60206, 59769,
  60146, 60226, 59789, 60166, 59729, 60246, 59849, 60266, 59911, 59933, 59629, 60288, 59649, 59953, 59809, 60308,
  59829, 59973, 59869, 60328, 59890, 60366, 60349, 60703, 60672, 60846, 60814, 60652, 60630, 60793, 60770, 60752,
- 60732, 60381, 95716, 97364, 96010, 97466, 95814, 97568, 96108, 97670, 96304, 97772, 96834, 97882, 95912, 97992,
- 96206, 98094, 96410, 98196, 96940, 98306, 96516, 98416, 97046, 98526, 96622, 98636, 97152, 98746, 96728, 98856,
- 97258, 98966, 93979, 93908, 89253, 89184, 93537, 93468, 89693, 89624, 92199, 92132, 95345, 95276, 93083, 93012,
- 92627, 92556, 94891, 94820, 94435, 94364, 91761, 91692, 90637, 90568, 90141, 90064, 94207, 94136, 89473, 89404,
- 93757, 93688, 89913, 89844, 92411, 92344, 95565, 95496, 93311, 93240, 92855, 92784, 95119, 95048, 94663, 94592,
- 91981, 91912, 90857, 90788, 90393, 90316, 91079, 91008, 91535, 91464, 91307, 91236, 95773, 97423, 96067, 97525,
- 95871, 97627, 96165, 97729, 96365, 97835, 96895, 97945, 95969, 98051, 96263, 98153, 96471, 98259, 97001, 98369,
- 96577, 98479, 97107, 98589, 96683, 98699, 97213, 98809, 96789, 98919, 97319, 99029, 94093, 94038, 89363, 89310,
- 93647, 93594, 89803, 89750, 92305, 92254, 95455, 95402, 93197, 93142, 92741, 92686, 95005, 94950, 94549, 94494,
- 91871, 91818, 90747, 90694, 90267, 90206, 94321, 94266, 89583, 89530, 93867, 93814, 90023, 89970, 92517, 92466,
- 95675, 95622, 93425, 93370, 92969, 92914, 95233, 95178, 94777, 94722, 92091, 92038, 90967, 90914, 90519, 90458,
- 91193, 91138, 91649, 91594, 91421, 91366, 106304, 108144, 106634, 108258, 106414, 108372, 106744, 108486, 106964, 108600,
- 107554, 108722, 106524, 108844, 106854, 108958, 107082, 109072, 107672, 109194, 107200, 109316, 107790, 109438, 107318, 109560,
- 107908, 109682, 107436, 109804, 108026, 109926, 104381, 104304, 99151, 99076, 103891, 103816, 99639, 99564, 102409, 102336,
- 105891, 105816, 103389, 103312, 102885, 102808, 105389, 105312, 104885, 104808, 101923, 101848, 100679, 100604, 100135, 100052,
- 104633, 104556, 99395, 99320, 104135, 104060, 99883, 99808, 102645, 102572, 106135, 106060, 103641, 103564, 103137, 103060,
- 105641, 105564, 105137, 105060, 102167, 102092, 100923, 100848, 100411, 100328, 101169, 101092, 101673, 101596, 101421, 101344,
- 106367, 108209, 106697, 108323, 106477, 108437, 106807, 108551, 107031, 108669, 107621, 108791, 106587, 108909, 106917, 109023,
- 107149, 109141, 107739, 109263, 107267, 109385, 107857, 109507, 107385, 109629, 107975, 109751, 107503, 109873, 108093, 109995,
- 104507, 104446, 99273, 99214, 104013, 103954, 99761, 99702, 102527, 102470, 106013, 105954, 103515, 103454, 103011, 102950,
- 105515, 105454, 105011, 104950, 102045, 101986, 100801, 100742, 100273, 100206, 104759, 104698, 99517, 99458, 104257, 104198,
- 100005, 99946, 102763, 102706, 106257, 106198, 103767, 103706, 103263, 103202, 105767, 105706, 105263, 105202, 102289, 102230,
- 101045, 100986, 100549, 100482, 101295, 101234, 101799, 101738, 101547, 101486, 95742, 97391, 96036, 97493, 95840, 97595,
- 96134, 97697, 96332, 97801, 96862, 97911, 95938, 98019, 96232, 98121, 96438, 98225, 96968, 98335, 96544, 98445,
- 97074, 98555, 96650, 98665, 97180, 98775, 96756, 98885, 97286, 98995, 94006, 93941, 89279, 89216, 93563, 93500,
- 89719, 89656, 92224, 92163, 95371, 95308, 93110, 93045, 92654, 92589, 94918, 94853, 94462, 94397, 91787, 91724,
- 90663, 90600, 90171, 90100, 94234, 94169, 89499, 89436, 93783, 93720, 89939, 89876, 92436, 92375, 95591, 95528,
- 93338, 93273, 92882, 92817, 95146, 95081, 94690, 94625, 92007, 91944, 90883, 90820, 90423, 90352, 91106, 91041,
- 91562, 91497, 91334, 91269, 95791, 97442, 96085, 97544, 95889, 97646, 96183, 97748, 96385, 97856, 96915, 97966,
- 95987, 98070, 96281, 98172, 96491, 98280, 97021, 98390, 96597, 98500, 97127, 98610, 96703, 98720, 97233, 98830,
- 96809, 98940, 97339, 99050, 94112, 94063, 89381, 89334, 93665, 93618, 89821, 89774, 92322, 92277, 95473, 95426,
- 93216, 93167, 92760, 92711, 95024, 94975, 94568, 94519, 91889, 91842, 90765, 90718, 90289, 90234, 94340, 94291,
- 89601, 89554, 93885, 93838, 90041, 89994, 92534, 92489, 95693, 95646, 93444, 93395, 92988, 92939, 95252, 95203,
- 94796, 94747, 92109, 92062, 90985, 90938, 90541, 90486, 91212, 91163, 91668, 91619, 91440, 91391, 106333, 108174,
- 106663, 108288, 106443, 108402, 106773, 108516, 106995, 108632, 107585, 108754, 106553, 108874, 106883, 108988, 107113, 109104,
- 107703, 109226, 107231, 109348, 107821, 109470, 107349, 109592, 107939, 109714, 107467, 109836, 108057, 109958, 104411, 104340,
- 99180, 99111, 103920, 103851, 99668, 99599, 102437, 102370, 105920, 105851, 103419, 103348, 102915, 102844, 105419, 105348,
- 104915, 104844, 101952, 101883, 100708, 100639, 100168, 100091, 104663, 104592, 99424, 99355, 104164, 104095, 99912, 99843,
- 102673, 102606, 106164, 106095, 103671, 103600, 103167, 103096, 105671, 105600, 105167, 105096, 102196, 102127, 100952, 100883,
- 100444, 100367, 101199, 101128, 101703, 101632, 101451, 101380, 106388, 108231, 106718, 108345, 106498, 108459, 106828, 108573,
- 107054, 108693, 107644, 108815, 106608, 108931, 106938, 109045, 107172, 109165, 107762, 109287, 107290, 109409, 107880, 109531,
- 107408, 109653, 107998, 109775, 107526, 109897, 108116, 110019, 104529, 104474, 99294, 99241, 104034, 103981, 99782, 99729,
- 102547, 102496, 106034, 105981, 103537, 103482, 103033, 102978, 105537, 105482, 105033, 104978, 102066, 102013, 100822, 100769,
- 100298, 100237, 104781, 104726, 99538, 99485, 104278, 104225, 100026, 99973, 102783, 102732, 106278, 106225, 103789, 103734,
- 103285, 103230, 105789, 105734, 105285, 105230, 102310, 102257, 101066, 101013, 100574, 100513, 101317, 101262, 101821, 101766,
- 101569, 101514, 47297, 47282, 75833, 75818, 70449, 70427, 47326, 47310, 47357, 47340, 75862, 75846, 75893, 75876,
- 76064, 76043, 76430, 76409, 76103, 76083, 76469, 76449, 76284, 76264, 72753, 72733, 71031, 71058, 71014, 71041,
- 71184, 71217, 71164, 71197, 71346, 71359, 71326, 71445, 71460, 71423, 71540, 71553, 71520, 71639, 71654, 71617,
- 71734, 71747, 71714, 71833, 71848, 71811, 71928, 71941, 71908, 72027, 72042, 72005, 70573, 70684, 70602, 70713,
- 70773, 70839, 70631, 70742, 70806, 70872, 70555, 70666, 70584, 70695, 70753, 70819, 70613, 70724, 70786, 70852,
- 70642, 70653, 60906, 60918, 60958, 60894, 60970, 60876, 60930, 60941, 76302, 63120, 76311, 63130, 76321, 63141,
- 76331, 63152, 76341, 63163, 76351, 63174, 76361, 63185, 76385, 63211, 76373, 63198, 76397, 63224, 62384, 62431,
- 62485, 62532, 62363, 62403, 62457, 62511, 62860, 62896, 62841, 62877, 62168, 62210, 62146, 62188, 60982, 63577,
- 60998, 63592, 61014, 63607, 61030, 63622, 61046, 63637, 61062, 63652, 61078, 63667, 61094, 63682, 61110, 63697,
- 61126, 63712, 61142, 63727, 61158, 63742, 61174, 63757, 61190, 63772, 61206, 63787, 61222, 63802, 61238, 63817,
- 61254, 63832, 61271, 63848, 61288, 63864, 61305, 63880, 61322, 63896, 61339, 63912, 61356, 63928, 61373, 63944,
- 61390, 63960, 61407, 63976, 61424, 63992, 61442, 64009, 61460, 64026, 61478, 64043, 61496, 64060, 61514, 64077,
- 61564, 64124, 61580, 64139, 61596, 64154, 61612, 64169, 61628, 64184, 61644, 64199, 61660, 64214, 61676, 64229,
- 61692, 64244, 61708, 64259, 61724, 64274, 61740, 64289, 61756, 64304, 61772, 64319, 61788, 64334, 61804, 64349,
- 61820, 64364, 61836, 64379, 61853, 64395, 61870, 64411, 61887, 64427, 61904, 64443, 61921, 64459, 61938, 64475,
- 61955, 64491, 61972, 64507, 61989, 64523, 62006, 64539, 62024, 64556, 62042, 64573, 62060, 64590, 62078, 64607,
- 62096, 64624, 61532, 64094, 61548, 64109, 62114, 64641, 62130, 64656, 60411, 60390, 60451, 60430, 60491, 60470,
- 60531, 60510, 60571, 60550, 60611, 60590, 76826, 76807, 76857, 76838, 76918, 76899, 47645, 47624, 47680, 47659,
- 47724, 47703, 72128, 72109, 72159, 72140, 72220, 72201, 76885, 76869, 72187, 72171, 47694, 76946, 76930, 72248,
- 72232, 47756, 47738, 76980, 72282, 76960, 72262, 47794, 47772, 72320, 72300, 72404, 72384, 72489, 72468, 72362,
- 72338, 72446, 72422, 72533, 72508, 72581, 72556, 76007, 76019, 76031, 75928, 75908, 75961, 75941, 75994, 75974,
- 66571, 73820, 67794, 73953, 64790, 73551, 67423, 74084, 67972, 74209, 69101, 74336, 66368, 74490, 67606, 74626,
- 68158, 74774, 69287, 74924, 68915, 75051, 70044, 75178, 68366, 75328, 69495, 75478, 68574, 75628, 69703, 75778,
- 66713, 65066, 65085, 66866, 65378, 65398, 67020, 65692, 65712, 73834, 73565, 73583, 73378, 73396, 46099, 46244,
- 46791, 46984, 46419, 46600, 45061, 45206, 45753, 45946, 45381, 45562, 66556, 73784, 67779, 73937, 64775, 73498,
- 67408, 74068, 67955, 74191, 69084, 74318, 66353, 74474, 67591, 74610, 68141, 74756, 69270, 74906, 68898, 75033,
- 70027, 75160, 68349, 75310, 69478, 75460, 68557, 75610, 69686, 75760, 66692, 65023, 65044, 66844, 65333, 65355,
- 66998, 65647, 65669, 73800, 73514, 73534, 73337, 73357, 46078, 46223, 46762, 46955, 46392, 46573, 45040, 45185,
- 45724, 45917, 45354, 45535, 66531, 73728, 67754, 73911, 64750, 73415, 67383, 74042, 67928, 74163, 69057, 74290,
- 66328, 74448, 67566, 74584, 68114, 74728, 69243, 74878, 68871, 75005, 70000, 75132, 68322, 75282, 69451, 75432,
- 68530, 75582, 69659, 75732, 66661, 64960, 64991, 66812, 65268, 65300, 66966, 65582, 65614, 73754, 73441, 73471,
- 73276, 73306, 46047, 46192, 46723, 46916, 46355, 46536, 45009, 45154, 45685, 45878, 45317, 45498, 67080, 73690,
- 67847, 73894, 65788, 73220, 67491, 74025, 68031, 74144, 69160, 74271, 66456, 74431, 67679, 74567, 68239, 74709,
- 69368, 74859, 68974, 74986, 70103, 75113, 68447, 75263, 69576, 75413, 68655, 75563, 69784, 75713, 67148, 65910,
- 65932, 67224, 66065, 66088, 67301, 66222, 66245, 73707, 73237, 73258, 73025, 73046, 46025, 46170, 46693, 46886,
- 46327, 46508, 44987, 45132, 45655, 45848, 45289, 45470, 67054, 73632, 67821, 73867, 65762, 73134, 67465, 73998,
- 68003, 74115, 69132, 74242, 66430, 74404, 67653, 74540, 68211, 74680, 69340, 74830, 68946, 74957, 70075, 75084,
- 68419, 75234, 69548, 75384, 68627, 75534, 69756, 75684, 67116, 65845, 65877, 67191, 65998, 66031, 67268, 66155,
- 66188, 73659, 73161, 73192, 72962, 72993, 45993, 46138, 46653, 46846, 46289, 46470, 44955, 45100, 45615, 45808,
- 45251, 45432, 47118, 47137, 47011, 44855, 62551, 47103, 63416, 62913, 62578, 62341, 63553, 63312, 63260, 44911,
- 62628, 62596, 62587, 62352, 63565, 63325, 63276, 44923, 62635, 62605, 62244, 62800, 62744, 62682, 62270, 63446,
- 62251, 62812, 62762, 62700, 62286, 63505, 63458, 62258, 62824, 62769, 62707, 62302, 63517, 63479, 62733, 62671,
- 62751, 62689, 44893, 44885, 44867, 44875, 44846, 62642, 70900, 70912, 70885, 70941, 70955, 70924, 70986, 71000,
- 70969, 71087, 71103, 71068, 71136, 71150, 71119, 71249, 71265, 71230, 71298, 71312, 71281, 71391, 71407, 71372,
- 71492, 71506, 71475, 71585, 71601, 71566, 71686, 71700, 71669, 71779, 71795, 71760, 71880, 71894, 71863, 71973,
- 71989, 71954, 64671, 64681, 62946, 62983, 62936, 62973, 63047, 63092, 72623, 76150, 63059, 63106, 72635, 76164,
- 63030, 63012, 62230, 63427, 62781, 62719, 62657, 62614, 62562, 62323, 63534, 63292, 63237, 62993, 63071, 72604,
- 76129, 62919, 62956, 83706, 86336, 83821, 86456, 83946, 86586, 84071, 86716, 84219, 86870, 84336, 86992, 84461,
- 87122, 84586, 87252, 85299, 87990, 85416, 88112, 85541, 88242, 85666, 88372, 84714, 87385, 84856, 87532, 85006,
- 87687, 85156, 87842, 85793, 88504, 85930, 88646, 86075, 88796, 86220, 88946, 81791, 81646, 77186, 77046, 81286,
- 81146, 77686, 77546, 79761, 79626, 83346, 83206, 80771, 80626, 80251, 80106, 82831, 82686, 82311, 82166, 79266,
- 79126, 78766, 78626, 78206, 78046, 82074, 81935, 77458, 77324, 81558, 81424, 77958, 77824, 80022, 79893, 83618,
- 83484, 81054, 80915, 80534, 80395, 83114, 82975, 82594, 82455, 79538, 79404, 79038, 78904, 78522, 78368, 83728,
- 86359, 83845, 86481, 83970, 86611, 84095, 86741, 84241, 86893, 84360, 87017, 84485, 87147, 84610, 87277, 85321,
- 88013, 85440, 88137, 85565, 88267, 85690, 88397, 84741, 87413, 84885, 87562, 85035, 87717, 85185, 87872, 85819,
- 88531, 85958, 88675, 86103, 88825, 86248, 88975, 81813, 81674, 77207, 77073, 81307, 81173, 77707, 77573, 79781,
- 79652, 83367, 83233, 80793, 80654, 80273, 80134, 82853, 82714, 82333, 82194, 79287, 79153, 78787, 78653, 78231,
- 78077, 82096, 81963, 77479, 77351, 81579, 81451, 77979, 77851, 80042, 79919, 83639, 83511, 81076, 80943, 80556,
- 80423, 83136, 83003, 82616, 82483, 79559, 79431, 79059, 78931, 78547, 78399, 83752, 86384, 83871, 86508, 83996,
- 86638, 84121, 86768, 84265, 86918, 84386, 87044, 84511, 87174, 84636, 87304, 85345, 88038, 85466, 88164, 85591,
- 88294, 85716, 88424, 84770, 87443, 84916, 87594, 85066, 87749, 85216, 87904, 85847, 88560, 85988, 88706, 86133,
- 88856, 86278, 89006, 81837, 81704, 77230, 77102, 81330, 81202, 77730, 77602, 79803, 79680, 83390, 83262, 80817,
- 80684, 80297, 80164, 82877, 82744, 82357, 82224, 79310, 79182, 78810, 78682, 78258, 78110, 82120, 81993, 77502,
- 77380, 81602, 81480, 78002, 77880, 80064, 79947, 83662, 83540, 81100, 80973, 80580, 80453, 83160, 83033, 82640,
- 82513, 79582, 79460, 79082, 78960, 78574, 78432, 83775, 86408, 83896, 86534, 84021, 86664, 84146, 86794, 84288,
- 86942, 84411, 87070, 84536, 87200, 84661, 87330, 85368, 88062, 85491, 88190, 85616, 88320, 85741, 88450, 84798,
- 87472, 84946, 87625, 85096, 87780, 85246, 87935, 85874, 88588, 86017, 88736, 86162, 88886, 86307, 89036, 81860,
- 81733, 77252, 77130, 81352, 81230, 77752, 77630, 79824, 79707, 83412, 83290, 80840, 80713, 80320, 80193, 82900,
- 82773, 82380, 82253, 79332, 79210, 78832, 78710, 78284, 78142, 82143, 82022, 77524, 77408, 81624, 81508, 78024,
- 77908, 80085, 79974, 83684, 83568, 81123, 81002, 80603, 80482, 83183, 83062, 82663, 82542, 79604, 79488, 79104,
- 78988, 78600, 78464, 83798, 86432, 83921, 86560, 84046, 86690, 84171, 86820, 84196, 86846, 84311, 86966, 84436,
- 87096, 84561, 87226, 85276, 87966, 85391, 88086, 85516, 88216, 85641, 88346, 84686, 87356, 84826, 87501, 84976,
- 87656, 85126, 87811, 85766, 88476, 85901, 88616, 86046, 88766, 86191, 88916, 81883, 81762, 77274, 77158, 81374,
- 81258, 77774, 77658, 79845, 79734, 83434, 83318, 80863, 80742, 80343, 80222, 82923, 82802, 82403, 82282, 79354,
- 79238, 78854, 78738, 78310, 78174, 82051, 81906, 77436, 77296, 81536, 81396, 77936, 77796, 80001, 79866, 83596,
- 83456, 81031, 80886, 80511, 80366, 83091, 82946, 82571, 82426, 79516, 79376, 79016, 78876, 78496, 78336, 110746,
- 110757, 110774, 110785, 110802, 110813, 77014, 76998, 77029, 89066, 89106, 89146, 89086, 89126, 89165, 67040, 73598,
- 67807, 73852, 65733, 73068, 67436, 73967, 67987, 74098, 69116, 74225, 66381, 74352, 67619, 74504, 68173, 74640,
- 69302, 74790, 68930, 74940, 70059, 75067, 68381, 75194, 69510, 75344, 68589, 75494, 69718, 75644, 65747, 73118,
- 67450, 73982, 66415, 74388, 67096, 65804, 65824, 67170, 65955, 65976, 67247, 66112, 66133, 73613, 73083, 73102,
- 72923, 72942, 45973, 46625, 46263, 46118, 46818, 46444, 44935, 45587, 45225, 45080, 45780, 45406, 66395, 74367,
- 67633, 74519, 68189, 74657, 69318, 74807, 68397, 75211, 69526, 75361, 68605, 75511, 69734, 75661, 47463, 47450,
- 47489, 47474, 47519, 47502, 47571, 47552, 47607, 47588, 47534, 47542, 70262, 70250, 70301, 70287, 70329, 70313,
- 70377, 70359, 70411, 70393, 70343, 70350, 76575, 76562, 76672, 76657, 76702, 76685, 76754, 76735, 76790, 76771,
- 76717, 76725, 76538, 76549, 76629, 76642, 47067, 47045, 47074, 47251, 47023, 47085, 47056, 47092, 47244, 47034,
- 110370, 110400, 110172, 110203, 110112, 110142, 110048, 110080, 110626, 110656, 110566, 110596, 110716, 110686, 110498, 110532,
- 110430, 110464, 110302, 110336, 110234, 110268, 72690, 72647, 47170, 76221, 76178, 47200, 72701, 47180, 72658, 47160,
- 76232, 47210, 76189, 47190, 70507, 70469, 63376, 63338, 70528, 70489, 63397, 63358, 64691, 64711, 64735, 67324,
- 67344, 67368, 67863, 67885, 67911, 68992, 69014, 69040, 66269, 66289, 66313, 67507, 67527, 67551, 68049, 68071,
- 68097, 69178, 69200, 69226, 68257, 68279, 68305, 69386, 69408, 69434, 68465, 68487, 68513, 69594, 69616, 69642,
- 68673, 68695, 68721, 69802, 69824, 69850, 68738, 68761, 68788, 69867, 69890, 69917, 68806, 68828, 68854, 69935,
- 69957, 69983, 66472, 66492, 66516, 67695, 67715, 67739, 66584, 66610, 66640, 64803, 64856, 64917, 64829, 64886,
- 64938, 66732, 66759, 66790, 65105, 65160, 65223, 65132, 65191, 65245, 66886, 66913, 66944, 65419, 65474, 65537,
- 65446, 65505, 65559, 76529, 76495, 70241, 76512, 76620, 76586, 70278, 76603, 72070, 72057, 72876, 72863, 72803,
- 72790, 72096, 72081, 72902, 72887, 72829, 72814, 0,
+ 60732, 60381, 95764, 97412, 96058, 97514, 95862, 97616, 96156, 97718, 96352, 97820, 96882, 97930, 95960, 98040,
+ 96254, 98142, 96458, 98244, 96988, 98354, 96564, 98464, 97094, 98574, 96670, 98684, 97200, 98794, 96776, 98904,
+ 97306, 99014, 94027, 93956, 89301, 89232, 93585, 93516, 89741, 89672, 92247, 92180, 95393, 95324, 93131, 93060,
+ 92675, 92604, 94939, 94868, 94483, 94412, 91809, 91740, 90685, 90616, 90189, 90112, 94255, 94184, 89521, 89452,
+ 93805, 93736, 89961, 89892, 92459, 92392, 95613, 95544, 93359, 93288, 92903, 92832, 95167, 95096, 94711, 94640,
+ 92029, 91960, 90905, 90836, 90441, 90364, 91127, 91056, 91583, 91512, 91355, 91284, 95821, 97471, 96115, 97573,
+ 95919, 97675, 96213, 97777, 96413, 97883, 96943, 97993, 96017, 98099, 96311, 98201, 96519, 98307, 97049, 98417,
+ 96625, 98527, 97155, 98637, 96731, 98747, 97261, 98857, 96837, 98967, 97367, 99077, 94141, 94086, 89411, 89358,
+ 93695, 93642, 89851, 89798, 92353, 92302, 95503, 95450, 93245, 93190, 92789, 92734, 95053, 94998, 94597, 94542,
+ 91919, 91866, 90795, 90742, 90315, 90254, 94369, 94314, 89631, 89578, 93915, 93862, 90071, 90018, 92565, 92514,
+ 95723, 95670, 93473, 93418, 93017, 92962, 95281, 95226, 94825, 94770, 92139, 92086, 91015, 90962, 90567, 90506,
+ 91241, 91186, 91697, 91642, 91469, 91414, 106352, 108192, 106682, 108306, 106462, 108420, 106792, 108534, 107012, 108648,
+ 107602, 108770, 106572, 108892, 106902, 109006, 107130, 109120, 107720, 109242, 107248, 109364, 107838, 109486, 107366, 109608,
+ 107956, 109730, 107484, 109852, 108074, 109974, 104429, 104352, 99199, 99124, 103939, 103864, 99687, 99612, 102457, 102384,
+ 105939, 105864, 103437, 103360, 102933, 102856, 105437, 105360, 104933, 104856, 101971, 101896, 100727, 100652, 100183, 100100,
+ 104681, 104604, 99443, 99368, 104183, 104108, 99931, 99856, 102693, 102620, 106183, 106108, 103689, 103612, 103185, 103108,
+ 105689, 105612, 105185, 105108, 102215, 102140, 100971, 100896, 100459, 100376, 101217, 101140, 101721, 101644, 101469, 101392,
+ 106415, 108257, 106745, 108371, 106525, 108485, 106855, 108599, 107079, 108717, 107669, 108839, 106635, 108957, 106965, 109071,
+ 107197, 109189, 107787, 109311, 107315, 109433, 107905, 109555, 107433, 109677, 108023, 109799, 107551, 109921, 108141, 110043,
+ 104555, 104494, 99321, 99262, 104061, 104002, 99809, 99750, 102575, 102518, 106061, 106002, 103563, 103502, 103059, 102998,
+ 105563, 105502, 105059, 104998, 102093, 102034, 100849, 100790, 100321, 100254, 104807, 104746, 99565, 99506, 104305, 104246,
+ 100053, 99994, 102811, 102754, 106305, 106246, 103815, 103754, 103311, 103250, 105815, 105754, 105311, 105250, 102337, 102278,
+ 101093, 101034, 100597, 100530, 101343, 101282, 101847, 101786, 101595, 101534, 95790, 97439, 96084, 97541, 95888, 97643,
+ 96182, 97745, 96380, 97849, 96910, 97959, 95986, 98067, 96280, 98169, 96486, 98273, 97016, 98383, 96592, 98493,
+ 97122, 98603, 96698, 98713, 97228, 98823, 96804, 98933, 97334, 99043, 94054, 93989, 89327, 89264, 93611, 93548,
+ 89767, 89704, 92272, 92211, 95419, 95356, 93158, 93093, 92702, 92637, 94966, 94901, 94510, 94445, 91835, 91772,
+ 90711, 90648, 90219, 90148, 94282, 94217, 89547, 89484, 93831, 93768, 89987, 89924, 92484, 92423, 95639, 95576,
+ 93386, 93321, 92930, 92865, 95194, 95129, 94738, 94673, 92055, 91992, 90931, 90868, 90471, 90400, 91154, 91089,
+ 91610, 91545, 91382, 91317, 95839, 97490, 96133, 97592, 95937, 97694, 96231, 97796, 96433, 97904, 96963, 98014,
+ 96035, 98118, 96329, 98220, 96539, 98328, 97069, 98438, 96645, 98548, 97175, 98658, 96751, 98768, 97281, 98878,
+ 96857, 98988, 97387, 99098, 94160, 94111, 89429, 89382, 93713, 93666, 89869, 89822, 92370, 92325, 95521, 95474,
+ 93264, 93215, 92808, 92759, 95072, 95023, 94616, 94567, 91937, 91890, 90813, 90766, 90337, 90282, 94388, 94339,
+ 89649, 89602, 93933, 93886, 90089, 90042, 92582, 92537, 95741, 95694, 93492, 93443, 93036, 92987, 95300, 95251,
+ 94844, 94795, 92157, 92110, 91033, 90986, 90589, 90534, 91260, 91211, 91716, 91667, 91488, 91439, 106381, 108222,
+ 106711, 108336, 106491, 108450, 106821, 108564, 107043, 108680, 107633, 108802, 106601, 108922, 106931, 109036, 107161, 109152,
+ 107751, 109274, 107279, 109396, 107869, 109518, 107397, 109640, 107987, 109762, 107515, 109884, 108105, 110006, 104459, 104388,
+ 99228, 99159, 103968, 103899, 99716, 99647, 102485, 102418, 105968, 105899, 103467, 103396, 102963, 102892, 105467, 105396,
+ 104963, 104892, 102000, 101931, 100756, 100687, 100216, 100139, 104711, 104640, 99472, 99403, 104212, 104143, 99960, 99891,
+ 102721, 102654, 106212, 106143, 103719, 103648, 103215, 103144, 105719, 105648, 105215, 105144, 102244, 102175, 101000, 100931,
+ 100492, 100415, 101247, 101176, 101751, 101680, 101499, 101428, 106436, 108279, 106766, 108393, 106546, 108507, 106876, 108621,
+ 107102, 108741, 107692, 108863, 106656, 108979, 106986, 109093, 107220, 109213, 107810, 109335, 107338, 109457, 107928, 109579,
+ 107456, 109701, 108046, 109823, 107574, 109945, 108164, 110067, 104577, 104522, 99342, 99289, 104082, 104029, 99830, 99777,
+ 102595, 102544, 106082, 106029, 103585, 103530, 103081, 103026, 105585, 105530, 105081, 105026, 102114, 102061, 100870, 100817,
+ 100346, 100285, 104829, 104774, 99586, 99533, 104326, 104273, 100074, 100021, 102831, 102780, 106326, 106273, 103837, 103782,
+ 103333, 103278, 105837, 105782, 105333, 105278, 102358, 102305, 101114, 101061, 100622, 100561, 101365, 101310, 101869, 101814,
+ 101617, 101562, 47297, 47282, 75881, 75866, 70497, 70475, 47326, 47310, 47357, 47340, 75910, 75894, 75941, 75924,
+ 76112, 76091, 76478, 76457, 76151, 76131, 76517, 76497, 76332, 76312, 72801, 72781, 71079, 71106, 71062, 71089,
+ 71232, 71265, 71212, 71245, 71394, 71407, 71374, 71493, 71508, 71471, 71588, 71601, 71568, 71687, 71702, 71665,
+ 71782, 71795, 71762, 71881, 71896, 71859, 71976, 71989, 71956, 72075, 72090, 72053, 70621, 70732, 70650, 70761,
+ 70821, 70887, 70679, 70790, 70854, 70920, 70603, 70714, 70632, 70743, 70801, 70867, 70661, 70772, 70834, 70900,
+ 70690, 70701, 60906, 60918, 60958, 60894, 60970, 60876, 60930, 60941, 76350, 63168, 76359, 63178, 76369, 63189,
+ 76379, 63200, 76389, 63211, 76399, 63222, 76409, 63233, 76433, 63259, 76421, 63246, 76445, 63272, 62432, 62479,
+ 62533, 62580, 62411, 62451, 62505, 62559, 62908, 62944, 62889, 62925, 62168, 62210, 62146, 62188, 60982, 63625,
+ 60998, 63640, 61014, 63655, 61030, 63670, 61046, 63685, 61062, 63700, 61078, 63715, 61094, 63730, 61110, 63745,
+ 61126, 63760, 61142, 63775, 61158, 63790, 61174, 63805, 61190, 63820, 61206, 63835, 61222, 63850, 61238, 63865,
+ 61254, 63880, 61271, 63896, 61288, 63912, 61305, 63928, 61322, 63944, 61339, 63960, 61356, 63976, 61373, 63992,
+ 61390, 64008, 61407, 64024, 61424, 64040, 61442, 64057, 61460, 64074, 61478, 64091, 61496, 64108, 61514, 64125,
+ 61564, 64172, 61580, 64187, 61596, 64202, 61612, 64217, 61628, 64232, 61644, 64247, 61660, 64262, 61676, 64277,
+ 61692, 64292, 61708, 64307, 61724, 64322, 61740, 64337, 61756, 64352, 61772, 64367, 61788, 64382, 61804, 64397,
+ 61820, 64412, 61836, 64427, 61853, 64443, 61870, 64459, 61887, 64475, 61904, 64491, 61921, 64507, 61938, 64523,
+ 61955, 64539, 61972, 64555, 61989, 64571, 62006, 64587, 62024, 64604, 62042, 64621, 62060, 64638, 62078, 64655,
+ 62096, 64672, 61532, 64142, 61548, 64157, 62114, 64689, 62130, 64704, 60411, 60390, 60451, 60430, 60491, 60470,
+ 60531, 60510, 60571, 60550, 60611, 60590, 76874, 76855, 76905, 76886, 76966, 76947, 47645, 47624, 47680, 47659,
+ 47724, 47703, 72176, 72157, 72207, 72188, 72268, 72249, 76933, 76917, 72235, 72219, 47694, 76994, 76978, 72296,
+ 72280, 47756, 47738, 77028, 72330, 77008, 72310, 47794, 47772, 72368, 72348, 72452, 72432, 72537, 72516, 72410,
+ 72386, 72494, 72470, 72581, 72556, 72629, 72604, 76055, 76067, 76079, 75976, 75956, 76009, 75989, 76042, 76022,
+ 66619, 73868, 67842, 74001, 64838, 73599, 67471, 74132, 68020, 74257, 69149, 74384, 66416, 74538, 67654, 74674,
+ 68206, 74822, 69335, 74972, 68963, 75099, 70092, 75226, 68414, 75376, 69543, 75526, 68622, 75676, 69751, 75826,
+ 66761, 65114, 65133, 66914, 65426, 65446, 67068, 65740, 65760, 73882, 73613, 73631, 73426, 73444, 46099, 46244,
+ 46791, 46984, 46419, 46600, 45061, 45206, 45753, 45946, 45381, 45562, 66604, 73832, 67827, 73985, 64823, 73546,
+ 67456, 74116, 68003, 74239, 69132, 74366, 66401, 74522, 67639, 74658, 68189, 74804, 69318, 74954, 68946, 75081,
+ 70075, 75208, 68397, 75358, 69526, 75508, 68605, 75658, 69734, 75808, 66740, 65071, 65092, 66892, 65381, 65403,
+ 67046, 65695, 65717, 73848, 73562, 73582, 73385, 73405, 46078, 46223, 46762, 46955, 46392, 46573, 45040, 45185,
+ 45724, 45917, 45354, 45535, 66579, 73776, 67802, 73959, 64798, 73463, 67431, 74090, 67976, 74211, 69105, 74338,
+ 66376, 74496, 67614, 74632, 68162, 74776, 69291, 74926, 68919, 75053, 70048, 75180, 68370, 75330, 69499, 75480,
+ 68578, 75630, 69707, 75780, 66709, 65008, 65039, 66860, 65316, 65348, 67014, 65630, 65662, 73802, 73489, 73519,
+ 73324, 73354, 46047, 46192, 46723, 46916, 46355, 46536, 45009, 45154, 45685, 45878, 45317, 45498, 67128, 73738,
+ 67895, 73942, 65836, 73268, 67539, 74073, 68079, 74192, 69208, 74319, 66504, 74479, 67727, 74615, 68287, 74757,
+ 69416, 74907, 69022, 75034, 70151, 75161, 68495, 75311, 69624, 75461, 68703, 75611, 69832, 75761, 67196, 65958,
+ 65980, 67272, 66113, 66136, 67349, 66270, 66293, 73755, 73285, 73306, 73073, 73094, 46025, 46170, 46693, 46886,
+ 46327, 46508, 44987, 45132, 45655, 45848, 45289, 45470, 67102, 73680, 67869, 73915, 65810, 73182, 67513, 74046,
+ 68051, 74163, 69180, 74290, 66478, 74452, 67701, 74588, 68259, 74728, 69388, 74878, 68994, 75005, 70123, 75132,
+ 68467, 75282, 69596, 75432, 68675, 75582, 69804, 75732, 67164, 65893, 65925, 67239, 66046, 66079, 67316, 66203,
+ 66236, 73707, 73209, 73240, 73010, 73041, 45993, 46138, 46653, 46846, 46289, 46470, 44955, 45100, 45615, 45808,
+ 45251, 45432, 47118, 47137, 47011, 44855, 62599, 47103, 63464, 62961, 62626, 62389, 63601, 63360, 63308, 44911,
+ 62676, 62644, 62635, 62400, 63613, 63373, 63324, 44923, 62683, 62653, 62244, 62848, 62792, 62730, 62270, 62286,
+ 62347, 63494, 62251, 62860, 62810, 62748, 62310, 63553, 63506, 62258, 62872, 62817, 62755, 62326, 63565, 63527,
+ 62781, 62719, 62799, 62737, 44893, 44885, 44867, 44875, 44846, 62690, 70948, 70960, 70933, 70989, 71003, 70972,
+ 71034, 71048, 71017, 71135, 71151, 71116, 71184, 71198, 71167, 71297, 71313, 71278, 71346, 71360, 71329, 71439,
+ 71455, 71420, 71540, 71554, 71523, 71633, 71649, 71614, 71734, 71748, 71717, 71827, 71843, 71808, 71928, 71942,
+ 71911, 72021, 72037, 72002, 64719, 64729, 62994, 63031, 62984, 63021, 63095, 63140, 72671, 76198, 63107, 63154,
+ 72683, 76212, 63078, 63060, 62230, 63475, 62829, 62767, 62705, 62662, 62610, 62371, 63582, 63340, 63285, 63041,
+ 63119, 72652, 76177, 62967, 63004, 83754, 86384, 83869, 86504, 83994, 86634, 84119, 86764, 84267, 86918, 84384,
+ 87040, 84509, 87170, 84634, 87300, 85347, 88038, 85464, 88160, 85589, 88290, 85714, 88420, 84762, 87433, 84904,
+ 87580, 85054, 87735, 85204, 87890, 85841, 88552, 85978, 88694, 86123, 88844, 86268, 88994, 81839, 81694, 77234,
+ 77094, 81334, 81194, 77734, 77594, 79809, 79674, 83394, 83254, 80819, 80674, 80299, 80154, 82879, 82734, 82359,
+ 82214, 79314, 79174, 78814, 78674, 78254, 78094, 82122, 81983, 77506, 77372, 81606, 81472, 78006, 77872, 80070,
+ 79941, 83666, 83532, 81102, 80963, 80582, 80443, 83162, 83023, 82642, 82503, 79586, 79452, 79086, 78952, 78570,
+ 78416, 83776, 86407, 83893, 86529, 84018, 86659, 84143, 86789, 84289, 86941, 84408, 87065, 84533, 87195, 84658,
+ 87325, 85369, 88061, 85488, 88185, 85613, 88315, 85738, 88445, 84789, 87461, 84933, 87610, 85083, 87765, 85233,
+ 87920, 85867, 88579, 86006, 88723, 86151, 88873, 86296, 89023, 81861, 81722, 77255, 77121, 81355, 81221, 77755,
+ 77621, 79829, 79700, 83415, 83281, 80841, 80702, 80321, 80182, 82901, 82762, 82381, 82242, 79335, 79201, 78835,
+ 78701, 78279, 78125, 82144, 82011, 77527, 77399, 81627, 81499, 78027, 77899, 80090, 79967, 83687, 83559, 81124,
+ 80991, 80604, 80471, 83184, 83051, 82664, 82531, 79607, 79479, 79107, 78979, 78595, 78447, 83800, 86432, 83919,
+ 86556, 84044, 86686, 84169, 86816, 84313, 86966, 84434, 87092, 84559, 87222, 84684, 87352, 85393, 88086, 85514,
+ 88212, 85639, 88342, 85764, 88472, 84818, 87491, 84964, 87642, 85114, 87797, 85264, 87952, 85895, 88608, 86036,
+ 88754, 86181, 88904, 86326, 89054, 81885, 81752, 77278, 77150, 81378, 81250, 77778, 77650, 79851, 79728, 83438,
+ 83310, 80865, 80732, 80345, 80212, 82925, 82792, 82405, 82272, 79358, 79230, 78858, 78730, 78306, 78158, 82168,
+ 82041, 77550, 77428, 81650, 81528, 78050, 77928, 80112, 79995, 83710, 83588, 81148, 81021, 80628, 80501, 83208,
+ 83081, 82688, 82561, 79630, 79508, 79130, 79008, 78622, 78480, 83823, 86456, 83944, 86582, 84069, 86712, 84194,
+ 86842, 84336, 86990, 84459, 87118, 84584, 87248, 84709, 87378, 85416, 88110, 85539, 88238, 85664, 88368, 85789,
+ 88498, 84846, 87520, 84994, 87673, 85144, 87828, 85294, 87983, 85922, 88636, 86065, 88784, 86210, 88934, 86355,
+ 89084, 81908, 81781, 77300, 77178, 81400, 81278, 77800, 77678, 79872, 79755, 83460, 83338, 80888, 80761, 80368,
+ 80241, 82948, 82821, 82428, 82301, 79380, 79258, 78880, 78758, 78332, 78190, 82191, 82070, 77572, 77456, 81672,
+ 81556, 78072, 77956, 80133, 80022, 83732, 83616, 81171, 81050, 80651, 80530, 83231, 83110, 82711, 82590, 79652,
+ 79536, 79152, 79036, 78648, 78512, 83846, 86480, 83969, 86608, 84094, 86738, 84219, 86868, 84244, 86894, 84359,
+ 87014, 84484, 87144, 84609, 87274, 85324, 88014, 85439, 88134, 85564, 88264, 85689, 88394, 84734, 87404, 84874,
+ 87549, 85024, 87704, 85174, 87859, 85814, 88524, 85949, 88664, 86094, 88814, 86239, 88964, 81931, 81810, 77322,
+ 77206, 81422, 81306, 77822, 77706, 79893, 79782, 83482, 83366, 80911, 80790, 80391, 80270, 82971, 82850, 82451,
+ 82330, 79402, 79286, 78902, 78786, 78358, 78222, 82099, 81954, 77484, 77344, 81584, 81444, 77984, 77844, 80049,
+ 79914, 83644, 83504, 81079, 80934, 80559, 80414, 83139, 82994, 82619, 82474, 79564, 79424, 79064, 78924, 78544,
+ 78384, 110794, 110805, 110822, 110833, 110850, 110861, 77062, 77046, 77077, 89114, 89154, 89194, 89134, 89174, 89213,
+ 67088, 73646, 67855, 73900, 65781, 73116, 67484, 74015, 68035, 74146, 69164, 74273, 66429, 74400, 67667, 74552,
+ 68221, 74688, 69350, 74838, 68978, 74988, 70107, 75115, 68429, 75242, 69558, 75392, 68637, 75542, 69766, 75692,
+ 65795, 73166, 67498, 74030, 66463, 74436, 67144, 65852, 65872, 67218, 66003, 66024, 67295, 66160, 66181, 73661,
+ 73131, 73150, 72971, 72990, 45973, 46625, 46263, 46118, 46818, 46444, 44935, 45587, 45225, 45080, 45780, 45406,
+ 66443, 74415, 67681, 74567, 68237, 74705, 69366, 74855, 68445, 75259, 69574, 75409, 68653, 75559, 69782, 75709,
+ 47463, 47450, 47489, 47474, 47519, 47502, 47571, 47552, 47607, 47588, 47534, 47542, 70310, 70298, 70349, 70335,
+ 70377, 70361, 70425, 70407, 70459, 70441, 70391, 70398, 76623, 76610, 76720, 76705, 76750, 76733, 76802, 76783,
+ 76838, 76819, 76765, 76773, 76586, 76597, 76677, 76690, 47067, 47045, 47074, 47251, 47023, 47085, 47056, 47092,
+ 47244, 47034, 110418, 110448, 110220, 110251, 110160, 110190, 110096, 110128, 110674, 110704, 110614, 110644, 110764, 110734,
+ 110546, 110580, 110478, 110512, 110350, 110384, 110282, 110316, 72738, 72695, 47170, 76269, 76226, 47200, 72749, 47180,
+ 72706, 47160, 76280, 47210, 76237, 47190, 70555, 70517, 63424, 63386, 70576, 70537, 63445, 63406, 64739, 64759,
+ 64783, 67372, 67392, 67416, 67911, 67933, 67959, 69040, 69062, 69088, 66317, 66337, 66361, 67555, 67575, 67599,
+ 68097, 68119, 68145, 69226, 69248, 69274, 68305, 68327, 68353, 69434, 69456, 69482, 68513, 68535, 68561, 69642,
+ 69664, 69690, 68721, 68743, 68769, 69850, 69872, 69898, 68786, 68809, 68836, 69915, 69938, 69965, 68854, 68876,
+ 68902, 69983, 70005, 70031, 66520, 66540, 66564, 67743, 67763, 67787, 66632, 66658, 66688, 64851, 64904, 64965,
+ 64877, 64934, 64986, 66780, 66807, 66838, 65153, 65208, 65271, 65180, 65239, 65293, 66934, 66961, 66992, 65467,
+ 65522, 65585, 65494, 65553, 65607, 76577, 76543, 70289, 76560, 76668, 76634, 70326, 76651, 72118, 72105, 72924,
+ 72911, 72851, 72838, 72144, 72129, 72950, 72935, 72877, 72862, 0,
 };
 
 constexpr char texts[] =
@@ -3677,8 +3720,10 @@ constexpr char texts[] =
   "V_ADD_F64_e64\000"
   "V_ADD_F64_pseudo_e64\000"
   "V_MUL_F32_e64\000"
+  "V_CMP_U_F32_e64\000"
   "V_MUL_F64_e64\000"
   "V_MUL_F64_pseudo_e64\000"
+  "V_CMP_U_F64_e64\000"
   "S_CEIL_F32\000"
   "V_CEIL_F32_e64\000"
   "V_CEIL_F64_e64\000"
@@ -3797,8 +3842,6 @@ constexpr char texts[] =
   "V_CMP_O_F32_e64\000"
   "V_CMP_O_F64_e64\000"
   "S_CMP_U_F32\000"
-  "V_CMP_U_F32_e64\000"
-  "V_CMP_U_F64_e64\000"
   "S_CMP_EQ_F32\000"
   "V_CMP_EQ_F32_e64\000"
   "V_CMP_EQ_F64_e64\000"
@@ -5622,8 +5665,10 @@ constexpr char texts[] =
   "F64Add\000"
   "Gfx12F64Add\000"
   "F32Canonicalize\000"
+  "F32CanonicalizeBySelect\000"
   "F64Canonicalize\000"
   "Gfx12F64Canonicalize\000"
+  "F64CanonicalizeBySelect\000"
   "F32CeilingUniform\000"
   "F32Ceiling\000"
   "F64Ceiling\000"
@@ -7795,13 +7840,13 @@ constexpr const char* symbol_names[] = {
   "v16f64", "v32f64", "Glue", "isVoid",
   "untyped", "pAny", "vAny", "fAny",
   "iAny", "iPTR", "Any", "SCC",
-  "VReg_64", "sub0", "sub1", "SReg_64",
-  "VReg_128", "sub0_sub1", "sub2_sub3", "VReg_96",
-  "sub2", "SReg_96", "sub3", "SReg_128",
-  "sub4", "sub5", "sub6", "sub7",
-  "sub8", "sub9", "sub10", "sub11",
-  "sub12", "sub13", "sub14", "sub15",
-  "VReg_64_Align2", "VReg_96_Align2", "M0", "SGPR_NULL",
+  "M0", "VReg_64", "sub0", "sub1",
+  "SReg_64", "VReg_128", "sub0_sub1", "sub2_sub3",
+  "VReg_96", "sub2", "SReg_96", "sub3",
+  "SReg_128", "sub4", "sub5", "sub6",
+  "sub7", "sub8", "sub9", "sub10",
+  "sub11", "sub12", "sub13", "sub14",
+  "sub15", "VReg_64_Align2", "VReg_96_Align2", "SGPR_NULL",
   "VGPR0", "VGPR1", "VGPR2", "EXEC",
   "EXEC_LO", "FLAT_SCR", "VCC",
 };
@@ -7809,23 +7854,29 @@ constexpr const char* symbol_names[] = {
 constexpr const char* question_names[] = {
   "", "DenormalMode::getIEEE()", "DenormalMode::getPreserveSign()", "MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp",
   "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals", "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals", "MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE", "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()",
-  "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()", "MF->getInfo<SIMachineFunctionInfo>()->mayNeedAGPRs()", "TM.Options.NoNaNsFPMath", "d16PreservesUnusedBits()",
-  "enableFlatScratch()", "getConstantBusLimit(AMDGPU::V_ADD3_U32_e64)", "getGeneration()", "getLDSBankCount()",
-  "getScalarizeGlobalBehavior()", "getWavefrontSize()", "has16BitInsts()", "hasAddNoCarry()",
-  "hasArchitectedFlatScratch()", "hasAtomicCSubNoRtnInsts()", "hasAtomicFMinFMaxF32FlatInsts()", "hasAtomicFMinFMaxF32GlobalInsts()",
-  "hasAtomicFMinFMaxF64FlatInsts()", "hasAtomicFMinFMaxF64GlobalInsts()", "hasAtomicFaddNoRtnInsts()", "hasAtomicFaddRtnInsts()",
-  "hasCvtFP8VOP1Bug()", "hasD16LoadStore()", "hasDLInsts()", "hasExportInsts()",
-  "hasFP16Denormals()", "hasFP32Denormals()", "hasFP64Denormals()", "hasFlatAddressSpace()",
-  "hasFlatAtomicFaddF32Inst()", "hasFlatBufferGlobalAtomicFaddF64Inst()", "hasFlatGlobalInsts()", "hasFlatInstOffsets()",
-  "hasFlatScratchInsts()", "hasFlatScratchSTMode()", "hasFlatScratchSVSMode()", "hasFlatSegmentOffsetBug()",
-  "hasFmaMixInsts()", "hasFormattedMUBUFInsts()", "hasGDS()", "hasGFX10_3Insts()",
-  "hasGFX90AInsts()", "hasIEEEMode()", "hasInv2PiInlineImm()", "hasLDSFPAtomicAddF32()",
-  "hasLdsAtomicAddF64()", "hasMTBUFInsts()", "hasMadMacF32Insts()", "hasMadMixInsts()",
-  "hasMed3_16()", "hasNegativeScratchOffsetBug()", "hasNegativeUnalignedScratchOffsetBug()", "hasPackedTID()",
-  "hasRestrictedSOffset()", "hasSALUFloatInsts()", "hasScalarDwordx3Loads()", "hasScalarSubwordLoads()",
-  "hasSupportsSRAMECC()", "hasUnalignedAccessMode()", "hasVINTERPEncoding()", "hasVOP3PInsts()",
-  "isWave32()", "isWave64()", "isXNACKEnabled()", "ldsRequiresM0Init()",
-  "supportsMinMaxDenormModes()", "useRealTrue16Insts()",
+  "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()", "MF->getInfo<SIMachineFunctionInfo>()->mayNeedAGPRs()", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(1)", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(16)",
+  "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(2)", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(32)", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(4)", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(8)",
+  "TM.Options.NoNaNsFPMath", "d16PreservesUnusedBits()", "enableFlatScratch()", "getConstantBusLimit(AMDGPU::V_ADD3_U32_e64)",
+  "getGeneration()", "getLDSBankCount()", "getScalarizeGlobalBehavior()", "getWavefrontSize()",
+  "has16BitInsts()", "hasAddNoCarry()", "hasArchitectedFlatScratch()", "hasAsyncMark()",
+  "hasAtomicCSubNoRtnInsts()", "hasAtomicFMinFMaxF32FlatInsts()", "hasAtomicFMinFMaxF32GlobalInsts()", "hasAtomicFMinFMaxF64FlatInsts()",
+  "hasAtomicFMinFMaxF64GlobalInsts()", "hasAtomicFaddNoRtnInsts()", "hasAtomicFaddRtnInsts()", "hasCvtFP8VOP1Bug()",
+  "hasD16LoadStore()", "hasDLInsts()", "hasExportInsts()", "hasFP16Denormals()",
+  "hasFP32Denormals()", "hasFP64Denormals()", "hasFlatAddressSpace()", "hasFlatAtomicFaddF32Inst()",
+  "hasFlatBufferGlobalAtomicFaddF64Inst()", "hasFlatGlobalInsts()", "hasFlatInstOffsets()", "hasFlatScratchEnabled()",
+  "hasFlatScratchInsts()", "hasFlatScratchSTMode()", "hasFlatScratchSVSMode()", "hasFlatScratchSVSSwizzleBug()",
+  "hasFlatSegmentOffsetBug()", "hasFmaMixInsts()", "hasFormattedMUBUFInsts()", "hasGDS()",
+  "hasGFX10_3Insts()", "hasGFX1250Insts()", "hasGFX90AInsts()", "hasGFX940Insts()",
+  "hasGFX950Insts()", "hasIEEEMode()", "hasInv2PiInlineImm()", "hasLDSFPAtomicAddF32()",
+  "hasLDSMisalignedBug()", "hasLdsAtomicAddF64()", "hasMTBUFInsts()", "hasMadMacF32Insts()",
+  "hasMadMixInsts()", "hasMed3_16()", "hasMemoryAtomicFaddF32DenormalSupport()", "hasNegativeScratchOffsetBug()",
+  "hasNegativeUnalignedScratchOffsetBug()", "hasPackedTID()", "hasPkMinMax3Insts()", "hasRestrictedSOffset()",
+  "hasSALUFloatInsts()", "hasSGetShaderCyclesInst()", "hasSafeCUPrefetch()", "hasSafeSmemPrefetch()",
+  "hasScalarDwordx3Loads()", "hasScalarSubwordLoads()", "hasSignedScratchOffsets()", "hasSupportsSRAMECC()",
+  "hasUnalignedAccessMode()", "hasUnalignedDSAccess()", "hasUsableDSOffset()", "hasVINTERPEncoding()",
+  "hasVOP3PInsts()", "isWave32()", "isWave64()", "isXNACKEnabled()",
+  "ldsRequiresM0Init()", "needsAlignedVGPRs()", "privateMemoryResourceIsRangeChecked()", "supportsMinMaxDenormModes()",
+  "useRealTrue16Insts()",
 };
 
 constexpr const char* callback_names[] = {
@@ -7843,6 +7894,7 @@ const char* name(Callback callback) { return callback_names[callback]; }
 const char* rule_name(std::size_t rule) { return texts + rule_names[std::min(rule, rule_count)]; }
 Span<const Symbol> implicit_defs(Inst i) { return {registers + layouts[i].defs, layouts[i].def_count}; }
 Span<const Symbol> implicit_uses(Inst i) { return {registers + layouts[i].uses, layouts[i].use_count}; }
+bool may_access_memory(Inst i) { return layouts[i].accesses; }
 
 std::optional<Subtarget> processor(std::string_view wanted) {
   for (const Processor& each : processors) {
