@@ -1,6 +1,7 @@
 """Compares verdicts and findings with earlier ones, so that only what is new or worse counts."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,11 +13,15 @@ from patsel import files
 from patsel.dag.text import decode_json
 from patsel.dag.vocabulary import Mistake
 from patsel.diagnostics import InputError
+from patsel.rules.model import RuleSet
 from patsel.verify.finding import Cause, Finding, Level
 from patsel.verify.verdict import REPORT_VERSION, Change, Status, Verdict
 
 _SEVERITY = {Status.PROVED: 0, Status.TRUSTED: 1, Status.REFUTED: 3}
-_UNDECIDED = 2
+
+
+def _severity(status: Status) -> int:
+    return _SEVERITY.get(status, 2)
 
 
 class _Entry(Struct):
@@ -44,17 +49,40 @@ class Baseline:
     findings: dict[tuple[str, str], _Found] = field(default_factory=dict)  # By rule id and lint.
     # The rules of a report from before there were findings. Their findings are taken as known.
     unchecked: frozenset[str] = frozenset()
+    # Several PATHs may have one rule, each with a verdict of its own. These are in the order of the PATHs.
+    shared: Mapping[str, Sequence[Status]] = field(default_factory=dict)
+    # How many more findings each stored one may excuse: one for each PATH that had it.
+    spare: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def for_units(self, units: Sequence[RuleSet]) -> list["Baseline"]:
+        """A copy for each. Where it is unclear which verdict was a unit's, it is held to the best."""
+        pasts = [
+            Baseline({**self.verdicts}, {**self.findings}, self.unchecked, spare=self.spare) for _ in units
+        ]
+        ids = [{rule.id for rule in unit.rules} for unit in units] if self.shared else []
+        for id, statuses in self.shared.items():
+            owners = [past for past, own in zip(pasts, ids, strict=True) if id in own]
+            if len(owners) != len(statuses):
+                statuses = [min(statuses, key=_severity)] * len(owners)
+            for past, status in zip(owners, statuses, strict=True):
+                past.verdicts[id] = status
+        return pasts
 
     def add(self, findings: Iterable[Finding]) -> None:
         for each in findings:
             assert each.rule
             self.findings[each.rule.id, each.lint] = _Found(each.rule.id, each.lint, each.level, each.causes)
+            self.spare.pop((each.rule.id, each.lint), None)
 
-    def has(self, finding: Finding) -> bool:
+    def excuses(self, finding: Finding) -> bool:
         assert finding.rule
-        before = self.findings.get((finding.rule.id, finding.lint))
+        before = self.findings.get(key := (finding.rule.id, finding.lint))
         if before is None:
             return finding.rule.id in self.unchecked
+        if key in self.spare:
+            self.spare[key] -= 1
+            if self.spare[key] < 0:
+                return False
         if not before.causes:
             return before.level in ("error", finding.level)
         counted = (each for each in finding.causes if any(each.severity) or each.level == finding.level)
@@ -77,13 +105,19 @@ def read(path: Path) -> Baseline:
     if stored.version > REPORT_VERSION:
         raise InputError(f"the baseline {path} has version {stored.version}, and needs a later patsel")
     verdicts = {entry.id: entry.verdict for entry in (*stored.rules, *stored.models)}
+    statuses = defaultdict(list)
+    for entry in stored.rules:
+        statuses[entry.id].append(entry.verdict)
+    shared = {id: each for id, each in statuses.items() if len(set(each)) > 1}
     if stored.findings is None:
-        return Baseline(verdicts, unchecked=frozenset(verdicts))
-    return Baseline(verdicts, {(each.id, each.lint): each for each in stored.findings})
+        return Baseline(verdicts, unchecked=frozenset(verdicts), shared=shared)
+    findings = {(each.id, each.lint): each for each in stored.findings}
+    spare = Counter((each.id, each.lint) for each in stored.findings)
+    return Baseline(verdicts, findings, shared=shared, spare=spare)
 
 
 def compared(verdict: Verdict, before: Mapping[str, Status]) -> Verdict:
     if verdict.rule.id not in before:
         return replace(verdict, change=Change.NEW)
-    now, then = (_SEVERITY.get(status, _UNDECIDED) for status in (verdict.status, before[verdict.rule.id]))
+    now, then = _severity(verdict.status), _severity(before[verdict.rule.id])
     return replace(verdict, change=Change.WORSENED if now > then and not verdict.deliberate else Change.KNOWN)

@@ -1,6 +1,5 @@
 """One run of `verify`: the chosen rules of each unit, compared with what was known before."""
 
-import copy
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
@@ -37,7 +36,9 @@ def review(
     models: list[tuple[int, Verdict]] = []
     findings: list[Finding] = []
     # Units may share a rule's id and not its verdict, so each is compared with its own past.
-    pasts = [copy.deepcopy(known) for _ in works]
+    pasts: Sequence[Baseline | None] = (
+        [None] * len(works) if known is None else known.for_units([work.unit for work in works])
+    )
     total = sum(len(work.indices) for work in works)
 
     def judged(number: int, verdict: Verdict) -> Verdict:
@@ -97,5 +98,5 @@ def _illegal(
         known.add(find_illegal(then, _indices(work.earlier, {each.rule.id for each in found if each.rule})))
     chosen = {work.unit.rules[index] for index in work.indices}
     for each in found:
-        if not (is_known := known.has(each)) or each.rule in chosen:
+        if not (is_known := known.excuses(each)) or each.rule in chosen:
             yield replace(each, known=is_known)

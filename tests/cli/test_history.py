@@ -225,3 +225,14 @@ def test_a_wrong_rule_of_one_unit_does_not_excuse_its_twin_in_another(changed):
     assert changed("a.td b.td") == (0, 1)
     write("b.td", TARGET.replace("sub 0", "sub 2") + RIGHT)
     assert changed("a.td b.td") == (1, 2)
+
+
+@pytest.mark.parametrize("paths", ["a.td b.td", "b.td a.td"])
+def test_a_baseline_holds_each_unit_to_its_own_verdict(patsel, paths):
+    write("a.td", TARGET.replace("sub 0", "sub 1") + RIGHT)
+    write("b.td", TARGET + RIGHT)
+    patsel(f"verify {paths} -j 1 --no-hints --format json -o base.json")
+    options = "-j 1 --no-hints --baseline base.json"
+    assert patsel(f"verify {paths} {options}")[0] == 0
+    write("b.td", TARGET.replace("sub 0", "sub 2") + RIGHT)
+    assert patsel(f"verify {paths} {options}")[0] == patsel(f"verify b.td {options}")[0] == 1

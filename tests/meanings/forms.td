@@ -53,8 +53,13 @@ def WritesHighHalf : Pat<(add i16:$a, i16:$b), (V_ADD_NC_U16_e64 8, $a, 0, $b, 0
 def True16HasNoOpSel : Pat<SumWithHighHalf, (V_ADD_NC_U16_t16_e64 4, $a, 0, $b, 0, 0)>;
 // expect: unknown
 def NegatesAnInteger : Pat<(sub i16:$a, i16:$b), (V_ADD_NC_U16_e64 0, $a, 1, $b, 0, 0)>;
+let Predicates = [FromGFX10] in
 // expect: proved
 def Saturates : Pat<(uaddsat i16:$a, i16:$b), (V_ADD_NC_U16_t16_e64 0, $a, 0, $b, 1, 0)>;
+// Before gfx8, an integer instruction ignores its clamp bit.
+// expect: refuted
+def SaturatesEverywhere : Pat<(uaddsat i16:$a, i16:$b), (V_ADD_NC_U16_t16_e64 0, $a, 0, $b, 1, 0)>;
+let Predicates = [FromGFX10] in
 // expect: refuted
 def SaturatesUnsigned : Pat<(saddsat i16:$a, i16:$b), (V_ADD_NC_U16_t16_e64 0, $a, 0, $b, 1, 0)>;
 
@@ -73,8 +78,11 @@ def MultipliesAnotherField : Pat<FieldProduct, (V_MUL_I32_I24_e32 (V_BFE_I32_e64
 def IndirectRead : Pat<(i32 (extractelt v4i32:$v, (MOVRELOffset i32:$i, (i32 imm:$k)))),
                        (SI_INDIRECT_SRC_V4 $v, $i, imm:$k)>;
 // expect: proved
-def IndirectWrite : Pat<(insertelt v4i32:$v, i32:$x, (MOVRELOffset i32:$i, (i32 imm:$k))),
-                        (SI_INDIRECT_DST_V4 $v, $i, imm:$k, $x)>;
+def IndirectWrite : Pat<(insertelt v4i32:$v, i32:$x, (and:$i srcvalue, (i32 3))),
+                        (SI_INDIRECT_DST_V4 $v, $i, 0, $x)>;
+// expect: refuted
+def IndirectPastTheEnd : Pat<(insertelt v4i32:$v, i32:$x, (MOVRELOffset i32:$i, (i32 imm:$k))),
+                             (SI_INDIRECT_DST_V4 $v, $i, imm:$k, $x)>;
 // expect: refuted
 def IndirectFromNegativeBase : Pat<(i32 (extractelt v4i32:$v, (add i32:$i, (i32 1)))),
                                    (SI_INDIRECT_SRC_V4 $v, $i, 1)>;

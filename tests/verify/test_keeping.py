@@ -21,7 +21,7 @@ def : Pat<(ffloor (f32 (Mods f32:$x, i32:$m))), (V_FLOOR_F32_e64 $m, $x)>;
 
 
 def test_the_faults_of_a_model_depend_on_the_nodes_that_the_files_define(tmp_path):
-    file = tmp_path / "rules.td"
+    file = tmp_path / "SIInstructions.td"  # Only LLVM's own back end has the faulty forms.
     file.write_text(TOY.replace("def Toy :", "def AMDGPU :") + NEGATING)
     rules = api.load(file).rule_set
 
