@@ -18,10 +18,10 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from matchers import matcher_of
 
-from patsel.analysis.search import Search, has_shape
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Check
-from patsel.matcher.tables import Stuck
+from patsel.matcher.runtime.tables import Stuck
+from patsel.search.search import Search, has_shape
 from patsel.semantics.context import Machine
 from patsel.targets import target_for
 from tests.codegen.programs import Programs

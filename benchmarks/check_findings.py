@@ -21,8 +21,8 @@ from benchmarks import mir
 from benchmarks.mutation import llvm
 from benchmarks.mutation.lowering import INSTRUCTION, OPTIONS, form_of
 from patsel import api
-from patsel.analysis.legality.checker import Checker
 from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.legality.checker import Checker
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 from patsel.semantics.context import Machine

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from patsel.cache import Cache
 from patsel.diagnostics import InputError
-from patsel.rules.load import load_rules
+from patsel.frontend.load import load_rules
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 

@@ -21,9 +21,9 @@ from patsel.cache import Cache
 from patsel.cxx import translate
 from patsel.cxx.environment import Environment
 from patsel.cxx.facts import Ask, Fact, Translation
-from patsel.cxx.shapes import CONSTANTS, Context, MachineType, Shape
+from patsel.cxx.shapes import CONSTANTS, MachineType, NodeShape, SnippetContext
 from patsel.cxx.values import SDValue
-from patsel.rules.load import load_rules
+from patsel.frontend.load import load_rules
 from patsel.terms import Program, mask, variables
 from tests.cxx import gxx
 
@@ -41,8 +41,8 @@ class Snippet(NamedTuple):
     code: str
 
     def translated(self, bits: int) -> Translation | None:
-        context = Context(Environment(), TYPES, {})
-        node = SDValue((), Shape(CONSTANTS[0], TYPES[f"i{bits}"], constant=True))
+        context = SnippetContext(Environment(), TYPES, {})
+        node = SDValue((), NodeShape(CONSTANTS[0], TYPES[f"i{bits}"], constant=True))
         if self.kind in _IMMEDIATES:
             found = translate.immediate_guard(context, self.code, node, self.kind)
         else:

@@ -23,12 +23,14 @@ with atheris.instrument_imports(include=["patsel"]):
     from patsel.cache import Cache
     from patsel.cxx import translate
     from patsel.cxx.environment import Environment
-    from patsel.cxx.shapes import Context, MachineType, Shape
+    from patsel.cxx.shapes import MachineType, NodeShape, SnippetContext
     from patsel.cxx.values import SDValue
-    from patsel.dag import dump, dump_log, expression, read  # noqa: F401  Imported here to be instrumented.
+    from patsel.dag import read  # noqa: F401  Imported here to be instrumented.
+    from patsel.dag.dump import read as dump  # noqa: F401  Imported here to be instrumented.
+    from patsel.dag.expr import read as expression  # noqa: F401  Imported here to be instrumented.
     from patsel.files import STDIN
-    from patsel.rules import build  # noqa: F401
-    from patsel.rules.load import load_records, load_rules
+    from patsel.frontend import build  # noqa: F401
+    from patsel.frontend.load import load_records, load_rules
     from patsel.tablegen import dump_json
 
 Subject = tuple[Callable[[bytes], object], list[bytes]]
@@ -66,10 +68,10 @@ def dag() -> Subject:
 def cxx() -> Subject:
     types = {f"i{bits}": MachineType(f"i{bits}", "int", bits) for bits in (1, 8, 16, 32, 64)}
     types["f32"] = MachineType("f32", "float", 32)
-    context = Context(Environment(), types, {})
-    constant = Shape("ISD::Constant", types["i32"], constant=True)
-    sum = Shape("ISD::ADD", types["i32"], (Shape(type=types["i32"]), constant))
-    load = Shape("ISD::LOAD", types["f32"], (Shape(type=types["i64"]),), hidden=1, memory=True)
+    context = SnippetContext(Environment(), types, {})
+    constant = NodeShape("ISD::Constant", types["i32"], constant=True)
+    sum = NodeShape("ISD::ADD", types["i32"], (NodeShape(type=types["i32"]), constant))
+    load = NodeShape("ISD::LOAD", types["f32"], (NodeShape(type=types["i64"]),), hidden=1, memory=True)
 
     def run(data: bytes) -> None:
         code = data.decode(errors="replace")

@@ -11,12 +11,12 @@ from msgspec import structs
 
 from benchmarks.mutation.edits import Edit, in_result, instructions, with_changes
 from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.refine.case import Claim
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Instruction, Kind
 from patsel.rules.walk import walk
 from patsel.semantics.target import Target
 from patsel.terms import postorder, substitute, variables
-from patsel.verify.case import Claim
 
 KINDS = ("opcode", "operand order", "immediate", "guard")
 # A guard that asks only these is there for speed or for register banks, and no value depends on it.

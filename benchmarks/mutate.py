@@ -17,15 +17,15 @@ from unittest import mock
 from patsel import api
 from patsel.cache import Cache
 from patsel.files import LIBRARY
+from patsel.refine import decide
+from patsel.refine.case import Claim
+from patsel.refine.rule_verifier import RuleVerifier
+from patsel.refine.verdict import Status
 from patsel.rules.model import Entry, Kind, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo
 from patsel.targets import target_for
-from patsel.verify import solve
-from patsel.verify.case import Claim
-from patsel.verify.judge import Judge
-from patsel.verify.run import run_trials
-from patsel.verify.verdict import Status
+from patsel.verify.scheduler import run_tasks
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -43,7 +43,7 @@ class Experiment:
     def __init__(self, rules: RuleSet, seed: int, timeout: float, jobs: int) -> None:
         self._rules, self._seed = rules, seed
         self._target = target = target_for(rules)
-        self._judge, self._witness = Judge(target, target.machines), Witness(rules)
+        self._verifier, self._witness = RuleVerifier(target, target.machines), Witness(rules)
         self._mutator = Mutator(target, has_pseudocode, seed)
         self._budget = {"cache": Cache(None), "timeout": timeout, "jobs": jobs}
 
@@ -59,8 +59,8 @@ class Experiment:
         return random.Random(self._seed).sample([*found.values()], len(found))
 
     def _statuses(self, claims: Sequence[Claim]) -> list[Status]:
-        trials = (self._judge.weigh(self._rules.rules[claim[0].rule], "", [claim]) for claim in claims)
-        verdicts = dict(run_trials(enumerate(trials), **self._budget))
+        tasks = (self._verifier.prove(self._rules.rules[claim[0].rule], "", [claim]) for claim in claims)
+        verdicts = dict(run_tasks(enumerate(tasks), **self._budget))
         return [verdicts[number].status for number in range(len(claims))]
 
     def _proved(self, count: int) -> Iterator[tuple[Claim, list[Mutant]]]:
@@ -77,7 +77,7 @@ class Experiment:
         chosen = list(self._proved(count))
         mutants = [mutant for _, each in chosen for mutant in each]
         # The workers are forked, so they see this.
-        with mock.patch.object(solve, "solve", functools.partial(solve.solve, sampling=False)):
+        with mock.patch.object(decide, "decide", functools.partial(decide.decide, sampling=False)):
             statuses = self._statuses([mutant.claim for mutant in mutants])
         unchanged = [(Mutant("ALU", "", claim), Status.PROVED) for claim, _ in chosen]
         for (kind, change, claim), status in (*unchanged, *zip(mutants, statuses, strict=True)):

@@ -17,8 +17,8 @@ from blocks import BLOCKS
 from llc import selection_seconds
 from matchers import Built, matcher_of, one_by_one
 
-from patsel.analysis.tree_proof import prove_matcher
 from patsel.matcher.shapes import matched_opcode
+from patsel.validate.tree import prove_matcher
 
 MCPU = "gfx900"
 NODES = 2000

@@ -7,23 +7,25 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from patsel.refine.case import Case, Claim
+from patsel.refine.kinds import kind_of
+from patsel.refine.rule_verifier import RuleVerifier
 from patsel.rules.model import Entry, RuleSet
-from patsel.semantics.context import Context, Machine
-from patsel.semantics.float_modes import ROUNDING_LABEL
+from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.registers import Execution, InstructionMeaning
+from patsel.semantics.rounding import ROUNDING_LABEL
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
-from patsel.targets.amdgpu import AMDGPU, lanes
+from patsel.smt.sampling import Inputs, samples
+from patsel.smt.solver import Solver, Undecided
+from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.floats import modes
-from patsel.terms import FALSE, TRUE, Program, Term, any_of, const, substitute, variables
+from patsel.targets.amdgpu.semantics import AMDGPUMeanings
+from patsel.targets.amdgpu.target import AMDGPU
+from patsel.terms import FALSE, TRUE, Program, Term, const, substitute, variables
+from patsel.terms.conjunctions import forced, narrowed
 from patsel.terms.floats import F32, F64
-from patsel.verify.case import Case, Claim
-from patsel.verify.judge import Judge
-from patsel.verify.kinds import kind_of
-from patsel.verify.obligation import forced, narrowed
-from patsel.verify.queries import Queries, Undecided
-from patsel.verify.sampling import Inputs, samples
 from tests.meanings.compare import comparable
 from tests.meanings.pseudocode import machine, manuals
 
@@ -50,8 +52,8 @@ class _Step:
     results: dict[str, Term]
 
 
-class _Recorder(AMDGPU):
-    """A target whose instructions only note their operands."""
+class _Recorder(AMDGPUMeanings):
+    """Instructions that only note their operands."""
 
     steps: list[_Step]
 
@@ -78,22 +80,12 @@ class _Recorder(AMDGPU):
         return [results[key] for key in explicit]
 
 
-class _Unposed(Case):
-    """Keeps its terms as they are, to be evaluated beside the steps' operands."""
-
-    def _pose(self, allowed: Term) -> None:
-        context, failing = self.context, any_of(failure for _, failure in self._failures)
-        undefined, self.wrong = context.pending.resolve(
-            [self.source.undefined, failing], context.choices
-        ).terms
-        self.allowed = allowed & ~undefined
-
-
 class Witness:
     def __init__(self, rules: RuleSet) -> None:
-        self._target = _Recorder(rules)
+        self._target = AMDGPU(rules)
+        self._target.meanings = self._recorder = _Recorder()
         self._machines = [each for name in MANUALS for each in self._target.machines_of(name)]
-        self._judge = Judge(self._target, self._machines)
+        self._judge = RuleVerifier(self._target, self._machines)
 
     def judge(self, entries: Sequence[Entry]) -> list[str | None]:
         """As an `Oracle`."""
@@ -117,33 +109,37 @@ class Witness:
         seen = set()
         for each in self._machines:
             key = MANUALS[each.processor], each.name.removeprefix(each.processor)
-            self._target.steps = []
+            self._recorder.steps = []
             try:
-                case = None if key in seen else _Unposed(self._target, Context(each), *claim, {})
+                case = None if key in seen else Case(self._target, ProofContext(each), *claim, {})
             except Unsupported:
                 return
-            if case and case.allowed is not FALSE:
+            if case and case.formula.allowed & ~case.formula.undefined is not FALSE:
                 seen.add(key)
-                yield _Trial(each, case, self._target.steps)
+                yield _Trial(each, case, self._recorder.steps)
 
 
 class _Trial:
-    def __init__(self, processor: Machine, case: _Unposed, steps: list[_Step]) -> None:
-        context = case.context
+    def __init__(self, processor: Machine, case: Case, steps: list[_Step]) -> None:
+        context, formula = case.context, case.formula
+        undefined, wrong = context.pending.resolve(
+            [formula.undefined, formula.failing], context.choices
+        ).terms
+        allowed = formula.allowed & ~undefined
         self._manual, self._steps = MANUALS[processor.processor], steps
         # The pseudocode is that of a machine which keeps denormals and rounds to nearest even.
         flushing = variables(*(bit for f in (F32, F64) for bit in modes.MODES.flushing(context, f)))
         rounding = [context.inputs[ROUNDING_LABEL]] if ROUNDING_LABEL in context.inputs else []
         known = {mode: mode.like(0) for mode in (*flushing, *rounding)}
-        guards = substitute(case.allowed, known)
+        guards = substitute(allowed, known)
         known = narrowed(guards, context.inputs) | forced(guards, context.inputs) | known
         state = {
             "lane": lanes.index(context),
             "ieee": TRUE if self._manual == "rdna4" else modes.ieee(context),
         }
         operands = [[substitute(term, known) for term in (step.operands | state).values()] for step in steps]
-        self._allowed = substitute(case.allowed, known)
-        self._wrong = self._allowed & substitute(case.wrong, known)
+        self._allowed = substitute(allowed, known)
+        self._wrong = self._allowed & substitute(wrong, known)
         self._operands = [*map(Program, operands)]
         self._judge = Program([self._allowed, self._wrong])
         self._free = {*context.choices, *context.opaque}
@@ -179,6 +175,6 @@ class _Trial:
             return False
         fixed = {v: const(values[v.name], v.width) for v in self._judge.variables if v not in self._free}
         try:
-            return Queries(time.monotonic() + 5).find(~substitute(self._wrong, fixed)) is None
+            return Solver(time.monotonic() + 5).find(~substitute(self._wrong, fixed)) is None
         except Undecided:
             return False

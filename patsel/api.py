@@ -22,25 +22,26 @@ from patsel.cache import Cache
 from patsel.dag.inputs import Expression, Input
 from patsel.diagnostics import InputError, PatselError
 from patsel.files import LIBRARY
+from patsel.frontend.load import load_fragments, load_records, load_rules, load_table
+from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused
+from patsel.refine.verdict import Change, Counterexample, Status, Verdict
 from patsel.report import display
-from patsel.rules.load import load_fragments, load_records, load_rules, load_table
 from patsel.rules.model import Entry, Rule, RuleSet
 from patsel.verify.finding import Finding
-from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, Status, Verdict
-from patsel.vetting import DEFAULT_TIMEOUT, Checks, Progress, Refused, Vetter
+from patsel.verify.report import Interrupted, Report
 
 if TYPE_CHECKING:
-    from patsel.analysis.explanation import Explanation
-    from patsel.analysis.reproducers import Reproducer
     from patsel.dag.assembly import Assembly
     from patsel.dag.code import Code
-    from patsel.dag.expression import Context
-    from patsel.dag.expression_fragments import Fragment
+    from patsel.dag.expr.fragments import Fragment
+    from patsel.dag.expr.read import ExpressionScope
     from patsel.dag.model import Dag
     from patsel.diagnostics import Span
     from patsel.matcher import Matcher
+    from patsel.matcher.explanation import Explanation
     from patsel.matcher.plan import Callback
     from patsel.report.decisions import DecisionTree
+    from patsel.reproduce.driver import Reproducer
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -180,15 +181,15 @@ class Patterns:
         """
         from msgspec.structs import replace
 
-        from patsel.analysis.hints import hints as find_hints
-        from patsel.analysis.legality.kept import find_illegal
+        from patsel.hints.driver import hints as find_hints
         from patsel.history import Commit
+        from patsel.legality.finding_cache import find_illegal
         from patsel.rules import fingerprint
         from patsel.rules.choose import choose, is_named
         from patsel.targets import target_for
         from patsel.verify import cxx_edits, reaching
         from patsel.verify.baseline import Baseline, read
-        from patsel.verify.review import Work, review
+        from patsel.verify.driver import Work, verify_units
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
         wanted = [(path, index) for path, unit in self._units.items() for index in range(len(unit.rules))]
@@ -212,9 +213,9 @@ class Patterns:
                 rivals = fingerprint.rivals(earlier, unit, differing)
             works.append(Work(unit, sorted(indices & differing), earlier, sorted(indices & rivals)))
         checks = Checks(timeout=timeout, jobs=jobs)
-        report = review(
+        report = verify_units(
             works,
-            lambda unit: Vetter(unit, self._cache).prover(checks, mcpu),
+            lambda unit: ProofGate(unit, self._cache).prover(checks, mcpu),
             find_illegal,
             known,
             progress,
@@ -249,9 +250,9 @@ class Patterns:
 
         `mcpu` is the one that `verify` had. With `llc`, each says what that program selects.
         """
-        from patsel.analysis.reproducer_llc import find
-        from patsel.analysis.reproducers import reproducers
         from patsel.report.reproducer import as_text, names
+        from patsel.reproduce.driver import reproducers
+        from patsel.reproduce.llc import find
 
         program = None if llc is None else find(os.fspath(llc))
         refuted = {verdict.rule: verdict for verdict in report.rules if verdict.status is Status.REFUTED}
@@ -260,7 +261,7 @@ class Patterns:
             if own := [
                 (index, refuted.pop(rule)) for index, rule in enumerate(unit.rules) if rule in refuted
             ]:
-                prover = Vetter(unit, self._cache).prover(Checks(timeout=timeout, jobs=jobs), mcpu)
+                prover = ProofGate(unit, self._cache).prover(Checks(timeout=timeout, jobs=jobs), mcpu)
                 found += reproducers(prover, own, program)
         placed = {Path(directory or "", name): each for name, each in zip(names(found), found, strict=True)}
         if directory is not None:
@@ -277,41 +278,41 @@ class Patterns:
             return None
 
     @functools.cached_property
-    def _vetter(self) -> Vetter:
-        return Vetter(self.rule_set, self._cache)
+    def _gate(self) -> ProofGate:
+        return ProofGate(self.rule_set, self._cache)
 
     def matcher(self, checks: Checks | None = None, as_written: bool = False) -> Matcher:
         """Of all rules, proved or not. Its class is not part of the public interface."""
-        return self._vetter.matcher((), self._vetter.unusable(checks or Checks()), as_written)
+        return self._gate.matcher((), self._gate.unusable(checks or Checks()), as_written)
 
     def lint(self, *, mcpu: str | None = None, disable: Collection[str] = ()) -> list[Finding]:
         """Dead, shadowed and ambiguous rules. With `mcpu`, on that processor alone, and its gaps too."""
-        from patsel.analysis.lint import lint
-        from patsel.analysis.lint.finding import Subject
-        from patsel.analysis.search import Search
-        from patsel.rules.unused import unused_fragments
+        from patsel.frontend.unused import unused_fragments
+        from patsel.lint import lint
+        from patsel.lint.finding import Subject
+        from patsel.search.search import Search
 
         def unused() -> list[tuple[str, Span]]:
             return unused_fragments(
                 {path: load_records(path, **each) for path, each in self._searches.items()}
             )
 
-        machines = self._vetter.prover(Checks(), mcpu).machines
+        machines = self._gate.prover(Checks(), mcpu).machines
         return lint(
-            Subject(self._vetter.target, Search(self.matcher(as_written=True), machines, mcpu), mcpu, unused),
+            Subject(self._gate.target, Search(self.matcher(as_written=True), machines, mcpu), mcpu, unused),
             disable,
         )
 
     @property
     def processors(self) -> list[str]:
         """What `mcpu` may be."""
-        return list(self._vetter.target.selection.processors)
+        return list(self._gate.target.selection.processors)
 
     def decision_tree(self, opcode: str | None = None) -> DecisionTree:
         """The matcher's tree, whole or for one node such as `add`. No rule is checked or left out."""
         from patsel.report.decisions import decision_tree
 
-        return decision_tree(self._vetter.matcher(), opcode)
+        return decision_tree(self._gate.matcher(), opcode)
 
     def read_dag(
         self,
@@ -339,7 +340,7 @@ class Patterns:
         found = read_input(
             data,
             name,
-            self._vetter.matcher().vocabulary,
+            self._gate.matcher().vocabulary,
             self._expression_context,
             self.processors,
             is_expression=isinstance(dag, Expression),
@@ -349,10 +350,10 @@ class Patterns:
         )
         return with_mode(found, mode) if mode else found
 
-    def _expression_context(self) -> Context:
+    def _expression_context(self) -> ExpressionScope:
         from patsel.matcher.usage import context_of
 
-        return context_of(self.rule_set, self._vetter.matcher().vocabulary, lambda: self._fragments)
+        return context_of(self.rule_set, self._gate.matcher().vocabulary, lambda: self._fragments)
 
     @functools.cached_property
     def _fragments(self) -> Mapping[str, Fragment]:
@@ -371,14 +372,14 @@ class Patterns:
 
         With `check`, also prove that the code as a whole refines the DAG.
         """
-        from patsel.analysis.immediates import check_immediates
+        from patsel.validate.immediates import check_immediates
 
         given = dag if isinstance(dag, Input) else self.read_dag(dag)
         graph, mcpu = given.dag, mcpu or given.mcpu
         checks = checks or Checks()
-        code, (matcher, unproved, dropped) = self._vetter.for_dag(graph, mcpu, checks)
+        code, (matcher, unproved, dropped) = self._gate.for_dag(graph, mcpu, checks)
         mcpu = mcpu or matcher.default_processor
-        check_immediates(self._vetter.target, code, matcher.selection.processors.get(mcpu, {}))
+        check_immediates(self._gate.target, code, matcher.selection.processors.get(mcpu, {}))
         checked = self._check(graph, code, mcpu, checks) if check else None
         left_out = [(self.rule_set.rules[index], reason) for index, reason in matcher.left_out_for(graph)]
         return Selected(graph, code, unproved, dropped, left_out, checked, mcpu)
@@ -391,9 +392,9 @@ class Patterns:
             library = [LIBRARY, LIBRARY / "prelude"]
             return load_table(LIBRARY / file, key, shape, make, library=library, cache=self._cache)
 
-        nodes = self._vetter.matcher().selector(selected.dag, selected.mcpu or None).graph.nodes
+        nodes = self._gate.matcher().selector(selected.dag, selected.mcpu or None).graph.nodes
         divergent = {name for name, node in nodes.items() if node.divergent}
-        return self._vetter.target.assemble(
+        return self._gate.target.assemble(
             Assembling(selected.dag, selected.code, divergent, selected.mcpu), read
         )
 
@@ -406,17 +407,17 @@ class Patterns:
         without: Collection[Rule] = (),
     ) -> list[Explanation]:
         """Why each node, or the one with this id, gets its rule or none. No rule is verified for this."""
-        from patsel.analysis.explanation import explain
+        from patsel.matcher.explanation import explain
 
         given, rules = dag if isinstance(dag, Input) else self.read_dag(dag), self.rule_set.rules
         left_out = [index for index, rule in enumerate(rules) if rule in without]
-        matcher = self._vetter.matcher(left_out, self._vetter.unusable(Checks()))
+        matcher = self._gate.matcher(left_out, self._gate.unusable(Checks()))
         return explain(matcher, given.dag, mcpu or given.mcpu, node)
 
     def _check(self, dag: Dag, code: Code, mcpu: str, checks: Checks) -> Verdict:
-        from patsel.analysis.refinement import trial
+        from patsel.validate.selection import proof_task
 
-        return self._vetter.prover(checks).run(trial(self._vetter.target, dag, code, mcpu))
+        return self._gate.prover(checks).run(proof_task(self._gate.target, dag, code, mcpu))
 
     def generate(
         self,
@@ -427,10 +428,10 @@ class Patterns:
         checks: Checks | None = None,
     ) -> Generated:
         """Generate a stand-alone matcher, and write it to `directory` if one is given."""
-        from patsel.analysis.tree_proof import prove_matcher
         from patsel.codegen import check_replaceable, generate, leftovers
+        from patsel.validate.tree import prove_matcher
 
-        matcher, unproved, dropped = self._vetter.for_all(checks or Checks())
+        matcher, unproved, dropped = self._gate.for_all(checks or Checks())
         prove_matcher(matcher)
         output = generate(matcher, lang, namespace)
         if directory is not None:

@@ -23,7 +23,7 @@ class GitError(InputError):
     """Git ran, and failed."""
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     id: str
 
@@ -121,15 +121,15 @@ class Repository:
             return seconds
         return written if seconds <= written < seconds + 2 else seconds
 
-    def _tree(self, entry: Entry) -> dict[str, Entry]:
+    def _tree(self, entry: TreeEntry) -> dict[str, TreeEntry]:
         listed = os.fsdecode(self._read("ls-tree", "-z", "--full-tree", entry.id)).split("\0")[:-1]
         lines = (line.split("\t", 1) for line in listed)
-        return {name: Entry(about.split()[0], about.split()[2]) for about, name in lines}
+        return {name: TreeEntry(about.split()[0], about.split()[2]) for about, name in lines}
 
-    def _link(self, entry: Entry) -> str:
+    def _link(self, entry: TreeEntry) -> str:
         return os.fsdecode(self._read("cat-file", "blob", entry.id))
 
-    def content(self, entry: Entry, path: Path) -> bytes:
+    def content(self, entry: TreeEntry, path: Path) -> bytes:
         """What a checkout would write at `path`. If the file there has the blob's id, git isn't run."""
         if os.path.isfile(path) and os.access(path, os.R_OK):
             data = path.read_bytes()

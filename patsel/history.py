@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from patsel.diagnostics import InputError
 from patsel.files import LIBRARY, STDIN, Disk
-from patsel.git import DIRECTORY, LINK, SUBMODULE, Entry, GitError, Repository
+from patsel.git import DIRECTORY, LINK, SUBMODULE, GitError, Repository, TreeEntry
 
 _MOST_LINKS = 40
 
 
-class _Place(NamedTuple):
+class _GitPath(NamedTuple):
     path: Path  # Absolute, and free of the links of that time.
     repository: Repository | None = None  # None outside git's history.
-    entry: Entry | None = None  # None if the commit has nothing there.
+    entry: TreeEntry | None = None  # None if the commit has nothing there.
 
 
 class Commit(Disk):
@@ -68,14 +68,14 @@ class Commit(Disk):
             names |= place.repository.tree(place.entry).keys()
         return {directory / name for name in names}
 
-    def _find(self, path: Path) -> _Place:
+    def _find(self, path: Path) -> _GitPath:
         waiting = list(reversed(path.absolute().parts))
-        trail: list[_Place] = []
+        trail: list[_GitPath] = []
         links = 0
         while waiting:
             part = waiting.pop()
             if os.path.isabs(part):
-                trail = [self._entered(_Place(Path(part)))]
+                trail = [self._entered(_GitPath(Path(part)))]
             elif part == "..":
                 trail = trail[:-1] or trail
             elif (target := self._link(place := self._step(trail[-1], part))) is None:
@@ -86,21 +86,21 @@ class Commit(Disk):
                 waiting += reversed(Path(target).parts)
         return trail[-1]
 
-    def _entered(self, place: _Place) -> _Place:
+    def _entered(self, place: _GitPath) -> _GitPath:
         if place.path == self._repository.root:
-            return _Place(place.path, self._repository, Entry(DIRECTORY, self.version))
+            return _GitPath(place.path, self._repository, TreeEntry(DIRECTORY, self.version))
         return place
 
-    def _step(self, parent: _Place, name: str) -> _Place:
+    def _step(self, parent: _GitPath, name: str) -> _GitPath:
         path, repository = parent.path / name, parent.repository
         if not (repository and parent.entry and parent.entry.mode == DIRECTORY):
-            return self._entered(_Place(path, repository))
+            return self._entered(_GitPath(path, repository))
         entry = repository.tree(parent.entry).get(name)
         if entry and entry.mode == SUBMODULE:
-            return _Place(path, self._submodule(path, entry), Entry(DIRECTORY, entry.id))
-        return _Place(path, repository, entry)
+            return _GitPath(path, self._submodule(path, entry), TreeEntry(DIRECTORY, entry.id))
+        return _GitPath(path, repository, entry)
 
-    def _submodule(self, path: Path, entry: Entry) -> Repository:
+    def _submodule(self, path: Path, entry: TreeEntry) -> Repository:
         if path not in self._submodules:
             found = Repository.around(path)
             if not found or found.root != path or not found.commit(entry.id):
@@ -108,7 +108,7 @@ class Commit(Disk):
             self._submodules[path] = found
         return self._submodules[path]
 
-    def _link(self, place: _Place) -> str | None:
+    def _link(self, place: _GitPath) -> str | None:
         """Where the place pointed, if it was a symbolic link."""
         if place.repository and place.entry:
             return place.repository.link(place.entry) if place.entry.mode == LINK else None
@@ -117,7 +117,7 @@ class Commit(Disk):
         leads_here = self._repository.root.is_relative_to(os.path.realpath(place.path))
         return os.readlink(place.path) if leads_here or self._was_as_now(place) else None
 
-    def _was_as_now(self, place: _Place) -> bool:
+    def _was_as_now(self, place: _GitPath) -> bool:
         """For what the commit doesn't hold. If git would track it, it wasn't there."""
         path, repository = place.path, place.repository
         if repository and repository.would_track(path):
@@ -153,11 +153,11 @@ def _locate(inside: Path, ref: str) -> tuple[Repository, str]:
     raise InputError(f"--changed: `{ref}` is no commit of {own.root}")
 
 
-def _entries(repository: Repository, commit: str, path: Path) -> Iterator[Entry]:
+def _entries(repository: Repository, commit: str, path: Path) -> Iterator[TreeEntry]:
     """What the commit has on the way to a path, up to the first that is no directory."""
     path = Path(os.path.normpath(path))
     root = next((each for each in path.parents if Path(os.path.realpath(each)) == repository.root), None)
-    entry: Entry | None = Entry(DIRECTORY, commit)
+    entry: TreeEntry | None = TreeEntry(DIRECTORY, commit)
     for name in path.relative_to(root).parts if root else ():
         if entry and (entry := repository.tree(entry).get(name) if entry.mode == DIRECTORY else None):
             yield entry

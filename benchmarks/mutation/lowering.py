@@ -89,7 +89,7 @@ class Lowering:
         types = (
             self._rules.types[name] for tree in parts.values() if tree.op != "timm" for name in tree.types
         )
-        has_halves = any(each.bits == 16 * (each.lanes or 1) for each in types)
+        has_halves = any(each.bits == 16 * (each.vector_length or 1) for each in types)
         if has_halves and not machine.facts["has16BitInsts()"]:  # The type legalizer leaves no such node.
             return
         for divergent in (False, True):

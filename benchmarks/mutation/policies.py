@@ -7,8 +7,8 @@ from typing import NamedTuple
 from benchmarks.mutation import llvm
 from benchmarks.mutation.edits import operand_named
 from benchmarks.mutation.nodes import GLC, flag_and_index, opcode_of
-from patsel.analysis.reproducer_mir import read
 from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.reproduce.mir import read
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.semantics.context import Machine
 

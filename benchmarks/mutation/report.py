@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from benchmarks.mutation.trial import Row
-from patsel.verify.verdict import Status
+from patsel.refine.verdict import Status
 
 _APART = ("refuted", "illegal", "undecided", "PASS")
 _MUTANTS = ("mutants", "told apart", *_APART, "not apart", "not run")

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from msgspec import structs
 
 from benchmarks.mutation.edits import Edit, Family
-from patsel.analysis.legality.checker import Checker
 from patsel.cache import Cache
+from patsel.legality.checker import Checker
+from patsel.refine.rule_verifier import RuleVerifier
+from patsel.refine.verdict import Status
 from patsel.rules.model import Entry, RuleSet
 from patsel.targets import target_for
-from patsel.verify.judge import Judge
-from patsel.verify.run import run_trials
-from patsel.verify.verdict import Status
+from patsel.verify.scheduler import run_tasks
 
 
 class Outcome(NamedTuple):
@@ -65,9 +65,9 @@ class Trial:
         """Also the numbers of those with any finding."""
         rules, added = _with_rules(self._rules, entries)
         target = target_for(rules)
-        judge, checker = Judge(target, target.machines), Checker(target)
-        trials = ((number, judge.trial(entry.rule)) for number, entry in enumerate(added))
-        verdicts = dict(run_trials(trials, cache=Cache(None), timeout=self._timeout, jobs=self._jobs))
+        verifier, checker = RuleVerifier(target, target.machines), Checker(target)
+        tasks = ((number, verifier.task(entry.rule)) for number, entry in enumerate(added))
+        verdicts = dict(run_tasks(tasks, cache=Cache(None), timeout=self._timeout, jobs=self._jobs))
         findings = [checker.findings(entry.rule) for entry in added]
         errors = [tuple(each.lint for each in found if each.level == "error") for found in findings]
         outcomes = [Outcome(verdicts[n].status, errors[n], verdicts[n].deliberate) for n in range(len(added))]

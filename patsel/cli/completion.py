@@ -58,6 +58,6 @@ def processors(context: click.Context, option: click.Parameter, start: str) -> l
 
 
 def lints(context: click.Context, option: click.Parameter, start: str) -> list[str]:
-    from patsel.analysis.lint import LINTS
+    from patsel.lint import LINTS
 
     return [name for name in LINTS if name.startswith(start)]

@@ -10,7 +10,7 @@ import click
 from patsel.cli.terminal import tell
 
 if TYPE_CHECKING:
-    from patsel.analysis.explanation import Explanation
+    from patsel.matcher.explanation import Explanation
 
 option = click.option(
     "--explain",

@@ -18,7 +18,7 @@ def check(directory: Path | None, llc: str | None) -> None:
     if directory and os.path.exists(directory) and not os.path.isdir(directory):
         raise InputError(f"--reproducers {directory} is not a directory")
     if llc is not None:
-        from patsel.analysis.reproducer_llc import find
+        from patsel.reproduce.llc import find
 
         if directory is None:
             raise click.UsageError("--llc needs --reproducers")

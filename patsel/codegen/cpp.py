@@ -12,8 +12,8 @@ from patsel.dag import limits, model
 from patsel.dag.vocabulary import DEMANDS
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Callback
-from patsel.matcher.selector import ANALYSIS_DEPTH
-from patsel.matcher.tables import Layout, Traits
+from patsel.matcher.runtime.selector import ANALYSIS_DEPTH
+from patsel.matcher.runtime.tables import Layout, Traits
 
 _Item = TypeVar("_Item")
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from itertools import chain
 
 from patsel.codegen.dialect import Cases, Function, Scope, indented, variable
-from patsel.codegen.expressions import CPP, Step, bare, number
+from patsel.codegen.expressions import CPP, Assignment, bare, number
 from patsel.codegen.text import Identifiers
 from patsel.codegen.writer import Writer
 from patsel.dag import model
@@ -205,7 +205,7 @@ class CppWriter(Writer):
         return f"{name}({', '.join(['s', 'n', rule, *map(variable, bound)])})"
 
     def term_function(
-        self, function: Function, places: Sequence[str], steps: list[Step], result: str, width: int
+        self, function: Function, places: Sequence[str], steps: list[Assignment], result: str, width: int
     ) -> None:
         parameters = "".join(f", const Node& {place}" for place in places)
         function.head = f"{'bool' if width == 1 else 'u64'} {function.name}(const Selector& s{parameters})"
@@ -214,7 +214,7 @@ class CppWriter(Writer):
     def transfer_parameter(self, term: Term) -> str:
         return f"in.{term.name.replace('_', '.')}"
 
-    def transfer_function(self, function: Function, steps: list[Step], results: list[str]) -> None:
+    def transfer_function(self, function: Function, steps: list[Assignment], results: list[str]) -> None:
         function.head = f"Known {function.name}(const Known::Inputs& in)"
         function.body = [
             *(self.assignment(name, text) for name, text, _ in steps),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeAlias
 
-from patsel.codegen.expressions import Step, Syntax
+from patsel.codegen.expressions import Assignment, Syntax
 from patsel.codegen.text import Identifiers, comment
 from patsel.matcher.plan import Outcome, Path, Test
 from patsel.matcher.tree import Block
@@ -97,9 +97,9 @@ class Dialect(ABC):
     ) -> None: ...
     @abstractmethod
     def term_function(
-        self, function: Function, places: Sequence[str], steps: list[Step], result: str, width: int
+        self, function: Function, places: Sequence[str], steps: list[Assignment], result: str, width: int
     ) -> None: ...
     @abstractmethod
     def transfer_parameter(self, term: Term) -> str: ...
     @abstractmethod
-    def transfer_function(self, function: Function, steps: list[Step], results: list[str]) -> None: ...
+    def transfer_function(self, function: Function, steps: list[Assignment], results: list[str]) -> None: ...

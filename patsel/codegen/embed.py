@@ -7,8 +7,8 @@ from importlib import resources
 MODULES = (
     *("dag/model", "dag/vocabulary", "dag/constants", "dag/memory", "dag/build", "dag/code"),
     *("dag/limits", "dag/text"),
-    *("matcher/adapter", "matcher/vertex", "matcher/tables", "matcher/graph"),
-    *("matcher/emitter", "matcher/selector"),
+    *("matcher/runtime/adapter", "matcher/runtime/vertex", "matcher/runtime/tables", "matcher/runtime/graph"),
+    *("matcher/runtime/emitter", "matcher/runtime/selector"),
 )
 # What the template's own code needs.
 _TEMPLATE_IMPORTS = ("argparse", "collections", "gc", "itertools", "json", "sys")

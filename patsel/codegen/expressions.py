@@ -75,7 +75,7 @@ PYTHON = Syntax(
 )
 
 
-class Step(NamedTuple):
+class Assignment(NamedTuple):
     name: str
     text: str
     when: tuple[str, ...]  # In Python, conditions without which nothing reads it.
@@ -117,13 +117,13 @@ def _arms(terms: Sequence[Term], roots: Sequence[Term]) -> dict[Term, tuple[tupl
 
 def lower(
     roots: Sequence[Term], syntax: Syntax, variable: Callable[[Term], str]
-) -> tuple[list[Step], list[str]]:
+) -> tuple[list[Assignment], list[str]]:
     """Assignments of the subterms that are shared or long, and an expression for each root."""
     terms = postorder(roots)
     uses = Counter([*roots, *(arg for term in terms for arg in term.args)])
     arms = _arms(terms, roots) if syntax is PYTHON else {}
     uses.update({condition for path in arms.values() for condition, _ in path})
-    assignments: list[Step] = []
+    assignments: list[Assignment] = []
     texts: dict[Term, str] = {}
     named: set[Term] = set()
     for term in terms:
@@ -140,7 +140,7 @@ def lower(
             text = _operation(term, [texts[arg] for arg in term.args], syntax)
         if "(" in text and (uses[term] > 1 or (len(text) > _LONGEST and term not in roots)):
             when = tuple("not " * (not holds) + texts[condition] for condition, holds in arms.get(term, ()))
-            assignments.append(Step(f"t{len(assignments)}", bare(text), when))
+            assignments.append(Assignment(f"t{len(assignments)}", bare(text), when))
             text = assignments[-1].name
             named.add(term)
         texts[term] = text

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.codegen.dialect import Cases, Function, Scope, indented, variable
 from patsel.codegen.embed import embedded_runtime
-from patsel.codegen.expressions import PYTHON, Step, bare, number
+from patsel.codegen.expressions import PYTHON, Assignment, bare, number
 from patsel.codegen.text import python_string, render
 from patsel.codegen.writer import Writer
 from patsel.matcher import Matcher, knownbits
@@ -37,7 +37,7 @@ def _arguments(bound: Sequence[Path]) -> str:
     return ", ".join(["s", "n", *map(variable, bound)])
 
 
-def statements(steps: Iterable[Step]) -> Iterator[str]:
+def statements(steps: Iterable[Assignment]) -> Iterator[str]:
     """No compiler will move a step into the one branch that needs it, so this does."""
     for when, run in itertools.groupby(steps, lambda step: step.when):
         if when:
@@ -146,7 +146,7 @@ class _PythonWriter(Writer):
         return name
 
     def term_function(
-        self, function: Function, places: Sequence[str], steps: list[Step], result: str, width: int
+        self, function: Function, places: Sequence[str], steps: list[Assignment], result: str, width: int
     ) -> None:
         function.head = f"def {function.name}({', '.join(['s', *places])}):"
         function.body = [*statements(steps), f"return {result}"]
@@ -154,7 +154,7 @@ class _PythonWriter(Writer):
     def transfer_parameter(self, term: Term) -> str:
         return term.name
 
-    def transfer_function(self, function: Function, steps: list[Step], results: list[str]) -> None:
+    def transfer_function(self, function: Function, steps: list[Assignment], results: list[str]) -> None:
         function.head = f"def {function.name}({', '.join(each.name for each in knownbits.PARAMETERS)}):"
         function.body = [
             *statements(steps),

@@ -6,7 +6,7 @@ from patsel.cxx import functions, helpers, nodes, operators
 from patsel.cxx.apint import MUTATORS, STATICS
 from patsel.cxx.expressions import Expressions
 from patsel.cxx.facts import Ask
-from patsel.cxx.functions import Function
+from patsel.cxx.functions import CxxFunction
 from patsel.cxx.integers import truth
 from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, read_type, unqualified
 from patsel.cxx.run import Variable
@@ -110,7 +110,7 @@ class Calls(Expressions):
             raise Untranslatable(f"no model of `{name}` with {len(parameters)} template arguments")
         return helpers.call_at_type(self.run, name, integer_type(parameters[0].words), values)
 
-    def _inline(self, overloads: list[Function], arguments: tuple[Syntax, ...]) -> Value:
+    def _inline(self, overloads: list[CxxFunction], arguments: tuple[Syntax, ...]) -> Value:
         run = self.run
         if self.depth == MAX_CALL_DEPTH:
             raise Untranslatable(f"calls nest deeper than {MAX_CALL_DEPTH} at `{overloads[0].name}`")

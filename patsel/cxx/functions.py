@@ -43,7 +43,7 @@ class Declared(Struct, frozen=True):
     initial: Syntax | None
 
 
-class Function(Struct, frozen=True):
+class CxxFunction(Struct, frozen=True):
     name: str
     result: IntType | str
     parameters: tuple[Declared, ...]
@@ -66,14 +66,14 @@ def declared(declaration: Syntax, declarator: Syntax | None) -> Declared:
     return Declared(name, read_type([*declaration["type"].words, *words]), "&" in words, writable, initial)
 
 
-def _definitions(unit: Syntax, prefix: str) -> Iterator[Function]:
+def _definitions(unit: Syntax, prefix: str) -> Iterator[CxxFunction]:
     for item in unit.children:
         if item.kind == "namespace_definition":
             yield from _definitions(item["body"], f"{prefix}{item['name'].text}::")
         elif item.kind == "function_definition" and item["declarator"].kind == "function_declarator":
             head = item["declarator"]
             parameters = [p for p in head["parameters"].children if p.text != "void"]
-            yield Function(
+            yield CxxFunction(
                 (prefix + head["declarator"].text).removeprefix("llvm::"),
                 read_type(item["type"].words),
                 tuple(declared(parameter, parameter.fields.get("declarator")) for parameter in parameters),
@@ -84,14 +84,14 @@ def _definitions(unit: Syntax, prefix: str) -> Iterator[Function]:
 
 
 @functools.lru_cache(maxsize=16)
-def _read(code: str) -> list[Function]:
+def _read(code: str) -> list[CxxFunction]:
     try:
         return list(_definitions(parse_definitions(code), ""))
     except Untranslatable as error:
         raise Untranslatable(f"in the target's functions: {error}") from None
 
 
-def candidates(environment: Environment, name: str, count: int) -> list[Function]:
+def candidates(environment: Environment, name: str, count: int) -> list[CxxFunction]:
     """The functions of this name that take so many arguments."""
     return [
         function
@@ -110,7 +110,7 @@ def _rank(target: IntType | str, value: Value | None) -> int:
     return 1 if promote(value).type == target else 2
 
 
-def resolve(functions: list[Function], arguments: list[Value | None]) -> Function:
+def resolve(functions: list[CxxFunction], arguments: list[Value | None]) -> CxxFunction:
     """An argument is None if it is a variable that may have no value yet."""
     ranks = [
         (function, [_rank(p.type, value) for p, value in zip(function.parameters, arguments, strict=False)])

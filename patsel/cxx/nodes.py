@@ -6,7 +6,7 @@ from patsel.cxx import valuetypes
 from patsel.cxx.apfloat import EXPONENT_BITS
 from patsel.cxx.facts import Ask, Fact
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, Shape
+from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, NodeShape
 from patsel.cxx.values import EVT, APFloat, KnownBits, SDNode, SDValue, Untranslatable
 from patsel.terms import FALSE, TRUE, Term, any_of, const, ite, substitute, variables
 
@@ -96,7 +96,7 @@ def operand(run: Run, value: SDValue, index: int) -> SDValue:
     }
     if substitute(run.live, plain) is not FALSE:
         raise Untranslatable(f"takes operand {index} of a node that may have a chain, or no such operand")
-    return SDValue((*path_of(value), index), Shape())
+    return SDValue((*path_of(value), index), NodeShape())
 
 
 def result(run: Run, node: SDNode, index: int) -> SDValue:
@@ -119,7 +119,7 @@ def scalar_width(value: SDValue) -> int:
     type = value.shape.type
     if type is None:
         raise Untranslatable("needs the width of a value whose type the pattern doesn't settle")
-    if type.lanes or not 0 < type.bits <= 64:
+    if type.vector_length or not 0 < type.bits <= 64:
         raise Untranslatable(f"needs the bits of a `{type.name}`; only scalars of up to 64 bits are modelled")
     return type.bits
 

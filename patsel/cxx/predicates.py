@@ -8,7 +8,7 @@ Any other use makes the whole expression around it one fact.
 from patsel.cxx.integers import COMPARISONS, compare, constant, integer, truth
 from patsel.cxx.names import INT, VAGUE
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import Context
+from patsel.cxx.shapes import SnippetContext
 from patsel.cxx.statements import Interpreter
 from patsel.cxx.syntax import Syntax
 from patsel.cxx.values import Int, Query, Untranslatable
@@ -17,7 +17,7 @@ from patsel.terms import TRUE, Term, const, ite
 _ATOMS = ("identifier", "qualified_identifier", "call_expression", "field_expression")
 
 
-def holds(context: Context, node: Syntax) -> Term:
+def holds(context: SnippetContext, node: Syntax) -> Term:
     node = _bare(node)
     op = node["operator"].text if node.kind in ("unary_expression", "binary_expression") else ""
     if op == "!":
@@ -43,7 +43,7 @@ def _bare(node: Syntax) -> Syntax:
     return node
 
 
-def _understood(context: Context, node: Syntax) -> Int | None:
+def _understood(context: SnippetContext, node: Syntax) -> Int | None:
     run = Run(context)
     try:
         value = integer(Interpreter(run).evaluate(node))
@@ -52,7 +52,7 @@ def _understood(context: Context, node: Syntax) -> Int | None:
     return value if run.defined is TRUE else None
 
 
-def _comparable(context: Context, node: Syntax) -> Term | None:
+def _comparable(context: SnippetContext, node: Syntax) -> Term | None:
     node = _bare(node)
     known = _understood(context, node)
     if known and known.term.is_const:

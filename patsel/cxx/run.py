@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 
-from patsel.cxx.shapes import Context
+from patsel.cxx.shapes import SnippetContext
 from patsel.cxx.values import IntType, Untranslatable, Value, merge
 from patsel.terms import FALSE, TRUE, Term
 
@@ -26,7 +26,7 @@ class Variable(Struct, eq=False):
 
 
 class Run:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: SnippetContext) -> None:
         self.context = context
         self.live = TRUE
         self.defined = TRUE

@@ -148,7 +148,11 @@ def memory_type(run: Run, value: SDValue) -> EVT:
     if shape.opcode == "ISD::STORE" and shape.operands:
         full = shape.operands[0].type
     if full:
-        types = [t for t in types if (t.kind, t.lanes) == (full.kind, full.lanes) and t.bits <= full.bits]
+        types = [
+            t
+            for t in types
+            if (t.kind, t.vector_length) == (full.kind, full.vector_length) and t.bits <= full.bits
+        ]
     return valuetypes.asked(Ask.MEMORY_TYPE, nodes.path_of(value), types)
 
 

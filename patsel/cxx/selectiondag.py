@@ -7,7 +7,7 @@ from patsel.cxx.apint import no_common_bits
 from patsel.cxx.facts import Ask
 from patsel.cxx.models import Models
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import CONSTANTS, Shape
+from patsel.cxx.shapes import CONSTANTS, NodeShape
 from patsel.cxx.values import EVT, LOCATION, APFloat, SDValue, Untranslatable
 from patsel.terms import FALSE, TRUE, Term, const
 
@@ -17,11 +17,11 @@ FUNCTIONS = Models()
 
 def _make(term: Term, value_type: EVT, target: int, resize: bool = True) -> SDValue:
     type = valuetypes.settled(value_type)
-    if type is None or type.kind != "int" or type.lanes or type.bits > 64:
+    if type is None or type.kind != "int" or type.vector_length or type.bits > 64:
         raise Untranslatable("makes a constant whose type is not a known scalar integer of up to 64 bits")
     if not resize and term.width != type.bits:
         raise Untranslatable(f"makes an `{type.name}` constant from an APInt of {term.width} bits")
-    return SDValue(None, Shape(CONSTANTS[bool(target)], type, constant=True, value=term.zext(type.bits)))
+    return SDValue(None, NodeShape(CONSTANTS[bool(target)], type, constant=True, value=term.zext(type.bits)))
 
 
 def _from_integer(term: Term, value_type: EVT, target: int, is_signed: bool) -> tuple[SDValue, Term]:

@@ -15,17 +15,17 @@ class MachineType(Struct, frozen=True):
     name: str
     kind: str  # "int", "float" or "other"; of the element, for a vector.
     bits: int  # 0 when it has no fixed size.
-    lanes: int = 0  # 0 for a scalar.
+    vector_length: int = 0  # 0 for a scalar.
     element: str = ""
     scalable: bool = False
 
 
-class Shape(Struct, frozen=True, cache_hash=True):
+class NodeShape(Struct, frozen=True, cache_hash=True):
     """A node of a pattern. The default settles nothing."""
 
     opcode: str = ""
     type: MachineType | None = None
-    operands: tuple["Shape", ...] = ()
+    operands: tuple["NodeShape", ...] = ()
     hidden: int = 0  # Operands that C++ counts before the pattern's first: a chain, an intrinsic's number.
     memory: bool = False  # It may read or write memory.
     constant: bool = False  # An `imm` or a `timm`.
@@ -35,7 +35,7 @@ class Shape(Struct, frozen=True, cache_hash=True):
     output: bool = False  # A ComplexPattern made it, so `type` is only what the pattern claims.
 
 
-class Context(Struct, frozen=True, eq=False):
+class SnippetContext(Struct, frozen=True, eq=False):
     """What all the snippets of a set of rules share."""
 
     environment: Environment

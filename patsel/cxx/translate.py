@@ -9,14 +9,14 @@ from patsel.cxx.integers import truth
 from patsel.cxx.names import BOOL, INT64
 from patsel.cxx.predicates import holds
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import CONSTANTS, Context
+from patsel.cxx.shapes import CONSTANTS, SnippetContext
 from patsel.cxx.statements import Interpreter
 from patsel.cxx.syntax import parse_body, parse_expression
 from patsel.cxx.values import APInt, Int, Operands, SDValue, Untranslatable, Value
 from patsel.terms import Term
 
 
-def attempt(context: Context, compute: Callable[[Run], Term]) -> Translation | Opaque:
+def attempt(context: SnippetContext, compute: Callable[[Run], Term]) -> Translation | Opaque:
     run = Run(context)
     try:
         return Translation(compute(run), run.defined, assumptions=tuple(sorted(run.assumptions)))
@@ -33,7 +33,7 @@ def _test(run: Run, code: str, **names: Value) -> Term:
 
 
 def guard(
-    context: Context,
+    context: SnippetContext,
     code: str,
     node: SDValue,
     node_class: str = "SDNode",
@@ -49,7 +49,7 @@ def guard(
 
 
 def immediate_guard(
-    context: Context, code: str, node: SDValue, type: str = "int64_t"
+    context: SnippetContext, code: str, node: SDValue, type: str = "int64_t"
 ) -> Translation | Opaque:
     """A leaf's `ImmediateCode`, in which `Imm` is an `int64_t`, an `APInt` or an `APFloat`."""
 
@@ -67,7 +67,9 @@ def immediate_guard(
     return attempt(context, compute)
 
 
-def transform(context: Context, code: str, node: SDValue, node_class: str = "SDNode") -> Translation | Opaque:
+def transform(
+    context: SnippetContext, code: str, node: SDValue, node_class: str = "SDNode"
+) -> Translation | Opaque:
     """An `SDNodeXForm` that makes an integer constant."""
     opcode = ""
 
@@ -87,7 +89,7 @@ def transform(context: Context, code: str, node: SDValue, node_class: str = "SDN
     return replace(result, target_constant=opcode != CONSTANTS[0])
 
 
-def predicate(context: Context, code: str) -> Translation | Opaque:
+def predicate(context: SnippetContext, code: str) -> Translation | Opaque:
     """A `Predicate`'s condition."""
     return attempt(context, lambda run: holds(run.context, parse_expression(code.strip() or "true")))
 

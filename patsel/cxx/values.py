@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from patsel.cxx.facts import Ask
-from patsel.cxx.shapes import MachineType, Shape
+from patsel.cxx.shapes import MachineType, NodeShape
 from patsel.terms import FALSE, Term, ite
 
 
@@ -48,7 +48,7 @@ class KnownBits(Struct, frozen=True):
 
 class SDValue(Struct, frozen=True):
     path: tuple[int, ...] | None  # None for a constant that isn't in the DAG.
-    shape: Shape
+    shape: NodeShape
 
 
 class SDNode(Struct, frozen=True):

@@ -80,7 +80,7 @@ def _scalar(run: Run, value: EVT) -> EVT:
 
 
 def _element(run: Run, value: EVT) -> tuple[EVT, Term]:
-    return _scalar(run, value), any_of(holds for holds, type in value.cases if type.lanes)
+    return _scalar(run, value), any_of(holds for holds, type in value.cases if type.vector_length)
 
 
 def _compare_sizes(name: str, op: Callable[[Term, Term], Term]) -> None:
@@ -90,18 +90,18 @@ def _compare_sizes(name: str, op: Callable[[Term, Term], Term]) -> None:
 
 
 def _has_size(bits: int) -> None:
-    _property(f"is{bits}BitVector", "bool", lambda type: type.lanes > 0 and _size(type) == bits)
+    _property(f"is{bits}BitVector", "bool", lambda type: type.vector_length > 0 and _size(type) == bits)
 
 
 _property("getSizeInBits getFixedSizeInBits", "u64", _size)
 _property("getStoreSize", "u64", _store_size)
 _property("getStoreSizeInBits", "u64", lambda type: 8 * (_store_size(type) or 0) or None)
-_property("getVectorNumElements", "u32", lambda type: None if type.scalable else type.lanes or None)
-_property("isVector", "bool", lambda type: type.lanes > 0)
-_property("isScalableVector", "bool", lambda type: type.lanes > 0 and type.scalable)
-_property("isFixedLengthVector", "bool", lambda type: type.lanes > 0 and not type.scalable)
+_property("getVectorNumElements", "u32", lambda type: None if type.scalable else type.vector_length or None)
+_property("isVector", "bool", lambda type: type.vector_length > 0)
+_property("isScalableVector", "bool", lambda type: type.vector_length > 0 and type.scalable)
+_property("isFixedLengthVector", "bool", lambda type: type.vector_length > 0 and not type.scalable)
 _property("isInteger", "bool", lambda type: type.kind == "int")
-_property("isScalarInteger", "bool", lambda type: type.kind == "int" and not type.lanes)
+_property("isScalarInteger", "bool", lambda type: type.kind == "int" and not type.vector_length)
 _property("isFloatingPoint", "bool", lambda type: type.kind == "float")
 _property("isSimple", "bool", lambda type: True)
 for _bits in (16, 32, 64, 128, 256, 512):

@@ -13,10 +13,10 @@ _NO_FLAGS: frozenset[str] = frozenset()
 
 
 def build_dag(nodes: Sequence[Mapping[str, Any]], roots: Sequence[str], vocabulary: Vocabulary) -> Dag:
-    return _Builder(nodes, vocabulary).build(roots)
+    return _DagBuilder(nodes, vocabulary).build(roots)
 
 
-class _Builder:
+class _DagBuilder:
     def __init__(self, listed: Sequence[Mapping[str, Any]], vocabulary: Vocabulary) -> None:
         self.listed = listed
         self.vocabulary = vocabulary

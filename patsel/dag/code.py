@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, TypeAlias
 from patsel.dag.model import Memory
 
 # An immediate, "$id" for an `arg`, "%N" for an earlier def, or a record's name.
-Operand: TypeAlias = int | str
+CodeOperand: TypeAlias = int | str
 
 
 class Instruction(NamedTuple):
     opcode: str
     defs: tuple[str, ...]
-    operands: tuple[Operand, ...]
+    operands: tuple[CodeOperand, ...]
     rule: int  # Its index among the rules. A copy has that of the rule that it serves.
     rule_name: str
     covers: tuple[str, ...]  # The ids of the nodes that the rule matched, its root first.
@@ -35,7 +35,7 @@ class Instruction(NamedTuple):
 
 class Code(NamedTuple):
     instructions: list[Instruction]  # In an order that can be run.
-    roots: dict[str, Operand]
+    roots: dict[str, CodeOperand]
     rules: frozenset[int]  # All that were picked. One that only forwards a value has no instruction.
 
     def to_json(self) -> dict[str, Any]:

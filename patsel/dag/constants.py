@@ -10,7 +10,7 @@ _EXPONENT_BITS = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}
 
 
 def constant_bits(value: int | float | str, type: Type) -> int:
-    if type.lanes or not 0 < type.bits <= 64:
+    if type.vector_length or not 0 < type.bits <= 64:
         raise Mistake(f"a constant must be a scalar of at most 64 bits, which {type.name} isn't")
     if type.kind == "float":
         if not isinstance(value, str):

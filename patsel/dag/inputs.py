@@ -13,7 +13,7 @@ from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Note, Span
 
 if TYPE_CHECKING:
-    from patsel.dag.expression import Context
+    from patsel.dag.expr.read import ExpressionScope
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|\xc2\xa0)*+\{")
 _TABLEGEN = re.compile(r"(?:\s|//.*|/\*(?s:.*?)\*/)*+\(")
@@ -48,7 +48,7 @@ def read_input(
     data: bytes,
     name: str,
     vocabulary: Vocabulary,
-    context: Callable[[], "Context"],
+    context: Callable[[], "ExpressionScope"],
     processors: Collection[str],
     *,
     is_expression: bool = False,
@@ -62,14 +62,14 @@ def read_input(
         raise InputError("there is no DAG here: the input is empty", Span(name, 1))
     text = "" if not is_expression and _JSON.match(data) else _text(data, name)
     if text and not is_expression:
-        from patsel.dag.dump_log import is_log
+        from patsel.dag.dump.log import is_log
 
         if is_log(text):
             _refuse("--uniform is for a TableGen dag" if uniform else "", name)
             return _from_llvm(text, name, vocabulary, processors, block, lenient)
     _refuse("--block and --unknown-as-input are for LLVM's text" if block or lenient else "", name)
     if is_expression or _TABLEGEN.match(text):
-        from patsel.dag.expression import read_expression
+        from patsel.dag.expr.read import read_expression
 
         dag, warnings = read_expression(text, name, context(), uniform)
         return Input(dag, None, warnings)
@@ -121,8 +121,8 @@ def _from_llvm(
     block: str | None,
     lenient: bool,
 ) -> Input:
-    from patsel.dag.dump import read_dump
-    from patsel.dag.dump_log import find
+    from patsel.dag.dump.log import find
+    from patsel.dag.dump.read import read_dump
 
     with _placed(name):
         log = find(text, name, block)

@@ -53,7 +53,9 @@ def read_memory(
 
 def _extension(given: str | None, opcode: str, held: Type, value: Type) -> str:
     resizes = held != value and opcode in _LOADS + _STORES
-    if resizes and not (held.bits < value.bits and (held.kind, held.lanes) == (value.kind, value.lanes)):
+    if resizes and not (
+        held.bits < value.bits and (held.kind, held.vector_length) == (value.kind, value.vector_length)
+    ):
         raise Mistake(f"the type in memory ({held.name}) must be {value.name}, or a narrower one like it")
     if given is None:
         return "anyext" if resizes else "none"

@@ -28,7 +28,7 @@ class _Mem(Struct, forbid_unknown_fields=True):
     invariant: bool = False
 
 
-class _Node(Struct, forbid_unknown_fields=True):
+class _JsonNode(Struct, forbid_unknown_fields=True):
     id: str
     op: str
     type: str | tuple[str, ...] = ()
@@ -53,7 +53,7 @@ class _File(Struct, forbid_unknown_fields=True):
     mode: _Mode = msgspec.field(default_factory=_Mode)
 
 
-_Shape = TypeVar("_Shape", _File, _Node)
+_Shape = TypeVar("_Shape", _File, _JsonNode)
 
 
 def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
@@ -97,7 +97,7 @@ def _shaped(value: object, shape: type[_Shape]) -> _Shape:
 
 def _check_shape(index: int, node: object) -> None:
     try:
-        _shaped(node, _Node)
+        _shaped(node, _JsonNode)
     except Mistake as mistake:
         if not isinstance(node, dict) or "id" not in node:
             raise Mistake(f"node number {index + 1}: {mistake}") from None

@@ -18,7 +18,7 @@ class Type(NamedTuple):
     name: str
     kind: str  # "int", "float" or "other"; for a vector, of its elements.
     bits: int
-    lanes: int = 0
+    vector_length: int = 0
     element: str = ""
 
 
@@ -70,7 +70,10 @@ class Vocabulary(NamedTuple):
 
 
 def _narrower(a: Type, b: Type, _: str) -> bool:
-    return a.kind == b.kind and (a.bits // (a.lanes or 1), a.bits) < (b.bits // (b.lanes or 1), b.bits)
+    return a.kind == b.kind and (a.bits // (a.vector_length or 1), a.bits) < (
+        b.bits // (b.vector_length or 1),
+        b.bits,
+    )
 
 
 # A condition code has the kind "condition". A value type as an operand stands for itself.
@@ -78,16 +81,19 @@ DEMANDS: Mapping[str, tuple[str, Callable[[Type, Type, str], bool]]] = {
     "exact": ("must be {type}", lambda a, _, name: a.name == name),
     "integer": ("must be an integer", lambda a, _, name: a.kind == "int"),
     "floating": ("must be a float", lambda a, _, name: a.kind == "float"),
-    "vector": ("must be a vector", lambda a, _, name: a.lanes > 0),
-    "pointer": ("must be a scalar integer", lambda a, _, name: a.kind == "int" and not a.lanes),
+    "vector": ("must be a vector", lambda a, _, name: a.vector_length > 0),
+    "pointer": ("must be a scalar integer", lambda a, _, name: a.kind == "int" and not a.vector_length),
     "elements": ("must be a vector of {type}", lambda a, _, name: a.element == name),
     "symbol": ("must be a condition code or a value type", lambda a, _, name: True),
     "condition": ("must be a condition code", lambda a, _, name: a.kind == "condition"),
     "same": ("must have the type of {other}", lambda a, b, _: a.name == b.name),
     "narrower": ("must be narrower than {other}", _narrower),
     "element": ("must be an element of {other}", lambda a, b, _: a.name == b.element),
-    "part": ("must be a part of {other}", lambda a, b, _: a.element == b.element and 0 < a.lanes < b.lanes),
-    "lanes": ("must have as many lanes as {other}", lambda a, b, _: a.lanes == b.lanes),
+    "part": (
+        "must be a part of {other}",
+        lambda a, b, _: a.element == b.element and 0 < a.vector_length < b.vector_length,
+    ),
+    "lanes": ("must have as many lanes as {other}", lambda a, b, _: a.vector_length == b.vector_length),
     "size": ("must have the size of {other}", lambda a, b, _: a.bits == b.bits),
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import chain, repeat
 
 from patsel.matcher.plan import Action, CannotPlan, Input, Made, Slot, Step
-from patsel.matcher.vertex import signed_bits
+from patsel.matcher.runtime.vertex import signed_bits
 from patsel.rules.model import Entry, Instruction, Kind, RuleSet, Tree
 from patsel.semantics.selection import Build, Output, Physical
 from patsel.terms import Term, mask

@@ -5,26 +5,12 @@ from functools import lru_cache
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.matcher.plan import Computed, Path
-from patsel.terms import TRUE, Op, Term, postorder, substitute, variables
-
-INTEGER_OPS = frozenset(
-    {
-        *(Op.CONST, Op.VAR, Op.NOT, Op.AND, Op.OR, Op.XOR, Op.ADD, Op.SUB, Op.MUL, Op.UDIV, Op.UREM),
-        *(Op.SDIV, Op.SREM, Op.SHL, Op.LSHR, Op.ASHR, Op.EQ, Op.ULT, Op.SLT, Op.ITE, Op.EXTRACT),
-        *(Op.CONCAT, Op.ZEXT, Op.SEXT, Op.POPCOUNT, Op.CLZ, Op.CTZ, Op.REVERSE),
-    }
-)
+from patsel.terms import TRUE, Op, Term, substitute, variables
 
 
 @lru_cache(maxsize=1 << 14)
 def facts_of(term: Term) -> tuple[Fact, ...]:
     return tuple(map(Fact.of, variables(term)))
-
-
-@lru_cache(maxsize=1 << 14)
-def is_plain(term: Term) -> bool:
-    """Whether generated code can compute it."""
-    return all(each.width <= 64 and each.op in INTEGER_OPS for each in postorder([term]))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -6,9 +6,8 @@ from operator import attrgetter
 from typing import TypeAlias
 
 from patsel.cxx.facts import Ask, Fact
-from patsel.dag.code import Operand
+from patsel.dag.code import CodeOperand
 from patsel.matcher import knownbits
-from patsel.matcher.emitter import Emitter
 from patsel.matcher.plan import (
     ANALYSES,
     FIELDS,
@@ -29,10 +28,11 @@ from patsel.matcher.plan import (
     Test,
     Use,
 )
-from patsel.matcher.selector import Selector
-from patsel.matcher.tables import Transfer
+from patsel.matcher.runtime.emitter import Emitter
+from patsel.matcher.runtime.selector import Selector
+from patsel.matcher.runtime.tables import Transfer
+from patsel.matcher.runtime.vertex import Vertex
 from patsel.matcher.tree import Block
-from patsel.matcher.vertex import Vertex
 from patsel.terms import Program, Term
 
 _Question: TypeAlias = Callable[[Selector, Sequence[Vertex]], int]
@@ -151,10 +151,10 @@ def _compiled(term: Term) -> _Question:
     return lambda selector, places: program.run({name: ask(selector, places) for name, ask in facts})[0]
 
 
-def _act(action: Action, emitter: Emitter, *inputs: Operand) -> Operand | None:
-    values: list[Operand] = []
+def _act(action: Action, emitter: Emitter, *inputs: CodeOperand) -> CodeOperand | None:
+    values: list[CodeOperand] = []
 
-    def operand(each: Slot | Operand) -> Operand:
+    def operand(each: Slot | CodeOperand) -> CodeOperand:
         return (values if each.is_step else inputs)[each.number] if isinstance(each, Slot) else each
 
     for step in action.steps:

@@ -9,17 +9,17 @@ from patsel.dag.code import Code
 from patsel.dag.model import ARG, TARGET_CONSTANT, Dag
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note, PatselError
-from patsel.matcher.adapter import DagAdapter
-from patsel.matcher.explain import Explainer, Miss
-from patsel.matcher.graph import Graph
 from patsel.matcher.interpreter import Attempt, transfer_for
+from patsel.matcher.mismatch import Explainer, Miss
 from patsel.matcher.plan import Binder, Callback, CannotPlan, Check, NeverMatches, Plan, Test
 from patsel.matcher.planner import Planner
-from patsel.matcher.selector import Selector
+from patsel.matcher.runtime.adapter import DagAdapter
+from patsel.matcher.runtime.graph import Graph
+from patsel.matcher.runtime.selector import Selector
+from patsel.matcher.runtime.tables import Layout, Procedure, Stuck, Tables, Traits
+from patsel.matcher.runtime.vertex import Vertex
 from patsel.matcher.shapes import matched_opcode
-from patsel.matcher.tables import Layout, Procedure, Stuck, Tables, Traits
 from patsel.matcher.tree import Block, TreeBuilder
-from patsel.matcher.vertex import Vertex
 from patsel.matcher.vocabulary import vocabulary_of
 from patsel.rules.model import Entry, Instruction, Rule, RuleSet, Tree
 from patsel.semantics.pointers import instances, pointer_types

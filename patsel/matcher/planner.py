@@ -7,7 +7,7 @@ from itertools import chain
 from patsel.cxx.facts import Ask, Fact, Opaque, Translation
 from patsel.dag.model import CONSTANT, CONSTANTS
 from patsel.matcher.actions import build_action, result_action, results_yielded
-from patsel.matcher.formulas import anchored, equations, facts_of, is_plain
+from patsel.matcher.formulas import anchored, equations, facts_of
 from patsel.matcher.plan import (
     Binder,
     Callback,
@@ -27,14 +27,15 @@ from patsel.matcher.plan import (
     is_output,
     stage,
 )
-from patsel.matcher.shapes import Shape, families, matched_opcode
-from patsel.matcher.vertex import signed_bits
+from patsel.matcher.runtime.vertex import signed_bits
+from patsel.matcher.shapes import ShapeTests, families, matched_opcode
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, Operand, RuleSet, Tree
 from patsel.rules.walk import walk
 from patsel.semantics.selection import Build, Output, Physical, Selection
 from patsel.semantics.uniformity import scalar_copies, scalar_uses, subtrees
 from patsel.terms import FALSE, Term
+from patsel.terms.walk import is_word_arithmetic
 
 # Building and printing a tree recurse once for each test of an entry.
 MAX_TESTS = 200
@@ -67,7 +68,7 @@ class Planner:
     def shape_of(self, source: Tree) -> dict[Test, Outcome]:
         """Its tests of a DAG's shape. None at all, if it can't be taken apart."""
         try:
-            tests = Shape(self.rules, self.families, self.steps, source).tests
+            tests = ShapeTests(self.rules, self.families, self.steps, source).tests
         except CannotPlan:
             return {}
         return {test: outcome for test, outcome in tests.items() if stage(test) == 0}
@@ -101,7 +102,7 @@ class Planner:
         meaning = condition.meaning
         if isinstance(meaning, Translation):
             for term in (meaning.value, meaning.defined):
-                if not is_plain(term):
+                if not is_word_arithmetic(term):
                     return Opaque("it computes with floats, or with more than 64 bits")
                 for fact in facts_of(term):
                     if fact.ask is Ask.ANALYSIS:
@@ -124,7 +125,7 @@ class _Tests:
 
     def __init__(self, planner: Planner, source: Tree) -> None:
         self.planner = planner
-        self.shape = Shape(planner.rules, planner.families, planner.steps, source)
+        self.shape = ShapeTests(planner.rules, planner.families, planner.steps, source)
         self.origins: dict[Test, str] = {}
 
     def require(self, condition: Term, origin: str) -> None:

@@ -48,7 +48,7 @@ def families(rules: RuleSet) -> dict[str, Family]:
     return {opcode: Family(each) for opcode, each in records.items()}
 
 
-class Shape:
+class ShapeTests:
     def __init__(
         self, rules: RuleSet, families: dict[str, Family], steps: dict[str, int], source: Tree
     ) -> None:

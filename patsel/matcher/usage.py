@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
-from patsel.dag.expression import Context
-from patsel.dag.expression_fragments import Fragment
+from patsel.dag.expr.fragments import Fragment
+from patsel.dag.expr.read import ExpressionScope
 from patsel.dag.vocabulary import Vocabulary
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.walk import walk
@@ -14,7 +14,7 @@ _UNUSED = "an intrinsic that no rule uses"
 
 def context_of(
     rules: RuleSet, vocabulary: Vocabulary, fragments: Callable[[], Mapping[str, Fragment]]
-) -> Context:
+) -> ExpressionScope:
     @cache
     def usage(opcode: str) -> list[Sequence[str]]:
         names = {name for name, operator in rules.operators.items() if operator.opcode == opcode}
@@ -28,7 +28,7 @@ def context_of(
         **dict.fromkeys(rules.complex_patterns, "a ComplexPattern; write the nodes that it should match"),
         **dict.fromkeys(rules.instructions, "an instruction; write the nodes that it should be selected for"),
     }
-    return Context(vocabulary, classes, others, usage, fragments)
+    return ExpressionScope(vocabulary, classes, others, usage, fragments)
 
 
 def _type(operand: Tree) -> str:

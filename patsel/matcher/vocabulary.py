@@ -53,7 +53,7 @@ def vocabulary_of(rules: RuleSet) -> Vocabulary:
                 atomic=atomic.name if atomic and alike else ""
             )
     aliases = {alias: operators[name] for alias, name in rules.aliases.items() if name in operators}
-    types = {name: Type(name, t.kind, t.bits, t.lanes, t.element) for name, t in rules.types.items()}
+    types = {name: Type(name, t.kind, t.bits, t.vector_length, t.element) for name, t in rules.types.items()}
     operators |= {alias: each for alias, each in aliases.items() if alias not in operators}
     operators[ARG] = Signature(ARG, ARG, 1, 0)
     codes = frozenset(rules.condition_codes)

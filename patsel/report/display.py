@@ -5,8 +5,9 @@ Their classes lie below this layer and can't import it, so the method is added f
 
 from patsel.dag.code import Code
 from patsel.dag.model import Dag
+from patsel.refine.verdict import Counterexample, Verdict
 from patsel.rules.model import Entry, Rule
-from patsel.verify.verdict import Counterexample, Report, Verdict
+from patsel.verify.report import Report
 
 
 def as_html(value: object) -> str:

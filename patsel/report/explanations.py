@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from patsel.analysis.explanation import Explanation, Remark
+from patsel.matcher.explanation import Explanation, Remark
 from patsel.rules.model import Rule
 
 

@@ -5,9 +5,10 @@ from typing import Literal
 import msgspec
 
 from patsel.diagnostics import Note
+from patsel.refine.verdict import Change, Status, Verdict
 from patsel.report import lint, sarif, tallies
 from patsel.verify.finding import LEGALITY
-from patsel.verify.verdict import Change, Report, Status, Verdict
+from patsel.verify.report import Report
 
 _MODEL = "faulty-model"
 _DESCRIPTIONS = {

@@ -4,7 +4,7 @@ from pkgutil import resolve_name
 
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError
-from patsel.verify.verdict import Report
+from patsel.verify.report import Report
 
 _WRITERS = {
     "text": "verdicts:as_text",

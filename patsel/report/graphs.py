@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 
 from patsel.dag.code import Code
 from patsel.dag.model import ARG, CONSTANTS, Dag
+from patsel.refine.verdict import Counterexample, TraceStep
 from patsel.report.picture import Box, Link, Picture, Role
 from patsel.report.selection import statement_of
-from patsel.verify.verdict import Counterexample, Step
 
 
 def sides(found: Counterexample) -> tuple[Picture, Picture]:
@@ -30,7 +30,7 @@ def sides(found: Counterexample) -> tuple[Picture, Picture]:
     return source, result
 
 
-def _side(title: str, steps: Sequence[Step], given: dict[str, str]) -> Picture:
+def _side(title: str, steps: Sequence[TraceStep], given: dict[str, str]) -> Picture:
     picture = Picture(title)
     for step in steps:
         for operand in step.operands:

@@ -8,11 +8,12 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from patsel.diagnostics import Span
+from patsel.refine.verdict import Change, Status, Verdict
 from patsel.report import lint
 from patsel.report.escape import printable, printable_lines
 from patsel.report.verdicts import describe
 from patsel.verify.finding import Finding
-from patsel.verify.verdict import Change, Report, Status, Verdict
+from patsel.verify.report import Report
 
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 

@@ -87,7 +87,7 @@ def json_entry(finding: Finding) -> dict[str, Any]:
 
 
 def as_json(findings: Sequence[Finding]) -> str:
-    from patsel.analysis.lint import LINTS  # `verify` doesn't pay for the matcher.
+    from patsel.lint import LINTS  # `verify` doesn't pay for the matcher.
 
     summary = dict.fromkeys(LINTS, 0) | Counter(each.lint for each in findings)
     return (
@@ -110,6 +110,6 @@ def sarif_result(finding: Finding) -> sarif.Result:
 
 
 def as_sarif(findings: Sequence[Finding]) -> str:
-    from patsel.analysis.lint import LINTS
+    from patsel.lint import LINTS
 
     return sarif.log(map(sarif_result, findings), LINTS)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from patsel.dag.code import Code
 from patsel.dag.model import Dag
+from patsel.refine.verdict import Counterexample, Status, Verdict
 from patsel.report import graphs, markup, tallies
 from patsel.report.picture import Picture
 from patsel.rules.model import Entry, Rule
 from patsel.rules.show import show
-from patsel.verify.verdict import Counterexample, Report, Status, Verdict
+from patsel.verify.report import Report
 
 _MOST_BOXES = 600  # Nobody could read more, and a notebook would be slow to open.
 _MOST_ROWS = 40

@@ -9,10 +9,11 @@ from itertools import takewhile
 from typing import Any
 
 from patsel import __version__
+from patsel.refine.verdict import Status, Verdict
 from patsel.report import lint, markup, tallies
 from patsel.report.escape import printable
 from patsel.verify.finding import Finding
-from patsel.verify.verdict import Report, Status, Verdict
+from patsel.verify.report import Report
 
 _WORST_FIRST = (
     *(Status.REFUTED, Status.UNKNOWN, Status.UNSUPPORTED),

@@ -4,8 +4,8 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from patsel.analysis.reproducer_function import NAME
-from patsel.analysis.reproducers import Reproducer
+from patsel.reproduce.driver import Reproducer
+from patsel.reproduce.function import NAME
 
 # lit obeys these wherever they stand in a file, and so would run a command in a rule's name.
 _DIRECTIVES = re.compile(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|DEFINE|END)(?=[:.])")

@@ -18,7 +18,7 @@ _GAP, _ROW_GAP, _COLUMNS = 14, 26, 44
 
 
 @dataclass(eq=False)
-class _Place:
+class _Box:
     """A box, or with none the point where a long link passes a row."""
 
     box: Box | None = None
@@ -27,31 +27,31 @@ class _Place:
     height: float = 0
     x: float = 0  # Of the middle.
     row: int = 0
-    onward: list[tuple["_Place", bool]] = field(default_factory=list)  # Each with whether it is dashed.
+    onward: list[tuple["_Box", bool]] = field(default_factory=list)  # Each with whether it is dashed.
 
     def port(self, number: int) -> float:
         """Links leave in order from left to right, as operands are written."""
         return self.x + self.width * ((number + 1) / (len(self.onward) + 1) - 0.5)
 
 
-def _sized(box: Box) -> _Place:
+def _sized(box: Box) -> _Box:
     texts = [*((line, False) for line in box.lines), (box.value, True)]
     lines = [(part, bold) for text, bold in texts for part in textwrap.wrap(printable(text), _COLUMNS)]
     cells = (sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in line) for line, _ in lines)
     padding = 0 if box.role == "label" else 2 * _PADDING
-    return _Place(box, lines, max(cells, default=1) * _CHARACTER + padding, len(lines) * _LINE + padding / 2)
+    return _Box(box, lines, max(cells, default=1) * _CHARACTER + padding, len(lines) * _LINE + padding / 2)
 
 
-def _rows(picture: Picture) -> list[list[_Place]]:
+def _rows(picture: Picture) -> list[list[_Box]]:
     """The roots come first, and every link joins two neighbouring rows."""
-    places: dict[Hashable, _Place] = {key: _sized(box) for key, box in picture.boxes.items()}
+    places: dict[Hashable, _Box] = {key: _sized(box) for key, box in picture.boxes.items()}
     for start, end, label, dashed in picture.links:
         target = places[end]
         if label:
             target = places[object()] = _sized(Box((label,), "label"))
             target.onward.append((places[end], dashed))
         places[start].onward.append((target, dashed))
-    graph: networkx.DiGraph[_Place] = networkx.DiGraph(
+    graph: networkx.DiGraph[_Box] = networkx.DiGraph(
         {place: [end for end, _ in place.onward] for place in places.values()}
     )
     rows = [list(row) for row in networkx.topological_generations(graph)]
@@ -59,18 +59,18 @@ def _rows(picture: Picture) -> list[list[_Place]]:
         for place in row:
             place.row = number
     for number, row in enumerate(rows):
-        passing: dict[tuple[_Place, bool], _Place] = {}  # Links to one box run together.
+        passing: dict[tuple[_Box, bool], _Box] = {}  # Links to one box run together.
         for place in row:
             for index, link in enumerate(place.onward):
                 if link[0].row > number + 1:
                     if link not in passing:
-                        passing[link] = _Place(row=number + 1, onward=[link])
+                        passing[link] = _Box(row=number + 1, onward=[link])
                         rows[number + 1].append(passing[link])
                     place.onward[index] = passing[link], link[1]
     return rows
 
 
-def _spread(row: Sequence[_Place], wanted: Sequence[float]) -> None:
+def _spread(row: Sequence[_Box], wanted: Sequence[float]) -> None:
     """Keeps the order. Neighbours that would overlap move as a group, to the mean of their wishes."""
     ends = itertools.accumulate(place.width + _GAP for place in row)
     offsets = [end - place.width / 2 for end, place in zip(ends, row, strict=True)]
@@ -86,8 +86,8 @@ def _spread(row: Sequence[_Place], wanted: Sequence[float]) -> None:
         place.x = offset + shift
 
 
-def _arrange(rows: Sequence[list[_Place]]) -> None:
-    ports: dict[_Place, list[float]] = {}
+def _arrange(rows: Sequence[list[_Box]]) -> None:
+    ports: dict[_Box, list[float]] = {}
     for row in rows:
         wishes = {place: fmean(ports.get(place, [0])) for place in row}
         row.sort(key=wishes.__getitem__)
@@ -131,7 +131,7 @@ def draw(picture: Picture) -> str:
     )
 
 
-def _box(place: _Place, middle: float) -> Iterator[str]:
+def _box(place: _Box, middle: float) -> Iterator[str]:
     if place.box is None:
         return
     fill, outline = COLOURS[place.box.role]

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from patsel.verify.verdict import Status, Verdict
+from patsel.refine.verdict import Status, Verdict
 
 _WIRING = "wiring only"
 _MISSING_LISTED = 15

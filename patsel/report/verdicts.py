@@ -9,9 +9,10 @@ import msgspec
 
 from patsel.dag.vocabulary import counted
 from patsel.diagnostics import render
+from patsel.refine.verdict import Change, Counterexample, Status, TraceStep, Verdict
 from patsel.report import lint, tallies
 from patsel.verify.finding import Finding
-from patsel.verify.verdict import REPORT_VERSION, Change, Counterexample, Report, Status, Step, Verdict
+from patsel.verify.report import REPORT_VERSION, Report
 
 _SHOWN_LAST = (Status.TRUSTED, Status.VACUOUS, Status.UNSUPPORTED, Status.UNKNOWN, Status.REFUTED)
 _LISTED = 5
@@ -71,9 +72,9 @@ def as_text(report: Report) -> str:
 
 
 def _last_line(report: Report) -> str:
-    wired = tallies.wiring_only(report.rules)
+    wiring = tallies.wiring_only(report.rules)
     counts = [
-        f"{count} {status}{f' ({wired} wiring only)' if status == Status.PROVED and wired else ''}"
+        f"{count} {status}{f' ({wiring} wiring only)' if status == Status.PROVED and wiring else ''}"
         for status, count in tallies.summary(report.rules).items()
         if count
     ]
@@ -146,7 +147,7 @@ def of_selection(verdict: Verdict) -> str:
 
 
 def _counterexample(found: Counterexample) -> Iterator[str]:
-    def rows(steps: Sequence[Step]) -> list[tuple[str, str]]:
+    def rows(steps: Sequence[TraceStep]) -> list[tuple[str, str]]:
         return [(f"{s.name} = {s.op} {', '.join(s.operands)}".rstrip(), s.value) for s in steps]
 
     inputs = [*((f"${name}", value) for name, value in found.inputs.items()), *found.state.items()]

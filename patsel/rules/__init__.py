@@ -1,1 +1,1 @@
-"""Records to typed rules. `load.load_rules` is the way in, and `model` is what comes out."""
+"""The typed form of a rule, which the front end builds and all later stages read."""

@@ -10,7 +10,7 @@ from patsel.rules.walk import walk
 _EFFECTS = frozenset({"SDNPMayLoad", "SDNPMayStore"})
 
 
-class Access(NamedTuple):
+class AccessSpec(NamedTuple):
     type: ValueType  # In memory.
     extension: str  # "anyext" for a store that truncates.
     space: int
@@ -25,7 +25,7 @@ def is_access(rules: RuleSet, tree: Tree) -> bool:
     return operator.opcode.startswith("ISD::") and "SDNPMemOperand" in operator.properties
 
 
-def access_of(rules: RuleSet, tree: Tree) -> Access:
+def access_of(rules: RuleSet, tree: Tree) -> AccessSpec:
     """The one access that the node's fragments allow."""
     said: dict[str, object] = {}
     space, alignment = 0, 1
@@ -57,7 +57,7 @@ def access_of(rules: RuleSet, tree: Tree) -> Access:
                     raise InputError(f"`{field}` of `{guard.name}` describes no single access")
     type, extension = _form(rules, tree, said.get("type in memory"), said.get("extension"))
     weakest = "monotonic" if "ATOMIC" in rules.operators[tree.op].opcode else "none"
-    return Access(type, extension, space, alignment, str(said.get("ordering", weakest)))
+    return AccessSpec(type, extension, space, alignment, str(said.get("ordering", weakest)))
 
 
 def _form(rules: RuleSet, tree: Tree, stored: object, extension: object) -> tuple[ValueType, str]:

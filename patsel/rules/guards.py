@@ -9,7 +9,7 @@ from msgspec import structs
 from patsel.cxx import translate
 from patsel.cxx.environment import Environment
 from patsel.cxx.facts import Opaque, Translation
-from patsel.cxx.shapes import CONSTANTS, Context, MachineType, Shape
+from patsel.cxx.shapes import CONSTANTS, MachineType, NodeShape, SnippetContext
 from patsel.cxx.values import SDValue
 from patsel.diagnostics import Span
 from patsel.rules.guard_fields import fields_hold
@@ -38,10 +38,10 @@ class Guards:
     def __init__(self, rules: RuleSet, environment: Environment) -> None:
         self._rules = rules
         self._types = {name: MachineType(*structs.astuple(type)) for name, type in rules.types.items()}
-        self._context = Context(environment, self._types, _arities(rules))
-        self._shapes: dict[Tree, Shape] = {}
+        self._context = SnippetContext(environment, self._types, _arities(rules))
+        self._shapes: dict[Tree, NodeShape] = {}
         self._sources: dict[Tree, list[Condition]] = {}
-        self._guards: dict[tuple[GuardCall, Path, Shape], list[Condition]] = {}
+        self._guards: dict[tuple[GuardCall, Path, NodeShape], list[Condition]] = {}
         self._predicates: dict[str, Condition] = {}
         self._tests: dict[str, tuple[Translation | Opaque, bool]] = {}  # By a Predicate's code.
         self._transforms: dict[tuple[str, SDValue], Translation | Opaque] = {}
@@ -105,7 +105,7 @@ class Guards:
                     self._guards[key] = [found for found in self._guard(*key) if found.meaning != _ALWAYS]
                 yield from self._guards[key]
 
-    def _guard(self, call: GuardCall, path: Path, shape: Shape) -> Iterator[Condition]:
+    def _guard(self, call: GuardCall, path: Path, shape: NodeShape) -> Iterator[Condition]:
         guard, node, context = self._rules.guards[call.name], SDValue(path, shape), self._context
         if guard.fields:
             meaning = translate.attempt(context, lambda run: fields_hold(run, dict(guard.fields), node))
@@ -141,27 +141,27 @@ class Guards:
     def _type(self, tree: Tree) -> MachineType | None:
         return self._types.get(tree.types[0]) if tree.types else None
 
-    def _output(self, tree: Tree) -> Shape:
+    def _output(self, tree: Tree) -> NodeShape:
         # The outputs of a leaf have no types of their own: they are given that of the matched node.
         written = tree.kind is not Kind.COMPLEX and not any("." in name for name in tree.names)
-        return Shape(type=self._type(tree) if written else None, constant=True, output=True)
+        return NodeShape(type=self._type(tree) if written else None, constant=True, output=True)
 
-    def _shape(self, tree: Tree) -> Shape:
+    def _shape(self, tree: Tree) -> NodeShape:
         shape = self._shapes.get(tree)
         if shape is None:
             shape = self._shapes[tree] = self._new_shape(tree)
         return shape
 
-    def _new_shape(self, tree: Tree) -> Shape:
+    def _new_shape(self, tree: Tree) -> NodeShape:
         type = self._type(tree)
-        if tree.kind is Kind.INT and type and type.bits and not type.lanes:
-            return Shape(type=type, constant=True, value=const(tree.value, type.bits))
+        if tree.kind is Kind.INT and type and type.bits and not type.vector_length:
+            return NodeShape(type=type, constant=True, value=const(tree.value, type.bits))
         if tree.kind is Kind.SYMBOL and tree.op in self._rules.condition_codes:
-            return Shape("ISD::CONDCODE", type, symbol=tree.op)
+            return NodeShape("ISD::CONDCODE", type, symbol=tree.op)
         if tree.kind is Kind.SYMBOL and tree.op in self._types:
-            return Shape("ISD::VALUETYPE", type, symbol=tree.op)
+            return NodeShape("ISD::VALUETYPE", type, symbol=tree.op)
         if tree.kind is not Kind.NODE:
-            return Shape(type=type, complex=tree.kind is Kind.COMPLEX)
+            return NodeShape(type=type, complex=tree.kind is Kind.COMPLEX)
         operator = self._rules.operators[tree.op]
         opcode, chained = operator.opcode, "SDNPHasChain" in operator.properties
         if _is_intrinsic(operator):
@@ -169,8 +169,8 @@ class Guards:
                 "WO_CHAIN" if not chained else "W_CHAIN" if operator.results else "VOID"
             )
         if "::" not in opcode:  # `immAllOnesV` and its like stand for several opcodes.
-            return Shape(type=type)
-        return Shape(
+            return NodeShape(type=type)
+        return NodeShape(
             opcode,
             type,
             tuple(map(self._shape, tree.operands)),
@@ -213,4 +213,6 @@ def _descend(node: SDValue, steps: Path) -> SDValue | None:
 def _made(meaning: Translation) -> SDValue:
     width = meaning.value.width
     type = MachineType(f"i{width}", "int", width)
-    return SDValue(None, Shape(CONSTANTS[meaning.target_constant], type, constant=True, value=meaning.value))
+    return SDValue(
+        None, NodeShape(CONSTANTS[meaning.target_constant], type, constant=True, value=meaning.value)
+    )

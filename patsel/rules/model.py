@@ -17,7 +17,7 @@ class ValueType(Struct, frozen=True, array_like=True):
     name: str
     kind: Literal["int", "float", "other"]  # Of the element, for a vector. `iPTR` is "other".
     bits: int  # Of the whole value; 0 when it has no fixed size.
-    lanes: int = 0  # 0 for a scalar.
+    vector_length: int = 0  # 0 for a scalar.
     element: str = ""
     scalable: bool = False
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from patsel.rules.model import Operator, ValueType
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, Place
 from patsel.semantics.orderings import NOT_ATOMIC
-from patsel.semantics.values import Unsupported, Value, element_of, lane_count
+from patsel.semantics.values import Unsupported, Value, element_count, element_of
 from patsel.terms import FALSE, Term, any_of
 
 
@@ -28,7 +28,7 @@ class MemoryOperand:
 
 
 @dataclass
-class Call:
+class NodeCall:
     effects: Effects
     operator: Operator
     types: Sequence[ValueType]  # Of its results.
@@ -47,7 +47,7 @@ class Call:
     undefined: Term = FALSE  # When the node has undefined behaviour.
 
     @property
-    def context(self) -> Context:
+    def context(self) -> ProofContext:
         return self.effects.world.context
 
     @property
@@ -73,10 +73,10 @@ class Call:
         """A truth value as a lane of that type. The target's C++ decides its form, so we state ours."""
         width = element_of(type).bits
         if width > 1:
-            true = "all ones" if type.lanes else "1"
-            setter = f"TargetLoweringBase::setBoolean{'Vector' * bool(type.lanes)}Contents"
+            true = "all ones" if type.vector_length else "1"
+            setter = f"TargetLoweringBase::setBoolean{'Vector' * bool(type.vector_length)}Contents"
             self.context.assume(f"true is {true} in a boolean of type {type.name} ({setter})")
-        return truth.sext(width) if type.lanes else truth.zext(width)
+        return truth.sext(width) if type.vector_length else truth.zext(width)
 
     def unsupported(self, reason: str) -> Unsupported:
         return Unsupported(self.operator.name, reason)
@@ -97,7 +97,7 @@ class Call:
         return self.symbols[0]
 
 
-NodeMeaning: TypeAlias = Callable[[Call], Sequence[Value]]
+NodeMeaning: TypeAlias = Callable[[NodeCall], Sequence[Value]]
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def lanewise(count: int, *functions: Callable[..., Term | Lane]) -> NodeMeaning:
     Poison in any operand's lane spreads to that lane of the results.
     """
 
-    def meaning(call: Call) -> list[Value]:
+    def meaning(call: NodeCall) -> list[Value]:
         if len(call.args) != count or len(call.types) != len(functions):
             raise call.unsupported(f"has a meaning only with {count} operands and {len(functions)} results")
         columns = list(zip(*(spread(call, arg) for arg in call.args), strict=True))
@@ -126,14 +126,16 @@ def lanewise(count: int, *functions: Callable[..., Term | Lane]) -> NodeMeaning:
     return meaning
 
 
-def spread(call: Call, operand: Value) -> list[Value]:
+def spread(call: NodeCall, operand: Value) -> list[Value]:
     """The operand's lane for each lane of the result. A scalar serves them all."""
-    if operand.type.lanes and operand.type.lanes != call.type.lanes:
+    if operand.type.vector_length and operand.type.vector_length != call.type.vector_length:
         raise call.unsupported(f"has no meaning from {operand.type.name} to {call.type.name}")
-    return operand.lanes if operand.type.lanes else [operand] * lane_count(call.type)
+    return operand.elements if operand.type.vector_length else [operand] * element_count(call.type)
 
 
-def _lane(call: Call, type: ValueType, function: Callable[..., Term | Lane], args: Sequence[Value]) -> Value:
+def _lane(
+    call: NodeCall, type: ValueType, function: Callable[..., Term | Lane], args: Sequence[Value]
+) -> Value:
     result = function(call, *(arg.bits for arg in args))
     result = result if isinstance(result, Lane) else Lane(result)
     return Value.of(type, result.bits, result.poison | any_of(arg.any_poison for arg in args))

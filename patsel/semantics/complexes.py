@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from patsel.rules.model import ValueType
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative
 from patsel.terms import Term
 
 Outputs: TypeAlias = Sequence[Register | Immediate]
 # From the matched type and the outputs: what is promised of the outputs, and the matched value's bits.
-Contract: TypeAlias = Callable[[Context, ValueType, Outputs], tuple[Term, Term]]
+Contract: TypeAlias = Callable[[ProofContext, ValueType, Outputs], tuple[Term, Term]]
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from patsel.semantics.applications import Applications
-from patsel.semantics.float_modes import FloatModes
 from patsel.semantics.pending import RESOLVED, Application, Pending
 from patsel.semantics.values import Value
 from patsel.terms import FALSE, TRUE, Term, concat, const, ite, substitute, var, variables
+from patsel.terms.ieee import Format
 
 WIRING_ONLY = "wiring only"
 
@@ -28,7 +29,27 @@ class Machine:
     options: frozenset[str] = frozenset()  # Facts that a user may set either way on this machine.
 
 
-class Context:
+class Flushing(NamedTuple):
+    """Whether denormals count as zero."""
+
+    inputs: Term = FALSE
+    outputs: Term = FALSE
+
+
+class FloatModes:
+    """Plain IEEE 754. A target with modes answers with inputs of the proof."""
+
+    rounding_bits = 3  # With 2, the machine has no mode that rounds ties away from zero.
+
+    def flushing(self, context: "ProofContext", f: Format) -> Flushing:
+        return Flushing()
+
+    def tolerance(self, opcode: str) -> int | None:
+        """How many bits of a moderate result stay right under `afn` and `arcp`, if the target says."""
+        return None
+
+
+class ProofContext:
     """A rule must hold for all *inputs* and all *opaque* values, for some *choices*.
 
     A choice is the source's freedom, such as the upper bits of `anyext`. An opaque value is one
@@ -48,8 +69,8 @@ class Context:
         self.approximations: dict[str, None] = {}  # A proof that rests on one is only trusted.
         self.own_bits: dict[Term, Term] = {}  # Of the lane masks made so far, to spare the solver a shift.
         self._functions: dict[tuple[object, ...], Applications] = {}
-        self.pending = Pending(self.doubt)
-        self._doubts: dict[str, Term] = {}
+        self.pending = Pending(self.opaque_bit)
+        self._opaque_bits: dict[str, Term] = {}
         self._names: set[str] = set()
         self._twins: dict[Term, Term] = {}
         self.access_size = 0  # In bytes, of the node whose operand a ComplexPattern matches. 0 if unknown.
@@ -156,16 +177,21 @@ class Context:
         No proof may rely on the estimate. A counterexample must hold with it too.
         """
         reason = f"the exact values of {name}"
-        near = ite(self.doubt(reason), self.function(f"{name}, estimated", args, estimate.width), estimate)
+        near = ite(
+            self.opaque_bit(reason), self.function(f"{name}, estimated", args, estimate.width), estimate
+        )
         return (
             near if usable is TRUE else ite(usable, near, self.function(name, args, estimate.width, reason))
         )
 
-    def doubt(self, reason: str) -> Term:
+    def opaque_bit(self, reason: str) -> Term:
         """An opaque bit. A proof and a counterexample must each hold whichever way it falls."""
-        if reason not in self._doubts:
-            self._doubts[reason] = self.new_opaque("doubt", 1, reason)
-        return self._doubts[reason]
+        if reason not in self._opaque_bits:
+            self._opaque_bits[reason] = self.new_opaque("opaque bit", 1, reason)
+        return self._opaque_bits[reason]
+
+    def why_opaque(self, unknowns: Sequence[Term]) -> str:
+        return " or ".join(dict.fromkeys(self.opaque[each] for each in unknowns))
 
     def usual(self, term: Term) -> Term:
         """`term` where every choice is 0."""
@@ -197,7 +223,7 @@ class Context:
         return concat(
             *(
                 ite(lane.any_poison, self.new_choice("poison", lane.bits.width), lane.bits)
-                for lane in reversed(value.lanes)
+                for lane in reversed(value.elements)
             )
         )
 
@@ -208,6 +234,6 @@ class Context:
         junk = Value.of(value.type, self.new_input(f"{label} (poison)", value.bits.width))
         lanes = [
             Value.of(lane.type, ite(lane.any_poison, other.bits, lane.bits))
-            for lane, other in zip(value.lanes, junk.lanes, strict=True)
+            for lane, other in zip(value.elements, junk.elements, strict=True)
         ]
         return self.settled(Value.join(value.type, lanes).bits)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,9 +12,10 @@ from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import ComplexAlternative, Entry, Kind, Meaning, Tree, ValueType
 from patsel.rules.show import show
 from patsel.semantics.complexes import ComplexModel, Outputs
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.features import getters
+from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Immediate
 from patsel.semantics.selection import Alternative, Build, Output, Physical
@@ -23,14 +23,11 @@ from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import Term, all_of, const, postorder, substitute, variables
 from patsel.terms.ops import FLOAT_OPS
 
-if TYPE_CHECKING:
-    from patsel.semantics.target import Target
-
 _OWN_VALUE = Fact(Ask.VALUE).term
 
 
 class Contracts:
-    def __init__(self, target: "Target") -> None:
+    def __init__(self, target: TargetSemantics) -> None:
         self._target = target
         self._rules = target.rules
 
@@ -46,7 +43,7 @@ class Contracts:
         written = [(each.entry.result.types[0], each) for each in self._rules.alternatives.get(name, ())]
         alternatives = [(key, self._alternative(each, records[key].head)) for key, each in written]
 
-        def contract(context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+        def contract(context: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
             if type.name not in records:
                 raise Unsupported(name, f"has no meaning at type {type.name}")
             return self._apply(context, records[type.name], promises[type.name], outputs)
@@ -59,7 +56,7 @@ class Contracts:
 
     def _apply(
         self,
-        context: Context,
+        context: ProofContext,
         record: Meaning,
         promises: Sequence[Term],
         outputs: Outputs,
@@ -77,7 +74,7 @@ class Contracts:
                 holds.append(bits.sext(output.value.width).eq(output.value))
                 holds.append(substitute(promise, {_OWN_VALUE: bits.zext(64)}))
             else:
-                bits = self._target.read(context, output, width_of(type), type)
+                bits = self._target.registers.read(context, output, width_of(type), type)
             args.append(Value.of(type, bits))
         body = interpreter.expand(record, args)
         # Rules rely on this, so an alternative must keep it however the body's free bits fall.

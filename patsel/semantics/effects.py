@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from patsel.semantics.arithmetic import pieces
-from patsel.semantics.context import WIRING_ONLY, Context
+from patsel.semantics.context import WIRING_ONLY, ProofContext
 from patsel.semantics.orderings import NOT_ATOMIC
 from patsel.terms import FALSE, Term, concat, ite, variables
 
@@ -80,14 +80,16 @@ class Event:
     ordinal: int = 0  # Its twin on the other side has the same name and ordinal.
     picked: Term | None = None  # If it only reads some lane of a value, that value.
     after: int = 0  # How many of its side's accesses come before it.
-    doubt: str = ""  # If only its result counts: what is left open where its twin differs or is missing.
+    opaque_reason: str = (
+        ""  # If only its result counts: what is left open where its twin differs or is missing.
+    )
 
 
 @dataclass(eq=False)
 class World:
     """What both sides start from."""
 
-    context: Context
+    context: ProofContext
     first_reads: list[Access] = field(default_factory=list)
     answers: dict[tuple[str, int, int], Term] = field(default_factory=dict)
     # By name, the operands of the source's events that have no chain, and so may come in any order.
@@ -214,7 +216,7 @@ class Effects:
         optional: Term = FALSE,
         unordered: bool = False,
         picked: Term | None = None,
-        doubt: str = "",
+        opaque_reason: str = "",
     ) -> Callable[[int], Term]:
         """Record an event. The function gives its result at a width: that of the other side's twin."""
         context, answers = self.world.context, self.world.answers
@@ -222,7 +224,9 @@ class Effects:
         if unordered:
             self.world.unordered.setdefault(name, []).append(operands)
         ordinal = self._ordinal(name, operands)
-        self.events.append(Event(name, operands, free, optional, ordinal, picked, len(self.accesses), doubt))
+        self.events.append(
+            Event(name, operands, free, optional, ordinal, picked, len(self.accesses), opaque_reason)
+        )
 
         def result(width: int) -> Term:
             words = range((width + 31) // 32)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.float_landmarks import bounded
 from patsel.terms import Term, any_of, floats, ite
 from patsel.terms.floats import is_infinite, is_nan, is_negative, is_zero, magnitude
@@ -40,7 +40,7 @@ def in_classes(f: Format, a: Term, mask: Term) -> Term:
 
 
 def unknown_number(
-    context: Context, name: str, f: Format, args: Sequence[Term], cases: Cases, hardware: bool = False
+    context: ProofContext, name: str, f: Format, args: Sequence[Term], cases: Cases, hardware: bool = False
 ) -> Term:
     """A function known by its special cases, roughly at a few landmarks, and to be a NaN nowhere else."""
     label = f"the hardware's {name}" if hardware else name
@@ -92,7 +92,7 @@ def _parity(f: Format, a: Term) -> tuple[Term, Term]:
     return whole, whole & exponent.uge(f.bias) & exponent.ule(point) & units
 
 
-def power(context: Context, f: Format, x: Term, y: Term) -> Term:
+def power(context: ProofContext, f: Format, x: Term, y: Term) -> Term:
     """C's `pow`."""
     whole, odd = _parity(f, y)
     sign = ite(x.sign & odd, x.like(f.sign), 0)
@@ -109,7 +109,7 @@ def power(context: Context, f: Format, x: Term, y: Term) -> Term:
 def transcendental(name: str, special: Callable[..., Cases], hardware: bool = False) -> Callable[..., Term]:
     """An operation that passes NaNs on."""
 
-    def operation(context: Context, f: Format, *args: Term) -> Term:
+    def operation(context: ProofContext, f: Format, *args: Term) -> Term:
         cases = [(any_of(is_nan(f, a) for a in args), f.nan), *special(f, *args)]
         return unknown_number(context, name, f, args, cases, hardware)
 

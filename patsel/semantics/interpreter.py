@@ -4,21 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
-from patsel.diagnostics import InputError
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
-from patsel.semantics import compare, floats, integer, memory, pseudo, shuffle
-from patsel.semantics.call import Call, NodeMeaning
-from patsel.semantics.effects import Effects
+from patsel.semantics import pseudo
+from patsel.semantics.call import NodeCall, NodeMeaning
+from patsel.semantics.effects import Effects, World
+from patsel.semantics.interfaces import TargetSemantics
+from patsel.semantics.isd import compare, floats, integer, memory, shuffle
+from patsel.semantics.meaning_body import Evaluated, evaluate
 from patsel.semantics.orderings import SEQ_CST
-from patsel.semantics.records import Evaluated, evaluate
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.semantics.values import BIT, Unsupported, Value, width_of
 from patsel.terms import Term, any_of, const
-
-if TYPE_CHECKING:
-    from patsel.semantics.target import Target
 
 GENERIC: Mapping[str, NodeMeaning] = {
     f"ISD::{name}": meaning
@@ -31,12 +28,12 @@ _PLAIN_IMMEDIATE = re.compile(r"[if]\d+imm")
 class Interpreter:
     """Runs one side of a rule."""
 
-    def __init__(self, target: "Target", effects: Effects) -> None:
+    def __init__(self, target: TargetSemantics, effects: Effects) -> None:
         self.target = target
         self.rules = target.rules
         self.effects = effects
         self.context = effects.world.context
-        self.context.float_modes = target.float_modes
+        self.context.float_modes = target.meanings.float_modes
         self._expanding: list[Meaning] = []
 
     @property
@@ -49,31 +46,33 @@ class Interpreter:
             raise Unsupported(f"type {name}")
         return self.rules.types[name]
 
-    def call(self, tree: Tree, args: Sequence[Value]) -> Call:
+    def call(self, tree: Tree, args: Sequence[Value]) -> NodeCall:
         """The application of a node tree, whose operands other than symbols have the values `args`."""
         if tree.op not in self.rules.operators:
             raise Unsupported(tree.op)
         symbols = [self.rules.types.get(o.op, o.op) for o in tree.operands if o.kind is Kind.SYMBOL]
-        return Call(self.effects, self.rules.operators[tree.op], [*map(self.type, tree.types)], args, symbols)
+        return NodeCall(
+            self.effects, self.rules.operators[tree.op], [*map(self.type, tree.types)], args, symbols
+        )
 
     def literal(self, tree: Tree) -> Value:
         type = self.type(tree.types[0])
-        if type.lanes or type.kind != "int":
+        if type.vector_length or type.kind != "int":
             raise Unsupported(f"a literal of type {type.name}")
         return Value.of(type, const(tree.value, width_of(type)))
 
-    def apply(self, call: Call) -> Sequence[Value]:
+    def apply(self, call: NodeCall) -> Sequence[Value]:
         first = len(self.effects.accesses)
-        call.big_endian = partial(self.target.big_endian, self.context)
+        call.big_endian = partial(self.target.memory.big_endian, self.context)
         results = self._apply(call)
         if memory := call.memory:
-            invariant = memory.invariant | self.target.is_constant(memory.space)
+            invariant = memory.invariant | self.target.memory.is_constant(memory.space)
             self.effects.amend(first, ordering=memory.ordering, volatile=memory.volatile, invariant=invariant)
         return results
 
-    def _apply(self, call: Call) -> Sequence[Value]:
+    def _apply(self, call: NodeCall) -> Sequence[Value]:
         opcode = call.operator.opcode
-        built_in = GENERIC.get(opcode) or self.target.node(opcode)
+        built_in = GENERIC.get(opcode) or self.target.meanings.node(opcode)
         if built_in is None:
             return self._apply_record(call)
         try:
@@ -85,7 +84,7 @@ class Interpreter:
             raise call.unsupported("has no meaning at these types")
         return results
 
-    def _apply_record(self, call: Call) -> Sequence[Value]:
+    def _apply_record(self, call: NodeCall) -> Sequence[Value]:
         records = self.rules.meanings.get(call.operator.opcode, [])
         wanted = (tuple(type.name for type in call.types), [arg.type.name for arg in call.args])
         for record in records:
@@ -105,10 +104,10 @@ class Interpreter:
         """The explicit results. `types`, those of its operands, pick among several `Meaning<>` records."""
         name, first = run.instruction.name, len(self.effects.accesses)
         if name in self.rules.meanings:
-            if self.target.instruction(name):
+            if self.target.meanings.instruction(name):
                 self.context.assume(f"{name} does what its `Meaning<>` says, and not what patsel knows of it")
             results: Sequence[Term | Register] = self._execute_record(run, types)
-        elif built_in := pseudo.INSTRUCTIONS.get(name) or self.target.instruction(name):
+        elif built_in := pseudo.INSTRUCTIONS.get(name) or self.target.meanings.instruction(name):
             results = built_in(run)
         else:
             raise Unsupported(name)
@@ -116,7 +115,7 @@ class Interpreter:
             raise run.unsupported(f"has a meaning only with {len(results)} results")
         run.check_all_read()
         self.effects.amend(first, instruction=first)
-        if self.target.is_ordered_later(run.instruction):
+        if self.target.memory.is_ordered_later(run.instruction):
             self.effects.amend(first, ordering=SEQ_CST)
         return [Register(self.context, name, r) if isinstance(r, Term) else r for r in results]
 
@@ -130,7 +129,7 @@ class Interpreter:
         args = [self._argument(run, n, self.type(o.types[0])) for n, o in enumerate(record.head.operands)]
         uses, defs = run.instruction.implicit_uses, run.instruction.implicit_defs
         carry = (
-            self.target.read(self.context, run.implicit(uses[0]), 1)
+            self.target.registers.read(self.context, run.implicit(uses[0]), 1)
             if uses and uses[0] in run.physical
             else None
         )
@@ -151,7 +150,8 @@ class Interpreter:
                 Value.of(BIT, body.carry_out, body.values[0].any_poison), defs[0]
             )
         return [
-            self.target.register(self.context, self.context.held(r, name), name, r.type) for r in body.values
+            self.target.registers.holding(self.context, self.context.held(r, name), name, r.type)
+            for r in body.values
         ]
 
     def _argument(self, run: Execution, index: int, type: ValueType) -> Value:
@@ -166,16 +166,21 @@ class Interpreter:
             raise run.unsupported(f"has no meaning with a register as its immediate `{port.name}`")
         if isinstance(operand, Immediate) and not port.register_class:
             return Value.of(type, operand.read(width))
-        return Value.of(type, self.target.read(self.context, operand, width, type))
+        return Value.of(type, self.target.registers.read(self.context, operand, width, type))
 
-    def wired(self, name: str) -> Register:
+    def physical(self, name: str) -> Register:
+        """A physical register that a result names as an operand."""
+        known = self.target.registers.physical(self.context, name)
+        return known or Interpreter(self.target, Effects(World(self.context)))._hardwired(name)
+
+    def _hardwired(self, name: str) -> Register:
         """A register that always holds what its `Meaning<>` says."""
         records = self.rules.meanings.get(name, [])
         if len(records) != 1:
             raise Unsupported(f"register {name}", "has several meanings" if records else "has no meaning")
         body = self.expand(records[0], [])
         held = self.context.held(body.values[0].poisoned(body.undefined), name)
-        return self.target.register(self.context, held, name, body.values[0].type)
+        return self.target.registers.holding(self.context, held, name, body.values[0].type)
 
     def expand(self, record: Meaning, args: Sequence[Value], carry: Term | None = None) -> Evaluated:
         if record in self._expanding:
@@ -185,19 +190,3 @@ class Interpreter:
             return evaluate(self, record, args, carry)
         finally:
             self._expanding.pop()
-
-
-def check_records(target: "Target") -> None:
-    """What a generic node or a copy does is LLVM's to define: a file can't prove its rules by changing it."""
-    for key, records in target.rules.meanings.items():
-        head = records[0].head
-        if head.kind is Kind.COMPLEX:
-            known = target.rules.complex_patterns[key].function in target.models
-        elif head.kind is Kind.REGISTER:
-            known = target.knows_registers
-        else:
-            known = key in GENERIC or key in pseudo.INSTRUCTIONS or target.node(key) is not None
-        if known:
-            raise InputError(f"`{head.op}` has a meaning already, which a file can't change", records[0].span)
-        if head.kind is Kind.COMPLEX:  # So that a mistake in one that no rule uses is reported too.
-            target.model(target.rules.complex_patterns[key])

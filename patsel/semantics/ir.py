@@ -17,7 +17,7 @@ class Unspellable(Exception):
     """No IR is known to mean this. The message says what."""
 
 
-class Operand(NamedTuple):
+class IrValue(NamedTuple):
     type: str
     text: str
 
@@ -26,24 +26,24 @@ class Operand(NamedTuple):
 
 
 def type_of(type: ValueType) -> str:
-    if type.lanes:
-        return f"<{type.lanes} x {type_of(element_of(type))}>"
+    if type.vector_length:
+        return f"<{type.vector_length} x {type_of(element_of(type))}>"
     if type.kind != "int" and type.name not in _FLOATS:
         raise Unspellable(f"patsel can't write the type {type.name} in IR")
     return _FLOATS.get(type.name, f"i{type.bits}")
 
 
-def constant(type: ValueType, bits: int) -> Operand:
+def constant(type: ValueType, bits: int) -> IrValue:
     name, bits = type_of(type), bits & mask(type.bits)
-    if type.lanes:
+    if type.vector_length:
         lane = element_of(type)
-        lanes = (constant(lane, bits >> n * lane.bits) for n in range(type.lanes))
-        return Operand(name, f"<{', '.join(map(str, lanes))}>")
+        lanes = (constant(lane, bits >> n * lane.bits) for n in range(type.vector_length))
+        return IrValue(name, f"<{', '.join(map(str, lanes))}>")
     if type.kind == "int":
-        return Operand(name, str(signed(bits, type.bits)) if type.bits > 1 else ("false", "true")[bits])
+        return IrValue(name, str(signed(bits, type.bits)) if type.bits > 1 else ("false", "true")[bits])
     if type.bits == 16:
-        return Operand(name, f"0x{'H' if name == 'half' else 'R'}{bits:04X}")
-    return Operand(name, f"0x{_as_double(bits) if type.bits == 32 else bits:016X}")
+        return IrValue(name, f"0x{'H' if name == 'half' else 'R'}{bits:04X}")
+    return IrValue(name, f"0x{_as_double(bits) if type.bits == 32 else bits:016X}")
 
 
 def _as_double(bits: int) -> int:
@@ -65,7 +65,7 @@ def _mangled(type: str) -> str:
     return next((short for short, name in _FLOATS.items() if name == type), type)
 
 
-class Body:
+class IrBody:
     """The instructions of a function, and what its reader should know of them."""
 
     def __init__(self) -> None:
@@ -76,20 +76,20 @@ class Body:
     def note(self, text: str) -> None:
         self.notes[text] = None
 
-    def emit(self, type: str, text: str) -> Operand:
+    def emit(self, type: str, text: str) -> IrValue:
         name = f"%t.{len(self.lines)}"
         self.lines.append(text if type == "void" else f"{name} = {text}")
-        return Operand(type, name)
+        return IrValue(type, name)
 
-    def binary(self, op: str, a: Operand, b: Operand | int) -> Operand:
+    def binary(self, op: str, a: IrValue, b: IrValue | int) -> IrValue:
         return self.emit(a.type, f"{op} {a}, {b if isinstance(b, int) else b.text}")
 
-    def cast(self, op: str, value: Operand, type: str) -> Operand:
+    def cast(self, op: str, value: IrValue, type: str) -> IrValue:
         return value if value.type == type else self.emit(type, f"{op} {value} to {type}")
 
     def call(
-        self, name: str, type: str, args: Sequence[Operand], overloads: Sequence[str] = (), flags: str = ""
-    ) -> Operand:
+        self, name: str, type: str, args: Sequence[IrValue], overloads: Sequence[str] = (), flags: str = ""
+    ) -> IrValue:
         """Of the intrinsic `llvm.NAME`. Without `overloads`, LLVM's reader adds those that it has."""
         full = ".".join(["@llvm", name, *map(_mangled, overloads)])
         self._declared.setdefault(full, {})[f"declare {type} {full}({', '.join(a.type for a in args)})"] = (
@@ -104,12 +104,12 @@ class Body:
 
 
 @dataclass(frozen=True)
-class Node:
+class IrNode:
     """A node of a source, whose operands are already written."""
 
     opcode: str
     types: Sequence[ValueType]
-    args: Sequence[Operand]
+    args: Sequence[IrValue]
     arg_types: Sequence[ValueType]
     symbols: Sequence[str] = ()  # Its condition code and value type operands.
     flags: Sequence[str] = ()
@@ -130,7 +130,7 @@ class Setup:
     attributes: tuple[tuple[str, str], ...] = ()  # Of the function.
 
 
-class Dialect:
+class IrDialect:
     """This base serves a target of which patsel knows only the `.td` files."""
 
     selector = "finalize-isel"  # The pass after which `llc` has what the rules made.
@@ -143,11 +143,11 @@ class Dialect:
         """`state` gives a shared input of the counterexample by its label, or None if it has no bearing."""
         return Setup()
 
-    def spell(self, body: Body, node: Node) -> Operand | None:
+    def spell(self, body: IrBody, node: IrNode) -> IrValue | None:
         """IR from which LLVM makes one of the target's own nodes."""
         return None
 
-    def as_generic(self, body: Body, access: Node) -> Node:
+    def as_generic(self, body: IrBody, access: IrNode) -> IrNode:
         """The generic access from which LLVM makes this one, if there is one. Neither lists its address."""
         return access
 

@@ -27,9 +27,9 @@ class Resolution(NamedTuple):
 
 
 class Pending:
-    def __init__(self, doubt: Callable[[str], Term]) -> None:
-        """`doubt` gives an opaque bit for a reason."""
-        self._doubt = doubt
+    def __init__(self, opaque_bit: Callable[[str], Term]) -> None:
+        """`opaque_bit` gives an opaque bit for a reason."""
+        self._opaque_bit = opaque_bit
         self.applications: dict[Application, Term] = {}  # Each with the variable that stands for its value.
         self.limits: list[tuple[Term, str]] = []
 
@@ -51,9 +51,11 @@ class Pending:
             if variable in present:
                 operands = [substitute(arg, values) for arg in args]
                 known, values[variable] = function.lookup(operands)
-                beyond.append(~known & self._doubt(reason))
+                beyond.append(~known & self._opaque_bit(reason))
                 pairs += zip(operands, function.latest, strict=True)
-        beyond += [~substitute(condition, values) & self._doubt(why) for condition, why in limits.items()]
+        beyond += [
+            ~substitute(condition, values) & self._opaque_bit(why) for condition, why in limits.items()
+        ]
         return Resolution([substitute(term, values) for term in terms], any_of(beyond), pairs)
 
     def _bearing_on(self, chosen: set[Term], choices: Collection[Term]) -> dict[Term, str]:

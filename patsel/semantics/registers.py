@@ -8,7 +8,7 @@ from msgspec import structs
 
 from patsel.rules.model import Instruction, RuleSet
 from patsel.rules.model import Operand as Port
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.values import Unsupported
 from patsel.terms import FALSE, Term, any_of, concat, const
@@ -17,7 +17,9 @@ from patsel.terms import FALSE, Term, any_of, concat, const
 class Register:
     """What was written to a register. Reading past that gives arbitrary bits, the same each time."""
 
-    def __init__(self, context: Context, label: str, bits: Term | None, value: Term | None = None) -> None:
+    def __init__(
+        self, context: ProofContext, label: str, bits: Term | None, value: Term | None = None
+    ) -> None:
         self._context = context
         self._label = label
         self._bits = bits
@@ -68,7 +70,7 @@ class Immediate:
 
 
 # A string is a record's name, such as a subregister index.
-Operand: TypeAlias = Register | Immediate | str
+OperandValue: TypeAlias = Register | Immediate | str
 
 
 @dataclass
@@ -78,7 +80,7 @@ class Execution:
     effects: Effects
     rules: RuleSet
     instruction: Instruction
-    operands: Sequence[Operand]
+    operands: Sequence[OperandValue]
     physical: Mapping[str, Register] = field(default_factory=dict)  # Those that the rule sets up.
     defined: dict[str, Term] = field(default_factory=dict)  # Implicit results, by register.
     # Each way in which it has undefined behaviour: words that follow its name, and when.
@@ -86,7 +88,7 @@ class Execution:
     _read: set[int] = field(default_factory=set)
 
     @property
-    def context(self) -> Context:
+    def context(self) -> ProofContext:
         return self.effects.world.context
 
     @property
@@ -103,7 +105,7 @@ class Execution:
     def unsupported(self, reason: str) -> Unsupported:
         return Unsupported(self.instruction.name, reason)
 
-    def _take(self, key: str | int) -> Operand:
+    def _take(self, key: str | int) -> OperandValue:
         names = [operand.name for operand in self.instruction.inputs]
         index = key if isinstance(key, int) else names.index(key) if names.count(key) == 1 else None
         if index is None or index >= len(self.operands):

@@ -24,12 +24,16 @@ def width_of(type: ValueType) -> int:
     return type.bits
 
 
-def lane_count(type: ValueType) -> int:
-    return type.lanes or 1
+def element_count(type: ValueType) -> int:
+    return type.vector_length or 1
 
 
 def element_of(type: ValueType) -> ValueType:
-    return ValueType(type.element, type.kind, width_of(type) // type.lanes) if type.lanes else type
+    return (
+        ValueType(type.element, type.kind, width_of(type) // type.vector_length)
+        if type.vector_length
+        else type
+    )
 
 
 @dataclass(frozen=True)
@@ -44,17 +48,17 @@ class Value:
     def of(type: ValueType, bits: Term, poison: Term = FALSE) -> "Value":
         if bits.width != width_of(type):
             raise Unsupported(f"type {type.name}", f"can't hold this {bits.width}-bit result")
-        return Value(type, bits, (poison,) * lane_count(type))
+        return Value(type, bits, (poison,) * element_count(type))
 
     @staticmethod
     def join(type: ValueType, lanes: Sequence["Value"]) -> "Value":
         bits = concat(*(lane.bits for lane in reversed(lanes)))
-        if len(lanes) != lane_count(type) or bits.width != width_of(type):
+        if len(lanes) != element_count(type) or bits.width != width_of(type):
             raise Unsupported(f"type {type.name}", f"can't hold {len(lanes)} lanes of {lanes[0].type.name}")
         return Value(type, bits, tuple(lane.poison[0] for lane in lanes))
 
     @property
-    def lanes(self) -> list["Value"]:
+    def elements(self) -> list["Value"]:
         element = element_of(self.type)
         return [
             Value(element, self.bits.extract(index * element.bits, element.bits), (poison,))

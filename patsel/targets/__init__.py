@@ -2,7 +2,7 @@
 
 from patsel.rules.model import RuleSet
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu import AMDGPU
+from patsel.targets.amdgpu.target import AMDGPU
 
 _BUILT_IN: dict[str, type[Target]] = {"AMDGPU": AMDGPU}
 

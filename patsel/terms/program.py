@@ -7,8 +7,8 @@ from patsel.terms.ops import Op, function, mask
 from patsel.terms.term import Term, intern
 from patsel.terms.walk import postorder
 
-Step: TypeAlias = tuple[str, int, tuple[int, ...], str, str]
-Packed: TypeAlias = tuple[tuple[Step, ...], tuple[int, ...]]
+PackedTerm: TypeAlias = tuple[str, int, tuple[int, ...], str, str]
+Packed: TypeAlias = tuple[tuple[PackedTerm, ...], tuple[int, ...]]
 
 
 class Program:

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 from patsel.terms import simplify
 from patsel.terms.ops import COMMUTATIVE, Op, function, mask
 
-Operand: TypeAlias = "Term | int"
+TermOrInt: TypeAlias = "Term | int"
 
 
 class Term:
@@ -40,7 +40,7 @@ class Term:
         start = f"@{self.value}" if self.op is Op.EXTRACT else ""
         return f"({self.op}:{self.width}{start} {' '.join(map(repr, self.args))})"
 
-    def like(self, other: Operand) -> "Term":
+    def like(self, other: TermOrInt) -> "Term":
         """`other` as a term of this width."""
         if isinstance(other, int):
             return const(other, self.width)
@@ -48,7 +48,7 @@ class Term:
             raise TypeError(f"widths differ: {self.width} and {other.width}")
         return other
 
-    def _binary(self, op: Op, other: Operand) -> "Term":
+    def _binary(self, op: Op, other: TermOrInt) -> "Term":
         return make(op, self.width, (self, self.like(other)))
 
     def __invert__(self) -> "Term":
@@ -57,73 +57,73 @@ class Term:
     def __neg__(self) -> "Term":
         return self.like(0) - self
 
-    def __and__(self, other: Operand) -> "Term":
+    def __and__(self, other: TermOrInt) -> "Term":
         return self._binary(Op.AND, other)
 
-    def __or__(self, other: Operand) -> "Term":
+    def __or__(self, other: TermOrInt) -> "Term":
         return self._binary(Op.OR, other)
 
-    def __xor__(self, other: Operand) -> "Term":
+    def __xor__(self, other: TermOrInt) -> "Term":
         return self._binary(Op.XOR, other)
 
-    def __add__(self, other: Operand) -> "Term":
+    def __add__(self, other: TermOrInt) -> "Term":
         return self._binary(Op.ADD, other)
 
-    def __sub__(self, other: Operand) -> "Term":
+    def __sub__(self, other: TermOrInt) -> "Term":
         return self._binary(Op.SUB, other)
 
-    def __mul__(self, other: Operand) -> "Term":
+    def __mul__(self, other: TermOrInt) -> "Term":
         return self._binary(Op.MUL, other)
 
-    def __lshift__(self, other: Operand) -> "Term":
+    def __lshift__(self, other: TermOrInt) -> "Term":
         return self._binary(Op.SHL, other)
 
-    def lshr(self, other: Operand) -> "Term":
+    def lshr(self, other: TermOrInt) -> "Term":
         return self._binary(Op.LSHR, other)
 
-    def ashr(self, other: Operand) -> "Term":
+    def ashr(self, other: TermOrInt) -> "Term":
         return self._binary(Op.ASHR, other)
 
-    def udiv(self, other: Operand) -> "Term":
+    def udiv(self, other: TermOrInt) -> "Term":
         return self._binary(Op.UDIV, other)
 
-    def urem(self, other: Operand) -> "Term":
+    def urem(self, other: TermOrInt) -> "Term":
         return self._binary(Op.UREM, other)
 
-    def sdiv(self, other: Operand) -> "Term":
+    def sdiv(self, other: TermOrInt) -> "Term":
         return self._binary(Op.SDIV, other)
 
-    def srem(self, other: Operand) -> "Term":
+    def srem(self, other: TermOrInt) -> "Term":
         return self._binary(Op.SREM, other)
 
-    def eq(self, other: Operand) -> "Term":
+    def eq(self, other: TermOrInt) -> "Term":
         return make(Op.EQ, 1, (self, self.like(other)))
 
-    def ne(self, other: Operand) -> "Term":
+    def ne(self, other: TermOrInt) -> "Term":
         return ~self.eq(other)
 
-    def ult(self, other: Operand) -> "Term":
+    def ult(self, other: TermOrInt) -> "Term":
         return make(Op.ULT, 1, (self, self.like(other)))
 
-    def ugt(self, other: Operand) -> "Term":
+    def ugt(self, other: TermOrInt) -> "Term":
         return self.like(other).ult(self)
 
-    def ule(self, other: Operand) -> "Term":
+    def ule(self, other: TermOrInt) -> "Term":
         return ~self.ugt(other)
 
-    def uge(self, other: Operand) -> "Term":
+    def uge(self, other: TermOrInt) -> "Term":
         return ~self.ult(other)
 
-    def slt(self, other: Operand) -> "Term":
+    def slt(self, other: TermOrInt) -> "Term":
         return make(Op.SLT, 1, (self, self.like(other)))
 
-    def sgt(self, other: Operand) -> "Term":
+    def sgt(self, other: TermOrInt) -> "Term":
         return self.like(other).slt(self)
 
-    def sle(self, other: Operand) -> "Term":
+    def sle(self, other: TermOrInt) -> "Term":
         return ~self.sgt(other)
 
-    def sge(self, other: Operand) -> "Term":
+    def sge(self, other: TermOrInt) -> "Term":
         return ~self.slt(other)
 
     def extract(self, low: int, width: int) -> "Term":
@@ -197,7 +197,7 @@ def var(name: str, width: int) -> Term:
     return intern(Op.VAR, width, name=name)
 
 
-def ite(condition: Term, then: Term, otherwise: Operand) -> Term:
+def ite(condition: Term, then: Term, otherwise: TermOrInt) -> Term:
     return make(Op.ITE, then.width, (TRUE.like(condition), then, then.like(otherwise)))
 
 

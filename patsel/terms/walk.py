@@ -1,8 +1,9 @@
 """Traversals of terms. None recurses, since a whole DAG's term is as deep as the DAG."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
-from patsel.terms.ops import Op
+from patsel.terms.ops import FLOAT_OPS, Op
 from patsel.terms.term import Term, make
 
 
@@ -33,3 +34,15 @@ def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
         else:
             new[term] = term if args == term.args else make(term.op, term.width, args, term.value, term.name)
     return new[root]
+
+
+def among(candidates: Sequence[Term], *terms: Term) -> tuple[Term, ...]:
+    """The variables of `candidates` that occur in `terms`."""
+    present = set(variables(*terms)) if candidates else set()
+    return tuple(candidate for candidate in candidates if candidate in present)
+
+
+@lru_cache(maxsize=1 << 14)
+def is_word_arithmetic(term: Term) -> bool:
+    """Whether it has only integer operations of at most 64 bits, which generated code can compute."""
+    return all(each.width <= 64 and each.op not in FLOAT_OPS for each in postorder([term]))

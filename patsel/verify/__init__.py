@@ -1,1 +1,1 @@
-"""Rule → obligation → verdict."""
+"""Runs proofs: which rules to try, worker processes, the cache and baselines."""

@@ -13,9 +13,10 @@ from patsel import files
 from patsel.dag.text import decode_json
 from patsel.dag.vocabulary import Mistake
 from patsel.diagnostics import InputError
+from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.model import RuleSet
 from patsel.verify.finding import Cause, Finding, Level
-from patsel.verify.verdict import REPORT_VERSION, Change, Status, Verdict
+from patsel.verify.report import REPORT_VERSION
 
 _SEVERITY = {Status.PROVED: 0, Status.TRUSTED: 1, Status.REFUTED: 3}
 
@@ -24,29 +25,29 @@ def _severity(status: Status) -> int:
     return _SEVERITY.get(status, 2)
 
 
-class _Entry(Struct):
+class _StoredVerdict(Struct):
     id: str
     verdict: Status
 
 
-class _Found(Struct):
+class _StoredFinding(Struct):
     id: str
     lint: str
     level: Level
     causes: tuple[Cause, ...] = ()
 
 
-class _Stored(Struct):
+class _StoredReport(Struct):
     version: int
-    rules: list[_Entry]
-    models: list[_Entry] = []
-    findings: list[_Found] | None = None
+    rules: list[_StoredVerdict]
+    models: list[_StoredVerdict] = []
+    findings: list[_StoredFinding] | None = None
 
 
 @dataclass
 class Baseline:
     verdicts: dict[str, Status] = field(default_factory=dict)  # By rule id.
-    findings: dict[tuple[str, str], _Found] = field(default_factory=dict)  # By rule id and lint.
+    findings: dict[tuple[str, str], _StoredFinding] = field(default_factory=dict)  # By rule id and lint.
     # The rules of a report from before there were findings. Their findings are taken as known.
     unchecked: frozenset[str] = frozenset()
     # Several PATHs may have one rule, each with a verdict of its own. These are in the order of the PATHs.
@@ -71,7 +72,9 @@ class Baseline:
     def add(self, findings: Iterable[Finding]) -> None:
         for each in findings:
             assert each.rule
-            self.findings[each.rule.id, each.lint] = _Found(each.rule.id, each.lint, each.level, each.causes)
+            self.findings[each.rule.id, each.lint] = _StoredFinding(
+                each.rule.id, each.lint, each.level, each.causes
+            )
             self.spare.pop((each.rule.id, each.lint), None)
 
     def excuses(self, finding: Finding) -> bool:
@@ -97,7 +100,7 @@ def _is_among(cause: Cause, earlier: Iterable[Cause]) -> bool:
 def read(path: Path) -> Baseline:
     """From a JSON report."""
     try:
-        stored = msgspec.json.decode(decode_json(files.read(path)), type=_Stored)
+        stored = msgspec.json.decode(decode_json(files.read(path)), type=_StoredReport)
     except Mistake as mistake:
         raise InputError(f"can't read the baseline {path}: {mistake}, or write it with -o") from None
     except (msgspec.DecodeError, RecursionError) as error:

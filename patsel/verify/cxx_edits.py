@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from patsel.diagnostics import InputError
 from patsel.files import Disk
+from patsel.refine.kinds import kind_of
+from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.model import Rule
 from patsel.semantics.backend import STALE
 from patsel.semantics.target import Target
-from patsel.verify.kinds import kind_of
-from patsel.verify.verdict import Change, Report, Status, Verdict
+from patsel.verify.report import Report
 
 
 class _KnownPart(Disk):

@@ -9,13 +9,14 @@ import msgspec
 
 from patsel.cache import Cache, digest
 from patsel.diagnostics import InputError
-from patsel.semantics.interpreter import check_records
-from patsel.semantics.target import Target
-from patsel.verify import kept, models
-from patsel.verify.judge import Judge, Trial
-from patsel.verify.models import Subject
-from patsel.verify.run import run_trials, solver_version
-from patsel.verify.verdict import Status, Verdict
+from patsel.refine import models
+from patsel.refine.models import Subject
+from patsel.refine.rule_verifier import ProofTask, RuleVerifier
+from patsel.refine.verdict import Status, Verdict
+from patsel.semantics.target import Target, check_records
+from patsel.smt.version import solver_version
+from patsel.verify import verdict_cache
+from patsel.verify.scheduler import run_tasks
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class Prover:
         self._mcpu = mcpu
 
     @functools.cached_property
-    def judge(self) -> Judge:
-        return Judge(self.target, self.machines, narrowed=self._mcpu is not None)
+    def verifier(self) -> RuleVerifier:
+        return RuleVerifier(self.target, self.machines, narrowed=self._mcpu is not None)
 
     @functools.cached_property
     def world(self) -> str | None:
@@ -55,26 +56,26 @@ class Prover:
         """Verdicts as they finish."""
         if self.world is None:
             return self._prove(indices)
-        return kept.through(self.cache, self.world, indices, self._prove)
+        return verdict_cache.through(self.cache, self.world, indices, self._prove)
 
     def _prove(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
-        trials = ((index, self._trial(index)) for index in indices)
-        return run_trials(trials, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
+        tasks = ((index, self._task(index)) for index in indices)
+        return run_tasks(tasks, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
 
-    def _trial(self, index: int) -> Trial:
-        verdict = yield from self.judge.trial(index)
+    def _task(self, index: int) -> ProofTask:
+        verdict = yield from self.verifier.task(index)
         stale = () if verdict.status is Status.VACUOUS else self.target.backend.stale_callees(index)
         return msgspec.structs.replace(verdict, assumptions=(*verdict.assumptions, *stale))
 
-    def run(self, trial: Trial) -> Verdict:
-        [(_, verdict)] = run_trials([(None, trial)], cache=self.cache, timeout=self.budget.timeout, jobs=1)
+    def run(self, task: ProofTask) -> Verdict:
+        [(_, verdict)] = run_tasks([(None, task)], cache=self.cache, timeout=self.budget.timeout, jobs=1)
         return verdict
 
     def alternatives(self, patterns: Iterable[str]) -> dict[Subject, Verdict]:
         """The verdict on each alternative of these ComplexPatterns."""
-        trials = models.trials(self.target, self.judge, patterns)
-        found = run_trials(trials, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
-        written = self.target.is_written
+        tasks = models.tasks(self.target, self.verifier, patterns)
+        found = run_tasks(tasks, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
+        written = self.target.complex_models.is_written
         marked = ((s, msgspec.structs.replace(verdict, written=written(s.pattern))) for s, verdict in found)
         return dict(sorted(marked, key=lambda pair: pair[0]))
 
@@ -83,7 +84,9 @@ class Prover:
         target, found = self.target, set()
         machines = repr([machine.facts for machine in self.machines])
         for name in patterns:
-            if target.is_written(name):  # It changes with the files, which the key below doesn't cover.
+            if target.complex_models.is_written(
+                name
+            ):  # It changes with the files, which the key below doesn't cover.
                 found |= {s for s, verdict in self.alternatives([name]).items() if is_fault(verdict)}
                 continue
             key = digest("unusable", models.grounds(target, name), machines)

@@ -8,8 +8,8 @@ import time
 from concurrent.futures import Future, TimeoutError
 from typing import TYPE_CHECKING, TypeAlias
 
+from patsel.refine.obligation import Answer, Outcome
 from patsel.terms.program import Packed
-from patsel.verify.obligation import Finding, Outcome
 
 if TYPE_CHECKING:
     from pebble import ProcessPool
@@ -51,16 +51,16 @@ def finish(pending: Pending, allowed: float) -> tuple[Outcome, float]:
     try:
         return pending.result()
     except TimeoutError:
-        return Outcome(Finding.UNDECIDED, reason="time ran out"), allowed
+        return Outcome(Answer.UNDECIDED, reason="time ran out"), allowed
     except ProcessExpired:
-        return Outcome(Finding.UNDECIDED, reason="the solver's process died"), 0
+        return Outcome(Answer.UNDECIDED, reason="the solver's process died"), 0
 
 
 def _prepare() -> None:
-    import z3
+    from patsel.smt.solver import limit_memory
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    z3.set_param(memory_max_size=_MEMORY_MEGABYTES)
+    limit_memory(_MEMORY_MEGABYTES)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     _keep_freed_memory()
 
@@ -84,7 +84,7 @@ def _exit_with_parent() -> None:
 
 
 def _solve(packed: tuple[Packed, int, int], seconds: float) -> tuple[Outcome, float]:
-    from patsel.verify.solve import solve
+    from patsel.refine.decide import decide
 
     start = time.monotonic()
-    return solve(packed, seconds), time.monotonic() - start
+    return decide(packed, seconds), time.monotonic() - start

@@ -5,8 +5,8 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from patsel import api
-from patsel.analysis import hint_samples, hint_search
 from patsel.cli.commands import patsel
+from patsel.hints import samples, search
 from tests.tools import ROOT
 from tests.verify.helpers import TOY
 
@@ -156,8 +156,8 @@ def test_an_instruction_that_fewer_processors_have_is_no_repair(tmp_path):
 
 
 def test_samples_alone_never_make_a_hint(tmp_path, monkeypatch):
-    monkeypatch.setattr(hint_samples.Samples, "may_hold", lambda *_: True)
-    monkeypatch.setattr(hint_search, "_PROOFS", 100)
+    monkeypatch.setattr(samples.Samples, "may_hold", lambda *_: True)
+    monkeypatch.setattr(search, "_PROOFS", 100)
     assert verdict(tmp_path, "def R : GCNPat<(rotl i32:$x, i32:$n), (S_LSHL_B32 $x, $n)>;").hint == ""
 
 
@@ -184,7 +184,7 @@ def test_a_guard_may_not_make_two_inputs_equal(tmp_path):
 
 def test_hints_are_kept_and_can_be_left_out(tmp_path, monkeypatch):
     first = verdict(tmp_path, SWAPPED)
-    monkeypatch.setattr(hint_search, "Search", None)
+    monkeypatch.setattr(search, "Search", None)
     assert first.hint
     assert verdict(tmp_path, SWAPPED) == first
     assert verdict(tmp_path, SWAPPED, hints=False) == replace(first, hint="")

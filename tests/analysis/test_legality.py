@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from patsel import api
-from patsel.analysis.legality.checker import Checker
+from patsel.legality.checker import Checker
 from patsel.targets import target_for
 from patsel.targets.amdgpu import literals
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX9
@@ -67,7 +67,7 @@ def findings(tmp_path, text, *include_dirs, name="rules.td"):
 
 
 def test_each_rule_on_the_library_has_just_its_fault(tmp_path, monkeypatch):
-    monkeypatch.setattr("patsel.analysis.legality.matching.Matching.outranked", lambda *_: 0)
+    monkeypatch.setattr("patsel.legality.matching.Matching.outranked", lambda *_: 0)
     lines = (
         f"let SubtargetPredicate = {''.join(predicate) or 'TruePredicate'} in"
         f" def R{number} : GCNPat<{source}, {result}>;"
@@ -176,7 +176,7 @@ def test_twins_that_share_encodings_are_for_their_own_processors(tmp_path):
 
 
 def test_llvm_repairs_only_what_its_passes_handle(tmp_path, monkeypatch):
-    monkeypatch.setattr("patsel.analysis.legality.matching.Matching.outranked", lambda *_: 0)
+    monkeypatch.setattr("patsel.legality.matching.Matching.outranked", lambda *_: 0)
     (tmp_path / "SIInstrInfo.cpp").write_text(
         "int getVALUOp() { S_NOT_B32; S_BFE_U32; } void moveToVALUImpl() {} void legalizeOperands() {}"
     )
@@ -193,7 +193,7 @@ def test_llvm_repairs_only_what_its_passes_handle(tmp_path, monkeypatch):
 
 
 def test_what_patsel_cant_read_leaves_a_fault_undecided(tmp_path, monkeypatch):
-    monkeypatch.setattr("patsel.analysis.legality.matching.Matching.outranked", lambda *_: 0)
+    monkeypatch.setattr("patsel.legality.matching.Matching.outranked", lambda *_: 0)
     found = findings(
         tmp_path,
         f"""include "AMDGPU.td"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from patsel import api
-from patsel.analysis.lint import LINTS
+from patsel.lint import LINTS
 from patsel.matcher import CannotSelect
 from patsel.report import lint as spelled
 from tests.report.test_sarif import checked

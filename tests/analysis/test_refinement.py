@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from patsel import api
-from patsel.analysis.refinement import trial
 from patsel.cache import Cache
 from patsel.matcher import Matcher
 from patsel.targets import target_for
+from patsel.validate.selection import proof_task
 from patsel.verify.prover import Budget, Prover
 from tests.library import dags, machine, reference
 from tests.library.memory_dags import random_program
@@ -23,7 +23,7 @@ def check():
 
     def checked(data, mcpu="gfx900", change=lambda code: code):
         dag = read(library(), data if isinstance(data, bytes) else json.dumps(data).encode())
-        return prover.run(trial(target, dag, change(library().select(dag, mcpu)), mcpu))
+        return prover.run(proof_task(target, dag, change(library().select(dag, mcpu)), mcpu))
 
     return checked
 
@@ -155,7 +155,7 @@ def _as_written(path, data):
     matcher = Matcher(rules, target.selection.as_written())
     dag = read(matcher, data)
     return Prover(target, Cache.default(), Budget(60, 1)).run(
-        trial(target, dag, matcher.select(dag), "gfx900")
+        proof_task(target, dag, matcher.select(dag), "gfx900")
     )
 
 

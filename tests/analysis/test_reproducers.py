@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from patsel import api
-from patsel.analysis.reproducer_llc import Reach
 from patsel.report.reproducer import as_text, names
+from patsel.reproduce.llc import Reach
 from patsel.rules.model import ValueType
 from patsel.semantics.ir import constant
 from tests.tools import ROOT, tool

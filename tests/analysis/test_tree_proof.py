@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from patsel import api
-from patsel.analysis.tree_proof import WrongTree, prove, prove_matcher
 from patsel.matcher import plan, tree
 from patsel.matcher.plan import Check, Outputs, Plan
 from patsel.matcher.tree import Block, Switch, TreeBuilder
+from patsel.validate.tree import WrongTree, prove, prove_matcher
 from tests.matcher.targets import library, toy
 from tests.matcher.test_tree import TESTS, run_tree
 

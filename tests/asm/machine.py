@@ -30,7 +30,7 @@ class Wave:
         context.set("EXEC (other lanes)", 0, facts["getWavefrontSize()"])
         for name, window in WINDOWS.items():
             context.set(f"{name} window", window, 32)
-        self.effects = OnMemory(context, self.target.memories, memory)
+        self.effects = OnMemory(context, self.target.memory.names, memory)
         self.cells = defaultdict(lambda: self.rng.getrandbits(32), {"SGPR_NULL": 0})
         self.write("EXEC", lanes.running(context))
         self.scc = Register(context, "SCC", None)
@@ -68,7 +68,7 @@ class Wave:
         return None
 
     def held(self, bits):
-        return self.target.register(self.context, bits, "value")
+        return self.target.registers.holding(self.context, bits, "value")
 
 
 def run(dag, program, args, mcpu, wave64=False, seed=0, memory=None):
@@ -78,6 +78,6 @@ def run(dag, program, args, mcpu, wave64=False, seed=0, memory=None):
     for op in program.ops:
         wave.run(op)
     return {
-        name: wave.target.read(wave.context, wave.read(registers), BITS[types[name]]).value
+        name: wave.target.registers.read(wave.context, wave.read(registers), BITS[types[name]]).value
         for name, registers in program.roots.items()
     }

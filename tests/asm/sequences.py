@@ -8,7 +8,7 @@ from functools import cache
 
 from patsel.dag.assembly import Breach
 from patsel.targets.amdgpu import asm
-from patsel.targets.amdgpu.asm.code import Op, Program, Register
+from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
 from tests.asm import support
 
@@ -55,7 +55,7 @@ def _op(rng, isa, real):
         if wide and any(operands["vdst"].overlaps(operands[port.name]) for port in real.inputs):
             continue
         with contextlib.suppress(Breach):
-            asm.line(isa, op := Op(real, operands, None))
+            asm.line(isa, op := MachineInstr(real, operands, None))
             return op
 
 

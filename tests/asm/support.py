@@ -6,12 +6,12 @@ import subprocess
 from dataclasses import replace
 from functools import cache
 
-from patsel.analysis.immediates import check_immediates
+from patsel.frontend.load import load_records
 from patsel.matcher import Matcher
-from patsel.rules.load import load_records
 from patsel.semantics.assembling import Assembling
 from patsel.targets import target_for
 from patsel.targets.amdgpu import asm
+from patsel.validate.immediates import check_immediates
 from tests.matcher.targets import LIBRARY, library, read
 from tests.tools import tool
 

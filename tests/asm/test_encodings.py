@@ -7,12 +7,12 @@ from functools import cache, partial
 
 import pytest
 
-from patsel.analysis.search import Search
 from patsel.dag.assembly import Breach
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
+from patsel.search.search import Search
 from patsel.targets.amdgpu import asm, limits
-from patsel.targets.amdgpu.asm.code import Op, Register
+from patsel.targets.amdgpu.asm.code import MachineInstr, Register
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
 from patsel.targets.amdgpu.subtargets import CONSTANTS
 from tests.asm import support
@@ -72,7 +72,7 @@ def random_line(rng, isa, real):
         if real.tied:
             operands[real.tied] = operands[real.outputs[0].name]
         with contextlib.suppress(Breach):
-            return asm.line(isa, Op(real, operands, None))
+            return asm.line(isa, MachineInstr(real, operands, None))
     raise AssertionError(f"nothing is legal for {real.pseudo}")
 
 

@@ -13,7 +13,7 @@ from patsel.semantics.registers import Execution, Immediate
 from patsel.semantics.registers import Register as Held
 from patsel.targets.amdgpu import asm
 from patsel.targets.amdgpu.asm import sources
-from patsel.targets.amdgpu.asm.code import Op, Register
+from patsel.targets.amdgpu.asm.code import MachineInstr, Register
 from patsel.targets.amdgpu.asm.syntax import statement
 from patsel.terms import const
 from tests.asm import machine, support
@@ -38,7 +38,7 @@ def op(isa, opcode, **given):
         for n, port in enumerate(each for each in real.ports if each.banks)
     } | {port.name: 0 for port in real.ports if not port.banks}
     operands |= {real.tied: given.get("vdst", operands["vdst"])} if real.tied else {}
-    return Op(real, operands | given, None)
+    return MachineInstr(real, operands | given, None)
 
 
 def _sparse(name, wave):

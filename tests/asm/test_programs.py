@@ -9,8 +9,8 @@ from collections import Counter
 
 import pytest
 
-from patsel.analysis.search import Search
 from patsel.matcher import CannotSelect
+from patsel.search.search import Search
 from patsel.targets.amdgpu import asm
 from tests.asm import machine, support
 from tests.library import dags, reference

@@ -8,7 +8,7 @@ from patsel.dag.assembly import CannotAssemble
 from patsel.dag.code import Instruction
 from patsel.dag.model import Memory
 from patsel.targets.amdgpu import asm
-from patsel.targets.amdgpu.asm.code import Op, Program, Register
+from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register
 from tests.asm import llc_model, llc_passes, sequences, support, weakenings
 from tests.library.dags import PROCESSORS, Builder
 
@@ -117,7 +117,7 @@ def test_code_without_memory_or_hazards_gets_nothing():
 def _op(mcpu, name, mem=None, **operands):
     real = support.isa(mcpu).reals[name]
     origin = Instruction(name, (), (), 0, "Rule", ("n",), mem=mem)
-    return Op(real, {port.name: 0 for port in real.ports} | operands, origin)
+    return MachineInstr(real, {port.name: 0 for port in real.ports} | operands, origin)
 
 
 def _finished(mcpu, *ops):

@@ -3,7 +3,8 @@
 import pytest
 
 from patsel.cli import run
-from patsel.dag import dump_log, inputs, limits
+from patsel.dag import inputs, limits
+from patsel.dag.dump import log
 
 LOG = "t0: ch = EntryToken\nt1: i32,ch = CopyFromReg t0, Register:i32 %0\nt2: i32 = add t1, t1\n"
 
@@ -18,8 +19,8 @@ def test_a_large_file_is_refused_unread(patsel, tmp_path):
 @pytest.mark.parametrize(
     ("module", "limit", "what"),
     [
-        (dump_log, "MOST_NODES", "nodes"),
-        (dump_log, "MOST_OPERANDS", "operands"),
+        (log, "MOST_NODES", "nodes"),
+        (log, "MOST_OPERANDS", "operands"),
         (inputs, "MOST_MARKS", "lines"),
     ],
 )

@@ -177,4 +177,11 @@ def test_select_imports_nothing_that_only_reports_need():
     script = "import sys; from patsel.cli import run; assert not run(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", script, "select", "--no-verify", ROOT / "examples/sha256-round.json"]
     modules = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
-    assert not modules & {"jinja2", "networkx", "rich", "xml", "click.shell_completion", "patsel.dag.dump"}
+    assert not modules & {
+        "jinja2",
+        "networkx",
+        "rich",
+        "xml",
+        "click.shell_completion",
+        "patsel.dag.dump.read",
+    }

@@ -6,13 +6,15 @@ from patsel.codegen.expressions import CPP, PYTHON, lower
 from patsel.codegen.python import statements
 from patsel.codegen.text import render
 from patsel.matcher import knownbits
-from patsel.matcher.formulas import INTEGER_OPS, is_plain
 from patsel.matcher.plan import Check
 from patsel.terms import Op, Term, evaluate, ite, postorder, variables
 from patsel.terms.ops import FLOAT_OPS
+from patsel.terms.walk import is_word_arithmetic
 from tests.codegen.programs import gxx, run
 from tests.matcher import targets
 from tests.terms.random_terms import WIDTHS, edge_value, random_term
+
+INTEGER_OPS = set(Op) - FLOAT_OPS
 
 
 def _cases():
@@ -82,7 +84,6 @@ def test_in_cpp(tmp_path):
 
 
 def test_no_other_kind_of_term_reaches_generated_code():
-    assert set(Op) - set(FLOAT_OPS) == INTEGER_OPS
     matcher = targets.library()
     plans = [plan for opcode in matcher.opcodes for plan in matcher.plans(opcode)]
     binders = {test.detail for plan in plans for test in plan.tests if test.check is Check.COMPLEX}
@@ -90,4 +91,4 @@ def test_no_other_kind_of_term_reaches_generated_code():
     found = [[*plan.tests, plan.leaf] for plan in plans] + [*map(knownbits.transfer, knownbits.OPCODES)]
     for each in found:
         found += each if isinstance(each, list | tuple) else ()
-    assert all(is_plain(each) for each in found if isinstance(each, Term))
+    assert all(is_word_arithmetic(each) for each in found if isinstance(each, Term))

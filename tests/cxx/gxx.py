@@ -14,7 +14,7 @@ from patsel.cxx.apfloat import EXPONENT_BITS
 from patsel.cxx.environment import Environment
 from patsel.cxx.names import UINT64
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import Context
+from patsel.cxx.shapes import SnippetContext
 from patsel.cxx.statements import Interpreter
 from patsel.cxx.syntax import parse_body
 from patsel.cxx.values import APFloat, Int, KnownBits, Untranslatable
@@ -52,7 +52,7 @@ def grid(*axes):
 
 def translate(code, functions=""):
     """The snippet's value, and where it is defined."""
-    run = Run(Context(Environment(functions=functions), {}, {}))
+    run = Run(SnippetContext(Environment(functions=functions), {}, {}))
     x, y, z = (var(name, 64) for name in "xyz")
     for term in (x, y, z):
         run.declare(term.name, UINT64, Int(term, UINT64))

@@ -7,7 +7,7 @@ import pytest
 from patsel.cxx import translate
 from patsel.cxx.environment import Environment
 from patsel.cxx.facts import Opaque, Translation
-from patsel.cxx.shapes import Context, MachineType, Shape
+from patsel.cxx.shapes import MachineType, NodeShape, SnippetContext
 from patsel.cxx.values import SDValue
 from patsel.terms import FALSE, TRUE
 
@@ -19,8 +19,8 @@ bool either(unsigned V) { return false; }
 int bump(int &V) { return ++V; }
 bool clash(int &A, const int &B) { A = 1; return B; }
 """
-CONTEXT = Context(Environment({"T::Four": 4}, FUNCTIONS), {"i32": I32}, {})
-IMMEDIATE = SDValue((), Shape("ISD::Constant", I32, constant=True))
+CONTEXT = SnippetContext(Environment({"T::Four": 4}, FUNCTIONS), {"i32": I32}, {})
+IMMEDIATE = SDValue((), NodeShape("ISD::Constant", I32, constant=True))
 
 REFUSALS = {
     "if (isUInt<5>(Imm) return true; return false;": "malformed C++",
@@ -96,7 +96,7 @@ def test_falling_off_the_end_is_undefined():
 
 
 def test_a_fault_in_the_targets_functions_is_named():
-    context = Context(Environment(functions="bool broken(int V) { return V }"), {}, {})
+    context = SnippetContext(Environment(functions="bool broken(int V) { return V }"), {}, {})
     assert (
         "in the target's functions"
         in translate.immediate_guard(context, "return broken(1);", IMMEDIATE).reason

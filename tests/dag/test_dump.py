@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from patsel import api
-from patsel.dag import dump_details
+from patsel.dag.dump import details
 from patsel.dag.model import Memory
 from tests.dag.test_expression import spelled
 from tests.tools import tool
@@ -273,5 +273,5 @@ def test_damaged_text_is_read_or_refused(library, edits):
     ],
 )
 def test_an_access_keeps_its_ordering_scope_and_invariance(printed, expected):
-    mem, _ = dump_details.memory(f'<({printed} (s32) on %ir."syncscope invariant load", addrspace 1)>')
+    mem, _ = details.memory(f'<({printed} (s32) on %ir."syncscope invariant load", addrspace 1)>')
     assert mem == {"addrspace": 1, "volatile": False, **expected}

@@ -5,11 +5,11 @@ import subprocess
 import pytest
 import z3
 
+from patsel.smt.lower import lower
 from patsel.terms import Op, Program, const, floats, identities, postorder, substitute, var, variables
 from patsel.terms.floats import F16, F32, F64, FORMATS
 from patsel.terms.ieee import Format, Rounding
 from patsel.terms.ops import FLOAT_OPS, Style
-from patsel.terms.smt import lower
 from patsel.terms.term import intern
 from tests.floats.values import OPERATIONS, edge_float
 from tests.tools import tool

@@ -2,7 +2,7 @@
 
 import random
 
-from patsel.semantics.context import Context, Machine
+from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate, Register
@@ -14,7 +14,7 @@ from tests.library.reference import WINDOWS
 _targets = {}
 
 
-class Concrete(Context):
+class Concrete(ProofContext):
     def __init__(self, machine, seed):
         super().__init__(machine)
         self._rng = random.Random(seed)
@@ -68,17 +68,20 @@ def run(rules, dag, code, args, seed=0, mcpu="gfx900", memory=None):
     context.set("EXEC (other lanes)", 0, facts["getWavefrontSize()"])
     for name, window in WINDOWS.items():
         context.set(f"{name} window", window, 32)
-    effects = OnMemory(context, target.memories, memory)
+    effects = OnMemory(context, target.memory.names, memory)
     interpreter = Interpreter(target, effects)
     types = types_of(dag)
-    held = {f"${n}": target.register(context, const(value, BITS[types[n]]), n) for n, value in args.items()}
+    held = {
+        f"${n}": target.registers.holding(context, const(value, BITS[types[n]]), n)
+        for n, value in args.items()
+    }
     physical = {}
 
     def operand(spelled):
         if isinstance(spelled, int):
             return Immediate(const(spelled, 64))
         if spelled.startswith("EXEC"):
-            return target.physical(context, spelled)
+            return interpreter.physical(spelled)
         return held[spelled] if spelled[0] in "$%" else spelled
 
     for listed in code["instructions"]:
@@ -88,9 +91,11 @@ def run(rules, dag, code, args, seed=0, mcpu="gfx900", memory=None):
         for name in instruction.implicit_defs:
             value = execution.defined.get(name)
             physical[name] = (
-                Register(context, name, None) if value is None else target.register(context, value, name)
+                Register(context, name, None)
+                if value is None
+                else target.registers.holding(context, value, name)
             )
     return {
-        r: target.read(context, operand(held_in), BITS[types[r]]).value
+        r: target.registers.read(context, operand(held_in), BITS[types[r]]).value
         for r, held_in in code["roots"].items()
     }

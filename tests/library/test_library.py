@@ -41,9 +41,9 @@ def test_selected_code_computes_what_the_dag_does(rules, select):
         mcpu = rng.choice(dags.PROCESSORS)
         code = select(dag, mcpu)
         fired.update(instruction["rule"] for instruction in code["instructions"])
-        for trial in range(2):
+        for task in range(2):
             args = {n["id"]: edge_value(rng, dags.BITS[n["type"]]) for n in dag["nodes"] if n["op"] == "arg"}
-            assert machine.run(rules, dag, code, args, trial, mcpu) == reference.evaluate(dag, args), seed
+            assert machine.run(rules, dag, code, args, task, mcpu) == reference.evaluate(dag, args), seed
     assert len(fired) > 120
 
 

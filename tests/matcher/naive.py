@@ -125,7 +125,7 @@ class _Facts:
 
     def known(self, value, depth=0):
         type = self.rules.types.get(self.type(value))
-        if not type or type.kind != "int" or type.lanes or type.bits > 64:
+        if not type or type.kind != "int" or type.vector_length or type.bits > 64:
             return 0, 0, 1
         node = self.nodes[value.node]
         if node.opcode not in knownbits.OPCODES or (depth >= 6 and node.opcode not in _INTEGERS):

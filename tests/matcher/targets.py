@@ -7,8 +7,8 @@ from pathlib import Path
 from patsel.cache import Cache
 from patsel.cxx.facts import Ask, Fact
 from patsel.dag.read import read_dag
+from patsel.frontend.load import load_rules
 from patsel.matcher import Matcher
-from patsel.rules.load import load_rules
 from patsel.rules.model import Instruction, Kind, Operand, Tree
 from patsel.semantics.selection import Alternative, Bridge, Build, Physical, Selection
 from patsel.targets import target_for

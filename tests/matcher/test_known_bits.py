@@ -8,8 +8,8 @@ import z3
 from patsel.cxx.facts import EXTENSIONS
 from patsel.matcher import knownbits
 from patsel.matcher.knownbits import A, B, C
+from patsel.smt.lower import lower
 from patsel.terms import TRUE, all_of, const, ite, substitute, var
-from patsel.terms.smt import lower
 
 WIDTHS = (1, 8, 32, 64)
 RESIZES = ((1, 8), (8, 32), (16, 64), (32, 64))

@@ -5,8 +5,9 @@ import re
 import subprocess
 
 from patsel.rules.model import RuleSet
-from patsel.targets.amdgpu import AMDGPU, integer
+from patsel.targets.amdgpu import integer
 from patsel.targets.amdgpu.floats import families, instructions
+from patsel.targets.amdgpu.target import AMDGPU
 from tests.meanings.pseudocode import manuals
 from tests.tools import tool
 
@@ -27,7 +28,7 @@ def candidates():
         *(f"CVT_{to}_{source}" for to in _TYPES for source in _TYPES),
     ]
     names = {*_PSEUDO, *(unit + stem for stem in stems for unit in ("V_", "S_", "V_S_"))}
-    return sorted(name for name in names if integer.PART.instruction(name) or instructions.meaning(name))
+    return sorted(name for name in names if integer.AREA.instruction(name) or instructions.meaning(name))
 
 
 def documented(name):

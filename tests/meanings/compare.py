@@ -7,7 +7,7 @@ from enum import IntEnum, auto
 
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
-from patsel.semantics.context import WIRING_ONLY, Context
+from patsel.semantics.context import WIRING_ONLY, ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.targets.amdgpu import lanes
@@ -46,7 +46,9 @@ class Subject:
             self.fields |= {"clamp": 1, **{f"src{index}_modifiers": 4 for index in range(count)}}
         flags = ["op_sel"] * modified + ["op_sel_hi"] * shape.packed
         processor = manuals.MANUALS[manual]
-        self.context = context = Context(next(m for m in TARGET.machines_of(processor) if "wave64" in m.name))
+        self.context = context = ProofContext(
+            next(m for m in TARGET.machines_of(processor) if "wave64" in m.name)
+        )
         operands = {
             **{key: Register(context, key, var(key, width)) for key, width in self.registers.items()},
             **{key: Immediate(var(key, width).zext(32)) for key, width in self.fields.items()},

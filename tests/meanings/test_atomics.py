@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from patsel.semantics.context import Context, Machine
+from patsel.semantics.context import Machine, ProofContext
 from patsel.targets.amdgpu.memory.transfers import parse_atomic
 from patsel.terms import const, floats
 from tests.meanings import values
@@ -53,7 +53,7 @@ def test_an_atomic_writes_what_the_pseudocode_does(manual, name, ours):
             a, b = const(old, width), const(data, width)
             if (floats.unordered(f, a, b) | floats.is_zero(a) & floats.is_zero(b)).value:
                 continue
-        found = atomic.new_value(Context(Machine("", facts)), const(old, width), [const(data, width)])
+        found = atomic.new_value(ProofContext(Machine("", facts)), const(old, width), [const(data, width)])
         pair = [found.value, written(manual, name, old, data)]
         if f:
             pair = [[floats.plain_nan(f, each).value for each in elements(bits, f, width)] for bits in pair]

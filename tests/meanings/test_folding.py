@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 from patsel.rules.model import Operator, ValueType
-from patsel.semantics.call import Call
-from patsel.semantics.context import Context
+from patsel.semantics.call import NodeCall
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.interpreter import GENERIC
 from patsel.semantics.values import Value
@@ -51,7 +51,7 @@ def value_type(name):
 
 
 def literal(type, bits):
-    if type.kind == "int" and not type.lanes:
+    if type.kind == "int" and not type.vector_length:
         return str(bits)
     return f"bitcast (i{type.bits} {bits} to {spelt(type.name)})"
 
@@ -90,13 +90,13 @@ class Node:
     """A meaning in the modes that LLVM's folding takes for granted: IEEE, and denormals kept."""
 
     def __init__(self, fold):
-        context = Context(TARGET.machines[0])
+        context = ProofContext(TARGET.machines[0])
         context.float_modes = modes.MODES
         types = [*map(value_type, fold.operands.split())]
         args = [Value.of(type, var(f"operand {n}", type.bits)) for n, type in enumerate(types)]
         symbols = [symbol if symbol.startswith("SET") else value_type(symbol) for symbol in fold.symbols]
         operator = Operator(fold.opcode, fold.opcode, 1, len(args), frozenset())
-        call = Call(
+        call = NodeCall(
             Effects(World(context)), operator, [*map(value_type, fold.results.split())], args, symbols
         )
         self.value = (GENERIC.get(f"ISD::{fold.opcode}") or TARGET.node(fold.opcode))(call)[-1]
@@ -116,7 +116,7 @@ class Node:
     def plain(self, bits):
         """As lanes, with all NaNs alike unless the node only moves bits."""
         type = self.value.type
-        element, width = type.element or type.name, type.bits // (type.lanes or 1)
+        element, width = type.element or type.name, type.bits // (type.vector_length or 1)
         lanes = (bits >> low & (1 << width) - 1 for low in range(0, type.bits, width))
         exact = type.kind != "float" or self._moves_bits
         return tuple(x if exact or not Real.from_bits(element, x).nan else "NaN" for x in lanes)

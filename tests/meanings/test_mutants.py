@@ -10,10 +10,10 @@ from benchmarks.mutation.llvm import Tools
 from benchmarks.mutation.trial import Trial
 from benchmarks.witness import APART
 from patsel import api
+from patsel.refine.verdict import Status
 from patsel.targets import amdgpu
 from patsel.targets.amdgpu import integer
 from patsel.targets.amdgpu.memory import policy
-from patsel.verify.verdict import Status
 from tests.tools import tool
 
 RULES = """

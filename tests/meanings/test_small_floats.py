@@ -7,7 +7,7 @@ import pytest
 
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
-from patsel.semantics.context import Context, Machine
+from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX9, GFX12
@@ -42,7 +42,7 @@ _SPELLINGS = {
 
 def meaning(processor, name, fields):
     sources = {key: var(key, 1024) for key in ("src0", "src1", "src2", "vdst_in")}
-    context = Context(Machine(processor, PROCESSORS[processor][1]))
+    context = ProofContext(Machine(processor, PROCESSORS[processor][1]))
     operands = {key: Register(context, key, term) for key, term in sources.items()}
     operands |= {key: Immediate(const(value, 32)) for key, value in fields.items()}
     inputs = tuple(Operand(key, "") for key in operands)

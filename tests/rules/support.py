@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from patsel.cache import Cache
-from patsel.rules.load import load_rules
+from patsel.frontend.load import load_rules
 from patsel.rules.show import show
 from tests.tools import llvm_includes, tool
 

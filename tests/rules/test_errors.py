@@ -8,8 +8,8 @@ import pytest
 
 from patsel.cache import Cache
 from patsel.diagnostics import InputError, InputErrors
-from patsel.rules.build import MAX_ERRORS
-from patsel.rules.load import load_rules
+from patsel.frontend.build import MAX_ERRORS
+from patsel.frontend.load import load_rules
 from tests.rules.support import ERRORS, on_toy
 
 CASES = sorted(file.stem for file in ERRORS.glob("*.td"))

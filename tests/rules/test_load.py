@@ -9,8 +9,8 @@ import pytest
 
 from patsel.cache import Cache
 from patsel.diagnostics import InputError
-from patsel.rules import build
-from patsel.rules.load import load_records, load_rules
+from patsel.frontend import build
+from patsel.frontend.load import load_records, load_rules
 from patsel.rules.merge import merge
 from tests.rules.support import ERRORS, on_toy
 

@@ -4,10 +4,10 @@ import random
 import pytest
 import z3
 
+from patsel.smt.lower import lower
 from patsel.terms import Op, Program, concat, const, evaluate, postorder, substitute, var, variables
 from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.program import pack, unpack
-from patsel.terms.smt import lower
 from patsel.terms.term import intern, make
 from tests.terms.random_terms import WIDTHS, edge_value, random_term
 

@@ -3,7 +3,7 @@ import functools
 import pytest
 
 from patsel import api
-from patsel.verify import solve
+from patsel.refine import decide
 from tests.tools import ROOT
 from tests.verify.helpers import expectations, outcomes
 
@@ -13,7 +13,7 @@ FILES = sorted((ROOT / "tests/cases").glob("*.td"))
 @pytest.mark.parametrize("sampling", [True, False], ids=["sampled", "solver only"])
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch):
-    monkeypatch.setattr(solve, "solve", functools.partial(solve.solve, sampling=sampling))
+    monkeypatch.setattr(decide, "decide", functools.partial(decide.decide, sampling=sampling))
     expected = expectations(path)
     report = api.load(path, cache=False).verify(only=[path.name], timeout=120, hints=False)
     verdicts, found = report.rules, outcomes(report)

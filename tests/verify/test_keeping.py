@@ -4,12 +4,12 @@ import time
 
 from patsel import api
 from patsel.cache import Cache
+from patsel.refine import decide
+from patsel.refine.obligation import Answer, Obligation, Outcome
 from patsel.targets import target_for
 from patsel.terms import TRUE, var
-from patsel.verify import solve
-from patsel.verify.obligation import Finding, Obligation, Outcome
 from patsel.verify.prover import Budget, Prover
-from patsel.verify.run import run_trials
+from patsel.verify.scheduler import run_tasks
 from tests.verify.helpers import TOY
 
 NEGATING = """
@@ -38,19 +38,19 @@ def test_a_rule_with_time_left_does_not_inherit_a_time_out(monkeypatch):
     def slow(packed, seconds):
         if "'first'" in repr(packed):
             time.sleep(0.3)
-        return Outcome(Finding.HOLDS if seconds > 0.4 else Finding.UNDECIDED)
+        return Outcome(Answer.HOLDS if seconds > 0.4 else Answer.UNDECIDED)
 
-    def trial(*names):
+    def task(*names):
         for name in names:
             outcome = yield Obligation(TRUE, TRUE, var(name, 1))
-        return outcome.finding
+        return outcome.answer
 
-    def trials():
-        yield "hurried", trial("first", "shared")
+    def tasks():
+        yield "hurried", task("first", "shared")
         # These fill the queue, so that the last starts only when the first has ended.
-        yield from ((number, trial(f"filler {number}")) for number in range(40))
-        yield "fresh", trial("shared")
+        yield from ((number, task(f"filler {number}")) for number in range(40))
+        yield "fresh", task("shared")
 
-    monkeypatch.setattr(solve, "solve", slow)
-    found = dict(run_trials(trials(), cache=Cache(None), timeout=0.5, jobs=1))
-    assert (found["hurried"], found["fresh"]) == (Finding.UNDECIDED, Finding.HOLDS)
+    monkeypatch.setattr(decide, "decide", slow)
+    found = dict(run_tasks(tasks(), cache=Cache(None), timeout=0.5, jobs=1))
+    assert (found["hurried"], found["fresh"]) == (Answer.UNDECIDED, Answer.HOLDS)

@@ -4,8 +4,8 @@ import pytest
 
 from patsel import api
 from patsel.rules.model import Operator, ValueType
-from patsel.semantics.call import Call
-from patsel.semantics.context import Context, Machine
+from patsel.semantics.call import NodeCall
+from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.interpreter import GENERIC
 from patsel.semantics.values import Value
@@ -31,8 +31,11 @@ from patsel.terms import const, evaluate, variables
 def test_nodes_that_llvm_does_not_fold(opcode, operands, possible):
     type = ValueType("i8", "int", 8)
     args = [Value.of(type, const(operand, 8)) for operand in operands]
-    call = Call(
-        Effects(World(Context(Machine()))), Operator(opcode, opcode, 1, len(args), frozenset()), [type], args
+    call = NodeCall(
+        Effects(World(ProofContext(Machine()))),
+        Operator(opcode, opcode, 1, len(args), frozenset()),
+        [type],
+        args,
     )
     bits = GENERIC[f"ISD::{opcode}"](call)[0].bits
     results = {evaluate(bits, {choice.name: way for choice in variables(bits)}) for way in (0, 1)}
@@ -48,9 +51,11 @@ def test_every_node_of_the_prelude_has_a_meaning():
 
 
 def test_an_overflow_is_a_boolean_like_any_other():
-    pair, context = ValueType("v2i8", "int", 16, 2, "i8"), Context(Machine())
+    pair, context = ValueType("v2i8", "int", 16, 2, "i8"), ProofContext(Machine())
     args = [Value.of(pair, const(0x01FF, 16))] * 2
-    call = Call(Effects(World(context)), Operator("uaddo", "ISD::UADDO", 2, 2, frozenset()), [pair] * 2, args)
+    call = NodeCall(
+        Effects(World(context)), Operator("uaddo", "ISD::UADDO", 2, 2, frozenset()), [pair] * 2, args
+    )
     assert GENERIC["ISD::UADDO"](call)[1].bits is const(0x00FF, 16)
     assert [*context.assumptions] == [
         "true is all ones in a boolean of type v2i8 (TargetLoweringBase::setBooleanVectorContents)"

@@ -1,8 +1,8 @@
 import itertools
 import random
 
+from patsel.smt.splitting import is_never_true
 from patsel.terms import FALSE, Program, any_of, ite, var
-from patsel.verify.splitting import is_never_true
 
 X, Y = var("x", 2), var("y", 2)
 

@@ -2,7 +2,7 @@ import os
 import signal
 import time
 
-from patsel.verify import solve
+from patsel.refine import decide
 from tests.verify.helpers import TOY, verdicts
 
 SHIFT_PAIR = """
@@ -115,28 +115,28 @@ def test_trust_outweighs_neither_a_proof_nor_a_counterexample(tmp_path):
 
 def test_a_second_run_solves_nothing(tmp_path, monkeypatch):
     first = verdicts(tmp_path, SHIFT_PAIR + EASY)
-    monkeypatch.setattr(solve, "solve", None)
+    monkeypatch.setattr(decide, "decide", None)
     assert verdicts(tmp_path, SHIFT_PAIR + EASY) == first
 
 
 def test_a_dead_or_stuck_solver_costs_one_verdict_and_is_not_remembered(tmp_path, monkeypatch):
     monkeypatch.setenv("PATSEL_CACHE_DIR", str(tmp_path))
-    real = solve.solve
+    real = decide.decide
     for fault, reason in [
         (lambda: os.kill(os.getpid(), signal.SIGKILL), "the solver's process died"),
         (lambda: time.sleep(600), "time ran out"),
     ]:
-        monkeypatch.setattr(solve, "solve", lambda p, s, f=fault: f() if "'w'" in repr(p) else real(p, 60))
+        monkeypatch.setattr(decide, "decide", lambda p, s, f=fault: f() if "'w'" in repr(p) else real(p, 60))
         found = verdicts(tmp_path, SHIFT_PAIR + EASY, timeout=60 if "died" in reason else 0.1)
         assert (found["Pair"].status, found["Pair"].reason) == ("unknown", reason)
         assert found["Easy"].status == "proved"
-    monkeypatch.setattr(solve, "solve", real)
+    monkeypatch.setattr(decide, "decide", real)
     assert verdicts(tmp_path, SHIFT_PAIR)["Pair"].status == "refuted"
 
 
 def test_a_counterexample_that_does_not_replay_refutes_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("PATSEL_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(solve, "solve", lambda *_: solve.Outcome(solve.Finding.FAILS, {"x": "0x1"}))
+    monkeypatch.setattr(decide, "decide", lambda *_: decide.Outcome(decide.Answer.FAILS, {"x": "0x1"}))
     assert verdicts(tmp_path, EASY)["Easy"].status == "unknown"
 
 

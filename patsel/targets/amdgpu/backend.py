@@ -11,8 +11,8 @@ from patsel.files import Disk
 from patsel.rules.model import Entry, Kind, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics.backend import STALE, Backend
+from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.memory import scaling
-from patsel.targets.amdgpu.part import Part
 from patsel.targets.amdgpu.sources import Sources, recorded
 
 # The getters whose logic `subtargets` copies, since no header settles them.
@@ -21,7 +21,7 @@ _CALLED_OR_QUALIFIED = re.compile(r"(\w+)\s*\(|::\s*(\w+)")
 _DEFINED = re.compile(r"^\w[\w:<> ]*[ &*](\w+)\(", re.MULTILINE)
 
 
-def modelled(parts: Iterable[Part]) -> set[str]:
+def modelled(parts: Iterable[IsaArea]) -> set[str]:
     """The C++ functions that patsel has a model of. Some are only the models' own helpers."""
     found = {name for part in parts for name in (*part.models, *part.analyses)}
     return found.union(
@@ -29,7 +29,7 @@ def modelled(parts: Iterable[Part]) -> set[str]:
     )
 
 
-def backend_of(rules: RuleSet, parts: Iterable[Part]) -> Backend:
+def backend_of(rules: RuleSet, parts: Iterable[IsaArea]) -> Backend:
     """LLVM's, if the rules include its AMDGPU back end. The library has no C++."""
     for rule in rules.rules:
         if rule.span.file.endswith("SIInstructions.td"):

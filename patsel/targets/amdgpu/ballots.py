@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
-from patsel.semantics import compare
-from patsel.semantics.call import Call, NodeMeaning
+from patsel.semantics.call import NodeCall, NodeMeaning
+from patsel.semantics.isd import compare
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.values import BIT, Unsupported, Value
 from patsel.targets.amdgpu import lanes
-from patsel.targets.amdgpu.part import Part
+from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.subtargets import wave_size
 from patsel.terms import Term
 
@@ -16,7 +16,7 @@ from patsel.terms import Term
 _INTEGER = dict(enumerate(["EQ", "NE", "UGT", "UGE", "ULT", "ULE", "GT", "GE", "LT", "LE"], 32))
 
 
-def _ballot(call: Call, truth: Value) -> list[Value]:
+def _ballot(call: NodeCall, truth: Value) -> list[Value]:
     """A running lane's bit is its truth, and an idle lane's is 0."""
     context, size = call.context, wave_size(call.context)
     if call.is_root:
@@ -31,17 +31,17 @@ def _ballot(call: Call, truth: Value) -> list[Value]:
     return [Value.of(call.type, mask.zext(call.type.bits), truth.any_poison)]
 
 
-def _compare(call: Call) -> list[Value]:
+def _compare(call: NodeCall) -> list[Value]:
     return _ballot(call, compare.NODES["SETCC"](replace(call, types=[BIT]))[0])
 
 
-def _integer_compare(call: Call) -> list[Value]:
+def _integer_compare(call: NodeCall) -> list[Value]:
     if call.constant(2) not in _INTEGER:
         raise call.unsupported(f"has no meaning with predicate {call.constant(2)}")
     return _compare(replace(call, args=call.args[:2], symbols=[f"SET{_INTEGER[call.constant(2)]}"]))
 
 
-def _inverse(call: Call) -> list[Value]:
+def _inverse(call: NodeCall) -> list[Value]:
     (mask,) = call.args
     bits = mask.bits.zext(wave_size(call.context))
     return [Value.of(call.type, lanes.bit_of(call.context, bits), mask.any_poison)]
@@ -75,7 +75,7 @@ def _per_lane(tree: Tree) -> str:
     return tree.op if tree.op.startswith("V_") else next(filter(None, map(_per_lane, tree.operands)), "")
 
 
-PART = Part(
+AREA = IsaArea(
     instruction={f"S_INVERSE_BALLOT_U{width}": _copy(width) for width in (32, 64)}.get,
     nodes={**_BALLOTS, "int_amdgcn_inverse_ballot": _inverse},
 )

@@ -1,14 +1,14 @@
 """How a DAG's `mode` answers the questions that predicates ask of the MODE register."""
 
 from patsel.dag.model import FloatMode, ModeAnswer
-from patsel.semantics.context import Context, Machine
+from patsel.semantics.context import Machine, ProofContext
 from patsel.targets.amdgpu.floats import modes
 from patsel.terms import const
 
 
 def _answers(mode: FloatMode) -> dict[str, int]:
     """As a proof reads them, so that the two can't differ."""
-    context = Context(Machine())
+    context = ProofContext(Machine())
     for single, flushes in ((True, mode.flush_f32), (False, mode.flush_f64_f16)):
         context.settle_input(modes.flushing_label(single), const(modes.FLUSHES_BOTH * flushes, 2))
     context.settle_input(modes.IEEE_OFF_LABEL, const(not mode.ieee, 1))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from patsel.rules.model import ValueType
 from patsel.semantics.context import Machine
-from patsel.semantics.ir import Body, Dialect, Node, Operand, Setup
+from patsel.semantics.ir import IrBody, IrDialect, IrNode, IrValue, Setup
 from patsel.targets.amdgpu import intrinsics
 from patsel.targets.amdgpu.floats import modes
 from patsel.targets.amdgpu.subtargets import (
@@ -36,7 +36,7 @@ def _denormals(mode: int) -> str:
     return ",".join("preserve-sign" if mode & bit else "ieee" for bit in (2, 1))  # Outputs, then inputs.
 
 
-class AMDGPUDialect(Dialect):
+class AMDGPUDialect(IrDialect):
     # Later, scalar instructions move to the vector unit and pseudos are expanded.
     selector = "amdgpu-isel"
     has_lanes = True
@@ -73,10 +73,10 @@ class AMDGPUDialect(Dialect):
         processor = re.sub(r"[^A-Za-z0-9_-]", "_", machine.processor)
         return Setup(_TRIPLE, processor, tuple(features), tuple(attributes.items()))
 
-    def spell(self, body: Body, node: Node) -> Operand | None:
+    def spell(self, body: IrBody, node: IrNode) -> IrValue | None:
         return intrinsics.spell(body, node)
 
-    def as_generic(self, body: Body, access: Node) -> Node:
+    def as_generic(self, body: IrBody, access: IrNode) -> IrNode:
         if access.opcode != "AMDGPUISD::ATOMIC_CMP_SWAP":
             return access
         expected, new = (body.emit(access.type, f"extractelement {access.args[0]}, i32 {n}") for n in (1, 0))

@@ -1,8 +1,8 @@
-"""What each processor answers to the questions of `rules/encodings.py`."""
+"""What each processor answers to the questions of `frontend/records/encodings.py`."""
 
 from collections.abc import Mapping
 
-from patsel.rules.encodings import family_query, feature_query
+from patsel.frontend.records.encodings import family_query, feature_query
 from patsel.semantics.features import Fields
 
 # For each encoding family: the generations that decode it, and a feature that they need as well.

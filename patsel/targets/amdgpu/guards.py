@@ -1,11 +1,11 @@
 """Models of the functions that AMDGPU's guards call."""
 
-from patsel.semantics.context import Context
-from patsel.semantics.float_freedom import format_of
+from patsel.semantics.context import ProofContext
+from patsel.semantics.isd.float_freedom import format_of
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu.floats.modes import MODES
+from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.operands import INVERSE_TWO_PI
-from patsel.targets.amdgpu.part import Part
 from patsel.targets.amdgpu.subtargets import AGPR_FORMS, FLAT_SCRATCH, FLAT_SCRATCH_RENAMED
 from patsel.terms import Term, all_of, floats
 from patsel.terms.floats import F32, F64
@@ -48,17 +48,17 @@ bool isUnneededShiftMask(const SDNode *And, unsigned Bits) {{
 """
 
 
-def _canonical(context: Context, value: Value) -> Term:
+def _canonical(context: ProofContext, value: Value) -> Term:
     """No lane is a signalling NaN, or a denormal that the mode would flush."""
     f = format_of(value.type)
     mode = MODES.flushing(context, f)
-    lanes = (lane.bits for lane in value.lanes)
+    lanes = (lane.bits for lane in value.elements)
     return all_of(
         ~floats.is_signalling(f, a) & floats.flush(f, a, mode.inputs | mode.outputs).eq(a) for a in lanes
     )
 
 
-PART = Part(
+AREA = IsaArea(
     functions=_FUNCTIONS,
     analyses={"isCanonicalized": _canonical},
     answers={FLAT_SCRATCH_RENAMED: lambda context: context.answer(FLAT_SCRATCH)},

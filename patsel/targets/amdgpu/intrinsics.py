@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from patsel.analysis.reproducer_nodes import comparison, count, half_bits, intrinsic
-from patsel.semantics.ir import Body, Node, Operand, Unspellable, constant
+from patsel.reproduce.nodes import comparison, count, half_bits, intrinsic
+from patsel.semantics.ir import IrBody, IrNode, IrValue, Unspellable, constant
 from patsel.terms import floats
 
 # The nodes whose first operand is a pointer, which a DAG has as an integer.
@@ -31,27 +31,27 @@ _INTEGER_PREDICATES, _FIRST_INTEGER = "eq ne ugt uge ult ule sgt sge slt sle", 3
 _BUFFER = re.compile(r"(T?)BUFFER_(LOAD|STORE|ATOMIC_\w+?)(?:_(FORMAT|FORMAT_D16)|_(U?)(BYTE|SHORT))?")
 
 
-def _packed(name: str, body: Body, node: Node) -> Operand:
+def _packed(name: str, body: IrBody, node: IrNode) -> IrValue:
     """The intrinsic yields a pair, where the node may yield its bits."""
     pair = "<2 x half>" if name == "cvt.pkrtz" else "<2 x i16>"
     return body.cast("bitcast", body.call(f"amdgcn.{name}", pair, node.args), node.type)
 
 
-def _ballot(body: Body, node: Node) -> Operand:
+def _ballot(body: IrBody, node: IrNode) -> IrValue:
     is_float = node.arg_types[0].kind == "float"
     names, first = (_FLOAT_PREDICATES, 0) if is_float else (_INTEGER_PREDICATES, _FIRST_INTEGER)
     number = first + names.split().index(comparison(body, node.symbols[0], is_float))
-    name, args = f"amdgcn.{'f' if is_float else 'i'}cmp", [*node.args, Operand("i32", str(number))]
+    name, args = f"amdgcn.{'f' if is_float else 'i'}cmp", [*node.args, IrValue("i32", str(number))]
     return body.call(name, node.type, args, [node.type, node.args[0].type])
 
 
-def _of_three(name: str, body: Body, node: Node) -> Operand:
+def _of_three(name: str, body: IrBody, node: IrNode) -> IrValue:
     a, b, c = node.args
     return body.call(name, node.type, [body.call(name, node.type, [a, b], [node.type]), c], [node.type])
 
 
-def _median(sign: str, body: Body, node: Node) -> Operand:
-    def pick(which: str, a: Operand, b: Operand) -> Operand:
+def _median(sign: str, body: IrBody, node: IrNode) -> IrValue:
+    def pick(which: str, a: IrValue, b: IrValue) -> IrValue:
         return body.call(sign + which, node.type, [a, b], [node.type])
 
     a, low, high = node.args
@@ -61,32 +61,32 @@ def _median(sign: str, body: Body, node: Node) -> Operand:
     return pick("max", pick("min", a, low), pick("min", pick("max", a, low), high))
 
 
-def _multiply_add(name: str, body: Body, node: Node) -> Operand:
+def _multiply_add(name: str, body: IrBody, node: IrNode) -> IrValue:
     return body.binary("add", body.call(f"amdgcn.mul.{name}", node.type, node.args[:2]), node.args[2])
 
 
-def _bit_select(body: Body, node: Node) -> Operand:
+def _bit_select(body: IrBody, node: IrNode) -> IrValue:
     mask, a, b = node.args
     return body.binary("or", body.binary("and", mask, a), body.binary("and", body.binary("xor", mask, -1), b))
 
 
-def _find_bit(name: str, body: Body, node: Node) -> Operand:
+def _find_bit(name: str, body: IrBody, node: IrNode) -> IrValue:
     found, is_zero = count(body, node, name, True), body.emit("i1", f"icmp eq {node.args[0]}, 0")
     return body.emit(node.type, f"select {is_zero}, {node.type} -1, {found}")
 
 
-def _legacy(relation: str, body: Body, node: Node) -> Operand:
+def _legacy(relation: str, body: IrBody, node: IrNode) -> IrValue:
     a, b = node.args
     return body.emit(node.type, f"select {body.emit('i1', f'fcmp {relation} {a}, {b.text}')}, {a}, {b}")
 
 
-def _byte_to_float(index: int, body: Body, node: Node) -> Operand:
+def _byte_to_float(index: int, body: IrBody, node: IrNode) -> IrValue:
     return body.cast(
         "uitofp", body.binary("and", body.binary("lshr", node.args[0], 8 * index), 255), node.type
     )
 
 
-def _clamp(body: Body, node: Node) -> Operand:
+def _clamp(body: IrBody, node: IrNode) -> IrValue:
     type = node.types[0]
     if type.name not in ("f16", "f32"):
         raise Unspellable(f"patsel knows no IR from which LLVM makes a clamp of {type.name}")
@@ -94,7 +94,7 @@ def _clamp(body: Body, node: Node) -> Operand:
     return body.call("amdgcn.fmed3", node.type, [node.args[0], *bounds], [node.type])
 
 
-_IDIOMS: dict[str, Callable[[Body, Node], Operand]] = {
+_IDIOMS: dict[str, Callable[[IrBody, IrNode], IrValue]] = {
     **{f"{s}{op}3": partial(_of_three, f"{s}{op}".lower()) for s in "SU" for op in ("MIN", "MAX")},
     **{f"F{op}3": partial(_of_three, f"{op}num".lower()) for op in ("MIN", "MAX")},
     **{f"F{op}3": partial(_of_three, op.lower()) for op in ("MINIMUM", "MAXIMUM")},
@@ -112,8 +112,8 @@ _IDIOMS: dict[str, Callable[[Body, Node], Operand]] = {
 
 
 def _buffer(
-    body: Body, node: Node, typed: str, action: str, format: str, unsigned: str, size: str
-) -> Operand:
+    body: IrBody, node: IrNode, typed: str, action: str, format: str, unsigned: str, size: str
+) -> IrValue:
     *rest, policy, indexed = node.args
     layout = [rest.pop()] if typed else []
     *data, descriptor, index, offset, scalar, immediate = rest
@@ -132,7 +132,7 @@ def _buffer(
     return body.cast("zext" if unsigned else "sext", value, node.type)
 
 
-def spell(body: Body, node: Node) -> Operand | None:
+def spell(body: IrBody, node: IrNode) -> IrValue | None:
     if node.opcode.endswith("_chain_arg"):
         raise Unspellable(f"only a chain function may call {node.opcode}")
     if re.fullmatch(r"int_amdgcn_[a-z0-9_]+", node.opcode):

@@ -1,6 +1,6 @@
 """Lane masks. One lane is modelled; its index is an input, and the other lanes' bits are arbitrary."""
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.targets.amdgpu.subtargets import wave_size
 from patsel.terms import TRUE, Term, const, ite
@@ -8,37 +8,37 @@ from patsel.terms import TRUE, Term, const, ite
 _OTHERS = "EXEC (other lanes)"
 
 
-def index(context: Context) -> Term:
+def index(context: ProofContext) -> Term:
     return context.shared_input("lane index", wave_size(context).bit_length() - 1)
 
 
-def with_own(context: Context, others: Term, truth: Term) -> Term:
+def with_own(context: ProofContext, others: Term, truth: Term) -> Term:
     own = const(1, others.width) << index(context).zext(others.width)
     mask = (others & ~own) | ite(truth, own, 0)
     context.own_bits[mask] = truth
     return mask
 
 
-def running(context: Context) -> Term:
+def running(context: ProofContext) -> Term:
     """EXEC. The lane that is modelled is running."""
     return with_own(context, context.shared_input(_OTHERS, wave_size(context)), TRUE)
 
 
-def run_alone(context: Context) -> None:
+def run_alone(context: ProofContext) -> None:
     context.settle_input(_OTHERS, const(0, wave_size(context)))
 
 
-def mask_of(context: Context, truth: Term, label: str) -> Term:
+def mask_of(context: ProofContext, truth: Term, label: str) -> Term:
     return with_own(context, context.new_input(f"{label} (other lanes)", wave_size(context)), truth)
 
 
-def bit_of(context: Context, mask: Term) -> Term:
+def bit_of(context: ProofContext, mask: Term) -> Term:
     if mask in context.own_bits:
         return context.own_bits[mask]
     return mask.lshr(index(context).zext(mask.width)).bit(0)
 
 
-def own_bit(context: Context, operand: Register | Immediate) -> Term:
+def own_bit(context: ProofContext, operand: Register | Immediate) -> Term:
     return bit_of(context, operand.read(wave_size(context)))
 
 

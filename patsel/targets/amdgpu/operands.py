@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable, Sequence
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, Immediate, InstructionMeaning
 from patsel.terms import FALSE, Term, any_of, ite
 
@@ -21,7 +21,7 @@ INLINE_FLOATS = {
 }
 
 
-class Doubts:
+class UnspecifiedOperands:
     """Where the ISA doesn't say what an operand does, the result is opaque."""
 
     def __init__(self, run: Execution) -> None:
@@ -39,7 +39,7 @@ class Doubts:
         return ite(self._unclear, self.run.context.new_opaque(name, value.width, reason), value)
 
 
-def is_inline64(context: Context, value: Term) -> Term:
+def is_inline64(context: ProofContext, value: Term) -> Term:
     magnitude = value.zext(63)
     special = value.eq(INVERSE_TWO_PI[64]) & context.has("hasInv2PiInlineImm()")
     return (value + 16).ule(80) | special | any_of(magnitude.eq(bits) for bits in _INLINE_DOUBLES)

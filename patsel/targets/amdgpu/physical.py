@@ -5,23 +5,23 @@ from functools import partial
 from patsel.cxx.facts import Ask, Fact
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
-from patsel.semantics.call import Call
-from patsel.semantics.context import Context
+from patsel.semantics.call import NodeCall
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Register
 from patsel.semantics.selection import Bridge, Build, Physical
 from patsel.semantics.values import Unsupported, Value
 from patsel.targets.amdgpu import lanes
+from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.memory import spaces
-from patsel.targets.amdgpu.part import Part
 from patsel.targets.amdgpu.subtargets import WAVE_SIZE
 from patsel.terms import Term, concat, const
 
 
-def _work_item(context: Context, axis: int) -> Term:
+def _work_item(context: ProofContext, axis: int) -> Term:
     return context.shared_input(f"work-item id {'xyz'[axis]}", 10)
 
 
-def register(context: Context, name: str) -> Register:
+def register(context: ProofContext, name: str) -> Register:
     if name in ("SGPR_NULL", "SGPR_NULL64"):
         return Register(context, name, const(0, 64))
     if name in ("EXEC", "EXEC_LO"):
@@ -38,7 +38,7 @@ def register(context: Context, name: str) -> Register:
     return Register(context, name, packed if name == "VGPR0" else None)
 
 
-def _work_item_id(axis: int, call: Call) -> list[Value]:
+def _work_item_id(axis: int, call: NodeCall) -> list[Value]:
     return [Value.of(call.type, _work_item(call.context, axis).zext(32))]
 
 
@@ -62,7 +62,7 @@ def _bridge(size: int) -> Bridge:
 SETTINGS = {"M0": {spaces.LOCAL: -1}}
 BRIDGES = (_bridge(64), _bridge(32))
 
-PART = Part(
+AREA = IsaArea(
     nodes={f"int_amdgcn_workitem_id_{name}": partial(_work_item_id, axis) for axis, name in enumerate("xyz")},
     builds=[build.instruction for bridge in BRIDGES for build in (bridge.read, bridge.write)],
 )

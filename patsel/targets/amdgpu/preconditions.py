@@ -26,7 +26,7 @@ _VOLATILE_BIT = 31  # Of a cache policy.
 _LDS_CHECK = "SITargetLowering::allowsMisalignedMemoryAccessesImpl"
 
 
-class _Node(NamedTuple):
+class _SourceNode(NamedTuple):
     """One node of a source."""
 
     rules: RuleSet
@@ -60,7 +60,7 @@ def _flushes(single: bool) -> Term:
     )
 
 
-def _quiet_operands(node: _Node) -> Term:
+def _quiet_operands(node: _SourceNode) -> Term:
     """An instruction treats a signalling NaN as the node does only in IEEE mode, and if it does no more."""
     alone = sum(_opcode(node.rules, tree).startswith(_MIN_OR_MAX) for _, tree in walk(node.entry.source)) == 1
     signals = node.has(f"{MODE}.IEEE") & node.has("hasIEEEMode()") if alone else FALSE
@@ -71,7 +71,7 @@ def _quiet_operands(node: _Node) -> Term:
     )
 
 
-def _lds_aligned(node: _Node) -> Term:
+def _lds_aligned(node: _SourceNode) -> Term:
     size = node.fact(Ask.MEMORY_SIZE)
     if "D16" in node.opcode:  # It says itself how much it loads.
         size = size.like(1 if node.opcode.endswith("8") else 2)
@@ -81,20 +81,20 @@ def _lds_aligned(node: _Node) -> Term:
     return node.fact(Ask.ALIGNMENT).uge(needed) | unaligned | ~node.is_in(spaces.LOCAL, spaces.REGION)
 
 
-def _avoids_lds_bug(node: _Node) -> Term:
+def _avoids_lds_bug(node: _SourceNode) -> Term:
     aligned = node.fact(Ask.ALIGNMENT).uge(node.fact(Ask.MEMORY_SIZE))
     return (
         ~node.has("hasLDSMisalignedBug()") | aligned | ~node.is_in(spaces.LOCAL, spaces.REGION, spaces.FLAT)
     )
 
 
-def _in_its_space(node: _Node) -> Term:
+def _in_its_space(node: _SourceNode) -> Term:
     """A DAG may leave out an intrinsic's `mem`."""
     space = spaces.GLOBAL if "global" in node.opcode else spaces.FLAT
     return node.is_in(space) | node.fact(Ask.ALIGNMENT).eq(0)
 
 
-def _may_flush(node: _Node) -> Term:
+def _may_flush(node: _SourceNode) -> Term:
     """The library has no such pass before it, and its rules say this themselves."""
     if node.tree.types != ("f32",) or not node.backend.is_llvm:
         return TRUE
@@ -105,7 +105,7 @@ def _may_flush(node: _Node) -> Term:
 class _Precondition(NamedTuple):
     opcodes: str  # This and the next are regular expressions.
     instructions: str  # One of the result's must match it.
-    holds: Callable[[_Node], Term]
+    holds: Callable[[_SourceNode], Term]
     statement: str
 
 
@@ -197,7 +197,9 @@ class Preconditions:
         for path, tree in walk(entry.source):
             for each in self._for(_opcode(self._rules, tree)):
                 if not each.instructions or any(re.match(each.instructions, name) for name in names):
-                    holds = each.holds(_Node(self._rules, self._backend, self._questions, entry, path, tree))
+                    holds = each.holds(
+                        _SourceNode(self._rules, self._backend, self._questions, entry, path, tree)
+                    )
                     if holds is not TRUE:
                         yield precondition(each.statement, path, holds)
 

@@ -78,7 +78,7 @@ def kept_away(rules: RuleSet, entry: Entry, facts: Mapping[str, int]) -> str:
             or (entry.result.op.startswith("DS_") and type.bits > 64 and facts[GENERATION] == GFX6)
         )
         return f"SITargetLowering::{lowering} replaces such an access there" if is_replaced else ""
-    is_packed = type.lanes > 0 and _element_bits(rules, moved) == 16
+    is_packed = type.vector_length > 0 and _element_bits(rules, moved) == 16
     if is_packed and opcode.endswith("FORMAT_D16") and facts.get("hasUnpackedD16VMem()"):
         lowering = "adjustLoadValueType" if root.types else "handleD16VData"
         return f"SITargetLowering::{lowering} unpacks the data there"
@@ -92,7 +92,7 @@ def kept_away(rules: RuleSet, entry: Entry, facts: Mapping[str, int]) -> str:
 
 
 def _element_bits(rules: RuleSet, name: str) -> int:
-    return rules.types[name].bits // (rules.types[name].lanes or 1)
+    return rules.types[name].bits // (rules.types[name].vector_length or 1)
 
 
 def _value_types(tree: Tree) -> Iterator[str]:

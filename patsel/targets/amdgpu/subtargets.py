@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
-from patsel.semantics.context import Context, Machine
+from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.features import Fields, getters
 from patsel.targets.amdgpu import encodings
 
@@ -70,19 +70,19 @@ KNOWN: Mapping[str, Fields] = {
 }
 
 
-def generation(context: Context) -> int:
+def generation(context: ProofContext) -> int:
     return _settled(context, GENERATION)
 
 
-def since(context: Context, level: int) -> bool:
+def since(context: ProofContext, level: int) -> bool:
     return context.at_least(GENERATION, level)
 
 
-def wave_size(context: Context) -> int:
+def wave_size(context: ProofContext) -> int:
     return _settled(context, WAVE_SIZE)
 
 
-def _settled(context: Context, detail: str) -> int:
+def _settled(context: ProofContext, detail: str) -> int:
     answer = context.fact(detail)
     assert answer is not None
     return answer

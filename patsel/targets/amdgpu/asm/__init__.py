@@ -11,7 +11,7 @@ from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.target import Target
 from patsel.targets.amdgpu.asm.allocate import Allocator
 from patsel.targets.amdgpu.asm.check import check
-from patsel.targets.amdgpu.asm.code import Cell, Op, Program, Register, cells, reads, writes
+from patsel.targets.amdgpu.asm.code import Cell, MachineInstr, Program, Register, cells, reads, writes
 from patsel.targets.amdgpu.asm.encode import encode
 from patsel.targets.amdgpu.asm.hazards import fix_hazards
 from patsel.targets.amdgpu.asm.isa import Isa, Real
@@ -42,13 +42,13 @@ def assign(target: Target, isa: Isa, job: Assembling) -> Program:
     return Allocator(isa, Lowering(target, isa, job).run()).run()
 
 
-def synchronized(isa: Isa, program: Program) -> list[Op]:
+def synchronized(isa: Isa, program: Program) -> list[MachineInstr]:
     """In this order, since a wait can end a hazard."""
     ops = insert_waits(isa, apply_memory_model(isa, program.ops))
     return fix_hazards(isa, ops, cells(program.roots.values()))
 
 
-def line(isa: Isa, op: Op) -> Line:
+def line(isa: Isa, op: MachineInstr) -> Line:
     op = scattered(op)
     check(isa, op)
     return Line(statement(isa, op), encode(isa, op), op.origin)

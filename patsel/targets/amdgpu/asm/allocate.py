@@ -5,7 +5,15 @@ from collections.abc import Iterable
 from patsel.dag.assembly import CannotAssemble
 from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm.builder import move
-from patsel.targets.amdgpu.asm.code import Op, Operand, Program, Register, Slice, Virtual, homes
+from patsel.targets.amdgpu.asm.code import (
+    MachineInstr,
+    MachineOperand,
+    Program,
+    Register,
+    Slice,
+    Virtual,
+    homes,
+)
 from patsel.targets.amdgpu.asm.isa import Bank, Isa
 
 FILE_SIZES: dict[Bank, int] = {"v": 256, "s": 102}
@@ -16,7 +24,7 @@ class Allocator:
         self._isa, self._program = isa, program
         self._first: dict[Virtual, int] = {}
         self._holders: dict[Bank, dict[int, Virtual]] = {"v": {}, "s": {}}
-        self._ops: list[Op] = []
+        self._ops: list[MachineInstr] = []
         self._last = {home: n for n, op in enumerate(program.ops) for home in homes(op.operands.values())}
         self._last |= dict.fromkeys(homes(program.roots.values()), len(program.ops))
 
@@ -33,7 +41,7 @@ class Allocator:
             self._step(index, op)
         return Program(self._placed(program.arguments), self._ops, self._placed(program.roots), program.mode)
 
-    def _step(self, index: int, op: Op) -> None:
+    def _step(self, index: int, op: MachineInstr) -> None:
         real, operands = op.real, dict(op.operands)
         dying = [home for home in homes(operands.values()) if self._last[home] == index]
         fresh = [home for home in homes(operands[p.name] for p in real.outputs) if home not in self._first]
@@ -46,10 +54,10 @@ class Allocator:
         for home in fresh:
             if home not in self._first:
                 self._assign(home, op.origin)
-        self._ops.append(Op(real, self._placed(operands), op.origin))
+        self._ops.append(MachineInstr(real, self._placed(operands), op.origin))
         self._free(dying)
 
-    def _tie(self, op: Op, dying: list[Virtual]) -> Slice:
+    def _tie(self, op: MachineInstr, dying: list[Virtual]) -> Slice:
         """The result takes its input's registers if nothing else needs them, and else starts as a copy."""
         real = op.real
         result, given = op.operands[real.outputs[0].name], op.operands[real.tied]
@@ -90,7 +98,7 @@ class Allocator:
                 if holders.get(number) is home:
                     del holders[number]
 
-    def _placed(self, operands: dict[str, Operand]) -> dict[str, Operand]:
+    def _placed(self, operands: dict[str, MachineOperand]) -> dict[str, MachineOperand]:
         return {
             name: Register(each.bank, self._first[each.home] + each.start, each.size)
             if isinstance(each, Slice)

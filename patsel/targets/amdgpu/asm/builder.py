@@ -11,8 +11,8 @@ from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.code import (
     SPECIAL,
-    Op,
-    Operand,
+    MachineInstr,
+    MachineOperand,
     Slice,
     Value,
     Virtual,
@@ -20,19 +20,21 @@ from patsel.targets.amdgpu.asm.code import (
     fitted,
     homes,
 )
-from patsel.targets.amdgpu.asm.isa import Bank, Isa, Port, Real
+from patsel.targets.amdgpu.asm.isa import Bank, Isa, Real, RealOperand
 from patsel.targets.amdgpu.subtargets import GFX10
 
 # A string is a special register, and a number an immediate.
 Given = Value | str | int
 
 
-def move(isa: Isa, to: Operand, bank: Bank, word: Operand, origin: Instruction | None) -> Op:
+def move(
+    isa: Isa, to: MachineOperand, bank: Bank, word: MachineOperand, origin: Instruction | None
+) -> MachineInstr:
     if bank == "v":
-        return Op(isa.reals["V_MOV_B32_e32"], {"vdst": to, "src0": word}, origin)
+        return MachineInstr(isa.reals["V_MOV_B32_e32"], {"vdst": to, "src0": word}, origin)
     if isinstance(word, Slice) and word.bank == "v":
-        return Op(isa.reals["V_READFIRSTLANE_B32"], {"vdst": to, "src0": word}, origin)
-    return Op(isa.reals["S_MOV_B32"], {"sdst": to, "src0": word}, origin)
+        return MachineInstr(isa.reals["V_READFIRSTLANE_B32"], {"vdst": to, "src0": word}, origin)
+    return MachineInstr(isa.reals["S_MOV_B32"], {"sdst": to, "src0": word}, origin)
 
 
 def _is_divergent(value: object) -> bool:
@@ -43,13 +45,13 @@ def _is_divergent(value: object) -> bool:
 class Builder:
     def __init__(self, isa: Isa) -> None:
         self.isa = isa
-        self.ops: list[Op] = []
+        self.ops: list[MachineInstr] = []
         self.origin: Instruction | None = None
         self.divergent = False  # Whether the node in hand is.
         self._copies: dict[tuple[Value, Bank, int], Slice] = {}
         self._moved: set[Virtual] = set()
 
-    def finished(self, roots: Iterable[Operand]) -> list[Op]:
+    def finished(self, roots: Iterable[MachineOperand]) -> list[MachineInstr]:
         """The code, without the copies that were made for an operand that then had to go elsewhere."""
         needed = set(homes(roots))
         kept = []
@@ -80,7 +82,7 @@ class Builder:
             given = self._copy(SPECIAL[given][:size], "s").words
         return fitted(given, size)
 
-    def _copy(self, words: tuple[Operand, ...], bank: Bank) -> Slice:
+    def _copy(self, words: tuple[MachineOperand, ...], bank: Bank) -> Slice:
         made = self.new(bank, len(words), _is_divergent(words))
         self._moved.add(made.home)
         self.ops += [
@@ -113,7 +115,7 @@ class Builder:
         self, real: Real, inputs: Mapping[str, Given], results: Sequence[Slice | str] = ()
     ) -> list[Slice | str]:
         """`results` are where the first outputs go; the others get new registers. A field not given is 0."""
-        op = Op(real, {}, self.origin)
+        op = MachineInstr(real, {}, self.origin)
         for port in real.inputs:
             op.operands[port.name] = self._operand(op, port, inputs.get(port.name, 0))
         while too_many := sources.excess(self.isa, op):
@@ -131,13 +133,13 @@ class Builder:
         self.ops.append(op)
         return made
 
-    def _in(self, op: Op, port: Port, value: Value, bank: Bank) -> Slice:
+    def _in(self, op: MachineInstr, port: RealOperand, value: Value, bank: Bank) -> Slice:
         align = self.isa.alignment_in(op.real, port, bank)
         if bank == "s":
             return self.scalar(value, align, op.real.pseudo, port.name)
         return self.placed(value, bank, align)
 
-    def _operand(self, op: Op, port: Port, given: Given) -> Operand:
+    def _operand(self, op: MachineInstr, port: RealOperand, given: Given) -> MachineOperand:
         if not port.banks:
             if not isinstance(given, int):
                 raise op.breach(port.name, "must be an immediate, but is a register")

@@ -2,14 +2,14 @@
 
 from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.allocate import FILE_SIZES
-from patsel.targets.amdgpu.asm.code import SPECIAL, Op, Register, Slice, bank_of
-from patsel.targets.amdgpu.asm.isa import Isa, Port
+from patsel.targets.amdgpu.asm.code import SPECIAL, MachineInstr, Register, Slice, bank_of
+from patsel.targets.amdgpu.asm.isa import Isa, RealOperand
 from patsel.targets.amdgpu.halves import OP_SEL_HI
 
 _LAST_ATTRIBUTE = 32
 
 
-def check(isa: Isa, op: Op) -> None:
+def check(isa: Isa, op: MachineInstr) -> None:
     real = op.real
     for port in real.ports:
         if fault := _register_fault(isa, op, port) if port.banks else _field_fault(isa, op, port):
@@ -25,7 +25,7 @@ def check(isa: Isa, op: Op) -> None:
             raise op.breach(port.name, f"is {each}, which overlaps the result")
 
 
-def _register_fault(isa: Isa, op: Op, port: Port) -> str:
+def _register_fault(isa: Isa, op: MachineInstr, port: RealOperand) -> str:
     operand, size = op.operands[port.name], isa.size(port)
     assert not isinstance(operand, Slice)
     if isinstance(operand, int):
@@ -41,7 +41,7 @@ def _register_fault(isa: Isa, op: Op, port: Port) -> str:
     return ""
 
 
-def _field_fault(isa: Isa, op: Op, port: Port) -> str:
+def _field_fault(isa: Isa, op: MachineInstr, port: RealOperand) -> str:
     """The target's limits have been checked. Here are those that only an encoding tells."""
     real, name = op.real, port.name
     value = op.field(name)

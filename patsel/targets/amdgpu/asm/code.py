@@ -63,7 +63,7 @@ class Register(NamedTuple):
 
 
 # A string is one of `SPECIAL`. A constant in place of a register is unsigned.
-Operand: TypeAlias = Slice | Register | str | int
+MachineOperand: TypeAlias = Slice | Register | str | int
 # A value is 32 bits at a time, the lowest first, so taking it apart and joining it cost nothing.
 Word: TypeAlias = Slice | int
 Value: TypeAlias = tuple[Word, ...]
@@ -73,9 +73,9 @@ Value: TypeAlias = tuple[Word, ...]
 Cell: TypeAlias = tuple[Bank, int] | str
 
 
-class Op(NamedTuple):
+class MachineInstr(NamedTuple):
     real: Real
-    operands: dict[str, Operand]  # By name, results too.
+    operands: dict[str, MachineOperand]  # By name, results too.
     origin: Instruction | None
 
     def breach(self, operand: str, fault: str) -> Breach:
@@ -88,22 +88,22 @@ class Op(NamedTuple):
             raise self.breach(name, "must be an immediate")
         return value
 
-    def with_fields(self, **changed: Operand) -> "Op":
+    def with_fields(self, **changed: MachineOperand) -> "MachineInstr":
         return self._replace(operands=self.operands | changed)
 
 
 class Program(NamedTuple):
-    arguments: dict[str, Operand]
-    ops: list[Op]
-    roots: dict[str, Operand]
+    arguments: dict[str, MachineOperand]
+    ops: list[MachineInstr]
+    roots: dict[str, MachineOperand]
     mode: FloatMode = FloatMode()
 
 
-def bank_of(operand: Operand) -> Bank | None:
+def bank_of(operand: MachineOperand) -> Bank | None:
     return None if isinstance(operand, int) else "s" if isinstance(operand, str) else operand.bank
 
 
-def cells(operands: Iterable[Operand]) -> set[Cell]:
+def cells(operands: Iterable[MachineOperand]) -> set[Cell]:
     found: set[Cell] = set()
     for operand in operands:
         if isinstance(operand, Register):
@@ -117,19 +117,19 @@ def in_bank(found: Iterable[Cell], bank: Bank) -> set[Cell]:
     return {cell for cell in found if ("s" if isinstance(cell, str) else cell[0]) == bank}
 
 
-def reads(isa: Isa, op: Op) -> set[Cell]:
+def reads(isa: Isa, op: MachineInstr) -> set[Cell]:
     """SCC and the implicit EXEC are left out, since no wait or hazard here depends on them."""
     named = [op.operands[port.name] for port in op.real.inputs if port.banks]
     uses = op.real.implicit_uses
     return cells(named + [isa.vcc] * ("VCC" in uses) + ["M0"] * ("M0" in uses))
 
 
-def writes(isa: Isa, op: Op) -> set[Cell]:
+def writes(isa: Isa, op: MachineInstr) -> set[Cell]:
     named = [op.operands[port.name] for port in op.real.outputs]
     return cells(named + [isa.vcc] * ("VCC" in op.real.implicit_defs))
 
 
-def homes(operands: Iterable[Operand]) -> list[Virtual]:
+def homes(operands: Iterable[MachineOperand]) -> list[Virtual]:
     return list(dict.fromkeys(operand.home for operand in operands if isinstance(operand, Slice)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from patsel.dag.code import Instruction
-from patsel.targets.amdgpu.asm.code import Op, Operand
+from patsel.targets.amdgpu.asm.code import MachineInstr, MachineOperand
 from patsel.targets.amdgpu.asm.isa import Isa, Real
 from patsel.targets.amdgpu.subtargets import GFX10, GFX12
 
@@ -38,12 +38,12 @@ def largest_wait(isa: Isa, counter: str) -> int:
     return _waiter(isa, counter).mask(counter) - 1
 
 
-def _wait(real: Real, counts: Mapping[str, int], origin: Instruction | None) -> Op:
-    operands: dict[str, Operand] = {p.name: counts.get(p.name, real.mask(p.name)) for p in real.inputs}
-    return Op(real, operands, origin)
+def _wait(real: Real, counts: Mapping[str, int], origin: Instruction | None) -> MachineInstr:
+    operands: dict[str, MachineOperand] = {p.name: counts.get(p.name, real.mask(p.name)) for p in real.inputs}
+    return MachineInstr(real, operands, origin)
 
 
-def wait_ops(isa: Isa, counts: Mapping[str, int], origin: Instruction | None) -> list[Op]:
+def wait_ops(isa: Isa, counts: Mapping[str, int], origin: Instruction | None) -> list[MachineInstr]:
     """The fewest instructions that wait until each counter is at most its count."""
     reals = {counter: _waiter(isa, counter) for counter in sorted(counts, key=lambda name: name == "vscnt")}
     for paired in ("loadcnt", "storecnt"):
@@ -53,6 +53,6 @@ def wait_ops(isa: Isa, counts: Mapping[str, int], origin: Instruction | None) ->
     return [_wait(real, counts, origin) for real in {real.pseudo: real for real in reals.values()}.values()]
 
 
-def alu_wait(isa: Isa, counters: set[str], origin: Instruction | None) -> list[Op]:
+def alu_wait(isa: Isa, counters: set[str], origin: Instruction | None) -> list[MachineInstr]:
     """`s_waitcnt_depctr`, until these counters of the ALUs are 0. Nothing if there are none."""
     return [_wait(isa.reals["S_WAITCNT_DEPCTR"], dict.fromkeys(counters, 0), origin)] if counters else []

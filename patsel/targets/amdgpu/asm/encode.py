@@ -1,7 +1,7 @@
 """An instruction as bytes, from the `Inst` bits of its record."""
 
 from patsel.targets.amdgpu.asm import sources
-from patsel.targets.amdgpu.asm.code import Op, Register
+from patsel.targets.amdgpu.asm.code import MachineInstr, Register
 from patsel.targets.amdgpu.asm.isa import Isa
 from patsel.targets.amdgpu.subtargets import GFX11
 
@@ -9,7 +9,7 @@ _FIRST_VECTOR = 256
 _SPECIAL = {"VCC": 106, "VCC_LO": 106, "VCC_HI": 107, "EXEC": 126, "EXEC_LO": 126, "EXEC_HI": 127}
 
 
-def encode(isa: Isa, op: Op) -> bytes:
+def encode(isa: Isa, op: MachineInstr) -> bytes:
     real = op.real
     special = _SPECIAL | (
         {"SGPR_NULL": 124, "M0": 125} if isa.level >= GFX11 else {"M0": 124, "SGPR_NULL": 125}

@@ -16,7 +16,7 @@ VALU: frozenset[Unit] = frozenset(("valu", "trans", "matrix"))
 VMEM: frozenset[Unit] = frozenset(("flat", "global", "buffer", "image", "cache"))
 
 
-class Port(Struct, frozen=True, array_like=True, gc=False):
+class RealOperand(Struct, frozen=True, array_like=True, gc=False):
     """An operand of an instruction."""
 
     name: str
@@ -44,8 +44,8 @@ class Real(Struct, frozen=True, array_like=True, gc=False):
     stores: bool
     operands: tuple[str, ...]  # Templates, as in the records.
     modifiers: tuple[str, ...]
-    outputs: tuple[Port, ...]
-    inputs: tuple[Port, ...]
+    outputs: tuple[RealOperand, ...]
+    inputs: tuple[RealOperand, ...]
     implicit_defs: tuple[str, ...]
     implicit_uses: tuple[str, ...]
     tied: str  # The input that shares the first output's registers.
@@ -55,7 +55,7 @@ class Real(Struct, frozen=True, array_like=True, gc=False):
     runs: tuple[Run, ...]
 
     @property
-    def ports(self) -> tuple[Port, ...]:
+    def ports(self) -> tuple[RealOperand, ...]:
         return self.outputs + self.inputs
 
     def mask(self, operand: str) -> int:
@@ -77,7 +77,7 @@ class Isa(NamedTuple):
     def vcc(self) -> str:
         return "VCC" if self.wave == 64 else "VCC_LO"
 
-    def size(self, port: Port) -> int:
+    def size(self, port: RealOperand) -> int:
         return port.words or self.wave // 32
 
     def alignment(self, bank: Bank, size: int) -> int:
@@ -85,7 +85,7 @@ class Isa(NamedTuple):
             return 4 if size > 2 else size
         return 2 if self.is_gfx90a and size > 1 else 1
 
-    def alignment_in(self, real: Real, port: Port, bank: Bank) -> int:
+    def alignment_in(self, real: Real, port: RealOperand, bank: Bank) -> int:
         # gfx90a wants an image's address in an even register, though it be a single one.
         even = port.even or (self.is_gfx90a and port.name == "vaddr" and real.pseudo.startswith("IMAGE_"))
         return max(1 + even, self.alignment(bank, self.size(port)))

@@ -9,7 +9,7 @@ from patsel.dag.model import ARG
 from patsel.semantics.assembling import Assembling
 from patsel.semantics.target import Target
 from patsel.targets.amdgpu.asm.builder import Builder, Given
-from patsel.targets.amdgpu.asm.code import SPECIAL, Operand, Program, Slice, Value, Virtual, fitted
+from patsel.targets.amdgpu.asm.code import SPECIAL, MachineOperand, Program, Slice, Value, Virtual, fitted
 from patsel.targets.amdgpu.asm.isa import Bank, Isa
 
 _NUMBERED = re.compile(r"([VS])GPR(\d+)")
@@ -22,7 +22,7 @@ class Lowering:
         self._target, self._isa, self._job = target, isa, job
         self._build = Builder(isa)
         self._values: dict[str, Value] = {}
-        self._arguments: dict[str, Operand] = {}
+        self._arguments: dict[str, MachineOperand] = {}
 
     def run(self) -> Program:
         dag, build = self._job.dag, self._build
@@ -38,7 +38,7 @@ class Lowering:
             build.origin, build.divergent = instruction, instruction.covers[0] in self._job.divergent
             self._lower(instruction)
         build.origin = None
-        placed: dict[str, Operand] = {}
+        placed: dict[str, MachineOperand] = {}
         for name, operand in roots.items():
             root = dag.roots[name]
             value = build.value(self._given(operand), self._size(dag.nodes[root.node].types[root.result]))
@@ -52,7 +52,7 @@ class Lowering:
             raise CannotAssemble(f"no register holds a value of type {type}")
         return (bits + 31) // 32
 
-    def _given(self, operand: code.Operand) -> Given:
+    def _given(self, operand: code.CodeOperand) -> Given:
         if isinstance(operand, int) or operand in SPECIAL:
             return operand
         if operand not in self._values:
@@ -62,7 +62,7 @@ class Lowering:
             self._values[operand] = (Slice(Virtual(bank, 1, 1, bank == "v", int(match[2])), 0, 1),)
         return self._values[operand]
 
-    def _value(self, operand: code.Operand, size: int = 0) -> Value:
+    def _value(self, operand: code.CodeOperand, size: int = 0) -> Value:
         """With no size, all that it has."""
         given = self._given(operand)
         whole = 2 if isinstance(given, int) else len(SPECIAL[given] if isinstance(given, str) else given)
@@ -91,7 +91,7 @@ class Lowering:
                 word = build.scalar((word,), 1, "COPY", register)
             build.emit(build.real("S_MOV_B32"), {"src0": (word,)}, [name])
 
-    def _wide_sum(self, vector: bool, name: str, *operands: code.Operand) -> Value:
+    def _wide_sum(self, vector: bool, name: str, *operands: code.CodeOperand) -> Value:
         build = self._build
         a, b = (self._value(operand, 2) for operand in operands)
         low, high = total = build.new("v" if vector else "s", 2).words
@@ -126,17 +126,17 @@ class Lowering:
         made = build.emit(real, inputs, results)
         return [_words(each) for each in made[: len(listed.defs)]]
 
-    def _part(self, index: code.Operand) -> slice:
+    def _part(self, index: code.CodeOperand) -> slice:
         found = self._target.rules.subregisters.get(str(index))
         if found is None or found.bits <= 0 or found.bits % 32 or found.offset % 32:
             raise CannotAssemble(f"`{index}` isn't a subregister of whole words", self._build.origin)
         return slice(found.offset // 32, (found.offset + found.bits) // 32)
 
-    def extract(self, operands: Sequence[code.Operand]) -> Value:
+    def extract(self, operands: Sequence[code.CodeOperand]) -> Value:
         part = self._part(operands[1])
         return self._value(operands[0], part.stop)[part]
 
-    def insert(self, whole: Value, parts: Sequence[code.Operand]) -> Value:
+    def insert(self, whole: Value, parts: Sequence[code.CodeOperand]) -> Value:
         """`parts` has a value and its index, as often as there are any."""
         for operand, part in zip(parts[::2], map(self._part, parts[1::2]), strict=False):
             whole = (
@@ -151,7 +151,7 @@ def _words(result: Slice | str) -> Value:
 
 
 # These only rearrange words. Whatever reads the result moves them, if they aren't where it needs them.
-_RENAMINGS: Mapping[str, Callable[[Lowering, Sequence[code.Operand]], Value]] = {
+_RENAMINGS: Mapping[str, Callable[[Lowering, Sequence[code.CodeOperand]], Value]] = {
     **dict.fromkeys(
         ("COPY", "COPY_TO_REGCLASS", "V_MOV_B64_PSEUDO", "S_MOV_B64_IMM_PSEUDO"),
         lambda self, operands: self._value(operands[0]),

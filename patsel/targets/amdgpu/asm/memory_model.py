@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from patsel.dag.assembly import CannotAssemble
 from patsel.dag.model import SCOPES, Memory
-from patsel.targets.amdgpu.asm.code import Op
+from patsel.targets.amdgpu.asm.code import MachineInstr
 from patsel.targets.amdgpu.asm.counters import Drain, Traffic
 from patsel.targets.amdgpu.asm.isa import VMEM, Isa
 from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, LOCAL, PRIVATE, REGION
@@ -27,7 +27,7 @@ _SCOPE_SHIFT = 3
 _SCOPE_FIELD = {_WORKGROUP: 1, _AGENT: 2, _SYSTEM: 3}
 
 
-def apply_memory_model(isa: Isa, ops: Iterable[Op]) -> Iterator[Op | Drain]:
+def apply_memory_model(isa: Isa, ops: Iterable[MachineInstr]) -> Iterator[MachineInstr | Drain]:
     for op in ops:
         real = op.real
         mem = op.origin.mem if op.origin and (real.loads or real.stores) else None
@@ -47,7 +47,7 @@ def is_constant(mem: Memory) -> bool:
     return mem.invariant or mem.addrspace in (CONSTANT, CONSTANT_32BIT)
 
 
-def _check_scalar(op: Op, mem: Memory) -> None:
+def _check_scalar(op: MachineInstr, mem: Memory) -> None:
     if mem.ordering != "none" or (mem.volatile and not is_constant(mem)):
         kind = "volatile" if mem.ordering == "none" else "atomic"
         raise CannotAssemble(
@@ -55,11 +55,11 @@ def _check_scalar(op: Op, mem: Memory) -> None:
         )
 
 
-def _drain(op: Op, *traffic: Traffic) -> Drain:
+def _drain(op: MachineInstr, *traffic: Traffic) -> Drain:
     return Drain(frozenset(traffic), op.origin)
 
 
-def _plain(isa: Isa, op: Op) -> Iterator[Op | Drain]:
+def _plain(isa: Isa, op: MachineInstr) -> Iterator[MachineInstr | Drain]:
     """On gfx12, a store of system scope that isn't atomic could overtake earlier accesses."""
     system = isa.level >= GFX12 and op.field("cpol") >> _SCOPE_SHIFT == _SCOPE_FIELD[_SYSTEM]
     if system and op.real.stores and not op.real.loads:
@@ -67,18 +67,18 @@ def _plain(isa: Isa, op: Op) -> Iterator[Op | Drain]:
     yield op
 
 
-def _with_bits(op: Op, bits: int) -> Op:
+def _with_bits(op: MachineInstr, bits: int) -> MachineInstr:
     return op.with_fields(cpol=op.field("cpol") | bits) if "cpol" in op.operands else op
 
 
-def _with_scope(op: Op, scope: int) -> Op:
+def _with_scope(op: MachineInstr, scope: int) -> MachineInstr:
     """On gfx12. A wider scope that the rule gave is kept."""
     given, hint = divmod(op.field("cpol"), 1 << _SCOPE_SHIFT)
     field = max(given, _SCOPE_FIELD.get(scope, 0))
     return op.with_fields(cpol=field << _SCOPE_SHIFT | hint) if "cpol" in op.operands else op
 
 
-def _volatile(isa: Isa, op: Op) -> Op:
+def _volatile(isa: Isa, op: MachineInstr) -> MachineInstr:
     if isa.level >= GFX12:
         return _with_scope(op, _SYSTEM)
     load = _GLC if isa.level == GFX9 else _GLC | _DLC
@@ -86,7 +86,7 @@ def _volatile(isa: Isa, op: Op) -> Op:
     return _with_bits(op, load if op.real.loads else store)
 
 
-def _atomic(isa: Isa, op: Op, mem: Memory) -> Iterator[Op | Drain]:
+def _atomic(isa: Isa, op: MachineInstr, mem: Memory) -> Iterator[MachineInstr | Drain]:
     real = op.real
     scope = min(SCOPES.index(mem.scope), _WIDEST.get(mem.addrspace, _SYSTEM))
     # On gfx9 a work-group shares one L1, which keeps its accesses in order.
@@ -109,7 +109,7 @@ def _atomic(isa: Isa, op: Op, mem: Memory) -> Iterator[Op | Drain]:
             yield from _invalidate(isa, op, scope)
 
 
-def _coherent(isa: Isa, op: Op, scope: int) -> Op:
+def _coherent(isa: Isa, op: MachineInstr, scope: int) -> MachineInstr:
     """Bypasses the caches that aren't shared by the whole scope. Before gfx12, only a load could hit one."""
     if isa.level >= GFX12:
         return _with_scope(op, scope)
@@ -118,17 +118,17 @@ def _coherent(isa: Isa, op: Op, scope: int) -> Op:
     return _with_bits(op, _GLC | _DLC if isa.level == GFX10 and scope >= _AGENT else _GLC)
 
 
-def _write_back(isa: Isa, op: Op, scope: int) -> Iterator[Op]:
+def _write_back(isa: Isa, op: MachineInstr, scope: int) -> Iterator[MachineInstr]:
     if scope == _SYSTEM and isa.level >= GFX12:
-        yield Op(isa.reals["GLOBAL_WB"], {"scope": _SCOPE_FIELD[scope]}, op.origin)
+        yield MachineInstr(isa.reals["GLOBAL_WB"], {"scope": _SCOPE_FIELD[scope]}, op.origin)
     elif scope == _SYSTEM and isa.is_gfx90a:
-        yield Op(isa.reals["BUFFER_WBL2"], {}, op.origin)
+        yield MachineInstr(isa.reals["BUFFER_WBL2"], {}, op.origin)
 
 
-def _invalidate(isa: Isa, op: Op, scope: int) -> Iterator[Op | Drain]:
+def _invalidate(isa: Isa, op: MachineInstr, scope: int) -> Iterator[MachineInstr | Drain]:
     """The outer cache goes first, or the inner one could refill from its stale lines."""
     if isa.level >= GFX12:
-        yield Op(isa.reals["GLOBAL_INV"], {"scope": _SCOPE_FIELD[scope]}, op.origin)
+        yield MachineInstr(isa.reals["GLOBAL_INV"], {"scope": _SCOPE_FIELD[scope]}, op.origin)
         return
     if isa.level == GFX9:
         names = ["BUFFER_INVL2"] * (isa.is_gfx90a and scope == _SYSTEM) + ["BUFFER_WBINVL1_VOL"]
@@ -136,4 +136,4 @@ def _invalidate(isa: Isa, op: Op, scope: int) -> Iterator[Op | Drain]:
         names = ["BUFFER_GL1_INV"] * (scope >= _AGENT) + ["BUFFER_GL0_INV"]
     # A load still in flight could put a stale line back.
     yield _drain(op, "load")
-    yield from (Op(isa.reals[name], {}, op.origin) for name in names)
+    yield from (MachineInstr(isa.reals[name], {}, op.origin) for name in names)

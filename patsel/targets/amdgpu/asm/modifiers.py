@@ -1,12 +1,12 @@
 """`neg_lo` and its kin have a bit for each source. The encoding keeps them in the sources' modifiers."""
 
-from patsel.targets.amdgpu.asm.code import Op
+from patsel.targets.amdgpu.asm.code import MachineInstr
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI
 
 GATHERED = {"neg_lo": NEG, "neg_hi": ABS, "op_sel": OP_SEL, "op_sel_hi": OP_SEL_HI}
 
 
-def scattered(op: Op) -> Op:
+def scattered(op: MachineInstr) -> MachineInstr:
     """With those operands moved into the modifiers, as the assembler moves them."""
     operands = dict(op.operands)
     for name in GATHERED.keys() & operands.keys():
@@ -19,5 +19,5 @@ def scattered(op: Op) -> Op:
     return op._replace(operands=operands)
 
 
-def gathered(op: Op, name: str) -> list[int]:
+def gathered(op: MachineInstr, name: str) -> list[int]:
     return [op.field(f"src{index}_modifiers") >> GATHERED[name] & 1 for index in range(3)]

@@ -1,7 +1,7 @@
 """Constants as source operands, and how many scalar values and literals one instruction can read."""
 
-from patsel.targets.amdgpu.asm.code import Op, Operand, bank_of
-from patsel.targets.amdgpu.asm.isa import Isa, Port, Real
+from patsel.targets.amdgpu.asm.code import MachineInstr, MachineOperand, bank_of
+from patsel.targets.amdgpu.asm.isa import Isa, Real, RealOperand
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
 from patsel.targets.amdgpu.subtargets import GFX10
 from patsel.terms import mask, signed
@@ -10,7 +10,7 @@ LITERAL = 255  # In an operand's field, it says that 32 more bits follow the ins
 WIDE_SHIFTS = ("V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64")
 
 
-def inline(port: Port, value: int) -> tuple[int, str] | None:
+def inline(port: RealOperand, value: int) -> tuple[int, str] | None:
     """The code and the text of a constant that needs no literal."""
     bits = 32 * port.words
     if -16 <= (number := signed(value, bits)) <= 64:
@@ -19,14 +19,14 @@ def inline(port: Port, value: int) -> tuple[int, str] | None:
     return (240 + [*floats].index(value), floats[value]) if value in floats else None
 
 
-def extended(real: Real, port: Port, immediate: int) -> int:
+def extended(real: Real, port: RealOperand, immediate: int) -> int:
     """What the instruction reads for a rule's immediate. A 64-bit integer that isn't inline is a literal."""
     if port.constants != "IMM_INT64" or inline(port, immediate & mask(64)):
         return immediate
     return signed(immediate & mask(32), 32) if "_I64" in real.pseudo else immediate & mask(32)
 
 
-def takes(isa: Isa, op: Op, port: Port, value: int) -> bool:
+def takes(isa: Isa, op: MachineInstr, port: RealOperand, value: int) -> bool:
     """Whether the operand can be this constant, whatever the others are."""
     if not port.constants or inline(port, value):
         return bool(port.constants)
@@ -35,12 +35,12 @@ def takes(isa: Isa, op: Op, port: Port, value: int) -> bool:
     return exact and (isa.level >= GFX10 or len(op.real.fixed) == 4)
 
 
-def excess(isa: Isa, op: Op) -> tuple[Port, str] | None:
+def excess(isa: Isa, op: MachineInstr) -> tuple[RealOperand, str] | None:
     """The first source that is one literal or scalar value too many, with what is wrong."""
     real = op.real
     vector = real.pseudo.startswith("V_")
     room = 1 if isa.level < GFX10 or real.pseudo.startswith(WIDE_SHIFTS) else 2
-    scalars: set[Operand] = {isa.vcc} if "VCC" in real.implicit_uses else set()
+    scalars: set[MachineOperand] = {isa.vcc} if "VCC" in real.implicit_uses else set()
     # A lane mask has nowhere else to go, so it is counted first.
     for port in sorted((port for port in real.inputs if port.banks), key=lambda port: "v" in port.banks):
         operand = op.operands[port.name]

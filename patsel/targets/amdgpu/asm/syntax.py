@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 
 from patsel.targets.amdgpu.asm import sources
-from patsel.targets.amdgpu.asm.code import Op
+from patsel.targets.amdgpu.asm.code import MachineInstr
 from patsel.targets.amdgpu.asm.encode import encode
-from patsel.targets.amdgpu.asm.isa import Isa, Port
+from patsel.targets.amdgpu.asm.isa import Isa, RealOperand
 from patsel.targets.amdgpu.asm.modifiers import GATHERED, gathered
 from patsel.targets.amdgpu.halves import ABS, NEG
 from patsel.targets.amdgpu.subtargets import GFX12
@@ -32,7 +32,7 @@ _HINTS = {
 _SCOPES = ("CU", "SE", "DEV", "SYS")
 
 
-def statement(isa: Isa, op: Op) -> str:
+def statement(isa: Isa, op: MachineInstr) -> str:
     real = op.real
     spelled: dict[str, Callable[[], str]] = {
         port.name: partial(_source if port.banks else _field, isa, op, port) for port in real.ports
@@ -50,7 +50,7 @@ def statement(isa: Isa, op: Op) -> str:
     return " ".join(filter(None, [real.mnemonic, ", ".join(filled(real.operands)), *filled(real.modifiers)]))
 
 
-def _source(isa: Isa, op: Op, port: Port) -> str:
+def _source(isa: Isa, op: MachineInstr, port: RealOperand) -> str:
     operand = op.operands[port.name]
     if isinstance(operand, int):
         short = sources.inline(port, operand)
@@ -66,7 +66,7 @@ def _source(isa: Isa, op: Op, port: Port) -> str:
     return text
 
 
-def _field(isa: Isa, op: Op, port: Port) -> str:
+def _field(isa: Isa, op: MachineInstr, port: RealOperand) -> str:
     name = port.name
     value = op.field(name)
     if name in GATHERED:
@@ -102,7 +102,7 @@ def _field(isa: Isa, op: Op, port: Port) -> str:
     return f"{name}:{value:#x}"
 
 
-def _temporal(op: Op, value: int) -> str:
+def _temporal(op: MachineInstr, value: int) -> str:
     kind = next(kind for kind in _HINTS if f"_{kind}_" in op.real.pseudo)
     number, scope = value & 7, value >> 3
     hint = _HINTS[kind][number]

@@ -6,9 +6,9 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from patsel.rules import fields
+from patsel.frontend.records import fields
 from patsel.tablegen import BitRef, Bits, Record, Records
-from patsel.targets.amdgpu.asm.isa import Bank, Port, Real, Run, Unit
+from patsel.targets.amdgpu.asm.isa import Bank, Real, RealOperand, Run, Unit
 
 
 def read_reals(records: Records, processor: str) -> dict[str, Real]:
@@ -52,9 +52,9 @@ def read_reals(records: Records, processor: str) -> dict[str, Real]:
     return found
 
 
-def _port(record: Record, name: str) -> Port:
+def _port(record: Record, name: str) -> RealOperand:
     if record.is_a("Operand"):
-        return Port(name, record.name)
+        return RealOperand(name, record.name)
     registers = fields.one(record, "RegClass", "RegisterClass") if record.is_a("RegisterOperand") else record
     banks: tuple[Bank, ...] = ("v",) if registers.name.startswith("V") else ("s",)
     if registers.name.startswith("VS_"):
@@ -62,7 +62,7 @@ def _port(record: Record, name: str) -> Port:
     words = fields.integer(fields.records(registers, "RegTypes")[0], "Size") // 32
     kind = fields.text(record, "OperandType")
     constants = kind.removeprefix("OPERAND_REG_") if kind.startswith("OPERAND_REG_") else ""
-    return Port(name, record.name, banks, words, registers.name.endswith("_Align2"), constants)
+    return RealOperand(name, record.name, banks, words, registers.name.endswith("_Align2"), constants)
 
 
 def _encoding(record: Record) -> tuple[bytes, tuple[Run, ...]]:

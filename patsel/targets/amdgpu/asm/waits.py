@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from patsel.dag.code import Instruction
-from patsel.targets.amdgpu.asm.code import Cell, Op, in_bank, reads, writes
+from patsel.targets.amdgpu.asm.code import Cell, MachineInstr, in_bank, reads, writes
 from patsel.targets.amdgpu.asm.counters import Drain, Traffic, counter_of, largest_wait, wait_ops
 from patsel.targets.amdgpu.asm.isa import VMEM, Isa
 from patsel.targets.amdgpu.asm.memory_model import is_constant
@@ -45,9 +45,9 @@ class _Scoreboard:
         self._counters: defaultdict[str, _Counter] = defaultdict(_Counter)
         self._drains: list[Drain] = []
         self._scalar_read = 0  # The ticket of the last scalar load of memory that may be written.
-        self.ops: list[Op] = []
+        self.ops: list[MachineInstr] = []
 
-    def add(self, step: Op | Drain) -> None:
+    def add(self, step: MachineInstr | Drain) -> None:
         if isinstance(step, Drain):
             self._drains.append(step)
             return
@@ -61,7 +61,7 @@ class _Scoreboard:
         busy = [name for name, counter in self._counters.items() if counter.kinds - {"invalidate"}]
         self._wait({name: 0 for name in busy if name not in ("vscnt", "storecnt")}, None)
 
-    def _needed(self, op: Op, read: set[Cell], written: set[Cell]) -> dict[str, int]:
+    def _needed(self, op: MachineInstr, read: set[Cell], written: set[Cell]) -> dict[str, int]:
         counts = {}
         # On gfx9, a flat access may count down the counter of the memory that it doesn't reach at any time.
         flat = self._isa.level == GFX9 and any(c.last_flat > c.done for c in self._counters.values())
@@ -91,7 +91,7 @@ class _Scoreboard:
         if counts:
             self.ops += wait_ops(self._isa, counts, origin)
 
-    def _issue(self, op: Op, read: set[Cell], written: set[Cell]) -> None:
+    def _issue(self, op: MachineInstr, read: set[Cell], written: set[Cell]) -> None:
         real = op.real
         vector: Traffic = "load" if real.outputs else "store"
         match real.unit:
@@ -126,7 +126,7 @@ class _Scoreboard:
         return counter
 
 
-def insert_waits(isa: Isa, steps: Iterable[Op | Drain]) -> list[Op]:
+def insert_waits(isa: Isa, steps: Iterable[MachineInstr | Drain]) -> list[MachineInstr]:
     scoreboard = _Scoreboard(isa)
     for step in steps:
         scoreboard.add(step)

@@ -1,11 +1,11 @@
 """The float ALUs, and the nodes that they select."""
 
 from patsel.targets.amdgpu.floats import instructions, modes, modifiers, nodes, preconditions
-from patsel.targets.amdgpu.part import Part
+from patsel.targets.amdgpu.isa_area import IsaArea
 
 MODES = modes.MODES
 
-PART = Part(
+AREA = IsaArea(
     instruction=instructions.meaning,
     nodes=nodes.NODES,
     models=modifiers.MODELS,

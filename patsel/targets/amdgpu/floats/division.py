@@ -1,7 +1,7 @@
 """The steps of a division, and of a sine's range reduction."""
 
-from patsel.semantics.context import WIRING_ONLY, Context
-from patsel.semantics.float_modes import rounded
+from patsel.semantics.context import WIRING_ONLY, ProofContext
+from patsel.semantics.rounding import rounded
 from patsel.targets.amdgpu.floats.dots import factors
 from patsel.terms import Term, floats, ite
 from patsel.terms.floats import F16, is_finite, is_infinite, is_zero
@@ -11,7 +11,7 @@ _TWO_OVER_PI = (0x3FE45F306DC9C882, 0x3C94A7F09D5F47D4)  # Its first two runs of
 _UNSHIFTED = 1077  # The largest exponent field for which the runs start at the point.
 
 
-def scaled_fma(context: Context, f: Format, a: Term, b: Term, c: Term, scales: Term) -> Term:
+def scaled_fma(context: ProofContext, f: Format, a: Term, b: Term, c: Term, scales: Term) -> Term:
     """The pseudocode always scales up, though `V_DIV_SCALE` scales either way. So no proof relies on it."""
     value = rounded(context, floats.fused, f, a, b, c)
     if scales.is_const and not scales.value:
@@ -26,7 +26,7 @@ def _exponent(f: Format, a: Term) -> Term:
     return a.extract(f.fraction, f.exponent).zext(f.exponent + 2)
 
 
-def fixup(context: Context, f: Format, quotient: Term, below: Term, above: Term) -> Term:
+def fixup(context: ProofContext, f: Format, quotient: Term, below: Term, above: Term) -> Term:
     """Gives `quotient` the sign of `above / below`, or replaces it where that is a special case."""
     # A NaN comes of an overflow in the steps before, and the pseudocode's test for that is never reached.
     lost = context.function("div_fixup of a NaN", [], f.width - 1, opaque="what div_fixup makes of a NaN")
@@ -40,7 +40,7 @@ def fixup(context: Context, f: Format, quotient: Term, below: Term, above: Term)
     return ite(invalid | floats.unordered(f, below, above), value.like(f.nan), value)
 
 
-def two_over_pi(context: Context, f: Format, a: Term, segment: Term) -> Term:
+def two_over_pi(context: ProofContext, f: Format, a: Term, segment: Term) -> Term:
     """A run of the bits of 2/pi, picked by the exponent of `a` and the low bits of `segment`."""
     context.assume(WIRING_ONLY)
     exponent, segment = _exponent(f, a), segment.zext(5)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from patsel.semantics.arithmetic import maximum, minimum
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, floats, ite
 from patsel.terms.floats import F16, F32
 from patsel.terms.ieee import Format
@@ -29,7 +29,7 @@ def _as_small(f: Format, a: Term) -> tuple[Term, Term]:
 
 
 def dot(
-    context: Context,
+    context: ProofContext,
     name: str,
     source: Format,
     pairs: Sequence[tuple[Term, Term]],

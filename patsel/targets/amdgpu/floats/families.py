@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from patsel.semantics.float_freedom import Operation, exact, rounding
+from patsel.semantics.isd.float_freedom import FloatFunction, exact, rounding
 from patsel.targets.amdgpu.floats import division, graphics
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.operations import APPROXIMATIONS
@@ -15,13 +15,15 @@ from patsel.terms.ieee import Rounding
 @dataclass(frozen=True)
 class Family:
     sources: str  # A letter for each: "f" for a float of the instruction's format, "i" for an integer.
-    operation: Operation
+    operation: FloatFunction
     picks: bool = False  # It yields one of its operands, and before gfx9 doesn't flush it.
     clears_until: int = GFX9  # The last generation on which its 16-bit form clears the other half.
     quiets: bool = True  # In IEEE mode. If not, a NaN that it yields may be of either kind.
 
 
-def _extremes(low: Operation, high: Operation, names: tuple[str, str], suffix: str = "") -> dict[str, Family]:
+def _extremes(
+    low: FloatFunction, high: FloatFunction, names: tuple[str, str], suffix: str = ""
+) -> dict[str, Family]:
     less, more = names
     operations = {
         f"{less}3": ops.chained(low, low),

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from patsel.semantics.context import Context
-from patsel.semantics.float_freedom import Operation
+from patsel.semantics.context import ProofContext
 from patsel.semantics.float_functions import relation
-from patsel.semantics.float_modes import rounded
+from patsel.semantics.isd.float_freedom import FloatFunction
+from patsel.semantics.rounding import rounded
 from patsel.targets.amdgpu.floats.operations import undocumented
 from patsel.terms import Term, concat, floats, ite
 from patsel.terms.floats import F64, absolute, negate
@@ -15,7 +15,9 @@ from patsel.terms.ieee import Format, Rounding
 _AT_LEAST = 0b11  # As outcomes of `relation`.
 
 
-def _by_face(faces: Callable[..., Sequence[Term]], _: Context, f: Format, x: Term, y: Term, z: Term) -> Term:
+def _by_face(
+    faces: Callable[..., Sequence[Term]], _: ProofContext, f: Format, x: Term, y: Term, z: Term
+) -> Term:
     """`faces` gives a value for each of +x, -x, +y, -y, +z and -z. The longest axis picks one."""
 
     def longer(a: Term, b: Term) -> Term:
@@ -28,12 +30,12 @@ def _by_face(faces: Callable[..., Sequence[Term]], _: Context, f: Format, x: Ter
     return floats.plain_nan(f, ite(longer(z, x) & longer(z, y), on_z, ite(longer(y, x), on_y, on_x)))
 
 
-def _major_axis(context: Context, f: Format, *axes: Term) -> Term:
+def _major_axis(context: ProofContext, f: Format, *axes: Term) -> Term:
     longest = _by_face(lambda _, x, y, z: (x, x, y, y, z, z), context, f, *axes)
     return rounded(context, floats.multiply, f, longest, floats.number(f, 2))
 
 
-CUBES: dict[str, Operation] = {
+CUBES: dict[str, FloatFunction] = {
     "CUBEID": partial(_by_face, lambda f, *_: [floats.number(f, face) for face in range(6)]),
     "CUBESC": partial(_by_face, lambda _, x, y, z: (negate(z), z, x, x, x, negate(x))),
     "CUBETC": partial(_by_face, lambda _, x, y, z: (*[negate(y)] * 2, z, negate(z), *[negate(y)] * 2)),
@@ -41,7 +43,7 @@ CUBES: dict[str, Operation] = {
 }
 
 
-def normalized_pair(signed: bool, _: Context, f: Format, low: Term, high: Term) -> Term:
+def normalized_pair(signed: bool, _: ProofContext, f: Format, low: Term, high: Term) -> Term:
     """Each as a 16-bit fraction of 1, to nearest. A NaN gives 0."""
     full = 0x7FFF if signed else 0xFFFF
 
@@ -53,7 +55,7 @@ def normalized_pair(signed: bool, _: Context, f: Format, low: Term, high: Term) 
     return concat(channel(high), channel(low))
 
 
-def packed_byte(context: Context, f: Format, a: Term, index: Term, old: Term) -> Term:
+def packed_byte(context: ProofContext, f: Format, a: Term, index: Term, old: Term) -> Term:
     truncates = undocumented(context, "how cvt_pk_u8_f32 rounds")
     byte = floats.to_integer(f, ite(truncates, a, rounded(context, floats.integral, f, a)), 8, False)
     return inserted(old, byte, index.zext(2))

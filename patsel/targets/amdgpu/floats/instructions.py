@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from patsel.semantics import float_functions as functions
-from patsel.semantics.float_freedom import Operation, rounding
-from patsel.semantics.float_modes import ROUNDINGS, by_mode, rounded
+from patsel.semantics.isd.float_freedom import FloatFunction, rounding
 from patsel.semantics.registers import Execution, InstructionMeaning
+from patsel.semantics.rounding import ROUNDINGS, by_mode, rounded
 from patsel.targets.amdgpu import halves, lanes
 from patsel.targets.amdgpu.floats import division, graphics, modes
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES, Family
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.ports import NaNs, Ports, Type, half_of, joined
+from patsel.targets.amdgpu.floats.operand_access import FloatOperandAccess, NaNs, Type, half_of, joined
 from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.operands import sources
 from patsel.terms import FALSE, TRUE, Term, floats, ite
@@ -26,11 +26,11 @@ _FLOAT = "(B?F16|F32|F64)"
 _RELATIONS = "F EQ GT GE LT LE LG O U NLG NLE NLT NGE NGT NEQ TRU"
 
 
-def _ports(family: Family, run: Execution) -> Ports:
-    return Ports(run, run.context.has("supportsMinMaxDenormModes()") if family.picks else TRUE)
+def _ports(family: Family, run: Execution) -> FloatOperandAccess:
+    return FloatOperandAccess(run, run.context.has("supportsMinMaxDenormModes()") if family.picks else TRUE)
 
 
-def _computed(family: Family, f: Format, ports: Ports, args: Sequence[Term]) -> Term:
+def _computed(family: Family, f: Format, ports: FloatOperandAccess, args: Sequence[Term]) -> Term:
     numbers = [a for a, kind in zip(args, family.sources, strict=True) if kind == "f"]
     nans = ports.passed_on(f, numbers) if family.quiets else NaNs(quiet=FALSE)
     flushed = (
@@ -67,7 +67,7 @@ def mixed_source(flush: Callable[[Format, Term], Term], bits: Term, modifiers: T
 
 def _mixed(fused: bool, half: str, run: Execution) -> list[Term]:
     """The unfused form has no denormals, in its f16 sources and results either."""
-    ports, family = Ports(run), FAMILIES["FMA" if fused else "MAD"]
+    ports, family = FloatOperandAccess(run), FAMILIES["FMA" if fused else "MAD"]
     flush = ports.flushed_in if fused else partial(floats.flush, when=TRUE)
     args = [mixed_source(flush, run.read(f"src{i}", 32), halves.modifiers(run, i)) for i in range(3)]
     value = family.operation(run.context, F32, *(ports.flushed_in(F32, a) for a in args))
@@ -80,9 +80,9 @@ def _mixed(fused: bool, half: str, run: Execution) -> list[Term]:
     return [joined([value, old.extract(16, 16)] if half == "LO" else [old.zext(16), value])]
 
 
-def _converting(result: Type, types: Sequence[Type], operation: Operation, run: Execution) -> list[Term]:
+def _converting(result: Type, types: Sequence[Type], operation: FloatFunction, run: Execution) -> list[Term]:
     """`operation` gets the format of the first float among the sources and the result."""
-    ports, f = Ports(run), next(type for type in (*types, result) if isinstance(type, Format))
+    ports, f = FloatOperandAccess(run), next(type for type in (*types, result) if isinstance(type, Format))
     value = operation(run.context, f, *(ports.source(index, type) for index, type in enumerate(types)))
     # Only the conversion to f16 is known to quiet a NaN outside IEEE mode.
     nans = NaNs() if result == F16 or isinstance(result, int) else NaNs(modes.quiets_nans(run.context))
@@ -105,7 +105,7 @@ def _conversion(to: str, source: str) -> InstructionMeaning | None:
 
 
 def _pair(f: Format, source: Format, mode: Rounding, run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = FloatOperandAccess(run)
     values = [
         ports.result(f, floats.convert(f, source, ports.source(index, source), mode)) for index in (0, 1)
     ]
@@ -114,7 +114,7 @@ def _pair(f: Format, source: Format, mode: Rounding, run: Execution) -> list[Ter
 
 def _pack(run: Execution) -> list[Term]:
     """The pseudocode only moves bits, but LLVM doesn't trust it to with a value that isn't canonical."""
-    ports, flushing = Ports(run), MODES.flushing(run.context, F16)
+    ports, flushing = FloatOperandAccess(run), MODES.flushing(run.context, F16)
     values = [ports.exact(index, F16) for index in (0, 1)]
     for a in values:
         ports.unclear(
@@ -124,7 +124,7 @@ def _pack(run: Execution) -> list[Term]:
 
 
 def _rounded_as_told(f: Format, source: Format, run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = FloatOperandAccess(run)
     value = by_mode(
         run.field("round", 2), ROUNDINGS, partial(floats.convert, f, source, ports.source(0, source))
     )
@@ -132,7 +132,7 @@ def _rounded_as_told(f: Format, source: Format, run: Execution) -> list[Term]:
 
 
 def _high_half_extended(run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = FloatOperandAccess(run)
     return [
         ports.result(
             F32, floats.convert(F32, F16, ports.flushed_in(F16, run.read("src0", 32).extract(16, 16)))
@@ -141,14 +141,14 @@ def _high_half_extended(run: Execution) -> list[Term]:
 
 
 def _scaled_fma(f: Format, run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = FloatOperandAccess(run)
     flag = run.implicit("VCC_LO" if "VCC_LO" in run.physical else "VCC")
     a, b, c = (ports.exact(index, f) for index in range(3))  # No mode flushes them.
     value = division.scaled_fma(run.context, f, a, b, c, lanes.own_bit(run.context, flag))
     return [ports.register(ports.result(f, value, ports.passed_on(f, (a, b, c))))]
 
 
-def _truth(ports: Ports, truth: Term) -> list[Term]:
+def _truth(ports: FloatOperandAccess, truth: Term) -> list[Term]:
     run = ports.run
     run.field("clamp", 1)  # It only makes a NaN raise an exception.
     if run.instruction.name.startswith("S_"):
@@ -158,12 +158,12 @@ def _truth(ports: Ports, truth: Term) -> list[Term]:
 
 
 def _compare(outcomes: int, f: Format, run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = FloatOperandAccess(run)
     return _truth(ports, functions.relation(f, ports.source(0, f), ports.source(1, f), outcomes))
 
 
 def _class_test(f: Format, run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = FloatOperandAccess(run)
     return _truth(ports, functions.in_classes(f, ports.exact(0, f), ports.exact(1, min(f.width, 32))))
 
 

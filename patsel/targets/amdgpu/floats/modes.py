@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import FloatModes, Flushing, ProofContext
 from patsel.semantics.float_landmarks import RIGHT_BITS
-from patsel.semantics.float_modes import FloatModes, Flushing
 from patsel.terms import Term, const
 from patsel.terms.floats import F32
 from patsel.terms.ieee import Format
@@ -21,32 +20,32 @@ def flushing_label(single: bool) -> str:
     return f"{'f32' if single else 'f64 and f16'} flushing (1 in, 2 out)"
 
 
-def _denormals(context: Context, single: bool) -> Term:
+def _denormals(context: ProofContext, single: bool) -> Term:
     return context.shared_input(flushing_label(single), 2)
 
 
-def _keeps_some(context: Context, single: bool) -> Term:
+def _keeps_some(context: ProofContext, single: bool) -> Term:
     return _denormals(context, single).ne(FLUSHES_BOTH)
 
 
-def ieee(context: Context) -> Term:
+def ieee(context: ProofContext) -> Term:
     return ~context.shared_input(IEEE_OFF_LABEL, 1)
 
 
-def _dx10_clamp(context: Context) -> Term:
+def _dx10_clamp(context: ProofContext) -> Term:
     return context.shared_input(CLAMP_LABEL, 1)
 
 
-def has_mode_bits(context: Context) -> Term:
+def has_mode_bits(context: ProofContext) -> Term:
     """gfx12 has neither the IEEE bit nor DX10_CLAMP."""
     return context.has("hasIEEEMode()")
 
 
-def clamps_nan(context: Context) -> Term:
+def clamps_nan(context: ProofContext) -> Term:
     return _dx10_clamp(context) | ~has_mode_bits(context)
 
 
-def quiets_nans(context: Context) -> Term:
+def quiets_nans(context: ProofContext) -> Term:
     """Outside IEEE mode, arithmetic passes a signalling NaN on."""
     return ieee(context) | ~has_mode_bits(context)
 
@@ -54,7 +53,7 @@ def quiets_nans(context: Context) -> Term:
 class Modes(FloatModes):
     rounding_bits = 2
 
-    def flushing(self, context: Context, f: Format) -> Flushing:
+    def flushing(self, context: ProofContext, f: Format) -> Flushing:
         mode = _denormals(context, f == F32)
         return Flushing(mode.bit(0), mode.bit(1))
 
@@ -65,7 +64,7 @@ class Modes(FloatModes):
 MODES = Modes()
 
 # Each with what `select` takes it to be: the defaults of a compute kernel.
-_FACTS: dict[str, tuple[Callable[[Context], Term], int]] = {
+_FACTS: dict[str, tuple[Callable[[ProofContext], Term], int]] = {
     f"{MODE}.FP32Denormals": (partial(_denormals, single=True), 0),
     f"{MODE}.FP64FP16Denormals": (partial(_denormals, single=False), 0),
     f"{MODE}.IEEE": (ieee, 1),
@@ -80,7 +79,7 @@ _FACTS: dict[str, tuple[Callable[[Context], Term], int]] = {
 }
 
 
-def _answer(read: Callable[[Context], Term], context: Context) -> Term:
+def _answer(read: Callable[[ProofContext], Term], context: ProofContext) -> Term:
     return read(context).zext(32)
 
 

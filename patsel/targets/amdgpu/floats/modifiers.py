@@ -10,12 +10,12 @@ from patsel.rules.model import Kind, Tree, ValueType
 from patsel.rules.walk import Path
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.complexes import ComplexModel, Outputs
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.selection import Alternative
 from patsel.semantics.values import element_of
 from patsel.targets.amdgpu.floats.instructions import mixed_source
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.ports import joined, packed_lanes
+from patsel.targets.amdgpu.floats.operand_access import joined, packed_lanes
 from patsel.targets.amdgpu.halves import signed_by
 from patsel.terms import TRUE, Term, all_of, concat, const, floats, ite
 
@@ -33,7 +33,7 @@ CONSTANTS = {
 }
 
 
-class _Shape(NamedTuple):
+class _ModifierForm(NamedTuple):
     """Nodes around the value named "x", and the modifiers that stand for them."""
 
     name: str
@@ -41,16 +41,18 @@ class _Shape(NamedTuple):
     modifiers: int = 0
     zeros: tuple[tuple[Path, int], ...] = ()  # Float constants that it needs, with their bits.
 
-    def under(self, op: str, modifiers: int, type: str = "") -> "_Shape":
+    def under(self, op: str, modifiers: int, type: str = "") -> "_ModifierForm":
         tree = Tree(Kind.NODE, op, (type,) if type else self.tree.types, (self.tree,))
         zeros = tuple(((0, *path), bits) for path, bits in self.zeros)
-        return _Shape(f"{op} {self.name}", tree, self.modifiers ^ modifiers, zeros)
+        return _ModifierForm(f"{op} {self.name}", tree, self.modifiers ^ modifiers, zeros)
 
-    def subtracted_from_zero(self, sign: int) -> "_Shape":
+    def subtracted_from_zero(self, sign: int) -> "_ModifierForm":
         types = self.tree.types
         tree = Tree(Kind.NODE, "fsub", types, (Tree(Kind.NODE, "fpimm", types), self.tree))
         zeros = (((0,), sign), *(((1, *path), bits) for path, bits in self.zeros))
-        return _Shape(f"fsub {'-' if sign else '+'}0.0, {self.name}", tree, self.modifiers ^ NEG, zeros)
+        return _ModifierForm(
+            f"fsub {'-' if sign else '+'}0.0, {self.name}", tree, self.modifiers ^ NEG, zeros
+        )
 
     def alternative(self, extra: int = 0) -> Alternative:
         guard = all_of(Fact(Ask.VALUE, path).term.eq(bits) for path, bits in self.zeros)
@@ -67,24 +69,24 @@ def _false_negations(alternatives: Iterable[Alternative]) -> set[str]:
     return {each.name for each in alternatives if "fsub +0.0" in each.name or "bitconvert fneg" in each.name}
 
 
-def _value(type: str, modifiers: int = 0) -> _Shape:
-    return _Shape("x", Tree(Kind.VALUE, types=(type,), names=("x",)), modifiers)
+def _value(type: str, modifiers: int = 0) -> _ModifierForm:
+    return _ModifierForm("x", Tree(Kind.VALUE, types=(type,), names=("x",)), modifiers)
 
 
-def _element(vector: str, element: str, index: int, modifiers: int) -> _Shape:
+def _element(vector: str, element: str, index: int, modifiers: int) -> _ModifierForm:
     operands = (_value(vector).tree, Tree(Kind.INT, types=("i32",), value=index))
-    return _Shape(f"x[{index}]", Tree(Kind.NODE, "extractelt", (element,), operands), modifiers)
+    return _ModifierForm(f"x[{index}]", Tree(Kind.NODE, "extractelt", (element,), operands), modifiers)
 
 
-def _negations(inner: _Shape, type: ValueType, canonicalizing: bool) -> Iterator[_Shape]:
+def _negations(inner: _ModifierForm, type: ValueType, canonicalizing: bool) -> Iterator[_ModifierForm]:
     yield inner.under("fneg", NEG)
-    if canonicalizing and not type.lanes:
+    if canonicalizing and not type.vector_length:
         yield from (inner.subtracted_from_zero(sign) for sign in (1 << (type.bits - 1), 0))
 
 
 def _signs(
-    cores: Sequence[_Shape], type: ValueType, canonicalizing: bool, magnitudes: Sequence[_Shape]
-) -> list[_Shape]:
+    cores: Sequence[_ModifierForm], type: ValueType, canonicalizing: bool, magnitudes: Sequence[_ModifierForm]
+) -> list[_ModifierForm]:
     """What `SelectVOP3ModsImpl` strips, the most first. Under `fabs`, it finds `magnitudes`."""
     if type.kind != "float":
         return list(cores)
@@ -92,7 +94,9 @@ def _signs(
     return [*(shape for core in inner for shape in _negations(core, type, canonicalizing)), *inner]
 
 
-def _signed(allowed: int, fixed: int, _: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _signed(
+    allowed: int, fixed: int, _: ProofContext, type: ValueType, outputs: Outputs
+) -> tuple[Term, Term]:
     value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
     limit = allowed + 1 if type.kind == "float" else 1
     promised = all_of([(modifiers - fixed).ult(limit), *(rest.read(32).eq(0) for rest in outputs[2:])])
@@ -119,7 +123,7 @@ def _source_modifiers(
 
 
 def _unmodified(extra: int, guard: Term = TRUE) -> ComplexModel:
-    def contract(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    def contract(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
         return all_of(rest.read(32).eq(0) for rest in outputs[1:]), outputs[0].read(type.bits)
 
     def alternatives(type: ValueType) -> list[Alternative]:
@@ -130,25 +134,25 @@ def _unmodified(extra: int, guard: Term = TRUE) -> ComplexModel:
     )
 
 
-def _packed(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _packed(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
     # An integer instruction has no sign to flip.
     promised = modifiers.ult(16) & (TRUE if type.kind == "float" else modifiers.zext(2).eq(0))
     if type.kind != "float":  # With the two bits plainly 0, both sides of a rule share their terms.
         modifiers = concat(modifiers.extract(2, 30), const(0, 2))
-    if type.lanes == 2:
+    if type.vector_length == 2:
         return promised, joined(packed_lanes(value, modifiers))
     negated = joined([*map(floats.negate, pieces(value, element_of(type).bits))])
     whole = modifiers.eq(OP_SEL_HI) | modifiers.eq(OP_SEL_HI | NEG | ABS)
     return promised & whole, ite(modifiers.bit(0), negated, value)
 
 
-def _rebuilt(type: ValueType) -> Iterator[_Shape]:
+def _rebuilt(type: ValueType) -> Iterator[_ModifierForm]:
     """Pairs whose two lanes come from one register."""
     element = type.element
     real = element if type.kind == "float" else f"f{element[1:]}"
 
-    def lane(core: _Shape, negation: int) -> _Shape:
+    def lane(core: _ModifierForm, negation: int) -> _ModifierForm:
         if not negation:
             return core
         # The C++ looks through bit casts, at an integer type too.
@@ -160,16 +164,16 @@ def _rebuilt(type: ValueType) -> Iterator[_Shape]:
     for low, high in [*itertools.product(*picks), (_value(element), _value(element))]:
         for a, b in itertools.product((lane(low, NEG), low), (lane(high, ABS), high)):
             tree = Tree(Kind.NODE, "build_vector", (type.name,), (a.tree, b.tree))
-            yield _Shape(f"<{a.name}, {b.name}>", tree, a.modifiers | b.modifiers)
+            yield _ModifierForm(f"<{a.name}, {b.name}>", tree, a.modifiers | b.modifiers)
 
 
 def _packed_alternatives(type: ValueType) -> list[Alternative]:
-    shapes = [*(_rebuilt(type) if type.lanes == 2 else ()), _value(type.name, OP_SEL_HI)]
+    shapes = [*(_rebuilt(type) if type.vector_length == 2 else ()), _value(type.name, OP_SEL_HI)]
     negated = [shape.under("fneg", NEG | ABS) for shape in shapes if type.kind == "float"]
     return [shape.alternative() for shape in (*negated, *shapes)]
 
 
-def _mixed(extends: bool, context: Context, _: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _mixed(extends: bool, context: ProofContext, _: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     modifiers = outputs[1].read(32)
     flush = lambda f, a: floats.flush(f, a, MODES.flushing(context, f).inputs)  # noqa: E731
     promised = modifiers.ult(16) & (modifiers.bit(3) if extends else TRUE)

@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from patsel.semantics import float_freedom as freedom
-from patsel.semantics.call import Call, Lane, NodeMeaning, lanewise
-from patsel.semantics.float_freedom import computing, floating
-from patsel.semantics.float_modes import rounded
-from patsel.semantics.floats import class_test
+from patsel.semantics.call import Lane, NodeCall, NodeMeaning, lanewise
+from patsel.semantics.isd import float_freedom as freedom
+from patsel.semantics.isd.float_freedom import computing, floating
+from patsel.semantics.isd.floats import class_test
+from patsel.semantics.rounding import rounded
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu.floats import division, graphics
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.ports import joined
+from patsel.targets.amdgpu.floats.operand_access import joined
 from patsel.terms import Term, floats
 from patsel.terms.floats import F16, F32
 from patsel.terms.ieee import Format, Rounding
@@ -38,26 +38,26 @@ _NAMES = {
 }
 
 
-def _half_bits(call: Call, f: Format, a: Term) -> Lane:
+def _half_bits(call: NodeCall, f: Format, a: Term) -> Lane:
     """Unlike the generic node, it promises that the upper bits are zero."""
     value = freedom.result(call, F16, rounded(call.context, floats.convert, F16, f, a))
     return Lane(value.bits.zext(call.element.bits), value.poison)
 
 
-def _pair(call: Call) -> list[Value]:
+def _pair(call: NodeCall) -> list[Value]:
     halves = [floats.convert(F16, F32, freedom.operand(call, F32, a.bits), Rounding.ZERO) for a in call.args]
     bits = joined([freedom.result(call, F16, half).bits for half in halves])
     return [Value.of(call.type, bits, call.args[0].any_poison | call.args[1].any_poison)]
 
 
-def _normalized_pair(signed: bool, call: Call) -> list[Value]:
+def _normalized_pair(signed: bool, call: NodeCall) -> list[Value]:
     bits = graphics.normalized_pair(
         signed, call.context, F32, *(freedom.operand(call, F32, a.bits) for a in call.args)
     )
     return [Value.of(call.type, bits, call.args[0].any_poison | call.args[1].any_poison)]
 
 
-def _scaled_fma(call: Call, a: Term, b: Term, c: Term, scales: Term) -> Lane:
+def _scaled_fma(call: NodeCall, a: Term, b: Term, c: Term, scales: Term) -> Lane:
     """It may flush its operands, as any node may. Its instruction doesn't, so that isn't the usual choice."""
     context, f = call.context, freedom.format_of(call.type)
     flushes = MODES.flushing(context, f).inputs & context.new_choice("flushes denormals", 1)
@@ -65,7 +65,7 @@ def _scaled_fma(call: Call, a: Term, b: Term, c: Term, scales: Term) -> Lane:
     return freedom.result(call, f, division.scaled_fma(context, f, a, b, c, scales))
 
 
-def _exponent(call: Call, f: Format, a: Term) -> Term:
+def _exponent(call: NodeCall, f: Format, a: Term) -> Term:
     return ops.frexp_exponent(call.context, f, a).sext(call.element.bits)
 
 

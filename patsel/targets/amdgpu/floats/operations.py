@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from patsel.semantics import float_functions as functions
-from patsel.semantics.context import Context
-from patsel.semantics.float_freedom import Operation, rounding
+from patsel.semantics.context import ProofContext
 from patsel.semantics.float_functions import Cases
-from patsel.semantics.float_modes import rounded
+from patsel.semantics.isd.float_freedom import FloatFunction, rounding
+from patsel.semantics.rounding import rounded
 from patsel.targets.amdgpu.floats import modes
 from patsel.targets.amdgpu.subtargets import GFX7, since
 from patsel.terms import FALSE, TRUE, Term, concat, floats, ite, mask
@@ -15,28 +15,28 @@ from patsel.terms.floats import F32, is_finite, is_infinite, is_nan, is_zero
 from patsel.terms.ieee import Format, Rounding
 
 
-def undocumented(context: Context, what: str) -> Term:
+def undocumented(context: ProofContext, what: str) -> Term:
     """A bit that the ISA leaves open, and that is the same each time."""
     return context.function(what, [], 1, opaque=what)
 
 
-def extreme(greatest: bool, context: Context, f: Format, a: Term, b: Term) -> Term:
+def extreme(greatest: bool, context: ProofContext, f: Format, a: Term, b: Term) -> Term:
     signals = modes.ieee(context) & modes.has_mode_bits(context) & functions.either_signals(f, a, b)
     return functions.extreme(f, a, b, greatest, signals)
 
 
-def extreme_or_nan(greatest: bool, _: Context, f: Format, a: Term, b: Term) -> Term:
+def extreme_or_nan(greatest: bool, _: ProofContext, f: Format, a: Term, b: Term) -> Term:
     return functions.extreme_or_nan(f, a, b, greatest)
 
 
 minimum, maximum = partial(extreme, False), partial(extreme, True)
 
 
-def chained(first: Operation, second: Operation) -> Operation:
+def chained(first: FloatFunction, second: FloatFunction) -> FloatFunction:
     return lambda context, f, a, b, c: second(context, f, first(context, f, a, b), c)
 
 
-def median(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
+def median(context: ProofContext, f: Format, a: Term, b: Term, c: Term) -> Term:
     top = chained(maximum, maximum)(context, f, a, b, c)
     of_bc, of_ac, of_ab = (maximum(context, f, *pair) for pair in ((b, c), (a, c), (a, b)))
     middle = ite(floats.equal(f, top, a), of_bc, ite(floats.equal(f, top, b), of_ac, of_ab))
@@ -45,7 +45,7 @@ def median(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
     )
 
 
-def legacy_extreme(greatest: bool, context: Context, f: Format, a: Term, b: Term) -> Term:
+def legacy_extreme(greatest: bool, context: ProofContext, f: Format, a: Term, b: Term) -> Term:
     """A compare and a select, so a NaN picks the second operand."""
     tie = floats.equal(f, a, b) & undocumented(
         context, f"which zero a legacy {('min', 'max')[greatest]} picks"
@@ -53,40 +53,40 @@ def legacy_extreme(greatest: bool, context: Context, f: Format, a: Term, b: Term
     return floats.plain_nan(f, ite((floats.less(f, b, a) if greatest else floats.less(f, a, b)) | tie, a, b))
 
 
-def clamp(context: Context, f: Format, a: Term) -> Term:
+def clamp(context: ProofContext, f: Format, a: Term) -> Term:
     """To the range from 0 to 1."""
     keeps_sign = is_zero(a) & undocumented(context, "whether a clamp keeps -0")
     number = ite(a.sign & ~keeps_sign, a.like(0), ite(floats.magnitude(a).ugt(f.one), a.like(f.one), a))
     return ite(is_nan(f, a), ite(modes.clamps_nan(context), a.like(0), f.nan), number)
 
 
-def legacy_product(context: Context, f: Format, a: Term, b: Term) -> Term:
+def legacy_product(context: ProofContext, f: Format, a: Term, b: Term) -> Term:
     return ite(is_zero(a) | is_zero(b), a.like(0), rounded(context, floats.multiply, f, a, b))
 
 
-def legacy_fused(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
+def legacy_fused(context: ProofContext, f: Format, a: Term, b: Term, c: Term) -> Term:
     return ite(is_zero(a) | is_zero(b), floats.plain_nan(f, c), rounded(context, floats.fused, f, a, b, c))
 
 
-def legacy_fused_intrinsic(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
+def legacy_fused_intrinsic(context: ProofContext, f: Format, a: Term, b: Term, c: Term) -> Term:
     """LLVM defines the product as +0, which turns an addend of -0 into +0. AMD's pseudocode passes it on."""
     adds = (is_zero(a) | is_zero(b)) & is_zero(c) & undocumented(context, "whether a legacy fma adds its +0")
     return ite(adds, c.like(0), legacy_fused(context, f, a, b, c))
 
 
-def without_denormals(operation: Operation) -> Operation:
-    def flushed(context: Context, f: Format, *args: Term) -> Term:
+def without_denormals(operation: FloatFunction) -> FloatFunction:
+    def flushed(context: ProofContext, f: Format, *args: Term) -> Term:
         return floats.flush(f, operation(context, f, *(floats.flush(f, a, TRUE) for a in args)), TRUE)
 
     return flushed
 
 
-def multiply_add(product: Operation) -> Operation:
+def multiply_add(product: FloatFunction) -> FloatFunction:
     """Rounded twice, with no denormals in any mode."""
     return without_denormals(chained(without_denormals(product), rounding(floats.add)))
 
 
-def fraction(context: Context, f: Format, a: Term) -> Term:
+def fraction(context: ProofContext, f: Format, a: Term) -> Term:
     """Kept below 1, to which the difference may round. gfx6 fails to (`hasFractBug`)."""
     difference = rounded(context, floats.subtract, f, a, floats.integral(f, a, Rounding.DOWN))
     if not since(context, GFX7):
@@ -98,11 +98,11 @@ def _is_ordinary(f: Format, a: Term) -> Term:
     return is_finite(f, a) & ~is_zero(a)
 
 
-def frexp_exponent(_: Context, f: Format, a: Term) -> Term:
+def frexp_exponent(_: ProofContext, f: Format, a: Term) -> Term:
     return ite(_is_ordinary(f, a), floats.exponent_of(f, a) + 1, 0).zext(min(f.width, 32))
 
 
-def frexp_mantissa(_: Context, f: Format, a: Term) -> Term:
+def frexp_mantissa(_: ProofContext, f: Format, a: Term) -> Term:
     digits = a.zext(f.fraction)
     digits = ite(floats.is_tiny(f, a), digits << (digits.clz() + 1), digits)
     mantissa = concat(a.sign, digits.zext(f.width - 1) | (f.bias - 1) << f.fraction)
@@ -120,7 +120,7 @@ def _root(f: Format, a: Term) -> Cases:
 
 def _approximation(
     name: str, special: Callable[[Format, Term], Cases], *example: tuple[float, float]
-) -> Operation:
+) -> FloatFunction:
     """Exact only in its special cases, and in the manual's example. At 32 bits it has no denormals."""
 
     def cases(f: Format, a: Term) -> Cases:
@@ -131,7 +131,7 @@ def _approximation(
     return lambda context, f, a: (without_denormals(operation) if f == F32 else operation)(context, f, a)
 
 
-APPROXIMATIONS: dict[str, Operation] = {
+APPROXIMATIONS: dict[str, FloatFunction] = {
     "RCP": _approximation("rcp", _reciprocal, (-2, -0.5)),
     "RSQ": _approximation("rsq", lambda f, a: [(floats.is_negative(a), f.nan), *_reciprocal(f, a)], (4, 0.5)),
     "SQRT": _approximation("sqrt", _root, (4, 2)),
@@ -143,28 +143,28 @@ APPROXIMATIONS: dict[str, Operation] = {
 }
 
 
-def bounded(operation: Operation, legacy: bool) -> Operation:
+def bounded(operation: FloatFunction, legacy: bool) -> FloatFunction:
     """An infinite result becomes the largest number of its sign, or zero in the legacy form."""
 
-    def finite(context: Context, f: Format, a: Term) -> Term:
+    def finite(context: ProofContext, f: Format, a: Term) -> Term:
         value = operation(context, f, a)
         return ite(is_infinite(f, value), value & f.sign if legacy else value - 1, value)
 
     return finite
 
 
-def byte_to_float(index: int, _: Context, f: Format, a: Term) -> Term:
+def byte_to_float(index: int, _: ProofContext, f: Format, a: Term) -> Term:
     return floats.from_integer(f, a.extract(8 * index, 8), False)
 
 
-def sixteenths(_: Context, f: Format, a: Term) -> Term:
+def sixteenths(_: ProofContext, f: Format, a: Term) -> Term:
     value = a.like(0)
     for number in range(-8, 8):
         value = ite(a.zext(4).eq(number & mask(4)), floats.number(f, number / 16), value)
     return value
 
 
-def rounded_to_integer(half_up: bool, context: Context, f: Format, a: Term) -> Term:
+def rounded_to_integer(half_up: bool, context: ProofContext, f: Format, a: Term) -> Term:
     if half_up:
         flushing = modes.MODES.flushing(context, f)
         a = rounded(context, floats.add, f, a, floats.number(f, 0.5))
@@ -172,5 +172,5 @@ def rounded_to_integer(half_up: bool, context: Context, f: Format, a: Term) -> T
     return floats.to_integer(f, floats.integral(f, a, Rounding.DOWN), 32, True)
 
 
-def extreme_number(greatest: bool, _: Context, f: Format, a: Term, b: Term) -> Term:
+def extreme_number(greatest: bool, _: ProofContext, f: Format, a: Term, b: Term) -> Term:
     return functions.extreme(f, a, b, greatest, FALSE)

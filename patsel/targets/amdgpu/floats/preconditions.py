@@ -4,30 +4,30 @@ from collections.abc import Callable
 from functools import partial
 
 from patsel.semantics import float_functions as functions
-from patsel.semantics.call import Call
-from patsel.semantics.float_freedom import Operation, exact, format_of
+from patsel.semantics.call import NodeCall
+from patsel.semantics.isd.float_freedom import FloatFunction, exact, format_of
 from patsel.targets.amdgpu.floats.operations import APPROXIMATIONS
 from patsel.terms import TRUE, floats
 
 
-def _approximated(name: str, operation: Operation, lowering: str, call: Call) -> None:
+def _approximated(name: str, operation: FloatFunction, lowering: str, call: NodeCall) -> None:
     """At f16 the legalizer keeps the node, and so takes the instruction's error to be good enough."""
     f, context = format_of(call.type), call.context
     if f != floats.F16:
         return
-    for lane in call.args[0].lanes:
+    for lane in call.args[0].elements:
         for a in (lane.bits, floats.flush(f, lane.bits, TRUE)):
             context.require(APPROXIMATIONS[name](context, f, a).eq(operation(context, f, a)))
     context.approximate(f"V_{name}_F16 stands for {call.operator.name} ({lowering} makes it legal at f16)")
 
 
-_EXACT: dict[str, tuple[str, Operation]] = {
+_EXACT: dict[str, tuple[str, FloatFunction]] = {
     "FSQRT": ("SQRT", exact(floats.square_root)),
     "FEXP2": ("EXP", functions.transcendental("exp2", functions.exponential)),
     "FLOG2": ("LOG", functions.transcendental("log2", functions.logarithm)),
 }
 
-PRECONDITIONS: dict[str, Callable[[Call], None]] = {
+PRECONDITIONS: dict[str, Callable[[NodeCall], None]] = {
     f"ISD::{opcode}": partial(_approximated, name, operation, "AMDGPUTargetLowering's constructor")
     for opcode, (name, operation) in _EXACT.items()
 }

@@ -5,7 +5,7 @@ What overflows, and the denormals of the wider format, depend on modes that aren
 
 from typing import NamedTuple
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.targets.amdgpu.subtargets import GFX10, since
 from patsel.terms import FALSE, TRUE, Term, concat, const, floats, ite
 from patsel.terms.floats import F32
@@ -46,7 +46,7 @@ FORMATS = {
 }
 
 
-def native(context: Context, name: str) -> Small:
+def native(context: ProofContext, name: str) -> Small:
     """gfx942 has the FNUZ formats of 8 bits. Later processors have OCP's."""
     if name in ("fp8", "bf8") and not since(context, GFX10) and not context.fact("hasGFX950Insts()"):
         return FORMATS[f"{name} fnuz"]
@@ -61,12 +61,12 @@ def _scaling(scale: Term | None) -> tuple[list[Term], Term, Term]:
     return [field], field.zext(_POWER_BITS) - F32.bias, field.ne(-1)
 
 
-def _open(context: Context, name: str, args: list[Term], width: int) -> Term:
+def _open(context: ProofContext, name: str, args: list[Term], width: int) -> Term:
     return context.function(name, args, width, opaque="a conversion that the manual leaves open")
 
 
 def widen(
-    context: Context, small: Small, f: Format, a: Term, scale: Term | None = None, tag: str = ""
+    context: ProofContext, small: Small, f: Format, a: Term, scale: Term | None = None, tag: str = ""
 ) -> Term:
     """`a` times the scale. Elements of one `tag` share what stays open, at a cost for each pair of them."""
     fields, shift, scalable = _scaling(scale)
@@ -89,7 +89,7 @@ def widen(
 
 
 def narrow(
-    context: Context,
+    context: ProofContext,
     small: Small,
     f: Format,
     a: Term,

@@ -4,7 +4,7 @@ import re
 
 from patsel.semantics.registers import InstructionMeaning
 from patsel.targets.amdgpu.integer import compares, dots, indirect, nodes, scalar, short_forms, vector
-from patsel.targets.amdgpu.part import Part
+from patsel.targets.amdgpu.isa_area import IsaArea
 
 ALU = {**scalar.INSTRUCTIONS, **vector.INSTRUCTIONS, **compares.INSTRUCTIONS, **dots.INSTRUCTIONS}
 
@@ -15,4 +15,4 @@ def _meaning(name: str) -> InstructionMeaning | None:
     return ALU.get(stem) or indirect.INSTRUCTIONS.get(name) or short_forms.INSTRUCTIONS.get(name)
 
 
-PART = Part(instruction=_meaning, nodes=nodes.NODES | dots.NODES, models=dots.MODELS | indirect.MODELS)
+AREA = IsaArea(instruction=_meaning, nodes=nodes.NODES | dots.NODES, models=dots.MODELS | indirect.MODELS)

@@ -5,7 +5,7 @@ from functools import partial
 
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu import lanes
-from patsel.targets.amdgpu.integer.ports import Ports
+from patsel.targets.amdgpu.integer.operand_access import IntOperandAccess
 from patsel.targets.amdgpu.operands import sources
 from patsel.terms import Term
 
@@ -18,7 +18,7 @@ _RELATIONS: dict[str, dict[str, Relation]] = {
 
 
 def _vector(relation: Relation, width: int, signed: bool, run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = IntOperandAccess(run)
     return lanes.write_mask(run, ports.register(relation(*ports.sources((width, width), signed))), after=0)
 
 

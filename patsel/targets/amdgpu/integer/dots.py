@@ -7,13 +7,13 @@ from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics import arithmetic as math
 from patsel.semantics.call import NodeMeaning
 from patsel.semantics.complexes import ComplexModel, Outputs
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.selection import Alternative
 from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.halves import NEG, OP_SEL_HI
 from patsel.targets.amdgpu.integer.nodes import whole
-from patsel.targets.amdgpu.integer.ports import Ports, clamped
+from patsel.targets.amdgpu.integer.operand_access import IntOperandAccess, clamped
 from patsel.targets.amdgpu.operands import source
 from patsel.terms import FALSE, TRUE, Term, concat, ite
 
@@ -39,7 +39,7 @@ def _alike(size: int, signed: bool, a: Term, b: Term, c: Term, clamp: Term) -> T
     return _dot(size, signed, sign, a, sign, b, c, clamp)
 
 
-def _unmoved(ports: Ports, index: int, allowed: int = 0) -> Term:
+def _unmoved(ports: IntOperandAccess, index: int, allowed: int = 0) -> Term:
     """A source whose halves can't be picked. It may have the modifiers in `allowed`."""
     if ports.run.has(f"src{index}_modifiers"):
         ports.unclear((halves.modifiers(ports.run, index) & ~allowed).ne(_AS_IT_IS))
@@ -47,20 +47,20 @@ def _unmoved(ports: Ports, index: int, allowed: int = 0) -> Term:
 
 
 def _instruction(size: int, signed: bool, run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = IntOperandAccess(run)
     picks = size == 16 and run.has("op_sel_hi")
-    a, b = (concat(*reversed(ports.lanes(i))) if picks else _unmoved(ports, i) for i in (0, 1))
+    a, b = (concat(*reversed(ports.elements(i))) if picks else _unmoved(ports, i) for i in (0, 1))
     return [ports.settled(_alike(size, signed, a, b, _unmoved(ports, 2), run.field("clamp", 1)))]
 
 
 def _mixed(size: int, run: Execution) -> list[Term]:
     """A source's NEG bit says that its elements are signed."""
-    ports = Ports(run)
+    ports = IntOperandAccess(run)
     a, b = ((halves.modifiers(run, i).bit(NEG), _unmoved(ports, i, 1 << NEG)) for i in (0, 1))
     return [ports.settled(_dot(size, True, *a, *b, _unmoved(ports, 2), run.field("clamp", 1)))]
 
 
-def _sign_contract(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _sign_contract(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     modifiers = outputs[0].read(32)
     return (modifiers & ~(1 << NEG)).eq(_AS_IT_IS), modifiers.bit(NEG).zext(type.bits)
 

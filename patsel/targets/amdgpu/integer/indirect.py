@@ -6,7 +6,7 @@ from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.complexes import ComplexModel, Outputs
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.selection import Alternative
 from patsel.terms import Term, concat, const, ite
@@ -34,7 +34,7 @@ def _write(length: int, run: Execution) -> list[Term]:
     return [concat(*reversed([ite(position.eq(number), value, element) for number, element in elements]))]
 
 
-def _contract(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _contract(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     base, offset = (output.read(type.bits) for output in outputs)
     return offset.sle(0) | ~base.sign | (base + offset).sign, base + offset
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from patsel.semantics import arithmetic as math
-from patsel.semantics.call import Call, Lane, NodeMeaning, lanewise, plain
+from patsel.semantics.call import Lane, NodeCall, NodeMeaning, lanewise, plain
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.integer import operations as ops
 from patsel.targets.amdgpu.integer.families import OPERATIONS
-from patsel.targets.amdgpu.integer.ports import Function
+from patsel.targets.amdgpu.integer.operand_access import Function
 from patsel.targets.amdgpu.integer.vector import count_below
 from patsel.terms import FALSE, Term, any_of
 
@@ -17,7 +17,7 @@ from patsel.terms import FALSE, Term, any_of
 def whole(widths: Sequence[int], function: Function) -> NodeMeaning:
     """A node that takes operands of these widths whole, vectors too. Any poison in them spoils the result."""
 
-    def meaning(call: Call) -> list[Value]:
+    def meaning(call: NodeCall) -> list[Value]:
         if [arg.bits.width for arg in call.args] != list(widths):
             raise call.unsupported("has no meaning at these types")
         poison = any_of(arg.any_poison for arg in call.args)
@@ -30,7 +30,7 @@ def _like(name: str) -> NodeMeaning:
     return whole(OPERATIONS[name].widths, OPERATIONS[name].function)
 
 
-def _product(signed: bool, call: Call, a: Term, b: Term) -> Term:
+def _product(signed: bool, call: NodeCall, a: Term, b: Term) -> Term:
     return ops.product24(a, b, signed, 64).zext(call.element.bits)
 
 
@@ -42,7 +42,7 @@ def _by_table(a: Term, b: Term, c: Term, table: Term) -> Lane:
     return Lane(ops.by_table(table.zext(8), a, b, c), table.ugt(255))
 
 
-def _count_below(low: int, call: Call, mask: Term, addend: Term) -> Term:
+def _count_below(low: int, call: NodeCall, mask: Term, addend: Term) -> Term:
     return count_below(lanes.index(call.context), low, mask, addend)
 
 

@@ -8,7 +8,7 @@ from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu import halves, lanes
 from patsel.targets.amdgpu.integer import operations as ops
 from patsel.targets.amdgpu.integer.families import OPERATIONS
-from patsel.targets.amdgpu.integer.ports import Function, Ports, clamped, saturates
+from patsel.targets.amdgpu.integer.operand_access import Function, IntOperandAccess, clamped, saturates
 from patsel.targets.amdgpu.operands import sources
 from patsel.terms import FALSE, Term, const, ite
 
@@ -41,7 +41,7 @@ def _wide_mad(signed: bool, run: Execution) -> list[Term]:
 
 
 def _select(width: int, run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = IntOperandAccess(run)
 
     def modified(index: int) -> Term:
         return halves.signed_by(ports.bits(index, width), halves.modifiers(run, index))
@@ -50,12 +50,12 @@ def _select(width: int, run: Execution) -> list[Term]:
 
 
 def _by_table(width: int, run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = IntOperandAccess(run)
     return [ports.register(ops.by_table(run.field("bitop3", 8), *ports.sources((width,) * 3)))]
 
 
 def _wide_shift_add(run: Execution) -> list[Term]:
-    ports = Ports(run)
+    ports = IntOperandAccess(run)
     a, count, b = ports.sources((64, 32, 64))
     # The manual supports counts up to 4. Its text and its pseudocode disagree on larger ones.
     ports.unclear(count.ugt(4))

@@ -1,6 +1,7 @@
 """Memory: address spaces, the instructions that reach them, and their addressing modes."""
 
 from patsel.semantics.registers import InstructionMeaning
+from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.memory import (
     addressing,
     buffer,
@@ -14,14 +15,13 @@ from patsel.targets.amdgpu.memory import (
     shapes,
     spaces,
 )
-from patsel.targets.amdgpu.part import Part
 
 
 def _instruction(name: str) -> InstructionMeaning | None:
     return next(filter(None, (family.instruction(name) for family in (ds, flat, buffer, scalar))), None)
 
 
-PART = Part(
+AREA = IsaArea(
     instruction=_instruction,
     nodes={**nodes.NODES, **buffer_nodes.NODES, **scalar.NODES},
     models={**addressing.MODELS, **descriptors.MODELS},

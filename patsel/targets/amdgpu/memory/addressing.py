@@ -8,7 +8,7 @@ from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import ValueType
 from patsel.rules.walk import Path
 from patsel.semantics.complexes import ComplexModel, Outputs
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative, Output
 from patsel.targets.amdgpu.memory import ds, flat, scaling, shapes, spaces
@@ -32,17 +32,21 @@ def unsigned(operand: Register | Immediate, bits: int) -> tuple[Term, Term]:
     return TRUE if exact else operand.read(64).ult(1 << bits), operand.read(bits).zext(64)
 
 
-def _ds_address(context: Context, type: ValueType, base: Term, fits: Term, offset: Term) -> tuple[Term, Term]:
+def _ds_address(
+    context: ProofContext, type: ValueType, base: Term, fits: Term, offset: Term
+) -> tuple[Term, Term]:
     holds = fits & (offset.eq(0) | ~ds.fails_bounds_check(context, base))
     return (holds, base + offset) if type.name == "i32" else never(type)
 
 
-def _ds_contract(context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _ds_contract(context: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     fits, offset = unsigned(outputs[1], 16)
     return _ds_address(context, type, outputs[0].read(32), fits, offset.zext(32))
 
 
-def _ds_pair_contract(size: int, context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _ds_pair_contract(
+    size: int, context: ProofContext, type: ValueType, outputs: Outputs
+) -> tuple[Term, Term]:
     (fits, first), (also_fits, second) = (unsigned(output, 8) for output in outputs[1:])
     holds = fits & also_fits & second.eq(first + 1)
     return _ds_address(context, type, outputs[0].read(32), holds, first.zext(32) * size)
@@ -86,7 +90,7 @@ def _in_range(ask: Callable[[str], Term], segment: str, offset: Term) -> Term:
 
 
 def _flat_contract(
-    segment: str, names: Sequence[str], context: Context, type: ValueType, outputs: Outputs
+    segment: str, names: Sequence[str], context: ProofContext, type: ValueType, outputs: Outputs
 ) -> tuple[Term, Term]:
     """The address is the sum of registers for these operands, and an offset."""
     if type.name != ("i32" if segment == "scratch" else "i64"):

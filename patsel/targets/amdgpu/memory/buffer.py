@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from patsel.semantics import arithmetic as math
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, InstructionMeaning, Register
 from patsel.targets.amdgpu.memory import linear_buffers, policy, transfers
-from patsel.targets.amdgpu.memory.transfers import Atomic, Port, Transfer
+from patsel.targets.amdgpu.memory.transfers import Atomic, MemoryUnit, Transfer
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.terms import FALSE, TRUE, Term, concat, const, ite
 
@@ -23,7 +23,7 @@ _FORMAT = re.compile(r"(LOAD|STORE)_FORMAT_(D16_)?(X|XY|XYZ|XYZW)(_gfx80)?")
 _WORDS = "buffer load"
 
 
-def total_offset(context: Context, register: Term, immediate: Term) -> Term:
+def total_offset(context: ProofContext, register: Term, immediate: Term) -> Term:
     """The part of the address that is swizzled and checked against the range. Only gfx1250's doesn't wrap."""
     width = 33 if since(context, GFX12) and context.fact("hasGFX1250Insts()") else 32
     return register.zext(width) + immediate.zext(width)
@@ -36,7 +36,7 @@ def indexing(indexed: Term, index: Term) -> dict[str, Term]:
 
 @dataclass(frozen=True)
 class Buffer:
-    """A `Port`. `where` has the descriptor, the offsets, the index, the cache bits and any format."""
+    """A `MemoryUnit`. `where` has the descriptor, the offsets, the index, the cache bits and any format."""
 
     effects: Effects
     where: Mapping[str, Term]
@@ -60,7 +60,7 @@ class Buffer:
         twins = [event.operands["size"] for event in world.source.events if event.name == _WORDS][ordinal:]
         if not twins or twins[0].value <= size:
             return own
-        return ite(world.context.doubt("how a buffer checks the range of a wider load"), own, twins[0])
+        return ite(world.context.opaque_bit("how a buffer checks the range of a wider load"), own, twins[0])
 
     def store(self, data: Term, what: str = "") -> None:
         name = f"buffer store of {what or f'{data.width // 8} bytes'}"
@@ -82,7 +82,9 @@ class Buffer:
         )
 
 
-def _formatted(loads: bool, count: int, bits: int, unpacked: bool, run: Execution, port: Port) -> list[Term]:
+def _formatted(
+    loads: bool, count: int, bits: int, unpacked: bool, run: Execution, port: MemoryUnit
+) -> list[Term]:
     if not isinstance(port, Buffer):
         raise run.unsupported("has no meaning with a descriptor of plain memory")
     step = 32 if unpacked else bits

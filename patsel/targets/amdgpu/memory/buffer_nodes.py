@@ -4,39 +4,39 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from patsel.semantics import arithmetic as math
-from patsel.semantics.call import Call, NodeMeaning
-from patsel.semantics.values import Value, element_of, lane_count
+from patsel.semantics.call import NodeCall, NodeMeaning
+from patsel.semantics.values import Value, element_count, element_of
 from patsel.targets.amdgpu.memory import policy, transfers
 from patsel.targets.amdgpu.memory.buffer import Buffer, indexing, total_offset
 from patsel.targets.amdgpu.memory.linear_buffers import offset_bits
 from patsel.terms import FALSE, Term, any_of, concat, const
 
 # Does the access, from the call and its data operands.
-Action = Callable[[Call, Buffer, Sequence[Value]], Term | None]
+Action = Callable[[NodeCall, Buffer, Sequence[Value]], Term | None]
 
 _NO_GLC = (
     "a buffer atomic's cache policy has no GLC bit, which its intrinsic doesn't define (IntrinsicsAMDGPU.td)"
 )
 
 
-def _bits(call: Call, port: Buffer) -> int:
+def _bits(call: NodeCall, port: Buffer) -> int:
     return call.type.bits - (0 if port.status is None else 32)
 
 
-def _load(call: Call, port: Buffer, _: Sequence[Value]) -> Term:
+def _load(call: NodeCall, port: Buffer, _: Sequence[Value]) -> Term:
     return port.load(_bits(call, port) // 8)
 
 
-def _load_extended(size: int, signed: bool, call: Call, port: Buffer, _: Sequence[Value]) -> Term:
+def _load_extended(size: int, signed: bool, call: NodeCall, port: Buffer, _: Sequence[Value]) -> Term:
     return math.extend(port.load(size), _bits(call, port), signed)
 
 
-def _store(size: int | None, call: Call, port: Buffer, data: Sequence[Value]) -> None:
+def _store(size: int | None, call: NodeCall, port: Buffer, data: Sequence[Value]) -> None:
     port.store(data[0].bits.zext(8 * size) if size else data[0].bits)
 
 
-def _load_formatted(bits: int, call: Call, port: Buffer, _: Sequence[Value]) -> Term:
-    count = lane_count(call.accessed().type) - (port.status is not None)
+def _load_formatted(bits: int, call: NodeCall, port: Buffer, _: Sequence[Value]) -> Term:
+    count = element_count(call.accessed().type) - (port.status is not None)
     components, step = port.load_formatted(count, bits), call.element.bits
     # The rest of a lane that is wider than its component is free, and so is a lane past the last.
     slots = [
@@ -47,36 +47,36 @@ def _load_formatted(bits: int, call: Call, port: Buffer, _: Sequence[Value]) -> 
     return concat(*reversed(slots))
 
 
-def _store_formatted(bits: int, call: Call, port: Buffer, data: Sequence[Value]) -> None:
+def _store_formatted(bits: int, call: NodeCall, port: Buffer, data: Sequence[Value]) -> None:
     port.store_formatted(
-        [lane.bits.extract(0, bits) for lane in data[0].lanes[: lane_count(call.accessed().type)]]
+        [lane.bits.extract(0, bits) for lane in data[0].elements[: element_count(call.accessed().type)]]
     )
 
 
-def _update(name: str, call: Call, port: Buffer, data: Sequence[Value]) -> Term:
+def _update(name: str, call: NodeCall, port: Buffer, data: Sequence[Value]) -> Term:
     element = element_of(data[0].type).name if name in ("FADD", "FMIN", "FMAX") else ""
     atomic = transfers.Atomic(transfers.atomic_name(name), data[0].bits.width // 8, element)
     return port.update(atomic, [value.bits for value in data])
 
 
-def _perform(action: Action, call: Call, port: Buffer, data: Sequence[Value]) -> list[Value]:
+def _perform(action: Action, call: NodeCall, port: Buffer, data: Sequence[Value]) -> list[Value]:
     # Poison in the data frees only those bytes.
     result = action(call, port, [Value.of(each.type, call.context.frozen(each)) for each in data])
     return [] if result is None else [Value.of(call.type, concat(*(port.status or ()), result), port.free)]
 
 
-def _is_atomic(call: Call) -> bool:
+def _is_atomic(call: NodeCall) -> bool:
     return "ATOMIC" in call.operator.opcode.upper()
 
 
-def _policy(call: Call, bits: Value) -> dict[str, Term]:
+def _policy(call: NodeCall, bits: Value) -> dict[str, Term]:
     return policy.of_intrinsic(call.context, bits.bits, _is_atomic(call), swizzles=not _is_atomic(call))
 
 
 def _lowered(action: Action, count: int, typed: bool = False, status: bool = False) -> NodeMeaning:
     """A node with `count` data operands. Then come its address, any format, its cache policy and `idxen`."""
 
-    def meaning(call: Call) -> list[Value]:
+    def meaning(call: NodeCall) -> list[Value]:
         context, data, rest = call.context, call.args[:count], call.args[count:]
         descriptor, index, offset, scalar, immediate, *format, bits, indexed = rest
         where = {
@@ -100,7 +100,7 @@ def _lowered(action: Action, count: int, typed: bool = False, status: bool = Fal
     return meaning
 
 
-def _intrinsic(action: Action, count: int, indexed: bool, call: Call) -> list[Value]:
+def _intrinsic(action: Action, count: int, indexed: bool, call: NodeCall) -> list[Value]:
     descriptor, *index, offset, scalar, bits = call.args[count:]
     if len(index) != indexed:
         raise call.unsupported("has no meaning with these operands")

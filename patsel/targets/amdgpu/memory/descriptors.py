@@ -9,7 +9,7 @@ from patsel.rules.model import Tree, ValueType
 from patsel.rules.walk import Path
 from patsel.semantics import arithmetic as math
 from patsel.semantics.complexes import ComplexModel, Outputs
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Register
 from patsel.semantics.selection import Alternative, Physical
 from patsel.targets.amdgpu.memory import scalar, scaling, shapes, spaces
@@ -29,7 +29,9 @@ from patsel.terms import TRUE, Term, any_of, const, ite
 _UNALIGNED = "parts that may be unaligned"
 
 
-def _buffer_contract(role: str, context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _buffer_contract(
+    role: str, context: ProofContext, type: ValueType, outputs: Outputs
+) -> tuple[Term, Term]:
     descriptor, *vector, soffset, immediate = outputs
     if type.bits != (32 if role == SCRATCH else 64) or not isinstance(descriptor, Register):
         return never(type)
@@ -59,7 +61,7 @@ def _soffset_alternatives(type: ValueType) -> list[Alternative]:
     return found if type.name == "i32" else []
 
 
-def _lane_offset_contract(context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _lane_offset_contract(context: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     fits, immediate = unsigned(outputs[1], offset_bits(context))
     return (fits, outputs[0].read(32) + immediate.zext(32)) if type.name == "i32" else never(type)
 
@@ -71,7 +73,7 @@ def _lane_offset_alternatives(type: ValueType) -> list[Alternative]:
 
 
 def _scalar_contract(
-    based: bool, kinds: str, literal: bool, context: Context, type: ValueType, outputs: Outputs
+    based: bool, kinds: str, literal: bool, context: ProofContext, type: ValueType, outputs: Outputs
 ) -> tuple[Term, Term]:
     holds, base, offsets = TRUE, outputs[0].read(64) if based else const(0, 64), []
     cpol = outputs[based + len(kinds) :]

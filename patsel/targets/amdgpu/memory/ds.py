@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import MEMORY_BITS, Place
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu.memory import spaces, transfers
@@ -17,7 +17,7 @@ _PAIR = re.compile(r"(READ|WRITE)2(ST64)?_B(32|64)")
 _INTEGER = ("ADD", "SUB", "INC", "DEC", "AND", "OR", "XOR", "COND_SUB")
 
 
-def _exchange_if_equal(context: Context, old: Term, expected: Term, new: Term) -> Term:
+def _exchange_if_equal(context: ProofContext, old: Term, expected: Term, new: Term) -> Term:
     f = floats.FORMATS[f"f{old.width}"]
     flushes = context.new_opaque("flushes", 1, "whether a float compare-and-swap flushes denormals")
     return ite(floats.equal(f, floats.flush(f, old, flushes), floats.flush(f, expected, flushes)), new, old)
@@ -32,7 +32,7 @@ _OWN: dict[tuple[str, str], Callable[..., Term]] = {
 }
 
 
-def fails_bounds_check(context: Context, base: Term) -> Term:
+def fails_bounds_check(context: ProofContext, base: Term) -> Term:
     """gfx6 checks the base against the limit before it adds the offset."""
     return FALSE if since(context, GFX7) else base.sign
 

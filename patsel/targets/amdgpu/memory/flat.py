@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Place
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu.memory import scaling, spaces, transfers
@@ -14,7 +14,7 @@ from patsel.terms import Term, any_of, const, ite
 _NAME = re.compile(r"(FLAT|GLOBAL|SCRATCH)_(.+?)(?:_SADDR|_SVS|_ST)?(_RTN)?(_t16)?")
 
 
-def encoded_offset(context: Context, segment: str, offset: Term) -> Term:
+def encoded_offset(context: ProofContext, segment: str, offset: Term) -> Term:
     """What the hardware adds to an address, given an offset that may not fit its field."""
     level = generation(context)
     field = offset.zext(12 if level == GFX10 else 24 if level >= GFX12 else 13)
@@ -23,12 +23,12 @@ def encoded_offset(context: Context, segment: str, offset: Term) -> Term:
     return const(0, 64) if level < GFX9 else field.zext(field.width - 1).zext(64)
 
 
-def lane_offset(context: Context, register: Term) -> Term:
+def lane_offset(context: ProofContext, register: Term) -> Term:
     """What a global instruction adds to a scalar base."""
     return register.sext(64) if context.fact("hasGFX1250Insts()") else register.zext(64)
 
 
-def scratch_faults(context: Context, registers: Mapping[str, Term], offset: Term) -> dict[str, Term]:
+def scratch_faults(context: ProofContext, registers: Mapping[str, Term], offset: Term) -> dict[str, Term]:
     """Each way in which the parts of a scratch address, though their sum is right, lead elsewhere."""
     faults = {}
     if not since(context, GFX12):
@@ -63,7 +63,7 @@ def _place(run: Execution, segment: str, size: int) -> Place:
     if context.fact("hasFlatSegmentOffsetBug()"):
         offset = ite(spaces.flat_place(context, base).memory.eq(spaces.GLOBAL), offset.like(0), offset)
     if run.has("saddr"):  # gfx1250's form. LLVM folds any offset into it, but nothing says that it may.
-        counts = context.doubt("whether the offset helps to pick the window, beside a scalar base")
+        counts = context.opaque_bit("whether the offset helps to pick the window, beside a scalar base")
         base, offset = ite(counts, base + offset, base), ite(counts, offset.like(0), offset)
     place = spaces.flat_place(context, base, offset)
     if spaces.needs_natural_alignment(context, size):

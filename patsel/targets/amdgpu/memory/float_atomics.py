@@ -2,14 +2,14 @@
 
 from patsel.semantics import arithmetic as math
 from patsel.semantics import float_functions as functions
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.terms import FALSE, TRUE, Term, concat, floats, ite
 from patsel.terms.ieee import Format
 
 
-def _add(context: Context, f: Format, old: Term, data: Term, in_lds: Term) -> Term:
+def _add(context: ProofContext, f: Format, old: Term, data: Term, in_lds: Term) -> Term:
     """Always to nearest. At f32, the data share obeys the denormal mode and older caches always flush."""
     inputs = outputs = FALSE
     if f == floats.F32:
@@ -21,13 +21,13 @@ def _add(context: Context, f: Format, old: Term, data: Term, in_lds: Term) -> Te
     )
 
 
-def _extreme(context: Context, f: Format, old: Term, data: Term, greatest: bool) -> Term:
+def _extreme(context: ProofContext, f: Format, old: Term, data: Term, greatest: bool) -> Term:
     """A number beats a quiet NaN, and from gfx12 on a signalling one too."""
     signals = FALSE if since(context, GFX12) else functions.either_signals(f, old, data)
     return functions.extreme(f, old, data, greatest, signals)
 
 
-def update(context: Context, name: str, element: str, old: Term, data: Term, in_lds: Term) -> Term:
+def update(context: ProofContext, name: str, element: str, old: Term, data: Term, in_lds: Term) -> Term:
     """The new value of FADD, FMIN or FMAX, on each element."""
     f = floats.FORMATS[element]
     pairs = zip(math.pieces(old, f.width), math.pieces(data, f.width), strict=True)

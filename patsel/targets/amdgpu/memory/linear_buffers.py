@@ -1,6 +1,6 @@
 """The addresses of a buffer instruction whose descriptor stands for plain memory."""
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Place
 from patsel.semantics.registers import Execution, Register
 from patsel.targets.amdgpu.memory import spaces
@@ -15,11 +15,11 @@ _BASE_BITS = 48
 _RAW = 3  # The bounds check of gfx10 and later that looks at the offset alone.
 
 
-def offset_bits(context: Context) -> int:
+def offset_bits(context: ProofContext) -> int:
     return 23 if since(context, GFX12) else 12
 
 
-def scratch_offset(context: Context, scalar: Term) -> tuple[Term, Term]:
+def scratch_offset(context: ProofContext, scalar: Term) -> tuple[Term, Term]:
     """Scratch interleaves the lanes' words. The scalar offset isn't swizzled: it counts the wave's bytes.
 
     Gives whether it skips whole rows of words, and how many bytes of each lane it then skips.
@@ -28,7 +28,7 @@ def scratch_offset(context: Context, scalar: Term) -> tuple[Term, Term]:
     return (scalar & 4 * lanes - 1).eq(0), scalar.lshr(lanes.bit_length() - 1)
 
 
-def fails_range_check(context: Context, lane_offset: Term) -> Term:
+def fails_range_check(context: ProofContext, lane_offset: Term) -> Term:
     """Of scratch: before gfx9, the register is checked on its own."""
     return FALSE if since(context, GFX9) else lane_offset.sign
 
@@ -62,7 +62,7 @@ def place(run: Execution, mode: str, size: int) -> Place:
     return spaces.place(spaces.GLOBAL, ite(known, bits.zext(_BASE_BITS).zext(64) + total, elsewhere))
 
 
-def _is_linear(context: Context, descriptor: Term) -> Term:
+def _is_linear(context: ProofContext, descriptor: Term) -> Term:
     """No stride, swizzle or lane index, and a format that doesn't mark the buffer as unbound."""
     if context.fact("hasGFX1250Insts()"):  # Its fields lie elsewhere.
         return FALSE

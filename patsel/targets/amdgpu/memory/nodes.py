@@ -6,36 +6,36 @@ from functools import partial
 
 from patsel.rules.model import ValueType
 from patsel.semantics import arithmetic as math
-from patsel.semantics import memory
-from patsel.semantics.call import Call, NodeMeaning
+from patsel.semantics.call import NodeCall, NodeMeaning
+from patsel.semantics.isd import memory
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu.memory import ds
 from patsel.terms import FALSE, any_of
 
 
-def _load_half(lane: int, size: int, signed: bool, call: Call) -> list[Value]:
+def _load_half(lane: int, size: int, signed: bool, call: NodeCall) -> list[Value]:
     pointer, other = call.args
     call.memory = replace(call.accessed(), type=ValueType(f"i{8 * size}", "int", 8 * size))
     half = math.extend(call.effects.load(memory.place_of(call, pointer), size), 16, signed)
-    lanes = Value(call.type, other.bits, other.poison).lanes
+    lanes = Value(call.type, other.bits, other.poison).elements
     lanes[lane] = Value.of(call.element, half)
     return [Value.join(call.type, lanes)]
 
 
-def _compare_and_swap(call: Call) -> list[Value]:
+def _compare_and_swap(call: NodeCall) -> list[Value]:
     pointer, pair = call.args
-    new, expected = pair.lanes
+    new, expected = pair.elements
     return memory.update(call, pointer, lambda old, a, b: memory.exchange_if(a, b, old), expected, new)
 
 
-def _wired(name: str, widths: Sequence[int], call: Call) -> list[Value]:
+def _wired(name: str, widths: Sequence[int], call: NodeCall) -> list[Value]:
     """Each operand has a field of its width, and one that doesn't fit gives poison."""
     pairs = list(zip(call.args, widths, strict=True))
     poison = any_of(arg.any_poison | ~math.fits(arg.bits, width, False) for arg, width in pairs)
     return [Value.of(call.type, call.context.state(name, [arg.bits.zext(w) for arg, w in pairs], 32), poison)]
 
 
-def _shuffle(name: str, call: Call) -> list[Value]:
+def _shuffle(name: str, call: NodeCall) -> list[Value]:
     """An event, since its result depends on the operands of other lanes."""
     first, second = map(call.context.frozen, call.args)
     operands, free = {"lane": ds.lane_of(first), "data": second}, FALSE
@@ -45,7 +45,7 @@ def _shuffle(name: str, call: Call) -> list[Value]:
     return [Value.of(call.type, result(32), free)]
 
 
-def _direct_load(call: Call) -> list[Value]:
+def _direct_load(call: NodeCall) -> list[Value]:
     (m0,) = call.args
     result = call.effects.perform("direct LDS load", {"M0": m0.bits}, m0.any_poison)
     return [Value.of(call.type, result(32), m0.any_poison)]

@@ -1,6 +1,6 @@
 """The cache policy bits, in an instruction's `cpol` operand and in an intrinsic's last."""
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu.memory import scaling
 from patsel.targets.amdgpu.subtargets import GFX10, GFX12, since
@@ -21,7 +21,7 @@ _WIDTH = 5
 _LAST_USE, _SYSTEM = 3, 3  # A temporal hint and a scope of gfx12.
 
 
-def of_intrinsic(context: Context, bits: Term, atomic: bool, swizzles: bool = False) -> dict[str, Term]:
+def of_intrinsic(context: ProofContext, bits: Term, atomic: bool, swizzles: bool = False) -> dict[str, Term]:
     """The operands of its event. Whether an atomic returns is the instruction's business."""
     wide = since(context, GFX12)
     kept = BITS["ALL" if wide else "ALL_pregfx12"] & ~(BITS["GLC"] if atomic else 0)
@@ -36,7 +36,7 @@ def read(run: Execution) -> Term:
     # Bit 5 is only a hint. Higher ones may change the address.
     if (higher := bits.lshr(_WIDTH + 1).ne(0)) is not FALSE:
         run.forbid(
-            higher & run.context.doubt("what the upper bits of `cpol` do"), "sets an unknown cache bit"
+            higher & run.context.opaque_bit("what the upper bits of `cpol` do"), "sets an unknown cache bit"
         )
     return bits.zext(_WIDTH)
 
@@ -58,7 +58,7 @@ def of_instruction(run: Execution, atomic: bool, swizzles: bool = False) -> dict
     return found
 
 
-def _absent(context: Context) -> int:
+def _absent(context: ProofContext) -> int:
     """The bits that the processor's encodings lack, and that so can't matter."""
     if since(context, GFX12):
         return 0

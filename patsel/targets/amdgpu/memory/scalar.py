@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from patsel.semantics import arithmetic as math
-from patsel.semantics.call import Call, NodeMeaning
-from patsel.semantics.context import Context
+from patsel.semantics.call import NodeCall, NodeMeaning
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.values import Value
@@ -31,7 +31,7 @@ bool isUniformLoad(const SDNode *N) {
 """
 
 
-def offset_field(context: Context, literal: bool, buffer: bool) -> tuple[int, bool, int]:
+def offset_field(context: ProofContext, literal: bool, buffer: bool) -> tuple[int, bool, int]:
     """The width of the immediate offset, whether it is signed, and its unit in bytes."""
     if not since(context, GFX8):
         return 32 if literal else 8, False, 4
@@ -82,7 +82,7 @@ def instruction(name: str) -> InstructionMeaning | None:
     return partial(_load, bool(match[1]), size, match[3] == "I", match[5])
 
 
-def _node(size: int | None, signed: bool, call: Call) -> list[Value]:
+def _node(size: int | None, signed: bool, call: NodeCall) -> list[Value]:
     descriptor, offset, bits = call.args
     free = descriptor.any_poison | offset.any_poison
     size = size or call.type.bits // 8

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from patsel.rules.model import ComplexPattern, ValueType
 from patsel.semantics.complexes import ComplexModel, Outputs
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution
 from patsel.semantics.selection import Alternative
 from patsel.terms import FALSE, Term, const, ite
@@ -25,7 +25,7 @@ FUNCTIONS = {
 }
 
 
-def _is_offered(context: Context) -> bool:
+def _is_offered(context: ProofContext) -> bool:
     return bool(context.fact("hasGFX1250Insts()"))
 
 
@@ -43,7 +43,7 @@ def of_instruction(run: Execution, index: Term, size: int) -> Term:
     return ite(run.field("cpol", 16).bit(_BIT) if known_bits(run) else FALSE, index * size, index)
 
 
-def of_pattern(context: Context, cpol: Outputs, index: Term) -> Term:
+def of_pattern(context: ProofContext, cpol: Outputs, index: Term) -> Term:
     """`cpol` holds the pattern's last output, or nothing in an LLVM that has no such output."""
     if not cpol or not _is_offered(context):
         return index
@@ -56,7 +56,7 @@ def of_pattern(context: Context, cpol: Outputs, index: Term) -> Term:
 
 
 def _extended(model: ComplexModel, bits: int) -> ComplexModel:
-    def contract(context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    def contract(context: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
         holds, address = model.contract(context, type, outputs)
         free = 1 << _BIT if _is_offered(context) else 0
         return holds & (outputs[-1].read(32) | free).eq(bits | free), address

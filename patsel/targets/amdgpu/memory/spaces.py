@@ -1,8 +1,8 @@
 """Address spaces, and the memories that they reach."""
 
 from patsel.semantics.arithmetic import fits
-from patsel.semantics.call import Call
-from patsel.semantics.context import Context
+from patsel.semantics.call import NodeCall
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import MEMORY_BITS, Place
 from patsel.targets.amdgpu.subtargets import GFX9, UNALIGNED, since
 from patsel.terms import FALSE, Term, any_of, concat, const, ite
@@ -30,7 +30,7 @@ def place(space: int | Term, address: Term) -> Place:
     return Place(const(space, MEMORY_BITS) if isinstance(space, int) else space, address.zext(64))
 
 
-def flat_place(context: Context, base: Term, offset: Term | int = 0) -> Place:
+def flat_place(context: ProofContext, base: Term, offset: Term | int = 0) -> Place:
     """Two windows of the flat space reach LDS and scratch. The base's upper half alone picks one."""
     window, address = base.extract(32, 32), base + offset
     local, private = (window.eq(context.shared_input(f"{name} window", 32)) for name in ("local", "private"))
@@ -38,11 +38,11 @@ def flat_place(context: Context, base: Term, offset: Term | int = 0) -> Place:
     return Place(memory, ite(local | private, address.zext(32).zext(64), address))
 
 
-def same_memory(context: Context, base: Term, address: Term) -> Term:
+def same_memory(context: ProofContext, base: Term, address: Term) -> Term:
     return flat_place(context, base).memory.eq(flat_place(context, address).memory)
 
 
-def require_in_bounds(call: Call) -> None:
+def require_in_bounds(call: NodeCall) -> None:
     """Of a sum with the flag `inbounds`. An operand that fits 32 bits is taken for the offset."""
     if call.flag("inbounds") is not FALSE and call.type.name == "i64":
         a, b = (arg.bits for arg in call.args)
@@ -52,7 +52,7 @@ def require_in_bounds(call: Call) -> None:
             call.context.require(~call.flag("inbounds") | ~fits(offset, 32, True) | stays)
 
 
-def widened(context: Context, address: Term) -> Term:
+def widened(context: ProofContext, address: Term) -> Term:
     """A 32-bit address of global memory has the high half that its function states."""
     if address.width != 32:
         return address.zext(64)
@@ -68,12 +68,12 @@ def is_misaligned(address: Term, size: int) -> Term:
     return (address & (1 << (size - 1).bit_length()) - 1).ne(0)
 
 
-def needs_natural_alignment(context: Context, size: int) -> bool:
+def needs_natural_alignment(context: ProofContext, size: int) -> bool:
     """In the data share, whatever the mode: gfx10.1 goes wrong on a wide access that lacks it."""
     return size > 4 and bool(context.fact("hasLDSMisalignedBug()"))
 
 
-def locate(context: Context, space: Term, address: Term, size: int, writes: bool) -> tuple[Place, Term]:
+def locate(context: ProofContext, space: Term, address: Term, size: int, writes: bool) -> tuple[Place, Term]:
     def among(*spaces: int) -> Term:
         return any_of(space.eq(each) for each in spaces)
 
@@ -95,5 +95,5 @@ def locate(context: Context, space: Term, address: Term, size: int, writes: bool
     return found, valid & ~constant if writes else valid
 
 
-def lds_unaligned(context: Context) -> Term:
+def lds_unaligned(context: ProofContext) -> Term:
     return context.has(UNALIGNED) if since(context, GFX9) else FALSE

@@ -1,4 +1,4 @@
-"""What a memory instruction moves, which its name says alike in every family. A `Port` says where to."""
+"""What a memory instruction moves, read from its name. A `MemoryUnit` says where the bytes are."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
 from patsel.semantics import arithmetic as math
-from patsel.semantics import memory
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, Place
+from patsel.semantics.isd import memory
 from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu.memory import float_atomics, policy, spaces
 from patsel.targets.amdgpu.subtargets import D16_PRESERVES, UNALIGNED
@@ -23,7 +23,9 @@ class Atomic:
     size: int
     element: str = ""  # For a float operation.
 
-    def new_value(self, context: Context, old: Term, operands: Sequence[Term], in_lds: Term = FALSE) -> Term:
+    def new_value(
+        self, context: ProofContext, old: Term, operands: Sequence[Term], in_lds: Term = FALSE
+    ) -> Term:
         """A compare-and-swap takes the new value, then the expected one."""
         if self.name == "CMPSWAP":
             return memory.exchange_if(operands[1], operands[0], old)
@@ -32,7 +34,7 @@ class Atomic:
         return memory.UPDATES[self.name](old, *operands)
 
 
-class Port(Protocol):
+class MemoryUnit(Protocol):
     def load(self, size: int) -> Term: ...
 
     def store(self, data: Term) -> None: ...
@@ -79,7 +81,7 @@ def vector_bytes(run: Execution, at: Callable[[int], Place]) -> Bytes:
     return Bytes(run.effects, checked)
 
 
-Transfer: TypeAlias = Callable[[Execution, Port], list[Term]]
+Transfer: TypeAlias = Callable[[Execution, MemoryUnit], list[Term]]
 
 _BYTES = {"BYTE": 1, "SHORT": 2, "DWORD": 4}
 _PLAIN = re.compile(
@@ -112,12 +114,12 @@ def plain(name: str, true16: bool) -> Transfer | None:
     size = _BYTES[match["unit"]] * int(match["count"] or 1) if match["unit"] else int(match["bits"]) // 8
     signed = match["sign"] == "S" or match["type"] == "I"
 
-    def store(run: Execution, port: Port) -> list[Term]:
+    def store(run: Execution, port: MemoryUnit) -> list[Term]:
         low = 16 if match["high"] else 0
         port.store(run.read(data_operand(run), low + 8 * size).extract(low, 8 * size))
         return []
 
-    def load(run: Execution, port: Port) -> list[Term]:
+    def load(run: Execution, port: MemoryUnit) -> list[Term]:
         data = port.load(size)
         if true16 or not match["half"]:
             return [math.extend(data, max(data.width, 16 if true16 else 32), signed)]
@@ -148,7 +150,7 @@ def vector_memory(name: str, true16: bool, returns: bool) -> Transfer | None:
     if atomic is None:
         return None if returns else plain(name, true16)
 
-    def update(run: Execution, port: Port) -> list[Term]:
+    def update(run: Execution, port: MemoryUnit) -> list[Term]:
         policy.check_return(run)
         width = 8 * atomic.size
         data = run.read(data_operand(run), width * (2 if atomic.name == "CMPSWAP" else 1))

@@ -9,9 +9,9 @@ from functools import partial
 
 from patsel.semantics.call import NodeMeaning
 from patsel.semantics.registers import InstructionMeaning
+from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.opaque import control, cross_lane, image, interpolation, matrix, small_floats
-from patsel.targets.amdgpu.opaque.operation import Operation
-from patsel.targets.amdgpu.part import Part
+from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
 
 _EVENTS = (cross_lane, matrix, interpolation, control)
 _TABLES = (small_floats, *_EVENTS)
@@ -19,7 +19,7 @@ _VARIANTS = cross_lane.VARIANTS | small_floats.VARIANTS
 _PREFIX = "int_amdgcn_"
 
 
-def _find(name: str) -> tuple[str, Operation] | None:
+def _find(name: str) -> tuple[str, UninterpretedOperation] | None:
     if name in small_floats.OPERATIONS:
         return name, small_floats.OPERATIONS[name]
     operations = (pair for table in _EVENTS for pair in table.OPERATIONS.items())
@@ -42,4 +42,4 @@ def _instruction(name: str) -> InstructionMeaning | None:
     return image.instruction(name)
 
 
-PART = Part(instruction=_instruction, node=_node, models=matrix.MODELS)
+AREA = IsaArea(instruction=_instruction, node=_node, models=matrix.MODELS)

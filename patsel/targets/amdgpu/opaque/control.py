@@ -1,7 +1,7 @@
 """Waits, messages, barriers, hardware registers, hints and exports."""
 
-from patsel.semantics.context import Context
-from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.semantics.context import ProofContext
+from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
 from patsel.targets.amdgpu.opaque.scenarios import Operands
 from patsel.targets.amdgpu.opaque.wires import M0, Wire, field, register
 from patsel.terms import const, ite
@@ -15,30 +15,32 @@ _DONE = Wire("done", lambda reader: const(reader.run.instruction.name.endswith("
 _VALID, _COMPRESSED = field("vm", 1), field("compr", 1)._replace(role="zero")
 
 
-def _enabled(_: Context, operands: Operands) -> Operands:
+def _enabled(_: ProofContext, operands: Operands) -> Operands:
     """Only the channels that `en` names are exported."""
     return {f"src{n}": ite(operands["en"].bit(n), operands[f"src{n}"], 0) for n in range(4)}
 
 
-def _bit_field(_: Context, operands: Operands) -> Operands:
+def _bit_field(_: ProofContext, operands: Operands) -> Operands:
     """The top of `simm16` says how many bits are written, less one."""
     unwritten = const(-2, 32) << operands["simm16"].extract(11, 5).zext(32)
     return {"sdst": operands["sdst"] & ~unwritten}
 
 
 OPERATIONS = {
-    f"s_({_WAITS}|{_HINTS}|getreg)": Operation([_SIMM16]),
-    "s_setreg": Operation([_SIMM16, register("sdst", width=32)], trimmed=_bit_field),
-    "s_sendmsg(halt)?": Operation([_SIMM16, M0]),
-    "s_sendmsg_rtn": Operation([field("src0", 8)]),
-    "s_ttracedata": Operation([M0]),
-    "s_sleep_var": Operation([register("src0", width=32)]),
-    "s_(barrier|memtime|memrealtime|get_waveid_in_workgroup|dcache_(inv|wb)(_vol)?)": Operation([]),
-    "buffer_wbinvl1(_sc|_vol)?|wave_barrier": Operation([]),
-    "sched_barrier|iglp_opt": Operation([field("mask", 32)]),
-    "sched_group_barrier": Operation([field(name, 32) for name in ("mask", "size", "syncid")]),
-    "exp": Operation([*_EXPORTED, _DONE, _VALID, _COMPRESSED], trimmed=_enabled),
-    "exp_row": Operation(
+    f"s_({_WAITS}|{_HINTS}|getreg)": UninterpretedOperation([_SIMM16]),
+    "s_setreg": UninterpretedOperation([_SIMM16, register("sdst", width=32)], trimmed=_bit_field),
+    "s_sendmsg(halt)?": UninterpretedOperation([_SIMM16, M0]),
+    "s_sendmsg_rtn": UninterpretedOperation([field("src0", 8)]),
+    "s_ttracedata": UninterpretedOperation([M0]),
+    "s_sleep_var": UninterpretedOperation([register("src0", width=32)]),
+    "s_(barrier|memtime|memrealtime|get_waveid_in_workgroup|dcache_(inv|wb)(_vol)?)": UninterpretedOperation(
+        []
+    ),
+    "buffer_wbinvl1(_sc|_vol)?|wave_barrier": UninterpretedOperation([]),
+    "sched_barrier|iglp_opt": UninterpretedOperation([field("mask", 32)]),
+    "sched_group_barrier": UninterpretedOperation([field(name, 32) for name in ("mask", "size", "syncid")]),
+    "exp": UninterpretedOperation([*_EXPORTED, _DONE, _VALID, _COMPRESSED], trimmed=_enabled),
+    "exp_row": UninterpretedOperation(
         [*_EXPORTED, _DONE, M0, _VALID._replace(role="zero"), _COMPRESSED], trimmed=_enabled
     ),
 }

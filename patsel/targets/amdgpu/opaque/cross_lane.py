@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 
 from patsel.semantics.arithmetic import maximum, minimum
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.targets.amdgpu.opaque import moves
-from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
 from patsel.targets.amdgpu.opaque.scenarios import Operands
 from patsel.targets.amdgpu.opaque.wires import Wire, data, field, op_sel, register
 from patsel.targets.amdgpu.subtargets import wave_size
@@ -22,27 +22,27 @@ _FETCHES_INACTIVE = Wire("fi", lambda reader: reader.run.field("fi", 8) ^ _DPP8,
 _PERMUTE = (data("vdst_in"), data("src0"), _LANE)
 
 
-def _in_wave(context: Context, operands: Operands) -> Operands:
+def _in_wave(context: ProofContext, operands: Operands) -> Operands:
     return {"src1": operands["src1"] & wave_size(context) - 1}
 
 
-def _in_row(_: Context, operands: Operands) -> Operands:
+def _in_row(_: ProofContext, operands: Operands) -> Operands:
     return {"src1": operands["src1"] & 15}
 
 
-def _rows(context: Context, operands: Operands) -> Operands:
+def _rows(context: ProofContext, operands: Operands) -> Operands:
     return {"row_mask": operands["row_mask"] & (1 << wave_size(context) // 16) - 1}
 
 
-def _dpp(wires: list[Wire]) -> Operation:
-    return Operation([*wires, *_DPP], trimmed=_rows, shown=moves.dpp)
+def _dpp(wires: list[Wire]) -> UninterpretedOperation:
+    return UninterpretedOperation([*wires, *_DPP], trimmed=_rows, shown=moves.dpp)
 
 
-def _permutes(name: str, crosses: bool) -> dict[str, Operation]:
+def _permutes(name: str, crosses: bool) -> dict[str, UninterpretedOperation]:
     shown, bits = partial(moves.in_row, crosses), (op_sel(0), op_sel(1))
     return {
-        name: Operation([*_PERMUTE, register("src2", width=32), *bits], shown=shown),
-        f"{name}_var": Operation([*_PERMUTE, *bits], trimmed=_in_row, shown=shown),
+        name: UninterpretedOperation([*_PERMUTE, register("src2", width=32), *bits], shown=shown),
+        f"{name}_var": UninterpretedOperation([*_PERMUTE, *bits], trimmed=_in_row, shown=shown),
     }
 
 
@@ -60,19 +60,25 @@ _REDUCTIONS: dict[str, Callable[[Term, Term], Term]] = {
 _REDUCED = (register("src", width=32), register("strategy", width=32))
 
 OPERATIONS = {
-    "readfirstlane": Operation([data("src0")], keeps_uniform=True, shown=moves.first_lane),
-    "readlane": Operation([data("src0"), _LANE], keeps_uniform=True, trimmed=_in_wave, shown=moves.read_lane),
-    "writelane": Operation([data("src0"), _LANE, data("vdst_in")], trimmed=_in_wave, shown=moves.write_lane),
-    "permlane64": Operation([data("src0")], shown=moves.other_half),
+    "readfirstlane": UninterpretedOperation([data("src0")], keeps_uniform=True, shown=moves.first_lane),
+    "readlane": UninterpretedOperation(
+        [data("src0"), _LANE], keeps_uniform=True, trimmed=_in_wave, shown=moves.read_lane
+    ),
+    "writelane": UninterpretedOperation(
+        [data("src0"), _LANE, data("vdst_in")], trimmed=_in_wave, shown=moves.write_lane
+    ),
+    "permlane64": UninterpretedOperation([data("src0")], shown=moves.other_half),
     **_permutes("permlane16", False),
     **_permutes("permlanex16", True),
     "update_dpp": _dpp([data("old"), data("src0")]),
-    "mov_dpp8": Operation(
+    "mov_dpp8": UninterpretedOperation(
         [_ANY_OLD, data("src0"), field("dpp8", 24), _FETCHES_INACTIVE], shown=moves.in_eight
     ),
-    "set_inactive": Operation([data("src0"), data("src1")], ignored=["src2"], shown=moves.inactive),
+    "set_inactive": UninterpretedOperation(
+        [data("src0"), data("src1")], ignored=["src2"], shown=moves.inactive
+    ),
     **{
-        f"wave_reduce_{name}": Operation(_REDUCED, shown=partial(moves.reduced, combine))
+        f"wave_reduce_{name}": UninterpretedOperation(_REDUCED, shown=partial(moves.reduced, combine))
         for name, combine in _REDUCTIONS.items()
     },
 }

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from patsel.semantics.arithmetic import fits, pieces
-from patsel.semantics.call import Call, NodeMeaning
+from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.values import Value, element_of
@@ -62,7 +62,7 @@ def _picked(texel: Term, mask: Term) -> Term:
     return packed
 
 
-def _node(name: str, dimension: str, call: Call) -> list[Value]:
+def _node(name: str, dimension: str, call: NodeCall) -> list[Value]:
     atomic = name.startswith("atomic")
     count = 2 if name == "atomic_cmpswap" else int(not name.startswith("load"))
     if len(call.args) != count + (not atomic) + DIMENSIONS[dimension] + name.endswith("_mip") + 3:

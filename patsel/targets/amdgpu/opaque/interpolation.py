@@ -1,20 +1,20 @@
 """Parameter interpolation, which reads LDS or the other lanes of a quad."""
 
-from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
 from patsel.targets.amdgpu.opaque.wires import M0, field, register, single
 
 _ATTRIBUTE = (field("attrchan", 2), field("attr", 6))
 _NO_CLAMP = field("clamp", 1)._replace(role="zero")
 
 OPERATIONS = {
-    "interp_p1": Operation([register("vsrc"), *_ATTRIBUTE, M0]),
-    "interp_p2": Operation([register("src0"), register("vsrc"), *_ATTRIBUTE, M0]),
-    "interp_mov": Operation([field("vsrc", 2), *_ATTRIBUTE, M0]),
-    "interp_p1_f16": Operation([single(0), *_ATTRIBUTE, field("high", 1), M0, _NO_CLAMP]),
-    "interp_p2_f16": Operation(
+    "interp_p1": UninterpretedOperation([register("vsrc"), *_ATTRIBUTE, M0]),
+    "interp_p2": UninterpretedOperation([register("src0"), register("vsrc"), *_ATTRIBUTE, M0]),
+    "interp_mov": UninterpretedOperation([field("vsrc", 2), *_ATTRIBUTE, M0]),
+    "interp_p1_f16": UninterpretedOperation([single(0), *_ATTRIBUTE, field("high", 1), M0, _NO_CLAMP]),
+    "interp_p2_f16": UninterpretedOperation(
         [single(2), single(0), *_ATTRIBUTE, field("high", 1), M0, _NO_CLAMP], result=16
     ),
-    "interp_inreg_p(10|2)": Operation([*map(single, range(3)), _NO_CLAMP], ignored=["waitexp"]),
+    "interp_inreg_p(10|2)": UninterpretedOperation([*map(single, range(3)), _NO_CLAMP], ignored=["waitexp"]),
 }
 
 INSTRUCTIONS = {

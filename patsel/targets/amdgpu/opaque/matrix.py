@@ -7,14 +7,14 @@ from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.complexes import ComplexModel, Outputs
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate
 from patsel.semantics.selection import Alternative
-from patsel.targets.amdgpu.floats.ports import joined
+from patsel.targets.amdgpu.floats.operand_access import joined
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
-from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
 from patsel.targets.amdgpu.opaque.scenarios import Operands
-from patsel.targets.amdgpu.opaque.wires import Reader, Wire, field, register, signed
+from patsel.targets.amdgpu.opaque.wires import ModifierReader, Wire, field, register, signed
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.terms import TRUE, Term, concat, const, floats, ite
 
@@ -27,7 +27,7 @@ def _negated_halves(value: Term, modifiers: Term) -> Term:
 
 
 def _factor(index: int, floating: bool = True) -> Wire:
-    def read(reader: Reader) -> Term:
+    def read(reader: ModifierReader) -> Term:
         value = reader.register(f"src{index}")
         modifiers = reader.modifiers(index, OP_SEL_HI, *((NEG, ABS) if floating else ()))
         return _negated_halves(value, modifiers) if floating else value
@@ -36,7 +36,7 @@ def _factor(index: int, floating: bool = True) -> Wire:
 
 
 def _addend(element: int) -> Wire:
-    def read(reader: Reader) -> Term:
+    def read(reader: ModifierReader) -> Term:
         reader.modifiers(2, OP_SEL_HI)
         modified = element and since(reader.run.context, GFX12)
         return (signed(2, element) if modified else register("src2")).read(reader)
@@ -48,20 +48,20 @@ def _bit(name: str, index: int, bit: int) -> Wire:
     return Wire(name, lambda reader: reader.modifiers(index, bit).bit(bit), 1, "immediate")
 
 
-def _sparsity(reader: Reader) -> Term:
+def _sparsity(reader: ModifierReader) -> Term:
     run = reader.run
     skipped = run.field("index_key_8bit", 2).zext(32) * 8 + run.field("index_key_16bit", 1).zext(32) * 16
     return reader.register("src2", 32).lshr(skipped)
 
 
 def _scale_byte(index: int) -> Wire:
-    def read(reader: Reader) -> Term:
+    def read(reader: ModifierReader) -> Term:
         return reader.modifiers(index, OP_SEL, OP_SEL_HI).extract(OP_SEL, 2)
 
     return Wire(f"byte of scale {index}", read, 2, "immediate")
 
 
-def _accumulator(reader: Reader) -> Term:
+def _accumulator(reader: ModifierReader) -> Term:
     run, value = reader.run, reader.register("src2")
     if isinstance(run.operand("src2"), Immediate) and run.context.fact("hasMFMAInlineLiteralBug()"):
         return run.context.new_input(f"what {run.instruction.name} reads (MFMAInlineLiteralBug)", value.width)
@@ -98,7 +98,7 @@ def _essence(name: str, operands: Operands) -> list[Term]:
     return [*known.values()]
 
 
-def _scales(_: Context, operands: Operands) -> Operands:
+def _scales(_: ProofContext, operands: Operands) -> Operands:
     """Each scale is one byte of its register."""
     trimmed: dict[str, Term] = {}
     for index in (0, 1):
@@ -107,7 +107,7 @@ def _scales(_: Context, operands: Operands) -> Operands:
     return trimmed
 
 
-_Matrix = partial(Operation, essence=_essence)
+_Matrix = partial(UninterpretedOperation, essence=_essence)
 _ABC = [register("src0"), register("src1"), Wire("src2", _accumulator)]
 _HALVES = [_factor(0), _factor(1)]
 _BYTES = [_factor(0, False), _factor(1, False)]
@@ -139,7 +139,7 @@ def _value(type: ValueType) -> Tree:
     return Tree(Kind.VALUE, types=(type.name,), names=("x",))
 
 
-def _modified(element: int, _: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _modified(element: int, _: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
     holds = (modifiers - _PLAIN).ult(4)
     if not element:
@@ -155,7 +155,7 @@ def _modifiers(element: int, promise: str) -> ComplexModel:
     return ComplexModel("ri", promise, partial(_modified, element), alternatives)
 
 
-def _keyed(step: int, _: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _keyed(step: int, _: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     key = outputs[1].read(32)
     return key.ult(32 // step), outputs[0].read(32).lshr(key * step).zext(type.bits)
 
@@ -171,7 +171,7 @@ def _keyed_alternatives(step: int, type: ValueType) -> list[Alternative]:
     return [*found, Alternative("x", _value(type), ("x", const(0, 32)))]
 
 
-def _high(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _high(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     modifiers = outputs[0].read(32)
     return (modifiers & ~(1 << OP_SEL)).eq(_PLAIN), modifiers.bit(OP_SEL).zext(type.bits)
 

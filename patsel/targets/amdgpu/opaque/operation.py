@@ -4,19 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from patsel.semantics.arithmetic import fits
-from patsel.semantics.call import Call
-from patsel.semantics.context import Context
+from patsel.semantics.call import NodeCall
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects
-from patsel.semantics.float_freedom import any_nan, format_of
+from patsel.semantics.isd.float_freedom import any_nan, format_of
 from patsel.semantics.registers import Execution
 from patsel.semantics.values import Value, width_of
 from patsel.targets.amdgpu.opaque.scenarios import Essence, Operands, Wave, beside_twin, reason
-from patsel.targets.amdgpu.opaque.wires import Reader, Wire
+from patsel.targets.amdgpu.opaque.wires import ModifierReader, Wire
 from patsel.terms import FALSE, Term, concat, const, ite
 
 
 @dataclass(frozen=True)
-class Operation:
+class UninterpretedOperation:
     wires: Sequence[Wire]  # In the order of the intrinsic's operands.
     # Of the context and one lane's operands, by name. With none it is an event, which both sides must have.
     function: Callable[..., Term] | None = None
@@ -24,12 +24,12 @@ class Operation:
     keeps_uniform: bool = False  # It reads its first operand from some lane, so a uniform one is its result.
     result: int = 0  # The result's width, if it is less than that of its register.
     # The operands of which the hardware ignores some bits, with those bits cleared.
-    trimmed: Callable[[Context, Operands], Operands] = lambda context, operands: {}
+    trimmed: Callable[[ProofContext, Operands], Operands] = lambda context, operands: {}
     # For a refutation. Either what it yields in a wave, or else what is known to matter of its operands.
     shown: Callable[[Wave, Operands], Term] | None = None
     essence: Essence = lambda name, operands: [*operands.values()]
 
-    def node(self, name: str, call: Call) -> list[Value]:
+    def node(self, name: str, call: NodeCall) -> list[Value]:
         given = [wire for wire in self.wires if wire.role not in ("free", "zero")]
         if len(given) != len(call.args) or len(call.types) > 1:
             raise call.unsupported(f"has a meaning only with {len(given)} operands")
@@ -57,12 +57,17 @@ class Operation:
         if not call.types:
             return []
         value = Value.of(call.type, bits if self.function else bits.zext(width), poison)
-        if self.function and call.type.kind == "float" and call.type.lanes <= 2 and "old" not in operands:
+        if (
+            self.function
+            and call.type.kind == "float"
+            and call.type.vector_length <= 2
+            and "old" not in operands
+        ):
             value = _with_any_nan(call, value)
         return [value if uniform is FALSE else _kept(call, value, uniform)]
 
     def instruction(self, name: str, run: Execution) -> list[Term]:
-        reader, outputs = Reader(run), run.instruction.outputs
+        reader, outputs = ModifierReader(run), run.instruction.outputs
         operands = {wire.name: wire.read(reader) for wire in self.wires}
         for ignored in filter(run.has, self.ignored):
             run.operand(ignored)
@@ -104,11 +109,17 @@ class Operation:
         operands = {**operands, **self.trimmed(context, operands)}
         picked = operands[self.wires[0].name] if self.keeps_uniform else None
         # With a chain it is an effect, whose operands matter.
-        doubt = reason(name) if unordered or self.shown else ""
+        opaque_reason = reason(name) if unordered or self.shown else ""
 
         def perform(ours: Operands, width: int) -> Term:
             result = effects.perform(
-                name, ours, free=free, optional=optional, unordered=unordered, picked=picked, doubt=doubt
+                name,
+                ours,
+                free=free,
+                optional=optional,
+                unordered=unordered,
+                picked=picked,
+                opaque_reason=opaque_reason,
             )
             twins, ordinal = effects.world.unordered.get(name, ()), effects.events[-1].ordinal
             answer = result(width) if width else FALSE
@@ -118,7 +129,7 @@ class Operation:
                 shown = beside_twin(context, name, self.essence, twins[ordinal], ours, answer)
             else:
                 return answer
-            return ite(context.doubt(reason(name)), answer, shown)
+            return ite(context.opaque_bit(reason(name)), answer, shown)
 
         if not self._moves:
             return perform(operands, width)
@@ -130,19 +141,21 @@ class Operation:
         return concat(*reversed(words))
 
 
-def _with_any_nan(call: Call, value: Value) -> Value:
+def _with_any_nan(call: NodeCall, value: Value) -> Value:
     f = format_of(value.type)
-    return Value.join(value.type, [replace(lane, bits=any_nan(call, f, lane.bits)) for lane in value.lanes])
+    return Value.join(
+        value.type, [replace(lane, bits=any_nan(call, f, lane.bits)) for lane in value.elements]
+    )
 
 
-def _kept(call: Call, value: Value, uniform: Term) -> Value:
+def _kept(call: NodeCall, value: Value, uniform: Term) -> Value:
     """`value`, given that it is the first operand wherever that is uniform."""
     own = call.args[0]
     if not call.context.is_fixed(own.bits, *own.poison):
         # They are picked once for the wave, which a model of one lane can't say.
         raise call.unsupported("has no meaning with free bits in an operand that may be uniform")
     lanes = []
-    for ours, theirs in zip(value.lanes, own.lanes, strict=True):
+    for ours, theirs in zip(value.elements, own.elements, strict=True):
         call.context.require(~uniform | theirs.any_poison | ours.bits.eq(theirs.bits))
         lanes.append(ours.poisoned(uniform & theirs.any_poison))
     return Value.join(value.type, lanes)

@@ -6,7 +6,7 @@ A proof needs equal operands. A counterexample needs more: that the values diffe
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import World
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.subtargets import wave_size
@@ -32,7 +32,7 @@ class Wave:
 
     def only_if(self, condition: Term) -> None:
         """Elsewhere the scenario isn't known, and shows nothing."""
-        self.context.require(condition | self.context.doubt(reason(self._name)))
+        self.context.require(condition | self.context.opaque_bit(reason(self._name)))
 
     def is_running(self, lane: Term) -> Term:
         return _bit(lanes.running(self.context), lane)
@@ -60,7 +60,7 @@ def _differ(ours: Sequence[Term], theirs: Sequence[Term]) -> Term:
 
 
 def beside_twin(
-    context: Context, name: str, essence: Essence, source: Operands, ours: Operands, answer: Term
+    context: ProofContext, name: str, essence: Essence, source: Operands, ours: Operands, answer: Term
 ) -> Term:
     """Where the source's operation yields `answer`, one with another essence may yield anything."""
     differ = _differ([*source.values()], [*ours.values()])

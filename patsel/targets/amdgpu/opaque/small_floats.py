@@ -8,14 +8,14 @@ from functools import partial
 from itertools import product
 
 from patsel.semantics.arithmetic import pieces
-from patsel.semantics.context import Context
+from patsel.semantics.context import ProofContext
 from patsel.targets.amdgpu.floats import small_formats
 from patsel.targets.amdgpu.floats.dots import dot
 from patsel.targets.amdgpu.floats.graphics import inserted
-from patsel.targets.amdgpu.floats.ports import joined
+from patsel.targets.amdgpu.floats.operand_access import joined
 from patsel.targets.amdgpu.floats.small_formats import FORMATS as SMALL
 from patsel.targets.amdgpu.floats.small_formats import native
-from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
 from patsel.targets.amdgpu.opaque.small_wires import ADDEND, BYTE, E5M3, EIGHTS, HALF, OLD, RESULT_BYTE, WORD
 from patsel.targets.amdgpu.opaque.wires import Wire, field, half, op_sel, pair, register, single
 from patsel.terms import FALSE, TRUE, Term, ite
@@ -29,7 +29,7 @@ def _tag(index: int, apart: bool) -> str:
     return f", element {index}" if apart else ""
 
 
-def _widened(name: str, to: str, count: int, context: Context, **ins: Term) -> Term:
+def _widened(name: str, to: str, count: int, context: ProofContext, **ins: Term) -> Term:
     """The `part`th run of `count` elements. One f16 goes into a `place` of the `old` value."""
     scale = ins.get("scale")
     small = native(context, name) if scale is None else SMALL[name]
@@ -46,7 +46,7 @@ def _widened(name: str, to: str, count: int, context: Context, **ins: Term) -> T
     return inserted(ins["old"], value, ins["place"]) if "old" in ins else value
 
 
-def _narrowed(name: str, source: str, context: Context, **ins: Term) -> Term:
+def _narrowed(name: str, source: str, context: ProofContext, **ins: Term) -> Term:
     """The elements of `value`, interleaved with those of `second`, into a `place` of the `old` value."""
     f, scale, seed = FORMATS[source], ins.get("scale"), ins.get("seed")
     small = native(context, name) if scale is None else SMALL[name]
@@ -62,12 +62,14 @@ def _narrowed(name: str, source: str, context: Context, **ins: Term) -> Term:
     return inserted(ins["old"], value, ins["place"]) if "old" in ins else value
 
 
-def _dot2(to: str, source: str, context: Context, a: Term, b: Term, c: Term, clamp: Term = FALSE) -> Term:
+def _dot2(
+    to: str, source: str, context: ProofContext, a: Term, b: Term, c: Term, clamp: Term = FALSE
+) -> Term:
     pairs = [*zip(pieces(a, 16), pieces(b, 16), strict=True)]
     return dot(context, f"fdot2 of {source} into {to}", FORMATS[source], pairs, FORMATS[to], c, clamp)
 
 
-def _dot4(names: tuple[str, str], context: Context, a: Term, b: Term, c: Term) -> Term:
+def _dot4(names: tuple[str, str], context: ProofContext, a: Term, b: Term, c: Term) -> Term:
     xs, ys = (
         [small_formats.widen(context, SMALL[name], BF16, each) for each in pieces(bits, 8)]
         for name, bits in zip(names, (a, b), strict=True)
@@ -75,15 +77,15 @@ def _dot4(names: tuple[str, str], context: Context, a: Term, b: Term, c: Term) -
     return dot(context, f"dot4 of {' and '.join(sorted(names))}", BF16, [*zip(xs, ys, strict=True)], F32, c)
 
 
-def _pure(function: Callable[..., Term], **wires: Wire) -> Operation:
-    return Operation([wire._replace(name=key) for key, wire in wires.items()], function)
+def _pure(function: Callable[..., Term], **wires: Wire) -> UninterpretedOperation:
+    return UninterpretedOperation([wire._replace(name=key) for key, wire in wires.items()], function)
 
 
 def _bits(index: int, width: int = 32) -> Wire:
     return register(f"src{index}", width=width)
 
 
-def _widenings() -> Iterator[tuple[str, Operation]]:
+def _widenings() -> Iterator[tuple[str, UninterpretedOperation]]:
     for name in _8:
         one = partial(_widened, name, "f32", 1)
         formats = {"e5m3": E5M3} if name == "fp8" else {}
@@ -106,7 +108,7 @@ def _widenings() -> Iterator[tuple[str, Operation]]:
         yield f"cvt_scalef32_pk32_{to}_{name}", _pure(many, value=_bits(0, 192), scale=single(1))
 
 
-def _narrowings() -> Iterator[tuple[str, Operation]]:
+def _narrowings() -> Iterator[tuple[str, UninterpretedOperation]]:
     seed, two = _bits(1), {"value": single(0), "second": single(1)}
     for name in _8:
         narrow = partial(_narrowed, name, "f32")
@@ -141,7 +143,7 @@ def _narrowings() -> Iterator[tuple[str, Operation]]:
         )
 
 
-def _dots() -> Iterator[tuple[str, Operation]]:
+def _dots() -> Iterator[tuple[str, UninterpretedOperation]]:
     for name in _16:
         pairs = {"a": pair(0), "b": pair(1)}
         yield (

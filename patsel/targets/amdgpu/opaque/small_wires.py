@@ -1,31 +1,31 @@
 """Where the conversions of small floats, and the dot products, take their operands."""
 
 from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
-from patsel.targets.amdgpu.opaque.wires import Reader, Wire, op_sel, register, single
+from patsel.targets.amdgpu.opaque.wires import ModifierReader, Wire, op_sel, register, single
 from patsel.terms import FALSE, Term, ite
 
 _WORD_0, _WORD_1 = 4, 5  # What SDWA's `src0_sel` picks, after the four bytes.
 
 
-def _eights(reader: Reader) -> Term:
+def _eights(reader: ModifierReader) -> Term:
     run, value = reader.run, reader.register("src0", 32)
     if run.instruction.name.endswith("_e32") and run.context.fact("hasCvtFP8VOP1Bug()"):
         return run.context.new_input(f"what {run.instruction.name} reads (CvtFP8VOP1Bug)", 32)
     return value
 
 
-def _is_e5m3(reader: Reader) -> Term:
+def _is_e5m3(reader: ModifierReader) -> Term:
     """On gfx1250, `clamp` picks that format."""
     return reader.run.field("clamp", 1) if "_gfx1250" in reader.run.instruction.name else FALSE
 
 
-def _source_byte(reader: Reader) -> Term:
+def _source_byte(reader: ModifierReader) -> Term:
     picked = reader.run.field("src0_sel", 3)
     reader.unclear |= picked.uge(_WORD_0)
     return picked.zext(2) | reader.run.field("byte_sel", 2)
 
 
-def _source_word(reader: Reader) -> Term:
+def _source_word(reader: ModifierReader) -> Term:
     if not reader.run.has("src0_sel"):
         return reader.modifiers(0, OP_SEL).bit(OP_SEL)
     picked = reader.run.field("src0_sel", 3)
@@ -33,16 +33,16 @@ def _source_word(reader: Reader) -> Term:
     return picked.eq(_WORD_1)
 
 
-def _result_byte(reader: Reader) -> Term:
+def _result_byte(reader: ModifierReader) -> Term:
     return reader.run.field("byte_sel", 2) if reader.run.has("byte_sel") else op_sel(2, 3).read(reader)
 
 
-def _half_bits(reader: Reader) -> Term:
+def _half_bits(reader: ModifierReader) -> Term:
     high = reader.modifiers(0, OP_SEL).bit(OP_SEL)
     return ite(high, reader.register("src0", 32).extract(16, 16), reader.register("src0", 16))
 
 
-def _addend(reader: Reader) -> Term:
+def _addend(reader: ModifierReader) -> Term:
     """On an f32, `neg_hi` takes the magnitude."""
     reader.modifiers(2, OP_SEL_HI)  # LLVM sets it on every source of a packed instruction.
     return single(2).read(reader)

@@ -8,12 +8,12 @@ from patsel.rules.model import Operand
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu import halves
-from patsel.targets.amdgpu.floats.ports import half_of, joined, packed_lanes
+from patsel.targets.amdgpu.floats.operand_access import half_of, joined, packed_lanes
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.terms import FALSE, Term, any_of, concat
 
 
-class Reader:
+class ModifierReader:
     """Keeps track of the modifier bits that were read, since nothing is known of the others."""
 
     def __init__(self, run: Execution) -> None:
@@ -46,7 +46,7 @@ class Reader:
 
 class Wire(NamedTuple):
     name: str
-    read: Callable[[Reader], Term]
+    read: Callable[[ModifierReader], Term]
     width: int = 0  # 0 for that of the intrinsic's type, which must be that of the register.
     # An "immediate" that doesn't fit is poison. "data" is moved a word at a time. The intrinsic lacks the
     # other two: any value will do for a "free" one, and only 0 for a "zero".
@@ -69,7 +69,7 @@ def field(name: str, width: int) -> Wire:
 def op_sel(*positions: int) -> Wire:
     """These bits of the OPSEL field, the lowest first. Bit 3 is the result's."""
 
-    def read(reader: Reader) -> Term:
+    def read(reader: ModifierReader) -> Term:
         places = [(0, OP_SEL_HI) if position == 3 else (position, OP_SEL) for position in positions]
         return concat(*(reader.modifiers(index, bit).bit(bit) for index, bit in reversed(places)))
 
@@ -80,7 +80,7 @@ def signed(index: int, element: int, width: int = 0, name: str = "") -> Wire:
     """A source whose elements all get its `neg` and `abs`."""
     name = name or f"src{index}"
 
-    def read(reader: Reader) -> Term:
+    def read(reader: ModifierReader) -> Term:
         modifiers = reader.modifiers(index, NEG, ABS)
         return joined([signed_by(each, modifiers) for each in pieces(reader.register(name, width), element)])
 
@@ -94,7 +94,7 @@ def single(index: int) -> Wire:
 def half(index: int) -> Wire:
     """A 16-bit float, from the half of its register that its `op_sel` picks."""
 
-    def read(reader: Reader) -> Term:
+    def read(reader: ModifierReader) -> Term:
         modifiers = reader.modifiers(index, NEG, ABS, OP_SEL)
         return signed_by(half_of(reader.register(f"src{index}", 32), modifiers.bit(OP_SEL)), modifiers)
 
@@ -104,7 +104,7 @@ def half(index: int) -> Wire:
 def pair(index: int) -> Wire:
     """Two 16-bit floats, under the modifiers of a packed instruction if it has them."""
 
-    def read(reader: Reader) -> Term:
+    def read(reader: ModifierReader) -> Term:
         value = reader.register(f"src{index}", 32)
         if not reader.run.has("op_sel_hi"):
             return value

@@ -6,12 +6,12 @@ No hazard is open when the block starts, and each pass closes its own when the b
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from patsel.targets.amdgpu.asm.code import Cell, Op
+from patsel.targets.amdgpu.asm.code import Cell, MachineInstr
 from patsel.targets.amdgpu.asm.hazards import gfx9, gfx11, gfx12
 from patsel.targets.amdgpu.asm.isa import Isa
 from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX11, GFX12
 
-_Pass = Callable[[Isa, Sequence[Op], set[Cell]], Iterator[Op]]
+_Pass = Callable[[Isa, Sequence[MachineInstr], set[Cell]], Iterator[MachineInstr]]
 _PASSES: Mapping[int, tuple[_Pass, ...]] = {
     GFX9: (gfx9.shift_counts, gfx9.wait_states),
     GFX10: (),  # Those of gfx10.1 are gone from gfx1030.
@@ -20,7 +20,7 @@ _PASSES: Mapping[int, tuple[_Pass, ...]] = {
 }
 
 
-def fix_hazards(isa: Isa, ops: list[Op], roots: set[Cell]) -> list[Op]:
+def fix_hazards(isa: Isa, ops: list[MachineInstr], roots: set[Cell]) -> list[MachineInstr]:
     for fix in _PASSES[isa.level]:
         ops = list(fix(isa, ops, roots))
     return ops

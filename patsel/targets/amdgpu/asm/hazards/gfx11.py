@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from patsel.targets.amdgpu.asm.code import SPECIAL, Cell, Op, cells, in_bank, reads, writes
+from patsel.targets.amdgpu.asm.code import SPECIAL, Cell, MachineInstr, cells, in_bank, reads, writes
 from patsel.targets.amdgpu.asm.counters import alu_wait
 from patsel.targets.amdgpu.asm.isa import VALU, VMEM, Isa
 
@@ -14,7 +14,7 @@ _NO_WAIT = 15
 _TRANS_VALU_WINDOW, _TRANS_WINDOW = 5, 1
 
 
-def direct_loads(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
+def direct_loads(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
     """A load whose address is in M0 may write its register while earlier instructions still use it.
 
     The code before the block is taken to use every register.
@@ -22,7 +22,9 @@ def direct_loads(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
     if not any(op.real.unit == "direct" for op in ops):
         yield from ops
         return
-    recent: deque[Op | None] = deque([None], maxlen=_NO_WAIT)  # VALU instructions, the latest first.
+    recent: deque[MachineInstr | None] = deque(
+        [None], maxlen=_NO_WAIT
+    )  # VALU instructions, the latest first.
     in_memory: set[Cell] | None = None  # The registers that memory instructions may still read.
     for op in ops:
         unit = op.real.unit
@@ -45,7 +47,7 @@ def direct_loads(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
         yield op
 
 
-def _younger_than_user(isa: Isa, recent: deque[Op | None], written: set[Cell]) -> int:
+def _younger_than_user(isa: Isa, recent: deque[MachineInstr | None], written: set[Cell]) -> int:
     """How many VALU instructions may be unfinished. A transcendental one finishes out of order."""
     for count, op in enumerate(recent):
         if op is None or op.real.unit == "trans":
@@ -55,7 +57,7 @@ def _younger_than_user(isa: Isa, recent: deque[Op | None], written: set[Cell]) -
     return _NO_WAIT
 
 
-def transcendental_results(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
+def transcendental_results(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
     """The VALU doesn't wait for the result of a recent transcendental instruction."""
     valus = 0
     recent: deque[tuple[int, set[Cell]]] = deque(maxlen=_TRANS_WINDOW + 1)
@@ -79,13 +81,13 @@ def transcendental_results(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Ite
         yield from alu_wait(isa, {"va_vdst"}, None)
 
 
-def _mask(isa: Isa, op: Op) -> set[Cell]:
+def _mask(isa: Isa, op: MachineInstr) -> set[Cell]:
     """The lane mask that an instruction reads: a carry, or a condition."""
     named = [op.operands[port.name] for port in op.real.inputs if port.banks and not port.words]
     return cells(named + [isa.vcc] * ("VCC" in op.real.implicit_uses))
 
 
-def mask_writes(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
+def mask_writes(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
     """In waves of 64, a write to a register that the VALU has read as a mask must land before any read.
 
     The code before the block is taken to have read every register so.

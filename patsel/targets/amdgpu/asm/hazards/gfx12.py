@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from patsel.targets.amdgpu.asm.code import SPECIAL, Cell, Op, cells, in_bank, reads, writes
+from patsel.targets.amdgpu.asm.code import SPECIAL, Cell, MachineInstr, cells, in_bank, reads, writes
 from patsel.targets.amdgpu.asm.counters import alu_wait
 from patsel.targets.amdgpu.asm.isa import VALU, Isa
 
@@ -10,7 +10,7 @@ _VCC: set[Cell] = {*SPECIAL["VCC"]}
 _UNTRACKED: set[Cell] = {"M0", *SPECIAL["EXEC"]}
 
 
-def matrix_results(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
+def matrix_results(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
     """A matrix multiply can't read the result of the VALU instruction before it, if that is one too.
 
     Only the sum that it adds to is waited for.
@@ -20,15 +20,15 @@ def matrix_results(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op
     for op in ops:
         unit = op.real.unit
         if unit == "matrix" and result & cells(op.operands[name] for name in ("src0", "src1", "src2")):
-            yield Op(nop, {}, op.origin)
+            yield MachineInstr(nop, {}, op.origin)
         if unit in VALU:
             result = writes(isa, op) if unit == "matrix" else set()
         yield op
     if result & roots:
-        yield Op(nop, {}, None)
+        yield MachineInstr(nop, {}, None)
 
 
-def scalar_writes(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
+def scalar_writes(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
     """Once the VALU has read a scalar register, an ALU's next write of it must land before an ALU reads it.
 
     The code before the block may have read any of them.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm.builder import move
-from patsel.targets.amdgpu.asm.code import Cell, Op, Register, cells, in_bank, reads, writes
+from patsel.targets.amdgpu.asm.code import Cell, MachineInstr, Register, cells, in_bank, reads, writes
 from patsel.targets.amdgpu.asm.isa import VALU, VMEM, Isa
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
 
@@ -15,7 +15,7 @@ _WIDE_STORE_TO_OVERWRITE = 1
 _REGISTER_BLOCK = 8
 
 
-def shift_counts(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
+def shift_counts(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
     """gfx90a misreads the count of a 64-bit shift from the last vector register that the wave has.
 
     Registers are granted in blocks. The count moves to the result's registers, which overlap no source.
@@ -47,18 +47,18 @@ class _Clause:
         self.read: set[Cell] = set()
         self.written: set[Cell] = set()
 
-    def rejects(self, op: Op, read: set[Cell], written: set[Cell]) -> bool:
+    def rejects(self, op: MachineInstr, read: set[Cell], written: set[Cell]) -> bool:
         """A replay must find the registers, and the memory that was loaded, as they were."""
         if _clause_kind(op) != self.kind or not self.written:
             return False
         return op.real.stores or not (self.written | written).isdisjoint(self.read | read)
 
 
-def _clause_kind(op: Op) -> str:
+def _clause_kind(op: MachineInstr) -> str:
     return "vector" if op.real.unit in VMEM else "scalar" if op.real.unit == "smem" else ""
 
 
-def _wide_data(op: Op) -> set[Cell]:
+def _wide_data(op: MachineInstr) -> set[Cell]:
     """The data that a store reads one cycle late. A register as a buffer's offset delays the next one."""
     data = op.operands.get("vdata")
     late = op.real.unit in ("flat", "global") or isinstance(op.operands.get("soffset"), int)
@@ -67,15 +67,15 @@ def _wide_data(op: Op) -> set[Cell]:
     return set()
 
 
-def _nops(isa: Isa, states: int, origin: Instruction | None) -> list[Op]:
-    return [Op(isa.reals["S_NOP"], {"simm16": states - 1}, origin)] if states > 0 else []
+def _nops(isa: Isa, states: int, origin: Instruction | None) -> list[MachineInstr]:
+    return [MachineInstr(isa.reals["S_NOP"], {"simm16": states - 1}, origin)] if states > 0 else []
 
 
 def _latest(times: dict[Cell, int], registers: Iterable[Cell]) -> int:
     return max((times.get(cell, 0) for cell in registers), default=0)
 
 
-def wait_states(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
+def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
     now, clause = 0, _Clause()
     # The times from which VMEM may read a scalar register, the VALU may write a vector one, and M0 is set.
     readable: dict[Cell, int] = {}

@@ -1,1 +1,0 @@
-"""What needs both the prover and the matcher."""

@@ -1,0 +1,111 @@
+"""Finds the DAG in all that LLVM printed: a "Cannot select" error, a debug log, or nodes alone."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from patsel.dag.dump.lines import START, Printed, parse
+from patsel.dag.limits import MOST_NODES, MOST_OPERANDS, check_limit
+from patsel.dag.vocabulary import unknown
+from patsel.diagnostics import InputError, Note, Span
+
+_FAILURE = "Cannot select:"
+_HEADING = re.compile(r"(\w[\w/ -]*) selection DAG: +(?:%bb\.|BB#)(\d+) +'(.*)'")
+_MCPU = re.compile(r"Program arguments:.*(?:-mcpu[= ]|-target-cpu )([\w.+-]+)")
+_VERSION = re.compile(r"(?:libLLVM-|libLLVM\.so\.|\bllc-|clang version )(\d{1,3})\b")
+
+
+class Log(NamedTuple):
+    nodes: list[Printed]
+    failed: bool  # If so, the first node couldn't be selected, and only its operands are shown.
+    mcpu: str | None
+    version: int | None  # LLVM's, if a stack dump tells.
+
+
+def is_log(text: str) -> bool:
+    return _FAILURE in text or any(map(START.search, text.split("\n")))
+
+
+def find(text: str, name: str, block: str | None) -> Log:
+    """Raises `Mistake` if the DAG is too large."""
+    texts = text.split("\n")
+
+    def lines(first: int = 1, holding: str = "") -> Iterator[Span]:
+        numbered = enumerate(islice(texts, first - 1, None), first)
+        return (Span(name, number, 1, line) for number, line in numbered if holding in line)
+
+    failure = next(lines(holding=_FAILURE), None)
+    blocks = _blocks(lines(holding="selection DAG:"))
+    failed = failure is not None and block is None and bool(START.search(failure.text))
+    if failure and failed:
+        nodes = _parsed(_run(lines(failure.line)))
+    elif blocks or block is not None:
+        # A log that ends in an error ends with the block that has it.
+        heading = [*blocks.values()][-1] if failure and block is None else _choose(blocks, block, name)
+        nodes = _parsed(_run(lines(heading.line + 1)))
+        if not nodes:
+            raise InputError("no nodes follow this heading", heading)
+    elif failure:
+        raise _without_nodes(failure)
+    else:
+        nodes = _parsed(line for line in lines(holding=" = ") if START.search(line.text))
+    mcpu, version = _MCPU.search(text), _VERSION.search(text)
+    return Log(nodes, failed, mcpu[1] if mcpu else None, int(version[1]) if version else None)
+
+
+def _parsed(lines: Iterable[Span]) -> list[Printed]:
+    taken = [*islice(lines, MOST_NODES + 1)]
+    check_limit(len(taken), MOST_NODES, "nodes")
+    check_limit(sum(line.text.count(", ") + 1 for line in taken), MOST_OPERANDS, "operands")
+    return [*map(parse, taken)]
+
+
+def _run(lines: Iterator[Span]) -> Iterator[Span]:
+    """The lines of nodes, up to the first that is something else."""
+    begun = False
+    for line in lines:
+        if begun and _FAILURE in line.text:
+            return
+        if START.search(line.text):
+            begun = True
+            yield line
+        elif line.text.strip(" ;>/#") and "SelectionDAG has" not in line.text:
+            following = next(lines, line).text
+            if begun and _FAILURE not in following and START.search(following):
+                raise InputError("expected a node; was a line wrapped, or left out?", line)
+            return
+
+
+def _blocks(lines: Iterable[Span]) -> dict[str, Span]:
+    """For each block, the heading of its last stage before selection."""
+    blocks = {}
+    for line in lines:
+        if (found := _HEADING.search(line.text)) and found[1] != "Selected":
+            # Blocks without a name differ only by their numbers.
+            blocks[f"{found[3].partition(':')[0]}:{found[2]}"] = line
+    return blocks
+
+
+def _choose(blocks: dict[str, Span], block: str | None, name: str) -> Span:
+    if not blocks:
+        raise InputError("--block is for a log of -debug-only=isel, and this has no blocks", Span(name, 1))
+    chosen = [line for key, line in blocks.items() if block in (None, key, key.partition(":")[0])]
+    if len(chosen) == 1:
+        return chosen[0]
+    listed = Note(f"the blocks are {', '.join([*blocks][:20])}{', ...' * (len(blocks) > 20)}")
+    if chosen:
+        raise InputError(
+            f"this log has {len(chosen)} such blocks; pick one with --block", chosen[1], [listed]
+        )
+    raise InputError(unknown("block", block or "", list(blocks)), Span(name, 1), [listed])
+
+
+def _without_nodes(failure: Span) -> InputError:
+    place = Span(failure.file, failure.line, failure.text.index(_FAILURE) + 1, failure.text)
+    intrinsic = re.search(r"intrinsic %llvm\.([\w.]+)", failure.text)
+    if intrinsic is None:
+        return InputError("expected a node here, such as `t5: i32 = add t2, t4`", place)
+    call = f"(int_{intrinsic[1].replace('.', '_')} i32:$a, ...)"
+    notes = [Note(f"write the call with its operands, as in -e '{call}', or give a log of -debug-only=isel")]
+    return InputError("for an intrinsic LLVM prints no operands, so there is no DAG to read", place, notes)

@@ -1,0 +1,188 @@
+"""Reads a DAG from the text that LLVM prints.
+
+LLVM's DAG has nodes for what ours keeps apart: copies from and to registers become inputs and roots,
+and chain operands become each effect's `chain`.
+"""
+
+import re
+from collections import deque
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from patsel.dag.build import build_dag
+from patsel.dag.dump.lines import Printed, Reference
+from patsel.dag.dump.log import Log
+from patsel.dag.dump.nodes import DumpOperand, Translator, values_of
+from patsel.dag.model import ARG, Dag
+from patsel.dag.vocabulary import Mistake, Vocabulary
+from patsel.diagnostics import InputError, Note
+
+_INPUTS = ("CopyFromReg", "Register")
+_ONLY_ORDER = ("EntryToken", "TokenFactor", "CopyToReg")
+_HINTS = ("AssertAlign", "AssertNoFPClass")  # Selection replaces them by their operand.
+_LEAVES_THE_BLOCK = re.compile(
+    r"br(cond|ind|_cc|_jt)?|(\w+::)?(\w+_)?(RET|RETURN|ENDPGM|BLR)(_\w+)?", re.IGNORECASE
+)
+_OPTION = "--unknown-as-input takes such a node for an input"
+
+
+def read_dump(log: Log, vocabulary: Vocabulary, lenient: bool) -> tuple[Dag, list[Note]]:
+    """With `lenient`, a value whose node can't be represented is an input. The notes are warnings."""
+    reader = _DumpReader(log, vocabulary, lenient)
+    return reader.read(), sorted(reader.warnings, key=lambda note: note.span.line if note.span else 0)
+
+
+class _DumpReader:
+    def __init__(self, log: Log, vocabulary: Vocabulary, lenient: bool) -> None:
+        self.warnings: list[Note] = []
+        self._vocabulary, self._lenient = vocabulary, lenient
+        self._translator = Translator(vocabulary, log.version, self.warnings)
+        self._failed = log.nodes[0] if log.failed else None
+        self._printed: dict[str, Printed] = {}
+        for node in log.nodes:
+            # An error prints a node once for each of its uses.
+            first = self._printed.setdefault(node.id, node)
+            if first is not node and _identity(first) != _identity(node):
+                raise InputError(f"`{node.id}` is defined twice", node.span, [Note("first here", first.span)])
+        for node in log.nodes:
+            self._printed |= {leaf.id: leaf for leaf in node.operands if isinstance(leaf, Printed)}
+        # An error follows no chain operand, so it shows neither the entry nor the effects on the way.
+        self._has_chains = any(node.name == "EntryToken" for node in log.nodes)
+        self._made: dict[str, dict[str, Any]] = {}
+        self._roots: deque[str] = deque()
+
+    def _warn(self, message: str, node: Printed) -> None:
+        self.warnings.append(Note(message, node.span))
+
+    def read(self) -> Dag:
+        order = self._order()
+        used = {operand.id for node in order for operand in node.operands}
+        ends = [self._failed] if self._failed else [n for n in order if n.id not in used and n.operands]
+        work = [node.id for node in ends]
+        if not self._failed:
+            work += [node.id for node in order if "ch" in node.types and node.operands]
+        visited = set()
+        while work:
+            if (id := work.pop()) not in visited:
+                visited.add(id)
+                work += self._visit(self._printed[id])
+        for node in ends:
+            self._roots += [self._operand(node, n).name for n in range(len(values_of(node)))]
+        self._chain(order)
+        listed = [self._made[node.id] for node in order if node.id in self._made]
+        if not listed:
+            raise InputError("this DAG has nothing to select", next(iter(self._printed.values())).span)
+        try:
+            return build_dag(listed, [*self._roots], self._vocabulary)
+        except Mistake as mistake:
+            raise InputError(str(mistake), self._printed[listed[mistake.node or 0]["id"]].span) from None
+
+    def _order(self) -> list[Printed]:
+        needs = {id: [each.id for each in node.operands] for id, node in self._printed.items()}
+        try:
+            return [self._printed[id] for id in TopologicalSorter(needs).static_order() if id in needs]
+        except CycleError as error:
+            node = self._printed[error.args[1][0]]
+            raise InputError(f"`{node.id}` is on a cycle", node.span) from None
+
+    def _split(self, node: Printed) -> tuple[list[DumpOperand], list[DumpOperand], list[Reference]]:
+        """Its values and symbols, its glue, and the operands that aren't printed. Chains are left out."""
+        values, glue, absent = [], [], []
+        for position, each in enumerate(node.operands):
+            maker, result = self._printed.get(each.id), each.result if isinstance(each, Reference) else 0
+            if maker is None:
+                is_chain = not self._has_chains and position == 0 and "ch" in node.types
+                absent += [each] if isinstance(each, Reference) and not is_chain else []
+            elif result >= len(maker.types):
+                raise InputError(f"`{maker.id}` has no result {result}", each.span)
+            elif maker.types[result] == "glue":
+                glue.append(DumpOperand(f"{maker.id}:{len(values_of(maker))}", "", maker))
+            elif maker.types[result] != "ch" or not (maker.operands or maker.name == "EntryToken"):
+                number = result and sum(t not in ("ch", "glue") for t in maker.types[:result])
+                values.append(self._operand(maker, number))
+        return values, glue, absent
+
+    def _operand(self, maker: Printed, result: int) -> DumpOperand:
+        while self._forwards(maker) and (inner := self._printed.get(maker.operands[0].id)):
+            first = maker.operands[0]
+            maker, result = inner, first.result if isinstance(first, Reference) else 0
+        if result >= len(types := values_of(maker)):
+            symbol = maker.details.lstrip(":") if maker.name == "ValueType" else maker.name.upper()
+            return DumpOperand(symbol, symbol, maker)
+        return DumpOperand(f"{maker.id}:{result}" if result else maker.id, types[result], maker)
+
+    def _forwards(self, node: Printed) -> bool:
+        if node.name in ("AssertZext", "AssertSext") and len(node.operands) == 2:
+            asserted = self._printed.get(node.operands[1].id, node).details.lstrip(":")
+            return self._translator.widened(asserted) == node.types[0]
+        return node.name in _HINTS and bool(node.operands)
+
+    def _visit(self, node: Printed) -> list[str]:
+        """Makes the node if the DAG has one for it. Returns the ids of those that it needs."""
+        if node.name in _INPUTS:
+            return self._input(node)
+        values, glue, absent = self._split(node)
+        if absent:
+            # An error shows only ten levels.
+            if self._failed in (None, node) or len(values_of(node)) != 1:
+                raise InputError(f"`{absent[0].id}` isn't defined; is the text cut short?", absent[0].span)
+            self._warn(f"`{node.id}` is taken for an input, since its operands aren't shown", node)
+            return self._input(node)
+        if self._forwards(node):
+            return [operand.maker.id for operand in values[:1]]
+        leaves = not values_of(node) and node is not self._failed and _LEAVES_THE_BLOCK.fullmatch(node.name)
+        if node.name in _ONLY_ORDER or leaves:
+            if leaves:
+                self._warn(f"left out `{node.name}`, since a DAG has no control flow", node)
+            kept = [v for v in values[node.name == "CopyToReg" :] if values_of(v.maker)]
+            kept = [v for v in kept if v.maker.operands] if leaves else kept
+            self._roots.extendleft(operand.name for operand in reversed(kept))
+            return [operand.maker.id for operand in kept]
+        try:
+            return self._translate(node, values, glue)
+        except Mistake as mistake:
+            can_cut = node is not self._failed and len(values_of(node)) == 1
+            # No pattern can look into a node that has no record, so it has no bearing on why a match failed.
+            harmless = self._failed and not self._translator.signatures(node)
+            if not (can_cut and (self._lenient or harmless)):
+                raise InputError(str(mistake), node.span, [Note(_OPTION)] * can_cut) from None
+            self._warn(f"`{node.id}` is taken for an input: {mistake}", node)
+            return self._input(node)
+
+    def _input(self, node: Printed) -> list[str]:
+        self._made[node.id] = {
+            "id": node.id,
+            "op": ARG,
+            "type": values_of(node),
+            "divergent": bool(node.divergent),
+        }
+        return []
+
+    def _translate(self, node: Printed, values: list[DumpOperand], glue: list[DumpOperand]) -> list[str]:
+        signature, operands = self._translator.operands(node, values)
+        # Other glue ties a node to the copy that sets up a register, which the rules emit for themselves.
+        for each in glue if signature.takes_glue != "no" and not signature.effect else ():
+            operands += [each] * any(made.makes_glue for made in self._translator.signatures(each.maker))
+        self._made[node.id] = self._translator.node(node, signature, operands)
+        if signature.effect:
+            self._made[node.id]["chain"] = []
+        return [operand.maker.id for operand in operands if values_of(operand.maker)]
+
+    def _chain(self, order: list[Printed]) -> None:
+        """Gives each effect the nearest effects that its chain leads to."""
+        after: dict[str, dict[str, None]] = {}
+        for node in order:
+            if "ch" not in node.types and "chain" not in self._made.get(node.id, ()):
+                continue
+            before: dict[str, None] = {}
+            for each in node.operands:
+                if each.id in after and isinstance(each, Reference):
+                    is_chain = self._printed[each.id].types[each.result : each.result + 1] == ("ch",)
+                    before |= after[each.id] if is_chain else {}
+            if "chain" in self._made.get(node.id, ()):
+                self._made[node.id]["chain"], before = [*before], {node.id: None}
+            after[node.id] = before
+
+
+def _identity(node: Printed) -> object:
+    return node.name, node.types, node.details, [operand.id for operand in node.operands]

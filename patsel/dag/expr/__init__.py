@@ -1,0 +1,1 @@
+"""TableGen dags, such as `(add i32:$x, 5)`, as a notation for DAGs."""

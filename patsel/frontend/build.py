@@ -1,0 +1,260 @@
+"""Records to a rule set."""
+
+from collections import Counter
+from collections.abc import Callable
+from operator import attrgetter
+from typing import ParamSpec, TypeVar
+
+from msgspec import structs
+
+from patsel.cache import digest
+from patsel.diagnostics import InputError, InputErrors, Note, render
+from patsel.frontend.aliases import find_aliases
+from patsel.frontend.alternatives import Alternatives
+from patsel.frontend.effects import Effects
+from patsel.frontend.entries import WRITTEN, Candidate, Draft, Duplicates, Entries
+from patsel.frontend.expand import Expander
+from patsel.frontend.infer.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Forms
+from patsel.frontend.meanings import Meanings
+from patsel.frontend.patterns import Patterns, Typed
+from patsel.frontend.records import fields
+from patsel.frontend.records.catalog import Catalog
+from patsel.frontend.records.encodings import has_encodings
+from patsel.frontend.records.immediates import read_field
+from patsel.frontend.records.instructions import mentions_null_frag, own_pattern
+from patsel.frontend.records.memory_model import read_byte_order, read_ordering_pass
+from patsel.frontend.records.names import is_anonymous, name_order, title
+from patsel.frontend.records.ops import NodeOp
+from patsel.frontend.records.predicates import Predicates
+from patsel.frontend.records.processors import read_processors
+from patsel.frontend.repeats import find_repeats
+from patsel.frontend.tables import Tables
+from patsel.frontend.wording import Wording
+from patsel.rules import model
+from patsel.tablegen import Dag, Record, Records
+
+MAX_ERRORS = 20
+_UNNAMED = {"Meaning": "this meaning", "ComplexAlternative": "this alternative"}
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def build(records: Records) -> model.RuleSet:
+    return _RuleSetBuilder(records).build()
+
+
+def _empty(catalog: Catalog) -> model.RuleSet:
+    records = catalog.records
+    targets = records.derived("Target")
+    if len(targets) > 1:
+        first = Note(f"the first is {targets[0].name}", targets[0].span)
+        raise InputError(f"{targets[1].name} is a second `Target` record", targets[1].span, [first])
+    nodes = (catalog.operator(record) for record in records.derived("SDNode"))
+    return model.RuleSet(
+        target=catalog.names.of(targets[0]) if targets else "",
+        rules=[],
+        entries=[],
+        types={value_type.name: value_type for value_type in catalog.types.all},
+        operators={op.name: op.operator for op in nodes if isinstance(op, NodeOp)},
+        aliases=find_aliases(catalog),
+        condition_codes=tuple(map(catalog.names.of, records.derived("CondCode"))),
+        instructions={},
+        guards={},
+        transforms={},
+        predicates={},
+        complex_patterns={},
+        register_classes={},
+        subregisters={},
+        meanings={},
+        processors=read_processors(records),
+        byte_order=read_byte_order(records),
+        ordering_pass=read_ordering_pass(records),
+        has_encodings=has_encodings(records),
+        intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),
+    )
+
+
+def _advice(record: Record) -> dict[str, str]:
+    operators = fields.many(record, "AdviceOperators", str, "names")
+    return dict.fromkeys(operators, fields.text(record, "AdviceText"))
+
+
+def _llvm_order(draft: Draft) -> tuple[object, ...]:
+    """The order in which LLVM makes variants, which decides the rule that gets one that two rules have."""
+    record = draft.record
+    return (1, name_order(record)) if record.is_a("Pattern") else (0, record.index)
+
+
+class _RuleSetBuilder:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        self._catalog = catalog = Catalog(records)
+        self._rules = _empty(catalog)
+        self._expander = Expander(catalog, catalog.types.legal)
+        self._forms = Forms(catalog.types)
+        self._patterns = Patterns(self._expander, self._forms)
+        self._predicates = Predicates(catalog)
+        self._tables = Tables(self._rules, self._expander, self._forms)
+        self._entries = Entries(self._tables, self._predicates)
+        self._wording = Wording(catalog)
+        self._effects = Effects()
+        self._occurrences: Counter[str] = Counter()
+        self._drafts: list[Draft] = []
+        self._errors: dict[tuple[object, ...], InputError] = {}
+
+    def build(self) -> model.RuleSet:
+        records, rules, attempt = self._records, self._rules, self._attempt
+        instructions = [record for record in records.derived("Instruction") if fields.raw(record, "Pattern")]
+        for record in sorted({*instructions, *records.derived("Pattern")}, key=attrgetter("index")):
+            attempt(record, self._read_rule, record)
+        self._read_descriptions()
+
+        drafts = sorted(self._drafts, key=_llvm_order)
+        written = [Candidate(draft, source, WRITTEN) for draft in drafts for source in draft.typed.sources]
+        for check in (self._effects.learn, self._effects.verify):
+            for draft, source, _ in written:
+                attempt(draft.record, check, source, draft.typed.result)
+        duplicates = Duplicates(self._forms, written)
+        variants = [
+            new for each in written for new in attempt(each.draft.record, duplicates.new_variants, each) or ()
+        ]
+        for candidate in written + variants:
+            rules.entries += attempt(candidate.draft.record, self._entries.of, candidate) or ()
+        if self._errors:
+            raise self._failure()
+        rules.entries.sort(key=lambda entry: (entry.rank, entry.rule if entry.rank[-1] == WRITTEN else 0))
+
+        matched = {entry.rule for entry in rules.entries}
+        for draft in self._drafts:
+            if draft.number not in matched:
+                reason = "its types fit no hardware mode"
+                rules.rules[draft.number] = structs.replace(rules.rules[draft.number], unmatchable=reason)
+                self._warn(draft.record, f"this rule can never match: {reason}")
+        repeats = find_repeats(rules)
+        rules.repeats = [rules.entries[index] for index in sorted(repeats)]
+        rules.entries = [entry for index, entry in enumerate(rules.entries) if index not in repeats]
+        for lost, kept in duplicates.dropped:
+            rules.dropped.append(
+                model.Dropped(lost.draft.number, self._wording.source(lost.source), kept.draft.number)
+            )
+        self._tables.finish(self._effects, self._predicates)
+        warnings = (render("warning", warning.message, warning.span) for warning in self._catalog.warnings)
+        rules.messages = [*records.messages, *dict.fromkeys(warnings)]
+        self._tables.add_spares(self._effects, self._predicates)
+        return rules
+
+    def _attempt(self, record: Record, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+        """Runs one step for one record, and keeps its error for later so that a run shows several."""
+        try:
+            return step(*args, **kwargs)
+        except RecursionError:
+            error = InputError(TOO_DEEP)
+        except InputError as raised:
+            error = raised
+        own = record.span
+        error.span = error.span or own
+        spans = [error.span, *(note.span for note in error.notes)]
+        if not any(span and (span.file, span.line) == (own.file, own.line) for span in spans):
+            unnamed = next((text for name, text in _UNNAMED.items() if record.is_a(name)), "this rule")
+            error.notes.append(Note(f"in {unnamed if is_anonymous(record) else record.name}", own))
+        error.notes += [
+            Note("instantiated from here", span) for span in record.instantiated_at if span not in spans
+        ]
+        self._errors.setdefault((error.message, error.span), error)
+        if len(self._errors) >= MAX_ERRORS:
+            raise self._failure()
+        return None
+
+    def _failure(self) -> InputError:
+        errors = list(self._errors.values())
+        return errors[0] if len(errors) == 1 else InputErrors(errors)
+
+    def _warn(self, record: Record, message: str) -> None:
+        self._catalog.warnings.append(InputError(message, record.span))
+
+    def _read_rule(self, record: Record) -> None:
+        if not record.is_a("Pattern"):
+            if trees := own_pattern(record):
+                self._add_typed(record, self._patterns.of_instruction(record, trees))
+            return
+        source, results = (
+            fields.dag(record, "PatternToMatch"),
+            fields.many(record, "ResultInstrs", Dag, "dags"),
+        )
+        if results and not mentions_null_frag(source):
+            self._add_typed(record, self._patterns.of_pattern(source, results))
+        else:
+            texts = self._wording.written(source), ", ".join(map(self._wording.written, results))
+            self._add_rule(record, texts, texts, "null_frag" if results else "no result")
+
+    def _add_typed(self, record: Record, typed: Typed) -> None:
+        wording, result = self._wording, typed.result
+        predicates = fields.records(record, "Predicates", "Predicate")
+        added = fields.integer(record, "AddedComplexity", 0)
+        source = (
+            wording.source(typed.sources[0])
+            if len(typed.sources) == 1
+            else wording.written(typed.written, "", {})
+        )
+        content = (*map(wording.content, (result, *typed.sources)), str(added))
+        content += tuple(test.code for test in self._predicates.of(predicates))
+        texts = source, wording.result(result)
+
+        sources = [form for form in typed.sources if not form.facts & NO_FUNCTION]
+        if typed.sources and not sources:
+            self._add_rule(record, texts, content, "GlobalISel only")
+            return
+        reason = "" if sources else "a fragment in it has no alternative"
+        usable = []
+        for form in sources:
+            if (form.facts | result.facts) & UNTYPED:
+                reason = "nothing gives a type to one of its values"
+            elif form.facts & UNMATCHABLE:
+                reason = "a constant must be the last operand of a commutative node"
+            else:
+                usable.append(form)
+        if reason:
+            self._warn(record, f"{'an alternative of ' if usable else ''}this rule can never match: {reason}")
+        if usable:
+            self._drafts.append(
+                Draft(len(self._rules.rules), record, typed._replace(sources=usable), predicates, added)
+            )
+        self._add_rule(record, texts, content, "", "" if usable else reason)
+
+    def _add_rule(
+        self,
+        record: Record,
+        texts: tuple[str, str],
+        content: tuple[str, ...],
+        switched_off: str,
+        unmatchable: str = "",
+    ) -> None:
+        trusted = fields.text(record, "TrustedReason") if record.is_a("Trusted") else None
+        key = digest(repr(trusted), *content)
+        self._occurrences[key] += 1
+        identity = (digest(key, str(self._occurrences[key])) if self._occurrences[key] > 1 else key)[:12]
+        chain = tuple(record.instantiated_at)
+        self._rules.rules.append(
+            model.Rule(
+                identity, title(record), record.span, chain, *texts, trusted, switched_off, unmatchable
+            )
+        )
+
+    def _read_descriptions(self) -> None:
+        """What the files say of the machine, in the classes of Meaning.td."""
+        records, attempt, lowerings = self._records, self._attempt, self._entries.lowerings
+        for record in records.derived("ImmediateField"):
+            if field := attempt(record, read_field, record):
+                self._rules.immediate_fields[self._catalog.names.of(record)] = field
+        for record in records.derived("Advice"):
+            self._rules.advice |= attempt(record, _advice, record) or {}
+        meanings = Meanings(self._tables, self._expander, self._forms, lowerings)
+        for record in records.derived("Meaning"):
+            attempt(record, meanings.add, record)
+        if not self._errors:  # A contract that failed would be reported as missing too.
+            alternatives = Alternatives(
+                self._rules, self._expander, self._forms, lowerings, meanings.contracts
+            )
+            for record in records.derived("ComplexAlternative"):
+                attempt(record, alternatives.add, record)

@@ -1,0 +1,66 @@
+"""Whether instructions load, store or have side effects: as they say, or as their first rule implies."""
+
+from patsel.diagnostics import InputError, Note
+from patsel.frontend.infer.forms import EFFECTS, Form
+from patsel.frontend.records import fields
+from patsel.frontend.records.instructions import InstructionOp
+from patsel.frontend.records.ops import LOADS, SIDE_EFFECTS, STORES
+
+_FIELDS = {LOADS: "mayLoad", STORES: "mayStore", SIDE_EFFECTS: "hasSideEffects"}
+_VERBS = {LOADS: "may load", STORES: "may store", SIDE_EFFECTS: "has side effects"}
+
+
+class Effects:
+    """`learn` must see every rule before `verify` or `of` is called."""
+
+    def __init__(self) -> None:
+        self._stated: dict[InstructionOp, tuple[int, int]] = {}
+        self._inferred: dict[InstructionOp, int] = {}
+
+    def _flags(self, op: InstructionOp) -> tuple[int, int]:
+        """The effects that are set, and those that are unset."""
+        if op not in self._stated:
+            unset = sum(bit for bit, field in _FIELDS.items() if fields.raw(op.record, field) is None)
+            self._stated[op] = (
+                sum(bit for bit, field in _FIELDS.items() if fields.flag(op.record, field)),
+                unset,
+            )
+        return self._stated[op]
+
+    def learn(self, source: Form, result: Form) -> None:
+        if len(result.instructions) != 1 or result.instructions[0] in self._inferred:
+            return
+        op, needed = result.instructions[0], source.facts & EFFECTS
+        stated, unset = self._flags(op)
+        if unset:
+            self._inferred[op] = needed
+        if missing := needed & ~stated & ~unset:
+            raise _lacking(missing & -missing, result)
+        if stated & STORES & ~needed:
+            raise InputError(f"{op.name} may store, but the source doesn't", None, _defined(result))
+
+    def of(self, op: InstructionOp) -> int:
+        stated, unset = self._flags(op)
+        return stated | self._inferred.get(op, unset & SIDE_EFFECTS)
+
+    def verify(self, source: Form, result: Form) -> None:
+        needed = source.facts & EFFECTS
+        if needed and result.instructions:
+            # A node with a stronger effect claims the weaker one only to be safe.
+            if needed & STORES:
+                needed &= ~LOADS
+            if needed & SIDE_EFFECTS:
+                needed &= ~STORES
+            for op in result.instructions:
+                needed &= ~self.of(op)
+            if needed:
+                raise _lacking(needed & -needed, result)
+
+
+def _defined(result: Form) -> list[Note]:
+    return [Note(f"{op.name} is defined here", op.record.span) for op in dict.fromkeys(result.instructions)]
+
+
+def _lacking(effect: int, result: Form) -> InputError:
+    message = f"the source {_VERBS[effect]}, but no instruction of the result has `{_FIELDS[effect]}`"
+    return InputError(message, None, _defined(result))

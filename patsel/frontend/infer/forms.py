@@ -1,0 +1,143 @@
+"""Patterns whose types are inferred. Equal ones are one object, so later stages work on each only once."""
+
+from msgspec import Struct
+
+from patsel.diagnostics import InputError
+from patsel.frontend.infer.nodes import PatternNode, Tag
+from patsel.frontend.records.instructions import InstructionOp
+from patsel.frontend.records.ops import (
+    LOADS,
+    SIDE_EFFECTS,
+    STORES,
+    Complex,
+    GuardUse,
+    Literal,
+    NodeOp,
+    PatternOp,
+    Transform,
+)
+from patsel.frontend.records.typesets import UNKNOWN, TypeSet
+from patsel.frontend.records.valuetypes import Types
+
+# Every later stage recurses on a pattern's depth.
+MAX_DEPTH = 100
+TOO_DEEP = f"this pattern is nested too deeply: the limit is {MAX_DEPTH} levels"
+
+# Facts about a form or anything inside it.
+EFFECTS = LOADS | STORES | SIDE_EFFECTS
+UNTYPED = 1 << 3  # Nothing gave some value a type.
+UNMATCHABLE = 1 << 4  # A constant stands on the left of a commutative node.
+VARIES = 1 << 5
+SPLITS = 1 << 6  # A name stands for the outputs of a ComplexPattern.
+NO_FUNCTION = 1 << 7  # A ComplexPattern is only there for GlobalISel to have an equivalent of.
+MODES = 8  # From this bit up, the hardware modes that the types mention.
+
+
+class Form(Struct, eq=False, gc=False):
+    op: PatternOp
+    types: tuple[TypeSet, ...]
+    children: "tuple[Form, ...]"
+    name: str
+    calls: tuple[GuardUse, ...]
+    transform: Transform | None
+    tags: tuple[Tag, ...]
+    facts: int
+    depth: int
+    size: int  # What it adds to the complexity of a source, as an operand.
+    names: tuple[str, ...]  # With repeats.
+    instructions: tuple[InstructionOp, ...]
+
+
+class Forms:
+    def __init__(self, types: Types) -> None:
+        self._interned: dict[tuple[object, ...], Form] = {}
+        self._not_a_value = types.bit("OtherVT")
+        self._facts: dict[tuple[PatternOp, tuple[TypeSet, ...]], int] = {}
+
+    def freeze(self, node: PatternNode) -> Form:
+        op, below = node.op, node.children
+        if node.redundant:
+            inner = self.freeze(below[0])
+            return self.make(inner, inner.children, node.tags) if node.tags else inner
+        children = tuple([self.freeze(child) for child in below]) if below else ()
+        types = (node.type,) if op.results == 1 else tuple([value.type for value in node.values()])
+        key = (op, types, children, node.name, node.calls, node.transform, node.tags)
+        return self._interned.get(key) or self._create(*key)
+
+    def make(self, like: Form, children: tuple[Form, ...], tags: tuple[Tag, ...] = ()) -> Form:
+        key = (like.op, like.types, children, like.name, like.calls, like.transform, like.tags + tags)
+        return self._interned.get(key) or self._create(*key)
+
+    def _create(
+        self,
+        op: PatternOp,
+        types: tuple[TypeSet, ...],
+        children: tuple[Form, ...],
+        name: str,
+        calls: tuple[GuardUse, ...],
+        transform: Transform | None,
+        tags: tuple[Tag, ...],
+    ) -> Form:
+        facts = self._facts.get((op, types))
+        if facts is None:
+            facts = self._facts[op, types] = _own_facts(op, types)
+        names: tuple[str, ...] = (name,) if name else ()
+        instructions: tuple[InstructionOp, ...] = (op,) if type(op) is InstructionOp else ()
+        size = depth = 0
+        for child in children:
+            if child.depth >= depth:
+                depth = child.depth + 1
+            facts |= child.facts
+            size += child.size
+            names += child.names
+            instructions += child.instructions
+        if depth > MAX_DEPTH:
+            raise InputError(TOO_DEEP)
+        if op.commutative and not children[-1].op.constant and any(child.op.constant for child in children):
+            facts |= UNMATCHABLE
+        if type(op) is Complex:
+            size = 3 + op.size
+            facts |= SPLITS * bool(name and not children)
+        elif op.leaf:
+            size = 5 if type(op) is Literal else 4 if op.constant else bool(calls)
+        elif types and types[0].mask(0) == self._not_a_value:
+            size = 0
+        else:
+            size += _own_size(op, calls)
+        form = Form(
+            op, types, children, name, calls, transform, tags, facts, depth, size, names, instructions
+        )
+        self._interned[op, types, children, name, calls, transform, tags] = form
+        return form
+
+
+def _own_size(op: PatternOp, calls: tuple[GuardUse, ...]) -> int:
+    # An intrinsic's number counts as a constant operand.
+    return 3 + bool(calls) + 5 * (type(op) is NodeOp and op.intrinsic)
+
+
+def _own_facts(op: PatternOp, types: tuple[TypeSet, ...]) -> int:
+    facts = op.effects | VARIES * (op.commutative or op.associative)
+    if isinstance(op, Complex):
+        facts |= NO_FUNCTION * (not op.pattern.function)
+    elif op.width > 1:
+        facts |= SPLITS
+    for each in types:
+        facts |= UNTYPED * (each is UNKNOWN) | sum(1 << MODES + mode for mode in each.masks)
+    return facts
+
+
+def complexity(source: Form) -> int:
+    if type(source.op) is Complex:
+        return source.size
+    own = _own_size(source.op, source.calls) + 2 * (type(source.op) is Literal)
+    return own + sum(child.size for child in source.children)
+
+
+def hardware_modes(*forms: Form) -> list[int]:
+    """The modes that a rule needs an entry for, the default last; none if its types are the same in all."""
+    mentioned = 0
+    for form in forms:
+        if form.facts >> MODES > 1:
+            mentioned |= form.facts >> MODES
+    return [mode for mode in (*range(1, mentioned.bit_length()), 0) if mentioned >> mode & 1]

@@ -1,0 +1,239 @@
+"""Type inference: each value's set of types is narrowed until no constraint changes it.
+
+The constraints are first applied in LLVM's order. That matters, because a value of which nothing is known yet
+can only take a legal type, while one that was cast may have any.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from patsel.diagnostics import InputError, Note
+from patsel.frontend.infer import clash
+from patsel.frontend.infer.nodes import PatternNode
+from patsel.frontend.records.instructions import InstructionOp
+from patsel.frontend.records.ops import Complex, Constraint, Leaf, Literal, NodeOp, PatternOp, Role
+from patsel.frontend.records.profiles import NAMED_TYPE_SMALLER
+from patsel.frontend.records.typesets import UNKNOWN, TypeSet
+from patsel.frontend.records.valuetypes import Types
+
+
+class Side:
+    """The values of some trees, and the constraints between them that may have to be applied again."""
+
+    __slots__ = ("casts", "equal", "named", "related", "values")
+
+    def __init__(self) -> None:
+        self.values: list[PatternNode] = []  # Operands before their users.
+        self.named: dict[str, PatternNode] = {}  # The first with each name.
+        self.equal: list[tuple[PatternNode, PatternNode]] = []
+        self.related: list[tuple[PatternNode, PatternNode, Constraint, PatternNode]] = []
+        self.casts: list[PatternNode] = []
+
+    def first_open(self) -> PatternNode | None:
+        for value in self.values:
+            if value.type.open:
+                return value
+        return None
+
+
+class Inference:
+    def __init__(self, types: Types, legal: int) -> None:
+        self.types = types
+        self._sets = types.sets
+        self._legal = types.sets.plain(legal)
+        self._integers = types.sets.plain(types.integers)
+        self._legal_kinds: dict[TypeSet, TypeSet] = {}
+
+    def narrow(self, node: PatternNode, allowed: TypeSet, origin: object, owner: PatternOp) -> bool:
+        known = node.type
+        if known is allowed:
+            return False
+        types = allowed if known is UNKNOWN else known.meets.get(allowed) or self._sets.meet(known, allowed)
+        if types is known:
+            return False
+        step = (node.history, allowed, origin, owner, node.dag, node.name)
+        if types.empty:
+            raise clash.contradiction(self.types, node, step)
+        node.type = types
+        node.history = step
+        return True
+
+    def equate(self, first: PatternNode, second: PatternNode) -> bool:
+        changed = self.narrow(first, second.type, second.history, second.op)
+        return self.narrow(second, first.type, first.history, first.op) or changed
+
+    def start(self, trees: Iterable[PatternNode]) -> Side:
+        side = Side()
+        for tree in trees:
+            if not tree.visited:
+                self._visit(tree, side)
+        return side
+
+    def settle(self, side: Side, bound: Sequence[tuple[PatternNode, PatternNode]] = ()) -> None:
+        """`bound` pairs values with those that they take their types from, but don't affect."""
+        changed = True
+        while changed:
+            changed = False
+            for node in side.casts:
+                if not node.redundant and node.type.settled and node.type.agrees(node.children[0].type):
+                    self._drop_cast(node, side)
+            for first, second in bound:
+                if first.type is not second.type:
+                    changed |= self.narrow(first, second.type, second.history, second.op)
+            for first, second in side.equal:
+                if first.type is not second.type:
+                    changed |= self.equate(first, second)
+            for first, second, constraint, owner in side.related:
+                changed |= self._relate(first, second, constraint, owner)
+
+    def choose(self, side: Side) -> bool:
+        """Gives the lowest type to the first instruction result that is open: it is only a register."""
+        for value in side.values:
+            if value.type.open and isinstance(value.op, InstructionOp):
+                return self.narrow(value, self._sets.lowest(value.type), clash.CHOSEN, value.op)
+        return False
+
+    def choose_for_transform(self, node: PatternNode) -> None:
+        """LLVM leaves open the type of a fragment's transform. Its operand's is the likeliest."""
+        fitting = self._sets.meet(node.type, node.children[0].type) if node.children else node.type
+        self.narrow(node, self._sets.lowest(node.type if fitting.empty else fitting), clash.CHOSEN, node.op)
+
+    def check_literals(self, side: Side) -> None:
+        for node in side.values:
+            if type(node.op) is Literal and not -1 <= node.op.value <= 1 and node.type.settled:
+                for mask in node.type.masks.values():
+                    value_type = self.types.only(mask)
+                    if (
+                        value_type.bits
+                        and not -(1 << value_type.bits - 1) <= node.op.value < 1 << value_type.bits
+                    ):
+                        raise clash.out_of_range(self.types, node, value_type.name)
+
+    def constrain_results(self, node: PatternNode, op: InstructionOp) -> None:
+        values, outputs = node.values(), op.signature.typed_outputs
+        for value, port in zip(values, outputs, strict=False):
+            self.narrow(value, port.types, port, op)
+        if op.implicit and len(outputs) < len(values):
+            self.narrow(values[len(outputs)], op.implicit, clash.IMPLICIT, op)
+
+    def _drop_cast(self, node: PatternNode, side: Side) -> None:
+        if node.calls:
+            raise InputError("this `bitconvert` changes no type, so its guard has no node to test", node.span)
+        node.redundant = True
+        side.equal.append((node, node.children[0]))
+
+    def _visit(self, node: PatternNode, side: Side) -> None:
+        node.visited = True
+        op, children = node.op, node.children
+        if type(op) is Leaf:
+            if op.types is not UNKNOWN:
+                self.narrow(node, op.types if node.name else op.bare_types, op, op)
+        elif type(op) is Literal:
+            if node.type is UNKNOWN:
+                self._narrow_kind(node, self._integers, op, op)
+            else:
+                self.narrow(node, self._integers, op, op)
+        else:
+            if type(op) is InstructionOp:
+                self._constrain_instruction(node, op, side)
+            elif type(op) is Complex:
+                self.narrow(node, op.types, op, op)
+            for child in children:
+                if not child.visited:
+                    self._visit(child, side)
+            if type(op) is NodeOp:
+                self._constrain_operation(node, op, side)
+        if op.results:
+            side.values.append(node)
+            if node.more:
+                side.values += node.more
+        if node.name and (first := side.named.setdefault(node.name, node)) is not node:
+            side.equal.append((first, node))
+
+    def _narrow_kind(self, node: PatternNode, kind: TypeSet, origin: object, owner: PatternOp) -> None:
+        legal = self._legal_kinds.get(kind)
+        if legal is None:
+            legal = self._legal_kinds[kind] = self._sets.plain(kind.mask(0) & self._legal.mask(0))
+        self.narrow(node, legal, origin, owner)
+
+    def _constrain_operation(self, node: PatternNode, op: NodeOp, side: Side) -> None:
+        values = (node, *node.more, *node.children) if op.results else node.children
+        for constraint in op.constraints:
+            number, allowed, is_kind, other, relation, wording = constraint
+            value = values[number]
+            if relation is not None:
+                if other < 0:
+                    pair = self._fixed(value, allowed, constraint, op), value
+                elif wording is NAMED_TYPE_SMALLER:
+                    if not (isinstance(value.op, Leaf) and value.op.role is Role.TYPE):
+                        raise InputError(f"`{op.name}` takes a value type here, such as `i8`", value.span)
+                    pair = self._fixed(value, value.op.types, value.dag, value.op), values[other]
+                else:
+                    pair = value, values[other]
+                side.related.append((*pair, constraint, node))
+                self._relate(*pair, constraint, node)
+            elif other >= 0:
+                side.equal.append((value, values[other]))
+                if value.type is not values[other].type:
+                    try:
+                        self.equate(value, values[other])
+                    except InputError as error:
+                        error.notes.append(clash.tie(constraint, op))
+                        raise
+            elif is_kind and value.type is UNKNOWN:
+                self._narrow_kind(value, allowed, constraint, op)
+            else:
+                self.narrow(value, allowed, constraint, op)
+        if op.name == "bitconvert" and not node.name and op.results == 1 and node.children:
+            side.casts.append(node)
+
+    def _fixed(self, at: PatternNode, types: TypeSet, origin: object, owner: PatternOp) -> PatternNode:
+        """A stand-in for the side of a relation that is a type and not a value."""
+        return PatternNode(at.op, (), "", at.dag, types, (None, types, origin, owner, at.dag, ""))
+
+    def _relate(
+        self, first: PatternNode, second: PatternNode, constraint: Constraint, owner: PatternNode
+    ) -> bool:
+        assert constraint.relation is not None
+        before = first.type, second.type
+        known = (self._legal if types is UNKNOWN else types for types in before)
+        after = self._sets.relate(constraint.relation, *known)
+        if after == before:
+            return False
+        if after[0].empty or after[1].empty:
+            raise clash.unrelated(self.types, first, second, constraint, owner)
+        for node, types in zip((first, second), after, strict=True):
+            if types is not node.type:
+                node.type = types
+                node.history = (node.history, types, constraint, owner.op, owner.dag, "")
+        return True
+
+    def _constrain_instruction(self, node: PatternNode, op: InstructionOp, side: Side) -> None:
+        signature, children, narrow = op.signature, node.children, self.narrow
+        layout = signature.layout(tuple([child.op.width for child in children]))
+        if layout.fault:
+            defined = Note(f"{op.name} is defined here", op.record.span)
+            raise InputError(f"{op.name} {layout.fault}", node.span, [defined])
+        self.constrain_results(node, op)
+        if op.name == "INSERT_SUBREG" and children:
+            side.equal.append((node, children[0]))
+            self.equate(node, children[0])
+        elif op.name == "REG_SEQUENCE":
+            _check_sequence(node)
+        for child, port in zip(children, layout.given, strict=False):
+            if child.type is not port.types:
+                narrow(child, port.types, port, op)
+
+
+def _check_sequence(node: PatternNode) -> None:
+    def is_a(child: PatternNode, name: str) -> bool:
+        return child.op.record is not None and child.op.record.is_a(name)
+
+    children = node.children
+    if len(children) < 3 or len(children) % 2 == 0:
+        message = "REG_SEQUENCE takes a register class, then pairs of a value and a subregister index"
+        raise InputError(message, node.span)
+    if not (is_a(children[0], "RegisterClass") or is_a(children[0], "RegClassByHwMode")):
+        raise InputError("the first operand of REG_SEQUENCE must be a register class", children[0].span)
+    for child in children[2::2]:
+        if not is_a(child, "SubRegIndex"):
+            raise InputError("REG_SEQUENCE takes a subregister index here", child.span)

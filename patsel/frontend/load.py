@@ -1,0 +1,154 @@
+"""From a PATH to its records or its rules.
+
+The evaluator and the builder are imported only on a miss, so that a hit in the cache costs little.
+"""
+
+import contextlib
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from msgspec import DecodeError, Raw, msgpack
+
+from patsel.cache import Cache, digest
+from patsel.collector import paused_gc
+from patsel.files import DISK, Disk
+from patsel.frontend.paths import Unit, resolve
+from patsel.rules.model import RuleSet
+
+if TYPE_CHECKING:
+    from patsel.dag.expr.fragments import Fragment
+    from patsel.tablegen import Records
+
+_Stored = TypeVar("_Stored")
+
+
+class _Source(NamedTuple):
+    unit: Unit
+    defines: tuple[str, ...] = ()
+    stdin: bytes | None = None
+    disk: Disk = DISK
+
+    def evaluate(self) -> "Records":
+        from patsel.tablegen import load
+
+        (roots, include_dirs, once), defines, stdin, disk = self
+        return load(roots, include_dirs=include_dirs, defines=defines, stdin=stdin, once=once, disk=disk)
+
+
+def load_records(
+    path: Path,
+    *,
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    library: Sequence[Path] = (),
+    stdin: bytes | None = None,
+) -> "Records":
+    """`library` is searched last for includes. `stdin` is the content of the path `-`."""
+    return _Source(resolve(path, include_dirs, library), tuple(defines), stdin).evaluate()
+
+
+def load_rules(
+    path: Path,
+    *,
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    library: Sequence[Path] = (),
+    cache: Cache,
+    stdin: bytes | None = None,
+    disk: Disk = DISK,
+) -> RuleSet:
+    def make(records: "Records") -> RuleSet:
+        from patsel.frontend.build import build
+
+        rules = build(records)
+        if rules.processors and (targets := records.derived("Target")):
+            _read_getters(rules, Path(targets[0].span.file).parent, records.inputs, disk)
+        return rules
+
+    source = _Source(resolve(path, include_dirs, library, disk), tuple(defines), stdin, disk)
+    return _cached(source, "rules", RuleSet, make, cache)
+
+
+def _read_getters(rules: RuleSet, backend: Path, inputs: dict[str, str | None], disk: Disk) -> None:
+    """From the subtarget's headers, if it has any. They join the `inputs` that a cached result rests on."""
+    from patsel.frontend.subtarget import with_getters
+
+    def read(file: Path) -> bytes:
+        with contextlib.suppress(OSError):
+            inputs[str(file)] = _content(file, disk)
+        return disk.read_if_there(file)
+
+    with contextlib.suppress(OSError):
+        if headers := sorted(file for file in disk.listing(backend) if file.name.endswith("Subtarget.h")):
+            rules.processors = with_getters(rules.processors, rules.target, headers, read)
+
+
+def load_fragments(
+    path: Path,
+    *,
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    library: Sequence[Path] = (),
+    cache: Cache,
+    stdin: bytes | None = None,
+) -> "dict[str, Fragment]":
+    """They are kept apart from the rules, since few commands need them."""
+    from patsel.dag.expr.fragments import Fragment
+
+    def make(records: "Records") -> dict[str, Fragment]:
+        from patsel.frontend.examples import examples
+
+        return examples(records)
+
+    source = _Source(resolve(path, include_dirs, library), tuple(defines), stdin)
+    return _cached(source, "fragments", dict[str, Fragment], make, cache)
+
+
+def load_table(
+    path: Path,
+    name: str,
+    shape: type[_Stored],
+    make: "Callable[[Records], _Stored]",
+    *,
+    library: Sequence[Path],
+    cache: Cache,
+) -> _Stored:
+    """What `make` draws from a file's records, kept under `name`."""
+    return _cached(_Source(resolve(path, (), library)), f"table {name}", shape, make, cache)
+
+
+def _cached(
+    source: _Source, name: str, shape: type[_Stored], make: "Callable[[Records], _Stored]", cache: Cache
+) -> _Stored:
+    unit, defines, stdin, disk = source
+    key = digest(name, repr((unit, defines, stdin is None)), stdin or b"", disk.version)
+    with paused_gc():
+        if (stored := cache.get(key)) and (fresh := _if_fresh(stored, disk, shape)) is not None:
+            return fresh
+        return _make_and_keep(source, make, cache, key)
+
+
+def _make_and_keep(source: _Source, make: "Callable[[Records], _Stored]", cache: Cache, key: str) -> _Stored:
+    """The records die with this call, so the collector's first pass afterwards is also its last over them."""
+    records = source.evaluate()
+    made = make(records)
+    inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
+    # A file name that isn't UTF-8 can't be stored, which only costs time.
+    with contextlib.suppress(UnicodeEncodeError):
+        cache.put(key, msgpack.encode((inputs, made)))
+    return made
+
+
+def _if_fresh(stored: bytes, disk: Disk, shape: type[_Stored]) -> _Stored | None:
+    """What is stored, if every file is as it was, and none has appeared where an include was looked for."""
+    with contextlib.suppress(DecodeError, OSError):
+        inputs, made = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
+        if all(_content(Path(os.fsdecode(file)), disk) == content for file, content in inputs):
+            return msgpack.decode(made, type=shape)
+    return None
+
+
+def _content(file: Path, disk: Disk) -> str | None:
+    return digest(disk.read(file)) if disk.is_file(file) else None

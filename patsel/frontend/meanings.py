@@ -1,0 +1,186 @@
+"""Types the `Meaning<>` records, which say what an instruction, a node, a register or a ComplexPattern is."""
+
+from collections.abc import Sequence
+
+from patsel.diagnostics import InputError, Note
+from patsel.frontend import checks
+from patsel.frontend.expand import Expander
+from patsel.frontend.infer import clash
+from patsel.frontend.infer.forms import Form, Forms, hardware_modes
+from patsel.frontend.infer.nodes import PatternNode
+from patsel.frontend.infer.propagate import Inference, Side
+from patsel.frontend.lower import Lowering, NotInMode
+from patsel.frontend.records import fields
+from patsel.frontend.records.instructions import InstructionOp
+from patsel.frontend.records.ops import Complex, Leaf, NodeOp, Role
+from patsel.frontend.records.typesets import UNKNOWN
+from patsel.frontend.records.valuetypes import Types
+from patsel.frontend.tables import Tables
+from patsel.rules import model
+from patsel.rules.bodies import check_body
+from patsel.rules.merge import add_meaning
+from patsel.tablegen import Dag, Record
+
+
+def _mentioned(value: object, types: Types) -> int:
+    mask = 0
+    if isinstance(value, Dag):
+        for part in (value.operator, *value.args):
+            mask |= _mentioned(part, types)
+    elif isinstance(value, Record) and value.is_a("ValueType"):
+        for each in types.of(value).masks.values():
+            mask |= each
+    return mask
+
+
+class Meanings:
+    def __init__(
+        self, tables: Tables, expander: Expander, forms: Forms, lowerings: Sequence[Lowering]
+    ) -> None:
+        self._tables = tables
+        self._rules = tables.rules
+        self._lowerings = lowerings
+        self._catalog = expander.catalog
+        self._forms = forms
+        self._expanders = {self._catalog.types.legal: expander}
+        self.contracts: dict[str, Form] = {}  # The head of each ComplexPattern's meaning.
+
+    def add(self, record: Record) -> None:
+        head, body = self._read(record)
+        op = head.op
+        if isinstance(op, Complex) and self.contracts.setdefault(op.name, head) is not head:
+            notes = [
+                Note("it is given here", each.span) for each in self._rules.meanings.get(op.name, [])[:1]
+            ]
+            raise InputError(f"{op.name} already has a meaning", record.span, notes)
+        for mode in hardware_modes(head, body) or [0]:
+            lowering = self._lowerings[mode]
+            try:
+                meaning = model.Meaning(record.span, self._lower_head(lowering, head), lowering.source(body))
+            except NotInMode:
+                continue
+            try:
+                check_body(self._rules, meaning.head, meaning.body)
+            except InputError as error:
+                error.span = fields.dag(record, "MeaningBody").span
+                raise
+            key = op.operator.opcode if isinstance(op, NodeOp) else op.name
+            add_meaning(self._rules.meanings.setdefault(key, []), meaning)
+
+    def _lower_head(self, lowering: Lowering, head: Form) -> model.Tree:
+        if not isinstance(head.op, InstructionOp):
+            return lowering.source(head)
+        self._tables.add_instruction(head.op)
+        operands = tuple(map(lowering.source, head.children))
+        return model.Tree(model.Kind.INSTRUCTION, head.op.name, lowering.types(head.types), operands)
+
+    def _read(self, record: Record) -> tuple[Form, Form]:
+        """The head and the body."""
+        head_dag, body_dag = fields.dag(record, "MeaningHead"), fields.dag(record, "MeaningBody")
+        types = self._catalog.types
+        # A meaning may compute in types that no register holds, if it names them.
+        legal = types.legal | _mentioned(head_dag, types) | _mentioned(body_dag, types)
+        if legal not in self._expanders:
+            self._expanders[legal] = Expander(self._catalog, legal)
+        expander = self._expanders[legal]
+        head = _head(expander, head_dag)
+        body = expander.expand_one(body_dag, body_dag, "a meaning")
+        checks.check_source(body, {}, placeholders=True)
+        _infer(expander.inference, head, body)
+        for output in head.children if isinstance(head.op, Complex) else ():
+            # True would be 1 to a matcher in some places, and -1 in others.
+            if output.op.constant and any(mask == types.bit("i1") for mask in output.type.masks.values()):
+                raise InputError(
+                    f"{output.subject} is an immediate, so it must be wider than i1", output.span
+                )
+        return self._forms.freeze(head), self._forms.freeze(body)
+
+
+def _head(expander: Expander, dag: Dag) -> PatternNode:
+    if isinstance(dag.operator, Record) and dag.operator.is_a("Register"):
+        if dag.args:
+            raise InputError(f"{dag.operator.name} is a register, so it takes no operands", dag.span)
+        return expander.expand_one(dag.operator, dag, "a meaning")
+    alternatives, _ = expander.expand(dag, "", dag)
+    # Of a fragment that names both an intrinsic and a node, the node is meant.
+    nodes = [each for each in alternatives if not (isinstance(each.op, NodeOp) and each.op.intrinsic)]
+    head = nodes[0] if len(nodes) == 1 else alternatives[0] if len(alternatives) == 1 else None
+    if (
+        head is None
+        or head.calls
+        or head.op.leaf
+        or not isinstance(head.op, InstructionOp | NodeOp | Complex)
+    ):
+        message = "the head of a meaning must apply one instruction, node, register or ComplexPattern"
+        raise InputError(message, dag.span)
+    is_contract = isinstance(head.op, Complex)
+    if is_contract and head.op.width != len(head.children):
+        message = f"{head.op.name} has {head.op.width} outputs, but this meaning names {len(head.children)}"
+        raise InputError(message, dag.span)
+    seen = set()
+    for child in head.children:
+        is_value = isinstance(child.op, Leaf) and child.op.role is Role.TYPE and not child.calls
+        is_immediate = is_contract and isinstance(child.op, NodeOp) and child.op.constant
+        if not (child.name and (is_value or is_immediate)):
+            spelling = "`type:$name`" + ", or as an `imm` or an `ImmLeaf` with a name" * is_contract
+            raise InputError(f"each operand in the head of a meaning must be written {spelling}", child.span)
+        if child.name in seen:
+            raise InputError(f"{child.subject} stands twice in the head of this meaning", child.span)
+        seen.add(child.name)
+    return head
+
+
+def _constrain_head(inference: Inference, head: PatternNode) -> Side:
+    op = head.op
+    if not isinstance(op, InstructionOp):
+        return inference.start([head])
+    # Unlike a result, a head lists every input, those with defaults too.
+    ports = [part for port in op.signature.inputs for part in port.parts or [port]]
+    if len(ports) != len(head.children):
+        listed = ", ".join(port.name for port in ports)
+        message = (
+            f"{op.name} has {len(ports)} inputs ({listed}), but this meaning gives it {len(head.children)}"
+        )
+        raise InputError(message, head.span, [Note(f"{op.name} is defined here", op.record.span)])
+    side = inference.start(head.children)
+    for child, port in zip(head.children, ports, strict=True):
+        inference.narrow(child, port.types, port, op)
+    inference.constrain_results(head, op)
+    side.values += head.values()
+    return side
+
+
+def _infer(inference: Inference, head: PatternNode, body: PatternNode) -> None:
+    declared = _constrain_head(inference, head)
+    _give_types(inference, body, declared)
+    side = inference.start([body])
+    if body.op.results > head.op.results or (head.op.results and not body.op.results):
+        message = f"`{head.op.name}` has {head.op.results} results, but its meaning has {body.op.results}"
+        raise InputError(message, body.span)
+    side.values += declared.values
+    side.equal += [*declared.equal, *zip(body.values(), head.values(), strict=False)]
+    side.related += declared.related
+    inference.settle(side)
+    # The outputs that the body says nothing of are only registers.
+    for value in head.more[max(0, body.op.results - 1) :]:
+        inference.narrow(value, inference.types.sets.lowest(value.type), clash.CHOSEN, head.op)
+    for value in side.values:
+        if value.type.open or value.type is UNKNOWN:
+            raise clash.left_open(inference.types, value)
+    inference.check_literals(side)
+
+
+def _give_types(inference: Inference, node: PatternNode, declared: Side) -> None:
+    if node.name:
+        if node.name not in declared.named:
+            raise InputError(
+                f"{node.subject} is used in the meaning, but its head doesn't name it", node.span
+            )
+        if not node.op.leaf:
+            raise InputError(
+                f"{node.subject} names an operand of the head, so it can't name a node", node.span
+            )
+        operand = declared.named[node.name]
+        inference.narrow(node, operand.type, operand.history, operand.op)
+    for child in node.children:
+        _give_types(inference, child, declared)

@@ -1,0 +1,85 @@
+"""Checked reads of a record's fields.
+
+The classes that selection reads are the user's to define, so any field may be missing, unset or of another
+type. Where a default is given, it stands for a field that is missing or unset.
+"""
+
+from typing import Any, TypeVar
+
+from patsel.diagnostics import InputError, Span
+from patsel.frontend.records.names import describe
+from patsel.tablegen import Bits, Code, Dag, Record
+
+T = TypeVar("T")
+
+
+def raw(record: Record, field: str) -> Any:
+    return record[field] if record.has(field) else None
+
+
+def bad_field(record: Record, field: str, wanted: str) -> InputError:
+    if not record.has(field):
+        return InputError(f"{describe(record)} has no field `{field}`", record.span)
+    state = "is unset, but " if record[field] is None else ""
+    return InputError(f"field `{field}` of {describe(record)} {state}must be {wanted}", record.span)
+
+
+def _checked(record: Record, field: str, kind: type[T], wanted: str, default: T | None) -> T:
+    value = raw(record, field)
+    if isinstance(value, kind):
+        return value
+    if value is None and default is not None:
+        return default
+    raise bad_field(record, field, wanted)
+
+
+def integer(record: Record, field: str, default: int | None = None) -> int:
+    value = raw(record, field)
+    if isinstance(value, int):
+        return value
+    if isinstance(value, Bits) and (number := value.to_int()) is not None:
+        return number
+    return _checked(record, field, int, "an integer", default)
+
+
+def flag(record: Record, field: str) -> bool:
+    return bool(integer(record, field, 0))
+
+
+def text(record: Record, field: str, default: str | None = None) -> str:
+    return str(_checked(record, field, str, "a string", default))
+
+
+def code_span(record: Record, field: str) -> Span:
+    """Where the C++ in a field is written."""
+    value = raw(record, field)
+    return value.span if isinstance(value, Code) else record.span
+
+
+def dag(record: Record, field: str) -> Dag:
+    return _checked(record, field, Dag, "a dag", None)
+
+
+def one(record: Record, field: str, *classes: str) -> Record:
+    """The record in a field, which must be of one of the classes."""
+    value = raw(record, field)
+    if isinstance(value, Record) and any(map(value.is_a, classes)):
+        return value
+    raise bad_field(record, field, f"a record of class {classes[0]}")
+
+
+def many(record: Record, field: str, kind: type[T], wanted: str) -> tuple[T, ...]:
+    values = raw(record, field)
+    if values is None:
+        return ()
+    if not isinstance(values, tuple) or not all(isinstance(value, kind) for value in values):
+        raise bad_field(record, field, f"a list of {wanted}")
+    return values
+
+
+def records(record: Record, field: str, of_class: str = "") -> tuple[Record, ...]:
+    wanted = f"{of_class} records".strip()
+    values = many(record, field, Record, wanted)
+    if of_class and not all(value.is_a(of_class) for value in values):
+        raise bad_field(record, field, f"a list of {wanted}")
+    return values

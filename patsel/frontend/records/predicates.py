@@ -1,0 +1,43 @@
+"""The subtarget conditions of a rule, and of a hardware mode."""
+
+from patsel.frontend.records import fields
+from patsel.frontend.records.catalog import Catalog
+from patsel.rules.model import Predicate
+from patsel.tablegen import Record
+
+
+class Predicates:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._lists: dict[tuple[Record, ...], tuple[Predicate, ...]] = {}
+        self._modes: dict[tuple[int, ...], tuple[Predicate, ...]] = {}
+
+    def of(self, records: tuple[Record, ...]) -> tuple[Predicate, ...]:
+        """Those that test something: one with no text only stands for a feature of the assembler."""
+        if records not in self._lists:
+            found = (
+                Predicate(self._catalog.names.of(record), fields.code_span(record, "CondString"), code)
+                for record in dict.fromkeys(records)
+                if (code := fields.text(record, "CondString", ""))
+            )
+            self._lists[records] = tuple(found)
+        return self._lists[records]
+
+    def of_mode(self, mode: int, modes: list[int]) -> tuple[Predicate, ...]:
+        """The default mode holds where none of the others that the rule mentions does."""
+        key = (mode,) if mode else (mode, *modes)
+        if key not in self._modes:
+            tests = [self._test(each) for each in ([mode] if mode else modes) if each]
+            negated = (Predicate(f"!{test.name}", test.span, f"!({test.code})") for test in tests)
+            self._modes[key] = tuple(tests if mode else negated)
+        return self._modes[key]
+
+    def _test(self, mode: int) -> Predicate:
+        record = self._catalog.types.modes[mode]
+        assert record is not None
+        if record.has("Predicates"):
+            tests = self.of(fields.records(record, "Predicates", "Predicate"))
+            code = " && ".join(f"({test.code})" for test in tests) or "true"
+        else:
+            code = f'Subtarget->checkFeatures("{fields.text(record, "Features")}")'
+        return Predicate(self._catalog.names.of(record), record.span, code)

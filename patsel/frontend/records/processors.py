@@ -1,0 +1,37 @@
+"""The processors that the files define, each with what its features set."""
+
+from collections.abc import Iterable
+
+from patsel.frontend.records import fields
+from patsel.frontend.records.encodings import feature_query, has_encodings
+from patsel.tablegen import Record, Records
+
+
+def read_processors(records: Records) -> dict[str, dict[str, str]]:
+    """Where encodings ask for features by name, each processor also has "0" or "1" for each such query."""
+    features = {fields.text(each, "Name"): _features(each) for each in records.derived("Processor")}
+    asked = {each: None for own in features.values() for each in own} if has_encodings(records) else {}
+    return {
+        name: _settings(own) | {feature_query(each.name): str(int(each in own)) for each in asked}
+        for name, own in features.items()
+    }
+
+
+def _features(processor: Record) -> dict[Record, None]:
+    features: dict[Record, None] = {}
+    waiting = list(fields.records(processor, "Features", "SubtargetFeature"))
+    while waiting:
+        if (feature := waiting.pop()) not in features:
+            features[feature] = None
+            waiting += fields.records(feature, "Implies", "SubtargetFeature")
+    return features
+
+
+def _settings(features: Iterable[Record]) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for feature in features:
+        field = fields.text(feature, "FieldName" if feature.has("FieldName") else "Attribute")
+        value = fields.text(feature, "Value")
+        # Where two features set one number, LLVM keeps the greater.
+        settings[field] = max(value, settings.get(field, ""), key=lambda text: (len(text), text))
+    return settings

@@ -1,0 +1,123 @@
+"""Collects the instructions, classes and indices that a rule set's trees name."""
+
+import contextlib
+
+from patsel.diagnostics import InputError
+from patsel.frontend.checks import check_result
+from patsel.frontend.effects import Effects
+from patsel.frontend.expand import Expander
+from patsel.frontend.infer import clash
+from patsel.frontend.infer.forms import Form, Forms
+from patsel.frontend.records import fields
+from patsel.frontend.records.encodings import Encodings
+from patsel.frontend.records.instructions import DeclaredOperand, InstructionOp
+from patsel.frontend.records.ops import LOADS, SIDE_EFFECTS, STORES, Transform
+from patsel.frontend.records.predicates import Predicates
+from patsel.frontend.records.typesets import UNKNOWN
+from patsel.rules import model
+from patsel.tablegen import Record
+
+# Past this many instructions, reading them all would slow every load; and such files use most of theirs.
+_MOST_SPARES = 3000
+
+
+class Tables:
+    def __init__(self, rules: model.RuleSet, expander: Expander, forms: Forms) -> None:
+        self.rules = rules
+        self.catalog = expander.catalog
+        self._expander = expander
+        self._forms = forms
+        self._instructions: dict[InstructionOp, None] = {}
+        self._defaults: dict[Record, list[Form]] = {}
+        queries = next(iter(rules.processors.values()), {})
+        self._encodings = Encodings(self.catalog.records, queries) if rules.has_encodings else None
+
+    def add_instruction(self, op: InstructionOp) -> None:
+        self._instructions[op] = None
+
+    def add_class(self, record: Record) -> str:
+        """Takes a register class or a register operand, and returns the name of the class."""
+        behind = self.catalog.registers.class_behind(record)
+        if behind is None:
+            return self.catalog.names.of(record)
+        name = self.catalog.names.of(behind)
+        if name not in self.rules.register_classes:
+            self.rules.register_classes[name] = self.catalog.registers.describe_class(behind, name)
+        return name
+
+    def add_subregister(self, name: str, record: Record) -> None:
+        if name not in self.rules.subregisters:
+            bits, offset = fields.integer(record, "Size", -1), fields.integer(record, "Offset", -1)
+            self.rules.subregisters[name] = model.SubRegIndex(name, bits, offset)
+
+    def defaults(self, port: DeclaredOperand) -> list[Form]:
+        if port.record not in self._defaults:
+            dag, inference = port.default, self._expander.inference
+            assert dag is not None
+            nodes = [self._expander.expand_one(arg, dag, "a default operand") for arg in dag.args]
+            for node in nodes:
+                check_result(node)
+            # An operand that is only a transform has the type that the instruction declares.
+            if len(nodes) == 1 and type(nodes[0].op) is Transform and nodes[0].type is UNKNOWN:
+                nodes[0].type = port.types
+            inference.settle(side := inference.start(nodes))
+            inference.check_literals(side)
+            if side.named or any(dag.names):
+                raise InputError("a default operand can't name a value", dag.span)
+            for node in side.values:
+                if node.type.open or node.type is UNKNOWN:
+                    raise clash.left_open(inference.types, node)
+            self._defaults[port.record] = [self._forms.freeze(node) for node in nodes]
+        return self._defaults[port.record]
+
+    def finish(self, effects: Effects, predicates: Predicates) -> None:
+        for op in self._instructions:
+            self.rules.instructions[op.name] = self._described(op, effects, predicates, self.rules.predicates)
+        signatures = dict.fromkeys(op.signature for op in self._instructions)
+        for port in dict.fromkeys(port for signature in signatures for port in signature.ports):
+            for part in port.parts or [port]:
+                self.add_class(part.record)
+                if operand_type := fields.text(part.record, "OperandType", ""):
+                    self.rules.operand_types[part.operand.record] = operand_type
+
+    def add_spares(self, effects: Effects, predicates: Predicates) -> None:
+        """The unused instructions that have the operands of a used one. A repair hint may propose them."""
+        records = self.catalog.records.derived("Instruction")
+        signatures = {op.signature for op in self._instructions}
+        for record in records if len(records) <= _MOST_SPARES else ():
+            # A mistake in an instruction that no rule uses is no reason to refuse the files.
+            with contextlib.suppress(InputError):
+                op = self.catalog.operator(record)
+                if (
+                    isinstance(op, InstructionOp)
+                    and op not in self._instructions
+                    and op.signature in signatures
+                ):
+                    self.rules.spares[op.name] = self._described(
+                        op, effects, predicates, self.rules.spare_predicates
+                    )
+
+    def _described(
+        self, op: InstructionOp, effects: Effects, predicates: Predicates, table: dict[str, model.Predicate]
+    ) -> model.Instruction:
+        """Its predicates go into `table`."""
+        record, signature, has = op.record, op.signature, effects.of(op)
+        if self._encodings:
+            needs = self._encodings.predicates(record, op.name)
+        else:
+            needs = predicates.of(fields.records(record, "Predicates", "Predicate"))
+        table.update({predicate.name: predicate for predicate in needs})
+        return model.Instruction(
+            op.name,
+            record.span,
+            signature.flat_outputs,
+            signature.flat_inputs,
+            tuple([each.name for each in fields.records(record, "Defs")]),
+            tuple([each.name for each in fields.records(record, "Uses")]),
+            signature.variadic,
+            bool(has & LOADS),
+            bool(has & STORES),
+            bool(has & SIDE_EFFECTS),
+            tuple([predicate.name for predicate in needs]),
+            bool(fields.integer(record, "maybeAtomic", 1)),
+        )

@@ -1,0 +1,62 @@
+"""Fragments that nothing names."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from patsel import files
+from patsel.diagnostics import Span
+from patsel.frontend.records import fields
+from patsel.tablegen import Dag, Record, Records
+
+_HOLDERS = {
+    "Pattern": ("PatternToMatch", "ResultInstrs"),
+    "Instruction": ("Pattern",),
+    "PatFrags": ("Fragments",),
+    "OperandWithDefaultOps": ("DefaultOps",),
+    "Meaning": ("MeaningHead", "MeaningBody"),
+    "ComplexAlternative": ("AlternativeSource", "AlternativeOutputs"),
+    "GINodeEquiv": ("Node",),
+}
+
+
+def _named(value: object, found: set[Record]) -> None:
+    if isinstance(value, Record):
+        found.add(value)
+    elif isinstance(value, Dag | tuple):
+        for each in (value.operator, *value.args) if isinstance(value, Dag) else value:
+            _named(each, found)
+
+
+def unused_fragments(units: Mapping[Path, Records]) -> list[tuple[str, Span]]:
+    """Those written beside the units' own files, and so not in a library that others use too.
+
+    What one statement makes counts as used if any of it is, in any unit. So does what a file beside them
+    names, since it may belong to another back end that shares the fragment.
+    """
+    own = {os.path.realpath(path if path.is_dir() else path.parent) for path in units}
+    read = {os.path.realpath(name) for records in units.values() for name in records.inputs}
+    others = (path for each in own for path in Path(each).glob("*.td") if os.path.realpath(path) not in read)
+    elsewhere = {word.decode() for path in others for word in re.findall(rb"\w+", files.read(path))}
+    made: dict[Span, dict[str, bool]] = defaultdict(dict)
+    for records in units.values():
+        used: set[Record] = set()
+        for holder, names in _HOLDERS.items():
+            for record in records.derived(holder):
+                _named(tuple(fields.raw(record, name) for name in names), used)
+        for record in records.defs("PatFrags"):
+            statement = made[(record.span, *record.instantiated_at)[-1]]
+            statement[record.name] = statement.get(record.name, False) or (
+                record in used or record.name in elsewhere
+            )
+    return [
+        (
+            f"the fragment `{next(iter(names))}`"
+            + f", nor the {len(names) - 1} others that this makes" * (len(names) > 1),
+            span,
+        )
+        for span, names in made.items()
+        if not any(names.values()) and os.path.dirname(os.path.realpath(span.file)) in own
+    ]

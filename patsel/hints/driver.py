@@ -1,0 +1,47 @@
+"""Repair hints: for a refuted rule, a small change with which it is proved."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from patsel.cache import digest
+from patsel.refine.rule_verifier import RuleVerifier
+from patsel.semantics.target import Target
+from patsel.verify.prover import Prover
+from patsel.verify.scheduler import run_tasks
+
+_SHARE = 0.1  # Of a rule's time-out, how much the solver has for its hint.
+
+
+def _with_spares(prover: Prover) -> tuple[Target, RuleVerifier]:
+    """As they would be if the files used the instructions that a hint may propose."""
+    rules = prover.target.rules
+    if not rules.spares:
+        return prover.target, prover.verifier
+    instructions, predicates = rules.spares | rules.instructions, rules.spare_predicates | rules.predicates
+    target = type(prover.target)(replace(rules, instructions=instructions, predicates=predicates))
+    return target, RuleVerifier(target, prover.machines)
+
+
+def hints(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, str]]:
+    """The hint for each of these refuted rules, or "" if none was proved in time."""
+    seconds = prover.budget.timeout * _SHARE
+    keys = {i: digest("hint", prover.world, repr(seconds), str(i)) for i in indices} if prover.world else {}
+    stored = prover.cache.get_many([*keys.values()])
+    yield from ((index, stored[key].decode()) for index, key in keys.items() if key in stored)
+    if not (wanted := [index for index in indices if keys.get(index) not in stored]):
+        return
+    from patsel.hints.edits import Edits
+    from patsel.hints.search import Search
+
+    target, verifier = _with_spares(prover)
+    edits = Edits(target)
+    unsaved: dict[str, bytes] = {}
+    searches = ((index, Search(target, verifier, edits, index).run(seconds)) for index in wanted)
+    try:
+        for index, hint in run_tasks(searches, cache=prover.cache, timeout=seconds, jobs=prover.budget.jobs):
+            # Running out of time is kept too, or each run would spend it again. The key has the time.
+            unsaved |= {keys[index]: hint.encode()} if keys else {}
+            yield index, hint
+    finally:
+        prover.cache.put_many(unsaved)

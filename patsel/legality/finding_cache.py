@@ -1,0 +1,27 @@
+"""Keeps findings as verdicts are kept, so that a second run of the same files needn't look for them."""
+
+from collections.abc import Sequence
+
+from msgspec import msgpack
+
+from patsel.cache import digest
+from patsel.collector import paused_gc
+from patsel.verify.finding import Finding
+from patsel.verify.prover import Prover
+
+
+def find_illegal(prover: Prover, indices: Sequence[int]) -> list[Finding]:
+    """The findings of these rules."""
+    if not indices:
+        return []
+    key = prover.world and digest("findings", prover.world, repr(list(indices)))
+    if key and (stored := prover.cache.get(key)):
+        return msgpack.decode(stored, type=list[Finding])
+    from patsel.legality.checker import Checker  # A cached run doesn't pay for the matcher.
+
+    checker = Checker(prover.target, prover.machines)
+    with paused_gc():
+        found = [finding for index in indices for finding in checker.findings(index)]
+    if key and not checker.gave_up:
+        prover.cache.put(key, msgpack.encode(found))
+    return found

@@ -1,0 +1,47 @@
+"""Where a node must be legal, in a back end whose legalizer patsel doesn't know."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable
+
+from patsel.legality.machines import Mask
+from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.rules.walk import walk
+from patsel.semantics import pseudo
+
+
+class LegalNodes:
+    """A node is taken to be legal where some rule selects it with instructions that the processor has."""
+
+    def __init__(self, rules: RuleSet, selects_on: Callable[[Entry, tuple[str, ...]], Mask]) -> None:
+        """`selects_on` says where an entry can be used, given that these predicates hold."""
+        self._by_root: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
+        for entry in filter(_selects_any, rules.entries):
+            self._by_root[_key(entry.source)].append(entry)
+        self._selects_on = selects_on
+        self._where = functools.cache(self._selected)
+
+    def _selected(self, key: tuple[object, ...], given: tuple[str, ...]) -> Mask:
+        mask = 0
+        for entry in self._by_root.get(key, ()):
+            mask |= self._selects_on(entry, given)
+        return mask
+
+    def where(self, entry: Entry, mask: Mask) -> Mask:
+        """Those of `mask` on which all the operations of its source are legal."""
+        for path, tree in walk(entry.source):
+            if not path or (tree.kind is Kind.NODE and tree.operands):
+                mask &= self._where(_key(tree), entry.predicates)
+        return mask
+
+
+def _selects_any(entry: Entry) -> bool:
+    """Whether it gives a real instruction for its root, whatever the operands are."""
+    operands, result = entry.source.operands, entry.result
+    is_general = all(each.kind in (Kind.VALUE, Kind.COMPLEX) for each in operands)
+    is_real = result.kind is Kind.INSTRUCTION and result.op not in pseudo.INSTRUCTIONS
+    return is_general and is_real and len({*operands}) == len(operands)
+
+
+def _key(node: Tree) -> tuple[object, ...]:
+    return node.op, node.types, node.guards, *(operand.types for operand in node.operands)

@@ -1,0 +1,169 @@
+"""Rules that give an operand a register of the wrong size or bank, or name a part that it may lack."""
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from patsel.cxx.facts import Ask, Fact
+from patsel.legality.fault import Fault
+from patsel.legality.matching import Matching
+from patsel.rules.model import Kind, SubRegIndex, Tree
+from patsel.rules.walk import Path
+from patsel.semantics.legality import Facts, Misfit, Storage
+from patsel.terms import TRUE
+
+
+class _Placement(NamedTuple):
+    """One way in which a value of the result may be held."""
+
+    storage: Storage
+    origin: str  # In words.
+    path: Path | None = None  # Of the source's value, whose divergence decides the storage.
+
+
+def misfits(matching: Matching) -> Iterator[Fault]:
+    machines = matching.survey.machines
+    for faults, mask in machines.partition(functools.partial(_trace, matching), matching.present):
+        yield from (fault._replace(machines=mask) for fault in faults)
+
+
+def _trace(matching: Matching, facts: Facts) -> tuple[Fault, ...]:
+    tracer = _Tracer(matching, facts)
+    tracer.root(matching.entry.result, matching.written.source.types)
+    return tuple(tracer.faults)
+
+
+class _Tracer:
+    def __init__(self, matching: Matching, facts: Facts) -> None:
+        self.faults: list[Fault] = []
+        self._matching = matching
+        self._facts = facts
+        self._rules = matching.survey.rules
+        self._legality = matching.survey.legality
+
+    def root(self, result: Tree, types: Sequence[str]) -> None:
+        """The rules that use the root expect it in the registers of its type."""
+        held = self._value(result)
+        wanted = self._of_type(types[0]) if types and not self._matching.entry.output_order else ()
+        for each in held if wanted else ():
+            # A copy may change the bank, so it is enough to have the size that the type has in its own.
+            own = next((way for way in wanted if set(way.banks) & set(each.storage.banks)), wanted[0])
+            slot = Storage(own.bits, own.banks if len(wanted) == 1 else "")
+            if misfit := self._legality.misfit_as_result(each.storage, slot):
+                self._fault("result", f"leaves its {types[0]} result in {each.origin}", each, misfit)
+
+    def _fault(self, subject: str, words: str, held: _Placement | None, misfit: Misfit) -> None:
+        condition = TRUE
+        if held and held.path is not None and held.storage.divergent is not None:
+            condition = Fact(Ask.DIVERGENT, held.path).term.eq(int(held.storage.divergent))
+        words = f"{words}{{on}}: {misfit.words}"
+        self.faults.append(Fault(subject, words, 0, misfit.words, condition, misfit.repair))
+
+    def _of_type(self, type: str) -> tuple[Storage, ...]:
+        return self._legality.storage_of_type(self._rules.types[type], self._facts)
+
+    def _of_class(self, name: str) -> Storage | None:
+        registers = self._rules.register_classes.get(name)
+        return self._legality.storage_of_class(registers, self._facts) if registers else None
+
+    def _part(self, tree: Tree) -> SubRegIndex | None:
+        part = self._rules.subregisters.get(tree.op) if tree.kind is Kind.SYMBOL else None
+        return part if part and part.bits > 0 and part.offset >= 0 else None
+
+    def _give(self, held: Iterable[_Placement], wanted: Storage | None, subject: str, place: str) -> None:
+        for each in held:
+            if wanted and (misfit := self._legality.misfit(each.storage, wanted)):
+                self._fault(subject, f"gives {each.origin} to {place}", each, misfit)
+
+    def _value(self, tree: Tree) -> list[_Placement]:
+        """Empty for an immediate, and where it isn't known."""
+        if tree.kind is Kind.REGISTER:
+            storage = self._legality.storage_of_register(tree.op)
+            return [_Placement(storage, tree.op)] if storage else []
+        if tree.kind is Kind.VALUE:
+            return self._of_source(tree)
+        if tree.kind is not Kind.INSTRUCTION:
+            return []
+        match tree.op, tree.operands:
+            case "COPY", (value,):
+                return self._value(value)
+            case "COPY_TO_REGCLASS", (value, registers):
+                storage = self._of_class(registers.op)
+                self._give(self._value(value), storage, tree.op, f"a copy to {registers.op}")
+                return [_Placement(storage, f"a {registers.op}")] if storage else []
+            case "EXTRACT_SUBREG", (value, index):
+                return self._extract(self._value(value), self._part(index))
+            case "INSERT_SUBREG", (whole, value, index):
+                return self._insert(tree, self._value(whole), [(value, index)])
+            case "SUBREG_TO_REG", (*_, value, index):
+                return self._insert(tree, [], [(value, index)])
+            case "REG_SEQUENCE", (registers, *rest):
+                storage = self._of_class(registers.op)
+                held = [_Placement(storage, f"a {registers.op}")] if storage else []
+                return self._insert(tree, held, [*zip(rest[::2], rest[1::2], strict=False)])
+        instruction = self._rules.instructions[tree.op]
+        for operand, value in zip(instruction.inputs, tree.operands, strict=False):
+            if value.kind is not Kind.INT:
+                wanted, held = self._of_class(operand.register_class), self._value(value)
+                if wanted and wanted.banks == "S":  # A divergent value there is a finding of its own.
+                    held = [each for each in held if not each.storage.divergent]
+                self._give(
+                    held, wanted, f"{tree.op} {operand.name}", f"operand `{operand.name}` of {tree.op}"
+                )
+        made = next((each.register_class for each in instruction.outputs), "")
+        return [_Placement(storage, f"the {made} of {tree.op}")] if (storage := self._of_class(made)) else []
+
+    def _of_source(self, tree: Tree) -> list[_Placement]:
+        matching = self._matching
+        path = matching.paths.get(tree.names[0]) if tree.names else None
+        if path is None or (part := matching.parts.get(path)) is None or matching.survey.is_constant(part):
+            return []
+        if part.kind is Kind.NODE and self._rules.operators[part.op].opcode.startswith("ISD::Target"):
+            return []  # A symbol, which goes into the instruction as it is.
+        # Nothing checks the type that a rule writes on an output of a ComplexPattern. Most have that of the
+        # matched value, or of a pointer's part.
+        if not part.types or (matching.is_output(path) and part.types != matching.parts[path[:-1]].types):
+            return []
+        return [_Placement(each, f"`${tree.names[0]}`", path) for each in self._of_type(part.types[0])]
+
+    def _extract(self, held: list[_Placement], part: SubRegIndex | None) -> list[_Placement]:
+        if part is None:
+            return []
+        return [
+            each._replace(
+                storage=self._legality.storage_of_part(each.storage, part),
+                origin=f"the {part.name} of {each.origin}",
+            )
+            for each in held
+            if self._has(each, part, "EXTRACT_SUBREG", f"takes the {part.name} of {each.origin}")
+        ]
+
+    def _has(self, held: _Placement, part: SubRegIndex, instruction: str, words: str) -> bool:
+        if reason := self._legality.lacks(held.storage, part):
+            self._fault(f"{instruction} {part.name}", words, held, Misfit(reason))
+        return not reason
+
+    def _insert(
+        self, tree: Tree, whole: list[_Placement], parts: list[tuple[Tree, Tree]]
+    ) -> list[_Placement]:
+        if not whole and tree.types:  # Its registers are then those of its type, in whichever bank.
+            sizes = {each.bits for each in self._of_type(tree.types[0])}
+            whole = [_Placement(Storage(max(sizes)), f"a value of {tree.types[0]}")] if sizes else []
+        taken = 0
+        for value, index in parts:
+            part, wanted = self._part(index), None
+            for each in whole if part else ():
+                assert part
+                if self._has(each, part, tree.op, f"sets the {part.name} of {each.origin}"):
+                    # A value of the source moves to whichever bank its new part is in.
+                    wanted = Storage(part.bits, "" if each.path is not None else each.storage.banks)
+            # The machine verifier lets INSERT_SUBREG put half a register in a part.
+            held = [
+                each for each in self._value(value) if (tree.op, each.storage.bits) != ("INSERT_SUBREG", 16)
+            ]
+            self._give(held, wanted, f"{tree.op} {index.op}", f"the {index.op} of {tree.op}")
+            bits = (1 << part.bits) - 1 << part.offset if part else 0
+            if taken & bits:
+                self._fault(f"{tree.op} {index.op}", f"sets {index.op}", None, Misfit("its parts overlap"))
+            taken |= bits
+        return whole

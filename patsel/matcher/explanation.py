@@ -1,0 +1,105 @@
+"""Why each node got the rule that it got, or none."""
+
+from typing import Any, NamedTuple
+
+from patsel.dag.model import Dag
+from patsel.dag.vocabulary import counted, unknown
+from patsel.diagnostics import InputError
+from patsel.matcher import Matcher
+from patsel.matcher.mismatch import Miss
+from patsel.matcher.runtime.selector import Selector
+from patsel.matcher.runtime.tables import Procedure, Stuck
+from patsel.matcher.runtime.vertex import Vertex
+from patsel.rules.model import Entry, Rule
+
+
+class Remark(NamedTuple):
+    rule: Rule
+    why: str
+
+
+class Explanation(NamedTuple):
+    node: str
+    shape: str  # Its operator and types.
+    outcome: str
+    winner: Rule | None = None
+    runner_up: Remark | None = None  # The next rule that matches, and why it is behind.
+    misses: tuple[Remark, ...] = ()  # Each with the first test that it failed, the nearest first.
+
+
+def explain(matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "") -> list[Explanation]:
+    """Of every node that is matched, or of the one with the id `only`."""
+    ids = [node.id for node in dag.nodes]
+    if only and only not in ids:
+        raise InputError(f"--explain: {unknown('node', only, ids)}")
+    selector = matcher.selector(dag, mcpu)
+    real, found = selector.tables.matcher_for, {}
+
+    # What may be folded depends on the matches so far, so each node is looked at in its turn.
+    def watched(opcode: str) -> Procedure:
+        def run(selector: Any, node: Vertex) -> Vertex | None:
+            if not only or only == node.id:
+                found[node.id] = _at(matcher, dag, selector, node, mcpu, 8 if only else 3)
+            return (procedure := real(opcode)) and procedure(selector, node)
+
+        return run
+
+    selector.tables = selector.tables._replace(matcher_for=watched)
+    stuck = ""
+    try:
+        selector.run()
+    except Stuck as error:
+        stuck = error.node.id
+    if not only or only in found:
+        return [found[node.id] for node in selector.graph.order if node.id in found]
+    node = selector.graph.nodes.get(only)
+    root = next((each for each in selector.graph.order if node in each.covers and each.rule >= 0), None)
+    if node is None:
+        outcome = "nothing uses it"
+    elif root:
+        outcome = f"it is part of the match at `{root.id}`"
+    elif stuck and node.operand is None:
+        outcome = f"selection stopped at `{stuck}`"
+    else:
+        outcome = "it needs no instruction of its own"
+    shape = matcher.shape(dag, node) if node else dag.nodes[ids.index(only)].op
+    return [Explanation(only, shape, outcome), *(explain(matcher, dag, mcpu, root.id) if root else ())]
+
+
+def _at(
+    matcher: Matcher, dag: Dag, selector: Selector, node: Vertex, mcpu: str | None, most: int
+) -> Explanation:
+    plans, rules = matcher.plans(node.opcode), matcher.rules.rules
+    matching = [number for number, plan in enumerate(plans) if matcher.matches(selector, node, plan)]
+    fired = {plans[number].entry.rule for number in matching}
+    # Only a rule that outranks the winner would have made a difference.
+    rivals = [plan for plan in plans[: matching[0] if matching else None] if plan.entry.rule not in fired]
+    near = [miss for miss in matcher.misses(selector, node, rivals, mcpu) if not matching or _is_near(miss)]
+    misses = tuple(Remark(rules[miss.rule], miss.reason) for miss in near[:most])
+    shape = matcher.shape(dag, node)
+    if not matching:
+        outcome = "no rule matches" if plans else "no rule has this operator at its root"
+        return Explanation(node.id, shape, outcome, misses=misses)
+    won = plans[matching[0]].entry
+    second = next((plans[n].entry for n in matching if plans[n].entry.rule != won.rule), None)
+    behind = Remark(rules[second.rule], _outranks(won, second)) if second else None
+    outcome = "it outranks the others that match" if second else "no other rule matches"
+    return Explanation(node.id, shape, outcome, rules[won.rule], behind, misses)
+
+
+def _is_near(miss: Miss) -> bool:
+    return not miss.in_shape or miss.passed > 2
+
+
+def _outranks(first: Entry, second: Entry) -> str:
+    """By the parts of `Entry.rank`."""
+    reasons = (
+        "its result is a vector",
+        "its result is a float",
+        f"its complexity is {second.complexity}, against {first.complexity}",
+        f"its result costs {counted(second.rank[3], 'instruction')}, against {first.rank[3]}",
+        f"its code has {second.rank[4]} bytes, against {first.rank[4]}",
+        "they rank alike, and this form of it is a variant",
+    )
+    differing = (reason for reason, a, b in zip(reasons, first.rank, second.rank, strict=True) if a != b)
+    return next(differing, "they rank alike, and it comes later in the files")

@@ -1,0 +1,1 @@
+"""What runs at selection time. The generated Python matcher embeds this source."""

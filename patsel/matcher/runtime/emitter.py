@@ -1,0 +1,262 @@
+"""Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from patsel.dag.code import Code, CodeOperand, Instruction
+from patsel.matcher.runtime.graph import Graph
+from patsel.matcher.runtime.tables import Stuck, Tables
+from patsel.matcher.runtime.vertex import NOWHERE, Vertex
+
+_OPEN, _DONE = 1, 2
+_ID, _OPERAND = attrgetter("id"), attrgetter("operand")
+_NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
+_CIRCULAR = "its rule needs the value that it computes"
+
+
+class _Deferred(NamedTuple):
+    """The end of a match, kept back until all that may come earlier has been emitted."""
+
+    node: Vertex
+    setters: list[tuple[str, Instruction]]
+    root: Instruction | None
+    flags: list[tuple[Vertex, str]]  # The results that it leaves in physical registers.
+
+
+def _group(node: Vertex) -> list[Vertex]:
+    """The nodes that are glued to this one, first to last."""
+    while node.glue:
+        node = node.glue
+    group = [node]
+    while (user := group[-1].glued_user) and user.action:
+        group.append(user)
+    return group
+
+
+def _passes_carry(maker: Instruction, taker: Instruction) -> bool:
+    """A proof takes a carry to be in the first register that an instruction defines."""
+    made, taken = maker.implicit_defs, taker.implicit_defs
+    return not made or not taken or taken[0] not in taker.implicit_uses or made[0] in taker.implicit_uses
+
+
+class Emitter:
+    def __init__(self, tables: Tables, graph: Graph, selector: object) -> None:
+        self._tables = tables
+        self._graph = graph
+        self._selector = selector
+        self._code: list[Instruction] = []
+        self._defs = 0
+        self._read: set[str] = set()  # The registers that instructions with an effect use implicitly.
+        self._credit: tuple[int, str, tuple[str, ...]] = (-1, "", ())
+        self._results: Sequence[int | str] = ()
+
+    def emit(self, opcode: str, *operands: CodeOperand) -> str:
+        """Returns the first def, if there is one."""
+        count, implicit_defs, implicit_uses, _ = self._tables.layouts[opcode]
+        first, self._defs = self._defs, self._defs + count
+        defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
+        rule, name, covers = self._credit
+        # A named tuple's own constructor is written in Python, and takes twice as long.
+        fields = (opcode, defs, operands, rule, name, covers, implicit_defs, implicit_uses, None)
+        self._code.append(tuple.__new__(Instruction, fields))
+        return defs[0] if defs else ""
+
+    def read(self, register: str) -> str:
+        """Turns what the last instruction left in a physical register into an ordinary value."""
+        if not self._cross(register, 0, NOWHERE):
+            self._code.append(Instruction("COPY", (f"%{self._defs}",), (register,), *self._credit))
+            self._defs += 1
+        return self._code[-1].defs[0]
+
+    def yields(self, *results: int | str) -> None:
+        """Says which def or register holds each result, where they aren't in the instruction's order."""
+        self._results = results
+
+    def run(self) -> Code:
+        for node in self._graph.order:
+            root = node.carrier or node
+            if root.action and root.state != _DONE and not self._emit_plain(root):
+                self._place(root)
+        roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
+        for register, constants in self._tables.settings.items():
+            if register in self._read:
+                self._keep_set(register, constants)
+        return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
+
+    def _keep_set(self, register: str, constants: Mapping[int, int]) -> None:
+        """Sets the register for each reader whose rule doesn't, unless it still holds what is due."""
+        saved = f"%{self._defs}"  # What it holds at the start.
+        holds: CodeOperand | tuple[str, ...] = saved  # Or the nodes of the match that last wrote it.
+        code: list[Instruction] = []
+        save: list[Instruction] = []
+        for each in self._code:
+            if register in each.implicit_uses and holds != each.covers:
+                due = constants.get(each.mem.addrspace, saved) if each.mem else saved
+                if holds != due:
+                    credit = each.rule, each.rule_name, each.covers
+                    if due == saved and not save:
+                        save = [Instruction("COPY", (saved,), (register,), *credit)]
+                    code.append(Instruction("COPY", (register,), (holds := due,), *credit))
+            code.append(each)
+            if register in each.defs or register in each.implicit_defs:
+                holds = each.covers
+        self._code = save + code
+        self._defs += len(save)
+
+    def _emit_plain(self, node: Vertex) -> bool:
+        """The common case of `_place`: one pure result, no glue, no register, and every input at hand."""
+        if len(node.results) != 1 or node.glue or node.glued_user or node.feeds:
+            return False
+        inputs = [*map(_OPERAND, node.inputs)]
+        if node.copies or node.first_effect >= 0 or node.accesses or None in inputs or not node.action:
+            return False
+        code, start, defs = self._code, len(self._code), self._defs
+        self._results = ()
+        self._speak_for(node)
+        forwarded = node.action(self, *inputs)
+        if len(code) > start and (self._results or not code[-1].defs):
+            self._take_back(start, defs)
+            return False
+        node.operand = code[-1].defs[0] if len(code) > start else forwarded
+        node.state = _DONE
+        return True
+
+    def _take_back(self, start: int, defs: int) -> None:
+        del self._code[start:]
+        self._defs = defs
+
+    def _place(self, node: Vertex) -> None:
+        stack = [self._open(node)]
+        while stack:
+            waiting = next(stack[-1][1], None)
+            if waiting is None:
+                self._emit_group(stack.pop()[0])
+            elif waiting.state == _OPEN:
+                raise Stuck(waiting, _NOT_ADJACENT if waiting.glue or waiting.glued_user else _CIRCULAR)
+            else:
+                stack.append(self._open(waiting))
+
+    def _open(self, node: Vertex) -> tuple[list[Vertex], Iterator[Vertex]]:
+        group = _group(node)
+        for member in group:
+            member.state = _OPEN
+        return group, self._awaited(group)
+
+    def _awaited(self, group: list[Vertex]) -> Iterator[Vertex]:
+        earlier = set()
+        for member in group:
+            needs = [value.node for value in member.inputs]
+            needs += [value.node for _, value in member.copies]
+            if member.first_effect > 0:
+                before = self._graph.effects[member.first_effect - 1]
+                needs.append(before.carrier or before)
+            for node in needs:
+                if node.action and node.state != _DONE and node not in earlier:
+                    yield node
+            earlier.add(member)
+
+    def _emit_group(self, group: list[Vertex]) -> None:
+        start, defs = len(self._code), self._defs
+        held = [self._begin(member) for member in group]
+        if len(group) > 1:
+            late = {name for each in held if each.root for name in each.root.defs}
+            if any(operand in late for early in self._code[start:] for operand in early.operands):
+                raise Stuck(group[-1], _NOT_ADJACENT)
+            for maker, taker in pairwise(held):
+                if maker.root and taker.root and not _passes_carry(maker.root, taker.root):
+                    raise Stuck(
+                        taker.node, "the node that it is glued to leaves its carry in another register"
+                    )
+        for each in held:
+            self._finish(each, len(group) == 1)
+        node = group[0]
+        if any(result.home for result in node.results) and not any(r.needed for r in node.results):
+            # Only readers of the flag want it, and each of them emits it anew.
+            self._take_back(start, defs)
+
+    def _begin(self, node: Vertex) -> _Deferred:
+        node.state = _DONE
+        start = len(self._code)
+        self._results = ()
+        forwarded = self._act(node)
+        if node.first_effect >= 0 or node.accesses:
+            self._attach_memory(node, start)
+        root = self._code.pop() if len(self._code) > start else None
+        flags = []
+        if root:
+            results = self._results or (*range(len(root.defs)), *root.implicit_defs)
+            for value, place in zip(node.results, results, strict=False):
+                if isinstance(place, str):
+                    flags.append((value, place))
+                else:
+                    value.operand = root.defs[place]
+        else:
+            node.operand = forwarded
+        return _Deferred(
+            node, [(name, self._setter(node, name, value)) for name, value in node.copies], root, flags
+        )
+
+    def _attach_memory(self, node: Vertex, start: int) -> None:
+        """Gives the match's `mem` to its instructions that load or store, or else to its last."""
+        code, layouts = self._code, self._tables.layouts
+        memory = node.memory or next((each.memory for each in node.covers if each.memory), None)
+        last, attached = len(code) - 1, False
+        for index in range(start, last + 1):
+            each = code[index]
+            self._read.update(each.implicit_uses)
+            if (index == last and not attached) or (each.opcode != "COPY" and layouts[each.opcode].accesses):
+                code[index], attached = tuple.__new__(Instruction, (*each[:-1], memory)), True
+
+    def _finish(self, held: _Deferred, alone: bool) -> None:
+        node, setters, root, flags = held
+        kept = set(root.implicit_uses if root and node.glue else ())
+        for register, setter in setters:
+            if lost := kept.intersection(setter.implicit_defs) - {register}:
+                raise Stuck(node, f"setting {register} would overwrite {min(lost)}")
+            kept.add(register)
+            self._code.append(setter)
+        if root:
+            self._code.append(root)
+        repeatable = alone and node.first_effect < 0 and not (node.accesses or node.copies)
+        for value, register in flags:
+            value.home = register if repeatable else ""
+        for value in node.results:
+            value.needed |= value.feeds not in ("", value.home)
+        for value, register in flags:
+            if value.needed:
+                self._speak_for(node)
+                value.operand = self.read(register)
+
+    def _setter(self, user: Vertex, register: str, value: Vertex) -> Instruction:
+        """Emits what it takes to put a value in a register, but for the last instruction."""
+        if value.home == register:
+            self._act(value.node)
+        else:
+            self._speak_for(user)
+            operand = self._operand(value, user)
+            if not self._cross(register, 1, value):
+                return Instruction("COPY", (register,), (operand,), *self._credit)
+        return self._code.pop()
+
+    def _cross(self, register: str, direction: int, value: Vertex) -> bool:
+        bridge = self._tables.bridges.get(register)
+        made = bridge[direction](self._selector, value) if bridge else None
+        if made and made.action:
+            made.action(self, *[self._operand(each, value.node) for each in made.inputs])
+        return made is not None
+
+    def _act(self, node: Vertex) -> CodeOperand | None:
+        assert node.action
+        self._speak_for(node)
+        return node.action(self, *[self._operand(value, node) for value in node.inputs])
+
+    def _speak_for(self, node: Vertex) -> None:
+        covers = (node.covers[0].id,) if len(node.covers) == 1 else tuple(map(_ID, node.covers))
+        self._credit = (node.rule, self._tables.rule_names.get(node.rule, ""), covers)
+
+    def _operand(self, value: Vertex, user: Vertex) -> CodeOperand:
+        if value.operand is None:
+            raise Stuck(user, f"no instruction yields the result of `{value.node.id}` in time")
+        return value.operand

@@ -1,0 +1,162 @@
+"""The live part of a host's DAG as vertices, with their uses and divergence."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from patsel.dag.model import CONSTANT, CONSTANTS, TARGET_CONSTANT
+from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, unknown
+from patsel.matcher.runtime.adapter import Adapter
+from patsel.matcher.runtime.tables import Tables, Traits
+from patsel.matcher.runtime.vertex import NOWHERE, Vertex, signed_bits
+
+_UNKNOWN = Traits()
+
+
+class Graph:
+    def __init__(
+        self, tables: Tables, adapter: Adapter, roots: Mapping[str, tuple[Any, int]], effects: Iterable[Any]
+    ) -> None:
+        self.order: list[Vertex] = []  # Each node after all that it needs.
+        self.effects: list[Vertex] = []
+        self.nodes: dict[str, Vertex] = {}
+        self._tables = tables
+        self._adapter = adapter
+        self._symbols: dict[str, Vertex] = {}
+        self._carries_differ = False
+        for host in (*effects, *(host for host, _ in roots.values())):
+            self._walk(host)
+        self.roots = {name: self.value(*root) for name, root in roots.items()}
+        for value in self.roots.values():
+            value.uses += 1
+        if self._carries_differ:
+            self._spread_divergence()
+
+    def value(self, host: Any, result: int) -> Vertex:
+        node = self.nodes.get(name := self._adapter.id(host))
+        if node is None:
+            raise Mistake(f"node `{name}` is not in this DAG")
+        if not 0 <= result < len(node.results):
+            raise Mistake(f"node `{node.id}` has no result {result}")
+        return node.results[result]
+
+    def symbol(self, name: str) -> Vertex:
+        if name not in self._symbols:
+            vertex = self._symbols[name] = Vertex()
+            vertex.opcode = "ISD::VALUETYPE" if name in self._tables.types else "ISD::CONDCODE"
+            vertex.type, vertex.symbol, vertex.operand = SYMBOL_TYPE, name, name
+        return self._symbols[name]
+
+    def _walk(self, start: Any) -> None:
+        """An edge with no result is a chain or glue. A node is `NOWHERE` while its edges are walked."""
+        nodes, name_of, links, add = self.nodes, self._adapter.id, self._adapter.links, self._add
+        stack: list[Any] = []
+        edges: Iterator[Any] = iter([(start, None)])
+        operands: list[Vertex] = []
+        while True:
+            for edge in edges:
+                if isinstance(edge, str):
+                    operands.append(self.symbol(edge))
+                    continue
+                host, result = edge
+                node = nodes.get(name := name_of(host))
+                if node is None:
+                    chain, glue, below = links(host)
+                    if below or chain or glue is not None:
+                        nodes[name] = NOWHERE
+                        stack.append((edges, operands, host, result, name, glue))
+                        edges, operands = iter(below), []
+                        if chain or glue is not None:
+                            before = chain if glue is None else [*chain, glue]
+                            edges = iter([*((each, None) for each in before), *below])
+                        break
+                    node = add(host, name, (), None)
+                elif node is NOWHERE:
+                    raise Mistake(f"node `{name}` is on a cycle")
+                if result is not None:
+                    operands.append(node if not result and node.results else self.value(host, result))
+            else:
+                if not stack:
+                    return
+                found = operands
+                edges, operands, host, result, name, glue = stack.pop()
+                node = add(host, name, found, None if glue is None else nodes[name_of(glue)])
+                if result is not None:
+                    operands.append(node if not result and node.results else self.value(host, result))
+
+    def _add(self, host: Any, name: str, operands: Sequence[Vertex], glue: Vertex | None) -> Vertex:
+        adapter = self._adapter
+        if not name:
+            raise Mistake(f"a node's id is {name!r}, and must be a string that isn't empty")
+        node = self.nodes[name] = Vertex()
+        opcode, types, node.flags, node.memory = adapter.details(host)
+        node.host, node.id, node.opcode, node.operands = host, name, opcode, operands
+        traits = self._tables.traits.get(opcode, _UNKNOWN)
+        if len(operands) < traits.operands:
+            raise Mistake(f"node `{name}` has too few operands")
+        divergent, horizon = False, -1
+        for operand in operands:
+            operand.uses += 1
+            if operand.divergent:
+                divergent = True
+            if operand.node.horizon > horizon:
+                horizon = operand.node.horizon
+        if glue:
+            if glue.operand is not None:
+                raise Mistake(f"node `{name}` is glued to `{glue.id}`, which has no instruction")
+            if glue.glued_user:
+                raise Mistake(f"two nodes take the glue of `{glue.id}`")
+            node.glue, glue.glued_user = glue, node
+            divergent |= glue.divergent
+        if traits.effect:
+            node.effect = horizon = len(self.effects)
+            self.effects.append(node)
+        elif traits.makes_glue or node.glue:
+            # It waits for the rest of its group, whatever that needs.
+            horizon = sys.maxsize
+        if traits.as_is:
+            divergent = node.opcode == "arg" and adapter.divergent(host)
+            node.operand = f"${name}"
+        elif traits.divergent is not None:
+            divergent = traits.divergent
+        elif node.memory:
+            divergent |= node.memory.addrspace in self._tables.divergent_spaces
+        node.horizon, node.divergent = horizon, divergent
+        if glue and divergent and not glue.divergent:
+            self._carries_differ = True
+        if len(types) == 1:
+            node.results, node.type, node.uses = (node,), types[0], 0
+        else:
+            self._add_results(node, types)
+        if opcode in CONSTANTS:
+            if node.type not in self._tables.types:
+                raise Mistake(f"node `{name}`: {unknown('type', node.type, list(self._tables.types))}")
+            width = self._tables.types[node.type].bits
+            node.value = adapter.value(host) & (1 << width) - 1
+            if node.opcode == TARGET_CONSTANT:
+                node.opcode, node.operand = CONSTANT, signed_bits(node.value, width)
+        self.order.append(node)
+        return node
+
+    def _add_results(self, node: Vertex, types: Sequence[str]) -> None:
+        node.results = (node, *(Vertex() for _ in types[1:])) if types else ()
+        for result, type in zip(node.results, types, strict=True):
+            result.node, result.type, result.uses, result.divergent = node, type, 0, node.divergent
+
+    def _spread_divergence(self) -> None:
+        """A carry can't pass from a scalar instruction to a vector one, so glue spreads it both ways."""
+        users: dict[Vertex, list[Vertex | None]] = {node: [node.glue, node.glued_user] for node in self.order}
+        for node in self.order:
+            for operand in node.operands:
+                if not operand.symbol:
+                    users[operand.node].append(node)
+        work = [node for node in self.order if node.divergent]
+        while work:
+            for user in users[work.pop()]:
+                if user and not user.divergent and self._may_diverge(user):
+                    for result in (user, *user.results):
+                        result.divergent = True
+                    work.append(user)
+
+    def _may_diverge(self, node: Vertex) -> bool:
+        return self._tables.traits.get(node.opcode, _UNKNOWN).divergent is not False

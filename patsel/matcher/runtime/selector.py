@@ -1,0 +1,181 @@
+"""Matches a DAG from its roots to its leaves, and answers the decision trees' questions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from patsel.dag.code import Code
+from patsel.dag.model import ASSERTIONS, CONSTANT, FLOAT_CONSTANT, QUIETING, SIGN_CHANGES
+from patsel.matcher.runtime.emitter import Emitter
+from patsel.matcher.runtime.graph import Graph
+from patsel.matcher.runtime.tables import Stuck, Tables
+from patsel.matcher.runtime.vertex import NOWHERE, Action, Bundle, Vertex, signed_bits
+
+ANALYSIS_DEPTH = 6
+_NOTHING_KNOWN = (0, 0, 1)
+
+
+def _forward(emitter: Emitter, value: int | str) -> int | str:
+    return value
+
+
+class Selector:
+    outputs = Bundle
+
+    def __init__(
+        self,
+        tables: Tables,
+        graph: Graph,
+        answers: Mapping[str, int],
+        callbacks: Mapping[str, Callable[..., Any]],
+    ) -> None:
+        self.tables = tables
+        self.graph = graph
+        self.answers = answers
+        self._callbacks = callbacks
+        self._refusals: dict[Vertex, str] = {}
+
+    def run(self) -> Code:
+        for value in self.graph.roots.values():
+            value.needed = value.node.wanted = True
+        # Users come first, so by a node's turn it is known whether every one of them has folded it.
+        for node in reversed(self.graph.order):
+            if node.operand is None and (node.wanted or (node.effect >= 0 and not node.carrier)):
+                if node.opcode in ASSERTIONS:
+                    self.choose(node, -1, _forward, node.operands[:1])
+                elif not ((match := self.tables.matcher_for(node.opcode)) and match(self, node)):
+                    raise Stuck(node, refusal=self._refusals.get(node, ""))
+        return Emitter(self.tables, self.graph, self).run()
+
+    def unmet(self, node: Vertex, refusal: str) -> bool:
+        """Fails a match that the rule itself allows."""
+        self._refusals.setdefault(node, refusal)
+        return False
+
+    def choose(
+        self,
+        node: Vertex,
+        rule: int,
+        action: Action,
+        inputs: Sequence[Vertex],
+        folded: Sequence[Vertex] = (),
+        copies: Sequence[tuple[str, Vertex]] = (),
+    ) -> Vertex:
+        """Settles on a rule. `folded` has the inner nodes, and the outputs of each ComplexPattern."""
+        covers = [node]
+        node.first_effect, node.accesses = node.effect, node.memory is not None
+        for each in folded:
+            for inner in (each,) if each.opcode else each.covers:
+                if inner not in covers:
+                    covers.append(inner)
+                    if inner.memory:
+                        node.accesses = True
+                    if inner.effect >= 0:
+                        inner.carrier = node
+                        if not 0 <= node.first_effect < inner.effect:
+                            node.first_effect = inner.effect
+        node.rule, node.action, node.inputs, node.copies, node.covers = rule, action, inputs, copies, covers
+        for value in inputs:
+            if value.id:
+                value.needed = value.wanted = True
+            elif value.action or value.node is not value:
+                self._need((value,), node)
+        for register, value in copies:
+            if value.feeds in ("", register) and value.node.id:
+                value.feeds, value.node.wanted = register, True
+            else:
+                self._need((value,), node)
+        if node.glue:
+            node.glue.wanted = True
+        return node
+
+    def _need(self, inputs: Sequence[Vertex], user: Vertex) -> None:
+        for value in inputs:
+            value.needed = value.node.wanted = True
+            if value.action and not value.id:
+                value.rule, value.covers = user.rule, user.covers
+                self._need(value.inputs, user)
+
+    def made(self, action: Action, inputs: Sequence[Vertex]) -> Vertex:
+        """An instruction that no pattern wrote."""
+        vertex = Vertex()
+        vertex.action, vertex.inputs, vertex.results = action, inputs, (vertex,)
+        vertex.divergent = any(each.divergent for each in inputs)
+        return vertex
+
+    @staticmethod
+    def immediate(bits: int, width: int) -> Vertex:
+        vertex = Vertex()
+        vertex.opcode, vertex.type, vertex.value = CONSTANT, f"i{width}", int(bits)
+        vertex.operand = signed_bits(bits, width)
+        return vertex
+
+    def literal(self, constant: Vertex) -> Vertex:
+        return self.immediate(constant.value, self.tables.types[constant.type].bits)
+
+    def named(self, name: str) -> Vertex:
+        vertex = Vertex()
+        vertex.operand = name
+        return vertex
+
+    def known_zero(self, value: Vertex) -> int:
+        return self._known(value, 0)[0] & (1 << self._width(value)) - 1
+
+    def known_one(self, value: Vertex) -> int:
+        return self._known(value, 0)[1]
+
+    def sign_bits(self, value: Vertex) -> int:
+        return 0 if value is NOWHERE else self._known(value, 0)[2]
+
+    def never_signalling(self, value: Vertex) -> bool:
+        for _ in range(ANALYSIS_DEPTH):
+            if value.opcode in QUIETING or "nnan" in value.flags:
+                return True
+            if value.opcode == FLOAT_CONSTANT:
+                # In every format, a NaN has the five bits below the sign set.
+                return value.value >> self.tables.types[value.type].bits - 6 & 31 != 31
+            if value.opcode not in SIGN_CHANGES:
+                break
+            value = value.at(0)
+        return False
+
+    def memory_size(self, value: Vertex) -> int:
+        memory = value.node.memory
+        return self.tables.types[memory.type].bits + 7 >> 3 if memory else 0
+
+    def _width(self, value: Vertex) -> int:
+        """Of a scalar integer that the analysis can hold, and otherwise 0."""
+        type = self.tables.types.get(value.type)
+        return type.bits if type and type.kind == "int" and not type.vector_length and type.bits <= 64 else 0
+
+    def _known(self, value: Vertex, depth: int) -> Sequence[int]:
+        """Bits above the value's width count as known zeros."""
+        width = self._width(value)
+        if not width:
+            return _NOTHING_KNOWN
+        transfer = self.tables.transfer_for(value.opcode)
+        # The other width that matters: in memory, of a type that it names, or of its first operand.
+        other = value.memory.type if value.memory else value.at(1).symbol or value.at(0).type
+        narrow = self.tables.types[other].bits if other in self.tables.types else 0
+        if not transfer or (value.opcode != CONSTANT and (depth >= ANALYSIS_DEPTH or not narrow)):
+            return (1 << 64) - (1 << width), 0, 1
+        a, b, c = (_NOTHING_KNOWN if value.memory else self._known(value.at(i), depth + 1) for i in range(3))
+        return transfer(width, narrow, value.value, value.extension(), *a, *b, *c)
+
+    def holds(self, name: str, *nodes: Vertex) -> bool:
+        """Asks the host about a guard on a node, or about a predicate."""
+        return name in self._callbacks and bool(self._callbacks[name](*map(self._for_host, nodes)))
+
+    def ask(self, name: str, value: Vertex, count: int) -> Vertex | None:
+        """Asks the host for the `count` outputs of a ComplexPattern or a transform."""
+        outputs = self._callbacks[name](self._for_host(value)) if name in self._callbacks else None
+        if outputs is None or len(outputs) != count:
+            return None
+        return self.outputs([self._from_host(output) for output in outputs])
+
+    def _for_host(self, value: Vertex) -> Any:
+        return value.node.host if value.node.id else value.operand
+
+    def _from_host(self, output: int | str | tuple[Any, int]) -> Vertex:
+        if isinstance(output, int):
+            return self.immediate(output & (1 << 64) - 1, 64)
+        return self.named(output) if isinstance(output, str) else self.graph.value(*output)

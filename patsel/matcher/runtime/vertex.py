@@ -1,0 +1,156 @@
+"""A value while it is being selected, and what guards may ask about it."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, TypeAlias
+
+from patsel.dag.code import CodeOperand
+from patsel.dag.model import CONSTANT, EXTENSIONS, FLOAT_CONSTANT, ORDERINGS, TARGET_CONSTANT, Memory
+
+# Given an emitter and its inputs' operands, it emits a rule's result. It returns a value that it forwards.
+Action: TypeAlias = Callable[..., CodeOperand | None]
+
+
+class Vertex:
+    """A node stands for its first result. Each further result is a vertex with no opcode.
+
+    Whatever else an action takes as an input is a vertex too: an immediate, a register's name,
+    or an instruction that a ComplexPattern makes.
+    """
+
+    __slots__ = (
+        "accesses", "action", "carrier", "copies", "covers", "divergent", "effect", "feeds", "first_effect",
+        "flags", "glue", "glued_user", "home", "horizon", "host", "id", "inputs", "memory", "needed", "node",
+        "opcode", "operand", "operands", "results", "rule", "state", "symbol", "type", "uses", "value",
+        "wanted",
+    )  # fmt: skip
+
+    def __init__(self) -> None:
+        self.node = self
+        self.host: Any = None
+        self.id = ""
+        self.opcode = ""
+        self.type = ""
+        self.operands: Sequence[Vertex] = ()
+        self.results: Sequence[Vertex] = ()
+        self.value = 0
+        self.symbol = ""
+        self.flags: Collection[str] = ()
+        self.memory: Memory | None = None
+        self.divergent = False
+        self.uses = 2  # What is no value of the DAG has neither one use nor none.
+        self.glue: Vertex | None = None
+        self.glued_user: Vertex | None = None
+        self.effect = -1  # Its place among the effects.
+        self.horizon = -1  # The place of the last effect that it depends on.
+
+        # Set by the matches of its users.
+        self.wanted = False  # Of a node: some result of it, or its glue, is an input of a match.
+        self.needed = False  # Of a value: it is an ordinary operand.
+        self.feeds = ""  # Of a value: a physical register that it must be put in.
+        self.carrier: Vertex | None = None  # Of an effect: the root of the match that folded it.
+
+        # Set by its own match.
+        self.rule = -1
+        self.action: Action | None = None
+        self.inputs: Sequence[Vertex] = ()
+        self.copies: Sequence[tuple[str, Vertex]] = ()  # Registers that the root instruction reads.
+        self.covers: Sequence[Vertex] = ()
+        self.first_effect = -1
+        self.accesses = False  # It covers a node that has a `memory`, which needn't be an effect.
+
+        # Set as it is emitted.
+        self.state = 0
+        self.operand: CodeOperand | None = None
+        self.home = ""  # The register in which running the action again leaves this value.
+
+    def at(self, index: int) -> "Vertex":
+        operands = self.node.operands
+        return operands[index] if index < len(operands) else NOWHERE
+
+    def result(self, index: int) -> "Vertex":
+        return self.results[index] if index < len(self.results) else NOWHERE
+
+    def same(self, other: "Vertex") -> bool:
+        if self.opcode in (CONSTANT, FLOAT_CONSTANT):
+            return (self.opcode, self.type, self.value) == (other.opcode, other.type, other.value)
+        return self is other
+
+    def is_a(self, opcode: str) -> bool:
+        if self.opcode == CONSTANT:
+            return opcode == (TARGET_CONSTANT if self.operand is not None else CONSTANT)
+        return self.node.opcode == opcode
+
+    def has_type(self, type: str) -> bool:
+        return self.type == type
+
+    def is_constant(self) -> bool:
+        return self.opcode == CONSTANT
+
+    def one_use(self) -> bool:
+        return self.uses == 1
+
+    def no_use(self) -> bool:
+        return self.uses == 0
+
+    def node_uses(self) -> int:
+        return sum(result.uses for result in self.node.results) + (self.node.glued_user is not None)
+
+    def node_one_use(self) -> bool:
+        """An effect's chain counts as used."""
+        return self.node_uses() + (self.node.effect >= 0) == 1
+
+    def has_flag(self, flag: str) -> bool:
+        return flag in self.node.flags
+
+    def address_space(self) -> int:
+        return self.node.memory.addrspace if self.node.memory else 0
+
+    def alignment(self) -> int:
+        return self.node.memory.align if self.node.memory else 0
+
+    def has_memory_type(self, type: str) -> bool:
+        return self.node.memory is not None and self.node.memory.type == type
+
+    def extension(self) -> int:
+        return EXTENSIONS.index(self.node.memory.extension) if self.node.memory else 0
+
+    def ordering(self) -> int:
+        return ORDERINGS.index(self.node.memory.ordering) if self.node.memory else 0
+
+    def is_volatile(self) -> bool:
+        return self.node.memory is not None and self.node.memory.volatile
+
+    def is_invariant(self) -> bool:
+        return self.node.memory is not None and self.node.memory.invariant
+
+    def can_fold(self, *inner: "Vertex") -> bool:
+        """Whether a match here may take in `inner`: its effects and glued nodes, and all on the way to them.
+
+        Nothing else may need them, or an effect would happen twice. The match is emitted in the place
+        of its effects, so those must be neighbours, and its root must not wait for a later one.
+        An instruction carries one `mem`, so an atomic or volatile access shares no match with another.
+        """
+        if any(each.wanted or each.glue or each.node_uses() != 1 for each in inner):
+            return False
+        accesses = [each.memory for each in (self, *inner) if each.memory]
+        if len(accesses) > 1 and any(each.volatile or each.ordering != "none" for each in accesses):
+            return False
+        places = [each.effect for each in (self, *inner) if each.effect >= 0]
+        return not places or self.horizon - min(places) == len(places) - 1
+
+
+class Bundle(Vertex):
+    """What a ComplexPattern found. Many are made and dropped, so it sets only what is read of it."""
+
+    __slots__ = ()
+
+    def __init__(self, outputs: Sequence[Vertex], folded: Sequence[Vertex] = ()) -> None:
+        self.opcode, self.operands, self.covers = "", outputs, folded
+
+
+NOWHERE = Vertex()
+
+
+def signed_bits(bits: int, width: int) -> int:
+    """A constant as an operand. True is -1, which as a mask has the bit of every lane."""
+    return bits - ((bits >> width - 1 & 1) << width)

@@ -1,0 +1,174 @@
+"""Keeps refuted rules and illegal code out of a matcher: the checks that `select` and `gen` run first."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from patsel.cache import Cache, digest
+from patsel.diagnostics import InputError, PatselError
+from patsel.refine.verdict import Status, Verdict
+from patsel.rules.model import RuleSet
+
+if TYPE_CHECKING:
+    from patsel.dag.code import Code
+    from patsel.dag.model import Dag
+    from patsel.matcher import Matcher
+    from patsel.refine.models import Subject
+    from patsel.semantics.target import Target
+    from patsel.verify.prover import Prover
+
+Progress: TypeAlias = Callable[[int, int], None]  # Rules done, and rules in all.
+DEFAULT_TIMEOUT = 30.0
+# The findings that a matcher's own tests don't prevent. `select` looks at the immediates of its code itself.
+_FOR_SELECT = ("register-class",)
+_FOR_GEN = ("register-class", "operand-range")
+
+
+class Refused(PatselError):
+    """Rules that a matcher would use are refuted, or aren't proved although that was required."""
+
+    def __init__(self, verdicts: Sequence[Verdict]) -> None:
+        super().__init__(
+            f"refusing to use {', '.join(f'{v.rule.name} ({v.status})' for v in verdicts[:5])}"
+            + (f" and {len(verdicts) - 5} more" if len(verdicts) > 5 else "")
+        )
+        self.verdicts = list(verdicts)
+
+
+@dataclass(frozen=True)
+class Checks:
+    """How `select` and `generate` verify the rules that they use."""
+
+    verify: bool = True
+    require_proved: bool = False  # Refuse trusted, unknown and unsupported rules too.
+    drop_refuted: bool = False  # Go on without a refused rule, and don't raise `Refused`.
+    timeout: float = DEFAULT_TIMEOUT
+    jobs: int | None = None
+    progress: Progress | None = None
+
+    def refuses(self, verdict: Verdict) -> bool:
+        return verdict.status is Status.REFUTED or self.require_proved
+
+
+class CheckedMatcher(NamedTuple):
+    matcher: Matcher
+    unproved: list[Verdict]  # Used, though not proved.
+    dropped: list[Verdict]
+
+
+class ProofGate:
+    def __init__(self, rules: RuleSet, cache: Cache) -> None:
+        self._rules = rules
+        self._cache = cache
+        self._matchers: dict[object, Matcher] = {}  # Each keeps the trees that it has built.
+
+    @functools.cached_property
+    def target(self) -> Target:
+        from patsel.targets import target_for
+
+        return target_for(self._rules)
+
+    def prover(self, checks: Checks, mcpu: str | None = None) -> Prover:
+        from patsel.verify.prover import Budget, Prover
+
+        budget = Budget(checks.timeout, checks.jobs or os.cpu_count() or 1)
+        return Prover(self.target, self._cache, budget, mcpu)
+
+    def matcher(
+        self, without: Collection[int] = (), unusable: Collection[Subject] = (), as_written: bool = False
+    ) -> Matcher:
+        """Of all rules and alternatives but these. Nothing is checked. See `Selection.as_written`."""
+        from patsel.matcher import Matcher
+
+        key = frozenset(without), frozenset(unusable), as_written
+        if key not in self._matchers:
+            selection = self.target.selection.without(unusable)
+            self._matchers[key] = Matcher(
+                self._rules, selection.as_written() if as_written else selection, key[0]
+            )
+        return self._matchers[key]
+
+    def unusable(self, checks: Checks, indices: Sequence[int] | None = None) -> set[Subject]:
+        """The faulty alternatives of these rules' ComplexPatterns. No option lets them through."""
+        from patsel.refine.models import patterns_of
+
+        patterns = patterns_of(self._rules, range(len(self._rules.rules)) if indices is None else indices)
+        return self.prover(checks).unusable(patterns) if patterns else set()
+
+    def for_all(self, checks: Checks) -> CheckedMatcher:
+        unproved, dropped = self._check(range(len(self._rules.rules)), checks, None)
+        unusable = self.unusable(checks)
+        faults = self._check_alternatives(unusable, checks)
+        return CheckedMatcher(self.matcher(dropped, unusable), unproved, [*dropped.values(), *faults])
+
+    def for_dag(self, dag: Dag, mcpu: str | None, checks: Checks) -> tuple[Code, CheckedMatcher]:
+        """Only the rules that are picked are checked. Dropping one may bring in others, so it repeats."""
+        dropped: dict[int, Verdict] = {}
+        unusable: set[Subject] = set()
+        faults: list[Verdict] = []
+        while True:
+            matcher = self.matcher(dropped, unusable)
+            code = matcher.select(dag, mcpu)
+            if faulty := self.unusable(checks, sorted(code.rules)) - unusable:
+                unusable |= faulty
+                faults += self._check_alternatives(faulty, checks)
+                continue
+            unproved, refused = self._check(sorted(code.rules), checks, mcpu or matcher.default_processor)
+            if not refused:
+                return code, CheckedMatcher(matcher, unproved, [*dropped.values(), *faults])
+            dropped |= refused
+
+    def _check(
+        self, indices: Sequence[int], checks: Checks, mcpu: str | None
+    ) -> tuple[list[Verdict], dict[int, Verdict]]:
+        """The unproved rules that may be used, and the refused ones by index. With no `mcpu`, for `gen`."""
+        if not checks.verify:
+            if checks.require_proved:
+                raise InputError("--require-proved needs the check that --no-verify skips")
+            return [], {}
+        verdicts, prover = {}, self.prover(checks)
+        for index, verdict in prover.rules(indices):
+            verdicts[index] = verdict
+            if checks.progress:
+                checks.progress(len(verdicts), len(indices))
+        usable = [index for index in indices if verdicts[index].status is not Status.REFUTED]
+        for index, fault in self._illegal(prover.world, usable, mcpu).items():
+            rule, kind = verdicts[index].rule, verdicts[index].kind
+            verdicts[index] = Verdict(rule, kind, Status.REFUTED, f"its code is illegal: {fault}")
+        found = sorted(verdicts.items())
+        unproved = {i: v for i, v in found if v.status is not Status.PROVED and not v.deliberate}
+        refused = {index: verdict for index, verdict in unproved.items() if checks.refuses(verdict)}
+        if refused and not checks.drop_refuted:
+            raise Refused(list(refused.values()))
+        return [verdict for index, verdict in unproved.items() if index not in refused], refused
+
+    def _illegal(self, world: str | None, indices: Sequence[int], mcpu: str | None) -> dict[int, str]:
+        """The rules with an error that a matcher would emit. Each answer is cached, as a verdict is."""
+        keys = {index: digest("illegal", world or "", repr((mcpu, index))) for index in indices}
+        faults = self._cache.get_many([*keys.values()]) if world else {}
+        if missing := [index for index in indices if keys[index] not in faults]:
+            from patsel.legality.checker import Checker
+
+            machines = self.target.machines_of(mcpu)[:1] if mcpu else self.target.machines
+            checker = Checker(self.target, machines, _FOR_GEN if mcpu is None else _FOR_SELECT)
+            for index in missing:
+                errors = (each.message for each in checker.findings(index) if each.level == "error")
+                faults[keys[index]] = next(errors, "").encode(errors="replace")
+            if world and not checker.gave_up:
+                self._cache.put_many({keys[index]: faults[keys[index]] for index in missing})
+        return {index: faults[key].decode() for index, key in keys.items() if faults[key]}
+
+    def _check_alternatives(self, unusable: Collection[Subject], checks: Checks) -> list[Verdict]:
+        """The faulty alternatives that the files describe. They are refused as rules are."""
+        patterns = {
+            subject.pattern for subject in unusable if self.target.complex_models.is_written(subject.pattern)
+        }
+        found = self.prover(checks).alternatives(patterns) if patterns else {}
+        faults = [verdict for subject, verdict in found.items() if subject in unusable]
+        if (refused := [*filter(checks.refuses, faults)]) and checks.verify and not checks.drop_refuted:
+            raise Refused(refused)
+        return faults

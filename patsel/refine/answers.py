@@ -1,0 +1,137 @@
+"""Binds the facts that guards ask for to anything that could be true of the matched DAG."""
+
+from patsel.cxx.facts import Ask, Fact, Opaque
+from patsel.refine.source import Matched
+from patsel.rules.guards import Condition
+from patsel.rules.model import Kind
+from patsel.semantics.arithmetic import maximum, minimum
+from patsel.semantics.context import ProofContext
+from patsel.semantics.isd.float_freedom import format_of
+from patsel.semantics.target import Target
+from patsel.terms import FALSE, TRUE, Term, all_of, const, floats, ite, substitute, variables
+
+
+class Answers:
+    def __init__(self, target: Target, context: ProofContext, root: Matched) -> None:
+        self._target = target
+        self._context = context
+        self._root = root
+        self._beyond: dict[Fact, Term] = {}
+
+    def value(self, condition: Condition, width: int = 1) -> Term:
+        """A snippet's value, which is opaque wherever its C++ is unreadable or undefined."""
+        context, meaning, name = self._context, condition.meaning, condition.name
+        if isinstance(meaning, Opaque):
+            return context.new_opaque(name, width, f"`{name}`, which can't be read: {meaning.reason}")
+        for assumption in meaning.assumptions:
+            context.assume(assumption)
+        bound = {v: self.fact(Fact.of(v)) for v in variables(meaning.value, meaning.defined)}
+        value, defined = substitute(meaning.value, bound), substitute(meaning.defined, bound)
+        if defined is TRUE:
+            return value
+        anything = context.new_opaque(name, value.width, f"`{name}`, where its C++ has undefined behaviour")
+        return ite(defined, value, anything)
+
+    def fact(self, fact: Fact) -> Term:
+        width = fact.term.width
+        if fact.ask is Ask.SUBTARGET:
+            return self._target.meanings.answer(self._context, fact.detail)
+        node: Matched | None = self._root
+        for step in fact.path:
+            node = node.operands[step] if node and step < len(node.operands) else None
+        answer = self._of(node, fact.ask, fact.detail) if node else None
+        if answer is not None:
+            return answer.zext(width)
+        if fact not in self._beyond:
+            reason = f"a guard that asks more than the pattern says ({fact.ask} {fact.detail}".rstrip() + ")"
+            self._beyond[fact] = self._context.new_opaque(fact.term.name, width, reason)
+        return self._beyond[fact]
+
+    def _of(self, node: Matched, ask: Ask, detail: str = "") -> Term | None:
+        if (ask, detail) not in node.facts:
+            answer = self._answer(node, ask, detail)
+            if answer is None:
+                return None
+            node.facts[ask, detail] = answer
+        return node.facts[ask, detail]
+
+    def _truth(self, node: Matched, ask: Ask) -> Term:
+        answer = self._of(node, ask)
+        assert answer is not None
+        return answer
+
+    def _answer(self, node: Matched, ask: Ask, detail: str) -> Term | None:
+        def free(text: str, width: int = 1) -> Term:
+            return self._context.new_input(f"{node.label} {text}", width)
+
+        if node.access and (answer := self._of_access(node, Fact(ask, (), detail))) is not None:
+            return answer
+        match ask:
+            case Ask.CONSTANT if (
+                not node.values or node.value.type.kind != "int" or node.value.type.vector_length
+            ):
+                return FALSE
+            case Ask.CONSTANT:
+                leaf = node.tree.kind in (Kind.VALUE, Kind.COMPLEX, Kind.REGISTER) and not node.constant
+                return free("is a constant") if leaf else const(node.constant, 1)
+            case Ask.VALUE if node.constant:
+                return node.value.bits
+            case Ask.VALUE if node.values and node.value.type.kind == "int":
+                return ite(self._truth(node, Ask.CONSTANT), node.value.bits, 0)
+            case Ask.NO_USE:
+                return free("is unused") if node is self._root else FALSE
+            case Ask.ONE_USE:
+                return free("has one use")
+            case Ask.NODE_ONE_USE:
+                return free("has one use in all")
+            case Ask.DIVERGENT:
+                return FALSE if node.constant else free("is divergent")
+            case Ask.FLAG:
+                return free(f"is {detail}")
+            case Ask.ANALYSIS if node.values:
+                truth = (
+                    self._target.meanings.analyse(self._context, detail, node.value) | node.value.any_poison
+                )
+                return free(detail) & self._context.settled(truth)
+            case Ask.NEVER_SIGNALLING if node.values and node.value.type.kind == "float":
+                f = format_of(node.value.type)
+                quiet = (
+                    lane.any_poison | ~floats.is_signalling(f, lane.bits) for lane in node.value.elements
+                )
+                return free("is never a signalling NaN") & self._context.settled(all_of(quiet))
+            case Ask.KNOWN_ZERO | Ask.KNOWN_ONE | Ask.SIGN_BITS if (
+                node.values and not node.value.type.vector_length
+            ):
+                bits = node.value.bits
+                guess = free(ask.replace("_", " "), 32 if ask is Ask.SIGN_BITS else bits.width)
+                # An analysis may say anything of poison.
+                known = ite(node.value.any_poison, guess, _analysed(ask, bits, guess, node.constant))
+                return self._context.settled(known)
+        return None
+
+    def _of_access(self, node: Matched, fact: Fact) -> Term | None:
+        assert node.access is not None
+        form, memory = node.access
+        match fact.ask:
+            case Ask.ADDRESS_SPACE:
+                return memory.space
+            case Ask.ALIGNMENT:
+                return memory.alignment
+            case Ask.MEMORY_SIZE:
+                return const((form.type.bits + 7) // 8, 64)
+            case Ask.VOLATILE:
+                return memory.volatile
+            case Ask.INVARIANT:
+                return memory.invariant
+            case Ask.ORDERING:
+                return memory.ordering
+        return form.answer(fact)
+
+
+def _analysed(ask: Ask, bits: Term, guess: Term, exact: bool) -> Term:
+    """`guess`, weakened until it is true. So every true fact is possible, and no false one."""
+    if ask is Ask.SIGN_BITS:
+        actual = ite(bits.sign, ~bits, bits).clz().zext(32)
+        return actual if exact else minimum(maximum(guess, guess.like(1), False), actual, False)
+    actual = bits if ask is Ask.KNOWN_ONE else ~bits
+    return actual if exact else actual & guess

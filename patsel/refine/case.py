@@ -1,0 +1,136 @@
+"""One entry on one machine: its obligation, and how to explain a counterexample to it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
+
+from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.refine import guarantees
+from patsel.refine.accesses import Forms
+from patsel.refine.answers import Answers
+from patsel.refine.build import build_obligation
+from patsel.refine.check import RefinementCheck
+from patsel.refine.result import ResultValues
+from patsel.refine.source import SourceValues
+from patsel.refine.trace import Valuation
+from patsel.refine.verdict import Counterexample
+from patsel.rules.guards import Condition
+from patsel.rules.model import Entry, Tree
+from patsel.semantics import byte_order
+from patsel.semantics.context import Machine, ProofContext
+from patsel.semantics.effects import Effects, World
+from patsel.semantics.target import Target
+from patsel.semantics.values import Unsupported
+from patsel.terms import FALSE, TRUE, Term, all_of, substitute, variables
+
+# An entry, its conditions, and the constant that each of its transforms makes.
+Claim: TypeAlias = tuple[Entry, Sequence[Condition], Mapping[Tree, Condition]]
+
+# A guard on the matched values themselves, which no C++ can ask for.
+Premise: TypeAlias = Callable[[SourceValues], Term]
+
+
+class Case:
+    """Raises `Unsupported` if something in the entry has no meaning."""
+
+    def __init__(
+        self,
+        target: Target,
+        context: ProofContext,
+        entry: Entry,
+        conditions: Sequence[Condition],
+        made: Mapping[Tree, Condition],
+        forms: Forms,
+        premise: Premise | None = None,
+    ) -> None:
+        target.admit(entry)
+        conditions = [*conditions, *target.reaching(entry), *target.selection.preconditions_of(entry)]
+        self.context = context
+        self.forms = forms
+        self._target = target
+        world = World(context)
+        self._effects = Effects(world), Effects(world)
+        translated = [c.meaning for c in [*conditions, *made.values()] if isinstance(c.meaning, Translation)]
+        asked = {Fact.of(v) for meaning in translated for v in variables(meaning.value, meaning.defined)}
+        self.source = source = SourceValues(target, self._effects[0], entry.source, asked, forms)
+        self._answers = Answers(target, context, source.root)
+        guards = all_of(self._answers.value(condition) for condition in conditions)
+        if premise:
+            context.require(premise(source))
+        self.result = ResultValues(target, self._effects[1], entry, source, self._answers, made)
+        self._yielded: list[Term] = []
+        self._check = RefinementCheck(*self._effects)
+        self._compare()
+        if target.memory.ordering_pass and any(access.atomic for access in self._effects[0].accesses):
+            context.assume(f"{target.memory.ordering_pass} gives an atomic access its ordering and scope")
+        allowed = guards & context.given
+        if world.other_lanes:
+            allowed &= self._in_other_lanes(allowed, world.other_lanes)
+        all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else source.root.poison
+        self.formula = self._check.formula(allowed, source.undefined, source.uniform_variables, all_poison)
+        self.obligation, self.forced = build_obligation(context, self.formula)
+
+    def _in_other_lanes(self, allowed: Term, copies: Mapping[Term, Term]) -> Term:
+        """The guards hold in the other lanes too, and only the source's divergent inputs differ there."""
+        own = set(variables(*(value.bits for value in self.source.inputs.values())))
+        uniform = self.source.uniform_variables()
+        return substitute(allowed, copies) & all_of(
+            ours.eq(theirs) | (~uniform.get(ours, FALSE) if ours in own else FALSE)
+            for ours, theirs in copies.items()
+        )
+
+    def _compare(self) -> None:
+        source, result, check = self.source, self.result, self._check
+        for run in result.runs:
+            for words, condition in run.faults:
+                detail = words and f": {run.instruction.name} {words}"
+                check.fail_if(f"the result has undefined behaviour{detail}", condition)
+        check.fail_if("the outputs aren't as the contract promises", result.broken & ~source.root.poison)
+        check.fail_if("a volatile or atomic access is used by name, and so is selected again", result.repeats)
+        check.compare_effects()
+        ours, theirs = (side.accesses for side in self._effects)
+        for reason, condition in guarantees.order_failures(ours, theirs, source.unordered):
+            check.fail_if(reason, condition)
+        for index, value in enumerate(source.root.values):
+            if index >= len(result.outputs):
+                unused = self._answers.fact(Fact(Ask.NO_USE)) if index == 0 else FALSE
+                check.fail_if("the result lacks a value that may be used", ~unused)
+                continue
+            output = result.outputs[index]
+            if isinstance(output, str):
+                raise Unsupported(output, "is no value")
+            bits = self._target.registers.read(self.context, output, value.bits.width, value.type)
+            self._yielded.append(bits)
+            check.compare_value("values differ", value, bits)
+        if source.carry_out is not None:
+            carry = TRUE if result.carry_out is None else result.carry_out.ne(source.carry_out)
+            check.fail_if("carries differ", ~source.root.value.any_poison & carry)
+
+    @property
+    def needs_byte_order(self) -> str:
+        """What the obligation needs to know of it, if anything."""
+        reasons = {self.context.opaque[each] for each in self.obligation.opaque}
+        return next(filter(reasons.__contains__, (byte_order.UNKNOWN, byte_order.UNKNOWN_ELEMENTS)), "")
+
+    def replay(self, inputs: Mapping[str, int], machine: Machine | None) -> tuple[str, Counterexample] | None:
+        """The reason and the values, if the concrete evaluator agrees that the rule fails on `inputs`."""
+        values = Valuation(inputs)
+        if (reason := self._check.replay(self.obligation, values)) is None:
+            return None
+        source = self.source
+        # Facts that the guards dictate, such as a use count, explain nothing.
+        state = {
+            name: values.show(variable)
+            for name, variable in self.context.inputs.items()
+            if name not in source.inputs and variable not in self.forced and inputs.get(name)
+        }
+        return reason, Counterexample(
+            inputs={name: values.show(value) for name, value in source.inputs.items()},
+            source=values.show_all(source.root.values),
+            result=values.show_all(self._yielded),
+            state=state,
+            source_steps=tuple(map(values.step, source.lines)),
+            result_steps=tuple(map(values.step, self.result.lines)),
+            source_effects=values.effects(self._effects[0], self._target.memory.names),
+            result_effects=values.effects(self._effects[1], self._target.memory.names),
+            machine=machine.name if machine else "",
+        )

@@ -1,0 +1,88 @@
+"""Splits an entry into cases: one for each form of access, on each group of machines that are alike to it."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from patsel.cxx.facts import Fact, Translation
+from patsel.refine.accesses import Accesses
+from patsel.refine.case import Case, Premise
+from patsel.rules.guards import Condition
+from patsel.rules.model import Entry, Tree
+from patsel.semantics.context import Machine, ProofContext
+from patsel.semantics.target import Target
+from patsel.terms import FALSE, Term, all_of, const, substitute, variables
+
+
+class NoMachine(Exception):
+    """None of the machines asked about satisfies the entry's predicates and has its instructions."""
+
+
+def _predicates(conditions: Sequence[Condition]) -> list[Condition]:
+    return [c for c in conditions if c.kind == "predicate" and isinstance(c.meaning, Translation)]
+
+
+class Cases:
+    def __init__(self, target: Target, machines: Sequence[Machine]) -> None:
+        self._target = target
+        self._machines = tuple(machines)
+        self._everywhere = tuple(target.machines)
+        self._accesses = Accesses(target.rules)
+        self._residues = functools.cache(residues)
+
+    def of(
+        self,
+        entry: Entry,
+        conditions: Sequence[Condition],
+        made: Mapping[Tree, Condition],
+        premise: Premise | None = None,
+    ) -> Iterator[list[tuple[Machine, Case]]]:
+        """For each form of access, its cases."""
+        predicates = _predicates(conditions)
+        guards = [condition for condition in conditions if condition not in predicates]
+        allowed = self.allowed(conditions)
+        if not allowed:
+            raise NoMachine
+        for forms in self._accesses.forms(entry.source, conditions):
+            cases = []
+            for residue, machines in allowed.items():
+                # What the machine leaves open of the predicates becomes a guard on the inputs.
+                open_predicates = [replace(predicates[0], meaning=Translation(residue))] if predicates else []
+                while machines:
+                    context = ProofContext(machines[0])
+                    case = Case(self._target, context, entry, guards + open_predicates, made, forms, premise)
+                    cases.append((machines[0], case))
+                    machines = [machine for machine in machines[1:] if not context.serves(machine)]
+            yield cases
+
+    def allowed(self, conditions: Sequence[Condition]) -> dict[Term, list[Machine]]:
+        """The machines that may satisfy the predicates, by what is left of those once they have answered.
+
+        Where no machine that enables the rule has its instructions, LLVM still selects it. It is then proved
+        for those machines, and the missing instruction is a finding.
+        """
+        predicates = _predicates(conditions)
+        if not self._residues(_all_hold(predicates), self._everywhere):
+            predicates = [each for each in predicates if not each.instruction]
+        return self._residues(_all_hold(predicates), self._machines)
+
+
+def _all_hold(predicates: Sequence[Condition]) -> Term:
+    meanings = (each.meaning for each in predicates if isinstance(each.meaning, Translation))
+    return all_of(meaning.value | ~meaning.defined for meaning in meanings)
+
+
+def residues(predicate: Term, machines: Sequence[Machine]) -> dict[Term, list[Machine]]:
+    """The machines by what their answers leave of the predicate, without those that make it false."""
+    asked = {variable: Fact.of(variable).detail for variable in variables(predicate)}
+    left: dict[tuple[int | None, ...], Term] = {}
+    found: dict[Term, list[Machine]] = defaultdict(list)
+    for machine in machines:
+        answers = tuple(map(machine.facts.get, asked.values()))
+        if answers not in left:
+            known = {v: const(a, v.width) for v, a in zip(asked, answers, strict=True) if a is not None}
+            left[answers] = substitute(predicate, known)
+        found[left[answers]].append(machine)
+    found.pop(FALSE, None)
+    return found

@@ -1,0 +1,248 @@
+"""Decides an obligation, by the cheapest means that works. This runs in a worker process."""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+from patsel.refine.obligation import Answer, Obligation, Outcome
+from patsel.smt.abstraction import COSTLY, abstractions
+from patsel.smt.sampling import Inputs, samples, shrink
+from patsel.smt.solver import SHORT_WORK_LIMIT, Solver, Undecided, WorkLimitReached
+from patsel.smt.splitting import is_never_true
+from patsel.smt.taint import true_regardless
+from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute, variables
+from patsel.terms.ops import FLOAT_OPS
+from patsel.terms.program import Packed
+from patsel.terms.walk import among
+
+_SAMPLES = 300
+_REPLAYS = 20  # How many samples may cost a query each.
+_LIKELY_VALUES = 4  # The last values that a rule compares are tried for its opaque ones.
+_NEW_GUESSES = 24
+_MOST_LATE_CHOICES = 5
+CEGIS_ROUNDS = 6
+_MOST_CIRCUITS = 1  # How many of the excuses may add exact float arithmetic to a query.
+_SHRINK_SECONDS = 2
+
+
+def decide(packed: tuple[Packed, int, int], seconds: float, sampling: bool = True) -> Outcome:
+    try:
+        return _Decision(Obligation.unpack(packed), Solver(time.monotonic() + seconds), sampling).run()
+    except Undecided as error:
+        return Outcome(Answer.UNDECIDED, reason=str(error))
+    except MemoryError as error:
+        return Outcome(Answer.UNDECIDED, reason=f"the solver gave up: {error}")
+
+
+def _fixed(unknowns: Iterable[Term], inputs: Inputs) -> dict[Term, Term]:
+    return {variable: const(inputs.get(variable.name, 0), variable.width) for variable in unknowns}
+
+
+def _sample_count(wrong: Term) -> int:
+    """Rounding twice goes wrong only near a tie, which few samples hit and the solver seldom finds."""
+    widths = {part.width for part in postorder([wrong]) if part.op in (Op.FADD, Op.FMUL, Op.FDIV, Op.FMA)}
+    return _SAMPLES * (20 if len(widths) > 1 else 1)
+
+
+def _fewest(holds: Term, choices: Inputs) -> Inputs:
+    """With each choice back at 0 that can be: a guess that departs less from the usual serves more inputs."""
+    program = Program([holds])
+    return shrink(choices, lambda fewer: bool(program.run(fewer)[0]))
+
+
+def _late_guesses(wrong: Term, choices: Sequence[Term]) -> Iterator[dict[Term, Term]]:
+    """Each one or two of the choices that follow all arithmetic.
+
+    They add no circuit, and the inputs that would suggest them are hard to solve for.
+    """
+    circuits = [part for part in postorder([wrong]) if part.op in COSTLY]
+    early = set(variables(*circuits))
+    late = [choice for choice in among(choices, wrong) if choice not in early]
+    if circuits and len(late) <= _MOST_LATE_CHOICES:
+        for chosen in itertools.combinations_with_replacement(late, 2):
+            yield _fixed(choices, {choice.name: 1 for choice in chosen})
+
+
+class _Decision:
+    def __init__(self, obligation: Obligation, solver: Solver, sampling: bool) -> None:
+        self._goal = obligation
+        self._solver = solver
+        self._sampling = sampling
+        # A counterexample must hold whatever these are.
+        self._universal = (*obligation.choices, *obligation.opaque)
+        self._guesses = [dict(zip(obligation.choices, guess, strict=True)) for guess in obligation.guesses]
+        self._guessed = obligation.wrong
+        if obligation.choices:
+            self._guessed = all_of(substitute(obligation.wrong, guess) for guess in self._guesses)
+        if sampling and is_never_true(self._guessed):
+            self._guessed = FALSE
+        self._wrong = Program([obligation.wrong, self._guessed])
+        tests = (
+            (part for part in postorder([obligation.wrong]) if part.op is Op.EQ) if obligation.opaque else ()
+        )
+        sides = [arg for test in tests if not test.args[1].is_const for arg in test.args]
+        self._compared = Program(sides[-_LIKELY_VALUES:])
+        self._inputs = [variable for variable in self._wrong.variables if variable not in self._universal]
+
+    def run(self) -> Outcome:
+        goal = self._goal
+        suspects = self._suspects()
+        found = next(filter(self._fails, suspects), None)
+        if found is None and (found := self._search(suspects[:1])) is not None and not self._fails(found):
+            if not goal.opaque:
+                raise Undecided("the solver's counterexample didn't replay")
+            candidates = (search() for search in (self._untainted, self._despite_opaque))
+            found = next((each for each in candidates if each is not None and self._fails(each)), None)
+            if found is None:
+                return Outcome(Answer.FAILS_IF_OPAQUE_DOES)
+        if found is not None:
+            return Outcome(Answer.FAILS, {name: hex(value) for name, value in self._shrunk(found).items()})
+        if self._is_ever_defined():
+            return Outcome(Answer.HOLDS)
+        return Outcome(Answer.NEVER_ALLOWED if self._example(goal.allowed) is None else Answer.NEVER_DEFINED)
+
+    def _is_ever_defined(self) -> bool:
+        """For every choice: where one makes the source poison or undefined, any result is right."""
+        wanted = self._goal.allowed & self._goal.defined
+        choices = among(self._goal.choices, wanted)
+        if not choices:
+            return self._example(wanted) is not None
+        others = [variable for variable in variables(wanted) if variable not in choices]
+        demanded = substitute(wanted, _fixed(choices, {}))
+        for _ in range(CEGIS_ROUNDS):
+            if (found := self._example(demanded)) is None:
+                return False
+            if (excuse := self._example(~substitute(wanted, _fixed(others, found)))) is None:
+                return True
+            demanded &= substitute(wanted, _fixed(choices, excuse))
+        return self._solver.model(wanted, choices) is not None
+
+    def _suspects(self) -> list[Inputs]:
+        goal = self._goal
+        if not self._sampling or self._guessed is FALSE:
+            return []
+        tried = list(samples(goal.wrong, self._inputs, _sample_count(goal.wrong), goal.allowed))
+        zeros = {variable.name: 0 for variable in self._universal}
+        verdicts = zip(*self._wrong.run_all([inputs | zeros for inputs in tried]), strict=True)
+        failing = filter(self._suspect, itertools.compress(tried, map(all, verdicts)))
+        return list(itertools.islice(failing, _REPLAYS if self._universal else 1))
+
+    def _search(self, leads: list[Inputs]) -> Inputs | None:
+        """Inputs on which the rule fails for some opaque values. None is the proof.
+
+        While the guesses are good enough, no quantifier is needed. Where they fail, the one-bit choices
+        that would have served there make one more guess.
+        """
+        goal, guessed = self._goal, self._guessed
+        for attempt in range(_NEW_GUESSES):
+            found = leads.pop() if leads else self._solver.find(guessed)
+            if found is None or not goal.choices:
+                return found
+            known = _fixed((*self._inputs, *goal.opaque), found)
+            wide = {choice: value for choice, value in self._guesses[0].items() if choice.width > 1}
+            flexible = substitute(goal.wrong, wide)
+            holds = ~substitute(flexible, known)
+            better = self._example(holds)
+            if better is None:
+                if self._example(~substitute(goal.wrong, known)) is None:
+                    return found
+                break
+            guessed &= substitute(flexible, _fixed(goal.choices, _fewest(holds, better)))
+            # An instruction that keeps one denormal mostly keeps them all.
+            ones = {choice: TRUE for choice in goal.choices if choice.width == 1}
+            if not attempt and substitute(holds, ones) is TRUE:
+                guessed &= substitute(flexible, ones)
+            if not attempt:
+                guessed &= all_of(
+                    substitute(flexible, each) for each in _late_guesses(flexible, goal.choices)
+                )
+        return self._solver.model(goal.wrong, goal.choices)
+
+    def _untainted(self) -> Inputs | None:
+        """Inputs that fail whatever the wide opaque values are, with the opaque bits all 0 or all 1."""
+        bits = [variable for variable in self._goal.opaque if variable.width == 1]
+        fills = ({bit: const(fill, 1) for bit in bits} for fill in (0, 1))
+        wrong = all_of(substitute(self._guessed, fill) for fill in fills)
+        sure = true_regardless(wrong, set(self._goal.opaque))
+        if any(part.op in FLOAT_OPS for part in postorder([sure])):
+            # The first samples may all have been spent on inputs that an opaque value excuses.
+            program = Program([sure])
+            tried = samples(wrong, program.variables, _SAMPLES, self._goal.allowed)
+            return next((inputs for inputs in tried if program.run(inputs)[0]), None)
+        with contextlib.suppress(WorkLimitReached):
+            return self._solver.model(sure, work=10 * SHORT_WORK_LIMIT)
+        return None
+
+    def _despite_opaque(self) -> Inputs | None:
+        """Inputs that may fail for all opaque values. The rule isn't proved either way, so a miss is safe."""
+        wrong = self._goal.wrong
+        easier = next(abstractions(wrong), None)
+        with contextlib.suppress(WorkLimitReached):
+            if easier is None:
+                return self._solver.model(wrong, self._universal, work=20 * SHORT_WORK_LIMIT)
+            # A quantifier over float circuits seldom finishes, so rule out each value that excuses.
+            demanded = substitute(easier, _fixed(self._universal, {}))
+            circuits = 0
+            for _ in range(CEGIS_ROUNDS):
+                found = self._solver.model(demanded, work=10 * SHORT_WORK_LIMIT)
+                if found is None:
+                    break
+                excuse = self._excuse(found)
+                if excuse is None:
+                    return found
+                excused = _fixed(self._universal, excuse)
+                ruled_out = substitute(easier, excused)
+                # Where the excuse is in the arithmetic, the easier formula would give these inputs again.
+                misses = substitute(ruled_out, _fixed(variables(ruled_out), found)) is TRUE
+                circuits += misses
+                if circuits > _MOST_CIRCUITS:
+                    break
+                demanded &= substitute(wrong, excused) if misses else ruled_out
+        return None
+
+    def _suspect(self, inputs: Inputs) -> bool:
+        """Whether the rule fails with the likeliest excuses: this spares most samples a query."""
+
+        def row(bit: int, wide: int) -> Inputs:
+            return inputs | {v.name: bit if v.width == 1 else wide for v in self._universal}
+
+        if not all(self._wrong.run(row(0, 0))):
+            return False
+        compared = set(self._compared.run(row(0, 0))) if self._goal.opaque else ()
+        fills = [(1, -1), *((bit, wide) for wide in compared for bit in (0, 1))] if self._universal else []
+        return all(all(self._wrong.run(row(*fill))) for fill in fills)
+
+    def _fails(self, inputs: Inputs) -> bool:
+        """Replay on the concrete evaluator. Only the universal variables are left to the solver."""
+        if not self._suspect({variable.name: inputs.get(variable.name, 0) for variable in self._inputs}):
+            return False
+        return not self._universal or self._excuse(inputs) is None
+
+    def _excuse(self, inputs: Inputs) -> Inputs | None:
+        """Choices and opaque values with which the rule holds on these inputs."""
+        holds = ~substitute(self._goal.wrong, _fixed(self._inputs, inputs))
+        # With the one-bit ones at 0, float arithmetic mostly folds away.
+        usual = substitute(holds, _fixed((v for v in self._universal if v.width == 1), {}))
+        if usual is not holds and (found := self._example(usual)) is not None:
+            return found
+        return self._example(holds)
+
+    def _shrunk(self, found: Inputs) -> Inputs:
+        best = {variable.name: found.get(variable.name, 0) for variable in self._inputs}
+        deadline = self._solver.deadline = min(self._solver.deadline, time.monotonic() + _SHRINK_SECONDS)
+
+        def still_fails(inputs: Inputs) -> bool:
+            with contextlib.suppress(Undecided):
+                return time.monotonic() < deadline and self._fails(inputs)
+            return False
+
+        return shrink(best, still_fails)
+
+    def _example(self, term: Term) -> Inputs | None:
+        """`Solver.find`, for a term that is likely to be true somewhere."""
+        if term.is_const:
+            return {} if term is TRUE else None
+        program = Program([term])
+        found = next((i for i in samples(term, program.variables, 30, term) if program.run(i)[0]), None)
+        return self._solver.find(term) if found is None else found

@@ -1,0 +1,56 @@
+"""What the solver is asked, and what it answers. Both are plain data, to cross processes and be cached."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+from patsel.terms import Term
+from patsel.terms.program import Packed, pack, unpack
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """The rule holds if no inputs and opaque values make `wrong` true for every choice."""
+
+    allowed: Term  # The guards hold.
+    defined: Term  # The source has no undefined behaviour, and isn't all poison.
+    wrong: Term  # The guards hold, the source is defined, and the result isn't something it may yield.
+    choices: tuple[Term, ...] = ()
+    guesses: tuple[tuple[Term, ...], ...] = ()  # Each gives a value, free of choices, to every choice.
+    opaque: tuple[Term, ...] = ()
+
+    def pack(self) -> tuple[Packed, int, int]:
+        guesses = [term for guess in self.guesses for term in guess]
+        roots = [self.allowed, self.defined, self.wrong, *self.opaque, *self.choices, *guesses]
+        return pack(roots), len(self.opaque), len(self.choices)
+
+    @staticmethod
+    def unpack(packed: tuple[Packed, int, int]) -> "Obligation":
+        terms, opaque, count = packed
+        allowed, defined, wrong, *rest = unpack(terms)
+        rows = [tuple(rest[start : start + count]) for start in range(opaque, len(rest), count or 1)]
+        return Obligation(
+            allowed, defined, wrong, rows[0] if rows else (), tuple(rows[1:]), tuple(rest[:opaque])
+        )
+
+
+class Answer(StrEnum):
+    HOLDS = auto()
+    FAILS = auto()
+    NEVER_ALLOWED = auto()
+    NEVER_DEFINED = auto()
+    FAILS_IF_OPAQUE_DOES = auto()
+    UNDECIDED = auto()  # The only answer that another try could change.
+
+
+class Outcome(Struct, frozen=True):
+    answer: Answer
+    inputs: dict[str, str] = {}  # In hex, since they may be wider than JSON's numbers.
+    reason: str = ""
+
+    def values(self, forced: Mapping[Term, Term]) -> dict[str, int]:
+        """The counterexample, with the inputs that the guards fix and the solver never saw."""
+        found = {name: int(value, 16) for name, value in self.inputs.items()}
+        return found | {variable.name: value.value for variable, value in forced.items()}

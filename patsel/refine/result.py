@@ -1,0 +1,192 @@
+"""The values of a rule's result: its instructions, run on the source's inputs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from patsel.cxx.facts import Opaque
+from patsel.refine.answers import Answers
+from patsel.refine.source import Matched, SourceValues
+from patsel.refine.trace import Line
+from patsel.rules.guards import Condition
+from patsel.rules.model import Entry, Kind, Tree
+from patsel.rules.walk import walk
+from patsel.semantics import pseudo
+from patsel.semantics.effects import Effects
+from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.registers import Execution, Immediate, OperandValue, Register
+from patsel.semantics.target import Target
+from patsel.semantics.values import Unsupported
+from patsel.terms import FALSE, Term, concat, const, substitute, variables
+
+_WIDEST_FLAG = 128
+
+
+class ResultValues:
+    def __init__(
+        self,
+        target: Target,
+        effects: Effects,
+        entry: Entry,
+        source: SourceValues,
+        answers: Answers,
+        made: Mapping[Tree, Condition],
+    ) -> None:
+        """`made` holds the constant that each of the entry's transforms makes."""
+        self._interpreter = interpreter = Interpreter(target, effects)
+        self._context = interpreter.context
+        self._target = target
+        self._world = effects.world
+        self._source = source
+        self._answers = answers
+        self._made = made
+        self._registers: dict[Matched, Register] = {}
+        self.lines: list[Line] = []
+        self.runs: list[Execution] = []
+        self.carry_out: Term | None = None
+        self.broken = FALSE  # When the outputs of a ComplexPattern's alternative aren't as promised.
+        self.repeats = FALSE  # When a node that it uses by name makes an access that must happen once.
+        self._context.node = ""
+        self.outputs = self._root(entry)
+
+    def _root(self, entry: Entry) -> list[OperandValue]:
+        """What stands for each of the source's results."""
+        tree, source = entry.result, self._source
+        if tree.kind is Kind.COMPLEX:
+            return self._contract(tree)
+        if tree.kind is not Kind.INSTRUCTION:
+            if source.carry_in is not None or source.carry_out is not None:
+                raise Unsupported(entry.source.op, "has a carry, which only an instruction can take")
+            return [self._operand(tree)[0]]
+        # LLVM copies to physical registers just before the root instruction, so only that one sees them.
+        physical = {name: self._held(node, name) for name, node in source.physical.items()}
+        flag = self._glue(tree) if source.carry_in is not None or source.carry_out is not None else ""
+        if source.carry_in is not None:
+            physical[flag] = self._target.registers.holding(self._context, source.carry_in, flag)
+        outputs, run = self._instruction(tree, physical, len(source.root.values))
+        if flag:
+            self.carry_out = self._target.registers.read(self._context, self._implicit(run, flag), 1)
+        explicit = outputs[: len(run.instruction.outputs)]
+        if entry.output_order:
+            outputs = explicit = [explicit[entry.output_order.index(n)] for n in sorted(entry.output_order)]
+        if entry.result_registers:
+            outputs = [*explicit, *(self._implicit(run, name) for name in entry.result_registers)]
+        return outputs
+
+    def _contract(self, tree: Tree) -> list[OperandValue]:
+        """What a ComplexPattern's contract makes of the outputs of one of its alternatives."""
+        model = self._target.complex_models.model(self._interpreter.rules.complex_patterns[tree.op])
+        operands = [self._operand(operand) for operand in tree.operands]
+        outputs = [operand for operand, _ in operands if not isinstance(operand, str)]
+        type = self._interpreter.type(tree.types[0])
+        holds, bits = model.contract(self._context, type, outputs)
+        self.broken = ~holds
+        self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], [bits]))
+        return [self._target.registers.holding(self._context, bits, tree.op, type)]
+
+    def _glue(self, tree: Tree) -> str:
+        flag = next(iter(self._interpreter.rules.instructions[tree.op].implicit_defs), None)
+        if flag is None:
+            raise Unsupported(tree.op, "defines no register that could hold the carry")
+        self._context.assume(f"glue carries in {flag}")
+        return flag
+
+    def _may_vary(self, node: Matched) -> list[Term]:
+        """Its undefined bits, which each use may see anew. Beside known bits, only a `freeze` can tell."""
+        found = [each for each in variables(node.value.bits) if each in node.undef] if node.undef else []
+        return found if self._world.frozen or found == [node.value.bits] else []
+
+    def _held(self, node: Matched, label: str) -> Register:
+        anew = {
+            each: self._world.undef_input(f"undefined bits of {label}", each.width)
+            for each in self._may_vary(node)
+        }
+        value = replace(node.value, bits=substitute(node.value.bits, anew)) if anew else node.value
+        return self._target.registers.holding(
+            self._context, self._context.held(value, label), label, value.type
+        )
+
+    def _implicit(self, run: Execution, register: str) -> Register:
+        """An implicit result. A flag becomes a truth value, as it does when LLVM copies it out."""
+        if register not in run.defined:
+            reason = f"what {run.instruction.name} leaves in {register}, which its meaning doesn't say"
+            return Register(self._context, register, self._context.new_opaque(register, _WIDEST_FLAG, reason))
+        return self._target.registers.holding(self._context, run.defined[register], register)
+
+    def _instruction(
+        self, tree: Tree, physical: Mapping[str, Register], wanted: int
+    ) -> tuple[list[OperandValue], Execution]:
+        rules = self._interpreter.rules
+        operands = [self._operand(operand) for operand in tree.operands]
+        instruction = self._target.instructions[tree.op]
+        for index, (field, (operand, label)) in enumerate(zip(instruction.inputs, operands, strict=False)):
+            if isinstance(operand, Immediate) and operand.value.width == 1 and not field.register_class:
+                # In such a field, LLVM writes true as -1 and our matchers as 1. Both must be right.
+                upper = operand.value & self._context.new_input(f"{field.name} is written as -1", 1)
+                operands[index] = Immediate(concat(upper, operand.value)), label
+        run = Execution(
+            self._interpreter.effects, rules, instruction, [value for value, _ in operands], physical
+        )
+        outputs = self._interpreter.execute(run, [next(iter(operand.types), "") for operand in tree.operands])
+        missing = max(0, min(wanted, len(tree.types)) - len(outputs))
+        outputs += [self._implicit(run, name) for name in instruction.implicit_defs[:missing]]
+        if tree.op not in pseudo.INSTRUCTIONS:  # It reads its operands once, which settles their bits.
+            self._world.undef.difference_update(
+                variables(*(o.bits for o, _ in operands if isinstance(o, Register)))
+            )
+        self.runs.append(run)
+        values = [output.read(output.written) for output in outputs if output.written]
+        self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], values))
+        return list(outputs), run
+
+    def _operand(self, tree: Tree) -> tuple[OperandValue, str]:
+        """The operand, and how a trace spells it."""
+        match tree.kind:
+            case Kind.SYMBOL:
+                return tree.op, tree.op
+            case Kind.INT:
+                width = self._interpreter.type(tree.types[0]).bits if tree.types else 0
+                return Immediate(const(tree.value, width or 64)), str(tree.value)
+            case Kind.REGISTER:
+                return self._interpreter.physical(tree.op), tree.op
+            case Kind.VALUE:
+                return self._value(self._source.named(tree.names[0]))
+            case Kind.TRANSFORM:
+                return self._transform(tree)
+            case Kind.INSTRUCTION:
+                outputs, _ = self._instruction(tree, {}, 1)
+                if not outputs:
+                    raise Unsupported(tree.op, "is used as a value, and has none")
+                return outputs[0], self.lines[-1].name
+        raise Unsupported(tree.op, "has no meaning in a result")
+
+    def _value(self, node: Matched) -> tuple[OperandValue, str]:
+        if node.tree.kind is Kind.SYMBOL:
+            return node.label, node.label
+        if node.tree.kind is Kind.COMPLEX:  # Its name stands for its first output.
+            node = node.operands[0]
+        if node.operand is not None:
+            return node.operand, node.label
+        # A literal is a constant node, but a name on it doesn't make it an immediate: LLVM selects it.
+        if node.constant and node.tree.kind is Kind.NODE and node.value.type.kind == "int":
+            return Immediate(node.value.bits), node.label
+        if node is self._source.root and (node.tree.kind is Kind.INT or node.operands):
+            raise Unsupported("its result", "uses the node that it replaces")
+        if not node.reusable:
+            raise Unsupported(
+                "its result", "uses by name a node that rests on an effect which the rule matches"
+            )
+        self.repeats |= node.once
+        if node not in self._registers or self._may_vary(node):
+            self._registers[node] = self._held(node, node.label)
+            if not (node.constant or node.may_be_immediate):
+                self._registers[node].value = None
+        return self._registers[node], node.label
+
+    def _transform(self, tree: Tree) -> tuple[OperandValue, str]:
+        condition = self._made[tree]
+        bits = self._answers.value(condition, 64)
+        subjects = [f"${part.names[0]}" for _, part in walk(tree) if part.kind is Kind.VALUE]
+        self.lines.append(Line(f"%{len(self.lines)}", tree.op, subjects, [bits]))
+        if isinstance(condition.meaning, Opaque) or condition.meaning.target_constant:
+            return Immediate(bits), self.lines[-1].name
+        return self._target.registers.holding(self._context, bits, tree.op), self.lines[-1].name

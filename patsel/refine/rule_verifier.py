@@ -1,0 +1,179 @@
+"""Turns the outcomes of a rule's cases into its verdict."""
+
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from patsel.refine.case import Case, Claim, Premise
+from patsel.refine.cases import Cases, NoMachine
+from patsel.refine.kinds import kind_of
+from patsel.refine.obligation import Answer, Obligation, Outcome
+from patsel.refine.verdict import Counterexample, Status, Verdict
+from patsel.refine.witness import Witness
+from patsel.rules.guards import Guards
+from patsel.rules.model import Entry, Kind, Rule
+from patsel.rules.walk import walk
+from patsel.semantics.context import Machine
+from patsel.semantics.pointers import instances, pointer_types
+from patsel.semantics.target import Target
+from patsel.semantics.values import Unsupported
+
+# Asks for obligations to be solved, one at a time, and ends with the verdict.
+ProofTask: TypeAlias = Generator[Obligation, Outcome, Verdict]
+
+# The same, ending also with the witness of a refutation.
+WitnessTask: TypeAlias = Generator[Obligation, Outcome, tuple[Verdict, Witness | None]]
+
+_WORST_FIRST = (
+    Status.REFUTED,
+    Status.UNSUPPORTED,
+    Status.UNKNOWN,
+    Status.TRUSTED,
+    Status.PROVED,
+    Status.VACUOUS,
+)
+
+
+@dataclass(frozen=True)
+class _CaseVerdict:
+    """The verdict on one case."""
+
+    status: Status
+    reason: str = ""
+    assumptions: tuple[str, ...] = ()
+    counterexample: Counterexample | None = None
+    deliberate: bool = False
+    missing: str = ""
+    undecided: bool = False
+    witness: Witness | None = None
+
+
+class RuleVerifier:
+    def __init__(self, target: Target, machines: Sequence[Machine], narrowed: bool = False) -> None:
+        """`narrowed` says that the user picked the machines, so a rule for others is no mistake."""
+        self._narrowed = narrowed
+        self._target = target
+        self._guards = Guards(target.rules, target.selection.environment)
+        self._pointers = pointer_types(target.rules)
+        self.cases = Cases(target, machines)
+        self._entries: dict[int, list[Entry]] = defaultdict(list)
+        for entry in (*target.rules.entries, *target.rules.repeats):
+            self._entries[entry.rule].append(entry)
+
+    def task(self, index: int) -> ProofTask:
+        entries = self._entries[index]
+        kind = kind_of(self._target, entries[0].source) if entries else "other"
+        return self.prove(self._target.rules.rules[index], kind, map(self.claim, self.entries(index)))
+
+    def entries(self, index: int) -> list[Entry]:
+        """All that a proof of the rule covers: every variant, since a node may claim to commute and not."""
+        return [each for entry in self._entries[index] for each in instances(entry, self._pointers)]
+
+    def claim(self, entry: Entry) -> Claim:
+        transforms = (tree for _, tree in walk(entry.result) if tree.kind is Kind.TRANSFORM)
+        made = {tree: self._guards.immediate(entry, tree) for tree in transforms}
+        return entry, self._guards.conditions(entry), made
+
+    def prove(self, rule: Rule, kind: str, claims: Iterable[Claim]) -> ProofTask:
+        return (yield from self.prove_with_witness(rule, kind, claims))[0]
+
+    def prove_with_witness(
+        self, rule: Rule, kind: str, claims: Iterable[Claim], premise: Premise | None = None
+    ) -> WitnessTask:
+        found: list[_CaseVerdict] = []
+        for claim in claims:
+            found += yield from self._try(claim, premise)
+            if any(partial.status is Status.REFUTED for partial in found):
+                break
+        if not found:
+            reason = rule.switched_off or rule.unmatchable or "it has no form that can match"
+            found.append(_CaseVerdict(Status.VACUOUS, reason, deliberate=bool(rule.switched_off)))
+        worst = min(found, key=lambda partial: (_WORST_FIRST.index(partial.status), partial.deliberate))
+        relevant = [partial for partial in found if partial.status is not Status.VACUOUS] or found
+        assumptions = tuple(dict.fromkeys(text for partial in relevant for text in partial.assumptions))
+        status, reason = worst.status, worst.reason
+        if rule.trusted is not None and status in (Status.UNSUPPORTED, Status.UNKNOWN, Status.TRUSTED):
+            status, reason = Status.TRUSTED, f"{rule.trusted} (otherwise {status}: {reason})"
+        verdict = Verdict(
+            rule,
+            kind,
+            status,
+            reason,
+            assumptions,
+            worst.counterexample,
+            worst.deliberate,
+            worst.missing,
+            any(partial.undecided for partial in found),
+        )
+        return verdict, worst.witness
+
+    def alike(self, witness: Witness) -> list[Machine]:
+        """The machines on which the counterexample stands as it is, its own first."""
+        groups = self.cases.allowed(witness.claim[1]).values()
+        group = next(machines for machines in groups if witness.machine in machines)
+        return [machine for machine in group if witness.case.context.serves(machine)]
+
+    def _try(
+        self, claim: Claim, premise: Premise | None
+    ) -> Generator[Obligation, Outcome, list[_CaseVerdict]]:
+        for condition in claim[1]:
+            if condition.never:
+                return [_CaseVerdict(Status.VACUOUS, f"`{condition.name}` is plainly false", deliberate=True)]
+        found = []
+        try:
+            for cases in self.cases.of(*claim, premise):
+                partials = []
+                for machine, case in cases:
+                    partials.append(_conclude(claim, case, (yield case.obligation), machine))
+                found += _narrow(partials, cases)
+        except Unsupported as missing:
+            found.append(_CaseVerdict(Status.UNSUPPORTED, str(missing), missing=missing.subject))
+        except NoMachine:
+            reason = "no processor satisfies its predicates"
+            if self._narrowed:
+                reason = "the processor chosen doesn't satisfy its predicates and those of its instructions"
+            return [_CaseVerdict(Status.VACUOUS, reason, deliberate=self._narrowed)]
+        return found or [_CaseVerdict(Status.VACUOUS, "nothing satisfies its guards")]
+
+
+def _conclude(claim: Claim, case: Case, outcome: Outcome, machine: Machine) -> _CaseVerdict:
+    assumptions = tuple(case.context.assumptions)
+    match outcome.answer:
+        case Answer.HOLDS if case.context.approximations:
+            return _CaseVerdict(Status.TRUSTED, "; ".join(case.context.approximations), assumptions)
+        case Answer.HOLDS:
+            return _CaseVerdict(Status.PROVED, "", assumptions)
+        case Answer.NEVER_ALLOWED:
+            return _CaseVerdict(Status.VACUOUS, "nothing satisfies its guards", assumptions)
+        case Answer.NEVER_DEFINED:
+            return _CaseVerdict(Status.VACUOUS, "its source is poison or undefined wherever its guards hold")
+        case Answer.FAILS_IF_OPAQUE_DOES if case.needs_byte_order:
+            reason = f"it depends on {case.needs_byte_order}"
+            return _CaseVerdict(Status.UNSUPPORTED, reason, assumptions, missing="the byte order")
+        case Answer.FAILS_IF_OPAQUE_DOES:
+            reason = f"couldn't prove: it depends on {case.context.why_opaque(case.obligation.opaque)}"
+            return _CaseVerdict(Status.UNKNOWN, reason, assumptions)
+        case Answer.UNDECIDED:
+            return _CaseVerdict(Status.UNKNOWN, outcome.reason, assumptions, undecided=True)
+    matters = any(answer is not None for answer in case.context.facts_read.values())
+    inputs = outcome.values(case.forced)
+    replayed = case.replay(inputs, machine if matters else None)
+    if replayed is None:
+        return _CaseVerdict(Status.UNKNOWN, "the solver's counterexample didn't replay", assumptions)
+    witness = Witness(claim, machine, case, inputs)
+    return _CaseVerdict(Status.REFUTED, replayed[0], assumptions, replayed[1], witness=witness)
+
+
+def _narrow(found: list[_CaseVerdict], cases: Sequence[tuple[Machine, Case]]) -> list[_CaseVerdict]:
+    """A predicate that no machine answers may rule out just the machines on which the rule fails."""
+    if all(partial.status in (Status.REFUTED, Status.VACUOUS) for partial in found):
+        return found
+    narrowed = []
+    for partial, (machine, case) in zip(found, cases, strict=True):
+        unanswered = case.context.unanswered
+        if partial.status is Status.REFUTED and unanswered:
+            reason = f"couldn't prove: it fails on {machine.name}, unless `{unanswered[0]}` rules that out"
+            partial = _CaseVerdict(Status.UNKNOWN, reason, partial.assumptions)
+        narrowed.append(partial)
+    return narrowed

@@ -1,0 +1,283 @@
+"""The values of a rule's source, for any DAG that its shape matches."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from patsel.cxx.facts import Ask, Fact
+from patsel.refine.accesses import Form, Forms
+from patsel.refine.trace import Line
+from patsel.rules.model import Kind, Tree
+from patsel.rules.walk import Path, walk
+from patsel.semantics.call import MemoryOperand, NodeCall
+from patsel.semantics.effects import Effects
+from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.orderings import NOT_ATOMIC, is_possible
+from patsel.semantics.registers import Immediate, Register
+from patsel.semantics.rounding import open_rounding
+from patsel.semantics.target import Target
+from patsel.semantics.values import Unsupported, Value, width_of
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, variables
+
+_CONSTANTS = ("ISD::Constant", "ISD::TargetConstant", "ISD::ConstantFP", "ISD::TargetConstantFP")
+# The generic nodes that hold a target constant, which a pattern may write as any value.
+_WITH_IMMEDIATES = ("ISD::IS_FPCLASS", "ISD::FPTRUNC_ROUND")
+_OUTPUT_BITS = 32
+_SPLATS = {"immAllOnesV": -1, "immAllZerosV": 0}
+
+
+@dataclass(eq=False)
+class Matched:
+    """A node of the matched DAG. `facts` holds what has been asked of it."""
+
+    tree: Tree
+    label: str
+    values: Sequence[Value] = ()
+    operands: Sequence["Matched"] = ()
+    constant: bool = False
+    may_be_immediate: bool = False  # It is an operand of a node that may take only a constant there.
+    operand: Register | Immediate | None = None  # For an output of a ComplexPattern.
+    reusable: bool = True  # Its value is the same if it is selected again, apart from this rule.
+    undef: frozenset[Term] = frozenset()  # The choices so far that each use may see anew.
+    once: Term = FALSE  # When it, or an operand, makes a volatile or an atomic access.
+    access: tuple[Form, MemoryOperand] | None = None
+    accesses: frozenset[int] = frozenset()  # The numbers of those that it and its operands make.
+    facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
+
+    @property
+    def value(self) -> Value:
+        if not self.values:
+            raise Unsupported(self.tree.op, "is used as a value, and has none")
+        return self.values[0]
+
+    @property
+    def poison(self) -> Term:
+        """Whether it has values, and every lane of them is poison."""
+        return all_of(poison for value in self.values for poison in value.poison) if self.values else FALSE
+
+
+def _tested_outputs(source: Tree) -> Iterator[str]:
+    """The ComplexPatterns on whose outputs the source puts a guard, or a name that it binds elsewhere too."""
+    parts = dict(walk(source))
+    binders: dict[str, tuple[object, str]] = {}
+    for path, tree in parts.items():
+        parent = parts[path[:-1]]
+        pattern = parent.op if path and parent.kind is Kind.COMPLEX else ""
+        if pattern and (tree.guards or tree.kind is Kind.INT):
+            yield pattern
+        # With the same names throughout, two uses match one node, and LLVM does test that.
+        binder = [output.names for output in parent.operands] if pattern else None, pattern
+        for name in tree.names:
+            if binders.setdefault(name, binder) != binder:
+                yield from filter(None, (pattern, binders[name][1]))
+
+
+class SourceValues:
+    def __init__(
+        self, target: Target, effects: Effects, tree: Tree, asked: Collection[Fact], forms: Forms
+    ) -> None:
+        self._target = target
+        self._interpreter = interpreter = Interpreter(target, effects)
+        self._context = interpreter.context
+        self._asked = asked
+        self._forms = forms
+        self._matched: dict[Path, Matched] = {}
+        self._shared: dict[object, tuple[Sequence[Value], bool]] = {}
+        # A name stands for the tree that says the most about it.
+        self._homes: dict[str, tuple[Path, Tree]] = {}
+        for path, part in sorted(walk(tree), key=lambda found: found[1].kind is Kind.VALUE):
+            for name in part.names:
+                self._homes.setdefault(name, (path, part))
+        for pattern in _tested_outputs(tree):
+            if not target.complex_models.is_written(pattern):
+                raise Unsupported(pattern, "has a guard or a shared name on an output, which LLVM ignores")
+            self._context.assume(f"the matcher tests {pattern}'s outputs: patsel's do, and LLVM's doesn't")
+        self._open: set[Path] = set()
+        self._wide: set[str] = set()  # The names of immediate outputs that may not fit their types.
+        self.inputs: dict[str, Value] = {}
+        self.physical: dict[str, Matched] = {}
+        self.lines: list[Line] = []
+        # Pairs of accesses, by number, that the DAG may chain either way: neither is an operand of the other.
+        self.unordered: list[tuple[int, int]] = []
+        self.undefined = FALSE
+        self.carry_in: Term | None = None
+        self.carry_out: Term | None = None
+        operators = interpreter.rules.operators
+        open_rounding(self._context, (operators[t.op].opcode for _, t in walk(tree) if t.op in operators))
+        self.root = self._visit((), tree)
+
+    @property
+    def nodes(self) -> list[Matched]:
+        return list(dict.fromkeys(self._matched.values()))
+
+    def uniform_variables(self) -> dict[Term, Term]:
+        """When each variable is part of a constant, or of a node that a guard finds uniform."""
+        found: dict[Term, Term] = {}
+        for node in self.nodes:
+            uniform = TRUE if node.constant else ~node.facts.get((Ask.DIVERGENT, ""), TRUE)
+            for variable in variables(*(v.bits for v in node.values)) if uniform is not FALSE else ():
+                found[variable] = found.get(variable, FALSE) | uniform
+        return found
+
+    def at(self, path: Path) -> Matched:
+        return self._matched[path]
+
+    def named(self, name: str) -> Matched:
+        return self._visit(*self._homes[name])
+
+    def _visit(self, path: Path, tree: Tree) -> Matched:
+        if path not in self._matched:
+            if path in self._open:
+                raise Unsupported(f"${tree.names[0]}", "names a value and also an operand of it")
+            self._open.add(path)
+            twins = [self.named(name) for name in tree.names if self._homes[name][0] != path]
+            matched = twins[0] if twins and tree.kind is Kind.VALUE else self._match(path, tree)
+            for twin in twins:
+                if twin is not matched and twin.values:
+                    self._same(twin.value, matched.value)
+            self._matched[path] = matched
+        return self._matched[path]
+
+    def _same(self, a: Value, b: Value) -> None:
+        if a.type != b.type:
+            raise Unsupported("a name", f"that stands for both {a.type.name} and {b.type.name}")
+        self._context.require(a.any_poison | b.any_poison | a.bits.eq(b.bits))
+
+    def _match(self, path: Path, tree: Tree) -> Matched:
+        interpreter = self._interpreter
+        match tree.kind:
+            case Kind.SYMBOL:
+                return Matched(tree, tree.op)
+            case Kind.INT:
+                return Matched(tree, str(tree.value), [interpreter.literal(tree)], constant=True)
+            case Kind.VALUE:
+                return self._input(tree)
+            case Kind.REGISTER:
+                self.physical[tree.op] = self._input(tree)
+                return self.physical[tree.op]
+            case Kind.COMPLEX:
+                return self._complex(path, tree)
+            case Kind.NODE if tree.op in _SPLATS:
+                type = interpreter.type(tree.types[0])
+                return Matched(tree, tree.op, [Value.of(type, const(_SPLATS[tree.op], width_of(type)))])
+            case Kind.NODE if tree.op in interpreter.rules.operators:
+                if interpreter.rules.operators[tree.op].opcode in _CONSTANTS:
+                    return self._input(tree, constant=True)
+                return self._node(path, tree)
+        raise Unsupported(tree.op)
+
+    def _input(self, tree: Tree, constant: bool = False) -> Matched:
+        type = self._interpreter.type(tree.types[0])
+        label = next(iter([*tree.names, *(guard.name for guard in tree.guards)]), tree.op or "value")
+        if width_of(type) < _OUTPUT_BITS and label in self._wide:
+            bits = self._context.new_input(label, _OUTPUT_BITS)
+            self.inputs[bits.name] = Value.of(self._interpreter.type(f"i{_OUTPUT_BITS}"), bits)
+            return Matched(
+                tree, f"${bits.name}", [Value.of(type, bits.zext(type.bits))], operand=Immediate(bits)
+            )
+        bits = self._context.new_input(label, width_of(type))
+        if constant and type.vector_length:  # Inference allows it, but a constant node is a scalar.
+            self._context.require(FALSE)
+        self.inputs[bits.name] = Value.of(type, bits)
+        return Matched(tree, f"${bits.name}", [self.inputs[bits.name]], constant=constant)
+
+    def _complex(self, path: Path, tree: Tree) -> Matched:
+        """Its outputs are the inputs, and its contract makes the matched value from them."""
+        target, context = self._target, self._context
+        pattern = self._interpreter.rules.complex_patterns[tree.op]
+        model, type = target.complex_models.model(pattern), self._interpreter.type(tree.types[0])
+        if len(tree.operands) > len(model.outputs) or any(output.operands for output in tree.operands):
+            raise Unsupported(tree.op, "has a meaning only with a name for each output")
+        if not target.complex_models.is_written(pattern.name):
+            # The function makes its immediates as it likes, whatever types the rule gives them.
+            letters = zip(tree.operands, model.outputs, strict=False)
+            self._wide.update(name for output, letter in letters if letter == "i" for name in output.names)
+        outputs = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
+        # A rule may leave the last outputs unnamed.
+        outputs += [self._input(Tree(Kind.VALUE, types=("i32",))) for _ in model.outputs[len(outputs) :]]
+        operands: list[Register | Immediate] = []
+        for output, letter in zip(outputs, model.outputs, strict=True):
+            bits = output.value.bits
+            output.constant |= letter == "i"
+            made = Immediate(bits) if letter == "i" else Register(context, output.label, bits, bits)
+            output.operand = output.operand or made
+            operands.append(output.operand)
+        access = self._forms.get(path[:-1]) if path else None
+        context.access_size = access.type.bits // 8 if access else 0
+        holds, bits = model.contract(context, type, operands)
+        context.require(holds)
+        context.assume(f"{pattern.function}: {model.promise}{target.complex_models.staleness_note(pattern)}")
+        matched = Matched(tree, f"t{len(self.lines)}", [Value.of(type, bits)], outputs)
+        self.lines.append(Line(matched.label, tree.op, [output.label for output in outputs], matched.values))
+        return matched
+
+    def _memory(self, node: Matched, form: Form) -> MemoryOperand:
+        context = self._context
+        space = context.new_input(f"{node.label} address space", 32)
+        alignment = const(1, 64) << context.new_input(f"{node.label} log2 of alignment", 5).zext(64)
+        locate = partial(self._target.memory.locate, context)
+        opcode = self._interpreter.rules.operators[node.tree.op].opcode
+        ordering = NOT_ATOMIC
+        if not opcode.startswith("ISD::") or "ATOMIC" in opcode:
+            ordering = context.new_input(f"{node.label} ordering", NOT_ATOMIC.width)
+            context.require(is_possible(ordering, opcode))
+        volatile, invariant = (
+            context.new_input(f"{node.label} is {x}", 1) for x in ("volatile", "invariant")
+        )
+        memory = MemoryOperand(
+            form.type, form.extension, space, alignment, locate, ordering, volatile, invariant
+        )
+        node.access = form, memory
+        return memory
+
+    def _uniform(self, path: Path, operands: Sequence[Matched], index: int) -> Term:
+        operand, key = operands[index], (Ask.DIVERGENT, "")
+        if operand.constant or Fact(Ask.DIVERGENT, (*path, index)) not in self._asked:
+            return const(operand.constant, 1)
+        if key not in operand.facts:
+            operand.facts[key] = self._context.new_input(f"{operand.label} is divergent", 1)
+        return ~operand.facts[key]
+
+    def _node(self, path: Path, tree: Tree) -> Matched:
+        operands = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
+        call = self._interpreter.call(tree, [o.value for o in operands if o.tree.kind is not Kind.SYMBOL])
+        matched = Matched(tree, f"t{len(self.lines)}", operands=operands)
+        if not call.operator.opcode.startswith("ISD::") or call.operator.opcode in _WITH_IMMEDIATES:
+            for operand in operands:
+                operand.may_be_immediate |= operand.tree.kind is Kind.VALUE
+        flags = sorted({fact.detail for fact in self._asked if fact.ask is Ask.FLAG and fact.path == path})
+        call.flags = {flag: self._context.new_input(f"{matched.label} is {flag}", 1) for flag in flags}
+        matched.facts = {(Ask.FLAG, flag): term for flag, term in call.flags.items()}
+        call.is_root, call.uniform = not path, partial(self._uniform, path, operands)
+        if path in self._forms:
+            call.memory = self._memory(matched, self._forms[path])
+        self._context.node = matched.label
+        self._target.meanings.precondition(call)
+        # LLVM merges equal nodes, so their free bits are chosen once. Each `undef` is its own.
+        key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
+        first = len(call.effects.accesses)
+        matched.values, reusable = self._shared.get(key) or self._apply(call)
+        own = (TRUE if access.atomic else access.volatile for access in call.effects.accesses[first:])
+        matched.once = any_of([*own, *(operand.once for operand in operands)])
+        below = frozenset[int]().union(*(operand.accesses for operand in operands))
+        made = range(first, len(call.effects.accesses))
+        matched.accesses = below.union(made)
+        self.unordered += [(other, each) for each in made for other in range(first) if other not in below]
+        matched.undef = frozenset(call.effects.world.undef - call.effects.world.frozen)
+        matched.reusable = reusable and all(operand.reusable for operand in operands)
+        if call.args and not call.has_chain:
+            self._shared[key] = matched.values, reusable
+        if path and (call.carry_in is not None or call.carry_out is not None):
+            raise call.unsupported("has a meaning only at the root of a source")
+        self.carry_in, self.carry_out = call.carry_in, call.carry_out
+        self.undefined |= call.undefined
+        self.lines.append(Line(matched.label, tree.op, [o.label for o in operands], matched.values))
+        return matched
+
+    def _apply(self, call: NodeCall) -> tuple[Sequence[Value], bool]:
+        """Also whether it has no effect but reads, and what it reads doesn't move with a choice."""
+        effects, limits = call.effects, self._context.pending.limits
+        accesses, marks = len(effects.accesses), len(effects.events) + len(limits)
+        values = self._interpreter.apply(call)
+        writes = any(access.written is not None for access in effects.accesses[accesses:])
+        return values, not writes and len(effects.events) + len(limits) == marks

@@ -1,0 +1,1 @@
+"""Reproducers: for a refuted rule, LLVM IR that makes `llc` select it."""

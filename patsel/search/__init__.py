@@ -1,0 +1,1 @@
+"""Runs the matcher on symbolic DAGs, to find where a rule matches or wins."""

@@ -1,0 +1,1 @@
+"""The meanings of LLVM's generic (ISD) nodes."""

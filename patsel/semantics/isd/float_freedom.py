@@ -1,0 +1,125 @@
+"""What the source leaves open of float arithmetic: NaNs, flushing, and what fast-math flags allow.
+
+A one-bit choice is 0 for the usual behaviour, which the solver tries first.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from patsel.rules.model import ValueType
+from patsel.semantics.call import Lane, NodeCall, NodeMeaning, lanewise
+from patsel.semantics.rounding import rounded
+from patsel.semantics.values import Unsupported, Value, element_of
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, floats, ite
+from patsel.terms.ieee import Format
+
+# Takes a context, a format and the operands' bits. Every NaN that it yields is the format's `nan`.
+FloatFunction: TypeAlias = Callable[..., Term]
+
+_INEXACT_FLAGS = ("afn", "arcp", "contract", "reassoc")
+
+
+def format_of(type: ValueType) -> Format:
+    name = element_of(type).name
+    if name not in floats.FORMATS:
+        raise Unsupported(f"type {name}", "has no arithmetic")
+    return floats.FORMATS[name]
+
+
+def _may(call: NodeCall, allowed: Term, label: str) -> Term:
+    return FALSE if allowed is FALSE else allowed & call.context.new_choice(label, 1)
+
+
+def may_flush(call: NodeCall, f: Format, a: Term, mode: Term) -> Term:
+    return floats.flush(f, a, mode & ~_may(call, mode, "keeps a denormal"))
+
+
+def _any_zero(call: NodeCall, f: Format, a: Term) -> Term:
+    return ite(_may(call, call.flag("nsz"), "flips a zero") & floats.is_zero(a), a ^ f.sign, a)
+
+
+def any_nan(call: NodeCall, f: Format, a: Term, quiet: Term = FALSE) -> Term:
+    chosen = call.context.new_choice("NaN", f.width)
+    fits = floats.is_nan(f, chosen) & (chosen.bit(f.fraction - 1) | ~quiet)
+    return ite(floats.is_nan(f, a), ite(fits, chosen, f.nan), a)
+
+
+def broken_promise(call: NodeCall, f: Format, a: Term) -> Term:
+    tests = {"nnan": floats.is_nan, "ninf": floats.is_infinite}
+    return any_of(call.flag(flag) & test(f, a) for flag, test in tests.items() if flag in call.flags)
+
+
+def operand(call: NodeCall, f: Format, a: Term) -> Term:
+    context = call.context
+    return _any_zero(call, f, may_flush(call, f, a, context.float_modes.flushing(context, f).inputs))
+
+
+def _is_moderate(f: Format, a: Term) -> Term:
+    """So far from overflow and underflow that no way to approximate with it meets them."""
+    return (a.extract(f.fraction, f.exponent) - (f.bias - f.bias // 4)).ule(f.bias // 2)
+
+
+def _may_stray_to(call: NodeCall, f: Format, a: Term, other: Term, operands: Sequence[Term]) -> Term:
+    """Whether `other` is within the approximation of `a` that the target states, if it states one."""
+    bits = call.context.float_modes.tolerance(call.operator.opcode)
+    if bits is None:
+        return TRUE
+    steps = 1 << (f.fraction - bits)
+    bounded = all_of(_is_moderate(f, each) for each in (a, *operands))
+    return call.flag("contract") | call.flag("reassoc") | ~bounded | (other - a + steps).ule(2 * steps)
+
+
+def result(call: NodeCall, f: Format, a: Term, operands: Sequence[Term] = ()) -> Lane:
+    context = call.context
+    inexact = _may(call, any_of(map(call.flag, _INEXACT_FLAGS)), "is inexact")
+    if inexact is not FALSE:
+        # LLVM sets no bound on the error, so such a rule is proved only if it needs no such leave.
+        reason = "how far a fast-math flag lets a result stray"
+        other = context.new_opaque("inexact result", f.width, reason)
+        a = ite(inexact & context.opaque_bit(reason) & _may_stray_to(call, f, a, other, operands), other, a)
+    flushed = may_flush(call, f, a, context.float_modes.flushing(context, f).outputs)
+    return Lane(any_nan(call, f, _any_zero(call, f, flushed)), broken_promise(call, f, a))
+
+
+def floating(count: int, function: Callable[..., Term | Lane]) -> NodeMeaning:
+    """Arithmetic: `function(call, format, *lane_bits)`, at the first float operand's format, if any."""
+
+    def lane(call: NodeCall, *bits: Term) -> Lane:
+        formats = [format_of(arg.type) if arg.type.kind == "float" else None for arg in call.args]
+        pairs = list(zip(formats, bits, strict=True))
+        first = next(filter(None, formats), None) or format_of(call.type)
+        value = function(call, first, *(operand(call, f, a) if f else a for f, a in pairs))
+        value = value if isinstance(value, Lane) else Lane(value)
+        final = result(call, format_of(call.type), value.bits, bits) if call.type.kind == "float" else value
+        broken = any_of(broken_promise(call, f, a) for f, a in pairs if f)
+        return Lane(final.bits, final.poison | value.poison | broken)
+
+    return lanewise(count, lane)
+
+
+def computing(count: int, operation: FloatFunction) -> NodeMeaning:
+    return floating(count, lambda call, f, *bits: operation(call.context, f, *bits))
+
+
+def exact(function: Callable[..., Term], **options: object) -> FloatFunction:
+    """An operation that needs no context."""
+    return lambda _, f, *bits: function(f, *bits, **options)
+
+
+def rounding(function: Callable[..., Term]) -> FloatFunction:
+    """An operation that follows the rounding mode."""
+    return lambda context, f, *bits: rounded(context, function, f, *bits)
+
+
+def with_flags(call: NodeCall, value: Value) -> Value:
+    """The result of a node that only moves bits, under its fast-math flags."""
+    if value.type.kind != "float" or not call.flags:
+        return value
+    f = format_of(value.type)
+    lanes = [
+        Value(lane.type, _any_zero(call, f, lane.bits), lane.poison).poisoned(
+            broken_promise(call, f, lane.bits)
+        )
+        for lane in value.elements
+    ]
+    return Value.join(value.type, lanes)

@@ -1,0 +1,168 @@
+"""The generic loads, stores and atomics, by opcode."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from patsel.semantics import arithmetic as math
+from patsel.semantics.byte_order import in_memory
+from patsel.semantics.call import NodeCall, NodeMeaning
+from patsel.semantics.effects import Place
+from patsel.semantics.isd import floats
+from patsel.semantics.values import Value, element_of, width_of
+from patsel.terms import FALSE, Term, any_of, concat, ite
+
+# The new value, from the old one and the operand.
+Update = Callable[[Term, Term], Term]
+
+UPDATES: dict[str, Update] = {
+    "SWAP": lambda old, data: data,
+    "ADD": operator.add,
+    "SUB": operator.sub,
+    "AND": operator.and_,
+    "CLR": lambda old, data: old & ~data,
+    "OR": operator.or_,
+    "XOR": operator.xor,
+    "NAND": lambda old, data: ~(old & data),
+    "MIN": partial(math.minimum, signed=True),
+    "MAX": partial(math.maximum, signed=True),
+    "UMIN": partial(math.minimum, signed=False),
+    "UMAX": partial(math.maximum, signed=False),
+    "UINC_WRAP": lambda old, data: ite(old.ult(data), old + 1, 0),
+    "UDEC_WRAP": lambda old, data: ite(old.eq(0) | old.ugt(data), data, old - 1),
+    "USUB_COND": lambda old, data: ite(old.ult(data), old, old - data),
+    "USUB_SAT": lambda old, data: ite(old.ult(data), old.like(0), old - data),
+}
+# The node that computes each float update.
+FLOAT_UPDATES = {
+    **{name: name for name in ("FADD", "FSUB", "FMINIMUM", "FMAXIMUM", "FMINIMUMNUM", "FMAXIMUMNUM")},
+    "FMIN": "FMINNUM",
+    "FMAX": "FMAXNUM",
+}
+
+
+def exchange_if(expected: Term, new: Term, old: Term) -> Term:
+    return ite(old.eq(expected), new, old)
+
+
+def size_of(call: NodeCall) -> int:
+    """In bytes. An i1 takes one."""
+    bits = width_of(call.accessed().type)
+    if bits > 1 and element_of(call.accessed().type).bits % 8:
+        raise call.unsupported(f"has no meaning with {call.accessed().type.name} in memory")
+    return (bits + 7) // 8
+
+
+def place_of(call: NodeCall, pointer: Value, writes: bool = False) -> Place:
+    """Where the node's access starts, given all that it promises about the address."""
+    memory, size, address = call.accessed(), size_of(call), pointer.bits
+    if pointer.type.vector_length or pointer.type.kind != "int":
+        raise call.unsupported(f"has no meaning with an address of type {pointer.type.name}")
+    place, valid = memory.locate(memory.space, address, size, writes)
+    misaligned = (address.zext(64) & (memory.alignment - 1)).ne(0)
+    call.undefined |= pointer.any_poison | misaligned | ~valid
+    return place
+
+
+def _in_memory(call: NodeCall, bits: Term) -> Term:
+    """From a value to its bytes by address, or back."""
+    size = element_of(call.accessed().type).bits
+    return bits if size <= 8 else in_memory(call.big_endian(), bits, size)
+
+
+def _widened(call: NodeCall, data: Term, extension: str) -> Value:
+    """The node's value, from the bits in memory."""
+    stored = call.accessed().type
+    lanes = math.pieces(data.zext(stored.bits), element_of(stored).bits)
+    spare = call.element.bits - lanes[0].width
+    if spare and (spare < 0 or "float" in (stored.kind, call.type.kind)):
+        raise call.unsupported(f"has no meaning from {stored.name} in memory to {call.type.name}")
+    if spare and extension in ("sext", "zext"):
+        lanes = [math.extend(lane, call.element.bits, extension == "sext") for lane in lanes]
+    elif spare:
+        lanes = [concat(call.undef("upper bits", spare), lane) for lane in lanes]
+    # A byte that holds an i1 is 0 or 1, since a store of one makes it so.
+    return Value.of(call.type, concat(*reversed(lanes)), data.ugt(1) if stored.bits == 1 else FALSE)
+
+
+def _narrowed(call: NodeCall, value: Value) -> Value:
+    stored = call.accessed().type
+    element = element_of(stored)
+    if stored.bits != value.bits.width and "float" in (stored.kind, value.type.kind):
+        raise call.unsupported(f"has no meaning from {value.type.name} to {stored.name} in memory")
+    if stored.bits == value.bits.width:
+        return value
+    return Value.join(
+        stored, [Value.of(element, a.bits.zext(element.bits), a.any_poison) for a in value.elements]
+    )
+
+
+def _load(atomic: bool, call: NodeCall) -> list[Value]:
+    (pointer,) = call.args
+    data = call.effects.load(place_of(call, pointer), size_of(call), atomic)
+    return [_widened(call, _in_memory(call, data), call.accessed().extension)]
+
+
+def _store(atomic: bool, call: NodeCall) -> list[Value]:
+    # Before LLVM 18, an atomic store's address came first.
+    address_first = ("SDTCisPtrTy", (0,), "") in call.operator.constraints
+    value, pointer = call.args[:: -1 if address_first else 1]
+    value, size = _narrowed(call, value), size_of(call)
+    poison = concat(
+        *(value.poison_in(8 * index, min(8, value.bits.width)) for index in reversed(range(size)))
+    )
+    data = _in_memory(call, value.bits.zext(8 * size))
+    call.effects.store(place_of(call, pointer, writes=True), data, poison, atomic)
+    return []
+
+
+def update(call: NodeCall, pointer: Value, new: Callable[..., Term], *operands: Value) -> list[Value]:
+    """An atomic that writes `new(old, *operands)` and yields the old value."""
+    size = size_of(call)
+    poison = any_of(operand.any_poison for operand in operands)
+    bits = [operand.bits.zext(8 * size) for operand in operands]
+    convert, place = partial(_in_memory, call), place_of(call, pointer, writes=True)
+    old = call.effects.update(place, size, lambda old: convert(new(convert(old), *bits)), poison)
+    return [_widened(call, convert(old), "anyext")]
+
+
+def _integer_update(new: Update, call: NodeCall) -> list[Value]:
+    pointer, operand = call.args
+    if new is not UPDATES["SWAP"] and (operand.type.vector_length or operand.type.kind != "int"):
+        raise call.unsupported(f"has no meaning on {operand.type.name}")
+    return update(call, pointer, new, operand)
+
+
+def _float_update(opcode: str, call: NodeCall) -> list[Value]:
+    def new(*operands: Term) -> Term:
+        args = [Value.of(call.type, bits) for bits in operands]
+        first = len(call.context.choices)
+        (value,) = floats.NODES[opcode](replace(call, args=args, flags={}))
+        # Memory units tend to ignore the denormal mode, and a solver is slow to find that out.
+        call.effects.world.likely += (
+            each for each in call.context.choices[first:] if "denormal" in each.name
+        )
+        return value.bits
+
+    pointer, operand = call.args
+    return update(call, pointer, new, operand)
+
+
+def _compare_and_swap(call: NodeCall) -> list[Value]:
+    pointer, expected, new = call.args
+    return update(call, pointer, lambda old, expected, new: exchange_if(expected, new, old), expected, new)
+
+
+NODES: dict[str, NodeMeaning] = {
+    "LOAD": partial(_load, False),
+    "STORE": partial(_store, False),
+    "ATOMIC_LOAD": partial(_load, True),
+    "ATOMIC_STORE": partial(_store, True),
+    "ATOMIC_CMP_SWAP": _compare_and_swap,
+    **{
+        "ATOMIC_SWAP" if name == "SWAP" else f"ATOMIC_LOAD_{name}": partial(_integer_update, new)
+        for name, new in UPDATES.items()
+    },
+    **{f"ATOMIC_LOAD_{name}": partial(_float_update, opcode) for name, opcode in FLOAT_UPDATES.items()},
+}

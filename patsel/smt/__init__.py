@@ -1,0 +1,1 @@
+"""The one solver interface. No other package imports Z3."""

@@ -1,0 +1,30 @@
+"""What one area of the ISA adds to the target."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from patsel.rules.model import Instruction
+from patsel.semantics.call import NodeCall, NodeMeaning
+from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.context import ProofContext
+from patsel.semantics.registers import InstructionMeaning
+from patsel.semantics.values import Value
+from patsel.terms import Term
+
+
+@dataclass(frozen=True)
+class IsaArea:
+    # From an instruction's name, without `_e32` or `_e64`.
+    instruction: Callable[[str], InstructionMeaning | None] = lambda name: None
+    nodes: Mapping[str, NodeMeaning] = field(default_factory=dict)  # By opcode.
+    node: Callable[[str], NodeMeaning | None] = lambda opcode: None  # For those too many to list.
+    models: Mapping[str, ComplexModel] = field(default_factory=dict)  # By C++ function.
+    builds: Sequence[Instruction] = ()  # The instructions that its models make.
+    preconditions: Mapping[str, Callable[[NodeCall], None]] = field(default_factory=dict)  # By opcode.
+    # Subtarget facts that are inputs of a proof, such as modes; and what `select` takes them to be.
+    answers: Mapping[str, Callable[[ProofContext], Term]] = field(default_factory=dict)
+    defaults: Mapping[str, int] = field(default_factory=dict)
+    # For `Environment`.
+    constants: Mapping[str, int] = field(default_factory=dict)
+    functions: str = ""
+    analyses: Mapping[str, Callable[[ProofContext, Value], Term]] = field(default_factory=dict)

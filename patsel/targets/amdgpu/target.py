@@ -1,0 +1,124 @@
+"""The AMDGPU target: joins its semantics, its processors and what its C++ adds to selection."""
+
+import functools
+from collections import ChainMap
+from collections.abc import Iterable, Mapping, Sequence
+
+from patsel.cxx.environment import Environment
+from patsel.dag.assembly import Assembly
+from patsel.rules.guards import Condition, Guards
+from patsel.rules.model import Entry, Instruction, Operand, RuleSet
+from patsel.semantics.assembling import Assembling, ReadLibrary
+from patsel.semantics.complex_models import ComplexModels
+from patsel.semantics.context import Machine
+from patsel.semantics.interfaces import BuiltInMeanings
+from patsel.semantics.legality import Legality
+from patsel.semantics.limits import Limit
+from patsel.semantics.selection import Selection
+from patsel.semantics.target import Target
+from patsel.targets.amdgpu import (
+    ballots,
+    divergence,
+    limits,
+    physical,
+    restrictions,
+    subtargets,
+)
+from patsel.targets.amdgpu.backend import backend_of
+from patsel.targets.amdgpu.dag_mode import mode_answers
+from patsel.targets.amdgpu.dialect import AMDGPUDialect
+from patsel.targets.amdgpu.legality import AMDGPULegality
+from patsel.targets.amdgpu.memory import scaling
+from patsel.targets.amdgpu.memory.idxen import OpenFlags
+from patsel.targets.amdgpu.preconditions import (
+    Preconditions,
+    buffer_safeguards,
+    needs_unaligned_mode,
+)
+from patsel.targets.amdgpu.semantics import ANALYSES, AREAS, AMDGPUMeanings, AMDGPUMemory, AMDGPURegisters
+
+
+class AMDGPU(Target):
+    meanings: BuiltInMeanings = AMDGPUMeanings()
+    dialect = AMDGPUDialect()
+    mode_guards = restrictions.MODES
+    machine_guards = restrictions.MACHINES
+
+    def __init__(self, rules: RuleSet) -> None:
+        super().__init__(rules)
+        self.memory = AMDGPUMemory(rules)
+        self.registers = AMDGPURegisters(self.memory)
+        built = {instruction.name: instruction for area in AREAS for instruction in area.builds}
+        self.backend = backend_of(rules, AREAS)
+        self.instructions = ChainMap(rules.instructions, built)
+
+    @functools.cached_property
+    def complex_models(self) -> ComplexModels:
+        models = {function: model for area in AREAS for function, model in area.models.items()}
+        scaled = scaling.models(models, self.rules.complex_patterns.values())
+        return ComplexModels(self, self.backend, {**models, **scaled})
+
+    @functools.cached_property
+    def machines(self) -> Sequence[Machine]:
+        return list(subtargets.machines(self.rules.processors))
+
+    def machines_of(self, processor: str) -> Sequence[Machine]:
+        return [machine for machine in self.machines if machine.processor == processor]
+
+    @functools.cached_property
+    def selection(self) -> Selection:
+        defaults = dict.fromkeys(subtargets.OPTIONS, 0)
+        constants = dict(subtargets.CONSTANTS)
+        for area in AREAS:
+            defaults |= area.defaults
+            constants |= area.constants
+        constants |= self.backend.constants()
+        processors = {
+            machine.processor: defaults | dict(machine.facts) for machine in reversed(self.machines)
+        }
+        opcodes = [operator.opcode for operator in self.rules.operators.values()]
+        return Selection(
+            environment=Environment(
+                constants, "\n".join(area.functions for area in AREAS), frozenset(ANALYSES)
+            ),
+            processors=dict(sorted(processors.items())),
+            default_processor=self.machines[0].processor,
+            alternatives=self.complex_models.alternatives(),
+            bridges=physical.BRIDGES,
+            always_divergent=divergence.always_divergent(opcodes),
+            always_uniform=divergence.always_uniform(opcodes),
+            divergent_spaces=divergence.SPACES,
+            settings=physical.SETTINGS,
+            lanes=divergence.LANES,
+            modes=mode_answers(),
+            preconditions=(Preconditions(self.rules, self.backend, next(iter(processors.values()))),),
+            safeguards=(functools.partial(buffer_safeguards, self.rules),),
+        )
+
+    @functools.cached_property
+    def _open_flags(self) -> OpenFlags:
+        return OpenFlags(self.rules, Guards(self.rules, self.selection.environment))
+
+    def reaching(self, entry: Entry) -> Iterable[Condition]:
+        return self._open_flags.conditions(entry)
+
+    def admit(self, entry: Entry) -> None:
+        ballots.admit(self.rules, entry)
+
+    def limit(self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]) -> Limit | None:
+        registers = self.rules.register_classes.get(operand.register_class)
+        return limits.limit(instruction, operand, registers.bits if registers else 0, facts)
+
+    @functools.cached_property
+    def legality(self) -> Legality:
+        return AMDGPULegality(self.rules, self.backend)
+
+    def assemble(self, job: Assembling, read: ReadLibrary) -> Assembly:
+        from patsel.targets.amdgpu import asm  # No other command pays for it.
+
+        isa = asm.load_isa(read, job.processor, self.selection.processors[job.processor])
+        accesses = {each.mem for each in job.code.instructions if each.mem}
+        unaligned = any(
+            needs_unaligned_mode(m.addrspace, m.align, self.rules.types[m.type].bits) for m in accesses
+        )
+        return asm.listing(isa, asm.assign(self, isa, job))._replace(unaligned=unaligned)

@@ -1,0 +1,60 @@
+"""What can be read off a conjunction without a solver."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from patsel.terms.ops import Op
+from patsel.terms.term import FALSE, TRUE, Term, all_of, var
+from patsel.terms.walk import substitute
+
+
+def conjuncts(term: Term) -> Iterator[Term]:
+    stack = [term]
+    while stack:
+        part = stack.pop()
+        if part.op is Op.AND:
+            stack.extend(part.args)
+        elif part.op is Op.NOT and part.args[0].op is Op.OR:
+            stack.extend(~arg for arg in part.args[0].args)
+        else:
+            yield part
+
+
+def forced(allowed: Term, inputs: Mapping[str, Term]) -> dict[Term, Term]:
+    """The inputs that the guards leave one value. With them filled in, many obligations become one."""
+    values: dict[Term, Term] = {}
+    while True:
+        found: dict[Term, Term] = {}
+        for part in conjuncts(allowed):
+            if part.op is Op.VAR:
+                found[part] = TRUE
+            elif part.op is Op.NOT:
+                found[part.args[0]] = FALSE
+            elif part.op is Op.EQ and part.args[1].is_const:
+                found[part.args[0]] = part.args[1]
+        found = {term: value for term, value in found.items() if inputs.get(term.name) is term}
+        if not found:
+            return values
+        values |= found
+        allowed = substitute(allowed, found)
+
+
+def narrowed(allowed: Term, inputs: Mapping[str, Term]) -> dict[Term, Term]:
+    """The inputs that the guards keep small, each as a narrower variable of the same name."""
+    widths: dict[Term, int] = {}
+    for part in conjuncts(allowed):
+        if part.op is Op.ULT and part.args[1].is_const and inputs.get(part.args[0].name) is part.args[0]:
+            widths.setdefault(part.args[0], max((part.args[1].value - 1).bit_length(), 1))
+    return {small: var(small.name, width).zext(small.width) for small, width in widths.items()}
+
+
+def independent(term: Term, unknowns: Callable[[Term], Iterable[Term]]) -> list[Term]:
+    """Terms that share none of their `unknowns`, and that all hold just if this one does."""
+    groups: list[tuple[set[Term], list[Term]]] = []
+    for conjunct in conjuncts(term):
+        names, members = set(unknowns(conjunct)), [conjunct]
+        for group in [group for group in groups if not names.isdisjoint(group[0])]:
+            groups.remove(group)
+            names |= group[0]
+            members += group[1]
+        groups.append((names, members))
+    return [all_of(members) for _, members in groups]

@@ -1,0 +1,1 @@
+"""Translation validation of patsel's own output: a decision tree, or the code selected for a DAG."""

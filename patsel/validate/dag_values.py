@@ -1,0 +1,104 @@
+"""The values of a whole DAG, each worked out when it is first asked for."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from patsel.dag import model
+from patsel.dag.model import ARG, CONSTANTS, Dag, Node
+from patsel.semantics.call import MemoryOperand, NodeCall
+from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.orderings import ordering
+from patsel.semantics.values import Value, width_of
+from patsel.terms import FALSE, TRUE, Term, const
+
+
+def effect_order(dag: Dag) -> list[int]:
+    """As they happen: in the order listed, but each after its chain and its operands."""
+    order, seen, effects = [], set(), set(dag.effects)
+    stack = [(index, False) for index in reversed(dag.effects)]
+    while stack:
+        index, is_ready = stack.pop()
+        if is_ready:
+            order.append(index)
+        elif index not in seen:
+            seen.add(index)
+            node = dag.nodes[index]
+            needs = [*node.chain, node.glue, *(o.node for o in node.operands if not isinstance(o, str))]
+            stack += [(index, True)] * (index in effects)
+            stack += [(each, False) for each in reversed(needs) if each is not None]
+    return order
+
+
+class DagValues:
+    def __init__(self, dag: Dag, interpreter: Interpreter) -> None:
+        self.interpreter = interpreter  # Its effects may be replaced between calls.
+        self.values: dict[int, list[Value]] = {}
+        self.undefined: list[Term] = []
+        self._dag = dag
+        self.effects = effect_order(dag)
+        self._before = dict(zip(self.effects[1:], self.effects, strict=False))
+        self._carries: dict[int, Term | None] = {}
+
+    def at(self, value: model.Value) -> Value:
+        return self.of(value.node)[value.result]
+
+    def of(self, wanted: int) -> Sequence[Value]:
+        """This also runs every effect up to the last that the node needs."""
+        stack = [wanted]
+        while stack:
+            index = stack[-1]
+            node = self._dag.nodes[index]
+            needs = [
+                self._before.get(index),
+                node.glue,
+                *(o.node for o in node.operands if not isinstance(o, str)),
+            ]
+            waiting = next((each for each in needs if each is not None and each not in self.values), None)
+            if waiting is not None:
+                stack.append(waiting)
+            elif stack.pop() not in self.values:
+                self.values[index] = self._evaluate(index, node)
+        return self.values[wanted]
+
+    def _use(self, value: model.Value) -> Value:
+        """Each use of `undef` may see another value."""
+        node = self._dag.nodes[value.node]
+        values = self._evaluate(value.node, node) if node.opcode == "ISD::UNDEF" else self.values[value.node]
+        return values[value.result]
+
+    def _evaluate(self, index: int, node: Node) -> list[Value]:
+        interpreter = self.interpreter
+        context, target, rules = interpreter.context, interpreter.target, interpreter.rules
+        types = [*map(interpreter.type, node.types)]
+        if node.opcode == ARG:
+            return [Value.of(types[0], context.new_input(f"${node.id}", width_of(types[0])))]
+        if node.opcode in CONSTANTS:
+            return [Value.of(types[0], const(node.value, width_of(types[0])))]
+        args = [self._use(each) for each in node.operands if not isinstance(each, str)]
+        symbols = [rules.types.get(each, each) for each in node.operands if isinstance(each, str)]
+        call = NodeCall(interpreter.effects, rules.operators[node.op], types, args, symbols)
+        call.flags = dict.fromkeys(node.flags, TRUE)
+        call.uniform = lambda number: TRUE if args[number].bits.is_const else FALSE
+        call.carry_given = None if node.glue is None else self._carries.get(node.glue)
+        if memory := node.memory:
+            space, alignment = const(memory.addrspace, 32), const(memory.align, 64)
+            locate = partial(target.memory.locate, context)
+            call.memory = MemoryOperand(
+                rules.types[memory.type],
+                memory.extension,
+                space,
+                alignment,
+                locate,
+                ordering(memory.ordering),
+                const(memory.volatile, 1),
+                const(memory.invariant, 1),
+            )
+        target.meanings.precondition(call)
+        results = interpreter.apply(call)
+        # A carry of poison is poison, and so is all that is made with it.
+        tainted = (
+            FALSE if node.glue is None or call.carry_in is None else self.values[node.glue][0].any_poison
+        )
+        self._carries[index] = call.carry_out
+        self.undefined.append(call.undefined)
+        return [result.poisoned(tainted) for result in results]

@@ -1,0 +1,50 @@
+"""All that one run of `verify` finds."""
+
+from msgspec import Struct
+
+from patsel.refine.verdict import Change, Status, Verdict
+from patsel.verify.finding import Finding
+
+REPORT_VERSION = 1
+
+
+class Report(Struct, frozen=True):
+    rules: list[Verdict]  # In source order.
+    models: list[Verdict]  # The alternatives of ComplexPatterns that break their contract, or may.
+    unchanged: int = 0  # Rules left out because they are as they were at a commit.
+    unfinished: int = 0  # Rules that an interrupted run didn't get to.
+    warnings: tuple[str, ...] = ()
+    findings: list[Finding] = []  # Rules whose code is illegal, whatever their verdicts.
+
+    @property
+    def counted(self) -> list[Verdict]:
+        """All but those that are no worse than in a baseline, or at a commit."""
+        return [verdict for verdict in self.rules if verdict.change is not Change.KNOWN]
+
+    @property
+    def faults(self) -> list[Verdict]:
+        """The models that count as the rules do: those that the files describe, and the refuted ones."""
+        return [verdict for verdict in self.models if verdict.is_fault and verdict.change is not Change.KNOWN]
+
+    @property
+    def errors(self) -> list[Finding]:
+        """The findings that count."""
+        return [finding for finding in self.findings if finding.level == "error" and not finding.known]
+
+    @property
+    def doubts(self) -> list[Finding]:
+        """The new findings that patsel can neither confirm nor rule out."""
+        return [finding for finding in self.findings if finding.undecided and not finding.known]
+
+    @property
+    def failed(self) -> bool:
+        """Whether something that counts is known to be wrong."""
+        return bool(self.errors) or any(v.status is Status.REFUTED for v in (*self.counted, *self.faults))
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the verdicts that were finished by then."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report
