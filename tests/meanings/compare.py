@@ -64,7 +64,7 @@ class Subject:
             [*operands.values()],
             {"SCC": flag, "VCC": flag},
         )
-        results = dict(zip(["D0"], (meaning or TARGET.instruction(name))(run), strict=False))
+        results = dict(zip(["D0"], (meaning or TARGET.meanings.instruction(name))(run), strict=False))
         self.results = results | {{"VCC": "mask"}.get(key, key): term for key, term in run.defined.items()}
         self.wired = WIRING_ONLY in context.assumptions
         self._program = Program([*self.results.values()])

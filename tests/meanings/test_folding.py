@@ -99,7 +99,7 @@ class Node:
         call = NodeCall(
             Effects(World(context)), operator, [*map(value_type, fold.results.split())], args, symbols
         )
-        self.value = (GENERIC.get(f"ISD::{fold.opcode}") or TARGET.node(fold.opcode))(call)[-1]
+        self.value = (GENERIC.get(f"ISD::{fold.opcode}") or TARGET.meanings.node(fold.opcode))(call)[-1]
         self._moves_bits = fold.opcode in ("FNEG", "FABS", "FCOPYSIGN")
         self._program = Program([self.value.any_poison | call.undefined, self.value.bits])
         flushing = variables(*(bit for f in (F32, F64) for bit in modes.MODES.flushing(context, f)))

@@ -59,7 +59,7 @@ def test_a_meaning_computes_what_the_pseudocode_does(name):
     ],
 )
 def test_the_comparison_catches_a_meaning_that_is_nearly_right(name, lookalike):
-    meaning = catalog.TARGET.instruction(lookalike)
+    meaning = catalog.TARGET.meanings.instruction(lookalike)
     assert any(outcomes(name, modified, meaning)[Outcome.CONTRADICTED] for modified in (False, True))
 
 

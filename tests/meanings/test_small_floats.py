@@ -48,7 +48,7 @@ def meaning(processor, name, fields):
     inputs = tuple(Operand(key, "") for key in operands)
     instruction = Instruction(name, Span("", 0), (Operand("vdst", ""),), inputs)
     run = Execution(Effects(World(context)), TARGET.rules, instruction, [*operands.values()])
-    (result,) = TARGET.instruction(name)(run)
+    (result,) = TARGET.meanings.instruction(name)(run)
     return result
 
 
