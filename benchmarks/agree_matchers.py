@@ -18,15 +18,15 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from matchers import matcher_of
 
+from oracles.generated_matchers import Programs
+from oracles.matchers import read
+from oracles.naive_matcher import Naive
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Check
 from patsel.matcher.runtime.tables import Stuck
 from patsel.search.search import Search, has_shape
 from patsel.semantics.context import Machine
 from patsel.targets import target_for
-from tests.codegen.programs import Programs
-from tests.matcher.naive import Naive
-from tests.matcher.targets import read
 
 _ALIKE = [
     ("add", "sub", "or"),

@@ -3,8 +3,8 @@
 import random
 from functools import reduce
 
-from tests.library import dags
-from tests.library.dags import Builder
+from oracles.amdgpu import dags
+from oracles.amdgpu.dags import Builder
 
 GLOBAL, LOCAL = 1, 3
 

@@ -12,11 +12,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from functions import function
 from matchers import matcher_of
 
+from oracles.amdgpu.dags import PROCESSORS
+from oracles.amdgpu.llvm_ir import COPIES, selected_by_llc
+from oracles.matchers import read
 from patsel.dag.code import Instruction
 from patsel.matcher import CannotSelect, Matcher
-from tests.library.dags import PROCESSORS
-from tests.library.llvm_ir import COPIES, selected_by_llc
-from tests.matcher.targets import read
 
 # These turn off the IR passes and the generic combines. AMDGPU's own combines and `getNode` still run.
 UNCOMBINED = ("-combiner-disabled", "-start-before=amdgpu-isel")

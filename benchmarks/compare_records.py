@@ -18,10 +18,10 @@ from pathlib import Path
 # The comparison is the one that the tests use.
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+from oracles.tblgen_records import Refusal, differences, is_numbered, tblgen_json, unnumbered
 from patsel.collector import paused_gc
 from patsel.diagnostics import InputError
 from patsel.tablegen import dump_json, load, represent
-from tests.tablegen.oracle import Refusal, differences, is_numbered, tblgen_json, unnumbered
 
 AGREEMENTS = ("same records", "refused at the same line", "refused, where llvm-tblgen gives no line")
 

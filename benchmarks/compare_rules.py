@@ -11,7 +11,7 @@ from patsel.frontend.load import load_rules
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from tests.rules.oracle import compare
+from oracles.tblgen_patterns import compare
 
 
 def target_file(tree: Path, name: str) -> Path:

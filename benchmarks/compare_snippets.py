@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from oracles import gxx
 from patsel.cache import Cache
 from patsel.cxx import translate
 from patsel.cxx.environment import Environment
@@ -25,7 +26,6 @@ from patsel.cxx.shapes import CONSTANTS, MachineType, NodeShape, SnippetContext
 from patsel.cxx.values import SDValue
 from patsel.frontend.load import load_rules
 from patsel.terms import Program, mask, variables
-from tests.cxx import gxx
 
 TYPES = {f"i{bits}": MachineType(f"i{bits}", "int", bits) for bits in (1, 8, 16, 32, 64, 128)}
 WIDTHS = (8, 16, 32, 64)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from oracles.amdgpu import dags, memory_dags
+from oracles.amdgpu.asm import assemblers, llc_model, llc_passes, sequences, weakenings
 from patsel.matcher import CannotSelect
 from patsel.targets.amdgpu import asm
-from tests.asm import llc_model, llc_passes, sequences, support, weakenings
-from tests.library import dags, memory_dags
 
 
 def _report(what: str, faults: list[list[object]]) -> int:
@@ -28,9 +28,9 @@ def _noticed(what: str, planted: list[tuple[str, bool]]) -> None:
 
 
 def compare_dags(mcpu: str, count: int, plant: bool) -> int:
-    isa = support.isa(mcpu)
+    isa = assemblers.isa(mcpu)
     graphs = [llc_model.random_dag(seed, mcpu) for seed in range(count)]
-    programs = [support.assigned(dag, mcpu) for dag in graphs]
+    programs = [assemblers.assigned(dag, mcpu) for dag in graphs]
     blocks = [asm.synchronized(isa, program) for program in programs]
     listings = [[asm.line(isa, op) for op in ops] for ops in blocks]
     wanted = llc_model.required(graphs, mcpu)
@@ -49,11 +49,11 @@ def compare_dags(mcpu: str, count: int, plant: bool) -> int:
 
 
 def compare_other_code(mcpu: str, wave64: bool, count: int) -> int:
-    isa, blocks = support.isa(mcpu, wave64), []
+    isa, blocks = assemblers.isa(mcpu, wave64), []
     for seed in range(count):
         dag = memory_dags.random_program(seed).dag if seed % 2 else dags.random_dag(seed)
         try:
-            blocks.append(asm.synchronized(isa, support.assigned(dag, mcpu, wave64)))
+            blocks.append(asm.synchronized(isa, assemblers.assigned(dag, mcpu, wave64)))
         except CannotSelect:
             continue  # It was made for another processor.
     failed = _report("the library's test programs to which llc adds one", llc_passes.missing(isa, blocks))

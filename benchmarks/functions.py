@@ -2,7 +2,7 @@
 
 import random
 
-from tests.library.dags import CONDITIONS, Builder
+from oracles.amdgpu.dags import CONDITIONS, Builder
 
 _FLOAT_CONDITIONS = [
     f"SET{kind}{relation}" for kind in "OU" for relation in ("LT", "LE", "GT", "GE", "EQ", "NE")

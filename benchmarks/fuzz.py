@@ -48,8 +48,8 @@ def tablegen() -> Subject:
 
 
 def rules() -> Subject:
-    includes = [ROOT / "tests/rules/errors"]
-    seeds = _contents("tests/rules/errors/*.td")
+    includes = [ROOT / "tests/frontend/errors"]
+    seeds = _contents("tests/frontend/errors/*.td")
     return lambda data: load_rules(STDIN, include_dirs=includes, stdin=data, cache=Cache(None)), seeds
 
 

@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from tests.library.llvm_ir import module_of
+from oracles.amdgpu.llvm_ir import module_of
 
 OPTIONS = ["-mtriple=amdgcn-amd-amdpal", "-stop-after=amdgpu-isel", "-o", "/dev/null"]
 

@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from oracles.amdgpu.compare import comparable
+from oracles.amdgpu.pseudocode import machine, manuals
 from patsel.refine.case import Case, Claim
 from patsel.refine.kinds import kind_of
 from patsel.refine.rule_verifier import RuleVerifier
@@ -26,8 +28,6 @@ from patsel.targets.amdgpu.target import AMDGPU
 from patsel.terms import FALSE, TRUE, Program, Term, const, substitute, variables
 from patsel.terms.conjunctions import forced, narrowed
 from patsel.terms.floats import F32, F64
-from tests.meanings.compare import comparable
-from tests.meanings.pseudocode import machine, manuals
 
 MANUALS = {"gfx950": "cdna", "gfx90a": "cdna", "gfx900": "cdna", "gfx1100": "rdna3", "gfx1200": "rdna4"}
 APART = "the pseudocode yields what the source can't"

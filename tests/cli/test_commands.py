@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from oracles.tools import ROOT
 from tests.cli.conftest import HEAD
-from tests.tools import ROOT
 
 RIGHT = "def Right : GCNPat<(add i32:$x, i32:$y), (V_ADD_U32_e64 $x, $y)>;\n"
 WRONG = "let AddedComplexity = 9 in def Wrong : GCNPat<(add i32:$x, i32:$y), (V_XOR_B32_e64 $x, $y)>;\n"

@@ -12,7 +12,7 @@ import time
 
 import pytest
 
-from tests.tools import ROOT
+from oracles.tools import ROOT
 
 TOY = (ROOT / "examples/toy.td").read_text()
 WRONG = "def Wrong : Pat<(xor GPR:$a, GPR:$b), (ADD $a, $b)>;"

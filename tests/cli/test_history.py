@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.test_patches import git
-from tests.rules.support import ERRORS
+from tests.frontend.support import ERRORS
 
 TARGET = (ERRORS / "toy.inc").read_text() + "def : Meaning<(NEG i32:$a), (sub 0, $a)>;\n"
 RIGHT = "def R : Pat<(sub 0, i32:$x), (NEG $x)>;\n"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from oracles.tools import ROOT
 from patsel import api
 from patsel.verify.prover import Prover
 from tests.cli.test_commands import RIGHT, WRONG
-from tests.tools import ROOT
 
 FRAGMENT = "def Small : ImmLeaf<i32, [{ return Imm == 0; }]>;\n"
 USER = 'include "parts.inc"\ndef User : GCNPat<(mul (i32 srcvalue), Small:$c), (S_MOV_B32 imm:$c)>;\n'

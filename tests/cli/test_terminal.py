@@ -13,10 +13,10 @@ from pathlib import Path
 import click
 import pytest
 
+from oracles.tools import ROOT, tool
 from patsel import __version__
 from patsel.cli import run
 from patsel.cli.commands import patsel as group
-from tests.tools import ROOT, tool
 
 AND = "def And : GCNPat<(and i32:$a, i32:$b), (V_AND_B32_e64 $a, $b)>;"
 WRONG = "def Wrong : GCNPat<(and i32:$a, i32:$b), (V_OR_B32_e64 $a, $b)>;"

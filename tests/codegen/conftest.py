@@ -1,14 +1,15 @@
 import pytest
 
-from tests.codegen.programs import Programs
-from tests.matcher import targets
+from oracles import matchers
+from oracles.generated_matchers import Programs
+from tests.matcher.toy import toy as toy_matcher
 
 
 @pytest.fixture(scope="session")
 def library(tmp_path_factory):
-    return Programs(targets.library(), tmp_path_factory.mktemp("library"))
+    return Programs(matchers.library(), tmp_path_factory.mktemp("library"))
 
 
 @pytest.fixture(scope="session")
 def toy(tmp_path_factory):
-    return Programs(targets.toy(), tmp_path_factory.mktemp("toy"), "toy::isel")
+    return Programs(toy_matcher(), tmp_path_factory.mktemp("toy"), "toy::isel")

@@ -2,6 +2,9 @@
 
 import random
 
+from oracles import matchers
+from oracles.generated_matchers import gxx, run
+from oracles.random_terms import WIDTHS, edge_value, random_term
 from patsel.codegen.expressions import CPP, PYTHON, lower
 from patsel.codegen.python import statements
 from patsel.codegen.text import render
@@ -10,9 +13,6 @@ from patsel.matcher.plan import Check
 from patsel.terms import Op, Term, evaluate, ite, postorder, variables
 from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.walk import is_word_arithmetic
-from tests.codegen.programs import gxx, run
-from tests.matcher import targets
-from tests.terms.random_terms import WIDTHS, edge_value, random_term
 
 INTEGER_OPS = set(Op) - FLOAT_OPS
 
@@ -84,7 +84,7 @@ def test_in_cpp(tmp_path):
 
 
 def test_no_other_kind_of_term_reaches_generated_code():
-    matcher = targets.library()
+    matcher = matchers.library()
     plans = [plan for opcode in matcher.opcodes for plan in matcher.plans(opcode)]
     binders = {test.detail for plan in plans for test in plan.tests if test.check is Check.COMPLEX}
     plans += [plan for binder in binders for plan in matcher.planner.alternatives(binder)]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.codegen.programs import gxx, run
+from oracles.generated_matchers import gxx, run
 
 SELECTED = "SHLI $0 3; ROTI %0 -3; REV %1; CLZ %2; FASTPOP %3; SW %4 $0 0; "
 

@@ -12,18 +12,18 @@ import sys
 
 import pytest
 
+from oracles.amdgpu.memory_dags import random_program
+from oracles.generated_matchers import SANITIZERS, Programs, run
+from oracles.matchers import encode, load_node, node, read, store_node, uniform
+from oracles.tools import ROOT
 from patsel import api
 from patsel.codegen import generate
 from patsel.codegen.namespace import check_namespace
 from patsel.dag import limits
 from patsel.diagnostics import InputError
-from tests.codegen.programs import SANITIZERS, Programs, run
 from tests.dag.mistakes import CONSTANTS, MISTAKES, constant_file
-from tests.library.memory_dags import random_program
-from tests.matcher import targets
 from tests.matcher.random_dags import RandomDags
-from tests.matcher.targets import encode, load_node, node, read, store_node, uniform
-from tests.tools import ROOT
+from tests.matcher.toy import toy as toy_matcher
 
 COUNT = encode([*uniform("x"), node("r", "ctpop", "x")], ["r"])
 
@@ -160,7 +160,7 @@ def test_repeating_reports_the_time_and_changes_nothing(toy):
 )
 def test_a_namespace_must_be_one(namespace):
     with pytest.raises(InputError, match="namespace"):
-        generate(targets.toy(), "cpp", namespace)
+        generate(toy_matcher(), "cpp", namespace)
 
 
 @pytest.mark.parametrize("namespace", ["AMDGPU", "my::select", "a::size_t", "isel", "ELF", "selector"])

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import pytest
 
+from oracles import matchers
+from oracles.generated_matchers import Programs, run
+from oracles.matchers import encode, load_node, node, read
+from oracles.naive_matcher import Naive
 from patsel.matcher import CannotSelect, Matcher
 from patsel.targets import target_for
-from tests.codegen.programs import Programs, run
-from tests.matcher import targets
-from tests.matcher.naive import Naive
-from tests.matcher.targets import encode, load_node, node, read
 
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
-    rules = targets.load(Path(targets.__file__).with_name("unguarded.td"))
+    rules = matchers.load(Path(__file__).parents[1] / "matcher" / "unguarded.td")
     matcher = Matcher(rules, target_for(rules).selection)
     return Programs(matcher, tmp_path_factory.mktemp("unguarded"), flags=())
 

@@ -1,10 +1,10 @@
 """Names from a pattern file stay text."""
 
+from oracles.generated_matchers import Programs
+from oracles.matchers import encode, load, node, uniform
 from patsel.codegen import cpp
 from patsel.matcher import Matcher
 from patsel.semantics.selection import Selection
-from tests.codegen.programs import Programs
-from tests.matcher.targets import encode, load, node, uniform
 
 NAMES = ['*/ "q" """ é ??/', "line\nbreak", "class", "EOF", "none", "a-b", "a_b", "a+b", "{{ x }}", "ends\\"]
 HEAD = """

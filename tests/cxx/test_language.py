@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from tests.cxx.gxx import Case, assert_agree, edges, grid, translate
+from oracles.gxx import Case, assert_agree, edges, grid, translate
 
 TYPES = {"bool": 1} | {f"{sign}int{bits}_t": bits for bits in (8, 16, 32, 64) for sign in ("", "u")}
 OPERATORS = ["+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "<", "<=", ">", ">=", "==", "!=", "&&", "||"]

@@ -2,11 +2,11 @@
 
 import re
 
+from oracles.gxx import Case, assert_agree, edges, grid
 from patsel.cxx.apfloat import APFLOAT
 from patsel.cxx.apint import APINT, KNOWN_BITS, MUTATORS, STATICS
 from patsel.cxx.helpers import HELPERS
 from patsel.cxx.names import CONSTANTS
-from tests.cxx.gxx import Case, assert_agree, edges, grid
 
 VALUES = sorted(
     {*edges(8), *edges(13), *edges(32), *edges(64), 3, 0xFF0, 0xFFFF0000, -16, -17, -128, -129, 12345}

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.matcher.targets import encode, load_node, node, store_node
+from oracles.matchers import encode, load_node, node, store_node
 
 X, F, W = node("x", "arg"), node("f", "arg", type="f32"), node("w", "arg", type="i64")
 LOW = node("low", "addc", "x", "x")

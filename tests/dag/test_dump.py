@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oracles.tools import tool
 from patsel import api
 from patsel.dag.dump import details
 from patsel.dag.model import Memory
 from tests.dag.test_expression import spelled
-from tests.tools import tool
 
 
 @pytest.fixture(scope="module")

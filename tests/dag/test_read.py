@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oracles.matchers import encode, load_node, node, read, store_node
 from patsel.cxx import facts
 from patsel.dag import model
 from patsel.dag.constants import constant_bits
@@ -13,7 +14,7 @@ from patsel.dag.model import Memory, Value
 from patsel.dag.vocabulary import Mistake, Type
 from patsel.diagnostics import InputError
 from tests.dag.mistakes import CONSTANTS, LOW, MISTAKES, X, constant_file
-from tests.matcher.targets import encode, load_node, node, read, store_node, toy
+from tests.matcher.toy import toy
 
 
 @pytest.mark.parametrize("message", MISTAKES)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from oracles.tools import ROOT, tool
 from tests.dag.test_dump import PERM
-from tests.tools import ROOT, tool
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RULE = "def : GCNPat<(add i32:$x, i32:$y), (V_ADD_U32_e64 $x, $y)>;\n"

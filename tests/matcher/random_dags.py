@@ -2,6 +2,7 @@
 
 import random
 
+from oracles.matchers import encode, node
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.dag.model import FLAGS, SCOPES, FloatMode
 from patsel.rules.model import Kind
@@ -9,7 +10,6 @@ from patsel.rules.walk import walk
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.uniformity import scalar_uses
 from patsel.terms import all_of, evaluate, variables
-from tests.matcher.targets import encode, node
 
 _CONSTANTS = (0, 1, 2, 4, 5, 8, 16, 24, 31, 32, 64, 255, 256, 4095, 0xFFFF, 0xFFFFFF, 1 << 31, -1, -16)
 _EXTENSIONS = {"IsZeroExtLoad": "zext", "IsSignExtLoad": "sext", "IsAnyExtLoad": "anyext"}

@@ -5,11 +5,12 @@ from functools import cache
 
 import pytest
 
+from oracles.amdgpu.memory_dags import random_program
+from oracles.matchers import library, read
+from oracles.naive_matcher import Naive, trace
 from patsel.matcher import CannotSelect
-from tests.library.memory_dags import random_program
-from tests.matcher.naive import Naive, trace
 from tests.matcher.random_dags import RandomDags
-from tests.matcher.targets import library, read, toy
+from tests.matcher.toy import toy
 
 
 def _library_moves(dag, instruction):

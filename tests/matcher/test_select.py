@@ -2,10 +2,11 @@ import itertools
 
 import pytest
 
+from oracles.matchers import encode, library, listing, load_node, node, read, store_node, uniform
 from patsel.diagnostics import InputError
 from patsel.matcher import CannotSelect, Matcher
 from patsel.matcher.tree import blocks
-from tests.matcher.targets import encode, library, listing, load_node, node, read, store_node, toy, uniform
+from tests.matcher.toy import toy
 
 XYZ = uniform("x", "y", "z")
 

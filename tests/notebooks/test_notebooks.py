@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from tests.tools import ROOT
+from oracles.tools import ROOT
 
 NOTEBOOKS = ROOT / "notebooks"
 

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oracles.tools import ROOT, tool
 from patsel import api
 from patsel.report import graphs, svg
 from patsel.report.picture import Box, Link, Picture
 from tests.report.conftest import HOSTILE, SHOWN
-from tests.tools import ROOT, tool
 
 _SVG = "{http://www.w3.org/2000/svg}"
 

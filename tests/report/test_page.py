@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from selenium import webdriver
 from selenium.webdriver.support.select import Select
 
+from oracles.tools import tool
 from patsel import api, files
 from tests.report.conftest import SHOWN
-from tests.tools import tool
 
 _FLAGS = ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1280,900")
 _OFFLINE = ("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND")

@@ -5,7 +5,7 @@ import pytest
 from patsel.diagnostics import InputError
 from patsel.rules.fingerprint import changed
 from patsel.rules.merge import merge
-from tests.rules.support import on_toy
+from tests.frontend.support import on_toy
 
 RULE = "def : Pat<(add i32:$a, i32:$b), (ADD $a, $b)>;"
 

@@ -2,7 +2,7 @@
 
 from patsel.rules.model import Dropped, Kind, Operand, RegisterClass, SubRegIndex, ValueType
 from patsel.rules.show import show
-from tests.rules.support import TARGETS, entries, on_llvm, on_toy, rule, shown
+from tests.frontend.support import TARGETS, entries, on_llvm, on_toy, rule, shown
 
 
 def feature(name):

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from oracles.tblgen_records import tblgen_json
+from oracles.tools import tool
 from patsel.diagnostics import InputError
 from patsel.tablegen import limits, load
 from tests.tablegen.helpers import HERE, read, read_lazily, refusal
-from tests.tablegen.oracle import tblgen_json
-from tests.tools import tool
 
 FILES = sorted(file.name for file in (HERE / "errors").glob("*.td"))
 

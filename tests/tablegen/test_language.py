@@ -2,11 +2,11 @@
 
 import pytest
 
+from oracles.tblgen_records import Refusal, differences, tblgen_json
+from oracles.tools import llvm_includes, tool
 from patsel.collector import paused_gc
 from patsel.tablegen import dump_json, load
 from tests.tablegen.helpers import HERE, read
-from tests.tablegen.oracle import Refusal, differences, tblgen_json
-from tests.tools import llvm_includes, tool
 
 FILES = sorted((HERE / "language").glob("*.td"))
 

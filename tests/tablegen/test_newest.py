@@ -3,9 +3,9 @@ with a spelling that LLVM 22 takes, and that is the oracle."""
 
 import pytest
 
+from oracles.tblgen_records import differences
 from patsel.tablegen import load
 from tests.tablegen.helpers import read, refusal
-from tests.tablegen.oracle import differences
 from tests.tablegen.test_language import oracle
 
 HEAD = """

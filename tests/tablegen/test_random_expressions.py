@@ -5,9 +5,9 @@ import re
 
 import pytest
 
+from oracles.tblgen_records import Refusal, differences, tblgen_json
+from oracles.tools import tool
 from patsel.tablegen import load
-from tests.tablegen.oracle import Refusal, differences, tblgen_json
-from tests.tools import tool
 
 TYPES = {"I": "int", "T": "bit", "B": "bits<4>", "S": "string", "L": "list<int>", "D": "dag", "R": "Op"}
 

@@ -4,12 +4,12 @@ import random
 import pytest
 import z3
 
+from oracles.random_terms import WIDTHS, edge_value, random_term
 from patsel.smt.lower import lower
 from patsel.terms import Op, Program, concat, const, evaluate, postorder, substitute, var, variables
 from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.program import pack, unpack
 from patsel.terms.term import intern, make
-from tests.terms.random_terms import WIDTHS, edge_value, random_term
 
 INTEGER_OPS = set(Op) - FLOAT_OPS
 

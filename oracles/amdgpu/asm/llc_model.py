@@ -1,0 +1,174 @@
+"""llc as the oracle for the memory model: it compiles the IR of a seeded DAG of loads, stores and atomics."""
+
+import random
+import re
+
+from oracles.amdgpu.asm import guards
+from oracles.amdgpu.dags import Builder
+
+FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE = range(6)
+SCOPES = ("singlethread", "wavefront", "workgroup", "agent", "system")
+ORDERINGS = {
+    "load": ("unordered", "monotonic", "acquire", "seq_cst"),
+    "store": ("unordered", "monotonic", "release", "seq_cst"),
+    "update": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
+}
+_UPDATES = {"atomic_swap": "xchg", **{f"atomic_load_{op}": op for op in ("add", "and", "xor", "umax")}}
+_FAILURE = {"release": "monotonic", "acq_rel": "acquire"}
+# These keep llc from turning an atomic into a loop, as a DAG's legalizer has decided already.
+_AS_IT_IS = ", !amdgpu.no.fine.grained.memory !0, !amdgpu.no.remote.memory !0, !noalias.addrspace !1"
+_WIDTHS = ("CU", "SE", "DEV", "SYS")
+
+
+def random_dag(seed, mcpu):
+    rng, build = random.Random(f"{seed} {mcpu}"), Builder()
+    values, made = {"i32": [], "i64": []}, []
+
+    def value(type):
+        if not values[type] or (rng.random() < 0.3 and len(values[type]) < 4):
+            values[type].append(build.node("arg", type=type, divergent=rng.random() < 0.6))
+        return rng.choice(values[type])
+
+    spaces = [FLAT, FLAT, GLOBAL, GLOBAL, GLOBAL, LOCAL, LOCAL, CONSTANT, PRIVATE]
+    for _ in range(rng.randint(4, 10)):
+        space = rng.choice(spaces + [REGION] * (mcpu not in ("gfx90a", "gfx1200")))
+        kind = rng.choice({CONSTANT: ["load"], PRIVATE: ["load", "store"]}.get(space, [*ORDERINGS]))
+        mem = {"addrspace": space, "volatile": rng.random() < 0.25}
+        if kind == "update" or (space in (FLAT, GLOBAL, LOCAL) and rng.random() < 0.5):
+            mem |= {"ordering": rng.choice(ORDERINGS[kind]), "scope": rng.choice(SCOPES)}
+        type = "i32" if space == REGION else rng.choice(["i32", "i64"])
+        pointer = value("i64" if space in (FLAT, GLOBAL, CONSTANT) else "i32")
+        op = f"atomic_{kind}" if "ordering" in mem else kind
+        if kind == "store":
+            build.node(op, value(type), pointer, type=None, mem=mem)
+            continue
+        op = rng.choice([*_UPDATES, "atomic_cmp_swap"]) if kind == "update" else op
+        data = [value(type) for _ in range((kind == "update") + (op == "atomic_cmp_swap"))]
+        result = build.node(op, pointer, *data, type=type, mem=mem)
+        if kind == "load" or rng.random() < 0.6:
+            result = build.node("add", result, value(type), type=type) if rng.random() < 0.3 else result
+            values[type].append(result)
+            made.append(result)
+    return build.dag(*made)
+
+
+def _access(node, types):
+    name, op, mem = node["id"], node["op"], node["mem"]
+    *data, address = (
+        node["operands"] if op.endswith("store") else [*node["operands"][1:], node["operands"][0]]
+    )
+    type = types[data[0] if data else name]
+    # llc selects only atomics in the region space.
+    space = LOCAL if mem["addrspace"] == REGION and "ordering" not in mem else mem["addrspace"]
+    pointer = f"ptr addrspace({space})"
+    scope = f'syncscope("{mem["scope"]}") ' if mem.get("scope", "system") != "system" else ""
+    ordering, volatile = mem.get("ordering", ""), "volatile " * mem["volatile"]
+    operands = [f"{pointer} %p{name}", *(f"{type} %{each}" for each in data)]
+    tail = f" {scope}{ordering}, align {int(type[1:]) // 8}"
+    yield f'call void asm sideeffect "; node {name}", "~{{memory}}"()'
+    yield f"%p{name} = inttoptr {types[address]} %{address} to {pointer}"
+    if op.endswith("load"):
+        yield f"%{name} = load {'atomic ' * bool(ordering)}{volatile}{type}, {operands[0]}{tail}"
+    elif op.endswith("store"):
+        yield f"store {'atomic ' * bool(ordering)}{volatile}{', '.join(operands[::-1])}{tail}"
+    elif op == "atomic_cmp_swap":
+        tail = tail.replace(",", f" {_FAILURE.get(ordering, ordering)},")
+        yield f"%pair{name} = cmpxchg {volatile}{', '.join(operands)}{tail}{_AS_IT_IS}"
+        yield f"%{name} = extractvalue {{{type}, i1}} %pair{name}, 0"
+    else:
+        yield f"%{name} = atomicrmw {volatile}{_UPDATES[op]} {', '.join(operands)}{tail}{_AS_IT_IS}"
+
+
+def _function(number, dag):
+    """A comment that nothing moves across stands before each access."""
+    types = {node["id"]: node.get("type") for node in dag["nodes"]}
+    arguments, body = [], []
+    for node in dag["nodes"]:
+        name = node["id"]
+        if node["op"] == "arg":
+            arguments.append(f"{node['type']} {'inreg ' * (not node['divergent'])}%{name}")
+        elif node["op"] == "add":
+            body.append(f"%{name} = add {node['type']} %{', %'.join(node['operands'])}")
+        else:
+            body += _access(node, types)
+    body += [f'call void asm sideeffect "", "v"({types[root]} %{root})' for root in dag["roots"]]
+    return "\n".join([f"define void @f{number}({', '.join(arguments)}) {{", *body, "ret void", "}", ""])
+
+
+def required(dags, mcpu):
+    """For each DAG, llc's lines for each access that is volatile or atomic.
+
+    llc's pass for wait counts is skipped. It would drop the waits that a function's prologue has made
+    needless, and add those of llc's own registers.
+    """
+    text = "".join(_function(*each) for each in enumerate(dags)) + "!0 = !{}\n!1 = !{i32 5, i32 6}\n"
+    options = ["-amdgpu-atomic-optimizer-strategy=None", "-stop-after=si-memory-legalizer"]
+    mir = re.sub(r" *S_WAITCNT_lds_direct.*\n|_soft\b", "", guards.llc(text, mcpu, *options))
+    functions = guards.from_mir(mir, mcpu, "-start-after=si-insert-waitcnts")
+    found = []
+    for dag, lines in zip(dags, functions, strict=True):
+        parts = (part.split("\n") for part in "\n".join(lines).split("; node ")[1:])
+        by_node = {name: rest for name, *rest in parts}
+        ordered = [n for n in dag["nodes"] if "mem" in n and (n["mem"]["volatile"] or "ordering" in n["mem"])]
+        found.append({node["id"]: _steps(by_node[node["id"]]) for node in ordered})
+    return found
+
+
+def _steps(lines):
+    """Each cache control and the access, then "next", with the counters that must be 0 before it."""
+    steps, zero = [], set()
+    for text in lines:
+        zero |= {name for name in guards.counts(text) if not name.startswith("depctr")}
+        if guards.ACCESS.match(text):
+            steps.append((text, zero))
+            zero = set()
+    return [*steps, ("next", zero)]
+
+
+def _counters(text, mcpu):
+    """Those that an instruction raises."""
+    if guards.CACHE_CONTROL.match(text) and not re.match("buffer_wbl2|global_", text):
+        return set()
+    gfx12, gfx9 = mcpu == "gfx1200", mcpu.startswith("gfx9")
+    local, scalar = ("dscnt", "kmcnt") if gfx12 else ("lgkmcnt", "lgkmcnt")
+    if text.startswith(("ds_", "s_load")):
+        return {local if text.startswith("ds_") else scalar}
+    returns = re.search(r"_load_|global_inv|_atomic_.*(glc|RETURN)", text)
+    vector = ("loadcnt" if returns else "storecnt") if gfx12 else "vmcnt" if returns or gfx9 else "vscnt"
+    return {vector, local} if text.startswith("flat_") else {vector}
+
+
+def _bits(text):
+    """A scope stands for the narrower ones too."""
+    scope = re.search(r"SCOPE_(\w+)", text)
+    return {*re.findall(r"\b[gsd]lc\b", text), *_WIDTHS[1 : 1 + _WIDTHS.index(scope[1] if scope else "CU")]}
+
+
+def _kind(text):
+    return text.split()[0] if guards.CACHE_CONTROL.match(text) else "access"
+
+
+def differences(lines, wanted, mcpu):
+    """Where patsel's lines are weaker than `required` says, and where they have more cache bits.
+
+    Any counter may be above 0 when the block starts.
+    """
+    timeline, zero = [], set()
+    for line in lines:
+        zero = zero | {name for name, count in guards.counts(line.text).items() if count == 0}
+        if guards.ACCESS.match(line.text):
+            timeline.append((line.origin.covers[0], line.text, zero))
+            zero = zero - _counters(line.text, mcpu)
+    timeline.append((None, "end", zero))
+    weaker, stronger = [], []
+    for node, steps in wanted.items():
+        places = [index for index, (name, _, _) in enumerate(timeline) if name == node]
+        ours = [timeline[index] for index in [*places, places[-1] + 1]]
+        if [_kind(text) for _, text, _ in ours[:-1]] != [_kind(text) for text, _ in steps[:-1]]:
+            weaker.append((node, "cache controls", [text for text, _ in steps]))
+            continue
+        for (_, text, zero), (theirs, needed) in zip(ours, steps, strict=True):
+            bits = (_bits(text), _bits(theirs)) if theirs != "next" else (set(), set())
+            weaker += [(node, text, lacked) for lacked in sorted(needed - zero | bits[1] - bits[0])]
+            stronger += [(node, text, extra) for extra in sorted(bits[0] - bits[1])]
+    return weaker, stronger

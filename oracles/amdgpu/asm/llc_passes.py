@@ -1,0 +1,116 @@
+"""llc's last passes as the oracle for waits and hazards: they get patsel's register-assigned code as MIR."""
+
+from oracles.amdgpu.asm import guards
+from patsel.targets.amdgpu import asm
+from patsel.targets.amdgpu.asm.code import Register
+from patsel.targets.amdgpu.asm.isa import VALU
+from patsel.targets.amdgpu.asm.modifiers import scattered
+from patsel.targets.amdgpu.subtargets import GFX11, GFX12
+
+
+def _operand(operand):
+    if isinstance(operand, Register):
+        return "$" + "_".join(f"{operand.bank}gpr{number}" for number in operand.numbers)
+    if isinstance(operand, str):
+        return f"${operand.lower()}"
+    return str(
+        operand - (operand >> 63 << 64) if operand >> 32 > 0 else operand - (operand >> 31 == 1) * 2**32
+    )
+
+
+def _memory(op):
+    real, mem = op.real, op.origin and op.origin.mem
+    kind = " ".join(["load"] * real.loads + ["store"] * real.stores)
+    if not mem:
+        space = {"flat": 0, "ds": 3, "direct": 3}.get(real.unit, 1)
+        return f"{'invariant ' * (real.unit == 'smem')}{kind} (s32), addrspace {space}"
+    flags = "volatile " * mem.volatile + "invariant " * (mem.addrspace == 4)
+    scope = f' syncscope("{mem.scope}")' * (mem.scope != "system")
+    ordering = f"{scope} {mem.ordering}" * (mem.ordering != "none")
+    return f"{flags}{kind}{ordering} (s32), addrspace {mem.addrspace}"
+
+
+def _stand_in(isa, op):
+    """llc 22 has records with other operands for these. The stand-ins read and write the same registers."""
+    name = op.real.pseudo
+    if name.startswith("V_ALIGN"):
+        return op._replace(real=isa.reals["V_BFI_B32_e64"])
+    if name.startswith("S_LOAD") and name.endswith("_SGPR"):
+        return op._replace(real=isa.reals[f"{name}_IMM"]).with_fields(offset=0)
+    return op
+
+
+def _instruction(isa, op):
+    real, name = op.real, op.real.pseudo
+    inputs = [_operand(op.operands[port.name]) for port in real.inputs]
+    if real.unit == "control":
+        immediate = int.from_bytes(asm.line(isa, op).encoding[:2], "little")
+        inputs = ["undef $sgpr_null"] * (name == "S_WAITCNT_VSCNT") + [str(immediate)]
+    elif real.unit == "cache":
+        inputs = [str(op.field("scope") << 3)] * (name.startswith("GLOBAL") or name == "BUFFER_WBL2")
+    elif name == "V_LSHLREV_B64_e64" and isa.level == GFX12:
+        name = "V_LSHLREV_B64_pseudo_e64"
+    elif name.startswith(("V_MAD_U64", "V_MAD_I64")) and isa.level == GFX11:
+        name = name.replace("_e64", "_gfx11_e64")
+    # llc wants each implicit operand that its record has, and takes more.
+    inputs += [f"implicit-def {_operand(each)}" for each in real.implicit_defs]
+    inputs += [f"implicit {_operand(each)}" for each in real.implicit_uses if each in ("VCC", "SCC", "M0")]
+    if real.unit in (*VALU, "salu"):
+        inputs += ["implicit $mode"]
+    if real.unit not in ("salu", "smem", "control"):
+        inputs += ["implicit $exec"] + ["implicit $flat_scr"] * (real.unit in ("flat", "global"))
+    outputs = ", ".join(_operand(op.operands[port.name]) for port in real.outputs)
+    text = (
+        f"{'early-clobber ' * real.early_clobber}{outputs}{' = ' * bool(outputs)}{name} {', '.join(inputs)}"
+    )
+    return f"{text} :: ({_memory(op)})" if real.loads or real.stores else text
+
+
+def through_llc(isa, blocks, start):
+    text = ""
+    for number, ops in enumerate(blocks):
+        lines = [_instruction(isa, scattered(_stand_in(isa, op))) for op in ops] + [
+            "S_SETPC_B64_return undef $sgpr30_sgpr31"
+        ]
+        # Within a basic block, llc moves the wait for one mask write down to that for the next.
+        if isa.level == GFX11 and isa.wave == 64:
+            lines = [f"{line}\n  bb.{index}:" for index, line in enumerate(lines[:-1], 1)] + lines[-1:]
+        body = "".join(f"    {line}\n" for line in lines)
+        text += f"---\nname: f{number}\nbody: |\n  bb.0:\n{body}...\n"
+    found = guards.from_mir(text, isa.processor, start, isa.wave == 64)
+    assert len(found) == len(blocks)
+    return [guards.gaps(_without_prologue(isa, lines)) for lines in found]
+
+
+def _without_prologue(isa, lines):
+    """A function starts by waiting for its caller's loads. A block's arguments are ready."""
+    return lines[5 if isa.processor == "gfx1200" else 1 :]
+
+
+def _ours(isa, ops):
+    return guards.gaps(asm.line(isa, _stand_in(isa, op)).text for op in ops)
+
+
+def _stronger(these, those):
+    """The guards that are stronger in the first code than in the second, which is otherwise the same."""
+    assert [text.split()[0] for text, _ in these] == [text.split()[0] for text, _ in those]
+    return [
+        (text, name)
+        for (text, gap), (_, other) in zip(these, those, strict=True)
+        for name, strength in gap.items()
+        if strength > other.get(name, 0)
+    ]
+
+
+def missing(isa, blocks):
+    """For each finished block, the waits and no-ops that llc still adds to it."""
+    theirs = through_llc(isa, blocks, "-start-after=si-memory-legalizer")
+    return [_stronger(found, _ours(isa, ops)) for ops, found in zip(blocks, theirs, strict=True)]
+
+
+def needless(isa, programs):
+    """How many guards patsel gives the programs, and for each, those that are stronger than llc's."""
+    theirs = through_llc(isa, [program.ops for program in programs], "-start-before=si-memory-legalizer")
+    ours = [_ours(isa, asm.synchronized(isa, program)) for program in programs]
+    total = sum(len(gap) for each in ours for _, gap in each)
+    return total, [_stronger(mine, found) for mine, found in zip(ours, theirs, strict=True)]

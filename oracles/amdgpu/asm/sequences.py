@@ -1,0 +1,68 @@
+"""Seeded runs of real instructions on a few registers, so that nearly every one depends on a recent one."""
+
+import contextlib
+import random
+import re
+from collections import defaultdict
+from functools import cache
+
+from oracles.amdgpu.asm import assemblers
+from patsel.dag.assembly import Breach
+from patsel.targets.amdgpu import asm
+from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register
+from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
+
+# Those whose hazards need a particular instruction are a group of their own, so that they come up often.
+_RARE = "V_READFIRSTLANE|S_MOV_B32|STORE_DWORDX[34]|V_(ADDC|CNDMASK|ADD_CO)|V_(LSH.|ASHR)REV_.64"
+
+
+@cache
+def _groups(mcpu, wave64):
+    isa, groups = assemblers.isa(mcpu, wave64), defaultdict(list)
+    for name, real in isa.reals.items():
+        # A `dim` of 0 goes with one coordinate.
+        if real.unit == "image" and (not re.search(r"_V\d_V1", name) or "MIP" in name):
+            continue
+        if real.unit not in ("cache", "control") and name != "V_NOP_e32" and real.wave in (0, isa.wave):
+            rare = re.search(_RARE, name)
+            groups[f"{real.unit} {rare[0][:6]}" if rare else real.unit].append(real)
+    return list(groups.values())
+
+
+def _operand(rng, isa, real, port):
+    if not port.banks:
+        fields = {"cpol": len(real.outputs) if "_ATOMIC_" in real.pseudo else 0, "dmask": 1, "waitvsrc": 1}
+        region = port.name == "gds" and real.mask("gds") and "M0" in real.implicit_uses
+        return rng.randrange(2) if region else fields.get(port.name, 0)
+    if port.constants and rng.random() < (0.5 if port.name == "soffset" else 0.1):
+        return 1
+    if real.pseudo == "S_MOV_B32" and port.name == "sdst" and rng.random() < 0.5:
+        return "M0"
+    if not port.words and rng.random() < 0.3:
+        return isa.vcc
+    bank, size = rng.choice(port.banks), isa.size(port)
+    room = 32 if real.unit == "matrix" else 8
+    return Register(bank, rng.randrange(0, max(room - size, 0) + 1, isa.alignment_in(real, port, bank)), size)
+
+
+def _op(rng, isa, real):
+    while True:
+        operands = {port.name: _operand(rng, isa, real, port) for port in real.ports}
+        if real.tied:
+            operands[real.tied] = operands[real.outputs[0].name]
+        # As the allocator has it, a wide result overlaps no source.
+        wide = real.pseudo.startswith((*WIDE_SHIFTS, "V_MAD_U64", "V_MAD_I64"))
+        if wide and any(operands["vdst"].overlaps(operands[port.name]) for port in real.inputs):
+            continue
+        with contextlib.suppress(Breach):
+            asm.line(isa, op := MachineInstr(real, operands, None))
+            return op
+
+
+def two_blocks(seed, mcpu, wave64=False):
+    """Finished apart, and then joined. Every register is a root, since the second may read any."""
+    rng, isa = random.Random(f"{seed} {mcpu}"), assemblers.isa(mcpu, wave64)
+    groups = rng.sample(_groups(mcpu, wave64), rng.randint(2, 4))
+    roots = {"s": Register("s", 0, 32), "v": Register("v", 0, 32), "vcc": "VCC"}
+    blocks = [[_op(rng, isa, rng.choice(rng.choice(groups))) for _ in range(size)] for size in (20, 4)]
+    return [op for ops in blocks for op in asm.synchronized(isa, Program({}, ops, roots))]

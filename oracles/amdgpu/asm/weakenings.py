@@ -1,0 +1,68 @@
+"""Ways to weaken finished code. The comparisons with llc must notice them."""
+
+import re
+
+from oracles.amdgpu.asm import guards, llc_model, llc_passes
+from patsel.targets.amdgpu import asm
+
+_EDITS = {
+    "glc": (r"(_load_.*) glc", r"\1"),
+    "dlc": (r" dlc", ""),
+    "SCOPE_SYS": ("SCOPE_SYS", "SCOPE_DEV"),
+    "SCOPE_DEV": ("SCOPE_DEV", "SCOPE_SE"),
+    "SCOPE_SE": (" scope:SCOPE_SE", ""),
+}
+
+
+def _edited(lines):
+    """Each way to weaken one line, with its kind: a cache bit, a cache control, or a wait for 0."""
+    for index, line in enumerate(lines):
+        edits = [(kind, re.sub(old, new, line.text)) for kind, (old, new) in _EDITS.items()]
+        if guards.CACHE_CONTROL.match(line.text):
+            edits.append((line.text.split()[0], "s_nop 0"))
+        for kind, text in edits:
+            if text != line.text:
+                yield kind, [*lines[:index], line._replace(text=text), *lines[index + 1 :]]
+
+
+def of_the_model(listings, wanted, mcpu):
+    """(kind, whether it was noticed) for each cache bit, scope and cache control, taken away alone."""
+    return [
+        (kind, bool(llc_model.differences(weakened, steps, mcpu)[0]))
+        for lines, steps in zip(listings, wanted, strict=True)
+        for kind, weakened in _edited(lines)
+    ]
+
+
+def _weakened(op):
+    """Each count of a wait one higher, and a no-op one shorter. None is no instruction."""
+    if op.real.pseudo in ("S_NOP", "V_NOP_e32"):
+        yield op.real.mnemonic, op.with_fields(simm16=op.field("simm16") - 1) if op.field("simm16") else None
+    elif op.real.unit in ("control", "direct"):
+        waits = [name for name in op.operands if op.real.unit == "control" or name.startswith("wait")]
+        for name in (name for name in waits if op.field(name) != op.real.mask(name)):
+            weaker = op.with_fields(**{name: op.field(name) + 1})
+            idle = op.real.unit == "control" and all(weaker.field(n) == op.real.mask(n) for n in waits)
+            yield name, None if idle else weaker
+
+
+def of_the_waits(isa, blocks, wanted=None, most=None):
+    """(kind, whether it was noticed) for each wait and no-op, weakened alone; `most` of each kind.
+
+    With `wanted`, the blocks are those of DAGs, and the memory model's comparison runs too.
+    """
+    mutants = {}
+    for number, ops in enumerate(blocks):
+        for index, op in enumerate(ops):
+            for kind, weaker in _weakened(op):
+                changed = [*ops[:index], *([weaker] if weaker else []), *ops[index + 1 :]]
+                mutants.setdefault(kind, []).append((kind, number, changed))
+    chosen = [mutant for each in mutants.values() for mutant in each[:most]]
+    found = []
+    added = llc_passes.missing(isa, [ops for _, _, ops in chosen])
+    for (kind, number, ops), lacked in zip(chosen, added, strict=True):
+        if wanted and not lacked:
+            lines = [asm.line(isa, op) for op in ops]
+            lacked = llc_model.differences(lines, wanted[number], isa.processor)[0]
+        found.append((kind, bool(lacked)))
+    return found

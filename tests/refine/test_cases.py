@@ -1,0 +1,27 @@
+import functools
+
+import pytest
+
+from oracles.tools import ROOT
+from patsel import api
+from patsel.refine import decide
+from tests.verify.helpers import expectations, outcomes
+
+FILES = sorted((ROOT / "tests/refine/cases").glob("*.td"))
+
+
+@pytest.mark.parametrize("sampling", [True, False], ids=["sampled", "solver only"])
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch):
+    monkeypatch.setattr(decide, "decide", functools.partial(decide.decide, sampling=sampling))
+    expected = expectations(path)
+    report = api.load(path, cache=False).verify(only=[path.name], timeout=120, hints=False)
+    verdicts, found = report.rules, outcomes(report)
+    assert {verdict.rule.name for verdict in verdicts} == set(expected)
+    wrong = {
+        v.rule.name: (v.status, v.reason)
+        for v in verdicts
+        if found[v.rule.name].isdisjoint(expected[v.rule.name])
+    }
+    assert not wrong
+    assert all(v.counterexample for v in verdicts if v.status == "refuted")
