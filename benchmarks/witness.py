@@ -122,7 +122,7 @@ class Witness:
 class _Trial:
     def __init__(self, processor: Machine, case: Case, steps: list[_Step]) -> None:
         context, formula = case.context, case.formula
-        undefined, wrong = context.pending.resolve(
+        undefined, wrong = context.dependence.resolve(
             [formula.undefined, formula.failing], context.choices
         ).terms
         allowed = formula.allowed & ~undefined

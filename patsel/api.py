@@ -386,7 +386,7 @@ class Patterns:
 
     def assemble(self, selected: Selected) -> Assembly:
         """Real instructions and registers for what `select` gave, with the waits and fences they need."""
-        from patsel.semantics.assembling import Assembling
+        from patsel.semantics.assembly_job import AssemblyJob
 
         def read(file: str, key: str, shape: Any, make: Any) -> Any:
             library = [LIBRARY, LIBRARY / "prelude"]
@@ -395,7 +395,7 @@ class Patterns:
         nodes = self._gate.matcher().selector(selected.dag, selected.mcpu or None).graph.nodes
         divergent = {name for name, node in nodes.items() if node.divergent}
         return self._gate.target.assemble(
-            Assembling(selected.dag, selected.code, divergent, selected.mcpu), read
+            AssemblyJob(selected.dag, selected.code, divergent, selected.mcpu), read
         )
 
     def explain(

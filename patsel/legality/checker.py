@@ -95,8 +95,8 @@ class Checker:
                 if fault.undecided:
                     undecided, undecided_machines = fault.undecided, mask
                 seen[key] |= mask & ~undecided_machines
-                kept_away = functools.partial(survey.legality.kept_away, matching.entry)
-                for keeper, part in survey.machines.partition(kept_away, mask):
+                why_unreachable = functools.partial(survey.legality.why_unreachable, matching.entry)
+                for keeper, part in survey.machines.partition(why_unreachable, mask):
                     repair = keeper or fault.repair
                     if part & ~undecided_machines:
                         yield _Confirmed(

@@ -13,7 +13,7 @@ from patsel.matcher.formulas import facts_of
 from patsel.rules.model import Instruction, Kind, Operand, Tree
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo
-from patsel.semantics.legality import Given
+from patsel.semantics.legality import ImmediateOrigin
 from patsel.semantics.limits import NO_IMMEDIATE, Limit
 from patsel.terms import FALSE, TRUE, Term, const, signed
 
@@ -21,7 +21,7 @@ from patsel.terms import FALSE, TRUE, Term, const, signed
 class _Immediate(NamedTuple):
     value: Term  # Sign-extended to 64 bits, as the selected code has it.
     when: Term  # An output of a ComplexPattern may be an immediate in only some of its alternatives.
-    given: Given
+    given: ImmediateOrigin
     is_lowered: bool = False  # From a `timm` of a node that is no intrinsic. Lowering makes those to fit.
 
 
@@ -33,9 +33,13 @@ class Immediates:
         self._always_fits = functools.cache(self._fits)
         self._breaks = functools.cache(lambda limit, value: ~limit.holds(value))
 
-    def _limits_of(self, name: str, operand: Operand, given: Given) -> list[tuple[Limit | None, Mask]]:
+    def _limits_of(
+        self, name: str, operand: Operand, given: ImmediateOrigin
+    ) -> list[tuple[Limit | None, Mask]]:
         survey = self._survey
-        limit = functools.partial(survey.legality.limit, survey.rules.instructions[name], operand, given)
+        limit = functools.partial(
+            survey.legality.immediate_limit, survey.rules.instructions[name], operand, given
+        )
         return survey.machines.partition(limit, survey.machines.all)
 
     def _inline_of(self, name: str, first: Operand, second: Operand) -> list[tuple[Limit, Limit, Mask]]:
@@ -154,7 +158,7 @@ class Immediates:
 def _of_value(value: Term, is_field: bool) -> _Immediate:
     # True is 1 in a field, and -1 elsewhere.
     extended = value.zext(64) if is_field and value.width == 1 else value.sext(64)
-    return _Immediate(extended, TRUE, Given(value.width, value.is_const, False))
+    return _Immediate(extended, TRUE, ImmediateOrigin(value.width, value.is_const, False))
 
 
 def _from_source(matching: Matching, value: Term, when: Term, is_field: bool) -> _Immediate:

@@ -9,7 +9,7 @@ from patsel.legality.fault import Fault
 from patsel.legality.matching import Matching
 from patsel.rules.model import Kind, SubRegIndex, Tree
 from patsel.rules.walk import Path
-from patsel.semantics.legality import Facts, Misfit, Storage
+from patsel.semantics.legality import Facts, Storage, Violation
 from patsel.terms import TRUE
 
 
@@ -49,10 +49,10 @@ class _Tracer:
             # A copy may change the bank, so it is enough to have the size that the type has in its own.
             own = next((way for way in wanted if set(way.banks) & set(each.storage.banks)), wanted[0])
             slot = Storage(own.bits, own.banks if len(wanted) == 1 else "")
-            if misfit := self._legality.misfit_as_result(each.storage, slot):
+            if misfit := self._legality.result_violation(each.storage, slot):
                 self._fault("result", f"leaves its {types[0]} result in {each.origin}", each, misfit)
 
-    def _fault(self, subject: str, words: str, held: _Placement | None, misfit: Misfit) -> None:
+    def _fault(self, subject: str, words: str, held: _Placement | None, misfit: Violation) -> None:
         condition = TRUE
         if held and held.path is not None and held.storage.divergent is not None:
             condition = Fact(Ask.DIVERGENT, held.path).term.eq(int(held.storage.divergent))
@@ -72,7 +72,7 @@ class _Tracer:
 
     def _give(self, held: Iterable[_Placement], wanted: Storage | None, subject: str, place: str) -> None:
         for each in held:
-            if wanted and (misfit := self._legality.misfit(each.storage, wanted)):
+            if wanted and (misfit := self._legality.copy_violation(each.storage, wanted)):
                 self._fault(subject, f"gives {each.origin} to {place}", each, misfit)
 
     def _value(self, tree: Tree) -> list[_Placement]:
@@ -139,8 +139,8 @@ class _Tracer:
         ]
 
     def _has(self, held: _Placement, part: SubRegIndex, instruction: str, words: str) -> bool:
-        if reason := self._legality.lacks(held.storage, part):
-            self._fault(f"{instruction} {part.name}", words, held, Misfit(reason))
+        if reason := self._legality.why_no_subregister(held.storage, part):
+            self._fault(f"{instruction} {part.name}", words, held, Violation(reason))
         return not reason
 
     def _insert(
@@ -164,6 +164,6 @@ class _Tracer:
             self._give(held, wanted, f"{tree.op} {index.op}", f"the {index.op} of {tree.op}")
             bits = (1 << part.bits) - 1 << part.offset if part else 0
             if taken & bits:
-                self._fault(f"{tree.op} {index.op}", f"sets {index.op}", None, Misfit("its parts overlap"))
+                self._fault(f"{tree.op} {index.op}", f"sets {index.op}", None, Violation("its parts overlap"))
             taken |= bits
         return whole

@@ -92,13 +92,13 @@ class Answers:
                 truth = (
                     self._target.meanings.analyse(self._context, detail, node.value) | node.value.any_poison
                 )
-                return free(detail) & self._context.settled(truth)
+                return free(detail) & self._context.choices_to_inputs(truth)
             case Ask.NEVER_SIGNALLING if node.values and node.value.type.kind == "float":
                 f = format_of(node.value.type)
                 quiet = (
                     lane.any_poison | ~floats.is_signalling(f, lane.bits) for lane in node.value.elements
                 )
-                return free("is never a signalling NaN") & self._context.settled(all_of(quiet))
+                return free("is never a signalling NaN") & self._context.choices_to_inputs(all_of(quiet))
             case Ask.KNOWN_ZERO | Ask.KNOWN_ONE | Ask.SIGN_BITS if (
                 node.values and not node.value.type.vector_length
             ):
@@ -106,7 +106,7 @@ class Answers:
                 guess = free(ask.replace("_", " "), 32 if ask is Ask.SIGN_BITS else bits.width)
                 # An analysis may say anything of poison.
                 known = ite(node.value.any_poison, guess, _analysed(ask, bits, guess, node.constant))
-                return self._context.settled(known)
+                return self._context.choices_to_inputs(known)
         return None
 
     def _of_access(self, node: Matched, fact: Fact) -> Term | None:

@@ -40,7 +40,7 @@ def build_obligation(
     fixed = forced(allowed, context.inputs)
     known = narrowed(allowed, context.inputs) | fixed
     known |= {choice: substitute(value, known) for choice, value in (made or {}).items()}
-    resolution = context.pending.resolve([undefined, all_poison, failing, *chain(*pairs)], context.choices)
+    resolution = context.dependence.resolve([undefined, all_poison, failing, *chain(*pairs)], context.choices)
     (undefined, all_poison, failing, *paired), beyond, operands = resolution
     pairs = [*operands, *zip(paired[::2], paired[1::2], strict=True)]
     terms = (allowed, ~undefined & ~all_poison, allowed & ~undefined & failing | allowed & beyond)

@@ -42,8 +42,8 @@ class Case:
         forms: Forms,
         premise: Premise | None = None,
     ) -> None:
-        target.admit(entry)
-        conditions = [*conditions, *target.reaching(entry), *target.selection.preconditions_of(entry)]
+        target.check_supported(entry)
+        conditions = [*conditions, *target.reach_conditions(entry), *target.selection.preconditions_of(entry)]
         self.context = context
         self.forms = forms
         self._target = target
@@ -62,7 +62,7 @@ class Case:
         self._compare()
         if target.memory.ordering_pass and any(access.atomic for access in self._effects[0].accesses):
             context.assume(f"{target.memory.ordering_pass} gives an atomic access its ordering and scope")
-        allowed = guards & context.given
+        allowed = guards & context.constraints
         if world.other_lanes:
             allowed &= self._in_other_lanes(allowed, world.other_lanes)
         all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else source.root.poison

@@ -53,7 +53,7 @@ class Cases:
                     context = ProofContext(machines[0])
                     case = Case(self._target, context, entry, guards + open_predicates, made, forms, premise)
                     cases.append((machines[0], case))
-                    machines = [machine for machine in machines[1:] if not context.serves(machine)]
+                    machines = [machine for machine in machines[1:] if not context.applies_to(machine)]
             yield cases
 
     def allowed(self, conditions: Sequence[Condition]) -> dict[Term, list[Machine]]:

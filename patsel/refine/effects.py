@@ -55,13 +55,13 @@ class EffectComparison:
     @functools.cached_property
     def _writes_differ_by_stretch(self) -> list[Term]:
         """For each run of the source's accesses between two events, whether the result writes otherwise."""
-        ours = self._source.stretches()
-        theirs = self._result.stretches()[: len(ours)]
+        ours = self._source.access_segments()
+        theirs = self._result.access_segments()[: len(ours)]
         return [_writes_differ(a, b) for a, b in zip_longest(ours, theirs, fillvalue=())]
 
     def _access_passes_event(self) -> Term:
         """An event may read or write any byte, so no access may move past one."""
-        ours, theirs = self._source.stretches(), self._result.stretches()
+        ours, theirs = self._source.access_segments(), self._result.access_segments()
         if len(ours) == 1 or not self._source.accesses:
             return FALSE
         if len(ours) != len(theirs):
@@ -93,13 +93,13 @@ class EffectComparison:
             return
         context = self._context
         for writes_differ in self._writes_differ_by_stretch[:-1]:
-            if not context.is_fixed(writes_differ):
-                context.pending.limit(~undefined | ~writes_differ, _EVENT_MEMORY)
+            if not context.is_choice_free(writes_differ):
+                context.dependence.restrict(~undefined | ~writes_differ, _EVENT_MEMORY)
         for event, ours, theirs in self._operands():
-            if not context.is_fixed(ours):
-                same = ours.eq(context.usual(ours) if theirs is None else theirs)
+            if not context.is_choice_free(ours):
+                same = ours.eq(context.at_zero_choices(ours) if theirs is None else theirs)
                 reason = f"what {event.name} makes of the source's free bits"
-                context.pending.limit(~undefined | event.free | same, reason)
+                context.dependence.restrict(~undefined | event.free | same, reason)
 
     def may_be_uniform_read(self, uniform: Callable[[], Mapping[Term, Term]]) -> Term:
         """When a failure refutes nothing: only one side reads a lane of a value, which may be uniform.

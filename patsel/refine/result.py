@@ -102,7 +102,7 @@ class ResultValues:
         }
         value = replace(node.value, bits=substitute(node.value.bits, anew)) if anew else node.value
         return self._target.registers.holding(
-            self._context, self._context.held(value, label), label, value.type
+            self._context, self._context.register_bits(value, label), label, value.type
         )
 
     def _implicit(self, run: Execution, register: str) -> Register:

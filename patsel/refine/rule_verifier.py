@@ -112,7 +112,7 @@ class RuleVerifier:
         """The machines on which the counterexample stands as it is, its own first."""
         groups = self.cases.allowed(witness.claim[1]).values()
         group = next(machines for machines in groups if witness.machine in machines)
-        return [machine for machine in group if witness.case.context.serves(machine)]
+        return [machine for machine in group if witness.case.context.applies_to(machine)]
 
     def _try(
         self, claim: Claim, premise: Premise | None

@@ -276,7 +276,7 @@ class SourceValues:
 
     def _apply(self, call: NodeCall) -> tuple[Sequence[Value], bool]:
         """Also whether it has no effect but reads, and what it reads doesn't move with a choice."""
-        effects, limits = call.effects, self._context.pending.limits
+        effects, limits = call.effects, self._context.dependence.restrictions
         accesses, marks = len(effects.accesses), len(effects.events) + len(limits)
         values = self._interpreter.apply(call)
         writes = any(access.written is not None for access in effects.accesses[accesses:])

@@ -82,7 +82,7 @@ def _made(tree: Tree) -> Iterator[Tree]:
 
 def _compare(dialect: IrDialect, function: IrFunction, code: Mapping[str, Sequence[Selected]]) -> Probe:
     def works(name: str) -> bool:
-        return name not in pseudo.INSTRUCTIONS and not dialect.is_plumbing(name)
+        return name not in pseudo.INSTRUCTIONS and not dialect.is_boilerplate(name)
 
     witness = function.witness
     runs = zip(_made(witness.claim[0].result), witness.case.result.runs, strict=True)

@@ -101,14 +101,14 @@ NodeMeaning: TypeAlias = Callable[[NodeCall], Sequence[Value]]
 
 
 @dataclass(frozen=True)
-class Lane:
+class Element:
     """A lane's result, and when it is poison although its operands aren't."""
 
     bits: Term
     poison: Term = FALSE
 
 
-def lanewise(count: int, *functions: Callable[..., Term | Lane]) -> NodeMeaning:
+def elementwise(count: int, *functions: Callable[..., Term | Element]) -> NodeMeaning:
     """A node of `count` operands, with one `function(call, *lane_bits)` for each result.
 
     Poison in any operand's lane spreads to that lane of the results.
@@ -134,13 +134,15 @@ def spread(call: NodeCall, operand: Value) -> list[Value]:
 
 
 def _lane(
-    call: NodeCall, type: ValueType, function: Callable[..., Term | Lane], args: Sequence[Value]
+    call: NodeCall, type: ValueType, function: Callable[..., Term | Element], args: Sequence[Value]
 ) -> Value:
     result = function(call, *(arg.bits for arg in args))
-    result = result if isinstance(result, Lane) else Lane(result)
+    result = result if isinstance(result, Element) else Element(result)
     return Value.of(type, result.bits, result.poison | any_of(arg.any_poison for arg in args))
 
 
-def plain(count: int, *functions: Callable[..., Term | Lane]) -> NodeMeaning:
-    """`lanewise`, for functions of the bits alone."""
-    return lanewise(count, *(lambda _, *bits, function=function: function(*bits) for function in functions))
+def plain(count: int, *functions: Callable[..., Term | Element]) -> NodeMeaning:
+    """`elementwise`, for functions of the bits alone."""
+    return elementwise(
+        count, *(lambda _, *bits, function=function: function(*bits) for function in functions)
+    )

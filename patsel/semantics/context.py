@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from patsel.semantics.applications import Applications
-from patsel.semantics.pending import RESOLVED, Application, Pending
+from patsel.semantics.choice_dependence import RESOLVED, Application, ChoiceDependence
 from patsel.semantics.values import Value
 from patsel.terms import FALSE, TRUE, Term, concat, const, ite, substitute, var, variables
 from patsel.terms.ieee import Format
@@ -64,12 +64,12 @@ class ProofContext:
         self.inputs: dict[str, Term] = {}
         self.choices: list[Term] = []
         self.opaque: dict[Term, str] = {}  # Each with the reason.
-        self.given = TRUE  # What is known of the inputs.
+        self.constraints = TRUE  # What is known of the inputs.
         self.assumptions: dict[str, None] = {}
         self.approximations: dict[str, None] = {}  # A proof that rests on one is only trusted.
         self.own_bits: dict[Term, Term] = {}  # Of the lane masks made so far, to spare the solver a shift.
         self._functions: dict[tuple[object, ...], Applications] = {}
-        self.pending = Pending(self.opaque_bit)
+        self.dependence = ChoiceDependence(self.opaque_bit)
         self._opaque_bits: dict[str, Term] = {}
         self._names: set[str] = set()
         self._twins: dict[Term, Term] = {}
@@ -101,7 +101,7 @@ class ProofContext:
             d for d, answer in self.facts_read.items() if answer is None and d not in self._machine.options
         ]
 
-    def serves(self, machine: Machine) -> bool:
+    def applies_to(self, machine: Machine) -> bool:
         """Whether this proof is also that machine's, since it answers alike all that was asked."""
         facts = machine.facts
         return all(facts.get(detail) == answer for detail, answer in self.facts_read.items()) and all(
@@ -116,7 +116,7 @@ class ProofContext:
 
     def require(self, condition: Term) -> None:
         """Were a choice left in it, the source could be right by choosing to break it."""
-        self.given &= self.settled(condition)
+        self.constraints &= self.choices_to_inputs(condition)
 
     def _new(self, label: str, width: int) -> Term:
         name, count = label, 1
@@ -135,7 +135,7 @@ class ProofContext:
         """The same input each time: state of the machine. Its label must not be an identifier."""
         return self.inputs[label] if label in self.inputs else self.new_input(label, width)
 
-    def settle_input(self, label: str, value: Term) -> None:
+    def fix_input(self, label: str, value: Term) -> None:
         """Give a `shared_input` its value, before anything reads it."""
         self.inputs[label] = value
 
@@ -156,12 +156,12 @@ class ProofContext:
         if key not in self._functions:
             fresh = partial(self.new_opaque, reason=opaque) if opaque else self.new_input
             self._functions[key] = Applications(partial(fresh, name, width))
-        function, usual = self._functions[key], tuple(map(self.usual, args))
+        function, usual = self._functions[key], tuple(map(self.at_zero_choices, args))
         value = function.apply(usual)
         if usual == tuple(args):
             return value
         reason = opaque or f"what {name} makes of the source's free bits"
-        application, waiting = Application(function, tuple(args), reason), self.pending.applications
+        application, waiting = Application(function, tuple(args), reason), self.dependence.applications
         if application not in waiting:
             waiting[application] = self._new(f"{name} of a choice", width)
         return ite(RESOLVED, waiting[application], value)
@@ -193,26 +193,28 @@ class ProofContext:
     def why_opaque(self, unknowns: Sequence[Term]) -> str:
         return " or ".join(dict.fromkeys(self.opaque[each] for each in unknowns))
 
-    def usual(self, term: Term) -> Term:
+    def at_zero_choices(self, term: Term) -> Term:
         """`term` where every choice is 0."""
         if not self.choices:
             return term
         zeros = {v: v.like(0) for v in variables(term) if v in self._twin_labels or v is RESOLVED}
         return substitute(term, zeros) if zeros else term
 
-    def is_fixed(self, *terms: Term) -> bool:
+    def is_choice_free(self, *terms: Term) -> bool:
         """Whether no choice bears on them."""
-        return all(self.usual(term) is term for term in terms)
+        return all(self.at_zero_choices(term) is term for term in terms)
 
-    def settled(self, term: Term) -> Term:
+    def choices_to_inputs(self, term: Term) -> Term:
         """`term` with its choices made by someone else: they become inputs."""
         present = variables(term) if self.choices else []
         for choice in present:
             if choice in self._twin_labels and choice not in self._twins:
                 self._twins[choice] = self.new_input(self._twin_labels[choice], choice.width)
-        for (function, args, _), variable in self.pending.applications.items() if RESOLVED in present else ():
+        for (function, args, _), variable in (
+            self.dependence.applications.items() if RESOLVED in present else ()
+        ):
             if variable in present and variable not in self._twins:
-                value = function.apply(tuple(map(self.settled, args)))
+                value = function.apply(tuple(map(self.choices_to_inputs, args)))
                 self._twins |= {RESOLVED: TRUE, variable: value}
         return substitute(term, self._twins) if self._twins else term
 
@@ -227,13 +229,13 @@ class ProofContext:
             )
         )
 
-    def held(self, value: Value, label: str) -> Term:
+    def register_bits(self, value: Value, label: str) -> Term:
         """The bits that a register holds for `value`: anything at all, where it is poison."""
         if value.any_poison is FALSE:
-            return self.settled(value.bits)
+            return self.choices_to_inputs(value.bits)
         junk = Value.of(value.type, self.new_input(f"{label} (poison)", value.bits.width))
         lanes = [
             Value.of(lane.type, ite(lane.any_poison, other.bits, lane.bits))
             for lane, other in zip(value.elements, junk.elements, strict=True)
         ]
-        return self.settled(Value.join(value.type, lanes).bits)
+        return self.choices_to_inputs(Value.join(value.type, lanes).bits)

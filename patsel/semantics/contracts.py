@@ -11,7 +11,7 @@ from patsel.diagnostics import InputError, Note, Span
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import ComplexAlternative, Entry, Kind, Meaning, Tree, ValueType
 from patsel.rules.show import show
-from patsel.semantics.complexes import ComplexModel, Outputs
+from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.features import getters
@@ -79,7 +79,7 @@ class Contracts:
         body = interpreter.expand(record, args)
         # Rules rely on this, so an alternative must keep it however the body's free bits fall.
         holds.append(~body.undefined & ~body.values[0].any_poison)
-        return context.settled(all_of(holds)), context.settled(body.values[0].bits)
+        return context.choices_to_inputs(all_of(holds)), context.choices_to_inputs(body.values[0].bits)
 
     def _promise(self, output: Tree, at: Span) -> Term:
         """What the guards on an output of the contract say of its value."""

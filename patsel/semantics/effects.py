@@ -166,8 +166,8 @@ class Effects:
     def _current(self, place: Place, size: int) -> Term:
         # The bytes read are one variable, which would keep its value while a choice moved their place.
         context = self.world.context
-        usual = Place(context.usual(place.memory), context.usual(place.address))
-        context.pending.limit(place.eq(usual), "what memory holds at an address with free bits")
+        usual = Place(context.at_zero_choices(place.memory), context.at_zero_choices(place.address))
+        context.dependence.restrict(place.eq(usual), "what memory holds at an address with free bits")
         match self.world.first_reads:
             case [Access(read=Term() as data)] if not self.accesses and data.width == 8 * size:
                 # The source read only these bytes. A result that reads as many from another place is
@@ -203,7 +203,7 @@ class Effects:
         unordered = self.world.unordered
         return sorted(self.events, key=lambda e: (e.name, e.ordinal) if e.name in unordered else ("", 0))
 
-    def stretches(self) -> list[list[Access]]:
+    def access_segments(self) -> list[list[Access]]:
         """The accesses, split at each event that has a chain."""
         cuts = [event.after for event in self.events if event.name not in self.world.unordered]
         return [self.accesses[start:end] for start, end in pairwise([0, *cuts, len(self.accesses)])]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from patsel.semantics.context import ProofContext
-from patsel.semantics.float_landmarks import bounded
+from patsel.semantics.float_samples import bounded
 from patsel.terms import Term, any_of, floats, ite
 from patsel.terms.floats import is_infinite, is_nan, is_negative, is_zero, magnitude
 from patsel.terms.ieee import Format, Rounding

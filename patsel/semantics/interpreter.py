@@ -138,7 +138,7 @@ class Interpreter:
         body = self.expand(record, args, carry)
         accesses[first:] = [replace(access, may_tear=not access.atomic) for access in accesses[first:]]
         # What the body leaves free or poison, the hardware decides, and not in the rule's favour.
-        settled = self.context.settled
+        settled = self.context.choices_to_inputs
         undefined = any_of([body.undefined, *(event.free for event in events[first_event:])])
         run.forbid(settled(undefined), "")
         events[first_event:] = [
@@ -146,11 +146,11 @@ class Interpreter:
             for event in events[first_event:]
         ]
         if body.carry_out is not None and defs:
-            run.defined[defs[0]] = self.context.held(
+            run.defined[defs[0]] = self.context.register_bits(
                 Value.of(BIT, body.carry_out, body.values[0].any_poison), defs[0]
             )
         return [
-            self.target.registers.holding(self.context, self.context.held(r, name), name, r.type)
+            self.target.registers.holding(self.context, self.context.register_bits(r, name), name, r.type)
             for r in body.values
         ]
 
@@ -179,7 +179,7 @@ class Interpreter:
         if len(records) != 1:
             raise Unsupported(f"register {name}", "has several meanings" if records else "has no meaning")
         body = self.expand(records[0], [])
-        held = self.context.held(body.values[0].poisoned(body.undefined), name)
+        held = self.context.register_bits(body.values[0].poisoned(body.undefined), name)
         return self.target.registers.holding(self.context, held, name, body.values[0].type)
 
     def expand(self, record: Meaning, args: Sequence[Value], carry: Term | None = None) -> Evaluated:

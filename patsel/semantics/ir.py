@@ -159,6 +159,6 @@ class IrDialect:
         """Whether IR wants a constant for an operand that patterns may write as any value."""
         return False
 
-    def is_plumbing(self, instruction: str) -> bool:
+    def is_boilerplate(self, instruction: str) -> bool:
         """Whether it only moves a value, so that any function may have it."""
         return False

@@ -31,7 +31,7 @@ class Storage(NamedTuple):
     divergent: bool | None = None  # A value of the source is held so only if its divergence is this.
 
 
-class Given(NamedTuple):
+class ImmediateOrigin(NamedTuple):
     """Where an immediate comes from."""
 
     bits: int  # Of its type.
@@ -39,7 +39,7 @@ class Given(NamedTuple):
     is_argument: bool  # It is made from an intrinsic's immediate argument.
 
 
-class Misfit(NamedTuple):
+class Violation(NamedTuple):
     words: str
     repair: str = ""  # The C++ that makes it legal later, if there is any.
 
@@ -49,7 +49,9 @@ class Legality:
         self.rules = rules
         self.backend = backend
 
-    def limit(self, instruction: Instruction, operand: Operand, given: Given, facts: Facts) -> Limit | None:
+    def immediate_limit(
+        self, instruction: Instruction, operand: Operand, given: ImmediateOrigin, facts: Facts
+    ) -> Limit | None:
         """What the operand and the instruction's encoding allow of an immediate."""
         field = self.rules.immediate_fields.get(operand.record)
         if field is None or field.bits >= given.bits:
@@ -79,19 +81,19 @@ class Legality:
         """Each way in which other rules may hold a value of the type, and so may expect one."""
         return ()
 
-    def misfit(self, held: Storage, wanted: Storage) -> Misfit | None:
+    def copy_violation(self, held: Storage, wanted: Storage) -> Violation | None:
         """Why a copy can't bring the one to the other. Between classes of one type, a copy always can."""
         return None
 
-    def misfit_as_result(self, held: Storage, wanted: Storage) -> Misfit | None:
+    def result_violation(self, held: Storage, wanted: Storage) -> Violation | None:
         """The same, for a value that other rules will read."""
-        return self.misfit(held, wanted)
+        return self.copy_violation(held, wanted)
 
     def has_registers(self, name: str, facts: Facts) -> bool:
         """Whether the machine has a register or a class that a result names."""
         return True
 
-    def lacks(self, held: Storage, part: SubRegIndex) -> str:
+    def why_no_subregister(self, held: Storage, part: SubRegIndex) -> str:
         """Why these registers have no such part, if they haven't."""
         return f"a {held.bits}-bit register has no {part.name}" if part.offset + part.bits > held.bits else ""
 
@@ -102,10 +104,10 @@ class Legality:
         """For a ComplexPattern whose alternatives aren't described."""
         return True
 
-    def kept_away(self, entry: Entry, facts: Facts) -> str:
+    def why_unreachable(self, entry: Entry, facts: Facts) -> str:
         """The C++ that keeps the entry's source from reaching selection, if any does."""
         return ""
 
-    def needs_uniform(self, entry: Entry, use: ScalarUse) -> Misfit | None:
+    def needs_uniform(self, entry: Entry, use: ScalarUse) -> Violation | None:
         """None if the source's node itself takes only a uniform value there."""
-        return Misfit("a scalar register holds one value for all lanes")
+        return Violation("a scalar register holds one value for all lanes")

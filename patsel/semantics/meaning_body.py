@@ -76,4 +76,4 @@ def _prepare_access(interpreter: NodeEvaluator, call: NodeCall, access: AccessSp
     )
     if interpreter.executing:
         # The hardware stores some bits where the body says poison or leaves them free, and picks them itself.
-        call.args = [Value.of(arg.type, context.held(arg, call.operator.name)) for arg in call.args]
+        call.args = [Value.of(arg.type, context.register_bits(arg, call.operator.name)) for arg in call.args]

@@ -9,9 +9,9 @@ from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Instruction, Kind, Operand, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo
-from patsel.semantics.assembling import Assembling, ReadLibrary
+from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
 from patsel.semantics.backend import Backend, backend_of
-from patsel.semantics.complex_models import ComplexModels
+from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.context import Machine
 from patsel.semantics.features import getters
 from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, RegisterModel
@@ -65,11 +65,11 @@ class Target:
             processors=processors, default_processor=default, alternatives=self.complex_models.alternatives()
         )
 
-    def reaching(self, entry: Entry) -> Iterable[Condition]:
+    def reach_conditions(self, entry: Entry) -> Iterable[Condition]:
         """What is known of the DAGs that no earlier entry takes, where a proof needs that."""
         return ()
 
-    def admit(self, entry: Entry) -> None:
+    def check_supported(self, entry: Entry) -> None:
         """Raise `Unsupported` if its model of the machine can't judge the entry."""
         if widened := _WIDENED_FLOATS.get(self.rules.target):
             types = {name for _, tree in walk(entry.source) for name in tree.types}
@@ -77,7 +77,9 @@ class Target:
             if (held := types & widened) and len(types) > 1 and pseudo.INSTRUCTIONS.keys() >= set(made):
                 raise Unsupported(min(held), "may lie in its register in a wider format")
 
-    def limit(self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]) -> Limit | None:
+    def operand_limit(
+        self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]
+    ) -> Limit | None:
         """What the operand allows of an immediate, on the processor with these facts."""
         return None
 
@@ -85,7 +87,7 @@ class Target:
     def legality(self) -> Legality:
         return Legality(self.rules, self.backend)
 
-    def assemble(self, job: Assembling, read: ReadLibrary) -> Assembly:
+    def assemble(self, job: AssemblyJob, read: ReadLibrary) -> Assembly:
         raise InputError(f"patsel writes no assembly for {self.rules.target or 'this target'}")
 
 

@@ -94,7 +94,7 @@ class _Sides:
         self._source.interpreter.effects, self._result.interpreter.effects = self._effects
         self._source.undefined.clear()
         self._result.undefined.clear()
-        self._context.given = TRUE
+        self._context.constraints = TRUE
 
     def _effects_check(self) -> RefinementCheck:
         check = RefinementCheck(*self._effects)
@@ -108,7 +108,9 @@ class _Sides:
         return check
 
     def _formula(self, check: RefinementCheck) -> Formula:
-        return check.formula(self._context.given, any_of(self._source.undefined), self._uniform_variables)
+        return check.formula(
+            self._context.constraints, any_of(self._source.undefined), self._uniform_variables
+        )
 
     def _roots(self, code: Code) -> Iterator[tuple[str, Value, Term]]:
         for name, root in self._dag.roots.items():
@@ -156,7 +158,7 @@ class _Sides:
                 whole = registers[name].read(max(written, value.bits.width))
                 registers[name] = Register(self._context, name, self._cut(whole))
                 self._result.types[name] = value.type.name
-                poison = tuple(self._cut(self._context.settled(each)) for each in value.poison)
+                poison = tuple(self._cut(self._context.choices_to_inputs(each)) for each in value.poison)
                 values[number] = Value(value.type, self._result.read(name, value.type), poison)
 
     def _cut(self, term: Term) -> Term:
@@ -190,7 +192,11 @@ class _Sides:
         context = self._context
         unbound, _ = build_obligation(context, formula)
         met = unbound.choices
-        earlier = {c: c.like(0) if c in self._zeroed else context.settled(c) for c in met if c in self._spent}
+        earlier = {
+            c: c.like(0) if c in self._zeroed else context.choices_to_inputs(c)
+            for c in met
+            if c in self._spent
+        }
         usual = {c: c.like(0) for c in met if c in self._shared and c not in earlier}
         for zeroed in (usual, {}) if usual else ({},):
             made = earlier | zeroed

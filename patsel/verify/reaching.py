@@ -15,6 +15,6 @@ def _conditions(target: Target) -> dict[str, set[object]]:
     rules = target.rules
     found: dict[str, set[object]] = defaultdict(set)
     for entry in (*rules.entries, *rules.repeats):
-        for condition in target.reaching(entry):
+        for condition in target.reach_conditions(entry):
             found[rules.rules[entry.rule].id].add(condition.meaning)
     return found

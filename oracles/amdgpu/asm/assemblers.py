@@ -10,7 +10,7 @@ from oracles.matchers import LIBRARY, library, read
 from oracles.tools import tool
 from patsel.frontend.load import load_records
 from patsel.matcher import Matcher
-from patsel.semantics.assembling import Assembling
+from patsel.semantics.assembly_job import AssemblyJob
 from patsel.targets import target_for
 from patsel.targets.amdgpu import asm
 from patsel.validate.immediates import check_immediates
@@ -54,7 +54,7 @@ def assigned(dag, mcpu, wave64=False):
     code = selecting.select(graph, mcpu)
     check_immediates(target(), code, facts(mcpu))
     divergent = {name for name, node in selector.graph.nodes.items() if node.divergent}
-    return asm.assign(target(), isa(mcpu, wave64), Assembling(graph, code, divergent, mcpu))
+    return asm.assign(target(), isa(mcpu, wave64), AssemblyJob(graph, code, divergent, mcpu))
 
 
 def listing(dag, mcpu, wave64=False):
@@ -93,5 +93,5 @@ def disagreements(lines, mcpu, wave64=False):
 
 def assembled(patterns, selected):
     """As `patterns.assemble`, with the encodings that this process has read already."""
-    job = Assembling(selected.dag, selected.code, (), selected.mcpu)
+    job = AssemblyJob(selected.dag, selected.code, (), selected.mcpu)
     return asm.listing(isa(selected.mcpu), asm.assign(target_for(patterns.rule_set), isa(selected.mcpu), job))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from patsel.rules.model import ValueType
-from patsel.semantics.call import NodeCall, NodeMeaning, lanewise, spread
+from patsel.semantics.call import NodeCall, NodeMeaning, elementwise, spread
 from patsel.semantics.float_functions import relation
 from patsel.semantics.isd.float_freedom import floating, with_flags
 from patsel.semantics.values import BIT, Value, pick
@@ -50,7 +50,7 @@ def _compare_floats(call: NodeCall, f: Format, a: Term, b: Term) -> Term:
 
 
 def _set(call: NodeCall) -> Sequence[Value]:
-    meaning = floating(2, _compare_floats) if call.args[0].type.kind == "float" else lanewise(2, _compare)
+    meaning = floating(2, _compare_floats) if call.args[0].type.kind == "float" else elementwise(2, _compare)
     return meaning(call)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from patsel.rules.model import ValueType
-from patsel.semantics.call import Lane, NodeCall, NodeMeaning, lanewise
+from patsel.semantics.call import Element, NodeCall, NodeMeaning, elementwise
 from patsel.semantics.rounding import rounded
 from patsel.semantics.values import Unsupported, Value, element_of
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, floats, ite
@@ -69,7 +69,7 @@ def _may_stray_to(call: NodeCall, f: Format, a: Term, other: Term, operands: Seq
     return call.flag("contract") | call.flag("reassoc") | ~bounded | (other - a + steps).ule(2 * steps)
 
 
-def result(call: NodeCall, f: Format, a: Term, operands: Sequence[Term] = ()) -> Lane:
+def result(call: NodeCall, f: Format, a: Term, operands: Sequence[Term] = ()) -> Element:
     context = call.context
     inexact = _may(call, any_of(map(call.flag, _INEXACT_FLAGS)), "is inexact")
     if inexact is not FALSE:
@@ -78,23 +78,23 @@ def result(call: NodeCall, f: Format, a: Term, operands: Sequence[Term] = ()) ->
         other = context.new_opaque("inexact result", f.width, reason)
         a = ite(inexact & context.opaque_bit(reason) & _may_stray_to(call, f, a, other, operands), other, a)
     flushed = may_flush(call, f, a, context.float_modes.flushing(context, f).outputs)
-    return Lane(any_nan(call, f, _any_zero(call, f, flushed)), broken_promise(call, f, a))
+    return Element(any_nan(call, f, _any_zero(call, f, flushed)), broken_promise(call, f, a))
 
 
-def floating(count: int, function: Callable[..., Term | Lane]) -> NodeMeaning:
+def floating(count: int, function: Callable[..., Term | Element]) -> NodeMeaning:
     """Arithmetic: `function(call, format, *lane_bits)`, at the first float operand's format, if any."""
 
-    def lane(call: NodeCall, *bits: Term) -> Lane:
+    def lane(call: NodeCall, *bits: Term) -> Element:
         formats = [format_of(arg.type) if arg.type.kind == "float" else None for arg in call.args]
         pairs = list(zip(formats, bits, strict=True))
         first = next(filter(None, formats), None) or format_of(call.type)
         value = function(call, first, *(operand(call, f, a) if f else a for f, a in pairs))
-        value = value if isinstance(value, Lane) else Lane(value)
+        value = value if isinstance(value, Element) else Element(value)
         final = result(call, format_of(call.type), value.bits, bits) if call.type.kind == "float" else value
         broken = any_of(broken_promise(call, f, a) for f, a in pairs if f)
-        return Lane(final.bits, final.poison | value.poison | broken)
+        return Element(final.bits, final.poison | value.poison | broken)
 
-    return lanewise(count, lane)
+    return elementwise(count, lane)
 
 
 def computing(count: int, operation: FloatFunction) -> NodeMeaning:

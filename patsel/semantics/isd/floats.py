@@ -5,7 +5,7 @@ from functools import partial
 
 from patsel.semantics import arithmetic as math
 from patsel.semantics import float_functions as functions
-from patsel.semantics.call import Lane, NodeCall, NodeMeaning, lanewise
+from patsel.semantics.call import Element, NodeCall, NodeMeaning, elementwise
 from patsel.semantics.isd import float_freedom as freedom
 from patsel.semantics.isd import shuffle
 from patsel.semantics.isd.float_freedom import computing, exact, floating, format_of, rounding
@@ -49,31 +49,31 @@ def _extremes(name: str, greatest: bool) -> dict[str, NodeMeaning]:
     }
 
 
-def _canonicalize(call: NodeCall, a: Term) -> Lane:
+def _canonicalize(call: NodeCall, a: Term) -> Element:
     """Quieting and flushing are all that this node is for, so it isn't free to skip them."""
     context, f = call.context, format_of(call.type)
     flushing = context.float_modes.flushing(context, f)
     flushed = floats.flush(f, freedom.operand(call, f, a), flushing.inputs & flushing.outputs)
     flushed = freedom.may_flush(call, f, flushed, flushing.outputs)
-    return Lane(freedom.any_nan(call, f, flushed, quiet=TRUE), freedom.broken_promise(call, f, a))
+    return Element(freedom.any_nan(call, f, flushed, quiet=TRUE), freedom.broken_promise(call, f, a))
 
 
 def _convert(call: NodeCall, f: Format, a: Term) -> Term:
     return rounded(call.context, floats.convert, format_of(call.type), f, a)
 
 
-def _convert_as_told(call: NodeCall, f: Format, a: Term, mode: Term) -> Lane:
+def _convert_as_told(call: NodeCall, f: Format, a: Term, mode: Term) -> Element:
     value = by_mode(mode, {int(r): r for r in Rounding}, partial(floats.convert, format_of(call.type), f, a))
-    return Lane(value, mode.ugt(max(Rounding)))
+    return Element(value, mode.ugt(max(Rounding)))
 
 
 def _out_of_range(f: Format, a: Term, width: int, signed: bool) -> Term:
     return floats.is_nan(f, a) | ~math.fits(floats.to_integer(f, a, width + 2, True), width, signed)
 
 
-def _to_integer(signed: bool, call: NodeCall, f: Format, a: Term) -> Lane:
+def _to_integer(signed: bool, call: NodeCall, f: Format, a: Term) -> Element:
     width = call.element.bits
-    return Lane(floats.to_integer(f, a, width, signed), _out_of_range(f, a, width, signed))
+    return Element(floats.to_integer(f, a, width, signed), _out_of_range(f, a, width, signed))
 
 
 def _to_integer_saturating(signed: bool, call: NodeCall, f: Format, a: Term) -> Term:
@@ -87,23 +87,23 @@ def _to_nearest_integer(integral: freedom.FloatFunction, call: NodeCall, f: Form
     return ite(_out_of_range(f, whole, width, True), anything, floats.to_integer(f, whole, width, True))
 
 
-def _from_integer(signed: bool, call: NodeCall, f: Format, a: Term) -> Lane:
+def _from_integer(signed: bool, call: NodeCall, f: Format, a: Term) -> Element:
     value = rounded(call.context, floats.from_integer, f, a, signed)
-    return Lane(value, FALSE if signed else call.flag("nneg") & a.sign)
+    return Element(value, FALSE if signed else call.flag("nneg") & a.sign)
 
 
 def _from_bits(source: Format, call: NodeCall, f: Format, a: Term) -> Term:
     return floats.convert(f, source, freedom.operand(call, source, a.extract(0, source.width)))
 
 
-def to_bits(narrow: Format, call: NodeCall, f: Format, a: Term) -> Lane:
+def to_bits(narrow: Format, call: NodeCall, f: Format, a: Term) -> Element:
     """A narrower float, in an integer whose upper bits are free."""
     value, spare = (
         freedom.result(call, narrow, rounded(call.context, floats.convert, narrow, f, a)),
         call.element.bits - narrow.width,
     )
     upper = [call.context.new_choice("upper bits", spare)] if spare else []
-    return Lane(concat(*upper, value.bits), value.poison)
+    return Element(concat(*upper, value.bits), value.poison)
 
 
 def class_test(call: NodeCall, a: Term, mask: Term) -> Term:
@@ -163,7 +163,7 @@ NODES: dict[str, NodeMeaning] = {
     **_PLAIN,
     **{f"STRICT_{name}": partial(_strict, meaning) for name, meaning in _PLAIN.items()},
     **{name: partial(_sign_change, shuffle.NODES[name]) for name in ("FNEG", "FABS", "FCOPYSIGN")},
-    "FCANONICALIZE": lanewise(1, _canonicalize),
-    "IS_FPCLASS": lanewise(2, class_test),
-    "FGETSIGN": lanewise(1, lambda call, a: a.sign.zext(call.element.bits)),
+    "FCANONICALIZE": elementwise(1, _canonicalize),
+    "IS_FPCLASS": elementwise(2, class_test),
+    "FGETSIGN": elementwise(1, lambda call, a: a.sign.zext(call.element.bits)),
 }

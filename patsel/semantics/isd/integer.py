@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from patsel.semantics import arithmetic as math
-from patsel.semantics.call import Lane, NodeCall, NodeMeaning, lanewise, plain
+from patsel.semantics.call import Element, NodeCall, NodeMeaning, elementwise, plain
 from patsel.semantics.values import Value, element_of
 from patsel.terms import FALSE, Term, any_of, concat, const, ite
 
@@ -13,45 +13,45 @@ Binary = Callable[[Term, Term], Term]
 
 
 def _wrapping(function: Binary) -> NodeMeaning:
-    def lane(call: NodeCall, a: Term, b: Term) -> Lane:
+    def lane(call: NodeCall, a: Term, b: Term) -> Element:
         broken = (
             call.flag(flag)
             & ~math.fits(math.exactly(function, a, b, signed=s, spare=a.width + 1), a.width, s)
             for flag, s in (("nsw", True), ("nuw", False))
             if flag in call.flags
         )
-        return Lane(function(a, b), any_of(broken))
+        return Element(function(a, b), any_of(broken))
 
-    return lanewise(2, lane)
+    return elementwise(2, lane)
 
 
 def _oversized(a: Term, amount: Term) -> Term:
     return amount.zext(max(amount.width, a.width.bit_length())).uge(a.width)
 
 
-def _shift_left(call: NodeCall, a: Term, amount: Term) -> Lane:
+def _shift_left(call: NodeCall, a: Term, amount: Term) -> Element:
     count = amount.zext(a.width)
     shifted = a << count
     lost = (call.flag("nsw") & shifted.ashr(count).ne(a)) | (call.flag("nuw") & shifted.lshr(count).ne(a))
-    return Lane(shifted, _oversized(a, amount) | lost)
+    return Element(shifted, _oversized(a, amount) | lost)
 
 
-def _shift_right(function: Binary, call: NodeCall, a: Term, amount: Term) -> Lane:
+def _shift_right(function: Binary, call: NodeCall, a: Term, amount: Term) -> Element:
     count = amount.zext(a.width)
     shifted = function(a, count)
-    return Lane(shifted, _oversized(a, amount) | (call.flag("exact") & (shifted << count).ne(a)))
+    return Element(shifted, _oversized(a, amount) | (call.flag("exact") & (shifted << count).ne(a)))
 
 
-def _shift_saturating(a: Term, amount: Term, signed: bool) -> Lane:
+def _shift_saturating(a: Term, amount: Term, signed: bool) -> Element:
     wide = math.extend(a, 2 * a.width + 1, signed)
-    return Lane(math.saturate(wide << amount.zext(wide.width), a.width, signed), _oversized(a, amount))
+    return Element(math.saturate(wide << amount.zext(wide.width), a.width, signed), _oversized(a, amount))
 
 
 def _shift_parts(function: Binary) -> NodeMeaning:
-    def part(index: int, low: Term, high: Term, amount: Term) -> Lane:
+    def part(index: int, low: Term, high: Term, amount: Term) -> Element:
         whole = concat(high, low)
         shifted = function(whole, amount.zext(whole.width))
-        return Lane(shifted.extract(index * low.width, low.width), _oversized(whole, amount))
+        return Element(shifted.extract(index * low.width, low.width), _oversized(whole, amount))
 
     return plain(3, partial(part, 0), partial(part, 1))
 
@@ -70,14 +70,14 @@ def _trapping(meaning: NodeMeaning, signed: bool) -> NodeMeaning:
     return checked
 
 
-def _quotient(signed: bool, call: NodeCall, a: Term, b: Term) -> Lane:
+def _quotient(signed: bool, call: NodeCall, a: Term, b: Term) -> Element:
     inexact = (a.srem(b) if signed else a.urem(b)).ne(0)
-    return Lane(a.sdiv(b) if signed else a.udiv(b), call.flag("exact") & inexact)
+    return Element(a.sdiv(b) if signed else a.udiv(b), call.flag("exact") & inexact)
 
 
 def _fixed_point(
     divide: bool, signed: bool, saturating: bool, call: NodeCall, a: Term, b: Term, _: Term
-) -> Lane:
+) -> Element:
     width, scale = a.width, call.constant(2)
     if scale > width:
         raise call.unsupported("has no meaning at a scale above its width")
@@ -88,8 +88,8 @@ def _fixed_point(
     away = call.context.new_choice("rounding", 1) & remainder.ne(0)
     exact = dividend.sdiv(divisor) + ite(away, ite(dividend.sign ^ divisor.sign, a.like(-1), 1), 0)
     if saturating:
-        return Lane(math.saturate(exact, width, signed))
-    return Lane(exact.zext(width), ~math.fits(exact, width, signed))
+        return Element(math.saturate(exact, width, signed))
+    return Element(exact.zext(width), ~math.fits(exact, width, signed))
 
 
 def _average(signed: bool, up: int, a: Term, b: Term) -> Term:
@@ -105,8 +105,8 @@ def _three_way(signed: bool, call: NodeCall, a: Term, b: Term) -> Term:
 
 
 def _count(function: Callable[[Term], Term], zero_is_poison: bool = False) -> NodeMeaning:
-    return lanewise(
-        1, lambda call, a: Lane(function(a).zext(call.element.bits), a.eq(0) if zero_is_poison else FALSE)
+    return elementwise(
+        1, lambda call, a: Element(function(a).zext(call.element.bits), a.eq(0) if zero_is_poison else FALSE)
     )
 
 
@@ -122,19 +122,19 @@ def _any_extend(call: NodeCall, a: Term) -> Term:
     return concat(call.undef("upper bits", call.element.bits - a.width), a)
 
 
-def _truncate(call: NodeCall, a: Term) -> Lane:
+def _truncate(call: NodeCall, a: Term) -> Element:
     width = call.element.bits
     lost = (call.flag("nsw") & ~math.fits(a, width, True)) | (call.flag("nuw") & ~math.fits(a, width, False))
-    return Lane(a.zext(width), lost)
+    return Element(a.zext(width), lost)
 
 
 def _truncate_saturating(from_signed: bool, to_signed: bool, call: NodeCall, a: Term) -> Term:
     return math.saturate(math.extend(a, a.width + 1, from_signed), call.element.bits, to_signed)
 
 
-def _asserted(signed: bool, call: NodeCall, a: Term) -> Lane:
+def _asserted(signed: bool, call: NodeCall, a: Term) -> Element:
     # Patterns can't spell the type operand, and without it the node promises nothing.
-    return Lane(a, ~math.fits(a, call.type_operand().bits, signed) if call.symbols else FALSE)
+    return Element(a, ~math.fits(a, call.type_operand().bits, signed) if call.symbols else FALSE)
 
 
 def _glued(function: Binary, carry: Callable[[Term, Term, Term], Term], takes_carry: bool) -> NodeMeaning:
@@ -148,7 +148,7 @@ def _glued(function: Binary, carry: Callable[[Term, Term, Term], Term], takes_ca
         call.carry_out = carry(a, b, carry_in)
         return function(function(a, b), carry_in.zext(a.width))
 
-    return lanewise(2, lane)
+    return elementwise(2, lane)
 
 
 def _with_overflow(function: Binary, signed: bool, count: int) -> NodeMeaning:
@@ -163,7 +163,7 @@ def _with_overflow(function: Binary, signed: bool, count: int) -> NodeMeaning:
     def overflow(call: NodeCall, *args: Term) -> Term:
         return call.boolean(~math.fits(exact(*args), args[0].width, signed), call.types[1])
 
-    return lanewise(count, lambda _, *args: exact(*args).zext(args[0].width), overflow)
+    return elementwise(count, lambda _, *args: exact(*args).zext(args[0].width), overflow)
 
 
 def _by_sign(s: bool) -> dict[str, NodeMeaning]:
@@ -173,22 +173,22 @@ def _by_sign(s: bool) -> dict[str, NodeMeaning]:
     return {
         f"MULH{sign}": plain(2, partial(math.high_product, signed=s)),
         f"{sign}MUL_LOHI": plain(2, operator.mul, partial(math.high_product, signed=s)),
-        f"{sign}DIV": _trapping(lanewise(2, partial(_quotient, s)), s),
+        f"{sign}DIV": _trapping(elementwise(2, partial(_quotient, s)), s),
         f"{sign}REM": _trapping(plain(2, remainder), s),
         f"{sign}DIVREM": _trapping(plain(2, Term.sdiv if s else Term.udiv, remainder), s),
         f"{sign}MIN": plain(2, partial(math.minimum, signed=s)),
         f"{sign}MAX": plain(2, partial(math.maximum, signed=s)),
-        f"{sign}CMP": lanewise(2, partial(_three_way, s)),
+        f"{sign}CMP": elementwise(2, partial(_three_way, s)),
         f"AVGFLOOR{sign}": plain(2, partial(_average, s, 0)),
         f"AVGCEIL{sign}": plain(2, partial(_average, s, 1)),
         f"ABD{sign}": plain(2, lambda a, b: ite(math.less(a, b, s), b - a, a - b)),
         f"{sign}ADDSAT": plain(2, partial(_saturating, operator.add, s)),
         f"{sign}SUBSAT": plain(2, partial(_saturating, operator.sub, s)),
         f"{sign}SHLSAT": plain(2, partial(_shift_saturating, signed=s)),
-        f"{sign}MULFIX": lanewise(3, partial(_fixed_point, False, s, False)),
-        f"{sign}MULFIXSAT": lanewise(3, partial(_fixed_point, False, s, True)),
-        f"{sign}DIVFIX": _trapping(lanewise(3, partial(_fixed_point, True, s, False)), False),
-        f"{sign}DIVFIXSAT": _trapping(lanewise(3, partial(_fixed_point, True, s, True)), False),
+        f"{sign}MULFIX": elementwise(3, partial(_fixed_point, False, s, False)),
+        f"{sign}MULFIXSAT": elementwise(3, partial(_fixed_point, False, s, True)),
+        f"{sign}DIVFIX": _trapping(elementwise(3, partial(_fixed_point, True, s, False)), False),
+        f"{sign}DIVFIXSAT": _trapping(elementwise(3, partial(_fixed_point, True, s, True)), False),
         f"{sign}ADDO": _with_overflow(operator.add, s, 2),
         f"{sign}SUBO": _with_overflow(operator.sub, s, 2),
         f"{sign}MULO": _with_overflow(operator.mul, s, 2),
@@ -209,11 +209,11 @@ NODES: dict[str, NodeMeaning] = {
     "SUBC": _glued(operator.sub, math.borrow, takes_carry=False),
     "SUBE": _glued(operator.sub, math.borrow, takes_carry=True),
     "AND": plain(2, operator.and_),
-    "OR": lanewise(2, lambda call, a, b: Lane(a | b, call.flag("disjoint") & (a & b).ne(0))),
+    "OR": elementwise(2, lambda call, a, b: Element(a | b, call.flag("disjoint") & (a & b).ne(0))),
     "XOR": plain(2, operator.xor),
-    "SHL": lanewise(2, _shift_left),
-    "SRL": lanewise(2, partial(_shift_right, Term.lshr)),
-    "SRA": lanewise(2, partial(_shift_right, Term.ashr)),
+    "SHL": elementwise(2, _shift_left),
+    "SRL": elementwise(2, partial(_shift_right, Term.lshr)),
+    "SRA": elementwise(2, partial(_shift_right, Term.ashr)),
     "SHL_PARTS": _shift_parts(operator.lshift),
     "SRL_PARTS": _shift_parts(Term.lshr),
     "SRA_PARTS": _shift_parts(Term.ashr),
@@ -223,24 +223,26 @@ NODES: dict[str, NodeMeaning] = {
     "FSHR": plain(3, math.funnel_right),
     "ABS": plain(1, math.absolute),
     "BITREVERSE": plain(1, Term.reverse),
-    "BSWAP": lanewise(1, _byte_swap),
+    "BSWAP": elementwise(1, _byte_swap),
     "CTPOP": _count(Term.popcount),
     "PARITY": _count(lambda a: a.popcount() & 1),
     "CTLZ": _count(Term.clz),
     "CTTZ": _count(Term.ctz),
     "CTLZ_ZERO_UNDEF": _count(Term.clz, zero_is_poison=True),
     "CTTZ_ZERO_UNDEF": _count(Term.ctz, zero_is_poison=True),
-    "SIGN_EXTEND": lanewise(1, lambda call, a: a.sext(call.element.bits)),
-    "ZERO_EXTEND": lanewise(1, lambda call, a: Lane(a.zext(call.element.bits), call.flag("nneg") & a.sign)),
-    "ANY_EXTEND": lanewise(1, _any_extend),
-    "SIGN_EXTEND_INREG": lanewise(
+    "SIGN_EXTEND": elementwise(1, lambda call, a: a.sext(call.element.bits)),
+    "ZERO_EXTEND": elementwise(
+        1, lambda call, a: Element(a.zext(call.element.bits), call.flag("nneg") & a.sign)
+    ),
+    "ANY_EXTEND": elementwise(1, _any_extend),
+    "SIGN_EXTEND_INREG": elementwise(
         1, lambda call, a: a.zext(element_of(call.type_operand()).bits).sext(a.width)
     ),
-    "TRUNCATE": lanewise(1, _truncate),
-    "TRUNCATE_SSAT_S": lanewise(1, partial(_truncate_saturating, True, True)),
-    "TRUNCATE_SSAT_U": lanewise(1, partial(_truncate_saturating, True, False)),
-    "TRUNCATE_USAT_U": lanewise(1, partial(_truncate_saturating, False, False)),
-    "AssertSext": lanewise(1, partial(_asserted, True)),
-    "AssertZext": lanewise(1, partial(_asserted, False)),
+    "TRUNCATE": elementwise(1, _truncate),
+    "TRUNCATE_SSAT_S": elementwise(1, partial(_truncate_saturating, True, True)),
+    "TRUNCATE_SSAT_U": elementwise(1, partial(_truncate_saturating, True, False)),
+    "TRUNCATE_USAT_U": elementwise(1, partial(_truncate_saturating, False, False)),
+    "AssertSext": elementwise(1, partial(_asserted, True)),
+    "AssertZext": elementwise(1, partial(_asserted, False)),
     "AssertAlign": plain(1, lambda a: a),
 }

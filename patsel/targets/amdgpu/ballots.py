@@ -26,7 +26,7 @@ def _ballot(call: NodeCall, truth: Value) -> list[Value]:
         reason = "the other lanes' bits of a ballot"
         others = context.new_opaque("other lanes", size, reason)
         # All lanes choose at once, so none can pick its bit to suit the others'.
-        context.pending.limit(truth.bits.eq(context.usual(truth.bits)), reason)
+        context.dependence.restrict(truth.bits.eq(context.at_zero_choices(truth.bits)), reason)
     mask = lanes.with_own(context, others & lanes.running(context), truth.bits)
     return [Value.of(call.type, mask.zext(call.type.bits), truth.any_poison)]
 
@@ -61,7 +61,7 @@ _BALLOTS: dict[str, NodeMeaning] = {
 }
 
 
-def admit(rules: RuleSet, entry: Entry) -> None:
+def check_supported(rules: RuleSet, entry: Entry) -> None:
     """A ballot's bits are checked each in its own lane, which is enough only if all lanes get one mask."""
     root = rules.operators.get(entry.source.op) if entry.source.kind is Kind.NODE else None
     if root and root.opcode in _BALLOTS and (name := _per_lane(entry.result)):

@@ -10,9 +10,9 @@ def _answers(mode: FloatMode) -> dict[str, int]:
     """As a proof reads them, so that the two can't differ."""
     context = ProofContext(Machine())
     for single, flushes in ((True, mode.flush_f32), (False, mode.flush_f64_f16)):
-        context.settle_input(modes.flushing_label(single), const(modes.FLUSHES_BOTH * flushes, 2))
-    context.settle_input(modes.IEEE_OFF_LABEL, const(not mode.ieee, 1))
-    context.settle_input(modes.CLAMP_LABEL, const(mode.dx10_clamp, 1))
+        context.fix_input(modes.flushing_label(single), const(modes.FLUSHES_BOTH * flushes, 2))
+    context.fix_input(modes.IEEE_OFF_LABEL, const(not mode.ieee, 1))
+    context.fix_input(modes.CLAMP_LABEL, const(mode.dx10_clamp, 1))
     return {question: answer(context).value for question, answer in modes.ANSWERS.items()}
 
 

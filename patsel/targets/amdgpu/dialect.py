@@ -92,5 +92,5 @@ class AMDGPUDialect(IrDialect):
             return type.name == "i1"
         return is_last and bool(re.match(r"int_amdgcn_(wave_reduce_|bitop3)|AMDGPUISD::FDOT2", opcode))
 
-    def is_plumbing(self, instruction: str) -> bool:
+    def is_boilerplate(self, instruction: str) -> bool:
         return bool(_PLUMBING.match(instruction))

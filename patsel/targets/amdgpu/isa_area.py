@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from patsel.rules.model import Instruction
 from patsel.semantics.call import NodeCall, NodeMeaning
-from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.complex_model import ComplexModel
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import InstructionMeaning
 from patsel.semantics.values import Value

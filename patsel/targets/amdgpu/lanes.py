@@ -25,7 +25,7 @@ def running(context: ProofContext) -> Term:
 
 
 def run_alone(context: ProofContext) -> None:
-    context.settle_input(_OTHERS, const(0, wave_size(context)))
+    context.fix_input(_OTHERS, const(0, wave_size(context)))
 
 
 def mask_of(context: ProofContext, truth: Term, label: str) -> Term:

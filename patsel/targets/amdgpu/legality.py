@@ -13,7 +13,7 @@ from patsel.rules.model import (
     ValueType,
 )
 from patsel.rules.walk import Path, walk
-from patsel.semantics.legality import Facts, Given, Legality, Misfit, Storage
+from patsel.semantics.legality import Facts, ImmediateOrigin, Legality, Storage, Violation
 from patsel.semantics.limits import Limit
 from patsel.semantics.uniformity import ScalarUse
 from patsel.targets.amdgpu import limits, literals, repairs
@@ -33,7 +33,9 @@ def _described(storage: Storage) -> str:
 
 
 class AMDGPULegality(Legality):
-    def limit(self, instruction: Instruction, operand: Operand, given: Given, facts: Facts) -> Limit | None:
+    def immediate_limit(
+        self, instruction: Instruction, operand: Operand, given: ImmediateOrigin, facts: Facts
+    ) -> Limit | None:
         if operand.name == "cpol" and given.is_argument and self.backend.is_llvm:
             return None  # LLVM's encoder ignores the bits that have no meaning.
         registers = self.rules.register_classes.get(operand.register_class)
@@ -42,7 +44,7 @@ class AMDGPULegality(Legality):
             literals.limit(instruction, kind, facts)
             or limits.of_encoding(instruction, operand, given, facts)
             or limits.limit(instruction, operand, registers.bits if registers else 0, facts)
-            or super().limit(instruction, operand, given, facts)
+            or super().immediate_limit(instruction, operand, given, facts)
         )
 
     def inline(self, instruction: Instruction, operand: Operand, facts: Facts) -> Limit | None:
@@ -81,21 +83,21 @@ class AMDGPULegality(Legality):
         vector = 16 if type.bits == 16 and facts.get(TRUE16) else words
         return Storage(vector, "V", divergent=True), Storage(words, "S", divergent=False)
 
-    def misfit(self, held: Storage, wanted: Storage) -> Misfit | None:
+    def copy_violation(self, held: Storage, wanted: Storage) -> Violation | None:
         # There are no 16-bit scalar registers, so the low half of a 32-bit one serves.
         if held.bits != wanted.bits and (held.banks, held.bits, wanted.bits) != ("S", 32, 16):
-            return Misfit(f"that is a {_described(held)}, and a {wanted.bits}-bit one is needed")
+            return Violation(f"that is a {_described(held)}, and a {wanted.bits}-bit one is needed")
         # A copy can go from any bank to a vector one.
         if wanted.banks == "S" and held.banks and "S" not in held.banks:
             repair = repairs.BANK if self.backend.is_llvm else ""
-            return Misfit(f"that is a {_described(held)}, and a scalar one is needed", repair)
+            return Violation(f"that is a {_described(held)}, and a scalar one is needed", repair)
         return None
 
-    def misfit_as_result(self, held: Storage, wanted: Storage) -> Misfit | None:
-        misfit = self.misfit(held, wanted)
-        if misfit and self.backend.is_llvm and (held.bits, wanted.bits) == (32, 16):
-            return misfit._replace(repair=repairs.LOW_HALF)
-        return misfit
+    def result_violation(self, held: Storage, wanted: Storage) -> Violation | None:
+        violation = self.copy_violation(held, wanted)
+        if violation and self.backend.is_llvm and (held.bits, wanted.bits) == (32, 16):
+            return violation._replace(repair=repairs.LOW_HALF)
+        return violation
 
     def has_registers(self, name: str, facts: Facts) -> bool:
         if name.startswith("SGPR_NULL"):
@@ -103,7 +105,7 @@ class AMDGPULegality(Legality):
         registers = self.rules.register_classes.get(name)
         return not registers or registers.banks != "A" or bool(facts.get("hasMAIInsts()"))
 
-    def lacks(self, held: Storage, part: SubRegIndex) -> str:
+    def why_no_subregister(self, held: Storage, part: SubRegIndex) -> str:
         if part.offset + part.bits > held.bits or part.bits == held.bits:
             return f"a {_described(held)} has no {part.name}"
         # A pair of scalar registers starts at an even one, and a longer run at a multiple of four.
@@ -118,10 +120,10 @@ class AMDGPULegality(Legality):
     def can_match(self, pattern: ComplexPattern, facts: Facts) -> bool:
         return pattern.function != "SelectMUBUFAddr64" or facts[GENERATION] < GFX8
 
-    def kept_away(self, entry: Entry, facts: Facts) -> str:
-        return repairs.kept_away(self.rules, entry, facts) if self.backend.is_llvm else ""
+    def why_unreachable(self, entry: Entry, facts: Facts) -> str:
+        return repairs.why_unreachable(self.rules, entry, facts) if self.backend.is_llvm else ""
 
-    def needs_uniform(self, entry: Entry, use: ScalarUse) -> Misfit | None:
+    def needs_uniform(self, entry: Entry, use: ScalarUse) -> Violation | None:
         above = (
             tree for path, tree in walk(entry.source) if _is_above(path, use.path) and tree.kind is Kind.NODE
         )
@@ -131,7 +133,7 @@ class AMDGPULegality(Legality):
         if is_own and (not LANES.is_scalar(use.instruction) or use.operand == "M0"):
             return None
         repair = repairs.of_divergence(self.backend, self.rules, entry, use, is_own)
-        return Misfit("a scalar register holds one value for all lanes", repair)
+        return Violation("a scalar register holds one value for all lanes", repair)
 
 
 def _is_above(node: Path, value: Path | None) -> bool:

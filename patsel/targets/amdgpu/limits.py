@@ -5,12 +5,12 @@ import re
 from collections.abc import Mapping
 
 from patsel.rules.model import Instruction, Operand
-from patsel.semantics.legality import Given
+from patsel.semantics.legality import ImmediateOrigin
 from patsel.semantics.limits import Limit, between, one_of, within
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL_HI
-from patsel.targets.amdgpu.opaque import image
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, GFX9, GFX10, GFX12
+from patsel.targets.amdgpu.uninterpreted import image
 from patsel.terms import Term, any_of
 
 _FIELD_BITS = {
@@ -67,7 +67,7 @@ def limit(instruction: Instruction, operand: Operand, bits: int, facts: Mapping[
 
 
 def of_encoding(
-    instruction: Instruction, operand: Operand, given: Given, facts: Mapping[str, int]
+    instruction: Instruction, operand: Operand, given: ImmediateOrigin, facts: Mapping[str, int]
 ) -> Limit | None:
     """Further limits, for what a rule makes. An intrinsic's caller must keep its arguments within them."""
     name = operand.name

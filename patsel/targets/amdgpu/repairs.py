@@ -58,7 +58,7 @@ def _has_vector_form(tree: Tree) -> bool:
     return tree.op.endswith("32") and field.kind in (Kind.INT, Kind.TRANSFORM)
 
 
-def kept_away(rules: RuleSet, entry: Entry, facts: Mapping[str, int]) -> str:
+def why_unreachable(rules: RuleSet, entry: Entry, facts: Mapping[str, int]) -> str:
     root = entry.source
     if any(_element_bits(rules, name) == 16 for name in _value_types(root)) and facts[GENERATION] < GFX8:
         return "no 16-bit type is legal there, by SITargetLowering's constructor"

@@ -18,8 +18,8 @@ from patsel.targets.amdgpu import (
     integer,
     lanes,
     memory,
-    opaque,
     physical,
+    uninterpreted,
 )
 from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.preconditions import (
@@ -28,7 +28,7 @@ from patsel.targets.amdgpu.preconditions import (
 )
 from patsel.terms import Term
 
-AREAS = (integer.AREA, floats.AREA, memory.AREA, physical.AREA, ballots.AREA, opaque.AREA, guards.AREA)
+AREAS = (integer.AREA, floats.AREA, memory.AREA, physical.AREA, ballots.AREA, uninterpreted.AREA, guards.AREA)
 ANALYSES = {name: truth for area in AREAS for name, truth in area.analyses.items()}
 _CROSS_LANE = re.compile(
     r"ballot|lane|permute|swizzle|dpp|wave_reduce|set_inactive|wqm_vote|amdgcn_[if]cmp|ISD::SETCC$"

@@ -8,22 +8,15 @@ from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Instruction, Operand, RuleSet
-from patsel.semantics.assembling import Assembling, ReadLibrary
-from patsel.semantics.complex_models import ComplexModels
+from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
+from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.context import Machine
 from patsel.semantics.interfaces import BuiltInMeanings
 from patsel.semantics.legality import Legality
 from patsel.semantics.limits import Limit
 from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu import (
-    ballots,
-    divergence,
-    limits,
-    physical,
-    restrictions,
-    subtargets,
-)
+from patsel.targets.amdgpu import ballots, divergence, hint_predicates, limits, physical, subtargets
 from patsel.targets.amdgpu.backend import backend_of
 from patsel.targets.amdgpu.dag_mode import mode_answers
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
@@ -41,8 +34,8 @@ from patsel.targets.amdgpu.semantics import ANALYSES, AREAS, AMDGPUMeanings, AMD
 class AMDGPU(Target):
     meanings: BuiltInMeanings = AMDGPUMeanings()
     dialect = AMDGPUDialect()
-    mode_guards = restrictions.MODES
-    machine_guards = restrictions.MACHINES
+    mode_guards = hint_predicates.MODES
+    machine_guards = hint_predicates.MACHINES
 
     def __init__(self, rules: RuleSet) -> None:
         super().__init__(rules)
@@ -99,13 +92,15 @@ class AMDGPU(Target):
     def _open_flags(self) -> OpenFlags:
         return OpenFlags(self.rules, Guards(self.rules, self.selection.environment))
 
-    def reaching(self, entry: Entry) -> Iterable[Condition]:
+    def reach_conditions(self, entry: Entry) -> Iterable[Condition]:
         return self._open_flags.conditions(entry)
 
-    def admit(self, entry: Entry) -> None:
-        ballots.admit(self.rules, entry)
+    def check_supported(self, entry: Entry) -> None:
+        ballots.check_supported(self.rules, entry)
 
-    def limit(self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]) -> Limit | None:
+    def operand_limit(
+        self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]
+    ) -> Limit | None:
         registers = self.rules.register_classes.get(operand.register_class)
         return limits.limit(instruction, operand, registers.bits if registers else 0, facts)
 
@@ -113,7 +108,7 @@ class AMDGPU(Target):
     def legality(self) -> Legality:
         return AMDGPULegality(self.rules, self.backend)
 
-    def assemble(self, job: Assembling, read: ReadLibrary) -> Assembly:
+    def assemble(self, job: AssemblyJob, read: ReadLibrary) -> Assembly:
         from patsel.targets.amdgpu import asm  # No other command pays for it.
 
         isa = asm.load_isa(read, job.processor, self.selection.processors[job.processor])

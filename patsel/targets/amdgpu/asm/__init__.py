@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from patsel.dag.assembly import Assembly, CannotAssemble, Line
 from patsel.dag.model import FloatMode
-from patsel.semantics.assembling import Assembling, ReadLibrary
+from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
 from patsel.semantics.target import Target
 from patsel.targets.amdgpu.asm.allocate import Allocator
 from patsel.targets.amdgpu.asm.check import check
@@ -38,7 +38,7 @@ def load_isa(read: ReadLibrary, processor: str, facts: Mapping[str, int]) -> Isa
     return Isa(processor, facts[GENERATION], facts[WAVE_SIZE], found)
 
 
-def assign(target: Target, isa: Isa, job: Assembling) -> Program:
+def assign(target: Target, isa: Isa, job: AssemblyJob) -> Program:
     return Allocator(isa, Lowering(target, isa, job).run()).run()
 
 

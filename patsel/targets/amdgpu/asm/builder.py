@@ -24,7 +24,7 @@ from patsel.targets.amdgpu.asm.isa import Bank, Isa, Real, RealOperand
 from patsel.targets.amdgpu.subtargets import GFX10
 
 # A string is a special register, and a number an immediate.
-Given = Value | str | int
+Input = Value | str | int
 
 
 def move(
@@ -74,7 +74,7 @@ class Builder:
             raise CannotAssemble(f"{opcode} needs waves of {real.wave}, not of {isa.wave}", self.origin)
         return real
 
-    def value(self, given: Given, size: int) -> Value:
+    def value(self, given: Input, size: int) -> Value:
         """A special register may change later, so it is copied now."""
         if isinstance(given, int) or given == "SGPR_NULL":
             return constant(given if isinstance(given, int) else 0, size)
@@ -112,7 +112,7 @@ class Builder:
         return self.placed(value, "s", align)
 
     def emit(
-        self, real: Real, inputs: Mapping[str, Given], results: Sequence[Slice | str] = ()
+        self, real: Real, inputs: Mapping[str, Input], results: Sequence[Slice | str] = ()
     ) -> list[Slice | str]:
         """`results` are where the first outputs go; the others get new registers. A field not given is 0."""
         op = MachineInstr(real, {}, self.origin)
@@ -139,7 +139,7 @@ class Builder:
             return self.scalar(value, align, op.real.pseudo, port.name)
         return self.placed(value, bank, align)
 
-    def _operand(self, op: MachineInstr, port: RealOperand, given: Given) -> MachineOperand:
+    def _operand(self, op: MachineInstr, port: RealOperand, given: Input) -> MachineOperand:
         if not port.banks:
             if not isinstance(given, int):
                 raise op.breach(port.name, "must be an immediate, but is a register")

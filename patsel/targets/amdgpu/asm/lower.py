@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from patsel.dag import code
 from patsel.dag.assembly import CannotAssemble
 from patsel.dag.model import ARG
-from patsel.semantics.assembling import Assembling
+from patsel.semantics.assembly_job import AssemblyJob
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu.asm.builder import Builder, Given
+from patsel.targets.amdgpu.asm.builder import Builder, Input
 from patsel.targets.amdgpu.asm.code import SPECIAL, MachineOperand, Program, Slice, Value, Virtual, fitted
 from patsel.targets.amdgpu.asm.isa import Bank, Isa
 
@@ -18,7 +18,7 @@ _WITH_CARRY = {"ADD": "ADDC", "SUB": "SUBB"}
 
 
 class Lowering:
-    def __init__(self, target: Target, isa: Isa, job: Assembling) -> None:
+    def __init__(self, target: Target, isa: Isa, job: AssemblyJob) -> None:
         self._target, self._isa, self._job = target, isa, job
         self._build = Builder(isa)
         self._values: dict[str, Value] = {}
@@ -52,7 +52,7 @@ class Lowering:
             raise CannotAssemble(f"no register holds a value of type {type}")
         return (bits + 31) // 32
 
-    def _given(self, operand: code.CodeOperand) -> Given:
+    def _given(self, operand: code.CodeOperand) -> Input:
         if isinstance(operand, int) or operand in SPECIAL:
             return operand
         if operand not in self._values:

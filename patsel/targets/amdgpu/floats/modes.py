@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from patsel.semantics.context import FloatModes, Flushing, ProofContext
-from patsel.semantics.float_landmarks import RIGHT_BITS
+from patsel.semantics.float_samples import RIGHT_BITS
 from patsel.terms import Term, const
 from patsel.terms.floats import F32
 from patsel.terms.ieee import Format

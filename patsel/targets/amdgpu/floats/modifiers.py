@@ -9,13 +9,13 @@ from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.rules.walk import Path
 from patsel.semantics.arithmetic import pieces
-from patsel.semantics.complexes import ComplexModel, Outputs
+from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.selection import Alternative
 from patsel.semantics.values import element_of
 from patsel.targets.amdgpu.floats.instructions import mixed_source
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.operand_access import joined, packed_lanes
+from patsel.targets.amdgpu.floats.operand_access import joined, packed_elements
 from patsel.targets.amdgpu.halves import signed_by
 from patsel.terms import TRUE, Term, all_of, concat, const, floats, ite
 
@@ -141,7 +141,7 @@ def _packed(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, T
     if type.kind != "float":  # With the two bits plainly 0, both sides of a rule share their terms.
         modifiers = concat(modifiers.extract(2, 30), const(0, 2))
     if type.vector_length == 2:
-        return promised, joined(packed_lanes(value, modifiers))
+        return promised, joined(packed_elements(value, modifiers))
     negated = joined([*map(floats.negate, pieces(value, element_of(type).bits))])
     whole = modifiers.eq(OP_SEL_HI) | modifiers.eq(OP_SEL_HI | NEG | ABS)
     return promised & whole, ite(modifiers.bit(0), negated, value)

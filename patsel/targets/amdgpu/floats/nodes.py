@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from patsel.semantics.call import Lane, NodeCall, NodeMeaning, lanewise
+from patsel.semantics.call import Element, NodeCall, NodeMeaning, elementwise
 from patsel.semantics.isd import float_freedom as freedom
 from patsel.semantics.isd.float_freedom import computing, floating
 from patsel.semantics.isd.floats import class_test
@@ -38,10 +38,10 @@ _NAMES = {
 }
 
 
-def _half_bits(call: NodeCall, f: Format, a: Term) -> Lane:
+def _half_bits(call: NodeCall, f: Format, a: Term) -> Element:
     """Unlike the generic node, it promises that the upper bits are zero."""
     value = freedom.result(call, F16, rounded(call.context, floats.convert, F16, f, a))
-    return Lane(value.bits.zext(call.element.bits), value.poison)
+    return Element(value.bits.zext(call.element.bits), value.poison)
 
 
 def _pair(call: NodeCall) -> list[Value]:
@@ -57,7 +57,7 @@ def _normalized_pair(signed: bool, call: NodeCall) -> list[Value]:
     return [Value.of(call.type, bits, call.args[0].any_poison | call.args[1].any_poison)]
 
 
-def _scaled_fma(call: NodeCall, a: Term, b: Term, c: Term, scales: Term) -> Lane:
+def _scaled_fma(call: NodeCall, a: Term, b: Term, c: Term, scales: Term) -> Element:
     """It may flush its operands, as any node may. Its instruction doesn't, so that isn't the usual choice."""
     context, f = call.context, freedom.format_of(call.type)
     flushes = MODES.flushing(context, f).inputs & context.new_choice("flushes denormals", 1)
@@ -81,8 +81,8 @@ _MEANINGS: list[tuple[str, str, NodeMeaning]] = [
     ),
     ("", "fma_legacy", computing(3, ops.legacy_fused_intrinsic)),
     ("CLAMP", "", computing(1, ops.clamp)),
-    ("DIV_FMAS", "div_fmas", lanewise(4, _scaled_fma)),
-    ("FP_CLASS", "class", lanewise(2, class_test)),
+    ("DIV_FMAS", "div_fmas", elementwise(4, _scaled_fma)),
+    ("FP_CLASS", "class", elementwise(2, class_test)),
     ("FP_TO_FP16", "", floating(1, _half_bits)),
     ("CVT_PKRTZ_F16_F32", "cvt_pkrtz", _pair),
     ("", "frexp_exp", floating(1, _exponent)),

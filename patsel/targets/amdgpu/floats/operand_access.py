@@ -30,7 +30,7 @@ def half_of(a: Term, high: Term) -> Term:
     return ite(high, a.extract(size, size), a.zext(size))
 
 
-def packed_lanes(a: Term, modifiers: Term) -> list[Term]:
+def packed_elements(a: Term, modifiers: Term) -> list[Term]:
     """Each lane picks a half and may negate it. The ABS bit negates the high lane."""
     picked = [half_of(a, modifiers.bit(bit)) for bit in (OP_SEL, OP_SEL_HI)]
     return [
@@ -83,7 +83,7 @@ class FloatOperandAccess(UnspecifiedOperands):
         value = operand.read(2 * width)
         if isinstance(operand, Immediate) and width == 32:
             self.unclear(value.ne(0) & (modifiers.bit(OP_SEL) | modifiers.bit(OP_SEL_HI)))
-        return packed_lanes(value, modifiers)
+        return packed_elements(value, modifiers)
 
     def flushed_in(self, f: Format, a: Term) -> Term:
         return floats.flush(f, a, MODES.flushing(self.context, f).inputs & self._follows_modes)

@@ -6,7 +6,7 @@ from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics import arithmetic as math
 from patsel.semantics.call import NodeMeaning
-from patsel.semantics.complexes import ComplexModel, Outputs
+from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.selection import Alternative

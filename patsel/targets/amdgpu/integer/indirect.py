@@ -5,7 +5,7 @@ from functools import partial
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics.arithmetic import pieces
-from patsel.semantics.complexes import ComplexModel, Outputs
+from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.selection import Alternative

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from patsel.semantics import arithmetic as math
-from patsel.semantics.call import Lane, NodeCall, NodeMeaning, lanewise, plain
+from patsel.semantics.call import Element, NodeCall, NodeMeaning, elementwise, plain
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.integer import operations as ops
@@ -38,8 +38,8 @@ def _field(signed: bool, a: Term, offset: Term, width: Term) -> Term:
     return ops.field(a, offset, ops.amount(width, a.width), signed)
 
 
-def _by_table(a: Term, b: Term, c: Term, table: Term) -> Lane:
-    return Lane(ops.by_table(table.zext(8), a, b, c), table.ugt(255))
+def _by_table(a: Term, b: Term, c: Term, table: Term) -> Element:
+    return Element(ops.by_table(table.zext(8), a, b, c), table.ugt(255))
 
 
 def _count_below(low: int, call: NodeCall, mask: Term, addend: Term) -> Term:
@@ -53,7 +53,7 @@ def _by_sign(signed: bool) -> list[tuple[str, str, NodeMeaning]]:
         (f"{s}MIN3", "", plain(3, partial(ops.minimum3, signed=signed))),
         (f"{s}MAX3", "", plain(3, partial(ops.maximum3, signed=signed))),
         (f"{s}MED3", "", plain(3, partial(ops.median, signed=signed))),
-        (f"MUL_{t}24", f"mul_{t}24", lanewise(2, partial(_product, signed))),
+        (f"MUL_{t}24", f"mul_{t}24", elementwise(2, partial(_product, signed))),
         (f"MULHI_{t}24", f"mulhi_{t}24", _like(f"MUL_HI_{t}32_{t}24")),
         (f"MAD_{t}24", "", _like(f"MAD_{t}32_{t}24")),
         (f"BFE_{t}32", f"{s}bfe", plain(3, partial(_field, signed))),
@@ -80,8 +80,8 @@ _MEANINGS: list[tuple[str, str, NodeMeaning]] = [
     ("", "alignbit", _like("ALIGNBIT_B32")),
     ("", "alignbyte", _like("ALIGNBYTE_B32")),
     ("", "bitop3", plain(4, _by_table)),
-    ("", "mbcnt_lo", lanewise(2, partial(_count_below, 0))),
-    ("", "mbcnt_hi", lanewise(2, partial(_count_below, 32))),
+    ("", "mbcnt_lo", elementwise(2, partial(_count_below, 0))),
+    ("", "mbcnt_hi", elementwise(2, partial(_count_below, 32))),
     ("", "s_wqm", plain(1, ops.whole_quads)),
     ("", "s_quadmask", plain(1, ops.quad_mask)),
     ("", "s_bitreplicate", whole((32,), ops.doubled_bits)),

@@ -7,7 +7,7 @@ from functools import partial
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import ValueType
 from patsel.rules.walk import Path
-from patsel.semantics.complexes import ComplexModel, Outputs
+from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative, Output

@@ -8,7 +8,7 @@ from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Tree, ValueType
 from patsel.rules.walk import Path
 from patsel.semantics import arithmetic as math
-from patsel.semantics.complexes import ComplexModel, Outputs
+from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Register
 from patsel.semantics.selection import Alternative, Physical

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from patsel.rules.model import ComplexPattern, ValueType
-from patsel.semantics.complexes import ComplexModel, Outputs
+from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution
 from patsel.semantics.selection import Alternative

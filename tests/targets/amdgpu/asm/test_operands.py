@@ -10,7 +10,7 @@ from oracles.matchers import read
 from patsel.dag.assembly import Breach, CannotAssemble
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
-from patsel.semantics.assembling import Assembling
+from patsel.semantics.assembly_job import AssemblyJob
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate
 from patsel.semantics.registers import Register as Held
@@ -67,7 +67,7 @@ def test_patsel_and_llvm_mc_allow_the_same_keys_and_signs(opcode, operand, text,
     isa, target = assemblers.isa("gfx1200", wave64), assemblers.target()
     instruction = target.instructions[opcode]
     (port,) = (each for each in instruction.inputs if each.name == operand)
-    limit = target.limit(instruction, port, assemblers.facts("gfx1200"))
+    limit = target.operand_limit(instruction, port, assemblers.facts("gfx1200"))
     values = range(-1, 6) if "key" in operand else range(4 if "modifiers" in operand else 8)
     assert [value for value in values if limit.allows(value)] == allowed
 
@@ -141,7 +141,7 @@ def _assigned_as_divergent(dag, mcpu):
     graph = read(assemblers.matcher(), json.dumps(dag).encode())
     code = assemblers.matcher().select(graph, mcpu)
     graph = graph._replace(nodes=tuple(node._replace(divergent=True) for node in graph.nodes))
-    job = Assembling(graph, code, {node.id for node in graph.nodes}, mcpu)
+    job = AssemblyJob(graph, code, {node.id for node in graph.nodes}, mcpu)
     return asm.assign(assemblers.target(), assemblers.isa(mcpu), job)
 
 

@@ -1,7 +1,7 @@
 """Parameter interpolation, which reads LDS or the other lanes of a quad."""
 
-from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
-from patsel.targets.amdgpu.opaque.wires import M0, field, register, single
+from patsel.targets.amdgpu.uninterpreted.operand_specs import M0, field, register, single
+from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
 
 _ATTRIBUTE = (field("attrchan", 2), field("attr", 6))
 _NO_CLAMP = field("clamp", 1)._replace(role="zero")

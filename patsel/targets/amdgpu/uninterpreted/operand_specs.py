@@ -8,7 +8,7 @@ from patsel.rules.model import Operand
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu import halves
-from patsel.targets.amdgpu.floats.operand_access import half_of, joined, packed_lanes
+from patsel.targets.amdgpu.floats.operand_access import half_of, joined, packed_elements
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.terms import FALSE, Term, any_of, concat
 
@@ -44,7 +44,7 @@ class ModifierReader:
         )
 
 
-class Wire(NamedTuple):
+class OperandSpec(NamedTuple):
     name: str
     read: Callable[[ModifierReader], Term]
     width: int = 0  # 0 for that of the intrinsic's type, which must be that of the register.
@@ -53,30 +53,30 @@ class Wire(NamedTuple):
     role: Literal["value", "immediate", "data", "free", "zero"] = "value"
 
 
-def register(*names: str, width: int = 0) -> Wire:
+def register(*names: str, width: int = 0) -> OperandSpec:
     """Whichever of these operands the instruction has."""
-    return Wire(names[0], lambda r: r.register(next(filter(r.run.has, names), names[0]), width), width)
+    return OperandSpec(names[0], lambda r: r.register(next(filter(r.run.has, names), names[0]), width), width)
 
 
-def data(name: str) -> Wire:
+def data(name: str) -> OperandSpec:
     return register(name)._replace(role="data")
 
 
-def field(name: str, width: int) -> Wire:
-    return Wire(name, lambda reader: reader.run.field(name, width), width, "immediate")
+def field(name: str, width: int) -> OperandSpec:
+    return OperandSpec(name, lambda reader: reader.run.field(name, width), width, "immediate")
 
 
-def op_sel(*positions: int) -> Wire:
+def op_sel(*positions: int) -> OperandSpec:
     """These bits of the OPSEL field, the lowest first. Bit 3 is the result's."""
 
     def read(reader: ModifierReader) -> Term:
         places = [(0, OP_SEL_HI) if position == 3 else (position, OP_SEL) for position in positions]
         return concat(*(reader.modifiers(index, bit).bit(bit) for index, bit in reversed(places)))
 
-    return Wire(f"op_sel {', '.join(map(str, positions))}", read, len(positions), "immediate")
+    return OperandSpec(f"op_sel {', '.join(map(str, positions))}", read, len(positions), "immediate")
 
 
-def signed(index: int, element: int, width: int = 0, name: str = "") -> Wire:
+def signed(index: int, element: int, width: int = 0, name: str = "") -> OperandSpec:
     """A source whose elements all get its `neg` and `abs`."""
     name = name or f"src{index}"
 
@@ -84,33 +84,33 @@ def signed(index: int, element: int, width: int = 0, name: str = "") -> Wire:
         modifiers = reader.modifiers(index, NEG, ABS)
         return joined([signed_by(each, modifiers) for each in pieces(reader.register(name, width), element)])
 
-    return Wire(name, read, width)
+    return OperandSpec(name, read, width)
 
 
-def single(index: int) -> Wire:
+def single(index: int) -> OperandSpec:
     return signed(index, 32, 32)
 
 
-def half(index: int) -> Wire:
+def half(index: int) -> OperandSpec:
     """A 16-bit float, from the half of its register that its `op_sel` picks."""
 
     def read(reader: ModifierReader) -> Term:
         modifiers = reader.modifiers(index, NEG, ABS, OP_SEL)
         return signed_by(half_of(reader.register(f"src{index}", 32), modifiers.bit(OP_SEL)), modifiers)
 
-    return Wire(f"src{index}", read, 16)
+    return OperandSpec(f"src{index}", read, 16)
 
 
-def pair(index: int) -> Wire:
+def pair(index: int) -> OperandSpec:
     """Two 16-bit floats, under the modifiers of a packed instruction if it has them."""
 
     def read(reader: ModifierReader) -> Term:
         value = reader.register(f"src{index}", 32)
         if not reader.run.has("op_sel_hi"):
             return value
-        return joined(packed_lanes(value, reader.modifiers(index, NEG, ABS, OP_SEL, OP_SEL_HI)))
+        return joined(packed_elements(value, reader.modifiers(index, NEG, ABS, OP_SEL, OP_SEL_HI)))
 
-    return Wire(f"src{index}", read, 32)
+    return OperandSpec(f"src{index}", read, 32)
 
 
-M0 = Wire("M0", lambda reader: reader.run.implicit("M0").read(32), 32)
+M0 = OperandSpec("M0", lambda reader: reader.run.implicit("M0").read(32), 32)

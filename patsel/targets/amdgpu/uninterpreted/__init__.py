@@ -10,8 +10,15 @@ from functools import partial
 from patsel.semantics.call import NodeMeaning
 from patsel.semantics.registers import InstructionMeaning
 from patsel.targets.amdgpu.isa_area import IsaArea
-from patsel.targets.amdgpu.opaque import control, cross_lane, image, interpolation, matrix, small_floats
-from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
+from patsel.targets.amdgpu.uninterpreted import (
+    control,
+    cross_lane,
+    image,
+    interpolation,
+    matrix,
+    small_floats,
+)
+from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
 
 _EVENTS = (cross_lane, matrix, interpolation, control)
 _TABLES = (small_floats, *_EVENTS)

@@ -1,7 +1,13 @@
 """Where the conversions of small floats, and the dot products, take their operands."""
 
 from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
-from patsel.targets.amdgpu.opaque.wires import ModifierReader, Wire, op_sel, register, single
+from patsel.targets.amdgpu.uninterpreted.operand_specs import (
+    ModifierReader,
+    OperandSpec,
+    op_sel,
+    register,
+    single,
+)
 from patsel.terms import FALSE, Term, ite
 
 _WORD_0, _WORD_1 = 4, 5  # What SDWA's `src0_sel` picks, after the four bytes.
@@ -49,10 +55,10 @@ def _addend(reader: ModifierReader) -> Term:
 
 
 OLD = register("vdst_in", "src2", width=32)
-EIGHTS = Wire("src0", _eights, 32)
-E5M3 = Wire("e5m3", _is_e5m3, 1, "zero")
-HALF = Wire("src0", _half_bits, 16)
-BYTE = Wire("byte", _source_byte, 2, "immediate")
-WORD = Wire("word", _source_word, 1, "immediate")
-RESULT_BYTE = Wire("byte", _result_byte, 2, "immediate")
-ADDEND = Wire("src2", _addend, 32)
+EIGHTS = OperandSpec("src0", _eights, 32)
+E5M3 = OperandSpec("e5m3", _is_e5m3, 1, "zero")
+HALF = OperandSpec("src0", _half_bits, 16)
+BYTE = OperandSpec("byte", _source_byte, 2, "immediate")
+WORD = OperandSpec("word", _source_word, 1, "immediate")
+RESULT_BYTE = OperandSpec("byte", _result_byte, 2, "immediate")
+ADDEND = OperandSpec("src2", _addend, 32)

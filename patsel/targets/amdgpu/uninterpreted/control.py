@@ -1,9 +1,9 @@
 """Waits, messages, barriers, hardware registers, hints and exports."""
 
 from patsel.semantics.context import ProofContext
-from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
-from patsel.targets.amdgpu.opaque.scenarios import Operands
-from patsel.targets.amdgpu.opaque.wires import M0, Wire, field, register
+from patsel.targets.amdgpu.uninterpreted.operand_specs import M0, OperandSpec, field, register
+from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
+from patsel.targets.amdgpu.uninterpreted.refutation import Operands
 from patsel.terms import const, ite
 
 _SIMM16 = field("simm16", 16)
@@ -11,7 +11,9 @@ _WAITS = "waitcnt|wait_(load|store|sample|bvh|exp|ds|km|async|tensor)cnt|barrier
 _HINTS = "nop|sethalt|sleep|monitor_sleep|setprio(_inc_wg)?|(in|de)cperflevel|ttracedata_imm"
 
 _EXPORTED = [field("tgt", 6), field("en", 4), *(register(f"src{index}", width=32) for index in range(4))]
-_DONE = Wire("done", lambda reader: const(reader.run.instruction.name.endswith("_DONE"), 1), 1, "immediate")
+_DONE = OperandSpec(
+    "done", lambda reader: const(reader.run.instruction.name.endswith("_DONE"), 1), 1, "immediate"
+)
 _VALID, _COMPRESSED = field("vm", 1), field("compr", 1)._replace(role="zero")
 
 

@@ -19,7 +19,7 @@ class ReadLibrary(Protocol):
         """What `make` draws from the records of one of the library's files. It is cached under `key`."""
 
 
-class Assembling(NamedTuple):
+class AssemblyJob(NamedTuple):
     dag: Dag
     code: Code
     divergent: Collection[str]  # The ids of the nodes whose values may differ from lane to lane.

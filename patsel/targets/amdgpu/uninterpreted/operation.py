@@ -10,14 +10,14 @@ from patsel.semantics.effects import Effects
 from patsel.semantics.isd.float_freedom import any_nan, format_of
 from patsel.semantics.registers import Execution
 from patsel.semantics.values import Value, width_of
-from patsel.targets.amdgpu.opaque.scenarios import Essence, Operands, Wave, beside_twin, reason
-from patsel.targets.amdgpu.opaque.wires import ModifierReader, Wire
+from patsel.targets.amdgpu.uninterpreted.operand_specs import ModifierReader, OperandSpec
+from patsel.targets.amdgpu.uninterpreted.refutation import Essence, Operands, Wave, beside_twin, reason
 from patsel.terms import FALSE, Term, concat, const, ite
 
 
 @dataclass(frozen=True)
 class UninterpretedOperation:
-    wires: Sequence[Wire]  # In the order of the intrinsic's operands.
+    wires: Sequence[OperandSpec]  # In the order of the intrinsic's operands.
     # Of the context and one lane's operands, by name. With none it is an event, which both sides must have.
     function: Callable[..., Term] | None = None
     ignored: Sequence[str] = ()  # Operands of the instruction that don't bear on what it does.
@@ -151,7 +151,7 @@ def _with_any_nan(call: NodeCall, value: Value) -> Value:
 def _kept(call: NodeCall, value: Value, uniform: Term) -> Value:
     """`value`, given that it is the first operand wherever that is uniform."""
     own = call.args[0]
-    if not call.context.is_fixed(own.bits, *own.poison):
+    if not call.context.is_choice_free(own.bits, *own.poison):
         # They are picked once for the wave, which a model of one lane can't say.
         raise call.unsupported("has no meaning with free bits in an operand that may be uniform")
     lanes = []

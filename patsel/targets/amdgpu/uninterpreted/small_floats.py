@@ -15,9 +15,26 @@ from patsel.targets.amdgpu.floats.graphics import inserted
 from patsel.targets.amdgpu.floats.operand_access import joined
 from patsel.targets.amdgpu.floats.small_formats import FORMATS as SMALL
 from patsel.targets.amdgpu.floats.small_formats import native
-from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
-from patsel.targets.amdgpu.opaque.small_wires import ADDEND, BYTE, E5M3, EIGHTS, HALF, OLD, RESULT_BYTE, WORD
-from patsel.targets.amdgpu.opaque.wires import Wire, field, half, op_sel, pair, register, single
+from patsel.targets.amdgpu.uninterpreted.operand_specs import (
+    OperandSpec,
+    field,
+    half,
+    op_sel,
+    pair,
+    register,
+    single,
+)
+from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
+from patsel.targets.amdgpu.uninterpreted.small_float_operands import (
+    ADDEND,
+    BYTE,
+    E5M3,
+    EIGHTS,
+    HALF,
+    OLD,
+    RESULT_BYTE,
+    WORD,
+)
 from patsel.terms import FALSE, TRUE, Term, ite
 from patsel.terms.floats import BF16, F32, FORMATS
 
@@ -77,11 +94,11 @@ def _dot4(names: tuple[str, str], context: ProofContext, a: Term, b: Term, c: Te
     return dot(context, f"dot4 of {' and '.join(sorted(names))}", BF16, [*zip(xs, ys, strict=True)], F32, c)
 
 
-def _pure(function: Callable[..., Term], **wires: Wire) -> UninterpretedOperation:
+def _pure(function: Callable[..., Term], **wires: OperandSpec) -> UninterpretedOperation:
     return UninterpretedOperation([wire._replace(name=key) for key, wire in wires.items()], function)
 
 
-def _bits(index: int, width: int = 32) -> Wire:
+def _bits(index: int, width: int = 32) -> OperandSpec:
     return register(f"src{index}", width=width)
 
 

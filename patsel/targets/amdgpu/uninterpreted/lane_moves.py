@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from patsel.targets.amdgpu import lanes
-from patsel.targets.amdgpu.opaque.scenarios import Operands, Wave
+from patsel.targets.amdgpu.uninterpreted.refutation import Operands, Wave
 from patsel.terms import FALSE, TRUE, Term, concat, const, ite
 
 

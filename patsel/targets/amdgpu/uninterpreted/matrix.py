@@ -6,16 +6,22 @@ from functools import partial
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics.arithmetic import pieces
-from patsel.semantics.complexes import ComplexModel, Outputs
+from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate
 from patsel.semantics.selection import Alternative
 from patsel.targets.amdgpu.floats.operand_access import joined
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
-from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
-from patsel.targets.amdgpu.opaque.scenarios import Operands
-from patsel.targets.amdgpu.opaque.wires import ModifierReader, Wire, field, register, signed
 from patsel.targets.amdgpu.subtargets import GFX12, since
+from patsel.targets.amdgpu.uninterpreted.operand_specs import (
+    ModifierReader,
+    OperandSpec,
+    field,
+    register,
+    signed,
+)
+from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
+from patsel.targets.amdgpu.uninterpreted.refutation import Operands
 from patsel.terms import TRUE, Term, concat, const, floats, ite
 
 _PLAIN = 1 << OP_SEL_HI  # The modifiers of a source that has none. The instructions ignore that bit.
@@ -26,26 +32,26 @@ def _negated_halves(value: Term, modifiers: Term) -> Term:
     return joined([floats.with_sign(x, x.sign ^ signs[i % 2]) for i, x in enumerate(pieces(value, 16))])
 
 
-def _factor(index: int, floating: bool = True) -> Wire:
+def _factor(index: int, floating: bool = True) -> OperandSpec:
     def read(reader: ModifierReader) -> Term:
         value = reader.register(f"src{index}")
         modifiers = reader.modifiers(index, OP_SEL_HI, *((NEG, ABS) if floating else ()))
         return _negated_halves(value, modifiers) if floating else value
 
-    return Wire(f"src{index}", read)
+    return OperandSpec(f"src{index}", read)
 
 
-def _addend(element: int) -> Wire:
+def _addend(element: int) -> OperandSpec:
     def read(reader: ModifierReader) -> Term:
         reader.modifiers(2, OP_SEL_HI)
         modified = element and since(reader.run.context, GFX12)
         return (signed(2, element) if modified else register("src2")).read(reader)
 
-    return Wire("src2", read)
+    return OperandSpec("src2", read)
 
 
-def _bit(name: str, index: int, bit: int) -> Wire:
-    return Wire(name, lambda reader: reader.modifiers(index, bit).bit(bit), 1, "immediate")
+def _bit(name: str, index: int, bit: int) -> OperandSpec:
+    return OperandSpec(name, lambda reader: reader.modifiers(index, bit).bit(bit), 1, "immediate")
 
 
 def _sparsity(reader: ModifierReader) -> Term:
@@ -54,11 +60,11 @@ def _sparsity(reader: ModifierReader) -> Term:
     return reader.register("src2", 32).lshr(skipped)
 
 
-def _scale_byte(index: int) -> Wire:
+def _scale_byte(index: int) -> OperandSpec:
     def read(reader: ModifierReader) -> Term:
         return reader.modifiers(index, OP_SEL, OP_SEL_HI).extract(OP_SEL, 2)
 
-    return Wire(f"byte of scale {index}", read, 2, "immediate")
+    return OperandSpec(f"byte of scale {index}", read, 2, "immediate")
 
 
 def _accumulator(reader: ModifierReader) -> Term:
@@ -108,11 +114,11 @@ def _scales(_: ProofContext, operands: Operands) -> Operands:
 
 
 _Matrix = partial(UninterpretedOperation, essence=_essence)
-_ABC = [register("src0"), register("src1"), Wire("src2", _accumulator)]
+_ABC = [register("src0"), register("src1"), OperandSpec("src2", _accumulator)]
 _HALVES = [_factor(0), _factor(1)]
 _BYTES = [_factor(0, False), _factor(1, False)]
 _INTEGERS = [_bit("sign of src0", 0, NEG), _BYTES[0], _bit("sign of src1", 1, NEG), _BYTES[1]]
-_SPARSE = [register("srcTiedDef"), Wire("index", _sparsity, 32)]
+_SPARSE = [register("srcTiedDef"), OperandSpec("index", _sparsity, 32)]
 _SCALES = [wire for i in (0, 1) for wire in (_scale_byte(i), register(f"scale_src{i}", width=32))]
 _SHAPE, _EIGHT = r"\d+x\d+x\d+", "[bf][fp]8_[bf][fp]8"
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from patsel.rules.model import ComplexPattern, Kind
 from patsel.rules.walk import walk
 from patsel.semantics.backend import STALE, Backend
-from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.complex_model import ComplexModel
 from patsel.semantics.contracts import Contracts
 from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.pointers import pointer_types

@@ -6,11 +6,11 @@ from functools import partial
 
 from patsel.semantics.arithmetic import maximum, minimum
 from patsel.semantics.context import ProofContext
-from patsel.targets.amdgpu.opaque import moves
-from patsel.targets.amdgpu.opaque.operation import UninterpretedOperation
-from patsel.targets.amdgpu.opaque.scenarios import Operands
-from patsel.targets.amdgpu.opaque.wires import Wire, data, field, op_sel, register
 from patsel.targets.amdgpu.subtargets import wave_size
+from patsel.targets.amdgpu.uninterpreted import lane_moves
+from patsel.targets.amdgpu.uninterpreted.operand_specs import OperandSpec, data, field, op_sel, register
+from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
+from patsel.targets.amdgpu.uninterpreted.refutation import Operands
 from patsel.terms import Term
 
 _LANE = register("src1", width=32)
@@ -18,7 +18,7 @@ _DPP = (field("dpp_ctrl", 9), field("row_mask", 4), field("bank_mask", 4), field
 _ANY_OLD = data("old")._replace(role="free")
 # A DPP8 instruction has one of two numbers in place of src0. The other fetches from inactive lanes too.
 _DPP8 = 0xE9
-_FETCHES_INACTIVE = Wire("fi", lambda reader: reader.run.field("fi", 8) ^ _DPP8, 8, "zero")
+_FETCHES_INACTIVE = OperandSpec("fi", lambda reader: reader.run.field("fi", 8) ^ _DPP8, 8, "zero")
 _PERMUTE = (data("vdst_in"), data("src0"), _LANE)
 
 
@@ -34,12 +34,12 @@ def _rows(context: ProofContext, operands: Operands) -> Operands:
     return {"row_mask": operands["row_mask"] & (1 << wave_size(context) // 16) - 1}
 
 
-def _dpp(wires: list[Wire]) -> UninterpretedOperation:
-    return UninterpretedOperation([*wires, *_DPP], trimmed=_rows, shown=moves.dpp)
+def _dpp(wires: list[OperandSpec]) -> UninterpretedOperation:
+    return UninterpretedOperation([*wires, *_DPP], trimmed=_rows, shown=lane_moves.dpp)
 
 
 def _permutes(name: str, crosses: bool) -> dict[str, UninterpretedOperation]:
-    shown, bits = partial(moves.in_row, crosses), (op_sel(0), op_sel(1))
+    shown, bits = partial(lane_moves.in_row, crosses), (op_sel(0), op_sel(1))
     return {
         name: UninterpretedOperation([*_PERMUTE, register("src2", width=32), *bits], shown=shown),
         f"{name}_var": UninterpretedOperation([*_PERMUTE, *bits], trimmed=_in_row, shown=shown),
@@ -60,25 +60,25 @@ _REDUCTIONS: dict[str, Callable[[Term, Term], Term]] = {
 _REDUCED = (register("src", width=32), register("strategy", width=32))
 
 OPERATIONS = {
-    "readfirstlane": UninterpretedOperation([data("src0")], keeps_uniform=True, shown=moves.first_lane),
+    "readfirstlane": UninterpretedOperation([data("src0")], keeps_uniform=True, shown=lane_moves.first_lane),
     "readlane": UninterpretedOperation(
-        [data("src0"), _LANE], keeps_uniform=True, trimmed=_in_wave, shown=moves.read_lane
+        [data("src0"), _LANE], keeps_uniform=True, trimmed=_in_wave, shown=lane_moves.read_lane
     ),
     "writelane": UninterpretedOperation(
-        [data("src0"), _LANE, data("vdst_in")], trimmed=_in_wave, shown=moves.write_lane
+        [data("src0"), _LANE, data("vdst_in")], trimmed=_in_wave, shown=lane_moves.write_lane
     ),
-    "permlane64": UninterpretedOperation([data("src0")], shown=moves.other_half),
+    "permlane64": UninterpretedOperation([data("src0")], shown=lane_moves.other_half),
     **_permutes("permlane16", False),
     **_permutes("permlanex16", True),
     "update_dpp": _dpp([data("old"), data("src0")]),
     "mov_dpp8": UninterpretedOperation(
-        [_ANY_OLD, data("src0"), field("dpp8", 24), _FETCHES_INACTIVE], shown=moves.in_eight
+        [_ANY_OLD, data("src0"), field("dpp8", 24), _FETCHES_INACTIVE], shown=lane_moves.in_eight
     ),
     "set_inactive": UninterpretedOperation(
-        [data("src0"), data("src1")], ignored=["src2"], shown=moves.inactive
+        [data("src0"), data("src1")], ignored=["src2"], shown=lane_moves.inactive
     ),
     **{
-        f"wave_reduce_{name}": UninterpretedOperation(_REDUCED, shown=partial(moves.reduced, combine))
+        f"wave_reduce_{name}": UninterpretedOperation(_REDUCED, shown=partial(lane_moves.reduced, combine))
         for name, combine in _REDUCTIONS.items()
     },
 }
