@@ -1,6 +1,6 @@
-"""Runs the four matchers of an LLVM tree's AMDGPU rules on seeded random DAGs.
+"""Checks that four matchers of an LLVM tree's AMDGPU rules agree on seeded random DAGs.
 
-The four are `select`, the naive matcher of the tests, and the generated Python and C++.
+The four are `select`, the naive matcher, and the generated Python and C++.
 """
 
 import argparse
@@ -14,10 +14,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
-from matchers import matcher_of
-
+from benchmarks.support.matchers import matcher_of
 from oracles.generated_matchers import Programs
 from oracles.matchers import read
 from oracles.naive_matcher import Naive
@@ -38,7 +35,7 @@ _ALIKE = [
 
 
 def in_every_mode(matcher: Matcher) -> Matcher:
-    """Each wave size and 16-bit mode as a processor of its own, with the options off and with them on."""
+    """Return a matcher with a processor for each wave size and 16-bit mode, with options off and on."""
     selection, found = matcher.selection, {}
     for machine in target_for(matcher.rules).machines:
         usual = selection.processors[machine.processor]
@@ -53,7 +50,7 @@ def in_every_mode(matcher: Matcher) -> Matcher:
 
 
 def shapes(matcher: Matcher) -> tuple[dict[str, list[dict]], set[object], Counter[str]]:
-    """For each processor, DAGs in the shapes of entries; the entries that can fire; and why others can't."""
+    """Return DAGs that match entries, by processor; the entries that can fire; and why others can't."""
     processors = [Machine(name, facts, name) for name, facts in matcher.selection.processors.items()]
     search, dags, able, unable = Search(matcher, processors), defaultdict(list), set(), {}
     for opcode in matcher.opcodes:
@@ -77,7 +74,7 @@ def shapes(matcher: Matcher) -> tuple[dict[str, list[dict]], set[object], Counte
 
 
 def _key(entry) -> object:
-    """The same for both pointer types."""
+    """Identify an entry, so that its 32-bit and 64-bit pointer instances count as one."""
 
     def bare(tree) -> object:
         types = tuple(name.replace("i64", "i32") for name in tree.types)
@@ -103,7 +100,7 @@ def joined(parts: list[dict]) -> dict:
 
 
 def miss(dag: dict, rng: random.Random) -> None:
-    """One small change."""
+    """Turn `dag` into a near miss by one small random change."""
     node = rng.choice(dag["nodes"])
     if "value" in node:
         node["value"] = hex(
@@ -120,7 +117,7 @@ def miss(dag: dict, rng: random.Random) -> None:
 
 
 def random_dags(by_processor: dict[str, list[dict]], count: int) -> Iterator[tuple[bytes, str]]:
-    """Every shape once, two to a DAG; then near misses of shapes, on any processor."""
+    """Yield `count` DAGs with processors: every given DAG once, joined in pairs, then near misses."""
     rng, made = random.Random(0), []
     for mcpu, dags in by_processor.items():
         rng.shuffle(dags)

@@ -1,8 +1,8 @@
 """Checks a sample of the errors in LLVM's AMDGPU back end with `llc -verify-machineinstrs` and `llvm-mc`.
 
-Each rule's result is printed as machine IR for the first processor that its finding names. That shows that
-the code is illegal there, and not that some IR leads to the rule. A complaint counts only if it is of the
-fault that the finding names.
+Each rule's result is printed as machine IR for the first processor that its finding names. This confirms that
+the code is illegal there, not that some IR reaches the rule. An error from the tools counts only if it is
+about the fault that the finding names.
 """
 
 import argparse
@@ -17,9 +17,9 @@ from subprocess import CompletedProcess
 
 from msgspec.structs import replace
 
-from benchmarks import mir
-from benchmarks.mutation import llvm
-from benchmarks.mutation.lowering import INSTRUCTION, OPTIONS, form_of
+from oracles.amdgpu import mir
+from oracles.mutation import llvm
+from oracles.mutation.lowering import INSTRUCTION, OPTIONS, form_of
 from patsel import api
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.legality.checker import Checker
@@ -30,11 +30,11 @@ from patsel.targets import target_for
 
 _NO_ENCODING = re.compile("doesn't have a target-specific version|instruction not supported on this GPU")
 _BAD_REGISTER = re.compile(r"Bad machine code: (.*(?i:reg).*) \*\*\*\n(?:- [fb].*\n)*- instruction: (.*)")
-_ANY_REGISTER = Tree(Kind.VALUE, types=("iPTR",), names=("input",))  # It takes its operand's class.
+_ANY_REGISTER = Tree(Kind.VALUE, types=("iPTR",), names=("input",))  # Printed with its operand's class.
 _UNPRINTABLE = "no machine IR can be printed"
 
 
-def _gist(complaint: str) -> str:
+def _first_error(complaint: str) -> str:
     found = re.search(r"(?:error|Bad machine code): (.*?)(?: \*\*\*)?$", complaint, re.M)
     return found[1] if found else "llc crashes"
 
@@ -43,12 +43,12 @@ def _find(result: Tree, instruction: str) -> Tree:
     return next(tree for _, tree in walk(result) if tree.op == instruction)
 
 
-def _given(rules: RuleSet, tree: Tree, subject: str, value: int) -> Tree:
-    """With this constant as the operand that `subject` names."""
+def _with_operand(rules: RuleSet, tree: Tree, subject: str, value: int) -> Tree:
+    """Return `tree` with `value` in the operand that `subject` names, as "INSTRUCTION operand"."""
     if tree.kind is not Kind.INSTRUCTION:
         return tree
     names = [f"{tree.op} {each.name}" for each in rules.instructions[tree.op].inputs]
-    operands = [_given(rules, each, subject, value) for each in tree.operands]
+    operands = [_with_operand(rules, each, subject, value) for each in tree.operands]
     if subject in names:
         operands[names.index(subject)] = Tree(Kind.INT, value=value)
     return replace(tree, operands=tuple(operands))
@@ -61,7 +61,7 @@ class Oracle:
         self._witnessed = Checker(self._target, lints=["operand-range"], witnesses=True)
 
     def confirmation(self, index: int, finding: api.Finding) -> str:
-        """LLVM's complaint of the finding's first cause. Empty if it has none."""
+        """Return LLVM's error for the finding's first cause, or "" if it reports none."""
         cause = finding.causes[0]
         subtargets = llvm.Subtargets(self._target, cause.processors[:1])
         named = [each for each in subtargets.machines if f" on {each.name}" in finding.message][-1:]
@@ -73,13 +73,18 @@ class Oracle:
             for entry, divergent in itertools.product(enabled, (False, True)):
                 known = {Fact(Ask.DIVERGENT, path): int(divergent) for path, _ in walk(entry.source)}
                 if llvm.may_hold(subtargets.own_guards(entry), machine, known):
-                    found = check.get(finding.lint, self._misfit)(entry, cause.subject, machine, divergent)
+                    found = check.get(finding.lint, self._register_mismatch)(
+                        entry, cause.subject, machine, divergent
+                    )
                     if complaint := next(found, ""):
                         return f"on {machine.name}: {complaint}"
         return ""
 
     def _missing(self, entry: Entry, subject: str, machine: Machine, divergent: bool) -> Iterator[str]:
-        """The instruction is lowered alone. `llc` often just crashes, so then it must pass elsewhere."""
+        """Yield confirmations that `machine` lacks the instruction, which is lowered alone.
+
+        `llc` often just crashes, which counts only if the same code passes on another processor.
+        """
         pairs = zip(
             self._rules.instructions[subject].inputs, _find(entry.result, subject).operands, strict=True
         )
@@ -90,22 +95,24 @@ class Oracle:
         result = Tree(Kind.INSTRUCTION, subject, (), operands)
         alone = replace(entry, source=_ANY_REGISTER, result=result, output_order=(0,))
 
-        def said(on: Machine) -> str:
+        def errors_on(on: Machine) -> str:
             return self._lower(self._body(alone, on, divergent), on)
 
-        if (complaint := said(machine)) and complaint != _UNPRINTABLE:
+        if (complaint := errors_on(machine)) and complaint != _UNPRINTABLE:
             yield from _NO_ENCODING.findall(complaint)
             others = (each for name in reversed(llvm.PROCESSORS) for each in self._target.machines_of(name))
-            yield from (f"{_gist(complaint)}, and not on {each.name}" for each in others if not said(each))
+            yield from (
+                f"{_first_error(complaint)}, and not on {each.name}" for each in others if not errors_on(each)
+            )
 
     def _out_of_range(self, entry: Entry, subject: str, machine: Machine, divergent: bool) -> Iterator[str]:
-        """The code must pass with 0 in the operand, and reject or truncate the witness's value."""
+        """Yield confirmations: the tools accept 0 in the operand, but reject or truncate the witness."""
         name, _, operand = subject.partition(" ")
         tree, inputs = _find(entry.result, name), self._rules.instructions[name].inputs
         spelled = dict(zip((each.name for each in inputs), tree.operands, strict=False)).get(operand)
 
         def lines(value: int) -> Sequence[str]:
-            given = replace(entry, result=_given(self._rules, entry.result, subject, value))
+            given = replace(entry, result=_with_operand(self._rules, entry.result, subject, value))
             return self._body(given, machine, divergent)
 
         witness = self._witnessed.findings(entry.rule)[0].witness
@@ -118,12 +125,18 @@ class Oracle:
                 assert isinstance(made.meaning, Translation)
                 value = llvm.evaluate(made.meaning.value, machine, {Fact(Ask.VALUE, made.path): value}).value
             if complaint := self._lower(lines(value), machine):
-                yield f"{_gist(complaint)}, with {value} and not with 0"
+                yield f"{_first_error(complaint)}, with {value} and not with 0"
             printed = re.findall(rf" {operand}:(-?\d+)", self._llc(lines(value), machine).stdout)
             yield from (f"llc cuts {value} down to {each}" for each in printed if (int(each) - value) % 2**32)
 
-    def _misfit(self, entry: Entry, subject: str, machine: Machine, divergent: bool) -> Iterator[str]:
-        """`llc` must name the operand's instruction or the result's copy, or pass without the subregister."""
+    def _register_mismatch(
+        self, entry: Entry, subject: str, machine: Machine, divergent: bool
+    ) -> Iterator[str]:
+        """Yield confirmations of a register mismatch.
+
+        `llc` must name the operand's instruction or the result's copy, or succeed once the subregister is
+        removed.
+        """
         name, _, part = subject.partition(" ")
         lines = self._body(entry, machine, divergent)
         complaint = self._lower(lines, machine, assemble=False)
@@ -132,7 +145,7 @@ class Oracle:
         elif name == "EXTRACT_SUBREG" and complaint:
             whole = [re.sub(rf"(COPY %\d+)\.{part}$", r"\1", line) for line in lines]
             if not self._lower(whole, machine, assemble=False):
-                yield f"{_gist(complaint)}, and not without {part}"
+                yield f"{_first_error(complaint)}, and not without {part}"
         else:
             found = _BAD_REGISTER.findall(complaint)
             yield from (f"{why}: {instruction}" for why, instruction in found if name in instruction)
@@ -147,7 +160,7 @@ class Oracle:
         return llvm.run(llvm.llc_command(self._tools, machine, *OPTIONS), mir.function("f", tuple(lines)))
 
     def _lower(self, lines: Sequence[str], machine: Machine, assemble: bool = True) -> str:
-        """What the tools complain of."""
+        """Return the errors of `llc` and, with `assemble`, of `llvm-mc`; "" if there are none."""
         if not lines:
             return _UNPRINTABLE
         done = self._llc(lines, machine)

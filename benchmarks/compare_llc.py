@@ -1,4 +1,4 @@
-"""Compares the opcodes that an LLVM tree's rules give through patsel with those that its `llc` picks."""
+"""Compares the opcodes that patsel selects from an LLVM tree's rules with those that its `llc` selects."""
 
 import argparse
 import json
@@ -7,11 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
-from functions import function
-from matchers import matcher_of
-
+from benchmarks.support.functions import function
+from benchmarks.support.matchers import matcher_of
 from oracles.amdgpu.dags import PROCESSORS
 from oracles.amdgpu.llvm_ir import COPIES, selected_by_llc
 from oracles.matchers import read
@@ -24,7 +21,7 @@ UNEXPLAINED = "UNEXPLAINED"
 
 
 def is_copy(each: Instruction) -> bool:
-    """LLVM leaves a move to or from SCC as a `COPY`."""
+    """Return whether this is a copy. A move to or from SCC counts, since LLVM leaves it as a `COPY`."""
     reads = each.opcode.startswith("S_CSELECT") and each.operands == (-1, 0)
     writes = each.opcode.startswith("S_AND_B") and each.operands[1] in ("EXEC", "EXEC_LO")
     return each.opcode in COPIES or reads or writes
@@ -39,7 +36,7 @@ def ours(matcher: Matcher, dag: dict, mcpu: str) -> Counter[str]:
 
 
 def causes(dag: dict) -> Iterator[tuple[str, str]]:
-    """What LLVM does to this DAG in C++, even with `UNCOMBINED`, and the opcodes that this can change."""
+    """Yield each rewrite that LLVM's C++ applies to `dag` despite `UNCOMBINED`, with the opcodes it affects."""
     nodes = {node["id"]: node for node in dag["nodes"]}
     for node in dag["nodes"]:
         op, type = node["op"], node.get("type")
@@ -58,7 +55,7 @@ def causes(dag: dict) -> Iterator[tuple[str, str]]:
 
 
 def explain(dag: dict, differing: Counter[str]) -> str:
-    """The first cause, if the causes together account for every opcode that differs."""
+    """Return the cause that covers most differing opcodes, or `UNEXPLAINED` if any opcode has no cause."""
     found = [(why, parts.split()) for why, parts in causes(dag)]
     touched = [(why, {op for op in differing if any(part in op for part in parts)}) for why, parts in found]
     if set(differing).difference(*(opcodes for _, opcodes in touched)):

@@ -1,7 +1,7 @@
 """Compare patsel's records with llvm-tblgen's, on LLVM's own TableGen tests or on given files.
 
-python benchmarks/compare_records.py llvm-project/llvm --tblgen build/bin/llvm-tblgen
-python benchmarks/compare_records.py llvm-project/llvm --tblgen ... lib/Target/BPF/BPF.td
+python -m benchmarks.compare_records llvm-project/llvm --tblgen build/bin/llvm-tblgen
+python -m benchmarks.compare_records llvm-project/llvm --tblgen ... lib/Target/BPF/BPF.td
 """
 
 import argparse
@@ -15,9 +15,6 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-# The comparison is the one that the tests use.
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
 from oracles.tblgen_records import Refusal, differences, is_numbered, tblgen_json, unnumbered
 from patsel.collector import paused_gc
 from patsel.diagnostics import InputError
@@ -27,7 +24,7 @@ AGREEMENTS = ("same records", "refused at the same line", "refused, where llvm-t
 
 
 def compare(tblgen: str, file: Path, include_dirs: list[Path], defines: list[str]) -> tuple[str, list[str]]:
-    """The outcome, and its details."""
+    """Compare the records of one file with `--dump-json`. Return the outcome and its details."""
     theirs = tblgen_json(tblgen, file, include_dirs, defines)
     try:
         records = load([file], include_dirs=include_dirs, defines=defines)

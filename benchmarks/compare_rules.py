@@ -5,27 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from benchmarks.support.llvm_tree import target_file, tblgen_command
+from oracles.tblgen_patterns import compare
 from patsel.cache import Cache
 from patsel.diagnostics import InputError
 from patsel.frontend.load import load_rules
-
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
-from oracles.tblgen_patterns import compare
-
-
-def target_file(tree: Path, name: str) -> Path:
-    """`tree` is a checkout or its `llvm` directory. A target is named by its file: AMDGPU, R600, PPC."""
-    llvm = tree / "llvm" if (tree / "llvm/lib/Target").is_dir() else tree
-    found = sorted(llvm.glob(f"lib/Target/*/{name}.td"))
-    if not found:
-        sys.exit(f"error: {llvm} has no lib/Target/*/{name}.td")
-    return found[0]
-
-
-def tblgen_command(tblgen: str, file: Path) -> list[str]:
-    includes = (file.parent, file.parents[3] / "include", file.parents[1])
-    return [tblgen, "-gen-dag-isel", *(f"-I{directory}" for directory in includes), str(file)]
 
 
 def main() -> int:

@@ -15,8 +15,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
 from oracles import gxx
 from patsel.cache import Cache
 from patsel.cxx import translate
@@ -78,7 +76,7 @@ def snippets(llvm: Path) -> Iterator[tuple[Snippet, str]]:
 
 
 def inputs(code: str, bits: int) -> list[int]:
-    """Around each power of two and each number in the text, and at random."""
+    """Return test values: near each power of two and each number in `code`, and random ones."""
     rng = random.Random(bits)
     written = [
         int(number, 16 if "x" in number else 10) for number in re.findall(r"\b(?:0x[\da-fA-F]+|\d+)", code)
@@ -91,7 +89,7 @@ def inputs(code: str, bits: int) -> list[int]:
 
 
 def build(listed: list[Snippet], directory: Path) -> tuple[list[Snippet], Path]:
-    """The snippets that compile outside their back end, and their program."""
+    """Return the snippets that compile outside their back end, and the program that runs them."""
     while True:
         table = ", ".join(f"s{number}" for number in range(len(listed)))
         functions = [each.function(number) for number, each in enumerate(listed)]

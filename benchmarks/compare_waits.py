@@ -1,14 +1,12 @@
 """Compares the waits, cache bits, fences and no-ops of `select --format asm` with those of llc 22.
 
-Exits with 1 if any is weaker than llc's. With --plant, it also weakens each in turn, to test the comparison.
+Exits with 1 if any is weaker than llc's. --plant also weakens each in turn, to check that the comparison
+notices.
 """
 
 import argparse
 import sys
 from collections import Counter
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from oracles.amdgpu import dags, memory_dags
 from oracles.amdgpu.asm import assemblers, llc_model, llc_passes, sequences, weakenings
@@ -55,7 +53,7 @@ def compare_other_code(mcpu: str, wave64: bool, count: int) -> int:
         try:
             blocks.append(asm.synchronized(isa, assemblers.assigned(dag, mcpu, wave64)))
         except CannotSelect:
-            continue  # It was made for another processor.
+            continue  # The DAG needs another processor's instructions.
     failed = _report("the library's test programs to which llc adds one", llc_passes.missing(isa, blocks))
     joined = [sequences.two_blocks(seed, mcpu, wave64) for seed in range(5 * count)]
     return failed + _report("random sequences to which llc adds one", llc_passes.missing(isa, joined))

@@ -1,6 +1,6 @@
-"""Fuzzes one of patsel's readers with atheris. Any exception but `PatselError` is a find, and so is a hang.
+"""Fuzzes one of patsel's readers with atheris. A hang, or any exception but `PatselError`, is a failure.
 
-It goes on after a find, and saves the shortest input for each place that raised.
+Fuzzing continues after an exception, and saves the shortest input for each line that raised one.
 """
 
 import argparse
@@ -16,7 +16,6 @@ from pathlib import Path
 import atheris
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT))
 
 with atheris.instrument_imports(include=["patsel"]):
     from patsel import api
@@ -54,13 +53,13 @@ def rules() -> Subject:
 
 
 def dag() -> Subject:
-    from tests.dag.test_dump import PERM, STORE, crash
+    from oracles.amdgpu.llc_errors import PERM, STORE, cannot_select
 
     patterns = api.load()
     matcher = patterns.matcher()
     written = re.findall(rb"""["'](\(\w+ .*\))["']""", b"".join(_contents("tests/dag/test_expression.py")))
     logs = re.findall(rb'"""([^"]*\bt\d+: [^"]*)"""', b"".join(_contents("tests/dag/test_dump.py")))
-    dumps = [crash(19, PERM), crash(19, STORE), crash(22, PERM)]
+    dumps = [cannot_select(19, PERM), cannot_select(19, STORE), cannot_select(22, PERM)]
     seeds = [*_contents("examples/*.json"), *written, *logs, *dumps]
     return lambda data: matcher.select(patterns.read_dag(data).dag, None), seeds
 
@@ -90,7 +89,7 @@ def cxx() -> Subject:
 
 
 def mutator(seeds: list[bytes]) -> Callable[[bytes, int, int], bytes]:
-    """Bytes at random rarely get past a lexer, so most changes are to whole tokens."""
+    """Return a mutator that mostly changes whole tokens, since random bytes rarely get past a lexer."""
     donors = [_TOKEN.findall(seed) for seed in seeds if seed]
     words = sorted(
         {token for tokens in donors for token in tokens if token[:1].isalpha() or token[:1] == b"!"}

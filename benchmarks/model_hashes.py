@@ -1,4 +1,4 @@
-"""Lists the models whose C++ differs in an LLVM tree, or records that tree's C++ as theirs."""
+"""Lists the models whose C++ has changed in an LLVM tree, or records the hashes of that tree's C++."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Times whole `patsel` processes on the packaged library, each beside a peer in the same run."""
+"""Times whole `patsel` processes on the packaged library, each against a baseline command."""
 
 import argparse
 import os

@@ -11,12 +11,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
-from blocks import BLOCKS
-from llc import selection_seconds
-from matchers import Built, matcher_of, one_by_one
-
+from benchmarks.support.blocks import BLOCKS
+from benchmarks.support.llc import selection_seconds
+from benchmarks.support.matchers import CompiledMatchers, matcher_of, one_by_one
 from patsel.matcher.shapes import matched_opcode
 from patsel.validate.tree import prove_matcher
 
@@ -33,11 +30,11 @@ print(min(times) / len(dag.nodes) * 1e9)
 
 
 def fastest(timers: list[Callable[[], float]], rounds: int) -> list[float]:
-    """They take turns, so that a busy spell of the machine slows them all."""
+    """Return each timer's best time. The timers alternate, so that background load slows them all alike."""
     return [min(times) for times in zip(*([timer() for timer in timers] for _ in range(rounds)), strict=True)]
 
 
-def cpp_time(built: Built, data: bytes) -> float:
+def cpp_time(built: CompiledMatchers, data: bytes) -> float:
     command = [built.program, "-", "--mcpu", MCPU, "--repeat", "100"]
     return float(subprocess.run(command, input=data, capture_output=True, check=True).stderr.split()[-1])
 
@@ -46,8 +43,8 @@ def llc_time(llc: str, dag: dict) -> float:
     return selection_seconds(llc, dag, MCPU, 10) / len(dag["nodes"]) * 1e9
 
 
-def python_time(built: Built, data: bytes) -> float:
-    """In a process of its own, since this one's heap holds all of LLVM's rules twice."""
+def python_time(built: CompiledMatchers, data: bytes) -> float:
+    """Return ns per node, timed in a new process, since this one's heap holds LLVM's rules twice."""
     command = [sys.executable, "-c", _PYTHON_TIMER]
     return float(subprocess.check_output(command, input=data, cwd=built.program.parent))
 
@@ -78,7 +75,7 @@ def main() -> None:
     dags = {name: block(NODES) for name, block in BLOCKS.items()}
     files = {name: json.dumps(dag).encode() for name, dag in dags.items()}
     with tempfile.TemporaryDirectory() as scratch:
-        ours = Built(matcher, Path(scratch, "tree"))
+        ours = CompiledMatchers(matcher, Path(scratch, "tree"))
         print(
             f"C++: {ours.compile_seconds:.0f} s to compile with two jobs, {ours.code_bytes:,} bytes of code"
         )
@@ -87,14 +84,14 @@ def main() -> None:
             for data in files.values()
             for node in ours.module.read_dag(data).nodes
         }
-        twin = Built(one_by_one(matcher, used), Path(scratch, "twin"))
+        baseline = CompiledMatchers(one_by_one(matcher, used), Path(scratch, "baseline"))
         cpp, python = {}, {}
         for name, data in files.items():
-            printed = {subprocess.check_output([each.program, "-"], input=data) for each in (ours, twin)}
-            assert len(printed) == 1, "the twins select different code"
-            timers = [partial(cpp_time, each, data) for each in (ours, twin)]
+            printed = {subprocess.check_output([each.program, "-"], input=data) for each in (ours, baseline)}
+            assert len(printed) == 1, "the tree and the baseline select different code"
+            timers = [partial(cpp_time, each, data) for each in (ours, baseline)]
             cpp[name] = fastest([*timers, partial(llc_time, arguments.llc, dags[name])], 10)
-            python[name] = fastest([partial(python_time, each, data) for each in (ours, twin)], 8)
+            python[name] = fastest([partial(python_time, each, data) for each in (ours, baseline)], 8)
         table("C++", cpp, ["one by one", "llc"])
         table("Python", python, ["one by one"])
         print("\nC++ on the bitwise block, ns a node")

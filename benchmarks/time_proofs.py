@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from compare_rules import target_file, tblgen_command
+from benchmarks.support.llvm_tree import target_file, tblgen_command
 
 EDITED, BEFORE = "SIInstructions.td", "(V_BCNT_U32_B32_e64 $popcnt, $val)"
 EDITS = {
@@ -28,7 +28,10 @@ def timed(command: list[str], cache: Path) -> tuple[float, bytes]:
 
 
 def checkout(file: Path, scratch: Path) -> Path:
-    """A git repository with the tree's `.td` files, and the C++ that the models were written from."""
+    """Commit the tree's `.td` files and `*DAGToDAG.cpp` to a new repository.
+
+    Return the target's directory.
+    """
     llvm = file.parents[3]
     for path in (
         *llvm.glob("include/**/*.td"),

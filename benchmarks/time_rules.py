@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from compare_rules import target_file, tblgen_command
+from benchmarks.support.llvm_tree import target_file, tblgen_command
 
 
 class Cost(NamedTuple):

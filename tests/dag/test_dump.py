@@ -2,13 +2,12 @@
 
 import contextlib
 import re
-import subprocess
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oracles.tools import tool
+from oracles.amdgpu.llc_errors import PERM, STORE, cannot_select
 from patsel import api
 from patsel.dag.dump import details
 from patsel.dag.model import Memory
@@ -20,43 +19,13 @@ def library():
     return api.load()
 
 
-# The first GCN processors have no V_PERM_B32 and no flat instructions.
-PERM = """
-declare i32 @llvm.amdgcn.perm(i32, i32, i32)
-define i32 @f(i32 %a, i32 inreg %s, i8 addrspace(3)* %p, i32 addrspace(3)* %q, float %x) {
-  %byte = load volatile i8, i8 addrspace(3)* %p
-  %wide = zext i8 %byte to i32
-  %old = atomicrmw add i32 addrspace(3)* %q, i32 %a monotonic
-  %sum = add nuw nsw i32 %wide, %s
-  %less = fcmp olt float %x, 2.5
-  %chosen = select i1 %less, i32 %sum, i32 -5
-  %r = call i32 @llvm.amdgcn.perm(i32 %chosen, i32 %old, i32 77)
-  ret i32 %r
-}"""
-STORE = """
-define void @f(i64 %a, i64* %p) {
-  %v = add i64 %a, 3
-  store atomic i64 %v, i64* %p monotonic, align 8
-  ret void
-}"""
-
-
-def crash(version, ir, *options):
-    command = [tool(f"llc-{version}"), "-mtriple=amdgcn", "-mcpu=tahiti", "-o", "-", *options]
-    done = subprocess.run(
-        command, input=ir.encode(), capture_output=True, env={"LLVM_DISABLE_SYMBOLIZATION": "1"}
-    )
-    assert b"Cannot select" in done.stderr
-    return done.stderr
-
-
 def anonymous(dag):
     return re.sub(r"\$\w+", "$", spelled(dag))
 
 
 @pytest.mark.parametrize(("version", "options"), [(14, ["-dag-dump-verbose"]), (19, []), (22, [])])
 def test_an_error_of_a_real_llc(library, version, options):
-    read = library.read_dag(crash(version, PERM, *options))
+    read = library.read_dag(cannot_select(version, PERM, *options))
     assert anonymous(read.dag) == (
         "(AMDGPUperm:i32 (select:i32 (setcc:i1 f32:$ (0x40200000:f32) SETOLT)"
         " (add:i32 nsw nuw (ld:i32 i32:$) i32:$) (0xfffffffb:i32))"
@@ -74,7 +43,7 @@ def test_an_error_of_a_real_llc(library, version, options):
 
 @pytest.mark.parametrize("version", [14, 19])
 def test_an_atomic_store_has_its_value_first_whatever_printed_it(library, version):
-    read = library.read_dag(crash(version, STORE))
+    read = library.read_dag(cannot_select(version, STORE))
     assert anonymous(read.dag) == "(atomic_store (add:i64 i64:$ (0x3:i64)) i64:$)"
     warnings = " ".join(note.message for note in read.warnings)
     assert "no node `build_pair`" in warnings

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from oracles.amdgpu.llc_errors import PERM
 from oracles.tools import ROOT, tool
-from tests.dag.test_dump import PERM
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RULE = "def : GCNPat<(add i32:$x, i32:$y), (V_ADD_U32_e64 $x, $y)>;\n"

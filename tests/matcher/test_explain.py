@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from oracles.amdgpu.llc_errors import PERM, cannot_select
 from oracles.matchers import node
 from patsel import api
 from patsel.api import Expression
 from patsel.report.explanations import as_json, as_text
-from tests.dag.test_dump import PERM, crash
 
 RULES = """include "AMDGPU.td"
 def small : ImmLeaf<i32, [{ return Imm >= 0 && Imm < 8; }]>;
@@ -103,5 +103,5 @@ def test_it_says_why_a_real_llc_could_not_select(tmp_path):
         'include "AMDGPU.td"\nlet SubtargetPredicate = isGFX11Plus in\n'
         "def Perm : GCNPat<(AMDGPUperm i32:$a, i32:$b, i32:$c), (V_PERM_B32_e64 $a, $b, $c)>;"
     )
-    (found,) = api.load(path).explain(crash(22, PERM), mcpu="gfx900")
+    (found,) = api.load(path).explain(cannot_select(22, PERM), mcpu="gfx900")
     assert found.outcome == "no rule matches" and found.misses[0].why.startswith("needs gfx1100")

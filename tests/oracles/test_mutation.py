@@ -2,13 +2,13 @@
 
 import pytest
 
-from benchmarks.mutants import KINDS
-from benchmarks.mutate import Experiment
-from benchmarks.mutation import amdgpu as kinds
-from benchmarks.mutation import riscv
-from benchmarks.mutation.llvm import Tools
-from benchmarks.mutation.trial import Trial
-from benchmarks.witness import APART
+from oracles.mutation import amdgpu as kinds
+from oracles.mutation import riscv
+from oracles.mutation.alu import KINDS
+from oracles.mutation.alu_experiment import AluExperiment
+from oracles.mutation.experiment import Experiment
+from oracles.mutation.llvm import Tools
+from oracles.mutation.pseudocode import APART
 from oracles.tools import tool
 from patsel import api
 from patsel.refine.verdict import Status
@@ -27,7 +27,7 @@ def Least : Pat<(umin i32:$x, i32:$y), (V_MIN_U32_e64 $x, $y)>;
 
 def run(tmp_path, rules=RULES):
     (tmp_path / "rules.td").write_text(rules)
-    return list(Experiment(api.load(tmp_path / "rules.td").rule_set, seed=0, timeout=120, jobs=1).run(3))
+    return list(AluExperiment(api.load(tmp_path / "rules.td").rule_set, seed=0, timeout=120, jobs=1).run(3))
 
 
 def test_the_solver_refutes_exactly_the_mutants_that_the_pseudocode_tells_apart(tmp_path):
@@ -87,7 +87,7 @@ def rules(tmp_path_factory):
 
 
 def mutate(rules, families, count):
-    rows = list(Trial(rules, seed=0, timeout=120, jobs=1).run(families, count))
+    rows = list(Experiment(rules, seed=0, timeout=120, jobs=1).run(families, count))
     return [row for row in rows if row.why]
 
 

@@ -1,0 +1,1 @@
+"""`llc` and `llvm-mc` as oracles for the assembly that patsel prints."""

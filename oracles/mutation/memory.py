@@ -1,4 +1,4 @@
-"""Changes to the bits and the guarantees of a rule's memory access."""
+"""Mutants of a memory rule's cache policy, swizzle, indexing, atomicity and volatility."""
 
 import re
 from collections import defaultdict
@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from benchmarks.mutation.edits import Edit, in_result, in_source, instructions, literal, operand_named
-from benchmarks.mutation.nodes import GLC, flag_and_index, is_atomic_access, is_plain_access, opcode_of
+from oracles.mutation.edits import Edit, in_result, in_source, instructions, literal, operand_named
+from oracles.mutation.nodes import GLC, flag_and_index, is_atomic_access, is_plain_access, opcode_of
 from patsel.rules.model import Entry, GuardCall, Kind, RuleSet, Tree
 
 _TRANSFORMS = ("extract_cpol", "extract_swz", "extract_cpol_set_glc", "extract_cpol_clear_glc")
-_GLOBAL = (1, 4, 6)  # With the constant spaces.
+_GLOBAL = (1, 4, 6)  # The global address space and the two constant ones.
 _POLICIES = (0, 1, 2, 4, 16)
 _SCALAR_WIDTHS = {"UBYTE": "U8", "SBYTE": "I8", "USHORT": "U16", "SSHORT": "I16"}
 
@@ -77,7 +77,7 @@ class Memory:
             yield "index from 0 to any", in_source(entry, (places[1],), kind=Kind.VALUE)
 
     def scalar_loads(self, entry: Entry) -> Iterator[Edit]:
-        """An atomic load by the scalar instruction that has the same operands."""
+        """Replace a vector atomic load by the scalar load that has the same operands."""
         match = re.fullmatch(r"(?:GLOBAL|FLAT)_LOAD_([A-Z2]+)(_SADDR)?", entry.result.op)
         if match and is_atomic_access(self._rules, entry):
             name = f"S_LOAD_{_SCALAR_WIDTHS.get(match[1], match[1])}{'_SGPR' if match[2] else ''}_IMM"
@@ -85,16 +85,16 @@ class Memory:
                 yield f"{entry.result.op} to {name}", in_result(entry, (), op=name)
 
     def _made_atomic(self, entry: Entry, scalar: bool) -> Iterator[Edit]:
-        """A plain access's rule, with the fragment of the like atomic access at its root."""
+        """Replace the plain load or store at the source's root by the matching atomic fragment."""
         source = entry.source
         if not is_plain_access(self._rules, entry) or entry.result.op.startswith("S_") != scalar:
             return
         in_code = tuple(call for call in source.guards if self._rules.guards[call.name].code.strip())
         spaces = self._fields(source).get("AddressSpaces", _GLOBAL)
         for op, guards in self._atomic_roots[self._access(source), spaces]:
-            for kept in dict.fromkeys([(), in_code]):
-                words = " and ".join(call.name for call in (guards[-1], *kept))
-                yield f"widened to {words}", in_source(entry, (), op=op, guards=(*guards, *kept))
+            for remaining in dict.fromkeys([(), in_code]):
+                words = " and ".join(call.name for call in (guards[-1], *remaining))
+                yield f"widened to {words}", in_source(entry, (), op=op, guards=(*guards, *remaining))
 
     def _fields(self, root: Tree) -> dict[str, object]:
         return dict(pair for call in root.guards for pair in self._rules.guards[call.name].fields)
@@ -111,8 +111,8 @@ class Memory:
         return self._made_atomic(entry, scalar=False)
 
     def unguarded_scalar_loads(self, entry: Entry) -> Iterator[Edit]:
-        """Without the guard that keeps a scalar load to memory that is neither volatile nor written."""
+        """Drop the guard that restricts a scalar load to memory that is neither volatile nor written."""
         guards = entry.source.guards
-        kept = tuple(call for call in guards if not call.name.startswith("smrd_"))
-        if kept != guards and is_plain_access(self._rules, entry):
-            yield "its smrd_ guard dropped", in_source(entry, (), guards=kept)
+        remaining = tuple(call for call in guards if not call.name.startswith("smrd_"))
+        if remaining != guards and is_plain_access(self._rules, entry):
+            yield "its smrd_ guard dropped", in_source(entry, (), guards=remaining)

@@ -1,7 +1,7 @@
-"""Runs `llc` and `llvm-mc` on many functions at once, and says on which processors an entry is enabled.
+"""Runs `llc` and `llvm-mc` on batches of functions, and finds the processors that enable an entry.
 
-The oracles take that, and the values of transforms, from patsel's translation of the C++. They use no meaning
-of a node or an instruction, and no check of legality.
+The oracles evaluate predicates and transforms with patsel's translation of the C++. They use none of patsel's
+meanings or legality checks.
 """
 
 import functools
@@ -22,7 +22,7 @@ from patsel.terms import FALSE, TRUE, Term, const, substitute, variables
 T = TypeVar("T")
 
 TRIPLE = "amdgcn-amd-amdpal"
-# One of each set of instructions. The others differ in errata, or in single features.
+# One processor for each instruction set. The others differ only in errata or single features.
 PROCESSORS = ("gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950")
 PROCESSORS += ("gfx1010", "gfx1030", "gfx1100", "gfx1150", "gfx1200", "gfx1250")
 _BATCH = 60
@@ -55,9 +55,10 @@ def llc_command(tools: Tools, machine: Machine, *options: str) -> list[str]:
 def compile_each(
     command: Sequence[str], items: Iterable[T], module: Callable[[Mapping[str, T]], str]
 ) -> tuple[dict[T, str], list[tuple[dict[str, T], str]]]:
-    """Why `llc` fails on each item that it fails on, and its output for batches of the others.
+    """Compile one function for each item. Return the error of each that fails, and the others' output.
 
-    `module` is given items by their functions' names. A failure ends a run, so the rest are run again.
+    `module` builds the input from a map of function names to items. `llc` stops at the first failure, so the
+    rest of that batch is run again.
     """
     distinct = list(dict.fromkeys(items))
     waiting = [distinct[start : start + _BATCH] for start in range(0, len(distinct), _BATCH)]
@@ -85,7 +86,10 @@ class Subtargets:
         self._enabled = functools.cache(self._allowing)
 
     def enabled(self, entry: Entry, surely: bool = False) -> list[Machine]:
-        """By the rule's own predicates. `surely` asks that no option or mode can switch it off."""
+        """Return the machines on which the rule's own predicates may hold.
+
+        With `surely`, they must hold under every option and mode.
+        """
         return self._enabled(entry.predicates, surely)
 
     def _allowing(self, predicates: tuple[str, ...], surely: bool) -> list[Machine]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from benchmarks.mutation.edits import Edit, in_result, instructions, with_changes
+from oracles.mutation.edits import Edit, in_result, instructions, with_changes
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.refine.case import Claim
 from patsel.rules.guards import Condition, Guards
@@ -19,7 +19,7 @@ from patsel.semantics.target import Target
 from patsel.terms import postorder, substitute, variables
 
 KINDS = ("opcode", "operand order", "immediate", "guard")
-# A guard that asks only these is there for speed or for register banks, and no value depends on it.
+# A guard that tests only these facts affects speed or register banks, never a value.
 _HINTS = {Ask.DIVERGENT, Ask.ONE_USE, Ask.NODE_ONE_USE, Ask.NO_USE}
 
 
@@ -36,7 +36,7 @@ def _signature(instruction: Instruction) -> object:
 
 class Mutator:
     def __init__(self, target: Target, usable: Callable[[str], bool], seed: int) -> None:
-        """An instruction is replaced only by a `usable` one with the same operands."""
+        """`usable` says which instructions may replace another that has the same operands."""
         self._rules = target.rules
         self._guards = Guards(target.rules, target.selection.environment)
         self._rng = random.Random(seed)
@@ -53,7 +53,7 @@ class Mutator:
         )
 
     def mutants(self, entry: Entry) -> Iterator[Mutant]:
-        """One of each kind that the entry leaves room for."""
+        """Yield one random mutant of each kind that applies to the entry."""
         for kind, changes in zip(KINDS, (self._opcodes, self._orders, self._immediates), strict=False):
             if options := list(changes(entry)):
                 change, changed = self._rng.choice(options)
@@ -66,7 +66,8 @@ class Mutator:
     def _opcodes(self, entry: Entry) -> Iterator[Edit]:
         for path, tree, old in instructions(self._rules, entry):
             others = [name for name in self._alike[_signature(old)] if name != tree.op]
-            # With other predicates, no processor may be left. A near name makes the subtlest mistake.
+            # Prefer an instruction with the same predicates, so that some processor still has it, and with a
+            # similar name, which makes the subtlest mistake.
             peers = [name for name in others if self._rules.instructions[name].predicates == old.predicates]
             for name in difflib.get_close_matches(tree.op, peers or others, n=4, cutoff=0):
                 yield f"{tree.op} to {name}", in_result(entry, path, op=name)
@@ -90,7 +91,7 @@ class Mutator:
         for side in ("source", "result"):
             root = getattr(entry, side)
             for path, tree in walk(root):
-                # Of the operands left to their defaults, most are fields that only the assembler uses.
+                # Skip defaulted operands other than i1: most are fields that only the assembler uses.
                 if tree.kind is Kind.INT and (not tree.default or tree.types == ("i1",)):
                     width = self._rules.types[tree.types[0]].bits if tree.types else 32
                     value = tree.value ^ 1 << self._rng.randrange(min(width, max(tree.value.bit_length(), 2)))

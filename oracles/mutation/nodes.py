@@ -1,4 +1,4 @@
-"""What the mutants and the oracles both need to know of a source's root."""
+"""Queries on the root of a source pattern, shared by the mutators and the oracles."""
 
 import re
 
@@ -20,7 +20,7 @@ def is_atomic_access(rules: RuleSet, entry: Entry) -> bool:
 
 
 def flag_and_index(rules: RuleSet, entry: Entry) -> tuple[int, int] | None:
-    """Which operands of a lowered buffer node are its `idxen` and its index."""
+    """Return the operand positions of `idxen` and the index, if the root is an AMDGPUISD buffer node."""
     if match := re.match(r"AMDGPUISD::(T?)BUFFER_(LOAD|STORE|ATOMIC)", opcode_of(rules, entry)):
         last = len(entry.source.operands) - 1
         return last, last - (6 if match[1] else 5)

@@ -1,6 +1,6 @@
 """Prints an AMDGPU rule's result as machine IR, with the copies that LLVM's InstrEmitter would add.
 
-It knows nothing of what is legal: `llc` judges that. Every immediate that the rule computes is printed as 0.
+Legality is left to `llc`. Every immediate that the rule computes is printed as 0.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from patsel.rules.model import Entry, Kind, Operand, RuleSet, Tree
 from patsel.rules.walk import walk
 
 _CONSTANTS = ("imm", "timm", "fpimm")
-# A loop over the values of a divergent scalar operand spills registers.
+# Stack registers, for the spills of the waterfall loop that a divergent scalar operand needs.
 _FRAME = """machineFunctionInfo:
   scratchRSrcReg: '$sgpr0_sgpr1_sgpr2_sgpr3'
   stackPtrOffsetReg: '$sgpr32'
@@ -24,7 +24,7 @@ class Unprintable(Exception):
 
 @dataclass(frozen=True)
 class Form:
-    """What decides the register class of a type."""
+    """The settings that decide the register class of a type."""
 
     wave_size: int
     true16: bool
@@ -38,7 +38,10 @@ class _Register(NamedTuple):
 
 
 def body(rules: RuleSet, entry: Entry, form: Form, memory: str = "") -> tuple[str, ...]:
-    """A block that defines the inputs and uses the result. `memory` is the memory operand of each access."""
+    """Return a block that defines the inputs, runs the result and uses its value.
+
+    `memory` is the memory operand of each access.
+    """
     return _Printer(rules, entry, form, memory).block()
 
 
@@ -48,7 +51,7 @@ def function(name: str, lines: tuple[str, ...]) -> str:
 
 
 def _class_name(bits: int, bank: str) -> str:
-    """A subclass of all that operands ask for: no special registers, and only aligned tuples."""
+    """Name a class that every operand of this size and bank accepts: no special or unaligned registers."""
     return f"{bank.lower()}gpr_{bits}" if bank == "S" or bits <= 32 else f"{bank.lower()}reg_{bits}_align2"
 
 
@@ -70,7 +73,7 @@ class _Printer:
         return (*self._lines, f"S_ENDPGM 0{use}")
 
     def _new(self, like: _Register) -> tuple[_Register, str]:
-        """A register of the class `like`, and the text that defines it."""
+        """Return a new register of the class of `like`, and the text that defines it."""
         self._count += 1
         return like._replace(name=f"%{self._count}"), f"%{self._count}:{like.name}"
 
@@ -111,7 +114,10 @@ class _Printer:
         return value
 
     def _value(self, tree: Tree, wanted: _Register | None) -> _Register | str:
-        """A register, or the text of any other operand. `wanted` serves for a value of no known type."""
+        """Emit `tree`, and return its register or, for any other operand, its text.
+
+        `wanted` gives the register class of a value whose type isn't known.
+        """
         if tree.kind is Kind.INT:
             return str(tree.value)
         if tree.kind is Kind.TRANSFORM:
@@ -126,7 +132,7 @@ class _Printer:
         matched, parent = self._source[path], self._source[path[:-1]]
         if matched.kind is Kind.INT or matched.op in _CONSTANTS:
             return "0"
-        # A rule may write any type on an output of a ComplexPattern. Only the matched value's is sure.
+        # A rule may declare any type for a ComplexPattern's output, so trust only that of the matched value.
         is_output = bool(path) and parent.kind is Kind.COMPLEX
         if is_output and (wanted is None or path[-1] or matched.types != parent.types):
             return self._input(wanted) if wanted else "0"
@@ -175,7 +181,8 @@ class _Printer:
             return value
         if wanted is None:
             return value.name
-        # A copy would hide another size from the verifier. A scalar register's low half serves for 16 bits.
+        # Copy only between equal sizes, or the copy would hide a size mismatch from the verifier. A 32-bit
+        # scalar register is a valid 16-bit operand.
         same_size = value.bits == wanted.bits or (value.bank, value.bits, wanted.bits) == ("S", 32, 16)
         return (self._give(value, wanted) if same_size else value).name
 

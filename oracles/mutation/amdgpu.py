@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from benchmarks.mutation import llvm
-from benchmarks.mutation.edits import Edit, Family, Oracle
-from benchmarks.mutation.legal_code import LegalCode
-from benchmarks.mutation.lowering import Lowering
-from benchmarks.mutation.memory import Memory
-from benchmarks.mutation.orderings import Orderings
-from benchmarks.mutation.policies import Policies
-from benchmarks.witness import Witness
+from oracles.mutation import llvm
+from oracles.mutation.edits import Edit, Family, Oracle
+from oracles.mutation.legal_code import LegalCode
+from oracles.mutation.lowering import Lowering
+from oracles.mutation.memory import Memory
+from oracles.mutation.orderings import Orderings
+from oracles.mutation.policies import Policies
+from oracles.mutation.pseudocode import PseudocodeOracle
 from patsel.rules.model import Entry, RuleSet
 from patsel.targets import target_for
 
@@ -31,8 +31,8 @@ def families(rules: RuleSet, tools: llvm.Tools, processors: Sequence[str] = llvm
         each(rules, subtargets, tools) for each in (Policies, Orderings, Lowering)
     )
     memory, code = Memory(rules), LegalCode(rules)
-    # Legal code may still compute the wrong value.
-    legal_and_right = _either(lowering, Witness(rules).judge)
+    # A mutant whose code is legal may still compute the wrong value.
+    legal_and_right = _either(lowering, PseudocodeOracle(rules))
     return [
         Family("cache policy", memory.policies, policies),
         Family("swizzle", memory.swizzles, policies),

@@ -1,6 +1,6 @@
-"""Looks for inputs on which a rule is wrong when AMD's pseudocode, and not patsel, runs its instructions.
+"""The oracle for values: runs a rule's instructions on AMD's pseudocode, and looks for a wrong result.
 
-Both the source and the generic instructions that only move bits keep patsel's meanings.
+The source pattern, and the generic instructions that only move bits, keep patsel's meanings.
 """
 
 import time
@@ -45,7 +45,7 @@ def computes(target: Target, entry: Entry) -> bool:
 
 @dataclass
 class _Step:
-    """An instruction's operands as terms, and a variable for each result."""
+    """One executed instruction: its operands as terms, and a fresh variable for each result."""
 
     name: str
     operands: dict[str, Term]
@@ -53,7 +53,7 @@ class _Step:
 
 
 class _Recorder(AMDGPUMeanings):
-    """Instructions that only note their operands."""
+    """Instruction meanings that compute nothing, and record each execution in `steps`."""
 
     steps: list[_Step]
 
@@ -80,32 +80,32 @@ class _Recorder(AMDGPUMeanings):
         return [results[key] for key in explicit]
 
 
-class Witness:
+class PseudocodeOracle:
     def __init__(self, rules: RuleSet) -> None:
         self._target = AMDGPU(rules)
         self._target.meanings = self._recorder = _Recorder()
         self._machines = [each for name in MANUALS for each in self._target.machines_of(name)]
-        self._judge = RuleVerifier(self._target, self._machines)
+        self._verifier = RuleVerifier(self._target, self._machines)
 
-    def judge(self, entries: Sequence[Entry]) -> list[str | None]:
-        """As an `Oracle`."""
+    def __call__(self, entries: Sequence[Entry]) -> list[str | None]:
+        """Answer for each entry as `Oracle` specifies."""
         pointers = pointer_types(self._target.rules)
-        claims = (self._judge.claim(instances(entry, pointers)[0]) for entry in entries)
+        claims = (self._verifier.claim(instances(entry, pointers)[0]) for entry in entries)
         found = (self.tells_apart(claim) if computes(self._target, claim[0]) else None for claim in claims)
         return [None if apart is None else APART * apart for apart in found]
 
     def tells_apart(self, claim: Claim) -> bool | None:
-        """None if the pseudocode could run the rule on no input that its guards allow."""
+        """Return whether a sampled input shows the rule to be wrong, or None if no sample could be run."""
         ran = None
-        for trial in self._trials(claim):
-            for verdict in trial.verdicts():
+        for sampler in self._samplers(claim):
+            for verdict in sampler.verdicts():
                 if verdict:
                     return True
                 ran = False
         return ran
 
-    def _trials(self, claim: Claim) -> Iterator["_Trial"]:
-        """On one processor of each manual that the rule allows, in each wave size and 16-bit mode."""
+    def _samplers(self, claim: Claim) -> Iterator["_Sampler"]:
+        """Yield a sampler for each combination of manual, wave size and 16-bit mode that the rule allows."""
         seen = set()
         for each in self._machines:
             key = MANUALS[each.processor], each.name.removeprefix(each.processor)
@@ -116,10 +116,10 @@ class Witness:
                 return
             if case and case.formula.allowed & ~case.formula.undefined is not FALSE:
                 seen.add(key)
-                yield _Trial(each, case, self._recorder.steps)
+                yield _Sampler(each, case, self._recorder.steps)
 
 
-class _Trial:
+class _Sampler:
     def __init__(self, processor: Machine, case: Case, steps: list[_Step]) -> None:
         context, formula = case.context, case.formula
         undefined, wrong = context.dependence.resolve(
@@ -127,7 +127,7 @@ class _Trial:
         ).terms
         allowed = formula.allowed & ~undefined
         self._manual, self._steps = MANUALS[processor.processor], steps
-        # The pseudocode is that of a machine which keeps denormals and rounds to nearest even.
+        # The pseudocode assumes that denormals are preserved and that rounding is to nearest even.
         flushing = variables(*(bit for f in (F32, F64) for bit in modes.MODES.flushing(context, f)))
         rounding = [context.inputs[ROUNDING_LABEL]] if ROUNDING_LABEL in context.inputs else []
         known = {mode: mode.like(0) for mode in (*flushing, *rounding)}
@@ -141,19 +141,20 @@ class _Trial:
         self._allowed = substitute(allowed, known)
         self._wrong = self._allowed & substitute(wrong, known)
         self._operands = [*map(Program, operands)]
-        self._judge = Program([self._allowed, self._wrong])
+        self._conditions = Program([self._allowed, self._wrong])
         self._free = {*context.choices, *context.opaque}
         computed = {variable for step in steps for variable in step.results.values()}
         used = variables(self._allowed, self._wrong, *(term for row in operands for term in row))
         self._inputs = [variable for variable in used if variable not in computed | self._free]
 
     def verdicts(self) -> Iterator[bool]:
-        """For each sample that the guards allow and that the manual defines, whether the rule is wrong."""
-        unset = {variable.name: 0 for variable in self._judge.variables}
+        """Yield whether the rule is wrong, for each sample that the guards allow and the manual defines."""
+        unset = {variable.name: 0 for variable in self._conditions.variables}
         for inputs in samples(self._wrong, self._inputs, _SAMPLES, self._allowed):
-            if self._judge.run(unset | inputs)[0]:
+            if self._conditions.run(unset | inputs)[0]:
                 try:
-                    # Bits that the manual leaves alone may be anything, so a difference must survive both.
+                    # Bits that the pseudocode doesn't write may be anything, so the rule must fail both with
+                    # zeros and with ones there.
                     yield all(self._fails(self._run(inputs, fill)) for fill in (0, -1))
                 except machine.Undocumented:
                     continue
@@ -170,10 +171,10 @@ class _Trial:
         return values
 
     def _fails(self, values: Mapping[str, int]) -> bool:
-        """Whatever the source does with its freedom."""
-        if not self._judge.run(values)[1]:
+        """Return whether the result is wrong for every nondeterministic choice that the source can make."""
+        if not self._conditions.run(values)[1]:
             return False
-        fixed = {v: const(values[v.name], v.width) for v in self._judge.variables if v not in self._free}
+        fixed = {v: const(values[v.name], v.width) for v in self._conditions.variables if v not in self._free}
         try:
             return Solver(time.monotonic() + 5).find(~substitute(self._wrong, fixed)) is None
         except Undecided:

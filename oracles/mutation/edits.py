@@ -1,4 +1,4 @@
-"""What all the changes to an entry are made of."""
+"""Types and tree edits that all the mutators share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
@@ -10,7 +10,7 @@ from patsel.rules.walk import Path, walk
 
 Edit: TypeAlias = tuple[str, Entry]  # The change in words, and the changed entry.
 
-# For each entry, why it is wrong: "" if the oracle finds nothing, and None if it can't run the entry.
+# Returns why each entry is wrong: "" if the oracle finds nothing, and None if it can't run the entry.
 Oracle: TypeAlias = Callable[[Sequence[Entry]], list[str | None]]
 
 
@@ -39,7 +39,7 @@ def in_source(entry: Entry, path: Path, **changes: object) -> Entry:
 
 
 def literal(value: int) -> dict[str, object]:
-    """The changes that make any tree this literal."""
+    """Return the field changes that turn any tree into the integer literal `value`."""
     return {"kind": Kind.INT, "op": "", "operands": (), "names": (), "guards": (), "value": value}
 
 
@@ -50,7 +50,7 @@ def instructions(rules: RuleSet, entry: Entry) -> Iterator[tuple[Path, Tree, Ins
 
 
 def operand_named(rules: RuleSet, entry: Entry, name: str) -> tuple[Path, Tree, Instruction] | None:
-    """The first operand of that name in the result, with its instruction."""
+    """Return the path, tree and instruction of the result's first operand called `name`."""
     for path, tree, instruction in instructions(rules, entry):
         for index, operand in enumerate(instruction.inputs):
             if operand.name == name:

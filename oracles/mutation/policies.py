@@ -1,18 +1,18 @@
-"""The oracle for cache, swizzle, GLC and `idxen` bits: what `llc` selects for a like access in IR."""
+"""The oracle for cache, swizzle, GLC and `idxen` bits: what `llc` selects for the same access in IR."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from benchmarks.mutation import llvm
-from benchmarks.mutation.edits import operand_named
-from benchmarks.mutation.nodes import GLC, flag_and_index, opcode_of
+from oracles.mutation import llvm
+from oracles.mutation.edits import operand_named
+from oracles.mutation.nodes import GLC, flag_and_index, opcode_of
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.reproduce.mir import read
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.semantics.context import Machine
 
-# Each bit alone, and some together.
+# Cache policies to try: each bit alone, and some combinations.
 _POLICIES = (0, 1, 2, 4, 8, 16, 32, 64, 3, 6, 10, 22, 24, 30, 31, 126, 127)
 _SLC = 2
 _GENERATIONS = ("gfx700", "gfx803", "gfx900", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1200")
@@ -35,7 +35,7 @@ _CALLS = {
 class _Access(NamedTuple):
     call: str  # A key of `_CALLS`.
     used: bool
-    index: str  # Of a struct buffer access, as IR; "" for any other.
+    index: str  # The index of a struct buffer access, as IR; "" for any other access.
     policy: int
 
 
@@ -68,16 +68,16 @@ class Policies:
     def __call__(self, entries: Sequence[Entry]) -> list[str | None]:
         found: list[str | None] = [None] * len(entries)
         for processor in _GENERATIONS:
-            trials = [
+            cases = [
                 (number, machine, access)
                 for number, entry in enumerate(entries)
                 if not found[number]
                 for machine in [m for m in self._subtargets.enabled(entry) if m.processor == processor][:1]
                 for access in self._accesses(entry, machine)
             ]
-            if trials:
-                self._select(trials[0][1], [access for _, _, access in trials])
-            for number, machine, access in trials:
+            if cases:
+                self._select(cases[0][1], [access for _, _, access in trials])
+            for number, machine, access in cases:
                 if (
                     not found[number]
                     and (why := self._difference(entries[number], machine, access)) is not None
@@ -97,9 +97,9 @@ class Policies:
         return len(entry.source.operands) - (2 if flag_and_index(self._rules, entry) else 1)
 
     def _indices(self, entry: Entry) -> list[str]:
-        """The `index` of each access that the entry is picked for.
+        """Return the `_Access.index` of each access that the entry would be selected for.
 
-        An open `idxen` gets a raw access only in an entry that outranks all others.
+        An entry that matches any `idxen` gets a raw access only if it outranks all others for its node.
         """
         if (places := flag_and_index(self._rules, entry)) is None:
             return ["%i" if "struct" in entry.source.op else ""]
@@ -116,7 +116,7 @@ class Policies:
             return
         guards = self._subtargets.own_guards(entry)
         for policy in _POLICIES if "{policy}" in _CALLS[call] or "image" in call else (0,):
-            # The intrinsics give an atomic's policy no GLC bit.
+            # An atomic intrinsic's policy never has the GLC bit.
             if not ("atomic" in call and policy & GLC) and llvm.may_hold(
                 guards, machine, self._facts(entry, policy)
             ):
@@ -142,7 +142,10 @@ class Policies:
                         )
 
     def _bits(self, machine: Machine, access: _Access) -> dict[str, int] | None:
-        """`cpol` is the operand that SLC changes, or else the last. In a buffer access, `swz` follows it."""
+        """Return the `idxen`, `cpol` and `swz` that `llc` selected for the access.
+
+        `cpol` is the operand that changes with SLC, or else the last. In a buffer access, `swz` follows it.
+        """
         selected, plain, other = (
             self._selected[machine.processor, access._replace(policy=policy)]
             for policy in (access.policy, 0, _SLC)

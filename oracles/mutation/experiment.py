@@ -1,4 +1,4 @@
-"""Picks rules that pass, changes them, and asks both patsel and an oracle about each change."""
+"""Picks rules that pass `verify`, mutates them, and asks both patsel and an oracle about each mutant."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from benchmarks.mutation.edits import Edit, Family
+from oracles.mutation.edits import Edit, Family
 from patsel.cache import Cache
 from patsel.legality.checker import Checker
 from patsel.refine.rule_verifier import RuleVerifier
@@ -18,7 +18,7 @@ from patsel.verify.scheduler import run_tasks
 
 class Outcome(NamedTuple):
     status: Status
-    errors: tuple[str, ...] = ()  # The lints of its findings that are errors.
+    errors: tuple[str, ...] = ()  # The lint names of the rule's error findings.
     deliberate: bool = False
 
     @property
@@ -30,15 +30,16 @@ class Outcome(NamedTuple):
 class Row(NamedTuple):
     rule: str
     kind: str
-    change: str  # Empty for a control: the rule as it stands.
+    change: str  # Empty for a control, which is the unchanged rule.
     outcome: Outcome
-    why: str | None  # The oracle's answer.
+    why: str | None  # The oracle's answer: see `Oracle`.
 
 
 def _with_rules(rules: RuleSet, entries: Sequence[Entry]) -> tuple[RuleSet, list[Entry]]:
-    """Each entry becomes a rule that stands just before its original, and so has the same earlier rules.
+    """Return `rules` with each entry added as a rule just before its original, and the added entries.
 
-    They go among the repeats, which are judged but take no DAG from another rule.
+    That place gives a mutant the same earlier rules as its original. The entries go in `repeats`, which are
+    verified but shadow no other rule.
     """
     places = [(entry.rule, number) for number, entry in enumerate(entries)]
     places = sorted(places + [(index, len(entries)) for index in range(len(rules.rules))])
@@ -57,12 +58,12 @@ def _with_rules(rules: RuleSet, entries: Sequence[Entry]) -> tuple[RuleSet, list
     ), added
 
 
-class Trial:
+class Experiment:
     def __init__(self, rules: RuleSet, seed: int, timeout: float, jobs: int) -> None:
         self._rules, self._seed, self._timeout, self._jobs = rules, seed, timeout, jobs
 
     def _outcomes(self, entries: Sequence[Entry]) -> tuple[list[Outcome], set[int]]:
-        """Also the numbers of those with any finding."""
+        """Verify the entries. Return their outcomes, and the indices of those that have any finding."""
         rules, added = _with_rules(self._rules, entries)
         target = target_for(rules)
         verifier, checker = RuleVerifier(target, target.machines), Checker(target)
@@ -74,9 +75,10 @@ class Trial:
         return outcomes, {number for number, found in enumerate(findings) if found}
 
     def _candidates(self, family: Family) -> Iterator[tuple[Entry, Edit]]:
-        """An entry of each rule that has room for the change, in a seeded order.
+        """Yield an entry and an edit for each rule that the family can mutate, in a seeded order.
 
-        Rules that one line of TableGen makes are much alike, so each line has a turn before any has a second.
+        Rules from the same line of TableGen are much alike, so every line gives one before any gives a
+        second.
         """
         rng = random.Random(f"{self._seed} {family.kind}")
         entries = {entry.rule: entry for entry in rng.sample(self._rules.entries, len(self._rules.entries))}
@@ -89,13 +91,13 @@ class Trial:
             yield entry, rng.choice([*family.edits(entry)])
 
     def _chosen(self, families: Sequence[Family], count: int) -> dict[Family, list[tuple[Entry, Edit]]]:
-        """For each family, `count` entries that are proved and have no finding, if there are so many."""
+        """Pick, for each family, up to `count` entries that are proved and have no finding."""
         waiting = {family: [*self._candidates(family)] for family in families}
         chosen: dict[Family, list[tuple[Entry, Edit]]] = {family: [] for family in families}
         while True:
             taken = []
             for family, rest in waiting.items():
-                # With some to spare, since each round builds a matcher.
+                # Take half as many again as are needed, since each extra round builds a matcher.
                 size = 3 * (count - len(chosen[family]) + 1) // 2 if len(chosen[family]) < count else 0
                 taken += ((family, each) for each in rest[:size])
                 del rest[:size]
@@ -122,5 +124,5 @@ class Trial:
         for (family, entry, (change, mutant)), outcome in zip(mutants, outcomes, strict=True):
             name, control = self._rules.rules[entry.rule].name, answers[family.oracle][entry]
             yield Row(name, family.kind, "", Outcome(Status.PROVED), control)
-            # An oracle that rejects the rule itself says nothing about the change.
+            # If the oracle rejects the unchanged rule, its answer for the mutant is meaningless.
             yield Row(name, family.kind, change, outcome, None if control else answers[family.oracle][mutant])

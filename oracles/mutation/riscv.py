@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from benchmarks.mutation import llvm
-from benchmarks.mutation.edits import Edit, Family, in_result, in_source
+from oracles.mutation import llvm
+from oracles.mutation.edits import Edit, Family, in_result, in_source
 from patsel.rules.model import Entry, GuardCall, RuleSet
 from patsel.rules.walk import walk
 
@@ -85,7 +85,7 @@ def _unguarded(entry: Entry) -> Iterator[Edit]:
 
 
 def _sources(rules: RuleSet, entry: Entry) -> Iterator[str]:
-    """As IR, each access that the names of the entry's fragments say that it takes."""
+    """Yield IR for each access that the entry matches, going by the names of its fragments."""
     stem = rules.rules[entry.rule].name.partition("_")[0]
     if stem in _OF_LOAD:
         guarded = any(call.name in _NOT_VOLATILE for _, tree in walk(entry.source) for call in tree.guards)
@@ -104,6 +104,6 @@ def _module(bodies: Mapping[str, str]) -> str:
 
 
 def _serves(instruction: str, mnemonic: str) -> bool:
-    """Whether it is that instruction, with at least its ordering bits."""
+    """Return whether `instruction` is the same as `mnemonic`, with at least its ordering bits."""
     ours, theirs = (set(re.findall(r"aq|rl|[a-z]+", text.lower())) for text in (instruction, mnemonic))
     return ours >= theirs

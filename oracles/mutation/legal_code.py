@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from benchmarks.mutation.edits import Edit, in_result, instructions
+from oracles.mutation.edits import Edit, in_result, instructions
 from patsel.rules.model import Entry, Instruction, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
 _NEIGHBOURS = 3
-# From an instruction's name to its siblings of another register size or bank.
+# Regex substitutions from an instruction's name to its variants of another register size or bank.
 _SIBLINGS = (
     *((r"_t16(?=_|$)", other) for other in ("_fake16", "")),
     *((r"_fake16(?=_|$)", other) for other in ("_t16", "")),
@@ -46,7 +46,7 @@ class LegalCode:
                 yield f"{name} to {other}", structs.replace(entry, predicates=changed)
 
     def classes(self, entry: Entry) -> Iterator[Edit]:
-        """To a class of the other bank, or of half or twice the size."""
+        """Replace a register class by one of another bank, or of half or twice the size."""
         classes = self._rules.register_classes
         for path, tree in walk(entry.result):
             if tree.kind is Kind.SYMBOL and (old := classes.get(tree.op)):
@@ -57,7 +57,7 @@ class LegalCode:
                         yield f"{old.name} to {new.name}", in_result(entry, path, op=new.name)
 
     def subregisters(self, entry: Entry) -> Iterator[Edit]:
-        """To an index that overlaps the old one or lies next to it."""
+        """Replace a subregister index by one that overlaps it or is adjacent to it."""
         indices = self._rules.subregisters
         for path, tree in walk(entry.result):
             if tree.kind is Kind.SYMBOL and (old := indices.get(tree.op)):
@@ -74,7 +74,10 @@ class LegalCode:
 
 
 def _operands_for(new: Instruction, old: Instruction, tree: Tree) -> tuple[Tree, ...] | None:
-    """By name, with 0 for a modifier that only the new instruction has."""
+    """Map the operands of `old` to those of `new` by name, or return None if a register is missing.
+
+    A modifier that only `new` has gets 0.
+    """
     given = {operand.name: value for operand, value in zip(old.inputs, tree.operands, strict=False)}
     if any(operand.register_class and operand.name not in given for operand in new.inputs):
         return None

@@ -1,4 +1,4 @@
-"""The same DAGs for `llc`: as IR, and what it selects or how long that takes."""
+"""Times `llc`'s instruction selection on a DAG."""
 
 import re
 import subprocess
@@ -9,7 +9,7 @@ OPTIONS = ["-mtriple=amdgcn-amd-amdpal", "-stop-after=amdgpu-isel", "-o", "/dev/
 
 
 def selection_seconds(llc: str, dag: dict, mcpu: str, copies: int) -> float:
-    """For one copy of the function: the "Instruction Selection" line of `-time-passes`."""
+    """Return the "Instruction Selection" time of `-time-passes`, averaged over `copies` of the function."""
     module = module_of({f"f{number}": dag for number in range(copies)})
     command = [llc, f"-mcpu={mcpu}", "-time-passes", *OPTIONS]
     done = subprocess.run(command, input=module, capture_output=True, text=True, check=True)

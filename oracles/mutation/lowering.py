@@ -1,12 +1,12 @@
-"""The oracle for legal code: `llc` lowers a result with its verifier on, and `llvm-mc` assembles that."""
+"""The oracle for legal code: `llc` lowers a result with its verifier on, then `llvm-mc` assembles it."""
 
 import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from benchmarks import mir
-from benchmarks.mutation import llvm
+from oracles.amdgpu import mir
+from oracles.mutation import llvm
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
@@ -16,11 +16,11 @@ from patsel.targets.amdgpu.subtargets import TRUE16, WAVE_SIZE
 Body = tuple[str, ...]
 
 OPTIONS = ("-x=mir", "-O0", "-start-after=amdgpu-isel", "-verify-machineinstrs")
-# What the C++ of some ComplexPatterns does.
+# ComplexPatterns whose C++ matches only on some processors, and those whose C++ matches any operand.
 _ONLY_ON = {"MUBUFAddr64": ("gfx600", "gfx700"), "SMRDImm32": ("gfx700",), "SMRDBufferImm32": ("gfx700",)}
 _MATCH_ANY = ("VOP3Mods", "VOP3Mods0", "VOP3OpSelMods", "VOP3PMods")
 _FUNCTION = re.compile(r"^(f\d+):.*?^\.Lfunc_end", re.M | re.S)
-# The waits are no part of a rule, and on gfx1250 `llc` 21 adds some that don't assemble.
+# Skip these waits: they are no part of a rule, and `llc` 21 adds some that don't assemble on gfx1250.
 INSTRUCTION = re.compile(r"^\t(?!s_wait_(?:sample|bvh|exp)cnt)[a-z].*$", re.M)
 
 
@@ -71,7 +71,7 @@ class Lowering:
         return found
 
     def _reached(self, entry: Entry) -> set[str]:
-        """The machines that enable the entry, but no earlier one that plainly matches all that it does."""
+        """Return the machines that enable the entry, except where an earlier entry plainly shadows it."""
         machines = self._subtargets.enabled(entry)
         for _, tree in walk(entry.source):
             machines = [
@@ -84,13 +84,14 @@ class Lowering:
         return names
 
     def _bodies(self, entry: Entry, machine: Machine) -> Iterator[Body]:
-        """With all of the source uniform, and with all of it divergent, as far as the guards allow."""
+        """Yield the result as MIR for an all-uniform and an all-divergent source, if the guards allow each."""
         parts = dict(walk(entry.source))
         types = (
             self._rules.types[name] for tree in parts.values() if tree.op != "timm" for name in tree.types
         )
         has_halves = any(each.bits == 16 * (each.vector_length or 1) for each in types)
-        if has_halves and not machine.facts["has16BitInsts()"]:  # The type legalizer leaves no such node.
+        # Type legalization removes 16-bit values there.
+        if has_halves and not machine.facts["has16BitInsts()"]:
             return
         for divergent in (False, True):
             known = {Fact(Ask.DIVERGENT, path): int(divergent) for path in parts}

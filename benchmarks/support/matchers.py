@@ -1,4 +1,4 @@
-"""An LLVM tree's rules as generated matchers, and their twins that try the rules one by one."""
+"""Builds generated matchers from an LLVM tree's rules, and baselines that try the rules one by one."""
 
 import importlib.util
 import os
@@ -9,8 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import ModuleType
 
-from compare_rules import target_file
-
+from benchmarks.support.llvm_tree import target_file
 from patsel import api
 from patsel.codegen import generate
 from patsel.matcher import Matcher
@@ -22,12 +21,12 @@ _GROUP = 50
 
 
 def matcher_of(tree: Path) -> Matcher:
-    """As `patsel gen --no-verify` makes it."""
+    """Return the matcher of the tree's AMDGPU rules, as `patsel gen --no-verify` builds it."""
     return api.load(target_file(tree, "AMDGPU").parent).matcher(api.Checks(verify=False))
 
 
 def one_by_one(matcher: Matcher, opcodes: Collection[str]) -> Matcher:
-    """The same tests, actions and runtime under an opcode switch. It has only the rules for `opcodes`."""
+    """Return a matcher for `opcodes` that switches on the root opcode, then tries each rule in turn."""
 
     def chain(plan: Plan) -> Block:
         block = Block((), plan.leaf)
@@ -38,24 +37,25 @@ def one_by_one(matcher: Matcher, opcodes: Collection[str]) -> Matcher:
 
     def in_turn(opcode: str) -> Block:
         switches: list[Switch] = []
-        for block in map(chain, twin.plans(opcode)):
+        for block in map(chain, baseline.plans(opcode)):
             switches += block.switches
             if block.leaf:
                 break
         if len(switches) > _GROUP:
-            # g++ can't finish one function of thousands of rules. A test that always holds starts another.
+            # g++ can't compile thousands of rules in one function. Repeating the root test, which always
+            # holds, makes the generator start a new function.
             groups = (Block(tuple(switches[n : n + _GROUP])) for n in range(0, len(switches), _GROUP))
             switches = [Switch(_ROOT, {opcode: group}) for group in groups]
         return Block(tuple(switches), block.leaf)
 
-    twin = Matcher(matcher.rules, matcher.selection)
-    twin.opcodes = [opcode for opcode in twin.opcodes if opcode in opcodes]
-    twin.tree = {opcode: in_turn(opcode) for opcode in twin.opcodes}.__getitem__
-    return twin
+    baseline = Matcher(matcher.rules, matcher.selection)
+    baseline.opcodes = [opcode for opcode in baseline.opcodes if opcode in opcodes]
+    baseline.tree = {opcode: in_turn(opcode) for opcode in baseline.opcodes}.__getitem__
+    return baseline
 
 
-class Built:
-    """Both generated matchers, in a directory."""
+class CompiledMatchers:
+    """The generated C++ and Python matchers, built in a directory."""
 
     def __init__(self, matcher: Matcher, directory: Path) -> None:
         directory.mkdir(parents=True, exist_ok=True)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from benchmarks import mir
-from benchmarks.mutation import llvm
-from benchmarks.mutation.lowering import Body, form_of, mir_module
-from benchmarks.mutation.nodes import is_atomic_access, is_plain_access
+from oracles.amdgpu import mir
+from oracles.mutation import llvm
+from oracles.mutation.lowering import Body, form_of, mir_module
+from oracles.mutation.nodes import is_atomic_access, is_plain_access
 from patsel.cxx.facts import ORDERINGS, Ask, Fact
 from patsel.rules.model import Entry, RuleSet
 from patsel.semantics.context import Machine
@@ -46,7 +46,7 @@ class Orderings:
         return found
 
     def _bodies(self, entry: Entry, machine: Machine) -> tuple[Body, Body] | None:
-        """The result for a plain access, and for the strongest that the guards allow."""
+        """Return the result as MIR twice: as a plain access, and as a seq_cst or volatile one."""
         atomic = is_atomic_access(self._rules, entry)
         if not atomic and not is_plain_access(self._rules, entry):
             return None
@@ -55,7 +55,7 @@ class Orderings:
             Fact(Ask.ORDERING): ORDERINGS.index("seq_cst" if atomic else "none"),
             Fact(Ask.VOLATILE): int(not atomic),
         }
-        # A volatile access to local memory needs nothing added.
+        # Skip volatile local accesses, which need no wait or cache bit.
         for space in (_GLOBAL, _FLAT, _LOCAL) if atomic else (_GLOBAL, _FLAT):
             if llvm.may_hold(
                 self._subtargets.own_guards(entry), machine, asked | {Fact(Ask.ADDRESS_SPACE): space}

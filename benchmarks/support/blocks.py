@@ -1,4 +1,4 @@
-"""Straight-line blocks to time selectors on. Each has one root, and values that differ from lane to lane."""
+"""Straight-line blocks to time selectors on. Each has one root and divergent arguments."""
 
 import random
 from functools import reduce
@@ -19,7 +19,7 @@ class _Block(Builder):
         return self.node(name, *operands, type=self.type)
 
     def replace(self, compute) -> None:
-        """Each step uses the oldest value, so nothing is dead."""
+        """Replace the oldest live value by one computed from it, so that no node is dead."""
         self.live.append(compute(self.live.pop(0), *self.rng.sample(self.live, 2)))
 
     def finish(self, op: str) -> dict:
@@ -42,7 +42,7 @@ def bitwise(size: int) -> dict:
 
 
 def sha256(size: int) -> dict:
-    """One compression function, whatever `size` is."""
+    """Return one SHA-256 compression function. `size` is ignored."""
     dag = dags.sha256(divergent=True)
     block = Builder()
     block.nodes = dag["nodes"]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from benchmarks.mutation.trial import Row
+from oracles.mutation.experiment import Row
 from patsel.refine.verdict import Status
 
 _APART = ("refuted", "illegal", "undecided", "PASS")
@@ -32,7 +32,7 @@ def _columns(row: Row) -> tuple[str, ...]:
 
 
 def table(rows: Sequence[Row]) -> str:
-    """The four columns after "told apart" divide it. A control is a rule as it stands."""
+    """Format the counts by kind. The four columns after "told apart" sum to it."""
     counts = Counter((kind, column) for row in rows for column in _columns(row) for kind in (row.kind, "all"))
     kinds, columns = [*dict.fromkeys(row.kind for row in rows), "all"], (*_MUTANTS, *_CONTROLS)
     lines = [f"{'':16}" + "".join(f"{column:>11}" for column in columns)]

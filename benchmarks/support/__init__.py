@@ -1,0 +1,1 @@
+"""Inputs and helpers for the benchmark scripts."""

@@ -1,0 +1,1 @@
+"""Mutation testing of `verify`: ways to mutate a rule, and outside oracles that show a mutant to be wrong."""
