@@ -1,6 +1,6 @@
-"""Results kept by content, in SQLite.
+"""An on-disk cache in SQLite, keyed by hashes of content.
 
-A cache only ever saves time: whatever goes wrong with it reads as a miss.
+The cache only saves time, so any error in it is treated as a miss.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ _KEEP_BYTES = 1 << 30
 
 
 def digest(*parts: bytes | str) -> str:
-    """A hash of the parts that also depends on where each ends."""
+    """A SHA-256 of the parts, each prefixed by its length so that ("ab", "c") and ("a", "bc") differ."""
     hashed = hashlib.sha256()
     for part in parts:
         data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
@@ -30,12 +30,12 @@ def digest(*parts: bytes | str) -> str:
 
 @functools.cache
 def _code_digest() -> str:
-    """Stands for patsel's version, and also changes when a checkout is edited."""
+    """A hash of patsel's own source. It is in every key, so an upgrade or an edit invalidates the cache."""
     return digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 
 
 class Cache:
-    """Bytes by key. Without a directory it keeps nothing."""
+    """Maps string keys to bytes. With no directory, it stores nothing."""
 
     def __init__(self, directory: Path | None) -> None:
         self._file = directory / "cache.sqlite3" if directory else None
@@ -89,5 +89,5 @@ def _open(file: Path) -> Iterator[sqlite3.Connection]:
             yield database
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            file.unlink(missing_ok=True)  # So that the next run has a cache again.
+            file.unlink(missing_ok=True)  # Delete the corrupt file, so that the next run starts a new one.
         raise

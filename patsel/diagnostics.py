@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Span(Struct, frozen=True, array_like=True, gc=False):
-    """A place in a file. It carries its line, so it can be shown without opening the file again."""
+    """A source location. It holds its line's text, so it can be shown without opening the file again."""
 
     file: str
     line: int
@@ -18,7 +18,7 @@ class Span(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Note(Struct, frozen=True):
-    """A second place, or a hint, that goes with an error."""
+    """A hint or a related location that goes with an error."""
 
     message: str
     span: Span | None = None
@@ -37,12 +37,12 @@ def render(severity: str, message: str, span: Span | None) -> str:
     return f"{head}\n{line}\n{' ' * len(before)}^"
 
 
-# A one-line JSON file would otherwise be echoed whole.
+# How many characters before the caret are shown. A one-line JSON file would otherwise be echoed whole.
 _CONTEXT = 120
 
 
 class PatselError(Exception):
-    """Anything that patsel refuses, with the place that caused it."""
+    """The base of every error that patsel reports, with the source location that caused it."""
 
     def __init__(self, message: str, span: Span | None = None, notes: Sequence[Note] = ()) -> None:
         super().__init__(message)
@@ -60,7 +60,7 @@ class InputError(PatselError):
 
 
 class InputErrors(InputError):
-    """Several independent faults, collected so that one run shows them all."""
+    """Several independent errors, collected so that one run shows them all."""
 
     def __init__(self, errors: Sequence[InputError]) -> None:
         super().__init__(errors[0].message, errors[0].span, errors[0].notes)

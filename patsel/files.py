@@ -11,16 +11,16 @@ from pathlib import Path
 from patsel.diagnostics import InputError
 
 STDIN = Path("-")
-# A wheel has the library inside the package, and a checkout beside it.
+# The pattern library is inside the package in a wheel, and beside it in a checkout.
 _PACKAGE = Path(__file__).parent
 LIBRARY = _PACKAGE / "patterns" if (_PACKAGE / "patterns").is_dir() else _PACKAGE.parent / "patterns"
-_MOST_MEBIBYTES = 256  # A pipe or a device may never end.
+_MOST_MEBIBYTES = 256  # The limit on an input, since a pipe or a device may never end.
 
 
 class Disk:
-    """Where source files come from. Each method may raise `OSError`."""
+    """Reads source files from disk; `history.Commit` reads them from git. Methods may raise `OSError`."""
 
-    version = ""  # Tells one state of the files from another.
+    version = ""  # The commit's id, or "" for the files as they are now.
 
     def is_file(self, path: Path) -> bool:
         return os.path.isfile(path)
@@ -29,14 +29,14 @@ class Disk:
         return os.path.isdir(path)
 
     def real(self, path: Path) -> Path:
-        """Absolute, and with its symbolic links followed."""
+        """The absolute path, with symbolic links resolved."""
         return Path(os.path.realpath(path))
 
     def read(self, path: Path) -> bytes:
         return path.read_bytes()
 
     def read_if_there(self, path: Path) -> bytes:
-        """Nothing for a file that is missing or can't be read."""
+        """The file's content, or b"" if it is missing or can't be read."""
         try:
             return self.read(path) if self.is_file(path) else b""
         except OSError:

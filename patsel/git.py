@@ -12,7 +12,7 @@ from patsel.diagnostics import InputError
 
 DIRECTORY, LINK, SUBMODULE = "040000", "120000", "160000"
 
-# Git sets these for a hook. They describe one repository, perhaps by paths relative to the hook's directory.
+# Git sets these for a hook. They tie git to one repository, perhaps by relative paths, so `_run` drops them.
 _HOOK_VARIABLES = (
     *("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
@@ -20,7 +20,7 @@ _HOOK_VARIABLES = (
 
 
 class GitError(InputError):
-    """Git ran, and failed."""
+    """Git exited with an error."""
 
 
 class TreeEntry(NamedTuple):
@@ -55,13 +55,13 @@ class Repository:
         self._read = functools.partial(self._git, "--no-replace-objects")
         self.tree = functools.cache(self._tree)
         self.link = functools.cache(self._link)
-        self.since = functools.cache(self._since)
+        self.fork_time = functools.cache(self._fork_time)
         self.would_track = functools.cache(self._would_track)
 
     @classmethod
     def holding(cls, directory: Path) -> "Repository":
-        """The nearest one. The environment counts only for a work tree that has no `.git` of its own."""
-        named = cls._named()
+        """The innermost repository around the directory. GIT_DIR counts only for a tree with no `.git`."""
+        named = cls._from_environment()
         if named and not directory.is_relative_to(named.root):
             named = None
         try:
@@ -70,49 +70,49 @@ class Repository:
             if named:
                 return named
             raise
-        if named and named.root.parent.is_relative_to(found.root) and named._store != found._store:
+        if named and named.root.parent.is_relative_to(found.root) and named._git_dir != found._git_dir:
             return named
         return found
 
     @classmethod
     def around(cls, directory: Path) -> "Repository | None":
+        """As `holding`, but None outside any repository."""
         try:
             return cls.holding(Path(os.path.realpath(directory)))
         except GitError:
             return None
 
     @classmethod
-    def _named(cls) -> "Repository | None":
+    def _from_environment(cls) -> "Repository | None":
         store, root = os.environ.get("GIT_DIR"), Path(os.path.realpath(os.environ.get("GIT_WORK_TREE", ".")))
         if not store or not os.path.exists(store):
             return None
         return cls(root, {"GIT_DIR": os.path.abspath(store), "GIT_WORK_TREE": str(root)})
 
     @property
-    def _store(self) -> Path:
+    def _git_dir(self) -> Path:
         return _path(self._git("rev-parse", "--absolute-git-dir"))
 
     def commit(self, ref: str) -> str:
-        """The id of the commit that `ref` names, or nothing."""
+        """The id of the commit that `ref` names, or "" if it names none."""
         try:
-            return (
-                self._git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
-            )
+            output = self._git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         except GitError:
             return ""
+        return output.decode().strip()
 
-    def _since(self, commit: str) -> float:
-        """When work on top of the commit may have begun. An upstream branch is often newer than that."""
+    def _fork_time(self, commit: str) -> float:
+        """The earliest time when local edits may have begun: of `commit`, or of its merge base with HEAD."""
         try:
             forks = self._git("merge-base", commit, "HEAD").decode().split()
-        except GitError:  # A shallow clone may not show where they meet.
+        except GitError:  # A shallow clone may lack the merge base.
             forks = [*filter(None, [self.commit("HEAD")])]
         earliest = min(map(self._time, (commit, *forks)))
-        # A date in the future comes from a wrong clock, and tells nothing.
+        # A date in the future comes from a wrong clock. With 0, every file counts as possibly edited.
         return earliest if earliest <= time.time() else 0
 
     def _time(self, commit: str) -> float:
-        """When it was made. Git records whole seconds; the file that holds the commit may tell more."""
+        """When a commit was made. Git records whole seconds, but a loose object's mtime is more exact."""
         seconds = int(self._git("rev-list", "--timestamp", "--max-count=1", commit, "--").split()[0])
         loose = self._git("rev-parse", "--git-path", f"objects/{commit[:2]}/{commit[2:]}")
         try:
@@ -136,14 +136,13 @@ class Repository:
             algorithm = "sha1" if len(entry.id) == 40 else "sha256"
             if hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest() == entry.id:
                 return data
-        return self._read(
-            "cat-file", "--filters", f"--path={path.relative_to(self.root).as_posix()}", entry.id
-        )
+        relative = path.relative_to(self.root).as_posix()
+        return self._read("cat-file", "--filters", f"--path={relative}", entry.id)
 
     def _would_track(self, path: Path) -> bool:
-        """Whether no rule ignores the path, or the user has added it all the same."""
+        """Whether the path is tracked, or would be if added: no ignore rule excludes it."""
         name = os.fsencode(f"./{path.relative_to(self.root).as_posix()}\0")
         try:
             return not self._git("check-ignore", "-z", "--stdin", given=name)
-        except GitError:  # Which is also how it says that nothing is ignored.
+        except GitError:  # check-ignore also exits with 1 if the path isn't ignored.
             return True

@@ -1,7 +1,7 @@
 """The user's files as they were at a git commit.
 
-A path is followed through the commit's own trees, with its links and submodules. The index, and what git
-takes the work tree to be, are never asked: flags such as assume-unchanged would hide an edit.
+A path is resolved through the commit's own trees, links and submodules. The index and `git status` are
+never used, since flags such as assume-unchanged would hide an edit.
 """
 
 import os
@@ -17,15 +17,15 @@ _MOST_LINKS = 40
 
 
 class _GitPath(NamedTuple):
-    path: Path  # Absolute, and free of the links of that time.
-    repository: Repository | None = None  # None outside git's history.
+    path: Path  # Absolute, with symbolic links resolved as they were at the commit.
+    repository: Repository | None = None  # None for a path outside the repository.
     entry: TreeEntry | None = None  # None if the commit has nothing there.
 
 
 class Commit(Disk):
-    """A file that git ignores, or that lies outside, reads as it is now if it is older than the commit.
+    """Reads files at a commit. An ignored or outside file is read from disk, if it is older than the commit.
 
-    Where the earlier state can't be known, a method raises `InputError`.
+    A method raises `InputError` if it can't tell what the file was at the commit.
     """
 
     def __init__(self, inside: Path, ref: str) -> None:
@@ -35,47 +35,47 @@ class Commit(Disk):
         self._submodules: dict[Path, Repository] = {}
 
     def is_file(self, path: Path) -> bool:
-        place = self._find(path)
+        place = self._resolve(path)
         if place.entry:
             return place.entry.mode not in (DIRECTORY, SUBMODULE)
         if os.path.isfile(place.path):
-            return self._was_as_now(place)
-        # One that was deleted may have hidden another of its name. Only its directory can tell.
-        folder = self._find(next(each for each in place.path.parents if os.path.isdir(each)))
+            return self._unchanged_on_disk(place)
+        # A file deleted since may have shadowed another of its name, so its directory must be unchanged.
+        folder = self._resolve(next(each for each in place.path.parents if os.path.isdir(each)))
         if not folder.entry and not self._repository.root.is_relative_to(folder.path):
-            self._was_as_now(folder)
+            self._unchanged_on_disk(folder)
         return False
 
     def is_dir(self, path: Path) -> bool:
-        place = self._find(path)
+        place = self._resolve(path)
         return place.entry.mode == DIRECTORY if place.entry else os.path.isdir(place.path)
 
     def real(self, path: Path) -> Path:
-        return self._find(path).path
+        return self._resolve(path).path
 
     def read(self, path: Path) -> bytes:
-        place = self._find(path)
+        place = self._resolve(path)
         if place.repository and place.entry and place.entry.mode != DIRECTORY:
             return place.repository.content(place.entry, place.path)
-        if place.entry or not self._was_as_now(place):
+        if place.entry or not self._unchanged_on_disk(place):
             raise FileNotFoundError(2, "the commit has no such file")
         return place.path.read_bytes()
 
     def listing(self, directory: Path) -> set[Path]:
-        place = self._find(directory)
+        place = self._resolve(directory)
         names = set(os.listdir(place.path) if os.path.isdir(place.path) else ())
         if place.repository and place.entry:
             names |= place.repository.tree(place.entry).keys()
         return {directory / name for name in names}
 
-    def _find(self, path: Path) -> _GitPath:
+    def _resolve(self, path: Path) -> _GitPath:
         waiting = list(reversed(path.absolute().parts))
         trail: list[_GitPath] = []
         links = 0
         while waiting:
             part = waiting.pop()
             if os.path.isabs(part):
-                trail = [self._entered(_GitPath(Path(part)))]
+                trail = [self._enter_repository(_GitPath(Path(part)))]
             elif part == "..":
                 trail = trail[:-1] or trail
             elif (target := self._link(place := self._step(trail[-1], part))) is None:
@@ -86,7 +86,7 @@ class Commit(Disk):
                 waiting += reversed(Path(target).parts)
         return trail[-1]
 
-    def _entered(self, place: _GitPath) -> _GitPath:
+    def _enter_repository(self, place: _GitPath) -> _GitPath:
         if place.path == self._repository.root:
             return _GitPath(place.path, self._repository, TreeEntry(DIRECTORY, self.version))
         return place
@@ -94,7 +94,7 @@ class Commit(Disk):
     def _step(self, parent: _GitPath, name: str) -> _GitPath:
         path, repository = parent.path / name, parent.repository
         if not (repository and parent.entry and parent.entry.mode == DIRECTORY):
-            return self._entered(_GitPath(path, repository))
+            return self._enter_repository(_GitPath(path, repository))
         entry = repository.tree(parent.entry).get(name)
         if entry and entry.mode == SUBMODULE:
             return _GitPath(path, self._submodule(path, entry), TreeEntry(DIRECTORY, entry.id))
@@ -109,23 +109,23 @@ class Commit(Disk):
         return self._submodules[path]
 
     def _link(self, place: _GitPath) -> str | None:
-        """Where the place pointed, if it was a symbolic link."""
+        """The target that the path had as a symbolic link, or None if it wasn't one."""
         if place.repository and place.entry:
             return place.repository.link(place.entry) if place.entry.mode == LINK else None
         if not os.path.islink(place.path):
             return None
         leads_here = self._repository.root.is_relative_to(os.path.realpath(place.path))
-        return os.readlink(place.path) if leads_here or self._was_as_now(place) else None
+        return os.readlink(place.path) if leads_here or self._unchanged_on_disk(place) else None
 
-    def _was_as_now(self, place: _GitPath) -> bool:
-        """For what the commit doesn't hold. If git would track it, it wasn't there."""
+    def _unchanged_on_disk(self, place: _GitPath) -> bool:
+        """Whether a path that the commit lacks was on disk, as it is now. Not if git would track it."""
         path, repository = place.path, place.repository
         if repository and repository.would_track(path):
             return False
-        if path.is_relative_to(os.path.realpath(LIBRARY)):  # It is part of patsel, however new the install.
+        if path.is_relative_to(os.path.realpath(LIBRARY)):  # patsel's own library is never the user's edit.
             return True
-        made = self._repository.since(self.version)
-        # Renaming a directory moves only its ctime, and that of no file in it.
+        made = self._repository.fork_time(self.version)
+        # Renaming a directory updates its ctime, but not its mtime or the times of the files in it.
         folders = [each.stat() for each in path.parents if not self._repository.root.is_relative_to(each)]
         moved = any(made <= folder.st_ctime != folder.st_mtime for folder in folders)
         if moved or made <= path.lstat().st_ctime:
@@ -136,7 +136,7 @@ class Commit(Disk):
 def _locate(inside: Path, ref: str) -> tuple[Repository, str]:
     """The repository that `ref` is meant for, and the commit that it names there."""
     inside = inside.absolute()
-    # As for git itself, it is the current directory's, also where a link or a submodule leads out of that.
+    # As git does, prefer the current directory's repository, even if a link or a submodule leads out of it.
     links = [each.parent for each in (*reversed(inside.parents), inside) if each.is_symlink()]
     for outer in filter(None, map(Repository.around, [Path.cwd(), *links])):
         commit = outer.commit(ref)
@@ -154,7 +154,7 @@ def _locate(inside: Path, ref: str) -> tuple[Repository, str]:
 
 
 def _entries(repository: Repository, commit: str, path: Path) -> Iterator[TreeEntry]:
-    """What the commit has on the way to a path, up to the first that is no directory."""
+    """The commit's entry for each component of a path, up to the first that isn't a directory."""
     path = Path(os.path.normpath(path))
     root = next((each for each in path.parents if Path(os.path.realpath(each)) == repository.root), None)
     entry: TreeEntry | None = TreeEntry(DIRECTORY, commit)

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from msgspec import DecodeError, Raw, msgpack
 
 from patsel.cache import Cache, digest
-from patsel.collector import paused_gc
 from patsel.files import DISK, Disk
 from patsel.frontend.paths import Unit, resolve
+from patsel.gc_pause import paused_gc
 from patsel.rules.model import RuleSet
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import msgpack
 
 from patsel.cache import digest
-from patsel.collector import paused_gc
+from patsel.gc_pause import paused_gc
 from patsel.verify.finding import Finding
 from patsel.verify.prover import Prover
 

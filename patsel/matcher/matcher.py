@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from patsel.collector import paused_gc
 from patsel.dag.code import Code
 from patsel.dag.model import ARG, TARGET_CONSTANT, Dag
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note, PatselError
+from patsel.gc_pause import paused_gc
 from patsel.matcher.interpreter import Attempt, transfer_for
 from patsel.matcher.mismatch import Explainer, Miss
 from patsel.matcher.plan import Binder, Callback, CannotPlan, Check, NeverMatches, Plan, Test

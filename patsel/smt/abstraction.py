@@ -6,7 +6,7 @@ from itertools import combinations
 
 from patsel.terms import Op, Term, all_of, any_of, floats, identities, ite, postorder, substitute, var
 from patsel.terms.ieee import Format
-from patsel.terms.ops import FLOAT_OPS, Style
+from patsel.terms.ops import FLOAT_OPS, FloatParams
 from patsel.terms.term import make
 
 _PRODUCTS = frozenset({Op.MUL, Op.UDIV, Op.SDIV, Op.UREM, Op.SREM})
@@ -81,7 +81,7 @@ def _same_operands(op: Op, args: tuple[Term, ...], others: tuple[Term, ...]) -> 
 def _spread_nan(term: Term, args: tuple[Term, ...], value: Term) -> Term:
     if term.op is Op.FFROM_INT:
         return value
-    style = Style.of(term.value)
-    source = Format(args[0].width, style.source or style.exponent)
+    params = FloatParams.of(term.value)
+    source = Format(args[0].width, params.source or params.exponent)
     nan = any_of(floats.is_nan(source, a) for a in (args[:1] if term.op is Op.FSCALE else args))
-    return ite(nan, term.like(0 if term.op is Op.FTO_INT else Format(term.width, style.exponent).nan), value)
+    return ite(nan, term.like(0 if term.op is Op.FTO_INT else Format(term.width, params.exponent).nan), value)

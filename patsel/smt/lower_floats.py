@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import z3
 
 from patsel.terms.ieee import Format, Rounding
-from patsel.terms.ops import Op, Style
+from patsel.terms.ops import FloatParams, Op
 from patsel.terms.term import Term
 
 Expression: TypeAlias = Any
@@ -32,9 +32,9 @@ _ARITHMETIC = {
 
 
 def lower(term: Term, args: list[Expression]) -> Expression:
-    style = Style.of(term.value)
-    f, source = Format(term.width, style.exponent), Format(term.args[0].width, style.source)
-    mode = _MODES[style.mode]()
+    params = FloatParams.of(term.value)
+    f, source = Format(term.width, params.exponent), Format(term.args[0].width, params.source)
+    mode = _MODES[params.mode]()
     match term.op:
         case Op.FTO_INT:
             return _to_integer(source, args[0], term.width)

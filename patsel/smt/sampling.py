@@ -9,7 +9,7 @@ from patsel.terms import variables as variables_of
 from patsel.terms.conjunctions import conjuncts
 from patsel.terms.floats import FORMATS
 from patsel.terms.ieee import Format
-from patsel.terms.ops import FLOAT_OPS, Style
+from patsel.terms.ops import FLOAT_OPS, FloatParams
 
 Inputs = dict[str, int]
 
@@ -54,7 +54,9 @@ def _plain_floats(
 
 def _formats(parts: Sequence[Term]) -> list[Format]:
     """Those that the terms compute in, or whose infinity they compare a magnitude with."""
-    found = {Format(part.width, Style.of(part.value).exponent) for part in parts if part.op in FLOAT_OPS}
+    found = {
+        Format(part.width, FloatParams.of(part.value).exponent) for part in parts if part.op in FLOAT_OPS
+    }
     constants = {(part.width, part.value) for part in parts if part.is_const}
     return [f for f in FORMATS.values() if f in found or (f.width - 1, f.infinity) in constants]
 

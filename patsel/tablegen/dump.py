@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from patsel.collector import paused_gc
+from patsel.gc_pause import paused_gc
 from patsel.tablegen.record import Record
 from patsel.tablegen.records import Records
 from patsel.tablegen.runtime import TOO_DEEP, deep_stack

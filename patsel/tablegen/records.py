@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from patsel.collector import paused_gc
 from patsel.files import DISK, Disk
+from patsel.gc_pause import paused_gc
 from patsel.tablegen.lexer import Lexer
 from patsel.tablegen.parse_statements import Parser
 from patsel.tablegen.record import Record

@@ -20,7 +20,7 @@ def conjuncts(term: Term) -> Iterator[Term]:
 
 
 def forced(allowed: Term, inputs: Mapping[str, Term]) -> dict[Term, Term]:
-    """The inputs that the guards leave one value. With them filled in, many obligations become one."""
+    """The inputs that `allowed` fixes to one value. Substituting them makes many obligations identical."""
     values: dict[Term, Term] = {}
     while True:
         found: dict[Term, Term] = {}
@@ -39,7 +39,7 @@ def forced(allowed: Term, inputs: Mapping[str, Term]) -> dict[Term, Term]:
 
 
 def narrowed(allowed: Term, inputs: Mapping[str, Term]) -> dict[Term, Term]:
-    """The inputs that the guards keep small, each as a narrower variable of the same name."""
+    """The inputs that `allowed` bounds from above, each as a narrower variable of that name, extended."""
     widths: dict[Term, int] = {}
     for part in conjuncts(allowed):
         if part.op is Op.ULT and part.args[1].is_const and inputs.get(part.args[0].name) is part.args[0]:
@@ -48,7 +48,7 @@ def narrowed(allowed: Term, inputs: Mapping[str, Term]) -> dict[Term, Term]:
 
 
 def independent(term: Term, unknowns: Callable[[Term], Iterable[Term]]) -> list[Term]:
-    """Terms that share none of their `unknowns`, and that all hold just if this one does."""
+    """Splits a conjunction into parts that share no `unknowns`, so that each can be solved alone."""
     groups: list[tuple[set[Term], list[Term]]] = []
     for conjunct in conjuncts(term):
         names, members = set(unknowns(conjunct)), [conjunct]

@@ -1,13 +1,13 @@
 """Floats as terms. A float is its bit pattern, and a `Format` says how to read it.
 
-Only what rounds is an operation of its own. Tests and orderings are integer terms, which solve faster.
+Only operations that round have their own `Op`. Tests and comparisons are integer terms, which solve faster.
 """
 
 import struct
 
 from patsel.terms import ieee
 from patsel.terms.ieee import Format, Rounding
-from patsel.terms.ops import Op, Style
+from patsel.terms.ops import FloatParams, Op
 from patsel.terms.term import FALSE, Term, concat, const, ite, make
 
 F16, BF16, F32, F64 = Format(16, 5), Format(16, 8), Format(32, 8), Format(64, 11)
@@ -60,12 +60,12 @@ def is_tiny(f: Format, a: Term) -> Term:
 
 
 def is_negative(a: Term) -> Term:
-    """Of a number: whether it is below zero."""
+    """Whether `a`, which must not be a NaN, is below zero."""
     return a.sign & ~is_zero(a)
 
 
 def classes(f: Format, a: Term) -> Term:
-    """One of ten bits: a signalling NaN, a quiet one, then each class from -inf up to +inf."""
+    """The class of `a`, one-hot in ten bits. From bit 0: signalling NaN, quiet NaN, then -inf up to +inf."""
     tiny, signalling = is_tiny(f, a), is_signalling(f, a)
     sizes = [is_infinite(f, a), is_finite(f, a) & ~tiny, tiny & ~is_zero(a), is_zero(a)]
     negative, positive = ([size & sign for size in sizes] for sign in (a.sign, ~a.sign))
@@ -73,17 +73,17 @@ def classes(f: Format, a: Term) -> Term:
 
 
 def flush(f: Format, a: Term, when: Term) -> Term:
-    """A denormal becomes the zero of its sign."""
+    """`a`, with a denormal replaced by the zero of its sign if `when` holds."""
     return ite(when & is_tiny(f, a), a & f.sign, a)
 
 
 def plain_nan(f: Format, a: Term) -> Term:
-    """`a` as an operation that changes no number would yield it."""
+    """`a`, with any NaN replaced by the format's canonical NaN, as arithmetic does."""
     return ite(is_nan(f, a), a.like(f.nan), a)
 
 
 def precedes(a: Term, b: Term) -> Term:
-    """The order of numbers, with -0 before +0."""
+    """Whether `a` < `b`, with -0 below +0. Neither may be a NaN."""
     return ite(a.sign | b.sign, b.ult(a), a.ult(b))
 
 
@@ -106,7 +106,7 @@ def _operands(f: Format, *args: Term) -> tuple[Term, ...]:
 
 
 def _apply(op: Op, f: Format, mode: Rounding, *args: Term) -> Term:
-    return make(op, f.width, _operands(f, *args), Style(f.exponent, mode).packed)
+    return make(op, f.width, _operands(f, *args), FloatParams(f.exponent, mode).packed)
 
 
 def add(f: Format, a: Term, b: Term, mode: Rounding = Rounding.EVEN) -> Term:
@@ -139,28 +139,28 @@ def integral(f: Format, a: Term, mode: Rounding) -> Term:
 
 def scale(f: Format, a: Term, power: Term, mode: Rounding = Rounding.EVEN) -> Term:
     """`a` times two to the signed `power`."""
-    return make(Op.FSCALE, f.width, (*_operands(f, a), power), Style(f.exponent, mode).packed)
+    return make(Op.FSCALE, f.width, (*_operands(f, a), power), FloatParams(f.exponent, mode).packed)
 
 
 def convert(f: Format, source: Format, a: Term, mode: Rounding = Rounding.EVEN) -> Term:
-    style = Style(f.exponent, Rounding.EVEN if f.holds(source) else mode, source.exponent)
-    return make(Op.FCONVERT, f.width, _operands(source, a), style.packed)
+    params = FloatParams(f.exponent, Rounding.EVEN if f.holds(source) else mode, source.exponent)
+    return make(Op.FCONVERT, f.width, _operands(source, a), params.packed)
 
 
 def from_integer(f: Format, a: Term, signed: bool, mode: Rounding = Rounding.EVEN) -> Term:
-    style = Style(f.exponent, mode)
-    return make(Op.FFROM_INT, f.width, (a if signed else a.zext(a.width + 1),), style.packed)
+    params = FloatParams(f.exponent, mode)
+    return make(Op.FFROM_INT, f.width, (a if signed else a.zext(a.width + 1),), params.packed)
 
 
 def to_integer(f: Format, a: Term, width: int, signed: bool) -> Term:
-    """Toward zero, and saturating. A NaN gives 0."""
+    """Converts to an integer, rounding toward zero and saturating. A NaN gives 0."""
     if not signed:
         wide = to_integer(f, a, width + 1, True)
         return ite(wide.sign, const(0, width), wide.zext(width))
-    return make(Op.FTO_INT, width, _operands(f, a), Style(0, source=f.exponent).packed)
+    return make(Op.FTO_INT, width, _operands(f, a), FloatParams(0, source=f.exponent).packed)
 
 
 def exponent_of(f: Format, a: Term) -> Term:
-    """Of a finite number other than zero: the floor of its magnitude's logarithm, in 32 bits."""
+    """floor(log2(|a|)) in 32 bits, for a finite `a` other than zero."""
     denormal = -a.zext(f.fraction).clz().zext(32) - f.bias
     return ite(is_tiny(f, a), denormal, a.extract(f.fraction, f.exponent).zext(32) - f.bias)

@@ -6,24 +6,24 @@ A wrong one would be a false proof.
 
 from patsel.terms import floats
 from patsel.terms.ieee import Format, Rounding
-from patsel.terms.ops import Op, Style
+from patsel.terms.ops import FloatParams, Op
 from patsel.terms.term import TRUE, Term, ite
 
 
 def rewrite(op: Op, width: int, args: tuple[Term, ...], value: int) -> Term | None:
-    style = Style.of(value)
-    f = Format(width, style.exponent)
+    params = FloatParams.of(value)
+    f = Format(width, params.exponent)
     match op:
         case Op.FADD:
-            return _add(f, style.mode, *args)
+            return _add(f, params.mode, *args)
         case Op.FMUL:
             product = _times_unit(f, *args)
             return None if product is None else floats.plain_nan(f, product)
         case Op.FDIV:
-            return _divide(f, style.mode, *args)
+            return _divide(f, params.mode, *args)
         case Op.FMA:
-            return _fused(f, style.mode, *args)
-        case Op.FCONVERT if f == (args[0].width, style.source):
+            return _fused(f, params.mode, *args)
+        case Op.FCONVERT if f == (args[0].width, params.source):
             return floats.plain_nan(f, args[0])
     return None
 
@@ -35,7 +35,7 @@ def _times_unit(f: Format, a: Term, b: Term) -> Term | None:
 
 
 def _neutral_zero(f: Format, mode: Rounding) -> int:
-    """The zero whose addition changes no number. Adding the other changes only this zero."""
+    """The zero that is the identity of addition in this mode. Adding the other zero changes only this one."""
     return 0 if mode is Rounding.DOWN else f.sign
 
 
@@ -48,7 +48,7 @@ def _add(f: Format, mode: Rounding, a: Term, b: Term) -> Term | None:
 
 
 def _divide(f: Format, mode: Rounding, a: Term, b: Term) -> Term | None:
-    """A normal power of two whose reciprocal is normal too."""
+    """Rewrites division by a power of two as multiplication, if the power and its reciprocal are normal."""
     exponent, fraction = divmod(b.value & ~f.sign, 1 << f.fraction)
     if not b.is_const or fraction or not 0 < exponent < 2 * f.bias:
         return None
@@ -61,7 +61,7 @@ def _fused(f: Format, mode: Rounding, a: Term, b: Term, c: Term) -> Term | None:
     if c.is_const and c.value == _neutral_zero(f, mode):
         return floats.multiply(f, a, b, mode)
     if c.is_const and not c.value & ~f.sign:
-        # A product that only rounds to zero isn't zero yet when the addend comes, so it keeps its sign.
+        # A nonzero product that rounds to zero keeps its own sign, since the sum is rounded only once.
         rounded = floats.multiply(f, a, b, mode)
         return ite((floats.is_zero(a) | floats.is_zero(b)) & floats.is_zero(rounded), c, rounded)
     product = _times_unit(f, a, b)
@@ -69,11 +69,11 @@ def _fused(f: Format, mode: Rounding, a: Term, b: Term, c: Term) -> Term | None:
 
 
 def product_is_scale(product: Term) -> Term:
-    """A truth about an `FMUL`: where either factor is a power of two, it scales the other."""
-    style = Style.of(product.value)
-    f, truth = Format(product.width, style.exponent), TRUE
+    """A lemma about an `FMUL`: if either factor is a power of two, the product is the other, scaled."""
+    params = FloatParams.of(product.value)
+    f, truth = Format(product.width, params.exponent), TRUE
     for a, b in (product.args, product.args[::-1]):
-        scaled = floats.scale(f, floats.with_sign(a, a.sign ^ b.sign), floats.exponent_of(f, b), style.mode)
+        scaled = floats.scale(f, floats.with_sign(a, a.sign ^ b.sign), floats.exponent_of(f, b), params.mode)
         truth &= ~_is_power_of_two(f, b) | product.eq(scaled)
     return truth
 

@@ -51,7 +51,7 @@ class Format(NamedTuple):
 
 
 class _Number(NamedTuple):
-    """±`digits` * 2**`scale`. An infinity has neither."""
+    """±`digits` * 2**`scale`. Both are 0 in an infinity."""
 
     negative: bool
     digits: int
@@ -64,7 +64,7 @@ class _Number(NamedTuple):
 
 
 def _decode(f: Format, bits: int) -> _Number | None:
-    """None for a NaN."""
+    """The exact value of a bit pattern, or None for a NaN."""
     negative, magnitude = bits >= f.sign, bits & (f.sign - 1)
     if magnitude >= f.infinity:
         return _Number(negative, 0, 0, True) if magnitude == f.infinity else None
@@ -73,7 +73,7 @@ def _decode(f: Format, bits: int) -> _Number | None:
 
 
 def _multiple(x: _Number, scale: int, mode: Rounding) -> int:
-    """The magnitude, rounded to a whole number of 2**`scale`."""
+    """The magnitude of `x`, rounded to a multiple of 2**`scale` and divided by that power."""
     if scale <= x.scale:
         return x.digits << (x.scale - scale)
     whole, rest = divmod(x.digits, 1 << (scale - x.scale))
@@ -170,7 +170,7 @@ def from_integer(f: Format, mode: Rounding, number: int) -> int:
 
 
 def to_integer(f: Format, width: int, a: int) -> int:
-    """Signed, toward zero and saturating. A NaN gives 0."""
+    """Converts to a signed integer, rounding toward zero and saturating. A NaN gives 0."""
     x, limit = _decode(f, a), 1 << (width - 1)
     if x is None:
         return 0

@@ -41,7 +41,7 @@ class Op(StrEnum):
     CLZ = auto()  # The width, for zero.
     CTZ = auto()
     REVERSE = auto()
-    # On floats, as `ieee` computes them. `value` is a packed `Style`.
+    # On floats, as `ieee` computes them. `value` is a packed `FloatParams`.
     FADD = auto()
     FMUL = auto()
     FDIV = auto()
@@ -54,20 +54,20 @@ class Op(StrEnum):
     FTO_INT = auto()  # To a signed integer, saturating. A NaN gives 0.
 
 
-class Style(NamedTuple):
-    """What a float operation needs besides its widths."""
+class FloatParams(NamedTuple):
+    """The formats and the rounding mode of a float operation, which its term packs into `value`."""
 
     exponent: int  # How many bits of the result are exponent.
     mode: Rounding = Rounding.EVEN
-    source: int = 0  # The same, of a conversion's operand.
+    source: int = 0  # How many bits of a conversion's operand are exponent.
 
     @property
     def packed(self) -> int:
         return self.exponent | self.mode << 8 | self.source << 16
 
     @staticmethod
-    def of(value: int) -> "Style":
-        return Style(value & 255, Rounding(value >> 8 & 255), value >> 16)
+    def of(value: int) -> "FloatParams":
+        return FloatParams(value & 255, Rounding(value >> 8 & 255), value >> 16)
 
 
 COMMUTATIVE = frozenset({Op.AND, Op.OR, Op.XOR, Op.ADD, Op.MUL, Op.EQ, Op.FADD, Op.FMUL})
@@ -94,24 +94,24 @@ def _srem(a: int, b: int, width: int) -> int:
 
 
 def function(op: Op, width: int, value: int, operand_width: int) -> Callable[..., int]:
-    """`op` on unsigned integers. `operand_width` is that of its last operand."""
+    """The Python function that computes `op` on unsigned integers. `operand_width` is its last operand's."""
     if op in FLOAT_OPS:
-        return _on_floats(op, width, Style.of(value), operand_width)
+        return _on_floats(op, width, FloatParams.of(value), operand_width)
     return _FUNCTIONS[op](width, mask(width), value, operand_width)
 
 
-def _on_floats(op: Op, width: int, style: Style, operand_width: int) -> Callable[..., int]:
-    f, source = Format(width, style.exponent), Format(operand_width, style.source)
+def _on_floats(op: Op, width: int, params: FloatParams, operand_width: int) -> Callable[..., int]:
+    f, source = Format(width, params.exponent), Format(operand_width, params.source)
     match op:
         case Op.FSCALE:
-            return lambda a, power: ieee.scale(f, style.mode, a, signed(power, operand_width))
+            return lambda a, power: ieee.scale(f, params.mode, a, signed(power, operand_width))
         case Op.FCONVERT:
-            return partial(ieee.convert, f, source, style.mode)
+            return partial(ieee.convert, f, source, params.mode)
         case Op.FFROM_INT:
-            return lambda a: ieee.from_integer(f, style.mode, signed(a, operand_width))
+            return lambda a: ieee.from_integer(f, params.mode, signed(a, operand_width))
         case Op.FTO_INT:
             return lambda a: ieee.to_integer(source, width, a) & mask(width)
-    return partial(_ARITHMETIC[op], f, style.mode)
+    return partial(_ARITHMETIC[op], f, params.mode)
 
 
 _ARITHMETIC: dict[Op, Callable[..., int]] = {

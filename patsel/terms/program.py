@@ -12,7 +12,7 @@ Packed: TypeAlias = tuple[tuple[PackedTerm, ...], tuple[int, ...]]
 
 
 class Program:
-    """Evaluates some terms, again and again."""
+    """Terms compiled once, to be evaluated on many inputs."""
 
     def __init__(self, roots: Sequence[Term]) -> None:
         terms = postorder(roots)

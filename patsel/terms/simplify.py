@@ -4,27 +4,18 @@ Each is an identity for all inputs and widths; a wrong one would be a false proo
 Operands arrive simplified, not all constant, and with a commutative operation's constant last.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from patsel.terms.ops import FLOAT_OPS, Op, mask
-
-if TYPE_CHECKING:
-    from patsel.terms.term import Term
+from patsel.terms.ops import Op, mask
+from patsel.terms.term import Term
 
 
 def rewrite(op: Op, width: int, args: tuple[Term, ...], value: int) -> Term | None:
-    """A simpler equal of the term, if one is known."""
+    """A simpler term that equals this integer operation, or None if no rewrite applies."""
     if op is Op.EXTRACT:
         return _extract(args[0], value, width)
     if op in (Op.ZEXT, Op.SEXT):
         return _extend(op, args[0], width)
-    if op in FLOAT_OPS:
-        from patsel.terms import identities  # It builds terms, so it can't load before `term` has.
-
-        return identities.rewrite(op, width, args, value)
     rule = _RULES.get(op)
     return rule(*args) if rule else None
 
@@ -38,7 +29,7 @@ def _opposite(a: Term, b: Term) -> bool:
 
 
 def _with_constant(op: Op, a: Term, b: Term) -> bool:
-    """Whether this is `(x op c1) op c2`."""
+    """Whether `a op b` has the form `(x op c1) op c2`, for constants c1 and c2."""
     return b.is_const and a.op is op and a.args[1].is_const
 
 
@@ -111,7 +102,7 @@ def _eq(a: Term, b: Term) -> Term | None:
         return inner.eq(narrow) & wide.eq(b)
     product = a.args[0] if a.op is Op.EXTRACT and not a.value else a
     if product.op is Op.MUL and product.args[1].is_const and product.args[1].value % 2:
-        # An odd factor has an inverse, which a solver would have to search for.
+        # Multiply both sides by the odd factor's modular inverse, which a solver would have to search for.
         return product.args[0].zext(a.width).eq(b * pow(product.args[1].value, -1, 1 << a.width))
     if a.op is Op.ITE and a.args[1].is_const and a.args[2].is_const:
         return (a.args[0] & a.args[1].eq(b)) | (~a.args[0] & a.args[2].eq(b))

@@ -3,11 +3,10 @@
 import functools
 import operator
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 from weakref import WeakValueDictionary
 
-from patsel.terms import simplify
 from patsel.terms.ops import COMMUTATIVE, Op, function, mask
 
 TermOrInt: TypeAlias = "Term | int"
@@ -23,7 +22,7 @@ class Term:
     args: tuple["Term", ...]
     value: int
     name: str
-    order: int  # From the structure alone, so that operands sort alike in every process.
+    order: int  # A hash of the structure, so that commutative operands sort alike in every process.
 
     @property
     def is_const(self) -> bool:
@@ -160,10 +159,13 @@ class Term:
 
 
 _TERMS: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+# The simplifier of each operation. `make` calls them and they build terms, so this module can't import
+# them: the package's `__init__` fills the table in, which happens before any other code can build a term.
+REWRITES: dict[Op, Callable[[Op, int, tuple[Term, ...], int], Term | None]] = {}
 
 
 def intern(op: Op, width: int, args: tuple[Term, ...] = (), value: int = 0, name: str = "") -> Term:
-    """The term exactly as given, not simplified."""
+    """The unique term with exactly these fields, not simplified."""
     key = (op, width, args, value, name)
     term = _TERMS.get(key)
     if term is None:
@@ -179,13 +181,13 @@ def intern(op: Op, width: int, args: tuple[Term, ...] = (), value: int = 0, name
 
 @functools.lru_cache(maxsize=1 << 15)  # Similar rules build the same terms again and again.
 def make(op: Op, width: int, args: tuple[Term, ...], value: int = 0, name: str = "") -> Term:
-    """The simplest term that is known to equal this one."""
+    """Builds a term, with constants folded, commutative operands sorted and `REWRITES` applied."""
     if all(arg.op is Op.CONST for arg in args):
         return const(function(op, width, value, args[-1].width)(*(arg.value for arg in args)), width)
     if op in COMMUTATIVE:
         # A constant goes last, which is where the simplifier looks for it.
         args = tuple(sorted(args, key=lambda arg: (arg.op is Op.CONST, arg.order)))
-    simpler = simplify.rewrite(op, width, args, value)
+    simpler = REWRITES[op](op, width, args, value)
     return intern(op, width, args, value, name) if simpler is None else simpler
 
 

@@ -44,5 +44,5 @@ def among(candidates: Sequence[Term], *terms: Term) -> tuple[Term, ...]:
 
 @lru_cache(maxsize=1 << 14)
 def is_word_arithmetic(term: Term) -> bool:
-    """Whether it has only integer operations of at most 64 bits, which generated code can compute."""
+    """Whether the term has only integer operations of at most 64 bits, which generated code can compute."""
     return all(each.width <= 64 and each.op not in FLOAT_OPS for each in postorder([term]))

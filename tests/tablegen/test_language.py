@@ -4,7 +4,7 @@ import pytest
 
 from oracles.tblgen_records import Refusal, differences, tblgen_json
 from oracles.tools import llvm_includes, tool
-from patsel.collector import paused_gc
+from patsel.gc_pause import paused_gc
 from patsel.tablegen import dump_json, load
 from tests.tablegen.helpers import HERE, read
 

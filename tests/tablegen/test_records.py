@@ -4,8 +4,8 @@ import gc
 
 import pytest
 
-from patsel.collector import paused_gc
 from patsel.diagnostics import InputError
+from patsel.gc_pause import paused_gc
 from patsel.tablegen import BitRef, Bits, Code, Dag, dump_json
 from tests.tablegen.helpers import read, read_lazily
 

@@ -10,7 +10,7 @@ from patsel.smt.lower import lower
 from patsel.terms import Op, Program, const, floats, identities, postorder, substitute, var, variables
 from patsel.terms.floats import F16, F32, F64, FORMATS
 from patsel.terms.ieee import Format, Rounding
-from patsel.terms.ops import FLOAT_OPS, Style
+from patsel.terms.ops import FLOAT_OPS, FloatParams
 from patsel.terms.term import intern
 from tests.terms.float_values import OPERATIONS, edge_float
 
@@ -72,7 +72,7 @@ def test_each_identity_holds_for_every_value_of_a_small_format(op, mode):
         if simple.op is op and set(simple.args) == set(args) and simple.args[2:] == args[2:]:
             continue
         rewritten += 1
-        both = Program([intern(op, TINY.width, args, Style(TINY.exponent, mode).packed), simple])
+        both = Program([intern(op, TINY.width, args, FloatParams(TINY.exponent, mode).packed), simple])
         rows = [{"x": a, "y": b} for a, b in itertools.product(values, values if op is Op.FMA else [0])]
         before, after = both.run_all(rows)
         assert before == after, args
@@ -88,7 +88,7 @@ def test_a_product_by_a_power_of_two_is_a_scaling_for_every_value_of_a_small_for
 
 def test_a_conversion_to_the_same_format_changes_only_a_nan():
     x = var("x", TINY.width)
-    written = intern(Op.FCONVERT, TINY.width, (x,), Style(TINY.exponent, source=TINY.exponent).packed)
+    written = intern(Op.FCONVERT, TINY.width, (x,), FloatParams(TINY.exponent, source=TINY.exponent).packed)
     rows = [{"x": value} for value in range(1 << TINY.width)]
     before, after = Program([written, floats.convert(TINY, TINY, x)]).run_all(rows)
     assert before == after

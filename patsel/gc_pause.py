@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def paused_gc() -> Iterator[None]:
-    """Loading makes millions of objects and no garbage, so collecting would only double its time."""
+    """Disables collection. For code that makes millions of objects and no garbage, that halves the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
