@@ -76,7 +76,7 @@ class Policies:
                 for access in self._accesses(entry, machine)
             ]
             if cases:
-                self._select(cases[0][1], [access for _, _, access in trials])
+                self._select(cases[0][1], [access for _, _, access in cases])
             for number, machine, access in cases:
                 if (
                     not found[number]
