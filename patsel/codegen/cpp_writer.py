@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import chain
 
-from patsel.codegen.dialect import Cases, Function, Scope, indented, variable
+from patsel.codegen.dialect import Cases, GeneratedFunction, Scope, indented
 from patsel.codegen.expressions import CPP, Assignment, bare, number
-from patsel.codegen.text import Identifiers
+from patsel.codegen.text import Identifiers, hashed
 from patsel.codegen.writer import Writer
 from patsel.dag import model
 from patsel.dag.vocabulary import SYMBOL_TYPE
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Action, Callback, Choice, Computed, Input, Made, Path, Slot, Test
-from patsel.matcher.tree import blocks
 from patsel.terms import Term
 
 _INDENT = "  "
-_SHARED_FROM = 3
+_SHARED_FROM = 3  # Leaves with the same operand lists share a function if there are this many.
 _PREFIXES = {
     "opcode": "op_",
     "type": "vt_",
@@ -25,7 +24,7 @@ _PREFIXES = {
     "callback": "cb_",
     "question": "ask_",
 }
-# The runtime names these, whatever the rules' files define.
+# The C++ runtime refers to these opcodes by these names, whether or not the rules' files define them.
 _OPCODES = {
     model.ARG: "arg",
     model.CONSTANT: "imm",
@@ -38,8 +37,8 @@ _OPCODES = {
 }
 
 
-def _wiring(leaf: Choice) -> Hashable:
-    return "wiring", leaf.inputs, leaf.folded, leaf.copies
+def _operand_lists(leaf: Choice) -> Hashable:
+    return "operand lists", leaf.inputs, leaf.folded, leaf.copies
 
 
 def _paths(input: Input) -> Sequence[Path]:
@@ -56,10 +55,7 @@ class CppWriter(Writer):
 
     def __init__(self, matcher: Matcher, callbacks: Sequence[Callback]) -> None:
         super().__init__(matcher)
-        trees = map(matcher.tree, matcher.opcodes)
-        self._leaves = Counter(
-            _wiring(block.leaf) for block in blocks(trees) if isinstance(block.leaf, Choice)
-        )
+        self._leaves = Counter(map(_operand_lists, self.choices))
         self.enums = {kind: Identifiers(prefix) for kind, prefix in _PREFIXES.items()}
         vocabulary = matcher.vocabulary
         known = {
@@ -79,8 +75,14 @@ class CppWriter(Writer):
             self.enums[kind].of("", "none")
             for name in names:
                 self.name(kind, name)
-        self.actions: dict[str, None] = {}
-        self._action(Action((), ("value",), Slot(0)))  # The runtime names it.
+        self._predefined = {kind: len(names.given) for kind, names in self.enums.items()}
+        self.actions: set[str] = set()
+        self.forward_action, _ = self._action(Action((), ("value",), Slot(0)))  # For `Selector::run`.
+
+    def enumerators(self, kind: str) -> dict[str, str]:
+        """Each name's identifier: the predefined ones in their order, then the others sorted."""
+        given, count = [*self.enums[kind].given.items()], self._predefined[kind]
+        return dict(given[:count] + sorted(given[count:]))
 
     def name(self, kind: str, text: str) -> str:
         if kind == "flag":
@@ -90,11 +92,11 @@ class CppWriter(Writer):
 
     def place(self, path: Path, scope: Scope, keep: bool = False) -> str:
         if path in scope:
-            return f"(*{variable(path)})" if path else "n"
+            return f"(*{self.variable(path)})" if path else "n"
         return f"{self.place(path[:-1], scope)}[{path[-1]}]"
 
     def binding(self, path: Path, call: str) -> str:
-        return f"({variable(path)} = {call}) != nullptr"
+        return f"({self.variable(path)} = {call}) != nullptr"
 
     def count(self, place: str) -> str:
         return f"{place}.count"
@@ -123,9 +125,8 @@ class CppWriter(Writer):
         return f"e.forward({operand});"
 
     def attempt(self, function: str, bound: Sequence[Path]) -> list[str]:
-        return [
-            f"if (Node* found = {function}({', '.join(['s', 'n', *map(variable, bound)])})) return found;"
-        ]
+        arguments = ", ".join(["s", "n", *map(self.variable, bound)])
+        return [f"if (Node* found = {function}({arguments})) return found;"]
 
     def branch(self, conditions: Sequence[str], then: list[str], otherwise: list[str]) -> list[str]:
         rows = [conditions[0] if len(conditions) > 1 else bare(conditions[0])]
@@ -147,23 +148,26 @@ class CppWriter(Writer):
             lines += indented(body if body[-1].startswith("return") else [*body, "break;"], _INDENT)
         return [*lines, "default:", f"{_INDENT}break;", "}"]
 
-    def tree_function(self, function: Function, bound: Sequence[Path], body: list[str], fails: bool) -> None:
-        parameters = "".join(f", Node* {variable(path)}" for path in bound)
+    def tree_function(
+        self, function: GeneratedFunction, bound: Sequence[Path], body: list[str], fails: bool
+    ) -> None:
+        parameters = "".join(f", Node* {self.variable(path)}" for path in bound)
         function.head = f"{'DEEP ' * function.is_deep}Node* {function.name}(Selector& s, Node& n{parameters})"
-        declarations = [f"Node* {variable(path)} = nullptr;" for path in function.bound if path not in bound]
+        declarations = [
+            f"Node* {self.variable(path)} = nullptr;" for path in function.bound if path not in bound
+        ]
         function.body = declarations + body + ["return nullptr;"] * fails
 
-    def constant(self, index: int) -> str:
-        return f"s.fixed({index})"
+    def constant(self, name: str) -> str:
+        return f"s.fixed({name})"
 
-    def rule(self, choice: Choice, quote: list[str]) -> str:
-        name, function = self._define((choice.rule, choice.action), f"rule {self.rules[choice.rule]}", quote)
+    def rule(self, choice: Choice, hint: str, quote: list[str]) -> str:
+        name, function = self._define((choice.rule, choice.action), f"rule {hint}", quote)
         if function:
             action, last = self._action(choice.action)
-            function.head, function.is_constant = (
-                f"constexpr Rule {name}{{{choice.rule}, {last}, {action}}}",
-                True,
-            )
+            label = self.rule_labels[choice.rule]
+            function.head = f"constexpr Rule {name}{{number_{label}, {last}, {action}}}"
+            function.is_constant = True
             self._close()
         return name
 
@@ -171,24 +175,27 @@ class CppWriter(Writer):
         return ", ".join(self._action(action))
 
     def _action(self, action: Action) -> tuple[str, str]:
-        """A function that serves all actions of this shape, and the last instruction of this one."""
-        inputs = self._input_names(action)
+        """The enumerators of the action's function and of its last instruction.
+
+        Actions that differ only in their last instruction share a function.
+        """
+        inputs = [f"in{index}" for index in range(len(action.inputs))]
         steps = (*action.steps[:-1], *(step._replace(instruction="") for step in action.steps[-1:]))
         shape = action._replace(steps=steps, inputs=("",) * len(inputs))
-        name, function = self._define(
-            shape, f"emit like {action.steps[-1].instruction if steps else 'a copy'}"
-        )
+        inner = " ".join(dict.fromkeys(step.instruction for step in steps[:-1]))
+        words = inner or (f"{len(steps[0].operands)} operands" if steps else "nothing")
+        name, function = self._define(shape, hashed(f"emit {words}", shape), shared=True)
         if function:
             names = ", ".join(f"&{each} = in[{index}]->operand" for index, each in enumerate(inputs))
             function.head = f"void {name}(Emitter& e, Node* const* in, Inst last)"
             function.body = [*[f"const Operand {names};"] * bool(inputs), *self._steps(shape, inputs)]
             self._close()
-        self.actions[name] = None
+        self.actions.add(name)
         return f"do_{name}", self._instruction(action.steps[-1].instruction) if steps else "inst_none"
 
     def choice(self, leaf: Choice, rule: str, scope: Scope) -> str:
-        """Listing a leaf's inputs takes more code than all of its tests, so leaves share that."""
-        if self._leaves[_wiring(leaf)] < _SHARED_FROM:
+        """A leaf's operand lists compile to more code than its tests, so equal lists share a function."""
+        if self._leaves[_operand_lists(leaf)] < _SHARED_FROM:
             return super().choice(leaf, rule, scope)
         paths = [
             *leaf.folded,
@@ -196,25 +203,36 @@ class CppWriter(Writer):
             *chain.from_iterable(map(_paths, leaf.inputs)),
         ]
         bound = sorted({path[:end] for path in paths for end in range(1, len(path) + 1) if path[end - 1] < 0})
-        name, function = self._define(_wiring(leaf), f"choose like {self.rules[leaf.rule]}")
+        call = super().choice(leaf, "rule", {(), *bound})
+        binders = dict.fromkeys(self._binders[path[-1]] for path in bound)
+        hint = hashed(f"choose {len(leaf.inputs)} inputs {' '.join(binders)}", call)
+        name, function = self._define(_operand_lists(leaf), hint, shared=True)
         if function:
-            parameters = "".join(f", Node* {variable(path)}" for path in bound)
+            parameters = "".join(f", Node* {self.variable(path)}" for path in bound)
             function.head = f"SHARED Node* {name}(Selector& s, Node& n, Rule rule{parameters})"
-            function.body = [f"return {super().choice(leaf, 'rule', {(), *bound})};"]
+            function.body = [f"return {call};"]
             self._close()
-        return f"{name}({', '.join(['s', 'n', rule, *map(variable, bound)])})"
+        return f"{name}({', '.join(['s', 'n', rule, *map(self.variable, bound)])})"
 
     def term_function(
-        self, function: Function, places: Sequence[str], steps: list[Assignment], result: str, width: int
+        self,
+        function: GeneratedFunction,
+        places: Sequence[str],
+        steps: list[Assignment],
+        result: str,
+        width: int,
     ) -> None:
         parameters = "".join(f", const Node& {place}" for place in places)
         function.head = f"{'bool' if width == 1 else 'u64'} {function.name}(const Selector& s{parameters})"
         function.body = [*(self.assignment(name, text) for name, text, _ in steps), f"return {result};"]
+        function.is_inline = True
 
     def transfer_parameter(self, term: Term) -> str:
         return f"in.{term.name.replace('_', '.')}"
 
-    def transfer_function(self, function: Function, steps: list[Assignment], results: list[str]) -> None:
+    def transfer_function(
+        self, function: GeneratedFunction, steps: list[Assignment], results: list[str]
+    ) -> None:
         function.head = f"Known {function.name}(const Known::Inputs& in)"
         function.body = [
             *(self.assignment(name, text) for name, text, _ in steps),

@@ -1,7 +1,10 @@
-"""What C++ and Python spell differently, and the functions that are being written in one of them."""
+"""The syntax that each output language must supply, and the list of functions written so far.
+
+Generated names come from content and never from a position, so that a change to one rule changes few lines.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeAlias
 
@@ -11,25 +14,23 @@ from patsel.matcher.plan import Outcome, Path, Test
 from patsel.matcher.tree import Block
 from patsel.terms import Term
 
-# The places that have a variable.
+# The paths whose nodes are held in a variable of the generated function.
 Scope: TypeAlias = set[Path]
 Cases: TypeAlias = list[tuple[list[Outcome], Block]]
 
 
 @dataclass
-class Function:
+class GeneratedFunction:
     name: str
     comments: list[str]
+    owner: str  # The tree function that it is printed with; "" for a helper that any tree may call.
     head: str = ""
-    is_constant: bool = False  # Then `head` defines it, in each file that names it.
-    is_deep: bool = False  # It starts far down in its patterns.
+    is_constant: bool = False  # A C++ constant: `head` defines it, in each file that uses it.
+    is_inline: bool = False  # A C++ function that is defined in a header.
+    is_deep: bool = False  # Its first test is far below the pattern's root, so it rarely runs.
     body: list[str] = field(default_factory=list)
     calls: dict[str, None] = field(default_factory=dict)
-    bound: dict[Path, None] = field(default_factory=dict)  # The places that its binders' tests fill.
-
-
-def variable(path: Path) -> str:
-    return "n" + "_".join(str(step) if step >= 0 else f"c{~step}" for step in path)
+    bound: dict[Path, None] = field(default_factory=dict)  # The paths that its `Binder` tests assign.
 
 
 def indented(lines: Sequence[str], by: str) -> list[str]:
@@ -39,25 +40,38 @@ def indented(lines: Sequence[str], by: str) -> list[str]:
 class Dialect(ABC):
     syntax: ClassVar[Syntax]
     negation: ClassVar[str]
-    end: ClassVar[str]  # Of a statement.
+    end: ClassVar[str]  # The statement terminator.
 
-    def __init__(self) -> None:
-        self.functions: dict[str, Function] = {}  # Each after those that it calls.
+    def __init__(self, binder_steps: Mapping[str, int]) -> None:
+        self.functions: dict[str, GeneratedFunction] = {}  # Callees come before their callers.
         self._names = Identifiers("")
-        self._open = [Function("", [])]
+        self._open = [GeneratedFunction("", [], "")]  # The stack of functions being written.
+        self._binders = {step: name for name, step in binder_steps.items()}
 
-    def _define(self, key: object, hint: str, comments: Sequence[str] = ()) -> tuple[str, Function | None]:
+    def _define(
+        self, key: object, hint: str, comments: Sequence[str] = (), shared: bool = False
+    ) -> tuple[str, GeneratedFunction | None]:
         """The function's name; and the function, if it is new, for the caller to fill and `_close`."""
         name = self._names.of(key, hint)
         self._open[-1].calls[name] = None
         if name in self.functions:
             return name, None
-        self._open.append(Function(name, list(map(comment, comments))))
+        owner = "" if shared else self._open[-1].owner or name
+        self._open.append(GeneratedFunction(name, list(map(comment, comments)), owner))
         return name, self._open[-1]
 
     def _close(self) -> None:
         function = self._open.pop()
         self.functions[function.name] = function
+
+    def in_print_order(self) -> list[GeneratedFunction]:
+        """The shared helpers by name, so that none moves with its first caller, and then the trees."""
+        return sorted(self.functions.values(), key=lambda each: (1, "") if each.owner else (0, each.name))
+
+    def variable(self, path: Path) -> str:
+        """Such as `n0_1`, or `n0_Address` for the outputs of the ComplexPattern `Address` at operand 0."""
+        steps = "".join(f"{step} " if step >= 0 else f" {self._binders[step]} " for step in path)
+        return self._names.of(("variable", path), f"n{steps}")
 
     @abstractmethod
     def name(self, kind: str, text: str) -> str:
@@ -65,7 +79,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def place(self, path: Path, scope: Scope, keep: bool = False) -> str:
-        """With `keep`, the expression may also put the place in a variable."""
+        """An expression for the node at `path`. With `keep`, it may also assign the node to a variable."""
 
     @abstractmethod
     def binding(self, path: Path, call: str) -> str: ...
@@ -93,13 +107,20 @@ class Dialect(ABC):
     def switch(self, test: Test, subject: str, cases: Cases, scope: Scope) -> list[str]: ...
     @abstractmethod
     def tree_function(
-        self, function: Function, bound: Sequence[Path], body: list[str], fails: bool
+        self, function: GeneratedFunction, bound: Sequence[Path], body: list[str], fails: bool
     ) -> None: ...
     @abstractmethod
     def term_function(
-        self, function: Function, places: Sequence[str], steps: list[Assignment], result: str, width: int
+        self,
+        function: GeneratedFunction,
+        places: Sequence[str],
+        steps: list[Assignment],
+        result: str,
+        width: int,
     ) -> None: ...
     @abstractmethod
     def transfer_parameter(self, term: Term) -> str: ...
     @abstractmethod
-    def transfer_function(self, function: Function, steps: list[Assignment], results: list[str]) -> None: ...
+    def transfer_function(
+        self, function: GeneratedFunction, steps: list[Assignment], results: list[str]
+    ) -> None: ...

@@ -1,14 +1,16 @@
-"""The leaves of a decision tree as code: terms, inputs and actions."""
+"""Writes the guards of a decision tree, and the inputs and actions at its leaves."""
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from patsel.codegen.dialect import Dialect, Scope
-from patsel.codegen.expressions import bare, lower
-from patsel.codegen.text import Identifiers
+from patsel.codegen.expressions import bare, lower, number
+from patsel.codegen.text import Identifiers, hashed, shortened
 from patsel.cxx.facts import Ask, Fact
 from patsel.matcher import Matcher, knownbits
+from patsel.matcher.formulas import facts_of
 from patsel.matcher.plan import (
     ANALYSES,
     FIELDS,
@@ -24,28 +26,67 @@ from patsel.matcher.plan import (
     Slot,
     Use,
 )
+from patsel.matcher.tree import blocks
+from patsel.rules.model import Rule
 from patsel.terms import Term, postorder
 
 _MOST_INLINE_TERMS = 5
 
 
+def refusal_words(refusal: str) -> str:
+    """The first words of a refusal message that are particular to it."""
+    return shortened(refusal.partition("without ")[2].removeprefix("breaking a precondition: "))
+
+
+def _is_anonymous(rule: Rule) -> bool:
+    return rule.name == f"{PurePath(rule.span.file).name}:{rule.span.line}"
+
+
+def _rule_hint(rule: Rule) -> str:
+    """An anonymous rule's name holds a line number, so its root instruction and its id are used instead."""
+    return hashed(rule.result.partition(" ")[0], rule.id) if _is_anonymous(rule) else rule.name
+
+
+def _guard_names(matcher: Matcher) -> dict[object, str]:
+    """For each term that a rule tests, the name of its record, or words from its precondition."""
+    names: dict[object, str] = {}
+    for plan in (plan for opcode in matcher.opcodes for plan in matcher.plans(opcode)):
+        for test, record in plan.origins.items():
+            name = refusal_words(test.refusal) if test.refusal else record
+            names[test.detail] = min(name, names.get(test.detail, name), key=lambda each: (len(each), each))
+    return names
+
+
 class LeafWriter(Dialect):
     def __init__(self, matcher: Matcher) -> None:
-        super().__init__()
+        super().__init__(matcher.planner.steps)
         self.matcher = matcher
-        self.rules: dict[int, str] = {}  # The names of those that can match.
-        self.instructions: dict[str, None] = {}
-        self.fixed: dict[tuple[int, int], int] = {}  # Constant inputs, by their bits and width.
-        plans = (plan for opcode in matcher.opcodes for plan in matcher.plans(opcode))
-        origins = (each for plan in plans for each in plan.origins.items())
-        self._origins = {test.detail: name for test, name in origins if not test.refusal}
+        self.blocks = blocks(map(matcher.tree, matcher.opcodes))
+        self.choices = [block.leaf for block in self.blocks if isinstance(block.leaf, Choice)]
+        self.rule_names = {each.rule: matcher.rules.rules[each.rule].name for each in self.choices}
+        labels = Identifiers("")
+        self.rule_labels = [labels.of(n, _rule_hint(rule)) for n, rule in enumerate(matcher.rules.rules)]
+        self.instructions: set[str] = set()
+        self.fixed: dict[tuple[int, int], str] = {}  # The name of each constant input, by bits and width.
+        self._guard_names = _guard_names(matcher)
+        self._terms_per_name = Counter(self._guard_names.values())
+        self._actions_per_rule = Counter(rule for rule, _ in {(c.rule, c.action) for c in self.choices})
+
+    def _term_hint(self, term: Term, kind: str) -> str:
+        """The name of the term's record. If that isn't enough, also the facts and constants that it uses."""
+        name = self._guard_names.get(term)
+        if name and self._terms_per_name[name] == 1:
+            return f"{kind} {name}"
+        facts = dict.fromkeys(fact.detail or fact.ask.value for fact in sorted(facts_of(term)))
+        small = {each.value for each in postorder([term]) if each.is_const and 1 < each.value < 1 << 16}
+        return hashed(" ".join([kind, name or "", *facts, *map(str, sorted(small))]), term.order)
 
     def _term(self, term: Term, places: Sequence[str], kind: str) -> str:
         if len(postorder([term])) <= _MOST_INLINE_TERMS:
             assignments, [text] = lower([term], self.syntax, lambda each: self._fact(each, places))
             if not assignments:
                 return text
-        name, function = self._define((kind, term), f"{kind} {self._origins.get(term, '')}")
+        name, function = self._define((kind, term), self._term_hint(term, kind), shared=True)
         if function:
             parameters = [f"p{index}" for index in range(len(places))]
             assignments, [text] = lower([term], self.syntax, lambda each: self._fact(each, parameters))
@@ -81,10 +122,10 @@ class LeafWriter(Dialect):
             outputs = [self._input(each, scope) for each in leaf.outputs]
             return f"s.outputs({self.listed(outputs)}, {self.listed(folded)})"
         rule = self.matcher.rules.rules[leaf.rule]
-        self.rules[leaf.rule] = rule.name
-        place = f"{PurePath(rule.span.file).name}:{rule.span.line}"
-        quote = [place if rule.name == place else f"{rule.name}, {place}", rule.source, f"=> {rule.result}"]
-        return self.choice(leaf, self.rule(leaf, quote), scope)
+        file, label = PurePath(rule.span.file).name, self.rule_labels[leaf.rule]
+        quote = [file if _is_anonymous(rule) else f"{rule.name}, {file}", rule.source, f"=> {rule.result}"]
+        hint = hashed(label, leaf.action) if self._actions_per_rule[leaf.rule] > 1 else label
+        return self.choice(leaf, self.rule(leaf, hint, quote), scope)
 
     def choice(self, leaf: Choice, rule: str, scope: Scope) -> str:
         lists = [
@@ -102,7 +143,8 @@ class LeafWriter(Dialect):
         if isinstance(input, Literal):
             return f"s.literal({self.place(input.constant, scope)})"
         if isinstance(input, Computed) and input.term.is_const:
-            return self.constant(self.fixed.setdefault((input.term.value, input.term.width), len(self.fixed)))
+            bits, width = input.term.value, input.term.width
+            return self.constant(self.fixed.setdefault((bits, width), f"fixed_i{width}_{number(bits)}"))
         if isinstance(input, Computed):
             places = [self.place(path, scope) for path in input.paths]
             return f"s.immediate({bare(self._term(input.term, places, 'immediate'))}, {input.term.width})"
@@ -112,27 +154,23 @@ class LeafWriter(Dialect):
         return f"s.named({self.name('symbol', input)})"
 
     @abstractmethod
-    def rule(self, choice: Choice, quote: list[str]) -> str:
+    def rule(self, choice: Choice, hint: str, quote: list[str]) -> str:
         """The arguments of `choose` that say which rule it is, and how to emit its result."""
 
     @abstractmethod
-    def constant(self, index: int) -> str:
-        """One of `fixed`."""
+    def constant(self, name: str) -> str:
+        """An expression for the constant input with this name in `fixed`."""
 
     @abstractmethod
     def made(self, action: Action) -> str:
         """The arguments of `made` that say how to emit its instruction."""
 
     def _instruction(self, name: str) -> str:
-        self.instructions[name] = None
+        self.instructions.add(name)
         return self.name("instruction", name)
 
-    def _input_names(self, action: Action) -> list[str]:
-        names = Identifiers("in_")
-        return [names.of(index, each or str(index)) for index, each in enumerate(action.inputs)]
-
     def _steps(self, action: Action, inputs: list[str]) -> Iterator[str]:
-        """A step with no instruction emits `last`."""
+        """The action's statements. A step with no instruction emits the one in the parameter `last`."""
 
         def operand(each: Slot | int | str) -> str:
             if isinstance(each, Slot):

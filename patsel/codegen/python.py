@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from patsel.codegen.dialect import Cases, Function, Scope, indented, variable
+from patsel.codegen.dialect import Cases, GeneratedFunction, Scope, indented
 from patsel.codegen.embed import embedded_runtime
 from patsel.codegen.expressions import PYTHON, Assignment, bare, number
-from patsel.codegen.text import python_string, render
+from patsel.codegen.text import Identifiers, hashed, python_string, render
 from patsel.codegen.writer import Writer
 from patsel.matcher import Matcher, knownbits
 from patsel.matcher.plan import Action, Callback, Choice, Path, Test
@@ -26,6 +26,7 @@ def python_files(matcher: Matcher, callbacks: Sequence[Callback]) -> dict[str, s
         writer=writer,
         matcher=matcher,
         tables=matcher.tables,
+        questions=sorted({each for answers in matcher.selection.processors.values() for each in answers}),
         callbacks=callbacks,
         imports=imports,
         runtime=runtime,
@@ -33,12 +34,8 @@ def python_files(matcher: Matcher, callbacks: Sequence[Callback]) -> dict[str, s
     return {"matcher.py": text}
 
 
-def _arguments(bound: Sequence[Path]) -> str:
-    return ", ".join(["s", "n", *map(variable, bound)])
-
-
 def statements(steps: Iterable[Assignment]) -> Iterator[str]:
-    """No compiler will move a step into the one branch that needs it, so this does."""
+    """The assignments, each under an `if` on its `when`. Python has no optimizer to skip unused ones."""
     for when, run in itertools.groupby(steps, lambda step: step.when):
         if when:
             yield f"if {' and '.join(when)}:"
@@ -53,14 +50,17 @@ class _PythonWriter(Writer):
 
     def __init__(self, matcher: Matcher) -> None:
         super().__init__(matcher)
-        self.jumps: list[list[tuple[str, str]]] = []
+        self.jumps: dict[str, list[tuple[str, str]]] = {}  # Each jump table's outcomes and functions.
+
+    def _arguments(self, bound: Sequence[Path]) -> str:
+        return ", ".join(["s", "n", *map(self.variable, bound)])
 
     def name(self, kind: str, text: str) -> str:
         return python_string(text)
 
     def place(self, path: Path, scope: Scope, keep: bool = False) -> str:
         if path in scope:
-            return variable(path)
+            return self.variable(path)
         text = f"{self.place(path[:-1], scope)}.operands[{path[-1]}]"
         if not keep:
             return text
@@ -68,7 +68,7 @@ class _PythonWriter(Writer):
         return self.binding(path, text)
 
     def binding(self, path: Path, call: str) -> str:
-        return f"({variable(path)} := {call})"
+        return f"({self.variable(path)} := {call})"
 
     def count(self, place: str) -> str:
         return f"len({place}.operands)"
@@ -95,7 +95,7 @@ class _PythonWriter(Writer):
         return f"return {operand}"
 
     def attempt(self, function: str, bound: Sequence[Path]) -> list[str]:
-        return [f"if found := {function}({_arguments(bound)}):", f"{_INDENT}return found"]
+        return [f"if found := {function}({self._arguments(bound)}):", f"{_INDENT}return found"]
 
     def branch(self, conditions: Sequence[str], then: list[str], otherwise: list[str]) -> list[str]:
         if len(conditions) == 1 or sum(map(len, conditions)) < 70:
@@ -110,9 +110,10 @@ class _PythonWriter(Writer):
             for outcomes, block in cases:
                 function, bound = self.outlined(block, scope)
                 jumps += [(self.outcome(test, outcome), function) for outcome in outcomes]
-            self.jumps.append(jumps)
-            jump = f"(jump := JUMP_{len(self.jumps)}.get({subject}))"
-            return self.branch([jump, f"(found := jump({_arguments(bound)}))"], ["return found"], [])
+            table = self._names.of(("jumps", len(self.jumps)), f"jumps {self._open[-1].name}")
+            self.jumps[table] = jumps
+            jump = f"(jump := {table}.get({subject}))"
+            return self.branch([jump, f"(found := jump({self._arguments(bound)}))"], ["return found"], [])
         lines = [f"key = {subject}"]
         for index, (outcomes, block) in enumerate(cases):
             values = [self.outcome(test, outcome) for outcome in outcomes]
@@ -120,33 +121,39 @@ class _PythonWriter(Writer):
             lines += [f"{'el' * bool(index)}if key {condition}:", *indented(self.case(block, scope), _INDENT)]
         return lines
 
-    def tree_function(self, function: Function, bound: Sequence[Path], body: list[str], fails: bool) -> None:
-        function.head = f"def {function.name}({_arguments(bound)}):"
+    def tree_function(
+        self, function: GeneratedFunction, bound: Sequence[Path], body: list[str], fails: bool
+    ) -> None:
+        function.head = f"def {function.name}({self._arguments(bound)}):"
         function.body = body + ["return None"] * fails
 
-    def rule(self, choice: Choice, quote: list[str]) -> str:
-        hint = f"emit {self.rules[choice.rule]}"
-        return f"{choice.rule}, {self._action((choice.rule, choice.action), choice.action, hint, quote)}"
+    def rule(self, choice: Choice, hint: str, quote: list[str]) -> str:
+        action = self._action((choice.rule, choice.action), choice.action, f"emit {hint}", quote)
+        return f"number_{self.rule_labels[choice.rule]}, {action}"
 
-    def constant(self, index: int) -> str:
-        return f"FIXED_{index}"
+    def constant(self, name: str) -> str:
+        return name
 
     def made(self, action: Action) -> str:
-        return self._action(action, action, f"make {action.steps[-1].instruction}", [])
+        return self._action(action, action, hashed(f"make {action.steps[-1].instruction}", action), [])
 
     def _action(self, key: object, action: Action, hint: str, quote: list[str]) -> str:
-        name, function = self._define(key, hint, quote)
+        name, function = self._define(key, hint, quote, shared=not quote)
         if function:
-            inputs = self._input_names(action)
-            function.head, function.body = (
-                f"def {name}({', '.join(['e', *inputs])}):",
-                [*self._steps(action, inputs)],
-            )
+            names = Identifiers("in_")
+            inputs = [names.of(index, each or str(index)) for index, each in enumerate(action.inputs)]
+            function.head = f"def {name}({', '.join(['e', *inputs])}):"
+            function.body = [*self._steps(action, inputs)]
             self._close()
         return name
 
     def term_function(
-        self, function: Function, places: Sequence[str], steps: list[Assignment], result: str, width: int
+        self,
+        function: GeneratedFunction,
+        places: Sequence[str],
+        steps: list[Assignment],
+        result: str,
+        width: int,
     ) -> None:
         function.head = f"def {function.name}({', '.join(['s', *places])}):"
         function.body = [*statements(steps), f"return {result}"]
@@ -154,11 +161,8 @@ class _PythonWriter(Writer):
     def transfer_parameter(self, term: Term) -> str:
         return term.name
 
-    def transfer_function(self, function: Function, steps: list[Assignment], results: list[str]) -> None:
+    def transfer_function(
+        self, function: GeneratedFunction, steps: list[Assignment], results: list[str]
+    ) -> None:
         function.head = f"def {function.name}({', '.join(each.name for each in knownbits.PARAMETERS)}):"
-        function.body = [
-            *statements(steps),
-            "return (",
-            *(f"{_INDENT}{each}," for each in results),
-            ")",
-        ]
+        function.body = [*statements(steps), "return (", *(f"{_INDENT}{each}," for each in results), ")"]

@@ -1,15 +1,16 @@
 """Names and strings from pattern files, made safe to stand in source code."""
 
 import re
+import zlib
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import jinja2
 
 
 class Identifiers:
-    """A distinct identifier for each key. The prefix keeps them clear of keywords and macros."""
+    """Gives each key a distinct identifier. The prefix avoids keywords and macros."""
 
     def __init__(self, prefix: str) -> None:
         self.given: dict[Any, str] = {}
@@ -18,15 +19,27 @@ class Identifiers:
         self._repeats: Counter[str] = Counter()
 
     def of(self, key: Hashable, hint: str | None = None) -> str:
+        """The words of `hint`, or of the key. A running number is added only if that name is taken."""
         if key not in self.given:
             words = re.findall("[A-Za-z0-9]+", str(key) if hint is None else hint)
-            name = stem = self._prefix + ("_".join(words)[:80] or "x")
+            name = stem = self._prefix + ("_".join(words)[:100] or "x")
             while name in self._taken:
                 self._repeats[stem] += 1
                 name = f"{stem}_{self._repeats[stem] + 1}"
             self._taken.add(name)
             self.given[key] = name
         return self.given[key]
+
+
+def shortened(text: str, most: int = 48) -> str:
+    """As many of the first words of `text` as fit in `most` characters."""
+    words = " ".join(re.findall("[A-Za-z0-9]+", text))
+    return words[: most + 1].rpartition(" ")[0] if len(words) > most else words
+
+
+def hashed(hint: str, content: object) -> str:
+    """`hint` with a short hash of `content`, whose `repr` must not depend on the other rules."""
+    return f"{shortened(hint, 64)} {zlib.crc32(repr(content).encode()) & 0xFFFF:04x}"
 
 
 def comment(text: str) -> str:
@@ -41,6 +54,11 @@ def cpp_string(text: str) -> str:
     return f'"{"".join(plain)}"'
 
 
+def cpp_array_size(texts: Iterable[str]) -> int:
+    """The size of a `char` array that can hold any of the texts, with its terminator."""
+    return max((len(text.encode()) for text in texts), default=0) + 1
+
+
 def python_string(text: str) -> str:
     return '"' + text.encode("unicode_escape").decode().replace('"', '\\"') + '"'
 
@@ -52,7 +70,12 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters |= {"comment": comment, "cpp": cpp_string, "py": python_string}
+_TEMPLATES.filters |= {
+    "comment": comment,
+    "cpp": cpp_string,
+    "cpp_array_size": cpp_array_size,
+    "py": python_string,
+}
 
 
 def render(template: str, **values: Any) -> str:

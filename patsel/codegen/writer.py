@@ -1,20 +1,21 @@
-"""Decision trees as functions."""
+"""Writes each decision tree as a function, with its large or repeated subtrees as further functions."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from patsel.codegen.dialect import Cases, Scope
 from patsel.codegen.expressions import number
-from patsel.codegen.leaves import LeafWriter
+from patsel.codegen.leaves import LeafWriter, refusal_words
+from patsel.codegen.text import hashed
 from patsel.matcher import Matcher, knownbits
 from patsel.matcher.plan import Binder, Check, Outcome, Path, Test, is_output
-from patsel.matcher.tree import Block, Switch, blocks
+from patsel.matcher.tree import Block, Switch
 from patsel.terms import Term
 
 # Compilers slow down on long functions, and Python limits nesting.
 _MOST_INLINE = 80
-_MOST_REPEATED = 4
-_DEEP = 3
+_MOST_REPEATED = 4  # The size limit for a block that several cases lead to.
+_DEEP = 3  # The depth in a pattern from which a function is marked cold.
 
 
 def _cases(switch: Switch) -> Cases:
@@ -33,25 +34,53 @@ class Writer(LeafWriter):
 
     def __init__(self, matcher: Matcher) -> None:
         super().__init__(matcher)
-        self.refusals: dict[str, int] = {}
+        self.refusals: dict[str, str] = {}  # The name of each message's constant.
         self._sizes: dict[Block, int] = {}
-        trees = [matcher.tree(opcode) for opcode in matcher.opcodes]
-        self._users = Counter(case for b in blocks(trees) for s in b.switches for _, case in _cases(s))
+        self._routes: dict[Block, tuple[tuple[Test, Outcome], ...]] = {}
+        self._users = Counter(case for b in self.blocks for s in b.switches for _, case in _cases(s))
 
     def write(self) -> None:
-        """Fills `functions`, and the tables of those that the runtime calls."""
+        """Fills `functions`, and the tables of the functions that the runtime calls."""
         matcher = self.matcher
+        tests = (switch.test for block in self.blocks for switch in block.switches)
+        binders = {t.detail for t in tests if t.check is Check.COMPLEX and isinstance(t.detail, Binder)}
+        self._complex = {
+            each: self._root(each, f"match {each.name} {each.type}", matcher.alternatives(each))
+            for each in sorted(binders)
+        }
         self.matchers = {
-            opcode: self._tree(opcode, f"match {matcher.op_names.get(opcode, opcode)}", matcher.tree(opcode))
+            opcode: self._root(opcode, f"match {matcher.op_names.get(opcode, opcode)}", matcher.tree(opcode))
             for opcode in matcher.opcodes
         }
         self.bridges = {
-            register: [self._tree((register, verb), f"{verb} {register}", tree) for verb, tree in pairs]
+            register: [self._root((register, verb), f"{verb} {register}", tree) for verb, tree in pairs]
             for register, trees in matcher.bridges.items()
             for pairs in [zip(("read", "write"), trees, strict=True)]
         }
         known = [opcode for opcode in knownbits.OPCODES if opcode in matcher.op_names]
         self.transfers = {opcode: self._transfer(opcode) for opcode in known}
+
+    def _root(self, key: object, hint: str, block: Block) -> str:
+        self._record_routes(block, ())
+        return self._tree(key, hint, block)
+
+    def _record_routes(self, block: Block, route: tuple[tuple[Test, Outcome], ...]) -> None:
+        """Records, for this block and those below it, the first sequence of tests that reaches it."""
+        if block not in self._routes:
+            self._routes[block] = route
+            for switch in block.switches:
+                for outcome, case in switch.cases.items():
+                    self._record_routes(case, (*route, (switch.test, outcome)))
+
+    def _route_hint(self, block: Block) -> str:
+        """A name from the tests that lead to the block. It stays the same when the block's rules change."""
+        words, steps = [], []
+        for (_, paths, detail, _), outcome in self._routes[block]:
+            if isinstance(outcome, str):
+                words.append(self.matcher.op_names.get(outcome, outcome))
+            what = detail.order if isinstance(detail, Term) else getattr(detail, "name", detail)
+            steps.append(([*map(self.variable, paths)], what, outcome))
+        return hashed(" ".join([self._open[-1].owner, *words[-3:]]), steps)
 
     def _tree(self, key: object, hint: str, block: Block, bound: Sequence[Path] = ()) -> str:
         name, function = self._define(key, hint)
@@ -65,10 +94,9 @@ class Writer(LeafWriter):
         return name
 
     def outlined(self, block: Block, scope: Scope) -> tuple[str, list[Path]]:
-        """A function for the block, and what it takes besides the selector and the root."""
+        """The name of a function for the block, and the paths of the `Binder` results that it takes."""
         bound = sorted(path for path in scope if path and path[-1] < 0)
-        owner = self._open[1].name
-        return self._tree((block, *bound), f"{owner} part", block, bound), bound
+        return self._tree((block, *bound), self._route_hint(block), block, bound), bound
 
     def _size(self, block: Block) -> int:
         if block not in self._sizes:
@@ -119,14 +147,15 @@ class Writer(LeafWriter):
             value = self._term(detail, places, "precondition" if test.refusal else "guard")
             if not test.refusal:
                 return value
-            unmet = f"s.unmet(n, refusal_{self.refusals.setdefault(test.refusal, len(self.refusals))})"
+            name = self._names.of(("refusal", test.refusal), f"refusal {refusal_words(test.refusal)}")
+            unmet = f"s.unmet(n, {self.refusals.setdefault(test.refusal, name)})"
             return unmet if detail.is_const else f"({value} {self.disjunction} {unmet})"
         if isinstance(detail, Binder):
             if test.check is Check.HOST:
                 call = f"s.ask({self.name('callback', detail.name)}, {places[0]}, {detail.outputs})"
             else:
-                hint = f"match {detail.name} {detail.type}"
-                call = f"{self._tree(detail, hint, self.matcher.alternatives(detail))}(s, {places[0]})"
+                self._open[-1].calls[self._complex[detail]] = None
+                call = f"{self._complex[detail]}(s, {places[0]})"
             path = (*test.paths[0], detail.step)
             scope.add(path)
             self._open[-1].bound[path] = None
