@@ -21,7 +21,7 @@ from oracles.naive_matcher import Naive
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Check
 from patsel.matcher.runtime.tables import Stuck
-from patsel.search.search import Search, has_shape
+from patsel.search.dag_search import DagSearch, has_shape
 from patsel.semantics.context import Machine
 from patsel.targets import target_for
 
@@ -52,7 +52,7 @@ def in_every_mode(matcher: Matcher) -> Matcher:
 def shapes(matcher: Matcher) -> tuple[dict[str, list[dict]], set[object], Counter[str]]:
     """Return DAGs that match entries, by processor; the entries that can fire; and why others can't."""
     processors = [Machine(name, facts, name) for name, facts in matcher.selection.processors.items()]
-    search, dags, able, unable = Search(matcher, processors), defaultdict(list), set(), {}
+    search, dags, able, unable = DagSearch(matcher, processors), defaultdict(list), set(), {}
     for opcode in matcher.opcodes:
         for number, plan in enumerate(matcher.plans(opcode)):
             key = _key(plan.entry)
@@ -62,7 +62,7 @@ def shapes(matcher: Matcher) -> tuple[dict[str, list[dict]], set[object], Counte
                 unable[key] = "need a callback"
             elif not search.enabled_on(plan):
                 unable[key] = "are enabled on no processor"
-            elif search.never(search.contest(opcode, number).wins):
+            elif search.never(search.match_conditions(opcode, number).wins):
                 unable[key] = "are proved never to win"
             elif witness := search.winning(opcode, number) or search.matching(opcode, number):
                 able.add(key)

@@ -289,8 +289,8 @@ class Patterns:
         """Dead, shadowed and ambiguous rules. With `mcpu`, on that processor alone, and its gaps too."""
         from patsel.frontend.unused import unused_fragments
         from patsel.lint import lint
-        from patsel.lint.finding import Subject
-        from patsel.search.search import Search
+        from patsel.lint.context import LintContext
+        from patsel.search.dag_search import DagSearch
 
         def unused() -> list[tuple[str, Span]]:
             return unused_fragments(
@@ -299,7 +299,9 @@ class Patterns:
 
         machines = self._gate.prover(Checks(), mcpu).machines
         return lint(
-            Subject(self._gate.target, Search(self.matcher(as_written=True), machines, mcpu), mcpu, unused),
+            LintContext(
+                self._gate.target, DagSearch(self.matcher(as_written=True), machines, mcpu), mcpu, unused
+            ),
             disable,
         )
 

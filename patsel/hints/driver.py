@@ -1,4 +1,4 @@
-"""Repair hints: for a refuted rule, a small change with which it is proved."""
+"""Runs the search for each refuted rule's hint, and caches the results."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,11 +10,11 @@ from patsel.semantics.target import Target
 from patsel.verify.prover import Prover
 from patsel.verify.scheduler import run_tasks
 
-_SHARE = 0.1  # Of a rule's time-out, how much the solver has for its hint.
+_SHARE = 0.1  # The solver's time for a hint, as a share of a rule's time-out.
 
 
 def _with_spares(prover: Prover) -> tuple[Target, RuleVerifier]:
-    """As they would be if the files used the instructions that a hint may propose."""
+    """The target and verifier, extended with the unused instructions that a hint may propose."""
     rules = prover.target.rules
     if not rules.spares:
         return prover.target, prover.verifier
@@ -32,15 +32,15 @@ def hints(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, str]]:
     if not (wanted := [index for index in indices if keys.get(index) not in stored]):
         return
     from patsel.hints.edits import Edits
-    from patsel.hints.search import Search
+    from patsel.hints.search import RepairSearch
 
     target, verifier = _with_spares(prover)
     edits = Edits(target)
     unsaved: dict[str, bytes] = {}
-    searches = ((index, Search(target, verifier, edits, index).run(seconds)) for index in wanted)
+    searches = ((index, RepairSearch(target, verifier, edits, index).run(seconds)) for index in wanted)
     try:
         for index, hint in run_tasks(searches, cache=prover.cache, timeout=seconds, jobs=prover.budget.jobs):
-            # Running out of time is kept too, or each run would spend it again. The key has the time.
+            # Cache a time-out too, or every run would repeat it. The key includes the time limit.
             unsaved |= {keys[index]: hint.encode()} if keys else {}
             yield index, hint
     finally:

@@ -15,13 +15,13 @@ from patsel.semantics import pseudo
 from patsel.semantics.target import Target
 from patsel.terms import mask
 
-_OPCODES = 20  # How many others are tried in the place of one.
+_OPCODES = 20  # How many other opcodes are tried in place of one.
 
 
 @dataclass(frozen=True)
 class Edit:
-    words: str
-    # Each applies to one instruction of the result, by its path.
+    text: str
+    # Each change names the node of the result that it applies to by its path.
     opcodes: tuple[tuple[Path, str], ...] = ()
     swaps: tuple[tuple[Path, int, int], ...] = ()
     literals: tuple[tuple[Path, int], ...] = ()
@@ -37,7 +37,7 @@ class Edit:
         return replace(tree, op=op, value=value, operands=tuple(operands))
 
     def hint(self, entry: Entry) -> str:
-        return f"holds with {self.words}: {show(_as_written(self.apply(entry).result))}"
+        return f"holds with {self.text}: {show(_as_written(self.apply(entry).result))}"
 
 
 def _as_written(tree: Tree) -> Tree:
@@ -49,13 +49,13 @@ def _brief(tree: Tree) -> str:
 
 
 def _signature(instruction: Instruction) -> object:
-    """Instructions that share it fit the same places in a result."""
-    ports = (
-        tuple(port.register_class or port.record for port in side)
+    """A key that is equal for instructions that can replace each other in a result."""
+    slots = (
+        tuple(slot.register_class or slot.record for slot in side)
         for side in (instruction.outputs, instruction.inputs)
     )
     effects = instruction.may_load, instruction.may_store, instruction.has_side_effects
-    return *ports, instruction.variadic, instruction.implicit_defs, effects
+    return *slots, instruction.variadic, instruction.implicit_defs, effects
 
 
 def _distance(name: str, other: str) -> tuple[int, float]:
@@ -72,66 +72,64 @@ class Edits:
                 self._alike[_signature(instruction)].append(name)
 
     def of(self, entries: Sequence[Entry]) -> Iterator[Edit]:
-        """Each is one change to the text of the rule that has these entries, the likeliest first."""
+        """The single edits of the rule that has these entries, likeliest first."""
         entry = entries[0]
         if any(show(other.result) != show(entry.result) for other in entries):
             return
-        placed = {path: tree for path, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION}
-        constants = {
-            name
-            for _, tree in walk(entry.source)
-            if tree.kind is Kind.NODE and not tree.operands
-            for name in tree.names
-        }
-        for path, tree in placed.items():
+        instructions = {path: tree for path, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION}
+        leaves = (tree for _, tree in walk(entry.source) if tree.kind is Kind.NODE and not tree.operands)
+        constants = {name for tree in leaves for name in tree.names}
+        for path, tree in instructions.items():
             yield from self._swaps(path, tree, constants)
-        yield from self._opcodes(placed)
+        yield from self._opcodes(instructions)
         written = [tree.value for _, tree in walk(entry.source) if tree.kind is Kind.INT]
-        for path, tree in placed.items():
+        for path, tree in instructions.items():
             yield from self._literals(path, tree, written)
 
     def _swaps(self, path: Path, tree: Tree, constants: set[str]) -> Iterator[Edit]:
         instruction = self._rules.instructions[tree.op]
-        ports = dict(enumerate(() if instruction.variadic else instruction.inputs))
-        names = [port.name for port in ports.values()]
+        slots = dict(enumerate(() if instruction.variadic else instruction.inputs))
+        names = [slot.name for slot in slots.values()]
 
         def fits(index: int, to: int) -> bool:
             operand, other = tree.operands[index], tree.operands[to]
             if operand.default or Kind.SYMBOL in (operand.kind, other.kind):
                 return False
-            if index not in ports or to not in ports:
+            if index not in slots or to not in slots:
                 return operand.types == other.types
-            if not ports[to].register_class and operand.types != other.types:
+            if not slots[to].register_class and operand.types != other.types:
                 return False
             is_constant = operand.kind in (Kind.INT, Kind.TRANSFORM) or bool(constants & set(operand.names))
-            return self._takes(ports[to], ports[index], is_constant)
+            return self._takes(slots[to], slots[index], is_constant)
 
         for a, b in itertools.combinations(range(len(tree.operands)), 2):
             if not (fits(a, b) and fits(b, a)) or tree.operands[a] == tree.operands[b]:
                 continue
-            words = f"{_brief(tree.operands[a])} and {_brief(tree.operands[b])} swapped"
-            # An operand such as `src0_modifiers` belongs to `src0`.
+            text = f"{_brief(tree.operands[a])} and {_brief(tree.operands[b])} swapped"
+            # Swap an operand's companions with it, such as `src0_modifiers` with `src0`.
             companions = [
                 (n, names.index(twin))
                 for n, name in enumerate(names if b < len(names) else ())
                 if name.startswith(f"{names[a]}_") and (twin := names[b] + name[len(names[a]) :]) in names
             ]
             if companions and all(fits(m, n) and fits(n, m) for m, n in companions):
-                yield Edit(words, swaps=((path, a, b), *((path, m, n) for m, n in companions)))
-            yield Edit(words, swaps=((path, a, b),))
+                yield Edit(text, swaps=((path, a, b), *((path, m, n) for m, n in companions)))
+            yield Edit(text, swaps=((path, a, b),))
 
-    def _takes(self, port: Operand, former: Operand, is_constant: bool) -> bool:
-        """Both must hold the same types, or TableGen might give the rule forms that weren't proved."""
-        if not port.register_class or not former.register_class:
-            return port.register_class == former.register_class
-        if is_constant and port.record == port.register_class and former.record != former.register_class:
+    def _takes(self, slot: Operand, former: Operand, is_constant: bool) -> bool:
+        """Whether a value can move from `former` to `slot`. Other types could give unproved entries."""
+        if not slot.register_class or not former.register_class:
+            return slot.register_class == former.register_class
+        if is_constant and slot.record == slot.register_class and former.record != former.register_class:
             return False
-        new, old = (self._rules.register_classes[each.register_class] for each in (port, former))
+        new, old = (self._rules.register_classes[each.register_class] for each in (slot, former))
         return new.bits == old.bits and set(new.types) == set(old.types)
 
-    def _opcodes(self, placed: Mapping[Path, Tree]) -> Iterator[Edit]:
-        for name in dict.fromkeys(tree.op for tree in placed.values() if tree.op not in pseudo.INSTRUCTIONS):
-            paths = [path for path, tree in placed.items() if tree.op == name]
+    def _opcodes(self, instructions: Mapping[Path, Tree]) -> Iterator[Edit]:
+        for name in dict.fromkeys(
+            tree.op for tree in instructions.values() if tree.op not in pseudo.INSTRUCTIONS
+        ):
+            paths = [path for path, tree in instructions.items() if tree.op == name]
             alike = (each for each in self._alike[_signature(self._rules.instructions[name])] if each != name)
             for other in sorted(alike, key=lambda other: _distance(name, other))[:_OPCODES]:
                 yield Edit(f"`{other}` for `{name}`", opcodes=tuple((path, other) for path in paths))
@@ -139,7 +137,7 @@ class Edits:
                     yield Edit(f"`{other}` for one `{name}`", opcodes=((path, other),))
 
     def _literals(self, path: Path, tree: Tree, written: Sequence[int]) -> Iterator[Edit]:
-        ports = self._rules.instructions[tree.op].inputs
+        slots = self._rules.instructions[tree.op].inputs
         for index, operand in enumerate(tree.operands):
             if operand.kind is not Kind.INT or operand.default or tree.op in pseudo.INSTRUCTIONS:
                 continue
@@ -149,6 +147,6 @@ class Edits:
             for new in (*near, (old ^ 1 << bits - 1) & mask(bits), -1):
                 if -(1 << bits - 1) <= new <= mask(bits) and new & mask(bits) not in seen:
                     seen.add(new & mask(bits))
-                    what = f"`{ports[index].name}`" if index < len(ports) else f"operand {index}"
-                    words = f"{new if abs(new) < 256 else hex(new)} as {what} of `{tree.op}`"
-                    yield Edit(words, literals=(((*path, index), new),))
+                    what = f"`{slots[index].name}`" if index < len(slots) else f"operand {index}"
+                    text = f"{new if abs(new) < 256 else hex(new)} as {what} of `{tree.op}`"
+                    yield Edit(text, literals=(((*path, index), new),))

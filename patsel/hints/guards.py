@@ -29,9 +29,9 @@ _FLOAT_FLAGS = (("nsz",), ("ninf",), ("nnan",), ("nnan", "nsz"), ("nnan", "ninf"
 
 @dataclass(frozen=True)
 class Atom:
-    """One test. Its variables are subjects or, for a mode or a machine, `Ask.SUBTARGET` facts."""
+    """One test of a guard. Its variables are `GuardInputs`, or `Ask.SUBTARGET` facts of a mode or machine."""
 
-    words: str
+    text: str
     term: Term
     on_values: bool = True
 
@@ -44,14 +44,14 @@ class Flags:
     ops: tuple[str, ...]
 
     @property
-    def words(self) -> str:
+    def text(self) -> str:
         ops, flags = (listed([f"`{name}`" for name in names]) for names in (self.ops, self.flags))
         return f"each {ops} has {flags}"
 
     def conditions(self, entry: Entry) -> list[Condition]:
         paths = [path for path, tree in walk(entry.source) if tree.kind is Kind.NODE and tree.op in self.ops]
         held = all_of(Fact(Ask.FLAG, path, flag).term for path in paths for flag in self.flags)
-        return [Condition(self.words, _NOWHERE, "guard", (), Translation(held))]
+        return [Condition(self.text, _NOWHERE, "guard", (), Translation(held))]
 
 
 def listed(parts: Sequence[str]) -> str:
@@ -59,16 +59,16 @@ def listed(parts: Sequence[str]) -> str:
 
 
 def predicate(atom: Atom) -> Condition:
-    return Condition(atom.words, _NOWHERE, "predicate", (), Translation(atom.term))
+    return Condition(atom.text, _NOWHERE, "predicate", (), Translation(atom.term))
 
 
-class Subjects:
+class GuardInputs:
     """The values that a guard may test: leaves and ComplexPatterns that every entry has, at one type."""
 
     def __init__(self, rules: RuleSet, entries: Sequence[Entry]) -> None:
         self._rules = rules
-        found = [[(label, tree.types[0]) for _, label, tree in self._in(e.source)] for e in entries]
-        # Such a name stands for a computed value, which may be poison.
+        found = [[(label, tree.types[0]) for _, label, tree in self._candidates(e.source)] for e in entries]
+        # A name on an inner node stands for a computed value, which may be poison, so it can't be tested.
         trees = (tree for entry in entries for _, tree in walk(entry.source))
         computed = {f"${name}" for tree in trees if not self._is_leaf(tree) for name in tree.names}
         self.types = {
@@ -88,7 +88,7 @@ class Subjects:
         operator = self._rules.operators.get(tree.op) if tree.kind is Kind.NODE else None
         return tree.kind is Kind.VALUE or (operator is not None and operator.opcode in _LEAVES)
 
-    def _in(self, tree: Tree, path: Path = ()) -> Iterator[tuple[Path, str, Tree]]:
+    def _candidates(self, tree: Tree, path: Path = ()) -> Iterator[tuple[Path, str, Tree]]:
         if tree.kind is Kind.COMPLEX:
             yield from [(path, show(tree), tree)] if tree.types else ()
         elif self._is_leaf(tree):
@@ -96,12 +96,12 @@ class Subjects:
             yield from [(path, labels[0], tree)] if labels and tree.types else ()
         else:
             for index, operand in enumerate(tree.operands):
-                yield from self._in(operand, (*path, index))
+                yield from self._candidates(operand, (*path, index))
 
     def bound(self, source: SourceValues) -> dict[Term, Term]:
-        """The bits of each subject's variable in this source."""
+        """Maps the variable of each guard input to its bits in this source."""
         found = {}
-        for path, label, _ in self._in(source.root.tree):
+        for path, label, _ in self._candidates(source.root.tree):
             if label in self.types:
                 found[var(label, self.types[label].bits)] = source.at(path).value.bits
         return found
@@ -118,13 +118,17 @@ class Subjects:
         return in_source
 
     def atoms(self, suspects: Mapping[str, Sequence[int]]) -> Iterator[Atom]:
-        """The weaker of two comes first. `suspects` has each subject's values where the rule fails."""
+        """The candidate atoms, weakest first. `suspects` has each input's values where the rule fails."""
         for label, type in self.types.items():
-            lane = element_of(type)
-            lanes = pieces(var(label, type.bits), lane.bits)
-            tests = _of_floats(lane) if lane.kind == "float" else _of_integers(lane.bits, suspects[label])
-            for words, test in tests:
-                yield Atom(_about(f"`{label}`", words, bool(type.vector_length)), all_of(map(test, lanes)))
+            element = element_of(type)
+            elements = pieces(var(label, type.bits), element.bits)
+            tests = (
+                _of_floats(element)
+                if element.kind == "float"
+                else _of_integers(element.bits, suspects[label])
+            )
+            for text, test in tests:
+                yield Atom(_about(f"`{label}`", text, bool(type.vector_length)), all_of(map(test, elements)))
         integers = [var(n, t.bits) for n, t in self.types.items() if t.kind == "int" and not t.vector_length]
         for a, b in itertools.permutations(integers, 2):
             if a.width == b.width > 1:
@@ -133,10 +137,10 @@ class Subjects:
                 yield Atom(f"`{a.name}` <= `{b.name}` (signed)", a.sle(b))
 
 
-def _about(name: str, words: str, is_vector: bool) -> str:
-    if is_vector and words.startswith("isn't"):
-        return f"no lane of {name} is{words[5:]}"
-    return f"{'each lane of ' * is_vector}{name} {words}"
+def _about(name: str, text: str, is_vector: bool) -> str:
+    if is_vector and text.startswith("isn't"):
+        return f"no lane of {name} is{text[5:]}"
+    return f"{'each element of ' * is_vector}{name} {text}"
 
 
 def _number(value: int, width: int) -> str:
@@ -147,7 +151,7 @@ def _of_integers(width: int, suspects: Sequence[int]) -> Iterator[tuple[str, Cal
     def bind(test: Callable[[Term, int], Term], number: int) -> Callable[[Term], Term]:
         return lambda a: test(a, number)
 
-    if width == 1:  # Any test would leave it one value.
+    if width == 1:  # Any test of an i1 would fix it to one value.
         return
     for value in dict.fromkeys(value % (1 << width) for value in suspects):
         yield f"!= {_number(value, width)}", bind(Term.ne, value)
@@ -175,7 +179,7 @@ def _of_floats(type: ValueType) -> Iterator[tuple[str, Callable[[Term], Term]]]:
 
 
 def flag_sets(rules: RuleSet, entries: Sequence[Entry]) -> Iterator[Flags]:
-    """Each flag on one kind of node, and then on all that may have it."""
+    """The candidate flags: each on one kind of node, and then on all the kinds that may have it."""
     nodes = [t for entry in entries for _, t in walk(entry.source) if t.kind is Kind.NODE and t.operands]
 
     def on(flags: tuple[str, ...], ops: Sequence[str]) -> Iterator[Flags]:

@@ -1,4 +1,4 @@
-"""The search for one rule's repair. Samples propose, and only `_prove` accepts."""
+"""The search for one rule's repair. Samples pick the candidates, and only a proof accepts one."""
 
 import functools
 import itertools
@@ -9,7 +9,7 @@ from typing import TypeAlias, TypeVar
 
 from patsel.cxx.facts import Fact, Opaque
 from patsel.hints.edits import Edit, Edits
-from patsel.hints.guards import Atom, Flags, Subjects, flag_sets, listed, predicate
+from patsel.hints.guards import Atom, Flags, GuardInputs, flag_sets, listed, predicate
 from patsel.hints.samples import Samples, masks, observe
 from patsel.refine.case import Case, Claim, Premise
 from patsel.refine.obligation import Answer, Obligation, Outcome
@@ -27,14 +27,14 @@ Solving: TypeAlias = Generator[Obligation, Outcome, End]
 
 # The work outside the solver is bounded by counts, so that a busy machine finds the same hints.
 _EDITS = 150
-_PROOFS = 6  # Of edits, and as many of guards.
+_PROOFS = 6  # How many edits go to the solver, and how many guards.
 _OBLIGATIONS = 1200
-_TERMS_A_SECOND = 30_000  # Of the budget. A proof of more wouldn't end in time.
+_TERMS_A_SECOND = 30_000  # No hint is sought for a rule with more terms than this per second of budget.
 _COMBINED = (300, 48, 0)  # How many atoms go on to be tried in pairs, in triples, and in larger guards.
 
-# What a guard must keep of the samples that the rule got right: half, less the noise of sampling.
+# The share of the rule's right samples that a guard must retain: half, less the noise of sampling.
 _OF_RIGHT = 0.45
-_OF_ALL = 0.1  # And of all samples, so that those aren't a few flukes.
+_OF_ALL = 0.1  # The share of all samples that it must retain, so that a few flukes aren't enough.
 
 
 class _OutOfTime(Exception):
@@ -43,28 +43,28 @@ class _OutOfTime(Exception):
 
 @dataclass(frozen=True)
 class _Guard:
-    share: float  # Of what the rule got right, how much it keeps.
+    share: float  # The share of the rule's right samples that pass the guard.
     atoms: tuple[Atom, ...] = ()
     flags: Flags | None = None
 
     @property
-    def words(self) -> str:
-        return self.flags.words if self.flags else listed([atom.words for atom in self.atoms])
+    def text(self) -> str:
+        return self.flags.text if self.flags else listed([atom.text for atom in self.atoms])
 
 
-class Search:
+class RepairSearch:
     def __init__(self, target: Target, verifier: RuleVerifier, edits: Edits, index: int) -> None:
         self._target = target
         self._verifier = verifier
         self._edits = edits
         self._rule = target.rules.rules[index]
         self._entries = verifier.entries(index)
-        self._subjects = Subjects(target.rules, self._entries)
+        self._inputs = GuardInputs(target.rules, self._entries)
         self._assumed: tuple[str, ...] = ()
-        self._posed = 0
+        self._obligations = 0
 
     def run(self, seconds: float) -> Solving[str]:
-        """The hint, or "". A change of the result comes first, since it gives up none of the rule."""
+        """Returns the hint, or "". Edits of the result are tried before guards, which narrow the rule."""
         claims = map(self._verifier.claim, self._entries)
         verdict, witness = yield from self._verifier.prove_with_witness(self._rule, "", claims)
         if witness is None:
@@ -74,23 +74,22 @@ class Search:
         self._assumed = verdict.assumptions
         samples = Samples(witness, self._observed(witness))
         try:
-            return (yield from self._by_edit(witness, samples)) or (
-                yield from self._by_guard(witness, samples)
-            )
+            hint = yield from self._by_edit(witness, samples)
+            return hint or (yield from self._by_guard(witness, samples))
         except _OutOfTime:
             return ""
 
     def _prove(
-        self, words: str, claim: Callable[[Entry], Claim], premise: Premise | None = None
+        self, text: str, claim: Callable[[Entry], Claim], premise: Premise | None = None
     ) -> Solving[tuple[str, Witness | None]]:
-        """`words` if the changed rule is proved as any rule is: each entry, on each machine."""
+        """Proves the changed rule in full. Returns the hint if it holds, or else "" and any witness."""
         task = self._verifier.prove_with_witness(self._rule, "", map(claim, self._entries), premise)
         try:
             obligation = next(task)
             while True:
                 outcome = yield obligation
-                self._posed += 1
-                if outcome.answer is Answer.UNDECIDED or self._posed > _OBLIGATIONS:
+                self._obligations += 1
+                if outcome.answer is Answer.UNDECIDED or self._obligations > _OBLIGATIONS:
                     raise _OutOfTime
                 if outcome.answer is Answer.FAILS_IF_OPAQUE_DOES:
                     return "", None
@@ -100,9 +99,9 @@ class Search:
         if verdict.status is not Status.PROVED:
             return "", witness
         more = [text for text in verdict.assumptions if text not in self._assumed]
-        return f"{words} (also assuming: {'; '.join(more)})" if more else words, None
+        return f"{text} (also assuming: {'; '.join(more)})" if more else text, None
 
-    def _posed_like(self, witness: Witness, claim: Claim) -> Obligation | None:
+    def _obligation_for(self, witness: Witness, claim: Claim) -> Obligation | None:
         try:
             return Case(self._target, ProofContext(witness.machine), *claim, witness.case.forms).obligation
         except Unsupported:
@@ -111,7 +110,9 @@ class Search:
     def _by_edit(self, witness: Witness, samples: Samples) -> Solving[str]:
         def promising(edit: Edit) -> bool:
             claim = self._verifier.claim(edit.apply(witness.claim[0]))
-            goal = self._posed_like(witness, claim) if self._reaches_as_far(claim, witness.claim) else None
+            goal = (
+                self._obligation_for(witness, claim) if self._keeps_machines(claim, witness.claim) else None
+            )
             return goal is not None and samples.may_hold(goal)
 
         edits = itertools.islice(self._edits.of(self._entries), _EDITS)
@@ -125,8 +126,8 @@ class Search:
     def _edited(self, edit: Edit, entry: Entry) -> Claim:
         return self._verifier.claim(edit.apply(entry))
 
-    def _reaches_as_far(self, new: Claim, old: Claim) -> bool:
-        """An instruction that some processors lack would mend a rule by taking it from them."""
+    def _keeps_machines(self, new: Claim, old: Claim) -> bool:
+        """Whether the edit keeps the rule on all its machines. Disabling it where it fails is no repair."""
         if any(isinstance(each.meaning, Opaque) and each not in old[1] for each in new[1]):
             return False
         allowed = self._verifier.cases.allowed(new[1])
@@ -139,13 +140,13 @@ class Search:
         fixed = [*self._on_flags(witness, samples), *self._on_machines(witness)]
         tried: set[_Guard] = set()
         for _ in range(_PROOFS):
-            # Of equals the first wins, and a selector can always test a flag or a machine.
+            # `max` takes the first of a tie, so flags and machines, which any selector can test, go first.
             guards = [guard for guard in (*fixed, *self._on_values(samples)) if guard not in tried]
             if not guards:
                 break
             tried.add(guard := max(guards, key=lambda guard: guard.share))
-            claim, premise = functools.partial(self._guarded, guard), self._subjects.premise(guard.atoms)
-            hint, failure = yield from self._prove(f"holds when {guard.words}", claim, premise)
+            claim, premise = functools.partial(self._guarded, guard), self._inputs.premise(guard.atoms)
+            hint, failure = yield from self._prove(f"holds when {guard.text}", claim, premise)
             if hint:
                 return hint
             if failure:
@@ -160,13 +161,13 @@ class Search:
     def _observed(self, witness: Witness) -> dict[Term, Term]:
         context, asked = ProofContext(witness.machine), variables(*self._target.mode_guards.values())
         modes = {fact: self._target.meanings.answer(context, Fact.of(fact).detail) for fact in asked}
-        return self._subjects.bound(witness.case.source) | modes
+        return self._inputs.bound(witness.case.source) | modes
 
     def _on_flags(self, witness: Witness, samples: Samples) -> Iterator[_Guard]:
         for flags in flag_sets(self._target.rules, self._entries):
-            goal = self._posed_like(witness, self._guarded(_Guard(0, flags=flags), witness.claim[0]))
-            if goal and samples.may_hold(goal) and _is_most(kept := samples.kept(goal), samples):
-                yield _Guard(kept / len(samples.right), flags=flags)
+            goal = self._obligation_for(witness, self._guarded(_Guard(0, flags=flags), witness.claim[0]))
+            if goal and samples.may_hold(goal) and _is_most(retained := samples.retained(goal), samples):
+                yield _Guard(retained / len(samples.right), flags=flags)
 
     def _on_machines(self, witness: Witness) -> Iterator[_Guard]:
         def allowed(*atoms: Atom) -> set[Machine]:
@@ -174,23 +175,27 @@ class Search:
             return {machine for machines in groups.values() for machine in machines}
 
         failing, count = set(self._verifier.alike(witness)), len(allowed())
-        for words, term in self._target.machine_guards.items() if len(failing) < count else ():
-            kept = allowed(atom := Atom(words, term, on_values=False))
-            if not kept & failing and 4 * len(kept) >= count:
-                yield _Guard(len(kept) / (count - len(failing)), (atom,))
+        for text, term in self._target.machine_guards.items() if len(failing) < count else ():
+            retained = allowed(atom := Atom(text, term, on_values=False))
+            if not retained & failing and 4 * len(retained) >= count:
+                yield _Guard(len(retained) / (count - len(failing)), (atom,))
 
     def _on_values(self, samples: Samples) -> list[_Guard]:
         """The guards with the fewest atoms that rule out every failure seen."""
-        atoms = [*self._subjects.atoms({label: samples.suspects(label) for label in self._subjects.types})]
-        atoms += [Atom(words, term, on_values=False) for words, term in self._target.mode_guards.items()]
+        atoms = [*self._inputs.atoms({label: samples.suspects(label) for label in self._inputs.types})]
+        atoms += [Atom(text, term, on_values=False) for text, term in self._target.mode_guards.items()]
         terms = [atom.term for atom in atoms]
         wrong, right = masks(terms, samples.wrong), masks(terms, samples.right)
         every = (1 << len(samples.right)) - 1
 
         def leaves_most(chosen: Sequence[int]) -> bool:
-            # A mode is the user's to set, so choosing one gives up no values, if the rule allows it.
-            kept = _common([right[n] for n in chosen if atoms[n].on_values], every)
-            return _is_most(kept, samples) and _common([right[n] for n in chosen], every) > 0
+            # The user can set a mode, so a test of one costs no samples, provided that some satisfy it.
+            retained = _common([right[n] for n in chosen if atoms[n].on_values], every)
+            return _is_most(retained, samples) and _common([right[n] for n in chosen], every) > 0
+
+        def guard(chosen: Sequence[int]) -> _Guard:
+            share = _common([right[n] for n in chosen], every) / len(samples.right)
+            return _Guard(share, tuple(atoms[n] for n in chosen))
 
         useful = [
             n
@@ -200,17 +205,11 @@ class Search:
             and not (atoms[n].on_values and samples.pinned_by(terms[n], right[n]))
         ]
         for size in range(1, len(_COMBINED) + 1):
-            found = [
-                _Guard(
-                    _common([right[n] for n in chosen], every) / len(samples.right),
-                    tuple(atoms[n] for n in chosen),
-                )
-                for chosen in itertools.combinations(useful, size)
-                if not _common([wrong[n] for n in chosen], -1) and leaves_most(chosen)
-            ]
-            if found:
+            choices = itertools.combinations(useful, size)
+            complete = (each for each in choices if not _common([wrong[n] for n in each], -1))
+            if found := [guard(each) for each in complete if leaves_most(each)]:
                 return found
-            # Those that rule out the most, in their order.
+            # Keep the atoms that rule out the most failures, in their original order.
             useful = sorted(sorted(useful, key=lambda n: wrong[n].bit_count())[: _COMBINED[size - 1]])
         return []
 
@@ -219,5 +218,5 @@ def _common(rows: Sequence[int], every: int) -> int:
     return functools.reduce(operator.and_, rows, every).bit_count()
 
 
-def _is_most(kept: int, samples: Samples) -> bool:
-    return kept > _OF_RIGHT * len(samples.right) and kept >= _OF_ALL * samples.live
+def _is_most(retained: int, samples: Samples) -> bool:
+    return retained > _OF_RIGHT * len(samples.right) and retained >= _OF_ALL * samples.live

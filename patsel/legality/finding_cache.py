@@ -1,4 +1,4 @@
-"""Keeps findings as verdicts are kept, so that a second run of the same files needn't look for them."""
+"""Caches findings as verdicts are cached, so that a second run on the same files skips the checks."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from patsel.verify.prover import Prover
 
 
 def find_illegal(prover: Prover, indices: Sequence[int]) -> list[Finding]:
-    """The findings of these rules."""
+    """The findings of the rules with these indices, from the cache if it has them."""
     if not indices:
         return []
     key = prover.world and digest("findings", prover.world, repr(list(indices)))

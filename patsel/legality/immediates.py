@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from patsel.cxx.facts import Ask, Fact, Translation
-from patsel.legality.fault import Fault
 from patsel.legality.machines import Mask
-from patsel.legality.matching import Matching, Survey
+from patsel.legality.matching import CheckContext, Fault, Matching
 from patsel.matcher.formulas import facts_of
 from patsel.rules.model import Instruction, Kind, Operand, Tree
 from patsel.rules.walk import walk
@@ -22,32 +21,31 @@ class _Immediate(NamedTuple):
     value: Term  # Sign-extended to 64 bits, as the selected code has it.
     when: Term  # An output of a ComplexPattern may be an immediate in only some of its alternatives.
     given: ImmediateOrigin
-    is_lowered: bool = False  # From a `timm` of a node that is no intrinsic. Lowering makes those to fit.
+    is_lowered: bool = False  # From a `timm` of a non-intrinsic node, which LLVM's lowering makes to fit.
 
 
-class Immediates:
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
+def faults(matching: Matching) -> Iterator[Fault]:
+    checker: _ImmediateChecker = matching.context.shared(_ImmediateChecker)
+    return checker.faults(matching)
+
+
+class _ImmediateChecker:
+    def __init__(self, context: CheckContext) -> None:
+        self._context = context
         self._limits = functools.cache(self._limits_of)
         self._inline = functools.cache(self._inline_of)
         self._always_fits = functools.cache(self._fits)
         self._breaks = functools.cache(lambda limit, value: ~limit.holds(value))
 
-    def _limits_of(
-        self, name: str, operand: Operand, given: ImmediateOrigin
-    ) -> list[tuple[Limit | None, Mask]]:
-        survey = self._survey
-        limit = functools.partial(
-            survey.legality.immediate_limit, survey.rules.instructions[name], operand, given
-        )
-        return survey.machines.partition(limit, survey.machines.all)
+    def _limits_of(self, name: str, slot: Operand, given: ImmediateOrigin) -> list[tuple[Limit | None, Mask]]:
+        context, instruction = self._context, self._context.rules.instructions[name]
+        limit = functools.partial(context.legality.immediate_limit, instruction, slot, given)
+        return context.machines.partition(limit, context.machines.all)
 
     def _inline_of(self, name: str, first: Operand, second: Operand) -> list[tuple[Limit, Limit, Mask]]:
-        survey = self._survey
-        inline = functools.partial(survey.legality.inline, survey.rules.instructions[name])
-        found = survey.machines.partition(
-            lambda f: (inline(first, f), inline(second, f)), survey.machines.all
-        )
+        legality, machines = self._context.legality, self._context.machines
+        inline = functools.partial(legality.inline, self._context.rules.instructions[name])
+        found = machines.partition(lambda f: (inline(first, f), inline(second, f)), machines.all)
         return [(one, other, mask) for (one, other), mask in found if one and other]
 
     def _fits(self, name: str, operand: Operand, literal: Tree) -> bool:
@@ -58,49 +56,51 @@ class Immediates:
         return not operand.register_class and all(fits)
 
     def _bits(self, tree: Tree) -> int:
-        return min(64, (self._survey.rules.types[tree.types[0]].bits if tree.types else 0) or 64)
+        return min(64, (self._context.rules.types[tree.types[0]].bits if tree.types else 0) or 64)
 
     def faults(self, matching: Matching) -> Iterator[Fault]:
         for _, tree in walk(matching.entry.result):
             if tree.kind is Kind.INSTRUCTION and tree.op in pseudo.INSTRUCTIONS:
                 yield from self._of_copy(matching, tree)
             elif tree.kind is Kind.INSTRUCTION:
-                yield from self._of_instruction(matching, self._survey.rules.instructions[tree.op], tree)
+                yield from self._of_instruction(matching, self._context.rules.instructions[tree.op], tree)
 
     def _of_copy(self, matching: Matching, tree: Tree) -> Iterator[Fault]:
         # The first of SUBREG_TO_REG's three operands is a number.
         for operand in tree.operands[-2:] if tree.op == "SUBREG_TO_REG" else tree.operands:
             is_index = operand is tree.operands[-1] and tree.op != "COPY"
             if not is_index and (found := self._immediate(matching, operand, False)) and not found.is_lowered:
-                words = f"gives {tree.op} an immediate, where it takes a register"
-                yield Fault(tree.op, words, matching.present, words, found.when)
+                message = f"gives {tree.op} an immediate, where it takes a register"
+                yield Fault(tree.op, message, matching.present, message, found.when)
 
     def _of_instruction(self, matching: Matching, instruction: Instruction, tree: Tree) -> Iterator[Fault]:
-        legality, literals = self._survey.legality, []
-        for operand, spelled in zip(instruction.inputs, tree.operands, strict=False):
-            if spelled.kind is Kind.INT and self._always_fits(tree.op, operand, spelled):
+        legality, literals = self._context.legality, []
+        for operand, argument in zip(instruction.inputs, tree.operands, strict=False):
+            if argument.kind is Kind.INT and self._always_fits(tree.op, operand, argument):
                 continue
-            found = self._immediate(matching, spelled, not operand.register_class)
+            found = self._immediate(matching, argument, not operand.register_class)
             if found and not found.is_lowered:
                 yield from self._out_of_range(matching, instruction, operand, found)
                 literals += [(operand, found.value)] * (found.when is TRUE and bool(operand.register_class))
-            if legality.takes_only_immediates(operand) and (when := self._register(matching, spelled, found)):
-                words = f"gives a register to operand `{operand.name}` of {tree.op}, which is an immediate"
-                yield Fault(f"{tree.op} {operand.name}", words, matching.present, words, when[0])
+            if legality.takes_only_immediates(operand) and (
+                when := self._register(matching, argument, found)
+            ):
+                message = f"gives a register to operand `{operand.name}` of {tree.op}, which is an immediate"
+                yield Fault(f"{tree.op} {operand.name}", message, matching.present, message, when[0])
         for (first, a), (second, b) in itertools.combinations(literals, 2):
             for one, other, mask in self._inline(tree.op, first, second):
                 both = self._breaks(one, a) & self._breaks(other, b) & a.zext(32).ne(b.zext(32))
-                words = (
+                message = (
                     f"can give {tree.op} two literals{{on}}, as `{first.name}` and `{second.name}`,"
                     " and an instruction has room for one"
                 )
-                yield Fault(f"{tree.op} literals", words, mask & matching.present, words, both)
+                yield Fault(f"{tree.op} literals", message, mask & matching.present, message, both)
 
     def _out_of_range(
         self, matching: Matching, instruction: Instruction, operand: Operand, found: _Immediate
     ) -> Iterator[Fault]:
         limits = self._limits(instruction.name, operand, found.given)
-        if self._survey.legality.takes_only_registers(operand):
+        if self._context.legality.takes_only_registers(operand):
             limits = [(NO_IMMEDIATE, matching.present)]
         for limit, mask in limits:
             if limit and mask & matching.present:
@@ -108,55 +108,53 @@ class Immediates:
                 if not broken.is_const or broken.value:
                     unknown = "an immediate" if limit is NO_IMMEDIATE else "a value out of range"
                     what = signed(found.value.value, 64) if found.value.is_const else unknown
-                    words = (
+                    message = (
                         f"can give {what} to operand `{operand.name}` of {instruction.name}{{on}},"
                         f" which must be {limit.words}"
                     )
                     subject, reason = f"{instruction.name} {operand.name}", f"{operand.name} {limit.words}"
-                    yield Fault(subject, words, mask & matching.present, reason, broken)
+                    yield Fault(subject, message, mask & matching.present, reason, broken)
 
     def _immediate(self, matching: Matching, tree: Tree, is_field: bool) -> _Immediate | None:
-        """None for a register, and for what only a host can compute."""
+        """The immediate that an operand is. None for a register, or a value that only a host can compute."""
         if tree.kind is Kind.INT:
             return _of_value(const(tree.value, self._bits(tree)), is_field)
         if tree.kind is Kind.TRANSFORM:
-            meaning = self._survey.guards.immediate(matching.entry, tree).meaning
+            meaning = self._context.guards.immediate(matching.entry, tree).meaning
             if not isinstance(meaning, Translation) or not meaning.target_constant:
                 return None
             return _from_source(matching, meaning.value, meaning.defined, is_field)
-        path = matching.paths.get(tree.names[0]) if tree.kind is Kind.VALUE and tree.names else None
+        path = matching.path_of(tree)
         if path is not None and matching.is_output(path):
             return _from_source(matching, Fact(Ask.VALUE, path).term, Fact(Ask.CONSTANT, path).term, is_field)
         if path is not None and self._is_immediate(matching.parts[path], tree):
             return _from_source(matching, Fact(Ask.VALUE, path).term.zext(self._bits(tree)), TRUE, is_field)
         return None
 
-    def _is_immediate(self, matched: Tree, spelled: Tree) -> bool:
-        """patsel's matchers emit any matched constant as one. LLVM moves an `imm` to a register, unless the
-        result says `imm:$name` too.
-        """
-        is_moved = self._survey.is_llvm and matched.op != "timm" and spelled.op not in ("imm", "fpimm")
-        return self._survey.is_constant(matched) and not is_moved
+    def _is_immediate(self, matched: Tree, argument: Tree) -> bool:
+        # LLVM puts a matched `imm` in a register, unless the result says `imm:$name` too. patsel never does.
+        is_moved = self._context.is_llvm and matched.op != "timm" and argument.op not in ("imm", "fpimm")
+        return self._context.is_constant(matched) and not is_moved
 
     def _register(self, matching: Matching, tree: Tree, immediate: _Immediate | None) -> list[Term]:
-        """When the operand is a register, if it can be one."""
+        """A list of the one condition under which the operand is a register. Empty if it never is."""
         if tree.kind in (Kind.INSTRUCTION, Kind.REGISTER):
             return [TRUE]
-        path = matching.paths.get(tree.names[0]) if tree.kind is Kind.VALUE and tree.names else None
+        path = matching.path_of(tree)
         if path is None or (immediate and not matching.is_output(path)):
             return []
         if not matching.is_output(path):
-            if self._survey.is_constant(matching.parts[path]):
+            if self._context.is_constant(matching.parts[path]):
                 return [TRUE]
-            # A target's own node or an intrinsic may promise a constant that its pattern doesn't spell.
-            operator = self._survey.rules.operators.get(matching.parts[path[:-1]].op)
+            # A target node or an intrinsic may always have a constant here, though its pattern doesn't say.
+            operator = self._context.rules.operators.get(matching.parts[path[:-1]].op)
             if matching.parts[path].kind is not Kind.VALUE or not operator or operator.opcode[:5] != "ISD::":
                 return []
         return [~Fact(Ask.CONSTANT, path).term]
 
 
 def _of_value(value: Term, is_field: bool) -> _Immediate:
-    # True is 1 in a field, and -1 elsewhere.
+    # An i1 that is true is 1 in an immediate field, and -1 in an operand that could take a register.
     extended = value.zext(64) if is_field and value.width == 1 else value.sext(64)
     return _Immediate(extended, TRUE, ImmediateOrigin(value.width, value.is_const, False))
 

@@ -6,52 +6,51 @@ from collections.abc import Iterator
 from patsel.cxx.facts import Translation
 from patsel.diagnostics import Note
 from patsel.frontend.records.encodings import is_encoding_test
-from patsel.legality.fault import Fault
-from patsel.legality.matching import Matching
+from patsel.legality.matching import Fault, Matching
 from patsel.rules.guards import Condition
 from patsel.rules.model import Kind
 from patsel.rules.walk import walk
 from patsel.terms import TRUE
 
 
-def missing(matching: Matching) -> Iterator[Fault]:
+def faults(matching: Matching) -> Iterator[Fault]:
     for needed in matching.needed:
         yield from _instruction(matching, needed)
-    survey = matching.survey
+    context = matching.context
     for _, tree in walk(matching.entry.result):
         if tree.kind in (Kind.REGISTER, Kind.SYMBOL):
-            has = functools.partial(survey.legality.has_registers, tree.op)
-            for is_there, mask in survey.machines.partition(has, matching.enabled):
+            has = functools.partial(context.legality.has_registers, tree.op)
+            for is_there, mask in context.machines.partition(has, matching.enabled):
                 if not is_there:
                     yield Fault(tree.op, f"is enabled{{on}}, which has no {tree.op}", mask, tree.op)
 
 
 def _instruction(matching: Matching, needed: Condition) -> Iterator[Fault]:
-    survey, name = matching.survey, needed.instruction
-    rules, machines = survey.rules, survey.machines
+    context, name = matching.context, needed.instruction
+    rules, machines = context.rules, context.machines
     why = "has no real encoding there" if is_encoding_test(needed.name) else f"needs {needed.name}"
     note = Note(f"{name} {why}", rules.instructions[name].span)
     fault = Fault(name, f"is enabled{{on}}, which has no {name}", matching.enabled, why, note=note)
     # patsel's matchers test the instruction's predicates themselves, and LLVM's doesn't.
-    untold = f"patsel can't tell which processors have {needed.name}"
+    unknown = f"patsel can't tell which processors have {needed.name}"
     if not isinstance(needed.meaning, Translation):
-        if survey.is_llvm:
-            yield fault._replace(undecided=untold)
+        if context.is_llvm:
+            yield fault._replace(why_undecided=unknown)
         return
     lacks = ~needed.meaning.value
     absent, unanswered = matching.enabled & machines.where(lacks), machines.unanswered(lacks)
-    # Whatever the answers are, an instruction is absent if the rule's predicates contradict its own.
-    if absent & unanswered and (not survey.is_llvm or matching.admits(needed.meaning.value)):
-        if survey.is_llvm:
-            yield fault._replace(machines=absent & unanswered, condition=lacks, undecided=untold)
+    # If the rule's predicates contradict the instruction's, it is absent whatever the unknown facts are.
+    if absent & unanswered and (not context.is_llvm or matching.admits(needed.meaning.value)):
+        if context.is_llvm:
+            yield fault._replace(machines=absent & unanswered, condition=lacks, why_undecided=unknown)
         absent &= ~unanswered
     if absent:
-        # Where a user's option decides, the rule's own predicates must leave that choice open.
+        # If a user's option decides whether the instruction exists, the rule must allow the bad setting.
         fault = fault._replace(condition=lacks if absent & machines.where(~lacks) else TRUE)
         if is_encoding_test(needed.name):
             why = " ".join(machines.processors(machines.where(lacks)))
         fault = fault._replace(reason=" ".join([why, *matching.entry.predicates]))
-        reached = survey.legal_nodes.where(matching.entry, absent) if survey.legal_nodes else absent
+        reached = context.legal_nodes.where(matching.entry, absent) if context.legal_nodes else absent
         yield fault._replace(machines=reached)
-        undecided = "the legalizer, which patsel doesn't read, may keep the rule away"
-        yield fault._replace(machines=absent & ~reached, undecided=undecided)
+        unread = "the legalizer, which patsel doesn't read, may keep the rule away"
+        yield fault._replace(machines=absent & ~reached, why_undecided=unread)

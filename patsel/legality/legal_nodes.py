@@ -1,4 +1,4 @@
-"""Where a node must be legal, in a back end whose legalizer patsel doesn't know."""
+"""Infers on which machines a node is legal, for a back end whose legalizer patsel doesn't model."""
 
 import functools
 from collections import defaultdict
@@ -28,7 +28,7 @@ class LegalNodes:
         return mask
 
     def where(self, entry: Entry, mask: Mask) -> Mask:
-        """Those of `mask` on which all the operations of its source are legal."""
+        """The machines of `mask` on which every operation of the entry's source is legal."""
         for path, tree in walk(entry.source):
             if not path or (tree.kind is Kind.NODE and tree.operands):
                 mask &= self._where(_key(tree), entry.predicates)
@@ -36,7 +36,7 @@ class LegalNodes:
 
 
 def _selects_any(entry: Entry) -> bool:
-    """Whether it gives a real instruction for its root, whatever the operands are."""
+    """Whether the entry selects a real instruction for its root node, whatever the operands are."""
     operands, result = entry.source.operands, entry.result
     is_general = all(each.kind in (Kind.VALUE, Kind.COMPLEX) for each in operands)
     is_real = result.kind is Kind.INSTRUCTION and result.op not in pseudo.INSTRUCTIONS

@@ -1,11 +1,10 @@
-"""Sets of machines as bit masks, and where a term over facts can hold."""
+"""Sets of machines as bit masks, and the machines on which a term over facts is satisfiable."""
 
 import functools
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import TypeAlias, TypeVar
 
-from patsel.cxx.facts import Ask, Fact
-from patsel.search.search import Search
+from patsel.search.dag_search import DagSearch, subtarget_facts
 from patsel.semantics.context import Machine
 from patsel.smt.solver import Undecided
 from patsel.terms import FALSE, TRUE, Term, const, substitute, variables
@@ -16,7 +15,7 @@ T = TypeVar("T", bound=Hashable)
 
 
 class _Recorded(Mapping[str, int]):
-    """Facts that remember which of them were read."""
+    """A machine's facts, with a record of which were read."""
 
     def __init__(self, facts: Mapping[str, int]) -> None:
         self._facts = facts
@@ -33,17 +32,17 @@ class _Recorded(Mapping[str, int]):
         return len(self._facts)
 
 
-class Machines:
-    def __init__(self, search: Search) -> None:
+class MachineSets:
+    def __init__(self, search: DagSearch) -> None:
         self._search = search
-        # A target of one's own is proved on one machine with open features, which lacks nothing.
+        # A user's own target is proved on one machine with unknown features, so use its processors here.
         self._listed = [each for each in search.machines if each.processor] or search.processors
         self.all: Mask = (1 << len(self._listed)) - 1
         self.gave_up = False
         self._answering = functools.cache(self._mask_answering)
-        self._asked = functools.cache(_subtarget_facts)
+        self._asked = functools.cache(subtarget_facts)
         self._unknowns = functools.cache(self._unknowns_of)
-        self._where_part = functools.cache(self._where_whole)
+        self._where_part = functools.cache(self._where_satisfiable)
         self.residues = functools.cache(self._residues)
         self.where = functools.cache(self._where)
         self.processors = functools.cache(self._processors)
@@ -61,7 +60,7 @@ class Machines:
         return sum(1 << n for n, machine in enumerate(self._listed) if machine.facts.get(detail) == answer)
 
     def partition(self, ask: Callable[[Mapping[str, int]], T], mask: Mask) -> list[tuple[T, Mask]]:
-        """Each result with its machines. One call serves all that answer alike what it read."""
+        """Groups machines by the result of `ask`. One call serves all that agree on the facts it read."""
         found: dict[T, Mask] = {}
         while mask:
             facts, alike = self.first(mask).facts, mask
@@ -73,14 +72,12 @@ class Machines:
         return list(found.items())
 
     def _residues(self, term: Term) -> list[tuple[Term, Mask]]:
-        """What each machine's answers leave of the term."""
+        """The term with each machine's facts substituted, and the machines that give each result."""
         asked = self._asked(term)
 
         def left(facts: Mapping[str, int]) -> Term:
-            answers = ((variable, facts.get(detail)) for variable, detail in asked.items())
-            return substitute(
-                term, {v: const(answer, v.width) for v, answer in answers if answer is not None}
-            )
+            values = {v: const(a, v.width) for v, name in asked.items() if (a := facts.get(name)) is not None}
+            return substitute(term, values)
 
         return self.partition(left, self.all) if asked else [(term, self.all)]
 
@@ -92,11 +89,11 @@ class Machines:
         return mask
 
     def _unknowns_of(self, term: Term) -> list[Term]:
-        """Its variables, but those that every machine answers."""
+        """The term's variables, except the subtarget facts that are known on every machine."""
         asked = self._asked(term)
         return [each for each in variables(term) if each not in asked or self._answering(asked[each], None)]
 
-    def _where_whole(self, term: Term) -> Mask:
+    def _where_satisfiable(self, term: Term) -> Mask:
         return sum(mask for left, mask in self.residues(term) if self._can_hold(left))
 
     def _can_hold(self, term: Term) -> bool:
@@ -107,13 +104,7 @@ class Machines:
             return True
 
     def unanswered(self, term: Term) -> Mask:
-        """The machines on which the term turns on a question that is neither answered nor a user's choice."""
+        """The machines on which the term depends on a subtarget fact that is unknown and no user's option."""
         choices = next(iter(self._search.matcher.selection.processors.values()), {})
         residues = self.residues(term)
         return sum(m for left, m in residues if any(d not in choices for d in self._asked(left).values()))
-
-
-def _subtarget_facts(term: Term) -> dict[Term, str]:
-    return {
-        each: Fact.of(each).detail for each in variables(term) if each.name.startswith(f"{Ask.SUBTARGET}/")
-    }

@@ -5,54 +5,63 @@ A condition is a term over facts whose paths start at the source's root, as a gu
 
 import functools
 import operator
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.dag.model import CONSTANTS
+from patsel.diagnostics import Note
+from patsel.legality.earlier_entries import EarlierEntries
 from patsel.legality.legal_nodes import LegalNodes
-from patsel.legality.machines import Machines, Mask
-from patsel.legality.rivals import Rivals
+from patsel.legality.machines import MachineSets, Mask
 from patsel.matcher.formulas import facts_of
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import Path, walk
-from patsel.search.search import Search, has_shape
-from patsel.search.symbolic_dag import SymbolicDag
+from patsel.search.dag_search import DagSearch, has_shape
+from patsel.search.symbolic_dag import SymbolicDag, replace_facts
 from patsel.semantics.backend import UnreadBackend
 from patsel.semantics.selection import Alternative
 from patsel.semantics.target import Target
 from patsel.terms import FALSE, TRUE, Op, Term, all_of, any_of, const, substitute
 from patsel.terms.conjunctions import conjuncts
-from patsel.verify.finding import Witness
+from patsel.verify.finding import WitnessDag
 
 
-class _Case(NamedTuple):
-    """A condition, with a ComplexPattern that it asks about replaced by one of its alternatives."""
+class Fault(NamedTuple):
+    """One way in which an entry's result may be illegal."""
 
-    shapes: dict[Path, Tree]
-    condition: Term
+    subject: str  # The instruction or the operand.
+    message: str  # It follows the rule's name. "{on}" is replaced by " on <machine>", or by nothing.
+    machines: Mask
+    reason: str  # Faults of one file with the same reason are reported together.
+    condition: Term = TRUE  # What must hold of the source for the fault to occur.
+    repair: str = ""  # The C++ that makes it legal later, if there is any.
+    note: Note | None = None
+    why_undecided: str = ""  # Something that patsel can't read, and that may rule the fault out.
 
 
-class Survey:
-    """What the entries of one rule set share."""
+class CheckContext:
+    """The target, the search and the caches that the checks of one rule set share."""
 
-    def __init__(self, target: Target, search: Search) -> None:
+    def __init__(self, target: Target, search: DagSearch) -> None:
         self.target = target
         self.rules = target.rules
         self.legality = target.legality
         self.is_llvm = target.backend.is_llvm
         self.search = search
         self.guards = search.matcher.planner.guards
-        self.machines = Machines(search)
-        self.rivals = Rivals(search.matcher)
-        self.offered = functools.cache(self._offered)
+        self.machines = MachineSets(search)
+        self.earlier = EarlierEntries(search.matcher)
+        self.where_matches = functools.cache(self._where_matches)
         self.expand = functools.cache(self._expand)
         self.where_output = functools.cache(self._where_output)
+        # For a check with caches of its own: `shared(cls)` is the one instance of `cls(self)`.
+        self.shared: Callable[[type], Any] = functools.cache(lambda cls: cls(self))
 
     @functools.cached_property
     def legal_nodes(self) -> LegalNodes | None:
-        """None if there is no legalizer, or if the target says what it keeps away."""
+        """None if the back end has no legalizer, or if the target models it in `Legality.why_unreachable`."""
         if not isinstance(self.target.backend, UnreadBackend):
             return None
         return LegalNodes(self.rules, lambda entry, given: Matching(self, entry, entry).surely_present(given))
@@ -65,7 +74,7 @@ class Survey:
             tree.kind is Kind.NODE and self.rules.operators[tree.op].opcode in _IMMEDIATES
         )
 
-    def _offered(self, name: str, type: str) -> Mask:
+    def _where_matches(self, name: str, type: str) -> Mask:
         """The machines on which a ComplexPattern can match."""
         alternatives = self.alternatives(Tree(Kind.COMPLEX, name, (type,)))
         if alternatives is None:
@@ -80,7 +89,7 @@ class Survey:
         asked = [fact for fact in facts_of(condition) if fact.path[:-1] == path and fact.path != path]
         for each in self.alternatives(Tree(Kind.COMPLEX, name, (type,))) or ():
             answers = {fact.term: self._of_output(each, fact, path) for fact in asked}
-            found.append((each.source, substitute(condition, answers) & _moved(each.guard, path)))
+            found.append((each.source, substitute(condition, answers) & _rebased(each.guard, path)))
         return found
 
     def _where_output(self, name: str, type: str, path: Path, condition: Term) -> Mask:
@@ -99,16 +108,16 @@ class Survey:
             return answer.zext(bits).sext(64) if 0 < bits < 64 else answer
         if isinstance(output, Term) and fact.ask in (Ask.VALUE, Ask.CONSTANT):
             value = output.zext(2) if output.width == 1 else output
-            return _moved(value, path).sext(64) if fact.ask is Ask.VALUE else TRUE
+            return _rebased(value, path).sext(64) if fact.ask is Ask.VALUE else TRUE
         return fact.term.like(0)
 
 
 _IMMEDIATES = (*CONSTANTS, "ISD::ConstantFP", "ISD::TargetConstantFP")
 
 
-def _moved(term: Term, path: Path) -> Term:
-    facts = (fact for fact in facts_of(term) if fact.ask is not Ask.SUBTARGET)
-    return substitute(term, {f.term: Fact(f.ask, (*path, *f.path), f.detail).term for f in facts})
+def _rebased(term: Term, path: Path) -> Term:
+    """The term, with `path` put before the path of each fact about a node."""
+    return replace_facts(term, lambda fact: Fact(fact.ask, (*path, *fact.path), fact.detail).term)
 
 
 def _holds(conditions: Sequence[Condition]) -> Term:
@@ -117,13 +126,13 @@ def _holds(conditions: Sequence[Condition]) -> Term:
 
 
 class Matching:
-    def __init__(self, survey: Survey, entry: Entry, written: Entry) -> None:
+    def __init__(self, context: CheckContext, entry: Entry, written: Entry) -> None:
         """`entry` is `written` with its pointer type settled."""
-        self.survey = survey
+        self.context = context
         self.entry = entry
         self.written = written
         self.parts = dict(walk(entry.source))
-        machines, conditions = survey.machines, survey.guards.conditions(entry)
+        machines, conditions = context.machines, context.guards.conditions(entry)
         self._own = [each for each in conditions if not each.instruction]
         self.needed = [each for each in conditions if each.instruction]
         self._predicates = _holds([each for each in self._own if each.kind == "predicate"])
@@ -131,55 +140,60 @@ class Matching:
         # The machines that enable the entry, and those of them that have its instructions.
         self.enabled = 0 if any(each.never for each in self._own) else machines.where(self._predicates)
         for tree in self._complex.values():
-            self.enabled &= survey.offered(tree.op, tree.types[0])
+            self.enabled &= context.where_matches(tree.op, tree.types[0])
         self.present = self.enabled & machines.where(self._predicates & _holds(self.needed))
 
     def admits(self, predicate: Term) -> bool:
-        """Whether it can hold together with the entry's own predicates, on some machine."""
-        return bool(self.survey.machines.where(self._predicates & predicate))
+        """Whether the predicate can hold together with the entry's own predicates, on some machine."""
+        return bool(self.context.machines.where(self._predicates & predicate))
 
     def surely_present(self, given: Collection[str]) -> Mask:
-        """Where it is enabled and has its instructions, if the predicates with these names hold."""
+        """The machines known to enable the entry and have its instructions, given these named predicates."""
         conditions = (*self._own, *self.needed)
         predicates = [each for each in conditions if each.kind == "predicate" and each.name not in given]
         if not all(isinstance(each.meaning, Translation) for each in predicates):
             return 0
-        return self.present & ~self.survey.machines.unanswered(_holds(predicates))
+        return self.present & ~self.context.machines.unanswered(_holds(predicates))
 
     @functools.cached_property
-    def paths(self) -> dict[str, Path]:
-        """By name. That of a whole ComplexPattern stands for its first output."""
+    def _paths(self) -> dict[str, Path]:
+        """The source's path of each name. The name of a whole ComplexPattern stands for its first output."""
         found: dict[str, Path] = {}
         for path, tree in sorted(self.parts.items(), key=lambda part: part[1].kind is Kind.VALUE):
             for name in tree.names:
                 found.setdefault(name, (*path, 0) if tree.kind is Kind.COMPLEX else path)
         return found
 
+    def path_of(self, tree: Tree) -> Path | None:
+        """Where the source binds a named value of the result. None for any other tree."""
+        return self._paths.get(tree.names[0]) if tree.kind is Kind.VALUE and tree.names else None
+
     def is_output(self, path: Path) -> bool:
         return bool(path) and path[:-1] in self._complex
 
     def where(self, condition: Term, mask: Mask) -> Mask:
-        """Those of `mask` on which the entry may match while the condition holds."""
-        machines = self.survey.machines
+        """The machines of `mask` on which the entry may match while the condition holds."""
+        machines = self.context.machines
         if self._is_uniform(condition):
             return 0
-        # Most conditions fail whatever the guards are, and many entries share them.
+        # Try the condition without the guards first: most fail even so, and many entries share the answer.
         if asked := self._pattern_in(condition):
-            mask &= self.survey.where_output(*asked, condition)
+            mask &= self.context.where_output(*asked, condition)
         if not mask:
             return 0
         found = 0
         for shapes, term in self._cases(condition, all_of(self._guards)):
             if found != mask and mask & machines.where(term):
-                found |= mask & machines.where(_answered(self._sketch_with(shapes), term))
+                found |= mask & machines.where(_on_dag(self._dag_with(shapes), term))
         return found
 
-    def undecided_on(self, condition: Term, is_partial: bool) -> tuple[str, Mask]:
-        """What patsel can't read that may rule out just the inputs at fault, and on which machines.
+    def unreadable_guard(self, condition: Term, is_partial: bool) -> tuple[str, Mask]:
+        """A message about a guard or predicate that patsel can't evaluate, and the machines that it affects.
 
-        A predicate can rule out just the machines at fault only if `is_partial`: some others are left.
+        A guard counts if it sees a node that the condition tests. A predicate counts only if `is_partial`,
+        which says that the fault spares some of the entry's machines.
         """
-        machines = self.survey.machines
+        machines = self.context.machines
         asked = [fact.path for fact in facts_of(condition) if fact.ask is not Ask.SUBTARGET]
         for each in self._own:
             sees = any(path[: len(each.path)] == each.path for path in asked)
@@ -189,31 +203,29 @@ class Matching:
         return "patsel can't tell whether the rule's predicates hold there", unanswered
 
     def _is_uniform(self, condition: Term) -> bool:
-        """Whether the condition is a value's divergence, which a guard denies. This spares most sketches."""
+        """Whether the condition is that a value is divergent, and a guard denies it. This is a shortcut."""
         if condition.op is not Op.VAR or (fact := facts_of(condition)[0]).ask is not Ask.DIVERGENT:
             return False
-        always_uniform, path = self.survey.target.selection.always_uniform, fact.path
-        # An operand of a uniform node is uniform too, unless the node is so whatever its operands are.
+        always_uniform, path = self.context.target.selection.always_uniform, fact.path
+        # An operand of a uniform node is uniform too, unless that opcode is always uniform.
         while ~Fact(Ask.DIVERGENT, path).term not in self._guards:
             if not path:
                 return False
-            operator = self.survey.rules.operators.get(self.parts[path := path[:-1]].op)
+            operator = self.context.rules.operators.get(self.parts[path := path[:-1]].op)
             if operator and operator.opcode in always_uniform:
                 return False
         return True
 
-    def _sketch_with(self, shapes: dict[Path, Tree]) -> SymbolicDag:
-        return (
-            SymbolicDag(self.survey.search.matcher, self.entry.source, shapes) if shapes else self._symbolic
-        )
+    def _dag_with(self, shapes: dict[Path, Tree]) -> SymbolicDag:
+        return SymbolicDag(self.context.search.matcher, self.entry.source, shapes) if shapes else self._dag
 
     @functools.cached_property
     def _guards(self) -> list[Term]:
         return [part for each in self._own for part in conjuncts(_holds([each]))]
 
     @functools.cached_property
-    def _symbolic(self) -> SymbolicDag:
-        return SymbolicDag(self.survey.search.matcher, self.entry.source)
+    def _dag(self) -> SymbolicDag:
+        return SymbolicDag(self.context.search.matcher, self.entry.source)
 
     def _pattern_in(self, condition: Term) -> tuple[str, str, Path] | None:
         """The name, type and path of the ComplexPattern whose outputs the condition asks about."""
@@ -223,16 +235,17 @@ class Matching:
                 return pattern.op, pattern.types[0], fact.path[:-1]
         return None
 
-    def _cases(self, condition: Term, guards: Term = TRUE) -> Iterator[_Case]:
+    def _cases(self, condition: Term, guards: Term = TRUE) -> Iterator[tuple[dict[Path, Tree], Term]]:
+        """Splits a condition on a ComplexPattern's outputs into a shape and a term for each alternative."""
         if asked := self._pattern_in(condition):
-            for source, term in self.survey.expand(*asked, condition & guards):
-                yield _Case({asked[2]: source}, term)
+            for source, term in self.context.expand(*asked, condition & guards):
+                yield {asked[2]: source}, term
         else:
-            yield _Case({}, condition & guards)
+            yield {}, condition & guards
 
     def _places(self) -> list[tuple[str, int]]:
-        """Its plans, by opcode and number."""
-        matcher, entry = self.survey.search.matcher, self.entry
+        """The entry's plans, each as its opcode and its number among that opcode's plans."""
+        matcher, entry = self.context.search.matcher, self.entry
         return [
             (opcode, number)
             for opcode in matcher.planner.root_opcodes(entry.source)
@@ -241,46 +254,36 @@ class Matching:
         ]
 
     def outranked(self, condition: Term, mask: Mask) -> Mask:
-        """Those of `mask` on which earlier rules take every DAG where the condition holds."""
+        """The machines of `mask` on which earlier rules take every DAG that satisfies the condition."""
         for shapes, term in self._cases(condition, all_of(self._guards)):
-            mask = mask and mask & ~self._wins(self._sketch_with(shapes), term)
+            mask = mask and mask & ~self._wins(self._dag_with(shapes), term)
         return 0 if self.entry.source.kind is Kind.COMPLEX else mask
 
     @functools.cached_property
     def is_picked(self) -> bool:
-        """Whether earlier rules may leave it some DAG, on some machine."""
-        return bool(self._wins(self._symbolic, all_of(self._guards)) & self.enabled)
+        """Whether the entry may win some DAG from the earlier rules, on some machine."""
+        return bool(self._wins(self._dag, all_of(self._guards)) & self.enabled)
 
-    def _wins(self, symbolic: SymbolicDag, term: Term) -> Mask:
-        taken = self.survey.rivals.take(self.entry, symbolic)
-        return self.survey.machines.where(_answered(symbolic, term) & ~taken)
+    def _wins(self, dag: SymbolicDag, term: Term) -> Mask:
+        taken = self.context.earlier.match_condition(self.entry, dag)
+        return self.context.machines.where(_on_dag(dag, term) & ~taken)
 
-    def witness(self, condition: Term, mask: Mask) -> Witness | None:
-        """A DAG that the entry matches while the condition holds. If the entry can win one, it wins this."""
-        search = self.survey.search
-        processor = self.survey.machines.first(mask).processor
+    def witness(self, condition: Term, mask: Mask) -> WitnessDag | None:
+        """A DAG that the entry matches while the condition holds. One that it also wins is preferred."""
+        search = self.context.search
+        processor = self.context.machines.first(mask).processor
         there = search.on(processor)
         for opcode, number in self._places():
             for shapes, term in self._cases(condition):
-                # A rule that lacks an instruction matches only on other processors, in patsel's matchers.
+                case = opcode, number, shapes, functools.partial(_on_dag, term=term)
+                # patsel's matchers disable a rule where its instruction is absent, so try other processors.
                 for among in (there, search) if condition is TRUE else (there,):
-                    also = functools.partial(_answered, term=term)
-                    if found := among.winning(opcode, number, shapes, also) or among.matching(
-                        opcode, number, shapes, also
-                    ):
+                    if found := among.winning(*case) or among.matching(*case):
                         return found._replace(mcpu=processor)
         return None
 
 
-def _answered(symbolic: SymbolicDag, term: Term) -> Term:
-    """On the sketch's variables, which only a well-formed DAG's values satisfy."""
-
-    def answered(part: Term) -> Term:
-        facts = [fact for fact in facts_of(part) if fact.ask is not Ask.SUBTARGET]
-        return (
-            substitute(part, {fact.term: symbolic.fact(symbolic.root, fact) for fact in facts})
-            if facts
-            else part
-        )
-
-    return all_of(map(answered, conjuncts(term))) & symbolic.possible()
+def _on_dag(dag: SymbolicDag, term: Term) -> Term:
+    """The term over the symbolic DAG's variables, together with the DAG's well-formedness."""
+    answer = functools.partial(dag.fact, dag.root)
+    return all_of(replace_facts(part, answer) for part in conjuncts(term)) & dag.well_formed

@@ -1,12 +1,11 @@
-"""Rules that give an operand a register of the wrong size or bank, or name a part that it may lack."""
+"""Rules that give an operand a register of the wrong size or bank, or name a subregister that it lacks."""
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from patsel.cxx.facts import Ask, Fact
-from patsel.legality.fault import Fault
-from patsel.legality.matching import Matching
+from patsel.legality.matching import Fault, Matching
 from patsel.rules.model import Kind, SubRegIndex, Tree
 from patsel.rules.walk import Path
 from patsel.semantics.legality import Facts, Storage, Violation
@@ -14,17 +13,17 @@ from patsel.terms import TRUE
 
 
 class _Placement(NamedTuple):
-    """One way in which a value of the result may be held."""
+    """One kind of register in which a value of the result may be held."""
 
     storage: Storage
-    origin: str  # In words.
-    path: Path | None = None  # Of the source's value, whose divergence decides the storage.
+    origin: str  # How a message names the value.
+    path: Path | None = None  # The path of the source's value whose divergence decides the storage.
 
 
-def misfits(matching: Matching) -> Iterator[Fault]:
-    machines = matching.survey.machines
-    for faults, mask in machines.partition(functools.partial(_trace, matching), matching.present):
-        yield from (fault._replace(machines=mask) for fault in faults)
+def faults(matching: Matching) -> Iterator[Fault]:
+    machines = matching.context.machines
+    for found, mask in machines.partition(functools.partial(_trace, matching), matching.present):
+        yield from (fault._replace(machines=mask) for fault in found)
 
 
 def _trace(matching: Matching, facts: Facts) -> tuple[Fault, ...]:
@@ -34,30 +33,32 @@ def _trace(matching: Matching, facts: Facts) -> tuple[Fault, ...]:
 
 
 class _Tracer:
+    """Follows each value through a rule's result, and collects the faults on one machine."""
+
     def __init__(self, matching: Matching, facts: Facts) -> None:
         self.faults: list[Fault] = []
         self._matching = matching
         self._facts = facts
-        self._rules = matching.survey.rules
-        self._legality = matching.survey.legality
+        self._rules = matching.context.rules
+        self._legality = matching.context.legality
 
     def root(self, result: Tree, types: Sequence[str]) -> None:
-        """The rules that use the root expect it in the registers of its type."""
+        """Checks that the result ends up in the registers of its type, where other rules expect it."""
         held = self._value(result)
         wanted = self._of_type(types[0]) if types and not self._matching.entry.output_order else ()
         for each in held if wanted else ():
-            # A copy may change the bank, so it is enough to have the size that the type has in its own.
+            # A copy may change the bank, so only the size must match that of the type in the result's bank.
             own = next((way for way in wanted if set(way.banks) & set(each.storage.banks)), wanted[0])
             slot = Storage(own.bits, own.banks if len(wanted) == 1 else "")
             if misfit := self._legality.result_violation(each.storage, slot):
                 self._fault("result", f"leaves its {types[0]} result in {each.origin}", each, misfit)
 
-    def _fault(self, subject: str, words: str, held: _Placement | None, misfit: Violation) -> None:
+    def _fault(self, subject: str, message: str, held: _Placement | None, misfit: Violation) -> None:
         condition = TRUE
         if held and held.path is not None and held.storage.divergent is not None:
             condition = Fact(Ask.DIVERGENT, held.path).term.eq(int(held.storage.divergent))
-        words = f"{words}{{on}}: {misfit.words}"
-        self.faults.append(Fault(subject, words, 0, misfit.words, condition, misfit.repair))
+        message = f"{message}{{on}}: {misfit.words}"
+        self.faults.append(Fault(subject, message, 0, misfit.words, condition, misfit.repair))
 
     def _of_type(self, type: str) -> tuple[Storage, ...]:
         return self._legality.storage_of_type(self._rules.types[type], self._facts)
@@ -76,7 +77,7 @@ class _Tracer:
                 self._fault(subject, f"gives {each.origin} to {place}", each, misfit)
 
     def _value(self, tree: Tree) -> list[_Placement]:
-        """Empty for an immediate, and where it isn't known."""
+        """The registers that a tree's value may be in. Empty for an immediate, or if they are unknown."""
         if tree.kind is Kind.REGISTER:
             storage = self._legality.storage_of_register(tree.op)
             return [_Placement(storage, tree.op)] if storage else []
@@ -107,21 +108,19 @@ class _Tracer:
                 wanted, held = self._of_class(operand.register_class), self._value(value)
                 if wanted and wanted.banks == "S":  # A divergent value there is a finding of its own.
                     held = [each for each in held if not each.storage.divergent]
-                self._give(
-                    held, wanted, f"{tree.op} {operand.name}", f"operand `{operand.name}` of {tree.op}"
-                )
+                place = f"operand `{operand.name}` of {tree.op}"
+                self._give(held, wanted, f"{tree.op} {operand.name}", place)
         made = next((each.register_class for each in instruction.outputs), "")
         return [_Placement(storage, f"the {made} of {tree.op}")] if (storage := self._of_class(made)) else []
 
     def _of_source(self, tree: Tree) -> list[_Placement]:
         matching = self._matching
-        path = matching.paths.get(tree.names[0]) if tree.names else None
-        if path is None or (part := matching.parts.get(path)) is None or matching.survey.is_constant(part):
+        path = matching.path_of(tree)
+        if path is None or (part := matching.parts.get(path)) is None or matching.context.is_constant(part):
             return []
         if part.kind is Kind.NODE and self._rules.operators[part.op].opcode.startswith("ISD::Target"):
             return []  # A symbol, which goes into the instruction as it is.
-        # Nothing checks the type that a rule writes on an output of a ComplexPattern. Most have that of the
-        # matched value, or of a pointer's part.
+        # LLVM doesn't check the type written on a ComplexPattern's output, so trust only the matched type.
         if not part.types or (matching.is_output(path) and part.types != matching.parts[path[:-1]].types):
             return []
         return [_Placement(each, f"`${tree.names[0]}`", path) for each in self._of_type(part.types[0])]
@@ -138,15 +137,15 @@ class _Tracer:
             if self._has(each, part, "EXTRACT_SUBREG", f"takes the {part.name} of {each.origin}")
         ]
 
-    def _has(self, held: _Placement, part: SubRegIndex, instruction: str, words: str) -> bool:
+    def _has(self, held: _Placement, part: SubRegIndex, instruction: str, message: str) -> bool:
         if reason := self._legality.why_no_subregister(held.storage, part):
-            self._fault(f"{instruction} {part.name}", words, held, Violation(reason))
+            self._fault(f"{instruction} {part.name}", message, held, Violation(reason))
         return not reason
 
     def _insert(
         self, tree: Tree, whole: list[_Placement], parts: list[tuple[Tree, Tree]]
     ) -> list[_Placement]:
-        if not whole and tree.types:  # Its registers are then those of its type, in whichever bank.
+        if not whole and tree.types:  # With no known class, the result has its type's size, in any bank.
             sizes = {each.bits for each in self._of_type(tree.types[0])}
             whole = [_Placement(Storage(max(sizes)), f"a value of {tree.types[0]}")] if sizes else []
         taken = 0
@@ -155,12 +154,11 @@ class _Tracer:
             for each in whole if part else ():
                 assert part
                 if self._has(each, part, tree.op, f"sets the {part.name} of {each.origin}"):
-                    # A value of the source moves to whichever bank its new part is in.
+                    # A value of the source takes the bank of whatever is inserted, so any bank will do.
                     wanted = Storage(part.bits, "" if each.path is not None else each.storage.banks)
-            # The machine verifier lets INSERT_SUBREG put half a register in a part.
-            held = [
-                each for each in self._value(value) if (tree.op, each.storage.bits) != ("INSERT_SUBREG", 16)
-            ]
+            held = self._value(value)
+            if tree.op == "INSERT_SUBREG":  # LLVM's machine verifier lets it insert a 16-bit register.
+                held = [each for each in held if each.storage.bits != 16]
             self._give(held, wanted, f"{tree.op} {index.op}", f"the {index.op} of {tree.op}")
             bits = (1 << part.bits) - 1 << part.offset if part else 0
             if taken & bits:

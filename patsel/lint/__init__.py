@@ -4,39 +4,42 @@ from collections.abc import Collection
 
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note
+from patsel.legality import CHECKS
 from patsel.legality.checker import Checker
-from patsel.lint import gaps, priority, written
-from patsel.lint.finding import Lint, Subject
+from patsel.lint import dead, gaps, priority
+from patsel.lint.context import Lint, LintContext
 from patsel.rules.model import Rule
-from patsel.verify.finding import LEGALITY, Finding
+from patsel.verify.finding import Finding
 
-_OWN = {
+# To add a lint, write a function from a `LintContext` to its `Found`s and list it here.
+_LINTS = {
     "shadowed": Lint("error", "Earlier rules match all that this one does", priority.shadowed),
     "ambiguous": Lint("warning", "Two rules of equal priority give different results", priority.ambiguous),
     "dropped-variant": Lint(
         "warning", "LLVM drops a variant whose source another rule has", priority.dropped
     ),
-    "unmatchable-literal": Lint("error", "A literal can never match", written.literals),
-    "unmatchable-rule": Lint("error", "A rule has no form that can match", written.unmatchable),
-    "unused-fragment": Lint("warning", "Nothing uses a fragment", written.fragments),
+    "unmatchable-literal": Lint("error", "A literal can never match", dead.literals),
+    "unmatchable-rule": Lint("error", "A rule has no form that can match", dead.unmatchable),
+    "unused-fragment": Lint("warning", "Nothing uses a fragment", dead.fragments),
     "coverage-gap": Lint("note", "Only guarded rules cover an operation on this processor", gaps.gaps),
 }
-LINTS = {name: each.description for name, each in _OWN.items()} | LEGALITY
+# The description of everything that `patsel lint` runs, which includes the checks of legal code.
+LINTS = {name: each.description for name, each in _LINTS.items()}
+LINTS |= {name: check.description for name, check in CHECKS.items()}
 
 
-def lint(subject: Subject, disabled: Collection[str] = ()) -> list[Finding]:
+def lint(context: LintContext, disabled: Collection[str] = ()) -> list[Finding]:
     for name in disabled:
         if name not in LINTS:
-            raise InputError(
-                unknown("lint", name, [*LINTS]), notes=[Note(f"the lints are {', '.join(LINTS)}")]
-            )
+            note = Note(f"the lints are {', '.join(LINTS)}")
+            raise InputError(unknown("lint", name, [*LINTS]), notes=[note])
     findings = []
-    for name, (level, _, run) in _OWN.items():
-        for message, about, notes, witness in () if name in disabled else run(subject):
+    for name, (level, _, run) in _LINTS.items():
+        for message, about, notes, witness in () if name in disabled else run(context):
             rule, span = (about, about.span) if isinstance(about, Rule) else (None, about)
             findings.append(Finding(name, level, message, span, rule, tuple(notes), witness))
-    if wanted := LEGALITY.keys() - disabled:
-        checker = Checker(subject.target, subject.search.machines, wanted, witnesses=True)
-        for index in range(len(subject.target.rules.rules)):
+    if wanted := CHECKS.keys() - disabled:
+        checker = Checker(context.target, context.search.machines, wanted, witnesses=True)
+        for index in range(len(context.target.rules.rules)):
             findings += (each for each in checker.findings(index) if not each.undecided)
     return sorted(findings, key=lambda finding: (finding.span.file, finding.span.line))

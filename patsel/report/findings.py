@@ -5,9 +5,9 @@ from typing import Literal
 import msgspec
 
 from patsel.diagnostics import Note
+from patsel.legality import CHECKS
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.report import lint, sarif, tallies
-from patsel.verify.finding import LEGALITY
 from patsel.verify.report import Report
 
 _MODEL = "faulty-model"
@@ -18,7 +18,7 @@ _DESCRIPTIONS = {
     Status.VACUOUS.value: "Nothing satisfies the rule's guards.",
     Status.TRUSTED.value: "The rule is taken on trust, or holds up to an approximation.",
     _MODEL: "A form of a ComplexPattern breaks its contract, or may.",
-    **{name: f"{text}." for name, text in LEGALITY.items()},
+    **{name: f"{check.description}." for name, check in CHECKS.items()},
 }
 _LEVELS: dict[Status, Literal["error", "note"]] = {Status.REFUTED: "error", Status.TRUSTED: "note"}
 _BASELINE: dict[Change | None, Literal["new", "updated", "unchanged"]] = {

@@ -9,16 +9,8 @@ from patsel.rules.model import Rule
 
 Level = Literal["error", "warning", "note"]
 
-# The lints that `verify` runs too, each with what it finds.
-LEGALITY = {
-    "divergent-scalar": "A scalar instruction may get a divergent value",
-    "missing-instruction": "A rule is enabled where its instruction is absent",
-    "operand-range": "An immediate may not fit its operand or its encoding",
-    "register-class": "A register may have the wrong size or bank, or lack a part",
-}
 
-
-class Witness(NamedTuple):
+class WitnessDag(NamedTuple):
     dag: dict[str, Any]  # Its node `root` is the one that matters.
     mcpu: str
 
@@ -43,7 +35,7 @@ class Finding(Struct, frozen=True):
     span: Span
     rule: Rule | None
     notes: tuple[Note, ...] = ()
-    witness: Witness | None = None
+    witness: WitnessDag | None = None
     causes: tuple[Cause, ...] = ()  # The message tells of the first.
     reason: str = ""  # The same for the findings of one file that have one cause.
     known: bool | None = None  # Whether a baseline or a commit has it too. None if neither was given.

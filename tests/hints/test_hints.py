@@ -184,7 +184,7 @@ def test_a_guard_may_not_make_two_inputs_equal(tmp_path):
 
 def test_hints_are_kept_and_can_be_left_out(tmp_path, monkeypatch):
     first = verdict(tmp_path, SWAPPED)
-    monkeypatch.setattr(search, "Search", None)
+    monkeypatch.setattr(search, "RepairSearch", None)
     assert first.hint
     assert verdict(tmp_path, SWAPPED) == first
     assert verdict(tmp_path, SWAPPED, hints=False) == replace(first, hint="")

@@ -13,7 +13,7 @@ from oracles.matchers import library
 from patsel.dag.assembly import Breach
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
-from patsel.search.search import Search
+from patsel.search.dag_search import DagSearch
 from patsel.targets.amdgpu import asm, limits
 from patsel.targets.amdgpu.asm.code import MachineInstr, Register
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
@@ -91,7 +91,7 @@ def test_every_real_instruction_has_the_bytes_of_llvm_mc(mcpu, wave64):
 @pytest.mark.parametrize("mcpu", PROCESSORS)
 def test_each_instruction_that_a_rule_can_pick_has_an_encoding(mcpu):
     matcher = library()
-    search = Search(matcher, [], mcpu)
+    search = DagSearch(matcher, [], mcpu)
     plans = (plan for opcode in matcher.opcodes for plan in matcher.plans(opcode) if search.enabled_on(plan))
     picked = {step.instruction for plan in plans for step in plan.leaf.action.steps}
     lacking = picked - set(assemblers.isa(mcpu).reals)

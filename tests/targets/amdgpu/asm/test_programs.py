@@ -15,7 +15,7 @@ from oracles.amdgpu.dags import PROCESSORS
 from oracles.amdgpu.memory_dags import random_program
 from oracles.random_terms import edge_value
 from patsel.matcher import CannotSelect
-from patsel.search.search import Search
+from patsel.search.dag_search import DagSearch
 from patsel.targets.amdgpu import asm
 from tests.targets.amdgpu.asm import machine
 
@@ -86,7 +86,7 @@ def test_sha256_fits_the_registers_and_gives_the_digest_of_hashlib(mcpu, diverge
 def test_a_sample_of_all_rules_assembles(mcpu, start):
     """The random programs have no float arithmetic and no intrinsic."""
     matcher, lines = assemblers.matcher(), []
-    search = Search(matcher, [], mcpu)
+    search = DagSearch(matcher, [], mcpu)
     places = [
         (opcode, number)
         for opcode in matcher.opcodes

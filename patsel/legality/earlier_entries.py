@@ -1,4 +1,4 @@
-"""The earlier entries that may take DAGs from an entry."""
+"""The entries that come before an entry in priority, and so may match its DAGs first."""
 
 import functools
 from collections import defaultdict
@@ -9,13 +9,13 @@ from patsel.matcher import Matcher
 from patsel.matcher.plan import CannotPlan, NeverMatches, Plan
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import walk
-from patsel.search.reach import Reach
+from patsel.search.executor import SymbolicExecutor
 from patsel.search.symbolic_dag import SymbolicDag
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.terms import Term, any_of
 
 
-class Rivals:
+class EarlierEntries:
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
         self._pointers = pointer_types(matcher.rules)
@@ -31,10 +31,10 @@ class Rivals:
     def _root(self, source: Tree) -> tuple[object, ...]:
         return *self._matcher.planner.root_opcodes(source), source.types
 
-    def take(self, entry: Entry, symbolic: SymbolicDag) -> Term:
-        """When one of them matches a DAG of this shape, and picks other instructions."""
-        reach = Reach(symbolic)
-        return any_of(reach.holds(plan.tests) for plan in self._before(entry))
+    def match_condition(self, entry: Entry, dag: SymbolicDag) -> Term:
+        """The condition under which an earlier entry with other instructions matches the symbolic DAG."""
+        executor = SymbolicExecutor(dag)
+        return any_of(executor.holds(plan.tests) for plan in self._before(entry))
 
     def _before(self, entry: Entry) -> Iterator[Plan]:
         entries = self._matcher.rules.entries
@@ -42,21 +42,20 @@ class Rivals:
             other = entries[number]
             if (other.rank, other.rule) >= (entry.rank, entry.rule):
                 break
-            is_rival = other.rule != entry.rule and self._may_cover(other.source, entry.source)
-            if is_rival and _instructions(other.result) != _instructions(entry.result):
+            competes = other.rule != entry.rule and self._may_cover(other.source, entry.source)
+            if competes and _instructions(other.result) != _instructions(entry.result):
                 yield from self._plans(number)
 
     def _may_cover(self, general: Tree, source: Tree) -> bool:
-        """A cheap test, so that few entries need a plan."""
+        """Whether `general` may match a DAG that `source` matches. This filter spares most entries a plan."""
         if general.types and source.types and general.types != source.types and "iPTR" not in general.types:
             return False
         if general.kind not in (Kind.NODE, Kind.INT) or source.kind is Kind.COMPLEX:
             return True
         if general.kind is Kind.INT and source.kind is Kind.INT:
             return general.value == source.value
-        return len(general.operands) == len(source.operands) and all(
-            map(self._may_cover, general.operands, source.operands)
-        )
+        same_count = len(general.operands) == len(source.operands)
+        return same_count and all(map(self._may_cover, general.operands, source.operands))
 
     def _plan(self, number: int) -> list[Plan]:
         plans = []

@@ -1,7 +1,7 @@
 """Runs a decision tree on a symbolic DAG: for each entry, the condition under which it matches there.
 
-A test that looks below a leaf fails. So an entry that matches under some condition matches every DAG of the
-symbolic's shape under it.
+A test of an operand of a leaf fails. So if an entry's condition holds, the entry matches every concrete DAG
+of that shape, whatever nodes the leaves are.
 """
 
 from collections.abc import Iterator, Mapping
@@ -16,15 +16,16 @@ from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, var
 Steps = tuple[tuple[Test, Outcome], ...]
 
 
-class Reach:
-    def __init__(self, symbolic: SymbolicDag, root: SymbolicNode | None = None) -> None:
-        self._symbolic = symbolic
-        self._root = root or symbolic.root
+class SymbolicExecutor:
+    def __init__(self, dag: SymbolicDag, root: SymbolicNode | None = None) -> None:
+        self._dag = dag
+        self._root = root or dag.root
         self._outcomes: dict[Test, Term | Outcome] = {}
 
     def paths(
         self, block: Block, condition: Term = TRUE, steps: Steps = ()
     ) -> Iterator[tuple[Term, Steps, Leaf]]:
+        """Each feasible path to a leaf of the tree: its condition, the tests on it, and the leaf."""
         for switch in block.switches:
             found = self._outcome(switch.test)
             for outcome in switch.cases if isinstance(found, Term) else [found] * (found in switch.cases):
@@ -45,10 +46,10 @@ class Reach:
         return found.eq(int(outcome)) if isinstance(found, Term) else const(found == outcome, 1)
 
     def at(self, path: Path) -> SymbolicNode:
-        part = self._root
+        node = self._root
         for step in path:
-            part = part.operands[step]
-        return part
+            node = node.operands[step]
+        return node
 
     def _outcome(self, test: Test) -> Term | Outcome:
         if test not in self._outcomes:
@@ -56,41 +57,40 @@ class Reach:
         return self._outcomes[test]
 
     def _run(self, test: Test) -> Term | Outcome:
-        detail, symbolic = test.detail, self._symbolic
+        detail, dag = test.detail, self._dag
         if any(map(is_output, test.paths)):
-            # What a ComplexPattern gives isn't worked out. Patterns ask only that an output be a constant.
+            # A ComplexPattern's outputs aren't computed. The only opcode tested on one is that of a constant.
             if test.check is Check.OPCODE:
                 return "ISD::Constant"
             return var(f"output {len(self._outcomes)}", detail.width if isinstance(detail, Term) else 64)
-        parts = [*map(self.at, test.paths)]
+        nodes = [*map(self.at, test.paths)]
         if isinstance(detail, Term):
-            return symbolic.answered(detail, parts)
-        if isinstance(detail, Binder) and detail.name in parts[0].accepted_by:
+            return dag.instantiate(detail, nodes)
+        if isinstance(detail, Binder) and detail.name in nodes[0].accepted_by:
             return 1
         if isinstance(detail, Binder) and test.check is Check.COMPLEX:
-            return any_of(
-                each for each, _, _ in Reach(symbolic, parts[0]).paths(symbolic.matcher.alternatives(detail))
-            )
+            paths = SymbolicExecutor(dag, nodes[0]).paths(dag.matcher.alternatives(detail))
+            return any_of(condition for condition, _, _ in paths)
         match test.check:
             case Check.OPCODE:
-                return "" if parts[0].opcode == ARG else parts[0].opcode
+                return "" if nodes[0].opcode == ARG else nodes[0].opcode
             case Check.COUNT:
-                return len(parts[0].operands)
+                return len(nodes[0].operands)
             case Check.TYPE if isinstance(detail, int):
-                return (*parts[0].types, *[""] * (detail + 1))[detail]
+                return (*nodes[0].types, *[""] * (detail + 1))[detail]
             case Check.VALUE:
-                return symbolic.fact(parts[0], Fact(Ask.VALUE))
+                return dag.fact(nodes[0], Fact(Ask.VALUE))
             case Check.SYMBOL:
-                return parts[0].symbol
+                return nodes[0].symbol
             case Check.SAME:
-                return self._same(*parts)
+                return self._same(*nodes)
             case Check.FOLD:
-                once = all_of(symbolic.fact(part, Fact(Ask.ONE_USE)) for part in parts)
-                return once & ~var(f"apart {[part.number for part in parts]}", 1)
+                once = all_of(dag.fact(node, Fact(Ask.ONE_USE)) for node in nodes)
+                return once & ~var(f"apart {[node.number for node in nodes]}", 1)
         name = detail.name if isinstance(detail, Binder) else detail
-        return var(f"host {name} {[part.number for part in parts]}", 1)
+        return var(f"host {name} {[node.number for node in nodes]}", 1)
 
     def _same(self, a: SymbolicNode, b: SymbolicNode) -> Term:
         if a.is_constant and (a.opcode, a.types) == (b.opcode, b.types):
-            return self._symbolic.fact(a, Fact(Ask.VALUE)).eq(self._symbolic.fact(b, Fact(Ask.VALUE)))
+            return self._dag.fact(a, Fact(Ask.VALUE)).eq(self._dag.fact(b, Fact(Ask.VALUE)))
         return const(a is b or (bool(a.symbol) and a.symbol == b.symbol), 1)

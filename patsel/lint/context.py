@@ -1,4 +1,4 @@
-"""What each lint is given, and what it gives."""
+"""The interface of a lint: its input, and the problems that it yields."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -6,24 +6,22 @@ from typing import NamedTuple
 
 from patsel.diagnostics import Note, Span
 from patsel.rules.model import Rule
-from patsel.search.search import Search
+from patsel.search.dag_search import DagSearch
 from patsel.semantics.target import Target
-from patsel.verify.finding import Level, Witness
+from patsel.verify.finding import Level, WitnessDag
 
 
-class Found(NamedTuple):
+class Problem(NamedTuple):
     message: str
-    subject: Rule | Span
+    about: Rule | Span
     notes: Sequence[Note] = ()
-    witness: Witness | None = None
+    witness: WitnessDag | None = None
 
 
 @dataclass(frozen=True)
-class Subject:
-    """What is being linted."""
-
+class LintContext:
     target: Target
-    search: Search
+    search: DagSearch
     mcpu: str | None
     unused_fragments: Callable[[], Iterable[tuple[str, Span]]]
 
@@ -31,4 +29,4 @@ class Subject:
 class Lint(NamedTuple):
     level: Level
     description: str
-    run: Callable[[Subject], Iterable[Found]]
+    run: Callable[[LintContext], Iterable[Problem]]
