@@ -129,8 +129,8 @@ class Selected:
     unproved: list[Verdict]  # Used, though not proved.
     dropped: list[Verdict]
     left_out: list[tuple[Rule, str]]  # Rules that need a host's callback, each with the reason.
-    checked: Verdict | None = None  # On the code as a whole, if that was asked for.
-    mcpu: str = ""  # The processor that it is for.
+    checked: Verdict | None = None  # The verdict on the code as a whole, with `check`.
+    mcpu: str = ""  # The processor that the code is for.
 
     def _repr_html_(self) -> str:
         return display.as_html(self.code)
@@ -189,29 +189,29 @@ class Patterns:
         from patsel.targets import target_for
         from patsel.verify import cxx_edits, reaching
         from patsel.verify.baseline import Baseline, read
-        from patsel.verify.driver import Work, verify_units
+        from patsel.verify.driver import UnitPlan, verify_units
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
         wanted = [(path, index) for path, unit in self._units.items() for index in range(len(unit.rules))]
         if only:
             wanted = [wanted[n] for n in sorted(choose([self._units[p].rules[i] for p, i in wanted], only))]
-        works: list[Work] = []
+        works: list[UnitPlan] = []
         warnings: list[str] = []
-        unjudged: list[Verdict] = []
+        edited: list[Verdict] = []
         for path, unit in self._units.items():
             indices = {index for owner, index in wanted if owner is path}
             earlier = None
             if changed is not None:
                 commit = Commit(path, changed)
                 earlier = self._at(commit, changed, path, warnings)
-                unjudged += cxx_edits.unjudged(target_for(unit), indices, commit, earlier is None)
+                edited += cxx_edits.edited_verdicts(target_for(unit), indices, commit, earlier is None)
             differing, rivals = indices, set[int]()
             if earlier:
                 differing = fingerprint.changed(earlier, unit) | reaching.changed(
                     target_for(earlier), target_for(unit)
                 )
                 rivals = fingerprint.rivals(earlier, unit, differing)
-            works.append(Work(unit, sorted(indices & differing), earlier, sorted(indices & rivals)))
+            works.append(UnitPlan(unit, sorted(indices & differing), earlier, sorted(indices & rivals)))
         checks = Checks(timeout=timeout, jobs=jobs)
         report = verify_units(
             works,
@@ -221,7 +221,7 @@ class Patterns:
             progress,
             find_hints if hints else None,
         )
-        report = cxx_edits.with_edits(report, unjudged, [self._units[p].rules[i] for p, i in wanted])
+        report = cxx_edits.with_edits(report, edited, [self._units[p].rules[i] for p, i in wanted])
         warnings += cxx_edits.stale_warnings(report)
         if known and any(
             each.known and each.rule and each.rule.id in known.unchecked for each in report.findings
@@ -282,7 +282,7 @@ class Patterns:
         return ProofGate(self.rule_set, self._cache)
 
     def matcher(self, checks: Checks | None = None, as_written: bool = False) -> Matcher:
-        """Of all rules, proved or not. Its class is not part of the public interface."""
+        """The matcher for all rules, proved or not. Its class is not part of the public interface."""
         return self._gate.matcher((), self._gate.unusable(checks or Checks()), as_written)
 
     def lint(self, *, mcpu: str | None = None, disable: Collection[str] = ()) -> list[Finding]:

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from patsel.dag.code import Code
     from patsel.dag.model import Dag
     from patsel.matcher import Matcher
-    from patsel.refine.models import Subject
+    from patsel.refine.models import AlternativeId
     from patsel.semantics.target import Target
     from patsel.verify.prover import Prover
 
 Progress: TypeAlias = Callable[[int, int], None]  # Rules done, and rules in all.
 DEFAULT_TIMEOUT = 30.0
-# The findings that a matcher's own tests don't prevent. `select` looks at the immediates of its code itself.
+# The findings that a matcher's own tests don't prevent. `select` checks the immediates that it emits.
 _FOR_SELECT = ("register-class",)
 _FOR_GEN = ("register-class", "operand-range")
 
@@ -79,9 +79,12 @@ class ProofGate:
         return Prover(self.target, self._cache, budget, mcpu)
 
     def matcher(
-        self, without: Collection[int] = (), unusable: Collection[Subject] = (), as_written: bool = False
+        self,
+        without: Collection[int] = (),
+        unusable: Collection[AlternativeId] = (),
+        as_written: bool = False,
     ) -> Matcher:
-        """Of all rules and alternatives but these. Nothing is checked. See `Selection.as_written`."""
+        """A matcher without these rules and alternatives. Nothing is proved. See `Selection.as_written`."""
         from patsel.matcher import Matcher
 
         key = frozenset(without), frozenset(unusable), as_written
@@ -92,7 +95,7 @@ class ProofGate:
             )
         return self._matchers[key]
 
-    def unusable(self, checks: Checks, indices: Sequence[int] | None = None) -> set[Subject]:
+    def unusable(self, checks: Checks, indices: Sequence[int] | None = None) -> set[AlternativeId]:
         """The faulty alternatives of these rules' ComplexPatterns. No option lets them through."""
         from patsel.refine.models import patterns_of
 
@@ -106,9 +109,9 @@ class ProofGate:
         return CheckedMatcher(self.matcher(dropped, unusable), unproved, [*dropped.values(), *faults])
 
     def for_dag(self, dag: Dag, mcpu: str | None, checks: Checks) -> tuple[Code, CheckedMatcher]:
-        """Only the rules that are picked are checked. Dropping one may bring in others, so it repeats."""
+        """Selects, and checks only the rules that were picked. If one is dropped, it selects again."""
         dropped: dict[int, Verdict] = {}
-        unusable: set[Subject] = set()
+        unusable: set[AlternativeId] = set()
         faults: list[Verdict] = []
         while True:
             matcher = self.matcher(dropped, unusable)
@@ -125,7 +128,7 @@ class ProofGate:
     def _check(
         self, indices: Sequence[int], checks: Checks, mcpu: str | None
     ) -> tuple[list[Verdict], dict[int, Verdict]]:
-        """The unproved rules that may be used, and the refused ones by index. With no `mcpu`, for `gen`."""
+        """The unproved rules that may be used, and the refused ones by index. `gen` gives no `mcpu`."""
         if not checks.verify:
             if checks.require_proved:
                 raise InputError("--require-proved needs the check that --no-verify skips")
@@ -136,7 +139,7 @@ class ProofGate:
             if checks.progress:
                 checks.progress(len(verdicts), len(indices))
         usable = [index for index in indices if verdicts[index].status is not Status.REFUTED]
-        for index, fault in self._illegal(prover.world, usable, mcpu).items():
+        for index, fault in self._illegal(prover.inputs_digest, usable, mcpu).items():
             rule, kind = verdicts[index].rule, verdicts[index].kind
             verdicts[index] = Verdict(rule, kind, Status.REFUTED, f"its code is illegal: {fault}")
         found = sorted(verdicts.items())
@@ -146,10 +149,10 @@ class ProofGate:
             raise Refused(list(refused.values()))
         return [verdict for index, verdict in unproved.items() if index not in refused], refused
 
-    def _illegal(self, world: str | None, indices: Sequence[int], mcpu: str | None) -> dict[int, str]:
+    def _illegal(self, inputs_digest: str | None, indices: Sequence[int], mcpu: str | None) -> dict[int, str]:
         """The rules with an error that a matcher would emit. Each answer is cached, as a verdict is."""
-        keys = {index: digest("illegal", world or "", repr((mcpu, index))) for index in indices}
-        faults = self._cache.get_many([*keys.values()]) if world else {}
+        keys = {index: digest("illegal", inputs_digest or "", repr((mcpu, index))) for index in indices}
+        faults = self._cache.get_many([*keys.values()]) if inputs_digest else {}
         if missing := [index for index in indices if keys[index] not in faults]:
             from patsel.legality.checker import Checker
 
@@ -158,12 +161,12 @@ class ProofGate:
             for index in missing:
                 errors = (each.message for each in checker.findings(index) if each.level == "error")
                 faults[keys[index]] = next(errors, "").encode(errors="replace")
-            if world and not checker.gave_up:
+            if inputs_digest and not checker.gave_up:
                 self._cache.put_many({keys[index]: faults[keys[index]] for index in missing})
         return {index: faults[key].decode() for index, key in keys.items() if faults[key]}
 
-    def _check_alternatives(self, unusable: Collection[Subject], checks: Checks) -> list[Verdict]:
-        """The faulty alternatives that the files describe. They are refused as rules are."""
+    def _check_alternatives(self, unusable: Collection[AlternativeId], checks: Checks) -> list[Verdict]:
+        """The faulty alternatives that the files describe. Raises `Refused`, as for a rule."""
         patterns = {
             subject.pattern for subject in unusable if self.target.complex_models.is_written(subject.pattern)
         }

@@ -14,7 +14,7 @@ def find_illegal(prover: Prover, indices: Sequence[int]) -> list[Finding]:
     """The findings of the rules with these indices, from the cache if it has them."""
     if not indices:
         return []
-    key = prover.world and digest("findings", prover.world, repr(list(indices)))
+    key = prover.inputs_digest and digest("findings", prover.inputs_digest, repr(list(indices)))
     if key and (stored := prover.cache.get(key)):
         return msgpack.decode(stored, type=list[Finding])
     from patsel.legality.checker import Checker  # A cached run doesn't pay for the matcher.

@@ -30,7 +30,7 @@ class Form(NamedTuple):
 Forms: TypeAlias = Mapping[Path, Form]
 
 
-class Accesses:
+class AccessForms:
     def __init__(self, rules: RuleSet) -> None:
         self._rules = rules
         self._known: dict[tuple[object, ...], list[Form]] = {}

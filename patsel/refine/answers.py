@@ -1,4 +1,4 @@
-"""Binds the facts that guards ask for to anything that could be true of the matched DAG."""
+"""Answers the facts that guards ask for, with terms that range over all that a matched DAG could give."""
 
 from patsel.cxx.facts import Ask, Fact, Opaque
 from patsel.refine.source import Matched
@@ -16,7 +16,7 @@ class Answers:
         self._target = target
         self._context = context
         self._root = root
-        self._beyond: dict[Fact, Term] = {}
+        self._unanswerable: dict[Fact, Term] = {}
 
     def value(self, condition: Condition, width: int = 1) -> Term:
         """A snippet's value, which is opaque wherever its C++ is unreadable or undefined."""
@@ -42,10 +42,10 @@ class Answers:
         answer = self._of(node, fact.ask, fact.detail) if node else None
         if answer is not None:
             return answer.zext(width)
-        if fact not in self._beyond:
+        if fact not in self._unanswerable:
             reason = f"a guard that asks more than the pattern says ({fact.ask} {fact.detail}".rstrip() + ")"
-            self._beyond[fact] = self._context.new_opaque(fact.term.name, width, reason)
-        return self._beyond[fact]
+            self._unanswerable[fact] = self._context.new_opaque(fact.term.name, width, reason)
+        return self._unanswerable[fact]
 
     def _of(self, node: Matched, ask: Ask, detail: str = "") -> Term | None:
         if (ask, detail) not in node.facts:
@@ -96,16 +96,17 @@ class Answers:
             case Ask.NEVER_SIGNALLING if node.values and node.value.type.kind == "float":
                 f = format_of(node.value.type)
                 quiet = (
-                    lane.any_poison | ~floats.is_signalling(f, lane.bits) for lane in node.value.elements
+                    element.any_poison | ~floats.is_signalling(f, element.bits)
+                    for element in node.value.elements
                 )
                 return free("is never a signalling NaN") & self._context.choices_to_inputs(all_of(quiet))
             case Ask.KNOWN_ZERO | Ask.KNOWN_ONE | Ask.SIGN_BITS if (
                 node.values and not node.value.type.vector_length
             ):
                 bits = node.value.bits
-                guess = free(ask.replace("_", " "), 32 if ask is Ask.SIGN_BITS else bits.width)
+                claimed = free(ask.replace("_", " "), 32 if ask is Ask.SIGN_BITS else bits.width)
                 # An analysis may say anything of poison.
-                known = ite(node.value.any_poison, guess, _analysed(ask, bits, guess, node.constant))
+                known = ite(node.value.any_poison, claimed, _analysed(ask, bits, claimed, node.constant))
                 return self._context.choices_to_inputs(known)
         return None
 
@@ -128,10 +129,10 @@ class Answers:
         return form.answer(fact)
 
 
-def _analysed(ask: Ask, bits: Term, guess: Term, exact: bool) -> Term:
-    """`guess`, weakened until it is true. So every true fact is possible, and no false one."""
+def _analysed(ask: Ask, bits: Term, claimed: Term, exact: bool) -> Term:
+    """An analysis result: `claimed`, weakened until it is true. So any sound result is possible."""
     if ask is Ask.SIGN_BITS:
         actual = ite(bits.sign, ~bits, bits).clz().zext(32)
-        return actual if exact else minimum(maximum(guess, guess.like(1), False), actual, False)
+        return actual if exact else minimum(maximum(claimed, claimed.like(1), False), actual, False)
     actual = bits if ask is Ask.KNOWN_ONE else ~bits
-    return actual if exact else actual & guess
+    return actual if exact else actual & claimed

@@ -22,10 +22,10 @@ from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
 from patsel.terms import FALSE, TRUE, Term, all_of, substitute, variables
 
-# An entry, its conditions, and the constant that each of its transforms makes.
+# What is proved: an entry, its guards and predicates, and the translation of each of its transforms.
 Claim: TypeAlias = tuple[Entry, Sequence[Condition], Mapping[Tree, Condition]]
 
-# A guard on the matched values themselves, which no C++ can ask for.
+# An extra assumption about the source's values, which a hint tries out. A C++ guard couldn't state it.
 Premise: TypeAlias = Callable[[SourceValues], Term]
 
 
@@ -38,7 +38,7 @@ class Case:
         context: ProofContext,
         entry: Entry,
         conditions: Sequence[Condition],
-        made: Mapping[Tree, Condition],
+        transforms: Mapping[Tree, Condition],
         forms: Forms,
         premise: Premise | None = None,
     ) -> None:
@@ -49,15 +49,17 @@ class Case:
         self._target = target
         world = World(context)
         self._effects = Effects(world), Effects(world)
-        translated = [c.meaning for c in [*conditions, *made.values()] if isinstance(c.meaning, Translation)]
+        translated = [
+            c.meaning for c in [*conditions, *transforms.values()] if isinstance(c.meaning, Translation)
+        ]
         asked = {Fact.of(v) for meaning in translated for v in variables(meaning.value, meaning.defined)}
         self.source = source = SourceValues(target, self._effects[0], entry.source, asked, forms)
         self._answers = Answers(target, context, source.root)
         guards = all_of(self._answers.value(condition) for condition in conditions)
         if premise:
             context.require(premise(source))
-        self.result = ResultValues(target, self._effects[1], entry, source, self._answers, made)
-        self._yielded: list[Term] = []
+        self.result = ResultValues(target, self._effects[1], entry, source, self._answers, transforms)
+        self._outputs: list[Term] = []
         self._check = RefinementCheck(*self._effects)
         self._compare()
         if target.memory.ordering_pass and any(access.atomic for access in self._effects[0].accesses):
@@ -84,8 +86,12 @@ class Case:
             for words, condition in run.faults:
                 detail = words and f": {run.instruction.name} {words}"
                 check.fail_if(f"the result has undefined behaviour{detail}", condition)
-        check.fail_if("the outputs aren't as the contract promises", result.broken & ~source.root.poison)
-        check.fail_if("a volatile or atomic access is used by name, and so is selected again", result.repeats)
+        check.fail_if(
+            "the outputs aren't as the contract promises", result.breaks_contract & ~source.root.poison
+        )
+        check.fail_if(
+            "a volatile or atomic access is used by name, and so is selected again", result.repeats_access
+        )
         check.compare_effects()
         ours, theirs = (side.accesses for side in self._effects)
         for reason, condition in guarantees.order_failures(ours, theirs, source.unordered):
@@ -99,7 +105,7 @@ class Case:
             if isinstance(output, str):
                 raise Unsupported(output, "is no value")
             bits = self._target.registers.read(self.context, output, value.bits.width, value.type)
-            self._yielded.append(bits)
+            self._outputs.append(bits)
             check.compare_value("values differ", value, bits)
         if source.carry_out is not None:
             carry = TRUE if result.carry_out is None else result.carry_out.ne(source.carry_out)
@@ -107,7 +113,7 @@ class Case:
 
     @property
     def needs_byte_order(self) -> str:
-        """What the obligation needs to know of it, if anything."""
+        """The unknown fact about byte order on which the obligation depends, or "" if none."""
         reasons = {self.context.opaque[each] for each in self.obligation.opaque}
         return next(filter(reasons.__contains__, (byte_order.UNKNOWN, byte_order.UNKNOWN_ELEMENTS)), "")
 
@@ -117,7 +123,7 @@ class Case:
         if (reason := self._check.replay(self.obligation, values)) is None:
             return None
         source = self.source
-        # Facts that the guards dictate, such as a use count, explain nothing.
+        # Inputs that the guards fix, such as a use count, don't explain the failure and aren't shown.
         state = {
             name: values.show(variable)
             for name, variable in self.context.inputs.items()
@@ -126,7 +132,7 @@ class Case:
         return reason, Counterexample(
             inputs={name: values.show(value) for name, value in source.inputs.items()},
             source=values.show_all(source.root.values),
-            result=values.show_all(self._yielded),
+            result=values.show_all(self._outputs),
             state=state,
             source_steps=tuple(map(values.step, source.lines)),
             result_steps=tuple(map(values.step, self.result.lines)),

@@ -1,4 +1,4 @@
-"""Splits an entry into cases: one for each form of access, on each group of machines that are alike to it."""
+"""Splits an entry into cases: one for each form of memory access and each group of equivalent machines."""
 
 import functools
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from patsel.cxx.facts import Fact, Translation
-from patsel.refine.accesses import Accesses
+from patsel.refine.accesses import AccessForms
 from patsel.refine.case import Case, Premise
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Tree
@@ -28,17 +28,17 @@ class Cases:
         self._target = target
         self._machines = tuple(machines)
         self._everywhere = tuple(target.machines)
-        self._accesses = Accesses(target.rules)
+        self._accesses = AccessForms(target.rules)
         self._residues = functools.cache(residues)
 
     def of(
         self,
         entry: Entry,
         conditions: Sequence[Condition],
-        made: Mapping[Tree, Condition],
+        transforms: Mapping[Tree, Condition],
         premise: Premise | None = None,
     ) -> Iterator[list[tuple[Machine, Case]]]:
-        """For each form of access, its cases."""
+        """For each form of access, a case for each group of machines that give the proof the same facts."""
         predicates = _predicates(conditions)
         guards = [condition for condition in conditions if condition not in predicates]
         allowed = self.allowed(conditions)
@@ -47,17 +47,19 @@ class Cases:
         for forms in self._accesses.forms(entry.source, conditions):
             cases = []
             for residue, machines in allowed.items():
-                # What the machine leaves open of the predicates becomes a guard on the inputs.
+                # The part of the predicates that the machine's facts don't decide becomes a guard.
                 open_predicates = [replace(predicates[0], meaning=Translation(residue))] if predicates else []
                 while machines:
                     context = ProofContext(machines[0])
-                    case = Case(self._target, context, entry, guards + open_predicates, made, forms, premise)
+                    case = Case(
+                        self._target, context, entry, guards + open_predicates, transforms, forms, premise
+                    )
                     cases.append((machines[0], case))
                     machines = [machine for machine in machines[1:] if not context.applies_to(machine)]
             yield cases
 
     def allowed(self, conditions: Sequence[Condition]) -> dict[Term, list[Machine]]:
-        """The machines that may satisfy the predicates, by what is left of those once they have answered.
+        """The machines that may satisfy the predicates, grouped as by `residues`.
 
         Where no machine that enables the rule has its instructions, LLVM still selects it. It is then proved
         for those machines, and the missing instruction is a finding.
@@ -74,7 +76,7 @@ def _all_hold(predicates: Sequence[Condition]) -> Term:
 
 
 def residues(predicate: Term, machines: Sequence[Machine]) -> dict[Term, list[Machine]]:
-    """The machines by what their answers leave of the predicate, without those that make it false."""
+    """Groups machines by what the predicate simplifies to with their facts. Drops those where it is false."""
     asked = {variable: Fact.of(variable).detail for variable in variables(predicate)}
     left: dict[tuple[int | None, ...], Term] = {}
     found: dict[Term, list[Machine]] = defaultdict(list)

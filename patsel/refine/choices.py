@@ -1,6 +1,6 @@
 """Guesses at the source's choices, which usually spare the solver a quantifier.
 
-A guess can only fail to help: whatever value it gives a choice, the source may make that choice.
+A bad guess can't give a false proof, since the source may give a choice any value.
 """
 
 from collections.abc import Collection, Iterable, Iterator
@@ -9,27 +9,27 @@ from patsel.terms import Op, Term, mask, postorder
 
 
 def instantiate_choices(choices: Collection[Term], goals: Iterable[tuple[Term, Term]]) -> dict[Term, Term]:
-    """Values for the choices under which each source term may equal the result term paired with it."""
+    """Guesses values for the choices that make each source term equal the result term paired with it."""
     stack = [(source, wanted, mask(source.width)) for source, wanted in goals][::-1]
-    holding: set[Term] = set(choices)
+    with_choices: set[Term] = set(choices)
     for term in postorder(source for source, _, _ in stack):
-        if not holding.isdisjoint(term.args):
-            holding.add(term)
+        if not with_choices.isdisjoint(term.args):
+            with_choices.add(term)
     found = {choice: choice.like(0) for choice in choices}
-    asked: dict[Term, int] = {}  # The first wish for each bit wins.
+    targeted: dict[Term, int] = {}  # The bits of each term that have a target already. The first one wins.
     while stack:
         term, wanted, bits = stack.pop()
-        bits &= ~asked.get(term, 0)
-        if term not in holding or not bits:
+        bits &= ~targeted.get(term, 0)
+        if term not in with_choices or not bits:
             continue
-        asked[term] = asked.get(term, 0) | bits
+        targeted[term] = targeted.get(term, 0) | bits
         if term.op is Op.VAR:
             found[term] |= wanted & bits
-        stack += _wishes(term, wanted, bits)
+        stack += _operand_targets(term, wanted, bits)
     return found
 
 
-def _wishes(term: Term, wanted: Term, bits: int) -> Iterator[tuple[Term, Term, int]]:
+def _operand_targets(term: Term, wanted: Term, bits: int) -> Iterator[tuple[Term, Term, int]]:
     """What each operand should be, and in which of its bits, for `term` to be `wanted` in `bits`."""
     if term.op is Op.CONCAT:
         high, low = term.args

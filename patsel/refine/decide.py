@@ -1,4 +1,9 @@
-"""Decides an obligation, by the cheapest means that works. This runs in a worker process."""
+"""Decides an obligation: samples first, then the solver. This runs in a worker process.
+
+A counterexample must fail for all values of the *universal* variables: the source's choices and the opaque
+values. Quantifiers are slow, so CEGIS is tried first: find inputs that fail for the values seen so far, look
+for values that *rescue* the rule on those inputs, add them, and repeat.
+"""
 
 import contextlib
 import itertools
@@ -17,12 +22,12 @@ from patsel.terms.program import Packed
 from patsel.terms.walk import among
 
 _SAMPLES = 300
-_REPLAYS = 20  # How many samples may cost a query each.
-_LIKELY_VALUES = 4  # The last values that a rule compares are tried for its opaque ones.
+_REPLAYS = 20  # The most failing samples that are confirmed, at one query each.
+_LIKELY_VALUES = 4  # How many operands of the last equality tests are tried as opaque values.
 _NEW_GUESSES = 24
 _MOST_LATE_CHOICES = 5
 CEGIS_ROUNDS = 6
-_MOST_CIRCUITS = 1  # How many of the excuses may add exact float arithmetic to a query.
+_MOST_CIRCUITS = 1  # How many CEGIS rounds may add exact float arithmetic to the query.
 _SHRINK_SECONDS = 2
 
 
@@ -40,21 +45,21 @@ def _fixed(unknowns: Iterable[Term], inputs: Inputs) -> dict[Term, Term]:
 
 
 def _sample_count(wrong: Term) -> int:
-    """Rounding twice goes wrong only near a tie, which few samples hit and the solver seldom finds."""
+    """More samples for mixed float widths: double rounding fails only near a tie, which is hard to hit."""
     widths = {part.width for part in postorder([wrong]) if part.op in (Op.FADD, Op.FMUL, Op.FDIV, Op.FMA)}
     return _SAMPLES * (20 if len(widths) > 1 else 1)
 
 
 def _fewest(holds: Term, choices: Inputs) -> Inputs:
-    """With each choice back at 0 that can be: a guess that departs less from the usual serves more inputs."""
+    """Resets as many choices to 0 as possible, since such a guess tends to work for more inputs."""
     program = Program([holds])
     return shrink(choices, lambda fewer: bool(program.run(fewer)[0]))
 
 
 def _late_guesses(wrong: Term, choices: Sequence[Term]) -> Iterator[dict[Term, Term]]:
-    """Each one or two of the choices that follow all arithmetic.
+    """Guesses that set one or two of the choices which feed no float arithmetic.
 
-    They add no circuit, and the inputs that would suggest them are hard to solve for.
+    They add no float circuit to the query, and CEGIS would be slow to find them.
     """
     circuits = [part for part in postorder([wrong]) if part.op in COSTLY]
     early = set(variables(*circuits))
@@ -69,7 +74,6 @@ class _Decision:
         self._goal = obligation
         self._solver = solver
         self._sampling = sampling
-        # A counterexample must hold whatever these are.
         self._universal = (*obligation.choices, *obligation.opaque)
         self._guesses = [dict(zip(obligation.choices, guess, strict=True)) for guess in obligation.guesses]
         self._guessed = obligation.wrong
@@ -87,7 +91,7 @@ class _Decision:
 
     def run(self) -> Outcome:
         goal = self._goal
-        suspects = self._suspects()
+        suspects = self._failing_samples()
         found = next(filter(self._fails, suspects), None)
         if found is None and (found := self._search(suspects[:1])) is not None and not self._fails(found):
             if not goal.opaque:
@@ -103,7 +107,7 @@ class _Decision:
         return Outcome(Answer.NEVER_ALLOWED if self._example(goal.allowed) is None else Answer.NEVER_DEFINED)
 
     def _is_ever_defined(self) -> bool:
-        """For every choice: where one makes the source poison or undefined, any result is right."""
+        """Whether some inputs meet the guards and keep the source defined for every choice. Else: vacuous."""
         wanted = self._goal.allowed & self._goal.defined
         choices = among(self._goal.choices, wanted)
         if not choices:
@@ -113,26 +117,26 @@ class _Decision:
         for _ in range(CEGIS_ROUNDS):
             if (found := self._example(demanded)) is None:
                 return False
-            if (excuse := self._example(~substitute(wanted, _fixed(others, found)))) is None:
+            if (rescue := self._example(~substitute(wanted, _fixed(others, found)))) is None:
                 return True
-            demanded &= substitute(wanted, _fixed(choices, excuse))
+            demanded &= substitute(wanted, _fixed(choices, rescue))
         return self._solver.model(wanted, choices) is not None
 
-    def _suspects(self) -> list[Inputs]:
+    def _failing_samples(self) -> list[Inputs]:
         goal = self._goal
         if not self._sampling or self._guessed is FALSE:
             return []
         tried = list(samples(goal.wrong, self._inputs, _sample_count(goal.wrong), goal.allowed))
         zeros = {variable.name: 0 for variable in self._universal}
         verdicts = zip(*self._wrong.run_all([inputs | zeros for inputs in tried]), strict=True)
-        failing = filter(self._suspect, itertools.compress(tried, map(all, verdicts)))
+        failing = filter(self._fails_for_likely_values, itertools.compress(tried, map(all, verdicts)))
         return list(itertools.islice(failing, _REPLAYS if self._universal else 1))
 
     def _search(self, leads: list[Inputs]) -> Inputs | None:
-        """Inputs on which the rule fails for some opaque values. None is the proof.
+        """Inputs on which the rule fails for some opaque values, or None, which proves the rule.
 
-        While the guesses are good enough, no quantifier is needed. Where they fail, the one-bit choices
-        that would have served there make one more guess.
+        This is CEGIS on the choices. If inputs fail with every guess so far, the one-bit choices that
+        rescue them become a new guess. A quantified query is the last resort.
         """
         goal, guessed = self._goal, self._guessed
         for attempt in range(_NEW_GUESSES):
@@ -149,7 +153,7 @@ class _Decision:
                     return found
                 break
             guessed &= substitute(flexible, _fixed(goal.choices, _fewest(holds, better)))
-            # An instruction that keeps one denormal mostly keeps them all.
+            # One-bit choices mostly decide flushing, which an instruction tends to do alike everywhere.
             ones = {choice: TRUE for choice in goal.choices if choice.width == 1}
             if not attempt and substitute(holds, ones) is TRUE:
                 guessed &= substitute(flexible, ones)
@@ -166,7 +170,7 @@ class _Decision:
         wrong = all_of(substitute(self._guessed, fill) for fill in fills)
         sure = true_regardless(wrong, set(self._goal.opaque))
         if any(part.op in FLOAT_OPS for part in postorder([sure])):
-            # The first samples may all have been spent on inputs that an opaque value excuses.
+            # Sample again: all of the first samples may have been rescued by an opaque value.
             program = Program([sure])
             tried = samples(wrong, program.variables, _SAMPLES, self._goal.allowed)
             return next((inputs for inputs in tried if program.run(inputs)[0]), None)
@@ -175,34 +179,34 @@ class _Decision:
         return None
 
     def _despite_opaque(self) -> Inputs | None:
-        """Inputs that may fail for all opaque values. The rule isn't proved either way, so a miss is safe."""
+        """Looks for inputs that fail for all opaque values. If it finds none, the verdict is `unknown`."""
         wrong = self._goal.wrong
-        easier = next(abstractions(wrong), None)
+        abstraction = next(abstractions(wrong), None)
         with contextlib.suppress(WorkLimitReached):
-            if easier is None:
+            if abstraction is None:
                 return self._solver.model(wrong, self._universal, work=20 * SHORT_WORK_LIMIT)
-            # A quantifier over float circuits seldom finishes, so rule out each value that excuses.
-            demanded = substitute(easier, _fixed(self._universal, {}))
+            # A quantifier over float circuits seldom finishes, so use CEGIS.
+            demanded = substitute(abstraction, _fixed(self._universal, {}))
             circuits = 0
             for _ in range(CEGIS_ROUNDS):
                 found = self._solver.model(demanded, work=10 * SHORT_WORK_LIMIT)
                 if found is None:
                     break
-                excuse = self._excuse(found)
-                if excuse is None:
+                rescue = self._rescue(found)
+                if rescue is None:
                     return found
-                excused = _fixed(self._universal, excuse)
-                ruled_out = substitute(easier, excused)
-                # Where the excuse is in the arithmetic, the easier formula would give these inputs again.
+                rescued = _fixed(self._universal, rescue)
+                ruled_out = substitute(abstraction, rescued)
+                # If the rescue depends on float arithmetic, the abstraction would give these inputs again.
                 misses = substitute(ruled_out, _fixed(variables(ruled_out), found)) is TRUE
                 circuits += misses
                 if circuits > _MOST_CIRCUITS:
                     break
-                demanded &= substitute(wrong, excused) if misses else ruled_out
+                demanded &= substitute(wrong, rescued) if misses else ruled_out
         return None
 
-    def _suspect(self, inputs: Inputs) -> bool:
-        """Whether the rule fails with the likeliest excuses: this spares most samples a query."""
+    def _fails_for_likely_values(self, inputs: Inputs) -> bool:
+        """A cheap filter before a query: whether the rule fails for a few likely universal values."""
 
         def row(bit: int, wide: int) -> Inputs:
             return inputs | {v.name: bit if v.width == 1 else wide for v in self._universal}
@@ -214,15 +218,17 @@ class _Decision:
         return all(all(self._wrong.run(row(*fill))) for fill in fills)
 
     def _fails(self, inputs: Inputs) -> bool:
-        """Replay on the concrete evaluator. Only the universal variables are left to the solver."""
-        if not self._suspect({variable.name: inputs.get(variable.name, 0) for variable in self._inputs}):
+        """Whether the rule fails on these inputs for all universal values. Only those go to the solver."""
+        if not self._fails_for_likely_values(
+            {variable.name: inputs.get(variable.name, 0) for variable in self._inputs}
+        ):
             return False
-        return not self._universal or self._excuse(inputs) is None
+        return not self._universal or self._rescue(inputs) is None
 
-    def _excuse(self, inputs: Inputs) -> Inputs | None:
+    def _rescue(self, inputs: Inputs) -> Inputs | None:
         """Choices and opaque values with which the rule holds on these inputs."""
         holds = ~substitute(self._goal.wrong, _fixed(self._inputs, inputs))
-        # With the one-bit ones at 0, float arithmetic mostly folds away.
+        # Try the one-bit variables as 0 first, since most float arithmetic then folds away.
         usual = substitute(holds, _fixed((v for v in self._universal if v.width == 1), {}))
         if usual is not holds and (found := self._example(usual)) is not None:
             return found

@@ -1,4 +1,4 @@
-"""When a result breaks an access's atomicity, ordering or volatility, or may read stale bytes."""
+"""The conditions under which a result breaks atomicity, ordering or volatility, or may read stale bytes."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby
@@ -48,7 +48,7 @@ def _is_reordered(first: Access, second: Access, result: Accesses) -> Term:
 
 
 def _is_fenced(first: Access, second: Access) -> Term:
-    """Whether their orderings keep `second` after `first`."""
+    """Whether the atomic orderings of two accesses keep `second` after `first`."""
     acquires = covers(first.ordering, ACQUIRE) if first.read is not None else FALSE
     releases = covers(second.ordering, RELEASE) if second.written is not None else FALSE
     return acquires | releases | (first.ordering.eq(SEQ_CST) & second.ordering.eq(SEQ_CST))
@@ -60,28 +60,30 @@ def _is_swapped(first: Access, second: Access, result: Accesses) -> Term:
     return any_of(a.overlaps(second) & ~a.overlaps(first) & b.overlaps(first) for a, b in pairs)
 
 
-def _does_as_much(ours: Access, theirs: Access) -> bool:
+def _covers_kind(ours: Access, theirs: Access) -> bool:
     return (ours.read is None or theirs.read is not None) and (
         ours.written is None or theirs.written is not None
     )
 
 
-def _as_atomic(ours: Access, theirs: Access) -> Term:
-    if theirs.may_tear or theirs.incoherent or not _does_as_much(ours, theirs):
+def _covers_atomically(ours: Access, theirs: Access) -> Term:
+    if theirs.may_tear or theirs.incoherent or not _covers_kind(ours, theirs):
         return FALSE
     return theirs.holds(ours.place, ours.size)
 
 
 def _is_torn(ours: Access, source: Accesses, result: Accesses) -> Term:
-    """One access must do it all: between two of the same bytes, another thread may write."""
-    matched = any_of(_as_atomic(ours, theirs) for theirs in result)
+    """Whether the result lacks a single atomic access for `ours`. Another thread may write between two."""
+    matched = any_of(_covers_atomically(ours, theirs) for theirs in result)
     repeated = any_of(ours.overlaps(a) & ours.overlaps(b) for a, b in combinations(result, 2))
     alone = ~any_of(ours.overlaps(other) for other in source if other is not ours)
     return ~matched | (repeated & alone)
 
 
 def _is_ordered(ours: Access, result: Accesses) -> Term:
-    return any_of(_as_atomic(ours, theirs) & covers(theirs.ordering, ours.ordering) for theirs in result)
+    return any_of(
+        _covers_atomically(ours, theirs) & covers(theirs.ordering, ours.ordering) for theirs in result
+    )
 
 
 def _may_be_stale(theirs: Access, source: Accesses) -> Term:
@@ -92,10 +94,10 @@ def _may_be_stale(theirs: Access, source: Accesses) -> Term:
 
 
 def _is_exactly(ours: Access, instruction: Accesses) -> Term:
-    """One instruction may move the bytes as several parts."""
+    """Whether an instruction's accesses together cover just the bytes of `ours`, each once."""
     if sum(theirs.size for theirs in instruction) != ours.size:
         return FALSE
-    if not all(_does_as_much(ours, theirs) and _does_as_much(theirs, ours) for theirs in instruction):
+    if not all(_covers_kind(ours, theirs) and _covers_kind(theirs, ours) for theirs in instruction):
         return FALSE
     inside = all_of(ours.holds(theirs.place, theirs.size) for theirs in instruction)
     return inside & ~any_of(a.overlaps(b) for a, b in combinations(instruction, 2))
@@ -103,7 +105,7 @@ def _is_exactly(ours: Access, instruction: Accesses) -> Term:
 
 def _keeps_volatile(source: Accesses, instructions: Sequence[Accesses]) -> Term:
     """Whether the volatile accesses, in order, each have an instruction of their own."""
-    # `rest[n]` says so of the accesses seen so far, from the last, with the instructions from number n on.
+    # Works backwards. `rest[n]` is whether the accesses visited so far fit the instructions from n on.
     rest = [TRUE] * (len(instructions) + 1)
     for ours in reversed([access for access in source if access.volatile is not FALSE]):
         later, rest = rest, []

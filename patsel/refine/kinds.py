@@ -1,11 +1,11 @@
-"""The kind of a rule, judged from its source alone."""
+"""Classifies a rule by its source, for reports: integer, float, memory and so on."""
 
 from patsel.rules.model import Kind, Tree
 from patsel.rules.walk import walk
 from patsel.semantics.isd import shuffle
 from patsel.semantics.target import Target
 
-# A source has the first of these that any of its nodes has.
+# A source's kind is the first in this list that any of its nodes has.
 _KINDS = ("buffer", "memory", "cross-lane", "other", "float", "integer", "shuffle")
 _SIGN_NODES = ("FNEG", "FABS", "FCOPYSIGN")
 

@@ -1,4 +1,4 @@
-"""Proves each alternative of a ComplexPattern's model against that model's contract."""
+"""Proves each alternative of a ComplexPattern's model against the model's contract."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from patsel.semantics.selection import Alternative, Build, Output, Physical
 from patsel.semantics.target import Target
 
 
-class Subject(NamedTuple):
+class AlternativeId(NamedTuple):
     """One alternative of one ComplexPattern, at each of the types where it exists."""
 
     pattern: str
@@ -31,13 +31,13 @@ def patterns_of(rules: RuleSet, indices: Iterable[int]) -> set[str]:
     return {tree.op for entry in entries for _, tree in walk(entry.source) if tree.kind is Kind.COMPLEX}
 
 
-def grounds(target: Target, name: str) -> str:
-    """All that the proofs of a built-in model take from the files, but for their processors."""
+def cache_key(target: Target, name: str) -> str:
+    """What the proofs of a built-in model read from the files, other than processors: for a cache key."""
     rules = target.rules
     by_type = {type: found for (owner, type), found in target.selection.alternatives.items() if owner == name}
     alternatives = [each for found in by_type.values() for each in found]
     trees = [each.source for each in alternatives]
-    for tree in trees:  # `select` waits on this walk, so it keeps no paths.
+    for tree in trees:  # Faster than `walk`, which builds paths. Every `select` runs this.
         trees += tree.operands
     nodes = [rules.operators[op] for op in sorted({tree.op for tree in trees if tree.kind is Kind.NODE})]
     builds = sorted(
@@ -55,7 +55,7 @@ def grounds(target: Target, name: str) -> str:
 
 def tasks(
     target: Target, verifier: RuleVerifier, patterns: Iterable[str]
-) -> Iterator[tuple[Subject, ProofTask]]:
+) -> Iterator[tuple[AlternativeId, ProofTask]]:
     for name in sorted(patterns):
         pattern = target.rules.complex_patterns[name]
         claims: dict[str, list[Claim]] = {}
@@ -71,11 +71,11 @@ def tasks(
             stale = (
                 "" if target.complex_models.is_written(name) else target.backend.staleness(pattern.function)
             )
-            yield Subject(name, label), _unless_stale(verifier.prove(rule, "other", found), stale)
+            yield AlternativeId(name, label), _unless_stale(verifier.prove(rule, "other", found), stale)
 
 
 def _unless_stale(task: ProofTask, stale: str) -> ProofTask:
-    """A function that differs from the one that was modelled may have been mended."""
+    """Makes a refutation `unknown` if the tree's C++ differs from the model, since it may be fixed there."""
     verdict = yield from task
     if not stale or verdict.status is not Status.REFUTED:
         return verdict
@@ -85,7 +85,7 @@ def _unless_stale(task: ProofTask, stale: str) -> ProofTask:
 
 def _claim(pattern: ComplexPattern, type: str, alternative: Alternative) -> Claim:
     """The alternative as an entry whose result is the contract, applied to its outputs."""
-    made: dict[Tree, Condition] = {}
+    transforms: dict[Tree, Condition] = {}
 
     def tree(output: Output) -> Tree:
         if isinstance(output, str):
@@ -96,10 +96,10 @@ def _claim(pattern: ComplexPattern, type: str, alternative: Alternative) -> Clai
             return Tree(Kind.INSTRUCTION, output.instruction.name, operands=tuple(map(tree, output.operands)))
         if output.is_const:
             return Tree(Kind.INT, types=(f"i{output.width}",), value=output.value)
-        computed = Tree(Kind.TRANSFORM, f"immediate{len(made)}")
-        made[computed] = Condition(computed.op, pattern.span, "transform", (), Translation(output))
+        computed = Tree(Kind.TRANSFORM, f"immediate{len(transforms)}")
+        transforms[computed] = Condition(computed.op, pattern.span, "transform", (), Translation(output))
         return computed
 
     result = Tree(Kind.COMPLEX, pattern.name, (type,), tuple(map(tree, alternative.outputs)))
     guard = Condition(alternative.name, pattern.span, "guard", (), Translation(alternative.guard))
-    return Entry(-1, alternative.source, result, (), 0, ()), [guard], made
+    return Entry(-1, alternative.source, result, (), 0, ()), [guard], transforms

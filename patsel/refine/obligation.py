@@ -1,4 +1,4 @@
-"""What the solver is asked, and what it answers. Both are plain data, to cross processes and be cached."""
+"""A proof obligation and its outcome. Both are plain data, so that they can be cached and sent to workers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Answer(StrEnum):
     NEVER_ALLOWED = auto()
     NEVER_DEFINED = auto()
     FAILS_IF_OPAQUE_DOES = auto()
-    UNDECIDED = auto()  # The only answer that another try could change.
+    UNDECIDED = auto()  # The only answer that more time could change, so it isn't cached.
 
 
 class Outcome(Struct, frozen=True):

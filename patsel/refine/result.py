@@ -1,4 +1,4 @@
-"""The values of a rule's result: its instructions, run on the source's inputs."""
+"""Evaluates a rule's result symbolically: runs its instructions on the source's inputs."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -29,27 +29,27 @@ class ResultValues:
         entry: Entry,
         source: SourceValues,
         answers: Answers,
-        made: Mapping[Tree, Condition],
+        transforms: Mapping[Tree, Condition],
     ) -> None:
-        """`made` holds the constant that each of the entry's transforms makes."""
+        """`transforms` holds the translated C++ of each SDNodeXForm in the entry."""
         self._interpreter = interpreter = Interpreter(target, effects)
         self._context = interpreter.context
         self._target = target
         self._world = effects.world
         self._source = source
         self._answers = answers
-        self._made = made
+        self._transforms = transforms
         self._registers: dict[Matched, Register] = {}
         self.lines: list[Line] = []
         self.runs: list[Execution] = []
         self.carry_out: Term | None = None
-        self.broken = FALSE  # When the outputs of a ComplexPattern's alternative aren't as promised.
-        self.repeats = FALSE  # When a node that it uses by name makes an access that must happen once.
+        self.breaks_contract = FALSE  # When the outputs of a ComplexPattern's alternative do.
+        self.repeats_access = FALSE  # When the result names a node whose access must happen only once.
         self._context.node = ""
         self.outputs = self._root(entry)
 
     def _root(self, entry: Entry) -> list[OperandValue]:
-        """What stands for each of the source's results."""
+        """The operand that replaces each of the source's results."""
         tree, source = entry.result, self._source
         if tree.kind is Kind.COMPLEX:
             return self._contract(tree)
@@ -73,13 +73,13 @@ class ResultValues:
         return outputs
 
     def _contract(self, tree: Tree) -> list[OperandValue]:
-        """What a ComplexPattern's contract makes of the outputs of one of its alternatives."""
+        """Applies a ComplexPattern's contract to the outputs of one of its alternatives."""
         model = self._target.complex_models.model(self._interpreter.rules.complex_patterns[tree.op])
         operands = [self._operand(operand) for operand in tree.operands]
         outputs = [operand for operand, _ in operands if not isinstance(operand, str)]
         type = self._interpreter.type(tree.types[0])
         holds, bits = model.contract(self._context, type, outputs)
-        self.broken = ~holds
+        self.breaks_contract = ~holds
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], [bits]))
         return [self._target.registers.holding(self._context, bits, tree.op, type)]
 
@@ -90,15 +90,15 @@ class ResultValues:
         self._context.assume(f"glue carries in {flag}")
         return flag
 
-    def _may_vary(self, node: Matched) -> list[Term]:
-        """Its undefined bits, which each use may see anew. Beside known bits, only a `freeze` can tell."""
+    def _undefined_bits(self, node: Matched) -> list[Term]:
+        """The node's undefined bits. If it also has defined ones, they count only in a rule with `freeze`."""
         found = [each for each in variables(node.value.bits) if each in node.undef] if node.undef else []
         return found if self._world.frozen or found == [node.value.bits] else []
 
     def _held(self, node: Matched, label: str) -> Register:
         anew = {
             each: self._world.undef_input(f"undefined bits of {label}", each.width)
-            for each in self._may_vary(node)
+            for each in self._undefined_bits(node)
         }
         value = replace(node.value, bits=substitute(node.value.bits, anew)) if anew else node.value
         return self._target.registers.holding(
@@ -120,7 +120,7 @@ class ResultValues:
         instruction = self._target.instructions[tree.op]
         for index, (field, (operand, label)) in enumerate(zip(instruction.inputs, operands, strict=False)):
             if isinstance(operand, Immediate) and operand.value.width == 1 and not field.register_class:
-                # In such a field, LLVM writes true as -1 and our matchers as 1. Both must be right.
+                # LLVM writes a true i1 immediate as -1, and patsel's matchers as 1. Both must be right.
                 upper = operand.value & self._context.new_input(f"{field.name} is written as -1", 1)
                 operands[index] = Immediate(concat(upper, operand.value)), label
         run = Execution(
@@ -129,7 +129,7 @@ class ResultValues:
         outputs = self._interpreter.execute(run, [next(iter(operand.types), "") for operand in tree.operands])
         missing = max(0, min(wanted, len(tree.types)) - len(outputs))
         outputs += [self._implicit(run, name) for name in instruction.implicit_defs[:missing]]
-        if tree.op not in pseudo.INSTRUCTIONS:  # It reads its operands once, which settles their bits.
+        if tree.op not in pseudo.INSTRUCTIONS:  # A real instruction fixes undefined bits as it reads them.
             self._world.undef.difference_update(
                 variables(*(o.bits for o, _ in operands if isinstance(o, Register)))
             )
@@ -162,7 +162,7 @@ class ResultValues:
     def _value(self, node: Matched) -> tuple[OperandValue, str]:
         if node.tree.kind is Kind.SYMBOL:
             return node.label, node.label
-        if node.tree.kind is Kind.COMPLEX:  # Its name stands for its first output.
+        if node.tree.kind is Kind.COMPLEX:  # A ComplexPattern's name stands for its first output.
             node = node.operands[0]
         if node.operand is not None:
             return node.operand, node.label
@@ -175,15 +175,15 @@ class ResultValues:
             raise Unsupported(
                 "its result", "uses by name a node that rests on an effect which the rule matches"
             )
-        self.repeats |= node.once
-        if node not in self._registers or self._may_vary(node):
+        self.repeats_access |= node.unrepeatable
+        if node not in self._registers or self._undefined_bits(node):
             self._registers[node] = self._held(node, node.label)
             if not (node.constant or node.may_be_immediate):
                 self._registers[node].value = None
         return self._registers[node], node.label
 
     def _transform(self, tree: Tree) -> tuple[OperandValue, str]:
-        condition = self._made[tree]
+        condition = self._transforms[tree]
         bits = self._answers.value(condition, 64)
         subjects = [f"${part.names[0]}" for _, part in walk(tree) if part.kind is Kind.VALUE]
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, subjects, [bits]))

@@ -1,4 +1,4 @@
-"""Turns the outcomes of a rule's cases into its verdict."""
+"""Proves a rule case by case, and combines the outcomes into its verdict."""
 
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
@@ -19,10 +19,10 @@ from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
 
-# Asks for obligations to be solved, one at a time, and ends with the verdict.
+# A coroutine that yields obligations, is sent the outcome of each, and returns the verdict.
 ProofTask: TypeAlias = Generator[Obligation, Outcome, Verdict]
 
-# The same, ending also with the witness of a refutation.
+# A `ProofTask` that also returns the witness of a refutation.
 WitnessTask: TypeAlias = Generator[Obligation, Outcome, tuple[Verdict, Witness | None]]
 
 _WORST_FIRST = (
@@ -51,7 +51,7 @@ class _CaseVerdict:
 
 class RuleVerifier:
     def __init__(self, target: Target, machines: Sequence[Machine], narrowed: bool = False) -> None:
-        """`narrowed` says that the user picked the machines, so a rule for others is no mistake."""
+        """`narrowed` says that the user picked the machines, so a rule that none enables is no mistake."""
         self._narrowed = narrowed
         self._target = target
         self._guards = Guards(target.rules, target.selection.environment)
@@ -67,13 +67,13 @@ class RuleVerifier:
         return self.prove(self._target.rules.rules[index], kind, map(self.claim, self.entries(index)))
 
     def entries(self, index: int) -> list[Entry]:
-        """All that a proof of the rule covers: every variant, since a node may claim to commute and not."""
+        """Every entry of the rule. Commuted ones are proved too: a node may wrongly claim to commute."""
         return [each for entry in self._entries[index] for each in instances(entry, self._pointers)]
 
     def claim(self, entry: Entry) -> Claim:
-        transforms = (tree for _, tree in walk(entry.result) if tree.kind is Kind.TRANSFORM)
-        made = {tree: self._guards.immediate(entry, tree) for tree in transforms}
-        return entry, self._guards.conditions(entry), made
+        trees = (tree for _, tree in walk(entry.result) if tree.kind is Kind.TRANSFORM)
+        transforms = {tree: self._guards.immediate(entry, tree) for tree in trees}
+        return entry, self._guards.conditions(entry), transforms
 
     def prove(self, rule: Rule, kind: str, claims: Iterable[Claim]) -> ProofTask:
         return (yield from self.prove_with_witness(rule, kind, claims))[0]
@@ -83,7 +83,7 @@ class RuleVerifier:
     ) -> WitnessTask:
         found: list[_CaseVerdict] = []
         for claim in claims:
-            found += yield from self._try(claim, premise)
+            found += yield from self._prove_cases(claim, premise)
             if any(partial.status is Status.REFUTED for partial in found):
                 break
         if not found:
@@ -109,12 +109,12 @@ class RuleVerifier:
         return verdict, worst.witness
 
     def alike(self, witness: Witness) -> list[Machine]:
-        """The machines on which the counterexample stands as it is, its own first."""
+        """The machines on which the same counterexample holds, starting with the witness's."""
         groups = self.cases.allowed(witness.claim[1]).values()
         group = next(machines for machines in groups if witness.machine in machines)
         return [machine for machine in group if witness.case.context.applies_to(machine)]
 
-    def _try(
+    def _prove_cases(
         self, claim: Claim, premise: Premise | None
     ) -> Generator[Obligation, Outcome, list[_CaseVerdict]]:
         for condition in claim[1]:
@@ -125,8 +125,8 @@ class RuleVerifier:
             for cases in self.cases.of(*claim, premise):
                 partials = []
                 for machine, case in cases:
-                    partials.append(_conclude(claim, case, (yield case.obligation), machine))
-                found += _narrow(partials, cases)
+                    partials.append(_case_verdict(claim, case, (yield case.obligation), machine))
+                found += _soften_refutations(partials, cases)
         except Unsupported as missing:
             found.append(_CaseVerdict(Status.UNSUPPORTED, str(missing), missing=missing.subject))
         except NoMachine:
@@ -137,7 +137,7 @@ class RuleVerifier:
         return found or [_CaseVerdict(Status.VACUOUS, "nothing satisfies its guards")]
 
 
-def _conclude(claim: Claim, case: Case, outcome: Outcome, machine: Machine) -> _CaseVerdict:
+def _case_verdict(claim: Claim, case: Case, outcome: Outcome, machine: Machine) -> _CaseVerdict:
     assumptions = tuple(case.context.assumptions)
     match outcome.answer:
         case Answer.HOLDS if case.context.approximations:
@@ -165,8 +165,10 @@ def _conclude(claim: Claim, case: Case, outcome: Outcome, machine: Machine) -> _
     return _CaseVerdict(Status.REFUTED, replayed[0], assumptions, replayed[1], witness=witness)
 
 
-def _narrow(found: list[_CaseVerdict], cases: Sequence[tuple[Machine, Case]]) -> list[_CaseVerdict]:
-    """A predicate that no machine answers may rule out just the machines on which the rule fails."""
+def _soften_refutations(
+    found: list[_CaseVerdict], cases: Sequence[tuple[Machine, Case]]
+) -> list[_CaseVerdict]:
+    """If a rule fails on only some machines, a predicate that patsel can't evaluate may exclude them."""
     if all(partial.status in (Status.REFUTED, Status.VACUOUS) for partial in found):
         return found
     narrowed = []

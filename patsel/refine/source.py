@@ -1,4 +1,4 @@
-"""The values of a rule's source, for any DAG that its shape matches."""
+"""Evaluates a rule's source pattern symbolically, for any DAG of that shape."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -28,20 +28,20 @@ _SPLATS = {"immAllOnesV": -1, "immAllZerosV": 0}
 
 @dataclass(eq=False)
 class Matched:
-    """A node of the matched DAG. `facts` holds what has been asked of it."""
+    """A node of the matched DAG. `facts` caches the answers that guards got about it."""
 
     tree: Tree
     label: str
     values: Sequence[Value] = ()
     operands: Sequence["Matched"] = ()
     constant: bool = False
-    may_be_immediate: bool = False  # It is an operand of a node that may take only a constant there.
+    may_be_immediate: bool = False  # Its user may take only a constant as this operand.
     operand: Register | Immediate | None = None  # For an output of a ComplexPattern.
-    reusable: bool = True  # Its value is the same if it is selected again, apart from this rule.
-    undef: frozenset[Term] = frozenset()  # The choices so far that each use may see anew.
-    once: Term = FALSE  # When it, or an operand, makes a volatile or an atomic access.
+    reusable: bool = True  # Selecting the node again, outside this rule, gives the same value.
+    undef: frozenset[Term] = frozenset()  # The undefined bits so far, which may differ at each use.
+    unrepeatable: Term = FALSE  # When the node or an operand makes a volatile or atomic access.
     access: tuple[Form, MemoryOperand] | None = None
-    accesses: frozenset[int] = frozenset()  # The numbers of those that it and its operands make.
+    accesses: frozenset[int] = frozenset()  # Indices of the accesses of the node and its operands.
     facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
 
     @property
@@ -52,7 +52,7 @@ class Matched:
 
     @property
     def poison(self) -> Term:
-        """Whether it has values, and every lane of them is poison."""
+        """Whether the node has values, and every element of them is poison."""
         return all_of(poison for value in self.values for poison in value.poison) if self.values else FALSE
 
 
@@ -65,7 +65,7 @@ def _tested_outputs(source: Tree) -> Iterator[str]:
         pattern = parent.op if path and parent.kind is Kind.COMPLEX else ""
         if pattern and (tree.guards or tree.kind is Kind.INT):
             yield pattern
-        # With the same names throughout, two uses match one node, and LLVM does test that.
+        # Two uses of a ComplexPattern with equal output names must match one node, which LLVM does test.
         binder = [output.names for output in parent.operands] if pattern else None, pattern
         for name in tree.names:
             if binders.setdefault(name, binder) != binder:
@@ -83,17 +83,17 @@ class SourceValues:
         self._forms = forms
         self._matched: dict[Path, Matched] = {}
         self._shared: dict[object, tuple[Sequence[Value], bool]] = {}
-        # A name stands for the tree that says the most about it.
-        self._homes: dict[str, tuple[Path, Tree]] = {}
+        # Where each name is defined. A node or a ComplexPattern is preferred to a plain leaf.
+        self._definitions: dict[str, tuple[Path, Tree]] = {}
         for path, part in sorted(walk(tree), key=lambda found: found[1].kind is Kind.VALUE):
             for name in part.names:
-                self._homes.setdefault(name, (path, part))
+                self._definitions.setdefault(name, (path, part))
         for pattern in _tested_outputs(tree):
             if not target.complex_models.is_written(pattern):
                 raise Unsupported(pattern, "has a guard or a shared name on an output, which LLVM ignores")
             self._context.assume(f"the matcher tests {pattern}'s outputs: patsel's do, and LLVM's doesn't")
         self._open: set[Path] = set()
-        self._wide: set[str] = set()  # The names of immediate outputs that may not fit their types.
+        self._wide_outputs: set[str] = set()  # The names of immediate outputs that may not fit their types.
         self.inputs: dict[str, Value] = {}
         self.physical: dict[str, Matched] = {}
         self.lines: list[Line] = []
@@ -111,7 +111,7 @@ class SourceValues:
         return list(dict.fromkeys(self._matched.values()))
 
     def uniform_variables(self) -> dict[Term, Term]:
-        """When each variable is part of a constant, or of a node that a guard finds uniform."""
+        """For each variable, when it is part of a constant or of a node that a guard finds uniform."""
         found: dict[Term, Term] = {}
         for node in self.nodes:
             uniform = TRUE if node.constant else ~node.facts.get((Ask.DIVERGENT, ""), TRUE)
@@ -123,22 +123,22 @@ class SourceValues:
         return self._matched[path]
 
     def named(self, name: str) -> Matched:
-        return self._visit(*self._homes[name])
+        return self._visit(*self._definitions[name])
 
     def _visit(self, path: Path, tree: Tree) -> Matched:
         if path not in self._matched:
             if path in self._open:
                 raise Unsupported(f"${tree.names[0]}", "names a value and also an operand of it")
             self._open.add(path)
-            twins = [self.named(name) for name in tree.names if self._homes[name][0] != path]
-            matched = twins[0] if twins and tree.kind is Kind.VALUE else self._match(path, tree)
-            for twin in twins:
-                if twin is not matched and twin.values:
-                    self._same(twin.value, matched.value)
+            namesakes = [self.named(name) for name in tree.names if self._definitions[name][0] != path]
+            matched = namesakes[0] if namesakes and tree.kind is Kind.VALUE else self._match(path, tree)
+            for namesake in namesakes:
+                if namesake is not matched and namesake.values:
+                    self._require_equal(namesake.value, matched.value)
             self._matched[path] = matched
         return self._matched[path]
 
-    def _same(self, a: Value, b: Value) -> None:
+    def _require_equal(self, a: Value, b: Value) -> None:
         if a.type != b.type:
             raise Unsupported("a name", f"that stands for both {a.type.name} and {b.type.name}")
         self._context.require(a.any_poison | b.any_poison | a.bits.eq(b.bits))
@@ -169,7 +169,7 @@ class SourceValues:
     def _input(self, tree: Tree, constant: bool = False) -> Matched:
         type = self._interpreter.type(tree.types[0])
         label = next(iter([*tree.names, *(guard.name for guard in tree.guards)]), tree.op or "value")
-        if width_of(type) < _OUTPUT_BITS and label in self._wide:
+        if width_of(type) < _OUTPUT_BITS and label in self._wide_outputs:
             bits = self._context.new_input(label, _OUTPUT_BITS)
             self.inputs[bits.name] = Value.of(self._interpreter.type(f"i{_OUTPUT_BITS}"), bits)
             return Matched(
@@ -182,16 +182,18 @@ class SourceValues:
         return Matched(tree, f"${bits.name}", [self.inputs[bits.name]], constant=constant)
 
     def _complex(self, path: Path, tree: Tree) -> Matched:
-        """Its outputs are the inputs, and its contract makes the matched value from them."""
+        """A ComplexPattern's outputs are inputs of the proof. Its contract gives the matched value."""
         target, context = self._target, self._context
         pattern = self._interpreter.rules.complex_patterns[tree.op]
         model, type = target.complex_models.model(pattern), self._interpreter.type(tree.types[0])
         if len(tree.operands) > len(model.outputs) or any(output.operands for output in tree.operands):
             raise Unsupported(tree.op, "has a meaning only with a name for each output")
         if not target.complex_models.is_written(pattern.name):
-            # The function makes its immediates as it likes, whatever types the rule gives them.
+            # The C++ function's immediates need not fit the types that the rule gives them.
             letters = zip(tree.operands, model.outputs, strict=False)
-            self._wide.update(name for output, letter in letters if letter == "i" for name in output.names)
+            self._wide_outputs.update(
+                name for output, letter in letters if letter == "i" for name in output.names
+            )
         outputs = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
         # A rule may leave the last outputs unnamed.
         outputs += [self._input(Tree(Kind.VALUE, types=("i32",))) for _ in model.outputs[len(outputs) :]]
@@ -253,12 +255,12 @@ class SourceValues:
             call.memory = self._memory(matched, self._forms[path])
         self._context.node = matched.label
         self._target.meanings.precondition(call)
-        # LLVM merges equal nodes, so their free bits are chosen once. Each `undef` is its own.
+        # LLVM merges equal nodes, so their free bits are chosen once. Leaves such as `undef` aren't merged.
         key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
         first = len(call.effects.accesses)
         matched.values, reusable = self._shared.get(key) or self._apply(call)
         own = (TRUE if access.atomic else access.volatile for access in call.effects.accesses[first:])
-        matched.once = any_of([*own, *(operand.once for operand in operands)])
+        matched.unrepeatable = any_of([*own, *(operand.unrepeatable for operand in operands)])
         below = frozenset[int]().union(*(operand.accesses for operand in operands))
         made = range(first, len(call.effects.accesses))
         matched.accesses = below.union(made)
@@ -275,7 +277,7 @@ class SourceValues:
         return matched
 
     def _apply(self, call: NodeCall) -> tuple[Sequence[Value], bool]:
-        """Also whether it has no effect but reads, and what it reads doesn't move with a choice."""
+        """The node's values, and whether it is reusable: it only reads, and at no address with a choice."""
         effects, limits = call.effects, self._context.dependence.restrictions
         accesses, marks = len(effects.accesses), len(effects.events) + len(limits)
         values = self._interpreter.apply(call)

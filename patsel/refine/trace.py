@@ -29,8 +29,10 @@ class Valuation:
     def show(self, value: Value | Term) -> str:
         if isinstance(value, Term):
             return f"0x{self(value):0{(value.width + 3) // 4}x}"
-        lanes = ["poison" if self(lane.any_poison) else self.show(lane.bits) for lane in value.elements]
-        return f"<{', '.join(lanes)}>" if value.type.vector_length else lanes[0]
+        elements = [
+            "poison" if self(element.any_poison) else self.show(element.bits) for element in value.elements
+        ]
+        return f"<{', '.join(elements)}>" if value.type.vector_length else elements[0]
 
     def show_all(self, values: Sequence[Value | Term]) -> str:
         return ", ".join(map(self.show, values))

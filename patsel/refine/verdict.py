@@ -39,12 +39,12 @@ class Counterexample(Struct, frozen=True):
     inputs: dict[str, str]
     source: str
     result: str
-    state: dict[str, str]  # What else matters, such as a register's upper bits. The rest is 0.
+    state: dict[str, str]  # Other inputs that aren't 0, such as a register's upper bits.
     source_steps: tuple[TraceStep, ...]
     result_steps: tuple[TraceStep, ...]
     source_effects: tuple[str, ...] = ()
     result_effects: tuple[str, ...] = ()
-    machine: str = ""  # Named only when it matters.
+    machine: str = ""  # Set only if the proof depended on the processor.
 
 
 class Verdict(Struct, frozen=True):
@@ -54,13 +54,13 @@ class Verdict(Struct, frozen=True):
     reason: str = ""
     assumptions: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
-    deliberate: bool = False  # Vacuous because its author switched it off.
+    deliberate: bool = False  # The rule is vacuous because its author switched it off.
     missing: str = ""  # What an unsupported rule lacks a meaning for.
-    undecided: bool = False  # The solver left a case open, so another try may do better.
+    undecided: bool = False  # The solver gave up on a case, so the verdict isn't cached.
     change: Change | None = None
-    written: bool = False  # Of an alternative: the files describe it, so a fault in it is theirs.
-    hint: str = ""  # Of a refuted rule: a change with which it was proved.
-    unnamed: bool = False  # Of an alternative: `--only` names rules that use it, and not the alternative.
+    written: bool = False  # For a ComplexPattern's alternative: the user's files define it.
+    hint: str = ""  # For a refuted rule: a change with which it was proved.
+    unnamed: bool = False  # For an alternative: `--only` names only rules that use it.
 
     @property
     def acceptable(self) -> bool:
@@ -68,5 +68,5 @@ class Verdict(Struct, frozen=True):
 
     @property
     def is_fault(self) -> bool:
-        """Of an alternative that isn't proved: whether it counts as a rule would."""
+        """For an alternative that isn't proved: whether it affects the exit code, as a rule would."""
         return self.written or (self.status is Status.REFUTED and not self.unnamed)

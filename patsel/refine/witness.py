@@ -1,4 +1,4 @@
-"""A refutation with its terms still at hand, for what goes on to repair or reproduce it."""
+"""A refutation with its symbolic terms, which hints and reproducers need."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ class Witness:
     claim: Claim
     machine: Machine
     case: Case
-    inputs: Mapping[str, int]  # With those that the guards dictate.
+    inputs: Mapping[str, int]  # Including those that the guards fix.
 
     @property
     def values(self) -> Valuation:

@@ -1,4 +1,4 @@
-"""Easier formulas that are true wherever a given one is. Only their `unsat` says anything of it."""
+"""Over-approximations of a formula that are easier to solve. If one is unsat, so is the formula."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -15,7 +15,7 @@ COSTLY = frozenset({Op.FADD, Op.FMUL, Op.FDIV, Op.FMA, Op.FSQRT, Op.FSCALE})
 
 
 def abstractions(term: Term) -> Iterator[Term]:
-    """With all float operations uninterpreted, and then only the costly ones."""
+    """The term with all float operations uninterpreted, and then with only the costly ones."""
     parts = postorder([term])
     present = {part.op for part in parts} & FLOAT_OPS
     if Op.FSCALE in present:
@@ -27,7 +27,7 @@ def abstractions(term: Term) -> Iterator[Term]:
 
 
 def without_products(root: Term) -> Term | None:
-    """Wide products and quotients as functions. Factors that end alike give products that end alike."""
+    """Makes wide products and quotients uninterpreted. Equal low bits of factors give equal low bits."""
     products = [t for t in postorder([root]) if t.op in _PRODUCTS and t.width > 8 and not t.args[1].is_const]
     if not 1 < len(products) <= _MOST_PRODUCTS:
         return None
@@ -43,7 +43,7 @@ def without_products(root: Term) -> Term | None:
 
 
 def _extends(narrow: Term, wide: Term) -> Term:
-    """A product of factors of half its width is exact, so a wider one of the same factors extends it."""
+    """A lemma: if the factors fit half of `narrow`, it can't overflow, so `wide` is its extension."""
     halves = [arg.zext(narrow.width // 2) for arg in narrow.args]
     return all_of(
         ~_same_operands(Op.MUL, narrow.args, tuple(extend(half, narrow.width) for half in halves))
@@ -54,7 +54,7 @@ def _extends(narrow: Term, wide: Term) -> Term:
 
 
 def uninterpreted(root: Term, ops: Collection[Op]) -> Term:
-    """All that is kept of these operations: they are functions, some commute, and a NaN spreads."""
+    """Replaces these operations by uninterpreted functions, keeping commutativity and NaN propagation."""
     new: dict[Term, Term] = {}
     applied: dict[tuple[object, ...], list[tuple[tuple[Term, ...], Term]]] = defaultdict(list)
     for index, term in enumerate(postorder([root])):

@@ -1,6 +1,6 @@
 """Wide multiplies as polynomials over the integers, where bit-blasting doesn't finish.
 
-What has no integer form becomes an unknown in its range, so only `unsat` says anything of the term.
+An operation with no integer form becomes a bounded unknown. So this over-approximates: only unsat is sound.
 """
 
 import z3

@@ -1,7 +1,6 @@
 """Float operations as Z3 expressions, from bit vectors to bit vectors.
 
-Z3 has one NaN, whose bits it leaves unspecified, as it does an integer that is out of range.
-Neither may reach a result.
+Z3 leaves the bits of a NaN and an out-of-range conversion unspecified, so this module defines both.
 """
 
 from typing import Any, TypeAlias

@@ -17,11 +17,11 @@ _TRIES = 8
 
 
 def samples(term: Term, variables: Sequence[Term], count: int, guards: Term = TRUE) -> Iterator[Inputs]:
-    """Bugs sit at widths, signs and the rule's own constants, which uniform values all but never hit."""
+    """Seeded inputs, biased to where bugs are: bit widths, sign changes and the term's own constants."""
     yield {variable.name: 0 for variable in variables}
     rng, parts = random.Random(0), postorder([term])
     constants = [part.value for part in parts if part.is_const and part.width > 1] or [0]
-    formats, tests = _formats(parts), _tests(guards)
+    formats, tests = _formats(parts), _guards_by_variable(guards)
     for _ in range(count if variables else 0):
         inputs: Inputs = {}
         for variable in variables:
@@ -29,7 +29,7 @@ def samples(term: Term, variables: Sequence[Term], count: int, guards: Term = TR
             fitting = [f for f in formats if width % f.width == 0]
             for _ in range(_TRIES):
                 if fitting and rng.random() < 0.75:
-                    value = _float_lanes(rng, rng.choice(fitting), width)
+                    value = _float_elements(rng, rng.choice(fitting), width)
                 else:
                     value = _edge(rng, width, constants, inputs) & mask(width)
                 if variable not in tests or tests[variable].run({name: value})[0]:
@@ -42,7 +42,7 @@ def samples(term: Term, variables: Sequence[Term], count: int, guards: Term = TR
 def _plain_floats(
     parts: Sequence[Term], variables: Sequence[Term], formats: Sequence[Format]
 ) -> Iterator[Inputs]:
-    """The numbers that are tested, and lone denormals. An approximation is known at few others."""
+    """Floats that the term compares with, and single denormals: where an approximation's value is known."""
     tested = {part.args[1] for part in parts if part.op is Op.EQ and part.args[1].is_const}
     for f in formats:
         sizes = {each.value & ~f.sign for each in tested if each.width in (f.width, f.width - 1)}
@@ -53,7 +53,7 @@ def _plain_floats(
 
 
 def _formats(parts: Sequence[Term]) -> list[Format]:
-    """Those that the terms compute in, or whose infinity they compare a magnitude with."""
+    """The float formats that the terms compute in, or whose infinity they compare a magnitude with."""
     found = {
         Format(part.width, FloatParams.of(part.value).exponent) for part in parts if part.op in FLOAT_OPS
     }
@@ -61,8 +61,8 @@ def _formats(parts: Sequence[Term]) -> list[Format]:
     return [f for f in FORMATS.values() if f in found or (f.width - 1, f.infinity) in constants]
 
 
-def _tests(guards: Term) -> dict[Term, Program]:
-    """The guards that concern one variable each. Left to chance, few samples would pass them all."""
+def _guards_by_variable(guards: Term) -> dict[Term, Program]:
+    """The guards on each single variable, for rejection sampling. Few random inputs would pass them all."""
     own: dict[Term, list[Term]] = defaultdict(list)
     for part in conjuncts(guards):
         if len(names := variables_of(part)) == 1:
@@ -70,7 +70,7 @@ def _tests(guards: Term) -> dict[Term, Program]:
     return {variable: Program([all_of(parts)]) for variable, parts in own.items()}
 
 
-def _float_lanes(rng: random.Random, f: Format, width: int) -> int:
+def _float_elements(rng: random.Random, f: Format, width: int) -> int:
     return sum(_edge_float(rng, f) << low for low in range(0, width, f.width))
 
 

@@ -88,7 +88,7 @@ class Solver:
             inputs = {name: found.get(name, 0) for name in names}
             if program.run(inputs)[0]:
                 return inputs
-            # It may be wrong only about one float, which is far cheaper to vary than to solve for.
+            # The abstraction's model may be off in only one variable. Varying each is cheaper than solving.
             others = samples(term, program.variables, _VARIATIONS)
             near = [inputs | {name: other[name]} for other in others for name in names]
             if (close := next(itertools.compress(near, program.run_all(near)[0]), None)) is not None:

@@ -1,6 +1,6 @@
 """Shows that a term is false by cases, with the simplifier alone.
 
-Two accesses are mostly the same term once the address space is known, and this is far cheaper than a solver.
+Two memory accesses often become the same term once the address space is fixed, so no solver is needed.
 """
 
 from patsel.terms import FALSE, TRUE, Op, Term, postorder, substitute
@@ -11,7 +11,7 @@ _MOST_VALUES = 8
 
 
 def is_never_true(term: Term, depth: int = _DEPTH) -> bool:
-    """False means only that it wasn't shown."""
+    """True if case splits show that the term is false. False means only that they didn't."""
     parts = set(conjuncts(term))
     if FALSE in parts or any(~part in parts for part in parts):
         return True
@@ -20,7 +20,7 @@ def is_never_true(term: Term, depth: int = _DEPTH) -> bool:
 
 
 def _values(term: Term) -> list[dict[Term, Term]]:
-    """If the term demands that a variable be one of a few constants, each of them."""
+    """If the term needs a variable to be one of a few constants, a case for each constant."""
     for part in conjuncts(term):
         tests = [~each for each in conjuncts(~part)]
         if len(tests) <= _MOST_VALUES and all(
@@ -31,7 +31,7 @@ def _values(term: Term) -> list[dict[Term, Term]]:
 
 
 def _conditions(term: Term) -> list[dict[Term, Term]]:
-    """Both outcomes of a test in the innermost choice's condition."""
+    """Two cases, from an atom in the condition of the innermost if-then-else."""
     condition = next((part.args[0] for part in postorder([term]) if part.op is Op.ITE), None)
     while condition is not None and condition.op in (Op.NOT, Op.AND, Op.OR):
         condition = condition.args[0]

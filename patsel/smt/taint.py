@@ -1,4 +1,4 @@
-"""When a term doesn't depend on some unknowns. This spares the search for a counterexample a quantifier."""
+"""Taint tracking: finds inputs on which a term ignores some unknowns, so that no quantifier is needed."""
 
 from collections.abc import Collection
 
@@ -13,7 +13,7 @@ def true_regardless(root: Term, unknowns: Collection[Term]) -> Term:
         if term.op is Op.ITE:
             taint = taints[0] | ite(term.args[0], taints[1], taints[2])
         elif term.op in (Op.AND, Op.OR):
-            # An untainted operand may decide it alone.
+            # An untainted operand decides the result if it is 0 in an AND, or all ones in an OR.
             pairs = zip(term.args, taints, strict=True)
             decisive = 0 if term.op is Op.AND else -1
             taint = any_of(taints) & ~any_of(~own & arg.eq(decisive) for arg, own in pairs)

@@ -1,4 +1,4 @@
-"""Runs selected code on the meanings of its instructions."""
+"""Evaluates selected code symbolically, by the meanings of its instructions."""
 
 from collections.abc import Callable
 
@@ -13,9 +13,9 @@ from patsel.terms import Term, const
 class CodeValues:
     def __init__(self, interpreter: Interpreter, argument: Callable[[str], Value]) -> None:
         """`argument` gives the value of the DAG's node with an id."""
-        self.interpreter = interpreter  # Its effects may be replaced between calls.
+        self.interpreter = interpreter  # The caller replaces its `effects` at each step.
         self.registers: dict[str, Register] = {}
-        self.types: dict[str, str] = {}  # Of the values in them, where known.
+        self.types: dict[str, str] = {}  # The type of each register's value, where known.
         self.undefined: list[Term] = []
         self._argument = argument
         self._physical: dict[str, Register] = {}

@@ -1,4 +1,4 @@
-"""The values of a whole DAG, each worked out when it is first asked for."""
+"""Evaluates a whole DAG symbolically, each node on demand."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,7 +13,7 @@ from patsel.terms import FALSE, TRUE, Term, const
 
 
 def effect_order(dag: Dag) -> list[int]:
-    """As they happen: in the order listed, but each after its chain and its operands."""
+    """The nodes with effects, in the order listed, but each after its chain and its operands."""
     order, seen, effects = [], set(), set(dag.effects)
     stack = [(index, False) for index in reversed(dag.effects)]
     while stack:
@@ -31,7 +31,7 @@ def effect_order(dag: Dag) -> list[int]:
 
 class DagValues:
     def __init__(self, dag: Dag, interpreter: Interpreter) -> None:
-        self.interpreter = interpreter  # Its effects may be replaced between calls.
+        self.interpreter = interpreter  # The caller replaces its `effects` at each step.
         self.values: dict[int, list[Value]] = {}
         self.undefined: list[Term] = []
         self._dag = dag
@@ -43,7 +43,7 @@ class DagValues:
         return self.of(value.node)[value.result]
 
     def of(self, wanted: int) -> Sequence[Value]:
-        """This also runs every effect up to the last that the node needs."""
+        """A node's values. This also runs every effect up to the last one that the node needs."""
         stack = [wanted]
         while stack:
             index = stack[-1]
@@ -61,7 +61,7 @@ class DagValues:
         return self.values[wanted]
 
     def _use(self, value: model.Value) -> Value:
-        """Each use of `undef` may see another value."""
+        """An operand's value. An `undef` is evaluated again, since each use may see another value."""
         node = self._dag.nodes[value.node]
         values = self._evaluate(value.node, node) if node.opcode == "ISD::UNDEF" else self.values[value.node]
         return values[value.result]
@@ -95,7 +95,7 @@ class DagValues:
             )
         target.meanings.precondition(call)
         results = interpreter.apply(call)
-        # A carry of poison is poison, and so is all that is made with it.
+        # If the node that produced the carry is poison, so are the results that consume it.
         tainted = (
             FALSE if node.glue is None or call.carry_in is None else self.values[node.glue][0].any_poison
         )

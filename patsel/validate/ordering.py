@@ -8,11 +8,11 @@ from patsel.semantics.target import Target
 
 
 def ordering_fault(target: Target, dag: Dag, effects: Sequence[int], code: Code) -> str:
-    """In words, or "" if there is none. `effects` are the DAG's, in the order in which they happen."""
+    """Describes the first fault, or returns "". `effects` are the DAG's, in execution order."""
     nodes = [dag.nodes[index] for index in effects]
     places = {node.id: place for place, node in enumerate(nodes)}
     carried: set[int] = set()
-    latest = barrier = -1  # Of the effects so far, the last in the DAG's order; and the last ordered one.
+    latest = barrier = -1  # The highest place of any effect so far, and of an atomic or volatile one.
     for listed in code.instructions:
         instruction = target.instructions.get(listed.opcode)
         accesses = instruction is not None and (instruction.may_load or instruction.may_store)

@@ -1,8 +1,8 @@
 """Proves that the selected code of a whole DAG refines it.
 
-One question about a long block would never be answered. So each node's value is proved equal to its
+One query for a long block would time out. So this uses cut points: each node's value is proved equal to its
 register in turn, and both are then replaced by one new variable. `covers` only suggests those pairs: every
-one is proved. If that way fails, the whole question is asked after all, and only its answer can refute.
+one is proved. If a step fails, the whole block is asked in one query, and only that query can refute.
 """
 
 import itertools
@@ -35,7 +35,7 @@ from patsel.validate.uniformity import lane_fault
 
 _Proof: TypeAlias = Generator[Obligation, Outcome, bool]
 
-# How many nodes further down to look, since a guard may have learnt something from them.
+# How many levels of cut points to expand, since a guard may have used the known bits of those nodes.
 _DEPTHS = (0, 2, 7)
 _WHOLE = Rule("", "the selected code", Span("", 0), (), "", "")
 
@@ -43,11 +43,11 @@ _WHOLE = Rule("", "the selected code", Span("", 0), (), "", "")
 def proof_task(target: Target, dag: Dag, code: Code, mcpu: str) -> ProofTask:
     facts = target.selection.answers(mcpu, dag.mode)
     try:
-        stepwise = _Sides(target, dag, mcpu, facts)
+        stepwise = _Validator(target, dag, mcpu, facts)
         if (yield from stepwise.step_by_step(code)):
             verdict = stepwise.verdict(Status.PROVED)
         else:
-            verdict = yield from _Sides(target, dag, mcpu, facts).at_once(code)
+            verdict = yield from _Validator(target, dag, mcpu, facts).at_once(code)
     except Unsupported as missing:
         verdict = Verdict(_WHOLE, "other", Status.UNSUPPORTED, str(missing), missing=missing.subject)
     if verdict.status is Status.REFUTED:
@@ -56,13 +56,13 @@ def proof_task(target: Target, dag: Dag, code: Code, mcpu: str) -> ProofTask:
     return Verdict(_WHOLE, "other", Status.REFUTED, fault) if fault else verdict
 
 
-class _Sides:
+class _Validator:
     def __init__(self, target: Target, dag: Dag, mcpu: str, facts: Mapping[str, int]) -> None:
         self._dag = dag
         self._target = target
         self._context = context = ProofContext(Machine(mcpu, facts, mcpu))
         target.registers.run_alone(context)
-        # The rules were picked for these modes.
+        # The matcher assumed these subtarget facts and float modes, so the proof may too.
         self._modes = all_of(
             target.meanings.answer(context, detail).eq(answer) for detail, answer in facts.items()
         )
@@ -78,8 +78,8 @@ class _Sides:
         uses.update(root.node for root in dag.roots.values())
         self._shared_nodes = {index for index, count in uses.items() if count > 1}
         self._shared: set[Term] = set()  # The variables of nodes that are folded into several users.
-        self._spent: set[Term] = set()  # The choices that a step has made,
-        self._zeroed: set[Term] = set()  # and those of them that it is known to have made 0.
+        self._spent: set[Term] = set()  # The choices that an earlier step has made.
+        self._zeroed: set[Term] = set()  # Those of `_spent` that were made as 0.
         self._begin()
 
     def verdict(self, status: Status, reason: str = "", found: Counterexample | None = None) -> Verdict:
@@ -88,7 +88,7 @@ class _Sides:
         return Verdict(_WHOLE, "other", status, reason, tuple(self._context.assumptions), found)
 
     def _begin(self) -> None:
-        """Memory is the same on both sides so far. What it holds, the next step needn't know."""
+        """Starts a step. Memory is equal on both sides by now, so the step treats it as arbitrary."""
         world = World(self._context)
         self._effects = Effects(world), Effects(world)
         self._source.interpreter.effects, self._result.interpreter.effects = self._effects
@@ -133,7 +133,7 @@ class _Sides:
             if not (yield from self._prove(self._effects_check())):
                 return False
             if index is not None:
-                yield from self._join(index, run[-1])
+                yield from self._cut_at(index, run[-1])
                 self._begin()
         self._finish_source()
         for _, value, bits in self._roots(code):
@@ -148,7 +148,7 @@ class _Sides:
             if folded != index and folded in self._shared_nodes:
                 self._shared.update(variables(*(value.bits for value in values[folded])))
 
-    def _join(self, index: int, last: Instruction) -> Generator[Obligation, Outcome, None]:
+    def _cut_at(self, index: int, last: Instruction) -> Generator[Obligation, Outcome, None]:
         values, registers = self._source.values[index], self._result.registers
         for number, (value, name) in enumerate(zip(values, last.defs, strict=False)):
             if name not in registers or not (written := registers[name].written):
@@ -185,9 +185,9 @@ class _Sides:
         return False
 
     def _holds(self, formula: Formula) -> _Proof:
-        """A step that meets a choice which an earlier one made must hold however that was made.
+        """Proves one step. A choice that an earlier step made is no longer free: any value must do.
 
-        So a choice that later steps will meet is first tried as 0, which they can then rely on.
+        So a choice that later steps will also see is first tried as 0, which they can then rely on.
         """
         context = self._context
         unbound, _ = build_obligation(context, formula)

@@ -25,7 +25,7 @@ class WrongTree(PatselError):
 
 
 def prove_matcher(matcher: Matcher) -> int:
-    """Gives the number of paths, or raises `WrongTree`."""
+    """Returns the number of paths, or raises `WrongTree`."""
     jobs = [(op, matcher.tree(op), matcher.plans(op), {_ROOT: op}) for op in matcher.opcodes]
     tests = (test for _, _, plans, _ in jobs for plan in plans for test in plan.tests)
     binders = {t.detail: None for t in tests if t.check is Check.COMPLEX and isinstance(t.detail, Binder)}
@@ -91,7 +91,7 @@ def _paths(
 
 
 def _check_order(tests: Sequence[Test], leaf: Leaf) -> None:
-    """A place exists only once the shape of all above it is known, and an output once it is bound."""
+    """A test may read an operand only after its ancestors' opcode, count and ComplexPattern tests."""
     unsettled: set[tuple[int, ...]] = set()
     for test in reversed(tests):
         for path in test.paths:

@@ -20,7 +20,7 @@ class _Fault(Exception):
 
 
 def lane_fault(target: Target, dag: Dag, code: Code) -> str:
-    """In words, or "" if there is none. It takes nothing from the matcher's own analysis."""
+    """Describes the first fault, or returns "". It is independent of the matcher's divergence analysis."""
     if (lanes := target.selection.lanes) is None:
         return ""
     registers = _Registers(target, lanes, dag)
@@ -52,7 +52,7 @@ class _Registers:
         lanes, name = self._lanes, listed.opcode
         given = [*map(self._of, listed.operands)]
         node = self._nodes[listed.covers[0]]
-        # A ballot is the mask itself, as one value.
+        # A ballot reads a lane mask as one uniform integer.
         is_ballot = node.opcode in self._target.selection.always_uniform
         instruction = self._target.instructions.get(name)
         if instruction is None or name in pseudo.INSTRUCTIONS:
@@ -71,9 +71,9 @@ class _Registers:
             given.append(self._of(register))
             if given[-1] and lanes.is_scalar_register(register):
                 raise _Fault(f"{name} gets a divergent value in {register}")
-        if lanes.broadcasts(name) and _Uniformity.DIVERGENT in given and not self._asks_for_one(listed):
+        if lanes.broadcasts(name) and _Uniformity.DIVERGENT in given and not self._source_broadcasts(listed):
             raise _Fault(f"{name} gives all lanes one lane's value, which `{node.id}` doesn't ask for")
-        is_source = self._is_source(node, listed)
+        is_source = self._is_divergence_source(node, listed)
         varies = (is_source or any(given) or lanes.diverges(name)) and not lanes.broadcasts(name)
         for register, port in zip(listed.defs, instruction.outputs, strict=False):
             if not (scalar or lanes.is_scalar_class(port.register_class)):
@@ -84,11 +84,11 @@ class _Registers:
                 self._held[register] = _Uniformity.MASK if varies and not is_ballot else _Uniformity.UNIFORM
         self._held |= dict.fromkeys(listed.implicit_defs, _Uniformity.MASK if varies else _Uniformity.UNIFORM)
 
-    def _asks_for_one(self, listed: Instruction) -> bool:
-        """Whether a node of the match makes one value of all lanes' itself."""
+    def _source_broadcasts(self, listed: Instruction) -> bool:
+        """Whether a matched node, such as `readfirstlane`, itself gives all lanes one value."""
         return any(self._nodes[id].opcode in self._target.selection.always_uniform for id in listed.covers)
 
-    def _is_source(self, node: Node, listed: Instruction) -> bool:
+    def _is_divergence_source(self, node: Node, listed: Instruction) -> bool:
         """Whether the instruction carries out a node whose lanes differ although its operands don't."""
         selection = self._target.selection
         if listed.mem and listed.mem.addrspace in selection.divergent_spaces:

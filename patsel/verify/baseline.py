@@ -56,7 +56,7 @@ class Baseline:
     spare: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def for_units(self, units: Sequence[RuleSet]) -> list["Baseline"]:
-        """A copy for each. Where it is unclear which verdict was a unit's, it is held to the best."""
+        """A copy for each unit. If the PATHs have changed, a shared rule has its best verdict."""
         pasts = [
             Baseline({**self.verdicts}, {**self.findings}, self.unchecked, spare=self.spare) for _ in units
         ]
@@ -98,7 +98,7 @@ def _is_among(cause: Cause, earlier: Iterable[Cause]) -> bool:
 
 
 def read(path: Path) -> Baseline:
-    """From a JSON report."""
+    """Reads a report that `verify --format json` wrote."""
     try:
         stored = msgspec.json.decode(decode_json(files.read(path)), type=_StoredReport)
     except Mistake as mistake:

@@ -1,4 +1,4 @@
-"""What a report says of C++ that patsel models and doesn't read."""
+"""Reports edits to C++ that patsel only models: a proof that rests on it says nothing of the edit."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ from patsel.semantics.target import Target
 from patsel.verify.report import Report
 
 
-class _KnownPart(Disk):
+class _EmptyIfUnreadable(Disk):
     """A file whose earlier state isn't known reads as empty, so all that it defines counts as edited."""
 
     def __init__(self, earlier: Disk) -> None:
@@ -28,15 +28,15 @@ class _KnownPart(Disk):
             return b""
 
 
-def unjudged(target: Target, indices: Collection[int], earlier: Disk, all_new: bool) -> list[Verdict]:
-    """A verdict for each of these rules that uses C++ which was edited since.
+def edited_verdicts(target: Target, indices: Collection[int], earlier: Disk, all_new: bool) -> list[Verdict]:
+    """An `unknown` verdict for each of these rules that uses C++ which was edited since `earlier`.
 
-    With `all_new`, the earlier rules aren't known either, and each is tried as without `--changed`.
+    `all_new` says that the earlier rules couldn't be loaded, so every rule is tried as without `--changed`.
     """
     try:
         edits, what = target.backend.edits(earlier), "was edited"
     except InputError as error:
-        edits = {} if all_new else target.backend.edits(_KnownPart(earlier))
+        edits = {} if all_new else target.backend.edits(_EmptyIfUnreadable(earlier))
         what = f"may have been edited ({error.message})"
     sources = {entry.rule: entry.source for entry in reversed((*target.rules.entries, *target.rules.repeats))}
     return [
@@ -52,11 +52,11 @@ def unjudged(target: Target, indices: Collection[int], earlier: Disk, all_new: b
     ]
 
 
-def with_edits(report: Report, doubted: Sequence[Verdict], order: Sequence[Rule]) -> Report:
-    """Only a new refutation stands against an edit, since it fails the run too."""
-    if not doubted:
+def with_edits(report: Report, edited: Sequence[Verdict], order: Sequence[Rule]) -> Report:
+    """Replaces verdicts by those in `edited`. A new refutation stays, since it is the worse result."""
+    if not edited:
         return report
-    verdicts = {verdict.rule: verdict for verdict in (*report.rules, *doubted)}
+    verdicts = {verdict.rule: verdict for verdict in (*report.rules, *edited)}
     verdicts |= {verdict.rule: verdict for verdict in report.counted if verdict.status is Status.REFUTED}
     return replace(report, rules=[verdicts[rule] for rule in dict.fromkeys(order) if rule in verdicts])
 

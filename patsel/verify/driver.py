@@ -1,4 +1,4 @@
-"""One run of `verify`: the chosen rules of each unit, compared with what was known before."""
+"""One run of `verify`: proves the chosen rules of each unit (PATH), and compares with a baseline."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ from patsel.verify.report import Interrupted, Report
 FindIllegal: TypeAlias = Callable[[Prover, Sequence[int]], list[Finding]]
 
 
-class Work(NamedTuple):
+class UnitPlan(NamedTuple):
     unit: RuleSet
     indices: Sequence[int]
     earlier: RuleSet | None = None  # The unit at another commit.
@@ -25,30 +25,30 @@ class Work(NamedTuple):
 
 
 def verify_units(
-    works: Sequence[Work],
+    works: Sequence[UnitPlan],
     prover_for: Callable[[RuleSet], Prover],
     find_illegal: FindIllegal,
     known: Baseline | None,
     progress: Callable[[int, int], None] | None,
     hints: Callable[[Prover, Sequence[int]], Iterable[tuple[int, str]]] | None = None,
 ) -> Report:
-    """Verdicts and findings are compared unless `known` is None."""
+    """Unless `known` is None, each verdict and finding says whether it is new."""
     found: dict[tuple[int, int], Verdict] = {}
     models: list[tuple[int, Verdict]] = []
     findings: list[Finding] = []
-    # Units may share a rule's id and not its verdict, so each is compared with its own past.
-    pasts: Sequence[Baseline | None] = (
+    # Units may share a rule's id and not its verdict, so each has its own baseline.
+    baselines: Sequence[Baseline | None] = (
         [None] * len(works) if known is None else known.for_units([work.unit for work in works])
     )
     total = sum(len(work.indices) for work in works)
 
-    def judged(number: int, verdict: Verdict) -> Verdict:
-        return compared(verdict, past.verdicts) if (past := pasts[number]) else verdict
+    def with_change(number: int, verdict: Verdict) -> Verdict:
+        return compared(verdict, baseline.verdicts) if (baseline := baselines[number]) else verdict
 
     def report() -> Report:
-        verdicts = [judged(key[0], found[key]) for key in sorted(found)]
+        verdicts = [with_change(key[0], found[key]) for key in sorted(found)]
         faults: list[Verdict] = []
-        for each in itertools.starmap(judged, models):
+        for each in itertools.starmap(with_change, models):
             faults += [each] * (each not in faults)
         # An undecided finding is left out if its rule is not proved anyway.
         unproved = {verdict.rule for verdict in verdicts if not verdict.acceptable}
@@ -56,11 +56,11 @@ def verify_units(
         return Report(verdicts, faults, unfinished=total - len(found), findings=shown)
 
     try:
-        for number, (work, past) in enumerate(zip(works, pasts, strict=True)):
+        for number, (work, baseline) in enumerate(zip(works, baselines, strict=True)):
             unit, indices, earlier, _ = work
-            before = past.verdicts if past else {}
-            prover, then = prover_for(unit), prover_for(earlier) if earlier else None
-            findings += _illegal(work, prover, then, find_illegal, past)
+            before = baseline.verdicts if baseline else {}
+            prover, old_prover = prover_for(unit), prover_for(earlier) if earlier else None
+            findings += _illegal(work, prover, old_prover, find_illegal, baseline)
             for index, verdict in prover.rules(indices):
                 found[number, index] = verdict
                 if progress:
@@ -68,16 +68,18 @@ def verify_units(
             refuted = [index for index in indices if found[number, index].status is Status.REFUTED]
             for index, hint in hints(prover, refuted) if hints and refuted else ():
                 found[number, index] = replace(found[number, index], hint=hint)
-            if earlier and then:
-                # These stayed as they were while something that they name changed.
+            if earlier and old_prover:
+                # These rules kept their ids while a record that they use changed: prove their old forms.
                 ids = {v.rule.id for (n, _), v in found.items() if n == number and not v.acceptable}
-                twins = _indices(earlier, ids - before.keys())
-                before |= {v.rule.id: v.status for _, v in then.rules(twins)} if twins else {}
+                old_indices = _indices(earlier, ids - before.keys())
+                before |= (
+                    {v.rule.id: v.status for _, v in old_prover.rules(old_indices)} if old_indices else {}
+                )
             faults = {s: v for s, v in prover.alternatives(patterns_of(unit, indices)).items() if is_fault(v)}
             models += [(number, fault) for fault in faults.values()]
-            if earlier and then and faults:
+            if earlier and old_prover and faults:
                 patterns = {subject.pattern for subject in faults} & earlier.complex_patterns.keys()
-                for verdict in then.alternatives(patterns).values():
+                for verdict in old_prover.alternatives(patterns).values():
                     before.setdefault(verdict.rule.id, verdict.status)
     except KeyboardInterrupt:
         raise Interrupted(report()) from None
@@ -89,14 +91,20 @@ def _indices(unit: RuleSet, ids: set[str]) -> list[int]:
 
 
 def _illegal(
-    work: Work, prover: Prover, then: Prover | None, find_illegal: FindIllegal, known: Baseline | None
+    work: UnitPlan,
+    prover: Prover,
+    old_prover: Prover | None,
+    find_illegal: FindIllegal,
+    known: Baseline | None,
 ) -> Iterator[Finding]:
     found = find_illegal(prover, sorted({*work.indices, *work.rivals}))
     if known is None:
         yield from found
         return
-    if work.earlier and then:
-        known.add(find_illegal(then, _indices(work.earlier, {each.rule.id for each in found if each.rule})))
+    if work.earlier and old_prover:
+        known.add(
+            find_illegal(old_prover, _indices(work.earlier, {each.rule.id for each in found if each.rule}))
+        )
     chosen = {work.unit.rules[index] for index in work.indices}
     for each in found:
         if not (is_known := known.excuses(each)) or each.rule in chosen:

@@ -11,7 +11,7 @@ Level = Literal["error", "warning", "note"]
 
 
 class WitnessDag(NamedTuple):
-    dag: dict[str, Any]  # Its node `root` is the one that matters.
+    dag: dict[str, Any]  # In JSON form. The finding is about the node with the id `root`.
     mcpu: str
 
 
@@ -21,7 +21,7 @@ class Cause(Struct, frozen=True):
     subject: str  # An instruction, or an operand of one.
     level: Level
     processors: tuple[str, ...]
-    undecided: bool = False  # A warning that would be an error, but for something that patsel can't read.
+    undecided: bool = False  # An error, unless C++ that patsel can't read rules it out.
 
     @property
     def severity(self) -> tuple[bool, bool]:
@@ -46,7 +46,7 @@ class Finding(Struct, frozen=True):
 
 
 def named(rule: Rule) -> str:
-    """Many anonymous rules may come from one line, so those are told apart by what they select."""
+    """A rule's name for a message. Anonymous rules from one line are told apart by their instruction."""
     if not (rule.name.endswith(f":{rule.span.line}") and rule.instantiated_at and rule.result):
         return f"`{rule.name}`"
     opcode = rule.result.split()[0].strip("(,)")

@@ -1,4 +1,4 @@
-"""Verifies a rule set's rules, and the models that they rest on."""
+"""Verifies the rules of one rule set, and the ComplexPattern models that their proofs assume."""
 
 import functools
 import json
@@ -10,7 +10,7 @@ import msgspec
 from patsel.cache import Cache, digest
 from patsel.diagnostics import InputError
 from patsel.refine import models
-from patsel.refine.models import Subject
+from patsel.refine.models import AlternativeId
 from patsel.refine.rule_verifier import ProofTask, RuleVerifier
 from patsel.refine.verdict import Status, Verdict
 from patsel.semantics.target import Target, check_records
@@ -43,20 +43,20 @@ class Prover:
         return RuleVerifier(self.target, self.machines, narrowed=self._mcpu is not None)
 
     @functools.cached_property
-    def world(self) -> str | None:
+    def inputs_digest(self) -> str | None:
         """A digest of all that a verdict depends on, if one can be made."""
         rules = self.target.rules
         try:
             content = msgspec.msgpack.encode(rules, order="deterministic")
-        except UnicodeEncodeError:  # In a file's name.
+        except UnicodeEncodeError:  # A file's name isn't valid UTF-8.
             return None
         return digest(content, repr(self._mcpu), solver_version(), self.target.backend.digest)
 
     def rules(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
-        """Verdicts as they finish."""
-        if self.world is None:
+        """Yields each rule's index and verdict, in the order in which they finish."""
+        if self.inputs_digest is None:
             return self._prove(indices)
-        return verdict_cache.through(self.cache, self.world, indices, self._prove)
+        return verdict_cache.cached(self.cache, self.inputs_digest, indices, self._prove)
 
     def _prove(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
         tasks = ((index, self._task(index)) for index in indices)
@@ -71,7 +71,7 @@ class Prover:
         [(_, verdict)] = run_tasks([(None, task)], cache=self.cache, timeout=self.budget.timeout, jobs=1)
         return verdict
 
-    def alternatives(self, patterns: Iterable[str]) -> dict[Subject, Verdict]:
+    def alternatives(self, patterns: Iterable[str]) -> dict[AlternativeId, Verdict]:
         """The verdict on each alternative of these ComplexPatterns."""
         tasks = models.tasks(self.target, self.verifier, patterns)
         found = run_tasks(tasks, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
@@ -79,19 +79,17 @@ class Prover:
         marked = ((s, msgspec.structs.replace(verdict, written=written(s.pattern))) for s, verdict in found)
         return dict(sorted(marked, key=lambda pair: pair[0]))
 
-    def unusable(self, patterns: Iterable[str]) -> set[Subject]:
-        """The alternatives that a matcher must leave out. Selection waits on this, so it is cached whole."""
+    def unusable(self, patterns: Iterable[str]) -> set[AlternativeId]:
+        """The alternatives that a matcher must leave out. Cached, since every `select` needs it."""
         target, found = self.target, set()
         machines = repr([machine.facts for machine in self.machines])
         for name in patterns:
-            if target.complex_models.is_written(
-                name
-            ):  # It changes with the files, which the key below doesn't cover.
+            if target.complex_models.is_written(name):  # The cache key below covers only built-in models.
                 found |= {s for s, verdict in self.alternatives([name]).items() if is_fault(verdict)}
                 continue
-            key = digest("unusable", models.grounds(target, name), machines)
+            key = digest("unusable", models.cache_key(target, name), machines)
             if stored := self.cache.get(key):
-                found |= {Subject(name, alternative) for alternative in json.loads(stored)}
+                found |= {AlternativeId(name, alternative) for alternative in json.loads(stored)}
                 continue
             faults = {s: v for s, v in self.alternatives([name]).items() if is_fault(v)}
             if all(verdict.status is Status.REFUTED for verdict in faults.values()):

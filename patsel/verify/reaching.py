@@ -1,4 +1,4 @@
-"""Rules whose proofs rest on the rules before them, and so may change when only those do."""
+"""For `--changed`: a proof may assume that earlier rules take some DAGs, so it can change when those do."""
 
 from collections import defaultdict
 
@@ -6,7 +6,7 @@ from patsel.semantics.target import Target
 
 
 def changed(old: Target, new: Target) -> set[int]:
-    """The rules of `new` that other DAGs reach than in `old`."""
+    """The rules of `new` for which that assumption differs from the one in `old`."""
     before, after = _conditions(old), _conditions(new)
     return {index for index, rule in enumerate(new.rules.rules) if before.get(rule.id) != after.get(rule.id)}
 

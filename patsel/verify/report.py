@@ -18,17 +18,17 @@ class Report(Struct, frozen=True):
 
     @property
     def counted(self) -> list[Verdict]:
-        """All but those that are no worse than in a baseline, or at a commit."""
+        """The verdicts that set the exit code: all but those no worse than in a baseline or at a commit."""
         return [verdict for verdict in self.rules if verdict.change is not Change.KNOWN]
 
     @property
     def faults(self) -> list[Verdict]:
-        """The models that count as the rules do: those that the files describe, and the refuted ones."""
+        """The new faults in `models` that set the exit code: those in the user's files, and refuted ones."""
         return [verdict for verdict in self.models if verdict.is_fault and verdict.change is not Change.KNOWN]
 
     @property
     def errors(self) -> list[Finding]:
-        """The findings that count."""
+        """The findings that give exit 1: errors that no baseline or commit has."""
         return [finding for finding in self.findings if finding.level == "error" and not finding.known]
 
     @property
@@ -38,7 +38,7 @@ class Report(Struct, frozen=True):
 
     @property
     def failed(self) -> bool:
-        """Whether something that counts is known to be wrong."""
+        """Whether the exit code is 1: there is a new error or refutation."""
         return bool(self.errors) or any(v.status is Status.REFUTED for v in (*self.counted, *self.faults))
 
 

@@ -1,4 +1,4 @@
-"""Runs many rules' tasks at once, solving each distinct obligation once and keeping its outcome."""
+"""Runs many proof tasks at once. Each distinct obligation is solved once, and its outcome is cached."""
 
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -36,12 +36,12 @@ def run_tasks(
     timeout: float,
     jobs: int,
 ) -> Iterator[tuple[Key, End]]:
-    """Each task's key and what it ends with, as they finish."""
+    """Yields each task's key and return value, in the order in which they finish."""
     queue = _Queue(cache, Workers(jobs))
     try:
         for key, task in tasks:
             yield from queue.advance(_Running(key, task, timeout))
-            # Enough to keep the workers busy, without holding every rule's terms at once.
+            # Queue enough to keep the workers busy, without holding every rule's terms at once.
             while queue.size > 16 * jobs:
                 yield from queue.collect()
         while queue.size:
@@ -55,7 +55,7 @@ class _Queue:
         self._cache = cache
         self._workers = workers
         self._known: dict[str, Outcome] = {}
-        self._allowed: dict[str, float] = {}  # The seconds that the last try at each was given.
+        self._budgets: dict[str, float] = {}  # By key, the time limit of the last attempt.
         self._unsaved: dict[str, bytes] = {}
         self._saved_at = time.monotonic()
         self._keys: dict[Pending, str] = {}
@@ -66,7 +66,7 @@ class _Queue:
         return len(self._keys)
 
     def advance(self, running: _Running, outcome: Outcome | None = None) -> Iterator[tuple[Any, Any]]:
-        """Resume a task until it ends or has to wait for a worker. With no outcome, it asks again."""
+        """Resume a task until it ends or has to wait for a worker. With no outcome, retry."""
         try:
             if outcome is not None:
                 running.asked = running.task.send(outcome)
@@ -84,32 +84,32 @@ class _Queue:
         key = digest("outcome", solver_version(), repr(packed))
         if key not in self._known and key not in self._waiting and (stored := self._cache.get(key)):
             self._known[key] = msgspec.json.decode(stored, type=Outcome)
-        if key in self._known and self._stands(key, running):
+        if key in self._known and self._is_final(key, running):
             return self._known[key]
         if key not in self._waiting:
             if running.seconds <= 0:
                 return Outcome(Answer.UNDECIDED, reason="time ran out")
             self._keys[self._workers.start(packed, running.seconds)] = key
-            self._allowed[key] = running.seconds
+            self._budgets[key] = running.seconds
         self._waiting.setdefault(key, []).append(running)
         return None
 
-    def _stands(self, key: str, running: _Running) -> bool:
-        """One rule's last moments are no reason to give up on another, which has far more time."""
-        return self._known[key].answer is not Answer.UNDECIDED or running.seconds <= 2 * self._allowed[key]
+    def _is_final(self, key: str, running: _Running) -> bool:
+        """Retry a timed-out query if this rule has over twice that attempt's budget."""
+        return self._known[key].answer is not Answer.UNDECIDED or running.seconds <= 2 * self._budgets[key]
 
     def collect(self) -> Iterator[tuple[Any, Any]]:
         for pending in wait(self._keys, return_when=FIRST_COMPLETED).done:
             key = self._keys.pop(pending)
             waiting = self._waiting.pop(key)
-            outcome, seconds = finish(pending, self._allowed[key])
+            outcome, seconds = finish(pending, self._budgets[key])
             self._known[key] = outcome
             if outcome.answer is not Answer.UNDECIDED:
                 self._unsaved[key] = msgspec.json.encode(outcome)
-            served = [self._stands(key, running) for running in waiting]
-            for running, stands in zip(waiting, served, strict=True):
+            final = [self._is_final(key, running) for running in waiting]
+            for running, is_final in zip(waiting, final, strict=True):
                 running.seconds -= seconds
-                yield from self.advance(running, outcome if stands else None)
+                yield from self.advance(running, outcome if is_final else None)
         if time.monotonic() > self._saved_at + _SAVE_SECONDS:
             self._save()
 

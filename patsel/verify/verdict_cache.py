@@ -1,4 +1,4 @@
-"""Keeps whole verdicts, so that a second run of the same files needn't even pose their obligations."""
+"""Caches whole verdicts, so that a second run on the same files builds no obligation."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,9 +14,11 @@ _SAVE_SECONDS = 5
 Prove: TypeAlias = Callable[[Sequence[int]], Iterator[tuple[int, Verdict]]]
 
 
-def through(cache: Cache, world: str, indices: Sequence[int], prove: Prove) -> Iterator[tuple[int, Verdict]]:
-    """`world` is a digest of all that the verdicts depend on."""
-    keys = {index: digest("verdict", world, str(index)) for index in indices}
+def cached(
+    cache: Cache, inputs_digest: str, indices: Sequence[int], prove: Prove
+) -> Iterator[tuple[int, Verdict]]:
+    """Yields the stored verdicts, and calls `prove` for the rest. The digest covers all their inputs."""
+    keys = {index: digest("verdict", inputs_digest, str(index)) for index in indices}
     stored = cache.get_many([*keys.values()])
     decoder = msgspec.msgpack.Decoder(Verdict)
     yield from ((index, decoder.decode(stored[key])) for index, key in keys.items() if key in stored)

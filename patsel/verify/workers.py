@@ -66,7 +66,7 @@ def _prepare() -> None:
 
 
 def _keep_freed_memory() -> None:
-    """Each query has a new Z3 context, whose pages glibc would return to the system and fault in again."""
+    """Stops glibc from returning freed pages, which the next query's Z3 context would fault in again."""
     import ctypes
 
     trim_threshold, mmap_threshold = -1, -3
