@@ -184,10 +184,9 @@ class Patterns:
         from patsel.hints.driver import hints as find_hints
         from patsel.history import Commit
         from patsel.legality.finding_cache import find_illegal
-        from patsel.rules import fingerprint
         from patsel.rules.choose import choose, is_named
         from patsel.targets import target_for
-        from patsel.verify import cxx_edits, reaching
+        from patsel.verify import changes, cxx_edits
         from patsel.verify.baseline import Baseline, read
         from patsel.verify.driver import UnitPlan, verify_units
 
@@ -195,7 +194,7 @@ class Patterns:
         wanted = [(path, index) for path, unit in self._units.items() for index in range(len(unit.rules))]
         if only:
             wanted = [wanted[n] for n in sorted(choose([self._units[p].rules[i] for p, i in wanted], only))]
-        works: list[UnitPlan] = []
+        plans: list[UnitPlan] = []
         warnings: list[str] = []
         edited: list[Verdict] = []
         for path, unit in self._units.items():
@@ -205,16 +204,13 @@ class Patterns:
                 commit = Commit(path, changed)
                 earlier = self._at(commit, changed, path, warnings)
                 edited += cxx_edits.edited_verdicts(target_for(unit), indices, commit, earlier is None)
-            differing, rivals = indices, set[int]()
             if earlier:
-                differing = fingerprint.changed(earlier, unit) | reaching.changed(
-                    target_for(earlier), target_for(unit)
-                )
-                rivals = fingerprint.rivals(earlier, unit, differing)
-            works.append(UnitPlan(unit, sorted(indices & differing), earlier, sorted(indices & rivals)))
+                plans.append(changes.plan_changed(target_for(earlier), target_for(unit), indices))
+            else:
+                plans.append(UnitPlan(unit, sorted(indices)))
         checks = Checks(timeout=timeout, jobs=jobs)
         report = verify_units(
-            works,
+            plans,
             lambda unit: ProofGate(unit, self._cache).prover(checks, mcpu),
             find_illegal,
             known,

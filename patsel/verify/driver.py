@@ -25,7 +25,7 @@ class UnitPlan(NamedTuple):
 
 
 def verify_units(
-    works: Sequence[UnitPlan],
+    plans: Sequence[UnitPlan],
     prover_for: Callable[[RuleSet], Prover],
     find_illegal: FindIllegal,
     known: Baseline | None,
@@ -38,9 +38,9 @@ def verify_units(
     findings: list[Finding] = []
     # Units may share a rule's id and not its verdict, so each has its own baseline.
     baselines: Sequence[Baseline | None] = (
-        [None] * len(works) if known is None else known.for_units([work.unit for work in works])
+        [None] * len(plans) if known is None else known.for_units([plan.unit for plan in plans])
     )
-    total = sum(len(work.indices) for work in works)
+    total = sum(len(plan.indices) for plan in plans)
 
     def with_change(number: int, verdict: Verdict) -> Verdict:
         return compared(verdict, baseline.verdicts) if (baseline := baselines[number]) else verdict
@@ -56,11 +56,11 @@ def verify_units(
         return Report(verdicts, faults, unfinished=total - len(found), findings=shown)
 
     try:
-        for number, (work, baseline) in enumerate(zip(works, baselines, strict=True)):
-            unit, indices, earlier, _ = work
+        for number, (plan, baseline) in enumerate(zip(plans, baselines, strict=True)):
+            unit, indices, earlier, _ = plan
             before = baseline.verdicts if baseline else {}
             prover, old_prover = prover_for(unit), prover_for(earlier) if earlier else None
-            findings += _illegal(work, prover, old_prover, find_illegal, baseline)
+            findings += _illegal(plan, prover, old_prover, find_illegal, baseline)
             for index, verdict in prover.rules(indices):
                 found[number, index] = verdict
                 if progress:
@@ -91,21 +91,21 @@ def _indices(unit: RuleSet, ids: set[str]) -> list[int]:
 
 
 def _illegal(
-    work: UnitPlan,
+    plan: UnitPlan,
     prover: Prover,
     old_prover: Prover | None,
     find_illegal: FindIllegal,
     known: Baseline | None,
 ) -> Iterator[Finding]:
-    found = find_illegal(prover, sorted({*work.indices, *work.rivals}))
+    found = find_illegal(prover, sorted({*plan.indices, *plan.rivals}))
     if known is None:
         yield from found
         return
-    if work.earlier and old_prover:
+    if plan.earlier and old_prover:
         known.add(
-            find_illegal(old_prover, _indices(work.earlier, {each.rule.id for each in found if each.rule}))
+            find_illegal(old_prover, _indices(plan.earlier, {each.rule.id for each in found if each.rule}))
         )
-    chosen = {work.unit.rules[index] for index in work.indices}
+    chosen = {plan.unit.rules[index] for index in plan.indices}
     for each in found:
         if not (is_known := known.excuses(each)) or each.rule in chosen:
             yield replace(each, known=is_known)
