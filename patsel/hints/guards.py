@@ -122,11 +122,8 @@ class GuardInputs:
         for label, type in self.types.items():
             element = element_of(type)
             elements = pieces(var(label, type.bits), element.bits)
-            tests = (
-                _of_floats(element)
-                if element.kind == "float"
-                else _of_integers(element.bits, suspects[label])
-            )
+            is_float = element.kind == "float"
+            tests = _of_floats(element) if is_float else _of_integers(element.bits, suspects[label])
             for text, test in tests:
                 yield Atom(_about(f"`{label}`", text, bool(type.vector_length)), all_of(map(test, elements)))
         integers = [var(n, t.bits) for n, t in self.types.items() if t.kind == "int" and not t.vector_length]
@@ -140,7 +137,7 @@ class GuardInputs:
 def _about(name: str, text: str, is_vector: bool) -> str:
     if is_vector and text.startswith("isn't"):
         return f"no lane of {name} is{text[5:]}"
-    return f"{'each element of ' * is_vector}{name} {text}"
+    return f"{'each lane of ' * is_vector}{name} {text}"
 
 
 def _number(value: int, width: int) -> str:

@@ -127,7 +127,7 @@ class _ImmediateChecker:
         path = matching.path_of(tree)
         if path is not None and matching.is_output(path):
             return _from_source(matching, Fact(Ask.VALUE, path).term, Fact(Ask.CONSTANT, path).term, is_field)
-        if path is not None and self._is_immediate(matching.parts[path], tree):
+        if path is not None and self._is_immediate(matching.nodes[path], tree):
             return _from_source(matching, Fact(Ask.VALUE, path).term.zext(self._bits(tree)), TRUE, is_field)
         return None
 
@@ -144,11 +144,11 @@ class _ImmediateChecker:
         if path is None or (immediate and not matching.is_output(path)):
             return []
         if not matching.is_output(path):
-            if self._context.is_constant(matching.parts[path]):
+            if self._context.is_constant(matching.nodes[path]):
                 return [TRUE]
             # A target node or an intrinsic may always have a constant here, though its pattern doesn't say.
-            operator = self._context.rules.operators.get(matching.parts[path[:-1]].op)
-            if matching.parts[path].kind is not Kind.VALUE or not operator or operator.opcode[:5] != "ISD::":
+            operator = self._context.rules.operators.get(matching.nodes[path[:-1]].op)
+            if matching.nodes[path].kind is not Kind.VALUE or not operator or operator.opcode[:5] != "ISD::":
                 return []
         return [~Fact(Ask.CONSTANT, path).term]
 
@@ -160,9 +160,9 @@ def _of_value(value: Term, is_field: bool) -> _Immediate:
 
 
 def _from_source(matching: Matching, value: Term, when: Term, is_field: bool) -> _Immediate:
-    parts = matching.parts
-    paths = (fact.path for fact in facts_of(value) if fact.path and fact.path in parts)
-    owners = [parts[path[:-1]] for path in paths if parts[path].op == "timm"]
+    nodes = matching.nodes
+    paths = (fact.path for fact in facts_of(value) if fact.path and fact.path in nodes)
+    owners = [nodes[path[:-1]] for path in paths if nodes[path].op == "timm"]
     is_argument = [owner.op.startswith("int_") for owner in owners if owner.kind is Kind.NODE]
     extended, _, given, _ = _of_value(value, is_field)
     return _Immediate(extended, when, given._replace(is_argument=any(is_argument)), not all(is_argument))

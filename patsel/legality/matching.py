@@ -131,12 +131,12 @@ class Matching:
         self.context = context
         self.entry = entry
         self.written = written
-        self.parts = dict(walk(entry.source))
+        self.nodes = dict(walk(entry.source))
         machines, conditions = context.machines, context.guards.conditions(entry)
         self._own = [each for each in conditions if not each.instruction]
         self.needed = [each for each in conditions if each.instruction]
         self._predicates = _holds([each for each in self._own if each.kind == "predicate"])
-        self._complex = {path: tree for path, tree in self.parts.items() if tree.kind is Kind.COMPLEX}
+        self._complex = {path: tree for path, tree in self.nodes.items() if tree.kind is Kind.COMPLEX}
         # The machines that enable the entry, and those of them that have its instructions.
         self.enabled = 0 if any(each.never for each in self._own) else machines.where(self._predicates)
         for tree in self._complex.values():
@@ -159,7 +159,7 @@ class Matching:
     def _paths(self) -> dict[str, Path]:
         """The source's path of each name. The name of a whole ComplexPattern stands for its first output."""
         found: dict[str, Path] = {}
-        for path, tree in sorted(self.parts.items(), key=lambda part: part[1].kind is Kind.VALUE):
+        for path, tree in sorted(self.nodes.items(), key=lambda part: part[1].kind is Kind.VALUE):
             for name in tree.names:
                 found.setdefault(name, (*path, 0) if tree.kind is Kind.COMPLEX else path)
         return found
@@ -211,7 +211,7 @@ class Matching:
         while ~Fact(Ask.DIVERGENT, path).term not in self._guards:
             if not path:
                 return False
-            operator = self.context.rules.operators.get(self.parts[path := path[:-1]].op)
+            operator = self.context.rules.operators.get(self.nodes[path := path[:-1]].op)
             if operator and operator.opcode in always_uniform:
                 return False
         return True

@@ -116,12 +116,12 @@ class _Tracer:
     def _of_source(self, tree: Tree) -> list[_Placement]:
         matching = self._matching
         path = matching.path_of(tree)
-        if path is None or (part := matching.parts.get(path)) is None or matching.context.is_constant(part):
+        if path is None or (part := matching.nodes.get(path)) is None or matching.context.is_constant(part):
             return []
         if part.kind is Kind.NODE and self._rules.operators[part.op].opcode.startswith("ISD::Target"):
             return []  # A symbol, which goes into the instruction as it is.
         # LLVM doesn't check the type written on a ComplexPattern's output, so trust only the matched type.
-        if not part.types or (matching.is_output(path) and part.types != matching.parts[path[:-1]].types):
+        if not part.types or (matching.is_output(path) and part.types != matching.nodes[path[:-1]].types):
             return []
         return [_Placement(each, f"`${tree.names[0]}`", path) for each in self._of_type(part.types[0])]
 

@@ -50,11 +50,11 @@ def _representatives(source: Tree, root: Path = ()) -> dict[Path, tuple[Path, Tr
     trees = {(*root, *path): tree for path, tree in walk(source)}
     named = {name: path for path, tree in trees.items() for name in tree.names}
     tied = [(path, named[name]) for path, tree in trees.items() for name in tree.names]
-    moved: dict[Path, Path] = {}
+    parent: dict[Path, Path] = {}
 
     def find(path: Path) -> Path:
-        while path in moved:
-            path = moved[path]
+        while path in parent:
+            path = parent[path]
         return path
 
     def detail(path: Path) -> tuple[bool, int, bool, Path]:
@@ -64,7 +64,7 @@ def _representatives(source: Tree, root: Path = ()) -> dict[Path, tuple[Path, Tr
     while tied:
         poorer, richer = sorted(map(find, tied.pop()), key=detail)
         if poorer != richer:
-            moved[poorer] = richer
+            parent[poorer] = richer
             if trees[poorer].kind is trees[richer].kind is Kind.NODE:
                 tied += [((*poorer, n), (*richer, n)) for n in range(len(trees[poorer].operands))]
     return {path: (find(path), trees[find(path)]) for path in trees}
