@@ -36,7 +36,7 @@ def ours(matcher: Matcher, dag: dict, mcpu: str) -> Counter[str]:
 
 
 def causes(dag: dict) -> Iterator[tuple[str, str]]:
-    """Yield each rewrite that LLVM's C++ applies to `dag` despite `UNCOMBINED`, with the opcodes it affects."""
+    """Yield each C++ rewrite that `llc` applies despite `UNCOMBINED`, with the opcodes that it affects."""
     nodes = {node["id"]: node for node in dag["nodes"]}
     for node in dag["nodes"]:
         op, type = node["op"], node.get("type")

@@ -1,4 +1,4 @@
-"""Generates matchers, builds them with sanitizers, and runs all three alike."""
+"""Runs one matcher three ways: in process, as generated Python, and as generated C++ with sanitizers."""
 
 import importlib.util
 import json
@@ -36,7 +36,7 @@ def run(*command, data=b""):
 
 
 class Programs:
-    """Each way to select returns an exit code and what was printed."""
+    """Generates a matcher into `directory`. Each `by_*` method returns an exit code and the output."""
 
     def __init__(self, matcher, directory, namespace="patsel", flags=SANITIZE):
         self.flags = flags
@@ -87,7 +87,7 @@ class Programs:
         return done.returncode, done.stdout.decode()
 
     def agreed(self, data, mcpu=None):
-        """The exit code, and the JSON if there is any."""
+        """Assert that the three matchers agree. Return their exit code and parsed JSON, if any."""
         status, text = expected = self.by_select(data, mcpu)
         assert self.by_python(data, mcpu) == expected, data[:2000]
         assert self.by_cpp(data, mcpu) == expected, data[:2000]

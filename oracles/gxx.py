@@ -36,7 +36,8 @@ _FLAGS += ["-fno-sanitize=null,alignment,vptr,pointer-overflow,object-size", "-f
 class Case:
     code: str
     inputs: list
-    # False where undefined behaviour can pass unseen: g++ folds it away, or the assertion is in libLLVM.
+    # Whether g++ must trap wherever the translation is undefined. False if g++ folds the undefined behaviour
+    # away, or the assertion is inside libLLVM.
     exact: bool = True
 
 
@@ -51,7 +52,7 @@ def grid(*axes):
 
 
 def translate(code, functions=""):
-    """The snippet's value, and where it is defined."""
+    """Return the snippet's value, and the condition under which it is defined."""
     run = Run(SnippetContext(Environment(functions=functions), {}, {}))
     x, y, z = (var(name, 64) for name in "xyz")
     for term in (x, y, z):
@@ -64,14 +65,14 @@ def translate(code, functions=""):
 
 
 def disagreements(cases, directory, version=22, functions=""):
-    """One line for each case on which g++ and the translation differ. It takes one compilation."""
+    """Return a line for each case on which g++ and the translation differ. All are compiled together."""
     results = struct.iter_unpack("3Q", _run(cases, directory, version, functions))
     found = (_compare(case, list(itertools.islice(results, len(case.inputs))), functions) for case in cases)
     return [f"{case.code}: {fault}" for case, fault in zip(cases, found, strict=True) if fault]
 
 
 def build(source, directory, *flags, version=22):
-    """Into `driver` in the directory."""
+    """Compile `source` and link it with LLVM, into `directory / "driver"`."""
     libraries = subprocess.check_output([tool(f"llvm-config-{version}"), "--ldflags", "--libs"], text=True)
     includes = ["-I", llvm_includes(version), "-I", directory]
     command = [

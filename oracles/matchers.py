@@ -1,4 +1,4 @@
-"""The matchers that the tests run, and a short way to write DAGs for them."""
+"""The library's matcher, and shorthands for writing DAGs as JSON."""
 
 import json
 from functools import cache
@@ -49,7 +49,7 @@ def read(matcher, data):
 
 
 def listing(matcher, nodes, roots=(), mcpu=None, mode=None):
-    """The selected instructions, each as a string."""
+    """Select for a DAG, and return each instruction as a string."""
     code = matcher.select(read(matcher, encode(nodes, roots, mode)), mcpu)
     return [
         " ".join([*i.defs, *["="] * bool(i.defs), i.opcode, *map(str, i.operands)]) for i in code.instructions

@@ -1,7 +1,7 @@
-"""The oracle: it tries the entries one by one, straight from their trees, with no plan and no tree.
+"""A reference matcher that tries the entries one by one, straight from their trees.
 
-It doesn't order instructions. It says what each one is and where its operands come from, and `trace`
-finds the same of selected code by running it on symbols.
+It shares no plan or decision tree with patsel's, and doesn't schedule. It returns each instruction with the
+origins of its operands; `trace` puts patsel's code in the same form by running it symbolically.
 """
 
 from collections import Counter
@@ -58,12 +58,12 @@ class Naive:
         return (self.rules.operators[source.op].opcode,) if source.kind is Kind.NODE else _INTEGERS
 
     def select(self, dag, mcpu, registers=()):
-        """As `trace` returns, or the id of a node that nothing matches."""
+        """Return the selection in the form that `trace` gives, or the id of a node that nothing matches."""
         run = self._run(dag, mcpu)
         return run.select() or run.describe(registers)
 
     def picks(self, dag, mcpu):
-        """Each matched node's entry, by its id; and None for the node, if any, that nothing matches."""
+        """Map each matched node's id to its entry, and that of a node that nothing matches to None."""
         run = self._run(dag, mcpu)
         stuck = run.select()
         found = {dag.nodes[index].id: entry for index, (entry, _, _) in run.chosen.items()}
@@ -195,7 +195,7 @@ class _Facts:
 
 
 class _Match:
-    """One source tree against one value. Building it raises `NoMatch` if the shapes differ."""
+    """The match of one source tree against one value. The constructor raises `NoMatch` if it fails."""
 
     def __init__(self, facts, source, value):
         self.facts = facts
@@ -270,7 +270,7 @@ class _Match:
         return self.evaluate(condition.meaning.value)
 
     def output(self, output, field=False):
-        """An immediate, a name, a value of the DAG, or a list of an instruction and its operands."""
+        """Evaluate an output to an immediate, a register name, a DAG value, or `[instruction, *operands]`."""
         if isinstance(output, Term):
             return _immediate(self.evaluate(output), output.width)
         if isinstance(output, Physical):
@@ -345,11 +345,11 @@ class _Run(_Facts):
             return None
 
     def check_lanes(self, match, root, result):
-        """On the result as it is, with its values put in."""
+        """Raise `NoMatch` if the instantiated result puts a divergent value in a scalar register."""
         lanes = self.naive.selection.lanes
 
         def held(operand):
-            """ "uniform" or "divergent"; or "mask" for one register that has a bit for each lane."""
+            """Return "uniform", "divergent", or "mask" for a scalar register with a bit for each lane."""
             if isinstance(operand, Value) and operand.node in self.divergent:
                 return "mask" if self.type(operand) == "i1" else "divergent"
             if not isinstance(operand, list):
@@ -459,10 +459,10 @@ class _Run(_Facts):
 
 
 def trace(dag, code, registers=(), moves=lambda dag, instruction: False):
-    """The instructions with what each really reads, the roots, and the effects in the order they happen.
+    """Run `code` symbolically. Return its instructions with their real inputs, its roots, and its effects.
 
-    `registers` are the physical ones to follow. Each reader must have its own def, so reading one empties it.
-    `moves` says whether an instruction only carries a value over.
+    `registers` are the physical registers to track. Each reader must have its own def, so a read clears one.
+    `moves` says whether an instruction is only a copy.
     """
     held, made, happened = dict.fromkeys(registers), set(), []
     effects = {dag.nodes[index].id for index in dag.effects}

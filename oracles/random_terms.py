@@ -17,7 +17,7 @@ def edge_value(rng, width):
 
 
 def random_term(rng, width, depth, pool=None):
-    """`pool` holds earlier subterms: reusing them is what makes rewrites fire."""
+    """Return a random term. It often reuses a subterm from `pool`, which is what makes rewrites apply."""
     pool = [] if pool is None else pool
     reusable = [term for term in pool if term.width == width]
     if reusable and rng.random() < 0.25:

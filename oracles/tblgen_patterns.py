@@ -1,7 +1,7 @@
 """Compares a rule set with the `// Src:` and `// Dst:` comments of `llvm-tblgen -gen-dag-isel`.
 
-Both sides are brought to one text. The names of anonymous records can't be compared, and read `?`. Intrinsics
-are numbers to llvm-tblgen, so for them it is checked that numbers and names pair off.
+Both sides are normalized to the same text, with `?` for the name of an anonymous record. llvm-tblgen prints
+intrinsics as numbers, so numbers and names are checked to correspond one to one.
 """
 
 import functools
@@ -33,7 +33,7 @@ class Row(NamedTuple):
 
 @dataclass
 class Comparison:
-    """Each list is empty when the two agree."""
+    """The differences between llvm-tblgen's entries and patsel's. Each list is empty if they agree."""
 
     expected: int
     found: int
@@ -41,8 +41,8 @@ class Comparison:
     extra: list = field(default_factory=list)  # Rows that only patsel has, each with its rule's name.
     reordered: list = field(
         default_factory=list
-    )  # For each source, the first of its rivals that is out of place.
-    intrinsics: list = field(default_factory=list)  # Names and numbers that don't pair off.
+    )  # For each source shape, the first pair in another order.
+    intrinsics: list = field(default_factory=list)  # Names and numbers that aren't one to one.
 
     @property
     def equal(self):
@@ -65,7 +65,7 @@ def compare(ruleset, tblgen_output):
     rule_names = {row: ruleset.rules[entry.rule].name for row, _, entry in ours}
     comparison.extra = [(row, rule_names[row]) for row in (our_counts - their_counts).elements()]
 
-    # The table is a tree, which keeps the order only of entries that can match the same DAG.
+    # llvm-tblgen's table is a tree, which preserves order only among entries that can match the same DAG.
     shared = {row for row, count in their_counts.items() if our_counts[row] == count}
     shapes = {row: _shape(entry.source) for row, _, entry in ours if row in shared and our_counts[row] == 1}
     their_order = _rivals([row for row, _ in theirs], shapes)
@@ -122,11 +122,11 @@ def conjuncts(code):
 
 
 def read_rows(output):
-    """Each entry in the table's order, with the numbers of the intrinsics in its source."""
+    """Yield each entry of llvm-tblgen's table in order, with the numbers of the intrinsics in its source."""
     condition, depth, source = "", 0, None
     for line in output.splitlines():
         if table_line := TABLE_LINE.match(line):
-            # A test holds until the table's indentation falls below it.
+            # A predicate check applies until the table's indentation falls below its own.
             if len(table_line[1]) < depth:
                 condition = ""
             if table_line[2]:
@@ -140,7 +140,7 @@ def read_rows(output):
 
 
 def _read(text, position, numbers):
-    """One tree, and where it ends. `numbers` collects those of intrinsics, and is None for a result."""
+    """Parse one tree, and return its text and end. `numbers` collects intrinsics; None for a result."""
     head = HEAD.match(text, position)
     op, types = "?" if "anonymous_" in head[2] else head[2], re.findall(r"\[([\w ]+)\]", head[3])
     position, operands = head.end(), []
@@ -170,7 +170,7 @@ def _text(op, types, operands=(), guards=(), name=None):
 
 
 def rows_of(ruleset):
-    """Each entry in order, as a row, with the intrinsics in its source."""
+    """Yield a row for each of patsel's entries in order, with the intrinsics in its source and the entry."""
     for entry in ruleset.entries:
         intrinsics = []
         tests = frozenset().union(*(conjuncts(ruleset.predicates[name].code) for name in entry.predicates))
@@ -191,7 +191,7 @@ def _types(tree):
 
 
 def _whole(operands):
-    """Without defaults, and with one operand for all the outputs that a single name stands for."""
+    """Drop defaulted operands, and all but the first of a ComplexPattern's outputs that share one name."""
     return [
         each for each in operands if not each.default and not re.search(r"\.[1-9]\d*$", "".join(each.names))
     ]

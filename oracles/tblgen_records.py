@@ -1,4 +1,4 @@
-"""Running llvm-tblgen, and comparing its JSON with patsel's.
+"""Runs `llvm-tblgen --dump-json`, and compares its records with patsel's.
 
 The numbers in `anonymous_N` can't be reproduced, so such a record is compared by its content.
 """
@@ -18,7 +18,7 @@ _ERROR = re.compile(r"^(?:(.*?):(\d+):\d+: )?error: (.*)", re.MULTILINE)
 
 
 class Refusal(NamedTuple):
-    """The first error. llvm-tblgen gives some without a place."""
+    """llvm-tblgen's first error. Some errors have no location."""
 
     file: str | None
     line: int | None
@@ -26,7 +26,7 @@ class Refusal(NamedTuple):
 
 
 def tblgen_json(tblgen, file, include_dirs=(), defines=()):
-    """The records, or a Refusal."""
+    """Return llvm-tblgen's JSON for `file`, or a `Refusal` if it fails."""
     options = [*(f"-I{directory}" for directory in include_dirs), *(f"-D{name}" for name in defines)]
     done = subprocess.run([tblgen, "--dump-json", *options, file], capture_output=True, check=False)
     if done.returncode == 0:
@@ -79,10 +79,10 @@ class _Contents:
 
 
 def differences(records, theirs):
-    """What differs between our records and llvm-tblgen's dump, as lines of text.
+    """Return a line for each difference between patsel's records and llvm-tblgen's JSON.
 
-    llvm-tblgen also keeps the `Class<args>` values that it made on the way and that nothing refers to,
-    such as those in the other arm of an `!if`. Ours may lack those, but no anonymous `def` or `defm`.
+    llvm-tblgen also dumps `Class<args>` values that nothing refers to, such as those in the untaken arm of an
+    `!if`. patsel may lack those, but no anonymous `def` or `defm`.
     """
     found = []
     ours = dump_json(records)
@@ -113,7 +113,7 @@ def differences(records, theirs):
 
 
 def _is_def(record, def_lines):
-    """The JSON doesn't say whether an anonymous record is a def or a value, but its places tell."""
+    """Return whether a numbered record is a `def`, not a `Class<args>` value, going by its locations."""
     places = record.get("!locs", [])
     if not record["!anonymous"] or len(places) > 1:
         return True
@@ -121,7 +121,7 @@ def _is_def(record, def_lines):
 
 
 def _anonymous_def_lines(files):
-    """The first parent of each anonymous def, by its `file:line`."""
+    """Map the `file:line` of each anonymous def to its first parent class."""
     return {
         f"{file.name}:{number}": match[1]
         for file in map(Path, files)

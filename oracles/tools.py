@@ -1,4 +1,4 @@
-"""The outside programs that tests use as oracles."""
+"""Finds the outside programs that serve as oracles, and skips the test if one is missing."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ ROOT = Path(__file__).parent.parent
 
 
 def missing(what):
-    """Skip for want of a tool, or fail where every tool must be present."""
+    """Skip the test for a missing tool, or fail it if `PATSEL_REQUIRE_TOOLS` is set."""
     if os.environ.get("PATSEL_REQUIRE_TOOLS"):
         pytest.fail(f"{what} is not installed")
     pytest.skip(f"{what} is not installed")

@@ -21,7 +21,7 @@ _PSEUDO = (*integer.ALU, "V_CNDMASK_B64_PSEUDO", "FPTRUNC_ROUND_F16_F32_PSEUDO")
 
 
 def candidates():
-    """The float meanings are composed, so they also answer to names that no processor has."""
+    """Return every name that has a meaning. Float meanings are generic, so some names are on no processor."""
     stems = [
         *instructions._SINGLE,
         *(f"{packed}{name}_{f}" for name in families.FAMILIES for f in _FORMATS for packed in ("", "PK_")),
@@ -32,7 +32,7 @@ def candidates():
 
 
 def documented(name):
-    """The manuals that have pseudocode for it."""
+    """Return the manuals that have pseudocode for the instruction."""
     return [manual for manual in manuals.MANUALS if manuals.find(manual, name)]
 
 

@@ -71,12 +71,15 @@ class Subject:
         self._lane = lanes.index(context).name
         flushing = (bit for f in (F32, F64) for bit in modes.MODES.flushing(context, f))
         self._modes = dict.fromkeys((mode.name for mode in variables(*flushing)), 0)
-        # An operand that the meaning doesn't read must be 0, or the prover refuses the rule.
+        # Leave the fields that the meaning doesn't read at 0: the prover refuses any other value.
         read = {variable.name for variable in self._program.variables}
         self.fields = {key: width for key, width in self.fields.items() if key in read}
 
     def trials(self, count):
-        """Operands and a state. Unless it is `modified`, every modifier is at rest."""
+        """Yield `count` random pairs of operands and state.
+
+        Modifiers keep their defaults unless `modified`.
+        """
         rng, shape = random.Random(f"{self.manual} {self.name} {self.fields}"), self.shape
         wide = self.name.startswith(("V_QSAD", "V_MQSAD"))
         for _ in range(count):
@@ -98,7 +101,7 @@ class Subject:
             yield operands, State(rng.randrange(64), ieee, rng.getrandbits(1))
 
     def ours(self, operands, state, fills):
-        """For each result, its values when all that the meaning leaves open is each of `fills`."""
+        """Evaluate the meaning once for each of `fills`, as the value of all its unspecified bits."""
         given = self._modes | operands | {"flag": state.flag, self._lane: state.lane}
         given[modes.IEEE_OFF_LABEL] = not state.ieee
         free = [variable.name for variable in self._program.variables if variable.name not in given]
@@ -110,7 +113,7 @@ class Subject:
             theirs = machine.execute(self.manual, self.name, operands, state)
         except Undocumented:
             return Outcome.UNDOCUMENTED
-        # What is left open is a whole result or a lane of one, so these fills find it if anything does.
+        # A meaning leaves open only whole results or elements, so if any fill matches, one of these does.
         value = theirs["D0"].value if "D0" in theirs else 0
         fills = {0, -1, value, *(value >> low for bits in theirs.values() for low in machine.lanes(bits))}
         ours = self.ours(operands, state, fills)
@@ -135,7 +138,7 @@ def _outcome(ours, width, theirs, quiets):
     for low in range(0, width, size):
         known = theirs.known % (1 << width) & ((1 << size) - 1) << low
         matches = [not (value ^ theirs.value) & known for value in ours]
-        # No meaning says which NaN it yields.
+        # A meaning never specifies a NaN's payload.
         nans = theirs.format and all(Real.from_bits(theirs.format, value >> low).nan for value in ours)
         # The interpreter's arithmetic quiets a NaN, which the hardware does only in IEEE mode.
         if nans and not quiets and Real.from_bits(theirs.format, theirs.value >> low).nan:

@@ -31,7 +31,7 @@ def _primes(count):
 
 
 def _root_bits(prime, degree):
-    """The first 32 bits of the fraction of a root."""
+    """Return the first 32 fraction bits of the square or cube root of `prime`."""
     root = 0
     for bit in reversed(range(40)):
         root |= ((root | 1 << bit) ** degree <= prime << 32 * degree) << bit
@@ -76,7 +76,7 @@ def sha256(divergent):
     return build.dag(*(node("add", x, y) for x, y in zip(start, (a, b, c, d, e, f, g, h), strict=True)))
 
 
-# By result type: an op, and the types of its operands. A number is a constant below it.
+# By result type: an op, and its operands' types. A number N stands for a constant below N.
 _BINARY = "add sub mul and or xor smin smax umin umax rotl rotr mulhs mulhu uaddsat usubsat saddsat ssubsat"
 _SHAPES = {
     "i32": [

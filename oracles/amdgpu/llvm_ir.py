@@ -16,7 +16,7 @@ _CASTS = {"zext": "zext", "sext": "sext", "trunc": "trunc", "bitconvert": "bitca
 _CASTS |= {"fpround": "fptrunc", "sint_to_fp": "sitofp", "uint_to_fp": "uitofp"}
 _CASTS |= {"fp_to_sint": "fptosi", "fp_to_uint": "fptoui"}
 _UPDATES = {"atomic_swap": "xchg"}
-# What lets an atomic stay one instruction, and not become a loop or a branch on its address.
+# Metadata that keeps llc from expanding an atomic into a loop or a branch on its address.
 _PROMISES = "!amdgpu.no.fine.grained.memory !0, !amdgpu.ignore.denormal.mode !0"
 _NOT_PRIVATE = "!noalias.addrspace !1"
 _OPTIONS = [
@@ -120,7 +120,7 @@ def module_of(dags):
 
 
 def selected_by_llc(dags, mcpu, llc=None, *options):
-    """For each DAG by its name, the opcodes other than copies."""
+    """Return the opcodes that `llc` selects for each named DAG, other than copies."""
     command = [llc or tool("llc-22"), f"-mcpu={mcpu}", *_OPTIONS, *options, "-o", "-"]
     done = subprocess.run(command, input=module_of(dags), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -12,7 +12,7 @@ FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE = range(6)
 # Where the accesses start. The global bytes straddle a multiple of 2^32, so a lost carry shows.
 _STARTS = {GLOBAL: 0x2_FFFF_FFF0, REGION: 0x40, LOCAL: 0x40, CONSTANT: 0x5_0000_0100, PRIVATE: 0x40}
 _SPAN = 32
-# On each side of every field's limit.
+# Offsets on each side of every offset field's limit.
 _LIMITS = (1 << 10, 1 << 11, 1 << 12, 1 << 16, 1 << 20, 1 << 23)
 _OFFSETS = [sign * limit + step for limit in _LIMITS for sign in (1, -1) for step in (-8, -1, 0)]
 _TYPES = ["i32"] * 4 + ["i16", "f16", "f32", "v2i16", "i64", "i64", "f64", "v2f32", "v3i32", "v4i32", "v2i64"]
@@ -77,7 +77,7 @@ class _Maker(Builder):
             index = rng.choice((0, 16, 0x8000_0000, 0xFFFF_FFF0))
             operands = [self.arg(type, address - index), self.node("zext", self.arg("i32", index), type=type)]
         elif shape == "bits":
-            # Where the mask leaves the low bits open, the `or` is no sum.
+            # With the mask -1 the low bits are unknown, so the `or` can't be treated as an `add`.
             mask = rng.choice((-16, -1))
             base = self.node("and", self.arg(type, address), self.imm(mask, type), type=type)
             return self.node("or", base, self.imm(address & 15, type), type=type)
@@ -90,7 +90,7 @@ class _Maker(Builder):
         return self.node("add", *operands[:: rng.choice((1, 1, -1))], type=type, flags=flags)
 
     def access(self, writes, atomic=False):
-        """The type of a value, its `mem`, and a pointer."""
+        """Pick a random access. Return its value type, its `mem` and its pointer."""
         rng = self.rng
         space = rng.choice([each for each in self.spaces if not writes or each != CONSTANT])
         type = rng.choice(["i32", "i64"] if space == REGION or atomic else _TYPES)
@@ -130,13 +130,13 @@ class _Maker(Builder):
         type = "i32" if mem["addrspace"] == REGION else type
         op, operands = self.rng.choice([*UPDATES, "atomic_cmp_swap"]), [self.value(type)]
         if op == "atomic_cmp_swap":
-            # What was just read makes the swap succeed.
+            # Comparing with the value just loaded makes the swap succeed.
             current = self.node("load", pointer, type=type, mem=mem)
             operands.insert(0, self.rng.choice([current, self.value(type)]))
         self.keep(self.node(op, pointer, *operands, type=type, mem=mem), type)
 
     def compute(self):
-        """Flags and carries, whose defs and uses must stay together among the effects."""
+        """Add a random computation with flags or carries, which no effect may separate from their uses."""
         rng, a, b = self.rng, self.value("i32"), self.value("i32")
         kind, op = rng.choice(["select", "select", "carry", "glue", "product"]), rng.choice(["add", "sub"])
         if kind == "select":

@@ -99,13 +99,13 @@ UPDATES = {
     **{f"atomic_load_{name}": _OPS[f"s{name}"] for name in ("min", "max")},
 }
 
-# The upper half of a flat address that reaches each.
+# The upper 32 bits of the flat addresses that map to local and to private memory.
 WINDOWS = {"local": 0x7000_0001, "private": 0x7000_0002}
 _SPACES = {1: "global", 2: "region", 3: "local", 4: "global", 5: "private"}
 
 
 class Memory:
-    """Bytes by memory and address, and a log of the accesses. A byte starts as a hash of its place."""
+    """Bytes by memory and address, and a log of the accesses. An unwritten byte is a hash of its address."""
 
     def __init__(self):
         self.written, self.log = {}, []

@@ -38,14 +38,14 @@ def real(rng, format):
 
 
 def register(rng, type, width):
-    """`width` bits, as lanes of a float type or as an integer."""
+    """Return `width` random bits, as packed elements of a float type or as an integer."""
     if type not in FORMATS:
         return integer(rng, width)
     return sum(real(rng, type) << low for low in range(0, width, width_of(type)))
 
 
 def operands(rng, types, widths):
-    """Often one equals another, or all but does."""
+    """Return a value for each type. Some equal an earlier one, or differ from it in one bit."""
     values = []
     for type, width in zip(types, widths, strict=True):
         value = register(rng, type, width)

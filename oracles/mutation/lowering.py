@@ -84,7 +84,7 @@ class Lowering:
         return names
 
     def _bodies(self, entry: Entry, machine: Machine) -> Iterator[Body]:
-        """Yield the result as MIR for an all-uniform and an all-divergent source, if the guards allow each."""
+        """Yield the result as MIR for a uniform and for a divergent source, where the guards allow it."""
         parts = dict(walk(entry.source))
         types = (
             self._rules.types[name] for tree in parts.values() if tree.op != "timm" for name in tree.types

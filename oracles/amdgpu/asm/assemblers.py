@@ -1,4 +1,4 @@
-"""patsel's assembler in one process, and llvm-mc beside it."""
+"""Runs patsel's assembler in process, and compares its encodings with llvm-mc's."""
 
 import json
 import re
@@ -30,7 +30,7 @@ def records(file):
 
 @cache
 def matcher(wave64=False):
-    """`select` takes each processor's default wave size. This reaches the other too."""
+    """Return the library's matcher, for each processor's default wave size or for wave64."""
     selection = library().selection
     processors = {name: {**facts, **WAVE64} for name, facts in selection.processors.items()}
     return Matcher(library().rules, replace(selection, processors=processors)) if wave64 else library()
@@ -62,7 +62,7 @@ def listing(dag, mcpu, wave64=False):
 
 
 def llvm_mc(text, mcpu, wave64=False):
-    """For each line of the text that has an instruction, its bytes or llvm-mc's complaint."""
+    """Return the encoding, or llvm-mc's error message, of each instruction in `text`."""
     command = [tool("llvm-mc-22"), "-triple=amdgcn", f"-mcpu={mcpu}", "-show-encoding"]
     command += ["-mattr=+wavefrontsize64"] * wave64
     done = subprocess.run(command, input=text, capture_output=True, text=True)
@@ -92,6 +92,6 @@ def disagreements(lines, mcpu, wave64=False):
 
 
 def assembled(patterns, selected):
-    """As `patterns.assemble`, with the encodings that this process has read already."""
+    """Like `patterns.assemble`, but reuse the encoding tables that this process has loaded."""
     job = AssemblyJob(selected.dag, selected.code, (), selected.mcpu)
     return asm.listing(isa(selected.mcpu), asm.assign(target_for(patterns.rule_set), isa(selected.mcpu), job))

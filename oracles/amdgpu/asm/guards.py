@@ -23,14 +23,18 @@ def llc(text, mcpu, *options, wave64=False):
 
 
 def from_mir(mir, mcpu, start, wave64=False):
-    """From gfx10 on, llc 22 crashes on the DS records that read M0. Their twins have the same encodings."""
+    """Run llc on MIR from the pass option `start`, and return each function's lines of assembly.
+
+    From gfx10 on, llc 22 crashes on the DS records that read M0, so they are replaced by their `_gfx9`
+    variants, which have the same encodings.
+    """
     reals = assemblers.isa(mcpu).reals
     mir = re.sub(r"\bDS_\w+", lambda name: name[0] + "_gfx9" * (f"{name[0]}_gfx9" in reals), mir)
     return _bodies(llc(mir, mcpu, "-x", "mir", start, wave64=wave64))
 
 
 def _bodies(assembly):
-    """The lines of each function up to its return, without directives and hints for speed."""
+    """Return each function's lines up to its return, without directives and `s_clause`."""
     found = re.findall(r"^f\d+:.*?\n(.*?)^\ts_setpc_b64", assembly, re.M | re.S)
     return [
         [line.strip() for line in re.findall(r"^\t(?!s_clause)([a-z].*|; node.*)", each, re.M)]
@@ -39,7 +43,7 @@ def _bodies(assembly):
 
 
 def counts(text):
-    """What a line waits for: the most that each counter may be afterwards."""
+    """Return the counters that a line waits for, each with its highest possible value afterwards."""
     mnemonic, _, rest = text.partition(" ")
     if mnemonic in ("s_waitcnt", "s_waitcnt_depctr", "s_wait_alu"):
         found = {name: int(count) for name, count in re.findall(r"(\w+)\((\d+)\)", rest)}
@@ -53,9 +57,9 @@ def counts(text):
 
 
 def gaps(lines):
-    """Each instruction but the waits and no-ops, then "end", with how strong each guard before it is.
+    """Return each ordinary instruction, then "end", with the strength of each wait and no-op before it.
 
-    A guard that is absent has strength 0.
+    A higher number is a longer wait, and an absent wait has strength 0.
     """
     found, gap = [], defaultdict(int)
     for text in [*lines, "end"]:

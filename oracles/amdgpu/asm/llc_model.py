@@ -15,7 +15,7 @@ ORDERINGS = {
 }
 _UPDATES = {"atomic_swap": "xchg", **{f"atomic_load_{op}": op for op in ("add", "and", "xor", "umax")}}
 _FAILURE = {"release": "monotonic", "acq_rel": "acquire"}
-# These keep llc from turning an atomic into a loop, as a DAG's legalizer has decided already.
+# Metadata that keeps llc from expanding an atomic into a loop: patsel's DAGs are already legal.
 _AS_IT_IS = ", !amdgpu.no.fine.grained.memory !0, !amdgpu.no.remote.memory !0, !noalias.addrspace !1"
 _WIDTHS = ("CU", "SE", "DEV", "SYS")
 
@@ -80,7 +80,7 @@ def _access(node, types):
 
 
 def _function(number, dag):
-    """A comment that nothing moves across stands before each access."""
+    """Return the DAG as an IR function. An inline-asm comment marks each access, and stops reordering."""
     types = {node["id"]: node.get("type") for node in dag["nodes"]}
     arguments, body = [], []
     for node in dag["nodes"]:
@@ -96,10 +96,10 @@ def _function(number, dag):
 
 
 def required(dags, mcpu):
-    """For each DAG, llc's lines for each access that is volatile or atomic.
+    """Return, for each DAG, the `_steps` that llc emits for each volatile or atomic access.
 
-    llc's pass for wait counts is skipped. It would drop the waits that a function's prologue has made
-    needless, and add those of llc's own registers.
+    SIInsertWaitcnts is skipped: it would drop the waits that the function's prologue makes redundant, and add
+    waits for llc's own registers.
     """
     text = "".join(_function(*each) for each in enumerate(dags)) + "!0 = !{}\n!1 = !{i32 5, i32 6}\n"
     options = ["-amdgpu-atomic-optimizer-strategy=None", "-stop-after=si-memory-legalizer"]
@@ -115,7 +115,7 @@ def required(dags, mcpu):
 
 
 def _steps(lines):
-    """Each cache control and the access, then "next", with the counters that must be 0 before it."""
+    """Return each cache control and the access, then "next", with the counters that must be 0 before it."""
     steps, zero = [], set()
     for text in lines:
         zero |= {name for name in guards.counts(text) if not name.startswith("depctr")}
@@ -126,7 +126,7 @@ def _steps(lines):
 
 
 def _counters(text, mcpu):
-    """Those that an instruction raises."""
+    """Return the wait counters that an instruction increments."""
     if guards.CACHE_CONTROL.match(text) and not re.match("buffer_wbl2|global_", text):
         return set()
     gfx12, gfx9 = mcpu == "gfx1200", mcpu.startswith("gfx9")
@@ -139,7 +139,7 @@ def _counters(text, mcpu):
 
 
 def _bits(text):
-    """A scope stands for the narrower ones too."""
+    """Return a line's cache bits and scopes. A scope implies the narrower ones."""
     scope = re.search(r"SCOPE_(\w+)", text)
     return {*re.findall(r"\b[gsd]lc\b", text), *_WIDTHS[1 : 1 + _WIDTHS.index(scope[1] if scope else "CU")]}
 
@@ -149,9 +149,9 @@ def _kind(text):
 
 
 def differences(lines, wanted, mcpu):
-    """Where patsel's lines are weaker than `required` says, and where they have more cache bits.
+    """Return where patsel's lines are weaker than `wanted`, and where they set more cache bits.
 
-    Any counter may be above 0 when the block starts.
+    `wanted` comes from `required`. Any counter may be above 0 when the block starts.
     """
     timeline, zero = [], set()
     for line in lines:

@@ -31,7 +31,7 @@ def _memory(op):
 
 
 def _stand_in(isa, op):
-    """llc 22 has records with other operands for these. The stand-ins read and write the same registers."""
+    """Replace an instruction whose record has other operands in llc 22 by one with the same registers."""
     name = op.real.pseudo
     if name.startswith("V_ALIGN"):
         return op._replace(real=isa.reals["V_BFI_B32_e64"])
@@ -52,7 +52,7 @@ def _instruction(isa, op):
         name = "V_LSHLREV_B64_pseudo_e64"
     elif name.startswith(("V_MAD_U64", "V_MAD_I64")) and isa.level == GFX11:
         name = name.replace("_e64", "_gfx11_e64")
-    # llc wants each implicit operand that its record has, and takes more.
+    # llc requires every implicit operand of its own record, and accepts extra ones.
     inputs += [f"implicit-def {_operand(each)}" for each in real.implicit_defs]
     inputs += [f"implicit {_operand(each)}" for each in real.implicit_uses if each in ("VCC", "SCC", "M0")]
     if real.unit in (*VALU, "salu"):
@@ -72,7 +72,8 @@ def through_llc(isa, blocks, start):
         lines = [_instruction(isa, scattered(_stand_in(isa, op))) for op in ops] + [
             "S_SETPC_B64_return undef $sgpr30_sgpr31"
         ]
-        # Within a basic block, llc moves the wait for one mask write down to that for the next.
+        # Within a basic block, llc sinks the wait for one mask write to the next such wait, so give each
+        # instruction its own block.
         if isa.level == GFX11 and isa.wave == 64:
             lines = [f"{line}\n  bb.{index}:" for index, line in enumerate(lines[:-1], 1)] + lines[-1:]
         body = "".join(f"    {line}\n" for line in lines)
@@ -83,7 +84,7 @@ def through_llc(isa, blocks, start):
 
 
 def _without_prologue(isa, lines):
-    """A function starts by waiting for its caller's loads. A block's arguments are ready."""
+    """Drop llc's opening waits for the caller's loads: patsel assumes that a block's arguments are ready."""
     return lines[5 if isa.processor == "gfx1200" else 1 :]
 
 
@@ -92,7 +93,7 @@ def _ours(isa, ops):
 
 
 def _stronger(these, those):
-    """The guards that are stronger in the first code than in the second, which is otherwise the same."""
+    """Return the waits and no-ops that are stronger in `these` than in `those`, of the same instructions."""
     assert [text.split()[0] for text, _ in these] == [text.split()[0] for text, _ in those]
     return [
         (text, name)
@@ -103,13 +104,13 @@ def _stronger(these, those):
 
 
 def missing(isa, blocks):
-    """For each finished block, the waits and no-ops that llc still adds to it."""
+    """Return the waits and no-ops that llc adds to each block, which already has patsel's."""
     theirs = through_llc(isa, blocks, "-start-after=si-memory-legalizer")
     return [_stronger(found, _ours(isa, ops)) for ops, found in zip(blocks, theirs, strict=True)]
 
 
 def needless(isa, programs):
-    """How many guards patsel gives the programs, and for each, those that are stronger than llc's."""
+    """Return the number of patsel's waits and no-ops, and each program's that are stronger than llc's."""
     theirs = through_llc(isa, [program.ops for program in programs], "-start-before=si-memory-legalizer")
     ours = [_ours(isa, asm.synchronized(isa, program)) for program in programs]
     total = sum(len(gap) for each in ours for _, gap in each)

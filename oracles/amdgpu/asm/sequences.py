@@ -12,7 +12,7 @@ from patsel.targets.amdgpu import asm
 from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
 
-# Those whose hazards need a particular instruction are a group of their own, so that they come up often.
+# Instructions that particular hazards need. Each gets its own group, so that it is drawn often.
 _RARE = "V_READFIRSTLANE|S_MOV_B32|STORE_DWORDX[34]|V_(ADDC|CNDMASK|ADD_CO)|V_(LSH.|ASHR)REV_.64"
 
 
@@ -20,7 +20,7 @@ _RARE = "V_READFIRSTLANE|S_MOV_B32|STORE_DWORDX[34]|V_(ADDC|CNDMASK|ADD_CO)|V_(L
 def _groups(mcpu, wave64):
     isa, groups = assemblers.isa(mcpu, wave64), defaultdict(list)
     for name, real in isa.reals.items():
-        # A `dim` of 0 goes with one coordinate.
+        # `dim` is left at 0, which needs an image instruction with one coordinate.
         if real.unit == "image" and (not re.search(r"_V\d_V1", name) or "MIP" in name):
             continue
         if real.unit not in ("cache", "control") and name != "V_NOP_e32" and real.wave in (0, isa.wave):
@@ -50,7 +50,7 @@ def _op(rng, isa, real):
         operands = {port.name: _operand(rng, isa, real, port) for port in real.ports}
         if real.tied:
             operands[real.tied] = operands[real.outputs[0].name]
-        # As the allocator has it, a wide result overlaps no source.
+        # The register allocator never lets a wide result overlap a source.
         wide = real.pseudo.startswith((*WIDE_SHIFTS, "V_MAD_U64", "V_MAD_I64"))
         if wide and any(operands["vdst"].overlaps(operands[port.name]) for port in real.inputs):
             continue
@@ -60,7 +60,10 @@ def _op(rng, isa, real):
 
 
 def two_blocks(seed, mcpu, wave64=False):
-    """Finished apart, and then joined. Every register is a root, since the second may read any."""
+    """Return two random blocks, each given its waits separately, and then concatenated.
+
+    Every register is a root of the first, since the second may read any.
+    """
     rng, isa = random.Random(f"{seed} {mcpu}"), assemblers.isa(mcpu, wave64)
     groups = rng.sample(_groups(mcpu, wave64), rng.randint(2, 4))
     roots = {"s": Register("s", 0, 32), "v": Register("v", 0, 32), "vcc": "VCC"}

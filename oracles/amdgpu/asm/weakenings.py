@@ -1,4 +1,4 @@
-"""Ways to weaken finished code. The comparisons with llc must notice them."""
+"""Weakens the waits and cache controls of correct code, to check that the comparisons with llc notice."""
 
 import re
 
@@ -15,7 +15,7 @@ _EDITS = {
 
 
 def _edited(lines):
-    """Each way to weaken one line, with its kind: a cache bit, a cache control, or a wait for 0."""
+    """Yield each copy of `lines` with one cache bit, scope or cache control weakened, and its kind."""
     for index, line in enumerate(lines):
         edits = [(kind, re.sub(old, new, line.text)) for kind, (old, new) in _EDITS.items()]
         if guards.CACHE_CONTROL.match(line.text):
@@ -26,7 +26,7 @@ def _edited(lines):
 
 
 def of_the_model(listings, wanted, mcpu):
-    """(kind, whether it was noticed) for each cache bit, scope and cache control, taken away alone."""
+    """Weaken each cache bit, scope and cache control in turn. Return (kind, noticed) for each."""
     return [
         (kind, bool(llc_model.differences(weakened, steps, mcpu)[0]))
         for lines, steps in zip(listings, wanted, strict=True)
@@ -35,7 +35,7 @@ def of_the_model(listings, wanted, mcpu):
 
 
 def _weakened(op):
-    """Each count of a wait one higher, and a no-op one shorter. None is no instruction."""
+    """Yield `op` with one wait count raised by 1, or a no-op shortened by 1. None means removed."""
     if op.real.pseudo in ("S_NOP", "V_NOP_e32"):
         yield op.real.mnemonic, op.with_fields(simm16=op.field("simm16") - 1) if op.field("simm16") else None
     elif op.real.unit in ("control", "direct"):
@@ -47,9 +47,9 @@ def _weakened(op):
 
 
 def of_the_waits(isa, blocks, wanted=None, most=None):
-    """(kind, whether it was noticed) for each wait and no-op, weakened alone; `most` of each kind.
+    """Weaken each wait and no-op in turn, at most `most` of each kind. Return (kind, noticed) for each.
 
-    With `wanted`, the blocks are those of DAGs, and the memory model's comparison runs too.
+    With `wanted`, the blocks come from DAGs, and the memory model's comparison runs too.
     """
     mutants = {}
     for number, ops in enumerate(blocks):

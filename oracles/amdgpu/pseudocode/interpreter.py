@@ -1,4 +1,4 @@
-"""Runs the pseudocode. Integers are unbounded until a type cuts them; floats round at each operator."""
+"""Runs the pseudocode. Integers are unbounded until a type truncates them; floats round at each step."""
 
 import operator
 import re
@@ -46,7 +46,7 @@ class Reading:
     """What a manual says of an instruction outside its pseudocode."""
 
     exact: bool = False  # Only the final result is rounded.
-    flushes: tuple[str, ...] = ()  # The formats in which it has no denormals.
+    flushes: tuple[str, ...] = ()  # The formats whose denormals the instruction flushes.
     saturates: bool = False  # `clamp` is set, so an integer saturates where it is stored.
 
 
@@ -63,7 +63,7 @@ class Interpreter:
         return self
 
     def _block(self, statements):
-        """What ended it early, if anything: a value to return, or a break."""
+        """Run the statements. Return the `return` value or `break` that ended them early, if any."""
         for statement in statements:
             match statement:
                 case "assign", place, value:
@@ -86,7 +86,7 @@ class Interpreter:
         return None
 
     def _span(self, node):
-        """The lowest bit that an index or a slice names, and how many; negative if they run backwards."""
+        """Return the lowest bit and the width of an index or slice. A reversed slice has a negative width."""
         first = self._value(node[2])
         if node[0] == "index":
             return first, 1
@@ -193,7 +193,7 @@ class Interpreter:
             return a._replace(size=a.size ** max(-_FAR, min(_FAR, b)))
         if op in _ON_REALS:
             return self._step(_ON_REALS[op](a, b), max(a.format, b.format, key=width_of))
-        # A zero that is written with a sign, as in `== -0.0`, stands for that zero alone.
+        # A zero written with a sign, as in `== -0.0`, equals only the zero of that sign.
         if op == "==" and right[0] == "unary" and a.negative != b.negative:
             return False
         return op == "!=" if a.nan or b.nan else _COMPARES[op](a.number, b.number)

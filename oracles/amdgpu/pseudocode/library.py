@@ -41,7 +41,7 @@ def _mantissa(a):
 
 
 def _approximate(function, a):
-    """As good as the host's doubles. A meaning claims nothing of these but their special cases."""
+    """Evaluate `function` in host doubles. Meanings specify only the special cases of such functions."""
     try:
         value = function(math.copysign(float(a.size), -a.negative))
     except ValueError:

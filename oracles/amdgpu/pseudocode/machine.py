@@ -1,7 +1,7 @@
-"""Runs one instruction for one lane: LLVM's operands in, and the bits that the manual defines out.
+"""Runs one instruction for one lane, from LLVM's operands to the bits that the manual defines.
 
-The pseudocode leaves out source modifiers, op_sel and clamp. Those are written here from the manuals' prose.
-It also knows no denormal mode, so this is a machine that keeps denormals.
+The pseudocode leaves out source modifiers, op_sel and clamp, so they are implemented here from the manuals'
+prose. It also has no denormal mode, so denormals are preserved.
 """
 
 import functools
@@ -26,7 +26,7 @@ class Undocumented(Exception):
 class Bits(NamedTuple):
     value: int
     known: int  # A mask of the bits that the manual defines.
-    format: str = ""  # Of its lanes, if they are floats.
+    format: str = ""  # The format of its elements, if they are floats.
 
 
 class State(NamedTuple):
@@ -36,7 +36,7 @@ class State(NamedTuple):
 
 
 class Shape(NamedTuple):
-    types: list[str]  # Of each source, or of its lanes.
+    types: list[str]  # The type of each source, or of its elements.
     format: str
     packed: bool
     mixed: bool
@@ -97,7 +97,7 @@ def _source(name, form, index, bits, modifiers):
 
 
 def lanes(bits):
-    """The position of each float that is wholly known."""
+    """Return the bit offset of each float element that is fully defined."""
     width = width_of(bits.format) if bits.format else 0
     mask = (1 << width) - 1
     return [low for low in range(0, 64, width) if bits.known >> low & mask == mask] if width else []
@@ -114,7 +114,7 @@ def _clamped(result):
 
 
 def execute(manual, instruction, operands, state):
-    """The names of the instruction and its operands are LLVM's. Returns what it writes: D0, mask, SCC."""
+    """Run an instruction, with LLVM's names for it and its operands. Return its D0, mask and SCC."""
     name = manuals.find(manual, instruction)
     if name is None or operands.get("omod"):
         raise Undocumented

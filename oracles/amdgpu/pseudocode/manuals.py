@@ -6,10 +6,11 @@ import re
 
 from oracles.amdgpu.pseudocode.interpreter import Reading
 
-# Each with a processor that it describes.
+# Each manual, with a processor that it describes.
 MANUALS = {"cdna": "gfx90a", "rdna3": "gfx1100", "rdna4": "gfx1200"}
 
-# LLVM keeps the name that an instruction first had. These are tried in order, and then that name.
+# LLVM keeps an instruction's original name, which later manuals change. These renames are tried in order, and
+# then LLVM's name.
 _RENAMED = [
     (r"V_(MAD|FMA)_([FIU]16)", r"V_\1_LEGACY_\2"),
     (r"V_(ADDC|SUBB|SUBBREV)_U32", r"V_\1_CO_U32"),
@@ -29,14 +30,14 @@ _RENAMED = [
 ]
 
 
-# Where the pseudocode is short of what the instruction does, this runs after it.
-# LLVM's constant folding agrees with each, which test_folding.py shows.
+# Code that runs after an instruction's pseudocode, where that is incomplete. test_folding.py shows that
+# LLVM's constant folding agrees with each amendment.
 AMENDMENTS = {
     # Adding a half loses the sign of a result that is zero.
     "RNDNE": "if D0.{f} == 0.0 then D0.{f} = S0.{f} * 0.0 endif",
-    # The difference may round to 1, and the result is kept below that.
+    # `x - floor(x)` may round to 1, but the result is always below 1.
     "FRACT": "if D0.{f} == 1.0 then D0.{b} = D0.{b} - 1 endif",
-    # It is C's frexp, for zeros and denormals too.
+    # The instruction is C's frexp, for zeros and denormals too.
     "FREXP_EXP": "if exponent(S0.{f}) == 0 then D0.{i} = frexp_exponent(S0.{f}) endif",
 }
 
@@ -74,7 +75,7 @@ def find(manual, name):
 
 
 def reading(name, clamp):
-    """By the manual's name."""
+    """Return the `Reading` of the instruction that the manual calls `name`."""
     flushes = re.fullmatch(
         r"V_(?:MA[DC](?:_LEGACY)?_(F\d+)|(?:MAD_MIX\w+|(?:S_)?(?:RCP|RSQ|SQRT|EXP|LOG)\w*_F32))", name
     )

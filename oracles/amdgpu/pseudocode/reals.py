@@ -22,7 +22,7 @@ def _bias(format):
 
 
 def log2(size):
-    """Rounded down."""
+    """Return the floor of the base-2 logarithm."""
     guess = size.numerator.bit_length() - size.denominator.bit_length()
     return guess - (size < power(guess))
 
@@ -41,7 +41,7 @@ class Real(NamedTuple):
     negative: bool
     size: Fraction | float  # A Python float only for infinity and NaN. It need not fit the format yet.
     signalling: bool = False
-    payload: int = 0  # Of a NaN that has only been moved.
+    payload: int = 0  # The payload of a NaN that has only been copied.
 
     @staticmethod
     def of(format, number, negative_zero=False):
@@ -80,7 +80,7 @@ class Real(NamedTuple):
 
     @property
     def bits(self):
-        """Of a rounded number."""
+        """Return the encoding. The number must already be rounded to its format."""
         exponent_bits, fraction_bits = FORMATS[self.format]
         if self.finite:
             exponent = max(log2(self.size), 1 - _bias(self.format)) if self.size else 1 - _bias(self.format)
@@ -114,7 +114,7 @@ class Real(NamedTuple):
 
 
 def _rough(a):
-    """All that matters of an operand when the other isn't finite."""
+    """Reduce an operand to a signed 0, 1, infinity or NaN, which suffices if the other isn't finite."""
     return math.copysign(float(bool(a.size)) if a.finite else a.size, -a.negative)
 
 

@@ -1,4 +1,4 @@
-"""The conversions of small floats that the pseudocode calls, as searches of a table of every value."""
+"""The pseudocode's conversions of small floats, implemented by searching a table of every value."""
 
 import functools
 import math
