@@ -66,7 +66,7 @@ class Subject:
         )
         results = dict(zip(["D0"], (meaning or TARGET.meanings.instruction(name))(run), strict=False))
         self.results = results | {{"VCC": "mask"}.get(key, key): term for key, term in run.defined.items()}
-        self.wired = WIRING_ONLY in context.assumptions
+        self.uninterpreted = WIRING_ONLY in context.assumptions
         self._program = Program([*self.results.values()])
         self._lane = lanes.index(context).name
         flushing = (bit for f in (F32, F64) for bit in modes.MODES.flushing(context, f))
@@ -75,7 +75,7 @@ class Subject:
         read = {variable.name for variable in self._program.variables}
         self.fields = {key: width for key, width in self.fields.items() if key in read}
 
-    def trials(self, count):
+    def samples(self, count):
         """Yield `count` random pairs of operands and state.
 
         Modifiers keep their defaults unless `modified`.
@@ -115,7 +115,7 @@ class Subject:
             return Outcome.UNDOCUMENTED
         # A meaning leaves open only whole results or elements, so if any fill matches, one of these does.
         value = theirs["D0"].value if "D0" in theirs else 0
-        fills = {0, -1, value, *(value >> low for bits in theirs.values() for low in machine.lanes(bits))}
+        fills = {0, -1, value, *(value >> low for bits in theirs.values() for low in machine.element_offsets(bits))}
         ours = self.ours(operands, state, fills)
         return max(
             _outcome(ours[key], term.width, theirs[key], state.ieee) for key, term in self.results.items()
@@ -128,7 +128,7 @@ def comparable():
     return [
         name
         for name in candidates()
-        if documented(name) and not Subject(documented(name)[0], name, False).wired
+        if documented(name) and not Subject(documented(name)[0], name, False).uninterpreted
     ]
 
 

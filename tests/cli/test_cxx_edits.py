@@ -17,7 +17,7 @@ def Constant : GCNPat<(add i32:$x, Zero), (V_MOV_B32_e32 $x)>;
 def Complex : GCNPat<(fadd (f32 (VOP3Mods f32:$a, i32:$m)), (VOP3Mods f32:$b, i32:$n)),
                      (V_ADD_F32_e64 $m, $a, $n, $b, 0, 0)>;
 """
-NAMED = "--only Guarded --only Constant --only Complex"  # And not the refuted form of VOP3Mods.
+NAMED = "--only Guarded --only Constant --only Complex"  # Leaves out the refuted form of VOP3Mods.
 CODE = {
     "AMDGPUISelDAGToDAG.cpp": "bool S::SelectVOP3Mods() { return helper(1); }\n"
     "bool S::isInlineImmediate(N) { return TII->isInlineConstant(N); }\nvoid S::other() { f(2); }",

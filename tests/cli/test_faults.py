@@ -16,7 +16,7 @@ from oracles.tools import ROOT
 
 TOY = (ROOT / "examples/toy.td").read_text()
 WRONG = "def Wrong : Pat<(xor GPR:$a, GPR:$b), (ADD $a, $b)>;"
-# True, and far beyond the solver: a quotient times its divisor, plus the remainder.
+# A correct rule that the solver can't prove in any reasonable time.
 HARD = """def MOVE : Binary;
 def : Meaning<(MOVE i32:$a, i32:$b), (udiv (udiv $a, $b), (or (srl $b, (i32 16)), (i32 1)))>;
 def Hard : Pat<(udiv (udiv GPR:$a, (or (srl GPR:$b, (i32 16)), 1)), GPR:$b), (MOVE $a, $b)>;"""
@@ -32,7 +32,8 @@ def start(tmp_path):
     ):
         def prepare():
             resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
-            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+            # A shell's background job inherits an ignored SIGINT.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
 
         return subprocess.Popen(
             [sys.executable, "-m", "patsel", *line.split()],
@@ -115,12 +116,12 @@ def test_a_link_to_rules_is_not_replaced(patsel, tmp_path):
 
 def test_no_state_of_the_cache_changes_a_verdict(start, tmp_path):
     line, expected = "verify a.td --format json --no-hints", {"proved": 6, "refuted": 1}
-    assert summary(start(line, file_bytes=8192)) == expected  # Full.
-    assert [*map(summary, [start(line), start(line)])] == [expected] * 2  # Shared.
+    assert summary(start(line, file_bytes=8192)) == expected  # The disk is full.
+    assert [*map(summary, [start(line), start(line)])] == [expected] * 2  # Two processes share the cache.
     with contextlib.closing(sqlite3.connect(tmp_path / "cache/cache.sqlite3")) as database, database:
         database.execute("UPDATE results SET value = CAST(replace(value, 'refuted', 'trusted') AS BLOB)")
-    assert summary(start(line)) == expected  # Damaged.
-    assert summary(start(line, file_bytes=0)) == expected  # Read-only, even for root.
+    assert summary(start(line)) == expected  # The cache file is damaged.
+    assert summary(start(line, file_bytes=0)) == expected  # Nothing can be written, even by root.
 
 
 def test_an_endless_input_is_refused(start):

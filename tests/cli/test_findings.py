@@ -81,14 +81,14 @@ def test_only_a_new_finding_fails_against_a_baseline(patsel):
     assert (code, found(out)) == (1, [("Forgot", "missing-instruction", "new")])
 
 
-def test_a_known_finding_of_one_unit_does_not_excuse_its_twin_in_another(patsel):
+def test_a_known_finding_of_one_unit_does_not_hide_its_copy_in_another(patsel):
     everywhere = OWN.replace("let Predicates = [isGFX10Plus] in ", "")
     patsel("verify a.td b.td -j 1 --format json -o base.json", a_td=OWN + FORGOT, b_td=everywhere + FORGOT)
     line = "verify a.td b.td -j 1 --baseline base.json"
     assert (patsel(line)[0], patsel(line, b_td=OWN + FORGOT)[0]) == (0, 1)
 
 
-def test_a_baseline_without_findings_excuses_only_its_own_rules(patsel):
+def test_a_baseline_without_findings_covers_only_its_own_rules(patsel):
     report = json.loads(patsel("verify a.td -j 1 --format json", a_td=OWN + FORGOT)[1])
     del report["findings"]
     Path("base.json").write_text(json.dumps(report))

@@ -12,7 +12,7 @@ from tests.frontend.support import ERRORS
 TARGET = (ERRORS / "toy.inc").read_text() + "def : Meaning<(NEG i32:$a), (sub 0, $a)>;\n"
 RIGHT = "def R : Pat<(sub 0, i32:$x), (NEG $x)>;\n"
 WRONG = RIGHT.replace("0", "1")
-# It was wrong before, so a run that takes every rule for new exits with 1.
+# `Old` is already wrong in the commit, so a run that treats every rule as new exits with 1.
 MAIN = TARGET + 'def Old : Pat<(sub 2, i32:$x), (NEG $x)>;\ninclude "in/rule.inc"\n'
 
 
@@ -37,7 +37,7 @@ def changed(patsel, monkeypatch):
     monkeypatch.chdir("repo")
 
     def run(path="main.td", ref="HEAD"):
-        """The exit code, and how many rules were tried."""
+        """Run `verify --changed`. Return the exit code and the number of rules that it verified."""
         code, output, errors = patsel(f"verify {path} --changed {ref} --no-hints -j 1")
         assert code != 2, errors
         return code, int(output.splitlines()[-1].split()[0])
@@ -217,7 +217,7 @@ def test_a_replaced_object_is_read_as_it_was_committed(changed):
     assert changed(ref="HEAD~1") == CAUGHT
 
 
-def test_a_wrong_rule_of_one_unit_does_not_excuse_its_twin_in_another(changed):
+def test_a_wrong_rule_of_one_unit_does_not_hide_its_copy_in_another(changed):
     write("a.td", TARGET.replace("sub 0", "sub 1") + RIGHT)
     write("b.td", TARGET + RIGHT)
     commit()

@@ -1,4 +1,4 @@
-"""DAGs as people bring them."""
+"""The input formats and options of `select`."""
 
 import pytest
 

@@ -85,7 +85,7 @@ def test_changed_needs_a_commit(patsel):
         assert code == 2 and f"`{ref}` is no commit" in errors
 
 
-def test_a_baseline_excuses_only_what_it_knew(patsel):
+def test_a_baseline_covers_only_what_it_lists(patsel):
     patsel("verify a.td --format json -o base.json", a_td=RULES, parts_inc=FRAGMENT)
     code, output, _ = patsel("verify a.td --baseline base.json", a_td="\n\n" + RULES)
     assert code == 0 and "Wrong" not in output and "2 no worse than before" in output
@@ -117,10 +117,10 @@ def test_a_bad_baseline_is_named(patsel, data, cause):
 
 
 def test_a_baseline_of_version_1_still_serves():
-    """Users keep these, so rule ids may never change. The stored file is not to be written again."""
+    """Users store baselines, so rule ids must never change. Don't regenerate baseline-1.json."""
     here = Path(__file__).parent
     report = api.load(here / "baseline-1.td").verify(baseline=here / "baseline-1.json")
-    # Its trusted rule is wrong, which trust doesn't cover.
+    # The file's trusted rule is wrong, and `Trusted<>` doesn't cover a counterexample.
     assert [(v.rule.trusted, v.change) for v in report.counted] == [("a reason", api.Change.WORSENED)]
     assert len(report.rules) == len(json.loads((here / "baseline-1.json").read_text())["rules"])
 

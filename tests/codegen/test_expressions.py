@@ -20,7 +20,7 @@ INTEGER_OPS = set(Op) - FLOAT_OPS
 def _cases():
     rng = random.Random(0)
     terms = [random_term(rng, rng.choice(WIDTHS), rng.randint(1, 3)) for _ in range(1200)]
-    # Truth values, full words and the widths between are each spelled in their own way.
+    # Widths 1, 64 and those between are emitted differently, so cover each op at each.
     kinds = {(term.op, term.width if term.width in (1, 64) else 32) for term in postorder(terms)}
     assert kinds == {
         *((op, 1) for op in INTEGER_OPS - {Op.CONCAT, Op.ZEXT, Op.SEXT}),
@@ -76,7 +76,7 @@ def test_in_cpp(tmp_path):
         "}",
     ]
     (tmp_path / "terms.cpp").write_text("\n".join(lines))
-    # Random terms compare things with themselves, and divide by zero where it can't be reached.
+    # Warnings are off: random terms have self-comparisons and unreachable divisions by zero.
     gxx("-w", tmp_path / "terms.cpp", "-o", tmp_path / "terms")
     done = run(tmp_path / "terms")
     assert (done.returncode, done.stderr) == (0, b"")

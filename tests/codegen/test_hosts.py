@@ -1,4 +1,4 @@
-"""A host keeps its own nodes, and supplies what has no translation."""
+"""Generated matchers in a host that has its own node type and supplies callbacks for untranslated C++."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -61,7 +61,8 @@ def test_on_mistakes(toy):
             toy.module.read_dag(data)
         done = run(toy.binary, "-", data=data)
         assert (done.returncode, done.stdout) == (2, b""), message
-        # Any node of a cycle will do, and C++ goes by the number where an id is no string.
+        # Compare the node that the error names, except for a cycle, where any node may be named, and for an
+        # id that isn't a string, which C++ reports by number.
         named = re.match(
             r"node (`[^7]*?`|number \d+): (?!it is on a cycle)|this file is UTF-16", ours.value.message
         )

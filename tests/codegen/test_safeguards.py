@@ -1,4 +1,4 @@
-"""What all three matchers test although no rule says it: uniformity, preconditions and M0."""
+"""The tests that all three matchers add to a rule's own: uniformity, preconditions and M0."""
 
 from pathlib import Path
 

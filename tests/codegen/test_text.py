@@ -1,4 +1,4 @@
-"""Names from a pattern file stay text."""
+"""Names from a pattern file are escaped in generated code."""
 
 from oracles.generated_matchers import Programs
 from oracles.matchers import encode, load, node, uniform

@@ -120,7 +120,7 @@ def test_literals_casts_and_statements(tmp_path):
 
 
 def random_expression(rng, depth):
-    """With few parentheses, so that precedence is tested too."""
+    """Return a random C++ expression with few parentheses, so that precedence is tested too."""
     if depth == 0:
         return rng.choice([*"abcabc", "1", "3", "31", "5u", "0xff", "2ll", "0x80000000"])
     a, b, c = (random_expression(rng, rng.randrange(depth)) for _ in range(3))

@@ -18,7 +18,7 @@ UNSIGNED = ["uint8_t", "uint16_t", "uint32_t", "uint64_t"]
 
 OLD_METHODS = ["isNullValue", "isOneValue", "isAllOnesValue", "getMinSignedBits", "countPopulation"]
 OLD_STATICS = ["APInt::getNullValue", "APInt::getAllOnesValue"]
-# Their assertions are compiled into libLLVM, or rather out of it, so only valid arguments can be tried.
+# These are compiled into libLLVM without assertions, so only valid arguments can be tried.
 IN_LIBRARY = {
     "getLoBits",
     "getHiBits",
@@ -201,5 +201,5 @@ def test_every_model_is_compared():
     called = set(re.findall(r"\w+", " ".join(case.code for case in current_cases() + old_cases())))
     names = [name for table in (HELPERS, APINT, KNOWN_BITS, STATICS, APFLOAT) for name in table.overloads]
     modelled = set(re.findall(r"\w+", " ".join(names)))
-    # The macros are among the literals of the language's test.
+    # test_language.py covers the `INT64_C` family of macros with the literals.
     assert {name for name in modelled - called if not name.endswith("_C")} == set()

@@ -86,7 +86,7 @@ def test_an_enumerator_translates_where_its_sign_is_no_matter():
     )
 
 
-def test_code_that_never_runs_is_not_judged():
+def test_code_that_never_runs_is_not_refused():
     code = "if (2 > 3) return askTheScheduler(); return true || 1 / 0;"
     assert translate.immediate_guard(CONTEXT, code, IMMEDIATE) == Translation(TRUE)
 

@@ -1,4 +1,4 @@
-"""Files that every matcher for the toy target must refuse, each with what `read_dag` says."""
+"""Malformed DAG files that every matcher for the toy target must refuse, with `read_dag`'s messages."""
 
 import json
 
@@ -117,7 +117,7 @@ MISTAKES = {
     "byte 0xe9 is not UTF-8": b'{"nodes": [{"id": "\xe9", "op": "arg", "type": "i32"}]}',
 }
 
-# Odd, but right. Each is a constant's type, its value as written, and its bits.
+# Unusual but valid constants: the type, the value as written, and its bits.
 CONSTANTS = [
     ("i32", -1, 0xFFFFFFFF),
     ("i32", "0XFFffFFff", 0xFFFFFFFF),

@@ -16,7 +16,7 @@ def library():
 
 
 def spelled(dag):
-    """The last node, with everything in it spelled out."""
+    """Return the DAG's last node as a nested expression with every type and flag written out."""
 
     def spell(node):
         if node.op == "arg":

@@ -22,7 +22,7 @@ NEEDS = ("g++", "cmake", "dot", "llc-19")
 
 
 def commands(page):
-    """Each with the output that the page shows, if any."""
+    """Yield each command of a page, with the output that the page shows for it, if any."""
     for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text(), re.M | re.S):
         if kind == "sh":
             yield from ((line, None) for line in block.splitlines() if line)
@@ -31,7 +31,7 @@ def commands(page):
 
 
 def lay_out(directory):
-    """A user's files, with the library's target in the place of LLVM's."""
+    """Create the files that the commands expect, with the library's target standing in for LLVM's."""
     for name in ("examples", "patterns"):
         (directory / name).symlink_to(ROOT / name)
     target = directory / "llvm/lib/Target/AMDGPU"

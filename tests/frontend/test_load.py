@@ -70,7 +70,7 @@ def test_a_file_without_a_target_or_rules(tmp_path):
 
 @pytest.fixture
 def builds(monkeypatch):
-    """Has an item for each time that rules were built rather than found in the cache."""
+    """A list that grows by one each time that rules are built rather than found in the cache."""
     made, real = [], build.build
     monkeypatch.setattr(build, "build", lambda records: made.append(1) or real(records))
     return made

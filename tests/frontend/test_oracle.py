@@ -13,7 +13,7 @@ FEATURES = ["fragments", "inference", "operands", "variants", "modes"]
 
 
 def agreed(file, version=22):
-    """The number of entries, once they are found to be the same."""
+    """Assert that patsel's entries equal llvm-tblgen's, and return their number."""
     oracle = tblgen(file, version)
     assert oracle.returncode == 0, oracle.stderr
     comparison = compare(on_llvm(file, version), oracle.stdout)

@@ -55,9 +55,9 @@ def test_most_wrong_integer_rules_get_the_hint_that_mends_them():
     assert hints["FunnelSignedGuard"] == "holds when `$c` >= 0 (signed)"
     assert hints["BfiArmsSwapped"].endswith("swapped: (V_BFI_B32_e64 $x, $y, $z)")
     assert hints["MajorityWithOr"].startswith("holds with `V_XOR_B32_e64` for `V_OR_B32_e64`")
-    # The weakest bound that serves, and not the first.
+    # The hint gives the weakest bound that makes the rule right, not the first that was found.
     assert hints["FullMultiplyAsMad24"].count("< 0x1000000 (unsigned)") == 2
-    # A guard could save these only by giving up nearly all that they match.
+    # No hint: a guard could fix these rules only by excluding nearly all that they match.
     assert hints["RotateLeftAsRight"] == hints["Add64WithoutCarry"] == hints["ZeroExtendAsCopy"] == ""
 
 
@@ -123,7 +123,7 @@ def test_a_float_mode(tmp_path):
 
 
 def test_a_hint_covers_every_form_of_the_rule(tmp_path):
-    """`S_ASHR_I32` would mend the form that fails, and break the other."""
+    """`S_ASHR_I32` would fix the `sra` form, but break the `srl` form."""
     found = verdict(
         tmp_path,
         """
@@ -135,7 +135,7 @@ def test_a_hint_covers_every_form_of_the_rule(tmp_path):
 
 
 def test_a_hint_covers_every_machine(tmp_path):
-    """`S_OR_B32` mends it in wave32 alone."""
+    """`S_OR_B32` fixes the rule only in wave32."""
     assert "S_OR_B32" not in verdict(tmp_path, HALF_MASK.replace("S_OR_B32", "S_AND_B32")).hint
     narrowed = "let WaveSizePredicate = isWave32 in " + HALF_MASK.replace("S_OR_B32", "S_AND_B32")
     assert "S_OR_B32" in verdict(tmp_path, narrowed).hint
@@ -162,7 +162,7 @@ def test_samples_alone_never_make_a_hint(tmp_path, monkeypatch):
 
 
 def test_a_failure_that_no_sample_finds_stops_a_hint(tmp_path):
-    """Swapping mends all but one input in 2^32."""
+    """Swapping the operands fixes the rule for all but one input in 2^32."""
     found = verdict(
         tmp_path,
         TOY
@@ -182,7 +182,7 @@ def test_a_guard_may_not_make_two_inputs_equal(tmp_path):
     assert verdict(tmp_path, TOY + text).hint == ""
 
 
-def test_hints_are_kept_and_can_be_left_out(tmp_path, monkeypatch):
+def test_hints_are_cached_and_can_be_left_out(tmp_path, monkeypatch):
     first = verdict(tmp_path, SWAPPED)
     monkeypatch.setattr(search, "RepairSearch", None)
     assert first.hint

@@ -1,4 +1,4 @@
-"""Each kind of illegal code, beside a legal twin. The rules of a test share one file, and don't compete."""
+"""Each kind of illegal code, beside a similar legal rule. The rules of one test never overlap."""
 
 import re
 import subprocess
@@ -79,7 +79,7 @@ def test_each_rule_on_the_library_has_just_its_fault(tmp_path, monkeypatch):
     assert {each.level for listed in found.values() for each in listed} == {"error"}
 
 
-def test_a_fallback_is_excused_but_a_rule_that_is_never_picked_is_not(tmp_path):
+def test_a_fallback_is_exempt_but_a_rule_that_is_never_picked_is_not(tmp_path):
     found = findings(
         tmp_path,
         f"""include "AMDGPU.td"
@@ -102,7 +102,7 @@ def test_a_field_of_ones_own_target_limits_its_immediates(tmp_path):
     assert "must be -2048 to 2047" in found["Wide"][0].message
 
 
-# In the manner of LLVM's files, where pseudos have real encodings.
+# A target written like LLVM's, where pseudos have real encodings.
 TREE = """include "AMDGPU.td"
 def SIEncodingFamily { int NONE = -1; int VI = 1; int GFX10 = 6; int GFX12 = 11; }
 class SIMCInstr<string pseudo, int family> { string PseudoInstr = pseudo; int Subtarget = family; }

@@ -1,4 +1,4 @@
-"""Each lint has rules on which it fires, and near twins on which it doesn't."""
+"""Each lint has rules on which it fires, and similar rules on which it doesn't."""
 
 import json
 
@@ -54,7 +54,7 @@ CASES = {
             + rule(f"(and {XY})", "(V_AND_B32_e64 $x, $y)"),
         ),
         (
-            # Neither of the two does it alone.
+            # Two earlier rules shadow the last together, though neither does alone.
             rule(divergent("sub"), "(V_SUB_U32_e64 $x, $y)", "First")
             + rule(uniform("sub"), "(S_SUB_I32 $x, $y)", "Second")
             + rule(f"(sub {XY})", "(V_SUB_U32_e64 $x, $y)"),

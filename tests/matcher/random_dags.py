@@ -17,7 +17,7 @@ _PLAIN = ("add", "sub", "mul", "and", "xor", "shl", "srl", "sra")
 
 
 def _passing(guard):
-    """On the oldest processor, if it asks. Later ones allow more."""
+    """Return sample constants that pass the guard on the oldest processor; later ones allow more."""
     oldest = {each.name: 0 for each in variables(guard) if Fact.of(each).ask is Ask.SUBTARGET}
     asked = [each for each in variables(guard) if each.name not in oldest]
     if [Fact.of(each).ask for each in asked] != [Ask.VALUE]:
@@ -27,7 +27,7 @@ def _passing(guard):
 
 class RandomDags:
     def __init__(self, matcher, skip=()):
-        """`skip` holds the indices of rules whose shapes are of no use."""
+        """`skip` holds the indices of rules whose source shapes are not to be generated."""
         self.matcher = matcher
         self.operators = matcher.vocabulary.operators
         pointers = pointer_types(matcher.rules)
@@ -67,7 +67,7 @@ class RandomDags:
             self.alike.setdefault(self.operators[name][2:], []).append(name)
 
     def make(self, seed, shapes=4):
-        """The bytes of a DAG's file, and a processor or None."""
+        """Return a DAG file's bytes, and a processor to select it for, or None for the default."""
         rng = random.Random(seed)
         mcpu = rng.choice([None, *self.usable])
         processor = mcpu or self.matcher.default_processor
@@ -114,7 +114,7 @@ class _Builder:
         return self.add("fpimm" if self.types[type].kind == "float" else "imm", [type], value=hex(bits))
 
     def value(self, type):
-        # An effect in the middle of a shape is what a fold or glue must not jump over.
+        # Sometimes put an effect inside a shape, to test that folding and glue don't reorder past it.
         if self.effects and self.nested and self.rng.random() < 0.3:
             self.nested -= 1
             tree = self.rng.choice(self.effects)
@@ -162,7 +162,7 @@ class _Builder:
         if signature.opcode == "ISD::CONDCODE":
             return [rng.choice(self.dags.matcher.rules.condition_codes)]
         if "Constant" in signature.opcode:
-            # No other rule takes an intrinsic whose immediate fails its guard.
+            # Prefer a value that passes the guard: an intrinsic whose immediate fails it has no other rule.
             passing = self.dags.passing.get(tree.guards[0].name) if tree.guards else None
             if passing and rng.random() < (0.95 if op == "timm" else 0.5):
                 return self.constant(types[0], rng.choice(passing))
@@ -187,7 +187,7 @@ class _Builder:
         return self.add(op, types, operands, **more)
 
     def memory(self, tree, type):
-        """Mostly what the fields of the tree's fragments ask for."""
+        """Return a memory operand that usually satisfies the fields of the tree's fragments."""
         rng, guards = self.rng, self.dags.matcher.rules.guards
         asked = dict(field for call in tree.guards for field in guards[call.name].fields)
         # A fragment may test the space in C++, as those of the scalar loads do.
@@ -213,7 +213,7 @@ class _Builder:
         return mem
 
     def shuffle(self):
-        """Only effects must keep their order."""
+        """Shuffle the nodes, keeping the effects in order."""
         effects = iter([each for each in self.nodes if self.dags.operators[each["op"]].effect])
         self.rng.shuffle(self.nodes)
         self.nodes = [next(effects) if self.dags.operators[n["op"]].effect else n for n in self.nodes]

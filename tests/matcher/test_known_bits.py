@@ -66,7 +66,7 @@ def _resized(narrow, wide):
 
 
 def _hard(width):
-    """A solver can't finish wide products and quotients. The functions are the same at every width."""
+    """Yield products and quotients, which Z3 proves only at small widths. The code is width-generic."""
     a, b = var("a", width), var("b", width)
     yield "MUL", a * b, [a, b], width, TRUE
     yield "UREM", a.urem(b), [a, b], width, b.ne(0)
@@ -89,7 +89,7 @@ def test_what_the_analysis_claims_is_true(opcode):
         claim = knownbits.Known(*(substitute(term, widths) for term in knownbits.direct(opcode)))
         given = [_claims(known, operand) for known, operand in zip((A, B, C), operands, strict=False)]
         for part, goal in enumerate(_claims(claim, result)):
-            # Leaving out what a claim can't depend on makes the proofs much faster.
+            # Assume only the facts that the claim can depend on, which makes the proofs much faster.
             needed = [each[part] for each in given] + [each[0] for each in given[1:]]
             solver = z3.Solver()
             solver.add(lower(all_of(needed) & premise & ~goal) == 1)

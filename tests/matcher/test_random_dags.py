@@ -32,7 +32,7 @@ _naive = cache(lambda target: Naive(target().rules, target().selection))
 
 
 def agreed(target, data, mcpu):
-    """The code, or None if both are stuck at one node."""
+    """Assert that both matchers agree. Return the code, or None if both fail at the same node."""
     matcher, (registers, moves) = target(), _PHYSICAL[target]
     dag = read(matcher, data)
     expected = _naive(target).select(dag, mcpu, registers)

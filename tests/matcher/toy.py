@@ -12,7 +12,7 @@ from patsel.terms import const
 
 
 def _fingerprint():
-    """Of all that a matcher can ask about operand 1, its operand 0, and a place that may not exist."""
+    """Return a hash of every fact about operand 1, its operand 0, and an operand that may not exist."""
     details = {Ask.OPCODE: "ISD::ADD", Ask.TYPE: "i32", Ask.FLAG: "nsw", Ask.MEMORY_TYPE: "i8"}
     mixed = const(0, 64)
     for ask in (each for each in Ask if each not in (Ask.ANALYSIS, Ask.SUBTARGET)):

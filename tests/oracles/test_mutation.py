@@ -1,4 +1,4 @@
-"""The mutation benchmark, on a few small rules."""
+"""The mutators and their oracles, on a few small rules."""
 
 import pytest
 

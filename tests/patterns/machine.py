@@ -1,4 +1,4 @@
-"""Runs selected code on the instructions' meanings, with random bits wherever they leave any open."""
+"""Runs selected code on the instructions' meanings, with random values for unspecified bits."""
 
 import random
 
@@ -61,7 +61,7 @@ def types_of(dag):
 
 
 def run(rules, dag, code, args, seed=0, mcpu="gfx900", memory=None):
-    """The roots' values in a wave whose one running lane is any of them. `code` is the JSON of `select`."""
+    """Return the roots' values in a wave with one random active lane. `code` is the JSON of `select`."""
     target = _targets.get(id(rules)) or _targets.setdefault(id(rules), target_for(rules))
     facts = target.selection.processors[mcpu]
     context = Concrete(Machine(mcpu, facts), seed)

@@ -46,7 +46,7 @@ def last(library, build, root, **options):
 
 
 def random_dag(rng, type):
-    """The DAG, its arguments' bits, and its roots' bits."""
+    """Return a random DAG, its arguments' bits, and its roots' expected bits."""
     build, args = dags.Builder(), {}
 
     def grow(depth):

@@ -142,13 +142,13 @@ ONLY = {
 
 # The opcodes that only patsel has, and those that only llc has. A mask has the wave's size.
 DIFFERENT = {
-    # LLVM splits an offset that is too large, and adds the rest with the two that the pseudo stands for.
+    # LLVM splits an offset that is too large, and adds the rest with the pseudo's two-instruction expansion.
     "global_load_too_far": ("V_ADD_U64_PSEUDO", "V_ADDC_U32_e64 V_ADD_CO_U32_e64"),
     # LLVM sets M0 to the size of the region, which only the whole function knows.
     "region_add": ("", "SI_INIT_M0"),
     # LLVM splits a 64-bit select before selection.
     "select_uniform64": ("S_CSELECT_B64", "S_CSELECT_B32 S_CSELECT_B32"),
-    # LLVM leaves a COPY from SCC, which a later pass turns into this.
+    # LLVM leaves a COPY from SCC, which a later pass turns into S_CSELECT.
     "select_by_scc": ("S_CSELECT_{mask}", ""),
     # LLVM folds an offset that may be unaligned, although the load drops the low bits of each part.
     "scalar_register_offset": ("S_MOV_B32 S_ADD_U64_PSEUDO S_LOAD_DWORD_IMM", "S_LOAD_DWORD_SGPR_IMM"),

@@ -10,7 +10,7 @@ from tests.patterns import machine
 
 
 def _bytes(log):
-    """Without the sizes, since an instruction may take a value as two halves."""
+    """Split a log of accesses into bytes, since an instruction may access a value as two halves."""
     return [(way, name, start + index) for way, name, start, size in log for index in range(size)]
 
 

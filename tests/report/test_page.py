@@ -41,7 +41,10 @@ class Page:
         Select(self.one(f"[name={menu}]")).select_by_value(value)
 
     def drawn(self, selector):
-        """A row gets its body from an event that follows the click."""
+        """Wait for `selector`, and return its texts.
+
+        A row's body is filled asynchronously after the click.
+        """
         self.browser.implicitly_wait(30)
         self.one(selector)
         self.browser.implicitly_wait(0)

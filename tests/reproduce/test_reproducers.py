@@ -91,7 +91,7 @@ def test_llvm_computes_the_expected_value_from_the_inputs(of_cases):
         output = run(tool("opt-22"), "-passes=always-inline,instsimplify", "-S", text=each.module + caller)
         value = re.search(r"@caller\(.*?ret \w+ (\S+)", output, re.S)[1]
         is_nan = type == "float" and int(found.source, 16) & 0x7FFFFFFF > 0x7F800000
-        if not value.startswith("%") and not is_nan:  # It can't fold all of AMDGPU's intrinsics.
+        if not value.startswith("%") and not is_nan:  # LLVM can't fold every AMDGPU intrinsic.
             number = int({"true": "1", "false": "0"}.get(value, value)) % (1 << int(bits[1:]))
             assert number == int(found.source, 16), each.verdict.rule.name
             folded += 1
@@ -170,7 +170,7 @@ def test_the_function_meets_the_guards(tmp_path, rule, parts):
 
 
 REACHES = {
-    # LLVM 22 has this rule, wrong as it is.
+    # LLVM 22 has this same wrong rule.
     "(i1 (fp_to_uint f32:$x)), (V_CMP_EQ_F32_e64 0, (i32 0x3f800000), 0, $x, 0)": Reach.SELECTED,
     "(srl i32:$x, i32:$n), (V_LSHRREV_B32_e64 $x, $n)": Reach.OTHERWISE,
     "(i32 (sext_inreg i32:$x, i8)), (V_BFE_I32_e64 $x, (i32 0), (i32 7))": Reach.OTHERWISE,

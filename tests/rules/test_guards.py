@@ -1,4 +1,4 @@
-"""Conditions and immediates of entries: what the pattern settles, and which facts are left to ask."""
+"""Conditions and immediates of entries: which facts the pattern decides, and which remain to be tested."""
 
 import itertools
 
@@ -92,7 +92,7 @@ def fact(ask, *path, detail=""):
 
 
 def run(translation, answers):
-    """The value, or None where it is undefined. A fact that isn't given is 0."""
+    """Evaluate a translation, or return None where it is undefined. A fact that isn't given is 0."""
     program = Program([translation.value, translation.defined])
     result, defined = program.run({term.name: answers.get(term, 0) for term in program.variables})
     return result if defined else None

@@ -39,7 +39,7 @@ LOAD = "def Load : Pat<(i32 (load (Address i32:$base, i32:$offset))), (LW $base,
 
 
 def verdict(tmp_path, text, **options):
-    """That on the rule named R."""
+    """Return the verdict on the rule named R."""
     return verdicts(tmp_path, text, MACHINE, **options)["R"]
 
 

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 
 class Fold(NamedTuple):
-    """In `ir`, A, B and C are the operands with their types, and a, b and c without. It defines %r."""
+    """A node and its LLVM IR.
+
+    `ir` defines %r. In it, A, B and C stand for the operands with their types, and a, b and c without.
+    """
 
     opcode: str
     results: str  # The types of the node's results, of which `ir` computes the last.

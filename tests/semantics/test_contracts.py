@@ -22,7 +22,7 @@ from tests.semantics.custom_target import ADDRESS, LOAD, loaded, verdict, writte
         ("(Address i32:$b, (i32 imm:$k)), (add $b, $k)", "(Address i32:$b, i32:$k)", "refuted"),
         ("(Address i32:$b, (i32 imm:$k)), (add $b, $k)", "(Address i32:$b, Short:$k)", "proved"),
         ("(Address i32:$b, i32:$k), (add $b, $k)", "(Address i32:$b, i32:$k)", "unsupported"),
-        # Its free bits aren't the rule's to pick.
+        # A rule must hold for every value of the contract's unspecified bits.
         (
             "(Address i32:$b, Short:$k), (i32 (anyext (i16 (trunc (add $b, $k)))))",
             "(Address i32:$b, i32:$k)",

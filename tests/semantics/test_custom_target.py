@@ -56,7 +56,7 @@ def test_loads(tmp_path, node, body, fault):
         ("(truncstorei16 (and i32:$v, 255), i32:$p)", "(truncstorei16 $v, $p)", "writes differ"),
         ("(truncstorei8 i32:$v, i32:$p)", "(truncstorei16 $v, $p)", "writes differ"),
         ("(store i32:$v, i32:$p)", "(store $p, $v)", "writes differ"),
-        # What is poison or free in an instruction is the hardware's to pick.
+        # Where an instruction's meaning is poison or unspecified, the hardware may produce any value.
         ("(store (and i32:$v, 0), i32:$p)", "(store (shl $v, (i32 32)), $p)", "writes differ"),
         ("(store i32:$v, i32:$p)", "(store (i32 (anyext (i16 (trunc $v)))), $p)", "writes differ"),
         ("(store i32:$v, i32:$p)", "(loose $v, $p)", "writes differ"),

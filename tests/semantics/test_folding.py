@@ -22,19 +22,19 @@ from patsel.terms import Program, var, variables
 from patsel.terms.floats import F32, F64
 from tests.semantics.folds import FOLDS, spelt
 
-TRIALS = 80
-# Of these, a meaning knows only the special cases.
+SAMPLES = 80
+# Nodes whose meanings specify only the special cases.
 PARTIAL = re.compile(r"F(EXP|LOG|SIN|COS|ATAN|POW|REM).*|int_amdgcn_(sin|cos|log|exp2|rcp)")
 
 # Operands on which LLVM's fold contradicts AMD's manuals, which the meanings follow.
 DISPUTED = {
-    # It keeps an f32 denormal, where the instruction flushes it.
+    # LLVM preserves an f32 denormal, which the instruction flushes.
     "int_amdgcn_rcp": lambda a: a.format == "f32" and (a.denormal or 2**126 < a.size < math.inf),
-    # It adds +0 to the addend, where the instruction passes the addend on.
+    # LLVM adds +0 to the addend, which the instruction returns unchanged.
     "int_amdgcn_fma_legacy": lambda a, b, c: not (a.size and b.size) and c.negative and not c.size,
-    # It loses the sign of -0.
+    # LLVM loses the sign of -0.
     "int_amdgcn_sin": lambda a: a.negative and not a.size,
-    # It drops an infinity first, though with a NaN the instruction takes the least of all three.
+    # LLVM drops an infinity first, though with a NaN the instruction takes the least of all three.
     "int_amdgcn_fmed3": lambda *args: any(a.nan for a in args) and any(a.size == math.inf for a in args),
 }
 
@@ -45,9 +45,9 @@ def disputed(fold, operands):
 
 
 def value_type(name):
-    lanes, element, width = re.fullmatch(r"(?:v(\d+))?([a-z]+(\d+))", name).groups()
+    elements, element, width = re.fullmatch(r"(?:v(\d+))?([a-z]+(\d+))", name).groups()
     kind = "float" if element in FORMATS else "int"
-    return ValueType(name, kind, int(width) * int(lanes or 1), int(lanes or 0), element if lanes else "")
+    return ValueType(name, kind, int(width) * int(elements or 1), int(elements or 0), element if elements else "")
 
 
 def literal(type, bits):
@@ -56,9 +56,9 @@ def literal(type, bits):
     return f"bitcast (i{type.bits} {bits} to {spelt(type.name)})"
 
 
-def trials(fold):
+def samples(fold):
     rng, names = random.Random(fold.label), fold.operands.split()
-    return [values.operands(rng, names, [value_type(name).bits for name in names]) for _ in range(TRIALS)]
+    return [values.operands(rng, names, [value_type(name).bits for name in names]) for _ in range(SAMPLES)]
 
 
 def function(number, fold, operands):
@@ -75,7 +75,7 @@ def function(number, fold, operands):
 @pytest.fixture(scope="module")
 def folded():
     """For each fold, its operands and what LLVM returns for them."""
-    cases = [(fold, operands) for fold in FOLDS for operands in trials(fold) if not disputed(fold, operands)]
+    cases = [(fold, operands) for fold in FOLDS for operands in samples(fold) if not disputed(fold, operands)]
     text = "\n".join(function(number, *case) for number, case in enumerate(cases))
     command = [tool("opt-22"), "-S", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-passes=instcombine"]
     done = subprocess.run(command, input=text, capture_output=True, text=True)
@@ -87,7 +87,7 @@ def folded():
 
 
 class Node:
-    """A meaning in the modes that LLVM's folding takes for granted: IEEE, and denormals kept."""
+    """A node's meaning in the modes that LLVM's folding assumes: IEEE mode, with denormals preserved."""
 
     def __init__(self, fold):
         context = ProofContext(TARGET.machines[0])
@@ -106,7 +106,10 @@ class Node:
         self._modes = {mode.name: 0 for mode in flushing} | {modes.IEEE_OFF_LABEL: 0}
 
     def allows(self, operands, wanted):
-        """Its results as its free bits vary, of which one is `wanted` if any can be. None if it is poison."""
+        """Return the node's results as its unspecified bits vary, or None if it is poison.
+
+        They include `wanted` if the meaning allows it.
+        """
         given = self._modes | {f"operand {n}": bits for n, bits in enumerate(operands)}
         free = [variable for variable in self._program.variables if variable.name not in given]
         fills = [(bit, wide) for bit in (0, 1) for wide in (0, -1, wanted)] if free else [(0, 0)]
@@ -114,12 +117,12 @@ class Node:
         return None if rows[0][0] else {self.plain(bits) for _, bits in rows}
 
     def plain(self, bits):
-        """As lanes, with all NaNs alike unless the node only moves bits."""
+        """Split `bits` into elements, with all NaNs made equal unless the node only moves bits."""
         type = self.value.type
         element, width = type.element or type.name, type.bits // (type.vector_length or 1)
-        lanes = (bits >> low & (1 << width) - 1 for low in range(0, type.bits, width))
+        elements = (bits >> low & (1 << width) - 1 for low in range(0, type.bits, width))
         exact = type.kind != "float" or self._moves_bits
-        return tuple(x if exact or not Real.from_bits(element, x).nan else "NaN" for x in lanes)
+        return tuple(x if exact or not Real.from_bits(element, x).nan else "NaN" for x in elements)
 
 
 @pytest.mark.parametrize("fold", FOLDS, ids=lambda fold: fold.label)
@@ -134,4 +137,4 @@ def test_a_node_yields_what_llvm_folds_it_to(fold, folded):
             allowed = node.allows(operands, bits)
             assert allowed and node.plain(bits) in allowed, case
             settled += len(allowed) == 1
-    assert settled >= (1 if PARTIAL.fullmatch(fold.opcode) else TRIALS / 20)
+    assert settled >= (1 if PARTIAL.fullmatch(fold.opcode) else SAMPLES / 20)

@@ -12,7 +12,7 @@ def read(text, **options):
 
 
 def read_lazily(directory, text):
-    """Load text as an included file, whose fields wait until they are asked for."""
+    """Load text as an included file, whose fields are evaluated on demand."""
     (directory / "lazy.td").write_text(text)
     return read('include "lazy.td"', include_dirs=[directory])
 

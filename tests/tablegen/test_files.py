@@ -1,4 +1,4 @@
-"""Includes, several roots, and files as people bring them."""
+"""Includes, several root files, and unusual encodings and layouts of files."""
 
 from pathlib import Path
 

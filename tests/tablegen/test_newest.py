@@ -1,5 +1,7 @@
-"""What LLVM's main has added to the language. No packaged llvm-tblgen knows it, so each case is paired
-with a spelling that LLVM 22 takes, and that is the oracle."""
+"""Language features that only LLVM's main has.
+
+No packaged llvm-tblgen supports them, so each case is paired with an equivalent that LLVM 22 accepts.
+"""
 
 import pytest
 

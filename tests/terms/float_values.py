@@ -24,7 +24,7 @@ def _from_int(f, a, mode):
 _ROUNDING = [(2, floats.add), (2, floats.multiply), (2, floats.divide), (3, floats.fused)]
 _ROUNDING += [(1, floats.square_root), (2, floats.scale), (1, _from_int)]
 
-# Each with its number of operands.
+# Each operation's number of operands, and the function that builds it.
 OPERATIONS = {
     "add": (2, floats.add),
     "subtract": (2, floats.subtract),

@@ -43,7 +43,7 @@ def test_z3_folds_as_the_evaluator_does():
 
 
 def test_z3s_circuits_agree_with_the_evaluator():
-    """Folding and solving are different code in Z3, and proofs use the second."""
+    """Z3 folds constants and solves with different code, and proofs use the solver's."""
     rng, small = random.Random(1), Format(8, 4)
     cases = [(small, applied(name, small)) for name in OPERATIONS]
     for f, term in [*cases, *conversions([small, Format(12, 5), Format(9, 5)])]:

@@ -54,7 +54,7 @@ def test_z3_agrees_with_the_evaluator():
 
 
 def applications(a, b):
-    """Each integer operation on these two, not simplified."""
+    """Return each integer operation applied to `a` and `b`, unsimplified."""
     width = a.width
     other = {
         **dict.fromkeys((Op.NOT, Op.POPCOUNT, Op.CLZ, Op.CTZ, Op.REVERSE), (width, (a,))),
@@ -75,7 +75,7 @@ def all_inputs(*terms):
 
 @pytest.mark.parametrize("width", [1, 3])
 def test_z3s_circuits_agree_on_every_input(width):
-    """Proofs use its circuits, not its folding. No zero divisor or oversized shift may leave it a choice."""
+    """Proofs use Z3's circuits, which must also be deterministic for a zero divisor or a long shift."""
     for term in applications(var("a", width), var("b", width)):
         result, names = z3.BitVec("result", term.width), {v.name: lower(v) for v in variables(term)}
         wrong = [

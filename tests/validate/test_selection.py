@@ -68,7 +68,7 @@ def test_a_modifier_with_free_bits_may_have_many_users(check, modifier):
 
 
 def _swapped(code, rng):
-    """With one register operand replaced by that of an earlier instruction."""
+    """Return `code` with one register operand replaced by the result of an earlier instruction."""
     listed = list(code.instructions)
     words = [i for i, each in enumerate(listed) if each.opcode.endswith(("_B32_e64", "_U32_e64", "_B32"))]
     at = rng.choice(words)
@@ -150,7 +150,7 @@ def _checked(tmp_path, rules, users):
 
 
 def _as_written(path, data):
-    """The verdict on what the rules pick with none of the matcher's own tests."""
+    """Return the verdict on the code that the rules select when the matcher adds no test of its own."""
     rules = load(path)
     target = target_for(rules)
     matcher = Matcher(rules, target.selection.as_written())

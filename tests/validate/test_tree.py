@@ -28,7 +28,7 @@ def _with(block, number, switch):
 
 
 def corruptions(block):
-    """Every tree that differs from this one by one slip, with the kind of that slip."""
+    """Yield each tree that differs from `block` by one mistake, with the kind of mistake."""
     if block.leaf is not None:
         yield "another leaf", replace(block, leaf=Outputs("another", (), ()))
         yield "a lost leaf", replace(block, leaf=None)
@@ -73,7 +73,7 @@ def test_an_operand_may_not_be_tested_before_its_parent():
 
 
 def test_gen_refuses_the_tree_of_a_faulty_builder(monkeypatch, tmp_path):
-    # The third shares a test with the first, and may not overtake the second.
+    # The third rule shares a test with the first, but must still be tried after the second.
     (rules := tmp_path / "rules.td").write_text(
         'include "AMDGPU.td"\n'
         "def : GCNPat<(sub (i32 (ctpop i32:$a)), (ctpop i32:$b)), (S_SUB_I32 $a, $b)>;\n"

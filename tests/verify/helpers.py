@@ -28,7 +28,7 @@ def verdicts(tmp_path, text, head='include "AMDGPU.td"\n', **options):
 
 
 def outcomes(report):
-    """By rule: its verdict, with `flagged` if it is refuted or has an error, else `clean` if proved."""
+    """Map each rule to its verdict, plus `flagged` if refuted or illegal, or else `clean` if proved."""
     errors = {finding.rule for finding in report.findings if finding.level == "error"}
     found = {verdict.rule.name: {verdict.status} for verdict in report.rules}
     for verdict in report.rules:

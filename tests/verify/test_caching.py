@@ -1,4 +1,4 @@
-"""What is kept from one proof for another serves only where it is the answer."""
+"""A cached or shared result is reused only for a query that it really answers."""
 
 import time
 
@@ -47,7 +47,7 @@ def test_a_rule_with_time_left_does_not_inherit_a_time_out(monkeypatch):
 
     def tasks():
         yield "hurried", task("first", "shared")
-        # These fill the queue, so that the last starts only when the first has ended.
+        # Fill the queue, so that the last task starts only after the first has ended.
         yield from ((number, task(f"filler {number}")) for number in range(40))
         yield "fresh", task("shared")
 

@@ -51,7 +51,7 @@ def test_an_operand_that_a_meaning_ignores_is_never_taken_for_harmless(tmp_path)
     )
 
 
-def test_meanings_give_the_rule_no_benefit_of_the_doubt(tmp_path):
+def test_a_rule_must_hold_for_all_that_a_meaning_leaves_open(tmp_path):
     found = verdicts(
         tmp_path,
         """def SLL : Op2; def DIV : Op2; def ADDH : Op2;

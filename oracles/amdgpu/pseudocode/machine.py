@@ -96,7 +96,7 @@ def _source(name, form, index, bits, modifiers):
     return _signed(bits, width, modifiers & NEG, modifiers & ABS)
 
 
-def lanes(bits):
+def element_offsets(bits):
     """Return the bit offset of each float element that is fully defined."""
     width = width_of(bits.format) if bits.format else 0
     mask = (1 << width) - 1
@@ -105,7 +105,7 @@ def lanes(bits):
 
 def _clamped(result):
     value = result.value
-    for low in lanes(result):
+    for low in element_offsets(result):
         old = Real.from_bits(result.format, result.value >> low)
         if old.nan or (old.negative and not old.size):
             raise Undocumented

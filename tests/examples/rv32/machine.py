@@ -9,7 +9,7 @@ from tests.examples.rv32.programs import BASE
 # For llvm-mc, which refuses an instruction that the processor lacks.
 FEATURES = {"rv32im": "+m", "rv32im-zbb": "+m,+zbb"}
 
-# A call is five words: the function and its arguments. Its result takes the place of the first.
+# Each call is five words: the function and its arguments. The result overwrites the first word.
 _DRIVER = """
   .globl _start
 _start:

@@ -5,7 +5,7 @@ from tests.examples.rv32.language import BINARY, LOADS, MASK, STORES, UNARY
 BASE, SIZE = 0x40000000, 0x4000
 MIDDLE = BASE + SIZE // 2
 PARAMETERS = ("a", "b", "c", "p")
-# Around the ends of each field, and of the integers.
+# Constants near the limits of each immediate field and of 32-bit integers.
 EDGES = (0, 1, -1, 2, 31, 32, 33, 0x80, 2047, 2048, 2049, -2047, -2048, -2049, 4096, 0xFFFF, 0x10000)
 EDGES += (0xFF0100, 0x7FFFF7FF, 0x7FFFF800, 0x7FFFFFFF, 0x80000000, 0xFFFFF000)
 OFFSETS = (0, 1, 2, 3, 4, -1, -4, 2044, 2047, 2048, 2049, -2047, -2048, -2049, 4096, -4097)
@@ -40,7 +40,7 @@ def edge_constants():
 
 
 def crowded():
-    """More live values than there are registers, and than a 12-bit offset reaches."""
+    """Return a program with more live values than the registers hold, or than a 12-bit offset reaches."""
     names = [f"v{number}" for number in range(300)]
     body = ("call", "f0", "a", "b", "c", "p")
     for start in range(0, len(names), 50):

@@ -77,14 +77,15 @@ class TestOnTheEmulator:
 
 
 def test_an_address_near_zero_needs_no_base(rvcc):
-    """The emulator has no memory there."""
+    """Checks the assembly text, since the emulator has no memory near address 0."""
     assert re.search(r"lw \w+, -4\(x0\)", compiled(rvcc, "rv32im", [("def", "f", (), ("load32", -4))]))
 
 
 def test_those_programs_run_every_rule_that_the_host_can_reach(rvcc):
     functions = programs.single_operators() + programs.edge_constants()
     fired = {name for cpu in FEATURES for name in re.findall(r"# (\w+)", compiled(rvcc, cpu, functions))}
-    # `Zero` emits nothing. The host has no partial division or free extension, and masks each shift.
+    # These rules never show in the output: `Zero` emits nothing, and the host builds no division that may be
+    # undefined, no any-extending load and no unmasked shift.
     unseen = {"Zero", "Divide", "DivideUnsigned", "Remainder", "RemainderUnsigned", "LoadAnyByte"}
     unseen |= {"LoadAnyHalf", "ShiftLeft", "ShiftRight", "ShiftRightSigned"}
     assert {rule.name for rule in api.load(EXAMPLE).rule_set.rules} - fired == unseen

@@ -1,4 +1,4 @@
-"""The example is proved, is valid input to LLVM, and owes nothing to patsel's source."""
+"""The rv32 example is proved, is valid input to LLVM, and needs no support in patsel's source."""
 
 import json
 import re
@@ -66,7 +66,7 @@ def matcher(tmp_path_factory):
 
 
 def selected(matcher, directory, dag, mcpu=None):
-    """What `select` and the generated Python agree on, once it is proved as a whole."""
+    """Return the selected code, after proving it whole and checking that the generated Python agrees."""
     (file := directory / "dag.json").write_text(json.dumps(dag))
     found = api.load(EXAMPLE).select(file, mcpu=mcpu, check=True)
     assert found.checked.status == "proved"

@@ -1,4 +1,4 @@
-"""Verdicts on rules that turn on the ALU's meanings."""
+"""Verdicts on rules that depend on the details of the ALU's meanings."""
 
 from pathlib import Path
 

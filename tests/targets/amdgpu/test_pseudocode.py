@@ -11,8 +11,8 @@ from oracles.amdgpu.pseudocode import machine, manuals
 from oracles.amdgpu.pseudocode.machine import State
 from oracles.tools import ROOT
 
-TRIALS = 90  # For each form of an instruction, shared among its manuals.
-# These say less than the pseudocode on purpose: see docs/meanings.md.
+SAMPLES = 90  # For each form of an instruction, shared among its manuals.
+# Meanings that deliberately specify less than the pseudocode: see docs/meanings.md.
 PARTIAL = re.compile(
     r"V_(S_)?(RCP|RSQ|SQRT|EXP|LOG|SIN|COS|DIV_FMAS|DIV_FIXUP)_.*|V_LSHL_ADD_U64|V_PACK_B32_F16|V_CVT_PK_U8_F32"
 )
@@ -23,7 +23,7 @@ def outcomes(name, modified, meaning=None):
     found, books = defaultdict(list), catalog.documented(name)
     for manual in books:
         subject = Subject(manual, name, modified, meaning)
-        for operands, state in subject.trials(TRIALS // len(books)):
+        for operands, state in subject.samples(SAMPLES // len(books)):
             found[subject.check(operands, state)].append(
                 (manual, {k: hex(v) for k, v in operands.items()}, state)
             )

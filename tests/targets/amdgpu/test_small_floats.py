@@ -18,13 +18,14 @@ from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX9, GFX12
 from patsel.terms import Program, const, var
 
-# Each with its manual, its facts, and whether its 8-bit formats are FNUZ.
+# Each processor's manual, its subtarget facts, and whether its 8-bit formats are FNUZ.
 PROCESSORS = {
     "gfx942": ("cdna", {GENERATION: GFX9}, True),
     "gfx950": ("cdna", {GENERATION: GFX9, "hasGFX950Insts()": 1}, False),
     "gfx1200": ("rdna4", {GENERATION: GFX12}, False),
 }
-# The text of the unscaled stochastic ones adds the seed without a carry, and then rounds to nearest.
+# Leaves out the unscaled stochastic conversions, whose pseudocode adds the seed without a carry and then
+# rounds to nearest.
 CONVERTS = re.compile(r"V_CVT_(?!SR_[BF][FP]8)(\w*[BF][FP][468]\w*|SR_B?F16_F32)")
 CASES = [
     (processor, name)
@@ -87,7 +88,7 @@ def selections(processor, name):
 
 
 def operands_of(rng, processor, name):
-    """Mostly in range, with ties and exact values."""
+    """Return random operands that are mostly in range, and often ties or exact values."""
     to, source = name.lower().split("_")[-2:]
     shift = rng.randint(-3, 3) * ("SCALE" in name)
     scale = rng.getrandbits(32) & ~(255 << 23) | (127 + shift) << 23
@@ -116,7 +117,7 @@ def test_a_conversion_computes_what_the_pseudocode_does(processor, name):
     rng, compared = random.Random(name), 0
     for fields, names in selections(processor, name):
         term = meaning(processor, name, fields)
-        # The text has only a comment on which half this one writes.
+        # The pseudocode says only in a comment which half these instructions write.
         width = 16 if re.fullmatch("V_CVT_SCALEF32_F16_...", name) else term.width
         for _ in range(2 if re.search("PK32|PK16", name) else 5):
             operands = operands_of(rng, processor, name)

@@ -41,18 +41,18 @@ def test_the_functions_that_guards_call_are_modelled(tmp_path):
     }
 
 
-def test_a_model_is_in_doubt_where_its_cxx_differs(tmp_path):
+def test_a_model_is_stale_where_its_cxx_differs(tmp_path):
     text = """
     def Mods : ComplexPattern<f32, 2, "SelectVOP3Mods">;
     def Floor : GCNPat<(ffloor (Mods f32:$x, i32:$m)), (V_FLOOR_F32_e64 $m, $x)>;
     """
 
-    def doubted(file):
+    def stale(file):
         (tmp_path / file).write_text(text)
         verdict = verdicts(tmp_path, f'include "{file}"')["Floor"]
         assert verdict.status == "proved"
         return any("may be stale" in assumption for assumption in verdict.assumptions)
 
-    assert not doubted("mine.td")
+    assert not stale("mine.td")
     (tmp_path / "AMDGPUISelDAGToDAG.cpp").write_text("bool ISel::SelectVOP3Mods(SDValue In) { return true; }")
-    assert doubted("SIInstructions.td")
+    assert stale("SIInstructions.td")

@@ -21,7 +21,7 @@ def _cells(operand):
 
 
 class Wave:
-    """One lane runs."""
+    """A wave in which one lane is active."""
 
     def __init__(self, mcpu, wave64, seed, memory):
         self.target, self.rng = assemblers.target(), random.Random(seed)

@@ -66,7 +66,7 @@ def _operand(rng, isa, real, port):
 
 
 def random_line(rng, isa, real):
-    """The first of some random tries that patsel's rules let through."""
+    """Assemble `real` with random operands, retrying until they pass patsel's operand rules."""
     for _ in range(_TRIES):
         operands = {port.name: _operand(rng, isa, real, port) for port in real.ports}
         if real.tied:
@@ -81,7 +81,7 @@ def test_every_real_instruction_has_the_bytes_of_llvm_mc(mcpu, wave64):
     isa, rng = assemblers.isa(mcpu, wave64), random.Random(mcpu)
     reals = [real for real in isa.reals.values() if real.wave in (0, isa.wave)]
     reals = [real for real in reals if not wave64 or real.pseudo.startswith("V_")]
-    # LLVM has these records too, though a level of detail always follows a coordinate.
+    # Skip MIP records with one address register: a level of detail always follows a coordinate.
     reals = [real for real in reals if not re.search(r"_MIP_V._V1", real.pseudo)]
     lines = [random_line(rng, isa, real) for real in reals for _ in range(3 if real.pseudo[0] == "V" else 1)]
     assert assemblers.disagreements(lines, mcpu, wave64) == []
@@ -111,7 +111,7 @@ def test_predicates_allow_an_instruction_on_just_the_processors_that_encode_it()
 
 
 def _holds(mcpu, predicate):
-    """In some wave size. The library's predicates are this simple."""
+    """Return whether a predicate holds in some wave size. The library's are simple enough to `eval`."""
     facts = {**assemblers.facts(mcpu), "isWave32()": 1, "isWave64()": 1}
     code = re.sub(r"Subtarget->(\w+\(\))", lambda match: str(facts.get(match[1], 0)), predicate["CondString"])
     code = re.sub(r"\w+::\w+", lambda match: str(CONSTANTS[match[0]]), code)

@@ -66,7 +66,7 @@ def _function(number, dag):
 
 
 def _shapes(text):
-    """Each image or matrix instruction, with only the sizes of its registers. A list counts as a tuple."""
+    """Return each image or matrix instruction, with its registers reduced to their bank and size."""
     text = re.sub(r"\[v\d+(, v\d+)+\]", lambda m: f"v[0:{m[0].count(',')}]", text)
     text = re.sub(r"\b([vs])\[(\d+):(\d+)\]", lambda m: f"{m[1]}x{int(m[3]) - int(m[2]) + 1}", text)
     return re.findall(r"^\s*((?:image_|v_swmmac)[^;\n]*?)\s*(?:;.*)?$", re.sub(r"\bv\d+\b", "v", text), re.M)

@@ -1,4 +1,4 @@
-"""The operand rules: what patsel refuses it names, and llvm-mc refuses too."""
+"""The operand rules: patsel names each operand that it refuses, and llvm-mc refuses it too."""
 
 import json
 
@@ -32,7 +32,7 @@ def s(first, size=1):
 
 
 def op(isa, opcode, **given):
-    """With fields at 0, and each register that isn't given in a place of its own."""
+    """Build an instruction. Fields default to 0, and registers to ones that don't overlap."""
     real = isa.reals[opcode]
     operands = {
         port.name: Register(port.banks[0], 16 * n, isa.size(port)) if port.banks else 0
@@ -137,7 +137,10 @@ def test_only_the_scalars_that_the_bus_cannot_carry_are_moved(mcpu, moves):
 
 
 def _assigned_as_divergent(dag, mcpu):
-    """The matcher refuses such code itself, so it is selected as it stands, and then all of it diverges."""
+    """Select the DAG, then assign registers as if every node were divergent.
+
+    The matcher itself would never produce such code.
+    """
     graph = read(assemblers.matcher(), json.dumps(dag).encode())
     code = assemblers.matcher().select(graph, mcpu)
     graph = graph._replace(nodes=tuple(node._replace(divergent=True) for node in graph.nodes))

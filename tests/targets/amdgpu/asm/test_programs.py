@@ -24,7 +24,7 @@ COUNT = 60
 
 
 def _seeds(mcpu, wave64):
-    """Each machine gets its own."""
+    """Return a range of seeds that no other machine uses."""
     first = COUNT * MACHINES.index((mcpu, wave64))
     return range(first, first + COUNT)
 
@@ -50,7 +50,7 @@ def test_random_programs_with_memory(mcpu, wave64):
         try:
             program = assemblers.assigned(dag, mcpu, wave64)
         except CannotSelect:
-            assert made_for != mcpu  # It has a region access or a load into a half, which this one lacks.
+            assert made_for != mcpu  # The DAG has a region access or a D16 load that `mcpu` lacks.
             continue
         ours, theirs = reference.Memory(), reference.Memory()
         values = machine.run(dag, program, args, mcpu, wave64, seed, ours)
@@ -84,7 +84,7 @@ def test_sha256_fits_the_registers_and_gives_the_digest_of_hashlib(mcpu, diverge
 
 @pytest.mark.parametrize(("mcpu", "start"), [("gfx90a", 0), ("gfx1200", 1)])
 def test_a_sample_of_all_rules_assembles(mcpu, start):
-    """The random programs have no float arithmetic and no intrinsic."""
+    """Covers float arithmetic and intrinsics, which the random programs lack."""
     matcher, lines = assemblers.matcher(), []
     search = DagSearch(matcher, [], mcpu)
     places = [

@@ -53,7 +53,7 @@ def test_the_comparison_notices_each_lost_cache_bit_and_fence(mcpu):
     _, listings, wanted = compiled(mcpu)
     planted = weakenings.of_the_model(listings, wanted, mcpu)
     assert len(planted) > DAGS / 2 and [kind for kind, noticed in planted if not noticed] == []
-    # Without its waits, most code fails the memory model alone.
+    # With the waits removed, the memory model's comparison alone rejects most programs.
     bare = [[line for line in lines if not line.text.startswith("s_wait")] for lines in listings]
     assert (
         sum(bool(llc_model.differences(*each, mcpu)[0]) for each in zip(bare, wanted, strict=True)) > DAGS / 2
