@@ -24,6 +24,7 @@ from patsel.matcher.runtime.tables import Stuck
 from patsel.search.dag_search import DagSearch, has_shape
 from patsel.semantics.context import Machine
 from patsel.targets import target_for
+from patsel.terms import TRUE
 
 _ALIKE = [
     ("add", "sub", "or"),
@@ -64,7 +65,9 @@ def shapes(matcher: Matcher) -> tuple[dict[str, list[dict]], set[object], Counte
                 unable[key] = "are enabled on no processor"
             elif search.never(search.match_conditions(opcode, number).wins):
                 unable[key] = "are proved never to win"
-            elif witness := search.winning(opcode, number) or search.matching(opcode, number):
+            elif witness := search.winning(opcode, number, {}, lambda _: TRUE) or search.matching(
+                opcode, number
+            ):
                 able.add(key)
                 dags[witness.mcpu].append(witness.dag)
             else:

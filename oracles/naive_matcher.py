@@ -4,32 +4,18 @@ It shares no plan or decision tree with patsel's, and doesn't schedule. It retur
 origins of its operands; `trace` puts patsel's code in the same form by running it symbolically.
 """
 
-from collections import Counter
 from functools import cache
 
-from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask, Fact, Opaque
-from patsel.dag.model import QUIETING, SIGN_CHANGES, Value
-from patsel.matcher import knownbits
+from oracles.naive_facts import CONSTANTS, INTEGERS, DagFacts, NoMatch, compiled, require
+from patsel.cxx.facts import Fact, Opaque
+from patsel.dag.model import Value
 from patsel.rules.guards import Guards
 from patsel.rules.model import Kind
 from patsel.semantics import pseudo
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.selection import Build, Physical
 from patsel.semantics.uniformity import with_vector_copies
-from patsel.terms import Program, Term, signed
-
-_INTEGERS = ("ISD::Constant", "ISD::TargetConstant")
-_CONSTANTS = (*_INTEGERS, "ISD::ConstantFP")
-_program = cache(lambda *terms: Program(terms))
-
-
-class NoMatch(Exception):
-    pass
-
-
-def _need(condition):
-    if not condition:
-        raise NoMatch
+from patsel.terms import Term, signed
 
 
 def _immediate(bits, width, field=False):
@@ -55,7 +41,7 @@ class Naive:
     def _roots(self, source):
         if source.kind is Kind.COMPLEX:
             return self.rules.complex_patterns[source.op].roots
-        return (self.rules.operators[source.op].opcode,) if source.kind is Kind.NODE else _INTEGERS
+        return (self.rules.operators[source.op].opcode,) if source.kind is Kind.NODE else INTEGERS
 
     def select(self, dag, mcpu, registers=()):
         """Return the selection in the form that `trace` gives, or the id of a node that nothing matches."""
@@ -73,127 +59,6 @@ class Naive:
         return _Run(self, dag, self.selection.answers(mcpu or self.selection.default_processor, dag.mode))
 
 
-class _Facts:
-    def __init__(self, naive, dag, answers):
-        self.naive, self.rules, self.dag, self.nodes, self.answers = (
-            naive,
-            naive.rules,
-            dag,
-            dag.nodes,
-            answers,
-        )
-        self.order = []
-        for index in (*dag.effects, *(root.node for root in dag.roots.values())):
-            self.visit(index)
-        self.effects = [index for index in self.order if index in dag.effects]
-        self.uses = Counter([*dag.roots.values(), *(o for i in self.order for o in self.nodes[i].operands)])
-        self.glued = {self.nodes[i].glue: i for i in self.order if self.nodes[i].glue is not None}
-        self.divergent = set()
-        while grown := {i for i in self.order if i not in self.divergent and self.diverges(i)}:
-            self.divergent |= grown
-
-    def below(self, index):
-        node = self.nodes[index]
-        return [
-            *[node.glue] * (node.glue is not None),
-            *(o.node for o in node.operands if isinstance(o, Value)),
-        ]
-
-    def visit(self, index):
-        if index not in self.order:
-            for each in (*self.nodes[index].chain, *self.below(index)):
-                self.visit(each)
-            self.order.append(index)
-
-    def diverges(self, index):
-        node, selection = self.nodes[index], self.naive.selection
-        if node.opcode in selection.always_uniform:
-            return False
-        return (
-            node.divergent
-            or node.opcode in selection.always_divergent
-            or (node.memory is not None and node.memory.addrspace in selection.divergent_spaces)
-            or not self.divergent.isdisjoint([*self.below(index), self.glued.get(index)])
-        )
-
-    def type(self, value):
-        return "OtherVT" if isinstance(value, str) else (*self.nodes[value.node].types, "")[value.result]
-
-    def node_uses(self, index):
-        values = [Value(index, result) for result in range(len(self.nodes[index].types))]
-        return sum(self.uses[value] for value in values) + (index in self.glued)
-
-    def known(self, value, depth=0):
-        type = self.rules.types.get(self.type(value))
-        if not type or type.kind != "int" or type.vector_length or type.bits > 64:
-            return 0, 0, 1
-        node = self.nodes[value.node]
-        if node.opcode not in knownbits.OPCODES or (depth >= 6 and node.opcode not in _INTEGERS):
-            return -(1 << type.bits), 0, 1
-        named = [o if isinstance(o, str) else self.type(o) for o in node.operands]
-        named = [o for o in node.operands[1:2] if isinstance(o, str)] or named or [type.name]
-        narrow = self.rules.types[node.memory.type if node.memory else named[0]].bits
-        inputs = [
-            type.bits,
-            narrow,
-            node.value,
-            EXTENSIONS.index(node.memory.extension) if node.memory else 0,
-        ]
-        for operand in (*node.operands, "", "", "")[:3]:
-            inputs += self.known(operand, depth + 1)
-        names = [each.name for each in knownbits.PARAMETERS]
-        return _program(*knownbits.transfer(node.opcode)).run(dict(zip(names, inputs, strict=True)))
-
-    def is_quiet(self, node, depth):
-        if node.opcode == "ISD::ConstantFP" and depth:
-            return f"{node.value:0{self.rules.types[node.types[0]].bits}b}"[1:6] != "11111"
-        passes = (
-            depth
-            and node.opcode in SIGN_CHANGES
-            and self.is_quiet(self.nodes[node.operands[0].node], depth - 1)
-        )
-        return bool(depth and (passes or node.opcode in QUIETING or "nnan" in node.flags))
-
-    def answer(self, fact, value):
-        if fact.ask is Ask.SUBTARGET:
-            _need(fact.detail in self.answers)
-            return self.answers[fact.detail]
-        if isinstance(value, Term):
-            return {Ask.VALUE: value.value, Ask.CONSTANT: 1}.get(fact.ask, 0)
-        if not isinstance(value, Value):
-            return 0
-        node = self.nodes[value.node]
-        if fact.ask in (Ask.KNOWN_ZERO, Ask.KNOWN_ONE, Ask.SIGN_BITS):
-            zero, one, signs = self.known(value)
-            zero %= 1 << self.rules.types[self.type(value)].bits
-            return {Ask.KNOWN_ZERO: zero, Ask.KNOWN_ONE: one, Ask.SIGN_BITS: signs}[fact.ask]
-        if fact.ask is Ask.NEVER_SIGNALLING:
-            return self.is_quiet(node, 6)
-        answers = {
-            Ask.OPCODE: node.opcode == fact.detail,
-            Ask.TYPE: self.type(value) == fact.detail,
-            Ask.CONSTANT: node.opcode in _INTEGERS,
-            Ask.VALUE: node.value,
-            Ask.ONE_USE: self.uses[value] == 1,
-            Ask.NO_USE: self.uses[value] == 0,
-            Ask.NODE_ONE_USE: self.node_uses(value.node) + (value.node in self.effects) == 1,
-            Ask.DIVERGENT: value.node in self.divergent,
-            Ask.FLAG: fact.detail in node.flags,
-        }
-        if memory := node.memory:
-            answers |= {
-                Ask.ADDRESS_SPACE: memory.addrspace,
-                Ask.ALIGNMENT: memory.align,
-                Ask.MEMORY_SIZE: -(-self.rules.types[memory.type].bits // 8),
-                Ask.MEMORY_TYPE: memory.type == fact.detail,
-                Ask.EXTENSION: EXTENSIONS.index(memory.extension),
-                Ask.ORDERING: ORDERINGS.index(memory.ordering),
-                Ask.VOLATILE: memory.volatile,
-                Ask.INVARIANT: memory.invariant,
-            }
-        return int(answers.get(fact.ask, 0))
-
-
 class _Match:
     """The match of one source tree against one value. The constructor raises `NoMatch` if it fails."""
 
@@ -204,7 +69,7 @@ class _Match:
         self.bind(source, value, ())
 
     def same(self, a, b):
-        if isinstance(a, Value) and isinstance(b, Value) and self.facts.nodes[a.node].opcode in _CONSTANTS:
+        if isinstance(a, Value) and isinstance(b, Value) and self.facts.nodes[a.node].opcode in CONSTANTS:
             a, b = (self.facts.nodes[each.node] for each in (a, b))
             return (a.opcode, a.types, a.value) == (b.opcode, b.types, b.value)
         return a == b
@@ -213,23 +78,23 @@ class _Match:
         facts, rules = self.facts, self.facts.rules
         self.places[path] = value
         for name in tree.names:
-            _need(self.same(self.names.setdefault(name, value), value))
+            require(self.same(self.names.setdefault(name, value), value))
         if tree.kind is Kind.SYMBOL or isinstance(value, str):
-            return _need(value == tree.op or tree.kind is Kind.VALUE)
+            return require(value == tree.op or tree.kind is Kind.VALUE)
         node = facts.nodes[value.node]
-        _need(not tree.types or facts.type(value) == tree.types[0])
+        require(not tree.types or facts.type(value) == tree.types[0])
         if tree.kind is Kind.INT:
             width = rules.types[facts.type(value)].bits
-            _need(node.opcode in _INTEGERS and node.value == tree.value % (1 << width))
+            require(node.opcode in INTEGERS and node.value == tree.value % (1 << width))
         elif tree.kind is Kind.REGISTER:
             self.copies[tree.op] = value
         elif tree.kind is Kind.COMPLEX:
             self.complex(tree, value, path)
         elif tree.kind is Kind.NODE:
             opcode = rules.operators[tree.op].opcode
-            _need(node.opcode in (_INTEGERS if opcode in _INTEGERS else (opcode,)) and not value.result)
-            _need(len(node.operands) == len(tree.operands) and node.types[1:] == tree.types[1:])
-            if opcode in _CONSTANTS:
+            require(node.opcode in (INTEGERS if opcode in INTEGERS else (opcode,)) and not value.result)
+            require(len(node.operands) == len(tree.operands) and node.types[1:] == tree.types[1:])
+            if opcode in CONSTANTS:
                 self.constants.update(tree.names)
             else:
                 self.covers.append(value.node)
@@ -241,7 +106,7 @@ class _Match:
         for alternative in self.facts.naive.selection.alternatives.get((tree.op, tree.types[0]), ()):
             try:
                 inner = _Match(self.facts, alternative.source, value)
-                _need(inner.evaluate(alternative.guard))
+                require(inner.evaluate(alternative.guard))
             except NoMatch:
                 continue
             self.covers += inner.covers
@@ -254,7 +119,7 @@ class _Match:
         raise NoMatch
 
     def evaluate(self, term):
-        program = _program(term)
+        program = compiled(term)
         facts = {each.name: Fact.of(each) for each in program.variables}
         return program.run({name: self.facts.answer(f, self.at(f.path)) for name, f in facts.items()})[0]
 
@@ -266,7 +131,7 @@ class _Match:
         return operands[path[-1]] if path[-1] < len(operands) else None
 
     def translated(self, condition):
-        _need(not isinstance(condition.meaning, Opaque) and self.evaluate(condition.meaning.defined))
+        require(not isinstance(condition.meaning, Opaque) and self.evaluate(condition.meaning.defined))
         return self.evaluate(condition.meaning.value)
 
     def output(self, output, field=False):
@@ -291,7 +156,7 @@ class _Match:
             for index in fields if self.facts.naive.selection.lanes else ():
                 if instruction.inputs[index].record != "unknown" and isinstance(operands[index], Value):
                     node = self.facts.nodes[operands[index].node]
-                    _need(node.opcode in _INTEGERS)
+                    require(node.opcode in INTEGERS)
                     operands[index] = _immediate(node.value, rules.types[node.types[0]].bits, True)
             return [instruction, *operands]
         if tree.kind is Kind.TRANSFORM:
@@ -312,7 +177,7 @@ def _values(result):
     return [result] if isinstance(result, Value) else []
 
 
-class _Run(_Facts):
+class _Run(DagFacts):
     def select(self):
         self.wanted = {root.node for root in self.dag.roots.values()}
         self.chosen = {}
@@ -333,9 +198,9 @@ class _Run(_Facts):
     def attempt(self, entry, index):
         try:
             match = _Match(self, entry.source, Value(index))
-            _need(all(map(match.translated, self.naive.guards.conditions(entry))))
-            _need(entry.result.types or entry.result_registers or not self.uses[Value(index)])
-            _need(all(map(match.translated, self.naive.selection.tests_of(entry))))
+            require(all(map(match.translated, self.naive.guards.conditions(entry))))
+            require(entry.result.types or entry.result_registers or not self.uses[Value(index)])
+            require(all(map(match.translated, self.naive.selection.tests_of(entry))))
             self.check_folds(match, index)
             result = match.result(entry, entry.result)
             if self.naive.selection.lanes:
@@ -358,10 +223,10 @@ class _Run(_Facts):
             scalar = lanes.is_scalar(instruction.name)
             if instruction.name in pseudo.INSTRUCTIONS:
                 named = (each for each in operand[1:] if isinstance(each, str))
-                _need("divergent" not in given or not any(map(lanes.is_scalar_class, named)))
+                require("divergent" not in given or not any(map(lanes.is_scalar_class, named)))
                 return min(given, default="uniform")
             for each, state in zip(instruction.inputs, given, strict=False):
-                _need(state != "divergent" or not (scalar or lanes.is_scalar_class(each.register_class)))
+                require(state != "divergent" or not (scalar or lanes.is_scalar_class(each.register_class)))
             if lanes.broadcasts(instruction.name) or not (
                 {*given} - {"uniform"} or lanes.diverges(instruction.name)
             ):
@@ -377,8 +242,8 @@ class _Run(_Facts):
 
         held(result)
         if isinstance(result, list) and in_scalar(result) and self.nodes[root].types[:1] not in ((), ("i1",)):
-            _need(root not in self.divergent)
-        _need(
+            require(root not in self.divergent)
+        require(
             not any(lanes.is_scalar_register(r) and v.node in self.divergent for r, v in match.copies.items())
         )
 
@@ -390,12 +255,12 @@ class _Run(_Facts):
                 and self.nodes[value.node].op == "freeze"
             ):
                 above = [match.places[path[:length]].node for length in range(1, len(path) + 1)]
-                _need(all(self.node_uses(each) == 1 and each not in self.wanted for each in above))
+                require(all(self.node_uses(each) == 1 and each not in self.wanted for each in above))
         effects = sorted({self.effects.index(i) for i in match.covers if i in self.effects})
         if not set(match.covers) & set(self.effects) - {root}:
             return
         accesses = [memory for i in set(match.covers) if (memory := self.nodes[i].memory)]
-        _need(len(accesses) < 2 or all(not m.volatile and m.ordering == "none" for m in accesses))
+        require(len(accesses) < 2 or all(not m.volatile and m.ordering == "none" for m in accesses))
         for path, value in match.places.items():
             if (
                 path
@@ -405,8 +270,8 @@ class _Run(_Facts):
             ):
                 for length in range(1, len(path) + 1):
                     inner = match.places[path[:length]].node
-                    _need(self.node_uses(inner) == 1 and inner not in self.wanted)
-        _need(effects[-1] - effects[0] == len(effects) - 1 and self.last_effect(root) == effects[-1])
+                    require(self.node_uses(inner) == 1 and inner not in self.wanted)
+        require(effects[-1] - effects[0] == len(effects) - 1 and self.last_effect(root) == effects[-1])
 
     def last_effect(self, index):
         if index in self.effects:

@@ -39,9 +39,7 @@ class Comparison:
     found: int
     missing: list = field(default_factory=list)  # Rows that only llvm-tblgen has.
     extra: list = field(default_factory=list)  # Rows that only patsel has, each with its rule's name.
-    reordered: list = field(
-        default_factory=list
-    )  # For each source shape, the first pair in another order.
+    reordered: list = field(default_factory=list)  # For each source shape, the first pair in another order.
     intrinsics: list = field(default_factory=list)  # Names and numbers that aren't one to one.
 
     @property

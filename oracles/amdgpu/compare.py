@@ -115,7 +115,12 @@ class Subject:
             return Outcome.UNDOCUMENTED
         # A meaning leaves open only whole results or elements, so if any fill matches, one of these does.
         value = theirs["D0"].value if "D0" in theirs else 0
-        fills = {0, -1, value, *(value >> low for bits in theirs.values() for low in machine.element_offsets(bits))}
+        fills = {
+            0,
+            -1,
+            value,
+            *(value >> low for bits in theirs.values() for low in machine.element_offsets(bits)),
+        }
         ours = self.ours(operands, state, fills)
         return max(
             _outcome(ours[key], term.width, theirs[key], state.ieee) for key, term in self.results.items()

@@ -9,7 +9,6 @@ from patsel.codegen import cpp, generate
 from patsel.matcher import Matcher
 from patsel.semantics.selection import Selection
 
-
 HEAD = """
 include "llvm/Target/Target.td"
 def R0 : Register<"r0">;

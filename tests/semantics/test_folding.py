@@ -47,7 +47,9 @@ def disputed(fold, operands):
 def value_type(name):
     elements, element, width = re.fullmatch(r"(?:v(\d+))?([a-z]+(\d+))", name).groups()
     kind = "float" if element in FORMATS else "int"
-    return ValueType(name, kind, int(width) * int(elements or 1), int(elements or 0), element if elements else "")
+    return ValueType(
+        name, kind, int(width) * int(elements or 1), int(elements or 0), element if elements else ""
+    )
 
 
 def literal(type, bits):

@@ -3,7 +3,7 @@
 import random
 import re
 
-from oracles.amdgpu.asm import guards
+from oracles.amdgpu.asm import waits
 from oracles.amdgpu.dags import Builder
 
 FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE = range(6)
@@ -103,8 +103,8 @@ def required(dags, mcpu):
     """
     text = "".join(_function(*each) for each in enumerate(dags)) + "!0 = !{}\n!1 = !{i32 5, i32 6}\n"
     options = ["-amdgpu-atomic-optimizer-strategy=None", "-stop-after=si-memory-legalizer"]
-    mir = re.sub(r" *S_WAITCNT_lds_direct.*\n|_soft\b", "", guards.llc(text, mcpu, *options))
-    functions = guards.from_mir(mir, mcpu, "-start-after=si-insert-waitcnts")
+    mir = re.sub(r" *S_WAITCNT_lds_direct.*\n|_soft\b", "", waits.llc(text, mcpu, *options))
+    functions = waits.from_mir(mir, mcpu, "-start-after=si-insert-waitcnts")
     found = []
     for dag, lines in zip(dags, functions, strict=True):
         parts = (part.split("\n") for part in "\n".join(lines).split("; node ")[1:])
@@ -118,8 +118,8 @@ def _steps(lines):
     """Return each cache control and the access, then "next", with the counters that must be 0 before it."""
     steps, zero = [], set()
     for text in lines:
-        zero |= {name for name in guards.counts(text) if not name.startswith("depctr")}
-        if guards.ACCESS.match(text):
+        zero |= {name for name in waits.counts(text) if not name.startswith("depctr")}
+        if waits.ACCESS.match(text):
             steps.append((text, zero))
             zero = set()
     return [*steps, ("next", zero)]
@@ -127,7 +127,7 @@ def _steps(lines):
 
 def _counters(text, mcpu):
     """Return the wait counters that an instruction increments."""
-    if guards.CACHE_CONTROL.match(text) and not re.match("buffer_wbl2|global_", text):
+    if waits.CACHE_CONTROL.match(text) and not re.match("buffer_wbl2|global_", text):
         return set()
     gfx12, gfx9 = mcpu == "gfx1200", mcpu.startswith("gfx9")
     local, scalar = ("dscnt", "kmcnt") if gfx12 else ("lgkmcnt", "lgkmcnt")
@@ -145,7 +145,7 @@ def _bits(text):
 
 
 def _kind(text):
-    return text.split()[0] if guards.CACHE_CONTROL.match(text) else "access"
+    return text.split()[0] if waits.CACHE_CONTROL.match(text) else "access"
 
 
 def differences(lines, wanted, mcpu):
@@ -155,8 +155,8 @@ def differences(lines, wanted, mcpu):
     """
     timeline, zero = [], set()
     for line in lines:
-        zero = zero | {name for name, count in guards.counts(line.text).items() if count == 0}
-        if guards.ACCESS.match(line.text):
+        zero = zero | {name for name, count in waits.counts(line.text).items() if count == 0}
+        if waits.ACCESS.match(line.text):
             timeline.append((line.origin.covers[0], line.text, zero))
             zero = zero - _counters(line.text, mcpu)
     timeline.append((None, "end", zero))

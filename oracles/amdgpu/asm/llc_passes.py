@@ -1,6 +1,6 @@
 """llc's last passes as the oracle for waits and hazards: they get patsel's register-assigned code as MIR."""
 
-from oracles.amdgpu.asm import guards
+from oracles.amdgpu.asm import waits
 from patsel.targets.amdgpu import asm
 from patsel.targets.amdgpu.asm.code import Register
 from patsel.targets.amdgpu.asm.isa import VALU
@@ -78,9 +78,9 @@ def through_llc(isa, blocks, start):
             lines = [f"{line}\n  bb.{index}:" for index, line in enumerate(lines[:-1], 1)] + lines[-1:]
         body = "".join(f"    {line}\n" for line in lines)
         text += f"---\nname: f{number}\nbody: |\n  bb.0:\n{body}...\n"
-    found = guards.from_mir(text, isa.processor, start, isa.wave == 64)
+    found = waits.from_mir(text, isa.processor, start, isa.wave == 64)
     assert len(found) == len(blocks)
-    return [guards.gaps(_without_prologue(isa, lines)) for lines in found]
+    return [waits.gaps(_without_prologue(isa, lines)) for lines in found]
 
 
 def _without_prologue(isa, lines):
@@ -89,7 +89,7 @@ def _without_prologue(isa, lines):
 
 
 def _ours(isa, ops):
-    return guards.gaps(asm.line(isa, _stand_in(isa, op)).text for op in ops)
+    return waits.gaps(asm.line(isa, _stand_in(isa, op)).text for op in ops)
 
 
 def _stronger(these, those):

@@ -2,7 +2,7 @@
 
 import re
 
-from oracles.amdgpu.asm import guards, llc_model, llc_passes
+from oracles.amdgpu.asm import llc_model, llc_passes, waits
 from patsel.targets.amdgpu import asm
 
 _EDITS = {
@@ -18,7 +18,7 @@ def _edited(lines):
     """Yield each copy of `lines` with one cache bit, scope or cache control weakened, and its kind."""
     for index, line in enumerate(lines):
         edits = [(kind, re.sub(old, new, line.text)) for kind, (old, new) in _EDITS.items()]
-        if guards.CACHE_CONTROL.match(line.text):
+        if waits.CACHE_CONTROL.match(line.text):
             edits.append((line.text.split()[0], "s_nop 0"))
         for kind, text in edits:
             if text != line.text:
@@ -39,10 +39,10 @@ def _weakened(op):
     if op.real.pseudo in ("S_NOP", "V_NOP_e32"):
         yield op.real.mnemonic, op.with_fields(simm16=op.field("simm16") - 1) if op.field("simm16") else None
     elif op.real.unit in ("control", "direct"):
-        waits = [name for name in op.operands if op.real.unit == "control" or name.startswith("wait")]
-        for name in (name for name in waits if op.field(name) != op.real.mask(name)):
+        counts = [name for name in op.operands if op.real.unit == "control" or name.startswith("wait")]
+        for name in (name for name in counts if op.field(name) != op.real.mask(name)):
             weaker = op.with_fields(**{name: op.field(name) + 1})
-            idle = op.real.unit == "control" and all(weaker.field(n) == op.real.mask(n) for n in waits)
+            idle = op.real.unit == "control" and all(weaker.field(n) == op.real.mask(n) for n in counts)
             yield name, None if idle else weaker
 
 

@@ -6,7 +6,7 @@ from patsel import api
 from tests.verify.helpers import expectations, verdicts
 
 
-@pytest.mark.parametrize("name", ["subtle.td", "false_proofs.td", "memory_units.td"])
+@pytest.mark.parametrize("name", ["corner_cases.td", "false_proofs.td", "memory_units.td"])
 def test_every_rule_gets_its_expected_verdict(name):
     file = Path(__file__).with_name(name)
     report = api.load(file, cache=False).verify(jobs=1, timeout=120, hints=False)

@@ -63,10 +63,10 @@ def gaps(lines):
     """
     found, gap = [], defaultdict(int)
     for text in [*lines, "end"]:
-        waits = counts(text)
+        limits = counts(text)
         if text.startswith(("lds_", "ds_direct", "ds_param")):
-            waits = {name: int(count) for name, count in re.findall(r" (wait_\w+):(\d+)", text)}
-        for name, count in waits.items():
+            limits = {name: int(count) for name, count in re.findall(r" (wait_\w+):(\d+)", text)}
+        for name, count in limits.items():
             gap[name] = max(gap[name], 64 - count)
         if text.startswith(("s_nop", "v_nop")):
             gap[text[:5]] += 1 + int(text[5:] or 0)

@@ -4,7 +4,7 @@ import pytest
 
 from patsel.diagnostics import InputError
 from tests.frontend.support import entries, on_toy
-from tests.frontend.test_oracle import agreed
+from tests.frontend.test_tblgen_agreement import agreed
 
 
 def test_a_pointer_test_between_two_equal_entries_keeps_both(tmp_path):
