@@ -16,7 +16,7 @@
 using namespace llvm;
 
 struct Result {
-  uint64_t value = 0, bits = 0; // No bits: it was stopped.
+  uint64_t value = 0, bits = 0; // Zero bits means that UBSan or an assertion stopped the snippet.
   Result() = default;
   Result(bool holds) : value(holds), bits(1) {}
   // LLVM emits a constant sign-extended, which drops any stray bits above its type.

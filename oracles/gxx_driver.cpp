@@ -19,7 +19,7 @@
 using namespace llvm;
 
 struct Result {
-  uint64_t value = 0, bits = 0, is_signed = 0; // No bits: it was stopped.
+  uint64_t value = 0, bits = 0, is_signed = 0; // Zero bits means that UBSan or an assertion stopped the snippet.
   Result() = default;
   template <typename T>
   Result(T v) : value(uint64_t(v)), bits(std::is_same_v<T, bool> ? 1 : 8 * sizeof(T)), is_signed(T(-1) < T(0)) {}

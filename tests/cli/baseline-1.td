@@ -1,4 +1,4 @@
-// The rules of baseline-1.json, with each kind of thing that goes into an id.
+// The rules of baseline-1.json, with every kind of construct that goes into a rule id.
 include "llvm/Target/Target.td"
 include "patsel/Meaning.td"
 

@@ -96,7 +96,7 @@ def narrow : PatLeaf<(i32 GPR:$a), [{ return CurDAG->computeKnownBits(SDValue(N,
 def short : PatLeaf<(i32 GPR:$a), [{ return CurDAG->ComputeNumSignBits(SDValue(N, 0)) > 16; }]>;
 def power : ImmLeaf<i32, [{ return isPowerOf2_32(Imm); }]>;
 def log2 : SDNodeXForm<imm, [{ return CurDAG->getTargetConstant(Log2_32(N->getZExtValue()), SDLoc(N), MVT::i32); }]>;
-// Its C++ is undefined for zero.
+// This transform's C++ is undefined for zero.
 def share : SDNodeXForm<imm, [{ return CurDAG->getTargetConstant(1024 / N->getZExtValue(), SDLoc(N), MVT::i32); }]>;
 
 def Address : ComplexPattern<i32, 2, "SelectAddress">;
@@ -163,7 +163,7 @@ def AtomicAdd : Pat<(toy_fetch_add i32:$p, i32:$v), (ATOMICADD $p, $v)> { let Ad
 def FetchAdd : Pat<(toy_fetch_add i32:$p, i32:$v), (FETCHADD $p, $v)>;
 def Send : Pat<(toy_send timm:$message, MODE), (SEND timm:$message)>;
 
-// Only a host can run these.
+// These need a host's callbacks.
 def lucky : PatFrag<(ops node:$a), (bitreverse $a), [{ return isLucky(N); }]>;
 def scrambled : SDNodeXForm<imm, [{ return scramble(N); }]>;
 def Scaled : ComplexPattern<i32, 2, "SelectScaled">;

@@ -1,7 +1,7 @@
 // Rules on which a proof easily goes wrong or gets stuck. Each `expect:` line gives the verdict of the rule below it.
 include "AMDGPU.td"
 
-// Poison in a buffer's data frees only those bytes.
+// Poison in a buffer's data allows any value in those bytes only.
 class BufferStore<dag data, dag result> : GCNPat<(int_amdgcn_raw_buffer_store data, v4i32:$r, i32:$o, i32:$s, 0), result>;
 defvar HalfPoison = (v2i32 (build_vector (shl i32:$x, (i32 32)), i32:$y));
 // expect: proved

@@ -39,7 +39,7 @@ def FreeDivisor : GCNPat<(udiv i32:$x, (and (i32 (anyext i16:$n)), 0xffff0000)),
 // expect: proved
 def FreeButMasked : GCNPat<(shl i32:$x, (and (i32 (anyext i16:$n)), 31)), (V_LSHLREV_B32_e64 $n, $x)>;
 
-// The source may not be right by choosing bits that break a precondition.
+// The source's unspecified bits may not be chosen so as to break a precondition, which would prove anything.
 def add_inbounds : PatFrag<(ops node:$a, node:$b), (add $a, $b), [{ return N->getFlags().hasInBounds(); }]>;
 // expect: refuted
 def ChoosesToLeave : GCNPat<(add_inbounds (i64 (or (anyext i32:$p), 0xffffffff)), (i64 1)),
@@ -51,14 +51,14 @@ let WaveSizePredicate = isWave32 in
 // expect: unsupported
 def BallotPerLane : GCNPat<(i32 (int_amdgcn_ballot i1:$c)), (V_CNDMASK_B32_e64 0, (i32 0), 0, (i32 EXEC_LO), $c)>;
 
-// What an instruction's meaning leaves free, the hardware picks, and not in the rule's favour.
+// A rule must hold for every value of what an instruction's meaning leaves unspecified.
 let mayLoad = true in def LOAD_BY_HALF : GCNInstruction<(outs VGPR_32:$vdst), (ins SReg_128:$r, VGPR_32:$a)>;
 def : Meaning<(LOAD_BY_HALF v4i32:$r, i32:$a),
               (i32 (int_amdgcn_raw_buffer_load $r, (i32 (anyext (i16 (trunc $a)))), 0, 0))>;
 // expect: refuted
 def HardwareChooses : GCNPat<(i32 (int_amdgcn_raw_buffer_load v4i32:$r, i32:$x, 0, 0)), (LOAD_BY_HALF $r, $x)>;
 
-// Where not all denormals are kept, the mode may still keep those of inputs or of outputs.
+// A mode that doesn't preserve all denormals may still preserve those of inputs, or those of outputs.
 def NotAllKept : Predicate<"!MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()">;
 let OtherPredicates = [NotAllKept] in
 // expect: refuted
@@ -70,7 +70,7 @@ def SuitsMemory : GCNPat<(i32 (xor (srl (xor (i32 (load_local (i32 (anyext i16:$
                                    (i32 (load_local i32:$p)))),
                          (V_XOR_B32_e64 (DS_READ_B32_gfx9 $p, 0, 0), (V_BFI_B32_e64 (i32 -1), (i32 1), $x))>;
 
-// The extensions are one node in each of these.
+// In each rule below, all uses of `Wide` are one node, with one choice of upper bits.
 defvar Wide = (i32 (anyext i16:$x));
 // Wherever the word that `$v` names was read, the upper bits of its address needn't be 0.
 // expect: unsupported

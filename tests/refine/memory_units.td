@@ -165,7 +165,7 @@ def LoadWithGlc : GCNPat<(i32 (load_global i64:$p)), (GLOBAL_LOAD_DWORD $p, 0, 1
 def LoadAsLastUse : GCNPat<(i32 (load_global i64:$p)), (GLOBAL_LOAD_DWORD $p, 0, 3)>;
 // expect: unknown
 def LoadWithScaledOffset : GCNPat<(i32 (load_global i64:$p)), (GLOBAL_LOAD_DWORD $p, 0, 0x800)>;
-// The later pass skips this one.
+// SIMemoryLegalizer skips an instruction without `maybeAtomic`.
 def GLOBAL_LOAD_B32 : Inst<(ins VReg_64:$vaddr)> { bit maybeAtomic = false; }
 // expect: refuted
 def AtomicLeftUnordered : GCNPat<(i32 (atomic_load_nonext_32_global i64:$p)), (GLOBAL_LOAD_B32 $p)>;
@@ -242,7 +242,7 @@ def ThroughDescriptor : Through<-1, 0x27000>;
 def ThroughWrongOffset : Through<-1, 0x27000, 4>;
 // expect: refuted
 def ThroughShortBuffer : Through<8, 0x27000>;
-// It adds the lane's number to the index.
+// This descriptor adds the lane's number to the index.
 // expect: unknown
 def ThroughLaneIndex : Through<-1, 0x827000>;
 

@@ -9,7 +9,7 @@ def Chain : Pat<(or (or (shl GPR:$x, (i32 1)), (srl GPR:$y, (i32 2))), GPR:$z), 
 def Repeated : Pat<(xor GPR:$z, (and GPR:$x, (xor GPR:$y, GPR:$z))), (OP3 $x, $y, $z)>;
 def ConstantLeft : Pat<(mul 5, GPR:$x), (OP1 $x)>;
 
-// Each has the other's variant already, unless their predicates differ.
+// Each rule is a commuted variant of the other, and so a duplicate unless their predicates differ.
 def MulFirst : Pat<(add (mul GPR:$x, GPR:$y), GPR:$z), (OP3 $x, $y, $z)>;
 def MulSecond : Pat<(add GPR:$z, (mul GPR:$x, GPR:$y)), (OP3 $z, $x, $y)>;
 let Predicates = [HasWide, AsmOnly, HasFast] in

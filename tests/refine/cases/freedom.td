@@ -1,7 +1,7 @@
 // Poison, undefined behaviour and free bits. Each `expect:` line gives the verdict of the rule below it.
 include "AMDGPU.td"
 
-// Free bits may be anything, but only they.
+// A result may differ from the source only in the bits that the source leaves unspecified.
 
 // expect: proved
 def AnyextThenMasked : GCNPat<(and (i32 (anyext i16:$x)), 0xffff), (V_BFE_U32_e64 $x, (i32 0), (i32 16))>;
@@ -9,7 +9,7 @@ def AnyextThenMasked : GCNPat<(and (i32 (anyext i16:$x)), 0xffff), (V_BFE_U32_e6
 def AnyextThenMaskedAsCopy : GCNPat<(and (i32 (anyext i16:$x)), 0xffff), (COPY $x)>;
 // expect: proved
 def AnyextThenAdded : GCNPat<(add (i32 (anyext i16:$x)), i32:$y), (V_XAD_U32_e64 $x, (i32 0x30000), $y)>;
-// Only the quantifier finds these upper bits.
+// Only the quantified query finds upper bits that make this rule right.
 // expect: proved
 def AnyextThenShifted : GCNPat<(srl (i32 (anyext i16:$x)), (i32 8)), (V_LSHRREV_B32_e64 (i32 8), $x)>;
 // expect: refuted
@@ -22,7 +22,7 @@ def UndefAsAnything : GCNPat<(i32 undef), (S_MOV_B32 (i32 7))>;
 // expect: refuted
 def UndefCannotClearBits : GCNPat<(or (i32 undef), i32:$x), (S_NOT_B32 $x)>;
 
-// What the result leaves open is never in its favour.
+// A rule must hold for every value of the bits that its result leaves unspecified.
 
 // expect: refuted
 def ImplicitDefAsZero : GCNPat<(i64 (zext i32:$x)), (REG_SEQUENCE VReg_64, $x, sub0, (i32 (IMPLICIT_DEF)), sub1)>;
@@ -52,7 +52,7 @@ def WrongPromise : GCNPat<(add_nuw i32:$x, i32:$y), (V_ADD_I32_e64 $x, $y, 1)>;
 def DisjointOrAsAdd : GCNPat<(or_disjoint i32:$x, i32:$y), (S_ADD_I32 $x, $y)>;
 // expect: refuted
 def FrozenPoisonIsAValue : GCNPat<(and (freeze (shl i32:$x, i32:$n)), 1), (S_LSHL_B32 $x, $n)>;
-// Poison in one lane frees only that lane.
+// Poison in one element allows any value in that element only.
 // expect: refuted
 def PoisonNextDoor : GCNPat<(v2i32 (build_vector (shl i32:$x, (i32 32)), i32:$y)),
                             (REG_SEQUENCE VReg_64, $y, sub0, $x, sub1)>;
@@ -62,7 +62,7 @@ def PoisonLaneLeftOut : GCNPat<(v2i32 (build_vector (shl i32:$y, (i32 32)), i32:
 // expect: vacuous
 def AlwaysPoison : GCNPat<(shl i32:$x, (i32 32)), (COPY $x)>;
 
-// Undefined behaviour frees everything, even from an arm that isn't chosen.
+// Undefined behaviour allows any result, even if it is in an arm that isn't chosen.
 // expect: proved
 def DivisionByZeroElsewhere : GCNPat<(select (i1 (setcc i32:$y, (i32 0), SETEQ)), i32:$x, (and (udiv i32:$x, i32:$y), 0)),
                                      (S_MOV_B32 (i32 0))>;

@@ -1,4 +1,4 @@
-// Where Python's way, or the plainest way, isn't llvm-tblgen's.
+// Cases where llvm-tblgen differs from Python, or from the obvious implementation.
 
 def Regexes {
   list<bit> braces = [!match("a", "a{,2}"), !match("a{,2}", "^a{,2}$"), !match("aa", "^a{1,2}$")];

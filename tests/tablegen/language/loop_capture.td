@@ -11,7 +11,7 @@ foreach i = 3-1 in def Down#i;
 foreach i = []<int> in def Never#i;
 foreach r = [R0, R1] in if r.Encoding then def r#_odd; else { defvar s = "_even"; def r#s; }
 
-// A class that is added outside the loop is out of its reach.
+// A class that is added outside the loop doesn't see the loop's variable.
 multiclass Looped { foreach Index = [1] in def _r; }
 defm Trailing : Looped, Reg;
 

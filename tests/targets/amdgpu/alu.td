@@ -1,4 +1,4 @@
-// Rules that turn on what the ALU does, each wrong one beside a right one. For LLVM's intrinsics.
+// Rules that depend on the ALU's details, each wrong one beside a right one. They use LLVM's intrinsics.
 // Each `expect:` line gives the verdict of the rule below it. The verdicts are model-labelled.
 include "llvm/Target/Target.td"
 include "patsel/Meaning.td"
@@ -161,7 +161,7 @@ def WideMayOverlap : Wide<V_MAD_U64_U32_e64>;
 def WideKeptApart : Wide<V_MAD_U64_U32_gfx11_e64>;
 }
 
-// ---- Trusted<> covers what can't be decided, and AMDGPU bounds what `afn` excuses.
+// ---- Trusted<> covers what can't be decided, and AMDGPU bounds the error that `afn` allows.
 def Root : PatFrag<(ops node:$a), (fsqrt $a), [{ return N->getFlags().hasApproximateFuncs(); }]>;
 def Quotient : PatFrag<(ops node:$a, node:$b), (fdiv $a, $b), [{ return N->getFlags().hasApproximateFuncs(); }]>;
 let Predicates = [Gfx12] in {
@@ -213,7 +213,7 @@ def DotAddendMagnitude : Pat<(int_amdgcn_fdot2 v2f16:$a, v2f16:$b, (fabs f32:$c)
 // The order of the two products may change the rounding.
 // expect: unknown
 def DotReordered : Dot<(V_DOT2_F32_F16 4, $a, 7, $b, 8, $c, 0)>;
-// It flushes its addend in every mode.
+// The dot product flushes its addend in every mode.
 // expect: refuted
 def DotForFma : Pat<(fma (f32 (fpextend (f16 (extractelt v2f16:$a, (i32 0))))), (fpextend (f16 (extractelt v2f16:$b, (i32 0)))),
                          (fma (fpextend (f16 (extractelt v2f16:$a, (i32 1)))), (fpextend (f16 (extractelt v2f16:$b, (i32 1)))), f32:$c)),
@@ -318,7 +318,7 @@ def PowerFlushed : Pat<(fexp2 f32:$x), (V_EXP_F32_e64 0, $x)>, Trusted<"within a
 let Predicates = [Gfx9, Flush32] in
 // expect: trusted
 def PowerWhileFlushing : Pat<(fexp2 f32:$x), (V_EXP_F32_e64 0, $x)>, Trusted<"within an ulp">;
-// It fails where the reciprocal is exact, at a divisor of 1.
+// This rule fails even where the reciprocal is exact, at a divisor of 1.
 // expect: refuted
 def QuotientByFloats : Pat<(udiv i32:$a, i32:$b),
   (V_CVT_U32_F32_e64 0, (V_MUL_F32_e64 0, (V_CVT_F32_U32_e32 $a), 0, (V_RCP_F32_e64 0, (V_CVT_F32_U32_e32 $b))))>,

@@ -46,7 +46,7 @@ def Equal : Pat<(i64 (Ballot i32:$a, i32:$b, SETEQ)), (V_CMP_NE_U32_e64 $a, $b)>
 // This sets the bits of idle lanes.
 // expect: refuted
 def Inverted : Pat<(i64 (Ballot i32:$a, i32:$b, SETNE)), (S_NOT_B64 (i64 (V_CMP_EQ_U32_e64 $a, $b)))>;
-// It is right, but that depends on lanes that aren't modelled.
+// This rule is right, but its proof would need the other lanes, which aren't modelled.
 // expect: unknown
 def Count : Pat<(i32 (trunc (ctpop (i64 (Ballot i32:$a, i32:$a, SETEQ))))), (S_BCNT1_I32_B64 (i64 (V_CMP_EQ_U32_e64 $a, $a)))>;
 }
@@ -74,7 +74,7 @@ def FirstSkipped : Pat<(i32 (FirstOfUniform i32:$x)), (S_MOV_B32 $x)>;
 def FirstKept : Pat<(i32 (FirstOfUniform i32:$x)), (V_READFIRSTLANE_B32 $x)>;
 // expect: refuted
 def FirstOfDivergent : Pat<(i32 (int_amdgcn_readfirstlane i32:$x)), (S_MOV_B32 $x)>;
-// Equal in this lane isn't equal in the first.
+// Values that are equal in this lane may differ in the first lane.
 // expect: refuted
 def FirstOfEither : Pat<(select (i1 (seteq i32:$x, i32:$y)), (i32 (int_amdgcn_readfirstlane i32:$x)),
                                 (i32 (int_amdgcn_readfirstlane i32:$y))), (V_READFIRSTLANE_B32 $y)>;
@@ -181,7 +181,7 @@ def V_LSHLREV_B32_e32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
 // A uniform value's poison is in every lane.
 // expect: proved
 def FirstOfShift : Pat<(i32 (FirstOfUniform (i32 (shl i32:$x, i32:$n)))), (V_LSHLREV_B32_e32 $n, $x)>;
-// It is right, since the named move is selected on its own.
+// This rule is right, since the named readlane is selected on its own.
 // expect: unsupported
 def NamedLane : Pat<(or (i32 (int_amdgcn_readlane:$r i32:$x, i32:$n)), (or i32:$x, i32:$n)),
                     (V_OR_B32_e32 $r, (V_OR_B32_e32 $x, $n))>;

@@ -1,4 +1,4 @@
-// Just enough of LLVM's generic records for the cases here, so that the places in their messages stay put.
+// Just enough of LLVM's generic records for the cases here, so that the line numbers in their messages are stable.
 class ValueType<int size, int value> { int Size = size; int Value = value; }
 def OtherVT : ValueType<0, 1>;
 def i8 : ValueType<8, 2>;
