@@ -117,9 +117,9 @@ def records(
 
 def format_report(report: Report, format: str = "text") -> str:
     """What `patsel verify` prints, as "text", "json", "sarif", "junit" or "html"."""
-    from patsel.report.formats import spell
+    from patsel.report import formats
 
-    return spell(report, format)
+    return formats.writer(formats.VERIFY, format)(report)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from patsel.cli.commands import patsel
 from patsel.cli.terminal import BAD_INPUT, FAILED, drop_unwritten, tell
 from patsel.diagnostics import InputError, PatselError
 
-# What a shell reports for a program that these signals end.
+# The exit codes that a shell reports for SIGINT and SIGPIPE.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
@@ -46,9 +46,9 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
-    # Rules and terms live long, and a DAG to the end. The defaults would walk them again and again.
+    # Rules, terms and DAG nodes are long-lived, so collecting at the default rate would be wasted work.
     gc.set_threshold(*(1_000_000, 50) if sys.argv[1:2] == ["select"] else (50_000, 10))
     code = run(sys.argv[1:])
     drop_unwritten()
-    gc.freeze()  # Nor need Python walk them on its way out.
+    gc.freeze()  # Skip the collection at exit.
     sys.exit(code)

@@ -12,7 +12,7 @@ from patsel import __version__, api
 from patsel.cli import completion, explaining, inputs, options, reproducers
 from patsel.cli.terminal import DONE, FAILED, UNDECIDED, check_output, emit, progress_bar, tell
 from patsel.diagnostics import Span, render
-from patsel.report import entries, verdicts
+from patsel.report import entries, formats, verdicts
 
 _LISTED = 20
 
@@ -75,7 +75,7 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
 
 @patsel.command()
 @options.paths
-@options.formats("text", "json", "sarif", "junit", "html")
+@options.formats(*formats.VERIFY)
 @options.output
 @click.option("--only", metavar="X", multiple=True, help="Only the rules of this name, file or FILE:LINE.")
 @options.mcpu(help="Prove for this processor alone.")
@@ -111,12 +111,11 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
         with progress_bar() as progress:
             found = patterns.verify(only=only, progress=progress, hints=not given["no_hints"], **passed)
     except api.Interrupted as stopped:
-        # Part of a report mustn't take the place of a whole one.
+        # Don't overwrite a complete report with a partial one.
         place = output.with_name(f"{output.name}.partial") if output and output.is_file() else output
         emit(api.format_report(stopped.report, format), place)
-        tell(
-            f"interrupted after {len(stopped.report.rules)} rules{f'; they are in {place}' if place else ''}"
-        )
+        where = f"; they are in {place}" if place else ""
+        tell(f"interrupted after {len(stopped.report.rules)} rules{where}")
         raise
     tell(*(render("warning", text, None) for text in found.warnings))
     emit(api.format_report(found, format), output)
@@ -136,7 +135,7 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
 @options.mcpu(help="The processor to select for.")
 @click.option("--check", is_flag=True, help="Prove that the code as a whole refines the DAG.")
 @explaining.option
-@options.formats("text", "json", "asm", "dot")
+@options.formats(*formats.SELECT)
 @click.option("--show-encoding", is_flag=True, help="With --format asm, give each instruction's bytes.")
 @options.output
 @options.checking
@@ -156,11 +155,10 @@ def select(
       llc crash.ll 2>&1 | patsel select - -p llvm/lib/Target/AMDGPU
     """
     from patsel.matcher import CannotSelect
-    from patsel.report import assembly, selection
 
     if given["show_encoding"] and format != "asm":
         raise click.UsageError("--show-encoding needs --format asm")
-    dag, node = explaining.dag_among(dag, given), given["explain"]
+    dag, node = explaining.dag_path(dag, given), given["explain"]
     check_output(output, *inputs.files_of(dag, given), *paths)
     patterns = _load(paths, given)
     read = inputs.read(patterns, dag, given)
@@ -170,7 +168,11 @@ def select(
     except api.PatselError as error:
         if node is not None and not isinstance(error, api.InputError):
             without = [*error.without] if isinstance(error, CannotSelect) else []
-            emit(explaining.beside(patterns.explain(read, node, mcpu=mcpu, without=without), "", format))
+            emit(
+                explaining.with_explanations(
+                    patterns.explain(read, node, mcpu=mcpu, without=without), "", format
+                )
+            )
         raise
     _warn_of_rules(selected)
     without = [verdict.rule for verdict in selected.dropped]
@@ -179,15 +181,14 @@ def select(
         tell(verdicts.of_selection(selected.checked))
         if not selected.checked.acceptable:
             if why is not None:
-                emit(explaining.beside(why, "", format))
+                emit(explaining.with_explanations(why, "", format))
             return FAILED
-    if format == "json":
-        text = selected.code.json_text()
-    elif format == "asm":
-        text = assembly.text(patterns.assemble(selected), given["show_encoding"])
+    write = formats.writer(formats.SELECT, format)
+    if format == "asm":
+        text = write(patterns.assemble(selected), given["show_encoding"])
     else:
-        text = (selection.dot if format == "dot" else selection.text)(selected.dag, selected.code)
-    emit(text if why is None else explaining.beside(why, text, format), output)
+        text = write(selected.dag, selected.code)
+    emit(text if why is None else explaining.with_explanations(why, text, format), output)
     return DONE
 
 
@@ -267,7 +268,7 @@ def records(file: Path, of_class: str | None, output: Path | None, **given: Any)
 
 @patsel.command()
 @options.paths
-@options.formats("text", "json", "sarif")
+@options.formats(*formats.LINT)
 @options.output
 @options.mcpu(help="Lint for this processor alone, and list its gaps.")
 @click.option(
@@ -284,13 +285,8 @@ def lint(
       patsel lint patterns/
       patsel lint llvm/lib/Target/AMDGPU --mcpu gfx1100 --disable ambiguous
     """
-    from patsel.report import lint as findings
-
     check_output(output, *paths)
     names = [name for listed in disable for name in listed.split(",")]
     found = _load(paths, given).lint(mcpu=given["mcpu"], disable=names)
-    emit(
-        {"text": findings.as_text, "json": findings.as_json, "sarif": findings.as_sarif}[format](found),
-        output,
-    )
+    emit(formats.writer(formats.LINT, format)(found), output)
     return FAILED if any(each.level == "error" for each in found) else DONE

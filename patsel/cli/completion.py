@@ -51,7 +51,7 @@ def directories(context: click.Context, option: click.Parameter, start: str) -> 
 
 
 def processors(context: click.Context, option: click.Parameter, start: str) -> list[str]:
-    """Those of the library, since a user's own files may take seconds to read."""
+    """The library's processors. Not those of the user's own files, which may take seconds to read."""
     with contextlib.suppress(api.PatselError):
         return [name for name in api.load().processors if name.startswith(start)]
     return []

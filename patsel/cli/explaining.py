@@ -1,4 +1,4 @@
-"""`select --explain`."""
+"""The option `select --explain`: its argument, and where its output goes."""
 
 import json
 from collections.abc import Sequence
@@ -21,21 +21,21 @@ option = click.option(
 )
 
 
-def dag_among(dag: Path | None, given: dict[str, Any]) -> Path | None:
-    """In `select --explain dag.json`, the option has taken the file for its node."""
+def dag_path(dag: Path | None, given: dict[str, Any]) -> Path | None:
+    """The DAG's path. In `select --explain dag.json`, click takes the file for the option's NODE."""
     if dag is None and given["expression"] is None and given["explain"]:
         dag, given["explain"] = Path(given["explain"]), ""
     return dag
 
 
-def beside(explanations: Sequence["Explanation"], code: str, format: str) -> str:
-    """The output with the explanations in it, where its format has room for them. `code` may be empty."""
-    from patsel.report import explanations as spelled
+def with_explanations(explanations: Sequence["Explanation"], code: str, format: str) -> str:
+    """`code`, which may be empty, with the explanations. Formats but text and JSON put them on stderr."""
+    from patsel.report.explanations import as_json, as_text
 
     if format == "json":
-        whole = (json.loads(code) if code else {"version": 1}) | {"explain": spelled.as_json(explanations)}
+        whole = (json.loads(code) if code else {"version": 1}) | {"explain": as_json(explanations)}
         return json.dumps(whole, indent=1) + "\n"
     if format == "text":
-        return "\n".join(filter(None, [spelled.as_text(explanations), code]))
-    tell(spelled.as_text(explanations))
+        return "\n".join(filter(None, [as_text(explanations), code]))
+    tell(as_text(explanations))
     return code

@@ -32,7 +32,7 @@ def mcpu(help: str) -> Decorator:
     return click.option("--mcpu", metavar="CPU", shell_complete=completion.processors, help=help)
 
 
-def _finite(context: click.Context, option: click.Parameter, seconds: float) -> float:
+def _clamp_timeout(context: click.Context, option: click.Parameter, seconds: float) -> float:
     if math.isnan(seconds):
         raise click.BadParameter("it must be a number")
     return min(seconds, 1e6)
@@ -60,7 +60,7 @@ solving = together(
         "--timeout",
         metavar="SECONDS",
         type=click.FloatRange(0, min_open=True),
-        callback=_finite,
+        callback=_clamp_timeout,
         default=api.DEFAULT_TIMEOUT,
         show_default=True,
         help="The solver's time for each rule.",

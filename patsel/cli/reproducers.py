@@ -1,4 +1,4 @@
-"""`verify --reproducers`."""
+"""The option `verify --reproducers`: checks its arguments, and writes the files."""
 
 import os
 from pathlib import Path
@@ -12,7 +12,7 @@ from patsel.diagnostics import InputError
 
 
 def check(directory: Path | None, llc: str | None) -> None:
-    """Before the proofs, which may take minutes."""
+    """Rejects bad arguments early, since the proofs that come first may take minutes."""
     if directory == Path("-"):
         raise click.UsageError("--reproducers writes a directory, so it can't be standard output")
     if directory and os.path.exists(directory) and not os.path.isdir(directory):

@@ -18,7 +18,7 @@ DONE, FAILED, BAD_INPUT, UNDECIDED = range(4)
 
 
 def check_output(output: Path | None, *inputs: Path) -> None:
-    """A slip of the hand mustn't cost a user their rules or their DAG."""
+    """Refuses an output path that would overwrite a .td file or an input."""
     if output is None or not os.path.isfile(output):
         return
     is_rules = ".td" in (output.suffix, output.resolve().suffix)
@@ -47,14 +47,14 @@ def emit(text: str, output: Path | None = None) -> None:
 
 
 def tell(*lines: str) -> None:
-    """A message that can't be written is lost, and changes no exit code."""
+    """Prints to standard error. A failed write is ignored, so that it doesn't change the exit code."""
     with contextlib.suppress(OSError):
         for line in lines if sys.stderr else ():
             print(colour.paint(line) if colour.wanted(sys.stderr) else line, file=sys.stderr)
 
 
 def drop_unwritten() -> None:
-    """Python would try it again on its way out, and then exit with 120."""
+    """Discards output that can't be flushed. Python would retry it at exit, and then exit with 120."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
@@ -64,7 +64,7 @@ def drop_unwritten() -> None:
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Progress | None]:
-    """A bar on a terminal. It appears only once the work has taken long enough to want one."""
+    """A callback that draws a bar, or None if stderr is no terminal. The bar appears only after 0.3 s."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return

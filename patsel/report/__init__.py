@@ -1,1 +1,1 @@
-"""Results as text, JSON, SARIF, JUnit, HTML and drawings."""
+"""Results as text, JSON, SARIF, JUnit, HTML and pictures. `formats.py` lists each command's formats."""

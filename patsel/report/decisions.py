@@ -14,7 +14,7 @@ from patsel.matcher.tree import Block, Switch, blocks
 from patsel.report.picture import Box, Link, Picture
 from patsel.terms import Op, Term
 
-_TERM_DEPTH = 2  # A deeper term goes by the name of its guard.
+_TERM_DEPTH = 2  # A deeper term is shown as the name of its guard.
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,11 @@ def decision_tree(matcher: Matcher, op: str | None = None) -> DecisionTree:
             raise InputError(f"no rule has `{op}` at its root" if named else unknown("opcode", op, names))
         opcodes = [opcode]
     root = Switch(Test(Check.OPCODE, ((),)), {opcode: matcher.tree(opcode) for opcode in opcodes})
-    return DecisionTree(_Painter(matcher, opcodes).paint(Block((root,))))
+    return DecisionTree(_TreeDrawer(matcher, opcodes).draw(Block((root,))))
 
 
 def _place(path: Path) -> str:
-    """A star leads to the outputs of a ComplexPattern."""
+    """A path as `N.1.0`. A star is the step to the outputs of a ComplexPattern."""
     return ".".join(["N", *(str(step) if step >= 0 else "*" for step in path)])
 
 
@@ -72,14 +72,14 @@ def _number(value: int) -> str:
     return str(value) if value < 256 else hex(value)
 
 
-class _Painter:
+class _TreeDrawer:
     def __init__(self, matcher: Matcher, opcodes: Sequence[str]) -> None:
         self._matcher = matcher
         plans = [plan for opcode in opcodes for plan in matcher.plans(opcode)]
         self._origins = {test: name for plan in reversed(plans) for test, name in plan.origins.items()}
         self._picture = Picture("decision tree", roots_on_top=True)
 
-    def paint(self, root: Block) -> Picture:
+    def draw(self, root: Block) -> Picture:
         every = blocks([root])
         uses = Counter(case for block in every for switch in block.switches for case in switch.cases.values())
         merged: set[Block] = set()
@@ -95,7 +95,7 @@ class _Painter:
         return self._picture
 
     def _switch(self, key: Hashable, switch: Switch, uses: Counter[Block]) -> list[Block]:
-        """A run of tests that each have one way on shares a box. Returns the blocks that it took in."""
+        """Draws a switch. A chain of one-case switches shares a box; returns the blocks merged into it."""
         if len(switch.cases) != 1:
             self._picture.boxes[key] = Box((f"{self._subject(switch.test)}?",), "input")
             for outcome, case in switch.cases.items():
@@ -104,7 +104,7 @@ class _Painter:
         lines, taken = [], []
         while True:
             ((outcome, case),) = switch.cases.items()
-            lines.append(self._demand(switch.test, outcome))
+            lines.append(self._requirement(switch.test, outcome))
             if uses[case] > 1 or case.leaf or len(case.switches) != 1 or len(case.switches[0].cases) != 1:
                 break
             taken.append(case)
@@ -118,13 +118,10 @@ class _Painter:
             return Box(("no rule can match",), "wrong")
         counts = Counter(step.instruction for step in block.leaf.action.steps)
         instructions = tuple(f"{count} of " * (count > 1) + name for name, count in counts.items())
-        return Box(
-            instructions or ("no instruction",),
-            "end",
-            f"by {self._matcher.rules.rules[block.leaf.rule].name}",
-        )
+        rule = self._matcher.rules.rules[block.leaf.rule]
+        return Box(instructions or ("no instruction",), "end", f"by {rule.name}")
 
-    def _demand(self, test: Test, outcome: Outcome) -> str:
+    def _requirement(self, test: Test, outcome: Outcome) -> str:
         subject, answer = self._subject(test), self._outcome(test, outcome)
         if test.check is Check.OPCODE:
             return f"{_place(test.paths[0])} is `{answer}`"
@@ -133,10 +130,8 @@ class _Painter:
     def _subject(self, test: Test) -> str:
         places = ", ".join(map(_place, test.paths))
         if isinstance(test.detail, Term):
-            spelled = _term(test.detail, test.paths, _TERM_DEPTH)
-            return (
-                spelled or f"a test of {self._origins.get(test, 'a guard')}{f' on {places}' * bool(places)}"
-            )
+            summary = f"a test of {self._origins.get(test, 'a guard')}{f' on {places}' * bool(places)}"
+            return _term(test.detail, test.paths, _TERM_DEPTH) or summary
         if isinstance(test.detail, Binder):
             return f"{test.detail.name} accepts {places}"
         return {

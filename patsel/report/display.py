@@ -1,6 +1,6 @@
-"""Gives the public values their look in Jupyter.
+"""Adds `_repr_html_`, which Jupyter displays, to the public classes.
 
-Their classes lie below this layer and can't import it, so the method is added from here.
+Those classes are in lower layers and can't import this one, so the method is set from here.
 """
 
 from patsel.dag.code import Code
@@ -11,12 +11,12 @@ from patsel.verify.report import Report
 
 
 def as_html(value: object) -> str:
-    # Templates and layout are slow to import, and a command needs neither.
+    # Imported late: templates and graph layout are slow to load, and most commands need neither.
     from patsel.report import notebook
 
     return notebook.as_html(value)
 
 
 def install() -> None:
-    for drawn in (Code, Counterexample, Dag, Entry, Report, Rule, Verdict):
-        type.__setattr__(drawn, "_repr_html_", as_html)
+    for cls in (Code, Counterexample, Dag, Entry, Report, Rule, Verdict):
+        type.__setattr__(cls, "_repr_html_", as_html)

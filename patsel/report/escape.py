@@ -1,8 +1,8 @@
-"""Users' text, made fit to stand in a report."""
+"""Escapes users' text for reports."""
 
 
 def printable(text: str) -> str:
-    """With escapes for control characters, which XML forbids and a reader couldn't see."""
+    """The text with control characters escaped, since XML forbids them and a reader can't see them."""
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)

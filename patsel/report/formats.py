@@ -1,21 +1,36 @@
-"""The formats of a report, each imported when it is asked for."""
+"""The output formats of each command. To add one, write its function and list it here.
 
-from pkgutil import resolve_name
+A function is named as "module:function" within this package, and imported only when it is used.
+"""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import cast
 
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError
-from patsel.verify.report import Report
 
-_WRITERS = {
+# Each takes a `Report`.
+VERIFY = {
     "text": "verdicts:as_text",
     "json": "verdicts:as_json",
-    "sarif": "findings:as_sarif",
+    "sarif": "verdicts_sarif:as_sarif",
     "junit": "junit:as_junit",
     "html": "page:as_html",
 }
+# Each takes a `Dag` and its `Code`, except "asm", which takes an `Assembly`.
+SELECT = {
+    "text": "selection:as_text",
+    "json": "selection:as_json",
+    "asm": "selection:as_assembly",
+    "dot": "selection:as_dot",
+}
+# Each takes a list of `Finding`s.
+LINT = {"text": "lint:as_text", "json": "lint:as_json", "sarif": "lint:as_sarif"}
 
 
-def spell(report: Report, format: str) -> str:
-    if format not in _WRITERS:
-        raise InputError(unknown("format", format, list(_WRITERS)))
-    return str(resolve_name(f"patsel.report.{_WRITERS[format]}")(report))
+def writer(formats: Mapping[str, str], format: str) -> Callable[..., str]:
+    if format not in formats:
+        raise InputError(unknown("format", format, list(formats)))
+    module, function = formats[format].split(":")
+    return cast(Callable[..., str], getattr(import_module(f"patsel.report.{module}"), function))

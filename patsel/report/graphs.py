@@ -11,9 +11,9 @@ from patsel.report.selection import statement_of
 
 
 def sides(found: Counterexample) -> tuple[Picture, Picture]:
-    """Each side with every value in it. What differs between the two is marked."""
+    """Pictures of the source and the result, with every value. Outcomes that differ are marked."""
     values = found.source != found.result
-    # A result may use what its source matched, and that is an input to it.
+    # The result may use a value that the source matched. Such a value is drawn as an input.
     known = {f"${name}": value for name, value in found.inputs.items()}
     matched = {step.name: step.value for step in found.source_steps}
     source = _side("source", found.source_steps, known)
@@ -48,7 +48,7 @@ _TOKEN = re.compile(r"\)(?::\$\w+)?|[(,]|(?:[^\s(),<]|<[^>]*>+)+")
 
 
 def pattern(title: str, text: str) -> Picture:
-    """A pattern, from the text that a rule keeps of it. A name that stands twice is one box."""
+    """A picture of a pattern, parsed from its text. A name that occurs twice is one box."""
     picture = Picture(title)
     opened: list[Hashable] = []
     tokens = _TOKEN.findall(text)
@@ -99,9 +99,7 @@ def code(selected: Code) -> Picture:
                 picture.links.append(Link(index, operand))
             elif operand in makers:
                 picture.links.append(Link(index, makers[operand]))
-        is_root = not roots.isdisjoint(instruction.defs)
-        picture.boxes[index] = Box(
-            (statement_of(instruction),), "end" if is_root else "step", instruction.rule_name
-        )
+        role: Role = "step" if roots.isdisjoint(instruction.defs) else "end"
+        picture.boxes[index] = Box((statement_of(instruction),), role, instruction.rule_name)
         makers |= dict.fromkeys((*instruction.defs, *instruction.implicit_defs), index)
     return picture

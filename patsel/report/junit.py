@@ -1,6 +1,6 @@
 """Verdicts as JUnit XML: a suite for each file, and a case for each rule and each finding.
 
-The cases that fail or err are those that set the exit code.
+A case is a failure or an error exactly if it makes the exit code nonzero.
 """
 
 from collections import Counter
@@ -27,7 +27,7 @@ def as_junit(report: Report) -> str:
         file, name = printable(span.file), printable(title)
         if file not in suites:
             suites[file] = SubElement(root, "testsuite", name=file)
-        # Viewers merge cases of one name, and the anonymous rules of a line share theirs.
+        # Viewers merge cases with the same name, as anonymous rules from one line have, so number them.
         names[file, name] += 1
         name += f" #{names[file, name]}" * (names[file, name] > 1)
         return SubElement(suites[file], "testcase", name=name, classname=file, file=file, line=str(span.line))
@@ -35,9 +35,8 @@ def as_junit(report: Report) -> str:
     for verdict, counts in (*((v, True) for v in report.rules), *((v, v.is_fault) for v in report.models)):
         _explain(add_case(verdict.rule.name, verdict.rule.span), verdict, counts)
     for finding in report.findings:
-        _explain_finding(
-            add_case(f"{finding.rule and finding.rule.name} [{finding.lint}]", finding.span), finding
-        )
+        title = f"{finding.rule and finding.rule.name} [{finding.lint}]"
+        _explain_finding(add_case(title, finding.span), finding)
     if report.unfinished:
         suite = SubElement(root, "testsuite", name="patsel")
         case = SubElement(suite, "testcase", name="all rules were tried", classname="patsel")
@@ -67,11 +66,9 @@ def _explain(case: Element, verdict: Verdict, counts: bool) -> None:
 def _explain_finding(case: Element, finding: Finding) -> None:
     message = printable(f"{finding.level}: {finding.message}")
     if (finding.level == "error" or finding.undecided) and not finding.known:
-        outcome = SubElement(
-            case, "error" if finding.undecided else "failure", type=finding.lint, message=message
-        )
+        tag = "error" if finding.undecided else "failure"
+        outcome = SubElement(case, tag, type=finding.lint, message=message)
     else:
-        outcome = SubElement(
-            case, "skipped", message=message + " (no worse than before)" * bool(finding.known)
-        )
+        message += " (no worse than before)" * bool(finding.known)
+        outcome = SubElement(case, "skipped", message=message)
     outcome.text = printable_lines(lint.describe([finding]))

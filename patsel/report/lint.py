@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from patsel.dag.vocabulary import counted
 from patsel.diagnostics import Note, Span, render
@@ -19,7 +20,7 @@ def _notes(finding: Finding) -> list[Note]:
 
 
 def by_cause(findings: Sequence[Finding]) -> list[list[Finding]]:
-    """Those of one lint and level have one cause if they share a file and a reason, or else a line."""
+    """Groups the findings of one lint, level and file by their reason or, if they have none, their line."""
     groups: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
     for each in findings:
         groups[each.lint, each.level, each.known, each.span.file, each.reason or each.span.line].append(each)
@@ -29,10 +30,8 @@ def by_cause(findings: Sequence[Finding]) -> list[list[Finding]]:
 def describe(group: Sequence[Finding]) -> str:
     first = group[0]
     lines = [render(first.level, f"{first.message} [{first.lint}]", first.span)]
-    lines += (
-        render("note", n.message, n.span and Span(n.span.file, n.span.line, n.span.column))
-        for n in _notes(first)
-    )
+    for note in _notes(first):  # Without their source lines.
+        lines.append(render("note", note.message, note.span and replace(note.span, text="")))
     if witness := first.witness:
         lines.append(f"  witness{f', on {witness.mcpu}' if witness.mcpu else ''}: {json.dumps(witness.dag)}")
     lines += [f"  {others(group)}"] * (len(group) > 1)
@@ -40,7 +39,7 @@ def describe(group: Sequence[Finding]) -> str:
 
 
 def others(group: Sequence[Finding]) -> str:
-    """Where the rest of a cause's findings are, with the names of the rules that have one."""
+    """A line that lists where a group's findings after the first are, with the rules' names if any."""
     first, *rest = group
     if all(each.span.line == first.span.line for each in rest):
         return f"and {len(rest)} more from this line" * bool(rest)
@@ -53,10 +52,9 @@ def others(group: Sequence[Finding]) -> str:
 
 
 def as_text(findings: Sequence[Finding]) -> str:
-    counts = ", ".join(
-        f"{count} {name}" for name, count in Counter(each.lint for each in findings).most_common()
-    )
-    total = f"{counted(len(findings), 'finding')}: {counts}" if findings else "no findings"
+    counts = Counter(each.lint for each in findings)
+    listed = ", ".join(f"{count} {name}" for name, count in counts.most_common())
+    total = f"{counted(len(findings), 'finding')}: {listed}" if findings else "no findings"
     return "\n\n".join([*map(describe, by_cause(findings)), total + "\n"])
 
 
@@ -87,13 +85,11 @@ def json_entry(finding: Finding) -> dict[str, Any]:
 
 
 def as_json(findings: Sequence[Finding]) -> str:
-    from patsel.lint import LINTS  # `verify` doesn't pay for the matcher.
+    from patsel.lint import LINTS  # Imported late, so that `verify` doesn't load the matcher.
 
     summary = dict.fromkeys(LINTS, 0) | Counter(each.lint for each in findings)
-    return (
-        json.dumps({"version": 1, "summary": summary, "findings": [*map(json_entry, findings)]}, indent=1)
-        + "\n"
-    )
+    whole = {"version": 1, "summary": summary, "findings": [*map(json_entry, findings)]}
+    return json.dumps(whole, indent=1) + "\n"
 
 
 def sarif_result(finding: Finding) -> sarif.Result:

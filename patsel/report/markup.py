@@ -1,4 +1,4 @@
-"""The HTML templates. All that goes into one is escaped, unless it is a drawing."""
+"""Renders the HTML templates. Every value is escaped, except the SVG of a picture."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters["drawn"] = lambda picture: Markup(svg.draw(picture))
+_TEMPLATES.filters["svg"] = lambda picture: Markup(svg.draw(picture))
 _TEMPLATES.globals["sides"] = graphs.sides
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
@@ -31,5 +31,5 @@ def render(template: str, **values: Any) -> str:
 
 
 def part(name: str, *arguments: object) -> str:
-    """A macro of `parts.html.jinja`."""
+    """Renders one macro of `parts.html.jinja`."""
     return str(getattr(_TEMPLATES.get_template("parts.html.jinja").module, name)(*arguments))

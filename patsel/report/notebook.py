@@ -11,13 +11,13 @@ from patsel.rules.model import Entry, Rule
 from patsel.rules.show import show
 from patsel.verify.report import Report
 
-_MOST_BOXES = 600  # Nobody could read more, and a notebook would be slow to open.
+_MOST_BOXES = 600  # A larger picture is unreadable, and makes a notebook slow to open.
 _MOST_ROWS = 40
 _MOST_DRAWN = 3
 
 
 def as_html(value: object) -> str:
-    # Jupyter would take the text between two names, as in `$x, $y`, for a formula.
+    # These classes stop MathJax from taking the text between two names, as in `$x, $y`, for a formula.
     return f'<div class="tex2jax_ignore mathjax_ignore">{_markup(value)}</div>'
 
 

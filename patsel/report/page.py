@@ -1,6 +1,6 @@
 """Verdicts as one HTML page that needs no other file.
 
-The rules go in as data, and the page's script makes elements only for those on show.
+The rules are embedded as JSON, and the page's script makes elements only for the visible ones.
 """
 
 import os
@@ -28,9 +28,7 @@ def as_html(report: Report) -> str:
     root, short = _shortener({span.file for span in spans})
 
     def entries(verdicts: Iterable[Verdict]) -> list[dict[str, Any]]:
-        ordered = sorted(
-            verdicts, key=lambda verdict: (_WORST_FIRST.index(verdict.status), verdict.deliberate)
-        )
+        ordered = sorted(verdicts, key=lambda each: (_WORST_FIRST.index(each.status), each.deliberate))
         return [_entry(verdict, short) for verdict in ordered]
 
     findings = sorted(report.findings, key=lambda finding: (bool(finding.known), finding.level))
@@ -50,7 +48,7 @@ def as_html(report: Report) -> str:
 
 
 def _shortener(files: set[str]) -> tuple[str, Callable[[str], str]]:
-    """The directory that holds all the files, and what names a file within it."""
+    """The common directory of the files, and a function that makes a path relative to it."""
     directories = zip(*(file.split(os.sep)[:-1] for file in files), strict=False)
     root = os.sep.join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, directories))
     return root, lambda file: printable(file.removeprefix(root + os.sep) if root else file)

@@ -8,7 +8,7 @@ from patsel.report.escape import dot_label
 
 Role: TypeAlias = Literal["input", "step", "end", "wrong", "label"]
 
-# The fill and the outline of each.
+# The fill and the outline colour of each role.
 COLOURS: dict[Role, tuple[str, str]] = {
     "input": ("#e8f1fc", "#5b8fd0"),
     "step": ("#f6f7f9", "#8a93a0"),
@@ -21,7 +21,7 @@ COLOURS: dict[Role, tuple[str, str]] = {
 class Box(NamedTuple):
     lines: tuple[str, ...]
     role: Role = "step"
-    value: str = ""  # Stands out below the lines.
+    value: str = ""  # Shown in bold below the lines.
 
 
 class Link(NamedTuple):
@@ -38,7 +38,7 @@ class Picture:
     title: str
     boxes: dict[Hashable, Box] = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
-    roots_on_top: bool = False  # Otherwise values flow down to them.
+    roots_on_top: bool = False  # Otherwise the roots are at the bottom, and values flow down.
 
     def dot(self) -> str:
         numbers = {key: number for number, key in enumerate(self.boxes)}

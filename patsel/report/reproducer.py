@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 
 from patsel.reproduce.driver import Reproducer
 from patsel.reproduce.function import NAME
+from patsel.semantics.context import WIRING_ONLY
 
-# lit obeys these wherever they stand in a file, and so would run a command in a rule's name.
+# LLVM's lit obeys these anywhere in a file, so a rule's name could otherwise make it run a command.
 _DIRECTIVES = re.compile(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|DEFINE|END)(?=[:.])")
 _WIDTH = 108
 
 
 def names(reproducers: Sequence[Reproducer]) -> list[str]:
-    """File names that are safe, and distinct even where case doesn't count."""
+    """A safe file name for each reproducer, distinct even on a case-insensitive file system."""
     found: dict[str, str] = {}
     for rule in (each.verdict.rule for each in reproducers):
         stem = re.sub(r"[^A-Za-z0-9_]+", "-", rule.name.replace(".td:", "-")).strip("-")[:80] or "rule"
@@ -31,7 +32,7 @@ def _comment(text: str) -> str:
 
 
 def as_text(reproducer: Reproducer) -> str:
-    comments = "\n".join(map(_comment, _account(reproducer))) + "\n"
+    comments = "\n".join(map(_comment, _header(reproducer))) + "\n"
     if not reproducer.module:
         return comments
     return f"; RUN: {' '.join(['llc', *reproducer.options])} < %s\n;\n{comments}\n{reproducer.module}"
@@ -40,12 +41,12 @@ def as_text(reproducer: Reproducer) -> str:
 def summary(reproducer: Reproducer) -> str:
     if not reproducer.module:
         return f"has no function: {reproducer.notes[0]}"
-    found = [f"llc {reproducer.probe.words}"] if reproducer.probe else []
+    found = [f"llc {reproducer.probe.message}"] if reproducer.probe else []
     found += ["see its notes"] if reproducer.notes else ()
     return "; ".join(found)
 
 
-def _account(reproducer: Reproducer) -> Iterator[str]:
+def _header(reproducer: Reproducer) -> Iterator[str]:
     verdict = reproducer.verdict
     rule, found = verdict.rule, verdict.counterexample
     yield f"patsel refutes {rule.name}: {verdict.reason}"
@@ -70,14 +71,14 @@ def _account(reproducer: Reproducer) -> Iterator[str]:
             yield f"{title}: {value or 'no value'}"
             yield from (f"  {effect}" for effect in effects)
     notes = [*reproducer.notes] if reproducer.module else []
-    if reproducer.is_free:
+    if reproducer.is_nondeterministic:
         notes.append("The source may allow other results too, but not that of the rule's instructions.")
-    if "wiring only" in verdict.assumptions:
+    if WIRING_ONLY in verdict.assumptions:
         notes.append(
             "An operation here is uninterpreted, so what it yields is made up, and these inputs may not show"
             " the fault. What is wrong is which operands reach it."
         )
-    notes += [f"The llc that was tried {reproducer.probe.words}."] if reproducer.probe else ()
+    notes += [f"The llc that was tried {reproducer.probe.message}."] if reproducer.probe else ()
     yield from [""] if notes else ()
     for note in notes:
         yield from textwrap.wrap(note, _WIDTH, subsequent_indent="  ")

@@ -22,7 +22,7 @@ class Result:
     message: str
     span: Span | None = None
     related: Sequence[Note] = ()
-    fingerprint: str = ""  # What stays the same when lines move.
+    fingerprint: str = ""  # Identifies the result across runs, even when lines move.
     baseline: Literal["new", "updated", "unchanged"] | None = None
     properties: Mapping[str, Any] = field(default_factory=dict)
 
@@ -34,7 +34,7 @@ def log(
     complete: bool = True,
     properties: Mapping[str, Any] | None = None,
 ) -> str:
-    """`descriptions` says what each kind of finding means. An interrupted run isn't `complete`."""
+    """The log's text. `descriptions` explains each kind of finding. An interrupted run isn't `complete`."""
     results, descriptions = list(results), descriptions or {}
     kinds = {name: n for n, name in enumerate(dict.fromkeys([*descriptions, *(r.rule for r in results)]))}
     rules = [{"id": name, "shortDescription": _message(descriptions.get(name, name))} for name in kinds]
@@ -83,7 +83,7 @@ def _location(span: Span | None) -> dict[str, Any]:
 
 
 def _artifact(file: str) -> dict[str, str]:
-    """Relative where it can be, since a service matches such a path against its own checkout."""
+    """The file's URI, relative if possible, since a service looks it up in its own checkout."""
     path = Path(os.path.abspath(file))
     if not path.is_relative_to(Path.cwd()):
         return {"uri": path.as_uri()}

@@ -1,10 +1,11 @@
-"""Selected code as text, and as a drawing beside its DAG."""
+"""The output formats of `select`."""
 
+from patsel.dag.assembly import Assembly
 from patsel.dag.code import Code, Instruction
 from patsel.dag.model import CONSTANTS, Dag, Node
 from patsel.report.escape import dot_label, printable
 
-_COMMENT_COLUMN = 64
+_COMMENT_COLUMN, _ASSEMBLY_COMMENT_COLUMN = 64, 56
 
 
 def statement_of(instruction: Instruction) -> str:
@@ -12,7 +13,11 @@ def statement_of(instruction: Instruction) -> str:
     return f"{defs}{instruction.opcode} {', '.join(map(str, instruction.operands))}".rstrip()
 
 
-def text(dag: Dag, code: Code) -> str:
+def as_json(dag: Dag, code: Code) -> str:
+    return code.json_text()
+
+
+def as_text(dag: Dag, code: Code) -> str:
     """One line for each instruction, with its rule and the nodes that it covers, and then the roots."""
     statements = [statement_of(instruction) for instruction in code.instructions]
     width = min(_COMMENT_COLUMN, max(map(len, statements), default=0))
@@ -24,6 +29,21 @@ def text(dag: Dag, code: Code) -> str:
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
+def as_assembly(assembly: Assembly, show_encoding: bool = False) -> str:
+    """Assembly, with comments that give the arguments, the roots, and each line's rule and nodes."""
+    width = min(_ASSEMBLY_COMMENT_COLUMN, max((len(line.text) for line in assembly.lines), default=0))
+    lines = [f"; {assembly.machine}"] + [f"; float mode: {assembly.mode}"] * bool(assembly.mode)
+    lines += ["; needs unaligned access mode"] * assembly.unaligned
+    lines += [f"; arg {name} = {registers}" for name, registers in assembly.arguments.items()]
+    lines += [f"; reads {register} as it is at the start" for register in assembly.inherited]
+    for statement, encoding, origin in assembly.lines:
+        comments = [f"encoding: [{','.join(f'{byte:#04x}' for byte in encoding)}]"] if show_encoding else []
+        comments += [f"{origin.rule_name}: {' '.join(origin.covers)}"] if origin else []
+        lines.append("  ; ".join([f"  {statement:{width if comments else 0}}", *comments]))
+    lines += [f"; root {name} = {registers}" for name, registers in assembly.roots.items()]
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
 def _node(index: int, node: Node, root: bool) -> str:
     details = [operand for operand in node.operands if isinstance(operand, str)]
     if node.opcode in CONSTANTS:
@@ -32,7 +52,7 @@ def _node(index: int, node: Node, root: bool) -> str:
     return f"n{index} [label={label}{', peripheries=2' * root}];"
 
 
-def dot(dag: Dag, code: Code) -> str:
+def as_dot(dag: Dag, code: Code) -> str:
     """The DAG, with a box around the nodes of each match that names its rule and its instructions."""
     matches: dict[str, list[Instruction]] = {}
     for instruction in code.instructions:

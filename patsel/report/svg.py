@@ -1,4 +1,4 @@
-"""Lays a picture out in rows and draws it, so that no reader needs Graphviz."""
+"""Lays a picture out in rows and draws it as SVG, so that reports don't need Graphviz."""
 
 import itertools
 import textwrap
@@ -18,60 +18,63 @@ _GAP, _ROW_GAP, _COLUMNS = 14, 26, 44
 
 
 @dataclass(eq=False)
-class _Box:
-    """A box, or with none the point where a long link passes a row."""
+class _PlacedBox:
+    """A box with its size and position. If `box` is None, the point where a long link crosses a row."""
 
     box: Box | None = None
     lines: list[tuple[str, bool]] = field(default_factory=list)  # Each with whether it is bold.
     width: float = 0
     height: float = 0
-    x: float = 0  # Of the middle.
+    x: float = 0  # Of the box's centre.
     row: int = 0
-    onward: list[tuple["_Box", bool]] = field(default_factory=list)  # Each with whether it is dashed.
+    onward: list[tuple["_PlacedBox", bool]] = field(default_factory=list)  # Each with whether it is dashed.
 
-    def port(self, number: int) -> float:
-        """Links leave in order from left to right, as operands are written."""
+    def link_x(self, number: int) -> float:
+        """Where the link with this number leaves the box. Links go left to right, as operands do."""
         return self.x + self.width * ((number + 1) / (len(self.onward) + 1) - 0.5)
 
 
-def _sized(box: Box) -> _Box:
+def _sized(box: Box) -> _PlacedBox:
     texts = [*((line, False) for line in box.lines), (box.value, True)]
     lines = [(part, bold) for text, bold in texts for part in textwrap.wrap(printable(text), _COLUMNS)]
     cells = (sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in line) for line, _ in lines)
     padding = 0 if box.role == "label" else 2 * _PADDING
-    return _Box(box, lines, max(cells, default=1) * _CHARACTER + padding, len(lines) * _LINE + padding / 2)
+    return _PlacedBox(
+        box, lines, max(cells, default=1) * _CHARACTER + padding, len(lines) * _LINE + padding / 2
+    )
 
 
-def _rows(picture: Picture) -> list[list[_Box]]:
-    """The roots come first, and every link joins two neighbouring rows."""
-    places: dict[Hashable, _Box] = {key: _sized(box) for key, box in picture.boxes.items()}
+def _rows(picture: Picture) -> list[list[_PlacedBox]]:
+    """Assigns boxes to rows, roots first, and splits links so that each joins two adjacent rows."""
+    places: dict[Hashable, _PlacedBox] = {key: _sized(box) for key, box in picture.boxes.items()}
     for start, end, label, dashed in picture.links:
         target = places[end]
         if label:
             target = places[object()] = _sized(Box((label,), "label"))
             target.onward.append((places[end], dashed))
         places[start].onward.append((target, dashed))
-    graph: networkx.DiGraph[_Box] = networkx.DiGraph(
-        {place: [end for end, _ in place.onward] for place in places.values()}
-    )
+    successors = {place: [end for end, _ in place.onward] for place in places.values()}
+    graph: networkx.DiGraph[_PlacedBox] = networkx.DiGraph(successors)
     rows = [list(row) for row in networkx.topological_generations(graph)]
     for number, row in enumerate(rows):
         for place in row:
             place.row = number
     for number, row in enumerate(rows):
-        passing: dict[tuple[_Box, bool], _Box] = {}  # Links to one box run together.
+        passing: dict[
+            tuple[_PlacedBox, bool], _PlacedBox
+        ] = {}  # Long links to the same box share their points.
         for place in row:
             for index, link in enumerate(place.onward):
                 if link[0].row > number + 1:
                     if link not in passing:
-                        passing[link] = _Box(row=number + 1, onward=[link])
+                        passing[link] = _PlacedBox(row=number + 1, onward=[link])
                         rows[number + 1].append(passing[link])
                     place.onward[index] = passing[link], link[1]
     return rows
 
 
-def _spread(row: Sequence[_Box], wanted: Sequence[float]) -> None:
-    """Keeps the order. Neighbours that would overlap move as a group, to the mean of their wishes."""
+def _spread(row: Sequence[_PlacedBox], wanted: Sequence[float]) -> None:
+    """Places a row's boxes, in order, near their wanted x. Those that would overlap move as a group."""
     ends = itertools.accumulate(place.width + _GAP for place in row)
     offsets = [end - place.width / 2 for end, place in zip(ends, row, strict=True)]
     groups: list[tuple[float, int]] = []
@@ -86,16 +89,16 @@ def _spread(row: Sequence[_Box], wanted: Sequence[float]) -> None:
         place.x = offset + shift
 
 
-def _arrange(rows: Sequence[list[_Box]]) -> None:
-    ports: dict[_Box, list[float]] = {}
+def _arrange(rows: Sequence[list[_PlacedBox]]) -> None:
+    incoming: dict[_PlacedBox, list[float]] = {}
     for row in rows:
-        wishes = {place: fmean(ports.get(place, [0])) for place in row}
+        wishes = {place: fmean(incoming.get(place, [0])) for place in row}
         row.sort(key=wishes.__getitem__)
         _spread(row, [wishes[place] for place in row])
         for place in row:
             for number, (end, _) in enumerate(place.onward):
-                ports.setdefault(end, []).append(place.port(number))
-    # And back, so that each box stands in the middle of those that it leads to.
+                incoming.setdefault(end, []).append(place.link_x(number))
+    # A second pass, from the last row back, centres each box over the boxes that it links to.
     for row in reversed(rows):
         _spread(row, [fmean([end.x for end, _ in place.onward] or [place.x]) for place in row])
 
@@ -115,7 +118,7 @@ def draw(picture: Picture) -> str:
     for place in places:
         for number, (end, dashed) in enumerate(place.onward):
             # Straight within a row, so that a link never cuts a taller neighbour.
-            x, y, to = place.port(number), middles[place.row], middles[end.row]
+            x, y, to = place.link_x(number), middles[place.row], middles[end.row]
             leave, reach = y + way * heights[place.row] / 2, to - way * heights[end.row] / 2
             bend = (leave + reach) / 2
             curve = f"C{x:.0f} {bend:.0f} {end.x:.0f} {bend:.0f} {end.x:.0f} {reach:.0f}"
@@ -131,7 +134,7 @@ def draw(picture: Picture) -> str:
     )
 
 
-def _box(place: _Box, middle: float) -> Iterator[str]:
+def _box(place: _PlacedBox, middle: float) -> Iterator[str]:
     if place.box is None:
         return
     fill, outline = COLOURS[place.box.role]

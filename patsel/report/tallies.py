@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from patsel.refine.verdict import Status, Verdict
+from patsel.semantics.context import WIRING_ONLY
 
-_WIRING = "wiring only"
 _MISSING_LISTED = 15
 
 
@@ -17,11 +17,11 @@ def summary(verdicts: Sequence[Verdict]) -> dict[str, int]:
 
 
 def wiring_only(verdicts: Sequence[Verdict]) -> int:
-    return sum(v.status is Status.PROVED and _WIRING in v.assumptions for v in verdicts)
+    return sum(v.status is Status.PROVED and WIRING_ONLY in v.assumptions for v in verdicts)
 
 
 def missing(verdicts: Sequence[Verdict]) -> list[tuple[str, int]]:
-    """By the number of rules that stop at each. Some of those may lack another meaning too."""
+    """Each missing meaning and how many rules it blocks, most first. A rule counts only for its first."""
     return Counter(v.missing for v in verdicts if v.status is Status.UNSUPPORTED and v.missing).most_common()
 
 
@@ -29,7 +29,7 @@ def _by(key: Callable[[Verdict], str], verdicts: Sequence[Verdict]) -> dict[str,
     groups: dict[str, list[Verdict]] = defaultdict(list)
     for verdict in verdicts:
         groups[key(verdict)].append(verdict)
-    return {name: summary(groups[name]) | {_WIRING: wiring_only(groups[name])} for name in sorted(groups)}
+    return {name: summary(groups[name]) | {WIRING_ONLY: wiring_only(groups[name])} for name in sorted(groups)}
 
 
 def as_json(verdicts: Sequence[Verdict]) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def as_json(verdicts: Sequence[Verdict]) -> dict[str, Any]:
 
 
 def as_text(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    """Blocks of text. A table with one row says nothing that the last line of a report doesn't."""
+    """The tables of a text report. One with a single row is left out, since the totals say the same."""
     if len(lacking := missing(verdicts)) > 1:
         lines = [f"  {count:5}  {name}" for name, count in lacking[:_MISSING_LISTED]]
         more = [f"  and {len(lacking) - _MISSING_LISTED} more"] * (len(lacking) > _MISSING_LISTED)
@@ -55,14 +55,11 @@ def as_text(verdicts: Sequence[Verdict]) -> Iterator[str]:
 
 
 def _table(title: str, rows: dict[str, dict[str, int]]) -> Iterator[str]:
-    columns = [
-        name for name in (Status.PROVED, _WIRING, *[*Status][1:]) if any(r[name] for r in rows.values())
-    ]
+    order = Status.PROVED, WIRING_ONLY, *[*Status][1:]
+    columns = [name for name in order if any(row[name] for row in rows.values())]
     width = max(map(len, [title, *rows]))
-    headings = [f"({name})" if name == _WIRING else name for name in columns]
+    headings = [f"({name})" if name == WIRING_ONLY else name for name in columns]
     yield "  ".join([f"{title:{width}}", *headings])
     for name, row in rows.items():
-        cells = (
-            f"{row[column] or '.':>{len(heading)}}" for column, heading in zip(columns, headings, strict=True)
-        )
+        cells = (f"{row[key] or '.':>{len(heading)}}" for key, heading in zip(columns, headings, strict=True))
         yield "  ".join([f"{name:{width}}", *cells])

@@ -16,7 +16,7 @@ from patsel.verify.report import REPORT_VERSION, Report
 
 _SHOWN_LAST = (Status.TRUSTED, Status.VACUOUS, Status.UNSUPPORTED, Status.UNKNOWN, Status.REFUTED)
 _LISTED = 5
-_IN_FULL = 12  # Past this many places with one verdict, each gets a line.
+_IN_FULL = 12  # With more groups of one verdict than this, each is shown as one line.
 
 
 def as_json(report: Report) -> str:
@@ -48,7 +48,7 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
 
 
 def as_text(report: Report) -> str:
-    """Each finding, and each rule that isn't proved. The worst come last, near where a terminal stops."""
+    """Each finding, and each rule that isn't proved. The worst come last, where they stay on screen."""
     verdicts, blocks = report.rules, []
     assumed = Counter(text for v in report.counted if v.status is Status.PROVED for text in v.assumptions)
     if assumed:
@@ -117,7 +117,7 @@ def _briefly(group: Sequence[Verdict]) -> str:
 
 
 def describe(group: Sequence[Verdict]) -> str:
-    """Rules of one verdict from one line: the first in full, and the others by name."""
+    """Describes rules with the same verdict and source line: the first in full, the others by name."""
     first, rule = group[0], group[0].rule
     lines = [render(first.status.value, f"{rule.name}: {first.reason}", rule.span)]
     lines += [f"  instantiated at {span}" for span in rule.instantiated_at]
@@ -135,7 +135,7 @@ def describe(group: Sequence[Verdict]) -> str:
 
 
 def of_selection(verdict: Verdict) -> str:
-    """What `select --check` found."""
+    """The verdict of `select --check`, as text."""
     headline = {
         Status.PROVED: "proved: the selected code refines the DAG",
         Status.TRUSTED: "trusted: the selected code refines the DAG, up to an approximation",

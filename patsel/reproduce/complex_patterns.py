@@ -15,7 +15,7 @@ from patsel.terms import FALSE, Term, const, evaluate, mask, variables
 
 @dataclass
 class _Fit:
-    """What the leaves of an alternative must be."""
+    """The values that the leaves of an alternative need, for it to give the counterexample's outputs."""
 
     alternative: Alternative
     names: dict[str, Matched] = field(default_factory=dict)
@@ -23,7 +23,7 @@ class _Fit:
 
 
 def unfold(target: Target, values: Valuation, node: Matched) -> Matched | None:
-    """The smallest of the function's alternatives that gives these outputs, if any does."""
+    """The nodes of the ComplexPattern's smallest alternative that gives these outputs, if any does."""
     alternatives = target.selection.alternatives.get((node.tree.op, node.tree.types[0]), ())
     for alternative in sorted(alternatives, key=lambda each: sum(1 for _ in walk(each.source))):
         if fit := _fit(target, values, node, alternative):
@@ -39,13 +39,11 @@ def _fit(target: Target, values: Valuation, node: Matched, alternative: Alternat
             continue
         if not isinstance(output, Term):
             return None
-        # A computed immediate is tried as the constant that it comes from, which is right for an offset.
+        # Guess that a computed immediate equals the constant that it comes from, as an offset does.
         wanted, asked = given.value.bits, {v.name: Fact.of(v) for v in variables(output)}
         if any(fact.ask is not Ask.VALUE for fact in asked.values()):
             return None
-        inputs = {
-            name: fit.constants.setdefault(f.path, values(wanted.sext(64))) for name, f in asked.items()
-        }
+        inputs = {n: fit.constants.setdefault(f.path, values(wanted.sext(64))) for n, f in asked.items()}
         if (evaluate(output, inputs) ^ values(wanted)) & mask(min(output.width, wanted.width)):
             return None
     for path, tree in walk(alternative.source):
@@ -71,7 +69,7 @@ def _build(target: Target, values: Valuation, fit: _Fit, tree: Tree, path: Path)
         given = next(fit.names[name] for name in tree.names if name in fit.names)
         value = Value.of(type, given.value.bits.zext(type.bits))
         node = Matched(tree, given.label, [value], constant=tree.kind is Kind.NODE)
-    # The only functions that ask this want a scalar register.
+    # Every ComplexPattern that tests divergence wants a uniform value, for a scalar register.
     if Fact(Ask.DIVERGENT, path).term in variables(fit.alternative.guard):
         node.facts[Ask.DIVERGENT, ""] = FALSE
     return node

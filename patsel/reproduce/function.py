@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from patsel.cxx.facts import ORDERINGS, Ask
 from patsel.refine.source import Matched
 from patsel.refine.witness import Witness
-from patsel.reproduce import memory as memory
-from patsel.reproduce import nodes as nodes
+from patsel.reproduce import memory, nodes
 from patsel.reproduce.complex_patterns import unfold
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.rules.walk import walk
@@ -27,11 +26,11 @@ class Parameter:
     operand: IrValue
     attributes: str
     value: str  # In the counterexample, as IR writes it.
-    shown: str  # The same, as the report does.
+    shown: str  # The same value, as the report shows it.
 
 
 class IrFunction:
-    """Raises `Unspellable`. With `uniform`, every argument is taken to be alike in all lanes."""
+    """Raises `Unspellable` if IR can't express the source. `uniform` makes every argument uniform."""
 
     def __init__(self, target: Target, witness: Witness, uniform: bool = False) -> None:
         self._target = target
@@ -39,11 +38,11 @@ class IrFunction:
         self._values = witness.values
         self._written: dict[Matched, IrValue] = {}
         self._unfolded: dict[Matched, Matched] = {}
-        self._null = False  # It accesses the null pointer, which IR forbids unless told.
+        self._null = False  # Whether it accesses the null pointer, which needs `null_pointer_is_valid`.
         self.body = IrBody()
         self.parameters: dict[str, Parameter] = {}
-        self.guessed = False  # A ComplexPattern's operand is passed whole.
-        root = self._open(witness.case.source.root)
+        self.guessed = False  # Whether some ComplexPattern couldn't be unfolded, and became an argument.
+        root = self._unfold(witness.case.source.root)
         self._uniform = self._uniform_leaves(root, uniform)
         result = self._whole(root)
         self.result = IrValue("void", "") if self._fact(root, Ask.NO_USE) else result
@@ -77,16 +76,15 @@ class IrFunction:
         """The labels of the arguments from which a part of the rule's result is computed."""
         names = (tree.names[0] for _, tree in walk(operand) if tree.kind is Kind.VALUE)
         named = map(self.witness.case.source.named, names)
-        return {
-            each.label for node in named for each in self._below(self._open(node))
-        } & self.parameters.keys()
+        labels = {each.label for node in named for each in self._subtree(self._unfold(node))}
+        return labels & self.parameters.keys()
 
     def _fact(self, node: Matched, ask: Ask, detail: str = "") -> int | None:
-        """None if no guard asks."""
+        """A fact's value in the counterexample, or None if no guard tests it."""
         return self._values(node.facts[ask, detail]) if (ask, detail) in node.facts else None
 
-    def _open(self, node: Matched) -> Matched:
-        """What stands in the function for a node: for a ComplexPattern, the nodes that it matches."""
+    def _unfold(self, node: Matched) -> Matched:
+        """The node itself or, for a ComplexPattern, the nodes that it matches."""
         if node.tree.kind is not Kind.COMPLEX:
             return node
         if node not in self._unfolded:
@@ -102,26 +100,26 @@ class IrFunction:
             self._unfolded[node] = found
         return self._unfolded[node]
 
-    def _below(self, node: Matched) -> Iterator[Matched]:
+    def _subtree(self, node: Matched) -> Iterator[Matched]:
         yield node
         for operand in node.operands:
-            yield from self._below(self._open(operand))
+            yield from self._subtree(self._unfold(operand))
 
     def _uniform_leaves(self, root: Matched, every: bool) -> set[str]:
-        found = list(self._below(root))
+        found = list(self._subtree(root))
         divergent = [node for node in found if self._fact(node, Ask.DIVERGENT)]
         made = (t.op for _, t in walk(self.witness.claim[0].result) if t.kind is Kind.INSTRUCTION)
         first = next((op for op in made if op not in pseudo.INSTRUCTIONS), "")
         tops = [root] if not divergent and (every or self._target.registers.is_scalar(first)) else []
         tops += [n for n in found if self._fact(n, Ask.DIVERGENT) == 0 or n.tree.kind is Kind.REGISTER]
-        uniform = {leaf.label for top in tops for leaf in self._below(top)}
+        uniform = {leaf.label for top in tops for leaf in self._subtree(top)}
         for node in divergent:
-            if all(each.operands or each.constant or each.label in uniform for each in self._below(node)):
+            if all(each.operands or each.constant or each.label in uniform for each in self._subtree(node)):
                 self.body.note(f"A guard needs {node.label} to be divergent, but no argument of it is.")
         return uniform
 
     def _value(self, node: Matched) -> IrValue:
-        whole = self._whole(node := self._open(node))
+        whole = self._whole(node := self._unfold(node))
         if len(node.tree.types) > 1:
             return self.body.emit(type_of(self._types(node)[0]), f"extractvalue {whole}, 0")
         return whole
@@ -136,9 +134,8 @@ class IrFunction:
             for key in ((Ask.ONE_USE, ""), (Ask.NODE_ONE_USE, "")):
                 if node.facts.get(key) in self.witness.case.forced and not self._fact(node, *key):
                     self.body.emit("void", f"store volatile {value}, ptr poison")
-                    self.body.note(
-                        f"The volatile store gives {node.label} the second use that a guard needs."
-                    )
+                    note = f"The volatile store gives {node.label} the second use that a guard needs."
+                    self.body.note(note)
         return self._written[node]
 
     def _parameter(self, node: Matched, type: str, attributes: str = "") -> IrValue:
@@ -164,10 +161,10 @@ class IrFunction:
         elif value.type != type_of(type):
             raise Unspellable(f"{node.label} would be both {value.type} and {type_of(type)}")
         self._note_analyses(node, () if type.kind == "float" and not never_nan else _ANALYSES)
-        return self._analysable(node, value) if type.kind == "int" and not type.vector_length else value
+        return self._with_known_bits(node, value) if type.kind == "int" and not type.vector_length else value
 
-    def _analysable(self, node: Matched, value: IrValue) -> IrValue:
-        """Operations that leave the counterexample's value alone, and let LLVM know what the guards ask."""
+    def _with_known_bits(self, node: Matched, value: IrValue) -> IrValue:
+        """Adds operations that give the value the known bits that guards test, without changing it."""
         type, body, before = node.value.type, self.body, value
         if (count := self._fact(node, Ask.SIGN_BITS) or 1) > 1:
             value = body.binary("ashr", body.binary("shl", value, count - 1), count - 1)
@@ -184,20 +181,20 @@ class IrFunction:
             wanted = ask in (*_ANALYSES, Ask.ANALYSIS) and ask not in met
             if wanted and (self._fact(node, ask, detail) or 0) > (ask is Ask.SIGN_BITS):
                 what = detail or ask.replace("_", " ")
-                self.body.note(
-                    f"A guard needs LLVM's analysis ({what}) of {node.label}, which IR can't force."
-                )
+                note = f"A guard needs LLVM's analysis ({what}) of {node.label}, which IR can't force."
+                self.body.note(note)
 
     def _has_nan(self, node: Matched) -> bool:
-        lanes = (lane for value in node.values for lane in value.elements if lane.type.name in floats.FORMATS)
-        return any(self._values(floats.is_nan(floats.FORMATS[lane.type.name], lane.bits)) for lane in lanes)
+        formats = floats.FORMATS
+        elements = (each for value in node.values for each in value.elements if each.type.name in formats)
+        return any(self._values(floats.is_nan(formats[each.type.name], each.bits)) for each in elements)
 
     def _node(self, node: Matched) -> IrValue:
         opcode = self._target.rules.operators[node.tree.op].opcode
         operands = [each for each in node.operands if each.tree.kind is not Kind.SYMBOL]
         flags = [detail for ask, detail in node.facts if ask is Ask.FLAG and self._fact(node, ask, detail)]
         types = self._types(node)
-        # Of a float, known bits are how guards ask that it be no NaN.
+        # A guard that tests a float's known bits is asking that it never be a NaN.
         never_nan = types and types[0].kind == "float" and self._fact(node, Ask.KNOWN_ZERO)
         if never_nan and not any(map(self._has_nan, (node, *operands))):
             flags = list(dict.fromkeys([*flags, "nnan"]))
@@ -210,18 +207,17 @@ class IrFunction:
         if access:
             written = self._target.dialect.as_generic(self.body, written)
         if access and written.opcode in memory.OPCODES:
-            return memory.spell(self.body, self._target.dialect, written, access)
+            return memory.emit(self.body, self._target.dialect, written, access)
         if access:
             written = replace(written, args=[*args[:index], access.pointer, *args[index:]])
-        found = nodes.spell(self.body, written) or self._target.dialect.spell(self.body, written)
+        found = nodes.emit(self.body, written) or self._target.dialect.spell(self.body, written)
         if found is None:
             raise Unspellable(f"patsel knows no IR from which LLVM makes `{node.tree.op}` ({opcode})")
         return found
 
     def _argument(self, opcode: str, node: Matched, is_last: bool) -> IrValue:
-        if node.tree.kind is Kind.VALUE and self._target.dialect.takes_constant(
-            opcode, is_last, node.value.type
-        ):
+        is_value = node.tree.kind is Kind.VALUE
+        if is_value and self._target.dialect.takes_constant(opcode, is_last, node.value.type):
             return constant(node.value.type, self._values(node.value.bits))
         return self._value(node)
 
@@ -240,12 +236,10 @@ class IrFunction:
         space, alignment = self._values(operand.space), self._values(operand.alignment)
         if space >= _SPACES:
             raise Unspellable(f"IR has no address space {space}")
-        # A counterexample is shrunk to the least alignment, at which LLVM would split the access.
+        # A counterexample has the least alignment, at which LLVM splits the access. Try the natural one.
         natural = max(form.type.bits // 8 - 1, 0).bit_length()
-        label = f"{node.label} log2 of alignment"
-        if alignment < 1 << natural and self.witness.case.replay(
-            {**self.witness.inputs, label: natural}, None
-        ):
+        aligned = {**self.witness.inputs, f"{node.label} log2 of alignment": natural}
+        if alignment < 1 << natural and self.witness.case.replay(aligned, None):
             alignment = 1 << natural
         self._null |= not space and not self._values(address.value.bits)
         pointer = self._pointer(address, f"ptr addrspace({space})" if space else "ptr")
@@ -253,7 +247,7 @@ class IrFunction:
         return memory.IrAccess(pointer, form.type, form.extension, alignment, ordering, bool(volatile))
 
     def _pointer(self, node: Matched, type: str) -> IrValue:
-        node = self._open(node)
+        node = self._unfold(node)
         is_plain = node.tree.kind is Kind.VALUE and not any(ask in _ANALYSES for ask, _ in node.facts)
         if is_plain and (pointer := self._parameter(node, type)).type == type:
             return pointer

@@ -1,4 +1,4 @@
-"""The generic loads, stores and atomics in LLVM's IR."""
+"""Writes SelectionDAG's generic loads, stores and atomics as LLVM IR."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,24 +25,22 @@ class IrAccess:
     volatile: bool
 
 
-def spell(body: IrBody, dialect: IrDialect, node: IrNode, access: IrAccess) -> IrValue:
-    """`node.args` are its operands other than the address."""
+def emit(body: IrBody, dialect: IrDialect, node: IrNode, access: IrAccess) -> IrValue:
+    """Adds the access to `body`. `node.args` are the node's operands other than the address."""
     name, stored = node.opcode.removeprefix("ISD::"), type_of(access.type)
     volatile, align = "volatile " * access.volatile, f", align {access.alignment}"
     data = [body.cast("trunc", arg, stored) for arg in node.args]
     if name == "LOAD":
-        return _widened(
-            body, node, access, body.emit(stored, f"load {volatile}{stored}, {access.pointer}{align}")
-        )
+        loaded = body.emit(stored, f"load {volatile}{stored}, {access.pointer}{align}")
+        return _widened(body, node, access, loaded)
     if name == "STORE":
         return body.emit("void", f"store {volatile}{data[0]}, {access.pointer}{align}")
     bits = access.type.bits
     if bits < 8 or bits & (bits - 1):
         raise Unspellable(f"IR has no atomic access of {access.type.name}")
     # Only the float updates take vectors, and a compare-and-swap takes only integers.
-    as_integer = name == "ATOMIC_CMP_SWAP" or (
-        access.type.vector_length and not name.startswith("ATOMIC_LOAD_F")
-    )
+    takes_vectors = name.startswith("ATOMIC_LOAD_F")
+    as_integer = name == "ATOMIC_CMP_SWAP" or (access.type.vector_length and not takes_vectors)
     moved = f"i{bits}" if as_integer else stored
     data = [body.cast("bitcast", each, moved) for each in data]
     banned = {"ATOMIC_LOAD": ("release", "acq_rel"), "ATOMIC_STORE": ("acquire", "acq_rel")}

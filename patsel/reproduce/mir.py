@@ -8,18 +8,18 @@ _INSTRUCTION = re.compile(r"^    (?:([^=\n]*) = )?(?:[a-z-]+ )*([A-Z]\w*)(.*)$",
 _REGISTER = re.compile(r"%\d+|\$\w+")
 
 
-class Selected(NamedTuple):
+class MirInstruction(NamedTuple):
     opcode: str
     operands: list[str]
     sources: list[frozenset[str]]  # For each operand, the incoming registers that it is computed from.
 
 
-def read(text: str) -> dict[str, list[Selected]]:
+def read(text: str) -> dict[str, list[MirInstruction]]:
     """Each function's instructions, by its name."""
     return {name: _instructions(body) for name, body in _FUNCTION.findall(text)}
 
 
-def _instructions(body: str) -> list[Selected]:
+def _instructions(body: str) -> list[MirInstruction]:
     found = []
     origins: dict[str, frozenset[str]] = {}
     for results, opcode, rest in _INSTRUCTION.findall(body):
@@ -28,8 +28,8 @@ def _instructions(body: str) -> list[Selected]:
             frozenset().union(*(origins.get(name, {name}) for name in _REGISTER.findall(operand)))
             for operand in operands
         ]
-        found.append(Selected(opcode, operands, sources))
-        # Implicit operands are state that all share, such as a mode register.
+        found.append(MirInstruction(opcode, operands, sources))
+        # Skip implicit operands: they are shared state, such as a mode register.
         explicit = (each for each, text in zip(sources, operands, strict=True) if "implicit" not in text)
         origins |= dict.fromkeys(_REGISTER.findall(results), frozenset().union(*explicit))
     return found

@@ -1,4 +1,4 @@
-"""The generic nodes in LLVM's IR."""
+"""Writes SelectionDAG's generic nodes, other than memory accesses, as LLVM IR."""
 
 import re
 from collections.abc import Callable
@@ -45,7 +45,7 @@ _INTRINSICS = {
     "FMA": "fma",
     "FABS": "fabs",
 }
-# LLVM makes each of these from the intrinsic, where the target and the modes ask for it.
+# IR has no direct form of these nodes. LLVM makes each from the intrinsic, on some targets and in some modes.
 _LOWERED = {"FMAD": "fmuladd", "FMINNUM_IEEE": "minnum", "FMAXNUM_IEEE": "maxnum"}
 # Overloaded on the result's type and the operand's.
 _CONVERSIONS = {
@@ -59,6 +59,7 @@ _CONSTRAINED = {
     **{f"STRICT_F{name}": name.lower() for name in ("SQRT", "RINT", "NEARBYINT")},
     **{f"STRICT_{name}": _CASTS[name] for name in ("FP_ROUND", "SINT_TO_FP", "UINT_TO_FP")},
 }
+# Intrinsics whose second argument says whether an edge case gives poison.
 _COUNTS = {"ABS": False, "CTLZ": False, "CTTZ": False, "CTLZ_ZERO_UNDEF": True, "CTTZ_ZERO_UNDEF": True}
 
 
@@ -80,7 +81,7 @@ def intrinsic(body: IrBody, node: IrNode, name: str, *overloads: str) -> IrValue
 
 
 def _resized(body: IrBody, node: IrNode, index: int, signed: bool = False) -> IrValue:
-    """An operand at the result's type. In a DAG, a shift's amount has a type of its own."""
+    """An operand, cast to the result's type. IR needs this, since a DAG's shift amount has its own type."""
     operand, have, want = node.args[index], node.arg_types[index], node.types[0]
     if have.vector_length != want.vector_length or have.kind != "int":
         if have == want:
@@ -88,13 +89,12 @@ def _resized(body: IrBody, node: IrNode, index: int, signed: bool = False) -> Ir
         raise Unspellable(f"IR has no {node.opcode} of {want.name} and {have.name}")
     if re.fullmatch(r"\d+", operand.text):
         return constant(want, int(operand.text))
-    return body.cast(
-        "trunc" if have.bits > want.bits else "sext" if signed else "zext", operand, type_of(want)
-    )
+    cast = "trunc" if have.bits > want.bits else "sext" if signed else "zext"
+    return body.cast(cast, operand, type_of(want))
 
 
 def comparison(body: IrBody, code: str, is_float: bool) -> str:
-    """IR's word for a condition code."""
+    """The `icmp` or `fcmp` predicate for a condition code."""
     name = code.removeprefix("SET").removesuffix("2").lower()
     if not is_float:
         return {"ueq": "eq", "une": "ne"}.get(name, f"s{name}" if name[0] in "lg" else name)
@@ -113,8 +113,8 @@ def _compare(body: IrBody, node: IrNode) -> IrValue:
 
 
 def _select(body: IrBody, node: IrNode) -> IrValue:
-    lanes = node.arg_types[0].vector_length
-    test = body.cast("trunc", node.args[0], f"<{lanes} x i1>" if lanes else "i1")
+    length = node.arg_types[0].vector_length
+    test = body.cast("trunc", node.args[0], f"<{length} x i1>" if length else "i1")
     return body.emit(node.type, f"{_head(body, node, 'select')} {test}, {node.args[1]}, {node.args[2]}")
 
 
@@ -124,8 +124,8 @@ def _funnel(name: str, body: IrBody, node: IrNode) -> IrValue:
 
 
 def _extended_in_place(body: IrBody, node: IrNode) -> IrValue:
-    lanes, bits = node.types[0].vector_length, node.symbols[0].rpartition("i")[2]
-    narrow = body.cast("trunc", node.args[0], f"<{lanes} x i{bits}>" if lanes else f"i{bits}")
+    length, bits = node.types[0].vector_length, node.symbols[0].rpartition("i")[2]
+    narrow = body.cast("trunc", node.args[0], f"<{length} x i{bits}>" if length else f"i{bits}")
     return body.cast("sext", narrow, node.type)
 
 
@@ -142,71 +142,66 @@ def _high_product(extension: str, body: IrBody, node: IrNode) -> IrValue:
     return body.cast("trunc", body.binary("lshr", body.binary("mul", a, b), bits), node.type)
 
 
-def _element(node: IrNode) -> str:
-    return node.type.partition(" x ")[2][:-1]
+def _element_type(vector: str) -> str:
+    return vector.partition(" x ")[2][:-1]
 
 
 def _vector(body: IrBody, node: IrNode) -> IrValue:
     whole = IrValue(node.type, "poison" if node.opcode != "ISD::SCALAR_TO_VECTOR" else "undef")
-    lanes = [node.args[0]] * node.types[0].vector_length if node.opcode == "ISD::SPLAT_VECTOR" else node.args
-    for index, lane in enumerate(lanes):
-        lane = body.cast("trunc", lane, _element(node))
-        whole = body.emit(node.type, f"insertelement {whole}, {lane}, i32 {index}")
+    args = [node.args[0]] * node.types[0].vector_length if node.opcode == "ISD::SPLAT_VECTOR" else node.args
+    for index, arg in enumerate(args):
+        element = body.cast("trunc", arg, _element_type(node.type))
+        whole = body.emit(node.type, f"insertelement {whole}, {element}, i32 {index}")
     return whole
 
 
 def _extract(body: IrBody, node: IrNode) -> IrValue:
-    element = node.args[0].type.partition(" x ")[2][:-1]
+    element = _element_type(node.args[0].type)
     if element != node.type:
         body.note("IR can't extract an element into a wider type. A `zext` stands for the free bits.")
     return body.cast("zext", body.emit(element, f"extractelement {node.args[0]}, {node.args[1]}"), node.type)
 
 
 def _insert(body: IrBody, node: IrNode) -> IrValue:
-    lane = body.cast("trunc", node.args[1], _element(node))
-    return body.emit(node.type, f"insertelement {node.args[0]}, {lane}, {node.args[2]}")
+    element = body.cast("trunc", node.args[1], _element_type(node.type))
+    return body.emit(node.type, f"insertelement {node.args[0]}, {element}, {node.args[2]}")
 
 
 def _shuffle(body: IrBody, node: IrNode) -> IrValue:
     joins = node.opcode == "ISD::CONCAT_VECTORS"
     if len(node.args) != 2 or not (joins or node.args[1].text.isdecimal()):
         raise Unspellable(f"IR has no one instruction for this {node.opcode}")
-    first, lanes = 0 if joins else int(node.args[1].text), node.types[0].vector_length
+    first, length = 0 if joins else int(node.args[1].text), node.types[0].vector_length
     other = node.args[1] if joins else IrValue(node.args[0].type, "poison")
-    picks = ", ".join(f"i32 {first + n}" for n in range(lanes))
-    return body.emit(node.type, f"shufflevector {node.args[0]}, {other}, <{lanes} x i32> <{picks}>")
+    picks = ", ".join(f"i32 {first + n}" for n in range(length))
+    return body.emit(node.type, f"shufflevector {node.args[0]}, {other}, <{length} x i32> <{picks}>")
 
 
 def _copy_sign(body: IrBody, node: IrNode) -> IrValue:
-    wider = node.arg_types[1].bits > node.types[0].bits
+    have, want = node.arg_types[1], node.types[0]
     if node.args[1].type != node.type:
-        if (
-            node.arg_types[1].bits == node.types[0].bits
-            or node.arg_types[1].vector_length != node.types[0].vector_length
-        ):
+        if have.bits == want.bits or have.vector_length != want.vector_length:
             raise Unspellable(f"IR has no {node.opcode} at these types")
         body.note("IR's `copysign` has one type, so its sign operand is converted first.")
-    sign = body.cast("fptrunc" if wider else "fpext", node.args[1], node.type)
+    sign = body.cast("fptrunc" if have.bits > want.bits else "fpext", node.args[1], node.type)
     return body.call("copysign", node.type, [node.args[0], sign], [node.type], _flags(body, node, "call"))
 
 
 def count(body: IrBody, node: IrNode, name: str, may_poison: bool) -> IrValue:
-    """In a DAG, a count may have another type than what it counts in."""
+    """Calls `ctlz`, `cttz` or `abs`, and casts the result, since a DAG's may differ from its operand."""
     (value,), narrows = node.args, node.arg_types[0].bits > node.types[0].bits
     found = body.call(name, value.type, [value, IrValue("i1", str(may_poison).lower())], [value.type])
     return body.cast("trunc" if narrows else "zext", found, node.type)
 
 
 def half_bits(body: IrBody, node: IrNode, narrow: str = "half") -> IrValue:
-    return body.cast(
-        "zext", body.cast("bitcast", body.cast("fptrunc", node.args[0], narrow), "i16"), node.type
-    )
+    bits = body.cast("bitcast", body.cast("fptrunc", node.args[0], narrow), "i16")
+    return body.cast("zext", bits, node.type)
 
 
 def _from_bits(body: IrBody, node: IrNode, narrow: str = "half") -> IrValue:
-    return body.cast(
-        "fpext", body.cast("bitcast", body.cast("trunc", node.args[0], "i16"), narrow), node.type
-    )
+    value = body.cast("bitcast", body.cast("trunc", node.args[0], "i16"), narrow)
+    return body.cast("fpext", value, node.type)
 
 
 _SPECIAL: dict[str, Callable[[IrBody, IrNode], IrValue]] = {
@@ -245,8 +240,8 @@ def _constrained(body: IrBody, node: IrNode, name: str) -> IrValue:
     return body.call(full, node.type, [*node.args, *modes], overloads, _flags(body, node, "call"))
 
 
-def spell(body: IrBody, node: IrNode) -> IrValue | None:
-    """None if it isn't a generic node that IR has."""
+def emit(body: IrBody, node: IrNode) -> IrValue | None:
+    """Adds the node to `body` and returns its value. None if it isn't a generic node that IR can express."""
     if not node.opcode.startswith("ISD::"):
         return None
     name = node.opcode.removeprefix("ISD::")

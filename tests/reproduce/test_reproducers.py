@@ -8,7 +8,7 @@ import pytest
 from oracles.tools import ROOT, tool
 from patsel import api
 from patsel.report.reproducer import as_text, names
-from patsel.reproduce.llc import Reach
+from patsel.reproduce.llc import Closeness
 from patsel.rules.model import ValueType
 from patsel.semantics.ir import constant
 from tests.verify.helpers import TOY, expectations
@@ -169,21 +169,21 @@ def test_the_function_meets_the_guards(tmp_path, rule, parts):
     run(tool("llvm-as-22"), "--disable-output", text=text)
 
 
-REACHES = {
+CLOSENESS = {
     # LLVM 22 has this same wrong rule.
-    "(i1 (fp_to_uint f32:$x)), (V_CMP_EQ_F32_e64 0, (i32 0x3f800000), 0, $x, 0)": Reach.SELECTED,
-    "(srl i32:$x, i32:$n), (V_LSHRREV_B32_e64 $x, $n)": Reach.OTHERWISE,
-    "(i32 (sext_inreg i32:$x, i8)), (V_BFE_I32_e64 $x, (i32 0), (i32 7))": Reach.OTHERWISE,
-    "(xor (mul i32:$x, i32:$y), (i32 5)), (V_MUL_LO_U32_e64 $x, $y)": Reach.AMONG_OTHERS,
-    "(sra i32:$x, i32:$n), (V_LSHRREV_B32_e64 $n, $x)": Reach.MISSED,
-    "(i32 (zext i16:$x)), (COPY $x)": Reach.UNTOLD,
+    "(i1 (fp_to_uint f32:$x)), (V_CMP_EQ_F32_e64 0, (i32 0x3f800000), 0, $x, 0)": Closeness.SELECTED,
+    "(srl i32:$x, i32:$n), (V_LSHRREV_B32_e64 $x, $n)": Closeness.OTHER_OPERANDS,
+    "(i32 (sext_inreg i32:$x, i8)), (V_BFE_I32_e64 $x, (i32 0), (i32 7))": Closeness.OTHER_OPERANDS,
+    "(xor (mul i32:$x, i32:$y), (i32 5)), (V_MUL_LO_U32_e64 $x, $y)": Closeness.AMONG_OTHERS,
+    "(sra i32:$x, i32:$n), (V_LSHRREV_B32_e64 $n, $x)": Closeness.MISSED,
+    "(i32 (zext i16:$x)), (COPY $x)": Closeness.UNKNOWN,
 }
 
 
-@pytest.mark.parametrize("rule", REACHES)
+@pytest.mark.parametrize("rule", CLOSENESS)
 def test_llc_is_said_to_select_a_rule_only_with_its_operands(tmp_path, rule):
     found = one(tmp_path, f"def R : GCNPat<{rule}>;", llc=tool("llc-22"))
-    assert found.probe.reach is REACHES[rule], found.probe.words
+    assert found.probe.closeness is CLOSENESS[rule], found.probe.message
 
 
 def test_a_node_that_ir_lacks_is_named(of_cases):
@@ -198,7 +198,7 @@ def test_a_target_without_a_triple_says_so(tmp_path):
     text = """def ADD : Op2; def : Meaning<(ADD i32:$a, i32:$b), (add $a, $b)>;
     def R : Pat<(i32 (sub GPR:$x, GPR:$y)), (ADD $x, $y)>;"""
     found = one(tmp_path, text, TOY, llc=sys.executable)
-    assert found.probe.reach is Reach.UNTOLD
+    assert found.probe.closeness is Closeness.UNKNOWN
     assert "knows no triple" in as_text(found)
     assert "inreg" not in found.module
 
@@ -243,5 +243,5 @@ def test_bad_options_are_refused_before_anything_is_written(tmp_path):
 
 def test_a_program_that_is_no_llc_is_reported():
     (found,) = reproduce(BFE, llc=tool("false")).values()
-    assert found.probe.reach is Reach.FAILED
+    assert found.probe.closeness is Closeness.FAILED
     assert found.module

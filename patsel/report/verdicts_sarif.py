@@ -1,4 +1,4 @@
-"""Verdicts as SARIF. A rule that is proved, or switched off, is no finding."""
+"""The report of `verify` as SARIF. A rule that is proved, or switched off, gives no result."""
 
 from typing import Literal
 
