@@ -168,11 +168,8 @@ def select(
     except api.PatselError as error:
         if node is not None and not isinstance(error, api.InputError):
             without = [*error.without] if isinstance(error, CannotSelect) else []
-            emit(
-                explaining.with_explanations(
-                    patterns.explain(read, node, mcpu=mcpu, without=without), "", format
-                )
-            )
+            explained = patterns.explain(read, node, mcpu=mcpu, without=without)
+            emit(explaining.with_explanations(explained, "", format))
         raise
     _warn_of_rules(selected)
     without = [verdict.rule for verdict in selected.dropped]

@@ -81,10 +81,9 @@ def progress_bar() -> Iterator[Progress | None]:
                 from rich.console import Console
 
                 columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+                console = Console(stderr=True)
                 # No refresh thread: solver processes are forked while the bar is up.
-                bar = progress.Progress(
-                    *columns, console=Console(stderr=True), transient=True, auto_refresh=False
-                )
+                bar = progress.Progress(*columns, console=console, transient=True, auto_refresh=False)
                 stack.enter_context(bar).add_task("Proving")
             bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
             due = time.monotonic() + 0.1

@@ -25,12 +25,8 @@ def _with_spares(prover: Prover) -> tuple[Target, RuleVerifier]:
 
 def hints(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, str]]:
     """The hint for each of these refuted rules, or "" if none was proved in time."""
-    seconds = prover.budget.timeout * _SHARE
-    keys = (
-        {i: digest("hint", prover.inputs_digest, repr(seconds), str(i)) for i in indices}
-        if prover.inputs_digest
-        else {}
-    )
+    seconds, inputs = prover.budget.timeout * _SHARE, prover.inputs_digest
+    keys = {i: digest("hint", inputs, repr(seconds), str(i)) for i in indices} if inputs else {}
     stored = prover.cache.get_many([*keys.values()])
     yield from ((index, stored[key].decode()) for index, key in keys.items() if key in stored)
     if not (wanted := [index for index in indices if keys.get(index) not in stored]):

@@ -50,10 +50,8 @@ def _brief(tree: Tree) -> str:
 
 def _signature(instruction: Instruction) -> object:
     """A key that is equal for instructions that can replace each other in a result."""
-    slots = (
-        tuple(slot.register_class or slot.record for slot in side)
-        for side in (instruction.outputs, instruction.inputs)
-    )
+    sides = instruction.outputs, instruction.inputs
+    slots = (tuple(slot.register_class or slot.record for slot in side) for side in sides)
     effects = instruction.may_load, instruction.may_store, instruction.has_side_effects
     return *slots, instruction.variadic, instruction.implicit_defs, effects
 
@@ -126,9 +124,8 @@ class Edits:
         return new.bits == old.bits and set(new.types) == set(old.types)
 
     def _opcodes(self, instructions: Mapping[Path, Tree]) -> Iterator[Edit]:
-        for name in dict.fromkeys(
-            tree.op for tree in instructions.values() if tree.op not in pseudo.INSTRUCTIONS
-        ):
+        names = dict.fromkeys(tree.op for tree in instructions.values() if tree.op not in pseudo.INSTRUCTIONS)
+        for name in names:
             paths = [path for path, tree in instructions.items() if tree.op == name]
             alike = (each for each in self._alike[_signature(self._rules.instructions[name])] if each != name)
             for other in sorted(alike, key=lambda other: _distance(name, other))[:_OPCODES]:

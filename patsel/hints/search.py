@@ -110,9 +110,8 @@ class RepairSearch:
     def _by_edit(self, witness: Witness, samples: Samples) -> Solving[str]:
         def promising(edit: Edit) -> bool:
             claim = self._verifier.claim(edit.apply(witness.claim[0]))
-            goal = (
-                self._obligation_for(witness, claim) if self._keeps_machines(claim, witness.claim) else None
-            )
+            keeps_machines = self._keeps_machines(claim, witness.claim)
+            goal = self._obligation_for(witness, claim) if keeps_machines else None
             return goal is not None and samples.may_hold(goal)
 
         edits = itertools.islice(self._edits.of(self._entries), _EDITS)
@@ -130,11 +129,8 @@ class RepairSearch:
         """Whether the edit keeps the rule on all its machines. Disabling it where it fails is no repair."""
         if any(isinstance(each.meaning, Opaque) and each not in old[1] for each in new[1]):
             return False
-        allowed = self._verifier.cases.allowed(new[1])
-        return all(
-            set(machines) <= set(allowed.get(residue, ()))
-            for residue, machines in self._verifier.cases.allowed(old[1]).items()
-        )
+        after, before = self._verifier.cases.allowed(new[1]), self._verifier.cases.allowed(old[1])
+        return all(set(machines) <= set(after.get(residue, ())) for residue, machines in before.items())
 
     def _by_guard(self, witness: Witness, samples: Samples) -> Solving[str]:
         fixed = [*self._on_flags(witness, samples), *self._on_machines(witness)]

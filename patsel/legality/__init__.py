@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class LegalityCheck(NamedTuple):
+class _Check(NamedTuple):
     module: str  # In this package. It has a function `faults`, from a `Matching` to its `Fault`s.
     description: str
 
@@ -11,10 +11,8 @@ class LegalityCheck(NamedTuple):
 # To add a check, write its module and list it here. Modules are named and not imported, so that a report
 # can list the checks without loading the matcher.
 CHECKS = {
-    "divergent-scalar": LegalityCheck("divergence", "A scalar instruction may get a divergent value"),
-    "missing-instruction": LegalityCheck("instructions", "A rule is enabled where its instruction is absent"),
-    "operand-range": LegalityCheck("immediates", "An immediate may not fit its operand or its encoding"),
-    "register-class": LegalityCheck(
-        "registers", "A register may have the wrong size or bank, or lack a part"
-    ),
+    "divergent-scalar": _Check("divergence", "A scalar instruction may get a divergent value"),
+    "missing-instruction": _Check("instructions", "A rule is enabled where its instruction is absent"),
+    "operand-range": _Check("immediates", "An immediate may not fit its operand or its encoding"),
+    "register-class": _Check("registers", "A register may have the wrong size or bank, or lack a part"),
 }

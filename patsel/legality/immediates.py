@@ -82,11 +82,10 @@ class _ImmediateChecker:
             if found and not found.is_lowered:
                 yield from self._out_of_range(matching, instruction, operand, found)
                 literals += [(operand, found.value)] * (found.when is TRUE and bool(operand.register_class))
-            if legality.takes_only_immediates(operand) and (
-                when := self._register(matching, argument, found)
-            ):
+            is_field = legality.takes_only_immediates(operand)
+            if is_field and (when := self._when_register(matching, argument, found)) is not None:
                 message = f"gives a register to operand `{operand.name}` of {tree.op}, which is an immediate"
-                yield Fault(f"{tree.op} {operand.name}", message, matching.present, message, when[0])
+                yield Fault(f"{tree.op} {operand.name}", message, matching.present, message, when)
         for (first, a), (second, b) in itertools.combinations(literals, 2):
             for one, other, mask in self._inline(tree.op, first, second):
                 both = self._breaks(one, a) & self._breaks(other, b) & a.zext(32).ne(b.zext(32))
@@ -136,21 +135,21 @@ class _ImmediateChecker:
         is_moved = self._context.is_llvm and matched.op != "timm" and argument.op not in ("imm", "fpimm")
         return self._context.is_constant(matched) and not is_moved
 
-    def _register(self, matching: Matching, tree: Tree, immediate: _Immediate | None) -> list[Term]:
-        """A list of the one condition under which the operand is a register. Empty if it never is."""
+    def _when_register(self, matching: Matching, tree: Tree, immediate: _Immediate | None) -> Term | None:
+        """The condition under which the operand is a register, or None if it never is."""
         if tree.kind in (Kind.INSTRUCTION, Kind.REGISTER):
-            return [TRUE]
+            return TRUE
         path = matching.path_of(tree)
         if path is None or (immediate and not matching.is_output(path)):
-            return []
+            return None
         if not matching.is_output(path):
             if self._context.is_constant(matching.nodes[path]):
-                return [TRUE]
+                return TRUE
             # A target node or an intrinsic may always have a constant here, though its pattern doesn't say.
             operator = self._context.rules.operators.get(matching.nodes[path[:-1]].op)
             if matching.nodes[path].kind is not Kind.VALUE or not operator or operator.opcode[:5] != "ISD::":
-                return []
-        return [~Fact(Ask.CONSTANT, path).term]
+                return None
+        return ~Fact(Ask.CONSTANT, path).term
 
 
 def _of_value(value: Term, is_field: bool) -> _Immediate:

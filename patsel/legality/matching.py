@@ -1,4 +1,4 @@
-"""When an entry matches: on which machines, and whether it can while some condition holds of its source.
+"""What the checks work with: where an entry can match while a condition holds, and the faults they yield.
 
 A condition is a term over facts whose paths start at the source's root, as a guard is.
 """
@@ -27,6 +27,8 @@ from patsel.terms import FALSE, TRUE, Op, Term, all_of, any_of, const, substitut
 from patsel.terms.conjunctions import conjuncts
 from patsel.verify.finding import WitnessDag
 
+_IMMEDIATES = (*CONSTANTS, "ISD::ConstantFP", "ISD::TargetConstantFP")
+
 
 class Fault(NamedTuple):
     """One way in which an entry's result may be illegal."""
@@ -51,6 +53,7 @@ class CheckContext:
         self.is_llvm = target.backend.is_llvm
         self.search = search
         self.guards = search.matcher.planner.guards
+        self._alternatives = search.matcher.selection.alternatives
         self.machines = MachineSets(search)
         self.earlier = EarlierEntries(search.matcher)
         self.where_matches = functools.cache(self._where_matches)
@@ -66,17 +69,13 @@ class CheckContext:
             return None
         return LegalNodes(self.rules, lambda entry, given: Matching(self, entry, entry).surely_present(given))
 
-    def alternatives(self, pattern: Tree) -> Sequence[Alternative] | None:
-        return self.search.matcher.selection.alternatives.get((pattern.op, pattern.types[0]))
-
     def is_constant(self, tree: Tree) -> bool:
-        return tree.kind is Kind.INT or (
-            tree.kind is Kind.NODE and self.rules.operators[tree.op].opcode in _IMMEDIATES
-        )
+        opcode = self.rules.operators[tree.op].opcode if tree.kind is Kind.NODE else ""
+        return tree.kind is Kind.INT or opcode in _IMMEDIATES
 
     def _where_matches(self, name: str, type: str) -> Mask:
         """The machines on which a ComplexPattern can match."""
-        alternatives = self.alternatives(Tree(Kind.COMPLEX, name, (type,)))
+        alternatives = self._alternatives.get((name, type))
         if alternatives is None:
             can_match = functools.partial(self.legality.can_match, self.rules.complex_patterns[name])
             return sum(mask for can, mask in self.machines.partition(can_match, self.machines.all) if can)
@@ -84,10 +83,10 @@ class CheckContext:
         return sum(mask for left, mask in residues if left is not FALSE)
 
     def _expand(self, name: str, type: str, path: Path, condition: Term) -> list[tuple[Tree, Term]]:
-        """For each alternative of the ComplexPattern at `path`: its source, and the condition on that."""
+        """For each alternative of the ComplexPattern at `path`: its source, and the condition over it."""
         found = []
         asked = [fact for fact in facts_of(condition) if fact.path[:-1] == path and fact.path != path]
-        for each in self.alternatives(Tree(Kind.COMPLEX, name, (type,))) or ():
+        for each in self._alternatives.get((name, type), ()):
             answers = {fact.term: self._of_output(each, fact, path) for fact in asked}
             found.append((each.source, substitute(condition, answers) & _rebased(each.guard, path)))
         return found
@@ -112,9 +111,6 @@ class CheckContext:
         return fact.term.like(0)
 
 
-_IMMEDIATES = (*CONSTANTS, "ISD::ConstantFP", "ISD::TargetConstantFP")
-
-
 def _rebased(term: Term, path: Path) -> Term:
     """The term, with `path` put before the path of each fact about a node."""
     return replace_facts(term, lambda fact: Fact(fact.ask, (*path, *fact.path), fact.detail).term)
@@ -126,8 +122,10 @@ def _holds(conditions: Sequence[Condition]) -> Term:
 
 
 class Matching:
+    """One entry, with the machines that enable it and the conditions under which it matches."""
+
     def __init__(self, context: CheckContext, entry: Entry, written: Entry) -> None:
-        """`entry` is `written` with its pointer type settled."""
+        """`entry` is `written` with iPTR replaced by one concrete pointer type."""
         self.context = context
         self.entry = entry
         self.written = written

@@ -128,14 +128,13 @@ class _Tracer:
     def _extract(self, held: list[_Placement], part: SubRegIndex | None) -> list[_Placement]:
         if part is None:
             return []
-        return [
-            each._replace(
-                storage=self._legality.storage_of_part(each.storage, part),
-                origin=f"the {part.name} of {each.origin}",
-            )
-            for each in held
-            if self._has(each, part, "EXTRACT_SUBREG", f"takes the {part.name} of {each.origin}")
-        ]
+        found = []
+        for each in held:
+            origin = f"the {part.name} of {each.origin}"
+            if self._has(each, part, "EXTRACT_SUBREG", f"takes {origin}"):
+                storage = self._legality.storage_of_part(each.storage, part)
+                found.append(each._replace(storage=storage, origin=origin))
+        return found
 
     def _has(self, held: _Placement, part: SubRegIndex, instruction: str, message: str) -> bool:
         if reason := self._legality.why_no_subregister(held.storage, part):

@@ -73,10 +73,8 @@ def _ordinary_access(executor: SymbolicExecutor, dag: SymbolicDag, covering: Seq
     kinds = (Ask.ADDRESS_SPACE, Ask.EXTENSION, Ask.MEMORY_TYPE)
 
     def of_access(test: Test) -> bool:
-        on_root = test.paths == ((),)
-        return (
-            on_root and isinstance(test.detail, Term) and all(f.ask in kinds for f in facts_of(test.detail))
-        )
+        is_root_term = isinstance(test.detail, Term) and test.paths == ((),)
+        return is_root_term and all(fact.ask in kinds for fact in facts_of(test.detail))
 
     asked = [executor.holds({t: o for t, o in plan.tests.items() if of_access(t)}) for plan in covering]
     # A guard that mixes in other tests was skipped above, so prefer rules that do name an address space.

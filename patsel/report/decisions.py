@@ -11,6 +11,7 @@ from patsel.matcher import Matcher
 from patsel.matcher.plan import Binder, Check, Choice, Outcome, Path, Test
 from patsel.matcher.shapes import matched_opcode
 from patsel.matcher.tree import Block, Switch, blocks
+from patsel.report.display import as_html
 from patsel.report.picture import Box, Link, Picture
 from patsel.terms import Op, Term
 
@@ -30,8 +31,6 @@ class DecisionTree:
         return draw(self.picture)
 
     def _repr_html_(self) -> str:
-        from patsel.report.notebook import as_html
-
         return as_html(self.picture)
 
 

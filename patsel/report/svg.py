@@ -39,9 +39,8 @@ def _sized(box: Box) -> _PlacedBox:
     lines = [(part, bold) for text, bold in texts for part in textwrap.wrap(printable(text), _COLUMNS)]
     cells = (sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in line) for line, _ in lines)
     padding = 0 if box.role == "label" else 2 * _PADDING
-    return _PlacedBox(
-        box, lines, max(cells, default=1) * _CHARACTER + padding, len(lines) * _LINE + padding / 2
-    )
+    width, height = max(cells, default=1) * _CHARACTER + padding, len(lines) * _LINE + padding / 2
+    return _PlacedBox(box, lines, width, height)
 
 
 def _rows(picture: Picture) -> list[list[_PlacedBox]]:

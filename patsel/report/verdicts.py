@@ -103,17 +103,13 @@ def _findings(findings: Sequence[Finding]) -> list[str]:
     return ["\n".join(f"{f.span}: {f.level}: {f.message} [{f.lint}]{more}" for f, more in firsts)]
 
 
-def _more(group: Sequence[object]) -> str:
-    return f" (and {len(group) - 1} more from this line)" if len(group) > 1 else ""
-
-
 def _blocks(groups: Sequence[Sequence[Verdict]]) -> list[str]:
     return ["\n".join(map(_briefly, groups))] if len(groups) > _IN_FULL else [*map(describe, groups)]
 
 
 def _briefly(group: Sequence[Verdict]) -> str:
-    first = group[0]
-    return f"{first.rule.span}: {first.status}: {first.rule.name}: {first.reason}{_more(group)}"
+    first, more = group[0], f" (and {len(group) - 1} more from this line)" * (len(group) > 1)
+    return f"{first.rule.span}: {first.status}: {first.rule.name}: {first.reason}{more}"
 
 
 def describe(group: Sequence[Verdict]) -> str:

@@ -100,9 +100,8 @@ def _compare(
     missing, others = [name for name in wanted if name not in got], ", ".join(got - wanted)
     if not wanted:
         rest = f"selects {others}" if others else "selects only copies"
-        return LlcOutcome(
-            Closeness.UNKNOWN, f"{rest}; the rule makes only copies and moves, which any function has"
-        )
+        message = f"{rest}; the rule makes only copies and moves, which any function has"
+        return LlcOutcome(Closeness.UNKNOWN, message)
     if missing:
         instead = ", ".join(got) or "only copies"
         return LlcOutcome(Closeness.MISSED, f"doesn't select {', '.join(missing)}, but {instead}")
@@ -112,9 +111,8 @@ def _compare(
         alike = [each for each in alike if _same_arguments(function, registers, tree, each)]
         if not any(_same_immediates(witness, run, each) for each in alike):
             what = "immediates" if alike else "operands"
-            return LlcOutcome(
-                Closeness.OTHER_OPERANDS, f"selects {tree.op}, but with other {what} than the rule"
-            )
+            message = f"selects {tree.op}, but with other {what} than the rule"
+            return LlcOutcome(Closeness.OTHER_OPERANDS, message)
     if others:
         return LlcOutcome(Closeness.AMONG_OTHERS, f"selects {', '.join(wanted)}, but also {others}")
     return LlcOutcome(Closeness.SELECTED, f"selects the rule's instructions: {', '.join(wanted)}")

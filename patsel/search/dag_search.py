@@ -33,6 +33,7 @@ _PREFER_ZERO = (" constant", " known_", " sign_bits")
 _ALWAYS_ZERO = ("host ", "apart ", " below ", " opcode ", " glued ", " analysis ")
 
 Shapes: TypeAlias = Mapping[Path, Tree]  # For the ComplexPattern at a path, the source of one alternative.
+RunPlan: TypeAlias = Callable[[Plan], bool]  # Whether a plan matches the root of one concrete DAG.
 Constraint: TypeAlias = Callable[[SymbolicDag], Term]  # An extra condition that a witness must satisfy.
 
 
@@ -121,9 +122,7 @@ class DagSearch:
             return all(self.solve(left) is None for _, left in self.on_each(term, self.machines))
         return False
 
-    def witness(
-        self, dag: SymbolicDag, term: Term, shows: Callable[[Callable[[Plan], bool]], bool]
-    ) -> WitnessDag | None:
+    def witness(self, dag: SymbolicDag, term: Term, shows: Callable[[RunPlan], bool]) -> WitnessDag | None:
         """A DAG for which `term` holds. `shows` confirms it, given a function that runs a plan on it."""
         names = variables(term)
         always = {v: v.like(0) for v in names if any(text in v.name for text in _ALWAYS_ZERO)}
@@ -142,8 +141,8 @@ class DagSearch:
                 if (values := self.solve(left)) is not None:
                     yield machine, values
 
-    def runner(self, witness: WitnessDag) -> Callable[[Plan], bool] | None:
-        """A function that says whether a plan matches the witness's root. None if the DAG is malformed."""
+    def runner(self, witness: WitnessDag) -> RunPlan | None:
+        """A function that runs plans on the witness, or None if its DAG is malformed."""
         try:
             dag = read_dag(json.dumps(witness.dag).encode(), "", self.matcher.vocabulary)
         except InputError:

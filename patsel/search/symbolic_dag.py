@@ -98,9 +98,8 @@ class SymbolicDag:
             # Two uses of a ComplexPattern with the same output names match the same node.
             outputs = (tree.op, *(operand.names for operand in tree.operands)) if tree.operands else path
             if outputs not in self._matched:
-                self._matched[outputs] = self._build(
-                    (-1,), types, _representatives(self._shapes[path], (-1,)), {}
-                )
+                alternative = _representatives(self._shapes[path], (-1,))
+                self._matched[outputs] = self._build((-1,), types, alternative, {})
             node = self._matched[outputs]
         else:
             below = () if tree.kind is Kind.COMPLEX else tree.operands
