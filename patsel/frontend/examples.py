@@ -5,7 +5,7 @@ from typing import Any
 
 from patsel.dag.expr.fragments import Fragment, FragmentBody
 from patsel.diagnostics import InputError
-from patsel.tablegen import Dag, Record, Records, Value
+from patsel.tablegen import Dag, FieldValue, Record, Records
 
 _SETTINGS = {
     "IsAnyExtLoad": ("ext", "anyext"),
@@ -32,7 +32,7 @@ def _name(record: Record) -> str:
     return f"{record.name} at {record.span}" if record.anonymous else record.name
 
 
-def _body(value: Value, name: str | None) -> FragmentBody:
+def _body(value: FieldValue, name: str | None) -> FragmentBody:
     if isinstance(value, Dag) and isinstance(value.operator, Record):
         return FragmentBody(_name(value.operator), name or "", tuple(map(_body, value.args, value.names)))
     if isinstance(value, Record):

@@ -9,17 +9,17 @@ from patsel.tablegen.dump import dump_json
 from patsel.tablegen.record import Record
 from patsel.tablegen.records import Records, load
 from patsel.tablegen.session import represent
-from patsel.tablegen.values import BitRef, Bits, Code, Dag, Symbolic, Value, show
+from patsel.tablegen.values import BitRef, Bits, Code, Dag, FieldValue, Symbolic, show
 
 __all__ = [
     "BitRef",
     "Bits",
     "Code",
     "Dag",
+    "FieldValue",
     "Record",
     "Records",
     "Symbolic",
-    "Value",
     "dump_json",
     "load",
     "represent",

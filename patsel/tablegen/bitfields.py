@@ -1,21 +1,32 @@
 """`bits` fields that are set piece by piece, as encodings are."""
 
 from copy import copy
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
-from patsel.tablegen.classes import INNER, Origin
+from patsel.tablegen.classes import INNER, Origin, Parent
 from patsel.tablegen.closures import PENDING
 from patsel.tablegen.convert import spread
+from patsel.tablegen.expr import Frame
 from patsel.tablegen.residual import evaluate
+from patsel.tablegen.types import RecordType
 from patsel.tablegen.values import Bit, Bits, Symbolic, Unresolved, show
-
-if TYPE_CHECKING:
-    from patsel.tablegen.record import Record
 
 _MOST_ROUNDS = 256
 
 
-def assemble(record: "Record", name: str, origin: Origin, layer: int) -> Bits:
+class FieldOwner(Protocol):
+    """The part of `Record` that this module uses."""
+
+    values: dict[str, Any]
+    frame: Frame | None
+
+    @property
+    def type(self) -> RecordType: ...
+    def origin(self, name: str, layer: int) -> tuple[Origin, int]: ...
+    def frame_at(self, path: tuple[Parent, ...], layer: int) -> Frame: ...
+
+
+def assemble(record: FieldOwner, name: str, origin: Origin, layer: int) -> Bits:
     """Go from the last `let` back to the first, so that one that is overridden never runs."""
     bits: list[Bit] = [PENDING] * record.type.fields[name].type.width
     while True:
@@ -32,7 +43,7 @@ def assemble(record: "Record", name: str, origin: Origin, layer: int) -> Bits:
         origin, layer = record.origin(name, layer - 1)
 
 
-def _bits_of(record: "Record", piece: Origin, layer: int, width: int) -> tuple[Bit, ...]:
+def _bits_of(record: FieldOwner, piece: Origin, layer: int, width: int) -> tuple[Bit, ...]:
     value = evaluate(piece.expr, record.frame_at(piece.path, layer))
     if type(value) is Symbolic and piece.expr.type.kind == "bit":
         return (value,)
@@ -42,7 +53,7 @@ def _bits_of(record: "Record", piece: Origin, layer: int, width: int) -> tuple[B
         return spread(Symbolic(f"!cast<bits<{width}>>({show(value)})"), width).bits
 
 
-def _blind(record: "Record") -> "Record":
+def _blind(record: FieldOwner) -> FieldOwner:
     """The record as llvm-tblgen has it before its last step, when no field can see another."""
     twin = copy(record)
     twin.values = dict.fromkeys(record.type.fields)
@@ -56,9 +67,8 @@ def _keep_unset(bits: tuple[Bit, ...], earlier: tuple[Bit, ...]) -> tuple[Bit, .
     return tuple([before if bit is None and type(before) is Symbolic else bit for bit, before in pairs])
 
 
-def fixed_point(record: "Record", name: str) -> Bits:
+def fixed_point(record: FieldOwner, name: str, origin: Origin, layer: int) -> Bits:
     """For a field that reads its own bits: start with all unset, and go round until none changes."""
-    origin, layer = record.origin(name, len(record.shape.layers))
     before = dict(record.values)
     guess = spread(None, record.type.fields[name].type.width)
     for _ in range(_MOST_ROUNDS):

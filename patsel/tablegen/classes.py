@@ -9,16 +9,7 @@ from typing import Any, NamedTuple
 from patsel.tablegen import limits
 from patsel.tablegen.aggregates import con, listconcat
 from patsel.tablegen.convert import Conversion, conversion, settlement
-from patsel.tablegen.expr import (
-    USES_SLOTS,
-    Expr,
-    Frame,
-    Operator,
-    Thunk,
-    Variable,
-    coerce,
-    constant,
-)
+from patsel.tablegen.expr import USES_SLOTS, Expr, Frame, Operator, Thunk, Variable, coerce, constant
 from patsel.tablegen.operators import strconcat
 from patsel.tablegen.types import UNSET, Field, RecordType, Type, bits
 from patsel.tablegen.values import Failure, Unresolved, show

@@ -4,9 +4,9 @@ import os
 from typing import Any
 
 from patsel.gc_pause import paused_gc
+from patsel.tablegen.limits import TOO_DEEP, deep_stack
 from patsel.tablegen.record import Record
 from patsel.tablegen.records import Records
-from patsel.tablegen.runtime import TOO_DEEP, deep_stack
 from patsel.tablegen.values import BitRef, Bits, Dag, Symbolic, show
 
 

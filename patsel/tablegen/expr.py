@@ -5,7 +5,7 @@ or a multiclass's frame is its caller's; above any other is the frame of the enc
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from patsel.tablegen.convert import conversion
 from patsel.tablegen.types import DAG, INT, STRING, UNSET, Type, bits, converts, is_a
@@ -73,12 +73,18 @@ class Exposure(NamedTuple):
     sources: frozenset["Variable"]
 
 
+class QueryCounter(Protocol):
+    doubts: int  # See `Session.doubts`.
+
+
 class Variable:
     """A template argument, a `defvar` or the variable of a `foreach` statement."""
 
     __slots__ = ("clock", "exposures", "is_loop", "level", "name", "reads", "slot", "type", "uses", "value")
 
-    def __init__(self, name: str, type: Type, level: int, slot: int, clock: Any, uses: int = 0) -> None:
+    def __init__(
+        self, name: str, type: Type, level: int, slot: int, clock: QueryCounter | None, uses: int = 0
+    ) -> None:
         self.name = name
         self.type = type
         self.level = level

@@ -4,9 +4,8 @@ from typing import Any
 
 from patsel.tablegen import limits
 from patsel.tablegen.classes import Body, Class, Parent
-from patsel.tablegen.record import Record
+from patsel.tablegen.record import Record, Shape
 from patsel.tablegen.session import Session
-from patsel.tablegen.shapes import Shape
 from patsel.tablegen.values import Symbolic, is_concrete, show
 
 
@@ -59,7 +58,7 @@ class Instance:
     def _first_shape(self) -> Shape:
         user = Body(self.session.empty_type, self.position)
         user.inherit(Parent(self.cls.body, [], self.position, 0), self.session.inheritances)
-        shape = self.cls.shape = Shape(self.session, user.type)
+        shape = self.cls.shape = self.session.new_shape(user.type)
         return shape
 
     def reduce(self, args: tuple[Any, ...]) -> Record | Symbolic:

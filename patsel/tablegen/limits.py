@@ -1,5 +1,9 @@
 """How large an input may be. Each limit is far above what LLVM's own back ends need."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 INCLUDE_DEPTH = 100
 INCLUDES = 20_000
 TOKENS = 5_000_000  # AArch64 has a million.
@@ -22,3 +26,15 @@ ITERATIONS = 5_000_000  # Every field of the largest back end takes half a milli
 ELEMENTS = 250_000
 STRING_LENGTH = 4_000_000
 BIT_WIDTH = 65_536
+
+TOO_DEEP = "definitions nest or refer to one another too deeply to be evaluated"
+
+
+@contextmanager
+def deep_stack() -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, STACK_FRAMES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)

@@ -1,30 +1,48 @@
 """A record, whose fields are computed when they are first asked for."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol
 
 from patsel.diagnostics import InputError, Note, Span
 from patsel.tablegen.bitfields import assemble, fixed_point
 from patsel.tablegen.classes import Body, Origin, Parent
 from patsel.tablegen.closures import PENDING, compiled, parent_frame
+from patsel.tablegen.expansion import Expansion, expansion_positions, trail
 from patsel.tablegen.expr import Frame
+from patsel.tablegen.limits import TOO_DEEP, deep_stack
 from patsel.tablegen.residual import reduce
-from patsel.tablegen.runtime import TOO_DEEP, deep_stack
-from patsel.tablegen.shapes import Expansion, Shape, expansion_positions, trail
+from patsel.tablegen.source import SourceMap
 from patsel.tablegen.types import RecordType
-from patsel.tablegen.values import (
-    Bits,
-    Failure,
-    Symbolic,
-    Unresolved,
-    Value,
-    is_concrete,
-    show,
-)
+from patsel.tablegen.values import Bits, Failure, FieldValue, Symbolic, Unresolved, is_concrete, show
 
 
 class _BitCycle(Exception):
     """Some bits of a field depend on that field, which is fine if they depend on other bits."""
+
+
+class SessionState(Protocol):
+    """The part of `Session` that a record uses while it computes its fields."""
+
+    sources: SourceMap
+    residuals: dict[tuple["Record", str], Any]
+    now: "Record | None"
+
+
+class Shape:
+    """What records share if their defs have one type and their `defm`s add the same classes and `let`s."""
+
+    __slots__ = ("checked", "layers", "overridden", "records", "session", "type")
+
+    def __init__(self, session: SessionState, type: RecordType, layers: tuple[Body, ...]) -> None:
+        self.session = session
+        self.type = type
+        # The trailing classes and enclosing `let`s of the `defm`s that have any, innermost first.
+        self.layers = layers
+        self.overridden: set[str] = set()
+        for layer in layers:
+            self.overridden.update(layer.origins, *[parent.body.type.fields for parent in layer.parents])
+        self.checked = any(layer.checks for layer in layers)
+        self.records: list[Record] = []
 
 
 class Record:
@@ -102,8 +120,8 @@ class Record:
             origin, _ = self.origin(field, len(self.shape.layers))
         return self.shape.session.sources.span(origin.position)
 
-    def __getitem__(self, field: str) -> Value:
-        value: Value = self.values.get(field, PENDING)
+    def __getitem__(self, field: str) -> FieldValue:
+        value: FieldValue = self.values.get(field, PENDING)
         if value is not PENDING:
             return value
         try:
@@ -230,7 +248,7 @@ class Record:
         """Settle a cycle among bits. Any other error goes on, with its place."""
         try:
             if isinstance(error, _BitCycle) and error.args == (self, name):
-                value = fixed_point(self, name)
+                value = fixed_point(self, name, *self.origin(name, len(self.shape.layers)))
                 if Symbolic in map(type, value.bits) and not self.shape.type.fields[name].loose:
                     raise self._unresolved(name, value)
                 return value

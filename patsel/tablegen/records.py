@@ -6,9 +6,9 @@ from pathlib import Path
 from patsel.files import DISK, Disk
 from patsel.gc_pause import paused_gc
 from patsel.tablegen.lexer import Lexer
-from patsel.tablegen.parse_statements import Parser
+from patsel.tablegen.limits import deep_stack
+from patsel.tablegen.parse.statements import parse
 from patsel.tablegen.record import Record
-from patsel.tablegen.runtime import TOO_DEEP, deep_stack
 from patsel.tablegen.session import Session
 
 
@@ -72,9 +72,5 @@ def load(
         lexer = Lexer(include_dirs, defines, once or len(roots) > 1, disk)
         lexer.read_roots(roots, stdin)
         session = Session(lexer.sources)
-        parser = Parser(lexer, session)
-        try:
-            parser.read()
-        except RecursionError:
-            raise parser.error(TOO_DEEP, parser.at - 1) from None
+        parse(lexer, session)
     return Records(session, lexer.inputs)

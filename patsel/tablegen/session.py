@@ -9,14 +9,13 @@ from typing import Any
 
 from patsel.diagnostics import InputError, Note, render
 from patsel.tablegen import limits, regexes
-from patsel.tablegen.classes import Check, Class, Inheritances
+from patsel.tablegen.classes import Body, Check, Class, Inheritances
 from patsel.tablegen.convert import as_int, conversion, is_instance
 from patsel.tablegen.expr import Frame
+from patsel.tablegen.limits import TOO_DEEP
 from patsel.tablegen.operators import as_str, is_record
-from patsel.tablegen.record import Record
+from patsel.tablegen.record import Record, Shape
 from patsel.tablegen.residual import evaluate
-from patsel.tablegen.runtime import TOO_DEEP
-from patsel.tablegen.shapes import Shape
 from patsel.tablegen.source import SourceMap
 from patsel.tablegen.types import STRING, RecordType
 from patsel.tablegen.values import Code, Failure, NoSuchRecord, Unresolved, is_concrete, show
@@ -50,6 +49,10 @@ class Session:
             self._anonymous += 1
             if (name := f"anonymous_{self._anonymous}") not in self.by_name:
                 return name
+
+    def new_shape(self, type: RecordType, layers: tuple[Body, ...] = ()) -> Shape:
+        self.shapes.append(Shape(self, type, layers))
+        return self.shapes[-1]
 
     def add(self, record: Record) -> None:
         if record.index >= limits.RECORDS:

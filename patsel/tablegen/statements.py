@@ -7,11 +7,11 @@ from patsel.diagnostics import InputError, Note
 from patsel.tablegen import limits
 from patsel.tablegen.classes import Body, Check, Let, Parent, Template
 from patsel.tablegen.convert import as_int
+from patsel.tablegen.expansion import Expansion, trail
 from patsel.tablegen.expr import Expr, Frame
-from patsel.tablegen.record import Record
+from patsel.tablegen.record import Record, Shape
 from patsel.tablegen.residual import evaluate
 from patsel.tablegen.session import Session
-from patsel.tablegen.shapes import Expansion, Shape, trail
 from patsel.tablegen.types import RecordType
 from patsel.tablegen.values import Failure, Unresolved, show
 
@@ -49,7 +49,7 @@ class Context:
                 layer.bodies[type] = self._apply(layer, type, site, expansion)
             bodies.append(layer.bodies[type])
             type = bodies[-1].type
-        shape = self.shapes[site.type] = Shape(self.session, type, tuple(bodies))
+        shape = self.shapes[site.type] = self.session.new_shape(type, tuple(bodies))
         return shape
 
     def _apply(self, layer: Layer, type: RecordType, site: Body, expansion: Expansion | None) -> Body:

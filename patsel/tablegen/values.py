@@ -2,16 +2,23 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from patsel.diagnostics import Span
 from patsel.tablegen import limits
 from patsel.tablegen.source import Place
 
-if TYPE_CHECKING:
-    from patsel.tablegen.record import Record
 
-Value: TypeAlias = "int | str | tuple[Value, ...] | Bits | Dag | Record | None"
+class RecordValue(Protocol):
+    """A record as a value. `record.Record`, which is built on this module, implements it."""
+
+    name: str
+
+    def is_a(self, class_name: str) -> bool: ...
+    def __hash__(self) -> int: ...
+
+
+FieldValue: TypeAlias = "int | str | tuple[FieldValue, ...] | Bits | Dag | RecordValue | None"
 
 
 class Unresolved(Exception):
@@ -140,9 +147,9 @@ class Dag:
 
     def __init__(
         self,
-        operator: Value,
+        operator: FieldValue,
         name: str | None,
-        args: tuple[Value, ...],
+        args: tuple[FieldValue, ...],
         names: tuple[str | None, ...],
         place: Place,
     ) -> None:

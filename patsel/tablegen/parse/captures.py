@@ -6,8 +6,8 @@ value than the compiler does, so it is refused. A loop over a literal is safe: i
 """
 
 from patsel.diagnostics import Note
-from patsel.tablegen.cursor import Cursor
 from patsel.tablegen.expr import USES_SLOTS, Exposure, Expr, Variable
+from patsel.tablegen.parse.parser import Parser
 
 
 def free_variables(expr: Expr, found: set[Variable | str]) -> set[Variable | str]:
@@ -32,22 +32,22 @@ def _is_literal(expr: Expr) -> bool:
     return expr.op in ("const", "list", "dag")
 
 
-def expose(parser: Cursor, name: str, position: int, items: Expr, body_start: int) -> None:
+def expose(p: Parser, name: str, position: int, items: Expr, body_start: int) -> None:
     """Note which variables are mentioned in the loop that the parser has just left."""
     if _is_literal(items) or not items.uses & USES_SLOTS:
         return
     sources = frozenset(found for found in free_variables(items, set()) if isinstance(found, Variable))
-    tokens = parser.tokens
+    tokens = p.tokens
     mentioned: set[Variable | str] = set()
-    for token in {tokens[index] for index in range(body_start, parser.at) if tokens[index - 1] != "."}:
-        if token != name and (expr := parser.lookup(token)):
+    for token in {tokens[index] for index in range(body_start, p.at) if tokens[index - 1] != "."}:
+        if token != name and (expr := p.scope.lookup(token)):
             free_variables(expr, mentioned)
     for variable in mentioned:
         if isinstance(variable, Variable):
             variable.exposures += (Exposure(name, position, sources),)
 
 
-def check_arguments(parser: Cursor, given: dict[Variable, Expr], position: int) -> None:
+def check_arguments(p: Parser, given: dict[Variable, Expr], position: int) -> None:
     for parameter, expr in given.items():
         if not parameter.exposures or not expr.uses:
             continue
@@ -57,8 +57,8 @@ def check_arguments(parser: Cursor, given: dict[Variable, Expr], position: int) 
                 message = (
                     f"llvm-tblgen would take the '{name}' in argument '{parameter.name}' for another '{name}'"
                 )
-                note = Note("the other is declared here; rename one of them", parser.sources.span(loop))
-                raise parser.error(message, position, note)
+                note = Note("the other is declared here; rename one of them", p.sources.span(loop))
+                raise p.error(message, position, note)
             # While its list stays unknown, the loop also threatens what is passed through from further out.
             pending: set[Variable | str] = set()
             for source in sources & given.keys():

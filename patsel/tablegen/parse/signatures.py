@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from patsel.tablegen import aggregates, operators
 from patsel.tablegen.expr import Operator
-from patsel.tablegen.parse_suffixes import STRCONCAT
 from patsel.tablegen.session import represent
 from patsel.tablegen.types import BIT, DAG, INT, STRING, Type
 from patsel.tablegen.values import Unresolved, is_concrete
@@ -66,7 +65,10 @@ SIGNATURES = {
     "!setdagname": Signature(aggregates.setdagname, DAG, (A_DAG, _KEY, ("string", "?"))),
 }
 OPERATORS = {name: Operator(signature.function, f"{name}(") for name, signature in SIGNATURES.items()}
-OPERATORS["!strconcat"] = STRCONCAT
+STRCONCAT = OPERATORS["!strconcat"]
+LISTCONCAT = Operator(aggregates.listconcat, "!listconcat(")
+TO_STRING = Operator(operators.to_string, "!cast<string>(")
+SLICE = Operator(aggregates.slice_, "", "[", "]")
 COMPARISONS = {
     f"!{name}": Operator(getattr(operators, name), f"!{name}(")
     for name in ("eq", "ne", "lt", "le", "gt", "ge")

@@ -4,7 +4,7 @@ from typing import Any
 
 from patsel.tablegen import aggregates
 from patsel.tablegen.expr import Expr
-from patsel.tablegen.parse_suffixes import LISTCONCAT
+from patsel.tablegen.parse.signatures import LISTCONCAT
 
 
 def kept_at_once(items: Expr, unwanted: Expr) -> tuple[int, ...] | None:

@@ -1,36 +1,12 @@
 """What `defm`s add to the records that they expand to."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from patsel.diagnostics import Note
-from patsel.tablegen.classes import Body
 from patsel.tablegen.expr import Frame
 from patsel.tablegen.source import SourceMap, include_notes
-from patsel.tablegen.types import RecordType
-
-if TYPE_CHECKING:
-    from patsel.tablegen.record import Record
-    from patsel.tablegen.session import Session
 
 _LONGEST_TRAIL = 20
-
-
-class Shape:
-    """What records have in common if their defs have one type and the same `defm`s add to them."""
-
-    __slots__ = ("checked", "layers", "overridden", "records", "session", "type")
-
-    def __init__(self, session: "Session", type: RecordType, layers: tuple[Body, ...] = ()) -> None:
-        self.session = session
-        self.type = type
-        # The trailing classes and enclosing `let`s of the `defm`s that have any, innermost first.
-        self.layers = layers
-        self.overridden: set[str] = set()
-        for layer in layers:
-            self.overridden.update(layer.origins, *[parent.body.type.fields for parent in layer.parents])
-        self.checked = any(layer.checks for layer in layers)
-        self.records: list[Record] = []
-        session.shapes.append(self)
 
 
 class Expansion(NamedTuple):

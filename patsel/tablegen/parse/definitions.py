@@ -1,0 +1,162 @@
+"""`class`, `def`, `multiclass` and `defm`."""
+
+import sys
+from collections.abc import Callable
+
+from patsel.diagnostics import Note
+from patsel.tablegen.classes import Body, Class, Parent, describe
+from patsel.tablegen.expr import USES_NAME, Expr, Variable
+from patsel.tablegen.parse import bodies, suffixes
+from patsel.tablegen.parse.parser import Parser, suggest
+from patsel.tablegen.statements import NAME_SLOT, Call, Def, Defm, Layer, Multiclass, Statement
+from patsel.tablegen.types import STRING, UNSET, RecordType
+
+
+def emit(p: Parser, statement: Statement) -> None:
+    if p.scope.collected is not None:
+        p.scope.collected.append(statement)
+        return
+    session = p.session
+    first = len(session.records)
+    if type(statement) is Defm:
+        session.statement_horizon = first
+    statement.run(p.scope.frame, p.context, None, None)
+    session.statement_horizon = sys.maxsize
+    # A mistake in a file that the user named is reported even if nobody asks for the field.
+    in_root = p.sources.inclusion(p.at - 1) is None
+    if in_root or any(cls.timely for cls in p.scope.makes):
+        session.force(session.records[first:])
+    else:
+        made = range(first, len(session.records))
+        for cls in p.scope.makes:
+            session.makers[cls].append(made)
+
+
+def _only_at_top_level(p: Parser, what: str) -> None:
+    if p.scope.collected is not None:
+        raise p.error(f"a {what} can't be defined inside a multiclass, foreach or if")
+    p.at += 1
+
+
+def parse_class(p: Parser) -> None:
+    _only_at_top_level(p, "class")
+    position = p.at
+    name = p.name("the name of a class")
+    earlier = p.session.classes.get(name)
+    if name in p.scope.aliases:
+        raise p.error(f"there is already a type '{name}'", position)
+    if earlier and not earlier.is_empty:
+        note = Note("the first definition is here", p.sources.span(earlier.position))
+        raise p.error(f"class '{name}' is already defined", position, note)
+    cls = p.session.classes[name] = Class(earlier.body.type if earlier else RecordType(name), position)
+    outer = p.scope.frame
+    p.scope.cls, p.scope.body, p.scope.frame, p.scope.makes = cls, cls.body, cls.frame, cls.makes
+    p.scope.level += 1
+    bodies.parse_parameters(p, cls, shared=False)
+    bodies.parse_record_body(p, cls.body)
+    p.scope.level -= 1
+    p.scope.cls, p.scope.body, p.scope.frame, p.scope.makes = None, None, outer, set()
+    cls.complete = True
+
+
+def _record_name(p: Parser) -> Expr | None:
+    """In a multiclass, a name that doesn't mention NAME gets it in front."""
+    position = p.at
+    if p.tokens[position] in (":", ";", "{"):
+        return None
+    name = p.value(STRING, in_name=True)
+    if name.type is UNSET:
+        return None
+    if name.type is not STRING:
+        raise p.error(f"a name must be a string, but {describe(name)}", position)
+    if p.scope.multiclass_name and not name.uses & USES_NAME:
+        return suffixes.concatenate(p, p.scope.multiclass_name.read(p.scope.level), name, position)
+    return name
+
+
+def parse_def(p: Parser) -> None:
+    position = p.at
+    p.at += 1
+    if p.tokens[p.at].isidentifier():
+        position += 1
+    name = _record_name(p)
+    spare_name = "" if name else p.session.anonymous_name()
+    outer = p.scope.frame
+    body = p.scope.body = Body(p.session.empty_type, position)
+    p.scope.def_name = name.detail if name and name.op == "const" else ""
+    p.scope.frame = body.frame
+    p.scope.level += 1
+    bodies.parse_record_body(p, body)
+    p.scope.level -= 1
+    p.scope.body, p.scope.frame, p.scope.def_name = None, outer, ""
+    emit(p, Def(name, body, spare_name))
+
+
+def _call(p: Parser, inherited: bool = False) -> Call:
+    start = p.at
+    name = p.name("the name of a multiclass")
+    multiclass = p.scope.multiclasses.get(name)
+    if multiclass is None:
+        hint = [Note("it is a class; use 'def'")] if name in p.session.classes else []
+        raise p.error(f"there is no multiclass '{name}'", start, *hint or suggest(name, p.scope.multiclasses))
+    # llvm-tblgen lets a record of the wrong class into a base multiclass, and LLVM 9 into any.
+    # LLVM's own targets rely on both.
+    frame = bodies.parse_argument_frame(p, multiclass, start, unchecked=inherited or p.is_old)
+    # A multiclass that names itself gets what it holds so far, so none can recurse.
+    return Call(tuple(multiclass.statements), frame, None if inherited else start)
+
+
+def parse_defm(p: Parser) -> None:
+    position = p.at
+    p.at += 1
+    name = _record_name(p)
+    if name is None:
+        name = Expr("const", STRING, p.session.anonymous_name())
+        if p.scope.multiclass_name:
+            name = suffixes.concatenate(p, p.scope.multiclass_name.read(p.scope.level), name, position)
+    p.expect(":")
+    calls = [_call(p)]
+    parents: list[Parent] = []
+    while p.accept(","):
+        if parents or p.tokens[p.at] in p.session.classes:
+            p.scope.level += 1
+            parents.append(bodies.parse_parent(p, 2 + len(parents)))
+            p.scope.level -= 1
+        else:
+            calls.append(_call(p))
+    layer = None
+    if parents:
+        layer = Layer(tuple(parents), p.scope.lets, p.scope.level + 1)
+    elif p.scope.lets:
+        layer = p.layers.setdefault((p.scope.lets, p.scope.level), Layer((), p.scope.lets, p.scope.level + 1))
+    p.expect(";")
+    emit(p, Defm(name, calls, layer, position))
+
+
+def parse_multiclass(p: Parser, parse_block: Callable[[Parser], None]) -> None:
+    _only_at_top_level(p, "multiclass")
+    position = p.at
+    name = p.name("the name of a multiclass")
+    if name in p.scope.multiclasses:
+        note = Note("the first definition is here", p.sources.span(p.scope.multiclasses[name].position))
+        raise p.error(f"multiclass '{name}' is already defined", position, note)
+    multiclass = p.scope.multiclasses[name] = Multiclass(name, position)
+    p.scope.makes = multiclass.makes
+    with p.scope.nested(multiclass.statements, multiclass.frame):
+        own = p.scope.multiclass_name = Variable("NAME", STRING, p.scope.level, NAME_SLOT, None, USES_NAME)
+        p.scope.variables["NAME"] = own
+        bodies.parse_parameters(p, multiclass, shared=True)
+        calls: list[Call] = []
+        while p.accept("," if calls else ":"):
+            calls.append(_call(p, inherited=True))
+        if calls:
+            emit(p, Defm(own.read(p.scope.level), calls, None, position))
+        if not (calls and p.accept(";")):
+            if p.tokens[p.at] != "{":
+                raise p.expected("'{'")
+            if p.tokens[p.at + 1] == "}":
+                raise p.error("a multiclass can't be empty", p.at + 1)
+            parse_block(p)
+            if p.tokens[p.at] == ";":
+                raise p.error("a ';' must not follow the closing '}'")
+    p.scope.multiclass_name, p.scope.makes = None, set()

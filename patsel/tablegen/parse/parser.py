@@ -1,0 +1,133 @@
+"""The state that all grammar functions share: a cursor into the tokens, the scope and the session."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from types import MethodType
+from typing import Any, Protocol
+
+from patsel.diagnostics import InputError, Note
+from patsel.tablegen import limits
+from patsel.tablegen.classes import Let
+from patsel.tablegen.closures import compiled
+from patsel.tablegen.expr import Expr, Operator, constant
+from patsel.tablegen.lexer import Lexer
+from patsel.tablegen.parse.scope import Scope
+from patsel.tablegen.session import Session
+from patsel.tablegen.statements import Context, Layer
+from patsel.tablegen.types import Type
+from patsel.tablegen.values import Failure, NoSuchRecord, Unresolved
+
+# Words that were names in older versions of the language (`true`, `if`, `dump`...) are not listed:
+# they are keywords only where a name can't stand.
+KEYWORDS = frozenset(["bit", "bits", "code", "dag", "field", "in", "int", "list", "string"]).union(
+    ["class", "def", "defm", "defset", "foreach", "let", "multiclass"]
+)
+
+_LEXICAL_ERRORS = {'"': "this string doesn't end on its line", "$": "expected a name after '$'"}
+
+
+def is_name(token: str) -> bool:
+    if token.isidentifier():
+        return token not in KEYWORDS and token.isascii()
+    return token[:1].isdigit() and token.isascii() and not is_number(token)
+
+
+def is_number(token: str) -> bool:
+    if token[:2] == "0x":
+        return len(token) > 2 and token[2] in "0123456789abcdefABCDEF"
+    if token[:2] == "0b":
+        return token[2:3] in ("0", "1")
+    return token.lstrip("+-").isdigit() and token.isascii()
+
+
+def suggest(name: str, known: Iterable[str]) -> list[Note]:
+    close = [
+        other for other in known if abs(len(other) - len(name)) < 3 and other[:1].lower() == name[:1].lower()
+    ]
+    return [Note(f"did you mean '{match}'?") for match in get_close_matches(name, close[:5000], 1, 0.75)]
+
+
+class ParseValue(Protocol):
+    def __call__(self, wanted: Type | None = None, in_name: bool = False) -> Expr: ...
+
+
+class Parser:
+    def __init__(self, lexer: Lexer, session: Session, parse_value: Callable[..., Expr]) -> None:
+        self.tokens = lexer.tokens
+        self.at = 0
+        self.session = session
+        self.scope = Scope(session)
+        self.context = Context(session)  # For running top-level statements.
+        # `values.parse_value`. It is passed in so that the modules that `values` imports can recurse into it.
+        self.value: ParseValue = MethodType(parse_value, self)
+        self.sources = lexer.sources
+        self.lexer_failure = lexer.failure
+        self.nesting = 0
+        # Whether the input has pasted with `##`, which only LLVM 9 and its contemporaries accept.
+        self.is_old = False
+        self.layers: dict[tuple[tuple[Let, ...], int], Layer] = {}  # Shared by `defm`s under the same `let`s.
+        self.literals: dict[str, Expr] = {}  # A cache, by token.
+
+    def error(self, message: str, position: int | None = None, *notes: Note) -> InputError:
+        if self.lexer_failure and self.at >= len(self.tokens) - 1:
+            return self.lexer_failure
+        position = min(self.at if position is None else position, len(self.tokens) - 1)
+        return self.sources.error(message, position, *notes)
+
+    def expected(self, what: str, *notes: Note) -> InputError:
+        token = self.tokens[self.at]
+        if token in _LEXICAL_ERRORS:
+            return self.error(_LEXICAL_ERRORS[token])
+        if len(token) == 1 and not " " < token < "\x7f":
+            return self.error(f"unexpected character U+{ord(token):04X}")
+        found = f"'{token.splitlines()[0][:40]}'" if token else "the end of the input"
+        return self.error(f"expected {what}, found {found}", None, *notes)
+
+    def accept(self, token: str) -> bool:
+        if self.tokens[self.at] == token:
+            self.at += 1
+            return True
+        return False
+
+    def expect(self, token: str) -> None:
+        if self.tokens[self.at] != token:
+            raise self.expected(f"'{token}'")
+        self.at += 1
+
+    def name(self, what: str) -> str:
+        token = self.tokens[self.at]
+        if not is_name(token):
+            raise self.expected(what)
+        self.at += 1
+        return token
+
+    def too_nested(self) -> InputError:
+        return self.error(f"this is nested more than {limits.NESTING} deep")
+
+    def number(self) -> int:
+        token = self.tokens[self.at]
+        base = {"0x": 16, "0b": 2}.get(token[:2], 10)
+        number = int(token, base) if len(token) < 4000 else 1 << 64
+        if not -(1 << 63) <= number < 1 << 64:
+            raise self.error("this number doesn't fit in 64 bits")
+        self.at += 1
+        return number
+
+    def call(self, operator: Operator, type: Type, args: tuple[Expr, ...], position: int) -> Expr:
+        return self.fold(Expr("call", type, operator, args), position)
+
+    def fold(self, expr: Expr, position: int) -> Expr:
+        """Evaluate what needs no frame. Types depend on this: a known record offers all its fields."""
+        if expr.uses:
+            return expr
+        doubts = self.session.doubts
+        try:
+            value: Any = compiled(expr)([])
+        except (Unresolved, NoSuchRecord):
+            return expr
+        except Failure as failure:
+            if (body := self.scope.body) and body.position != position:
+                note = Note("in this expression", self.sources.span(position))
+                raise self.error(str(failure), body.position, note) from None
+            raise self.error(str(failure), position) from None
+        return constant(value, expr.type) if doubts == self.session.doubts else expr
