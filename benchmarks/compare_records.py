@@ -18,7 +18,8 @@ from pathlib import Path
 from oracles.tblgen_records import Refusal, differences, is_numbered, tblgen_json, unnumbered
 from patsel.diagnostics import InputError
 from patsel.gc_pause import paused_gc
-from patsel.tablegen import dump_json, load, represent
+from patsel.tablegen import dump_json, load
+from patsel.tablegen.session import represent
 
 AGREEMENTS = ("same records", "refused at the same line", "refused, where llvm-tblgen gives no line")
 

@@ -1,27 +1,13 @@
 """The TableGen language, evaluated on demand.
 
-`lexer` makes one stream of tokens. The `parse_*` modules check types and resolve names, and run each
-top-level statement as they go (`statements`), which makes records but computes none of their fields.
-When a field is asked for, `classes` finds the expression that sets it and `closures` evaluates that.
+`lexer` makes one stream of tokens. `parse` checks types, resolves names and runs each top-level statement
+(`statements`), which creates records but computes none of their fields. When a field is read, `classes` finds
+the expression that sets it and `closures` evaluates that. To add a `!operator`, see `parse/signatures.py`.
 """
 
 from patsel.tablegen.dump import dump_json
 from patsel.tablegen.record import Record
 from patsel.tablegen.records import Records, load
-from patsel.tablegen.session import represent
-from patsel.tablegen.values import BitRef, Bits, Code, Dag, FieldValue, Symbolic, show
+from patsel.tablegen.values import BitRef, Bits, Code, Dag, FieldValue
 
-__all__ = [
-    "BitRef",
-    "Bits",
-    "Code",
-    "Dag",
-    "FieldValue",
-    "Record",
-    "Records",
-    "Symbolic",
-    "dump_json",
-    "load",
-    "represent",
-    "show",
-]
+__all__ = ["BitRef", "Bits", "Code", "Dag", "FieldValue", "Record", "Records", "dump_json", "load"]

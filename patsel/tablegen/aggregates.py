@@ -1,4 +1,4 @@
-"""What the bang operators on lists and dags compute."""
+"""Implementations of the bang operators on lists and dags."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,16 +8,7 @@ from patsel.tablegen.convert import as_int, conversion, is_instance
 from patsel.tablegen.operators import as_str, is_record
 from patsel.tablegen.source import Place
 from patsel.tablegen.types import BIT, INT, RecordType, Type, bits, converts
-from patsel.tablegen.values import (
-    Bits,
-    Dag,
-    Failure,
-    Unresolved,
-    is_concrete,
-    measure,
-    show,
-    too_many_elements,
-)
+from patsel.tablegen.values import Bits, Dag, EvalError, Unresolved, count_elements, is_concrete, show
 
 
 def as_list(value: Any) -> tuple[Any, ...]:
@@ -44,13 +35,13 @@ def empty(value: Any) -> int:
 
 def head(items: Any) -> Any:
     if not as_list(items):
-        raise Failure("!head of an empty list")
+        raise EvalError("!head of an empty list")
     return items[0]
 
 
 def tail(items: Any) -> Any:
     if not as_list(items):
-        raise Failure("!tail of an empty list")
+        raise EvalError("!tail of an empty list")
     return items[1:]
 
 
@@ -73,7 +64,7 @@ def listconcat(*lists: Any) -> tuple[Any, ...]:
             raise Unresolved
         result += items
         if len(result) > limits.ELEMENTS:
-            raise too_many_elements()
+            raise EvalError(limits.TOO_MANY_ELEMENTS)
     return tuple(result)
 
 
@@ -85,14 +76,14 @@ def listsplat(value: Any, count: Any) -> tuple[Any, ...]:
     if value is None:
         raise Unresolved
     if as_int(count) < 0:
-        raise Failure(f"!listsplat has the negative count {as_int(count)}")
-    if measure((value,)) * as_int(count) > limits.ELEMENTS:
-        raise too_many_elements()
+        raise EvalError(f"!listsplat has the negative count {as_int(count)}")
+    if count_elements((value,)) * as_int(count) > limits.ELEMENTS:
+        raise EvalError(limits.TOO_MANY_ELEMENTS)
     return (value,) * as_int(count)
 
 
 def listremove(items: Any, unwanted: Any) -> tuple[Any, ...]:
-    """As in llvm-tblgen, what `!eq` can't compare (lists, dags, `?`) is never removed."""
+    """As in llvm-tblgen, items that `!eq` can't compare (lists, dags, `?`) are never removed."""
     keys = {comparable(item) for item in as_list(unwanted)} - {None}
     return tuple(
         [item for item in as_list(items) if (comparable(item) if type(item) is Bits else item) not in keys]
@@ -106,7 +97,7 @@ def sort(items: tuple[Any, ...], keys: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def comparable(value: Any) -> Any:
-    """What `!eq` goes by, or None."""
+    """Return the key by which `!eq` compares the value, or None if it can't be compared."""
     if type(value) is Bits:
         return None if value.partial else as_int(value)
     return value if isinstance(value, int | str) or is_record(value) else None
@@ -122,13 +113,13 @@ def con(*dags: Any) -> Dag:
             if not is_record(dag.operator):
                 raise Unresolved
             if operator is not None:
-                raise Failure(f"!con joins dags with different operators: {show(first)} and {show(dag)}")
+                raise EvalError(f"!con joins dags with different operators: {show(first)} and {show(dag)}")
             operator = dag.operator
         name = name or dag.name
         args += dag.args
         names += dag.names
         if len(args) > limits.ELEMENTS:
-            raise too_many_elements()
+            raise EvalError(limits.TOO_MANY_ELEMENTS)
     return Dag(operator, name, tuple(args), tuple(names), first.place)
 
 
@@ -143,7 +134,7 @@ def make_dag(place: Place, operator: Any, args: Any, names: Any) -> Dag:
 
 
 def map_dag(dag: Dag, change: Callable[[Any], Any]) -> Dag:
-    """`!foreach` on a dag, which reaches the operators and the leaves at every depth."""
+    """`!foreach` on a dag: apply `change` to the operators and the leaves at every depth."""
     operator = change(dag.operator)
     args = [map_dag(arg, change) if type(arg) is Dag else change(arg) for arg in dag.args]
     return Dag(operator, dag.name, tuple(args), dag.names, dag.place)
@@ -152,7 +143,7 @@ def map_dag(dag: Dag, change: Callable[[Any], Any]) -> Dag:
 def getdagop(wanted: RecordType, dag: Any) -> Any:
     if not is_instance(as_dag(dag).operator, wanted):
         kind = f"of type '{wanted}'" if wanted.required else "a record"
-        raise Failure(f"the operator of {show(dag)} is not {kind}")
+        raise EvalError(f"the operator of {show(dag)} is not {kind}")
     return dag.operator
 
 
@@ -174,15 +165,15 @@ def _argument(dag: Any, key: Any) -> int:
     names = as_dag(dag).names
     if isinstance(key, str):
         if key not in names:
-            raise Failure(f"{show(dag)} has no argument named '{key}'")
+            raise EvalError(f"{show(dag)} has no argument named '{key}'")
         return names.index(key)
     if not 0 <= as_int(key) < len(names):
-        raise Failure(f"{show(dag)} has no argument at index {as_int(key)}")
+        raise EvalError(f"{show(dag)} has no argument at index {as_int(key)}")
     return as_int(key)
 
 
 def getdagarg(wanted: Type, dag: Any, key: Any) -> Any:
-    """An argument of another type reads as `?`."""
+    """Return the dag's argument, or `?` if it doesn't convert to `wanted`."""
     index = _argument(dag, key)
     value = dag.args[index]
     if type(value) in (int, Bits):

@@ -1,66 +1,67 @@
-"""Classes and the bodies of defs: where each field's value comes from.
+"""Classes and the bodies of defs, and the expression that sets each of their fields.
 
-That is worked out once for a body, and only for the fields that somebody asks for.
+A field's `Origin` is looked up on first use, and cached for all records of the body.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from patsel.tablegen import limits
 from patsel.tablegen.aggregates import con, listconcat
-from patsel.tablegen.convert import Conversion, conversion, settlement
+from patsel.tablegen.convert import Conversion, conversion, finalizer
 from patsel.tablegen.expr import USES_SLOTS, Expr, Frame, Operator, Thunk, Variable, coerce, constant
 from patsel.tablegen.operators import strconcat
 from patsel.tablegen.types import UNSET, Field, RecordType, Type, bits
-from patsel.tablegen.values import Failure, Unresolved, show
+from patsel.tablegen.values import EvalError, Unresolved, show
 
 
 class Origin:
-    """An expression, and the parents to go through to reach the frame that it belongs in."""
+    """The expression that sets a field. `path` lists the parents that lead to the expression's frame."""
 
-    __slots__ = ("expr", "known", "path", "pieces", "position", "settle")
+    __slots__ = ("expr", "finalize", "known", "path", "pieces", "position")
 
     def __init__(
         self,
         expr: Expr,
         position: int,
-        settle: Conversion | None,
+        finalize: Conversion | None,
         path: tuple["Parent", ...] = (),
         pieces: tuple[tuple[tuple[int, ...], "Origin"], ...] = (),
     ) -> None:
-        if settle and expr.op == "const":
+        if finalize and expr.op == "const":
             try:
-                value = settle(expr.detail)
-                expr, settle = expr if value is expr.detail else Expr("const", expr.type, value), None
+                value = finalize(expr.detail)
+                expr, finalize = expr if value is expr.detail else Expr("const", expr.type, value), None
             except Unresolved:
-                pass  # An error only for a record that keeps this value.
+                pass  # Reported later, and only for a record that doesn't override the value.
         self.expr = expr
         self.position = position
-        self.settle = settle
+        self.finalize = finalize
         self.path = path
-        # The `let`s of some of its bits, in order.
+        # The `let`s that set slices of a `bits` field, in order.
         self.pieces = pieces
-        self.known = expr.op == "const" and not settle and not pieces
+        self.known = expr.op == "const" and not finalize and not pieces
 
     def through(self, parent: "Parent") -> "Origin":
-        """The same origin, seen from a body that has `parent`."""
+        """Return this origin as seen from a body that inherits from `parent`."""
         expr, path, pieces = self.expr, self.path, self.pieces
         if pieces:
             pieces = tuple([(indices, piece.through(parent)) for indices, piece in pieces])
         elif not expr.uses & USES_SLOTS:
             return self
         if expr.op == "var" and not path:
-            # Most fields only pass an argument on. Following it here saves every record the frames.
+            # Most fields just forward a template argument. Substituting it here saves a frame per record.
             given = parent.frame[expr.detail[0].slot]
             if type(given) is not Thunk:
-                return Origin(constant(given, expr.type), self.position, self.settle, (), pieces)
+                return Origin(constant(given, expr.type), self.position, self.finalize, (), pieces)
             if not given.own:
-                return Origin(given.expr, self.position, self.settle, (), pieces)
+                return Origin(given.expr, self.position, self.finalize, (), pieces)
         path = (parent, *path) if expr.uses & USES_SLOTS else ()
-        return Origin(expr, self.position, self.settle, path, pieces)
+        return Origin(expr, self.position, self.finalize, path, pieces)
 
 
-# The base of a `let` on some bits, outside a `defm`: the other bits are whatever the def made them.
+# The base value of a bit-slice `let` around a `defm`: the other bits come from the layer below.
 INNER = Expr("inner", UNSET)
 
 
@@ -73,16 +74,14 @@ class Check(NamedTuple):
     path: tuple["Parent", ...] = ()
 
 
+@dataclass(slots=True, eq=False)
 class Parent:
-    """`Class<args>` after a colon. `frame` is what its frames start as; `slot` keeps one in the child's."""
+    """A superclass reference, `: Class<args>`. Its `frame` is copied into `slot` of the child's frame."""
 
-    __slots__ = ("body", "frame", "position", "slot")
-
-    def __init__(self, body: "Body", frame: Frame, position: int, slot: int) -> None:
-        self.body = body
-        self.frame = frame
-        self.position = position
-        self.slot = slot
+    body: "Body"
+    frame: Frame
+    position: int
+    slot: int
 
 
 class Body:
@@ -104,28 +103,28 @@ class Body:
         if origin is not None:
             return origin
         for parent in reversed(self.parents):
-            theirs = parent.body.type.fields.get(name)
-            if theirs and (origin := parent.body.origins.get(name) or parent.body.origin(name)):
+            inherited = parent.body.type.fields.get(name)
+            if inherited and (origin := parent.body.origins.get(name) or parent.body.origin(name)):
                 if not origin.known:
                     origin = origin.through(parent)
-                if theirs.type is not (ours := self.type.fields[name].type):
-                    origin = _retyped(origin, name, theirs.type, ours)
+                if inherited.type is not (own := self.type.fields[name].type):
+                    origin = _retyped(origin, name, inherited.type, own)
                 self.origins[name] = origin
                 return origin
         return None
 
-    def inherit(self, parent: Parent, known: "Inheritances") -> None:
-        """Defs with the same parents share a type, through `known`. A class has its own."""
+    def inherit(self, parent: Parent, known: "InheritanceCache") -> None:
+        """Add a superclass. Defs with the same parents share one type through `known`; classes don't."""
         before, added = self.type, parent.body.type
         step = known.get((before, parent.body))
         if step is None:
             if added.name in before.ancestors:
-                raise Failure(f"'{added.name}' is already a superclass here")
-            if len(before.lineage) + len(added.lineage) >= limits.SUPERCLASSES:
-                raise Failure(f"a record has more than {limits.SUPERCLASSES:,} superclasses")
-            ours, theirs = before.fields, added.fields
+                raise EvalError(f"'{added.name}' is already a superclass here")
+            if len(before.supers) + len(added.supers) >= limits.SUPERCLASSES:
+                raise EvalError(f"a record has more than {limits.SUPERCLASSES:,} superclasses")
+            own, inherited = before.fields, added.fields
             clashes = [
-                name for name in ours.keys() & theirs.keys() if ours[name].type is not theirs[name].type
+                name for name in own.keys() & inherited.keys() if own[name].type is not inherited[name].type
             ]
             step = (before if before.name else before.copy(), sorted(clashes))
             step[0].inherit(added)
@@ -142,7 +141,7 @@ class Body:
             self.origins.clear()
 
     def declare(self, name: str, field: Field) -> Type:
-        """Add a field. If there is one of that name already, it keeps its type."""
+        """Add a field and return its type. A redeclared field keeps its first type."""
         if name not in self.type.fields:
             if not self.owns_fields:
                 self.type = self.type if self.type.name else self.type.copy()
@@ -155,28 +154,28 @@ class Body:
         """Apply a `let` to a body whose frame is at `level`."""
         field = self.type.fields.get(let.name)
         if field is None:
-            raise Failure(f"there is no field '{let.name}' to set")
+            raise EvalError(f"there is no field '{let.name}' to set")
         origin = let.origins.get((field.type, level)) or let.origin(field.type, level)
         if let.mode:
             origin = _extended(self.origin(let.name), origin, let, field.type)
         elif let.indices:
             base = self.origin(let.name) or Origin(INNER, let.position, None)
             pieces = (*base.pieces, (let.indices, origin))
-            origin = Origin(base.expr, let.position, base.settle, base.path, pieces)
+            origin = Origin(base.expr, let.position, base.finalize, base.path, pieces)
         self.origins[let.name] = origin
 
 
-Inheritances = dict[tuple[RecordType, Body], tuple[RecordType, list[str]]]
+InheritanceCache = dict[tuple[RecordType, Body], tuple[RecordType, list[str]]]
 
 
 def _retyped(origin: Origin, name: str, source: Type, target: Type) -> Origin:
-    """A later parent declares the field with another type than the first did."""
+    """Convert a field's value where a later parent declares it with another type than the first did."""
     if origin.pieces or (expr := coerce(origin.expr, source)) is None or coerce(expr, target) is None:
-        raise Failure(f"field '{name}' is declared as '{source}' here, but was declared as '{target}'")
-    first, then = origin.settle or (lambda value: value), conversion(target)
+        raise EvalError(f"field '{name}' is declared as '{source}' here, but was declared as '{target}'")
+    first, then = origin.finalize or (lambda value: value), conversion(target)
     convert = Operator(lambda value: then(first(value)), f"!cast<{target}>(")
     return Origin(
-        Expr("call", target, convert, (origin.expr,)), origin.position, settlement(target), origin.path
+        Expr("call", target, convert, (origin.expr,)), origin.position, finalizer(target), origin.path
     )
 
 
@@ -188,11 +187,11 @@ _JOINS: dict[str, tuple[Callable[..., Any], str]] = {
 
 
 def _extended(base: Origin | None, added: Origin, let: "Let", type: Type) -> Origin:
-    """`let append` or `let prepend`. There is no `base` in a `defm`'s layer: it lies in the one below."""
+    """Apply `let append` or `let prepend`. Without `base`, the old value comes from the layer below."""
     if base and base.known and base.expr.detail is None:
         return added
     if type.kind not in _JOINS:
-        raise Failure(f"can't {let.mode} to field '{let.name}': a '{type}' is no list, string or dag")
+        raise EvalError(f"can't {let.mode} to field '{let.name}': a '{type}' is no list, string or dag")
     join, spelling = _JOINS[type.kind]
     if base is None:
         earlier = Expr("inner", type, let.name, (), USES_SLOTS)
@@ -204,44 +203,40 @@ def _extended(base: Origin | None, added: Origin, let: "Let", type: Type) -> Ori
     else:
         operator = Operator(lambda new, old: new if old is None else join(new, old), spelling)
         args = (added.expr, earlier)
-    return Origin(Expr("call", type, operator, args), let.position, settlement(type))
+    return Origin(Expr("call", type, operator, args), let.position, finalizer(type))
 
 
+@dataclass(slots=True, eq=False)
 class Let:
     """`name = expr` or `name{indices} = expr`, whose expression belongs in the frame at `level`."""
 
-    __slots__ = ("expr", "indices", "level", "mode", "name", "origins", "position")
-
-    def __init__(
-        self, name: str, indices: tuple[int, ...], expr: Expr, level: int, position: int, mode: str = ""
-    ) -> None:
-        self.mode = mode  # "append" or "prepend", if it adds to the field's value.
-        self.name = name
-        self.indices = indices
-        self.expr = expr
-        self.level = level
-        self.position = position
-        self.origins: dict[tuple[Type, int], Origin] = {}
+    name: str
+    indices: tuple[int, ...]
+    expr: Expr
+    level: int
+    position: int
+    mode: str = ""  # "append" or "prepend", if it adds to the field's value.
+    origins: dict[tuple[Type, int], Origin] = field(default_factory=dict)
 
     def origin(self, target: Type, level: int) -> Origin:
         wanted = self._range_type(target) if self.indices else target
         if self.expr.op == "field" and self.expr.detail == self.name and not self.indices:
-            raise Failure(f"field '{self.name}' is set to itself")
+            raise EvalError(f"field '{self.name}' is set to itself")
         expr = coerce(self.expr, wanted)
         if expr is None:
-            raise Failure(f"field '{self.name}' needs type '{wanted}', but {describe(self.expr)}")
+            raise EvalError(f"field '{self.name}' needs type '{wanted}', but {describe(self.expr)}")
         if level != self.level and expr.uses & USES_SLOTS:
             expr = Expr("lift", expr.type, level - self.level, (expr,))
-        origin = self.origins[target, level] = Origin(expr, self.position, settlement(wanted))
+        origin = self.origins[target, level] = Origin(expr, self.position, finalizer(wanted))
         return origin
 
     def _range_type(self, target: Type) -> Type:
         if target.kind != "bits":
-            raise Failure(f"field '{self.name}' is of type '{target}', so it has no bits to set")
+            raise EvalError(f"field '{self.name}' is of type '{target}', so it has no bits to set")
         if max(self.indices) >= target.width:
-            raise Failure(f"field '{self.name}' is a '{target}', so it has no bit {max(self.indices)}")
+            raise EvalError(f"field '{self.name}' is a '{target}', so it has no bit {max(self.indices)}")
         if len(set(self.indices)) < len(self.indices):
-            raise Failure(f"a bit of field '{self.name}' is set twice")
+            raise EvalError(f"a bit of field '{self.name}' is set twice")
         return bits(len(self.indices))
 
 
@@ -254,7 +249,7 @@ def describe(expr: Expr) -> str:
 
 
 class Template:
-    """What a class and a multiclass have in common: parameters, and a frame that holds their defaults."""
+    """A class or a multiclass: its parameters, and a frame that holds their defaults."""
 
     def __init__(self, name: str, position: int, frame: Frame) -> None:
         self.name = name
@@ -262,8 +257,8 @@ class Template:
         self.frame = frame
         self.parameters: dict[str, Variable] = {}
         self.required: list[Variable] = []
-        # The classes of the `Class<args>` values that using this may give rise to.
-        self.makes: set[Class] = set()
+        # The classes of the `Class<args>` values that using this template may create.
+        self.instantiates: set[Class] = set()
 
 
 class Class(Template):
@@ -272,12 +267,12 @@ class Class(Template):
         super().__init__(type.name, position, self.body.frame)
         self.complete = False
         self.shape: Any = None
-        # Whether its fields ask which records exist, so that it matters when a value of it is made.
-        self.timely = False
-        # Its values, by the way the arguments are written and then by their values.
+        # Whether a field uses `!exists` or `!instances`, so that it matters when an instance is created.
+        self.queries_records = False
+        # The `Class<args>` values made so far, by argument names and then by argument values.
         self.instances: dict[tuple[Any, ...], dict[tuple[Any, ...], Any]] = {}
 
     @property
     def is_empty(self) -> bool:
-        """Whether it is only declared, and so may be defined later."""
+        """Whether the class is only forward-declared, and so may be defined later."""
         return not (self.parameters or self.body.parents or self.body.type.fields or self.body.checks)

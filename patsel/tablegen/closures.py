@@ -1,6 +1,6 @@
-"""Expressions to closures, on first use.
+"""Compiles expressions to Python closures, on first use.
 
-A closure gives a concrete value or raises. `residual` has the slow way for what can't be resolved.
+A closure returns a concrete value or raises `Unresolved`, after which `residual` evaluates partially.
 """
 
 from collections.abc import Callable
@@ -9,34 +9,34 @@ from typing import Any
 from patsel.tablegen import operators
 from patsel.tablegen.aggregates import as_list, map_dag, sort
 from patsel.tablegen.convert import as_int
-from patsel.tablegen.expr import Expr, Frame, Run, Thunk
-from patsel.tablegen.values import BitRef, Bits, Dag, Failure, Unresolved, is_concrete, measure
+from patsel.tablegen.expr import Closure, Expr, Frame, Thunk
+from patsel.tablegen.values import BitRef, Bits, Dag, EvalError, Unresolved, count_elements, is_concrete
 
 # Stands for a field that isn't computed yet.
 PENDING: Any = object()
 
 
-def compiled(expr: Expr) -> Run:
+def compiled(expr: Expr) -> Closure:
     if expr.run is None:
         expr.run = _COMPILERS[expr.op](expr)
     return expr.run
 
 
-def _const(expr: Expr) -> Run:
+def _const(expr: Expr) -> Closure:
     value = expr.detail
     return lambda frame: value
 
 
-def _var(expr: Expr) -> Run:
+def _var(expr: Expr) -> Closure:
     variable, hops = expr.detail
-    slot, clock = variable.slot, variable.clock
+    slot, counter = variable.slot, variable.counter
 
     def force(frame: Frame) -> Any:
         thunk = frame[slot]
         run = thunk.expr.run or compiled(thunk.expr)
-        doubts = clock and clock.doubts
+        record_queries = counter and counter.record_queries
         value = run(frame if thunk.own else frame[1])
-        if not clock or doubts == clock.doubts:
+        if not counter or record_queries == counter.record_queries:
             frame[slot] = value
         return value
 
@@ -58,7 +58,7 @@ def _var(expr: Expr) -> Run:
     return here if hops == 0 else above if hops == 1 else far_above
 
 
-def _lift(expr: Expr) -> Run:
+def _lift(expr: Expr) -> Closure:
     inner, steps = compiled(expr.args[0]), range(expr.detail)
 
     def run(frame: Frame) -> Any:
@@ -70,7 +70,7 @@ def _lift(expr: Expr) -> Run:
 
 
 def parent_frame(frame: Frame, path: tuple[Any, ...]) -> Frame:
-    """The frame of the superclass that the parents in `path` lead to. Each is made when first needed."""
+    """Return the frame of the superclass that `path` leads to, creating frames on the way as needed."""
     for parent in path:
         inner: Frame | None = frame[parent.slot]
         if inner is None:
@@ -80,19 +80,19 @@ def parent_frame(frame: Frame, path: tuple[Any, ...]) -> Frame:
     return frame
 
 
-def _inherited(expr: Expr) -> Run:
+def _inherited(expr: Expr) -> Closure:
     inner, path = compiled(expr.args[0]), expr.detail
     return lambda frame: inner(parent_frame(frame, path))
 
 
 def below_layer(name: str, frame: Frame) -> tuple[Expr, Frame]:
-    """What set a field before the `defm` layer whose frame this is, and the frame to evaluate that in."""
+    """Return the expression that set a field below this frame's `defm` layer, and the expression's frame."""
     record = frame[0]
     origin, layer = record.origin(name, frame[-1] - 1)
     return origin.expr, record.frame_at(origin.path, layer)
 
 
-def _inner(expr: Expr) -> Run:
+def _inner(expr: Expr) -> Closure:
     def run(frame: Frame) -> Any:
         earlier, frame = below_layer(expr.detail, frame)
         return compiled(earlier)(frame)
@@ -100,7 +100,7 @@ def _inner(expr: Expr) -> Run:
     return run
 
 
-def _field(expr: Expr) -> Run:
+def _field(expr: Expr) -> Closure:
     name, is_bit = expr.detail, expr.type.kind == "bit"
 
     def run(frame: Frame) -> Any:
@@ -124,7 +124,7 @@ def name_unset_bits(field: str, value: Bits) -> Bits:
     return Bits(value.width, 0, tuple(named))
 
 
-def _access(expr: Expr) -> Run:
+def _access(expr: Expr) -> Closure:
     name, base = expr.detail, compiled(expr.args[0])
 
     def run(frame: Frame) -> Any:
@@ -146,12 +146,12 @@ def _access(expr: Expr) -> Run:
 
 def _record_name(frame: Frame) -> Any:
     """NAME in a class. llvm-tblgen leaves it unresolved in a `Class<args>` value."""
-    if frame[0].depth:
+    if frame[0].instance_depth:
         raise Unresolved
     return frame[0].name
 
 
-def _local(expr: Expr) -> Run:
+def _local(expr: Expr) -> Closure:
     local = expr.detail
     return lambda frame: local.value
 
@@ -179,22 +179,22 @@ def _tuple(args: tuple[Expr, ...]) -> Callable[[Frame], tuple[Any, ...]]:
     return run
 
 
-def _measured(expr: Expr, items: Run) -> Run:
+def _size_checked(expr: Expr, items: Closure) -> Closure:
     def run(frame: Frame) -> Any:
         values = items(frame)
-        measure(values)
+        count_elements(values)
         return values
 
     return run if expr.type.kind == "list" and expr.type.element.kind == "list" else items
 
 
-def _dag(expr: Expr) -> Run:
+def _dag(expr: Expr) -> Closure:
     name, names, place = expr.detail
     operator, args = compiled(expr.args[0]), _tuple(expr.args[1:])
     return lambda frame: Dag(operator(frame), name, args(frame), names, place)
 
 
-def _instance(expr: Expr) -> Run:
+def _instance(expr: Expr) -> Closure:
     args, known, make = _tuple(expr.args), expr.detail.known, expr.detail.make
 
     def run(frame: Frame) -> Any:
@@ -204,7 +204,7 @@ def _instance(expr: Expr) -> Run:
     return run
 
 
-def _call(expr: Expr) -> Run:
+def _call(expr: Expr) -> Closure:
     function = expr.detail.function
     if function is operators.and_ or function is operators.or_:
         return _logic(expr)
@@ -229,7 +229,7 @@ def _call(expr: Expr) -> Run:
     return equals
 
 
-def _logic(expr: Expr) -> Run:
+def _logic(expr: Expr) -> Closure:
     """`!and` stops at a 0 and `!or` at a -1, so what follows may be unresolvable."""
     runs = [compiled(arg) for arg in expr.args]
 
@@ -254,7 +254,7 @@ def _logic(expr: Expr) -> Run:
     return and_ if expr.detail.function is operators.and_ else or_
 
 
-def _if(expr: Expr) -> Run:
+def _if(expr: Expr) -> Closure:
     condition, (_, yes, no) = compiled(expr.args[0]), expr.args
 
     def run(frame: Frame) -> Any:
@@ -265,7 +265,7 @@ def _if(expr: Expr) -> Run:
     return run
 
 
-def _cond(expr: Expr) -> Run:
+def _cond(expr: Expr) -> Closure:
     cases = [(compiled(test), value) for test, value in zip(expr.args[::2], expr.args[1::2], strict=True)]
 
     def run(frame: Frame) -> Any:
@@ -273,35 +273,35 @@ def _cond(expr: Expr) -> Run:
             test = condition(frame)
             if test if type(test) is int else as_int(test):
                 return (branch.run or compiled(branch))(frame)
-        raise Failure("no condition of !cond is true")
+        raise EvalError("no condition of !cond is true")
 
     return run
 
 
-def _iteration(expr: Expr) -> Run:
-    return _measured(expr, iterate(expr, *[compiled(arg) for arg in expr.args]))
+def _iteration(expr: Expr) -> Closure:
+    return _size_checked(expr, iterate(expr, *[compiled(arg) for arg in expr.args]))
 
 
-def iterate(expr: Expr, source: Run, body: Run, start: Run | None = None) -> Run:
+def iterate(expr: Expr, source: Closure, body: Closure, start: Closure | None = None) -> Closure:
     """`!foreach`, `!filter`, `!sort` or `!foldl`, given the ways to evaluate its operands."""
     session, item, total = expr.detail
     op = expr.op
 
     def run(frame: Frame) -> Any:
         items = source(frame)
-        # The body may come back to this very expression, through a recursive class.
+        # Save the loop variables: a recursive class may re-enter this expression from its body.
         saved = item.value, total.value
         try:
             if type(items) is Dag:
-                session.spend(items.size)
+                session.count_iterations(items.size)
                 return map_dag(items, _applier(item, body, frame))
-            session.spend(len(as_list(items)))
+            session.count_iterations(len(as_list(items)))
             if start:
                 result = start(frame)
                 for item.value in items:
                     total.value = result
                     result = body(frame)
-                    session.spend(_copying(result))
+                    session.count_iterations(_copy_cost(result))
                 return result
             if op == "filter":
                 return tuple([item.value for item.value in items if as_int(body(frame))])
@@ -313,8 +313,8 @@ def iterate(expr: Expr, source: Run, body: Run, start: Run | None = None) -> Run
     return run
 
 
-def _copying(total: Any) -> int:
-    """The rounds that a large total counts for, since each step that adds to it copies it."""
+def _copy_cost(total: Any) -> int:
+    """Return the extra iterations to charge for a `!foldl` step, which copies the accumulator."""
     if isinstance(total, str):
         return len(total) // 2048
     if type(total) is Dag:
@@ -322,7 +322,7 @@ def _copying(total: Any) -> int:
     return len(total) // 64 if type(total) is tuple else 0
 
 
-def _applier(item: Any, body: Run, frame: Frame) -> Callable[[Any], Any]:
+def _applier(item: Any, body: Closure, frame: Frame) -> Callable[[Any], Any]:
     def apply(value: Any) -> Any:
         item.value = value
         return body(frame)
@@ -330,7 +330,7 @@ def _applier(item: Any, body: Run, frame: Frame) -> Callable[[Any], Any]:
     return apply
 
 
-_COMPILERS: dict[str, Callable[[Expr], Run]] = {
+_COMPILERS: dict[str, Callable[[Expr], Closure]] = {
     "const": _const,
     "var": _var,
     "lift": _lift,
@@ -340,7 +340,7 @@ _COMPILERS: dict[str, Callable[[Expr], Run]] = {
     "name": lambda expr: _record_name,
     "access": _access,
     "local": _local,
-    "list": lambda expr: _measured(expr, _tuple(expr.args)),
+    "list": lambda expr: _size_checked(expr, _tuple(expr.args)),
     "dag": _dag,
     "instance": _instance,
     "call": _call,

@@ -14,7 +14,7 @@ Conversion = Callable[[Any], Any]
 
 
 def wrap(number: int) -> int:
-    """An `int` has 64 bits and a sign."""
+    """Wrap to TableGen's `int`: 64 bits, signed."""
     return number if -_SIGN <= number < _SIGN else ((number + _SIGN) & MASK) - _SIGN
 
 
@@ -96,8 +96,8 @@ def is_instance(value: Any, target: RecordType) -> bool:
     return shape is not None and target.required <= shape.type.ancestors
 
 
-def spread(value: Any, width: int) -> Bits:
-    """The bits of something whose static type is `bits<width>`, which `!if` may have left an `int`."""
+def as_bits(value: Any, width: int) -> Bits:
+    """Return a value of static type `bits<width>` as `Bits`. It may still be an `int`, as after `!if`."""
     kind = type(value)
     if kind is Bits and value.width >= width:
         return value if value.width == width else Bits.of(value.bits[:width])
@@ -114,16 +114,16 @@ def _bit_of(value: Symbolic, index: int) -> Bit:
     return BitRef(value.text, index) if value.kind == "var" else Symbolic(f"{value.text}{{{index}}}")
 
 
-def settlement(target: Type) -> Conversion | None:
-    """What gives a field's value its final form, where the static type doesn't settle that."""
+def finalizer(target: Type) -> Conversion | None:
+    """Return the conversion to apply to a computed field of this type, or None if none is needed."""
     if not target.numeric and target.kind not in ("dag", "record"):
         return None
     if target.kind == "bits":
-        return partial(spread, width=target.width)
-    return _settle_bit if target.kind == "bit" else conversion(target)
+        return partial(as_bits, width=target.width)
+    return _finalize_bit if target.kind == "bit" else conversion(target)
 
 
-def _settle_bit(value: Any) -> Any:
+def _finalize_bit(value: Any) -> Any:
     bit = _to_bit(value)
     if type(bit) is BitRef and bit.index is not None:
         return None  # Only `bits` keep a reference to a bit that is unset.

@@ -16,7 +16,7 @@ def dump_json(records: Records, class_name: str | None = None) -> dict[str, Any]
     result: dict[str, Any] = {}
     instances: dict[str, list[str]] = {name: [] for name in sorted(session.classes)}
     with paused_gc(), deep_stack():
-        # Computing a field may add a record to the list, which then gets its turn too.
+        # Computing a field may append an anonymous record, which this loop then visits too.
         for record in session.records if class_name is None else records.derived(class_name):
             try:
                 result[record.name] = record_json(record)
@@ -34,10 +34,10 @@ def record_json(record: Record) -> dict[str, Any]:
     values = {name: _json(record.reduced(name)) for name in fields}
     return {
         "!anonymous": record.anonymous,
-        "!fields": [name for name, field in fields.items() if field.loose],
+        "!fields": [name for name, field in fields.items() if field.may_be_unresolved],
         "!locs": [f"{os.path.basename(at.file)}:{at.line}" for at in (record.span, *record.instantiated_at)],
         "!name": record.name,
-        "!superclasses": list(record.type.lineage),
+        "!superclasses": list(record.type.supers),
         **dict(sorted(values.items())),
     }
 

@@ -1,4 +1,4 @@
-"""What `defm`s add to the records that they expand to."""
+"""The stack of `defm`s that a record was expanded from, for locations and error notes."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,11 @@ from patsel.diagnostics import Note
 from patsel.tablegen.expr import Frame
 from patsel.tablegen.source import SourceMap, include_notes
 
-_LONGEST_TRAIL = 20
+_MAX_DEFM_NOTES = 20
 
 
 class Expansion(NamedTuple):
-    """One run of a `defm`. `frame` is given if it adds a layer; `position` unless it only inherits."""
+    """One run of a `defm`. `frame` is None if it adds no layer; `position` is None for a base multiclass."""
 
     position: int | None
     frame: Frame | None
@@ -26,8 +26,8 @@ def expansion_positions(expansion: Expansion | None) -> list[int]:
     return positions
 
 
-def trail(sources: SourceMap, position: int, expansion: Expansion | None) -> list[Note]:
-    """The `defm`s and then the includes that led to a position."""
+def backtrace(sources: SourceMap, position: int, expansion: Expansion | None) -> list[Note]:
+    """Return notes for the `defm`s and then the includes that led to a position."""
     defms = expansion_positions(expansion)
-    notes = [Note("instantiated from here", sources.span(defm)) for defm in defms[:_LONGEST_TRAIL]]
+    notes = [Note("instantiated from here", sources.span(defm)) for defm in defms[:_MAX_DEFM_NOTES]]
     return notes + include_notes(sources.inclusion(defms[-1] if defms else position))

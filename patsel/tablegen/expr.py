@@ -5,6 +5,7 @@ or a multiclass's frame is its caller's; above any other is the frame of the enc
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from patsel.tablegen.convert import conversion
@@ -12,13 +13,13 @@ from patsel.tablegen.types import DAG, INT, STRING, UNSET, Type, bits, converts,
 from patsel.tablegen.values import Bits, Dag, Unresolved
 
 Frame = list[Any]
-Run = Callable[[Frame], Any]
+Closure = Callable[[Frame], Any]
 
-# What an expression depends on. With none of these it has the same value in every frame.
+# Flags for `Expr.uses`. An expression with none of them has the same value in every frame.
 USES_SLOTS = 1
 USES_RECORD = 2
 USES_NAME = 4  # A multiclass's NAME.
-# Each variable of `!foreach` and its kin has a flag of its own, from this one up.
+# Each nesting level of `!foreach`, `!filter`, `!sort` and `!foldl` has a flag, from this one up.
 FIRST_LOCAL = 8
 
 
@@ -43,11 +44,11 @@ class Expr:
         for arg in args:
             uses |= arg.uses
         self.uses: int = uses
-        self.run: Run | None = None
+        self.run: Closure | None = None
 
 
 class Operator(NamedTuple):
-    """A function of the operands' values, and how to write it around them if it can't be applied."""
+    """A function of the operands' values, and the text to print around them if they stay unresolved."""
 
     function: Callable[..., Any]
     prefix: str
@@ -55,18 +56,16 @@ class Operator(NamedTuple):
     suffix: str = ")"
 
 
+@dataclass(slots=True, eq=False)
 class Thunk:
-    """A slot that isn't computed yet: a given argument in the caller's frame, all else in its own."""
+    """A slot not yet computed. It is evaluated in its own frame if `own`, and else in the caller's."""
 
-    __slots__ = ("expr", "own")
-
-    def __init__(self, expr: Expr, own: bool) -> None:
-        self.expr = expr
-        self.own = own
+    expr: Expr
+    own: bool
 
 
-class Exposure(NamedTuple):
-    """A loop that a variable is used in, and the variables that its list depends on. See `captures`."""
+class CapturingLoop(NamedTuple):
+    """A loop that uses a variable, and the variables that the loop's list reads. See `parse.captures`."""
 
     name: str
     position: int
@@ -74,49 +73,42 @@ class Exposure(NamedTuple):
 
 
 class QueryCounter(Protocol):
-    doubts: int  # See `Session.doubts`.
+    record_queries: int  # See `Session.record_queries`.
 
 
+@dataclass(slots=True, eq=False)
 class Variable:
     """A template argument, a `defvar` or the variable of a `foreach` statement."""
 
-    __slots__ = ("clock", "exposures", "is_loop", "level", "name", "reads", "slot", "type", "uses", "value")
-
-    def __init__(
-        self, name: str, type: Type, level: int, slot: int, clock: QueryCounter | None, uses: int = 0
-    ) -> None:
-        self.name = name
-        self.type = type
-        self.level = level
-        self.slot = slot
-        # The session, if several records share the slot. See `Session.doubts`.
-        self.clock = clock
-        self.uses = USES_SLOTS | uses
-        self.is_loop = False
-        # What a `defvar` stands for.
-        self.value: Expr | None = None
-        self.exposures: tuple[Exposure, ...] = ()
-        self.reads: dict[int, Expr] = {}
+    name: str
+    type: Type
+    level: int
+    slot: int
+    counter: QueryCounter | None  # Set if several records share the slot.
+    uses: int = 0
+    is_loop: bool = False
+    value: Expr | None = None  # The expression of a `defvar`.
+    used_in_loops: tuple[CapturingLoop, ...] = ()
+    reads: dict[int, Expr] = field(default_factory=dict)
 
     def read(self, level: int) -> Expr:
         expr = self.reads.get(level)
         if expr is None:
-            expr = self.reads[level] = Expr("var", self.type, (self, level - self.level), (), self.uses)
+            uses = USES_SLOTS | self.uses
+            expr = self.reads[level] = Expr("var", self.type, (self, level - self.level), (), uses)
         return expr
 
 
+@dataclass(slots=True, eq=False)
 class Local:
-    """A variable of `!foreach` or its kin. Nothing that reads it is put off, so one cell does."""
+    """The variable of an operator like `!foreach`. It is never read lazily, so one mutable cell is enough."""
 
-    __slots__ = ("name", "value")
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.value: Any = None
+    name: str
+    value: Any = None
 
 
 def constant(value: Any, static: Type) -> Expr:
-    """A constant has the type of its value, which may say more than the expression that gave it."""
+    """Return a constant typed by its value, which may be more precise than the `static` type."""
     kind = type(value)
     if kind is int:
         static = static if static.kind == "bit" else INT

@@ -4,7 +4,7 @@ from typing import Any
 
 from patsel.tablegen import limits
 from patsel.tablegen.classes import Body, Class, Parent
-from patsel.tablegen.record import Record, Shape
+from patsel.tablegen.record import Record, RecordShape
 from patsel.tablegen.session import Session
 from patsel.tablegen.values import Symbolic, is_concrete, show
 
@@ -27,20 +27,19 @@ class Instance:
 
     def make(self, args: tuple[Any, ...]) -> Record:
         session, body = self.session, self.cls.body
-        index, asker = len(session.records), session.now
+        index, caller = len(session.records), session.current
         shape = self.cls.shape or self._first_shape()
         frame = body.frame.copy()
         for slot, value in zip(self.slots, args, strict=False):
             frame[slot] = value
-        record = Record(session.anonymous_name(), index, body, shape, frame, None)
+        record = Record(session.anonymous_name(), index, body, shape, frame, None, self.position, index)
         record.anonymous = True
-        record.position = self.position
-        record.depth = 1
+        record.instance_depth = 1
         record.arguments = args
-        if asker:
-            record.horizon = asker.horizon
-            record.depth += asker.depth
-            if record.depth > limits.CLASS_RECURSION:
+        if caller:
+            record.visible_count = caller.visible_count
+            record.instance_depth += caller.instance_depth
+            if record.instance_depth > limits.CLASS_RECURSION:
                 message = (
                     f"values of class '{self.cls.name}' recurse more than {limits.CLASS_RECURSION:,} deep"
                 )
@@ -51,13 +50,13 @@ class Instance:
             try:
                 session.check_record(record)
             except BaseException:
-                del self.known[args]  # Whoever asks again must meet the error again.
+                del self.known[args]  # Uncache the record, so that the next use fails too.
                 raise
         return record
 
-    def _first_shape(self) -> Shape:
+    def _first_shape(self) -> RecordShape:
         user = Body(self.session.empty_type, self.position)
-        user.inherit(Parent(self.cls.body, [], self.position, 0), self.session.inheritances)
+        user.inherit(Parent(self.cls.body, [], self.position, 0), self.session.inheritance_cache)
         shape = self.cls.shape = self.session.new_shape(user.type)
         return shape
 

@@ -1,6 +1,6 @@
-"""Files to one stream of tokens, with includes spliced in and the preprocessor applied.
+"""Turns files into one stream of tokens, with includes spliced in and the preprocessor applied.
 
-A token is its own text. The empty token ends the stream.
+A token is a plain string. The empty string ends the stream.
 """
 
 import os
@@ -27,7 +27,7 @@ class Lexer:
         self.tokens: list[str] = []
         self.sources = SourceMap()
         self.inputs: dict[str, str | None] = {}
-        # Held back until the parser gets this far, so that errors come in the order of the text.
+        # A lexical error. The parser raises it on reaching it, so that errors come in source order.
         self.failure: InputError | None = None
         self._include_dirs = include_dirs
         self._macros = set(defines)
@@ -36,7 +36,7 @@ class Lexer:
         self._seen: set[str] = set()
         self._open_braces = 0
         self._includes = 0
-        self._room = limits.TOKENS
+        self._tokens_left = limits.TOKENS
 
     def read_roots(self, roots: Sequence[Path], stdin: bytes | None) -> None:
         file = SourceFile("<no input>", b"")
@@ -44,7 +44,7 @@ class Lexer:
             for root in roots:
                 if str(root) == "-":
                     file = SourceFile("<stdin>", stdin or b"")
-                elif self._is_wanted(str(root)):
+                elif self._should_read(str(root)):
                     file = self._open(str(root))
                 else:
                     continue
@@ -54,8 +54,8 @@ class Lexer:
         self.sources.add(len(self.tokens), Chunk(file, len(file.text)), 0, None)
         self.tokens.append("")
 
-    def _is_wanted(self, path: str) -> bool:
-        """An include between braces is a piece of text, which may well be needed twice."""
+    def _should_read(self, path: str) -> bool:
+        """With `once`, skip a file that was read before, unless the include stands between braces."""
         real = str(self._disk.real(Path(path)))
         wanted = not self._once or self._open_braces > 0 or real not in self._seen
         self._seen.add(real)
@@ -89,21 +89,21 @@ class Lexer:
             if last[0] == "/":
                 offset = preprocessor.skip_comment(offset)
             elif _LINE_START.fullmatch(text, text.rfind("\n", 0, offset) + 1, offset):
-                offset = preprocessor.obey(offset)
+                offset = preprocessor.run_directive(offset)
             else:
                 self._emit(["#"], chunk, len(tokens), inclusion)
                 offset += 1
         preprocessor.finish()
 
     def _split(self, file: SourceFile, offset: int) -> list[str]:
-        if len(file.text) - offset <= self._room:
+        if len(file.text) - offset <= self._tokens_left:
             tokens: list[str] = TOKEN.findall(file.text, offset)
-        else:  # Slower, but it can stop early.
-            tokens = [match[1] for match in islice(TOKEN.finditer(file.text, offset), self._room + 1)]
+        else:  # Slower than `findall`, but stops at the token limit.
+            tokens = [match[1] for match in islice(TOKEN.finditer(file.text, offset), self._tokens_left + 1)]
         while tokens and not tokens[-1]:
             tokens.pop()
-        self._room -= len(tokens)
-        if self._room < 0:
+        self._tokens_left -= len(tokens)
+        if self._tokens_left < 0:
             raise InputError(f"the input has more than {limits.TOKENS:,} tokens", file.span(offset))
         return tokens
 
@@ -144,7 +144,7 @@ class Lexer:
         else:
             searched = ", ".join(dict.fromkeys(directory or "." for directory in directories))
             raise error(f"can't find the include file '{name}'", Note(f"looked in {searched}"))
-        if self._is_wanted(path):
+        if self._should_read(path):
             try:
                 file = self._open(path)
             except InputError as failure:
@@ -154,7 +154,7 @@ class Lexer:
 
 
 def _normalised(path: str, disk: Disk) -> str:
-    """Without `.` and `..`, unless a symbolic link makes that another file."""
+    """Remove `.` and `..` from a path, unless a symbolic link would make the result another file."""
     short = os.path.normpath(path)
     return short if ".." not in path or disk.real(Path(short)) == disk.real(Path(path)) else path
 

@@ -1,4 +1,4 @@
-"""How large an input may be. Each limit is far above what LLVM's own back ends need."""
+"""Limits on the size of an input. Each is far above what LLVM's own back ends need."""
 
 import sys
 from collections.abc import Iterator
@@ -10,9 +10,9 @@ TOKENS = 5_000_000  # AArch64 has a million.
 
 # Values within values, statements within statements, and types within types.
 NESTING = 200
-# `Class<args>` values that each ask for the next one.
+# The depth of `Class<args>` values whose fields create further ones.
 CLASS_RECURSION = 1_000
-# Python frames. It bounds what is left: chains of fields, of arguments and of multiclasses.
+# Python's recursion limit. It bounds chains of fields, of arguments and of multiclasses.
 STACK_FRAMES = 12_000
 SUPERCLASSES = 2_000
 
@@ -27,6 +27,8 @@ ELEMENTS = 250_000
 STRING_LENGTH = 4_000_000
 BIT_WIDTH = 65_536
 
+TOO_MANY_ELEMENTS = f"a list or dag has more than {ELEMENTS:,} elements"
+STRING_TOO_LONG = f"a string has more than {STRING_LENGTH:,} characters"
 TOO_DEEP = "definitions nest or refer to one another too deeply to be evaluated"
 
 

@@ -1,6 +1,6 @@
-"""What the bang operators compute from the values of their operands.
+"""Implementations of the bang operators on numbers and strings.
 
-Types were checked by the parser. What is left to catch here is `?`, and values out of range.
+The parser has checked the types, so these only have to catch `?` and values out of range.
 """
 
 import operator
@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from patsel.tablegen import limits, regexes
-from patsel.tablegen.convert import MASK, as_int, spread, wrap
-from patsel.tablegen.values import Bit, Bits, Code, Failure, Unresolved, code, too_many_elements
+from patsel.tablegen.convert import MASK, as_bits, as_int, wrap
+from patsel.tablegen.values import Bit, Bits, Code, EvalError, Unresolved, code
 
 
 def as_str(value: Any) -> str:
@@ -43,16 +43,16 @@ def folding(combine: Callable[[int, int], int]) -> Callable[..., int]:
 def div(left: Any, right: Any) -> int:
     dividend, divisor = as_int(left), as_int(right)
     if divisor == 0:
-        raise Failure("division by zero")
+        raise EvalError("division by zero")
     quotient = abs(dividend) // abs(divisor) * (1 if (dividend < 0) == (divisor < 0) else -1)
     if quotient != wrap(quotient):
-        raise Failure(f"{dividend} / {divisor} overflows")
+        raise EvalError(f"{dividend} / {divisor} overflows")
     return quotient
 
 
 def _shift_count(count: Any) -> int:
     if not 0 <= as_int(count) < 64:
-        raise Failure(f"a shift by {as_int(count)} is outside 0...63")
+        raise EvalError(f"a shift by {as_int(count)} is outside 0...63")
     return as_int(count)
 
 
@@ -70,7 +70,7 @@ def srl(value: Any, count: Any) -> int:
 
 def logtwo(value: Any) -> int:
     if as_int(value) <= 0:
-        raise Failure(f"!logtwo of {as_int(value)} is undefined")
+        raise EvalError(f"!logtwo of {as_int(value)} is undefined")
     return as_int(value).bit_length() - 1
 
 
@@ -105,7 +105,7 @@ lt, le, gt, ge = map(ordering, [operator.lt, operator.le, operator.gt, operator.
 
 def select_bits(indices: tuple[int, ...], width: int, value: Any) -> Bits:
     """`value{...}`, with the indices least significant first."""
-    whole = spread(value, width)
+    whole = as_bits(value, width)
     if whole.partial:
         return Bits.of([whole.partial[index] for index in indices])
     return Bits.of([whole.number >> index & 1 for index in indices])
@@ -115,7 +115,7 @@ def join_bits(widths: tuple[int, ...], *values: Any) -> Bits:
     """`{a, b}`. A width of -1 marks a single `bit`."""
     bits: list[Bit] = []
     for value, width in zip(reversed(values), reversed(widths), strict=True):
-        bits += spread(value, abs(width)).bits
+        bits += as_bits(value, abs(width)).bits
     return Bits.of(bits)
 
 
@@ -127,22 +127,18 @@ def to_string(value: Any) -> str | None:
 
 def strconcat(*parts: Any) -> str:
     try:
-        # Only many parts could fill the memory before the test below.
+        # Check many parts before joining them, since the joined string could exhaust memory.
         if len(parts) > 16 and sum(map(len, parts)) > limits.STRING_LENGTH:
-            raise _too_long()
+            raise EvalError(limits.STRING_TOO_LONG)
         text = "".join(parts)
     except TypeError:
         raise Unresolved from None
     if len(text) > limits.STRING_LENGTH:
-        raise _too_long()
+        raise EvalError(limits.STRING_TOO_LONG)
     for part in parts:
         if type(part) is Code:
             return code(text, part.place)
     return text
-
-
-def _too_long() -> Failure:
-    return Failure(f"a string has more than {limits.STRING_LENGTH:,} characters")
 
 
 def interleave(items: Any, separator: Any) -> str:
@@ -150,9 +146,9 @@ def interleave(items: Any, separator: Any) -> str:
         raise Unresolved
     parts = [item if isinstance(item, str) else str(as_int(item)) for item in items]
     if sum(map(len, parts)) + len(parts) * len(as_str(separator)) > limits.STRING_LENGTH:
-        raise _too_long()
+        raise EvalError(limits.STRING_TOO_LONG)
     text = str(separator).join(parts)
-    # llvm-tblgen doesn't look at the first part for this.
+    # The result is `code` if any part but the first is, as in llvm-tblgen.
     return next((code(text, part.place) for part in parts[1:] if type(part) is Code), text)
 
 
@@ -161,24 +157,24 @@ def subst(old: Any, new: Any, value: Any) -> Any:
         return new if value is old else value
     text = as_str(value)
     if not as_str(old):
-        raise Failure("!subst can't replace the empty string")
+        raise EvalError("!subst can't replace the empty string")
     if len(text) + text.count(old) * (len(as_str(new)) - len(old)) > limits.STRING_LENGTH:
-        raise _too_long()
+        raise EvalError(limits.STRING_TOO_LONG)
     return str(text).replace(old, new)
 
 
 def _bytes_from(name: str, text: Any, start: Any) -> bytes:
-    """Positions in strings count bytes."""
+    """Return the text as UTF-8, since string positions count bytes, and check that `start` is in range."""
     data = as_str(text).encode()
     if not 0 <= as_int(start) <= len(data):
-        raise Failure(f"!{name} starts at {as_int(start)}, outside 0...{len(data)}")
+        raise EvalError(f"!{name} starts at {as_int(start)}, outside 0...{len(data)}")
     return data
 
 
 def substr(text: Any, start: Any, length: Any = MASK >> 1) -> str:
     data = _bytes_from("substr", text, start)
     if as_int(length) < 0:
-        raise Failure("!substr has a negative length")
+        raise EvalError("!substr has a negative length")
     part = data[as_int(start) :][: as_int(length)].decode(errors="replace")
     return code(part, text.place) if type(text) is Code else part
 
@@ -206,8 +202,8 @@ def inclusive_range(first: Any, last: Any) -> tuple[int, ...]:
 
 def range_(start: Any, stop: Any, step: Any) -> tuple[int, ...]:
     if as_int(step) == 0:
-        raise Failure("the step of !range can't be 0")
+        raise EvalError("the step of !range can't be 0")
     numbers = range(as_int(start), as_int(stop), as_int(step))
     if numbers[limits.ELEMENTS :]:
-        raise too_many_elements()
+        raise EvalError(limits.TOO_MANY_ELEMENTS)
     return tuple(numbers)

@@ -1,4 +1,4 @@
-"""`#ifdef` and its kin, and nested comments: the text that a pattern alone can't skip."""
+"""Preprocessor directives and nested comments, which the token regex can't handle."""
 
 import re
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Preprocessor:
             note = Note("the conditional starts here", self._file.span(self._open[-1].offset))
             raise self.error("the file ends without #endif", len(self._text), note)
 
-    def obey(self, offset: int) -> int:
+    def run_directive(self, offset: int) -> int:
         offset = self._directive(offset)
         while self._open and not self._open[-1].live and offset < len(self._text):
             offset = self._skip_blanks(self._text.find("\n", offset) + 1 or len(self._text))

@@ -1,23 +1,24 @@
 """A record, whose fields are computed when they are first asked for."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from patsel.diagnostics import InputError, Note, Span
 from patsel.tablegen.bitfields import assemble, fixed_point
 from patsel.tablegen.classes import Body, Origin, Parent
 from patsel.tablegen.closures import PENDING, compiled, parent_frame
-from patsel.tablegen.expansion import Expansion, expansion_positions, trail
+from patsel.tablegen.expansion import Expansion, backtrace, expansion_positions
 from patsel.tablegen.expr import Frame
 from patsel.tablegen.limits import TOO_DEEP, deep_stack
 from patsel.tablegen.residual import reduce
 from patsel.tablegen.source import SourceMap
 from patsel.tablegen.types import RecordType
-from patsel.tablegen.values import Bits, Failure, FieldValue, Symbolic, Unresolved, is_concrete, show
+from patsel.tablegen.values import Bits, EvalError, FieldValue, Symbolic, Unresolved, is_concrete, show
 
 
 class _BitCycle(Exception):
-    """Some bits of a field depend on that field, which is fine if they depend on other bits."""
+    """A `bits` field reads itself. That is legal as long as no single bit depends on itself."""
 
 
 class SessionState(Protocol):
@@ -25,10 +26,10 @@ class SessionState(Protocol):
 
     sources: SourceMap
     residuals: dict[tuple["Record", str], Any]
-    now: "Record | None"
+    current: "Record | None"
 
 
-class Shape:
+class RecordShape:
     """What records share if their defs have one type and their `defm`s add the same classes and `let`s."""
 
     __slots__ = ("checked", "layers", "overridden", "records", "session", "type")
@@ -45,46 +46,26 @@ class Shape:
         self.records: list[Record] = []
 
 
+@dataclass(slots=True, eq=False)
 class Record:
-    __slots__ = (
-        "anonymous",
-        "arguments",
-        "body",
-        "captured",
-        "depth",
-        "expansion",
-        "frame",
-        "horizon",
-        "index",
-        "name",
-        "position",
-        "scope",
-        "shape",
-        "values",
-    )
-
-    def __init__(
-        self, name: str, index: int, body: Body, shape: Shape, scope: Frame, expansion: Expansion | None
-    ) -> None:
-        self.name = name
-        self.index = index
-        self.anonymous = False
-        self.body = body
-        self.shape = shape
-        self.position = body.position
-        # The frame of the statement around its def. For a `Class<args>` value, that of its arguments.
-        self.scope = scope
-        self.expansion = expansion
-        self.frame: Frame | None = None
-        self.values: dict[str, Any] = {}
-        # Variables of enclosing `foreach` loops, which take over references to fields of their names.
-        self.captured: dict[str, Any] | None = None
-        # It can look up the records whose index is below this.
-        self.horizon = index
-        # For a `Class<args>` value, how many such values lead to it, itself included.
-        self.depth = 0
-        # For such a value, the arguments as they were written.
-        self.arguments: tuple[Any, ...] | None = None
+    name: str
+    index: int
+    body: Body
+    shape: RecordShape
+    # The frame of the statement around the def. For a `Class<args>` value, the frame of its arguments.
+    scope: Frame
+    expansion: Expansion | None
+    position: int
+    # `!cast`, `!exists` and `!instances` in its fields see the records whose index is below this.
+    visible_count: int
+    anonymous: bool = False
+    frame: Frame | None = None
+    values: dict[str, Any] = field(default_factory=dict)
+    # Enclosing `foreach` variables that have the name of a field. References to that field read them.
+    captured: dict[str, Any] | None = None
+    # 0 for a def. For a `Class<args>` value, the length of the chain of such values that created it.
+    instance_depth: int = 0
+    arguments: tuple[Any, ...] | None = None  # Of a `Class<args>` value.
 
     def __repr__(self) -> str:
         return self.name
@@ -104,7 +85,7 @@ class Record:
     @property
     def classes(self) -> tuple[str, ...]:
         """All its superclasses, bases first."""
-        return tuple(dict.fromkeys(self.shape.type.lineage))
+        return tuple(dict.fromkeys(self.shape.type.supers))
 
     def is_a(self, class_name: str) -> bool:
         return class_name in self.shape.type.ancestors
@@ -140,10 +121,10 @@ class Record:
         """An error at this record, with the `defm`s and includes that led to it."""
         sources = self.shape.session.sources
         span = sources.span(self.position if position is None else position)
-        return InputError(message, span, [*notes, *trail(sources, self.position, self.expansion)])
+        return InputError(message, span, [*notes, *backtrace(sources, self.position, self.expansion)])
 
     def reduced(self, name: str) -> Any:
-        """A field's value, or what is left of its expression if it may stay unresolved."""
+        """Return a field's value, or its residual expression if the field may stay unresolved."""
         value = self.values.get(name, PENDING)
         try:
             return self.compute(name) if value is PENDING else value
@@ -151,7 +132,7 @@ class Record:
             return self.shape.session.residuals[self, name]
 
     def compute(self, name: str) -> Any:
-        """Work out a field that isn't in `values`, where it is PENDING meanwhile."""
+        """Compute and cache a field. Meanwhile `values` holds PENDING for it, to detect cycles."""
         values, shape = self.values, self.shape
         layer = 0
         origin = self.body.origins.get(name)
@@ -165,28 +146,28 @@ class Record:
         if name in values:
             raise self._cycle(name)
         session = shape.session
-        asker, session.now = session.now, self
+        caller, session.current = session.current, self
         values[name] = PENDING
         try:
             if origin.pieces:
-                value = self._slowly(name, origin, layer)
+                value = self._compute_partially(name, origin, layer)
             else:
                 try:
                     frame = self.frame
                     if frame is None or layer or origin.path:
                         frame = self.frame_at(origin.path, layer)
                     value = (origin.expr.run or compiled(origin.expr))(frame)
-                    if origin.settle:
-                        value = origin.settle(value)
+                    if origin.finalize:
+                        value = origin.finalize(value)
                         if type(value) is Bits and value.partial and None in value.partial:
                             raise Unresolved
                 except Unresolved:
-                    value = self._slowly(name, origin, layer)
+                    value = self._compute_partially(name, origin, layer)
         except BaseException as error:
             del values[name]
-            value = self._recover(name, error, asker)
+            value = self._recover(name, error, caller)
         finally:
-            session.now = asker
+            session.current = caller
         values[name] = value
         return value
 
@@ -196,7 +177,7 @@ class Record:
             frame = [*self.shape.layers[layer - 1].frame, layer]  # `below_layer` reads the number.
             frame[0], frame[1] = self, self._layer_scope(layer)
         elif frame is None:
-            frame = self.frame = (self.scope if self.depth else self.body.frame).copy()
+            frame = self.frame = (self.scope if self.instance_depth else self.body.frame).copy()
             frame[0], frame[1] = self, self.scope
         return parent_frame(frame, path) if path else frame
 
@@ -208,14 +189,14 @@ class Record:
         return frame
 
     def origin(self, name: str, layer: int) -> tuple[Origin, int]:
-        """What sets the field last, up to the given layer. Layer 0 is the def itself."""
+        """Return the field's last assignment at or below `layer`, and its layer. Layer 0 is the def."""
         while not (origin := (self.shape.layers[layer - 1] if layer else self.body).origin(name)):
             if not layer:
                 raise self.error(f"'{self.name}' has no field '{name}'")
             layer -= 1
         return origin, layer
 
-    def _slowly(self, name: str, origin: Origin, layer: int) -> Any:
+    def _compute_partially(self, name: str, origin: Origin, layer: int) -> Any:
         field, residuals = self.shape.type.fields[name], self.shape.session.residuals
         if (self, name) in residuals:
             raise Unresolved
@@ -225,12 +206,12 @@ class Record:
         else:
             value = reduce(origin.expr, self.frame_at(origin.path, layer))
             try:
-                value = origin.settle(value) if origin.settle else value
+                value = origin.finalize(value) if origin.finalize else value
                 resolved = is_concrete(value)
             except Unresolved:
                 value = value if not is_concrete(value) else Symbolic(f"!cast<{field.type}>({show(value)})")
                 resolved = False
-        if not resolved and not field.loose and not self.depth:
+        if not resolved and not field.may_be_unresolved and not self.instance_depth:
             raise self._unresolved(name, value)
         if not resolved and type(value) is not Bits:
             residuals[self, name] = value
@@ -244,19 +225,19 @@ class Record:
         chain = " -> ".join([*pending[pending.index(name) :], name])
         return self.error(f"field '{name}' of '{self.name}' depends on itself: {chain}", self._set_here(name))
 
-    def _recover(self, name: str, error: BaseException, asker: "Record | None") -> Bits:
-        """Settle a cycle among bits. Any other error goes on, with its place."""
+    def _recover(self, name: str, error: BaseException, caller: "Record | None") -> Bits:
+        """Resolve a `_BitCycle` by iteration. Re-raise any other error, with this record's location."""
         try:
             if isinstance(error, _BitCycle) and error.args == (self, name):
                 value = fixed_point(self, name, *self.origin(name, len(self.shape.layers)))
-                if Symbolic in map(type, value.bits) and not self.shape.type.fields[name].loose:
+                if Symbolic in map(type, value.bits) and not self.shape.type.fields[name].may_be_unresolved:
                     raise self._unresolved(name, value)
                 return value
-        except Failure as failure:
+        except EvalError as failure:
             error = failure
-        if isinstance(error, Failure):
+        if isinstance(error, EvalError):
             raise self.error(str(error), self._set_here(name)) from None
-        is_outermost = not self.depth and asker is not self
+        is_outermost = not self.instance_depth and caller is not self
         if (
             isinstance(error, InputError)
             and is_outermost
@@ -264,7 +245,7 @@ class Record:
             and len(error.notes) < 20
         ):
             error.notes.append(Note(f"needed for field '{name}' of '{self.name}'", self.span))
-            error.notes += trail(self.shape.session.sources, self.position, self.expansion)
+            error.notes += backtrace(self.shape.session.sources, self.position, self.expansion)
         raise error
 
     def _set_here(self, name: str) -> Note:

@@ -1,4 +1,4 @@
-"""Loading `.td` files, and the records that come of it."""
+"""`load`, which reads `.td` files, and the `Records` that it returns."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -17,9 +17,9 @@ class Records:
 
     def __init__(self, session: Session, inputs: dict[str, str | None]) -> None:
         self.session = session
-        # The digest of each file read, and None for each place where an include was sought in vain.
+        # The digest of each file read, and None for each path where an include was looked for and missing.
         self.inputs = inputs
-        # What `dump` statements said.
+        # The output of `dump` statements.
         self.messages = session.messages
 
     def get(self, name: str) -> Record | None:
@@ -42,18 +42,18 @@ class Records:
         """
         session = self.session
         with paused_gc(), deep_stack():
-            for cls in [cls for cls in session.makers if class_name in cls.body.type.ancestors]:
-                for made in session.makers[cls]:
-                    session.force(session.records[made.start : made.stop], holders_only=True)
-                del session.makers[cls]
+            for cls in [cls for cls in session.pending_instances if class_name in cls.body.type.ancestors]:
+                for made in session.pending_instances[cls]:
+                    session.force(session.records[made.start : made.stop], record_fields_only=True)
+                del session.pending_instances[cls]
         return session.derived(class_name)
 
     def defs(self, class_name: str) -> list[Record]:
         """The records of a class that a `def` made. Unlike `derived`, this never computes a field."""
-        return [record for record in self.session.derived(class_name) if not record.depth]
+        return [record for record in self.session.derived(class_name) if not record.instance_depth]
 
     def check(self, records: Iterable[Record]) -> None:
-        """Compute every field of these records, so as to meet each error that llvm-tblgen would."""
+        """Compute every field of these records, to raise each error that llvm-tblgen would."""
         with paused_gc(), deep_stack():
             self.session.force(list(records))
 

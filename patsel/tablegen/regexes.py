@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from patsel.tablegen.values import Failure
+from patsel.tablegen.values import EvalError
 
 _CLASSES = {
     "alnum": "0-9A-Za-z",
@@ -21,7 +21,7 @@ _CLASSES = {
 }
 _RESPELLED = {"$": r"\Z", "{": r"\{", "[[:<:]]": r"\b(?=\w)", "[[:>:]]": r"\b(?<=\w)"}
 
-# All that Python would read in another way.
+# The constructs that Python's `re` reads differently from POSIX.
 _PIECE = re.compile(
     r"""\[\[:[<>]:\]\] | \[\^?+\]?+(?:\[:\w+:\]|[^\]])*+\] | \\. | \$ | \{(?!\d)
     | (?:[(*+?]|\{\d+,?\d*\})[*+?]""",
@@ -41,7 +41,7 @@ def _compile(pattern: str) -> re.Pattern[bytes]:
             raise re.error("empty")
         return re.compile(_PIECE.sub(_piece, pattern).encode(), re.DOTALL)
     except (re.error, KeyError, OverflowError):
-        raise Failure(f"'{pattern}' is not a valid regular expression") from None
+        raise EvalError(f"'{pattern}' is not a valid regular expression") from None
 
 
 def _piece(found: re.Match[str]) -> str:
@@ -57,5 +57,5 @@ def _piece(found: re.Match[str]) -> str:
 
 def _member(found: re.Match[str]) -> str:
     if found[0] in ("[.", "[="):
-        raise Failure(f"'{found[0]}' in a regular expression is not supported")
+        raise EvalError(f"'{found[0]}' in a regular expression is not supported")
     return _CLASSES[found[1]] if found[1] else re.escape(found[0])

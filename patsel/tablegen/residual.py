@@ -1,7 +1,7 @@
-"""The slow way to evaluate: as far as possible, with what can't be resolved left as text.
+"""Partial evaluation: evaluates as far as possible, and leaves what can't be resolved as text.
 
-It is tried only after a closure has given up. The result may still be concrete, as for `!size([x])`
-with `x` unset. If not, it is the value of a `field`, or what an error message shows.
+It runs only after a closure has raised `Unresolved`. The result may still be concrete, as for `!size([x])`
+with `x` unset. If not, it becomes the value of a `field` declaration, or part of an error message.
 """
 
 from functools import partial
@@ -11,12 +11,12 @@ from patsel.tablegen import operators
 from patsel.tablegen.closures import below_layer, compiled, iterate, name_unset_bits, parent_frame
 from patsel.tablegen.convert import as_int, known_int
 from patsel.tablegen.expr import Expr, Frame, Operator, Thunk
-from patsel.tablegen.values import BitRef, Bits, Dag, Failure, Symbolic, Unresolved, is_concrete, show
+from patsel.tablegen.values import BitRef, Bits, Dag, EvalError, Symbolic, Unresolved, is_concrete, show
 
-# These take a symbolic operand apart into its bits. Every other operator needs to know its operands.
+# These operators accept a symbolic operand, bit by bit. All others need concrete operands.
 _BITWISE = (operators.select_bits, operators.join_bits)
-_NESTED_TO_THE_RIGHT = {"!add(", "!mul(", "!and(", "!or(", "!xor(", "!con(", "!listconcat(", "!strconcat("}
-_LONGEST = 100_000
+_RIGHT_ASSOCIATIVE = {"!add(", "!mul(", "!and(", "!or(", "!xor(", "!con(", "!listconcat(", "!strconcat("}
+_MAX_TEXT_LENGTH = 100_000
 
 
 def evaluate(expr: Expr, frame: Frame) -> Any:
@@ -47,7 +47,7 @@ def reduce(expr: Expr, frame: Frame) -> Any:
             return _iterate(expr, frame)
         case "call":
             return _call(expr.detail, expr.args, frame)
-        case "name" if frame[0].depth:
+        case "name" if frame[0].instance_depth:
             return Symbolic(f"{frame[0].body.type}:NAME", "var")
         case "const" | "name" | "local":
             return compiled(expr)(frame)
@@ -92,7 +92,7 @@ def _choose(expr: Expr, frame: Frame) -> Any:
     else:
         if expr.op == "if":
             return reduce(args[2], frame)
-        raise Failure("no condition of !cond is true")
+        raise EvalError("no condition of !cond is true")
     texts = [show(reduce(arg, frame)) for arg in args]
     if expr.op == "cond":
         texts = [f"{test}: {value}" for test, value in zip(texts[::2], texts[1::2], strict=True)]
@@ -121,7 +121,7 @@ def _call(operator: Operator, args: tuple[Expr, ...], frame: Frame) -> Any:
     values = [reduce(args[0], frame)]
     if (function, known_int(values[0])) in ((operators.and_, 0), (operators.or_, -1)):
         return as_int(values[0])
-    if len(args) > 2 and operator.prefix in _NESTED_TO_THE_RIGHT:
+    if len(args) > 2 and operator.prefix in _RIGHT_ASSOCIATIVE:
         values.append(_call(operator, args[1:], frame))
     else:
         values += [reduce(arg, frame) for arg in args[1:]]
@@ -131,6 +131,6 @@ def _call(operator: Operator, args: tuple[Expr, ...], frame: Frame) -> Any:
         except Unresolved:
             pass
     text = operator.prefix + operator.separator.join([show(value) for value in values]) + operator.suffix
-    if len(text) > _LONGEST:
-        raise Failure(f"this can't be resolved: {text[:200]}...")
+    if len(text) > _MAX_TEXT_LENGTH:
+        raise EvalError(f"this can't be resolved: {text[:200]}...")
     return Symbolic(text)

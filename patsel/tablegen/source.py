@@ -1,6 +1,6 @@
-"""The text of `.td` files, and the way from a token back to its place.
+"""The text of `.td` files, and the mapping from tokens back to source locations.
 
-A *position* is an index into the token stream. Lines and columns are worked out only when shown.
+A *position* is an index into the token stream. Lines and columns are computed only when shown.
 """
 
 import codecs
@@ -13,7 +13,7 @@ from patsel.diagnostics import InputError, Note, Span
 
 DIRECTIVE = r"\#(ifdef|ifndef|else|endif|define)(?=\s|/[/*]|\Z)"
 
-# A directive or a nested comment needs more than a pattern: it takes the rest of the text as its token.
+# A directive or a nested comment swallows the rest of the text as one token, for `Preprocessor` to handle.
 TOKEN = re.compile(
     r"""\s*+(?:(?://[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/)\s*+)*+
     ( [A-Za-z_]\w*+ | [,;<>=(){}:\]?] | "(?:[^"\\\n]++|\\[^\n])*+" | \$[A-Za-z_]\w*+ | ![A-Za-z]++
@@ -70,7 +70,7 @@ class Chunk:
 
 
 class Inclusion(NamedTuple):
-    """An `include`, by the token of its file name, and the one that led to it."""
+    """An `include`, located by the token of its file name, with the enclosing one as `outer`."""
 
     chunk: Chunk
     token: int

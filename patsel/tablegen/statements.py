@@ -7,17 +7,17 @@ from patsel.diagnostics import InputError, Note
 from patsel.tablegen import limits
 from patsel.tablegen.classes import Body, Check, Let, Parent, Template
 from patsel.tablegen.convert import as_int
-from patsel.tablegen.expansion import Expansion, trail
+from patsel.tablegen.expansion import Expansion, backtrace
 from patsel.tablegen.expr import Expr, Frame
-from patsel.tablegen.record import Record, Shape
+from patsel.tablegen.record import Record, RecordShape
 from patsel.tablegen.residual import evaluate
 from patsel.tablegen.session import Session
 from patsel.tablegen.types import RecordType
-from patsel.tablegen.values import Failure, Unresolved, show
+from patsel.tablegen.values import EvalError, Unresolved, show
 
 NAME_SLOT = 2
 
-# The variables of the enclosing loops: a name, its value, how many layers lie around the loop, and the rest.
+# A linked list of the enclosing `foreach` loops: (variable, value, number of layers outside the loop, rest).
 Loops = tuple[str, Any, int, "Loops"] | None
 
 
@@ -31,18 +31,16 @@ class Layer:
     bodies: dict[RecordType, Body] = field(default_factory=dict)
 
 
-class Context:
-    """The layers of the enclosing `defm`s. Runs of the same `defm`s share one, and so their shapes."""
+@dataclass(slots=True, eq=False)
+class DefmContext:
+    """The layers of the enclosing `defm`s. Runs under the same layers share one, and so their shapes."""
 
-    __slots__ = ("inner", "layers", "session", "shapes")
+    session: Session
+    layers: tuple[Layer, ...] = ()
+    inner: dict[Layer, "DefmContext"] = field(default_factory=dict)
+    shapes: dict[RecordType, RecordShape] = field(default_factory=dict)
 
-    def __init__(self, session: Session, layers: tuple[Layer, ...] = ()) -> None:
-        self.session = session
-        self.layers = layers
-        self.inner: dict[Layer, Context] = {}
-        self.shapes: dict[RecordType, Shape] = {}
-
-    def shape(self, site: Body, expansion: Expansion | None) -> Shape:
+    def shape(self, site: Body, expansion: Expansion | None) -> RecordShape:
         type, bodies = site.type, []
         for layer in self.layers:
             if type not in layer.bodies:
@@ -58,31 +56,34 @@ class Context:
         try:
             for parent in layer.parents:
                 position = parent.position
-                body.inherit(parent, self.session.inheritances)
+                body.inherit(parent, self.session.inheritance_cache)
             for let in layer.lets:
                 position = let.position
                 body.assign(let, layer.level)
-        except Failure as failure:
+        except EvalError as failure:
             note = Note("applied to this def", self.session.sources.span(site.position))
             raise self.error(str(failure), position, expansion, note) from None
         return body
 
     def error(self, message: str, position: int, expansion: Expansion | None, *notes: Note) -> InputError:
         sources = self.session.sources
-        return InputError(message, sources.span(position), [*notes, *trail(sources, position, expansion)])
+        return InputError(message, sources.span(position), [*notes, *backtrace(sources, position, expansion)])
 
     def evaluate(self, expr: Expr, frame: Frame, position: int, expansion: Expansion | None) -> Any:
         try:
             return evaluate(expr, frame)
-        except Failure as failure:
+        except EvalError as failure:
             raise self.error(str(failure), position, expansion) from None
 
-    def too_many(self, position: int, expansion: Expansion | None) -> InputError:
-        return self.error(f"foreach and defm run more than {limits.EXPANSIONS:,} times", position, expansion)
+    def count_expansions(self, count: int, position: int, expansion: Expansion | None) -> None:
+        self.session.expansions += count
+        if self.session.expansions > limits.EXPANSIONS:
+            message = f"foreach and defm run more than {limits.EXPANSIONS:,} times"
+            raise self.error(message, position, expansion)
 
 
 class Statement(Protocol):
-    def run(self, frame: Frame, context: Context, expansion: Expansion | None, loops: Loops) -> None: ...
+    def run(self, frame: Frame, context: DefmContext, expansion: Expansion | None, loops: Loops) -> None: ...
 
 
 class Multiclass(Template):
@@ -95,19 +96,24 @@ class Multiclass(Template):
 class Def:
     name: Expr | None
     body: Body
-    # The name for the first record of an anonymous def.
-    spare_name: str = ""
+    # For an anonymous def, the name that the parser reserved for its first record.
+    reserved_name: str = ""
 
-    def run(self, frame: Frame, context: Context, expansion: Expansion | None, loops: Loops) -> None:
+    def run(self, frame: Frame, context: DefmContext, expansion: Expansion | None, loops: Loops) -> None:
         session, body = context.session, self.body
         if self.name is None:
-            name = session.anonymous_name() if self.spare_name in session.by_name else self.spare_name
+            name = session.anonymous_name() if self.reserved_name in session.by_name else self.reserved_name
         else:
             name = context.evaluate(self.name, frame, body.position, expansion)
             if type(name) is not str:
-                name = _as_name(name, context, body.position, expansion)
+                if not isinstance(name, str):
+                    raise context.error(
+                        f"this name is not a known string: {show(name)}", body.position, expansion
+                    )
+                name = str(name)
         shape = context.shapes.get(body.type) or context.shape(body, expansion)
-        record = Record(name, len(session.records), body, shape, frame, expansion)
+        index = len(session.records)
+        record = Record(name, index, body, shape, frame, expansion, body.position, index)
         if self.name is None:
             record.anonymous = True
         elif name in session.by_name:
@@ -124,14 +130,8 @@ class Def:
             session.check_record(record)
 
 
-def _as_name(value: Any, context: Context, position: int, expansion: Expansion | None) -> str:
-    if not isinstance(value, str):
-        raise context.error(f"this name is not a known string: {show(value)}", position, expansion)
-    return str(value)
-
-
 @dataclass(slots=True)
-class Call:
+class MulticlassRef:
     """`Multiclass<args>`, with the frame that the arguments make."""
 
     statements: tuple[Statement, ...]
@@ -142,19 +142,17 @@ class Call:
 @dataclass(slots=True)
 class Defm:
     name: Expr
-    calls: list[Call]
+    calls: list[MulticlassRef]
     layer: Layer | None
     position: int
 
-    def run(self, frame: Frame, context: Context, expansion: Expansion | None, loops: Loops) -> None:
-        context.session.expansions += len(self.calls)
-        if context.session.expansions > limits.EXPANSIONS:
-            raise context.too_many(self.position, expansion)
+    def run(self, frame: Frame, context: DefmContext, expansion: Expansion | None, loops: Loops) -> None:
+        context.count_expansions(len(self.calls), self.position, expansion)
         name = context.evaluate(self.name, frame, self.position, expansion)
         layer = self.layer
         if layer:
             if layer not in context.inner:
-                context.inner[layer] = Context(context.session, (layer, *context.layers))
+                context.inner[layer] = DefmContext(context.session, (layer, *context.layers))
             context = context.inner[layer]
         for call in self.calls:
             inner = call.frame.copy()
@@ -175,13 +173,11 @@ class Foreach:
     statements: list[Statement]
     position: int
 
-    def run(self, frame: Frame, context: Context, expansion: Expansion | None, loops: Loops) -> None:
+    def run(self, frame: Frame, context: DefmContext, expansion: Expansion | None, loops: Loops) -> None:
         items = context.evaluate(self.items, frame, self.position, expansion)
         if type(items) is not tuple:
             raise context.error(f"foreach needs a known list, not {show(items)}", self.position, expansion)
-        context.session.expansions += len(items)
-        if context.session.expansions > limits.EXPANSIONS:
-            raise context.too_many(self.position, expansion)
+        context.count_expansions(len(items), self.position, expansion)
         for item in items:
             inner = self.frame.copy()
             inner[1], inner[2] = frame, item
@@ -197,7 +193,7 @@ class If:
     otherwise: list[Statement]
     position: int
 
-    def run(self, frame: Frame, context: Context, expansion: Expansion | None, loops: Loops) -> None:
+    def run(self, frame: Frame, context: DefmContext, expansion: Expansion | None, loops: Loops) -> None:
         test = context.evaluate(self.condition, frame, self.position, expansion)
         try:
             chosen = self.then if (test if type(test) is int else as_int(test)) else self.otherwise
@@ -213,7 +209,7 @@ class If:
 class Assert:
     check: Check
 
-    def run(self, frame: Frame, context: Context, expansion: Expansion | None, loops: Loops) -> None:
+    def run(self, frame: Frame, context: DefmContext, expansion: Expansion | None, loops: Loops) -> None:
         context.session.check(
             self.check, frame, lambda text, position: context.error(text, position, expansion)
         )

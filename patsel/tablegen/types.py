@@ -15,7 +15,7 @@ class Type:
         self.width = width
         self.element: Type = element or self
         self.is_number = kind in ("bit", "bits", "int")
-        # A number, or lists of them: the only values that change when they convert.
+        # Whether this is a number or a (nested) list of numbers, whose values change in a conversion.
         self.numeric: bool = element.numeric if element else self.is_number
         self._list: Type | None = None
 
@@ -32,44 +32,44 @@ class Type:
 
 class Field(NamedTuple):
     type: Type
-    # Declared with `field`: its value may stay unresolved.
-    loose: bool
+    # Declared with the keyword `field`.
+    may_be_unresolved: bool
 
 
 class RecordType(Type):
-    """A class, or all that is known of a record: its direct classes and its fields."""
+    """The type of a class or a record: its superclasses and its fields."""
 
-    __slots__ = ("_holders", "ancestors", "direct", "fields", "joins", "lineage", "name", "required")
+    __slots__ = ("_record_fields", "ancestors", "direct", "fields", "joins", "name", "required", "supers")
 
     def __init__(self, name: str = "") -> None:
         super().__init__("record")
         self.name = name
         self.direct: tuple[RecordType, ...] = ()
         # Superclasses, bases first. One that is inherited twice is listed twice.
-        self.lineage: tuple[str, ...] = ()
-        # The classes that a value of this type has, and those that a value needs to be of this type.
+        self.supers: tuple[str, ...] = ()
+        # The classes that a value of this type has, and the classes that a value must have to convert to it.
         self.ancestors = self.required = frozenset([name] if name else [])
         self.fields: dict[str, Field] = {}
         self.joins: dict[RecordType, RecordType] = {}
-        self._holders: Sequence[str] | None = None
+        self._record_fields: Sequence[str] | None = None
 
     def copy(self) -> "RecordType":
         """The copy shares `fields`, which `inherit` replaces and never changes."""
         other = RecordType()
-        other.direct, other.lineage, other.fields = self.direct, self.lineage, self.fields
+        other.direct, other.supers, other.fields = self.direct, self.supers, self.fields
         other.ancestors, other.required = self.ancestors, self.required
         return other
 
-    def holders(self) -> Sequence[str]:
-        """The fields that can hold a record. Ask only once the type is complete."""
-        if self._holders is None:
+    def record_fields(self) -> Sequence[str]:
+        """Return the fields that can hold a record. The result is cached, so the type must be complete."""
+        if self._record_fields is None:
             kinds = {name: _innermost(field.type).kind for name, field in self.fields.items()}
-            self._holders = [name for name, kind in kinds.items() if kind in ("record", "dag")]
-        return self._holders
+            self._record_fields = [name for name, kind in kinds.items() if kind in ("record", "dag")]
+        return self._record_fields
 
     def inherit(self, parent: "RecordType") -> None:
         self.direct += (parent,)
-        self.lineage += (*parent.lineage, parent.name)
+        self.supers += (*parent.supers, parent.name)
         self.ancestors = self.ancestors | parent.ancestors if self.ancestors else parent.ancestors
         if not self.name:
             self.required |= parent.required
@@ -122,7 +122,7 @@ def converts(source: Type, target: Type) -> bool:
 
 
 def join(first: Type, second: Type) -> Type | None:
-    """The type of something that may be either."""
+    """Return the common type of two values, or None if they have none."""
     if first is second or second is UNSET:
         return first
     if type(first) is RecordType and type(second) is RecordType:

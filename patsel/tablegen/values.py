@@ -1,8 +1,11 @@
 """The values of fields, other than records, and the ways in which computing one can fail."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Protocol, TypeAlias
+
+from msgspec import Struct
 
 from patsel.diagnostics import Span
 from patsel.tablegen import limits
@@ -22,15 +25,15 @@ FieldValue: TypeAlias = "int | str | tuple[FieldValue, ...] | Bits | Dag | Recor
 
 
 class Unresolved(Exception):
-    """An operator met `?`, or something else that it can't work on. Only a `field` may end up so."""
+    """An operand is `?` or symbolic. Only a declaration with the keyword `field` may stay unresolved."""
 
 
-class Failure(Exception):
-    """An error whose place is that of the record or statement being evaluated."""
+class EvalError(Exception):
+    """An error without a location. The record or statement being evaluated adds its own."""
 
 
-class NoSuchRecord(Failure):
-    """Not yet an error while parsing, since the record may be defined before the value is needed."""
+class NoSuchRecord(EvalError):
+    """A failed lookup by name. Constant folding ignores it, since the record may be defined later."""
 
 
 class Code(str):
@@ -54,39 +57,22 @@ def code(text: str, place: Place) -> Code:
     return result
 
 
-class BitRef:
+class BitRef(Struct, frozen=True, gc=False):
     """A bit of a field that is unset, as in an encoding. `index` is None if the field is a `bit`."""
 
-    __slots__ = ("field", "index")
-
-    def __init__(self, field: str, index: int | None) -> None:
-        self.field = field
-        self.index = index
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is BitRef and (self.field, self.index) == (other.field, other.index)
-
-    def __hash__(self) -> int:
-        return hash((self.field, self.index))
+    field: str
+    index: int | None
 
     def __repr__(self) -> str:
         return self.field if self.index is None else f"{self.field}{{{self.index}}}"
 
 
+@dataclass(slots=True, unsafe_hash=True)
 class Symbolic:
     """An expression that can't be resolved, as text. `kind` is "var" for a bare field's name."""
 
-    __slots__ = ("kind", "text")
-
-    def __init__(self, text: str, kind: str = "complex") -> None:
-        self.text = text
-        self.kind = kind
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is Symbolic and self.text == other.text
-
-    def __hash__(self) -> int:
-        return hash(self.text)
+    text: str
+    kind: str = field(default="complex", compare=False)
 
     def __repr__(self) -> str:
         return self.text
@@ -158,7 +144,7 @@ class Dag:
         self.args = args
         self.names = names
         self.place = place
-        self.size = measure(args if type(operator) not in _NESTED else (operator, *args))
+        self.size = count_elements(args if type(operator) not in _NESTED else (operator, *args))
         self._hash = 0
 
     @property
@@ -182,21 +168,17 @@ class Dag:
 _NESTED = frozenset([Dag, tuple])
 
 
-def measure(items: tuple[Any, ...]) -> int:
-    """Count the elements at every depth. Sharing lets a few lines describe more than can be walked."""
+def count_elements(items: tuple[Any, ...]) -> int:
+    """Count the elements at every depth, and enforce the limit: shared sublists can grow exponentially."""
     size = len(items)
     for item in items:
         if type(item) in _NESTED:
-            size += item.size if type(item) is Dag else measure(item)
+            size += item.size if type(item) is Dag else count_elements(item)
             if size > limits.ELEMENTS:
                 break
     if size > limits.ELEMENTS:
-        raise too_many_elements()
+        raise EvalError(limits.TOO_MANY_ELEMENTS)
     return size
-
-
-def too_many_elements() -> Failure:
-    return Failure(f"a list or dag has more than {limits.ELEMENTS:,} elements")
 
 
 def is_concrete(value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Template arguments, and `Class<args>` as a value."""
+"""Parses template arguments, and `Class<args>` as a value."""
 
 from patsel.diagnostics import Note
 from patsel.tablegen.classes import Template, describe
@@ -8,7 +8,7 @@ from patsel.tablegen.parse.parser import Parser
 from patsel.tablegen.parse.types import parse_class_name
 from patsel.tablegen.types import UNSET
 
-# A parameter, its value, and its name if that was written.
+# A parameter, its value, and the parameter's name if the argument is named.
 Argument = tuple[Variable, Expr, str]
 
 
@@ -20,18 +20,18 @@ def parse_instance(p: Parser) -> Expr:
     args = tuple([arg for _, arg, _ in arguments])
     written = tuple([name for _, _, name in arguments])
     expr = Expr("instance", cls.body.type, Instance(p.session, cls, slots, written, start), args)
-    p.scope.makes |= cls.makes
+    p.scope.instantiates |= cls.instantiates
     if cls.complete:
         expr = p.fold(expr, start)
     else:
-        expr.uses |= USES_RECORD  # Not to be folded: the class lacks some of its fields as yet.
+        expr.uses |= USES_RECORD  # Prevents folding: the class is still being parsed.
     if expr.op != "const":
-        p.scope.makes.add(cls)
+        p.scope.instantiates.add(cls)
     return expr
 
 
 def parse_arguments(p: Parser, template: Template, start: int, unchecked: bool = False) -> list[Argument]:
-    """`<a, name = b>`, if it is there. With `unchecked`, any record will do for a record or a dag."""
+    """Parse an optional `<a, name = b>`. With `unchecked`, any record is accepted for a record or a dag."""
     tokens = p.tokens
     given: list[Argument] = []
     if tokens[p.at] == "<":
@@ -43,9 +43,7 @@ def parse_arguments(p: Parser, template: Template, start: int, unchecked: bool =
             parameter = next(parameters, None)
             if parameter is None:
                 raise p.error(
-                    f"too many arguments: '{template.name}' takes {len(given)}",
-                    None,
-                    _declared(p, template),
+                    f"too many arguments: '{template.name}' takes {len(given)}", None, _declared(p, template)
                 )
             if tokens[position] and tokens[position + 1] == "=":
                 name = _argument_name(p)

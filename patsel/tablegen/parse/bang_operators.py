@@ -1,4 +1,4 @@
-"""Bang operators: their syntax and their types."""
+"""Parses and type-checks bang operators. `_PARSERS` lists those that `SIGNATURES` can't describe."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,35 +8,25 @@ from patsel.tablegen import aggregates, operators
 from patsel.tablegen.classes import describe
 from patsel.tablegen.convert import conversion, is_instance, known_int
 from patsel.tablegen.expr import Expr, Operator, coerce, constant
+from patsel.tablegen.parse import signatures
 from patsel.tablegen.parse.iterations import parse_foldl, parse_foreach, parse_operand
-from patsel.tablegen.parse.listremove import kept_at_once
+from patsel.tablegen.parse.listremove import surviving_indices
 from patsel.tablegen.parse.parser import Parser
-from patsel.tablegen.parse.signatures import (
-    A_DAG,
-    A_STRING,
-    AN_INT,
-    ANY_KIND,
-    COMPARISONS,
-    LISTCONCAT,
-    NUMBERS,
-    OPERATORS,
-    SIGNATURES,
-    SIZED,
-    SLICE,
-    TO_STRING,
-)
+from patsel.tablegen.parse.signatures import A_DAG, A_STRING, AN_INT, ANY_KIND, NUMBERS, OPERATORS, SIZED
 from patsel.tablegen.parse.types import parse_type
 from patsel.tablegen.types import ANY_RECORD, BIT, DAG, INT, STRING, UNSET, RecordType, Type, converts, join
 from patsel.tablegen.values import Unresolved
 
 _OLD_NAMES = {"!setop": "!setdagop", "!getop": "!getdagop"}
+_ORDERED = (*NUMBERS, "string")
+_EQUATABLE = (*_ORDERED, "record")
 _RANGE = Operator(operators.range_, "!range(")
 
 
 def parse_operator(p: Parser, wanted: Type | None) -> Expr:
     start = p.at
     name = _OLD_NAMES.get(p.tokens[start], p.tokens[start])
-    parse = _fixed if name in SIGNATURES else _PARSERS.get(name)
+    parse = _by_signature if name in signatures.SIGNATURES else _PARSERS.get(name)
     if parse is None:
         raise p.error(f"there is no operator '{name}'")
     p.at += 1
@@ -66,8 +56,8 @@ def _class_operand(p: Parser, name: str) -> RecordType:
     return given
 
 
-def _fixed(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
-    _, result, operands, optional, variadic = SIGNATURES[name]
+def _by_signature(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
+    _, result, operands, optional, variadic = signatures.SIGNATURES[name]
     p.expect("(")
     args = [parse_operand(p, name, operands[0])]
     while p.accept(","):
@@ -83,16 +73,14 @@ def _fixed(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
 
 def _compare(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     p.expect("(")
-    left = parse_operand(
-        p, name, (*NUMBERS, "string", "record") if name in ("!eq", "!ne") else (*NUMBERS, "string")
-    )
+    left = parse_operand(p, name, _EQUATABLE if name in ("!eq", "!ne") else _ORDERED)
     p.expect(",")
     position = p.at
     right = p.value()
     if right.type is UNSET or not join(left.type, right.type):
         raise p.error(f"{name} compares type '{left.type}', but {describe(right)}", position)
     p.expect(")")
-    return p.call(COMPARISONS[name], BIT, (left, right), start)
+    return p.call(signatures.COMPARISONS[name], BIT, (left, right), start)
 
 
 def _common_type(p: Parser, name: str, values: list[Expr]) -> Type:
@@ -133,9 +121,9 @@ def _cond(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
 
 
 def _switch(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
-    """A `!cond` that compares one key with each case, and ends in a default."""
+    """Parse `!switch` as a `!cond` that compares one key with each case, and ends in a default."""
     p.expect("(")
-    key = parse_operand(p, name, (*NUMBERS, "string", "record"))
+    key = parse_operand(p, name, _EQUATABLE)
     args: list[Expr] = []
     while True:
         p.expect(",")
@@ -145,7 +133,7 @@ def _switch(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
             break
         if case.type is UNSET or not join(key.type, case.type):
             raise p.error(f"{name} has a key of type '{key.type}', but {describe(case)}", position)
-        args += p.call(COMPARISONS["!eq"], BIT, (key, case), start), p.value(wanted)
+        args += p.call(signatures.COMPARISONS["!eq"], BIT, (key, case), start), p.value(wanted)
         if p.tokens[p.at] == ")":
             raise p.error(f"{name} needs a default value after its cases")
     p.expect(")")
@@ -164,7 +152,7 @@ def _is_last_operand(p: Parser) -> bool:
 
 
 def _first_true(p: Parser, name: str, args: list[Expr], start: int) -> Expr:
-    """`args` are tests and values in turn."""
+    """Build a `!cond` from alternating tests and values, folding it if the leading tests are constant."""
     common = _common_type(p, name, args[1::2])
     args[1::2] = [coerce(value, common) or value for value in args[1::2]]
     for test, value in zip(args[::2], args[1::2], strict=True):
@@ -179,7 +167,7 @@ def _cast(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     target = _type_operand(p)
     args = _operands(p, name, ANY_KIND)
     if target is STRING:
-        return p.call(TO_STRING, STRING, args, start)
+        return p.call(signatures.TO_STRING, STRING, args, start)
     function = partial(p.session.cast, target) if isinstance(target, RecordType) else conversion(target)
     return p.call(Operator(function, f"!cast<{target}>("), target, args, start)
 
@@ -200,7 +188,7 @@ def _exists(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     if arg.op == "const" and (record := p.session.by_name.get(arg.detail)):
         return Expr("const", INT, int(is_instance(record, target)))
     if p.scope.cls:
-        p.scope.cls.timely = True
+        p.scope.cls.queries_records = True
     return Expr("call", INT, Operator(partial(p.session.exists, target), f"!exists<{target}>("), (arg,))
 
 
@@ -213,7 +201,7 @@ def _instances(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     if pattern.op == "const" and not p.scope.body:
         return constant(p.session.instances(target, pattern.detail), target.list())
     if p.scope.cls:
-        p.scope.cls.timely = True
+        p.scope.cls.queries_records = True
     operator = Operator(partial(p.session.instances, target), f"!instances<{target}>(")
     return Expr("call", target.list(), operator, (pattern,))
 
@@ -247,7 +235,7 @@ def _subst(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     return p.call(Operator(operators.subst, "!subst("), value.type, args, start)
 
 
-def _of_list(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
+def _unary_list(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     (items,) = _operands(p, name, ("list",))
     if items.op == "const" and not items.detail and name != "!listflatten":
         raise p.error(f"{name} of an empty list", p.at - 1)
@@ -257,7 +245,7 @@ def _of_list(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     return p.call(operator, items.type if name == "!tail" else items.type.element, (items,), start)
 
 
-def _of_lists(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
+def _binary_list(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     args: list[Expr] = []
     p.expect("(")
     while not args or p.accept(","):
@@ -271,13 +259,15 @@ def _of_lists(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     if len(args) < 2 or (name == "!listremove" and len(args) > 2):
         raise p.error(f"{name} takes {'2' if name == '!listremove' else 'at least 2'} operands", start)
     assert wanted
-    if name == "!listremove" and (kept := kept_at_once(*args)) is not None:
+    if name == "!listremove" and (surviving := surviving_indices(*args)) is not None:
         items = args[0]
         if items.op == "list":
-            return p.fold(Expr("list", wanted, None, tuple([items.args[i] for i in kept])), start)
-        indices = Expr("const", INT.list(), kept)
-        return p.call(SLICE, wanted, (items, indices), start)
-    operator = LISTCONCAT if name == "!listconcat" else Operator(aggregates.listremove, "!listremove(")
+            return p.fold(Expr("list", wanted, None, tuple([items.args[i] for i in surviving])), start)
+        indices = Expr("const", INT.list(), surviving)
+        return p.call(signatures.SLICE, wanted, (items, indices), start)
+    operator = (
+        signatures.LISTCONCAT if name == "!listconcat" else Operator(aggregates.listremove, "!listremove(")
+    )
     return p.call(operator, wanted, tuple(args), start)
 
 
@@ -311,16 +301,16 @@ def _truth(test: Expr) -> int | None:
 
 
 def _variable(expr: Expr) -> Any:
-    """What tells a bare variable from the others, or None for any other expression."""
+    """Return a key that identifies a bare variable, or None for any other expression."""
     if expr.op == "var":
         return None if expr.detail[0].value else expr.detail[0]
     return expr.detail or "NAME" if expr.op in ("field", "local", "name") else None
 
 
 _PARSERS: dict[str, Callable[[Parser, str, Type | None, int], Expr]] = {
-    **dict.fromkeys(COMPARISONS, _compare),
-    **dict.fromkeys(["!head", "!tail", "!listflatten"], _of_list),
-    **dict.fromkeys(["!listconcat", "!listremove"], _of_lists),
+    **dict.fromkeys(signatures.COMPARISONS, _compare),
+    **dict.fromkeys(["!head", "!tail", "!listflatten"], _unary_list),
+    **dict.fromkeys(["!listconcat", "!listremove"], _binary_list),
     **dict.fromkeys(["!foreach", "!filter", "!sort"], parse_foreach),
     "!if": _if,
     "!cond": _cond,

@@ -1,10 +1,10 @@
-"""What classes and defs are made of: parameters, parents, declarations and `let`s."""
+"""Parses the parts of classes and defs: parameters, parents, declarations and `let`s."""
 
 from collections.abc import Mapping
 
 from patsel.diagnostics import Note
 from patsel.tablegen.classes import Body, Check, Let, Origin, Parent, Template, describe
-from patsel.tablegen.convert import settlement
+from patsel.tablegen.convert import finalizer
 from patsel.tablegen.expr import NOTHING, USES_NAME, Expr, Frame, Thunk, Variable, coerce
 from patsel.tablegen.parse import suffixes
 from patsel.tablegen.parse.arguments import parse_arguments
@@ -12,7 +12,7 @@ from patsel.tablegen.parse.captures import check_arguments
 from patsel.tablegen.parse.parser import Parser, suggest
 from patsel.tablegen.parse.types import parse_class_name, parse_type
 from patsel.tablegen.types import Field, bits
-from patsel.tablegen.values import Bits, Failure
+from patsel.tablegen.values import Bits, EvalError
 
 
 def parse_parameters(p: Parser, template: Template, shared: bool) -> None:
@@ -51,37 +51,37 @@ def _declared_name(p: Parser) -> str:
 
 
 def parse_argument_frame(p: Parser, template: Template, start: int, unchecked: bool = False) -> Frame:
-    """Read the arguments, and return what the frames of this use of the template start as."""
+    """Parse the arguments, and return a copy of the template's frame with them filled in."""
     arguments = parse_arguments(p, template, start, unchecked)
-    frame, exposed = template.frame.copy(), False
+    frame, may_be_captured = template.frame.copy(), False
     for parameter, expr, _ in arguments:
         frame[parameter.slot] = expr.detail if expr.op == "const" else Thunk(expr, own=False)
-        if parameter.exposures and expr.uses:
-            exposed = True
-    if exposed:
+        if parameter.used_in_loops and expr.uses:
+            may_be_captured = True
+    if may_be_captured:
         check_arguments(p, {parameter: expr for parameter, expr, _ in arguments}, start)
-    if template.makes:
-        p.scope.makes |= template.makes
+    if template.instantiates:
+        p.scope.instantiates |= template.instantiates
     return frame
 
 
 def parse_parent(p: Parser, slot: int) -> Parent:
     start = p.at
     cls = parse_class_name(p)
-    if p.scope.cls and cls.timely:
-        p.scope.cls.timely = True
+    if p.scope.cls and cls.queries_records:
+        p.scope.cls.queries_records = True
     return Parent(cls.body, parse_argument_frame(p, cls, start), start, slot)
 
 
 def parse_record_body(p: Parser, body: Body) -> None:
-    """All that follows the name and the parameters."""
+    """Parse the parents and the body of a class or def, and apply the enclosing `let`s."""
     separator = ":"
     while p.accept(separator):
         separator = ","
         parent = parse_parent(p, len(body.frame))
         try:
-            body.inherit(parent, p.session.inheritances)
-        except Failure as failure:
+            body.inherit(parent, p.session.inheritance_cache)
+        except EvalError as failure:
             raise p.error(str(failure), parent.position) from None
     for let in p.scope.lets:
         _assign(p, body, let)
@@ -107,7 +107,7 @@ def parse_record_body(p: Parser, body: Body) -> None:
 def _assign(p: Parser, body: Body, let: Let) -> None:
     try:
         body.assign(let, p.scope.level)
-    except Failure as failure:
+    except EvalError as failure:
         notes = [] if let.name in body.type.fields else suggest(let.name, body.type.fields)
         if let.position < body.position:
             notes.append(Note("applied to this definition", p.sources.span(body.position)))
@@ -115,7 +115,7 @@ def _assign(p: Parser, body: Body, let: Let) -> None:
 
 
 def parse_let_target(p: Parser, brackets: Mapping[str, str]) -> tuple[str, str, tuple[int, ...], int]:
-    """A `let` up to its value: the mode, the field, its bits in one of `brackets`, and its position."""
+    """Parse a `let` through its `=`. Return the mode, the field's name, the bit indices and the position."""
     mode = ""
     if p.tokens[p.at] in ("append", "prepend") and p.tokens[p.at + 1] not in ("=", *brackets):
         mode = p.name("a mode")
@@ -140,18 +140,18 @@ def _let(p: Parser, body: Body) -> None:
 
 
 def _declaration(p: Parser, body: Body) -> None:
-    loose = p.accept("field")
+    may_be_unresolved = p.accept("field")
     type = parse_type(p)
     position = p.at
     name = _declared_name(p)
     if name in p.scope.body_variables:
         raise p.error(f"there is already a variable '{name}'", position)
-    actual = body.declare(name, Field(type, loose))
+    actual = body.declare(name, Field(type, may_be_unresolved))
     if p.accept("="):
         position = p.at
         _assign(p, body, Let(name, (), p.value(type), p.scope.level, position))
     else:
-        body.origins[name] = Origin(NOTHING, position, settlement(actual))
+        body.origins[name] = Origin(NOTHING, position, finalizer(actual))
     p.expect(";")
 
 
@@ -174,8 +174,8 @@ def parse_defvar(p: Parser, shared: bool) -> Variable | Expr:
     if value.op == "var":
         alias: Variable = value.detail[0]
         return alias
-    clock = p.session if shared else None
-    variable = Variable(name, value.type, p.scope.level, len(p.scope.frame), clock, value.uses & USES_NAME)
+    counter = p.session if shared else None
+    variable = Variable(name, value.type, p.scope.level, len(p.scope.frame), counter, value.uses & USES_NAME)
     variable.value = value
     p.scope.frame.append(Thunk(value, own=True))
     return variable
@@ -195,7 +195,7 @@ def parse_check(p: Parser) -> Check:
 
 
 def _has_unset(value: object) -> bool:
-    """A default with a `?` in it is no default."""
+    """Whether a value contains `?`. A parameter with such a default is still required."""
     if type(value) is Bits:
         value = value.partial or ()
     return value is None or (type(value) is tuple and any(map(_has_unset, value)))

@@ -1,17 +1,17 @@
-"""Arguments that llvm-tblgen would let a loop variable take over.
+"""Rejects template arguments that llvm-tblgen would let a loop variable capture.
 
-It substitutes arguments by name. So in `foreach i = ... in defm : M<list, i>`, a `foreach i = list` inside
-M gives the second argument the value of the inner `i`. Nobody means that, and we would compute another
-value than the compiler does, so it is refused. A loop over a literal is safe: it is unrolled beforehand.
+llvm-tblgen substitutes arguments by name. So in `foreach i = ... in defm : M<list, i>`, a `foreach i = list`
+inside M gives the second argument the value of the inner `i`. patsel would compute another value than llvm-
+tblgen, so it reports an error. A loop over a literal is safe: llvm-tblgen unrolls it first.
 """
 
 from patsel.diagnostics import Note
-from patsel.tablegen.expr import USES_SLOTS, Exposure, Expr, Variable
+from patsel.tablegen.expr import USES_SLOTS, CapturingLoop, Expr, Variable
 from patsel.tablegen.parse.parser import Parser
 
 
 def free_variables(expr: Expr, found: set[Variable | str]) -> set[Variable | str]:
-    """Template arguments as themselves; fields and the variables of `foreach` by their names."""
+    """Add the expression's variables to `found`, and the names of its fields and `foreach` variables."""
     if expr.op == "field":
         found.add(expr.detail)
     elif expr.op == "var":
@@ -32,8 +32,8 @@ def _is_literal(expr: Expr) -> bool:
     return expr.op in ("const", "list", "dag")
 
 
-def expose(p: Parser, name: str, position: int, items: Expr, body_start: int) -> None:
-    """Note which variables are mentioned in the loop that the parser has just left."""
+def record_loop(p: Parser, name: str, position: int, items: Expr, body_start: int) -> None:
+    """Add the loop that was just parsed to `used_in_loops` of each variable that its body mentions."""
     if _is_literal(items) or not items.uses & USES_SLOTS:
         return
     sources = frozenset(found for found in free_variables(items, set()) if isinstance(found, Variable))
@@ -44,22 +44,22 @@ def expose(p: Parser, name: str, position: int, items: Expr, body_start: int) ->
             free_variables(expr, mentioned)
     for variable in mentioned:
         if isinstance(variable, Variable):
-            variable.exposures += (Exposure(name, position, sources),)
+            variable.used_in_loops += (CapturingLoop(name, position, sources),)
 
 
 def check_arguments(p: Parser, given: dict[Variable, Expr], position: int) -> None:
     for parameter, expr in given.items():
-        if not parameter.exposures or not expr.uses:
+        if not parameter.used_in_loops or not expr.uses:
             continue
         free = free_variables(expr, set())
-        for name, loop, sources in parameter.exposures:
+        for name, loop, sources in parameter.used_in_loops:
             if name in free:
                 message = (
                     f"llvm-tblgen would take the '{name}' in argument '{parameter.name}' for another '{name}'"
                 )
                 note = Note("the other is declared here; rename one of them", p.sources.span(loop))
                 raise p.error(message, position, note)
-            # While its list stays unknown, the loop also threatens what is passed through from further out.
+            # While the loop's list is unknown, the loop may also capture the enclosing template's arguments.
             pending: set[Variable | str] = set()
             for source in sources & given.keys():
                 if not _is_literal(given[source]):
@@ -69,6 +69,6 @@ def check_arguments(p: Parser, given: dict[Variable, Expr], position: int) -> No
                 if (
                     outer
                     and isinstance(variable, Variable)
-                    and all(e.position != loop for e in variable.exposures)
+                    and all(e.position != loop for e in variable.used_in_loops)
                 ):
-                    variable.exposures += (Exposure(name, loop, outer),)
+                    variable.used_in_loops += (CapturingLoop(name, loop, outer),)

@@ -8,28 +8,29 @@ from patsel.tablegen.classes import Body, Class, Parent, describe
 from patsel.tablegen.expr import USES_NAME, Expr, Variable
 from patsel.tablegen.parse import bodies, suffixes
 from patsel.tablegen.parse.parser import Parser, suggest
-from patsel.tablegen.statements import NAME_SLOT, Call, Def, Defm, Layer, Multiclass, Statement
+from patsel.tablegen.statements import NAME_SLOT, Def, Defm, Layer, Multiclass, MulticlassRef, Statement
 from patsel.tablegen.types import STRING, UNSET, RecordType
 
 
 def emit(p: Parser, statement: Statement) -> None:
+    """Run a top-level statement, or append a nested one to the enclosing block."""
     if p.scope.collected is not None:
         p.scope.collected.append(statement)
         return
     session = p.session
     first = len(session.records)
     if type(statement) is Defm:
-        session.statement_horizon = first
+        session.statement_visible_count = first
     statement.run(p.scope.frame, p.context, None, None)
-    session.statement_horizon = sys.maxsize
-    # A mistake in a file that the user named is reported even if nobody asks for the field.
+    session.statement_visible_count = sys.maxsize
+    # Compute the fields now in a root file, to report all its errors, or if their values depend on order.
     in_root = p.sources.inclusion(p.at - 1) is None
-    if in_root or any(cls.timely for cls in p.scope.makes):
+    if in_root or any(cls.queries_records for cls in p.scope.instantiates):
         session.force(session.records[first:])
     else:
         made = range(first, len(session.records))
-        for cls in p.scope.makes:
-            session.makers[cls].append(made)
+        for cls in p.scope.instantiates:
+            session.pending_instances[cls].append(made)
 
 
 def _only_at_top_level(p: Parser, what: str) -> None:
@@ -49,18 +50,18 @@ def parse_class(p: Parser) -> None:
         note = Note("the first definition is here", p.sources.span(earlier.position))
         raise p.error(f"class '{name}' is already defined", position, note)
     cls = p.session.classes[name] = Class(earlier.body.type if earlier else RecordType(name), position)
-    outer = p.scope.frame
-    p.scope.cls, p.scope.body, p.scope.frame, p.scope.makes = cls, cls.body, cls.frame, cls.makes
-    p.scope.level += 1
+    scope, outer = p.scope, p.scope.frame
+    scope.cls, scope.body, scope.frame, scope.instantiates = cls, cls.body, cls.frame, cls.instantiates
+    scope.level += 1
     bodies.parse_parameters(p, cls, shared=False)
     bodies.parse_record_body(p, cls.body)
-    p.scope.level -= 1
-    p.scope.cls, p.scope.body, p.scope.frame, p.scope.makes = None, None, outer, set()
+    scope.level -= 1
+    scope.cls, scope.body, scope.frame, scope.instantiates = None, None, outer, set()
     cls.complete = True
 
 
 def _record_name(p: Parser) -> Expr | None:
-    """In a multiclass, a name that doesn't mention NAME gets it in front."""
+    """Parse the name of a def or defm, if any. In a multiclass, prefix NAME unless the name uses it."""
     position = p.at
     if p.tokens[position] in (":", ";", "{"):
         return None
@@ -69,9 +70,12 @@ def _record_name(p: Parser) -> Expr | None:
         return None
     if name.type is not STRING:
         raise p.error(f"a name must be a string, but {describe(name)}", position)
-    if p.scope.multiclass_name and not name.uses & USES_NAME:
-        return suffixes.concatenate(p, p.scope.multiclass_name.read(p.scope.level), name, position)
-    return name
+    return name if name.uses & USES_NAME else _prefixed(p, name, position)
+
+
+def _prefixed(p: Parser, name: Expr, position: int) -> Expr:
+    prefix = p.scope.multiclass_name
+    return suffixes.concatenate(p, prefix.read(p.scope.level), name, position) if prefix else name
 
 
 def parse_def(p: Parser) -> None:
@@ -80,7 +84,7 @@ def parse_def(p: Parser) -> None:
     if p.tokens[p.at].isidentifier():
         position += 1
     name = _record_name(p)
-    spare_name = "" if name else p.session.anonymous_name()
+    reserved_name = "" if name else p.session.anonymous_name()
     outer = p.scope.frame
     body = p.scope.body = Body(p.session.empty_type, position)
     p.scope.def_name = name.detail if name and name.op == "const" else ""
@@ -89,10 +93,10 @@ def parse_def(p: Parser) -> None:
     bodies.parse_record_body(p, body)
     p.scope.level -= 1
     p.scope.body, p.scope.frame, p.scope.def_name = None, outer, ""
-    emit(p, Def(name, body, spare_name))
+    emit(p, Def(name, body, reserved_name))
 
 
-def _call(p: Parser, inherited: bool = False) -> Call:
+def _multiclass_ref(p: Parser, inherited: bool = False) -> MulticlassRef:
     start = p.at
     name = p.name("the name of a multiclass")
     multiclass = p.scope.multiclasses.get(name)
@@ -101,21 +105,17 @@ def _call(p: Parser, inherited: bool = False) -> Call:
         raise p.error(f"there is no multiclass '{name}'", start, *hint or suggest(name, p.scope.multiclasses))
     # llvm-tblgen lets a record of the wrong class into a base multiclass, and LLVM 9 into any.
     # LLVM's own targets rely on both.
-    frame = bodies.parse_argument_frame(p, multiclass, start, unchecked=inherited or p.is_old)
-    # A multiclass that names itself gets what it holds so far, so none can recurse.
-    return Call(tuple(multiclass.statements), frame, None if inherited else start)
+    frame = bodies.parse_argument_frame(p, multiclass, start, unchecked=inherited or p.is_llvm9)
+    # Copy the statements, so that a multiclass that refers to itself can't recurse.
+    return MulticlassRef(tuple(multiclass.statements), frame, None if inherited else start)
 
 
 def parse_defm(p: Parser) -> None:
     position = p.at
     p.at += 1
-    name = _record_name(p)
-    if name is None:
-        name = Expr("const", STRING, p.session.anonymous_name())
-        if p.scope.multiclass_name:
-            name = suffixes.concatenate(p, p.scope.multiclass_name.read(p.scope.level), name, position)
+    name = _record_name(p) or _prefixed(p, Expr("const", STRING, p.session.anonymous_name()), position)
     p.expect(":")
-    calls = [_call(p)]
+    calls = [_multiclass_ref(p)]
     parents: list[Parent] = []
     while p.accept(","):
         if parents or p.tokens[p.at] in p.session.classes:
@@ -123,7 +123,7 @@ def parse_defm(p: Parser) -> None:
             parents.append(bodies.parse_parent(p, 2 + len(parents)))
             p.scope.level -= 1
         else:
-            calls.append(_call(p))
+            calls.append(_multiclass_ref(p))
     layer = None
     if parents:
         layer = Layer(tuple(parents), p.scope.lets, p.scope.level + 1)
@@ -141,14 +141,14 @@ def parse_multiclass(p: Parser, parse_block: Callable[[Parser], None]) -> None:
         note = Note("the first definition is here", p.sources.span(p.scope.multiclasses[name].position))
         raise p.error(f"multiclass '{name}' is already defined", position, note)
     multiclass = p.scope.multiclasses[name] = Multiclass(name, position)
-    p.scope.makes = multiclass.makes
+    p.scope.instantiates = multiclass.instantiates
     with p.scope.nested(multiclass.statements, multiclass.frame):
         own = p.scope.multiclass_name = Variable("NAME", STRING, p.scope.level, NAME_SLOT, None, USES_NAME)
         p.scope.variables["NAME"] = own
         bodies.parse_parameters(p, multiclass, shared=True)
-        calls: list[Call] = []
+        calls: list[MulticlassRef] = []
         while p.accept("," if calls else ":"):
-            calls.append(_call(p, inherited=True))
+            calls.append(_multiclass_ref(p, inherited=True))
         if calls:
             emit(p, Defm(own.read(p.scope.level), calls, None, position))
         if not (calls and p.accept(";")):
@@ -159,4 +159,4 @@ def parse_multiclass(p: Parser, parse_block: Callable[[Parser], None]) -> None:
             parse_block(p)
             if p.tokens[p.at] == ";":
                 raise p.error("a ';' must not follow the closing '}'")
-    p.scope.multiclass_name, p.scope.makes = None, set()
+    p.scope.multiclass_name, p.scope.instantiates = None, set()

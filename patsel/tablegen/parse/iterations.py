@@ -2,7 +2,7 @@
 
 from patsel.tablegen.classes import describe
 from patsel.tablegen.expr import FIRST_LOCAL, Expr, Local
-from patsel.tablegen.parse.captures import expose
+from patsel.tablegen.parse.captures import record_loop
 from patsel.tablegen.parse.parser import Parser
 from patsel.tablegen.parse.signatures import NUMBERS, SIZED
 from patsel.tablegen.types import DAG, UNSET, Type, converts
@@ -27,7 +27,7 @@ def _local_name(p: Parser) -> str:
 def _iteration(
     p: Parser, op: str, args: list[Expr], variables: list[tuple[str, Type]], wanted: Type | None, start: int
 ) -> Expr:
-    """Read the body, with the element's variable and perhaps the total's in scope."""
+    """Parse the body, with the element's variable in scope, and for `!foldl` the accumulator's."""
     cells, outer = [Local(""), Local("")], p.scope.locals
     first_flag = FIRST_LOCAL << len(outer)
     p.scope.locals = dict(outer)
@@ -38,7 +38,7 @@ def _iteration(
     body = p.value(wanted)
     p.scope.locals = outer
     for name, _ in variables:
-        expose(p, name, p.tokens.index(name, start), args[0], body_start)
+        record_loop(p, name, p.tokens.index(name, start), args[0], body_start)
     p.expect(")")
     expr = Expr(op, body.type, (p.session, *cells), (args[0], body, *args[1:]))
     expr.uses &= first_flag - 1

@@ -1,4 +1,4 @@
-"""llvm-tblgen runs `!listremove` once it has two lists, so what isn't constant yet matches nothing."""
+"""Mimics llvm-tblgen's early `!listremove`: given two lists of known length, it removes only constants."""
 
 from typing import Any
 
@@ -7,8 +7,8 @@ from patsel.tablegen.expr import Expr
 from patsel.tablegen.parse.signatures import LISTCONCAT
 
 
-def kept_at_once(items: Expr, unwanted: Expr) -> tuple[int, ...] | None:
-    """The indices of the items that stay, or None if the removal can wait for the values."""
+def surviving_indices(items: Expr, unwanted: Expr) -> tuple[int, ...] | None:
+    """Return the indices of the items that stay, or None if the removal can wait until evaluation."""
     left, right = _comparables(items), _comparables(unwanted)
     if left is None or right is None or items.op == unwanted.op == "const":
         return None
@@ -17,7 +17,7 @@ def kept_at_once(items: Expr, unwanted: Expr) -> tuple[int, ...] | None:
 
 
 def _comparables(items: Expr) -> list[Any] | None:
-    """If its length is known: what `!eq` goes by for each element, or None for one that isn't constant."""
+    """Return each element's `!eq` key (None if not constant), or None if the list's length is unknown."""
     match items.op:
         case "const" if type(items.detail) is tuple:
             return [aggregates.comparable(value) for value in items.detail]
@@ -31,7 +31,7 @@ def _comparables(items: Expr) -> list[Any] | None:
             parts = [part for each in items.args if (part := _comparables(each)) is not None]
             return [key for part in parts for key in part] if len(parts) == len(items.args) else None
         case "foreach" if items.args[0].op == "const" and items.args[1].op not in ("if", "cond"):
-            # It wasn't folded, so its body reads something that isn't known yet.
+            # The `!foreach` wasn't folded, so its elements aren't constant.
             source = _comparables(items.args[0])
             return source and [None] * len(source)
     return None

@@ -13,9 +13,9 @@ from patsel.tablegen.expr import Expr, Operator, constant
 from patsel.tablegen.lexer import Lexer
 from patsel.tablegen.parse.scope import Scope
 from patsel.tablegen.session import Session
-from patsel.tablegen.statements import Context, Layer
+from patsel.tablegen.statements import DefmContext, Layer
 from patsel.tablegen.types import Type
-from patsel.tablegen.values import Failure, NoSuchRecord, Unresolved
+from patsel.tablegen.values import EvalError, NoSuchRecord, Unresolved
 
 # Words that were names in older versions of the language (`true`, `if`, `dump`...) are not listed:
 # they are keywords only where a name can't stand.
@@ -57,14 +57,14 @@ class Parser:
         self.at = 0
         self.session = session
         self.scope = Scope(session)
-        self.context = Context(session)  # For running top-level statements.
+        self.context = DefmContext(session)  # For running top-level statements.
         # `values.parse_value`. It is passed in so that the modules that `values` imports can recurse into it.
         self.value: ParseValue = MethodType(parse_value, self)
         self.sources = lexer.sources
         self.lexer_failure = lexer.failure
         self.nesting = 0
-        # Whether the input has pasted with `##`, which only LLVM 9 and its contemporaries accept.
-        self.is_old = False
+        # Whether the input has used `##`, which only LLVM 9 and its contemporaries accept.
+        self.is_llvm9 = False
         self.layers: dict[tuple[tuple[Let, ...], int], Layer] = {}  # Shared by `defm`s under the same `let`s.
         self.literals: dict[str, Expr] = {}  # A cache, by token.
 
@@ -117,17 +117,17 @@ class Parser:
         return self.fold(Expr("call", type, operator, args), position)
 
     def fold(self, expr: Expr, position: int) -> Expr:
-        """Evaluate what needs no frame. Types depend on this: a known record offers all its fields."""
+        """Constant-fold if possible. Typing depends on it: a constant record exposes all of its fields."""
         if expr.uses:
             return expr
-        doubts = self.session.doubts
+        record_queries = self.session.record_queries
         try:
             value: Any = compiled(expr)([])
         except (Unresolved, NoSuchRecord):
             return expr
-        except Failure as failure:
+        except EvalError as failure:
             if (body := self.scope.body) and body.position != position:
                 note = Note("in this expression", self.sources.span(position))
                 raise self.error(str(failure), body.position, note) from None
             raise self.error(str(failure), position) from None
-        return constant(value, expr.type) if doubts == self.session.doubts else expr
+        return constant(value, expr.type) if record_queries == self.session.record_queries else expr

@@ -31,7 +31,7 @@ class Scope:
         self.locals: dict[str, Expr] = {}  # Variables of the enclosing `!foreach`, `!filter` and `!foldl`.
         self.level = 0  # The nesting depth of `frame`.
         self.frame: Frame = [None, None]  # The template that the current frame is copied from at run time.
-        self.makes: set[Class] = set()  # See `Template.makes`.
+        self.instantiates: set[Class] = set()  # See `Template.instantiates`.
 
     @contextmanager
     def nested(self, collected: list[Statement] | None, frame: Frame | None = None) -> Iterator[None]:

@@ -1,4 +1,8 @@
-"""The bang operators whose operands and results have fixed types."""
+"""The table of bang operators whose operands and results have fixed types.
+
+To add one, implement it in `tablegen/operators.py` or `tablegen/aggregates.py` and list it in `SIGNATURES`.
+One with its own syntax or typing rule goes in `bang_operators._PARSERS` instead.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -16,7 +20,7 @@ ANY_KIND = ()
 
 
 class Signature(NamedTuple):
-    """An operator whose result has a fixed type. Each operand is given as the kinds that it may have."""
+    """Each operand lists the `Type.kind`s that it accepts. The last `optional` operands may be left out."""
 
     function: Callable[..., Any]
     result: Type

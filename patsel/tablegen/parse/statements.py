@@ -8,7 +8,7 @@ from patsel.tablegen.classes import Let
 from patsel.tablegen.expr import Expr, Variable
 from patsel.tablegen.lexer import Lexer
 from patsel.tablegen.parse import bodies, definitions, suffixes
-from patsel.tablegen.parse.captures import expose
+from patsel.tablegen.parse.captures import record_loop
 from patsel.tablegen.parse.parser import Parser
 from patsel.tablegen.parse.types import parse_type
 from patsel.tablegen.parse.values import parse_value
@@ -37,8 +37,8 @@ def _statement(p: Parser) -> None:
     p.nesting += 1
     if p.nesting > limits.NESTING:
         raise p.too_nested()
-    if p.scope.collected is None and p.scope.makes:
-        p.scope.makes = set()
+    if p.scope.collected is None and p.scope.instantiates:
+        p.scope.instantiates = set()
     parse_statement(p)
     p.nesting -= 1
 
@@ -72,7 +72,7 @@ def _foreach_statement(p: Parser) -> None:
         body_start = p.at
         _block(p)
     if p.scope.multiclass_name:
-        expose(p, name, position + 1, items, body_start)
+        record_loop(p, name, position + 1, items, body_start)
     definitions.emit(p, loop)
 
 
@@ -147,7 +147,7 @@ def _defset(p: Parser) -> None:
         raise p.expected("'{'")
     first = len(p.session.records)
     _block(p)
-    members = tuple([record for record in p.session.records[first:] if not record.depth])
+    members = tuple([record for record in p.session.records[first:] if not record.instance_depth])
     for record in members:
         if not is_a(record.type, type.element):
             note = Note("the defset is declared here", p.sources.span(position))

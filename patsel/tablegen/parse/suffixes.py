@@ -1,4 +1,4 @@
-"""What may follow a value: `.field`, `#`, `[slice]` and `{bits}`. Also ranges."""
+"""Parses the suffixes of a value (`.field`, `#`, `[slice]` and `{bits}`) and ranges."""
 
 from functools import partial
 
@@ -8,7 +8,7 @@ from patsel.tablegen.expr import Expr, Operator
 from patsel.tablegen.parse.parser import Parser, is_number, suggest
 from patsel.tablegen.parse.signatures import LISTCONCAT, SLICE, STRCONCAT, TO_STRING
 from patsel.tablegen.types import INT, STRING, UNSET, RecordType, Type, bits, join
-from patsel.tablegen.values import Failure
+from patsel.tablegen.values import EvalError
 
 _ELEMENT = Operator(aggregates.element, "", "[", "]")
 _RANGE = Operator(operators.inclusive_range, "", "...", "")
@@ -90,7 +90,7 @@ def _subscript_piece(p: Parser) -> Expr:
 
 
 def _range_end(p: Parser) -> Expr | None:
-    """What follows `...` or `-`. The lexer reads `0-3` as two numbers, the second negative."""
+    """Parse the end of a range, if there is one. The lexer reads `0-3` as `0` and `-3`."""
     token = p.tokens[p.at]
     if token in ("...", "-"):
         p.at += 1
@@ -113,7 +113,7 @@ def parse_range(p: Parser, first: Expr) -> tuple[int, ...]:
         raise p.error("a range can't be negative")
     try:
         return operators.inclusive_range(first.detail, last.detail)
-    except Failure as failure:
+    except EvalError as failure:
         raise p.error(str(failure), p.at - 1) from None
 
 

@@ -1,4 +1,4 @@
-"""Values: names and literals, with whatever follows them."""
+"""Parses values: names, literals, lists, dags and bits."""
 
 import re
 from functools import partial
@@ -15,15 +15,15 @@ from patsel.tablegen.parse.bang_operators import parse_operator
 from patsel.tablegen.parse.parser import Parser, is_name, is_number, suggest
 from patsel.tablegen.parse.types import parse_type
 from patsel.tablegen.types import BIT, DAG, INT, STRING, UNSET, Type, bits, converts, join
-from patsel.tablegen.values import BitRef, Bits, Unresolved, code, too_many_elements
+from patsel.tablegen.values import BitRef, Bits, Unresolved, code
 
 _SUFFIXES = frozenset("{[.#")
 _ESCAPES = {"\\": "\\", "'": "'", '"': '"', "t": "\t", "n": "\n"}
 _TRUTH = {"true": Expr("const", INT, 1), "false": Expr("const", INT, 0)}
 
 
-def _held(field: Expr) -> Expr:
-    """In a list or a dag, the unset bits of a field are plain `?`, and an unset `bit` can't be resolved."""
+def _as_element(field: Expr) -> Expr:
+    """Wrap a field in a list or dag, where unset `bits` are plain `?` and an unset `bit` is unresolved."""
 
     def forget_name(value: Any) -> Any:
         if type(value) is BitRef:
@@ -38,7 +38,7 @@ def _held(field: Expr) -> Expr:
 
 
 def parse_value(p: Parser, wanted: Type | None = None, in_name: bool = False) -> Expr:
-    """`wanted` gives an empty list its type. With `in_name`, a global name is only its text."""
+    """Parse a value. `wanted` types an empty list. With `in_name`, a global name is read as a string."""
     tokens, start = p.tokens, p.at
     token = tokens[start]
     expr = p.literals.get(token)
@@ -81,7 +81,7 @@ def _compound(p: Parser, token: str, wanted: Type | None, in_name: bool) -> Expr
         return _bits(p)
     if token == "#":  # LLVM 9 ignores a leading paste, and its files write `a ## b`.
         p.at += 1
-        p.is_old = True
+        p.is_llvm9 = True
         return p.value(wanted, in_name)
     if p.accept("?"):
         return NOTHING
@@ -161,7 +161,7 @@ def _dag(p: Parser) -> Expr:
 def _aggregate(p: Parser, op: str, type: Type, detail: object, items: list[Expr], start: int) -> Expr:
     expr = Expr(op, type, detail, tuple(items))
     if expr.uses & USES_RECORD:
-        expr.args = tuple([_held(item) if item.op == "field" else item for item in items])
+        expr.args = tuple([_as_element(item) if item.op == "field" else item for item in items])
     return p.fold(expr, start)
 
 
@@ -185,7 +185,7 @@ def _values(p: Parser, close: str, wanted: Type | None) -> list[Expr]:
         p.at += 1
     p.expect(close)
     if len(items) > limits.ELEMENTS:
-        raise p.error(str(too_many_elements()), start)
+        raise p.error(limits.TOO_MANY_ELEMENTS, start)
     return items
 
 
