@@ -36,8 +36,8 @@ class Finding(Struct, frozen=True):
     rule: Rule | None
     notes: tuple[Note, ...] = ()
     witness: WitnessDag | None = None
-    causes: tuple[Cause, ...] = ()  # The message tells of the first.
-    reason: str = ""  # The same for the findings of one file that have one cause.
+    causes: tuple[Cause, ...] = ()  # `message` describes the first.
+    reason: str = ""  # Reports group the findings of a file by this text.
     known: bool | None = None  # Whether a baseline or a commit has it too. None if neither was given.
 
     @property
