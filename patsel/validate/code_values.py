@@ -5,7 +5,7 @@ from collections.abc import Callable
 from patsel.dag import code
 from patsel.rules.model import ValueType
 from patsel.semantics.interpreter import Interpreter
-from patsel.semantics.registers import Execution, Immediate, OperandValue, Register
+from patsel.semantics.registers import Execution, Immediate, OperandValue, Register, UndefRegister
 from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import Term, const
 
@@ -19,6 +19,7 @@ class CodeValues:
         self.undefined: list[Term] = []
         self._argument = argument
         self._physical: dict[str, Register] = {}
+        self._implicit_defs: set[str] = set()
 
     def operand(self, spelled: code.CodeOperand) -> OperandValue:
         target, context, rules = self.interpreter.target, self.interpreter.context, self.interpreter.rules
@@ -28,6 +29,8 @@ class CodeValues:
             value = self._argument(spelled[1:])
             self.registers[spelled] = target.registers.holding(context, value.bits, spelled, value.type)
             self.types[spelled] = value.type.name
+        if spelled in self._implicit_defs:  # Each use may see another value.
+            return UndefRegister(self.interpreter.effects.world, spelled)
         if found := self.registers.get(spelled) or self._physical.get(spelled):
             return found
         if spelled.startswith("%"):
@@ -61,5 +64,12 @@ class CodeValues:
                 )
         else:
             raise Unsupported(listed.opcode)
+        if listed.opcode == "IMPLICIT_DEF":
+            self._implicit_defs.update(listed.defs)
+        # Any other instruction, even a copy, defines one value, so the undefined bits it read are now fixed.
+        world = interpreter.effects.world
+        world.undef -= {each for each in world.undef if each.name in context.inputs}
         for name, result in zip(listed.defs, results, strict=False):
+            if isinstance(result, UndefRegister):
+                result = Register(context, name, result.bits if result.written else None)
             (self.registers if name.startswith("%") else self._physical)[name] = result

@@ -310,3 +310,22 @@ def test_a_copy_from_a_flag_has_a_meaning_although_no_rule_names_its_instruction
     selected = patterns.select(dag, check=True)
     assert selected.code.instructions[-1].opcode == "S_CSELECT_B64"
     assert selected.checked.status == "proved"
+
+
+def _without_copies(code):
+    """Each use of a copy reads the copy's source."""
+    sources = {each.defs[0]: each.operands[0] for each in code.instructions if each.opcode == "COPY"}
+    listed = [
+        each._replace(operands=tuple(sources.get(operand, operand) for operand in each.operands))
+        for each in code.instructions
+        if each.opcode != "COPY"
+    ]
+    roots = {name: sources.get(root, root) for name, root in code.roots.items()}
+    return code._replace(instructions=listed, roots=roots)
+
+
+@pytest.mark.parametrize("root", ["f", "twice"])
+def test_a_frozen_undef_needs_a_register_of_its_own(check, root):
+    dag = encode([node("u", "undef"), node("f", "freeze", "u"), node("twice", "xor", "f", "f")], [root])
+    assert check(dag).status == "proved"
+    assert check(dag, change=_without_copies).status == "refuted"
