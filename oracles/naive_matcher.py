@@ -8,7 +8,7 @@ from functools import cache
 
 from oracles.naive_facts import CONSTANTS, INTEGERS, DagFacts, NoMatch, compiled, require
 from patsel.cxx.facts import Fact, Opaque
-from patsel.dag.model import Value
+from patsel.dag.model import DagValue
 from patsel.rules.guards import Guards
 from patsel.rules.model import Kind
 from patsel.semantics import pseudo
@@ -69,7 +69,11 @@ class _Match:
         self.bind(source, value, ())
 
     def same(self, a, b):
-        if isinstance(a, Value) and isinstance(b, Value) and self.facts.nodes[a.node].opcode in CONSTANTS:
+        if (
+            isinstance(a, DagValue)
+            and isinstance(b, DagValue)
+            and self.facts.nodes[a.node].opcode in CONSTANTS
+        ):
             a, b = (self.facts.nodes[each.node] for each in (a, b))
             return (a.opcode, a.types, a.value) == (b.opcode, b.types, b.value)
         return a == b
@@ -127,7 +131,7 @@ class _Match:
         if path in self.places:
             return self.places[path]
         parent = self.at(path[:-1])
-        operands = self.facts.nodes[parent.node].operands if isinstance(parent, Value) else ()
+        operands = self.facts.nodes[parent.node].operands if isinstance(parent, DagValue) else ()
         return operands[path[-1]] if path[-1] < len(operands) else None
 
     def translated(self, condition):
@@ -154,7 +158,7 @@ class _Match:
             fields = {index for index, each in enumerate(instruction.inputs) if not each.register_class}
             operands = [self.result(entry, o, i in fields) for i, o in enumerate(tree.operands)]
             for index in fields if self.facts.naive.selection.lanes else ():
-                if instruction.inputs[index].record != "unknown" and isinstance(operands[index], Value):
+                if instruction.inputs[index].record != "unknown" and isinstance(operands[index], DagValue):
                     node = self.facts.nodes[operands[index].node]
                     require(node.opcode in INTEGERS)
                     operands[index] = _immediate(node.value, rules.types[node.types[0]].bits, True)
@@ -174,7 +178,7 @@ def _as_is(node):
 def _values(result):
     if isinstance(result, list):
         return [value for operand in result[1:] for value in _values(operand)]
-    return [result] if isinstance(result, Value) else []
+    return [result] if isinstance(result, DagValue) else []
 
 
 class _Run(DagFacts):
@@ -197,9 +201,9 @@ class _Run(DagFacts):
 
     def attempt(self, entry, index):
         try:
-            match = _Match(self, entry.source, Value(index))
+            match = _Match(self, entry.source, DagValue(index))
             require(all(map(match.translated, self.naive.guards.conditions(entry))))
-            require(entry.result.types or entry.result_registers or not self.uses[Value(index)])
+            require(entry.result.types or entry.result_registers or not self.uses[DagValue(index)])
             require(all(map(match.translated, self.naive.selection.tests_of(entry))))
             self.check_folds(match, index)
             result = match.result(entry, entry.result)
@@ -215,7 +219,7 @@ class _Run(DagFacts):
 
         def held(operand):
             """Return "uniform", "divergent", or "mask" for a scalar register with a bit for each lane."""
-            if isinstance(operand, Value) and operand.node in self.divergent:
+            if isinstance(operand, DagValue) and operand.node in self.divergent:
                 return "mask" if self.type(operand) == "i1" else "divergent"
             if not isinstance(operand, list):
                 return "divergent" if lanes.is_vector_register(str(operand)) else "uniform"
@@ -236,7 +240,7 @@ class _Run(DagFacts):
         def in_scalar(operand):
             name, outputs = operand[0].name, operand[0].outputs
             if name in pseudo.INSTRUCTIONS:
-                parts = [each for each in operand[1:] if isinstance(each, list | Value)]
+                parts = [each for each in operand[1:] if isinstance(each, list | DagValue)]
                 return bool(parts) and all(isinstance(each, list) and in_scalar(each) for each in parts)
             return lanes.is_scalar(name) or any(lanes.is_scalar_class(o.register_class) for o in outputs[:1])
 
@@ -264,7 +268,7 @@ class _Run(DagFacts):
         for path, value in match.places.items():
             if (
                 path
-                and isinstance(value, Value)
+                and isinstance(value, DagValue)
                 and value.node in match.covers
                 and value.node in self.effects
             ):
@@ -302,7 +306,7 @@ class _Run(DagFacts):
         def operand(index, result):
             if isinstance(result, list):
                 return instruction(index, result), 0
-            return value(result) if isinstance(result, Value) else result
+            return value(result) if isinstance(result, DagValue) else result
 
         def value(of):
             node = self.nodes[of.node]

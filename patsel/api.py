@@ -349,9 +349,9 @@ class Patterns:
         return with_mode(found, mode) if mode else found
 
     def _expression_context(self) -> ExpressionScope:
-        from patsel.matcher.usage import context_of
+        from patsel.matcher.expression_scope import expression_scope
 
-        return context_of(self.rule_set, self._gate.matcher().vocabulary, lambda: self._fragments)
+        return expression_scope(self.rule_set, self._gate.matcher().vocabulary, lambda: self._fragments)
 
     @functools.cached_property
     def _fragments(self) -> Mapping[str, Fragment]:

@@ -8,11 +8,11 @@ from patsel.codegen.dialect import GeneratedFunction
 from patsel.codegen.namespace import check_namespace
 from patsel.codegen.text import Identifiers, hashed, render
 from patsel.dag import limits, model
-from patsel.dag.vocabulary import DEMANDS
+from patsel.dag.vocabulary import CONSTRAINT_KINDS
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Callback
 from patsel.matcher.runtime.selector import ANALYSIS_DEPTH
-from patsel.matcher.runtime.tables import Layout, Traits
+from patsel.matcher.runtime.tables import InstructionInfo, Traits
 
 _LINES_IN_A_FILE = 12_000
 
@@ -21,7 +21,7 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
     check_namespace(namespace)
     writer = CppWriter(matcher, callbacks)
     writer.write()
-    layouts = {"": Layout(0), "COPY": Layout(1)}
+    layouts = {"": InstructionInfo(0), "COPY": InstructionInfo(1)}
     layouts |= {name: matcher.tables.layouts[name] for name in sorted(writer.instructions)}
     for layout in layouts.values():
         for register in (*layout.implicit_defs, *layout.implicit_uses):
@@ -45,7 +45,7 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
         "analysis_depth": ANALYSIS_DEPTH,
         "model": model,
         "limits": limits,
-        "demands": DEMANDS,
+        "constraint_kinds": CONSTRAINT_KINDS,
     }
     fixed = ("matcher.h", "rules.h", "guards.h", "selector.cpp", "emitter.cpp", "tables.cpp", "main.cpp")
     files = {name: render(f"cpp/{name}", **values) for name in fixed}

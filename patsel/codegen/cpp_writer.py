@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import chain
 
-from patsel.codegen.dialect import Cases, GeneratedFunction, Scope, indented
+from patsel.codegen.dialect import GeneratedFunction, Scope, SwitchCases, indented
 from patsel.codegen.expressions import CPP, Assignment, bare, number
 from patsel.codegen.text import Identifiers, hashed
 from patsel.codegen.writer import Writer
 from patsel.dag import model
 from patsel.dag.vocabulary import SYMBOL_TYPE
 from patsel.matcher import Matcher
-from patsel.matcher.plan import Action, Callback, Choice, Computed, Input, Made, Path, Slot, Test
+from patsel.matcher.plan import Action, BuiltInstruction, Callback, Choice, Computed, Input, Path, Slot, Test
 from patsel.terms import Term
 
 _INDENT = "  "
@@ -42,7 +42,7 @@ def _operand_lists(leaf: Choice) -> Hashable:
 
 
 def _paths(input: Input) -> Sequence[Path]:
-    if isinstance(input, Made):
+    if isinstance(input, BuiltInstruction):
         return [path for each in input.inputs for path in _paths(each)]
     return () if isinstance(input, str) else input.paths if isinstance(input, Computed) else input[:1]
 
@@ -140,7 +140,7 @@ class CppWriter(Writer):
         rest = ["} else {", *indented(otherwise, _INDENT)] if otherwise else []
         return [*rows, *indented(then, _INDENT), *rest, "}"]
 
-    def switch(self, test: Test, subject: str, cases: Cases, scope: Scope) -> list[str]:
+    def switch(self, test: Test, subject: str, cases: SwitchCases, scope: Scope) -> list[str]:
         lines = [f"switch ({subject}) {{"]
         for outcomes, block in cases:
             lines += [f"case {self.outcome(test, outcome)}:" for outcome in outcomes]

@@ -16,7 +16,7 @@ from patsel.terms import Term
 
 # The paths whose nodes are held in a variable of the generated function.
 Scope: TypeAlias = set[Path]
-Cases: TypeAlias = list[tuple[list[Outcome], Block]]
+SwitchCases: TypeAlias = list[tuple[list[Outcome], Block]]
 
 
 @dataclass
@@ -104,7 +104,7 @@ class Dialect(ABC):
     @abstractmethod
     def branch(self, conditions: Sequence[str], then: list[str], otherwise: list[str]) -> list[str]: ...
     @abstractmethod
-    def switch(self, test: Test, subject: str, cases: Cases, scope: Scope) -> list[str]: ...
+    def switch(self, test: Test, subject: str, cases: SwitchCases, scope: Scope) -> list[str]: ...
     @abstractmethod
     def tree_function(
         self, function: GeneratedFunction, bound: Sequence[Path], body: list[str], fails: bool

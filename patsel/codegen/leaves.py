@@ -16,12 +16,12 @@ from patsel.matcher.plan import (
     FIELDS,
     METHODS,
     Action,
+    BuiltInstruction,
     Choice,
     Computed,
     Input,
     Leaf,
     Literal,
-    Made,
     Outputs,
     Slot,
     Use,
@@ -30,7 +30,7 @@ from patsel.matcher.tree import blocks
 from patsel.rules.model import Rule
 from patsel.terms import Term, postorder
 
-_MOST_INLINE_TERMS = 5
+_MAX_INLINE_TERMS = 5
 
 
 def refusal_words(refusal: str) -> str:
@@ -82,7 +82,7 @@ class LeafWriter(Dialect):
         return hashed(" ".join([kind, name or "", *facts, *map(str, sorted(small))]), term.order)
 
     def _term(self, term: Term, places: Sequence[str], kind: str) -> str:
-        if len(postorder([term])) <= _MOST_INLINE_TERMS:
+        if len(postorder([term])) <= _MAX_INLINE_TERMS:
             assignments, [text] = lower([term], self.syntax, lambda each: self._fact(each, places))
             if not assignments:
                 return text
@@ -115,7 +115,7 @@ class LeafWriter(Dialect):
         return name
 
     def _leaf(self, leaf: Leaf, scope: Scope) -> str:
-        if isinstance(leaf, Made):
+        if isinstance(leaf, BuiltInstruction):
             return self.found(self._input(leaf, scope))
         if isinstance(leaf, Outputs):
             folded = [self.place(path, scope) for path in leaf.folded]
@@ -148,7 +148,7 @@ class LeafWriter(Dialect):
         if isinstance(input, Computed):
             places = [self.place(path, scope) for path in input.paths]
             return f"s.immediate({bare(self._term(input.term, places, 'immediate'))}, {input.term.width})"
-        if isinstance(input, Made):
+        if isinstance(input, BuiltInstruction):
             inputs = [self._input(each, scope) for each in input.inputs]
             return f"s.made({self.made(input.action)}, {self.listed(inputs)})"
         return f"s.named({self.name('symbol', input)})"

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from patsel.codegen.dialect import Cases, GeneratedFunction, Scope, indented
+from patsel.codegen.dialect import GeneratedFunction, Scope, SwitchCases, indented
 from patsel.codegen.embed import embedded_runtime
 from patsel.codegen.expressions import PYTHON, Assignment, bare, number
 from patsel.codegen.text import Identifiers, hashed, python_string, render
@@ -14,7 +14,7 @@ from patsel.terms import Term
 
 _INDENT = "    "
 # Past this many cases, a dictionary of functions is faster than a chain of `elif`.
-_MOST_CHAINED = 8
+_MAX_CHAINED = 8
 
 
 def python_files(matcher: Matcher, callbacks: Sequence[Callback]) -> dict[str, str]:
@@ -104,8 +104,8 @@ class _PythonWriter(Writer):
             head = ["if (", *indented([conditions[0], *(f"and {c}" for c in conditions[1:])], _INDENT), "):"]
         return [*head, *indented(then, _INDENT), *["else:"] * bool(otherwise), *indented(otherwise, _INDENT)]
 
-    def switch(self, test: Test, subject: str, cases: Cases, scope: Scope) -> list[str]:
-        if len(cases) > _MOST_CHAINED:
+    def switch(self, test: Test, subject: str, cases: SwitchCases, scope: Scope) -> list[str]:
+        if len(cases) > _MAX_CHAINED:
             jumps = []
             for outcomes, block in cases:
                 function, bound = self.outlined(block, scope)

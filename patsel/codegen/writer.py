@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from patsel.codegen.dialect import Cases, Scope
+from patsel.codegen.dialect import Scope, SwitchCases
 from patsel.codegen.expressions import number
 from patsel.codegen.leaves import LeafWriter, refusal_words
 from patsel.codegen.text import hashed
@@ -13,19 +13,19 @@ from patsel.matcher.tree import Block, Switch
 from patsel.terms import Term
 
 # Compilers slow down on long functions, and Python limits nesting.
-_MOST_INLINE = 80
-_MOST_REPEATED = 4  # The size limit for a block that several cases lead to.
+_MAX_INLINE = 80
+_MAX_REPEATED = 4  # The size limit for a block that several cases lead to.
 _DEEP = 3  # The depth in a pattern from which a function is marked cold.
 
 
-def _cases(switch: Switch) -> Cases:
+def _cases(switch: Switch) -> SwitchCases:
     outcomes: dict[Block, list[Outcome]] = {}
     for outcome, block in switch.cases.items():
         outcomes.setdefault(block, []).append(outcome)
     return [(each, block) for block, each in outcomes.items()]
 
 
-def _is_truth(test: Test) -> bool:
+def _is_boolean(test: Test) -> bool:
     return test.detail.width == 1 if isinstance(test.detail, Term) else test.check >= Check.SAME
 
 
@@ -103,16 +103,18 @@ class Writer(LeafWriter):
             size = 1
             for switch in block.switches:
                 for _, case in _cases(switch):
-                    size += 1 + (1 if self._is_apart(case) else self._size(case))
+                    size += 1 + (1 if self._is_outlined(case) else self._size(case))
             self._sizes[block] = size
         return self._sizes[block]
 
-    def _is_apart(self, block: Block) -> bool:
-        return self._size(block) > (_MOST_REPEATED if self._users[block] > 1 else _MOST_INLINE)
+    def _is_outlined(self, block: Block) -> bool:
+        return self._size(block) > (_MAX_REPEATED if self._users[block] > 1 else _MAX_INLINE)
 
     def case(self, block: Block, scope: Scope) -> list[str]:
         return (
-            self.attempt(*self.outlined(block, scope)) if self._is_apart(block) else self._block(block, scope)
+            self.attempt(*self.outlined(block, scope))
+            if self._is_outlined(block)
+            else self._block(block, scope)
         )
 
     def _block(self, block: Block, scope: Scope) -> list[str]:
@@ -122,7 +124,7 @@ class Writer(LeafWriter):
     def _switch(self, switch: Switch, scope: Scope) -> list[str]:
         if len(switch.cases) > 1:
             subject = self._subject(switch.test, scope)
-            if not _is_truth(switch.test):
+            if not _is_boolean(switch.test):
                 return self.switch(switch.test, subject, _cases(switch), scope)
             return self.branch(
                 [subject], self.case(switch.cases[1], scope), self.case(switch.cases[0], scope)
@@ -131,11 +133,11 @@ class Writer(LeafWriter):
         while True:
             [(outcome, block)] = switch.cases.items()
             subject = self._subject(switch.test, scope)
-            if _is_truth(switch.test):
+            if _is_boolean(switch.test):
                 conditions.append(subject if outcome else self.negation + subject)
             else:
                 conditions.append(f"{subject} == {self.outcome(switch.test, outcome)}")
-            if block.leaf or self._is_apart(block) or [len(each.cases) for each in block.switches] != [1]:
+            if block.leaf or self._is_outlined(block) or [len(each.cases) for each in block.switches] != [1]:
                 return self.branch(conditions, self.case(block, scope), [])
             switch = block.switches[0]
 

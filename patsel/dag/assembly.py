@@ -30,7 +30,7 @@ class CannotAssemble(PatselError):
         super().__init__(where + message)
 
 
-class Breach(CannotAssemble):
+class IllegalOperand(CannotAssemble):
     """An operand isn't one that its instruction takes."""
 
     def __init__(self, opcode: str, operand: str, fault: str, origin: Instruction | None) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from patsel.dag.constants import constant_bits
 from patsel.dag.memory import read_memory
-from patsel.dag.model import ARG, CONSTANTS, FLAGS, Dag, Node, Value
+from patsel.dag.model import ARG, CONSTANTS, FLAGS, Dag, DagValue, Node
 from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, Signature, Vocabulary, check_types, counted, unknown
 
 _NO_FLAGS: frozenset[str] = frozenset()
@@ -130,38 +130,38 @@ class _DagBuilder:
             )
         )
 
-    def _find(self, name: str) -> Value:
+    def _find(self, name: str) -> DagValue:
         if name in self.indices:
-            return Value(self.indices[name])
+            return DagValue(self.indices[name])
         head, _, tail = name.rpartition(":")
         if head in self.indices and tail.isascii() and tail.isdigit() and len(tail) < 5:
-            return Value(self.indices[head], int(tail))
+            return DagValue(self.indices[head], int(tail))
         raise Mistake(unknown("id", name, list(self.indices)))
 
-    def _value(self, name: str) -> Value:
+    def _value(self, name: str) -> DagValue:
         value = self._find(name)
         if value.result >= len(self.types[value.node]):
             results = counted(len(self.types[value.node]), "result")
             raise Mistake(f"`{name}` is no value: `{self.listed[value.node]['id']}` has {results}")
         return value
 
-    def _symbol(self, name: str) -> Value | str:
+    def _symbol(self, name: str) -> DagValue | str:
         if self.vocabulary.is_symbol(name):
             return name
         if name in self.indices and self.types[self.indices[name]] == (SYMBOL_TYPE,):
-            return Value(self.indices[name])
+            return DagValue(self.indices[name])
         known = [*sorted(self.vocabulary.condition_codes), *self.vocabulary.types]
         raise Mistake(unknown("condition code or value type", name, known))
 
     def _split_glue(self, names: Sequence[str], signature: Signature) -> tuple[Sequence[str], int | None]:
         """Glue is a node's last operand, and the result that follows its maker's values."""
         if signature.takes_glue != "no" and len(names) > signature.operands:
-            maker, result = self._find(names[-1])
-            if self.signatures[maker].makes_glue and result == len(self.types[maker]):
-                if maker in self.glued:
+            producer, result = self._find(names[-1])
+            if self.signatures[producer].makes_glue and result == len(self.types[producer]):
+                if producer in self.glued:
                     raise Mistake(f"another node already takes the glue `{names[-1]}`")
-                self.glued.add(maker)
-                return names[:-1], maker
+                self.glued.add(producer)
+                return names[:-1], producer
         if signature.takes_glue == "must":
             operands = counted(signature.operands, "operand")
             raise Mistake(f'`{signature.name}` takes {operands} and then glue, such as "low:1"')

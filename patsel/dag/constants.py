@@ -3,13 +3,13 @@
 import math
 import re
 
-from patsel.dag.vocabulary import Mistake, Type
+from patsel.dag.vocabulary import DagType, Mistake
 
 _INTEGER = re.compile(r"-?(0[xX][0-9a-fA-F]{1,64}|[0-9]{1,64})")
 _EXPONENT_BITS = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}
 
 
-def constant_bits(value: int | float | str, type: Type) -> int:
+def constant_bits(value: int | float | str, type: DagType) -> int:
     if type.vector_length or not 0 < type.bits <= 64:
         raise Mistake(f"a constant must be a scalar of at most 64 bits, which {type.name} isn't")
     if type.kind == "float":
@@ -25,7 +25,7 @@ def constant_bits(value: int | float | str, type: Type) -> int:
     return number & (1 << type.bits) - 1
 
 
-def _round(value: float, type: Type) -> int:
+def _round(value: float, type: DagType) -> int:
     """To the nearest, ties to even. `struct` has no bf16."""
     if type.name not in _EXPONENT_BITS:
         raise Mistake(f'give a constant of {type.name} as its bits, in a string such as "0x1"')

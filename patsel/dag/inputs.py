@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from patsel.dag.limits import MOST_BYTES, MOST_MARKS, check_limit
+from patsel.dag.limits import MAX_BYTES, MAX_MARKS, check_limit
 from patsel.dag.model import ARG, Dag, FloatMode
 from patsel.dag.text import decode
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
@@ -48,7 +48,7 @@ def read_input(
     data: bytes,
     name: str,
     vocabulary: Vocabulary,
-    context: Callable[[], "ExpressionScope"],
+    scope: Callable[[], "ExpressionScope"],
     processors: Collection[str],
     *,
     is_expression: bool = False,
@@ -71,7 +71,7 @@ def read_input(
     if is_expression or _TABLEGEN.match(text):
         from patsel.dag.expr.read import read_expression
 
-        dag, warnings = read_expression(text, name, context(), uniform)
+        dag, warnings = read_expression(text, name, scope(), uniform)
         return Input(dag, None, warnings)
     _refuse("--uniform is for a TableGen dag" if uniform else "", name)
     return Input(read_dag(data, name, vocabulary))
@@ -89,12 +89,12 @@ def with_mode(given: Input, changes: Mapping[str, bool]) -> Input:
 
 def check_size(size: int, name: str) -> None:
     """Of a file in any notation, in bytes."""
-    with _placed(name):
-        check_limit(size, MOST_BYTES, "bytes")
+    with _located_in(name):
+        check_limit(size, MAX_BYTES, "bytes")
 
 
 @contextlib.contextmanager
-def _placed(name: str) -> Iterator[None]:
+def _located_in(name: str) -> Iterator[None]:
     try:
         yield
     except Mistake as mistake:
@@ -103,8 +103,8 @@ def _placed(name: str) -> Iterator[None]:
 
 def _text(data: bytes, name: str) -> str:
     check_size(len(data), name)
-    with _placed(name):
-        check_limit(max(map(data.count, b"\r\n")), MOST_MARKS, "lines")
+    with _located_in(name):
+        check_limit(max(map(data.count, b"\r\n")), MAX_MARKS, "lines")
         return clean(decode(data))
 
 
@@ -124,7 +124,7 @@ def _from_llvm(
     from patsel.dag.dump.log import find
     from patsel.dag.dump.read import read_dump
 
-    with _placed(name):
+    with _located_in(name):
         log = find(text, name, block)
     dag, warnings = read_dump(log, vocabulary, lenient)
     if (log.version or _MARKED_SINCE) < _MARKED_SINCE and all(node.divergent is None for node in log.nodes):

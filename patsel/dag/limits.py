@@ -4,10 +4,10 @@ import re
 
 from patsel.dag.vocabulary import Mistake
 
-MOST_BYTES = 250_000_000
-MOST_NODES = 1_200_000
-MOST_MARKS = 16_000_000  # The commas and opening brackets of JSON, or the lines of a log.
-MOST_OPERANDS = 4_000_000  # In LLVM's text, where an operand may be a whole node.
+MAX_BYTES = 250_000_000
+MAX_NODES = 1_200_000
+MAX_MARKS = 16_000_000  # The commas and opening brackets of JSON, or the lines of a log.
+MAX_OPERANDS = 4_000_000  # In LLVM's text, where an operand may be a whole node.
 
 
 def check_limit(count: int, most: int, what: str) -> None:
@@ -16,6 +16,6 @@ def check_limit(count: int, most: int, what: str) -> None:
 
 
 def check_json_size(data: bytes) -> None:
-    check_limit(len(data), MOST_BYTES, "bytes")
-    check_limit(sum(map(data.count, b",[{")), MOST_MARKS, "commas and opening brackets")
-    check_limit(sum(1 for _ in re.finditer(rb'"op"[ \t\r\n]*:', data)), MOST_NODES, "nodes")
+    check_limit(len(data), MAX_BYTES, "bytes")
+    check_limit(sum(map(data.count, b",[{")), MAX_MARKS, "commas and opening brackets")
+    check_limit(sum(1 for _ in re.finditer(rb'"op"[ \t\r\n]*:', data)), MAX_NODES, "nodes")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from patsel.dag.model import EXTENSIONS, ORDERINGS, SCOPES, Memory
-from patsel.dag.vocabulary import Mistake, Signature, Type, Vocabulary, unknown
+from patsel.dag.vocabulary import DagType, Mistake, Signature, Vocabulary, unknown
 
 _LOADS = ("ISD::LOAD", "ISD::ATOMIC_LOAD")
 _STORES = ("ISD::STORE", "ISD::ATOMIC_STORE")
@@ -16,19 +16,19 @@ _STRONGER = {
 
 
 def read_memory(
-    mem: Mapping[str, Any], signature: Signature, types: Sequence[Type], vocabulary: Vocabulary
+    mem: Mapping[str, Any], signature: Signature, types: Sequence[DagType], vocabulary: Vocabulary
 ) -> Memory:
     """`types` are those of the node's results and operands."""
     pointers = signature.positions("pointer")
     value = next((each for number, each in enumerate(types) if number not in pointers), None)
     if "type" in mem and mem["type"] not in vocabulary.types:
         raise Mistake(unknown("type", mem["type"], list(vocabulary.types)))
-    held = vocabulary.types[mem["type"]] if "type" in mem else value
-    if held is None:
+    in_memory = vocabulary.types[mem["type"]] if "type" in mem else value
+    if in_memory is None:
         raise Mistake("its `mem` needs a `type`")
     if not 0 <= mem["addrspace"] < 1 << 24:
         raise Mistake("`addrspace` must be between 0 and 16777215")
-    align = mem.get("align", 1 << max(0, (held.bits + 7) // 8 - 1).bit_length())
+    align = mem.get("align", 1 << max(0, (in_memory.bits + 7) // 8 - 1).bit_length())
     if not 0 < align <= 1 << 32 or align & align - 1:
         raise Mistake("`align` must be a power of two, up to 2^32")
     atomic = signature.opcode.startswith("ISD::ATOMIC_")
@@ -44,19 +44,22 @@ def read_memory(
         raise Mistake(unknown("scope", scope, SCOPES))
     if "scope" in mem and ordering == "none":
         raise Mistake("`scope` is for an access with an `ordering`")
-    extension = _extension(mem.get("ext"), signature.opcode, held, value or held)
+    extension = _extension(mem.get("ext"), signature.opcode, in_memory, value or in_memory)
     volatile, invariant = mem.get("volatile", False), mem.get("invariant", False)
     if invariant and (signature.opcode in _STORES or (atomic and signature.opcode not in _LOADS)):
         raise Mistake("`invariant` is for a load")
-    return Memory(mem["addrspace"], align, held.name, extension, ordering, volatile, scope, invariant)
+    return Memory(mem["addrspace"], align, in_memory.name, extension, ordering, volatile, scope, invariant)
 
 
-def _extension(given: str | None, opcode: str, held: Type, value: Type) -> str:
-    resizes = held != value and opcode in _LOADS + _STORES
+def _extension(given: str | None, opcode: str, in_memory: DagType, value: DagType) -> str:
+    resizes = in_memory != value and opcode in _LOADS + _STORES
     if resizes and not (
-        held.bits < value.bits and (held.kind, held.vector_length) == (value.kind, value.vector_length)
+        in_memory.bits < value.bits
+        and (in_memory.kind, in_memory.vector_length) == (value.kind, value.vector_length)
     ):
-        raise Mistake(f"the type in memory ({held.name}) must be {value.name}, or a narrower one like it")
+        raise Mistake(
+            f"the type in memory ({in_memory.name}) must be {value.name}, or a narrower one like it"
+        )
     if given is None:
         return "anyext" if resizes else "none"
     if given not in EXTENSIONS[1:]:

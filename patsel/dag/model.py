@@ -29,7 +29,7 @@ FLAGS = (
 )
 
 
-class Value(NamedTuple):
+class DagValue(NamedTuple):
     node: int
     result: int = 0
 
@@ -59,7 +59,7 @@ class Node(NamedTuple):
     op: str  # The operator's record, with aliases resolved, or "arg".
     opcode: str
     types: tuple[str, ...]  # One for each result. Neither a chain nor glue is a result.
-    operands: tuple[Value | str, ...] = ()  # A string is a condition code or a value type.
+    operands: tuple[DagValue | str, ...] = ()  # A string is a condition code or a value type.
     value: int = 0  # The bits of a constant, unsigned.
     divergent: bool = False  # Only an `arg` says so. Selection derives it for the others.
     flags: frozenset[str] = frozenset()
@@ -96,6 +96,6 @@ class Dag(NamedTuple):
     """
 
     nodes: tuple[Node, ...]  # As listed, so an operand may come after its user.
-    roots: dict[str, Value]  # By their names as written.
+    roots: dict[str, DagValue]  # By their names as written.
     effects: tuple[int, ...] = ()
     mode: FloatMode = FloatMode()

@@ -14,7 +14,7 @@ class Mistake(Exception):
     line: int = 1  # For one that no node has.
 
 
-class Type(NamedTuple):
+class DagType(NamedTuple):
     name: str
     kind: str  # "int", "float" or "other"; for a vector, of its elements.
     bits: int
@@ -22,10 +22,10 @@ class Type(NamedTuple):
     element: str = ""
 
 
-class Constraint(NamedTuple):
+class TypeConstraint(NamedTuple):
     """A demand on one value, or on two. Results are numbered first, then operands."""
 
-    kind: str  # A key of `DEMANDS`.
+    kind: str  # A key of `CONSTRAINT_KINDS`.
     first: int
     second: int
     type: str = ""
@@ -36,7 +36,7 @@ class Signature(NamedTuple):
     opcode: str
     results: int
     operands: int  # The least, if it is variadic.
-    constraints: tuple[Constraint, ...] = ()
+    constraints: tuple[TypeConstraint, ...] = ()
     variadic: bool = False
     effect: bool = False
     memory: Literal["no", "may", "must"] = "no"
@@ -51,7 +51,7 @@ class Signature(NamedTuple):
 
 class Vocabulary(NamedTuple):
     operators: Mapping[str, Signature]  # By every name that an `op` may have.
-    types: Mapping[str, Type]
+    types: Mapping[str, DagType]
     condition_codes: frozenset[str]
     intrinsics: frozenset[str] = frozenset()  # Also those that no rule uses, which aren't `operators`.
     advice: Mapping[str, str] = {}
@@ -59,9 +59,9 @@ class Vocabulary(NamedTuple):
     def is_symbol(self, name: str) -> bool:
         return name in self.types or name in self.condition_codes
 
-    def typed(self, names: Sequence[str]) -> list[Type]:
+    def typed(self, names: Sequence[str]) -> list[DagType]:
         """A name that is no type's is taken for a condition code."""
-        return [self.types.get(name) or Type(name, "condition", 0) for name in names]
+        return [self.types.get(name) or DagType(name, "condition", 0) for name in names]
 
     def unused(self, intrinsic: str, spelled: str = "") -> str:
         """The message for an intrinsic that isn't among the operators."""
@@ -69,7 +69,7 @@ class Vocabulary(NamedTuple):
         return f"no rule uses the intrinsic `{spelled or intrinsic}`" + (f": {advice}" if advice else "")
 
 
-def _narrower(a: Type, b: Type, _: str) -> bool:
+def _narrower(a: DagType, b: DagType, _: str) -> bool:
     return a.kind == b.kind and (a.bits // (a.vector_length or 1), a.bits) < (
         b.bits // (b.vector_length or 1),
         b.bits,
@@ -77,7 +77,7 @@ def _narrower(a: Type, b: Type, _: str) -> bool:
 
 
 # A condition code has the kind "condition". A value type as an operand stands for itself.
-DEMANDS: Mapping[str, tuple[str, Callable[[Type, Type, str], bool]]] = {
+CONSTRAINT_KINDS: Mapping[str, tuple[str, Callable[[DagType, DagType, str], bool]]] = {
     "exact": ("must be {type}", lambda a, _, name: a.name == name),
     "integer": ("must be an integer", lambda a, _, name: a.kind == "int"),
     "floating": ("must be a float", lambda a, _, name: a.kind == "float"),
@@ -93,19 +93,19 @@ DEMANDS: Mapping[str, tuple[str, Callable[[Type, Type, str], bool]]] = {
         "must be a part of {other}",
         lambda a, b, _: a.element == b.element and 0 < a.vector_length < b.vector_length,
     ),
-    "lanes": ("must have as many lanes as {other}", lambda a, b, _: a.vector_length == b.vector_length),
+    "same_length": ("must have as many lanes as {other}", lambda a, b, _: a.vector_length == b.vector_length),
     "size": ("must have the size of {other}", lambda a, b, _: a.bits == b.bits),
 }
 
 
-def check_types(signature: Signature, types: Sequence[Type]) -> None:
+def check_types(signature: Signature, types: Sequence[DagType]) -> None:
     def spell(number: int) -> str:
         if number >= signature.results:
             return f"operand {number - signature.results} ({types[number].name})"
         return f"{f'result {number}' if signature.results > 1 else 'the result'} ({types[number].name})"
 
     for kind, first, second, name in signature.constraints:
-        wording, holds = DEMANDS[kind]
+        wording, holds = CONSTRAINT_KINDS[kind]
         if max(first, second) < len(types) and not holds(types[first], types[second], name):
             demand = wording.format(type=name, other=spell(second))
             raise Mistake(f"in `{signature.name}`, {spell(first)} {demand}")

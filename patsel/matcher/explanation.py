@@ -39,7 +39,7 @@ def explain(matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "") -> lis
     def watched(opcode: str) -> Procedure:
         def run(selector: Any, node: Vertex) -> Vertex | None:
             if not only or only == node.id:
-                found[node.id] = _at(matcher, dag, selector, node, mcpu, 8 if only else 3)
+                found[node.id] = _explain_node(matcher, dag, selector, node, mcpu, 8 if only else 3)
             return (procedure := real(opcode)) and procedure(selector, node)
 
         return run
@@ -66,7 +66,7 @@ def explain(matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "") -> lis
     return [Explanation(only, shape, outcome), *(explain(matcher, dag, mcpu, root.id) if root else ())]
 
 
-def _at(
+def _explain_node(
     matcher: Matcher, dag: Dag, selector: Selector, node: Vertex, mcpu: str | None, most: int
 ) -> Explanation:
     plans, rules = matcher.plans(node.opcode), matcher.rules.rules

@@ -33,7 +33,7 @@ def _equations(condition: Term) -> Iterator[tuple[Term, int]]:
             yield term, value
 
 
-def anchored(term: Term, places: Mapping[Path, Path]) -> Computed:
+def rebased(term: Term, places: Mapping[Path, Path]) -> Computed:
     """Makes each fact start from the last place on its path that the pattern is known to have."""
     ends = []
     for fact in facts_of(term):

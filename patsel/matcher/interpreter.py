@@ -14,13 +14,13 @@ from patsel.matcher.plan import (
     METHODS,
     Action,
     Binder,
+    BuiltInstruction,
     Check,
     Choice,
     Computed,
     Input,
     Leaf,
     Literal,
-    Made,
     Outcome,
     Outputs,
     Path,
@@ -35,13 +35,13 @@ from patsel.matcher.runtime.vertex import Vertex
 from patsel.matcher.tree import Block
 from patsel.terms import Program, Term
 
-_Question: TypeAlias = Callable[[Selector, Sequence[Vertex]], int]
+_Evaluator: TypeAlias = Callable[[Selector, Sequence[Vertex]], int]
 _FIELD_TESTS: dict[Check, Callable[[Vertex], Outcome]] = {
     check: attrgetter(check.name.lower()) for check in (Check.OPCODE, Check.TYPE, Check.VALUE, Check.SYMBOL)
 }
 
 
-class Attempt:
+class TreeRun:
     """One run of a tree at one vertex."""
 
     def __init__(self, alternatives: Callable[[Binder], Block], selector: Selector, root: Vertex) -> None:
@@ -91,16 +91,16 @@ class Attempt:
         if test.check is Check.HOST:
             found = self._selector.ask(binder.name, vertex, binder.outputs)
         else:
-            found = Attempt(self._alternatives, self._selector, vertex).run(self._alternatives(binder))
+            found = TreeRun(self._alternatives, self._selector, vertex).run(self._alternatives(binder))
         if found:
             self._bound[(*test.paths[0], binder.step)] = found
         return found is not None
 
     def answer(self, fact: Fact, test: Test) -> int:
-        return _asking(fact)(self._selector, [*map(self.at, test.paths)])
+        return _fact_reader(fact)(self._selector, [*map(self.at, test.paths)])
 
     def _take(self, leaf: Leaf) -> Vertex:
-        if isinstance(leaf, Made):
+        if isinstance(leaf, BuiltInstruction):
             return self._input(leaf)
         folded = [self.at(path) for path in leaf.folded]
         if isinstance(leaf, Outputs):
@@ -109,7 +109,7 @@ class Attempt:
         inputs = [self._input(each) for each in leaf.inputs]
         copies = [(register, self.at(path)) for register, path in leaf.copies]
         return self._selector.choose(
-            self._root, leaf.rule, partial(_act, leaf.action), inputs, folded, copies
+            self._root, leaf.rule, partial(_run_action, leaf.action), inputs, folded, copies
         )
 
     def _input(self, input: Input) -> Vertex:
@@ -121,12 +121,14 @@ class Attempt:
         if isinstance(input, Computed):
             bits = _compiled(input.term)(selector, [*map(self.at, input.paths)])
             return selector.immediate(bits, input.term.width)
-        if isinstance(input, Made):
-            return selector.made(partial(_act, input.action), [self._input(each) for each in input.inputs])
+        if isinstance(input, BuiltInstruction):
+            return selector.made(
+                partial(_run_action, input.action), [self._input(each) for each in input.inputs]
+            )
         return selector.named(input)
 
 
-def _asking(fact: Fact) -> _Question:
+def _fact_reader(fact: Fact) -> _Evaluator:
     if fact.ask is Ask.SUBTARGET:
         return lambda selector, _: selector.answers.get(fact.detail, 0)
     first, *steps = fact.path
@@ -145,13 +147,13 @@ def _asking(fact: Fact) -> _Question:
 
 
 @lru_cache(maxsize=1 << 14)
-def _compiled(term: Term) -> _Question:
+def _compiled(term: Term) -> _Evaluator:
     program = Program([term])
-    facts = [(variable.name, _asking(Fact.of(variable))) for variable in program.variables]
+    facts = [(variable.name, _fact_reader(Fact.of(variable))) for variable in program.variables]
     return lambda selector, places: program.run({name: ask(selector, places) for name, ask in facts})[0]
 
 
-def _act(action: Action, emitter: Emitter, *inputs: CodeOperand) -> CodeOperand | None:
+def _run_action(action: Action, emitter: Emitter, *inputs: CodeOperand) -> CodeOperand | None:
     values: list[CodeOperand] = []
 
     def operand(each: Slot | CodeOperand) -> CodeOperand:

@@ -18,7 +18,7 @@ class Known(NamedTuple):
     signs: Term  # At least 1, and at most the width.
 
     @property
-    def most(self) -> Term:
+    def maximum(self) -> Term:
         return ~self.zero
 
 
@@ -42,7 +42,7 @@ def _max(a: Term, b: Term) -> Term:
     return ite(a.ult(b), b, a)
 
 
-def _less(a: Term, b: Term) -> Term:
+def _saturating_sub(a: Term, b: Term) -> Term:
     """`a - b`, but at least 1."""
     return ite(b.ult(a), a - b, 1)
 
@@ -55,7 +55,7 @@ def _either(condition: Term, a: Known, b: Known) -> Known:
     return Known(*(ite(condition, x, y) for x, y in zip(a, b, strict=True)))
 
 
-def _one_of(a: Known, b: Known) -> Known:
+def _common(a: Known, b: Known) -> Known:
     return Known(a.zero & b.zero, a.one & b.one, _min(a.signs, b.signs))
 
 
@@ -64,16 +64,16 @@ _UNKNOWN = Known(_0, _0, _1)
 
 def _sum(b_zero: Term, b_one: Term, carry: int) -> Known:
     """A carry into a bit is known where the least and the greatest sum agree on it."""
-    least, most = A.one + b_one + carry, A.most + ~b_zero + carry
-    carried = least ^ A.one ^ b_one
-    uncarried = ~(most ^ A.most ^ ~b_zero)
-    settled = (A.zero | A.one) & (b_zero | b_one) & (carried | uncarried)
-    return Known(~least & settled, least & settled, _less(_min(A.signs, B.signs), _1))
+    minimum, maximum = A.one + b_one + carry, A.maximum + ~b_zero + carry
+    carried = minimum ^ A.one ^ b_one
+    uncarried = ~(maximum ^ A.maximum ^ ~b_zero)
+    determined = (A.zero | A.one) & (b_zero | b_one) & (carried | uncarried)
+    return Known(~minimum & determined, minimum & determined, _saturating_sub(_min(A.signs, B.signs), _1))
 
 
 def _product() -> Known:
-    length = (_64 - A.most.clz()) + (_64 - B.most.clz())
-    return Known(~_low(length) | _low(A.most.ctz() + B.most.ctz()), _0, _1)
+    length = (_64 - A.maximum.clz()) + (_64 - B.maximum.clz())
+    return Known(~_low(length) | _low(A.maximum.ctz() + B.maximum.ctz()), _0, _1)
 
 
 def _sign_extended(width: Term, signs: Term) -> Known:
@@ -95,9 +95,9 @@ def _loaded() -> Known:
     return Known(ite(zext, ~_low(NARROW), 0), _0, ite(sext, WIDTH - NARROW + 1, 1))
 
 
-def _least() -> Known:
-    both = _one_of(A, B)
-    return both._replace(zero=both.zero | _at_most(_min(A.most, B.most)).zero)
+def _unsigned_min() -> Known:
+    both = _common(A, B)
+    return both._replace(zero=both.zero | _at_most(_min(A.maximum, B.maximum)).zero)
 
 
 _BITWISE_SIGNS = _min(A.signs, B.signs)
@@ -111,21 +111,23 @@ _RULES: dict[str, Callable[[], Known]] = {
     "ADD": lambda: _sum(B.zero, B.one, 0),
     "SUB": lambda: _sum(B.one, B.zero, 1),
     "MUL": _product,
-    "UREM": lambda: _at_most(_min(A.most, B.most - 1)),
-    "UDIV": lambda: _at_most(A.most),
-    "SHL": lambda: _shifted(lambda by: Known((A.zero << by) | _low(by), A.one << by, _less(A.signs, by))),
-    "SRL": lambda: _shifted(lambda by: Known(~A.most.lshr(by), A.one.lshr(by), _1)),
+    "UREM": lambda: _at_most(_min(A.maximum, B.maximum - 1)),
+    "UDIV": lambda: _at_most(A.maximum),
+    "SHL": lambda: _shifted(
+        lambda by: Known((A.zero << by) | _low(by), A.one << by, _saturating_sub(A.signs, by))
+    ),
+    "SRL": lambda: _shifted(lambda by: Known(~A.maximum.lshr(by), A.one.lshr(by), _1)),
     "SRA": lambda: _shifted(_shifted_with_sign),
     "ZERO_EXTEND": lambda: A._replace(signs=_1),
     "ANY_EXTEND": lambda: Known(A.zero & _low(NARROW), A.one, _1),
     "SIGN_EXTEND": lambda: _sign_extended(NARROW, A.signs + WIDTH - NARROW),
     "SIGN_EXTEND_INREG": lambda: _sign_extended(NARROW, _max(A.signs, WIDTH - NARROW + 1)),
-    "TRUNCATE": lambda: A._replace(signs=_less(A.signs, NARROW - WIDTH)),
+    "TRUNCATE": lambda: A._replace(signs=_saturating_sub(A.signs, NARROW - WIDTH)),
     "AssertZext": lambda: Known(A.zero | ~_low(NARROW), A.one & _low(NARROW), A.signs),
     "AssertSext": lambda: A._replace(signs=_max(A.signs, WIDTH - NARROW + 1)),
-    "SELECT": lambda: _one_of(B, C),
-    "UMIN": _least,
-    **dict.fromkeys(("UMAX", "SMIN", "SMAX"), lambda: _one_of(A, B)),
+    "SELECT": lambda: _common(B, C),
+    "UMIN": _unsigned_min,
+    **dict.fromkeys(("UMAX", "SMIN", "SMAX"), lambda: _common(A, B)),
     **dict.fromkeys(("CTPOP", "CTLZ", "CTTZ"), lambda: _at_most(NARROW)),
     **dict.fromkeys(("LOAD", "ATOMIC_LOAD"), _loaded),
 }

@@ -9,14 +9,14 @@ from patsel.dag.model import ARG, TARGET_CONSTANT, Dag
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note, PatselError
 from patsel.gc_pause import paused_gc
-from patsel.matcher.interpreter import Attempt, transfer_for
+from patsel.matcher.interpreter import TreeRun, transfer_for
 from patsel.matcher.mismatch import Explainer, Miss
 from patsel.matcher.plan import Binder, Callback, CannotPlan, Check, NeverMatches, Plan, Test
 from patsel.matcher.planner import Planner
 from patsel.matcher.runtime.adapter import DagAdapter
 from patsel.matcher.runtime.graph import Graph
 from patsel.matcher.runtime.selector import Selector
-from patsel.matcher.runtime.tables import Layout, Procedure, Stuck, Tables, Traits
+from patsel.matcher.runtime.tables import InstructionInfo, Procedure, Stuck, Tables, Traits
 from patsel.matcher.runtime.vertex import Vertex
 from patsel.matcher.shapes import matched_opcode
 from patsel.matcher.tree import Block, TreeBuilder
@@ -48,21 +48,21 @@ class _Planned(NamedTuple):
     refused: list[tuple[Entry, str]]  # Each with the reason.
 
 
-class _Layouts(dict[str, Layout]):
+class _InstructionInfos(dict[str, InstructionInfo]):
     def __init__(self, instructions: Mapping[str, Instruction]) -> None:
         self._instructions = instructions
 
-    def __missing__(self, name: str) -> Layout:
+    def __missing__(self, name: str) -> InstructionInfo:
         found = self._instructions[name]
         accesses = found.may_load or found.may_store
-        self[name] = Layout(len(found.outputs), found.implicit_defs, found.implicit_uses, accesses)
+        self[name] = InstructionInfo(len(found.outputs), found.implicit_defs, found.implicit_uses, accesses)
         return self[name]
 
 
-def _first_of_each(unrun: Iterable[tuple[Entry, str]], key: Callable[[int], Hashable]) -> list[LeftOut]:
+def _first_of_each(unrunnable: Iterable[tuple[Entry, str]], key: Callable[[int], Hashable]) -> list[LeftOut]:
     """In the order of the rules. `key` takes a rule's index."""
     firsts: dict[Hashable, LeftOut] = {}
-    for entry, reason in sorted(unrun, key=lambda each: each[0].rule):
+    for entry, reason in sorted(unrunnable, key=lambda each: each[0].rule):
         firsts.setdefault(key(entry.rule), LeftOut(entry.rule, reason))
     return [*firsts.values()]
 
@@ -124,27 +124,29 @@ class Matcher:
     @cached_property
     def left_out(self) -> list[LeftOut]:
         """The rules that `select` can't run, in whole or in part. Finding them translates every guard."""
-        found = (each for opcode in sorted(self._entries) for each in self._unrun(opcode))
+        found = (each for opcode in sorted(self._entries) for each in self._unrunnable(opcode))
         return _first_of_each(found, lambda rule: rule)
 
     def left_out_for(self, dag: Dag) -> list[LeftOut]:
         """Those of `left_out` whose shape a live node has, one for each line of the files."""
         opcodes = sorted({matched_opcode(node.opcode) for node in dag.nodes})
-        unrun = {opcode: found for opcode in opcodes if (found := self._unrun(opcode))}
-        if not unrun:
+        unrunnable = {opcode: found for opcode in opcodes if (found := self._unrunnable(opcode))}
+        if not unrunnable:
             return []
         selector = self.selector(dag)
-        attempts: dict[str, list[Attempt]] = {opcode: [] for opcode in unrun}
+        attempts: dict[str, list[TreeRun]] = {opcode: [] for opcode in unrunnable}
         for node in selector.graph.order:
             if node.opcode in attempts:
-                attempts[node.opcode].append(Attempt(self.alternatives, selector, node))
+                attempts[node.opcode].append(TreeRun(self.alternatives, selector, node))
 
         @cache
         def occurs(opcode: str, source: Tree) -> bool:
             tests = self.planner.shape_of(source)
             return any(attempt.passes(tests) for attempt in attempts[opcode])
 
-        shaped = (each for opcode in unrun for each in unrun[opcode] if occurs(opcode, each[0].source))
+        shaped = (
+            each for opcode in unrunnable for each in unrunnable[opcode] if occurs(opcode, each[0].source)
+        )
         spans = [rule.span for rule in self.rules.rules]
         return _first_of_each(shaped, lambda rule: (spans[rule].file, spans[rule].line))
 
@@ -164,7 +166,7 @@ class Matcher:
         asked = (name for test, name in plan.origins.items() if test.check in (Check.HOST, Check.HOLDS))
         return [self.planner.callbacks[name] for name in asked]
 
-    def _unrun(self, opcode: str) -> list[tuple[Entry, str]]:
+    def _unrunnable(self, opcode: str) -> list[tuple[Entry, str]]:
         plans, refused = self._planned(opcode)
         return [*refused, *((plan.entry, str(each)) for plan in plans for each in self._callbacks(plan))]
 
@@ -175,7 +177,7 @@ class Matcher:
             self.vocabulary.types,
             self._traits(),
             self.selection.divergent_spaces,
-            _Layouts(self.planner.instructions),
+            _InstructionInfos(self.planner.instructions),
             {index: rule.name for index, rule in enumerate(self.rules.rules)},
             procedures,
             transfer_for,
@@ -197,15 +199,21 @@ class Matcher:
         fixed |= dict.fromkeys(self.selection.always_uniform, False)
         for each in self.vocabulary.operators.values():
             opcode = each.opcode
-            least = self.planner.families[opcode].least if opcode != ARG else 0
+            min_operands = self.planner.infos[opcode].min_operands if opcode != ARG else 0
             # As in LLVM, these leaves go into instructions as they are.
-            as_is = opcode.startswith("ISD::Target") or opcode in (ARG, "ISD::BasicBlock", "ISD::MCSymbol")
-            as_is &= opcode != TARGET_CONSTANT
-            traits[opcode] = Traits(least, each.effect, each.makes_glue, as_is, fixed.get(opcode))
+            passthrough = opcode.startswith("ISD::Target") or opcode in (
+                ARG,
+                "ISD::BasicBlock",
+                "ISD::MCSymbol",
+            )
+            passthrough &= opcode != TARGET_CONSTANT
+            traits[opcode] = Traits(
+                min_operands, each.effect, each.makes_glue, passthrough, fixed.get(opcode)
+            )
         return traits
 
     def _procedure(self, block: Block) -> Procedure:
-        return lambda selector, vertex: Attempt(self.alternatives, selector, vertex).run(block)
+        return lambda selector, vertex: TreeRun(self.alternatives, selector, vertex).run(block)
 
     def selector(self, dag: Dag, mcpu: str | None = None) -> Selector:
         """Ready to run."""
@@ -227,7 +235,7 @@ class Matcher:
             raise self._cannot_select(dag, selector, stuck, mcpu) from None
 
     def matches(self, selector: Selector, node: Vertex, plan: Plan) -> bool:
-        return Attempt(self.alternatives, selector, node).passes(plan.tests)
+        return TreeRun(self.alternatives, selector, node).passes(plan.tests)
 
     def misses(self, selector: Selector, node: Vertex, plans: Iterable[Plan], mcpu: str | None) -> list[Miss]:
         mode = {each.question: selector.answers[each.question] for each in self.selection.modes}
@@ -238,7 +246,7 @@ class Matcher:
             mcpu or self.default_processor,
             mode,
         )
-        return explainer.misses(plans, lambda: Attempt(self.alternatives, selector, node))
+        return explainer.misses(plans, lambda: TreeRun(self.alternatives, selector, node))
 
     def shape(self, dag: Dag, node: Vertex) -> str:
         operands = ", ".join(each.symbol or each.type for each in node.operands)

@@ -7,7 +7,7 @@ from patsel.cxx.facts import EXTENSIONS, Ask, Fact
 from patsel.dag.model import ARG
 from patsel.dag.vocabulary import counted
 from patsel.matcher.formulas import facts_of
-from patsel.matcher.interpreter import Attempt
+from patsel.matcher.interpreter import TreeRun
 from patsel.matcher.plan import Binder, Callback, Check, Choice, Outcome, Path, Plan, Test, stage
 from patsel.terms import Op, Program, Term
 
@@ -26,12 +26,12 @@ class Miss(NamedTuple):
     in_shape: bool  # And not in a guard.
     passed: int
     failed: int  # With the guards that fail after that one.
-    foreign: bool  # Its predicates rule out this processor.
-    hopeless: bool  # And it would fail on another too.
+    wrong_processor: bool  # Its predicates rule out this processor.
+    fails_everywhere: bool  # And it would fail on another too.
 
     @property
     def distance(self) -> tuple[int, ...]:
-        return self.hopeless, self.in_shape, self.failed, self.foreign, -self.passed
+        return self.fails_everywhere, self.in_shape, self.failed, self.wrong_processor, -self.passed
 
 
 class Explainer:
@@ -50,7 +50,7 @@ class Explainer:
         self._callbacks = callbacks
         self._mcpu = mcpu
 
-    def misses(self, plans: Iterable[Plan], attempt: Callable[[], Attempt]) -> list[Miss]:
+    def misses(self, plans: Iterable[Plan], attempt: Callable[[], TreeRun]) -> list[Miss]:
         """For each rule that fails, its entry that got furthest. The nearest comes first."""
         misses = [miss for plan in plans if (miss := self._miss(plan, attempt()))]
         nearest: dict[int, Miss] = {}
@@ -61,24 +61,28 @@ class Explainer:
     def op(self, opcode: Outcome) -> str:
         return f"`{self._op_names.get(str(opcode), opcode)}`"
 
-    def _miss(self, plan: Plan, attempt: Attempt) -> Miss | None:
+    def _miss(self, plan: Plan, attempt: TreeRun) -> Miss | None:
         assert isinstance(plan.leaf, Choice)
         for passed, (test, wanted) in enumerate(plan.tests.items()):
             if (found := attempt.outcome(test)) != wanted:
                 in_shape = stage(test) == 0
                 guards = [] if in_shape else [t for t in [*plan.tests][passed + 1 :] if stage(t) in (1, 2)]
                 failed = [test, *(each for each in guards if attempt.outcome(each) != plan.tests[each])]
-                foreign = any(attempt.outcome(t) != o for t, o in plan.tests.items() if _is_predicate(t))
-                hopeless = foreign and not all(map(_is_predicate, failed))
+                wrong_processor = any(
+                    attempt.outcome(t) != o for t, o in plan.tests.items() if _is_predicate(t)
+                )
+                fails_everywhere = wrong_processor and not all(map(_is_predicate, failed))
                 # No other processor would mend that, so it is the first thing to know.
-                if hopeless and _is_predicate(test):
+                if fails_everywhere and _is_predicate(test):
                     test = next(each for each in failed if not _is_predicate(each))
                     found = attempt.outcome(test)
-                reason = self._words(plan, test, found, attempt)
-                return Miss(plan.leaf.rule, reason, in_shape, passed, len(failed), foreign, hopeless)
+                reason = self._describe(plan, test, found, attempt)
+                return Miss(
+                    plan.leaf.rule, reason, in_shape, passed, len(failed), wrong_processor, fails_everywhere
+                )
         return None
 
-    def _words(self, plan: Plan, test: Test, found: Outcome, attempt: Attempt) -> str:
+    def _describe(self, plan: Plan, test: Test, found: Outcome, attempt: TreeRun) -> str:
         wanted, origin = plan.tests[test], plan.origins.get(test, "")
 
         def place(path: Path) -> str:

@@ -91,7 +91,7 @@ class Action(NamedTuple):
     results: tuple[int | str, ...] = ()  # The def or register of each result, if not in the usual order.
 
 
-class Made(NamedTuple):
+class BuiltInstruction(NamedTuple):
     """An instruction that no pattern wrote."""
 
     action: Action
@@ -99,7 +99,7 @@ class Made(NamedTuple):
 
 
 # A string is a physical register.
-Input: TypeAlias = Use | Literal | Computed | Made | str
+Input: TypeAlias = Use | Literal | Computed | BuiltInstruction | str
 
 
 class Choice(NamedTuple):
@@ -120,7 +120,7 @@ class Outputs(NamedTuple):
     folded: tuple[Path, ...]
 
 
-Leaf: TypeAlias = Choice | Outputs | Made
+Leaf: TypeAlias = Choice | Outputs | BuiltInstruction
 
 
 def stage(test: Test) -> int:

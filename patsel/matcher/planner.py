@@ -7,7 +7,7 @@ from itertools import chain
 from patsel.cxx.facts import Ask, Fact, Opaque, Translation
 from patsel.dag.model import CONSTANT, CONSTANTS
 from patsel.matcher.actions import build_action, result_action, results_yielded
-from patsel.matcher.formulas import anchored, equations, facts_of
+from patsel.matcher.formulas import equations, facts_of, rebased
 from patsel.matcher.plan import (
     Binder,
     Callback,
@@ -28,7 +28,7 @@ from patsel.matcher.plan import (
     stage,
 )
 from patsel.matcher.runtime.vertex import signed_bits
-from patsel.matcher.shapes import ShapeTests, families, matched_opcode
+from patsel.matcher.shapes import ShapeTests, matched_opcode, opcode_infos
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, Operand, RuleSet, Tree
 from patsel.rules.walk import walk
@@ -47,7 +47,7 @@ class Planner:
     def __init__(self, rules: RuleSet, selection: Selection) -> None:
         self.rules = rules
         self.selection = selection
-        self.families = families(rules)
+        self.infos = opcode_infos(rules)
         self.guards = Guards(rules, selection.environment)
         self.instructions = dict(rules.instructions)  # And those that the target makes, as they are met.
         self.callbacks: dict[str, Callback] = {}
@@ -68,7 +68,7 @@ class Planner:
     def shape_of(self, source: Tree) -> dict[Test, Outcome]:
         """Its tests of a DAG's shape. None at all, if it can't be taken apart."""
         try:
-            tests = ShapeTests(self.rules, self.families, self.steps, source).tests
+            tests = ShapeTests(self.rules, self.infos, self.steps, source).tests
         except CannotPlan:
             return {}
         return {test: outcome for test, outcome in tests.items() if stage(test) == 0}
@@ -84,7 +84,7 @@ class Planner:
                     raise ValueError(f"the alternative {alternative.name} of {binder.name} is malformed")
                 for output in alternative.outputs:
                     if isinstance(output, Build):
-                        tests.keep_uniform(Entry(-1, source, _as_tree(output), (), 0, ()), yields=False)
+                        tests.require_uniform(Entry(-1, source, _as_tree(output), (), 0, ()), yields=False)
                 root = [()] if source.kind is Kind.NODE and source.operands else []
                 leaf = Outputs(alternative.name, outputs, (*root, *shape.folded))
                 yield Plan(shape.tests, leaf, tests.origins)
@@ -125,7 +125,7 @@ class _Tests:
 
     def __init__(self, planner: Planner, source: Tree) -> None:
         self.planner = planner
-        self.shape = ShapeTests(planner.rules, planner.families, planner.steps, source)
+        self.shape = ShapeTests(planner.rules, planner.infos, planner.steps, source)
         self.origins: dict[Test, str] = {}
 
     def require(self, condition: Term, origin: str) -> None:
@@ -133,16 +133,16 @@ class _Tests:
             if term.is_const and term.value != value:
                 raise NeverMatches
             if not term.is_const:
-                moved, paths = anchored(term, self.shape.places)
+                moved, paths = rebased(term, self.shape.places)
                 self.shape.expect(test := Test(Check.TERM, paths, moved), value)
                 self.origins.setdefault(test, origin)
 
     def safeguard(self, condition: Term, refusal: str, explanation: str) -> None:
-        moved, paths = anchored(condition, self.shape.places)
+        moved, paths = rebased(condition, self.shape.places)
         self.shape.expect(test := Test(Check.SAFE, paths, moved, f"no rule matches without {refusal}"))
         self.origins.setdefault(test, explanation)
 
-    def keep_uniform(self, entry: Entry, yields: bool = True) -> None:
+    def require_uniform(self, entry: Entry, yields: bool = True) -> None:
         """Tests that scalar operands get uniform values. With `yields`, the result stands for the root."""
         planner = self.planner
         uses = scalar_uses(planner.rules, planner.selection.lanes, entry, planner.instructions)
@@ -170,7 +170,7 @@ class _Tests:
 
     def leaf(self, output: str | Term) -> Input:
         if isinstance(output, Term):
-            return anchored(output, self.shape.places)
+            return rebased(output, self.shape.places)
         if output not in self.shape.names:
             raise CannotPlan(f"its source has no `${output}`")
         path = self.shape.names[output]
@@ -217,7 +217,7 @@ class _EntryPlanner(_Tests):
             assert isinstance(each.meaning, Translation)
             broken = f"a precondition: {each.name}"
             self.safeguard(each.meaning.value, f"breaking {broken}", f"its proof needs {broken}")
-        self.keep_uniform(entry)
+        self.require_uniform(entry)
         tests = dict(sorted(shape.tests.items(), key=lambda item: stage(item[0])))
         if len(tests) > MAX_TESTS:
             raise CannotPlan(f"it needs more than {MAX_TESTS} tests")
@@ -232,16 +232,20 @@ class _EntryPlanner(_Tests):
         """A pattern may write an intrinsic's immediate as any value. Its proof takes it for a constant."""
         rules = self.planner.rules
         for tree in subtrees(self.entry.result):
-            ports = rules.instructions[tree.op].inputs if tree.kind is Kind.INSTRUCTION else ()
-            for port, given in zip(ports, tree.operands, strict=False):
-                if given.kind is Kind.VALUE and not port.register_class and self._is_field(port):
-                    self._require_immediate(given.names[0], f"`{port.name}` of {tree.op}")
+            declared = rules.instructions[tree.op].inputs if tree.kind is Kind.INSTRUCTION else ()
+            for operand_def, given in zip(declared, tree.operands, strict=False):
+                if (
+                    given.kind is Kind.VALUE
+                    and not operand_def.register_class
+                    and self._is_field(operand_def)
+                ):
+                    self._require_immediate(given.names[0], f"`{operand_def.name}` of {tree.op}")
 
-    def _is_field(self, port: Operand) -> bool:
+    def _is_field(self, operand_def: Operand) -> bool:
         """On a target with lanes, every operand that takes a register has a class, or is `unknown`."""
         if self.planner.selection.lanes:
-            return port.record not in ("unknown", "variable_ops")
-        return port.record in self.planner.rules.immediate_fields
+            return operand_def.record not in ("unknown", "variable_ops")
+        return operand_def.record in self.planner.rules.immediate_fields
 
     def _require_immediate(self, name: str, operand: str) -> None:
         path = self.shape.names.get(name)

@@ -15,14 +15,14 @@ def matched_opcode(opcode: str) -> str:
     return CONSTANT if opcode == TARGET_CONSTANT else opcode
 
 
-class Family:
+class OpcodeInfo:
     """What holds for every node with one opcode, whichever record it was checked against."""
 
     def __init__(self, records: list[Operator]) -> None:
         properties = frozenset().union(*(record.properties for record in records))
         counts = {record.operands for record in records}
         self.fixed_count = len(counts) == 1 and -1 not in counts and "SDNPVariadic" not in properties
-        self.least = max(0, min(counts))
+        self.min_operands = max(0, min(counts))
         # Every use of a `freeze` must see one value, so like an effect it is selected only once.
         self.ordered = bool(properties & _ORDERED) or records[0].opcode == "ISD::FREEZE"
         self.results = records[0].results
@@ -41,20 +41,20 @@ class Family:
         return self._ties[number]
 
 
-def families(rules: RuleSet) -> dict[str, Family]:
+def opcode_infos(rules: RuleSet) -> dict[str, OpcodeInfo]:
     records: dict[str, list[Operator]] = {}
     for operator in rules.operators.values():
         records.setdefault(operator.opcode, []).append(operator)
-    return {opcode: Family(each) for opcode, each in records.items()}
+    return {opcode: OpcodeInfo(each) for opcode, each in records.items()}
 
 
 class ShapeTests:
     def __init__(
-        self, rules: RuleSet, families: dict[str, Family], steps: dict[str, int], source: Tree
+        self, rules: RuleSet, opcode_infos: dict[str, OpcodeInfo], steps: dict[str, int], source: Tree
     ) -> None:
         self._steps = steps
         self._rules = rules
-        self._families = families
+        self._infos = opcode_infos
         self.tests: dict[Test, Outcome] = {}
         self.places: dict[Path, Path] = {}  # From paths as facts write them.
         self.names: dict[str, Path] = {}
@@ -76,7 +76,7 @@ class ShapeTests:
         constant = tree.kind is Kind.INT or opcode in CONSTANTS
         if tree.kind is Kind.INT or opcode:
             self.expect(Test(Check.OPCODE, (path,)), matched_opcode(opcode or CONSTANT))
-        fixed = self._families[opcode].fixed_types if opcode and not constant else {}
+        fixed = self._infos[opcode].fixed_types if opcode and not constant else {}
         for result, type in enumerate(() if tree.kind is Kind.SYMBOL or is_output(path) else tree.types):
             if (result or not typed) and not self._is_fixed(fixed.get(result), type):
                 self.expect(Test(Check.TYPE, (path,), result), type)
@@ -90,7 +90,7 @@ class ShapeTests:
         elif tree.kind is Kind.COMPLEX:
             self._visit_complex(tree, written, path)
         elif opcode and not constant:
-            self._visit_node(tree, self._families[opcode], written, path)
+            self._visit_node(tree, self._infos[opcode], written, path)
 
     def _is_fixed(self, fixed: str | None, type: str) -> bool:
         """Whether the reader has checked, from the operator's profile, that a value has this type."""
@@ -122,18 +122,18 @@ class ShapeTests:
                 raise CannotPlan(f"it matches a pattern against an output of `{tree.op}`")
             self._visit(output, (*written, index), (*path, step, index), True)
 
-    def _visit_node(self, tree: Tree, family: Family, written: Path, path: Path) -> None:
-        if not family.fixed_count:
+    def _visit_node(self, tree: Tree, info: OpcodeInfo, written: Path, path: Path) -> None:
+        if not info.fixed_count:
             self.expect(Test(Check.COUNT, (path,)), len(tree.operands))
         if path and self._rules.operators[tree.op].opcode not in ("ISD::CONDCODE", "ISD::VALUETYPE"):
             self.folded.append(path)
-        if family.ordered:
+        if info.ordered:
             self.ordered += [each for each in _prefixes(path) if each not in self.ordered]
-        types = [tree.types[index : index + 1] for index in range(family.results)]
+        types = [tree.types[index : index + 1] for index in range(info.results)]
         for index, operand in enumerate(tree.operands):
-            tied = family.tied_to(len(types))
+            tied = info.tied_to(len(types))
             typed = any(number in tied and type == operand.types[:1] for number, type in enumerate(types))
-            typed |= self._is_fixed(family.fixed_types.get(len(types)), *operand.types[:1] or [""])
+            typed |= self._is_fixed(info.fixed_types.get(len(types)), *operand.types[:1] or [""])
             self._visit(operand, (*written, index), (*path, index), typed)
             types.append(operand.types[:1])
 

@@ -34,8 +34,8 @@ class _Row(NamedTuple):
 _Rows: TypeAlias = list[_Row]
 
 # Both bound the time that building takes, and neither changes what the tree picks.
-_MOST_PASSED = 48
-_MOST_CANDIDATES = 4
+_MAX_SKIPPED = 48
+_MAX_CANDIDATES = 4
 
 
 class TreeBuilder:
@@ -65,9 +65,9 @@ def _best_split(rows: _Rows) -> tuple[Test, _Rows, _Rows]:
     if len(rows) == 1:
         return next(iter(rows[0].tests)), rows, []
     ready = list(_ready(rows[0].tests))
-    if len(ready) > _MOST_CANDIDATES:
+    if len(ready) > _MAX_CANDIDATES:
         counts = Counter(test for row in rows for test in ready if test in row.tests)
-        ready = [test for test, _ in counts.most_common(_MOST_CANDIDATES)]
+        ready = [test for test, _ in counts.most_common(_MAX_CANDIDATES)]
     splits = [(test, *_split(rows, test)) for test in ready]
     return max(splits, key=lambda split: (len(split[1]), len({row.tests[split[0]] for row in split[1]})))
 
@@ -90,15 +90,15 @@ def _ready(tests: dict[Test, Outcome]) -> Iterator[Test]:
 def _split(rows: _Rows, test: Test) -> tuple[_Rows, _Rows]:
     """A row may overtake those that are left behind only if no DAG matches both it and one of them."""
     taken: _Rows = []
-    passed: _Rows = []
+    skipped: _Rows = []
     for index, row in enumerate(rows):
-        if test in row.tests and all(_exclusive(row.tests, other.tests) for other in passed):
+        if test in row.tests and all(_exclusive(row.tests, other.tests) for other in skipped):
             taken.append(row)
-        elif len(passed) == _MOST_PASSED or not row.tests:
-            return taken, passed + rows[index:]
+        elif len(skipped) == _MAX_SKIPPED or not row.tests:
+            return taken, skipped + rows[index:]
         else:
-            passed.append(row)
-    return taken, passed
+            skipped.append(row)
+    return taken, skipped
 
 
 def _exclusive(first: dict[Test, Outcome], second: dict[Test, Outcome]) -> bool:

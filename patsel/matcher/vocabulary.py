@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from patsel.dag.model import ARG, ASSERTIONS
-from patsel.dag.vocabulary import SYMBOL_TYPE, Constraint, Signature, Type, Vocabulary
+from patsel.dag.vocabulary import SYMBOL_TYPE, DagType, Signature, TypeConstraint, Vocabulary
 from patsel.rules.model import Operator, RuleSet
 
 _KINDS = {
@@ -18,10 +18,10 @@ _KINDS = {
     "SDTCisOpSmallerThanOp": "narrower",
     "SDTCisEltOfVec": "element",
     "SDTCisSubVecOfVec": "part",
-    "SDTCisSameNumEltsAs": "lanes",
+    "SDTCisSameNumEltsAs": "same_length",
     "SDTCisSameSizeAs": "size",
 }
-_OPEN_TYPES = {
+_OVERLOADED_TYPES = {
     SYMBOL_TYPE: "symbol",
     "iAny": "integer",
     "fAny": "floating",
@@ -29,13 +29,13 @@ _OPEN_TYPES = {
     **dict.fromkeys(("iPTR", "iPTRAny", "pAny"), "pointer"),
 }
 # What LLVM demands of these nodes in C++, and not in their profiles.
-_UNSTATED = {
-    "ISD::BITCAST": (Constraint("size", 0, 1),),
-    "ISD::SETCC": (Constraint("condition", 3, 3),),
-    "ISD::SELECT_CC": (Constraint("condition", 5, 5),),
+_IMPLICIT_CONSTRAINTS = {
+    "ISD::BITCAST": (TypeConstraint("size", 0, 1),),
+    "ISD::SETCC": (TypeConstraint("condition", 3, 3),),
+    "ISD::SELECT_CC": (TypeConstraint("condition", 5, 5),),
 }
 # An assertion's profile leaves out the type that it asserts.
-_ASSERTION = (Constraint("same", 0, 1), Constraint("symbol", 2, 2), Constraint("narrower", 2, 1))
+_ASSERTION = (TypeConstraint("same", 0, 1), TypeConstraint("symbol", 2, 2), TypeConstraint("narrower", 2, 1))
 
 
 def vocabulary_of(rules: RuleSet) -> Vocabulary:
@@ -53,7 +53,9 @@ def vocabulary_of(rules: RuleSet) -> Vocabulary:
                 atomic=atomic.name if atomic and alike else ""
             )
     aliases = {alias: operators[name] for alias, name in rules.aliases.items() if name in operators}
-    types = {name: Type(name, t.kind, t.bits, t.vector_length, t.element) for name, t in rules.types.items()}
+    types = {
+        name: DagType(name, t.kind, t.bits, t.vector_length, t.element) for name, t in rules.types.items()
+    }
     operators |= {alias: each for alias, each in aliases.items() if alias not in operators}
     operators[ARG] = Signature(ARG, ARG, 1, 0)
     codes = frozenset(rules.condition_codes)
@@ -77,7 +79,7 @@ def _signature(operator: Operator, properties: frozenset[str], rules: RuleSet) -
         opcode,
         operator.results,
         max(0, operator.operands),
-        (*_constraints(operator, rules), *_UNSTATED.get(opcode, ())),
+        (*_constraints(operator, rules), *_IMPLICIT_CONSTRAINTS.get(opcode, ())),
         operator.operands < 0 or "SDNPVariadic" in properties,
         effect,
         memory,
@@ -86,12 +88,12 @@ def _signature(operator: Operator, properties: frozenset[str], rules: RuleSet) -
     )
 
 
-def _constraints(operator: Operator, rules: RuleSet) -> Iterator[Constraint]:
+def _constraints(operator: Operator, rules: RuleSet) -> Iterator[TypeConstraint]:
     for name, numbers, type in operator.constraints:
         if name != "SDTCisVT":
             if name in _KINDS and (not type or type in rules.types):
-                yield Constraint(_KINDS[name], numbers[0], numbers[-1], type)
-        elif type in _OPEN_TYPES:
-            yield Constraint(_OPEN_TYPES[type], numbers[0], numbers[0])
+                yield TypeConstraint(_KINDS[name], numbers[0], numbers[-1], type)
+        elif type in _OVERLOADED_TYPES:
+            yield TypeConstraint(_OVERLOADED_TYPES[type], numbers[0], numbers[0])
         elif type in rules.types and rules.types[type].kind != "other":
-            yield Constraint("exact", numbers[0], numbers[0], type)
+            yield TypeConstraint("exact", numbers[0], numbers[0], type)

@@ -39,7 +39,7 @@ class DagValues:
         self._before = dict(zip(self.effects[1:], self.effects, strict=False))
         self._carries: dict[int, Term | None] = {}
 
-    def at(self, value: model.Value) -> Value:
+    def at(self, value: model.DagValue) -> Value:
         return self.of(value.node)[value.result]
 
     def of(self, wanted: int) -> Sequence[Value]:
@@ -60,7 +60,7 @@ class DagValues:
                 self.values[index] = self._evaluate(index, node)
         return self.values[wanted]
 
-    def _use(self, value: model.Value) -> Value:
+    def _use(self, value: model.DagValue) -> Value:
         """An operand's value. An `undef` is evaluated again, since each use may see another value."""
         node = self._dag.nodes[value.node]
         values = self._evaluate(value.node, node) if node.opcode == "ISD::UNDEF" else self.values[value.node]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from patsel.dag.assembly import Breach
+from patsel.dag.assembly import IllegalOperand
 from patsel.dag.code import Code
 from patsel.semantics.target import Target
 
@@ -19,4 +19,4 @@ def check_immediates(target: Target, code: Code, facts: Mapping[str, int]) -> No
                 limit = target.operand_limit(instruction, operand, facts)
                 if limit and not limit.allows(value):
                     fault = f"is {value}, but must be {limit.words}"
-                    raise Breach(listed.opcode, operand.name, fault, listed)
+                    raise IllegalOperand(listed.opcode, operand.name, fault, listed)

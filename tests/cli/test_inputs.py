@@ -11,7 +11,7 @@ LOG = "t0: ch = EntryToken\nt1: i32,ch = CopyFromReg t0, Register:i32 %0\nt2: i3
 
 def test_a_large_file_is_refused_unread(patsel, tmp_path):
     with open(tmp_path / "big.json", "wb") as file:
-        file.truncate(100 * limits.MOST_BYTES)
+        file.truncate(100 * limits.MAX_BYTES)
     code, _, told = patsel("select big.json")
     assert code == 2 and "big.json:1:1: error: this DAG is too large: the limit is 250,000,000 bytes" in told
 
@@ -19,9 +19,9 @@ def test_a_large_file_is_refused_unread(patsel, tmp_path):
 @pytest.mark.parametrize(
     ("module", "limit", "what"),
     [
-        (log, "MOST_NODES", "nodes"),
-        (log, "MOST_OPERANDS", "operands"),
-        (inputs, "MOST_MARKS", "lines"),
+        (log, "MAX_NODES", "nodes"),
+        (log, "MAX_OPERANDS", "operands"),
+        (inputs, "MAX_MARKS", "lines"),
     ],
 )
 def test_llvms_text_is_counted_before_it_is_parsed(patsel, monkeypatch, module, limit, what):

@@ -71,8 +71,8 @@ def test_on_mistakes(toy):
 
 def test_on_files_that_are_too_large(toy):
     for unit, count, what in (
-        (b'"op" :', limits.MOST_NODES, "1,200,000 nodes"),
-        (b"[", limits.MOST_MARKS, "16,000,000 commas and opening brackets"),
+        (b'"op" :', limits.MAX_NODES, "1,200,000 nodes"),
+        (b"[", limits.MAX_MARKS, "16,000,000 commas and opening brackets"),
     ):
         data, words = b"{" + unit * (count + 1), f"too large: the limit is {what}"
         with pytest.raises(InputError, match=words):

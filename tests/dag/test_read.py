@@ -10,8 +10,8 @@ from oracles.matchers import encode, load_node, node, read, store_node
 from patsel.cxx import facts
 from patsel.dag import model
 from patsel.dag.constants import constant_bits
-from patsel.dag.model import Memory, Value
-from patsel.dag.vocabulary import Mistake, Type
+from patsel.dag.model import DagValue, Memory
+from patsel.dag.vocabulary import DagType, Mistake
 from patsel.diagnostics import InputError
 from tests.dag.mistakes import CONSTANTS, LOW, MISTAKES, X, constant_file
 from tests.matcher.toy import toy
@@ -48,7 +48,7 @@ def test_constants(type, value, bits):
 @given(st.floats(allow_nan=False, allow_infinity=False) | st.floats(-1e5, 1e5), st.sampled_from("efd"))
 def test_floats_round_as_struct_rounds_them(value, code):
     bits = 8 * struct.calcsize(code)
-    type = Type(f"f{bits}", "float", bits)
+    type = DagType(f"f{bits}", "float", bits)
     try:
         expected = int.from_bytes(struct.pack(f">{code}", value))
     except OverflowError:
@@ -87,9 +87,9 @@ def test_results_glue_and_chains():
         store_node("c", "x", "x"),
     ]
     dag = read(toy(), encode(nodes, ["wide:1", "a"]))
-    assert (dag.nodes[0].operands, dag.nodes[0].glue) == ((Value(1), Value(3, 1)), 2)
+    assert (dag.nodes[0].operands, dag.nodes[0].glue) == ((DagValue(1), DagValue(3, 1)), 2)
     assert [dag.nodes[index].chain for index in dag.effects] == [(), (6,), (4,)]
-    assert dag.roots == {"wide:1": Value(3, 1)}
+    assert dag.roots == {"wide:1": DagValue(3, 1)}
 
 
 def test_guards_number_extensions_and_orderings_as_the_dag_does():

@@ -7,7 +7,7 @@ from collections import defaultdict
 from functools import cache
 
 from oracles.amdgpu.asm import assemblers
-from patsel.dag.assembly import Breach
+from patsel.dag.assembly import IllegalOperand
 from patsel.targets.amdgpu import asm
 from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
@@ -54,7 +54,7 @@ def _op(rng, isa, real):
         wide = real.pseudo.startswith((*WIDE_SHIFTS, "V_MAD_U64", "V_MAD_I64"))
         if wide and any(operands["vdst"].overlaps(operands[port.name]) for port in real.inputs):
             continue
-        with contextlib.suppress(Breach):
+        with contextlib.suppress(IllegalOperand):
             asm.line(isa, op := MachineInstr(real, operands, None))
             return op
 

@@ -32,18 +32,18 @@ class Reference(NamedTuple):
     span: Span
 
 
-class Printed(NamedTuple):
+class DumpNode(NamedTuple):
     id: str  # For a leaf that is printed in place, its text.
     name: str
     types: tuple[str, ...]  # With "ch" and "glue".
     flags: tuple[str, ...]
     details: str  # Such as `<5>`, or a memory operand.
     divergent: bool | None  # None if it has no mark.
-    operands: tuple["Reference | Printed", ...]
+    operands: tuple["Reference | DumpNode", ...]
     span: Span
 
 
-def parse(line: Span) -> Printed:
+def parse(line: Span) -> DumpNode:
     """`line` holds the text, in which `START` is found."""
     file, number = line.file, line.line
     start = START.search(line.text)
@@ -56,24 +56,24 @@ def parse(line: Span) -> Printed:
         unnamed = text.startswith("<<", start.end())
         raise InputError("LLVM printed no name for this node" if unnamed else "expected a node's name", here)
     (_, head), *pieces = _pieces(text, name.end(), line)
-    operands: list[Reference | Printed] = []
+    operands: list[Reference | DumpNode] = []
     for offset, piece in pieces:
         span = Span(file, number, offset + 1, line.text)
         if found := _REFERENCE.fullmatch(piece):
             operands.append(Reference(sys.intern(found[1]), int(found[2] or 0), span))
         elif found := _INLINE.match(piece):
             spelled = " ".join(_MARK.sub("", piece).split())
-            operands.append(Printed(spelled, *_parts(found[1], found[2], piece[found.end() :]), (), span))
+            operands.append(DumpNode(spelled, *_parts(found[1], found[2], piece[found.end() :]), (), span))
         else:
             raise InputError("expected an operand, such as `t5` or `Constant:i32<1>`", span)
-    return Printed(sys.intern(start["id"]), *_parts(name[0], start["types"], head), tuple(operands), here)
+    return DumpNode(sys.intern(start["id"]), *_parts(name[0], start["types"], head), tuple(operands), here)
 
 
 @lru_cache(maxsize=1024)
 def _parts(
     name: str, types: str, rest: str
 ) -> tuple[str, tuple[str, ...], tuple[str, ...], str, bool | None]:
-    """The fields of a `Printed` from `name` to `divergent`, which many nodes share."""
+    """The fields of a `DumpNode` from `name` to `divergent`, which many nodes share."""
     mark = _MARK.search(rest)
     rest = " ".join(_MARK.sub("", rest).split())
     details = rest[found.end() :] if (found := _FLAGS.match(rest)) else rest

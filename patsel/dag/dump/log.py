@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from patsel.dag.dump.lines import START, Printed, parse
-from patsel.dag.limits import MOST_NODES, MOST_OPERANDS, check_limit
+from patsel.dag.dump.lines import START, DumpNode, parse
+from patsel.dag.limits import MAX_NODES, MAX_OPERANDS, check_limit
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note, Span
 
@@ -17,7 +17,7 @@ _VERSION = re.compile(r"(?:libLLVM-|libLLVM\.so\.|\bllc-|clang version )(\d{1,3}
 
 
 class Log(NamedTuple):
-    nodes: list[Printed]
+    nodes: list[DumpNode]
     failed: bool  # If so, the first node couldn't be selected, and only its operands are shown.
     mcpu: str | None
     version: int | None  # LLVM's, if a stack dump tells.
@@ -39,11 +39,11 @@ def find(text: str, name: str, block: str | None) -> Log:
     blocks = _blocks(lines(holding="selection DAG:"))
     failed = failure is not None and block is None and bool(START.search(failure.text))
     if failure and failed:
-        nodes = _parsed(_run(lines(failure.line)))
+        nodes = _parsed(_node_lines(lines(failure.line)))
     elif blocks or block is not None:
         # A log that ends in an error ends with the block that has it.
         heading = [*blocks.values()][-1] if failure and block is None else _choose(blocks, block, name)
-        nodes = _parsed(_run(lines(heading.line + 1)))
+        nodes = _parsed(_node_lines(lines(heading.line + 1)))
         if not nodes:
             raise InputError("no nodes follow this heading", heading)
     elif failure:
@@ -54,14 +54,14 @@ def find(text: str, name: str, block: str | None) -> Log:
     return Log(nodes, failed, mcpu[1] if mcpu else None, int(version[1]) if version else None)
 
 
-def _parsed(lines: Iterable[Span]) -> list[Printed]:
-    taken = [*islice(lines, MOST_NODES + 1)]
-    check_limit(len(taken), MOST_NODES, "nodes")
-    check_limit(sum(line.text.count(", ") + 1 for line in taken), MOST_OPERANDS, "operands")
+def _parsed(lines: Iterable[Span]) -> list[DumpNode]:
+    taken = [*islice(lines, MAX_NODES + 1)]
+    check_limit(len(taken), MAX_NODES, "nodes")
+    check_limit(sum(line.text.count(", ") + 1 for line in taken), MAX_OPERANDS, "operands")
     return [*map(parse, taken)]
 
 
-def _run(lines: Iterator[Span]) -> Iterator[Span]:
+def _node_lines(lines: Iterator[Span]) -> Iterator[Span]:
     """The lines of nodes, up to the first that is something else."""
     begun = False
     for line in lines:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from patsel.dag.dump import details
-from patsel.dag.dump.lines import Printed
+from patsel.dag.dump.lines import DumpNode
 from patsel.dag.model import ARG, ASSERTIONS, CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT
 from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, Signature, Vocabulary, check_types
 from patsel.diagnostics import Note
@@ -25,10 +25,10 @@ _VALUE_FIRST_SINCE = 18  # Before it, an atomic store has its pointer first.
 class DumpOperand(NamedTuple):
     name: str  # As a DAG's JSON writes it.
     type: str  # For a condition code or a value type, that.
-    maker: Printed
+    producer: DumpNode
 
 
-def values_of(node: Printed) -> tuple[str, ...]:
+def values_of(node: DumpNode) -> tuple[str, ...]:
     return (SYMBOL_TYPE,) if node.name == "BasicBlock" else _values(node.types)
 
 
@@ -41,40 +41,42 @@ def _intrinsic(name: str) -> str:
     return f"int_{name.removeprefix('llvm.').replace('.', '_')}"
 
 
-def _folded(name: str) -> str:
+def _normalized(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-class Translator:
+class NodeTranslator:
     def __init__(self, vocabulary: Vocabulary, version: int | None, warnings: list[Note]) -> None:
         self._vocabulary = vocabulary
         self._version = version
         self._warnings = warnings
         self._fitting: dict[tuple[object, ...], Signature] = {}
         self._generic: dict[str, list[Signature]] = {}
-        self._own: dict[str, list[Signature]] = {}  # The target's, with and without their namespace.
+        self._target: dict[str, list[Signature]] = {}  # The target's, with and without their namespace.
         for name, signature in vocabulary.operators.items():
             space, _, opcode = signature.opcode.rpartition("::")
             if name == signature.name and space == "ISD":
-                self._generic.setdefault(_folded(opcode), []).append(signature)
+                self._generic.setdefault(_normalized(opcode), []).append(signature)
             elif name == signature.name and name != ARG:
                 for key in {opcode, signature.opcode}:
-                    self._own.setdefault(key, []).append(signature)
+                    self._target.setdefault(key, []).append(signature)
 
-    def _warn(self, message: str, node: Printed) -> None:
+    def _warn(self, message: str, node: DumpNode) -> None:
         self._warnings.append(Note(message, node.span))
 
-    def signatures(self, node: Printed) -> list[Signature]:
+    def signatures(self, node: DumpNode) -> list[Signature]:
         """Of the records that have the node's opcode."""
         name = node.name
         if name.startswith("llvm."):
             name = _intrinsic(name)
         if name == "poison" and name not in self._generic:
             name = "undef"
-        generic = _folded(_IRREGULAR.get(name, name).removeprefix("ISD::"))
-        return self._own.get(name) or self._generic.get(generic) or self._own.get(name.split("::")[-1], [])
+        generic = _normalized(_IRREGULAR.get(name, name).removeprefix("ISD::"))
+        return (
+            self._target.get(name) or self._generic.get(generic) or self._target.get(name.split("::")[-1], [])
+        )
 
-    def operands(self, node: Printed, given: Sequence[DumpOperand]) -> tuple[Signature, list[DumpOperand]]:
+    def operands(self, node: DumpNode, given: Sequence[DumpOperand]) -> tuple[Signature, list[DumpOperand]]:
         """The operator, and the operands as its patterns write them."""
         signatures = self.signatures(node)
         if not signatures:
@@ -86,7 +88,7 @@ class Translator:
             del operands[:1]  # Its number.
         # No pattern names the offset of an unindexed access, or the flag of an `fp_round`.
         extra = ("undef", "poison") if first.opcode in _PLAIN_ACCESSES else ("TargetConstant",)
-        while len(operands) > first.operands and not first.variadic and operands[-1].maker.name in extra:
+        while len(operands) > first.operands and not first.variadic and operands[-1].producer.name in extra:
             operands.pop()
         if first.opcode == "ISD::ATOMIC_STORE" and len(operands) == 2:
             wants_pointer_first = 0 in first.positions("pointer")
@@ -116,7 +118,7 @@ class Translator:
     def _bits(self, type: str) -> int:
         return self._vocabulary.types[type].bits if type in self._vocabulary.types else 0
 
-    def _has_pointer_first(self, node: Printed, operands: Sequence[DumpOperand]) -> bool:
+    def _has_pointer_first(self, node: DumpNode, operands: Sequence[DumpOperand]) -> bool:
         bits = details.memory(node.details)[1]
         could_be_value = [self._bits(operand.type) == bits for operand in operands]
         if could_be_value[0] != could_be_value[1]:
@@ -134,7 +136,7 @@ class Translator:
             ((t.bits, t.name) for t in scalars if t.bits >= int(asserted[1:8])), default=(0, asserted)
         )[1]
 
-    def node(self, node: Printed, signature: Signature, operands: Sequence[DumpOperand]) -> dict[str, Any]:
+    def node(self, node: DumpNode, signature: Signature, operands: Sequence[DumpOperand]) -> dict[str, Any]:
         types = values_of(node)
         made: dict[str, Any] = {"id": node.id, "op": signature.name, "type": types, "flags": node.flags}
         made["operands"] = [operand.name for operand in operands]

@@ -10,15 +10,15 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from patsel.dag.build import build_dag
-from patsel.dag.dump.lines import Printed, Reference
+from patsel.dag.dump.lines import DumpNode, Reference
 from patsel.dag.dump.log import Log
-from patsel.dag.dump.nodes import DumpOperand, Translator, values_of
+from patsel.dag.dump.nodes import DumpOperand, NodeTranslator, values_of
 from patsel.dag.model import ARG, Dag
 from patsel.dag.vocabulary import Mistake, Vocabulary
 from patsel.diagnostics import InputError, Note
 
 _INPUTS = ("CopyFromReg", "Register")
-_ONLY_ORDER = ("EntryToken", "TokenFactor", "CopyToReg")
+_CHAIN_ONLY = ("EntryToken", "TokenFactor", "CopyToReg")
 _HINTS = ("AssertAlign", "AssertNoFPClass")  # Selection replaces them by their operand.
 _LEAVES_THE_BLOCK = re.compile(
     r"br(cond|ind|_cc|_jt)?|(\w+::)?(\w+_)?(RET|RETURN|ENDPGM|BLR)(_\w+)?", re.IGNORECASE
@@ -36,22 +36,22 @@ class _DumpReader:
     def __init__(self, log: Log, vocabulary: Vocabulary, lenient: bool) -> None:
         self.warnings: list[Note] = []
         self._vocabulary, self._lenient = vocabulary, lenient
-        self._translator = Translator(vocabulary, log.version, self.warnings)
+        self._translator = NodeTranslator(vocabulary, log.version, self.warnings)
         self._failed = log.nodes[0] if log.failed else None
-        self._printed: dict[str, Printed] = {}
+        self._printed: dict[str, DumpNode] = {}
         for node in log.nodes:
             # An error prints a node once for each of its uses.
             first = self._printed.setdefault(node.id, node)
             if first is not node and _identity(first) != _identity(node):
                 raise InputError(f"`{node.id}` is defined twice", node.span, [Note("first here", first.span)])
         for node in log.nodes:
-            self._printed |= {leaf.id: leaf for leaf in node.operands if isinstance(leaf, Printed)}
+            self._printed |= {leaf.id: leaf for leaf in node.operands if isinstance(leaf, DumpNode)}
         # An error follows no chain operand, so it shows neither the entry nor the effects on the way.
         self._has_chains = any(node.name == "EntryToken" for node in log.nodes)
-        self._made: dict[str, dict[str, Any]] = {}
+        self._json_nodes: dict[str, dict[str, Any]] = {}
         self._roots: deque[str] = deque()
 
-    def _warn(self, message: str, node: Printed) -> None:
+    def _warn(self, message: str, node: DumpNode) -> None:
         self.warnings.append(Note(message, node.span))
 
     def read(self) -> Dag:
@@ -69,7 +69,7 @@ class _DumpReader:
         for node in ends:
             self._roots += [self._operand(node, n).name for n in range(len(values_of(node)))]
         self._chain(order)
-        listed = [self._made[node.id] for node in order if node.id in self._made]
+        listed = [self._json_nodes[node.id] for node in order if node.id in self._json_nodes]
         if not listed:
             raise InputError("this DAG has nothing to select", next(iter(self._printed.values())).span)
         try:
@@ -77,7 +77,7 @@ class _DumpReader:
         except Mistake as mistake:
             raise InputError(str(mistake), self._printed[listed[mistake.node or 0]["id"]].span) from None
 
-    def _order(self) -> list[Printed]:
+    def _order(self) -> list[DumpNode]:
         needs = {id: [each.id for each in node.operands] for id, node in self._printed.items()}
         try:
             return [self._printed[id] for id in TopologicalSorter(needs).static_order() if id in needs]
@@ -85,39 +85,39 @@ class _DumpReader:
             node = self._printed[error.args[1][0]]
             raise InputError(f"`{node.id}` is on a cycle", node.span) from None
 
-    def _split(self, node: Printed) -> tuple[list[DumpOperand], list[DumpOperand], list[Reference]]:
+    def _split(self, node: DumpNode) -> tuple[list[DumpOperand], list[DumpOperand], list[Reference]]:
         """Its values and symbols, its glue, and the operands that aren't printed. Chains are left out."""
         values, glue, absent = [], [], []
         for position, each in enumerate(node.operands):
-            maker, result = self._printed.get(each.id), each.result if isinstance(each, Reference) else 0
-            if maker is None:
+            producer, result = self._printed.get(each.id), each.result if isinstance(each, Reference) else 0
+            if producer is None:
                 is_chain = not self._has_chains and position == 0 and "ch" in node.types
                 absent += [each] if isinstance(each, Reference) and not is_chain else []
-            elif result >= len(maker.types):
-                raise InputError(f"`{maker.id}` has no result {result}", each.span)
-            elif maker.types[result] == "glue":
-                glue.append(DumpOperand(f"{maker.id}:{len(values_of(maker))}", "", maker))
-            elif maker.types[result] != "ch" or not (maker.operands or maker.name == "EntryToken"):
-                number = result and sum(t not in ("ch", "glue") for t in maker.types[:result])
-                values.append(self._operand(maker, number))
+            elif result >= len(producer.types):
+                raise InputError(f"`{producer.id}` has no result {result}", each.span)
+            elif producer.types[result] == "glue":
+                glue.append(DumpOperand(f"{producer.id}:{len(values_of(producer))}", "", producer))
+            elif producer.types[result] != "ch" or not (producer.operands or producer.name == "EntryToken"):
+                number = result and sum(t not in ("ch", "glue") for t in producer.types[:result])
+                values.append(self._operand(producer, number))
         return values, glue, absent
 
-    def _operand(self, maker: Printed, result: int) -> DumpOperand:
-        while self._forwards(maker) and (inner := self._printed.get(maker.operands[0].id)):
-            first = maker.operands[0]
-            maker, result = inner, first.result if isinstance(first, Reference) else 0
-        if result >= len(types := values_of(maker)):
-            symbol = maker.details.lstrip(":") if maker.name == "ValueType" else maker.name.upper()
-            return DumpOperand(symbol, symbol, maker)
-        return DumpOperand(f"{maker.id}:{result}" if result else maker.id, types[result], maker)
+    def _operand(self, producer: DumpNode, result: int) -> DumpOperand:
+        while self._forwards(producer) and (inner := self._printed.get(producer.operands[0].id)):
+            first = producer.operands[0]
+            producer, result = inner, first.result if isinstance(first, Reference) else 0
+        if result >= len(types := values_of(producer)):
+            symbol = producer.details.lstrip(":") if producer.name == "ValueType" else producer.name.upper()
+            return DumpOperand(symbol, symbol, producer)
+        return DumpOperand(f"{producer.id}:{result}" if result else producer.id, types[result], producer)
 
-    def _forwards(self, node: Printed) -> bool:
+    def _forwards(self, node: DumpNode) -> bool:
         if node.name in ("AssertZext", "AssertSext") and len(node.operands) == 2:
             asserted = self._printed.get(node.operands[1].id, node).details.lstrip(":")
             return self._translator.widened(asserted) == node.types[0]
         return node.name in _HINTS and bool(node.operands)
 
-    def _visit(self, node: Printed) -> list[str]:
+    def _visit(self, node: DumpNode) -> list[str]:
         """Makes the node if the DAG has one for it. Returns the ids of those that it needs."""
         if node.name in _INPUTS:
             return self._input(node)
@@ -129,15 +129,15 @@ class _DumpReader:
             self._warn(f"`{node.id}` is taken for an input, since its operands aren't shown", node)
             return self._input(node)
         if self._forwards(node):
-            return [operand.maker.id for operand in values[:1]]
+            return [operand.producer.id for operand in values[:1]]
         leaves = not values_of(node) and node is not self._failed and _LEAVES_THE_BLOCK.fullmatch(node.name)
-        if node.name in _ONLY_ORDER or leaves:
+        if node.name in _CHAIN_ONLY or leaves:
             if leaves:
                 self._warn(f"left out `{node.name}`, since a DAG has no control flow", node)
-            kept = [v for v in values[node.name == "CopyToReg" :] if values_of(v.maker)]
-            kept = [v for v in kept if v.maker.operands] if leaves else kept
-            self._roots.extendleft(operand.name for operand in reversed(kept))
-            return [operand.maker.id for operand in kept]
+            live = [v for v in values[node.name == "CopyToReg" :] if values_of(v.producer)]
+            live = [v for v in live if v.producer.operands] if leaves else live
+            self._roots.extendleft(operand.name for operand in reversed(live))
+            return [operand.producer.id for operand in live]
         try:
             return self._translate(node, values, glue)
         except Mistake as mistake:
@@ -149,8 +149,8 @@ class _DumpReader:
             self._warn(f"`{node.id}` is taken for an input: {mistake}", node)
             return self._input(node)
 
-    def _input(self, node: Printed) -> list[str]:
-        self._made[node.id] = {
+    def _input(self, node: DumpNode) -> list[str]:
+        self._json_nodes[node.id] = {
             "id": node.id,
             "op": ARG,
             "type": values_of(node),
@@ -158,31 +158,31 @@ class _DumpReader:
         }
         return []
 
-    def _translate(self, node: Printed, values: list[DumpOperand], glue: list[DumpOperand]) -> list[str]:
+    def _translate(self, node: DumpNode, values: list[DumpOperand], glue: list[DumpOperand]) -> list[str]:
         signature, operands = self._translator.operands(node, values)
         # Other glue ties a node to the copy that sets up a register, which the rules emit for themselves.
         for each in glue if signature.takes_glue != "no" and not signature.effect else ():
-            operands += [each] * any(made.makes_glue for made in self._translator.signatures(each.maker))
-        self._made[node.id] = self._translator.node(node, signature, operands)
+            operands += [each] * any(made.makes_glue for made in self._translator.signatures(each.producer))
+        self._json_nodes[node.id] = self._translator.node(node, signature, operands)
         if signature.effect:
-            self._made[node.id]["chain"] = []
-        return [operand.maker.id for operand in operands if values_of(operand.maker)]
+            self._json_nodes[node.id]["chain"] = []
+        return [operand.producer.id for operand in operands if values_of(operand.producer)]
 
-    def _chain(self, order: list[Printed]) -> None:
+    def _chain(self, order: list[DumpNode]) -> None:
         """Gives each effect the nearest effects that its chain leads to."""
         after: dict[str, dict[str, None]] = {}
         for node in order:
-            if "ch" not in node.types and "chain" not in self._made.get(node.id, ()):
+            if "ch" not in node.types and "chain" not in self._json_nodes.get(node.id, ()):
                 continue
             before: dict[str, None] = {}
             for each in node.operands:
                 if each.id in after and isinstance(each, Reference):
                     is_chain = self._printed[each.id].types[each.result : each.result + 1] == ("ch",)
                     before |= after[each.id] if is_chain else {}
-            if "chain" in self._made.get(node.id, ()):
-                self._made[node.id]["chain"], before = [*before], {node.id: None}
+            if "chain" in self._json_nodes.get(node.id, ()):
+                self._json_nodes[node.id]["chain"], before = [*before], {node.id: None}
             after[node.id] = before
 
 
-def _identity(node: Printed) -> object:
+def _identity(node: DumpNode) -> object:
     return node.name, node.types, node.details, [operand.id for operand in node.operands]

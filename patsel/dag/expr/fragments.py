@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from patsel.dag.expr.syntax import Written
+from patsel.dag.expr.syntax import ParsedDag
 from patsel.diagnostics import Span
 
 
@@ -11,10 +11,10 @@ class FragmentBody(Struct, frozen=True, array_like=True):
     name: str
     operands: tuple["FragmentBody", ...] | None = None
 
-    def at(self, span: Span) -> Written:
+    def at(self, span: Span) -> ParsedDag:
         """As if it were written where the user named the fragment."""
         operands = None if self.operands is None else tuple(each.at(span) for each in self.operands)
-        return Written(self.head, self.name, span, operands)
+        return ParsedDag(self.head, self.name, span, operands)
 
 
 class Fragment(Struct, frozen=True, array_like=True):

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from patsel.dag.build import build_dag
 from patsel.dag.expr.fragments import Fragment
-from patsel.dag.expr.syntax import MOST_DEPTH, Written, parse
-from patsel.dag.expr.types import Draft, Usage, restrict, settle
+from patsel.dag.expr.syntax import MAX_DEPTH, ParsedDag, parse
+from patsel.dag.expr.types import PendingNode, Usage, infer_types, restrict
 from patsel.dag.model import ARG, CONSTANT, CONSTANTS, FLAGS, FLOAT_CONSTANT, Dag
-from patsel.dag.vocabulary import Mistake, Signature, Type, Vocabulary, counted, unknown
+from patsel.dag.vocabulary import DagType, Mistake, Signature, Vocabulary, counted, unknown
 from patsel.diagnostics import InputError, Note
 
-_MOST_NODES = 2000
+_MAX_NODES = 2000
 
 
 class ExpressionScope(NamedTuple):
@@ -26,96 +26,100 @@ class ExpressionScope(NamedTuple):
 
 
 def read_expression(
-    text: str, file: str, context: ExpressionScope, uniform: Collection[str]
+    text: str, file: str, known_names: ExpressionScope, uniform: Collection[str]
 ) -> tuple[Dag, list[Note]]:
     """`uniform` names the inputs that aren't divergent. The notes are warnings."""
-    reader = _ExpressionReader(context)
-    root = reader.draft(parse(text, file), reader.named, 0)
+    reader = _ExpressionReader(known_names)
+    root = reader.pending(parse(text, file), reader.named, 0)
     if root.signature is None and root.value is None:
         raise InputError("this has no node to select", root.span)
-    settle(reader.drafts, context.usage)
+    infer_types(reader.pending_nodes, known_names.usage)
     inputs = [name for name, each in reader.named.items() if each.signature is None and each.value is None]
     for name in uniform:
         if name.removeprefix("$") not in inputs:
             raise InputError(f"in --uniform: {unknown('input', name, inputs)}")
     warnings = list(dict.fromkeys(reader.warnings))
-    return _build(reader.drafts, root, context.vocabulary, {n.removeprefix("$") for n in uniform}), warnings
+    return _build(
+        reader.pending_nodes, root, known_names.vocabulary, {n.removeprefix("$") for n in uniform}
+    ), warnings
 
 
 class _ExpressionReader:
-    def __init__(self, context: ExpressionScope) -> None:
-        self.drafts: list[Draft] = []
-        self.named: dict[str, Draft] = {}
+    def __init__(self, known_names: ExpressionScope) -> None:
+        self.pending_nodes: list[PendingNode] = []
+        self.named: dict[str, PendingNode] = {}
         self.warnings: list[Note] = []
-        self._context, self._vocabulary = context, context.vocabulary
+        self._known, self._vocabulary = known_names, known_names.vocabulary
         self._types = [each for each in self._vocabulary.types.values() if each.bits and each.kind != "other"]
         self._outermost = ""  # The fragment that the user wrote.
 
-    def draft(self, written: Written, scope: dict[str, Draft], depth: int) -> Draft:
-        if depth > 2 * MOST_DEPTH or len(self.drafts) > _MOST_NODES:
+    def pending(self, parsed: ParsedDag, scope: dict[str, PendingNode], depth: int) -> PendingNode:
+        if depth > 2 * MAX_DEPTH or len(self.pending_nodes) > _MAX_NODES:
             raise InputError(
-                f"with its fragments, this is too deep or has over {_MOST_NODES} nodes", written.span
+                f"with its fragments, this is too deep or has over {_MAX_NODES} nodes", parsed.span
             )
-        head, name = written.head, written.name
-        operands = [self.draft(operand, scope, depth + 1) for operand in written.operands or ()]
+        head, name = parsed.head, parsed.name
+        operands = [self.pending(operand, scope, depth + 1) for operand in parsed.operands or ()]
         for operand in operands:
             if not operand.results:
                 raise InputError(f"{operand.label} has no value, so it can't be an operand", operand.span)
         if head is None:
-            return self._input(written, self._types, scope)
+            return self._input(parsed, self._types, scope)
         if not isinstance(head, str):
             kinds = ("float",) if isinstance(head, float) else ("int", "float")
             scalars = [each for each in self._types if each.kind in kinds and not each.vector_length]
-            made = self._add(Draft(f"`{head}`", written.span, [scalars], value=head))
-        elif written.operands is None and not name and self._vocabulary.is_symbol(head):
-            return Draft(f"`{head}`", written.span, [self._vocabulary.typed([head])], is_symbol=True)
-        elif types := self._stands_for(head):
-            if written.operands is None:
-                return self._input(written, types, scope)
+            made = self._add(PendingNode(f"`{head}`", parsed.span, [scalars], value=head))
+        elif parsed.operands is None and not name and self._vocabulary.is_symbol(head):
+            return PendingNode(f"`{head}`", parsed.span, [self._vocabulary.typed([head])], is_symbol=True)
+        elif types := self._types_of(head):
+            if parsed.operands is None:
+                return self._input(parsed, types, scope)
             if len(operands) != 1:
-                raise InputError(f"a cast to `{head}` takes one operand", written.span)
+                raise InputError(f"a cast to `{head}` takes one operand", parsed.span)
             if not (made := operands[0]).is_symbol:  # LLVM writes a condition code as `(OtherVT SETEQ)`.
-                restrict(made, types, written.span)
+                restrict(made, types, parsed.span)
         elif head in self._vocabulary.operators and head != ARG:
-            made = self._node(written, self._vocabulary.operators[head], operands)
+            made = self._node(parsed, self._vocabulary.operators[head], operands)
         else:
-            made = self._fragment(written, head, operands, scope, depth)
-        made.flags += written.flags
+            made = self._fragment(parsed, head, operands, scope, depth)
+        made.flags += parsed.flags
         if name and scope.setdefault(name, made) is not made:
-            raise InputError(f"`${name}` already names another value", written.span)
+            raise InputError(f"`${name}` already names another value", parsed.span)
         if scope is self.named:
             made.name = made.name or name
         return made
 
-    def _add(self, draft: Draft) -> Draft:
-        self.drafts.append(draft)
-        return draft
+    def _add(self, pending: PendingNode) -> PendingNode:
+        self.pending_nodes.append(pending)
+        return pending
 
-    def _stands_for(self, name: str) -> list[Type]:
+    def _types_of(self, name: str) -> list[DagType]:
         known = self._vocabulary.types
         if name in known:
             return [known[name]] if known[name].bits else self._types
-        return [known[each] for each in self._context.classes.get(name, ()) if each in known]
+        return [known[each] for each in self._known.classes.get(name, ()) if each in known]
 
-    def _input(self, written: Written, types: Sequence[Type], scope: dict[str, Draft]) -> Draft:
-        if not written.name:
-            raise InputError("an input needs a name, as in `i32:$x`", written.span)
-        if written.name not in scope:
-            fresh = Draft(f"`${written.name}`", written.span, [list(types)], name=written.name)
-            scope[written.name] = self._add(fresh)
-        elif not scope[written.name].is_symbol:
-            restrict(scope[written.name], types, written.span)
-        return scope[written.name]
+    def _input(
+        self, parsed: ParsedDag, types: Sequence[DagType], scope: dict[str, PendingNode]
+    ) -> PendingNode:
+        if not parsed.name:
+            raise InputError("an input needs a name, as in `i32:$x`", parsed.span)
+        if parsed.name not in scope:
+            fresh = PendingNode(f"`${parsed.name}`", parsed.span, [list(types)], name=parsed.name)
+            scope[parsed.name] = self._add(fresh)
+        elif not scope[parsed.name].is_symbol:
+            restrict(scope[parsed.name], types, parsed.span)
+        return scope[parsed.name]
 
-    def _node(self, written: Written, signature: Signature, operands: list[Draft]) -> Draft:
-        label = f"`{written.head}`"
+    def _node(self, parsed: ParsedDag, signature: Signature, operands: list[PendingNode]) -> PendingNode:
+        label = f"`{parsed.head}`"
         if signature.opcode in CONSTANTS:
-            raise InputError(f"{label} stands for any constant; write one, such as `(i32 5)`", written.span)
+            raise InputError(f"{label} stands for any constant; write one, such as `(i32 5)`", parsed.span)
         if len(operands) < signature.operands or (
             len(operands) > signature.operands and not signature.variadic
         ):
             wanted = counted(signature.operands, "operand")
-            raise InputError(f"{label} takes {wanted}, but is given {len(operands)}", written.span)
+            raise InputError(f"{label} takes {wanted}, but is given {len(operands)}", parsed.span)
         symbols = signature.positions("symbol")
         for number, operand in enumerate(operands, signature.results):
             if operand.is_symbol != (number in symbols):
@@ -124,28 +128,33 @@ class _ExpressionReader:
                 )
                 raise InputError(f"{label} takes {wanted} here", operand.span)
         results = [list(self._types) for _ in range(signature.results)]
-        return self._add(Draft(label, written.span, results, signature, operands))
+        return self._add(PendingNode(label, parsed.span, results, signature, operands))
 
     def _fragment(
-        self, written: Written, head: str, operands: list[Draft], scope: dict[str, Draft], depth: int
-    ) -> Draft:
-        if written.flags and written.flags[0] not in FLAGS:
-            raise InputError(f"a class can't be used here; write the node that `{head}` wraps", written.span)
-        if head in self._context.others:
-            raise InputError(f"`{head}` is {self._context.others[head]}", written.span)
-        fragments = self._context.fragments()
+        self,
+        parsed: ParsedDag,
+        head: str,
+        operands: list[PendingNode],
+        scope: dict[str, PendingNode],
+        depth: int,
+    ) -> PendingNode:
+        if parsed.flags and parsed.flags[0] not in FLAGS:
+            raise InputError(f"a class can't be used here; write the node that `{head}` wraps", parsed.span)
+        if head in self._known.others:
+            raise InputError(f"`{head}` is {self._known.others[head]}", parsed.span)
+        fragments = self._known.fragments()
         if (found := fragments.get(head)) is None:
             known = [*self._vocabulary.operators, *self._vocabulary.types, *self._vocabulary.condition_codes]
-            raise InputError(unknown("name", head, [*known, *fragments]), written.span)
+            raise InputError(unknown("name", head, [*known, *fragments]), parsed.span)
         if scope is self.named:
             self._outermost = head
         if len(operands) != len(found.parameters):
             wanted = counted(len(found.parameters), "operand")
-            raise InputError(f"`{head}` takes {wanted}, but is given {len(operands)}", written.span)
+            raise InputError(f"`{head}` takes {wanted}, but is given {len(operands)}", parsed.span)
         if found.has_code:
-            self.warnings.append(Note(f"`{self._outermost}` is read without its C++ guard", written.span))
-        made = self.draft(
-            found.body.at(written.span), dict(zip(found.parameters, operands, strict=True)), depth + 1
+            self.warnings.append(Note(f"`{self._outermost}` is read without its C++ guard", parsed.span))
+        made = self.pending(
+            found.body.at(parsed.span), dict(zip(found.parameters, operands, strict=True)), depth + 1
         )
         made.mem |= found.mem
         if made.signature and made.signature.memory != "no" and made not in operands:
@@ -153,33 +162,35 @@ class _ExpressionReader:
         return made
 
 
-def _build(drafts: Sequence[Draft], root: Draft, vocabulary: Vocabulary, uniform: Collection[str]) -> Dag:
+def _build(
+    pending_nodes: Sequence[PendingNode], root: PendingNode, vocabulary: Vocabulary, uniform: Collection[str]
+) -> Dag:
     """As in LLVM, equal nodes without an effect are one node."""
-    taken = {draft.name for draft in drafts}
+    taken = {pending.name for pending in pending_nodes}
     fresh = (id for number in itertools.count() if (id := f"t{number}") not in taken)
     ops = {signature.opcode: signature.name for signature in vocabulary.operators.values()}
-    ids: dict[Draft, str] = {}
+    ids: dict[PendingNode, str] = {}
     shared: dict[str, str] = {}
-    listed: list[tuple[dict[str, Any], Draft]] = []
-    for draft in drafts:
-        types = [slot[0] for slot in draft.results]
-        node: dict[str, Any] = {"type": [each.name for each in types], "flags": draft.flags}
-        if signature := draft.signature:
-            operands = [each.results[0][0].name if each.is_symbol else ids[each] for each in draft.operands]
+    listed: list[tuple[dict[str, Any], PendingNode]] = []
+    for pending in pending_nodes:
+        types = [slot[0] for slot in pending.results]
+        node: dict[str, Any] = {"type": [each.name for each in types], "flags": pending.flags}
+        if signature := pending.signature:
+            operands = [each.results[0][0].name if each.is_symbol else ids[each] for each in pending.operands]
             node |= {"op": signature.name, "operands": operands}
-            if signature.memory == "must" or draft.mem:
-                node["mem"] = {"addrspace": 0} | draft.mem
-        elif draft.value is not None:
+            if signature.memory == "must" or pending.mem:
+                node["mem"] = {"addrspace": 0} | pending.mem
+        elif pending.value is not None:
             opcode = FLOAT_CONSTANT if types[0].kind == "float" else CONSTANT
-            node |= {"op": ops.get(opcode, opcode), "value": draft.value}
+            node |= {"op": ops.get(opcode, opcode), "value": pending.value}
         else:
-            node |= {"op": ARG, "divergent": draft.name not in uniform}
+            node |= {"op": ARG, "divergent": pending.name not in uniform}
         key = repr(node) if node["op"] != ARG and not (signature and signature.effect) else str(len(ids))
         if key not in shared:
             # An input of a fragment's own has a name that the user's inputs may have too.
-            shared[key] = draft.name if draft.name and draft.name not in ids.values() else next(fresh)
-            listed.append((node | {"id": shared[key]}, draft))
-        ids[draft] = shared[key]
+            shared[key] = pending.name if pending.name and pending.name not in ids.values() else next(fresh)
+            listed.append((node | {"id": shared[key]}, pending))
+        ids[pending] = shared[key]
     roots = [f"{ids[root]}:{number}" if number else ids[root] for number in range(len(root.results))]
     try:
         return build_dag([node for node, _ in listed], roots, vocabulary)

@@ -6,33 +6,33 @@ from typing import NamedTuple
 from patsel.dag.read import span_at
 from patsel.diagnostics import InputError, Span
 
-MOST_DEPTH = 100
-_MOST_CHARACTERS = 100_000
+MAX_DEPTH = 100
+_MAX_CHARACTERS = 100_000
 
 _NUMBER = r"[-+]?(?:0x[0-9a-fA-F]{1,64}|0b[01]{1,64}|[0-9]{1,64}(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?)(?![\w.])"
 _TOKEN = re.compile(rf"\s+|//.*|/\*(?s:.*?)\*/|(?P<token>{_NUMBER}|\$?\w+|.)", re.ASCII)
 
 
-class Written(NamedTuple):
+class ParsedDag(NamedTuple):
     """An operator with its operands, a leaf, or with no `head` a name alone."""
 
     head: str | int | float | None
     name: str
     span: Span
-    operands: tuple["Written", ...] | None = None  # None for a leaf.
+    operands: tuple["ParsedDag", ...] | None = None  # None for a leaf.
     flags: tuple[str, ...] = ()
 
 
-def parse(text: str, file: str) -> Written:
-    if len(text) > _MOST_CHARACTERS:
-        raise InputError(f"a TableGen dag may have at most {_MOST_CHARACTERS:,} characters", Span(file, 1))
+def parse(text: str, file: str) -> ParsedDag:
+    if len(text) > _MAX_CHARACTERS:
+        raise InputError(f"a TableGen dag may have at most {_MAX_CHARACTERS:,} characters", Span(file, 1))
     parser = _Parser(text, file)
     if parser.peek() != "(":
         raise parser.error("a dag in brackets, such as `(add i32:$x, 5)`")
-    written = parser.operand(0)
+    parsed = parser.operand(0)
     if parser.peek():
         raise parser.error("nothing after the dag")
-    return written
+    return parsed
 
 
 class _Parser:
@@ -63,22 +63,22 @@ class _Parser:
         # In double quotes, a shell takes `$x` for its own variable.
         return self._accept(":") and self._expect(r"\$\w+", "a `$name` (in a shell, use single quotes)")[1:]
 
-    def operand(self, depth: int) -> Written:
+    def operand(self, depth: int) -> ParsedDag:
         span = self._span()
-        if depth > MOST_DEPTH:
-            raise InputError(f"this is nested more than {MOST_DEPTH} deep", span)
+        if depth > MAX_DEPTH:
+            raise InputError(f"this is nested more than {MAX_DEPTH} deep", span)
         if self._accept(r"\("):
             return self._applied(depth)
         if number := self._accept(_NUMBER):
             is_real = re.fullmatch(r"[-+]?[0-9]+[.e].*", number)
             value = float(number) if is_real else int(number, 0 if re.search("[xb]", number) else 10)
-            return Written(value, self._name(), span)
+            return ParsedDag(value, self._name(), span)
         if name := self._accept(r"\$\w+"):
-            return Written(None, name[1:], span)
+            return ParsedDag(None, name[1:], span)
         head = self._expect(r"\w+|\?", "an operand")
-        return Written(None if head in ("?", "node") else head, self._name(), span)
+        return ParsedDag(None if head in ("?", "node") else head, self._name(), span)
 
-    def _applied(self, depth: int) -> Written:
+    def _applied(self, depth: int) -> ParsedDag:
         span = self._span()
         head = self._expect(r"[A-Za-z_]\w*", "an operator")
         flags = []
@@ -92,4 +92,4 @@ class _Parser:
         while operands and self._accept(","):
             operands.append(self.operand(depth + 1))
         self._expect(r"\)", "`,` or `)`")
-        return Written(head, self._name() or name, span, tuple(operands), tuple(flags))
+        return ParsedDag(head, self._name() or name, span, tuple(operands), tuple(flags))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from patsel.dag.code import Code, CodeOperand, Instruction
 from patsel.matcher.runtime.graph import Graph
 from patsel.matcher.runtime.tables import Stuck, Tables
-from patsel.matcher.runtime.vertex import NOWHERE, Vertex
+from patsel.matcher.runtime.vertex import NO_VERTEX, Vertex
 
 _OPEN, _DONE = 1, 2
 _ID, _OPERAND = attrgetter("id"), attrgetter("operand")
@@ -16,7 +16,7 @@ _NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
 _CIRCULAR = "its rule needs the value that it computes"
 
 
-class _Deferred(NamedTuple):
+class _PendingRoot(NamedTuple):
     """The end of a match, kept back until all that may come earlier has been emitted."""
 
     node: Vertex
@@ -35,10 +35,12 @@ def _group(node: Vertex) -> list[Vertex]:
     return group
 
 
-def _passes_carry(maker: Instruction, taker: Instruction) -> bool:
+def _passes_carry(producer: Instruction, consumer: Instruction) -> bool:
     """A proof takes a carry to be in the first register that an instruction defines."""
-    made, taken = maker.implicit_defs, taker.implicit_defs
-    return not made or not taken or taken[0] not in taker.implicit_uses or made[0] in taker.implicit_uses
+    made, taken = producer.implicit_defs, consumer.implicit_defs
+    return (
+        not made or not taken or taken[0] not in consumer.implicit_uses or made[0] in consumer.implicit_uses
+    )
 
 
 class Emitter:
@@ -49,7 +51,7 @@ class Emitter:
         self._code: list[Instruction] = []
         self._defs = 0
         self._read: set[str] = set()  # The registers that instructions with an effect use implicitly.
-        self._credit: tuple[int, str, tuple[str, ...]] = (-1, "", ())
+        self._origin: tuple[int, str, tuple[str, ...]] = (-1, "", ())
         self._results: Sequence[int | str] = ()
 
     def emit(self, opcode: str, *operands: CodeOperand) -> str:
@@ -57,7 +59,7 @@ class Emitter:
         count, implicit_defs, implicit_uses, _ = self._tables.layouts[opcode]
         first, self._defs = self._defs, self._defs + count
         defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
-        rule, name, covers = self._credit
+        rule, name, covers = self._origin
         # A named tuple's own constructor is written in Python, and takes twice as long.
         fields = (opcode, defs, operands, rule, name, covers, implicit_defs, implicit_uses, None)
         self._code.append(tuple.__new__(Instruction, fields))
@@ -65,8 +67,8 @@ class Emitter:
 
     def read(self, register: str) -> str:
         """Turns what the last instruction left in a physical register into an ordinary value."""
-        if not self._cross(register, 0, NOWHERE):
-            self._code.append(Instruction("COPY", (f"%{self._defs}",), (register,), *self._credit))
+        if not self._emit_bridge(register, 0, NO_VERTEX):
+            self._code.append(Instruction("COPY", (f"%{self._defs}",), (register,), *self._origin))
             self._defs += 1
         return self._code[-1].defs[0]
 
@@ -76,16 +78,16 @@ class Emitter:
 
     def run(self) -> Code:
         for node in self._graph.order:
-            root = node.carrier or node
+            root = node.folded_into or node
             if root.action and root.state != _DONE and not self._emit_plain(root):
-                self._place(root)
+                self._schedule(root)
         roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
         for register, constants in self._tables.settings.items():
             if register in self._read:
-                self._keep_set(register, constants)
+                self._restore_register(register, constants)
         return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
 
-    def _keep_set(self, register: str, constants: Mapping[int, int]) -> None:
+    def _restore_register(self, register: str, constants: Mapping[int, int]) -> None:
         """Sets the register for each reader whose rule doesn't, unless it still holds what is due."""
         saved = f"%{self._defs}"  # What it holds at the start.
         holds: CodeOperand | tuple[str, ...] = saved  # Or the nodes of the match that last wrote it.
@@ -93,12 +95,12 @@ class Emitter:
         save: list[Instruction] = []
         for each in self._code:
             if register in each.implicit_uses and holds != each.covers:
-                due = constants.get(each.mem.addrspace, saved) if each.mem else saved
-                if holds != due:
-                    credit = each.rule, each.rule_name, each.covers
-                    if due == saved and not save:
-                        save = [Instruction("COPY", (saved,), (register,), *credit)]
-                    code.append(Instruction("COPY", (register,), (holds := due,), *credit))
+                required = constants.get(each.mem.addrspace, saved) if each.mem else saved
+                if holds != required:
+                    origin = each.rule, each.rule_name, each.covers
+                    if required == saved and not save:
+                        save = [Instruction("COPY", (saved,), (register,), *origin)]
+                    code.append(Instruction("COPY", (register,), (holds := required,), *origin))
             code.append(each)
             if register in each.defs or register in each.implicit_defs:
                 holds = each.covers
@@ -106,28 +108,28 @@ class Emitter:
         self._defs += len(save)
 
     def _emit_plain(self, node: Vertex) -> bool:
-        """The common case of `_place`: one pure result, no glue, no register, and every input at hand."""
-        if len(node.results) != 1 or node.glue or node.glued_user or node.feeds:
+        """The common case of `_schedule`: one pure result, no glue, no register, and every input at hand."""
+        if len(node.results) != 1 or node.glue or node.glued_user or node.target_register:
             return False
         inputs = [*map(_OPERAND, node.inputs)]
         if node.copies or node.first_effect >= 0 or node.accesses or None in inputs or not node.action:
             return False
         code, start, defs = self._code, len(self._code), self._defs
         self._results = ()
-        self._speak_for(node)
+        self._set_origin(node)
         forwarded = node.action(self, *inputs)
         if len(code) > start and (self._results or not code[-1].defs):
-            self._take_back(start, defs)
+            self._roll_back(start, defs)
             return False
         node.operand = code[-1].defs[0] if len(code) > start else forwarded
         node.state = _DONE
         return True
 
-    def _take_back(self, start: int, defs: int) -> None:
+    def _roll_back(self, start: int, defs: int) -> None:
         del self._code[start:]
         self._defs = defs
 
-    def _place(self, node: Vertex) -> None:
+    def _schedule(self, node: Vertex) -> None:
         stack = [self._open(node)]
         while stack:
             waiting = next(stack[-1][1], None)
@@ -142,16 +144,16 @@ class Emitter:
         group = _group(node)
         for member in group:
             member.state = _OPEN
-        return group, self._awaited(group)
+        return group, self._dependencies(group)
 
-    def _awaited(self, group: list[Vertex]) -> Iterator[Vertex]:
+    def _dependencies(self, group: list[Vertex]) -> Iterator[Vertex]:
         earlier = set()
         for member in group:
             needs = [value.node for value in member.inputs]
             needs += [value.node for _, value in member.copies]
             if member.first_effect > 0:
                 before = self._graph.effects[member.first_effect - 1]
-                needs.append(before.carrier or before)
+                needs.append(before.folded_into or before)
             for node in needs:
                 if node.action and node.state != _DONE and node not in earlier:
                     yield node
@@ -159,28 +161,30 @@ class Emitter:
 
     def _emit_group(self, group: list[Vertex]) -> None:
         start, defs = len(self._code), self._defs
-        held = [self._begin(member) for member in group]
+        pending = [self._begin(member) for member in group]
         if len(group) > 1:
-            late = {name for each in held if each.root for name in each.root.defs}
+            late = {name for each in pending if each.root for name in each.root.defs}
             if any(operand in late for early in self._code[start:] for operand in early.operands):
                 raise Stuck(group[-1], _NOT_ADJACENT)
-            for maker, taker in pairwise(held):
-                if maker.root and taker.root and not _passes_carry(maker.root, taker.root):
+            for producer, consumer in pairwise(pending):
+                if producer.root and consumer.root and not _passes_carry(producer.root, consumer.root):
                     raise Stuck(
-                        taker.node, "the node that it is glued to leaves its carry in another register"
+                        consumer.node, "the node that it is glued to leaves its carry in another register"
                     )
-        for each in held:
+        for each in pending:
             self._finish(each, len(group) == 1)
         node = group[0]
-        if any(result.home for result in node.results) and not any(r.needed for r in node.results):
+        if any(result.flag_register for result in node.results) and not any(
+            r.is_operand for r in node.results
+        ):
             # Only readers of the flag want it, and each of them emits it anew.
-            self._take_back(start, defs)
+            self._roll_back(start, defs)
 
-    def _begin(self, node: Vertex) -> _Deferred:
+    def _begin(self, node: Vertex) -> _PendingRoot:
         node.state = _DONE
         start = len(self._code)
         self._results = ()
-        forwarded = self._act(node)
+        forwarded = self._run_action(node)
         if node.first_effect >= 0 or node.accesses:
             self._attach_memory(node, start)
         root = self._code.pop() if len(self._code) > start else None
@@ -194,7 +198,7 @@ class Emitter:
                     value.operand = root.defs[place]
         else:
             node.operand = forwarded
-        return _Deferred(
+        return _PendingRoot(
             node, [(name, self._setter(node, name, value)) for name, value in node.copies], root, flags
         )
 
@@ -209,52 +213,52 @@ class Emitter:
             if (index == last and not attached) or (each.opcode != "COPY" and layouts[each.opcode].accesses):
                 code[index], attached = tuple.__new__(Instruction, (*each[:-1], memory)), True
 
-    def _finish(self, held: _Deferred, alone: bool) -> None:
-        node, setters, root, flags = held
-        kept = set(root.implicit_uses if root and node.glue else ())
+    def _finish(self, pending: _PendingRoot, alone: bool) -> None:
+        node, setters, root, flags = pending
+        in_use = set(root.implicit_uses if root and node.glue else ())
         for register, setter in setters:
-            if lost := kept.intersection(setter.implicit_defs) - {register}:
+            if lost := in_use.intersection(setter.implicit_defs) - {register}:
                 raise Stuck(node, f"setting {register} would overwrite {min(lost)}")
-            kept.add(register)
+            in_use.add(register)
             self._code.append(setter)
         if root:
             self._code.append(root)
         repeatable = alone and node.first_effect < 0 and not (node.accesses or node.copies)
         for value, register in flags:
-            value.home = register if repeatable else ""
+            value.flag_register = register if repeatable else ""
         for value in node.results:
-            value.needed |= value.feeds not in ("", value.home)
+            value.is_operand |= value.target_register not in ("", value.flag_register)
         for value, register in flags:
-            if value.needed:
-                self._speak_for(node)
+            if value.is_operand:
+                self._set_origin(node)
                 value.operand = self.read(register)
 
     def _setter(self, user: Vertex, register: str, value: Vertex) -> Instruction:
         """Emits what it takes to put a value in a register, but for the last instruction."""
-        if value.home == register:
-            self._act(value.node)
+        if value.flag_register == register:
+            self._run_action(value.node)
         else:
-            self._speak_for(user)
+            self._set_origin(user)
             operand = self._operand(value, user)
-            if not self._cross(register, 1, value):
-                return Instruction("COPY", (register,), (operand,), *self._credit)
+            if not self._emit_bridge(register, 1, value):
+                return Instruction("COPY", (register,), (operand,), *self._origin)
         return self._code.pop()
 
-    def _cross(self, register: str, direction: int, value: Vertex) -> bool:
+    def _emit_bridge(self, register: str, direction: int, value: Vertex) -> bool:
         bridge = self._tables.bridges.get(register)
         made = bridge[direction](self._selector, value) if bridge else None
         if made and made.action:
             made.action(self, *[self._operand(each, value.node) for each in made.inputs])
         return made is not None
 
-    def _act(self, node: Vertex) -> CodeOperand | None:
+    def _run_action(self, node: Vertex) -> CodeOperand | None:
         assert node.action
-        self._speak_for(node)
+        self._set_origin(node)
         return node.action(self, *[self._operand(value, node) for value in node.inputs])
 
-    def _speak_for(self, node: Vertex) -> None:
+    def _set_origin(self, node: Vertex) -> None:
         covers = (node.covers[0].id,) if len(node.covers) == 1 else tuple(map(_ID, node.covers))
-        self._credit = (node.rule, self._tables.rule_names.get(node.rule, ""), covers)
+        self._origin = (node.rule, self._tables.rule_names.get(node.rule, ""), covers)
 
     def _operand(self, value: Vertex, user: Vertex) -> CodeOperand:
         if value.operand is None:

@@ -8,7 +8,7 @@ from patsel.dag.model import CONSTANT, CONSTANTS, TARGET_CONSTANT
 from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, unknown
 from patsel.matcher.runtime.adapter import Adapter
 from patsel.matcher.runtime.tables import Tables, Traits
-from patsel.matcher.runtime.vertex import NOWHERE, Vertex, signed_bits
+from patsel.matcher.runtime.vertex import NO_VERTEX, Vertex, signed_bits
 
 _UNKNOWN = Traits()
 
@@ -23,13 +23,13 @@ class Graph:
         self._tables = tables
         self._adapter = adapter
         self._symbols: dict[str, Vertex] = {}
-        self._carries_differ = False
+        self._glue_diverges = False
         for host in (*effects, *(host for host, _ in roots.values())):
             self._walk(host)
         self.roots = {name: self.value(*root) for name, root in roots.items()}
         for value in self.roots.values():
             value.uses += 1
-        if self._carries_differ:
+        if self._glue_diverges:
             self._spread_divergence()
 
     def value(self, host: Any, result: int) -> Vertex:
@@ -48,7 +48,7 @@ class Graph:
         return self._symbols[name]
 
     def _walk(self, start: Any) -> None:
-        """An edge with no result is a chain or glue. A node is `NOWHERE` while its edges are walked."""
+        """An edge with no result is a chain or glue. A node is `NO_VERTEX` while its edges are walked."""
         nodes, name_of, links, add = self.nodes, self._adapter.id, self._adapter.links, self._add
         stack: list[Any] = []
         edges: Iterator[Any] = iter([(start, None)])
@@ -63,7 +63,7 @@ class Graph:
                 if node is None:
                     chain, glue, below = links(host)
                     if below or chain or glue is not None:
-                        nodes[name] = NOWHERE
+                        nodes[name] = NO_VERTEX
                         stack.append((edges, operands, host, result, name, glue))
                         edges, operands = iter(below), []
                         if chain or glue is not None:
@@ -71,7 +71,7 @@ class Graph:
                             edges = iter([*((each, None) for each in before), *below])
                         break
                     node = add(host, name, (), None)
-                elif node is NOWHERE:
+                elif node is NO_VERTEX:
                     raise Mistake(f"node `{name}` is on a cycle")
                 if result is not None:
                     operands.append(node if not result and node.results else self.value(host, result))
@@ -94,13 +94,13 @@ class Graph:
         traits = self._tables.traits.get(opcode, _UNKNOWN)
         if len(operands) < traits.operands:
             raise Mistake(f"node `{name}` has too few operands")
-        divergent, horizon = False, -1
+        divergent, last_effect = False, -1
         for operand in operands:
             operand.uses += 1
             if operand.divergent:
                 divergent = True
-            if operand.node.horizon > horizon:
-                horizon = operand.node.horizon
+            if operand.node.last_effect > last_effect:
+                last_effect = operand.node.last_effect
         if glue:
             if glue.operand is not None:
                 raise Mistake(f"node `{name}` is glued to `{glue.id}`, which has no instruction")
@@ -109,21 +109,21 @@ class Graph:
             node.glue, glue.glued_user = glue, node
             divergent |= glue.divergent
         if traits.effect:
-            node.effect = horizon = len(self.effects)
+            node.effect = last_effect = len(self.effects)
             self.effects.append(node)
         elif traits.makes_glue or node.glue:
             # It waits for the rest of its group, whatever that needs.
-            horizon = sys.maxsize
-        if traits.as_is:
+            last_effect = sys.maxsize
+        if traits.passthrough:
             divergent = node.opcode == "arg" and adapter.divergent(host)
             node.operand = f"${name}"
         elif traits.divergent is not None:
             divergent = traits.divergent
         elif node.memory:
             divergent |= node.memory.addrspace in self._tables.divergent_spaces
-        node.horizon, node.divergent = horizon, divergent
+        node.last_effect, node.divergent = last_effect, divergent
         if glue and divergent and not glue.divergent:
-            self._carries_differ = True
+            self._glue_diverges = True
         if len(types) == 1:
             node.results, node.type, node.uses = (node,), types[0], 0
         else:

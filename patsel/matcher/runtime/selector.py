@@ -8,7 +8,7 @@ from patsel.dag.model import ASSERTIONS, CONSTANT, FLOAT_CONSTANT, QUIETING, SIG
 from patsel.matcher.runtime.emitter import Emitter
 from patsel.matcher.runtime.graph import Graph
 from patsel.matcher.runtime.tables import Stuck, Tables
-from patsel.matcher.runtime.vertex import NOWHERE, Action, Bundle, Vertex, signed_bits
+from patsel.matcher.runtime.vertex import NO_VERTEX, BinderOutputs, EmitFunction, Vertex, signed_bits
 
 ANALYSIS_DEPTH = 6
 _NOTHING_KNOWN = (0, 0, 1)
@@ -19,7 +19,7 @@ def _forward(emitter: Emitter, value: int | str) -> int | str:
 
 
 class Selector:
-    outputs = Bundle
+    outputs = BinderOutputs
 
     def __init__(
         self,
@@ -36,10 +36,10 @@ class Selector:
 
     def run(self) -> Code:
         for value in self.graph.roots.values():
-            value.needed = value.node.wanted = True
+            value.is_operand = value.node.live = True
         # Users come first, so by a node's turn it is known whether every one of them has folded it.
         for node in reversed(self.graph.order):
-            if node.operand is None and (node.wanted or (node.effect >= 0 and not node.carrier)):
+            if node.operand is None and (node.live or (node.effect >= 0 and not node.folded_into)):
                 if node.opcode in ASSERTIONS:
                     self.choose(node, -1, _forward, node.operands[:1])
                 elif not ((match := self.tables.matcher_for(node.opcode)) and match(self, node)):
@@ -55,7 +55,7 @@ class Selector:
         self,
         node: Vertex,
         rule: int,
-        action: Action,
+        action: EmitFunction,
         inputs: Sequence[Vertex],
         folded: Sequence[Vertex] = (),
         copies: Sequence[tuple[str, Vertex]] = (),
@@ -70,32 +70,32 @@ class Selector:
                     if inner.memory:
                         node.accesses = True
                     if inner.effect >= 0:
-                        inner.carrier = node
+                        inner.folded_into = node
                         if not 0 <= node.first_effect < inner.effect:
                             node.first_effect = inner.effect
         node.rule, node.action, node.inputs, node.copies, node.covers = rule, action, inputs, copies, covers
         for value in inputs:
             if value.id:
-                value.needed = value.wanted = True
+                value.is_operand = value.live = True
             elif value.action or value.node is not value:
                 self._need((value,), node)
         for register, value in copies:
-            if value.feeds in ("", register) and value.node.id:
-                value.feeds, value.node.wanted = register, True
+            if value.target_register in ("", register) and value.node.id:
+                value.target_register, value.node.live = register, True
             else:
                 self._need((value,), node)
         if node.glue:
-            node.glue.wanted = True
+            node.glue.live = True
         return node
 
     def _need(self, inputs: Sequence[Vertex], user: Vertex) -> None:
         for value in inputs:
-            value.needed = value.node.wanted = True
+            value.is_operand = value.node.live = True
             if value.action and not value.id:
                 value.rule, value.covers = user.rule, user.covers
                 self._need(value.inputs, user)
 
-    def made(self, action: Action, inputs: Sequence[Vertex]) -> Vertex:
+    def made(self, action: EmitFunction, inputs: Sequence[Vertex]) -> Vertex:
         """An instruction that no pattern wrote."""
         vertex = Vertex()
         vertex.action, vertex.inputs, vertex.results = action, inputs, (vertex,)
@@ -124,7 +124,7 @@ class Selector:
         return self._known(value, 0)[1]
 
     def sign_bits(self, value: Vertex) -> int:
-        return 0 if value is NOWHERE else self._known(value, 0)[2]
+        return 0 if value is NO_VERTEX else self._known(value, 0)[2]
 
     def never_signalling(self, value: Vertex) -> bool:
         for _ in range(ANALYSIS_DEPTH):

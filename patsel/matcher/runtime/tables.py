@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from patsel.dag.vocabulary import Type
+from patsel.dag.vocabulary import DagType
 from patsel.matcher.runtime.vertex import Vertex
 
 # Given the selector and a vertex, it runs a decision tree.
@@ -18,11 +18,11 @@ class Traits(NamedTuple):
     operands: int = 0  # The least that it has.
     effect: bool = False
     makes_glue: bool = False
-    as_is: bool = False  # It needs no instruction.
+    passthrough: bool = False  # It needs no instruction.
     divergent: bool | None = None  # If that doesn't depend on its operands.
 
 
-class Layout(NamedTuple):
+class InstructionInfo(NamedTuple):
     """Of an instruction."""
 
     defs: int
@@ -32,10 +32,10 @@ class Layout(NamedTuple):
 
 
 class Tables(NamedTuple):
-    types: Mapping[str, Type]
+    types: Mapping[str, DagType]
     traits: Mapping[str, Traits]
     divergent_spaces: frozenset[int]
-    layouts: Mapping[str, Layout]
+    layouts: Mapping[str, InstructionInfo]
     rule_names: Mapping[int, str]
     matcher_for: Callable[[str], Procedure | None]  # By the opcode at the root.
     transfer_for: Callable[[str], Transfer | None]

@@ -7,7 +7,7 @@ from patsel.dag.code import CodeOperand
 from patsel.dag.model import CONSTANT, EXTENSIONS, FLOAT_CONSTANT, ORDERINGS, TARGET_CONSTANT, Memory
 
 # Given an emitter and its inputs' operands, it emits a rule's result. It returns a value that it forwards.
-Action: TypeAlias = Callable[..., CodeOperand | None]
+EmitFunction: TypeAlias = Callable[..., CodeOperand | None]
 
 
 class Vertex:
@@ -18,10 +18,10 @@ class Vertex:
     """
 
     __slots__ = (
-        "accesses", "action", "carrier", "copies", "covers", "divergent", "effect", "feeds", "first_effect",
-        "flags", "glue", "glued_user", "home", "horizon", "host", "id", "inputs", "memory", "needed", "node",
-        "opcode", "operand", "operands", "results", "rule", "state", "symbol", "type", "uses", "value",
-        "wanted",
+        "accesses", "action", "copies", "covers", "divergent", "effect", "first_effect", "flag_register",
+        "flags", "folded_into", "glue", "glued_user", "host", "id", "inputs", "is_operand", "last_effect",
+        "live", "memory", "node", "opcode", "operand", "operands", "results", "rule", "state", "symbol",
+        "target_register", "type", "uses", "value",
     )  # fmt: skip
 
     def __init__(self) -> None:
@@ -41,17 +41,17 @@ class Vertex:
         self.glue: Vertex | None = None
         self.glued_user: Vertex | None = None
         self.effect = -1  # Its place among the effects.
-        self.horizon = -1  # The place of the last effect that it depends on.
+        self.last_effect = -1  # The place of the last effect that it depends on.
 
         # Set by the matches of its users.
-        self.wanted = False  # Of a node: some result of it, or its glue, is an input of a match.
-        self.needed = False  # Of a value: it is an ordinary operand.
-        self.feeds = ""  # Of a value: a physical register that it must be put in.
-        self.carrier: Vertex | None = None  # Of an effect: the root of the match that folded it.
+        self.live = False  # Of a node: some result of it, or its glue, is an input of a match.
+        self.is_operand = False  # Of a value: it is an ordinary operand.
+        self.target_register = ""  # Of a value: a physical register that it must be put in.
+        self.folded_into: Vertex | None = None  # Of an effect: the root of the match that folded it.
 
         # Set by its own match.
         self.rule = -1
-        self.action: Action | None = None
+        self.action: EmitFunction | None = None
         self.inputs: Sequence[Vertex] = ()
         self.copies: Sequence[tuple[str, Vertex]] = ()  # Registers that the root instruction reads.
         self.covers: Sequence[Vertex] = ()
@@ -61,14 +61,14 @@ class Vertex:
         # Set as it is emitted.
         self.state = 0
         self.operand: CodeOperand | None = None
-        self.home = ""  # The register in which running the action again leaves this value.
+        self.flag_register = ""  # The register in which running the action again leaves this value.
 
     def at(self, index: int) -> "Vertex":
         operands = self.node.operands
-        return operands[index] if index < len(operands) else NOWHERE
+        return operands[index] if index < len(operands) else NO_VERTEX
 
     def result(self, index: int) -> "Vertex":
-        return self.results[index] if index < len(self.results) else NOWHERE
+        return self.results[index] if index < len(self.results) else NO_VERTEX
 
     def same(self, other: "Vertex") -> bool:
         if self.opcode in (CONSTANT, FLOAT_CONSTANT):
@@ -130,16 +130,16 @@ class Vertex:
         of its effects, so those must be neighbours, and its root must not wait for a later one.
         An instruction carries one `mem`, so an atomic or volatile access shares no match with another.
         """
-        if any(each.wanted or each.glue or each.node_uses() != 1 for each in inner):
+        if any(each.live or each.glue or each.node_uses() != 1 for each in inner):
             return False
         accesses = [each.memory for each in (self, *inner) if each.memory]
         if len(accesses) > 1 and any(each.volatile or each.ordering != "none" for each in accesses):
             return False
         places = [each.effect for each in (self, *inner) if each.effect >= 0]
-        return not places or self.horizon - min(places) == len(places) - 1
+        return not places or self.last_effect - min(places) == len(places) - 1
 
 
-class Bundle(Vertex):
+class BinderOutputs(Vertex):
     """What a ComplexPattern found. Many are made and dropped, so it sets only what is read of it."""
 
     __slots__ = ()
@@ -148,7 +148,7 @@ class Bundle(Vertex):
         self.opcode, self.operands, self.covers = "", outputs, folded
 
 
-NOWHERE = Vertex()
+NO_VERTEX = Vertex()
 
 
 def signed_bits(bits: int, width: int) -> int:

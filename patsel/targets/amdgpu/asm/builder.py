@@ -6,7 +6,7 @@ writes SCC, VCC or M0, so one may stand between any two instructions.
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from patsel.dag.assembly import Breach, CannotAssemble
+from patsel.dag.assembly import CannotAssemble, IllegalOperand
 from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.code import (
@@ -108,7 +108,7 @@ class Builder:
     def scalar(self, value: Value, align: int, opcode: str, name: str) -> Slice:
         if _is_divergent(value):
             fault = "is divergent, but must be in scalar registers, which takes a loop over the lanes"
-            raise Breach(opcode, name, fault, self.origin)
+            raise IllegalOperand(opcode, name, fault, self.origin)
         return self.placed(value, "s", align)
 
     def emit(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from patsel.dag.assembly import Breach
+from patsel.dag.assembly import IllegalOperand
 from patsel.dag.code import Instruction
 from patsel.dag.model import FloatMode
 from patsel.targets.amdgpu.asm.isa import Bank, Isa, Real
@@ -78,8 +78,8 @@ class MachineInstr(NamedTuple):
     operands: dict[str, MachineOperand]  # By name, results too.
     origin: Instruction | None
 
-    def breach(self, operand: str, fault: str) -> Breach:
-        return Breach(self.real.pseudo, operand, fault, self.origin)
+    def breach(self, operand: str, fault: str) -> IllegalOperand:
+        return IllegalOperand(self.real.pseudo, operand, fault, self.origin)
 
     def field(self, name: str) -> int:
         """An immediate; 0 if the instruction lacks it."""

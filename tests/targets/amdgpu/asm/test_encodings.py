@@ -10,7 +10,7 @@ import pytest
 from oracles.amdgpu.asm import assemblers
 from oracles.amdgpu.dags import PROCESSORS
 from oracles.matchers import library
-from patsel.dag.assembly import Breach
+from patsel.dag.assembly import IllegalOperand
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
 from patsel.search.dag_search import DagSearch
@@ -71,7 +71,7 @@ def random_line(rng, isa, real):
         operands = {port.name: _operand(rng, isa, real, port) for port in real.ports}
         if real.tied:
             operands[real.tied] = operands[real.outputs[0].name]
-        with contextlib.suppress(Breach):
+        with contextlib.suppress(IllegalOperand):
             return asm.line(isa, MachineInstr(real, operands, None))
     raise AssertionError(f"nothing is legal for {real.pseudo}")
 

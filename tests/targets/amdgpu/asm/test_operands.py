@@ -7,7 +7,7 @@ import pytest
 from oracles.amdgpu.asm import assemblers
 from oracles.amdgpu.dags import Builder
 from oracles.matchers import read
-from patsel.dag.assembly import Breach, CannotAssemble
+from patsel.dag.assembly import CannotAssemble, IllegalOperand
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
 from patsel.semantics.assembly_job import AssemblyJob
@@ -110,7 +110,7 @@ FAULTS = [
 def test_llvm_mc_refuses_what_patsel_does(mcpu, opcode, operand, given, legal_on):
     isa = assemblers.isa(mcpu)
     faulty = op(isa, opcode, **given)
-    with pytest.raises(Breach, match=f"operand `{operand}` of {opcode}"):
+    with pytest.raises(IllegalOperand, match=f"operand `{operand}` of {opcode}"):
         asm.line(isa, faulty)
     assert isinstance(assemblers.llvm_mc(statement(isa, faulty) + "\n", mcpu)[0], str)
     if legal_on:
@@ -124,7 +124,7 @@ def test_llvm_mc_refuses_what_patsel_does(mcpu, opcode, operand, given, legal_on
 )
 def test_a_sparse_result_is_its_sum_and_none_of_its_factors(given, fault):
     isa = assemblers.isa("gfx1200")
-    with pytest.raises(Breach, match=fault):
+    with pytest.raises(IllegalOperand, match=fault):
         asm.line(isa, op(isa, _sparse(HALVES, 32), **given))
 
 
@@ -149,14 +149,14 @@ def _assigned_as_divergent(dag, mcpu):
 
 
 def test_a_divergent_value_is_never_read_from_its_first_lane():
-    with pytest.raises(Breach, match=r"`srsrc` of IMAGE_LOAD_V1_V1 is divergent"):
+    with pytest.raises(IllegalOperand, match=r"`srsrc` of IMAGE_LOAD_V1_V1 is divergent"):
         _assigned_as_divergent(image("load", "1d", "f32", 1), "gfx900")
     build = Builder()
     loaded = build.node("load", build.node("arg", divergent=False), mem={"addrspace": 3})
     dag = build.dag(build.node("int_amdgcn_lds_direct_load", loaded))
     texts = [line.text for line in assemblers.listing(dag, "gfx1100").lines]
     assert texts[2:5] == ["s_waitcnt lgkmcnt(0)", "v_readfirstlane_b32 s0, v0", "s_mov_b32 m0, s0"]
-    with pytest.raises(Breach, match="`M0` of COPY is divergent"):
+    with pytest.raises(IllegalOperand, match="`M0` of COPY is divergent"):
         _assigned_as_divergent(dag, "gfx1100")
 
 

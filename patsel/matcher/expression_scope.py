@@ -12,7 +12,7 @@ from patsel.rules.walk import walk
 _UNUSED = "an intrinsic that no rule uses"
 
 
-def context_of(
+def expression_scope(
     rules: RuleSet, vocabulary: Vocabulary, fragments: Callable[[], Mapping[str, Fragment]]
 ) -> ExpressionScope:
     @cache
