@@ -1,4 +1,4 @@
-"""A matcher as stand-alone source code."""
+"""Generates a matcher as stand-alone C++ or Python source code."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator
@@ -18,11 +18,11 @@ __all__ = ["Callback", "Generated", "check_replaceable", "generate", "leftovers"
 class Generated(NamedTuple):
     files: dict[str, str]
     callbacks: list[Callback]  # What the host must supply for every rule to work.
-    left_out: list[LeftOut]  # The rules that don't work even then.
+    left_out: list[LeftOut]  # The rules that can't run, whatever the host supplies.
 
 
 def generate(matcher: Matcher, lang: Literal["cpp", "python"], namespace: str = "patsel") -> Generated:
-    """`namespace` is for C++. A Python matcher's namespace is its module."""
+    """The matcher's source files. `namespace` applies only to C++."""
     left_out = matcher.refused
     callbacks = sorted(matcher.callbacks)
     files = cpp_files(matcher, callbacks, namespace) if lang == "cpp" else python_files(matcher, callbacks)
@@ -30,7 +30,7 @@ def generate(matcher: Matcher, lang: Literal["cpp", "python"], namespace: str = 
 
 
 def leftovers(directory: Path, written: Collection[str]) -> Iterator[Path]:
-    """Parts of an earlier, larger C++ matcher, which `g++ DIR/*.cpp` would pick up."""
+    """The stale `rules_N.cpp` files of an earlier, larger matcher, which `g++ DIR/*.cpp` would pick up."""
     for path in directory.glob("rules_*.cpp"):
         numbered = path.stem.removeprefix("rules_").isdecimal() and path.name not in written
         if numbered and path.is_file() and _is_generated(path):

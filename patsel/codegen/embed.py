@@ -1,16 +1,16 @@
-"""The source of the runtime that `select` uses, joined for a generated Python module."""
+"""Collects the source of `select`'s runtime, to embed it in a generated Python module."""
 
 import ast
 from importlib import resources
 
-# Each after those that it imports.
+# Each module comes after those that it imports.
 MODULES = (
     *("dag/model", "dag/vocabulary", "dag/constants", "dag/memory", "dag/build", "dag/code"),
     *("dag/limits", "dag/text"),
     *("matcher/runtime/adapter", "matcher/runtime/vertex", "matcher/runtime/tables", "matcher/runtime/graph"),
     *("matcher/runtime/emitter", "matcher/runtime/selector"),
 )
-# What the template's own code needs.
+# The modules that the templates' own code imports.
 _TEMPLATE_IMPORTS = ("argparse", "collections", "gc", "itertools", "json", "sys")
 
 

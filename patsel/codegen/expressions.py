@@ -1,4 +1,4 @@
-"""Terms of at most 64 bits as expressions. A value is unsigned, with no bits above its width."""
+"""Lowers terms of at most 64 bits to expressions. A value is unsigned, with no bits above its width."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -47,12 +47,12 @@ _LARGE_ARM = 8
 
 class Syntax(NamedTuple):
     truth: tuple[str, str]
-    suffix: str  # Of an integer literal.
-    logic: Mapping[Op, str]  # On truth values.
+    suffix: str  # The suffix of a 64-bit integer literal.
+    logic: Mapping[Op, str]  # The operators on booleans.
     choice: str
-    to_number: str  # A truth value as a number, and back.
+    to_number: str  # Converts a boolean to an integer; `to_truth` converts back.
     to_truth: str
-    wraps: bool  # Whether its arithmetic is modulo 2^64.
+    wraps: bool  # Whether the language's arithmetic is modulo 2^64.
 
 
 CPP = Syntax(
@@ -78,7 +78,7 @@ PYTHON = Syntax(
 class Assignment(NamedTuple):
     name: str
     text: str
-    when: tuple[str, ...]  # In Python, conditions without which nothing reads it.
+    when: tuple[str, ...]  # In Python, the conditions that all hold whenever the variable is read.
 
 
 def number(value: int) -> str:
@@ -86,18 +86,18 @@ def number(value: int) -> str:
 
 
 def bare(expression: str) -> str:
-    """Without parentheses around the whole."""
+    """The expression without its outer parentheses."""
     depth = 0
     for character in expression[:-1]:
         depth += (character == "(") - (character == ")")
         if depth == 0:
             return expression
-    # A string may hold any parentheses at all.
+    # Parentheses in a string literal would mislead the count above.
     return expression[1:-1] if expression.startswith("(") and '"' not in expression else expression
 
 
 def _arms(terms: Sequence[Term], roots: Sequence[Term]) -> dict[Term, tuple[tuple[Term, bool], ...]]:
-    """For each term, the large arms of choices that all paths to it take: a condition and its value."""
+    """For each term, the large `ite` arms that contain all its uses, each as a condition and its value."""
 
     def through(splits: Callable[[Term, int], bool]) -> dict[Term, tuple[tuple[Term, int], ...]]:
         found: dict[Term, tuple[tuple[Term, int], ...]] = dict.fromkeys(roots, ())

@@ -13,7 +13,7 @@ _KEYWORDS = """
     static_cast struct switch template this thread_local throw true try typedef typeid typename typeof union
     unsigned using virtual void volatile wchar_t while xor xor_eq
 """
-# Headers differ, so no list is whole. These have the families, and the words that someone might pick.
+# Macros and reserved names, then the C library's global names. Headers differ, so neither list is complete.
 _ANYWHERE = r"""
     _[A-Z_]\w* \w*__\w* std NULL EOF WEOF NAN INFINITY BUFSIZ E(DOM|RANGE|INVAL|IO) errno stdin stdout stderr
     linux unix [A-Z0-9_]+_(MAX|MIN|WIDTH) (EXIT|SEEK|LC|FP|M|CLOCK|PTHREAD)_\w+ DEEP SHARED

@@ -1,4 +1,4 @@
-"""Names and strings from pattern files, made safe to stand in source code."""
+"""Names and strings from pattern files, made safe to use in source code."""
 
 import re
 import zlib
@@ -43,7 +43,7 @@ def hashed(hint: str, content: object) -> str:
 
 
 def comment(text: str) -> str:
-    """One line of ASCII, with no trigraph, and no backslash at its end to join it to the next."""
+    """The text as one line of ASCII, with no trigraph and no final backslash to continue the comment."""
     line = re.sub("[^ -~]", lambda match: ascii(match[0])[1:-1], " ".join(text.split()))
     line = re.sub(r"\?(?=\?)", "? ", line)
     return f"{line} ." if line.endswith("\\") else line

@@ -9,21 +9,21 @@ from patsel.diagnostics import PatselError
 class Line(NamedTuple):
     text: str
     encoding: bytes
-    origin: Instruction | None  # What it comes from or serves. None for a move into a root's registers.
+    origin: Instruction | None  # The selected instruction that needs this line. None for a root's move.
 
 
 class Assembly(NamedTuple):
     machine: str
     arguments: dict[str, str]  # For each `arg` that is read, the registers that hold it at the start.
     lines: list[Line]
-    roots: dict[str, str]  # The registers that hold each at the end.
-    inherited: tuple[str, ...] = ()  # The other registers whose values at the start it reads.
-    mode: str = ""  # The float mode that it must run in.
+    roots: dict[str, str]  # For each root, the registers that hold it at the end.
+    inherited: tuple[str, ...] = ()  # Registers besides the arguments that are live on entry.
+    mode: str = ""  # The float mode that the code must run in.
     unaligned: bool = False  # Whether the hardware must allow misaligned accesses.
 
 
 class CannotAssemble(PatselError):
-    """Selected code breaks a rule of its processor."""
+    """The selected code isn't legal on its processor."""
 
     def __init__(self, message: str, origin: Instruction | None = None) -> None:
         where = f"node `{origin.covers[0]}`, by rule `{origin.rule_name}`: " if origin else ""

@@ -1,4 +1,4 @@
-"""Turns JSON of the right shape into a `Dag`, and refuses what can't be one."""
+"""Builds a `Dag` from decoded JSON nodes, checking their references, types and order."""
 
 from collections.abc import Callable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -34,7 +34,7 @@ class _DagBuilder:
         self._refuse_cycles()
         values = {}
         for name in roots:
-            # An effect with no result is live as it is, and has no value to report.
+            # Skip a root with no result, such as a store: effects are always live.
             if name not in self.indices or self.types[self.indices[name]]:
                 try:
                     values[name] = self._value(name)
@@ -154,7 +154,7 @@ class _DagBuilder:
         raise Mistake(unknown("condition code or value type", name, known))
 
     def _split_glue(self, names: Sequence[str], signature: Signature) -> tuple[Sequence[str], int | None]:
-        """Glue is a node's last operand, and the result that follows its maker's values."""
+        """The value operands, and the producer of the glue. Glue is the last operand and the last result."""
         if signature.takes_glue != "no" and len(names) > signature.operands:
             producer, result = self._find(names[-1])
             if self.signatures[producer].makes_glue and result == len(self.types[producer]):

@@ -13,12 +13,12 @@ class Instruction(NamedTuple):
     opcode: str
     defs: tuple[str, ...]
     operands: tuple[CodeOperand, ...]
-    rule: int  # Its index among the rules. A copy has that of the rule that it serves.
+    rule: int  # An index into `RuleSet.rules`. For a COPY, the rule that needs the copy.
     rule_name: str
     covers: tuple[str, ...]  # The ids of the nodes that the rule matched, its root first.
     implicit_defs: tuple[str, ...] = ()
     implicit_uses: tuple[str, ...] = ()
-    mem: Memory | None = None  # That of its node, if it accesses memory.
+    mem: Memory | None = None  # The memory operand, if the instruction accesses memory.
 
     def to_json(self) -> dict[str, Any]:
         implicit = {"implicit_defs": self.implicit_defs, "implicit_uses": self.implicit_uses}
@@ -36,13 +36,13 @@ class Instruction(NamedTuple):
 class Code(NamedTuple):
     instructions: list[Instruction]  # In an order that can be run.
     roots: dict[str, CodeOperand]
-    rules: frozenset[int]  # All that were picked. One that only forwards a value has no instruction.
+    rules: frozenset[int]  # Every rule that was selected, including those that emit no instruction.
 
     def to_json(self) -> dict[str, Any]:
         instructions = [instruction.to_json() for instruction in self.instructions]
         return {"version": 1, "instructions": instructions, "roots": dict(self.roots)}
 
     def json_text(self) -> str:
-        """With one instruction on each line. Generated programs print exactly this."""
+        """The JSON, with one instruction on each line. Generated programs print exactly this."""
         lines = ",".join(f"\n  {json.dumps(instruction.to_json())}" for instruction in self.instructions)
         return f'{{"version": 1,\n "instructions": [{lines}],\n "roots": {json.dumps(self.roots)}}}\n'

@@ -1,4 +1,4 @@
-"""The bits of the constants that a DAG spells."""
+"""Converts the `value` of a constant node to its bits."""
 
 import math
 import re
@@ -26,14 +26,14 @@ def constant_bits(value: int | float | str, type: DagType) -> int:
 
 
 def _round(value: float, type: DagType) -> int:
-    """To the nearest, ties to even. `struct` has no bf16."""
+    """The float's bits, rounded to nearest, ties to even. `struct` isn't used since it has no bf16."""
     if type.name not in _EXPONENT_BITS:
         raise Mistake(f'give a constant of {type.name} as its bits, in a string such as "0x1"')
     exponent_bits = _EXPONENT_BITS[type.name]
     fraction_bits, least = type.bits - 1 - exponent_bits, 2 - (1 << exponent_bits - 1)
     try:
         exponent = max(math.frexp(value)[1] - 1, least) if value else least
-        # The leading one, and a carry out of the fraction, add to the exponent's field.
+        # The implicit leading one, and any carry from rounding, add to the exponent field.
         bits = (exponent - least << fraction_bits) + round(math.ldexp(abs(value), fraction_bits - exponent))
     except OverflowError:
         bits = 1 << type.bits

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|\xc2\xa0)*+\{")
 _TABLEGEN = re.compile(r"(?:\s|//.*|/\*(?s:.*?)\*/)*+\(")
-_MARKED_SINCE = 19  # The release build of LLVM 14 prints no `# D:1`, and that of 19 does.
+_MARKED_SINCE = 19  # A release build of LLVM 19 marks divergence with `# D:1`; one of LLVM 14 doesn't.
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Input:
 
 
 def clean(text: str) -> str:
-    """Without what a terminal, a browser or Windows adds to text that is copied."""
+    """Removes colour codes and zero-width characters from pasted text, and normalizes white space."""
     text = re.sub(r"\x1b\[[0-9;]*m|[\ufeff\u200b]", "", text)
     return re.sub(r"[^\S\n ]", " ", text.replace("\r\n", "\n").replace("\r", "\n"))
 
@@ -78,7 +78,7 @@ def read_input(
 
 
 def with_mode(given: Input, changes: Mapping[str, bool]) -> Input:
-    """With these keys of its DAG's `mode` set."""
+    """The input with these keys of its DAG's float mode changed."""
     for key, value in changes.items():
         if key not in FloatMode._fields:
             raise InputError(unknown("key of the mode", key, FloatMode._fields))
@@ -88,7 +88,7 @@ def with_mode(given: Input, changes: Mapping[str, bool]) -> Input:
 
 
 def check_size(size: int, name: str) -> None:
-    """Of a file in any notation, in bytes."""
+    """Raises `InputError` if a file of `size` bytes is over the limit."""
     with _located_in(name):
         check_limit(size, MAX_BYTES, "bytes")
 

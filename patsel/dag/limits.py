@@ -1,4 +1,4 @@
-"""How large a DAG's file may be. Counting comes before parsing, which takes far more time and memory."""
+"""Size limits for a DAG's file. They are checked before parsing, which takes far more time and memory."""
 
 import re
 

@@ -8,7 +8,7 @@ from patsel.dag.vocabulary import DagType, Mistake, Signature, Vocabulary, unkno
 
 _LOADS = ("ISD::LOAD", "ISD::ATOMIC_LOAD")
 _STORES = ("ISD::STORE", "ISD::ATOMIC_STORE")
-# No proof covers an ordering that LLVM's IR doesn't allow, so each stands for the next stronger one.
+# Proofs cover only the orderings that LLVM's IR allows, so any other is replaced by a stronger one.
 _STRONGER = {
     "ISD::ATOMIC_LOAD": {"release": "seq_cst", "acq_rel": "seq_cst"},
     "ISD::ATOMIC_STORE": {"acquire": "seq_cst", "acq_rel": "seq_cst"},
@@ -18,7 +18,7 @@ _STRONGER = {
 def read_memory(
     mem: Mapping[str, Any], signature: Signature, types: Sequence[DagType], vocabulary: Vocabulary
 ) -> Memory:
-    """`types` are those of the node's results and operands."""
+    """The checked `mem`, with its defaults. `types` are those of the node's results and operands."""
     pointers = signature.positions("pointer")
     value = next((each for number, each in enumerate(types) if number not in pointers), None)
     if "type" in mem and mem["type"] not in vocabulary.types:

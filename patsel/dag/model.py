@@ -9,7 +9,7 @@ TARGET_CONSTANT = "ISD::TargetConstant"
 FLOAT_CONSTANT = "ISD::ConstantFP"
 CONSTANTS = frozenset((CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT))
 ASSERTIONS = ("ISD::AssertZext", "ISD::AssertSext")
-# Those whose result is never a signalling NaN, and those that change only its sign.
+# The opcodes whose result is never a signalling NaN.
 QUIETING = frozenset(
     f"ISD::{name}"
     for name in (
@@ -17,7 +17,7 @@ QUIETING = frozenset(
         *("SINT_TO_FP", "UINT_TO_FP"),
     )
 )
-SIGN_CHANGES = ("ISD::FNEG", "ISD::FABS")
+SIGN_CHANGES = ("ISD::FNEG", "ISD::FABS")  # The opcodes that change only a float's sign.
 
 EXTENSIONS = ("none", "anyext", "sext", "zext")
 ORDERINGS = ("none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
@@ -39,13 +39,13 @@ class Memory(NamedTuple):
     align: int  # In bytes.
     type: str
     extension: str = "none"  # "anyext" on a store that truncates.
-    ordering: str = "none"  # Of a compare-and-swap, one that is as strong as both of its own.
+    ordering: str = "none"  # For a compare-and-swap, its success and failure orderings merged.
     volatile: bool = False
     scope: str = "system"
     invariant: bool = False  # Nothing writes the memory while the program runs.
 
     def to_json(self) -> dict[str, int | str]:
-        """As the `mem` of a DAG's node."""
+        """The access as the `mem` of a node in a DAG's JSON."""
         mem: dict[str, int | str] = {"addrspace": self.addrspace, "align": self.align, "type": self.type}
         if self.extension in ("sext", "zext"):
             mem["ext"] = self.extension
@@ -61,7 +61,7 @@ class Node(NamedTuple):
     types: tuple[str, ...]  # One for each result. Neither a chain nor glue is a result.
     operands: tuple[DagValue | str, ...] = ()  # A string is a condition code or a value type.
     value: int = 0  # The bits of a constant, unsigned.
-    divergent: bool = False  # Only an `arg` says so. Selection derives it for the others.
+    divergent: bool = False  # Selection reads this only on an `arg`, and derives it for other nodes.
     flags: frozenset[str] = frozenset()
     memory: Memory | None = None
     chain: tuple[int, ...] = ()  # Effects that must come before this one.
@@ -74,14 +74,14 @@ class FloatMode(NamedTuple):
     flush_f32: bool = False  # Denormal inputs and outputs count as zero.
     flush_f64_f16: bool = False
     ieee: bool = True  # Arithmetic tells a signalling NaN from a quiet one.
-    dx10_clamp: bool = True  # Clamping makes 0 of a NaN.
+    dx10_clamp: bool = True  # Clamping turns a NaN into 0.
 
     def answers(self, table: Iterable["ModeAnswer"]) -> dict[str, int]:
         return {each.question: each.on if getattr(self, each.key) else each.off for each in table}
 
 
 class ModeAnswer(NamedTuple):
-    """A question of the rules' predicates that one key of the mode answers."""
+    """A subtarget query whose answer is `on` or `off`, by the `FloatMode` field named `key`."""
 
     question: str
     key: str

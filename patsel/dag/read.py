@@ -16,7 +16,7 @@ from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Span
 
 
-# These say which keys there are, and what each may hold. `build_dag` has the defaults of a node.
+# The JSON schema. A node's defaults here only mark its keys as optional: `build_dag` has the real ones.
 class _Mem(Struct, forbid_unknown_fields=True):
     addrspace: int
     align: int = 0
@@ -57,7 +57,7 @@ _Shape = TypeVar("_Shape", _File, _JsonNode)
 
 
 def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
-    """`name` is the file's, for messages."""
+    """The DAG in a JSON file. `name` is the file's name, for error messages."""
     try:
         check_json_size(data)
         text = decode_json(data)

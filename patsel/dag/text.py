@@ -1,4 +1,4 @@
-"""A DAG's file as text."""
+"""Decodes the bytes of a DAG's file."""
 
 import codecs
 import re
@@ -18,7 +18,7 @@ def decode(data: bytes) -> str:
 
 
 def decode_json(data: bytes) -> str:
-    """A no-break space, as a web page gives it, is a space unless it stands in a string."""
+    """Like `decode`, but outside strings a no-break space (pasted from a web page) becomes a space."""
     text = decode(data)
     if "\xa0" not in text:
         return text

@@ -8,10 +8,10 @@ SYMBOL_TYPE = "OtherVT"
 
 
 class Mistake(Exception):
-    """Something wrong in a DAG. `node` is the index of the node that has it."""
+    """An error in a DAG. `node` is the index of the faulty node, if there is one."""
 
     node: int | None = None
-    line: int = 1  # For one that no node has.
+    line: int = 1  # The line to report if `node` is None.
 
 
 class DagType(NamedTuple):
@@ -23,7 +23,7 @@ class DagType(NamedTuple):
 
 
 class TypeConstraint(NamedTuple):
-    """A demand on one value, or on two. Results are numbered first, then operands."""
+    """A constraint on the types of one or two values. Results are numbered first, then operands."""
 
     kind: str  # A key of `CONSTRAINT_KINDS`.
     first: int
@@ -35,17 +35,17 @@ class Signature(NamedTuple):
     name: str
     opcode: str
     results: int
-    operands: int  # The least, if it is variadic.
+    operands: int  # The minimum, if the operator is variadic.
     constraints: tuple[TypeConstraint, ...] = ()
     variadic: bool = False
     effect: bool = False
     memory: Literal["no", "may", "must"] = "no"
     takes_glue: Literal["no", "may", "must"] = "no"
     makes_glue: bool = False
-    atomic: str = ""  # What a plain load or store becomes when it has an ordering.
+    atomic: str = ""  # The operator that a plain load or store becomes when it has an ordering.
 
     def positions(self, kind: str) -> set[int]:
-        """The numbers of the values on which it has a constraint of this kind."""
+        """The numbers of the results and operands that have a constraint of this kind."""
         return {each.first for each in self.constraints if each.kind == kind}
 
 
@@ -53,14 +53,14 @@ class Vocabulary(NamedTuple):
     operators: Mapping[str, Signature]  # By every name that an `op` may have.
     types: Mapping[str, DagType]
     condition_codes: frozenset[str]
-    intrinsics: frozenset[str] = frozenset()  # Also those that no rule uses, which aren't `operators`.
+    intrinsics: frozenset[str] = frozenset()  # All intrinsics; `operators` has only those that rules use.
     advice: Mapping[str, str] = {}
 
     def is_symbol(self, name: str) -> bool:
         return name in self.types or name in self.condition_codes
 
     def typed(self, names: Sequence[str]) -> list[DagType]:
-        """A name that is no type's is taken for a condition code."""
+        """The type with each name. Any other name is treated as a condition code."""
         return [self.types.get(name) or DagType(name, "condition", 0) for name in names]
 
     def unused(self, intrinsic: str, spelled: str = "") -> str:
@@ -70,13 +70,11 @@ class Vocabulary(NamedTuple):
 
 
 def _narrower(a: DagType, b: DagType, _: str) -> bool:
-    return a.kind == b.kind and (a.bits // (a.vector_length or 1), a.bits) < (
-        b.bits // (b.vector_length or 1),
-        b.bits,
-    )
+    size_a, size_b = ((each.bits // (each.vector_length or 1), each.bits) for each in (a, b))
+    return a.kind == b.kind and size_a < size_b
 
 
-# A condition code has the kind "condition". A value type as an operand stands for itself.
+# Each kind's error wording and test. The type of a value-type operand is the type that it names.
 CONSTRAINT_KINDS: Mapping[str, tuple[str, Callable[[DagType, DagType, str], bool]]] = {
     "exact": ("must be {type}", lambda a, _, name: a.name == name),
     "integer": ("must be an integer", lambda a, _, name: a.kind == "int"),

@@ -1,7 +1,6 @@
-"""Rules as decision trees, and selection with them.
+"""Compiles rules into decision trees, and selects instructions with them.
 
-`adapter`, `vertex`, `tables`, `graph`, `emitter` and `selector` are the runtime. They use the standard
-library alone, since a generated Python matcher embeds them.
+`planner` turns each entry into a `Plan` of tests, `tree` merges the plans, and `interpreter` runs the tree.
 """
 
 from patsel.matcher.matcher import CannotSelect, LeftOut, Matcher

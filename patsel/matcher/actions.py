@@ -40,13 +40,14 @@ class _Steps:
 def result_action(
     rules: RuleSet, entry: Entry, resolve: Callable[[Tree, bool], Input | int]
 ) -> tuple[Action, tuple[Input, ...]]:
-    """`resolve` finds what a name or a transform stands for, given whether it fills a field.
+    """The action that emits the entry's result, and that action's inputs.
 
-    A field is an operand that takes no register. True is 1 there, and -1 elsewhere, as in the proofs.
+    `resolve` gives the input for a name or a transform, given whether it fills a field (an operand that
+    takes no register). An `i1` true is 1 in a field and -1 elsewhere, as in the proofs.
     """
     steps = _Steps()
     used = [rules.instructions[name] for name in _instructions(entry.result)]
-    # Where one instruction leaves a carry for another, two that look alike may differ.
+    # Equal instructions are emitted once, unless one may read an implicit register that another writes.
     written = {register for each in used for register in each.implicit_defs}
     steps.shares = not any(written.intersection(each.implicit_uses) for each in used)
 
@@ -66,19 +67,14 @@ def result_action(
 
     last = operand(entry.result, inner=False)
     forwards = None if steps.steps else last
-    return Action(tuple(steps.steps), tuple(steps.names), forwards, _results(rules, entry)), tuple(
-        steps.inputs
-    )
+    action = Action(tuple(steps.steps), tuple(steps.names), forwards, _results(rules, entry))
+    return action, tuple(steps.inputs)
 
 
 def _instructions(tree: Tree) -> list[str]:
-    inner = [
-        name
-        for operand in tree.operands
-        if operand.kind is Kind.INSTRUCTION
-        for name in _instructions(operand)
-    ]
-    return [tree.op, *inner] if tree.kind is Kind.INSTRUCTION else []
+    if tree.kind is not Kind.INSTRUCTION:
+        return []
+    return [tree.op, *chain.from_iterable(map(_instructions, tree.operands))]
 
 
 def _name(tree: Tree) -> str:
@@ -105,7 +101,7 @@ def results_yielded(rules: RuleSet, entry: Entry) -> int:
 def build_action(
     build: Build, resolve: Callable[[str | Term], Input], instructions: dict[str, Instruction]
 ) -> BuiltInstruction:
-    """Adds the instructions that it meets to `instructions`."""
+    """The action and inputs for a `Build`. Adds each instruction that it uses to `instructions`."""
     steps = _Steps()
 
     def operand(output: Output, inner: bool = True) -> Slot | int | str:

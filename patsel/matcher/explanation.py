@@ -1,4 +1,4 @@
-"""Why each node got the rule that it got, or none."""
+"""For `select --explain`: why each node got its rule, or got none."""
 
 from typing import Any, NamedTuple
 
@@ -20,22 +20,22 @@ class Remark(NamedTuple):
 
 class Explanation(NamedTuple):
     node: str
-    shape: str  # Its operator and types.
+    shape: str  # The node's operator and types.
     outcome: str
     winner: Rule | None = None
-    runner_up: Remark | None = None  # The next rule that matches, and why it is behind.
+    runner_up: Remark | None = None  # The next rule that matches, and why it ranks lower.
     misses: tuple[Remark, ...] = ()  # Each with the first test that it failed, the nearest first.
 
 
 def explain(matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "") -> list[Explanation]:
-    """Of every node that is matched, or of the one with the id `only`."""
+    """Explains every node that is matched, or only the node with the id `only`."""
     ids = [node.id for node in dag.nodes]
     if only and only not in ids:
         raise InputError(f"--explain: {unknown('node', only, ids)}")
     selector = matcher.selector(dag, mcpu)
     real, found = selector.tables.matcher_for, {}
 
-    # What may be folded depends on the matches so far, so each node is looked at in its turn.
+    # What may be folded depends on the matches so far, so each node is explained during selection.
     def watched(opcode: str) -> Procedure:
         def run(selector: Any, node: Vertex) -> Vertex | None:
             if not only or only == node.id:
@@ -92,7 +92,7 @@ def _is_near(miss: Miss) -> bool:
 
 
 def _outranks(first: Entry, second: Entry) -> str:
-    """By the parts of `Entry.rank`."""
+    """Why `second` ranks below `first`. The reasons are in the order of `Entry.rank`."""
     reasons = (
         "its result is a vector",
         "its result is a float",

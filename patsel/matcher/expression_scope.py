@@ -1,4 +1,4 @@
-"""What the rules tell the reader of a TableGen dag."""
+"""Collects from the rules the names and types that `dag.expr` needs to read a TableGen dag."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache

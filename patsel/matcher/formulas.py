@@ -15,7 +15,7 @@ def facts_of(term: Term) -> tuple[Fact, ...]:
 
 @lru_cache(maxsize=1 << 14)
 def equations(condition: Term) -> tuple[tuple[Term, int], ...]:
-    """Terms with the values that they must have. A guard and its opposite then make one test."""
+    """Splits a condition into (term, required value) pairs, so that a guard and its negation share a test."""
     return tuple(_equations(condition))
 
 
@@ -34,7 +34,7 @@ def _equations(condition: Term) -> Iterator[tuple[Term, int]]:
 
 
 def rebased(term: Term, places: Mapping[Path, Path]) -> Computed:
-    """Makes each fact start from the last place on its path that the pattern is known to have."""
+    """Rewrites each fact's path to start at the deepest node on it that the pattern has matched."""
     ends = []
     for fact in facts_of(term):
         if fact.ask is not Ask.SUBTARGET:

@@ -1,4 +1,4 @@
-"""Runs decision trees as they stand. A generated matcher does the same with code."""
+"""Interprets decision trees for `select`. A generated matcher runs the same trees as code."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache, partial

@@ -1,6 +1,6 @@
 """The known-bits and sign-bits analysis, as one transfer function for each opcode.
 
-They are terms, so the same functions are proved sound, run by `select` and written into generated code.
+The functions are terms, so the same ones are proved sound, run by `select` and written into generated code.
 Values are zero-extended to 64 bits: what lies above a value's width is known to be zero.
 """
 
@@ -15,7 +15,7 @@ from patsel.terms import Term, const, ite, var
 class Known(NamedTuple):
     zero: Term
     one: Term
-    signs: Term  # At least 1, and at most the width.
+    signs: Term  # The number of known sign bits: at least 1, and at most the width.
 
     @property
     def maximum(self) -> Term:
@@ -63,7 +63,7 @@ _UNKNOWN = Known(_0, _0, _1)
 
 
 def _sum(b_zero: Term, b_one: Term, carry: int) -> Known:
-    """A carry into a bit is known where the least and the greatest sum agree on it."""
+    """Known bits of `A + b + carry`. A bit's carry-in is known if the least and greatest sums agree."""
     minimum, maximum = A.one + b_one + carry, A.maximum + ~b_zero + carry
     carried = minimum ^ A.one ^ b_one
     uncarried = ~(maximum ^ A.maximum ^ ~b_zero)
@@ -135,13 +135,13 @@ OPCODES = tuple(f"ISD::{name}" for name in _RULES)
 
 
 def direct(opcode: str) -> Known:
-    """What follows from the operands alone."""
+    """The opcode's transfer function, before `refined` improves its sign bits."""
     zero, one, signs = _RULES[opcode.removeprefix("ISD::")]()
     return Known(zero | ~_low(WIDTH), one & _low(WIDTH), signs)
 
 
 def refined(known: Known) -> Known:
-    """Top bits that are known to be alike are sign bits too."""
+    """Raises the number of sign bits to that of the leading known zeros or known ones."""
     zeros, ones = ((~(bits << (_64 - WIDTH))).clz() for bits in (known.zero, known.one))
     return known._replace(signs=_max(known.signs, _max(zeros, ones)))
 

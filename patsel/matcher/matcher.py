@@ -30,7 +30,7 @@ _NEAREST = 3
 
 
 class CannotSelect(PatselError):
-    """A node of a well-formed DAG gets no instruction."""
+    """No instruction can be selected for a node of a well-formed DAG."""
 
     def __init__(self, node: str, message: str, notes: Iterable[Note], without: Sequence[Rule]) -> None:
         super().__init__(message, None, list(notes))
@@ -60,7 +60,7 @@ class _InstructionInfos(dict[str, InstructionInfo]):
 
 
 def _first_of_each(unrunnable: Iterable[tuple[Entry, str]], key: Callable[[int], Hashable]) -> list[LeftOut]:
-    """In the order of the rules. `key` takes a rule's index."""
+    """The first rule for each value of `key`, which takes a rule's index, in the order of the rules."""
     firsts: dict[Hashable, LeftOut] = {}
     for entry, reason in sorted(unrunnable, key=lambda each: each[0].rule):
         firsts.setdefault(key(entry.rule), LeftOut(entry.rule, reason))
@@ -81,20 +81,20 @@ class Matcher:
             if entry.rule not in skipped:
                 for opcode in planner.root_opcodes(entry.source) or ("",):
                     self._entries.setdefault(opcode, []).append(entry)
-        self.opcodes = sorted(filter(None, self._entries))  # Those at the root of some entry.
+        self.opcodes = sorted(filter(None, self._entries))  # The opcodes at the root of some entry.
         self.default_processor = selection.default_processor or next(iter(selection.processors), "")
         builder = self._builder = TreeBuilder()
         self._planned = cache(self._plan)
         self.tree: Callable[[str], Block] = cache(self._tree)
         self.alternatives: Callable[[Binder], Block] = cache(lambda b: builder.build(planner.alternatives(b)))
-        # For each flag register, the trees that pick its read and its write.
+        # For each flag register, the trees that select the instructions to read it and to write it.
         self.bridges = {
             register: tuple(builder.build(planner.bridges(register, write)) for write in (False, True))
             for register in dict.fromkeys(bridge.register for bridge in selection.bridges)
         }
 
     def plans(self, opcode: str) -> list[Plan]:
-        """Of the entries with this opcode at their root, highest priority first."""
+        """The plans of the entries with this opcode at their root, highest priority first."""
         return self._planned(opcode).plans
 
     def _tree(self, opcode: str) -> Block:
@@ -128,7 +128,7 @@ class Matcher:
         return _first_of_each(found, lambda rule: rule)
 
     def left_out_for(self, dag: Dag) -> list[LeftOut]:
-        """Those of `left_out` whose shape a live node has, one for each line of the files."""
+        """The rules of `left_out` whose shape matches a live node, at most one for each source line."""
         opcodes = sorted({matched_opcode(node.opcode) for node in dag.nodes})
         unrunnable = {opcode: found for opcode in opcodes if (found := self._unrunnable(opcode))}
         if not unrunnable:
@@ -152,7 +152,7 @@ class Matcher:
 
     @property
     def refused(self) -> list[LeftOut]:
-        """Those of `left_out` that a generated matcher can't run either, whatever its host supplies."""
+        """The rules of `left_out` that a generated matcher can't run either, whatever its host supplies."""
         found = (each for opcode in self._entries for each in self._planned(opcode).refused)
         return sorted({LeftOut(entry.rule, reason) for entry, reason in found})
 
@@ -190,7 +190,7 @@ class Matcher:
 
     @cached_property
     def op_names(self) -> dict[str, str]:
-        """For each opcode, the first record that has it."""
+        """For each opcode, the name of the first `SDNode` record with that opcode."""
         return {each.opcode: each.name for each in reversed(list(self.vocabulary.operators.values()))}
 
     def _traits(self) -> dict[str, Traits]:
@@ -200,7 +200,7 @@ class Matcher:
         for each in self.vocabulary.operators.values():
             opcode = each.opcode
             min_operands = self.planner.infos[opcode].min_operands if opcode != ARG else 0
-            # As in LLVM, these leaves go into instructions as they are.
+            # As in LLVM, these leaves become operands directly and aren't selected.
             passthrough = opcode.startswith("ISD::Target") or opcode in (
                 ARG,
                 "ISD::BasicBlock",
@@ -216,7 +216,7 @@ class Matcher:
         return lambda selector, vertex: TreeRun(self.alternatives, selector, vertex).run(block)
 
     def selector(self, dag: Dag, mcpu: str | None = None) -> Selector:
-        """Ready to run."""
+        """A selector for the DAG on this processor, which hasn't run yet."""
         processors = self.selection.processors
         if mcpu is not None and mcpu not in processors:
             known = ", ".join(processors)
@@ -268,7 +268,7 @@ class Matcher:
             return CannotSelect(node.id, message, dropped, without)
         plans, refused = self._planned(node.opcode)
         misses = self.misses(selector, node, plans, mcpu)
-        # A multiclass makes many rules of one line, which often fail alike.
+        # The anonymous rules of a multiclass share a name, so report each name and reason once.
         distinct: dict[tuple[str, str], tuple[int, str]] = {}
         for miss in misses:
             distinct.setdefault((rules[miss.rule].name, miss.reason), (miss.rule, miss.reason))

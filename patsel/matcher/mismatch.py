@@ -23,11 +23,11 @@ _ASKED = {
 class Miss(NamedTuple):
     rule: int
     reason: str  # The first test that failed, in words.
-    in_shape: bool  # And not in a guard.
-    passed: int
-    failed: int  # With the guards that fail after that one.
-    wrong_processor: bool  # Its predicates rule out this processor.
-    fails_everywhere: bool  # And it would fail on another too.
+    in_shape: bool  # That test is of the DAG's shape, and isn't a guard.
+    passed: int  # The number of tests before the failure.
+    failed: int  # The number of failures, counting the later guards that fail too.
+    wrong_processor: bool  # The rule's predicates exclude this processor.
+    fails_everywhere: bool  # `wrong_processor`, and a test that isn't a predicate fails too.
 
     @property
     def distance(self) -> tuple[int, ...]:
@@ -72,7 +72,7 @@ class Explainer:
                     attempt.outcome(t) != o for t, o in plan.tests.items() if _is_predicate(t)
                 )
                 fails_everywhere = wrong_processor and not all(map(_is_predicate, failed))
-                # No other processor would mend that, so it is the first thing to know.
+                # Report the failure that no other processor would fix, rather than the predicate.
                 if fails_everywhere and _is_predicate(test):
                     test = next(each for each in failed if not _is_predicate(each))
                     found = attempt.outcome(test)
@@ -155,14 +155,14 @@ class Explainer:
         refusal = f"`{origin}` is false on {self._mcpu}"
         if not having:
             return f"{refusal}, and no processor meets all of the rule's predicates in its default mode"
-        # Of several names for one chip, the one that is most like the user's.
+        # Suggest first a short name that starts like the user's processor.
         having.sort(key=lambda name: (name[:3] != self._mcpu[:3], len(name), name))
         others = [f"one of {len(having) - 1} others"] if len(having) > 2 else having[1:]
         return f"needs {' or '.join([having[0], *others])}: {refusal}"
 
 
 def _is_predicate(test: Test) -> bool:
-    """Whether it asks about the processor alone."""
+    """Whether the test depends only on the subtarget."""
     return test.check is Check.TERM and not test.paths
 
 

@@ -1,4 +1,4 @@
-"""An entry as the tests that it needs and the choice that it makes. All of it is plain data."""
+"""A `Plan`: the tests that one entry of a rule needs, and what to emit if they pass. All plain data."""
 
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
@@ -7,8 +7,8 @@ from patsel.cxx.facts import Ask
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.terms import Term
 
-# Operand numbers from the root. A negative step leads to what a `Binder` found at that place,
-# whose operands are its outputs.
+# Operand numbers from the root of a match. A negative step is a `Binder.step`: it leads to a vertex
+# whose operands are the binder's outputs.
 Path: TypeAlias = tuple[int, ...]
 Outcome: TypeAlias = int | str
 
@@ -17,8 +17,8 @@ class Check(IntEnum):
     """The kinds of test. Those up to `SAME` look at the DAG's shape."""
 
     OPCODE = 0
-    COUNT = 1  # Of operands.
-    TYPE = 2  # Of the result numbered `detail`.
+    COUNT = 1  # The number of operands.
+    TYPE = 2  # The type of the result numbered `detail`.
     VALUE = 3  # A constant's bits.
     SYMBOL = 4
     SAME = 5
@@ -26,17 +26,17 @@ class Check(IntEnum):
     COMPLEX = 7  # Whether one of the alternatives of the `Binder` in `detail` fits.
     HOST = 8  # Whether the host gives the outputs of the `Binder` in `detail`.
     HOLDS = 9  # What the host says of the guard or predicate named `detail`.
-    FOLD = 10  # Whether the root may take in the nodes at `paths`.
-    SAFE = 11  # As `TERM`, for a test that no rule wrote. If it fails, the selector keeps its `refusal`.
+    FOLD = 10  # Whether the nodes at `paths` may be folded into the root's match.
+    SAFE = 11  # Like `TERM`, for a precondition that patsel adds. A failure records the test's `refusal`.
 
 
 class Binder(NamedTuple):
     """A ComplexPattern, or a transform that the host computes."""
 
     name: str
-    type: str  # Of the value that it matches; "" for a transform.
+    type: str  # The type of the matched value; "" for a transform.
     outputs: int
-    step: int  # Its own negative number, so that no test on one's outputs passes for a test on another's.
+    step: int  # A unique negative path step, so that tests on different binders' outputs never compare equal.
 
 
 def is_output(path: Path) -> bool:
@@ -47,20 +47,20 @@ class Test(NamedTuple):
     check: Check
     paths: tuple[Path, ...]
     detail: int | str | Term | Binder = 0
-    refusal: str = ""  # The error for a node that no later entry matches either.
+    refusal: str = ""  # The error message if this test fails and no later entry matches the node.
 
 
 class Use(NamedTuple):
-    """The value at a place, in a register."""
+    """The value at a path, as a register operand."""
 
     path: Path
 
 
 class Literal(NamedTuple):
-    """The constant at a place, as an immediate."""
+    """The constant at a path, as an immediate."""
 
     constant: Path
-    # Keeps it apart from a `Use`, since tuples compare by their contents.
+    # Makes a `Literal` unequal to a `Use`, since tuples compare by their contents.
     literal: bool = True
 
 
@@ -81,18 +81,18 @@ class Slot(NamedTuple):
 class Step(NamedTuple):
     instruction: str
     operands: tuple[Slot | int | str, ...]
-    register: str = ""  # Where its value is left, if a later step needs it and it has no def.
+    register: str = ""  # The implicit def to read its value from, if it has no def and a later step uses it.
 
 
 class Action(NamedTuple):
     steps: tuple[Step, ...]
-    inputs: tuple[str, ...]  # Their names in the rule, where they have any.
+    inputs: tuple[str, ...]  # Each input's name in the rule, or "".
     forwards: Slot | int | str | None = None  # The result, if there are no steps.
     results: tuple[int | str, ...] = ()  # The def or register of each result, if not in the usual order.
 
 
 class BuiltInstruction(NamedTuple):
-    """An instruction that no pattern wrote."""
+    """An instruction that a ComplexPattern or a bridge builds, rather than a rule's result."""
 
     action: Action
     inputs: tuple["Input", ...]
@@ -103,7 +103,7 @@ Input: TypeAlias = Use | Literal | Computed | BuiltInstruction | str
 
 
 class Choice(NamedTuple):
-    """A rule matched."""
+    """The leaf of a tree where a rule has matched."""
 
     rule: int
     action: Action
@@ -113,7 +113,7 @@ class Choice(NamedTuple):
 
 
 class Outputs(NamedTuple):
-    """An alternative of a ComplexPattern matched."""
+    """The leaf of a tree where an alternative of a ComplexPattern has matched."""
 
     name: str
     outputs: tuple[Input, ...]
@@ -124,9 +124,9 @@ Leaf: TypeAlias = Choice | Outputs | BuiltInstruction
 
 
 def stage(test: Test) -> int:
-    """An entry runs its tests stage by stage: its shape, then guards, and what the host answers last.
+    """The order in which an entry's tests run: shape, guards, ComplexPatterns, the host, folding, `SAFE`.
 
-    Only an entry that has passed all of those comes to `SAFE`, so that its `refusal` is the whole reason.
+    `SAFE` comes last so that a `refusal` is reported only for an entry that matches otherwise.
     """
     if test.check >= Check.FOLD:
         return 5 + (test.check is Check.SAFE)
@@ -142,7 +142,7 @@ class Plan(NamedTuple):
     tests: dict[Test, Outcome]  # In an order in which they can be run.
     leaf: Leaf
     origins: dict[Test, str]  # For a test that comes from C++, the name of its guard.
-    entry: Entry = _NO_ENTRY  # With its pointer type settled. An alternative or a bridge has none.
+    entry: Entry = _NO_ENTRY  # With `iPTR` resolved. A placeholder for an alternative or a bridge.
 
 
 class Callback(NamedTuple):
@@ -182,7 +182,7 @@ METHODS = {
     Ask.VOLATILE: "is_volatile",
     Ask.INVARIANT: "is_invariant",
 }
-# And the methods of the selector.
+# The method of the selector that answers each of the other facts.
 ANALYSES = {
     Ask.KNOWN_ZERO: "known_zero",
     Ask.KNOWN_ONE: "known_one",

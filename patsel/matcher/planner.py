@@ -49,7 +49,7 @@ class Planner:
         self.selection = selection
         self.infos = opcode_infos(rules)
         self.guards = Guards(rules, selection.environment)
-        self.instructions = dict(rules.instructions)  # And those that the target makes, as they are met.
+        self.instructions = dict(rules.instructions)  # Grows with the instructions that the target builds.
         self.callbacks: dict[str, Callback] = {}
         self.steps = {name: ~index for index, name in enumerate((*rules.complex_patterns, *rules.transforms))}
         self._answered = next(iter(selection.processors.values()), {})
@@ -62,11 +62,11 @@ class Planner:
         return (CONSTANT,) if source.kind is Kind.INT else ()
 
     def entry(self, entry: Entry) -> Plan:
-        """Raises `CannotPlan` or `NeverMatches`."""
+        """The entry's plan. Raises `CannotPlan` or `NeverMatches`."""
         return _EntryPlanner(self, entry).plan()
 
     def shape_of(self, source: Tree) -> dict[Test, Outcome]:
-        """Its tests of a DAG's shape. None at all, if it can't be taken apart."""
+        """The source pattern's shape tests, or no tests if it can't be planned."""
         try:
             tests = ShapeTests(self.rules, self.infos, self.steps, source).tests
         except CannotPlan:
@@ -121,7 +121,7 @@ def _as_tree(output: Output) -> Tree:
 
 
 class _Tests:
-    """The tests of one source, and the inputs that can be taken from it."""
+    """Collects the tests of one source pattern, and turns its names into an action's inputs."""
 
     def __init__(self, planner: Planner, source: Tree) -> None:
         self.planner = planner
@@ -143,7 +143,7 @@ class _Tests:
         self.origins.setdefault(test, explanation)
 
     def require_uniform(self, entry: Entry, yields: bool = True) -> None:
-        """Tests that scalar operands get uniform values. With `yields`, the result stands for the root."""
+        """Tests that scalar operands get uniform values. With `yields`, the result replaces the root."""
         planner = self.planner
         uses = scalar_uses(planner.rules, planner.selection.lanes, entry, planner.instructions)
         copies = scalar_copies(planner.rules, planner.selection.lanes, entry).values() if yields else ()
@@ -156,7 +156,10 @@ class _Tests:
                 self.safeguard(uniform, _DIVERGENT, f"{value} is divergent, and {use} is scalar")
 
     def _is_uniform(self, written: Path) -> bool:
-        """Whether the rule's own tests show it. A node is uniform only if its operands are, as a rule."""
+        """Whether the tests so far imply that a value is uniform.
+
+        The operands of a uniform node are uniform, unless its opcode is always uniform.
+        """
         path, tests = self.shape.places[written], self.shape.tests
         if tests.get(Test(Check.OPCODE, (path,))) in (*CONSTANTS, *self.planner.selection.always_uniform):
             return True
@@ -222,14 +225,14 @@ class _EntryPlanner(_Tests):
         if len(tests) > MAX_TESTS:
             raise CannotPlan(f"it needs more than {MAX_TESTS} tests")
         bridged = {bridge.register for bridge in planner.selection.bridges}
-        # A flag is set last, since the instructions that set other registers may change it.
+        # A flag register is set last, since the instructions that set other registers may clobber it.
         copies = tuple(sorted(shape.copies, key=lambda copy: copy[0] in bridged))
         return Plan(
             tests, Choice(entry.rule, action, inputs, tuple(shape.folded), copies), self.origins, entry
         )
 
     def _require_immediates(self) -> None:
-        """A pattern may write an intrinsic's immediate as any value. Its proof takes it for a constant."""
+        """Tests that each value used as an immediate is a constant, as the rule's proof assumes."""
         rules = self.planner.rules
         for tree in subtrees(self.entry.result):
             declared = rules.instructions[tree.op].inputs if tree.kind is Kind.INSTRUCTION else ()
@@ -242,7 +245,7 @@ class _EntryPlanner(_Tests):
                     self._require_immediate(given.names[0], f"`{operand_def.name}` of {tree.op}")
 
     def _is_field(self, operand_def: Operand) -> bool:
-        """On a target with lanes, every operand that takes a register has a class, or is `unknown`."""
+        """Whether an operand without a register class is an immediate field."""
         if self.planner.selection.lanes:
             return operand_def.record not in ("unknown", "variable_ops")
         return operand_def.record in self.planner.rules.immediate_fields
@@ -273,7 +276,7 @@ class _EntryPlanner(_Tests):
             self._ask_host(test, condition.name, condition.kind, meaning.reason)
 
     def _guarded(self, condition: Condition) -> tuple[Path, ...]:
-        """The node that a guard is on, and then what its C++ calls `Operands`."""
+        """The path of the guarded node, then the paths of what the guard's C++ calls `Operands`."""
         tree = self.entry.source
         for step in condition.path:
             tree = tree.operands[step]
@@ -296,7 +299,7 @@ class _EntryPlanner(_Tests):
         return signed_bits(value.value, value.width) if value.is_const else self.leaf(value)
 
     def _first_output(self, name: str) -> str:
-        """The name of a whole ComplexPattern stands for its first output."""
+        """If `name` is bound to a whole ComplexPattern, a name for its first output; otherwise `name`."""
         for path, binder in self.shape.complex:
             if self.shape.names.get(name) == path:
                 self.shape.names[f"{name}."] = (*path, binder.step, 0)

@@ -1,4 +1,4 @@
-"""Takes a source pattern apart into tests on the shape of a DAG."""
+"""Turns a source pattern into tests of a DAG's shape: opcodes, types, constants and repeated names."""
 
 from collections.abc import Iterator
 
@@ -11,12 +11,12 @@ _ORDERED = frozenset({"SDNPHasChain", "SDNPOutGlue", "SDNPInGlue", "SDNPOptInGlu
 
 
 def matched_opcode(opcode: str) -> str:
-    """A DAG may give a `timm` as an `imm`, so the two match alike."""
+    """The opcode to test for. `timm` maps to `imm`, since a DAG may write a constant as either."""
     return CONSTANT if opcode == TARGET_CONSTANT else opcode
 
 
 class OpcodeInfo:
-    """What holds for every node with one opcode, whichever record it was checked against."""
+    """What holds for every node with one opcode, which several `SDNode` records may share."""
 
     def __init__(self, records: list[Operator]) -> None:
         properties = frozenset().union(*(record.properties for record in records))
@@ -33,7 +33,7 @@ class OpcodeInfo:
         self._ties: dict[int, set[int]] = {}
 
     def tied_to(self, number: int) -> set[int]:
-        """The results and operands that have the type of this one."""
+        """The numbers of the results and operands that must have the same type as value `number`."""
         if number not in self._ties:
             tied = self._ties[number] = {number}
             for _ in self._same:
@@ -56,7 +56,7 @@ class ShapeTests:
         self._rules = rules
         self._infos = opcode_infos
         self.tests: dict[Test, Outcome] = {}
-        self.places: dict[Path, Path] = {}  # From paths as facts write them.
+        self.places: dict[Path, Path] = {}  # From a path in the source pattern to the matcher's path.
         self.names: dict[str, Path] = {}
         self.constants: set[str] = set()  # The names that are immediates.
         self.folded: list[Path] = []
@@ -70,7 +70,7 @@ class ShapeTests:
             raise NeverMatches
 
     def _visit(self, tree: Tree, written: Path, path: Path, typed: bool) -> None:
-        """`typed` says that earlier tests imply its type."""
+        """Adds the tests for a subtree. With `typed`, earlier tests imply the type of its first result."""
         self.places[written] = path
         opcode = self._rules.operators[tree.op].opcode if tree.kind is Kind.NODE else ""
         constant = tree.kind is Kind.INT or opcode in CONSTANTS
@@ -93,7 +93,7 @@ class ShapeTests:
             self._visit_node(tree, self._infos[opcode], written, path)
 
     def _is_fixed(self, fixed: str | None, type: str) -> bool:
-        """Whether the reader has checked, from the operator's profile, that a value has this type."""
+        """Whether the operator's profile fixes this type, so that the DAG's reader has already checked it."""
         return fixed == type and self._rules.types[type].kind != "other"
 
     def _bits(self, literal: Tree) -> int:

@@ -1,7 +1,7 @@
 """The decision tree: plans in priority order, with the tests that they share run once.
 
-A block tries its steps in turn until one reaches a leaf. A switch whose case fails falls through to
-the next step, so no plan is ever copied, and a tree has at most as many tests as its plans.
+A block tries its switches in turn until one reaches a leaf. A switch whose case fails falls through to
+the next switch, so no plan is ever copied, and a tree has at most as many tests as its plans.
 """
 
 from collections import Counter
@@ -20,20 +20,20 @@ class Switch:
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Equal blocks are one object."""
+    """Switches to try in order. `TreeBuilder` interns blocks, so equal ones are one object."""
 
     switches: tuple[Switch, ...]
-    leaf: Leaf | None = None  # Taken when no switch leads to one.
+    leaf: Leaf | None = None  # Taken when no switch reaches a leaf.
 
 
 class _Row(NamedTuple):
-    tests: dict[Test, Outcome]  # Those still to run.
+    tests: dict[Test, Outcome]  # The tests still to run.
     leaf: Leaf
 
 
 _Rows: TypeAlias = list[_Row]
 
-# Both bound the time that building takes, and neither changes what the tree picks.
+# These limits bound the time to build a tree. They don't change which rule it selects.
 _MAX_SKIPPED = 48
 _MAX_CANDIDATES = 4
 
@@ -43,7 +43,7 @@ class TreeBuilder:
         self._blocks: dict[object, Block] = {}
 
     def build(self, plans: Iterable[Plan], known: Test | None = None) -> Block:
-        """The caller has already run the test `known`, with the outcome that all plans expect."""
+        """The plans' tree, without the test `known`, which the caller runs and all plans agree on."""
         rows = [_Row({t: o for t, o in plan.tests.items() if t != known}, plan.leaf) for plan in plans]
         return self._block(rows)
 
@@ -61,7 +61,7 @@ class TreeBuilder:
 
 
 def _best_split(rows: _Rows) -> tuple[Test, _Rows, _Rows]:
-    """Of the tests that the first row can run now, the one that settles the most rows."""
+    """The ready test of the first row that takes the most rows, then those rows, then the others."""
     if len(rows) == 1:
         return next(iter(rows[0].tests)), rows, []
     ready = list(_ready(rows[0].tests))
@@ -73,7 +73,10 @@ def _best_split(rows: _Rows) -> tuple[Test, _Rows, _Rows]:
 
 
 def _ready(tests: dict[Test, Outcome]) -> Iterator[Test]:
-    """An operand exists once the opcode above it is known. The host is asked in the entry's order."""
+    """The tests that may run next: those of the earliest stage whose nodes are known to exist.
+
+    From the stage of the host's callbacks on, tests keep the entry's order.
+    """
     first = next(iter(tests))
     current = stage(first)
     if current >= 4:
@@ -88,7 +91,10 @@ def _ready(tests: dict[Test, Outcome]) -> Iterator[Test]:
 
 
 def _split(rows: _Rows, test: Test) -> tuple[_Rows, _Rows]:
-    """A row may overtake those that are left behind only if no DAG matches both it and one of them."""
+    """The rows that a switch on `test` takes, and the rest.
+
+    To preserve priority, a row moves ahead of a skipped row only if no DAG matches both.
+    """
     taken: _Rows = []
     skipped: _Rows = []
     for index, row in enumerate(rows):
@@ -106,7 +112,7 @@ def _exclusive(first: dict[Test, Outcome], second: dict[Test, Outcome]) -> bool:
 
 
 def blocks(roots: Iterable[Block]) -> list[Block]:
-    """Every distinct block."""
+    """Every distinct block that the roots reach."""
     found = list(dict.fromkeys(roots))
     seen = set(found)
     for block in found:

@@ -1,4 +1,4 @@
-"""What a DAG may say, given the operators that the rules' files define."""
+"""Builds the `Vocabulary` of operators and types that a DAG may use from the rules' records."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -28,13 +28,13 @@ _OVERLOADED_TYPES = {
     "vAny": "vector",
     **dict.fromkeys(("iPTR", "iPTRAny", "pAny"), "pointer"),
 }
-# What LLVM demands of these nodes in C++, and not in their profiles.
+# Constraints that LLVM checks in C++ and leaves out of these nodes' type profiles.
 _IMPLICIT_CONSTRAINTS = {
     "ISD::BITCAST": (TypeConstraint("size", 0, 1),),
     "ISD::SETCC": (TypeConstraint("condition", 3, 3),),
     "ISD::SELECT_CC": (TypeConstraint("condition", 5, 5),),
 }
-# An assertion's profile leaves out the type that it asserts.
+# The type profile of AssertZext and AssertSext omits their second operand, the asserted type.
 _ASSERTION = (TypeConstraint("same", 0, 1), TypeConstraint("symbol", 2, 2), TypeConstraint("narrower", 2, 1))
 
 
@@ -72,7 +72,7 @@ def _signature(operator: Operator, properties: frozenset[str], rules: RuleSet) -
         memory = "must" if generic and "SDNPMemOperand" in properties else "may"
     glue: Literal["no", "may", "must"] = "no"
     if properties & {"SDNPInGlue", "SDNPOptInGlue"}:
-        # On an effect, glue only ties it to the copy that sets up a register, which a DAG leaves out.
+        # A node with a chain uses glue only for a register copy, which our DAGs omit, so it is optional.
         glue = "must" if "SDNPInGlue" in properties and not effect else "may"
     return Signature(
         operator.name,

@@ -20,7 +20,7 @@ def integer(details: str) -> str:
 
 
 def real(details: str, type: str) -> tuple[float | str, bool]:
-    """The value or its bits, and whether the digits printed are surely too few to give it."""
+    """A float constant's value or bits, and whether the printed text is known to be inexact."""
     if found := re.fullmatch(r"<APFloat\((\d{1,60})\)>", details):
         return hex(int(found[1])), False
     found = re.fullmatch(r"<(-?)(inf|nan|\d{1,40}(?:\.\d{0,40})?(?:e[-+]?\d{1,3})?)>", details.lower())
@@ -37,15 +37,15 @@ def real(details: str, type: str) -> tuple[float | str, bool]:
 
 
 def _merged(success: str, failure: str | None) -> str:
-    """The weakest ordering that gives both of a compare-and-swap's."""
+    """The weakest ordering that implies a compare-and-swap's success and failure orderings."""
     if failure == "acquire":
         return {"monotonic": "acquire", "release": "acq_rel"}.get(success, success)
     return failure if failure == "seq_cst" else success
 
 
 def memory(details: str) -> tuple[dict[str, Any], int]:
-    """A node's `mem`, and how many bits it moves; 0 if that isn't printed."""
-    # Names from the IR may hold any word, and so may a scope.
+    """A node's `mem`, and the size of the access in bits, which is 0 if it isn't printed."""
+    # Drop IR names and quoted strings, which could contain the keywords searched for below.
     text = re.sub(r"\"[^\"]*\"|[%@!][\w.$-]*", "", details)
     if not re.match(r"<\(.*\b(load|store)\b", text):
         raise Mistake(f"expected a memory operand, such as `<(load (s32) from %ir.p)>`, not `{details}`")
@@ -62,7 +62,7 @@ def memory(details: str) -> tuple[dict[str, Any], int]:
         mem["align"] = int(align[1])
     if ordering := re.search(rf" ({_ORDERING}) (?:({_ORDERING}) )?", text):
         mem["ordering"] = _merged(ordering[1], ordering[2])
-        # Any other scope is taken for the widest. `-one-as` only asks for less.
+        # An unknown scope becomes `system`, the widest. Dropping `-one-as` only strengthens a scope.
         scope = re.match(r'<\([a-z" -]* syncscope\("(\w+)(?:-one-as)?"\)', details)
         if scope and scope[1] in SCOPES:
             mem["scope"] = scope[1]

@@ -13,7 +13,7 @@ from patsel.diagnostics import InputError, Span
 _ID = r"(?:t\d+|0x[0-9a-fA-F]+)"
 _TYPES = r"\w+(?:,\w+)*"
 _NAME = r"[A-Za-z_][\w.]*(?:::[\w.]+)*"
-# A line may stand in a comment, or be quoted from a mail.
+# A node's line may start with a comment marker, or with the `>` of a quoted mail.
 START = re.compile(rf"(?:^[ ;>/#]*|Cannot select: +)(?P<id>{_ID}): +(?P<types>{_TYPES}) += +")
 _REFERENCE = re.compile(rf"({_ID})(?::(\d{{1,4}}))?")
 _INLINE = re.compile(rf"({_NAME}):(?=[A-Za-z])({_TYPES})")
@@ -33,22 +33,22 @@ class Reference(NamedTuple):
 
 
 class DumpNode(NamedTuple):
-    id: str  # For a leaf that is printed in place, its text.
+    id: str  # Such as "t5". For a leaf that is printed inline, its text.
     name: str
-    types: tuple[str, ...]  # With "ch" and "glue".
+    types: tuple[str, ...]  # Including "ch" and "glue".
     flags: tuple[str, ...]
     details: str  # Such as `<5>`, or a memory operand.
-    divergent: bool | None  # None if it has no mark.
+    divergent: bool | None  # None if the node has no `# D:` mark.
     operands: tuple["Reference | DumpNode", ...]
     span: Span
 
 
 def parse(line: Span) -> DumpNode:
-    """`line` holds the text, in which `START` is found."""
+    """Parses the node on a line whose text matches `START`."""
     file, number = line.file, line.line
     start = START.search(line.text)
     assert start is not None
-    # Blanks take the place of what is dropped, so that columns stay true.
+    # Replace annotations by spaces, so that the columns in error messages stay right.
     text = _REMARK.sub(lambda found: " " * len(found[0]), line.text)
     here = Span(file, number, start.end() + 1, line.text)
     name = _OPERATOR.match(text, start.end())
@@ -82,7 +82,7 @@ def _parts(
 
 
 def _pieces(text: str, start: int, line: Span) -> Iterator[tuple[int, str]]:
-    """What follows the name, and then each operand. Only a space stands before the first operand."""
+    """Yields offset and text of the node's flags and details, then of each operand."""
     in_head = True
     for gap, offset in _gaps(text, start, line):
         after_comma = text[gap - 1] == ","

@@ -18,9 +18,9 @@ _VERSION = re.compile(r"(?:libLLVM-|libLLVM\.so\.|\bllc-|clang version )(\d{1,3}
 
 class Log(NamedTuple):
     nodes: list[DumpNode]
-    failed: bool  # If so, the first node couldn't be selected, and only its operands are shown.
+    failed: bool  # A "Cannot select" error: the first node failed, and the others are below it.
     mcpu: str | None
-    version: int | None  # LLVM's, if a stack dump tells.
+    version: int | None  # LLVM's major version, if a stack dump gives it.
 
 
 def is_log(text: str) -> bool:
@@ -28,7 +28,7 @@ def is_log(text: str) -> bool:
 
 
 def find(text: str, name: str, block: str | None) -> Log:
-    """Raises `Mistake` if the DAG is too large."""
+    """The nodes of the error, or of the chosen block. Raises `Mistake` if the DAG is too large."""
     texts = text.split("\n")
 
     def lines(first: int = 1, holding: str = "") -> Iterator[Span]:
@@ -41,7 +41,7 @@ def find(text: str, name: str, block: str | None) -> Log:
     if failure and failed:
         nodes = _parsed(_node_lines(lines(failure.line)))
     elif blocks or block is not None:
-        # A log that ends in an error ends with the block that has it.
+        # In a log that ends in an error, the last block is the one that failed.
         heading = [*blocks.values()][-1] if failure and block is None else _choose(blocks, block, name)
         nodes = _parsed(_node_lines(lines(heading.line + 1)))
         if not nodes:
@@ -62,7 +62,7 @@ def _parsed(lines: Iterable[Span]) -> list[DumpNode]:
 
 
 def _node_lines(lines: Iterator[Span]) -> Iterator[Span]:
-    """The lines of nodes, up to the first that is something else."""
+    """Yields consecutive node lines, up to the first line that is neither a node nor blank."""
     begun = False
     for line in lines:
         if begun and _FAILURE in line.text:

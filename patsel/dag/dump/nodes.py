@@ -11,7 +11,7 @@ from patsel.dag.model import ARG, ASSERTIONS, CONSTANT, FLOAT_CONSTANT, TARGET_C
 from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, Signature, Vocabulary, check_types
 from patsel.diagnostics import Note
 
-# LLVM prints any other generic node as its opcode, but for case and underscores.
+# Printed names that differ from the node's opcode by more than case and underscores.
 _IRREGULAR = {
     **{f"masked_{name}": f"m{name}" for name in ("load", "store", "gather", "scatter")},
     "OpaqueConstant": "Constant",
@@ -19,12 +19,12 @@ _IRREGULAR = {
     "TargetConstantFP": "ConstantFP",
 }
 _PLAIN_ACCESSES = ("ISD::LOAD", "ISD::STORE")
-_VALUE_FIRST_SINCE = 18  # Before it, an atomic store has its pointer first.
+_VALUE_FIRST_SINCE = 18  # Before this version of LLVM, an atomic store has its pointer first.
 
 
 class DumpOperand(NamedTuple):
     name: str  # As a DAG's JSON writes it.
-    type: str  # For a condition code or a value type, that.
+    type: str  # For a condition code or a value type, its name.
     producer: DumpNode
 
 
@@ -52,7 +52,7 @@ class NodeTranslator:
         self._warnings = warnings
         self._fitting: dict[tuple[object, ...], Signature] = {}
         self._generic: dict[str, list[Signature]] = {}
-        self._target: dict[str, list[Signature]] = {}  # The target's, with and without their namespace.
+        self._target: dict[str, list[Signature]] = {}  # By opcode, with and without its namespace.
         for name, signature in vocabulary.operators.items():
             space, _, opcode = signature.opcode.rpartition("::")
             if name == signature.name and space == "ISD":
@@ -65,7 +65,7 @@ class NodeTranslator:
         self._warnings.append(Note(message, node.span))
 
     def signatures(self, node: DumpNode) -> list[Signature]:
-        """Of the records that have the node's opcode."""
+        """The signatures of the records that have the node's opcode."""
         name = node.name
         if name.startswith("llvm."):
             name = _intrinsic(name)
@@ -85,7 +85,7 @@ class NodeTranslator:
             raise Mistake(f"the rules' files define no node `{node.name}`")
         first, operands = signatures[0], list(given)
         if node.name.startswith("llvm."):
-            del operands[:1]  # Its number.
+            del operands[:1]  # The intrinsic's ID.
         # No pattern names the offset of an unindexed access, or the flag of an `fp_round`.
         extra = ("undef", "poison") if first.opcode in _PLAIN_ACCESSES else ("TargetConstant",)
         while len(operands) > first.operands and not first.variadic and operands[-1].producer.name in extra:
@@ -110,7 +110,7 @@ class NodeTranslator:
             with contextlib.suppress(Mistake):
                 check_types(signature, types)
                 return signature
-        # `build_dag` has better words for a type that isn't known.
+        # Leave an unknown type to `build_dag`, which has a better error message for it.
         if all(map(self._vocabulary.is_symbol, names)):
             check_types(fitting[0], types)
         return fitting[0]
@@ -128,7 +128,7 @@ class NodeTranslator:
         return (self._version or _VALUE_FIRST_SINCE) < _VALUE_FIRST_SINCE
 
     def widened(self, asserted: str) -> str:
-        """LLVM asserts widths that no record names, such as i10. The next that one does is true too."""
+        """Rounds an asserted width that no record names, such as i10, up to one that does. It still holds."""
         if asserted in self._vocabulary.types or not asserted[1:].isdecimal():
             return asserted
         scalars = (t for t in self._vocabulary.types.values() if t.kind == "int" and not t.vector_length)

@@ -1,7 +1,7 @@
 """Reads a DAG from the text that LLVM prints.
 
-LLVM's DAG has nodes for what ours keeps apart: copies from and to registers become inputs and roots,
-and chain operands become each effect's `chain`.
+`CopyFromReg` nodes become inputs, `CopyToReg` nodes become roots, and chain operands become each
+effect's `chain`.
 """
 
 import re
@@ -27,7 +27,7 @@ _OPTION = "--unknown-as-input takes such a node for an input"
 
 
 def read_dump(log: Log, vocabulary: Vocabulary, lenient: bool) -> tuple[Dag, list[Note]]:
-    """With `lenient`, a value whose node can't be represented is an input. The notes are warnings."""
+    """The DAG and its warnings. With `lenient`, a node that can't be represented becomes an input."""
     reader = _DumpReader(log, vocabulary, lenient)
     return reader.read(), sorted(reader.warnings, key=lambda note: note.span.line if note.span else 0)
 
@@ -40,13 +40,13 @@ class _DumpReader:
         self._failed = log.nodes[0] if log.failed else None
         self._printed: dict[str, DumpNode] = {}
         for node in log.nodes:
-            # An error prints a node once for each of its uses.
+            # A "Cannot select" error prints a node once for each of its uses.
             first = self._printed.setdefault(node.id, node)
             if first is not node and _identity(first) != _identity(node):
                 raise InputError(f"`{node.id}` is defined twice", node.span, [Note("first here", first.span)])
         for node in log.nodes:
             self._printed |= {leaf.id: leaf for leaf in node.operands if isinstance(leaf, DumpNode)}
-        # An error follows no chain operand, so it shows neither the entry nor the effects on the way.
+        # A "Cannot select" error doesn't print the nodes behind chain operands, so it has no EntryToken.
         self._has_chains = any(node.name == "EntryToken" for node in log.nodes)
         self._json_nodes: dict[str, dict[str, Any]] = {}
         self._roots: deque[str] = deque()
@@ -86,7 +86,7 @@ class _DumpReader:
             raise InputError(f"`{node.id}` is on a cycle", node.span) from None
 
     def _split(self, node: DumpNode) -> tuple[list[DumpOperand], list[DumpOperand], list[Reference]]:
-        """Its values and symbols, its glue, and the operands that aren't printed. Chains are left out."""
+        """The node's value and symbol operands, its glue, and its undefined operands. Chains are dropped."""
         values, glue, absent = [], [], []
         for position, each in enumerate(node.operands):
             producer, result = self._printed.get(each.id), each.result if isinstance(each, Reference) else 0
@@ -118,12 +118,12 @@ class _DumpReader:
         return node.name in _HINTS and bool(node.operands)
 
     def _visit(self, node: DumpNode) -> list[str]:
-        """Makes the node if the DAG has one for it. Returns the ids of those that it needs."""
+        """Translates the node, unless our DAG omits it. Returns the ids of the nodes to visit next."""
         if node.name in _INPUTS:
             return self._input(node)
         values, glue, absent = self._split(node)
         if absent:
-            # An error shows only ten levels.
+            # A "Cannot select" error prints only ten levels of operands.
             if self._failed in (None, node) or len(values_of(node)) != 1:
                 raise InputError(f"`{absent[0].id}` isn't defined; is the text cut short?", absent[0].span)
             self._warn(f"`{node.id}` is taken for an input, since its operands aren't shown", node)
@@ -142,7 +142,7 @@ class _DumpReader:
             return self._translate(node, values, glue)
         except Mistake as mistake:
             can_cut = node is not self._failed and len(values_of(node)) == 1
-            # No pattern can look into a node that has no record, so it has no bearing on why a match failed.
+            # No pattern can match a node without a record, so making it an input can't hide the failure.
             harmless = self._failed and not self._translator.signatures(node)
             if not (can_cut and (self._lenient or harmless)):
                 raise InputError(str(mistake), node.span, [Note(_OPTION)] * can_cut) from None
@@ -160,7 +160,7 @@ class _DumpReader:
 
     def _translate(self, node: DumpNode, values: list[DumpOperand], glue: list[DumpOperand]) -> list[str]:
         signature, operands = self._translator.operands(node, values)
-        # Other glue ties a node to the copy that sets up a register, which the rules emit for themselves.
+        # Keep only glue between operations. Glue from a register copy is dropped: rules emit their own.
         for each in glue if signature.takes_glue != "no" and not signature.effect else ():
             operands += [each] * any(made.makes_glue for made in self._translator.signatures(each.producer))
         self._json_nodes[node.id] = self._translator.node(node, signature, operands)

@@ -12,13 +12,13 @@ class FragmentBody(Struct, frozen=True, array_like=True):
     operands: tuple["FragmentBody", ...] | None = None
 
     def at(self, span: Span) -> ParsedDag:
-        """As if it were written where the user named the fragment."""
+        """The body as a parsed dag, with every node located at `span`, where the fragment is used."""
         operands = None if self.operands is None else tuple(each.at(span) for each in self.operands)
         return ParsedDag(self.head, self.name, span, operands)
 
 
 class Fragment(Struct, frozen=True, array_like=True):
     parameters: tuple[str, ...]
-    body: FragmentBody  # Its first alternative.
-    mem: dict[str, int | str]  # The access that its fields ask for.
+    body: FragmentBody  # The fragment's first alternative.
+    mem: dict[str, int | str]  # The `mem` keys that the fragment's predicate fields require.
     has_code: bool

@@ -16,19 +16,19 @@ _MAX_NODES = 2000
 
 
 class ExpressionScope(NamedTuple):
-    """What the rules and their files know."""
+    """The names and types, from the rules' files, that a TableGen dag is resolved against."""
 
     vocabulary: Vocabulary
     classes: Mapping[str, Sequence[str]]  # The types of each register class.
-    others: Mapping[str, str]  # What each name is that can't stand in a DAG.
+    others: Mapping[str, str]  # For each name that a DAG can't use, a description for the error.
     usage: Usage
-    fragments: Callable[[], Mapping[str, Fragment]]  # It may have to read the files again.
+    fragments: Callable[[], Mapping[str, Fragment]]  # Lazy, since it may parse the files again.
 
 
 def read_expression(
     text: str, file: str, known_names: ExpressionScope, uniform: Collection[str]
 ) -> tuple[Dag, list[Note]]:
-    """`uniform` names the inputs that aren't divergent. The notes are warnings."""
+    """The DAG and its warnings. `uniform` names the inputs that aren't divergent."""
     reader = _ExpressionReader(known_names)
     root = reader.pending(parse(text, file), reader.named, 0)
     if root.signature is None and root.value is None:
@@ -158,14 +158,14 @@ class _ExpressionReader:
         )
         made.mem |= found.mem
         if made.signature and made.signature.memory != "no" and made not in operands:
-            made.label = f"`{head}`"  # Nobody writes `ld` or `st`.
+            made.label = f"`{head}`"  # Errors name the fragment, such as `load`, rather than `ld`.
         return made
 
 
 def _build(
     pending_nodes: Sequence[PendingNode], root: PendingNode, vocabulary: Vocabulary, uniform: Collection[str]
 ) -> Dag:
-    """As in LLVM, equal nodes without an effect are one node."""
+    """Builds the DAG from typed nodes. As in LLVM, equal nodes without an effect are merged."""
     taken = {pending.name for pending in pending_nodes}
     fresh = (id for number in itertools.count() if (id := f"t{number}") not in taken)
     ops = {signature.opcode: signature.name for signature in vocabulary.operators.values()}
@@ -187,7 +187,7 @@ def _build(
             node |= {"op": ARG, "divergent": pending.name not in uniform}
         key = repr(node) if node["op"] != ARG and not (signature and signature.effect) else str(len(ids))
         if key not in shared:
-            # An input of a fragment's own has a name that the user's inputs may have too.
+            # An input that a fragment introduces may have the same name as one of the user's.
             shared[key] = pending.name if pending.name and pending.name not in ids.values() else next(fresh)
             listed.append((node | {"id": shared[key]}, pending))
         ids[pending] = shared[key]

@@ -14,7 +14,7 @@ _TOKEN = re.compile(rf"\s+|//.*|/\*(?s:.*?)\*/|(?P<token>{_NUMBER}|\$?\w+|.)", r
 
 
 class ParsedDag(NamedTuple):
-    """An operator with its operands, a leaf, or with no `head` a name alone."""
+    """An operator with its operands, or a leaf. A bare `$name` has the `head` None."""
 
     head: str | int | float | None
     name: str
@@ -60,7 +60,7 @@ class _Parser:
         raise self.error(wanted)
 
     def _name(self) -> str:
-        # In double quotes, a shell takes `$x` for its own variable.
+        # A missing name usually means that the shell expanded `$x` inside double quotes.
         return self._accept(":") and self._expect(r"\$\w+", "a `$name` (in a shell, use single quotes)")[1:]
 
     def operand(self, depth: int) -> ParsedDag:

@@ -1,4 +1,4 @@
-"""Settles the types that a written dag leaves out."""
+"""Infers the types that a TableGen dag leaves out."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from patsel.dag.vocabulary import CONSTRAINT_KINDS, DagType, Signature
 from patsel.diagnostics import InputError, Span
 
-# For an opcode, the types that each rule has there: results first, then operands.
+# For an opcode, the types at each of its uses in the rules' sources: results first, then operands.
 Usage: TypeAlias = Callable[[str], Iterable[Sequence[str]]]
 
 
@@ -18,7 +18,7 @@ class PendingNode:
 
     label: str
     span: Span
-    results: list[list[DagType]]  # For each, the types that it may have.
+    results: list[list[DagType]]  # For each result, the types that it may have.
     signature: Signature | None = None
     operands: list["PendingNode"] = field(default_factory=list)
     value: int | float | None = None
@@ -29,7 +29,7 @@ class PendingNode:
 
     @property
     def slots(self) -> list[list[DagType]]:
-        """Numbered as constraints number them."""
+        """The possible types of the results and then the operands, as constraints number them."""
         return [*self.results, *(operand.results[0] for operand in self.operands)]
 
 
@@ -46,7 +46,7 @@ def restrict(pending: PendingNode, allowed: Sequence[DagType], span: Span) -> No
 
 
 def _narrow(pending: PendingNode) -> bool:
-    """Drops the types that the node's constraints rule out. Says whether there were any."""
+    """Drops the types that the node's constraints rule out. Returns whether any were dropped."""
     slots, changed = pending.slots, False
 
     def spell(number: int) -> str:
@@ -71,19 +71,18 @@ def _narrow(pending: PendingNode) -> bool:
 
 
 def _follow_rules(pending: PendingNode, usage: Usage, guess: bool) -> bool:
-    """Settles a type on which the rules for this node agree, or with `guess` a literal's commonest."""
+    """Fixes one type on which all rules for this opcode agree, and returns whether there was one.
+
+    With `guess`, a literal takes the type that those rules use most often.
+    """
     slots = pending.slots
     if pending.signature is None or all(len(slot) == 1 for slot in slots):
         return False
     names = [{each.name for each in slot} | {"", "iPTR"} for slot in slots]
-    shapes = [
-        s
-        for s in usage(pending.signature.opcode)
-        if len(s) == len(slots) and all(map(set.__contains__, names, s))
-    ]
-    for number, (slot, owner) in enumerate(
-        zip(slots, [*[pending] * len(pending.results), *pending.operands], strict=True)
-    ):
+    uses = usage(pending.signature.opcode)
+    shapes = [each for each in uses if len(each) == len(slots) and all(map(set.__contains__, names, each))]
+    owners = [*[pending] * len(pending.results), *pending.operands]
+    for number, (slot, owner) in enumerate(zip(slots, owners, strict=True)):
         if len(slot) > 1:
             used = Counter(shape[number] for shape in shapes)
             if guess and owner.value is not None:
@@ -97,7 +96,7 @@ def _follow_rules(pending: PendingNode, usage: Usage, guess: bool) -> bool:
 
 
 def infer_types(pending_nodes: Sequence[PendingNode], usage: Usage) -> None:
-    """`pending_nodes` has operands before their users."""
+    """Narrows every result to one type, or raises `InputError`. Operands come before their users."""
 
     def open_values() -> list[PendingNode]:
         return [pending for pending in pending_nodes if any(len(slot) > 1 for slot in pending.results)]

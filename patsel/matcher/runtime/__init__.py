@@ -1,1 +1,1 @@
-"""What runs at selection time. The generated Python matcher embeds this source."""
+"""What runs at selection time. Generated Python embeds this source, so it uses only the standard library."""

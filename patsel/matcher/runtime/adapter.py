@@ -51,7 +51,7 @@ class Adapter(ABC):
         """The node whose instruction must come directly before this one's, or None."""
         return None
 
-    # The selector asks through these two, since in Python a call costs more than its work.
+    # The selector calls these two batched methods, which a subclass can override to save Python calls.
 
     def links(self, node: Any) -> Links:
         return self.chain(node), self.glue(node), self.operands(node)

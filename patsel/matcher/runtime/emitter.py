@@ -17,12 +17,12 @@ _CIRCULAR = "its rule needs the value that it computes"
 
 
 class _PendingRoot(NamedTuple):
-    """The end of a match, kept back until all that may come earlier has been emitted."""
+    """A match's root instruction and register copies, deferred so that a glued group's roots are adjacent."""
 
     node: Vertex
     setters: list[tuple[str, Instruction]]
     root: Instruction | None
-    flags: list[tuple[Vertex, str]]  # The results that it leaves in physical registers.
+    flags: list[tuple[Vertex, str]]  # The results that the root leaves in physical registers.
 
 
 def _group(node: Vertex) -> list[Vertex]:
@@ -36,7 +36,7 @@ def _group(node: Vertex) -> list[Vertex]:
 
 
 def _passes_carry(producer: Instruction, consumer: Instruction) -> bool:
-    """A proof takes a carry to be in the first register that an instruction defines."""
+    """Whether the consumer reads the carry where the producer left it: in its first implicit def."""
     made, taken = producer.implicit_defs, consumer.implicit_defs
     return (
         not made or not taken or taken[0] not in consumer.implicit_uses or made[0] in consumer.implicit_uses
@@ -55,7 +55,7 @@ class Emitter:
         self._results: Sequence[int | str] = ()
 
     def emit(self, opcode: str, *operands: CodeOperand) -> str:
-        """Returns the first def, if there is one."""
+        """Appends an instruction. Returns its first def, or "" if it has none."""
         count, implicit_defs, implicit_uses, _ = self._tables.layouts[opcode]
         first, self._defs = self._defs, self._defs + count
         defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
@@ -66,7 +66,7 @@ class Emitter:
         return defs[0] if defs else ""
 
     def read(self, register: str) -> str:
-        """Turns what the last instruction left in a physical register into an ordinary value."""
+        """Copies a physical register into a new virtual register, and returns that def."""
         if not self._emit_bridge(register, 0, NO_VERTEX):
             self._code.append(Instruction("COPY", (f"%{self._defs}",), (register,), *self._origin))
             self._defs += 1
@@ -88,9 +88,12 @@ class Emitter:
         return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
 
     def _restore_register(self, register: str, constants: Mapping[int, int]) -> None:
-        """Sets the register for each reader whose rule doesn't, unless it still holds what is due."""
-        saved = f"%{self._defs}"  # What it holds at the start.
-        holds: CodeOperand | tuple[str, ...] = saved  # Or the nodes of the match that last wrote it.
+        """Inserts a COPY before each implicit use of `register` that would see the wrong value.
+
+        See `Tables.settings` for the value that a use requires.
+        """
+        saved = f"%{self._defs}"  # The def that saves the register's value on entry.
+        holds: CodeOperand | tuple[str, ...] = saved  # Its value now, or the `covers` of its last writer.
         code: list[Instruction] = []
         save: list[Instruction] = []
         for each in self._code:
@@ -108,7 +111,7 @@ class Emitter:
         self._defs += len(save)
 
     def _emit_plain(self, node: Vertex) -> bool:
-        """The common case of `_schedule`: one pure result, no glue, no register, and every input at hand."""
+        """A fast path for a pure node with one result and no glue or copies. Returns whether it applied."""
         if len(node.results) != 1 or node.glue or node.glued_user or node.target_register:
             return False
         inputs = [*map(_OPERAND, node.inputs)]
@@ -177,7 +180,7 @@ class Emitter:
         if any(result.flag_register for result in node.results) and not any(
             r.is_operand for r in node.results
         ):
-            # Only readers of the flag want it, and each of them emits it anew.
+            # Every user reads the result from a flag register and recomputes it there, so drop this copy.
             self._roll_back(start, defs)
 
     def _begin(self, node: Vertex) -> _PendingRoot:
@@ -234,7 +237,7 @@ class Emitter:
                 value.operand = self.read(register)
 
     def _setter(self, user: Vertex, register: str, value: Vertex) -> Instruction:
-        """Emits what it takes to put a value in a register, but for the last instruction."""
+        """Emits code that puts a value in a physical register, but returns its last instruction unemitted."""
         if value.flag_register == register:
             self._run_action(value.node)
         else:

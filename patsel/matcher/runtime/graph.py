@@ -17,7 +17,7 @@ class Graph:
     def __init__(
         self, tables: Tables, adapter: Adapter, roots: Mapping[str, tuple[Any, int]], effects: Iterable[Any]
     ) -> None:
-        self.order: list[Vertex] = []  # Each node after all that it needs.
+        self.order: list[Vertex] = []  # Topological: each node after its operands, chain and glue.
         self.effects: list[Vertex] = []
         self.nodes: dict[str, Vertex] = {}
         self._tables = tables
@@ -48,7 +48,10 @@ class Graph:
         return self._symbols[name]
 
     def _walk(self, start: Any) -> None:
-        """An edge with no result is a chain or glue. A node is `NO_VERTEX` while its edges are walked."""
+        """Adds `start` and all that it depends on, depth first.
+
+        A chain or glue edge has the result None. `nodes` holds `NO_VERTEX` for a node on the stack.
+        """
         nodes, name_of, links, add = self.nodes, self._adapter.id, self._adapter.links, self._add
         stack: list[Any] = []
         edges: Iterator[Any] = iter([(start, None)])
@@ -112,7 +115,7 @@ class Graph:
             node.effect = last_effect = len(self.effects)
             self.effects.append(node)
         elif traits.makes_glue or node.glue:
-            # It waits for the rest of its group, whatever that needs.
+            # A glued group is emitted together, so this node may depend on any effect.
             last_effect = sys.maxsize
         if traits.passthrough:
             divergent = node.opcode == "arg" and adapter.divergent(host)
@@ -144,7 +147,7 @@ class Graph:
             result.node, result.type, result.uses, result.divergent = node, type, 0, node.divergent
 
     def _spread_divergence(self) -> None:
-        """A carry can't pass from a scalar instruction to a vector one, so glue spreads it both ways."""
+        """Propagates divergence both ways along glue: scalar and vector instructions can't share a carry."""
         users: dict[Vertex, list[Vertex | None]] = {node: [node.glue, node.glued_user] for node in self.order}
         for node in self.order:
             for operand in node.operands:

@@ -37,7 +37,7 @@ class Selector:
     def run(self) -> Code:
         for value in self.graph.roots.values():
             value.is_operand = value.node.live = True
-        # Users come first, so by a node's turn it is known whether every one of them has folded it.
+        # Users are matched before their operands, so a node that all its users folded is skipped.
         for node in reversed(self.graph.order):
             if node.operand is None and (node.live or (node.effect >= 0 and not node.folded_into)):
                 if node.opcode in ASSERTIONS:
@@ -47,7 +47,7 @@ class Selector:
         return Emitter(self.tables, self.graph, self).run()
 
     def unmet(self, node: Vertex, refusal: str) -> bool:
-        """Fails a match that the rule itself allows."""
+        """Records that a precondition failed at `node`, for the error message. Returns False."""
         self._refusals.setdefault(node, refusal)
         return False
 
@@ -60,7 +60,7 @@ class Selector:
         folded: Sequence[Vertex] = (),
         copies: Sequence[tuple[str, Vertex]] = (),
     ) -> Vertex:
-        """Settles on a rule. `folded` has the inner nodes, and the outputs of each ComplexPattern."""
+        """Records the node's match. `folded` has the inner nodes, and the outputs of each ComplexPattern."""
         covers = [node]
         node.first_effect, node.accesses = node.effect, node.memory is not None
         for each in folded:
@@ -96,7 +96,7 @@ class Selector:
                 self._need(value.inputs, user)
 
     def made(self, action: EmitFunction, inputs: Sequence[Vertex]) -> Vertex:
-        """An instruction that no pattern wrote."""
+        """A vertex for an instruction that a ComplexPattern or a bridge builds."""
         vertex = Vertex()
         vertex.action, vertex.inputs, vertex.results = action, inputs, (vertex,)
         vertex.divergent = any(each.divergent for each in inputs)
@@ -143,17 +143,17 @@ class Selector:
         return self.tables.types[memory.type].bits + 7 >> 3 if memory else 0
 
     def _width(self, value: Vertex) -> int:
-        """Of a scalar integer that the analysis can hold, and otherwise 0."""
+        """The width of a scalar integer of at most 64 bits; 0 for any other value."""
         type = self.tables.types.get(value.type)
         return type.bits if type and type.kind == "int" and not type.vector_length and type.bits <= 64 else 0
 
     def _known(self, value: Vertex, depth: int) -> Sequence[int]:
-        """Bits above the value's width count as known zeros."""
+        """Known zeros, known ones and sign bits. Bits above the value's width count as known zeros."""
         width = self._width(value)
         if not width:
             return _NOTHING_KNOWN
         transfer = self.tables.transfer_for(value.opcode)
-        # The other width that matters: in memory, of a type that it names, or of its first operand.
+        # `narrow` is the width of the memory type, or else of a type operand, or else of operand 0.
         other = value.memory.type if value.memory else value.at(1).symbol or value.at(0).type
         narrow = self.tables.types[other].bits if other in self.tables.types else 0
         if not transfer or (value.opcode != CONSTANT and (depth >= ANALYSIS_DEPTH or not narrow)):

@@ -6,25 +6,23 @@ from typing import Any, NamedTuple, TypeAlias
 from patsel.dag.vocabulary import DagType
 from patsel.matcher.runtime.vertex import Vertex
 
-# Given the selector and a vertex, it runs a decision tree.
+# Runs a decision tree, given the selector and a vertex.
 Procedure: TypeAlias = Callable[[Any, Vertex], Vertex | None]
-# Known zeros, known ones and sign bits, from the node's widths and the same of three operands.
+# Computes a node's known zeros, known ones and sign bits from `knownbits.PARAMETERS`.
 Transfer: TypeAlias = Callable[..., Sequence[int]]
 
 
 class Traits(NamedTuple):
-    """Of an opcode."""
+    """The properties of a DAG opcode."""
 
-    operands: int = 0  # The least that it has.
+    operands: int = 0  # The minimum number of operands.
     effect: bool = False
     makes_glue: bool = False
-    passthrough: bool = False  # It needs no instruction.
-    divergent: bool | None = None  # If that doesn't depend on its operands.
+    passthrough: bool = False  # The node becomes an operand directly, with no instruction.
+    divergent: bool | None = None  # None if the node's divergence follows from its operands.
 
 
 class InstructionInfo(NamedTuple):
-    """Of an instruction."""
-
     defs: int
     implicit_defs: tuple[str, ...] = ()
     implicit_uses: tuple[str, ...] = ()
@@ -40,8 +38,8 @@ class Tables(NamedTuple):
     matcher_for: Callable[[str], Procedure | None]  # By the opcode at the root.
     transfer_for: Callable[[str], Transfer | None]
     bridges: Mapping[str, tuple[Procedure, Procedure]]  # For a flag register: its read and its write.
-    # The registers that an instruction may read although its rule doesn't set them. Each must then hold
-    # what it did at the start, or for an access to one of these address spaces, that constant.
+    # Registers, such as M0, that an instruction may read although its rule doesn't set them. Each must then
+    # hold its value on entry, or, for an access to a listed address space, the constant listed for it.
     settings: Mapping[str, Mapping[int, int]]
 
 
@@ -49,7 +47,7 @@ class Stuck(Exception):
     """A node that can't be selected. With no `reason`, no rule matches it."""
 
     def __init__(self, node: Vertex, reason: str = "", refusal: str = "") -> None:
-        """`refusal` says which precondition kept out a rule that matched."""
+        """`refusal` names the precondition that failed for a rule that matched otherwise."""
         types = ", ".join(result.type for result in node.results) or "no result"
         self.why = reason or refusal or "no rule matches"
         super().__init__(f"cannot select node `{node.id}` ({node.opcode}, {types}): {self.why}")

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from patsel.dag.code import CodeOperand
 from patsel.dag.model import CONSTANT, EXTENSIONS, FLOAT_CONSTANT, ORDERINGS, TARGET_CONSTANT, Memory
 
-# Given an emitter and its inputs' operands, it emits a rule's result. It returns a value that it forwards.
+# Emits a rule's result, given an emitter and the inputs. A rule with no instruction returns its result.
 EmitFunction: TypeAlias = Callable[..., CodeOperand | None]
 
 
@@ -37,17 +37,17 @@ class Vertex:
         self.flags: Collection[str] = ()
         self.memory: Memory | None = None
         self.divergent = False
-        self.uses = 2  # What is no value of the DAG has neither one use nor none.
+        self.uses = 2  # So that a vertex outside the DAG fails both `one_use` and `no_use`.
         self.glue: Vertex | None = None
         self.glued_user: Vertex | None = None
-        self.effect = -1  # Its place among the effects.
-        self.last_effect = -1  # The place of the last effect that it depends on.
+        self.effect = -1  # The node's index in `Graph.effects`, or -1.
+        self.last_effect = -1  # The index of the last effect that the node depends on.
 
         # Set by the matches of its users.
-        self.live = False  # Of a node: some result of it, or its glue, is an input of a match.
-        self.is_operand = False  # Of a value: it is an ordinary operand.
-        self.target_register = ""  # Of a value: a physical register that it must be put in.
-        self.folded_into: Vertex | None = None  # Of an effect: the root of the match that folded it.
+        self.live = False  # Some result of this node, or its glue, is an input of a match.
+        self.is_operand = False  # This value is used as an explicit operand.
+        self.target_register = ""  # A physical register that a user needs this value in.
+        self.folded_into: Vertex | None = None  # For an effect, the root of the match that folded it.
 
         # Set by its own match.
         self.rule = -1
@@ -56,12 +56,12 @@ class Vertex:
         self.copies: Sequence[tuple[str, Vertex]] = ()  # Registers that the root instruction reads.
         self.covers: Sequence[Vertex] = ()
         self.first_effect = -1
-        self.accesses = False  # It covers a node that has a `memory`, which needn't be an effect.
+        self.accesses = False  # The match covers a memory access, which needn't be an effect.
 
         # Set as it is emitted.
         self.state = 0
         self.operand: CodeOperand | None = None
-        self.flag_register = ""  # The register in which running the action again leaves this value.
+        self.flag_register = ""  # The register in which rerunning the action recomputes this value.
 
     def at(self, index: int) -> "Vertex":
         operands = self.node.operands
@@ -96,7 +96,7 @@ class Vertex:
         return sum(result.uses for result in self.node.results) + (self.node.glued_user is not None)
 
     def node_one_use(self) -> bool:
-        """An effect's chain counts as used."""
+        """Whether the node has one use in all. The chain result of an effect counts as a use."""
         return self.node_uses() + (self.node.effect >= 0) == 1
 
     def has_flag(self, flag: str) -> bool:
@@ -124,11 +124,11 @@ class Vertex:
         return self.node.memory is not None and self.node.memory.invariant
 
     def can_fold(self, *inner: "Vertex") -> bool:
-        """Whether a match here may take in `inner`: its effects and glued nodes, and all on the way to them.
+        """Whether a match rooted here may fold `inner`: its effects, glued nodes and the nodes above them.
 
-        Nothing else may need them, or an effect would happen twice. The match is emitted in the place
-        of its effects, so those must be neighbours, and its root must not wait for a later one.
-        An instruction carries one `mem`, so an atomic or volatile access shares no match with another.
+        They must have no other use, or an effect would happen twice. The match replaces its effects, so
+        they must be consecutive, and the root must not depend on a later effect. An instruction has
+        one `mem`, so an atomic or volatile access can't share a match with another access.
         """
         if any(each.live or each.glue or each.node_uses() != 1 for each in inner):
             return False
@@ -140,7 +140,7 @@ class Vertex:
 
 
 class BinderOutputs(Vertex):
-    """What a ComplexPattern found. Many are made and dropped, so it sets only what is read of it."""
+    """The outputs of a ComplexPattern or host transform. For speed, only the slots that are read are set."""
 
     __slots__ = ()
 
@@ -152,5 +152,5 @@ NO_VERTEX = Vertex()
 
 
 def signed_bits(bits: int, width: int) -> int:
-    """A constant as an operand. True is -1, which as a mask has the bit of every lane."""
+    """The bits as a signed immediate. An `i1` true becomes -1, the lane mask with every lane set."""
     return bits - ((bits >> width - 1 & 1) << width)
