@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -56,19 +56,24 @@ def as_text(report: Report) -> str:
         blocks.append("\n".join(["The proofs assume:", *lines]))
     if report.models:
         blocks.append("These forms of a ComplexPattern break its contract; no matcher of patsel's uses them.")
-        blocks += _blocks([[fault] for fault in report.models])
+        blocks += _blocks(_by_line(report.models))
     blocks += _findings([each for each in report.findings if each.level != "error" and not each.known])
     nothing_else = all(verdict.deliberate for verdict in report.counted)
     for status in _SHOWN_LAST:
-        groups: dict[tuple[str, int], list[Verdict]] = defaultdict(list)
-        for verdict in report.counted:
-            if verdict.status is status and (nothing_else or not verdict.deliberate):
-                groups[verdict.rule.span.file, verdict.rule.span.line].append(verdict)
+        shown = (v for v in report.counted if v.status is status and (nothing_else or not v.deliberate))
+        groups = _by_line(shown)
         if status is Status.REFUTED:
-            blocks += [*map(lint.describe, lint.by_cause(report.errors)), *map(describe, groups.values())]
+            blocks += [*map(lint.describe, lint.by_cause(report.errors)), *map(describe, groups)]
         else:
-            blocks += _blocks([*groups.values()])
+            blocks += _blocks(groups)
     return "\n\n".join([*blocks, *tallies.as_text(verdicts), _last_line(report) + "\n"])
+
+
+def _by_line(verdicts: Iterable[Verdict]) -> list[list[Verdict]]:
+    groups = defaultdict(list)
+    for verdict in verdicts:
+        groups[verdict.rule.span.file, verdict.rule.span.line, verdict.status].append(verdict)
+    return [*groups.values()]
 
 
 def _last_line(report: Report) -> str:
