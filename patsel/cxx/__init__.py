@@ -1,5 +1,5 @@
-"""C++ snippets to terms. `translate` is the way in, and `facts` is what comes out.
+"""Translates C++ snippets to terms by symbolic execution. `translate` is the entry point.
 
-`syntax` parses, and `statements`, `calls` and `expressions` run the code on terms, both arms of each branch.
-What LLVM's own functions do is in the tables of `models`.
+`syntax` parses, and `statements`, `calls` and `expressions` execute. The variables of the resulting terms are
+`facts`. To model another LLVM function, add a line to a `models.Models` table: see `helpers.HELPERS`.
 """

@@ -24,7 +24,7 @@ def _is_exactly(x: APFloat, number: float) -> Term:
 
 
 def _exact_log2(x: APFloat) -> Term:
-    """Of the magnitude; `INT_MIN` unless that is a power of two."""
+    """Return log2 of the magnitude, or `INT_MIN` if the magnitude is not a power of two."""
     exponent, fraction = fields(x)
     bias = mask(x.exponent - 1)
     normal = exponent.zext(32) - bias

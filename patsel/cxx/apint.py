@@ -14,7 +14,7 @@ MAX_WIDTH = 128
 APINT = Models()  # Methods and operators.
 KNOWN_BITS = Models()
 STATICS = Models()  # Constructors and static methods of both.
-# These change their object, and their models return its new value.
+# These methods modify their object. Their models return its new value.
 MUTATORS = frozenset({"setBit", "clearBit", "flipBit", "flipAllBits", "negate", "lshrInPlace", "ashrInPlace"})
 _add = APINT.add
 

@@ -1,10 +1,10 @@
-"""Bit tricks on terms that several models share. An amount may be of any width."""
+"""Bit manipulation on terms, shared by several models. A shift amount may be of any width."""
 
 from patsel.terms import Term, concat, const, ite
 
 
 def amount(count: Term, width: int) -> Term:
-    """A shift amount at another width, still oversized if it was."""
+    """Resize a shift amount to `width` bits. An out-of-range amount stays out of range."""
     if count.width <= width:
         return count.zext(width)
     return ite(count.ult(width), count.zext(width), width)
@@ -31,7 +31,6 @@ def is_power_of_2(x: Term) -> Term:
 
 
 def active_bits(x: Term) -> Term:
-    """As an `unsigned`, like the next."""
     return const(x.width, 32) - x.clz().zext(32)
 
 

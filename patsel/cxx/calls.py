@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 from patsel.cxx import functions, helpers, nodes, operators
 from patsel.cxx.apint import MUTATORS, STATICS
-from patsel.cxx.expressions import Expressions
+from patsel.cxx.expressions import ExpressionEvaluator
 from patsel.cxx.facts import Ask
 from patsel.cxx.functions import CxxFunction
 from patsel.cxx.integers import truth
@@ -12,7 +12,7 @@ from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, read_type, unqu
 from patsel.cxx.run import Variable
 from patsel.cxx.selectiondag import FUNCTIONS
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import DAG, LOWERING, VOID, Int, IntType, Query, SDValue, Untranslatable, Value
+from patsel.cxx.values import DAG, LOWERING, VOID, CxxValue, Int, IntType, Query, SDValue, Untranslatable
 from patsel.terms import FALSE
 
 MAX_CALL_DEPTH = 16
@@ -20,14 +20,14 @@ MAX_CALL_DEPTH = 16
 _DAG_QUERIES = ("getSubtarget", "getTarget", "getMachineFunction", "getDataLayout", "shouldOptForSize")
 
 
-class Calls(Expressions):
+class CallEvaluator(ExpressionEvaluator):
     depth = 0
 
     @abstractmethod
-    def body(self, block: Syntax, result: IntType | str) -> Value:
-        """Run a function's body, and return what it does."""
+    def body(self, block: Syntax, result: IntType | str) -> CxxValue:
+        """Execute a function's body, and return its result."""
 
-    def call(self, node: Syntax) -> Value:
+    def call(self, node: Syntax) -> CxxValue:
         callee, arguments = node["function"], node["arguments"].children
         if callee.kind == "field_expression":
             return self._method(callee, node["arguments"])
@@ -47,7 +47,7 @@ class Calls(Expressions):
         if last.kind == "template_function":
             return self._template(name.partition("<")[0], last["arguments"].children, arguments)
         if name == "assert" and len(arguments) == 1:
-            # A release build doesn't run it, so it may change nothing.
+            # A release build skips the assertion, so `operands` forbids side effects in it.
             self.run.require(truth(self.operands(*arguments)[0]))
             return VOID
         if name == "llvm_unreachable":
@@ -69,7 +69,7 @@ class Calls(Expressions):
             return operators.coerce(type, self.evaluate(arguments[0]))
         raise Untranslatable(f"no model of the function {callee.quoted}")
 
-    def _method(self, access: Syntax, argument_list: Syntax) -> Value:
+    def _method(self, access: Syntax, argument_list: Syntax) -> CxxValue:
         owner, name, arguments = self.owner(access), access["field"].text, argument_list.children
         if owner == LOWERING and name in self.run.context.environment.analyses:
             match self.operands(*arguments):
@@ -78,7 +78,7 @@ class Calls(Expressions):
         if owner == DAG and name.partition("<")[0] in _DAG_QUERIES:
             owner = Query(DAG.text)
         if isinstance(owner, Query):
-            # The text names the fact, so it must mean the same in every snippet.
+            # The call's text identifies the fact, so it must mean the same in every snippet.
             if any(argument.kind not in ("qualified_identifier", "number_literal") for argument in arguments):
                 raise Untranslatable(f"`{name}` is asked of the subtarget with an argument that may vary")
             return Query(owner.text + access["operator"].text + name + argument_list.text)
@@ -88,7 +88,7 @@ class Calls(Expressions):
         self.run.write(access["argument"].text, self.variable(access["argument"]), result)
         return VOID
 
-    def _template(self, name: str, parameters: tuple[Syntax, ...], arguments: tuple[Syntax, ...]) -> Value:
+    def _template(self, name: str, parameters: tuple[Syntax, ...], arguments: tuple[Syntax, ...]) -> CxxValue:
         if name not in TEMPLATES:
             raise Untranslatable(f"unknown template `{name}`")
         values = self.operands(*arguments)
@@ -100,7 +100,7 @@ class Calls(Expressions):
         if name in ("cast", "dyn_cast", "dyn_cast_or_null", "isa") and len(values) == 1:
             return operators.node_cast(self.run, name, [str(type) for type in types], values[0])
         if f"{name}<>" in helpers.HELPERS:
-            # tree-sitter takes a lone name for a type.
+            # tree-sitter parses a lone name as a type, even if it is a constant.
             numbers = [
                 p["type"] if p.kind == "type_descriptor" and p["type"].words == p.words else p
                 for p in parameters
@@ -110,7 +110,7 @@ class Calls(Expressions):
             raise Untranslatable(f"no model of `{name}` with {len(parameters)} template arguments")
         return helpers.call_at_type(self.run, name, integer_type(parameters[0].words), values)
 
-    def _inline(self, overloads: list[CxxFunction], arguments: tuple[Syntax, ...]) -> Value:
+    def _inline(self, overloads: list[CxxFunction], arguments: tuple[Syntax, ...]) -> CxxValue:
         run = self.run
         if self.depth == MAX_CALL_DEPTH:
             raise Untranslatable(f"calls nest deeper than {MAX_CALL_DEPTH} at `{overloads[0].name}`")

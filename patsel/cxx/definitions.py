@@ -1,6 +1,6 @@
-"""The functions and constants that C++ files define, found without parsing them.
+"""Finds the functions and constants that C++ files define, by regular expressions and brace matching.
 
-They are looked up by unqualified name, so a name's overloads and namesakes come together.
+Definitions are indexed by unqualified name, so overloads and same-named definitions share an entry.
 """
 
 import functools
@@ -42,7 +42,7 @@ def without_comments(source: bytes) -> str:
 
 
 def _enumerators(scope: tuple[str, ...], body: str) -> Iterator[Definition]:
-    """Each with its value spelled out, so that it depends on its place only if its value does."""
+    """Yield each enumerator with an explicit value, so that its text changes only if its value can."""
     implied = "0"
     for item in re.split(r",(?![^()]*\))", body):
         if match := re.match(r"(?:\s|#.*)*+(\w+)\s*(?:=((?s:.*)))?", item):
@@ -53,7 +53,7 @@ def _enumerators(scope: tuple[str, ...], body: str) -> Iterator[Definition]:
 
 
 def _scan(text: str) -> Iterator[Definition]:
-    """Those that stand outside all functions."""
+    """Yield the definitions that are outside all function bodies."""
     yield from (Definition((), each[2], each[0]) for each in _DIRECTIVE.finditer(text) if each[1] == "define")
     text = _DIRECTIVE.sub(lambda directive: "" if directive[1] == "define" else directive[0], text)
     start = opened = depth = 0
@@ -75,7 +75,7 @@ def _scan(text: str) -> Iterator[Definition]:
             if mark == "}":
                 scope = scope[:-1]
             elif mark == ";":
-                # A function's declaration counts for its default arguments.
+                # A function declaration is recorded if it has default arguments.
                 if "=" in head and (named := _VARIABLE.match(head) or _FUNCTION.search(head)):
                     yield Definition(scope, named[1], head)
             elif (inner := _SCOPE.search(head)) and not _ENUM.search(head):
@@ -97,12 +97,12 @@ class Definitions:
         self.hash_of = functools.cache(self._hash)
 
     def _find_uses(self, name: str) -> list[str]:
-        """A class's name is taken for the type, and not for a call of its constructor."""
+        """Return the defined names that `name`'s definitions mention, other than those of classes."""
         mentioned = dict.fromkeys(word for each in self.by_name[name] for word in each.words)
         return [word for word in mentioned if word in self.by_name and word not in self._classes]
 
     def _hash(self, name: str) -> str:
-        """Comments and spacing don't count. Empty for a name that isn't defined."""
+        """Hash a name's definitions, ignoring comments and spacing. Return "" if there are none."""
         texts = sorted(" ".join(each.words) for each in self.by_name.get(name, ()))
         return digest(*texts)[:12] if texts else ""
 

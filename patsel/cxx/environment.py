@@ -10,5 +10,5 @@ class Environment:
     constants: Mapping[str, int] = field(default_factory=dict)
     # Models of the functions that its snippets call, as C++ definitions in the subset that translates.
     functions: str = ""
-    # The methods of its `TargetLowering` that say something of one value: `Ask.ANALYSIS`.
+    # The `TargetLowering` methods that test one value, and become `Ask.ANALYSIS` facts.
     analyses: frozenset[str] = frozenset()

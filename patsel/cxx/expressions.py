@@ -11,24 +11,24 @@ from patsel.cxx.integers import constant, number, truth
 from patsel.cxx.names import BOOL, CONSTANTS, INT, UINT64, integer_type, read_type, size_of, unqualified
 from patsel.cxx.run import Run, Variable
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import DAG, LOWERING, APInt, Int, Name, Operands, Query, Untranslatable, Value
+from patsel.cxx.values import DAG, LOWERING, APInt, CxxValue, Int, Name, Operands, Query, Untranslatable
 from patsel.terms import FALSE
 
 _QUERY_ROOTS = ("Subtarget", "TM", "MF", "OptLevel")
 _LIMIT = re.compile(r"numeric_limits<.*>::(\w+(?:\(\))?)")
 
 
-class Expressions(ABC):
+class ExpressionEvaluator(ABC):
     def __init__(self, run: Run) -> None:
         self.run = run
         self.namespace = ""  # Of the function that is being inlined.
-        # C++ may evaluate the operands around here in any order, so none may change a variable.
+        # Set inside operands that C++ may evaluate in any order, where assignments are therefore rejected.
         self.unordered = False
 
     @abstractmethod
-    def call(self, node: Syntax) -> Value: ...
+    def call(self, node: Syntax) -> CxxValue: ...
 
-    def evaluate(self, node: Syntax) -> Value:
+    def evaluate(self, node: Syntax) -> CxxValue:
         run = self.run
         run.step()
         match node.kind:
@@ -59,13 +59,11 @@ class Expressions(ABC):
                     otherwise = self.evaluate(node["alternative"])
                 return operators.choose(condition, then, otherwise)
             case "cast_expression":
-                return operators.coerce(
-                    read_type(self._type_words(node["type"].words)), self.evaluate(node["value"])
-                )
+                type = read_type(self._type_words(node["type"].words))
+                return operators.coerce(type, self.evaluate(node["value"]))
             case "compound_literal_expression" if len(node["value"].children) == 1:
-                return operators.coerce(
-                    integer_type(node["type"].words), self.evaluate(node["value"].children[0])
-                )
+                type = integer_type(node["type"].words)
+                return operators.coerce(type, self.evaluate(node["value"].children[0]))
             case "sizeof_expression":
                 return number(size_of(self._type_words(node.words[2:-1])), UINT64)
             case "assignment_expression":
@@ -97,17 +95,17 @@ class Expressions(ABC):
         yield
         self.unordered = before
 
-    def operands(self, *nodes: Syntax) -> list[Value]:
+    def operands(self, *nodes: Syntax) -> list[CxxValue]:
         with self.ordered(False):
             return [self.evaluate(node) for node in nodes]
 
-    def owner(self, access: Syntax) -> Value:
-        """The object whose member is named."""
+    def owner(self, access: Syntax) -> CxxValue:
+        """Evaluate the left side of `.` or `->`."""
         value = self.operands(access["argument"])[0]
         return operators.dereference(self.run, value) if access["operator"].text == "->" else value
 
     def variable(self, node: Syntax) -> Variable:
-        """The variable that is about to change."""
+        """Return the local variable that an assignment targets, or raise if it may not be assigned here."""
         variable = self.run.find(node.text)
         if variable is None:
             raise Untranslatable(f"changes {node.quoted}, which is not a local variable")
@@ -116,26 +114,25 @@ class Expressions(ABC):
         return variable
 
     def scoped(self, name: str) -> list[str]:
-        """What a name may mean here, innermost first."""
+        """Return the qualified names that `name` may refer to, innermost namespace first."""
         parts = self.namespace.split("::") if self.namespace else []
         return ["::".join([*parts[:count], unqualified(name)]) for count in range(len(parts), -1, -1)]
 
     def limit(self, node: Syntax) -> Int | None:
-        """A member of `std::numeric_limits`."""
+        """Evaluate a member of `std::numeric_limits`, or return None if `node` isn't one."""
         match = _LIMIT.fullmatch(unqualified(node.text))
         if match is None:
             return None
-        return helpers.numeric_limit(
-            integer_type(node.words[node.words.index("<") + 1 : node.words.index(">")]), match[1]
-        )
+        words = node.words[node.words.index("<") + 1 : node.words.index(">")]
+        return helpers.numeric_limit(integer_type(words), match[1])
 
     def _type_words(self, words: tuple[str, ...]) -> tuple[str, ...]:
-        """The parser may take `(Align) - x` for a cast, even where a variable has that name."""
+        """Reject a type name that a variable hides: tree-sitter parses `(Align) - x` as a cast regardless."""
         if hidden := next(filter(self.run.find, words), None):
             raise Untranslatable(f"the variable `{hidden}` has the name of a type; rename it")
         return words
 
-    def _name(self, node: Syntax) -> Value:
+    def _name(self, node: Syntax) -> CxxValue:
         run, name = self.run, unqualified(node.text)
         if variable := run.find(node.text):
             return run.read(name, variable)
@@ -154,22 +151,22 @@ class Expressions(ABC):
             return limit
         raise Untranslatable(f"unknown name {node.quoted}")
 
-    def _binary(self, node: Syntax) -> Value:
+    def _binary(self, node: Syntax) -> CxxValue:
         op = node["operator"].text
         if op not in ("&&", "||"):
             return operators.binary(self.run, op, *self.operands(node["left"], node["right"]))
         left = truth(self.evaluate(node["left"]))
-        goes_on = left if op == "&&" else ~left
-        # A string is the message of an assertion.
-        if goes_on is FALSE or (
+        continues = left if op == "&&" else ~left
+        # In `assert(x && "message")`, the string is true.
+        if continues is FALSE or (
             op == "&&" and node["right"].kind in ("string_literal", "concatenated_string")
         ):
             return Int(left, BOOL)
-        with self.run.only_if(goes_on):
+        with self.run.only_if(continues):
             right = truth(self.evaluate(node["right"]))
         return Int(left & right if op == "&&" else left | right, BOOL)
 
-    def _assign(self, target: Syntax, op: str, value: Value) -> Value:
+    def _assign(self, target: Syntax, op: str, value: CxxValue) -> CxxValue:
         variable = self.variable(target)
         if op:
             value = operators.binary(self.run, op, self.run.read(target.text, variable), value)
@@ -179,7 +176,7 @@ class Expressions(ABC):
         self.run.write(target.text, variable, value)
         return value
 
-    def _subscript(self, array: Value, index: Value) -> Value:
+    def _subscript(self, array: CxxValue, index: CxxValue) -> CxxValue:
         if not isinstance(array, Operands):
             return APINT.call(self.run, "[]", [array, index])
         position = constant(index, "an index into `Operands`")

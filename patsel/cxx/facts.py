@@ -4,7 +4,7 @@ A fact is a variable in a term. The prover binds it to anything that could be tr
 nodes, and a matcher to what is true of them, so both work from the same term.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from patsel.terms import TRUE, Term, var
@@ -22,10 +22,10 @@ class Ask(StrEnum):
     FLAG = auto()  # Whether the node has the flag `detail`, as in "nsw".
     KNOWN_ZERO = auto()  # The bits of a scalar that an analysis found to be 0. None lie above its width.
     KNOWN_ONE = auto()
-    SIGN_BITS = auto()  # How many top bits of a scalar it found to be equal: at least 1.
+    SIGN_BITS = auto()  # How many top bits of a scalar an analysis found to be equal: at least 1.
     ANALYSIS = auto()  # Whether the target's analysis `detail`, as in "isCanonicalized", holds of the value.
     NEVER_SIGNALLING = auto()  # Whether an analysis found that no element of it is a signalling NaN.
-    ADDRESS_SPACE = auto()  # This and the next seven are 0 for a node that doesn't access memory.
+    ADDRESS_SPACE = auto()  # This through INVARIANT are 0 for a node that doesn't access memory.
     ALIGNMENT = auto()  # In bytes.
     MEMORY_SIZE = auto()  # In bytes, rounded up.
     MEMORY_TYPE = auto()  # Whether the type in memory is `detail`.
@@ -33,7 +33,7 @@ class Ask(StrEnum):
     ORDERING = auto()  # An index into `ORDERINGS`.
     VOLATILE = auto()
     INVARIANT = auto()  # Whether nothing writes the memory while the program runs.
-    SUBTARGET = auto()  # What the subtarget or the options answer to `detail`, as in "hasFMA()".
+    SUBTARGET = auto()  # The value of the subtarget or option query `detail`, as in "hasFMA()".
 
 
 EXTENSIONS = ("none", "anyext", "sext", "zext")
@@ -85,9 +85,9 @@ class Translation:
     """
 
     value: Term
-    defined: Term = field(default=TRUE)
+    defined: Term = TRUE
     target_constant: bool = True  # For a transform: `getTargetConstant`, not `getConstant`.
-    assumptions: tuple[str, ...] = ()  # Under which the terms are what the C++ computes in LLVM.
+    assumptions: tuple[str, ...] = ()  # What must hold for the terms to equal the C++.
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from patsel.cxx.integers import promote
 from patsel.cxx.names import read_type
 from patsel.cxx.operators import accepts
 from patsel.cxx.syntax import Syntax, parse_definitions
-from patsel.cxx.values import Int, IntType, Untranslatable, Value
+from patsel.cxx.values import CxxValue, Int, IntType, Untranslatable
 
-# The helpers that write through references, which only inlined C++ can do.
+# LLVM helpers with output parameters. A `Models` entry can't write to a reference, so these are inlined C++.
 _BUILT_IN = "".join(
     f"""bool isShiftedMask_{width}(uint{width}_t Bits, unsigned &Low, unsigned &Length) {{
       bool Found = isShiftedMask_{width}(Bits);
@@ -35,7 +35,7 @@ _BUILT_IN = "".join(
 )
 
 
-class Declared(Struct, frozen=True):
+class Declarator(Struct, frozen=True):
     name: str
     type: IntType | str
     reference: bool
@@ -46,12 +46,12 @@ class Declared(Struct, frozen=True):
 class CxxFunction(Struct, frozen=True):
     name: str
     result: IntType | str
-    parameters: tuple[Declared, ...]
+    parameters: tuple[Declarator, ...]
     body: Syntax
 
 
-def declared(declaration: Syntax, declarator: Syntax | None) -> Declared:
-    """One name of a declaration, or a parameter."""
+def read_declarator(declaration: Syntax, declarator: Syntax | None) -> Declarator:
+    """Read one declarator of a declaration, or a parameter."""
     initial = declaration.fields.get("value") or declaration.fields.get("default_value")
     if declarator and declarator.kind == "init_declarator":
         declarator, initial = declarator["declarator"], declarator["value"]
@@ -63,7 +63,7 @@ def declared(declaration: Syntax, declarator: Syntax | None) -> Declared:
     if not {"*", "&", "const"}.issuperset(words):
         raise declaration.unsupported()
     writable = "&" in words and "const" not in declaration.words
-    return Declared(name, read_type([*declaration["type"].words, *words]), "&" in words, writable, initial)
+    return Declarator(name, read_type([*declaration["type"].words, *words]), "&" in words, writable, initial)
 
 
 def _definitions(unit: Syntax, prefix: str) -> Iterator[CxxFunction]:
@@ -76,7 +76,9 @@ def _definitions(unit: Syntax, prefix: str) -> Iterator[CxxFunction]:
             yield CxxFunction(
                 (prefix + head["declarator"].text).removeprefix("llvm::"),
                 read_type(item["type"].words),
-                tuple(declared(parameter, parameter.fields.get("declarator")) for parameter in parameters),
+                tuple(
+                    read_declarator(parameter, parameter.fields.get("declarator")) for parameter in parameters
+                ),
                 item["body"],
             )
         else:
@@ -92,7 +94,7 @@ def _read(code: str) -> list[CxxFunction]:
 
 
 def candidates(environment: Environment, name: str, count: int) -> list[CxxFunction]:
-    """The functions of this name that take so many arguments."""
+    """Return the overloads of `name` that accept `count` arguments."""
     return [
         function
         for code in (environment.functions, _BUILT_IN if count == 3 else "")
@@ -103,15 +105,15 @@ def candidates(environment: Environment, name: str, count: int) -> list[CxxFunct
     ]
 
 
-def _rank(target: IntType | str, value: Value | None) -> int:
-    """An exact match is better than a promotion, and that than a conversion."""
+def _rank(target: IntType | str, value: CxxValue | None) -> int:
+    """Rank an argument for overload resolution: 0 if exact, 1 for a promotion, 2 for a conversion."""
     if not isinstance(value, Int) or value.type == target:
         return 0
     return 1 if promote(value).type == target else 2
 
 
-def resolve(functions: list[CxxFunction], arguments: list[Value | None]) -> CxxFunction:
-    """An argument is None if it is a variable that may have no value yet."""
+def resolve(functions: list[CxxFunction], arguments: list[CxxValue | None]) -> CxxFunction:
+    """Pick the best overload. An argument is None if it is an output variable, which may be uninitialized."""
     ranks = [
         (function, [_rank(p.type, value) for p, value in zip(function.parameters, arguments, strict=False)])
         for function in functions
@@ -122,7 +124,9 @@ def resolve(functions: list[CxxFunction], arguments: list[Value | None]) -> CxxF
         for function, mine in ranks
         if all(a <= b for _, other in ranks for a, b in zip(mine, other, strict=True))
     ]
-    vague = len(ranks) > 1 and any(isinstance(value, Int) and value.type.vague for value in arguments)
-    if len(best) != 1 or vague:
+    sign_unknown = len(ranks) > 1 and any(
+        isinstance(value, Int) and value.type.sign_unknown for value in arguments
+    )
+    if len(best) != 1 or sign_unknown:
         raise Untranslatable(f"no single overload of `{functions[0].name}` fits these arguments")
     return best[0]

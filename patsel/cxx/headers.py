@@ -11,7 +11,7 @@ from patsel.cxx.integers import COMPARISONS, WRAPPING
 from patsel.cxx.syntax import Syntax, parse_expression
 from patsel.cxx.values import Untranslatable
 
-# Gives a data member's value, or a generated getter's by its name with `()`. None is "not known".
+# Returns the value of a data member, or of a generated getter ("name()"). None if it is unknown.
 Members = Callable[[str], int | None]
 
 _GETTER = re.compile(r"(?!.*\bvirtual\b)[\w :]*? \( \) const (?:override |final )*\{ return ([^;]*) ; \}")
@@ -33,13 +33,13 @@ def _parsed(code: str) -> Syntax | None:
 
 
 class Header:
-    """Only numbers in 0...2**31-1 count as known, since every C++ integer type computes those alike."""
+    """Evaluates a header's constants. A value outside 0...2**31-1 depends on its type, so is unknown."""
 
     def __init__(self, definitions: Definitions) -> None:
         self._definitions = definitions.by_name
         self._enumerators: dict[Definition, int | None] = {}
         self._answers: dict[tuple[str, Members], int | None] = {}
-        self.getters: dict[str, str] = {}  # The expression that each returns.
+        self.getters: dict[str, str] = {}  # The returned expression, by getter.
         for name, found in self._definitions.items():
             if len(found) == 1 and (getter := _GETTER.fullmatch(" ".join(found[0].words))):
                 self.getters[name] = _ENUM_CAST.sub("", getter[1])
@@ -55,7 +55,7 @@ class Header:
         if getter not in self.getters:
             return None if getter in self._definitions else members(f"{getter}()")
         if (getter, members) not in self._answers:
-            self._answers[getter, members] = None  # For one that calls itself.
+            self._answers[getter, members] = None  # Stops infinite recursion.
             self._answers[getter, members] = self.value(self.getters[getter], members)
         return self._answers[getter, members]
 
@@ -67,7 +67,7 @@ class Header:
                 case "true" | "false":
                     return int(node.kind == "true")
                 case "number_literal" if number := _NUMBER.fullmatch(node.text.lower()):
-                    return _small(int(number[1], 0))
+                    return _in_range(int(number[1], 0))
                 case "identifier" | "qualified_identifier":
                     enumerator = self._find(node.text, scope)
                     return self._enumerator(enumerator) if enumerator else members(node.text)
@@ -97,7 +97,7 @@ class Header:
 
     def _enumerator(self, definition: Definition) -> int | None:
         if definition not in self._enumerators:
-            self._enumerators[definition] = None  # For one that names itself.
+            self._enumerators[definition] = None  # Stops infinite recursion.
             self._enumerators[definition] = self.value(definition.value, lambda name: None, definition.scope)
         return self._enumerators[definition]
 
@@ -106,7 +106,7 @@ def _qualified(definition: Definition) -> str:
     return "::".join(filter(None, (*definition.scope, definition.name)))
 
 
-def _small(value: int) -> int | None:
+def _in_range(value: int) -> int | None:
     return value if 0 <= value < 1 << 31 else None
 
 
@@ -118,4 +118,4 @@ def _binary(op: str, left: int | None, right: int | None) -> int | None:
         return None if left is None or right is None else int(not decisive)
     if left is None or right is None or op not in _OPERATORS:
         return None
-    return _small(int(_OPERATORS[op](left, right)))
+    return _in_range(int(_OPERATORS[op](left, right)))

@@ -1,18 +1,19 @@
 """Models of the integer helpers of `MathExtras.h`, `bit.h` and the standard library.
 
-Where LLVM's versions differ, these follow the newest. A template's numbers come first among a model's
-arguments, under the name with `<>`.
+Add a helper with `_add(name, signature, model)`; `models` explains signatures. A template with numeric
+arguments is named like `isInt<>`, takes those arguments first, and must be listed in `names.TEMPLATES`. Where
+LLVM's versions differ, the models follow the newest.
 """
 
 from collections.abc import Callable
 from typing import Any
 
 from patsel.cxx import bits
-from patsel.cxx.integers import balance, compare, constant, convert, integer, number, promote, unary
+from patsel.cxx.integers import compare, constant, convert, integer, number, promote, to_common_type, unary
 from patsel.cxx.models import Models
 from patsel.cxx.names import BOOL, INT, UINT64, UNSIGNED, limits
 from patsel.cxx.run import Run
-from patsel.cxx.values import Int, IntType, Untranslatable, Value
+from patsel.cxx.values import CxxValue, Int, IntType, Untranslatable
 from patsel.terms import TRUE, Term, concat, const, ite
 
 HELPERS = Models()
@@ -78,7 +79,7 @@ _add("isReleaseOrStronger", "i32 -> bool", lambda order: order.uge(5))
 def _generic(
     names: str, result: IntType | None, model: Callable[..., Any], arity: int = 1, extra: str = ""
 ) -> None:
-    """A template over one unsigned type, which is also the result's unless `result` says otherwise."""
+    """Add a template over one unsigned type, which is also the result's type unless `result` is given."""
 
     def call(run: Run, *arguments: Any) -> Int:
         type = arguments[0].type
@@ -138,11 +139,11 @@ _add("byteswap", "Int -> any", _permute(bits.swap_bytes))
 
 
 def _mixed(names: str, is_signed: bool, model: Callable[[Term, Term], tuple[Term, Term]]) -> None:
-    """A template over two types. Only where C++'s own conversions already give the result's type."""
+    """Add a template over two integer types, for the calls where their common type is one of the two."""
 
     def call(a: Int, b: Int) -> tuple[Int, Term]:
-        x, y = balance(a, b)
-        if x.type.signed != is_signed or x.type.vague or x.type not in (a.type, b.type):
+        x, y = to_common_type(a, b)
+        if x.type.signed != is_signed or x.type.sign_unknown or x.type not in (a.type, b.type):
             kind = "signed" if is_signed else "unsigned"
             raise Untranslatable(f"`{names}` is modelled only where its wider argument is {kind}")
         term, defined = model(x.term, y.term)
@@ -193,10 +194,10 @@ _skewed("alignTo")
 _skewed("alignDown")
 
 
-def _extreme(op: str) -> Callable[[Value, Value], Int]:
-    def call(first: Value, second: Value) -> Int:
+def _extreme(op: str) -> Callable[[CxxValue, CxxValue], Int]:
+    def call(first: CxxValue, second: CxxValue) -> Int:
         a, b = integer(first), integer(second)
-        if a.type != b.type or a.type.vague:
+        if a.type != b.type or a.type.sign_unknown:
             raise Untranslatable("`std::min` and `std::max` need arguments of one known type")
         return Int(ite(compare(op, a.term, b.term, a.type.signed), a.term, b.term), a.type)
 
@@ -205,7 +206,7 @@ def _extreme(op: str) -> Callable[[Value, Value], Int]:
 
 def _abs(value: Int) -> tuple[Int, Term]:
     value = promote(value)
-    if not value.type.signed or value.type.vague:
+    if not value.type.signed or value.type.sign_unknown:
         raise Untranslatable("`std::abs` needs a signed argument")
     return Int(bits.absolute(value.term), value.type), unary("-", value)[1]
 
@@ -228,7 +229,7 @@ _MASKS: dict[str, Callable[[Term, int], Term]] = {
 }
 
 
-def call_at_type(run: Run, name: str, type: IntType, arguments: list[Value]) -> Value:
+def call_at_type(run: Run, name: str, type: IntType, arguments: list[CxxValue]) -> CxxValue:
     """`name<type>(arguments)`."""
     if name in _MASKS and len(arguments) == 1 and not type.signed:
         count = convert(arguments[0], UNSIGNED).term

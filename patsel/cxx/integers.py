@@ -1,4 +1,4 @@
-"""C++17's integers: literals, conversions and operators. Each operator also says where it is defined."""
+"""C++17's integer literals, conversions and operators. An operator returns (value, when it is defined)."""
 
 import operator
 import re
@@ -6,8 +6,8 @@ import struct
 from collections.abc import Callable
 
 from patsel.cxx.facts import Ask, Fact
-from patsel.cxx.names import BOOL, INT, INT64, UINT64, UNSIGNED, VAGUE, limits
-from patsel.cxx.values import Double, Int, IntType, Query, SDNode, Untranslatable, Value, describe
+from patsel.cxx.names import BOOL, ENUM_INT, INT, INT64, UINT64, UNSIGNED, limits
+from patsel.cxx.values import CxxValue, Double, Int, IntType, Query, SDNode, Untranslatable, describe
 from patsel.terms import TRUE, Op, Term, const, signed
 
 COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
@@ -49,51 +49,51 @@ def literal(text: str) -> Int | Double:
 def enumerator(value: int) -> Int:
     if not -(1 << 31) <= value < 1 << 32:
         return number(value, INT64 if value < 0 else UINT64)
-    return number(value, INT if value < 0 else UNSIGNED if value >> 31 else VAGUE)
+    return number(value, INT if value < 0 else UNSIGNED if value >> 31 else ENUM_INT)
 
 
-def integer(value: Value) -> Int:
+def integer(value: CxxValue) -> Int:
     if isinstance(value, Query):
-        return Int(Fact(Ask.SUBTARGET, (), _SUBTARGET.sub("", value.text)).term, VAGUE)
+        return Int(Fact(Ask.SUBTARGET, (), _SUBTARGET.sub("", value.text)).term, ENUM_INT)
     if not isinstance(value, Int):
         raise Untranslatable(f"{describe(value)} has no known integer value")
     return value
 
 
-def truth(value: Value) -> Term:
+def truth(value: CxxValue) -> Term:
     return ~value.null if isinstance(value, SDNode) else integer(value).term.ne(0)
 
 
-def constant(value: Value, what: str) -> int:
+def constant(value: CxxValue, what: str) -> int:
     known = integer(value)
     if not known.term.is_const:
         raise Untranslatable(f"{what} must be a constant")
     return signed(known.term.value, known.type.bits) if known.type.signed else known.term.value
 
 
-def _small(term: Term, depth: int = 12) -> bool:
-    """Whether the top bit is surely clear. A subtarget's answers are taken to be."""
+def _top_bit_clear(term: Term, depth: int = 12) -> bool:
+    """Whether the term's form shows that its top bit is 0. Subtarget values are assumed to be that small."""
     if term.op is Op.CONST:
         return not term.sign.value
     if term.op is Op.VAR:
         return term.name.startswith(Ask.SUBTARGET)
     if depth and term.op in (Op.AND, Op.OR, Op.XOR, Op.ITE):
-        return (any if term.op is Op.AND else all)(_small(arg, depth - 1) for arg in term.args[-2:])
+        return (any if term.op is Op.AND else all)(_top_bit_clear(arg, depth - 1) for arg in term.args[-2:])
     return term.op is Op.ZEXT
 
 
 def _sign_must_not_matter(*values: Int) -> None:
-    if not all(_small(value.term) for value in values):
+    if not all(_top_bit_clear(value.term) for value in values):
         raise Untranslatable(
             "the result depends on whether an enumerator or a subtarget's answer is signed; cast it"
         )
 
 
-def convert(value: Value, type: IntType) -> Int:
+def convert(value: CxxValue, type: IntType) -> Int:
     if type == BOOL:
         return Int(truth(value), BOOL)
     source = integer(value)
-    if source.type.vague and type.bits > 32:
+    if source.type.sign_unknown and type.bits > 32:
         _sign_must_not_matter(source)
     return Int((source.term.sext if source.type.signed else source.term.zext)(type.bits), type)
 
@@ -102,10 +102,10 @@ def promote(value: Int) -> Int:
     return convert(value, INT) if value.type.bits < 32 else value
 
 
-def balance(a: Int, b: Int) -> tuple[Int, Int]:
+def to_common_type(a: Int, b: Int) -> tuple[Int, Int]:
     """The usual arithmetic conversions."""
     a, b = promote(a), promote(b)
-    type = max(a.type, b.type, key=lambda type: (type.bits, not type.signed, type.vague))
+    type = max(a.type, b.type, key=lambda type: (type.bits, not type.signed, type.sign_unknown))
     return convert(a, type), convert(b, type)
 
 
@@ -116,14 +116,14 @@ def compare(op: str, a: Term, b: Term, is_signed: bool) -> Term:
 
 
 def _magnitude(a: Term) -> int:
-    """A bound on its absolute value, from its form alone."""
+    """Return an upper bound on the term's absolute value, from its form alone."""
     if a.is_const:
         return abs(signed(a.value, a.width))
     return 1 << (a.args[0].width - (a.op is Op.SEXT) if a.op in (Op.SEXT, Op.ZEXT) else a.width - 1)
 
 
 def _product_fits(a: Term, b: Term) -> Term:
-    """A solver chokes on the general test, which divides, so the common cases come first."""
+    """Whether `a * b` doesn't overflow. The general test comes last, as division is slow to solve."""
     limit = 1 << (a.width - 1)
     if _magnitude(a) * _magnitude(b) < limit:
         return TRUE
@@ -154,11 +154,11 @@ def unary(op: str, value: Int) -> tuple[Int, Term]:
 def binary(op: str, a: Int, b: Int) -> tuple[Int, Term]:
     if op in ("<<", ">>"):
         return _shift(op, promote(a), promote(b))
-    a, b = balance(a, b)
+    a, b = to_common_type(a, b)
     x, y, type = a.term, b.term, a.type
     if op in WRAPPING:
         return Int(WRAPPING[op](x, y), type), fits_signed(op, x, y) if type.signed and op in "+-*" else TRUE
-    if type.vague and op not in ("==", "!="):
+    if type.sign_unknown and op not in ("==", "!="):
         _sign_must_not_matter(a, b)
     if op in COMPARISONS:
         return Int(compare(op, x, y, type.signed), BOOL), TRUE
@@ -173,7 +173,7 @@ def binary(op: str, a: Int, b: Int) -> tuple[Int, Term]:
 def _shift(op: str, a: Int, b: Int) -> tuple[Int, Term]:
     x, amount, defined = a.term, b.term.zext(a.type.bits), b.term.ult(a.type.bits)
     if op == ">>":
-        if a.type.vague:
+        if a.type.sign_unknown:
             _sign_must_not_matter(a)
         return Int(x.ashr(amount) if a.type.signed else x.lshr(amount), a.type), defined
     if a.type.signed:

@@ -16,13 +16,13 @@ from typing import Any
 from patsel.cxx.integers import constant, convert
 from patsel.cxx.names import BOOL, INT, INT64, UINT64, UNSIGNED
 from patsel.cxx.run import Run
-from patsel.cxx.values import APInt, Int, Query, Untranslatable, Value, describe
+from patsel.cxx.values import APInt, CxxValue, Int, Query, Untranslatable, describe
 from patsel.terms import const
 
 _INTEGERS = {"bool": BOOL, "i32": INT, "u32": UNSIGNED, "i64": INT64, "u64": UINT64}
 
 
-def _accepts(parameter: str, value: Value) -> bool:
+def _accepts(parameter: str, value: CxxValue) -> bool:
     if parameter in _INTEGERS or parameter == "n":
         return isinstance(value, Int | Query)
     if parameter in ("ap", "same"):
@@ -42,7 +42,7 @@ class Models:
         for name in names.split():
             self.overloads.setdefault(name, []).append((parameters, result, model))
 
-    def call(self, run: Run, name: str, arguments: Sequence[Value]) -> Value:
+    def call(self, run: Run, name: str, arguments: Sequence[CxxValue]) -> CxxValue:
         for parameters, result, model in self.overloads[name]:
             leading = [run] if parameters[:1] == ["run"] else []
             parameters = parameters[len(leading) :]
@@ -55,7 +55,7 @@ class Models:
         raise Untranslatable(f"no model of `{name}` for ({', '.join(map(describe, arguments))})")
 
 
-def _prepare(name: str, parameters: list[str], arguments: Sequence[Value]) -> list[object]:
+def _prepare(name: str, parameters: list[str], arguments: Sequence[CxxValue]) -> list[object]:
     prepared: list[object] = []
     widths = [argument.term.width for argument in arguments if isinstance(argument, APInt)]
     for parameter, argument in zip(parameters, arguments, strict=True):
@@ -74,9 +74,9 @@ def _prepare(name: str, parameters: list[str], arguments: Sequence[Value]) -> li
     return prepared
 
 
-def _wrap(result: str, made: Any) -> Value:
+def _wrap(result: str, made: Any) -> CxxValue:
     if result in _INTEGERS:
         type = _INTEGERS[result]
         return Int(const(made, type.bits) if isinstance(made, int) else made.zext(type.bits), type)
-    value: Value = APInt(made) if result == "ap" else made
+    value: CxxValue = APInt(made) if result == "ap" else made
     return value

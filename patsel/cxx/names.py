@@ -8,11 +8,11 @@ from patsel.cxx.values import IntType, Untranslatable
 BOOL = IntType(1, False)
 INT, UNSIGNED = IntType(32, True), IntType(32, False)
 INT64, UINT64 = IntType(64, True), IntType(64, False)
-VAGUE = IntType(32, True, vague=True)
+ENUM_INT = IntType(32, True, sign_unknown=True)
 
 _SIZED = {f"{'' if s else 'u'}int{n}_t": IntType(n, s) for n in (8, 16, 32, 64) for s in (True, False)}
 # Classes and enumerations that are modelled as their numbers.
-_STAND_INS = {
+_AS_INTEGERS = {
     **dict.fromkeys(("Align", "TypeSize"), UINT64),
     **dict.fromkeys(("ISD::CondCode", "ISD::LoadExtType", "ISD::MemIndexedMode", "AtomicOrdering"), INT),
 }
@@ -21,10 +21,10 @@ _ALIASES = {
     "bool": BOOL,
     **dict.fromkeys(("size_t", "uintptr_t", "uintmax_t"), UINT64),
     **dict.fromkeys(("ssize_t", "intptr_t", "intmax_t", "ptrdiff_t"), INT64),
-    **_STAND_INS,
+    **_AS_INTEGERS,
 }
 _KEYWORDS = {"signed", "unsigned", "char", "short", "int", "long"}
-_NOISE = {"const", "constexpr", "&"}
+_QUALIFIERS = {"const", "constexpr", "&"}
 
 CLASSES = frozenset({"APInt", "APFloat", "KnownBits", "SDValue", "SDLoc", "SDNodeFlags", "EVT", "MVT"})
 
@@ -49,7 +49,7 @@ def unqualified(name: str) -> str:
 
 def read_type(words: Sequence[str]) -> IntType | str:
     """An integer type, or else the name of the type, with a `*` if it is a pointer."""
-    words = [word for word in words if word not in _NOISE]
+    words = [word for word in words if word not in _QUALIFIERS]
     if words and _KEYWORDS.issuperset(words):
         bits = 8 if "char" in words else 16 if "short" in words else 64 if "long" in words else 32
         return IntType(bits, "unsigned" not in words)
@@ -65,19 +65,16 @@ def integer_type(words: Sequence[str]) -> IntType:
 
 
 def size_of(words: Sequence[str]) -> int:
-    if (name := unqualified("".join(word for word in words if word not in _NOISE))) in _STAND_INS:
+    if (name := unqualified("".join(word for word in words if word not in _QUALIFIERS))) in _AS_INTEGERS:
         raise Untranslatable(f"the size of `{name}` is not known")
     return (integer_type(words).bits + 7) // 8
 
 
 def is_type(words: Sequence[str]) -> bool:
     found = read_type(words)
-    return (
-        not isinstance(found, str)
-        or found in CLASSES
-        or found in ("void", "float", "double")
-        or found.endswith("*")
-    )
+    if not isinstance(found, str):
+        return True
+    return found in CLASSES or found in ("void", "float", "double") or found.endswith("*")
 
 
 def limits(type: IntType) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Questions about a node: answered by the pattern where it settles them, and by facts elsewhere."""
+"""Queries about a node. Each is a constant if the pattern determines it, and a `Fact` otherwise."""
 
 import re
 
@@ -27,7 +27,7 @@ _OPCODES = {
     "MaskedGatherScatterSDNode": ("ISD::MGATHER", "ISD::MSCATTER"),
 }
 _ACCESS = re.compile(r"ISD::(M?LOAD|M?STORE|MGATHER|MSCATTER|ATOMIC_(?!FENCE)\w+)")
-# Bounds of ranges are second names of other opcodes.
+# Excludes range markers such as `FIRST_...`, which are aliases of other opcodes.
 _OPCODE = re.compile(r"\w*ISD::(?!FIRST_|LAST_|BUILTIN_OP_END)\w+")
 
 
@@ -50,7 +50,7 @@ def has_opcode(value: SDValue, opcode: str) -> Term:
 
 
 def is_a(value: SDValue, node_class: str, asserted: bool = False) -> Term:
-    """`isa<node_class>`. `asserted` is for `cast<>`, whose author says that it holds."""
+    """`isa<node_class>`. With `asserted`, as for `cast<>`, a target's own memory node always passes."""
     shape = value.shape
     if node_class == "SDNode":
         return TRUE
@@ -66,7 +66,7 @@ def is_a(value: SDValue, node_class: str, asserted: bool = False) -> Term:
     may_access = node_class != "AtomicSDNode" and (shape.hidden or shape.memory)
     if shape.constant or (shape.opcode and not may_access):
         return FALSE
-    # The class of a target's own access is chosen by the C++ that builds it.
+    # A target's memory node gets its class from the C++ that builds it, so only `cast<>` can tell.
     if asserted and shape.memory:
         return TRUE
     raise Untranslatable(f"the pattern doesn't settle whether the node is a `{node_class}`")
@@ -86,7 +86,8 @@ def operand(run: Run, value: SDValue, index: int) -> SDValue:
         if not 0 <= index - shape.hidden < len(shape.operands):
             raise Untranslatable(f"operand {index} of {shape.opcode} is not one that the pattern writes")
         return SDValue((*path_of(value), index - shape.hidden), shape.operands[index - shape.hidden])
-    # C++ and patterns number alike if the paths that get here have all tested for an opcode with no chain.
+    # C++ counts a chain as operand 0, and patterns don't. So every path that reaches this point must have
+    # tested for an opcode that has no chain.
     plain = {
         term: FALSE
         for term in variables(run.live)
@@ -112,7 +113,7 @@ def result(run: Run, node: SDNode, index: int) -> SDValue:
 def type_of(run: Run, value: SDValue) -> EVT:
     if value.shape.type:
         return valuetypes.exactly(value.shape.type)
-    return valuetypes.asked(Ask.TYPE, path_of(value), run.context.types.values())
+    return valuetypes.from_facts(Ask.TYPE, path_of(value), run.context.types.values())
 
 
 def scalar_width(value: SDValue) -> int:

@@ -1,4 +1,4 @@
-"""Operators, conversions and members, each picked by the kinds of its values."""
+"""Operators, conversions and member access, dispatched on the kinds of the values."""
 
 from msgspec.structs import replace
 
@@ -16,6 +16,7 @@ from patsel.cxx.values import (
     LOWERING,
     APFloat,
     APInt,
+    CxxValue,
     Double,
     Int,
     IntType,
@@ -27,7 +28,6 @@ from patsel.cxx.values import (
     SDNodeFlags,
     SDValue,
     Untranslatable,
-    Value,
     describe,
     merge,
 )
@@ -45,7 +45,7 @@ _METHODS = {
 }
 
 
-def unary(run: Run, op: str, value: Value) -> Value:
+def unary(run: Run, op: str, value: CxxValue) -> CxxValue:
     if isinstance(value, APInt) and op in APINT:
         return APINT.call(run, op, [value])
     if op == "!":
@@ -57,12 +57,12 @@ def unary(run: Run, op: str, value: Value) -> Value:
     return result
 
 
-def binary(run: Run, op: str, a: Value, b: Value) -> Value:
+def binary(run: Run, op: str, a: CxxValue, b: CxxValue) -> CxxValue:
     if (isinstance(a, APInt) or isinstance(b, APInt)) and op in APINT:
         return APINT.call(run, op, [a, b])
     if op in ("==", "!="):
-        same = _same(run, a, b)
-        same = _same(run, b, a) if same is None else same
+        same = _equal(run, a, b)
+        same = _equal(run, b, a) if same is None else same
         if same is not None:
             return Int(same if op == "==" else ~same, BOOL)
     result, defined = integers.binary(op, integer(a), integer(b))
@@ -70,7 +70,7 @@ def binary(run: Run, op: str, a: Value, b: Value) -> Value:
     return result
 
 
-def _same(run: Run, a: Value, b: Value) -> Term | None:
+def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
     match a, b:
         case Opcode(), Name():
             return nodes.has_opcode(a.value, b.text)
@@ -89,16 +89,16 @@ def _same(run: Run, a: Value, b: Value) -> Term | None:
     return None
 
 
-def choose(condition: Term, a: Value, b: Value) -> Value:
+def choose(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
     """`?:`"""
     if isinstance(a, Int | Query) or isinstance(b, Int | Query):
         a, b = integer(a), integer(b)
         if a.type != b.type:
-            a, b = integers.balance(a, b)
+            a, b = integers.to_common_type(a, b)
     return merge(condition, a, b)
 
 
-def accepts(target: IntType | str, value: Value) -> bool:
+def accepts(target: IntType | str, value: CxxValue) -> bool:
     """Whether the value converts to the type implicitly."""
     if isinstance(target, IntType):
         if isinstance(value, Opcode | Name):
@@ -117,7 +117,7 @@ def accepts(target: IntType | str, value: Value) -> bool:
     return {"MVT": "EVT", "double": "Double"}.get(target, target) == type(value).__name__ != "Int"
 
 
-def coerce(target: IntType | str, value: Value) -> Value:
+def coerce(target: IntType | str, value: CxxValue) -> CxxValue:
     if not accepts(target, value):
         wanted = f"`{target}`" if isinstance(target, str) else "this integer type"
         raise Untranslatable(f"can't convert {describe(value)} to {wanted}")
@@ -126,8 +126,8 @@ def coerce(target: IntType | str, value: Value) -> Value:
     return value
 
 
-def dereference(run: Run, value: Value) -> Value:
-    """The left side of `->`."""
+def dereference(run: Run, value: CxxValue) -> CxxValue:
+    """Return the object on the left of `->`, requiring a node pointer to be non-null."""
     if isinstance(value, SDValue):
         return SDNode(value)
     if isinstance(value, SDNode):
@@ -136,7 +136,7 @@ def dereference(run: Run, value: Value) -> Value:
     return value
 
 
-def member(run: Run, owner: Value, name: str, arguments: list[Value]) -> Value:
+def member(run: Run, owner: CxxValue, name: str, arguments: list[CxxValue]) -> CxxValue:
     """A method's result; or a field's value, if the name starts with a dot."""
     if owner == DAG and name in SELECTION_DAG:
         return SELECTION_DAG.call(run, name, arguments)
@@ -157,7 +157,7 @@ def member(run: Run, owner: Value, name: str, arguments: list[Value]) -> Value:
     raise Untranslatable(f"no model of `{name.lstrip('.')}` on {describe(owner)}")
 
 
-def node_cast(run: Run, name: str, classes: list[str], value: Value) -> Value:
+def node_cast(run: Run, name: str, classes: list[str], value: CxxValue) -> CxxValue:
     """`cast`, `dyn_cast` and `isa`."""
     if not isinstance(value, SDNode | SDValue) or not classes or (len(classes) > 1 and name != "isa"):
         raise Untranslatable(f"no model of `{name}` on {describe(value)}")

@@ -1,12 +1,12 @@
-"""A `Predicate`'s condition. It can't see the DAG, so whatever isn't understood is a subtarget fact.
+"""Translates a `Predicate`'s condition. It can't read the DAG, so each unknown part is a subtarget fact.
 
-Such a fact's C++ type is unknown, so it is only tested for truth, or compared with another fact or
-with a small constant. Whatever the type, some 32-bit number gives all of those the same answers.
-Any other use makes the whole expression around it one fact.
+Such a fact's C++ type is unknown, so it may only be tested for truth, or compared with another fact or a
+small constant: for those uses, a 32-bit number models any type. Any other use makes the enclosing expression
+one fact.
 """
 
 from patsel.cxx.integers import COMPARISONS, compare, constant, integer, truth
-from patsel.cxx.names import INT, VAGUE
+from patsel.cxx.names import ENUM_INT, INT
 from patsel.cxx.run import Run
 from patsel.cxx.shapes import SnippetContext
 from patsel.cxx.statements import Interpreter
@@ -18,7 +18,7 @@ _ATOMS = ("identifier", "qualified_identifier", "call_expression", "field_expres
 
 
 def holds(context: SnippetContext, node: Syntax) -> Term:
-    node = _bare(node)
+    node = _unparenthesized(node)
     op = node["operator"].text if node.kind in ("unary_expression", "binary_expression") else ""
     if op == "!":
         return ~holds(context, node["argument"])
@@ -31,19 +31,19 @@ def holds(context: SnippetContext, node: Syntax) -> Term:
         a, b = _comparable(context, node["left"]), _comparable(context, node["right"])
         if a is not None and b is not None:
             return compare(op, a, b, is_signed=True)
-    known = _understood(context, node)
+    known = _try_evaluate(context, node)
     if known and (known.term.is_const or node.kind in _ATOMS):
         return truth(known)
     return truth(Query(node.text))
 
 
-def _bare(node: Syntax) -> Syntax:
+def _unparenthesized(node: Syntax) -> Syntax:
     while node.kind == "parenthesized_expression" and len(node.children) == 1:
         node = node.children[0]
     return node
 
 
-def _understood(context: SnippetContext, node: Syntax) -> Int | None:
+def _try_evaluate(context: SnippetContext, node: Syntax) -> Int | None:
     run = Run(context)
     try:
         value = integer(Interpreter(run).evaluate(node))
@@ -53,8 +53,8 @@ def _understood(context: SnippetContext, node: Syntax) -> Int | None:
 
 
 def _comparable(context: SnippetContext, node: Syntax) -> Term | None:
-    node = _bare(node)
-    known = _understood(context, node)
+    node = _unparenthesized(node)
+    known = _try_evaluate(context, node)
     if known and known.term.is_const:
         value = constant(known, "")
         return const(value, 32) if 0 <= value < 1 << 30 else None
@@ -62,4 +62,4 @@ def _comparable(context: SnippetContext, node: Syntax) -> Term | None:
         return None
     if known is None:
         return integer(Query(node.text)).term
-    return known.term if known.type in (INT, VAGUE) else None
+    return known.term if known.type in (INT, ENUM_INT) else None

@@ -14,7 +14,7 @@ from patsel.terms import FALSE, TRUE, Term, ite
 
 VALUE = Models()
 NODE = Models()
-CONSTANT = Models()  # Of `ConstantSDNode`. What it lacks here, it passes on to its `APInt`.
+CONSTANT = Models()  # Of `ConstantSDNode`. Other methods are looked up in `APINT`.
 MEMORY = Models()
 FLAGS = Models()
 
@@ -45,14 +45,18 @@ for _method, _name in _FLAGS.items():
     _flag(_method, _name)
 
 
-def _both(names: str, signature: str, model: Callable[..., object]) -> None:
-    """A method of nodes that `SDValue` passes on."""
+def _add_to_both(names: str, signature: str, model: Callable[..., object]) -> None:
+    """Add an `SDNode` method that `SDValue` also has."""
     VALUE.add(names, f"run SDValue {signature}", model)
     NODE.add(names, f"run SDNode {signature}", lambda run, node, *rest: model(run, node.value, *rest))
 
 
-def _constant(run: Run, value: SDValue) -> SDValue:
-    return nodes.cast(run, value, "ConstantSDNode").value
+def _as_u64(run: Run, value: SDValue) -> Term:
+    return nodes.zero_extended(nodes.cast(run, value, "ConstantSDNode").value)
+
+
+def _as_apint(run: Run, value: SDValue) -> Term:
+    return nodes.constant_bits(nodes.cast(run, value, "ConstantSDNode").value)
 
 
 def _has_uses(run: Run, node: SDNode, count: int, index: int) -> Term:
@@ -87,23 +91,15 @@ def _of_type(name: str, method: str) -> None:
     )
 
 
-_both("getOpcode", "-> any", lambda run, value: Opcode(value))
-_both(
+_add_to_both("getOpcode", "-> any", lambda run, value: Opcode(value))
+_add_to_both(
     "isUndef",
     "-> bool",
     lambda run, v: nodes.has_opcode(v, "ISD::UNDEF") | nodes.has_opcode(v, "ISD::POISON"),
 )
-_both("getOperand", "n -> any", nodes.operand)
-_both(
-    "getConstantOperandVal",
-    "n -> u64",
-    lambda run, value, index: nodes.zero_extended(_constant(run, nodes.operand(run, value, index))),
-)
-_both(
-    "getConstantOperandAPInt",
-    "n -> ap",
-    lambda run, value, index: nodes.constant_bits(_constant(run, nodes.operand(run, value, index))),
-)
+_add_to_both("getOperand", "n -> any", nodes.operand)
+_add_to_both("getConstantOperandVal", "n -> u64", lambda run, v, i: _as_u64(run, nodes.operand(run, v, i)))
+_add_to_both("getConstantOperandAPInt", "n -> ap", lambda run, v, i: _as_apint(run, nodes.operand(run, v, i)))
 VALUE.add("getNode", "SDValue -> any", SDNode)
 VALUE.add(
     "getValue", "run SDValue n -> any", lambda run, value, index: nodes.result(run, SDNode(value), index)
@@ -123,12 +119,8 @@ NODE.add("hasNUsesOfValue", "run SDNode n n -> bool", _has_uses)
 NODE.add("hasAnyUseOfValue", "run SDNode n -> bool", lambda run, node, index: ~_has_uses(run, node, 0, index))
 NODE.add("isDivergent", "SDNode -> bool", _divergent)
 NODE.add("getFlags", "SDNode -> any", lambda node: SDNodeFlags(node.value))
-NODE.add(
-    "getAsZExtVal", "run SDNode -> u64", lambda run, node: nodes.zero_extended(_constant(run, node.value))
-)
-NODE.add(
-    "getAsAPIntVal", "run SDNode -> ap", lambda run, node: nodes.constant_bits(_constant(run, node.value))
-)
+NODE.add("getAsZExtVal", "run SDNode -> u64", lambda run, node: _as_u64(run, node.value))
+NODE.add("getAsAPIntVal", "run SDNode -> ap", lambda run, node: _as_apint(run, node.value))
 NODE.add("get", "SDNode -> i32", _condition_code)
 NODE.add(
     "getVT", "run SDNode -> any", lambda run, node: valuetypes.named(run, _symbol(node, "ISD::VALUETYPE"))
@@ -141,33 +133,27 @@ CONSTANT.add("isOne", "SDNode -> bool", lambda node: nodes.zero_extended(node.va
 
 
 def memory_type(run: Run, value: SDValue) -> EVT:
-    """A plain load or store keeps the kind and the lanes of its value, and is no wider."""
+    """Return the type in memory. For a plain access it has the value's kind and length, and is no wider."""
     shape = value.shape
     types = list(run.context.types.values())
     full = shape.type if shape.opcode == "ISD::LOAD" else None
     if shape.opcode == "ISD::STORE" and shape.operands:
         full = shape.operands[0].type
     if full:
-        types = [
-            t
-            for t in types
-            if (t.kind, t.vector_length) == (full.kind, full.vector_length) and t.bits <= full.bits
-        ]
-    return valuetypes.asked(Ask.MEMORY_TYPE, nodes.path_of(value), types)
+        form = full.kind, full.vector_length
+        types = [t for t in types if (t.kind, t.vector_length) == form and t.bits <= full.bits]
+    return valuetypes.from_facts(Ask.MEMORY_TYPE, nodes.path_of(value), types)
 
 
 def _ordering(value: SDValue) -> Term:
-    """As an `AtomicOrdering`, which skips the number 3."""
+    """Return the ordering as an `AtomicOrdering`, whose numbering skips 3."""
     index = ask(value, Ask.ORDERING).zext(32)
     return ite(index.uge(ORDERINGS.index("acquire")), index + 1, index)
 
 
 def _success_ordering(value: SDValue) -> Term:
-    if (
-        not value.shape.opcode.startswith("ISD::")
-        or "CMP_SWAP" in value.shape.opcode
-        or value.shape.hidden > 1
-    ):
+    shape = value.shape
+    if not shape.opcode.startswith("ISD::") or "CMP_SWAP" in shape.opcode or shape.hidden > 1:
         raise Untranslatable("only the merged ordering of what may be a compare-and-swap is known")
     return _ordering(value)
 

@@ -16,7 +16,7 @@ FUNCTIONS = Models()
 
 
 def _make(term: Term, value_type: EVT, target: int, resize: bool = True) -> SDValue:
-    type = valuetypes.settled(value_type)
+    type = valuetypes.known_type(value_type)
     if type is None or type.kind != "int" or type.vector_length or type.bits > 64:
         raise Untranslatable("makes a constant whose type is not a known scalar integer of up to 64 bits")
     if not resize and term.width != type.bits:
@@ -59,15 +59,13 @@ def _masked(known: Term, mask: Term) -> Term:
 
 def _sign_bits(value: SDValue) -> Term:
     nodes.scalar_width(value)
-    return (
-        bits.sign_bits(nodes.constant_bits(value))
-        if value.shape.constant
-        else nodes.ask(value, Ask.SIGN_BITS)
-    )
+    if value.shape.constant:
+        return bits.sign_bits(nodes.constant_bits(value))
+    return nodes.ask(value, Ask.SIGN_BITS)
 
 
-# LLVM has more ways than known bits to learn the next four. A proof still covers them, since it lets
-# every bit of a value be known.
+# LLVM can establish the next four properties by more than known bits. A proof still covers those cases, since
+# it allows any bit of a value to be known.
 def _disjoint(a: SDValue, b: SDValue) -> Term:
     return no_common_bits(nodes.known_bits(a), nodes.known_bits(b))
 
@@ -76,7 +74,7 @@ def _never_nan(value: SDValue) -> Term:
     format = nodes.float_bits(value).exponent
     exponent, fraction = apfloat.fields(APFloat(nodes.known_bits(value).zero, format))
     known = exponent.ne(0) | fraction.eq(-1)
-    # LLVM takes any node's word for it. Only of a float operation in the pattern is that promise modelled.
+    # LLVM trusts `nnan` on any node. patsel models the flag only on a float operation in the pattern.
     return known | nodes.ask(value, Ask.FLAG, "nnan") if value.shape.opcode.startswith("ISD::F") else known
 
 
@@ -90,7 +88,7 @@ def _power_of_two(value: SDValue) -> Term:
     return known.one.popcount().eq(1) & (known.one | known.zero).eq(-1)
 
 
-def _equals(value: SDValue, test: Callable[[SDValue], Term]) -> Term:
+def _is_constant_and(value: SDValue, test: Callable[[SDValue], Term]) -> Term:
     is_constant = nodes.is_a(value, "ConstantSDNode")
     return FALSE if is_constant is FALSE else is_constant & test(value)
 
@@ -107,7 +105,7 @@ def _is_add_like(run: Run, value: SDValue) -> Term:
     a, b = nodes.operand(run, value, 0), nodes.operand(run, value, 1)
     if value.shape.opcode == "ISD::OR":
         return nodes.ask(value, Ask.FLAG, "disjoint") | _disjoint(a, b)
-    return _equals(b, lambda b: nodes.constant_bits(b).eq(1 << (nodes.scalar_width(b) - 1)))
+    return _is_constant_and(b, lambda b: nodes.constant_bits(b).eq(1 << (nodes.scalar_width(b) - 1)))
 
 
 def _is_base_with_offset(run: Run, value: SDValue) -> Term:
@@ -116,9 +114,13 @@ def _is_base_with_offset(run: Run, value: SDValue) -> Term:
 
 
 def _analysis(name: str, signature: str, model: Callable[..., object]) -> None:
-    """Also with a depth to start from, which only limits what the analysis finds."""
+    """Add an analysis, and its overload with a starting depth, which only limits what it finds."""
     SELECTION_DAG.add(name, signature, model)
     SELECTION_DAG.add(name, signature.replace("->", "n ->"), lambda *arguments: model(*arguments[:-1]))
+
+
+def _constant_test(name: str, test: Callable[[SDValue], Term]) -> None:
+    FUNCTIONS.add(name, "SDValue -> bool", lambda value: _is_constant_and(value, test))
 
 
 _analysis("computeKnownBits", "SDValue -> any", nodes.known_bits)
@@ -143,12 +145,6 @@ FUNCTIONS.add(
     "SDValue", "run SDNode n -> any", lambda run, node, index: (nodes.result(run, node, index), ~node.null)
 )
 FUNCTIONS.add("EVT MVT", "EVT -> any", lambda type: type)
-FUNCTIONS.add(
-    "isNullConstant", "SDValue -> bool", lambda v: _equals(v, lambda v: nodes.zero_extended(v).eq(0))
-)
-FUNCTIONS.add(
-    "isOneConstant", "SDValue -> bool", lambda v: _equals(v, lambda v: nodes.zero_extended(v).eq(1))
-)
-FUNCTIONS.add(
-    "isAllOnesConstant", "SDValue -> bool", lambda v: _equals(v, lambda v: nodes.constant_bits(v).eq(-1))
-)
+_constant_test("isNullConstant", lambda value: nodes.zero_extended(value).eq(0))
+_constant_test("isOneConstant", lambda value: nodes.zero_extended(value).eq(1))
+_constant_test("isAllOnesConstant", lambda value: nodes.constant_bits(value).eq(-1))

@@ -1,4 +1,4 @@
-"""What a pattern settles about the nodes that a snippet looks at, so that it needn't be asked."""
+"""What a pattern determines about the nodes that a snippet reads, so that no fact is needed for it."""
 
 from collections.abc import Mapping
 
@@ -21,7 +21,7 @@ class MachineType(Struct, frozen=True):
 
 
 class NodeShape(Struct, frozen=True, cache_hash=True):
-    """A node of a pattern. The default settles nothing."""
+    """A node of a pattern. Each field's default means "unknown"."""
 
     opcode: str = ""
     type: MachineType | None = None

@@ -3,12 +3,12 @@
 from msgspec import Struct
 
 from patsel.cxx import operators
-from patsel.cxx.calls import Calls
-from patsel.cxx.functions import declared
+from patsel.cxx.calls import CallEvaluator
+from patsel.cxx.functions import read_declarator
 from patsel.cxx.integers import number, truth
 from patsel.cxx.run import Run
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import VOID, Int, IntType, Query, Untranslatable, Value, merge
+from patsel.cxx.values import VOID, CxxValue, Int, IntType, Query, Untranslatable, merge
 from patsel.terms import FALSE, TRUE, Term, any_of
 
 MAX_ITERATIONS = 128
@@ -18,17 +18,17 @@ class _Exits(Struct):
     """The paths that have left the innermost function, loop or switch."""
 
     result: IntType | str
-    returns: list[tuple[Term, Value]] = []
+    returns: list[tuple[Term, CxxValue]] = []
     broken: Term | None = None
     continued: Term | None = None
 
 
-class Interpreter(Calls):
+class Interpreter(CallEvaluator):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._exits = _Exits("void")
 
-    def body(self, block: Syntax, result: IntType | str) -> Value:
+    def body(self, block: Syntax, result: IntType | str) -> CxxValue:
         outer, self._exits = self._exits, _Exits(result)
         self.execute(block)
         returns, self._exits = self._exits.returns, outer
@@ -85,7 +85,7 @@ class Interpreter(Calls):
         else:
             self.evaluate(node)
 
-    def _declare(self, node: Syntax) -> Value | None:
+    def _declare(self, node: Syntax) -> CxxValue | None:
         if self.run.find(node["type"].text):
             raise Untranslatable(f"{node.quoted} has no effect")  # `a * b;` reads as a declaration.
         value = None
@@ -96,7 +96,7 @@ class Interpreter(Calls):
                 continue
             if child.kind != "identifier" and not child.kind.endswith("_declarator"):
                 raise node.unsupported()
-            name = declared(node, child)
+            name = read_declarator(node, child)
             type, initial, value = name.type, name.initial, None
             # The name is in scope in its own initializer.
             self.run.declare(name.name, type, None)
@@ -111,11 +111,11 @@ class Interpreter(Calls):
                         shared.aliased = True
             elif type == "auto" or not (isinstance(type, IntType) or type.endswith(("*", "SDValue", "VT"))):
                 raise node.unsupported()
-            # What `auto` deduces from a query is unknown, so nothing can be converted to it.
+            # The type that `auto` deduces from a query is unknown, so `aliased` forbids assigning to it.
             self.run.declare(name.name, type, value).aliased = name.reference or isinstance(value, Query)
         return value
 
-    def _condition(self, clause: Syntax) -> Value:
+    def _condition(self, clause: Syntax) -> CxxValue:
         if clause.kind != "condition_clause":
             return self.evaluate(clause)
         if "initializer" in clause.fields:
@@ -128,7 +128,7 @@ class Interpreter(Calls):
         return value
 
     def _branch(self, live: Term, node: Syntax | None) -> Term:
-        """Run a statement on some paths, and return those that reach its end."""
+        """Execute a statement under the path condition `live`, and return the path condition at its end."""
         with self.run.scope(live):
             if node:
                 self.execute(node)
@@ -175,15 +175,15 @@ class Interpreter(Calls):
         run.live, exits.broken = falling | exits.broken | skipped, outer
 
     def _loop(self, node: Syntax) -> None:
-        """Unrolled until no path goes on."""
+        """Unroll a loop until its path condition is false."""
         run, exits = self.run, self._exits
         if "initializer" in node.fields:
             self._statement_or_expression(node["initializer"])
         outer, exits.broken = (exits.broken, exits.continued), FALSE
         for iteration in range(MAX_ITERATIONS + 1):
             if "condition" in node.fields and (iteration or node.kind != "do_statement"):
-                goes_on = truth(self._condition(node["condition"]))
-                exits.broken, run.live = exits.broken | (run.live & ~goes_on), run.live & goes_on
+                continues = truth(self._condition(node["condition"]))
+                exits.broken, run.live = exits.broken | (run.live & ~continues), run.live & continues
             exits.continued = FALSE
             run.live = self._branch(run.live, node["body"]) | exits.continued
             if run.live is FALSE:

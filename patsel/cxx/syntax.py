@@ -1,7 +1,7 @@
-"""Parsing with tree-sitter, which doesn't know which names are types or templates.
+"""Parses C++ with tree-sitter, which doesn't know which names are types or templates.
 
-So it may read `a < b && c > (d)` as a template call, and `(a) & b` as a cast. We do know the names,
-and hand it tokens that have one reading. Nodes carry the tokens as they were written.
+It may read `a < b && c > (d)` as a template call, and `(a) & b` as a cast. So `_disambiguate` rewrites the
+tokens to have only one reading. The `Syntax` nodes carry the original tokens.
 """
 
 import functools
@@ -61,7 +61,7 @@ def _quote(words: tuple[str, ...]) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def parse_body(code: str) -> Syntax:
-    """Statements, as one block."""
+    """Parse statements as one block."""
     unit = _parse(["void", "f", "(", ")", "{", *_tokens(code), "}"])
     if [child.kind for child in unit.children] != ["function_definition"]:
         raise Untranslatable("malformed C++: unbalanced braces")
@@ -94,7 +94,7 @@ def _tokens(code: str) -> list[str]:
 
 
 def _disambiguate(tokens: list[str]) -> list[tuple[str, str]]:
-    """Each token as tree-sitter is to see it, and as it was written."""
+    """Return pairs of a token to give to tree-sitter and the original token."""
     out: list[tuple[str, str]] = []
     brackets: list[str] = []
     closed_template = False
@@ -125,7 +125,7 @@ def _disambiguate(tokens: list[str]) -> list[tuple[str, str]]:
             raise Untranslatable(f"the C++ nests deeper than {MAX_DEPTH} levels")
         out.append((seen, token))
         if token == "(" and not callee and not _starts_cast(tokens[index + 1 : index + 10]):
-            out += [("0", ""), (",", "")]  # No type starts so.
+            out += [("0", ""), (",", "")]  # `(0, x)` can't be read as a cast.
     return out
 
 

@@ -1,4 +1,4 @@
-"""Guards, transforms and predicates, from their text to terms."""
+"""Translates the text of guards, transforms and predicates to terms."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from patsel.cxx.run import Run
 from patsel.cxx.shapes import CONSTANTS, SnippetContext
 from patsel.cxx.statements import Interpreter
 from patsel.cxx.syntax import parse_body, parse_expression
-from patsel.cxx.values import APInt, Int, Operands, SDValue, Untranslatable, Value
+from patsel.cxx.values import APInt, CxxValue, Int, Operands, SDValue, Untranslatable
 from patsel.terms import Term
 
 
@@ -26,7 +26,7 @@ def attempt(context: SnippetContext, compute: Callable[[Run], Term]) -> Translat
         return Opaque("the C++ nests too deeply")
 
 
-def _test(run: Run, code: str, **names: Value) -> Term:
+def _test(run: Run, code: str, **names: CxxValue) -> Term:
     for name, value in names.items():
         run.declare(name, value.type if isinstance(value, Int) else "auto", value)
     return truth(Interpreter(run).body(parse_body(code), BOOL))
@@ -55,7 +55,7 @@ def immediate_guard(
 
     def compute(run: Run) -> Term:
         pointer = nodes.cast(run, node, "ConstantFPSDNode" if type == "APFloat" else "ConstantSDNode")
-        value: Value
+        value: CxxValue
         if type == "APFloat":
             value = nodes.float_bits(node)
         elif type == "APInt":

@@ -1,4 +1,4 @@
-"""What a C++ expression can stand for while a snippet is translated."""
+"""The symbolic values of C++ expressions."""
 
 from typing import TypeAlias
 
@@ -11,14 +11,14 @@ from patsel.terms import FALSE, Term, ite
 
 
 class Untranslatable(Exception):
-    """The snippet leaves the subset. The message tells its author where."""
+    """The snippet uses C++ outside the supported subset. The message says what."""
 
 
 class IntType(Struct, frozen=True):
     bits: int
     signed: bool
-    # `int` or `unsigned`, and we can't tell which: a target's enumerator, or a subtarget's answer.
-    vague: bool = False
+    # Either `int` or `unsigned`: the type of a target's enumerator or of a subtarget query.
+    sign_unknown: bool = False
 
 
 class Int(Struct, frozen=True):
@@ -38,7 +38,7 @@ class APInt(Struct, frozen=True):
 
 class APFloat(Struct, frozen=True):
     term: Term
-    exponent: int  # The width of that field.
+    exponent: int  # The width of the exponent field.
 
 
 class KnownBits(Struct, frozen=True):
@@ -71,7 +71,7 @@ class EVT(Struct, frozen=True):
     """A value type: the one of `cases` whose condition holds, if any does."""
 
     cases: tuple[tuple[Term, MachineType], ...]
-    fact: tuple[Ask, tuple[int, ...]] | None = None  # Answers for any type, listed or not.
+    fact: tuple[Ask, tuple[int, ...]] | None = None  # The fact that tests for any type, listed or not.
 
 
 class Name(Struct, frozen=True):
@@ -90,21 +90,8 @@ class Operands(Struct, frozen=True):
     values: tuple[SDValue | None, ...]
 
 
-Value: TypeAlias = (
-    Int
-    | Double
-    | APInt
-    | APFloat
-    | KnownBits
-    | SDValue
-    | SDNode
-    | SDNodeFlags
-    | Opcode
-    | EVT
-    | Name
-    | Query
-    | Operands
-)
+_Number: TypeAlias = Int | Double | APInt | APFloat | KnownBits
+CxxValue: TypeAlias = _Number | SDValue | SDNode | SDNodeFlags | Opcode | EVT | Name | Query | Operands
 
 VOID = Name("void")
 DAG = Name("CurDAG")
@@ -112,7 +99,7 @@ LOWERING = Name("getTargetLowering()")
 LOCATION = Name("SDLoc")
 
 
-def describe(value: Value) -> str:
+def describe(value: CxxValue) -> str:
     if isinstance(value, Name | Query):
         return f"`{value.text}`"
     if isinstance(value, SDNode):
@@ -120,7 +107,7 @@ def describe(value: Value) -> str:
     return "an integer" if isinstance(value, Int) else f"`{type(value).__name__}`"
 
 
-def merge(condition: Term, a: Value, b: Value) -> Value:
+def merge(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
     """`a` if the condition holds, else `b`. Both have one C++ type."""
     if condition.is_const or a == b:
         return b if condition is FALSE else a

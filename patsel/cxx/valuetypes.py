@@ -17,37 +17,37 @@ def exactly(type: MachineType) -> EVT:
 
 
 def named(run: Run, name: str) -> EVT:
-    # `MVT::Other` is the one whose record has another name.
+    # The record of `MVT::Other` is called `OtherVT`.
     type = run.context.types.get("OtherVT" if name == "Other" else name)
     if type is None or name.startswith("iPTR"):
         raise Untranslatable(f"unknown value type `{name}`")
     return exactly(type)
 
 
-def asked(ask: Ask, path: tuple[int, ...], candidates: Iterable[MachineType]) -> EVT:
+def from_facts(ask: Ask, path: tuple[int, ...], candidates: Iterable[MachineType]) -> EVT:
     return EVT(tuple((Fact(ask, path, type.name).term, type) for type in candidates), (ask, path))
 
 
-def settled(value: EVT) -> MachineType | None:
+def known_type(value: EVT) -> MachineType | None:
     return value.cases[0][1] if len(value.cases) == 1 and value.cases[0][0] is TRUE else None
 
 
 def _cases(run: Run, value: EVT) -> tuple[tuple[Term, MachineType], ...]:
-    # Nothing is known of a type that isn't listed.
+    # The result is undefined for a type that isn't among the cases.
     run.require(any_of(holds for holds, _ in value.cases))
     return value.cases
 
 
 def same_type(run: Run, a: EVT, b: EVT) -> Term:
     for unknown, other in ((a, b), (b, a)):
-        if unknown.fact and (type := settled(other)):
+        if unknown.fact and (type := known_type(other)):
             return Fact(*unknown.fact, type.name).term
     left, right = _cases(run, a), _cases(run, b)
     return any_of(p & q for p, first in left for q, second in right if first.name == second.name)
 
 
 def _measure(run: Run, value: EVT, measure: Callable[[MachineType], int | None], width: int = 64) -> Term:
-    """`measure` gives None where LLVM would assert, or where the answer depends on the processor."""
+    """Return `measure` of the type. It gives None where LLVM would assert, or for a scalable size."""
     groups: dict[int, Term] = {}
     for holds, type in value.cases:
         if (answer := measure(type)) is not None:

@@ -1,1 +1,1 @@
-"""Records to typed rules. `load.load_rules` is the entry point, and it returns a `rules.model.RuleSet`."""
+"""Builds typed rules from records. `load.load_rules` is the entry point, and returns a `RuleSet`."""

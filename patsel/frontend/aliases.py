@@ -1,4 +1,4 @@
-"""Fragments that only give a node another name."""
+"""Finds the fragments that only give a node another name."""
 
 from patsel.frontend.records import fields
 from patsel.frontend.records.catalog import Catalog
@@ -9,11 +9,8 @@ from patsel.tablegen import Dag, Record
 def find_aliases(catalog: Catalog) -> dict[str, str]:
     renamed: dict[Record, list[Record]] = {}
     for fragment in catalog.records.derived("PatFrags"):
-        if (
-            not fragment.anonymous
-            and (targets := _targets(fragment, renamed))
-            and not catalog.is_guarded(fragment)
-        ):
+        targets = [] if fragment.anonymous else _targets(fragment, renamed)
+        if targets and not catalog.is_guarded(fragment):
             renamed[fragment] = targets
     aliases = {}
     for fragment, targets in renamed.items():
@@ -28,7 +25,7 @@ def find_aliases(catalog: Catalog) -> dict[str, str]:
 
 
 def _targets(fragment: Record, renamed: dict[Record, list[Record]]) -> list[Record]:
-    """The operators of the alternatives, if each applies one to the fragment's operands in order."""
+    """Return the nodes that a fragment renames, or [] if an alternative does more than pass operands on."""
     targets = []
     for body in fields.many(fragment, "Fragments", Dag, "dags"):
         operator = body.operator

@@ -8,7 +8,7 @@ from patsel.frontend.expand import Expander
 from patsel.frontend.infer.forms import UNMATCHABLE, UNTYPED, Form, Forms, hardware_modes
 from patsel.frontend.infer.nodes import apply
 from patsel.frontend.lower import Lowering, NotInMode
-from patsel.frontend.patterns import Patterns, Typed
+from patsel.frontend.patterns import Patterns, TypedPattern
 from patsel.frontend.records import fields
 from patsel.frontend.records.instructions import DeclaredOperand, InstructionOp, OperandList
 from patsel.frontend.records.names import title
@@ -32,7 +32,7 @@ class Alternatives:
         lowerings: Sequence[Lowering],
         contracts: Mapping[str, Form],
     ) -> None:
-        """`contracts` has the head of each ComplexPattern's `Meaning<>`."""
+        """`contracts` maps each ComplexPattern to the head of its `Meaning<>`."""
         self._rules = rules
         self._expander = expander
         self._forms = forms
@@ -61,8 +61,8 @@ class Alternatives:
                 entry = model.Entry(-1, tree, result, tuple(test.name for test in tests), 0, ())
                 listed.append(model.ComplexAlternative(title(record), record.span, entry))
 
-    def _type(self, source: Dag, outputs: Dag) -> tuple[Form, Typed]:
-        """As a rule, whose result is an instruction with the contract's operands."""
+    def _type(self, source: Dag, outputs: Dag) -> tuple[Form, TypedPattern]:
+        """Infer types as for a rule, whose result is a dummy instruction with the contract's operands."""
         node = self._expander.expand_one(outputs, outputs, "the outputs of an alternative")
         op = node.op
         if not isinstance(op, Complex) or op.leaf or node.calls:
@@ -71,11 +71,11 @@ class Alternatives:
         if (head := self._contracts.get(op.name)) is None:
             message = f"{op.name} has an alternative, but no `Meaning<>` to prove it against"
             raise InputError(message, outputs.span, [Note(f"{op.name} is defined here", op.record.span)])
-        ports = [
+        decls = [
             DeclaredOperand(model.Operand(each.name, op.name), op.record, each.types[0], ())
             for each in (head, *head.children)
         ]
-        stand_in = InstructionOp(op.record, op.name, OperandList(ports, 1, 1, False), None)
+        stand_in = InstructionOp(op.record, op.name, OperandList(decls, 1, 1, False), None)
         typed = Patterns(self._expander, self._forms).of_parts(
             source, apply(stand_in, node.children, "", outputs)
         )
@@ -84,12 +84,12 @@ class Alternatives:
                 raise InputError(f"{instruction.name} has no output for an alternative to use", outputs.span)
         return head, typed
 
-    def _variants(self, typed: Typed, at: Dag) -> list[Form]:
+    def _variants(self, typed: TypedPattern, at: Dag) -> list[Form]:
         found: dict[Form, None] = {}
         for source in typed.sources:
-            if (source.facts | typed.result.facts) & UNTYPED:
+            if (source.flags | typed.result.flags) & UNTYPED:
                 raise InputError("nothing gives a type to one of this alternative's values", at.span)
-            if source.facts & UNMATCHABLE:
+            if source.flags & UNMATCHABLE:
                 raise InputError("a constant must be the last operand of a commutative node", at.span)
             variants = Variants(self._forms, repeated_names(source))
             others = (form for form in variants.of(source) if variants.shape(form) != variants.shape(source))

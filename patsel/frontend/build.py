@@ -1,4 +1,4 @@
-"""Records to a rule set."""
+"""Builds a `RuleSet` from records. `_RuleSetBuilder.build` lists the steps."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -12,11 +12,12 @@ from patsel.diagnostics import InputError, InputErrors, Note, render
 from patsel.frontend.aliases import find_aliases
 from patsel.frontend.alternatives import Alternatives
 from patsel.frontend.effects import Effects
-from patsel.frontend.entries import WRITTEN, Candidate, Draft, Duplicates, Entries
+from patsel.frontend.entries import WRITTEN, Candidate, Duplicates, Entries, TypedRule
 from patsel.frontend.expand import Expander
 from patsel.frontend.infer.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Forms
 from patsel.frontend.meanings import Meanings
-from patsel.frontend.patterns import Patterns, Typed
+from patsel.frontend.patterns import Patterns, TypedPattern
+from patsel.frontend.printer import Printer
 from patsel.frontend.records import fields
 from patsel.frontend.records.catalog import Catalog
 from patsel.frontend.records.encodings import has_encodings
@@ -29,7 +30,6 @@ from patsel.frontend.records.predicates import Predicates
 from patsel.frontend.records.processors import read_processors
 from patsel.frontend.repeats import find_repeats
 from patsel.frontend.tables import Tables
-from patsel.frontend.wording import Wording
 from patsel.rules import model
 from patsel.tablegen import Dag, Record, Records
 
@@ -80,9 +80,9 @@ def _advice(record: Record) -> dict[str, str]:
     return dict.fromkeys(operators, fields.text(record, "AdviceText"))
 
 
-def _llvm_order(draft: Draft) -> tuple[object, ...]:
-    """The order in which LLVM makes variants, which decides the rule that gets one that two rules have."""
-    record = draft.record
+def _llvm_order(rule: TypedRule) -> tuple[object, ...]:
+    """The order in which LLVM generates variants. If two rules have the same variant, the first keeps it."""
+    record = rule.record
     return (1, name_order(record)) if record.is_a("Pattern") else (0, record.index)
 
 
@@ -97,10 +97,10 @@ class _RuleSetBuilder:
         self._predicates = Predicates(catalog)
         self._tables = Tables(self._rules, self._expander, self._forms)
         self._entries = Entries(self._tables, self._predicates)
-        self._wording = Wording(catalog)
+        self._printer = Printer(catalog)
         self._effects = Effects()
         self._occurrences: Counter[str] = Counter()
-        self._drafts: list[Draft] = []
+        self._typed_rules: list[TypedRule] = []
         self._errors: dict[tuple[object, ...], InputError] = {}
 
     def build(self) -> model.RuleSet:
@@ -110,42 +110,42 @@ class _RuleSetBuilder:
             attempt(record, self._read_rule, record)
         self._read_descriptions()
 
-        drafts = sorted(self._drafts, key=_llvm_order)
-        written = [Candidate(draft, source, WRITTEN) for draft in drafts for source in draft.typed.sources]
-        for check in (self._effects.learn, self._effects.verify):
-            for draft, source, _ in written:
-                attempt(draft.record, check, source, draft.typed.result)
+        ordered = sorted(self._typed_rules, key=_llvm_order)
+        written = [Candidate(rule, source, WRITTEN) for rule in ordered for source in rule.typed.sources]
+        for check in (self._effects.infer, self._effects.verify):
+            for rule, source, _ in written:
+                attempt(rule.record, check, source, rule.typed.result)
         duplicates = Duplicates(self._forms, written)
         variants = [
-            new for each in written for new in attempt(each.draft.record, duplicates.new_variants, each) or ()
+            new for each in written for new in attempt(each.rule.record, duplicates.new_variants, each) or ()
         ]
         for candidate in written + variants:
-            rules.entries += attempt(candidate.draft.record, self._entries.of, candidate) or ()
+            rules.entries += attempt(candidate.rule.record, self._entries.of, candidate) or ()
         if self._errors:
             raise self._failure()
         rules.entries.sort(key=lambda entry: (entry.rank, entry.rule if entry.rank[-1] == WRITTEN else 0))
 
         matched = {entry.rule for entry in rules.entries}
-        for draft in self._drafts:
-            if draft.number not in matched:
+        for rule in self._typed_rules:
+            if rule.number not in matched:
                 reason = "its types fit no hardware mode"
-                rules.rules[draft.number] = structs.replace(rules.rules[draft.number], unmatchable=reason)
-                self._warn(draft.record, f"this rule can never match: {reason}")
+                rules.rules[rule.number] = structs.replace(rules.rules[rule.number], unmatchable=reason)
+                self._warn(rule.record, f"this rule can never match: {reason}")
         repeats = find_repeats(rules)
         rules.repeats = [rules.entries[index] for index in sorted(repeats)]
         rules.entries = [entry for index, entry in enumerate(rules.entries) if index not in repeats]
-        for lost, kept in duplicates.dropped:
+        for loser, winner in duplicates.dropped:
             rules.dropped.append(
-                model.Dropped(lost.draft.number, self._wording.source(lost.source), kept.draft.number)
+                model.Dropped(loser.rule.number, self._printer.source(loser.source), winner.rule.number)
             )
         self._tables.finish(self._effects, self._predicates)
         warnings = (render("warning", warning.message, warning.span) for warning in self._catalog.warnings)
         rules.messages = [*records.messages, *dict.fromkeys(warnings)]
-        self._tables.add_spares(self._effects, self._predicates)
+        self._tables.add_unused(self._effects, self._predicates)
         return rules
 
     def _attempt(self, record: Record, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
-        """Runs one step for one record, and keeps its error for later so that a run shows several."""
+        """Run one step for one record. An error is collected, so that one run can report several."""
         try:
             return step(*args, **kwargs)
         except RecursionError:
@@ -178,47 +178,42 @@ class _RuleSetBuilder:
             if trees := own_pattern(record):
                 self._add_typed(record, self._patterns.of_instruction(record, trees))
             return
-        source, results = (
-            fields.dag(record, "PatternToMatch"),
-            fields.many(record, "ResultInstrs", Dag, "dags"),
-        )
+        source = fields.dag(record, "PatternToMatch")
+        results = fields.many(record, "ResultInstrs", Dag, "dags")
         if results and not mentions_null_frag(source):
             self._add_typed(record, self._patterns.of_pattern(source, results))
         else:
-            texts = self._wording.written(source), ", ".join(map(self._wording.written, results))
+            texts = self._printer.written(source), ", ".join(map(self._printer.written, results))
             self._add_rule(record, texts, texts, "null_frag" if results else "no result")
 
-    def _add_typed(self, record: Record, typed: Typed) -> None:
-        wording, result = self._wording, typed.result
+    def _add_typed(self, record: Record, typed: TypedPattern) -> None:
+        printer, result = self._printer, typed.result
         predicates = fields.records(record, "Predicates", "Predicate")
         added = fields.integer(record, "AddedComplexity", 0)
-        source = (
-            wording.source(typed.sources[0])
-            if len(typed.sources) == 1
-            else wording.written(typed.written, "", {})
-        )
-        content = (*map(wording.content, (result, *typed.sources)), str(added))
+        is_single = len(typed.sources) == 1
+        source = printer.source(typed.sources[0]) if is_single else printer.written(typed.written, "", {})
+        content = (*map(printer.content, (result, *typed.sources)), str(added))
         content += tuple(test.code for test in self._predicates.of(predicates))
-        texts = source, wording.result(result)
+        texts = source, printer.result(result)
 
-        sources = [form for form in typed.sources if not form.facts & NO_FUNCTION]
+        sources = [form for form in typed.sources if not form.flags & NO_FUNCTION]
         if typed.sources and not sources:
             self._add_rule(record, texts, content, "GlobalISel only")
             return
         reason = "" if sources else "a fragment in it has no alternative"
         usable = []
         for form in sources:
-            if (form.facts | result.facts) & UNTYPED:
+            if (form.flags | result.flags) & UNTYPED:
                 reason = "nothing gives a type to one of its values"
-            elif form.facts & UNMATCHABLE:
+            elif form.flags & UNMATCHABLE:
                 reason = "a constant must be the last operand of a commutative node"
             else:
                 usable.append(form)
         if reason:
             self._warn(record, f"{'an alternative of ' if usable else ''}this rule can never match: {reason}")
         if usable:
-            self._drafts.append(
-                Draft(len(self._rules.rules), record, typed._replace(sources=usable), predicates, added)
+            self._typed_rules.append(
+                TypedRule(len(self._rules.rules), record, typed._replace(sources=usable), predicates, added)
             )
         self._add_rule(record, texts, content, "", "" if usable else reason)
 
@@ -234,15 +229,11 @@ class _RuleSetBuilder:
         key = digest(repr(trusted), *content)
         self._occurrences[key] += 1
         identity = (digest(key, str(self._occurrences[key])) if self._occurrences[key] > 1 else key)[:12]
-        chain = tuple(record.instantiated_at)
-        self._rules.rules.append(
-            model.Rule(
-                identity, title(record), record.span, chain, *texts, trusted, switched_off, unmatchable
-            )
-        )
+        place = title(record), record.span, record.instantiated_at
+        self._rules.rules.append(model.Rule(identity, *place, *texts, trusted, switched_off, unmatchable))
 
     def _read_descriptions(self) -> None:
-        """What the files say of the machine, in the classes of Meaning.td."""
+        """Read the records of Meaning.td's classes: immediate fields, advice, meanings and alternatives."""
         records, attempt, lowerings = self._records, self._attempt, self._entries.lowerings
         for record in records.derived("ImmediateField"):
             if field := attempt(record, read_field, record):
@@ -252,7 +243,7 @@ class _RuleSetBuilder:
         meanings = Meanings(self._tables, self._expander, self._forms, lowerings)
         for record in records.derived("Meaning"):
             attempt(record, meanings.add, record)
-        if not self._errors:  # A contract that failed would be reported as missing too.
+        if not self._errors:  # After an error in a contract, its alternatives would report it missing.
             alternatives = Alternatives(
                 self._rules, self._expander, self._forms, lowerings, meanings.contracts
             )

@@ -1,4 +1,4 @@
-"""What may stand in a source, and what in a result."""
+"""Checks which operators and leaves may appear in a source pattern, and which in a result."""
 
 from patsel.diagnostics import InputError, Note
 from patsel.frontend.infer.nodes import PatternNode
@@ -10,7 +10,7 @@ _NEED_NAMES = (Role.PLACEHOLDER, Role.OPERAND, Role.SPLAT, Role.ANY)
 
 
 def check_names(named: list[PatternNode]) -> dict[str, PatternNode]:
-    """A name that is written twice in a source must be written alike. Returns the first use of each."""
+    """Check that each repeated name has the same operator everywhere. Return the first use of each name."""
     first: dict[str, PatternNode] = {}
     for node in named:
         if node.op.record is None:
@@ -63,12 +63,12 @@ def check_source(
 
 
 def _in_fragment(node: PatternNode) -> bool:
-    """Whether a leaf came from a fragment, where it had a name."""
+    """Whether a leaf came from a fragment, whose inlining removed its name."""
     return not any(arg is node.op.record for arg in node.dag.args)
 
 
 def check_result(node: PatternNode) -> bool:
-    """Returns whether a fragment put a transform on some node."""
+    """Check a result pattern, and return whether a fragment put a transform on some node."""
     op = node.op
     transformed = node.transform is not None
     if node.name:

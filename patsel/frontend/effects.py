@@ -1,4 +1,6 @@
-"""Whether instructions load, store or have side effects: as they say, or as their first rule implies."""
+"""Whether an instruction loads, stores or has side effects: as stated, or inferred from its first rule."""
+
+from functools import cache
 
 from patsel.diagnostics import InputError, Note
 from patsel.frontend.infer.forms import EFFECTS, Form
@@ -11,27 +13,17 @@ _VERBS = {LOADS: "may load", STORES: "may store", SIDE_EFFECTS: "has side effect
 
 
 class Effects:
-    """`learn` must see every rule before `verify` or `of` is called."""
+    """`infer` must see every rule before `verify` or `of` is called."""
 
     def __init__(self) -> None:
-        self._stated: dict[InstructionOp, tuple[int, int]] = {}
+        self._stated = cache(_stated_effects)
         self._inferred: dict[InstructionOp, int] = {}
 
-    def _flags(self, op: InstructionOp) -> tuple[int, int]:
-        """The effects that are set, and those that are unset."""
-        if op not in self._stated:
-            unset = sum(bit for bit, field in _FIELDS.items() if fields.raw(op.record, field) is None)
-            self._stated[op] = (
-                sum(bit for bit, field in _FIELDS.items() if fields.flag(op.record, field)),
-                unset,
-            )
-        return self._stated[op]
-
-    def learn(self, source: Form, result: Form) -> None:
+    def infer(self, source: Form, result: Form) -> None:
         if len(result.instructions) != 1 or result.instructions[0] in self._inferred:
             return
-        op, needed = result.instructions[0], source.facts & EFFECTS
-        stated, unset = self._flags(op)
+        op, needed = result.instructions[0], source.flags & EFFECTS
+        stated, unset = self._stated(op)
         if unset:
             self._inferred[op] = needed
         if missing := needed & ~stated & ~unset:
@@ -40,13 +32,14 @@ class Effects:
             raise InputError(f"{op.name} may store, but the source doesn't", None, _defined(result))
 
     def of(self, op: InstructionOp) -> int:
-        stated, unset = self._flags(op)
+        stated, unset = self._stated(op)
         return stated | self._inferred.get(op, unset & SIDE_EFFECTS)
 
     def verify(self, source: Form, result: Form) -> None:
-        needed = source.facts & EFFECTS
+        needed = source.flags & EFFECTS
         if needed and result.instructions:
-            # A node with a stronger effect claims the weaker one only to be safe.
+            # A storing node is often marked as loading too, and one with side effects as storing. Don't
+            # require that.
             if needed & STORES:
                 needed &= ~LOADS
             if needed & SIDE_EFFECTS:
@@ -55,6 +48,12 @@ class Effects:
                 needed &= ~self.of(op)
             if needed:
                 raise _lacking(needed & -needed, result)
+
+
+def _stated_effects(op: InstructionOp) -> tuple[int, int]:
+    """Return the masks of the effect fields that are 1, and of those that are `?`."""
+    unset = sum(bit for bit, field in _FIELDS.items() if fields.raw(op.record, field) is None)
+    return sum(bit for bit, field in _FIELDS.items() if fields.flag(op.record, field)), unset
 
 
 def _defined(result: Form) -> list[Note]:

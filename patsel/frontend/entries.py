@@ -1,11 +1,11 @@
-"""Turns typed rules into the matcher's entries: adds their variants, spells out modes, and ranks them."""
+"""Turns typed rules into ranked matcher entries, one for each variant and hardware mode."""
 
 from collections import Counter
 from typing import NamedTuple
 
 from patsel.frontend.infer.forms import VARIES, Form, Forms, complexity, hardware_modes
 from patsel.frontend.lower import Lowering, NotInMode
-from patsel.frontend.patterns import Typed
+from patsel.frontend.patterns import TypedPattern
 from patsel.frontend.records.predicates import Predicates
 from patsel.frontend.records.typesets import DEFAULT_MODE
 from patsel.frontend.tables import Tables
@@ -13,22 +13,22 @@ from patsel.frontend.variants import MAX_VARIANTS, Variants, leaf_names, repeate
 from patsel.rules import model
 from patsel.tablegen import Record
 
-# As in LLVM, at equal cost a source as written comes before any variant, and both before what a mode made.
+# The last tie-breaker of a rank, as in LLVM: sources as written, then variants, then per-mode copies.
 WRITTEN, VARIANT, BY_MODE = range(3)
 
 
-class Draft(NamedTuple):
-    """A rule that has entries."""
+class TypedRule(NamedTuple):
+    """A rule that passed type inference and can match. `number` indexes `RuleSet.rules`."""
 
     number: int
     record: Record
-    typed: Typed
+    typed: TypedPattern
     predicates: tuple[Record, ...]
     added_complexity: int
 
 
 class Candidate(NamedTuple):
-    draft: Draft
+    rule: TypedRule
     source: Form
     stage: int
 
@@ -43,55 +43,55 @@ class Duplicates:
         self._counts: Counter[int] = Counter()
         self._leaves: dict[Form, list[str]] = {}
         self.dropped: list[tuple[Candidate, Candidate]] = []
-        # A variant has its original's root, so only those that vary can be met.
+        # Only a source with a commutative or associative node can equal another rule's variant.
         self._known: dict[tuple[object, int], list[Candidate]] = {}
         for candidate in written:
-            if candidate.source.facts & VARIES:
+            if candidate.source.flags & VARIES:
                 self._known.setdefault(self._key(candidate), []).append(candidate)
 
     def _key(self, candidate: Candidate) -> tuple[object, int]:
-        return candidate.draft.predicates, self._plain.shape(candidate.source)
+        return candidate.rule.predicates, self._plain.shape(candidate.source)
 
     def _leaf_names(self, form: Form) -> list[str]:
         return self._leaves.get(form) or self._leaves.setdefault(form, leaf_names(form))
 
     def new_variants(self, original: Candidate) -> list[Candidate]:
-        draft, source, _ = original
-        if not source.facts & VARIES:
+        rule, source, _ = original
+        if not source.flags & VARIES:
             return []
         repeated = repeated_names(source)
         if repeated not in self._variants:
             self._variants[repeated] = Variants(self._forms, repeated)
         variants = self._variants[repeated]
         forms = variants.of(source)
-        self._counts[draft.number] += len(forms)
-        if self._counts[draft.number] > MAX_VARIANTS:
+        self._counts[rule.number] += len(forms)
+        if self._counts[rule.number] > MAX_VARIANTS:
             raise too_many()
         own = variants.shape(source)
         found = []
         for form in forms:
             if variants.shape(form) != own:
-                candidate = Candidate(draft, form, VARIANT)
-                rival = self._rival(candidate, repeated)
-                if rival is None:
+                candidate = Candidate(rule, form, VARIANT)
+                existing = self._find_existing(candidate, repeated)
+                if existing is None:
                     found.append(candidate)
-                elif rival.draft is not draft:
-                    self.dropped.append((candidate, rival))
+                elif existing.rule is not rule:
+                    self.dropped.append((candidate, existing))
         for candidate in found:
             self._known.setdefault(self._key(candidate), []).append(candidate)
         return found
 
-    def _rival(self, candidate: Candidate, repeated: frozenset[str]) -> Candidate | None:
-        rivals = self._known.get(self._key(candidate))
-        if not rivals or not repeated:
-            return rivals[0] if rivals else None
+    def _find_existing(self, candidate: Candidate, repeated: frozenset[str]) -> Candidate | None:
+        same_shape = self._known.get(self._key(candidate))
+        if not same_shape or not repeated:
+            return same_shape[0] if same_shape else None
         wanted = [
             (index, name) for index, name in enumerate(self._leaf_names(candidate.source)) if name in repeated
         ]
-        for rival in rivals:
-            names = self._leaf_names(rival.source)
+        for existing in same_shape:
+            names = self._leaf_names(existing.source)
             if all(names[index] == name for index, name in wanted):
-                return rival
+                return existing
         return None
 
 
@@ -104,10 +104,10 @@ class Entries:
         self._names: dict[tuple[object, ...], tuple[str, ...]] = {}
 
     def of(self, candidate: Candidate) -> list[model.Entry]:
-        draft, source, stage = candidate
-        typed = draft.typed
+        rule, source, stage = candidate
+        typed = rule.typed
         modes = hardware_modes(source, typed.result)
-        size = complexity(source) + draft.added_complexity
+        size = complexity(source) + rule.added_complexity
         cost = code_size = 0
         for op in typed.result.instructions:
             cost += op.cost
@@ -122,10 +122,10 @@ class Entries:
             root = self._rules.types[trees[0].types[0]] if trees[0].types else None
             vector, floating = (root.vector_length > 0, root.kind == "float") if root else (False, False)
             rank = (int(vector), int(floating), -size, cost, code_size, stage + self._by_mode * bool(modes))
-            names = self._predicate_names(draft.predicates, mode, modes)
+            names = self._predicate_names(rule.predicates, mode, modes)
             entries.append(
                 model.Entry(
-                    draft.number, *trees, names, size, rank, typed.output_order, typed.result_registers
+                    rule.number, *trees, names, size, rank, typed.output_order, typed.result_registers
                 )
             )
         return entries

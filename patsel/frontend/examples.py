@@ -1,12 +1,14 @@
-"""For each `PatFrag`, an example of what it matches. A DAG written as a TableGen dag may name them."""
+"""Builds an example of what each `PatFrag` matches, so that a DAG in TableGen notation can use fragments."""
 
 import contextlib
-from typing import Any
+from functools import partial
 
 from patsel.dag.expr.fragments import Fragment, FragmentBody
 from patsel.diagnostics import InputError
+from patsel.frontend.records import fields
 from patsel.tablegen import Dag, FieldValue, Record, Records
 
+# The attribute of a DAG's memory access that each predicate field implies.
 _SETTINGS = {
     "IsAnyExtLoad": ("ext", "anyext"),
     "IsSignExtLoad": ("ext", "sext"),
@@ -21,14 +23,14 @@ _SETTINGS = {
 def examples(records: Records) -> dict[str, Fragment]:
     found = {}
     for record in records.derived("PatFrags"):
-        # A mistake in a fragment that no rule uses is no reason to refuse a DAG.
+        # Skip a faulty fragment: an error in one that isn't used shouldn't reject the DAG.
         with contextlib.suppress(InputError):
             found[_name(record)] = _fragment(record)
     return found
 
 
 def _name(record: Record) -> str:
-    """Each unit numbers its anonymous records anew, so these get their place too."""
+    """Return the record's name. Anonymous names repeat across paths, so those include the location."""
     return f"{record.name} at {record.span}" if record.anonymous else record.name
 
 
@@ -43,9 +45,7 @@ def _body(value: FieldValue, name: str | None) -> FragmentBody:
 
 
 def _fragment(record: Record) -> Fragment:
-    def field(name: str) -> Any:
-        return record[name] if record.has(name) else None
-
+    field = partial(fields.raw, record)
     bodies, operands = field("Fragments"), field("Operands")
     if not (isinstance(bodies, tuple) and bodies and isinstance(operands, Dag)):
         raise InputError("this fragment matches nothing")

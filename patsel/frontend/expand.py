@@ -12,7 +12,7 @@ from patsel.frontend.records import fields
 from patsel.frontend.records.catalog import Catalog
 from patsel.frontend.records.instructions import applies
 from patsel.frontend.records.names import describe
-from patsel.frontend.records.ops import Condition, GuardUse, Leaf, NodeOp, PatternOp, Role, Transform
+from patsel.frontend.records.ops import FragmentGuard, GuardUse, Leaf, NodeOp, PatternOp, Role, Transform
 from patsel.frontend.records.typesets import TypeSet
 from patsel.tablegen import Bits, Dag, Record
 
@@ -21,12 +21,12 @@ MAX_NODES = 100_000
 
 
 class Fragment(NamedTuple):
-    """A `PatFrags` record, with the fragments inside it inlined and its types inferred as far as they go."""
+    """A `PatFrags` record, with nested fragments inlined and its types partly inferred."""
 
     record: Record
     parameters: dict[str, int]
     trees: list[PatternNode]
-    condition: Condition | None
+    condition: FragmentGuard | None
 
 
 def is_placeholder(op: PatternOp) -> bool:
@@ -45,7 +45,7 @@ class Expander:
         self._named: list[PatternNode] = []
 
     def expand(self, value: object, name: str | None, at: Dag) -> tuple[list[PatternNode], list[PatternNode]]:
-        """The alternatives, and one node for each name that is written in the dag itself."""
+        """Return a tree for each choice of fragment alternatives, and the named nodes of the dag itself."""
         outer = self._nodes, self._named
         self._nodes, self._named = 0, []
         try:
@@ -61,7 +61,7 @@ class Expander:
 
     def _read(self, value: object, name: str, at: Dag) -> list[PatternNode]:
         if isinstance(value, Dag):
-            # As in LLVM, the name in `(i32:$name ...)` says nothing.
+            # As in LLVM, the name in the cast `(i32:$name ...)` is ignored.
             if value.name and not _is_cast(value):
                 name = value.name
             trees = self._read_dag(value, name)
@@ -148,10 +148,10 @@ class Expander:
         assert isinstance(head, PatternOp)
         if type(head) is NodeOp:
             wanted = head.operator.operands
-            if len(operands) < head.least or len(operands) != wanted >= 0:
+            if len(operands) < head.min_operands or len(operands) != wanted >= 0:
                 wrong = len(operands) != wanted >= 0
                 raise _miscount(
-                    head, "" if wrong else "at least ", wanted if wrong else head.least, operands, at
+                    head, "" if wrong else "at least ", wanted if wrong else head.min_operands, operands, at
                 )
         elif type(head) is Transform and len(operands) != 1:
             raise _miscount(head, "", 1, operands, at)
@@ -211,14 +211,14 @@ class Expander:
             return [template.rebuilt(())]
         # As in LLVM, a parameter's own types are dropped, and only leaves are shared between its uses.
         number = parameters[template.name]
-        trees = unused.pop(number, None) or [self._again(tree) for tree in operands[number]]
+        trees = unused.pop(number, None) or [self._clone(tree) for tree in operands[number]]
         return [_tagged(tree, template.tags) for tree in trees] if template.tags else trees
 
-    def _again(self, node: PatternNode) -> PatternNode:
+    def _clone(self, node: PatternNode) -> PatternNode:
         if not node.children:
             return node
         self._choices([], node.dag)
-        return node.rebuilt([self._again(child) for child in node.children])
+        return node.rebuilt([self._clone(child) for child in node.children])
 
     def _fragment(self, record: Record, at: Dag) -> Fragment:
         if record in self._reading:
@@ -258,7 +258,7 @@ class Expander:
             trees += alternatives
         if missing := [name for name in parameters if name not in used]:
             raise InputError(f"operand `${missing[0]}` of {describe(record)} is never used", record.span)
-        self.inference.settle(self.inference.start(trees))
+        self.inference.propagate(self.inference.start(trees))
         root = trees[0].op if trees else None
         is_node = isinstance(root, NodeOp) and not root.intrinsic
         node_class = (

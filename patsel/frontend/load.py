@@ -1,6 +1,6 @@
-"""From a PATH to its records or its rules.
+"""Loads the records or the rules of a PATH, through the cache.
 
-The evaluator and the builder are imported only on a miss, so that a hit in the cache costs little.
+The evaluator and the builder are imported only on a cache miss, so that a hit stays fast.
 """
 
 import contextlib
@@ -72,7 +72,7 @@ def load_rules(
 
 
 def _read_getters(rules: RuleSet, backend: Path, inputs: dict[str, str | None], disk: Disk) -> None:
-    """From the subtarget's headers, if it has any. They join the `inputs` that a cached result rests on."""
+    """Add the values of the subtarget's C++ getters to `rules.processors`, and the files read to `inputs`."""
     from patsel.frontend.subtarget import with_getters
 
     def read(file: Path) -> bytes:
@@ -94,7 +94,7 @@ def load_fragments(
     cache: Cache,
     stdin: bytes | None = None,
 ) -> "dict[str, Fragment]":
-    """They are kept apart from the rules, since few commands need them."""
+    """Load an example of each fragment. These are cached apart from the rules, as few commands need them."""
     from patsel.dag.expr.fragments import Fragment
 
     def make(records: "Records") -> dict[str, Fragment]:
@@ -115,7 +115,7 @@ def load_table(
     library: Sequence[Path],
     cache: Cache,
 ) -> _Stored:
-    """What `make` draws from a file's records, kept under `name`."""
+    """Return `make` of a file's records, cached under `name`."""
     return _cached(_Source(resolve(path, (), library)), f"table {name}", shape, make, cache)
 
 
@@ -127,22 +127,22 @@ def _cached(
     with paused_gc():
         if (stored := cache.get(key)) and (fresh := _if_fresh(stored, disk, shape)) is not None:
             return fresh
-        return _make_and_keep(source, make, cache, key)
+        return _make_and_store(source, make, cache, key)
 
 
-def _make_and_keep(source: _Source, make: "Callable[[Records], _Stored]", cache: Cache, key: str) -> _Stored:
-    """The records die with this call, so the collector's first pass afterwards is also its last over them."""
+def _make_and_store(source: _Source, make: "Callable[[Records], _Stored]", cache: Cache, key: str) -> _Stored:
+    """A separate function, so that the records are garbage by the time the collector is enabled again."""
     records = source.evaluate()
     made = make(records)
     inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
-    # A file name that isn't UTF-8 can't be stored, which only costs time.
+    # A result with a non-UTF-8 file name can't be encoded, and is just not cached.
     with contextlib.suppress(UnicodeEncodeError):
         cache.put(key, msgpack.encode((inputs, made)))
     return made
 
 
 def _if_fresh(stored: bytes, disk: Disk, shape: type[_Stored]) -> _Stored | None:
-    """What is stored, if every file is as it was, and none has appeared where an include was looked for."""
+    """Decode a cached result, unless an input changed or a file appeared where an include was looked for."""
     with contextlib.suppress(DecodeError, OSError):
         inputs, made = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
         if all(_content(Path(os.fsdecode(file)), disk) == content for file, content in inputs):

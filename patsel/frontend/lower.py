@@ -1,4 +1,4 @@
-"""Makes the model's trees from forms."""
+"""Lowers `Form`s to the `Tree`s of `rules.model`."""
 
 from msgspec.structs import replace
 
@@ -18,7 +18,7 @@ class NotInMode(Exception):
 
 
 class Lowering:
-    """For one hardware mode."""
+    """Lowers forms for one hardware mode, and adds what they refer to to the rule set's tables."""
 
     def __init__(self, tables: Tables, mode: int) -> None:
         self._tables = tables
@@ -72,7 +72,7 @@ class Lowering:
         return Tree(kind, op.name, types, (), names, guards)
 
     def _outputs(self, form: Form) -> list[Tree]:
-        """The outputs of a ComplexPattern that one name stands for. TableGen gives them all one type."""
+        """Return a tree for each ComplexPattern output that a name covers. All get the same type."""
         if not _splits(form):
             return [self.source(form)]
         written = form.op.name
@@ -89,7 +89,7 @@ class Lowering:
         return GuardCall(guard.name, tuple(paths.get(number, ()) for number in range(call.operands)))
 
     def result(self, form: Form, source: Form) -> Tree:
-        split = frozenset(_split_names(source)) if source.facts & SPLITS else frozenset()
+        split = frozenset(_split_names(source)) if source.flags & SPLITS else frozenset()
         return self._result(form, split, self._results.setdefault(split, {}))
 
     def _result(self, form: Form, split: frozenset[str], done: dict[Form, Tree]) -> Tree:
@@ -128,14 +128,14 @@ class Lowering:
                 width = len(given[number].flat) if number < len(given) else child.op.width
                 first = operands[number]
                 groups[number] += (replace(first, names=(f"{child.name}.{n}",)) for n in range(1, width))
-        for index, port in reversed(defaults):
-            groups.insert(index, self._defaults.get(port) or self._default(port))
+        for index, decl in reversed(defaults):
+            groups.insert(index, self._defaults.get(decl) or self._default(decl))
         return tuple([operand for group in groups for operand in group])
 
-    def _default(self, port: DeclaredOperand) -> list[Tree]:
-        trees = [self._result(form, frozenset(), {}) for form in self._tables.defaults(port)]
-        self._defaults[port] = [replace(tree, default=True) for tree in trees]
-        return self._defaults[port]
+    def _default(self, decl: DeclaredOperand) -> list[Tree]:
+        trees = [self._result(form, frozenset(), {}) for form in self._tables.defaults(decl)]
+        self._defaults[decl] = [replace(tree, default=True) for tree in trees]
+        return self._defaults[decl]
 
     def _symbol(self, op: Leaf, record: Record, types: tuple[str, ...]) -> Tree:
         catalog = self._tables.catalog
@@ -159,7 +159,7 @@ def _splits(form: Form) -> bool:
 def _split_names(form: Form) -> list[str]:
     if _splits(form):
         return [form.name]
-    return [name for child in form.children if child.facts & SPLITS for name in _split_names(child)]
+    return [name for child in form.children if child.flags & SPLITS for name in _split_names(child)]
 
 
 def _find_operands(form: Form, scope: int, path: tuple[int, ...], paths: dict[int, tuple[int, ...]]) -> None:

@@ -1,19 +1,18 @@
-"""Types the `Meaning<>` records, which say what an instruction, a node, a register or a ComplexPattern is."""
+"""Types the `Meaning<>` records: the semantics of an instruction, node, register or ComplexPattern."""
 
 from collections.abc import Sequence
 
 from patsel.diagnostics import InputError, Note
 from patsel.frontend import checks
 from patsel.frontend.expand import Expander
-from patsel.frontend.infer import clash
+from patsel.frontend.infer import errors
 from patsel.frontend.infer.forms import Form, Forms, hardware_modes
 from patsel.frontend.infer.nodes import PatternNode
-from patsel.frontend.infer.propagate import Inference, Side
+from patsel.frontend.infer.propagate import ConstraintSet, Inference
 from patsel.frontend.lower import Lowering, NotInMode
 from patsel.frontend.records import fields
 from patsel.frontend.records.instructions import InstructionOp
 from patsel.frontend.records.ops import Complex, Leaf, NodeOp, Role
-from patsel.frontend.records.typesets import UNKNOWN
 from patsel.frontend.records.valuetypes import Types
 from patsel.frontend.tables import Tables
 from patsel.rules import model
@@ -75,7 +74,7 @@ class Meanings:
         return model.Tree(model.Kind.INSTRUCTION, head.op.name, lowering.types(head.types), operands)
 
     def _read(self, record: Record) -> tuple[Form, Form]:
-        """The head and the body."""
+        """Return the typed head and body."""
         head_dag, body_dag = fields.dag(record, "MeaningHead"), fields.dag(record, "MeaningBody")
         types = self._catalog.types
         # A meaning may compute in types that no register holds, if it names them.
@@ -88,7 +87,7 @@ class Meanings:
         checks.check_source(body, {}, placeholders=True)
         _infer(expander.inference, head, body)
         for output in head.children if isinstance(head.op, Complex) else ():
-            # True would be 1 to a matcher in some places, and -1 in others.
+            # An i1 `true` would be read as 1 when zero-extended, and as -1 when sign-extended.
             if output.op.constant and any(mask == types.bit("i1") for mask in output.type.masks.values()):
                 raise InputError(
                     f"{output.subject} is an immediate, so it must be wider than i1", output.span
@@ -102,15 +101,11 @@ def _head(expander: Expander, dag: Dag) -> PatternNode:
             raise InputError(f"{dag.operator.name} is a register, so it takes no operands", dag.span)
         return expander.expand_one(dag.operator, dag, "a meaning")
     alternatives, _ = expander.expand(dag, "", dag)
-    # Of a fragment that names both an intrinsic and a node, the node is meant.
+    # If a fragment's alternatives are an intrinsic and a node, the meaning is the node's.
     nodes = [each for each in alternatives if not (isinstance(each.op, NodeOp) and each.op.intrinsic)]
     head = nodes[0] if len(nodes) == 1 else alternatives[0] if len(alternatives) == 1 else None
-    if (
-        head is None
-        or head.calls
-        or head.op.leaf
-        or not isinstance(head.op, InstructionOp | NodeOp | Complex)
-    ):
+    applied = head.op if head and not (head.calls or head.op.leaf) else None
+    if head is None or not isinstance(applied, InstructionOp | NodeOp | Complex):
         message = "the head of a meaning must apply one instruction, node, register or ComplexPattern"
         raise InputError(message, dag.span)
     is_contract = isinstance(head.op, Complex)
@@ -130,47 +125,45 @@ def _head(expander: Expander, dag: Dag) -> PatternNode:
     return head
 
 
-def _constrain_head(inference: Inference, head: PatternNode) -> Side:
+def _constrain_head(inference: Inference, head: PatternNode) -> ConstraintSet:
     op = head.op
     if not isinstance(op, InstructionOp):
         return inference.start([head])
     # Unlike a result, a head lists every input, those with defaults too.
-    ports = [part for port in op.signature.inputs for part in port.parts or [port]]
-    if len(ports) != len(head.children):
-        listed = ", ".join(port.name for port in ports)
+    decls = [part for decl in op.signature.inputs for part in decl.parts or [decl]]
+    if len(decls) != len(head.children):
+        listed = ", ".join(decl.name for decl in decls)
         message = (
-            f"{op.name} has {len(ports)} inputs ({listed}), but this meaning gives it {len(head.children)}"
+            f"{op.name} has {len(decls)} inputs ({listed}), but this meaning gives it {len(head.children)}"
         )
         raise InputError(message, head.span, [Note(f"{op.name} is defined here", op.record.span)])
-    side = inference.start(head.children)
-    for child, port in zip(head.children, ports, strict=True):
-        inference.narrow(child, port.types, port, op)
+    system = inference.start(head.children)
+    for child, decl in zip(head.children, decls, strict=True):
+        inference.narrow(child, decl.types, decl, op)
     inference.constrain_results(head, op)
-    side.values += head.values()
-    return side
+    system.values += head.values()
+    return system
 
 
 def _infer(inference: Inference, head: PatternNode, body: PatternNode) -> None:
     declared = _constrain_head(inference, head)
     _give_types(inference, body, declared)
-    side = inference.start([body])
+    system = inference.start([body])
     if body.op.results > head.op.results or (head.op.results and not body.op.results):
         message = f"`{head.op.name}` has {head.op.results} results, but its meaning has {body.op.results}"
         raise InputError(message, body.span)
-    side.values += declared.values
-    side.equal += [*declared.equal, *zip(body.values(), head.values(), strict=False)]
-    side.related += declared.related
-    inference.settle(side)
-    # The outputs that the body says nothing of are only registers.
+    system.values += declared.values
+    system.equal += [*declared.equal, *zip(body.values(), head.values(), strict=False)]
+    system.related += declared.related
+    inference.propagate(system)
+    # The outputs that the body doesn't define can have any type, so pick the lowest.
     for value in head.more[max(0, body.op.results - 1) :]:
-        inference.narrow(value, inference.types.sets.lowest(value.type), clash.CHOSEN, head.op)
-    for value in side.values:
-        if value.type.open or value.type is UNKNOWN:
-            raise clash.left_open(inference.types, value)
-    inference.check_literals(side)
+        inference.narrow(value, inference.types.sets.lowest(value.type), errors.CHOSEN, head.op)
+    inference.require_types(system)
+    inference.check_literals(system)
 
 
-def _give_types(inference: Inference, node: PatternNode, declared: Side) -> None:
+def _give_types(inference: Inference, node: PatternNode, declared: ConstraintSet) -> None:
     if node.name:
         if node.name not in declared.named:
             raise InputError(

@@ -1,4 +1,4 @@
-"""What a PATH on the command line stands for."""
+"""Resolves a PATH on the command line to root files and include directories."""
 
 import os
 import re
@@ -38,7 +38,7 @@ def resolve(path: Path, include_dirs: Sequence[Path], library: Sequence[Path], d
         raise InputError(f"can't read {path}: {error.strerror}") from error
     if not files:
         raise InputError(f"{path} holds no .td file")
-    # A back end that was copied without its build file. Its parts can't be read before its root.
+    # A back end without its CMakeLists.txt: use the one file that includes Target.td and all the others.
     roots = [file for file in files if _INCLUDES_LLVM.search(disk.read_if_there(file))]
     if len(roots) == 1 and _includes_the_rest(roots[0], files, disk):
         return Unit(roots, searched)
@@ -59,8 +59,7 @@ def _checkout_dirs(directory: Path, disk: Disk) -> list[Path]:
     for root in (resolved, *resolved.parents):
         if disk.is_dir(root / "lib/Target") and disk.is_file(root / "include/llvm/Target/Target.td"):
             found = [root / "include", root / "lib/Target"]
-            return [
-                directory,
-                *(each if directory.is_absolute() else Path(os.path.relpath(each)) for each in found),
-            ]
+            if not directory.is_absolute():
+                found = [Path(os.path.relpath(each)) for each in found]
+            return [directory, *found]
     return []

@@ -6,17 +6,17 @@ from typing import NamedTuple
 from patsel.diagnostics import InputError, Note
 from patsel.frontend import checks
 from patsel.frontend.expand import Expander
-from patsel.frontend.infer import clash
+from patsel.frontend.infer import errors
 from patsel.frontend.infer.forms import Form, Forms
 from patsel.frontend.infer.nodes import PatternNode, apply
-from patsel.frontend.infer.propagate import Side
+from patsel.frontend.infer.propagate import ConstraintSet
 from patsel.frontend.records.instructions import DeclaredOperand, InstructionOp, applies, destinations
 from patsel.frontend.records.ops import Complex, Leaf, Role
 from patsel.frontend.variants import MAX_VARIANTS, too_many
 from patsel.tablegen import Dag, Record
 
 
-class Typed(NamedTuple):
+class TypedPattern(NamedTuple):
     sources: list[Form]  # One for each choice of fragment alternatives.
     result: Form
     written: object  # The source as it stands in the file.
@@ -30,21 +30,21 @@ class Patterns:
         self._inference = expander.inference
         self._forms = forms
 
-    def of_pattern(self, source: Dag, results: tuple[Dag, ...]) -> Typed:
+    def of_pattern(self, source: Dag, results: tuple[Dag, ...]) -> TypedPattern:
         sources, named = self._expander.expand(source, "", source)
         checks.check_names(named)
         if len(results) != 1:
             raise InputError("a rule has one result; nest the instructions in it", results[1].span)
         result = self._expander.expand_one(results[0], results[0], "a result")
-        return Typed(*self._type(sources, result), source)
+        return TypedPattern(*self._type(sources, result), source)
 
-    def of_parts(self, source: Dag, result: PatternNode) -> Typed:
-        """For what is typed like a rule, and has its result expanded already."""
+    def of_parts(self, source: Dag, result: PatternNode) -> TypedPattern:
+        """Type a source with a result that is already expanded, as for a `ComplexAlternative<>`."""
         sources, named = self._expander.expand(source, "", source)
         checks.check_names(named)
-        return Typed(*self._type(sources, result), source)
+        return TypedPattern(*self._type(sources, result), source)
 
-    def of_instruction(self, record: Record, trees: tuple[Dag, ...]) -> Typed:
+    def of_instruction(self, record: Record, trees: tuple[Dag, ...]) -> TypedPattern:
         op = self._expander.catalog.operator(record)
         assert isinstance(op, InstructionOp)
         outputs: dict[str, PatternNode] = {}
@@ -71,10 +71,10 @@ class Patterns:
         if not matched:
             raise InputError(f"the pattern of {op.name} matches nothing", trees[0].span)
         result = self._own_result(op, outputs, checks.check_names(named), trees[0])
-        order = tuple(list(outputs).index(port.name) for port in op.signature.outputs)
+        order = tuple(list(outputs).index(decl.name) for decl in op.signature.outputs)
         order = () if order == tuple(sorted(order)) else order
         written, sources = matched[0]
-        return Typed(*self._type(sources, result), written, order, tuple(registers))
+        return TypedPattern(*self._type(sources, result), written, order, tuple(registers))
 
     def _destination(
         self, value: object, name: str | None, at: Dag, outputs: dict[str, PatternNode], registers: list[str]
@@ -93,32 +93,32 @@ class Patterns:
     def _own_result(
         self, op: InstructionOp, outputs: dict[str, PatternNode], inputs: dict[str, PatternNode], at: Dag
     ) -> PatternNode:
-        """The instruction, applied to the values that its pattern names."""
+        """Build the result of an instruction's own pattern: the instruction applied to the named values."""
         signature = op.signature
         for name, node in outputs.items():
-            if name not in [port.name for port in signature.outputs]:
+            if name not in [decl.name for decl in signature.outputs]:
                 raise InputError(
                     f"{node.subject} is set, but is not among the first outputs of {op.name}", node.span
                 )
         operands = []
-        for port in signature.inputs:
-            if used := inputs.pop(port.name, None):
-                _check_class(used, port, op)
+        for decl in signature.inputs:
+            if used := inputs.pop(decl.name, None):
+                _check_class(used, decl, op)
                 operand = used.copied()
                 operand.calls = ()
                 operands.append(_promoted(operand))
-            elif not port.default:
+            elif not decl.default:
                 raise InputError(
-                    f"operand `${port.name}` of {op.name} doesn't appear in its pattern", at.span
+                    f"operand `${decl.name}` of {op.name} doesn't appear in its pattern", at.span
                 )
         for node in inputs.values():
             raise InputError(
                 f"{node.subject} is in the pattern of {op.name}, but is not one of its operands", node.span
             )
         result = apply(op, operands, "", at)
-        for value, port in zip(result.values(), signature.outputs, strict=False):
-            _check_class(outputs[port.name], port, op)
-            value.type, value.history = outputs[port.name].type, outputs[port.name].history
+        for value, decl in zip(result.values(), signature.outputs, strict=False):
+            _check_class(outputs[decl.name], decl, op)
+            value.type, value.history = outputs[decl.name].type, outputs[decl.name].history
         return result
 
     def _type(self, sources: list[PatternNode], result: PatternNode) -> tuple[list[Form], Form]:
@@ -133,34 +133,34 @@ class Patterns:
                 )
         transformed = checks.check_result(result)
         matched = inference.start(sources)
-        inference.settle(matched)
+        inference.propagate(matched)
         emitted = inference.start([result])
         bound = _bind(emitted, matched, result) if sources else []
         roots = [
             pair for source in sources for pair in zip(_root(source).values(), result.values(), strict=False)
         ]
         while True:
-            inference.settle(emitted, bound)
+            inference.propagate(emitted, bound)
             changed = False
             for first, second in roots:
                 if first.type is not second.type:
                     changed |= inference.equate(first, second)
             if changed:
-                inference.settle(matched)
-            elif node := matched.first_open():
-                raise clash.left_open(inference.types, node)
+                inference.propagate(matched)
+            elif node := matched.first_ambiguous():
+                raise errors.ambiguous(inference.types, node)
             elif not inference.choose(emitted):
                 break
-        if sources and (node := emitted.first_open()):
-            raise clash.left_open(inference.types, node)
+        if sources and (node := emitted.first_ambiguous()):
+            raise errors.ambiguous(inference.types, node)
         inference.check_literals(matched)
         inference.check_literals(emitted)
         if transformed:
             result = _promoted(result.copied())
-            inference.settle(emitted := inference.start([result]))
-            while node := emitted.first_open():
+            inference.propagate(emitted := inference.start([result]))
+            while node := emitted.first_ambiguous():
                 inference.choose_for_transform(node)
-                inference.settle(emitted)
+                inference.propagate(emitted)
         frozen = [self._forms.freeze(source) for source in sources], self._forms.freeze(result)
         for form in frozen[0]:
             _check_uses(form, frozen[1], matched, emitted)
@@ -172,14 +172,16 @@ def _root(node: PatternNode) -> PatternNode:
 
 
 def _promoted(node: PatternNode) -> PatternNode:
-    """Makes nodes of the transforms that fragments asked for."""
+    """Turn each transform that a fragment attached to a node into a node above it."""
     if not node.name:
         node.children = [_promoted(child) for child in node.children]
     transform, node.transform = node.transform, None
     return apply(transform, [node], "", node.dag) if transform else node
 
 
-def _bind(emitted: Side, matched: Side, result: PatternNode) -> list[tuple[PatternNode, PatternNode]]:
+def _bind(
+    emitted: ConstraintSet, matched: ConstraintSet, result: PatternNode
+) -> list[tuple[PatternNode, PatternNode]]:
     for name, node in emitted.named.items():
         if name not in matched.named:
             close = get_close_matches(name, matched.named, 1)
@@ -193,15 +195,15 @@ def _bind(emitted: Side, matched: Side, result: PatternNode) -> list[tuple[Patte
     return [(node, matched.named[name]) for name, node in emitted.named.items()]
 
 
-def _check_class(node: PatternNode, port: DeclaredOperand, op: InstructionOp) -> None:
-    if type(node.op) is Leaf and node.op.role is not Role.TYPE and node.op.record is not port.record:
+def _check_class(node: PatternNode, decl: DeclaredOperand, op: InstructionOp) -> None:
+    if type(node.op) is Leaf and node.op.role is not Role.TYPE and node.op.record is not decl.record:
         message = (
-            f"{node.subject} is a {node.op.name} in the pattern, but a {port.operand.record} in the operands"
+            f"{node.subject} is a {node.op.name} in the pattern, but a {decl.operand.record} in the operands"
         )
         raise InputError(f"{message} of {op.name}", node.span)
 
 
-def _check_uses(source: Form, result: Form, matched: Side, emitted: Side) -> None:
+def _check_uses(source: Form, result: Form, matched: ConstraintSet, emitted: ConstraintSet) -> None:
     used, named = set(result.names), set(source.names)
     if used == named:
         return

@@ -1,8 +1,7 @@
-"""Finds the entries that llvm-tblgen's table holds only once.
+"""Finds the entries that llvm-tblgen merges in its matcher table.
 
-An entry repeats an earlier one if it makes the same tests and emits the same code, however its values are
-named. llvm-tblgen folds the two together when it can move the later one up past all that lies between them,
-which it does only past entries that part ways with them at a test that can't hold for both.
+An entry repeats an earlier one if it makes the same tests and emits the same code, up to renaming. llvm-
+tblgen merges the two only if every entry between them diverges from them at a mutually exclusive test.
 """
 
 from bisect import bisect_left, bisect_right
@@ -18,7 +17,7 @@ _EXCLUSIVE = ("opcode", "type", "integer", "symbol")
 
 
 def find_repeats(rules: RuleSet) -> dict[int, int]:
-    """For the index of each entry that repeats another, the index of that one."""
+    """Map the index of each repeating entry to the index of the entry that it repeats."""
     finder = _Finder(rules)
     alike: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for index, entry in enumerate(rules.entries):
@@ -55,13 +54,8 @@ class _Finder:
     def skeleton(self, tree: Tree) -> int:
         number = self._skeletons.get(id(tree))
         if number is None:
-            key = (
-                self._operation(tree),
-                tree.types,
-                tree.value,
-                tree.guards,
-                *map(self.skeleton, tree.operands),
-            )
+            operands = map(self.skeleton, tree.operands)
+            key = (self._operation(tree), tree.types, tree.value, tree.guards, *operands)
             number = self._skeletons[id(tree)] = self._numbers.setdefault(key, len(self._numbers))
         return number
 
@@ -87,7 +81,7 @@ class _Finder:
         return True
 
     def _fork(self, alike: list[int], depth: int) -> dict[Test, list[int]]:
-        """Entries whose first `depth` tests are the same, by their next, and also by its kind and place."""
+        """Group entries that share `depth` tests by their next test, and also by its kind and path."""
         if id(alike) not in self._forks:
             fork = self._forks[id(alike)] = defaultdict(list)
             for index in alike:
@@ -105,7 +99,7 @@ class _Finder:
         return self._tests[index]
 
     def _source_tests(self, tree: Tree, path: tuple[int, ...], last: list[Test]) -> Iterator[Test]:
-        """In the order of llvm-tblgen's table, where ComplexPatterns come `last`."""
+        """Yield a source's tests in llvm-tblgen's order. ComplexPattern tests go to `last` instead."""
         if tree.kind is Kind.NODE:
             yield "opcode", path, self._operation(tree)
             if _has_mask(tree):
@@ -128,17 +122,15 @@ class _Finder:
 
 
 def _has_mask(tree: Tree) -> bool:
-    """LLVM also matches such a constant by known bits, so two different ones don't exclude each other."""
+    """Whether this is `and` or `or` with a mask. LLVM uses known bits there, so two masks can both match."""
     if tree.op not in ("and", "or") or tree.guards or len(tree.operands) != 2:
         return False
     return tree.operands[1].kind is Kind.INT and tree.operands[1].value.bit_count() != 1
 
 
 def _names(tree: Tree) -> list[str]:
-    return [
-        tree.names[0] if tree.names else "",
-        *(name for operand in tree.operands for name in _names(operand)),
-    ]
+    own = tree.names[0] if tree.names else ""
+    return [own, *(name for operand in tree.operands for name in _names(operand))]
 
 
 def _emitted(tree: Tree, numbers: dict[str, int]) -> object:

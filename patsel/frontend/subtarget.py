@@ -7,16 +7,16 @@ from pathlib import Path
 from patsel.cxx.definitions import Definitions, without_comments
 from patsel.cxx.headers import Header
 
-Fields = Mapping[str, str]
-Read = Callable[[Path], bytes]  # Gives nothing for a file that isn't there.
+FeatureValues = Mapping[str, str]
+Read = Callable[[Path], bytes]  # Returns b"" for a missing file.
 
 _MACRO = b"GET_SUBTARGETINFO_MACRO"
 
 
 def with_getters(
-    processors: Mapping[str, Fields], target: str, headers: list[Path], read: Read
+    processors: Mapping[str, FeatureValues], target: str, headers: list[Path], read: Read
 ) -> dict[str, dict[str, str]]:
-    """Adds keys such as `hasFMA()` to each processor's fields, where those settle the answer."""
+    """Add keys such as `hasFMA()` to each processor's fields, for each getter that they determine."""
     files = _class_files(target, headers, read)
     sources = [read(file) for file in files]
     header = Header(Definitions(sources))
@@ -25,7 +25,8 @@ def with_getters(
         for file in files
         for name in re.findall(r"\b(\w+)\s*[-+*|&]?=(?!=)", without_comments(read(file.with_suffix(".cpp"))))
     }
-    # A boolean that some processor sets has the opposite value on the others. What none sets is an option.
+    # A boolean that some processor sets defaults to the opposite value, unless the C++ assigns it. One that
+    # no processor sets is a user option, and stays unknown.
     defaults = {
         field: str(int(value == "false"))
         for fields in processors.values()
@@ -34,7 +35,7 @@ def with_getters(
     }
     generates_getters = any(_MACRO in source for source in sources)
 
-    def answers(fields: Fields) -> dict[str, str]:
+    def answers(fields: FeatureValues) -> dict[str, str]:
         def member(name: str) -> int | None:
             if name.endswith("()"):
                 return member(name[0].upper() + name[1:-2]) if generates_getters else None
@@ -51,7 +52,7 @@ def with_getters(
 
 
 def _class_files(target: str, headers: list[Path], read: Read) -> list[Path]:
-    """The header of the class that derives from the one that TableGen makes, then those of its bases."""
+    """Return the header of the class derived from `<Target>GenSubtargetInfo`, then those of its bases."""
     derives = re.compile(rf"\bclass\s+\w+[^;{{]*:([^;{{]*\b{re.escape(target)}GenSubtargetInfo\b[^;{{]*)\{{")
     for file in headers:
         if match := derives.search(without_comments(read(file))):

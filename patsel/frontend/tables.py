@@ -6,7 +6,6 @@ from patsel.diagnostics import InputError
 from patsel.frontend.checks import check_result
 from patsel.frontend.effects import Effects
 from patsel.frontend.expand import Expander
-from patsel.frontend.infer import clash
 from patsel.frontend.infer.forms import Form, Forms
 from patsel.frontend.records import fields
 from patsel.frontend.records.encodings import Encodings
@@ -17,8 +16,8 @@ from patsel.frontend.records.typesets import UNKNOWN
 from patsel.rules import model
 from patsel.tablegen import Record
 
-# Past this many instructions, reading them all would slow every load; and such files use most of theirs.
-_MOST_SPARES = 3000
+# With more instructions than this, `add_unused` is skipped: reading them all would slow every load.
+_MAX_UNUSED_SCAN = 3000
 
 
 class Tables:
@@ -50,57 +49,50 @@ class Tables:
             bits, offset = fields.integer(record, "Size", -1), fields.integer(record, "Offset", -1)
             self.rules.subregisters[name] = model.SubRegIndex(name, bits, offset)
 
-    def defaults(self, port: DeclaredOperand) -> list[Form]:
-        if port.record not in self._defaults:
-            dag, inference = port.default, self._expander.inference
+    def defaults(self, decl: DeclaredOperand) -> list[Form]:
+        if decl.record not in self._defaults:
+            dag, inference = decl.default, self._expander.inference
             assert dag is not None
             nodes = [self._expander.expand_one(arg, dag, "a default operand") for arg in dag.args]
             for node in nodes:
                 check_result(node)
             # An operand that is only a transform has the type that the instruction declares.
             if len(nodes) == 1 and type(nodes[0].op) is Transform and nodes[0].type is UNKNOWN:
-                nodes[0].type = port.types
-            inference.settle(side := inference.start(nodes))
-            inference.check_literals(side)
-            if side.named or any(dag.names):
+                nodes[0].type = decl.types
+            inference.propagate(system := inference.start(nodes))
+            inference.check_literals(system)
+            if system.named or any(dag.names):
                 raise InputError("a default operand can't name a value", dag.span)
-            for node in side.values:
-                if node.type.open or node.type is UNKNOWN:
-                    raise clash.left_open(inference.types, node)
-            self._defaults[port.record] = [self._forms.freeze(node) for node in nodes]
-        return self._defaults[port.record]
+            inference.require_types(system)
+            self._defaults[decl.record] = [self._forms.freeze(node) for node in nodes]
+        return self._defaults[decl.record]
 
     def finish(self, effects: Effects, predicates: Predicates) -> None:
         for op in self._instructions:
             self.rules.instructions[op.name] = self._described(op, effects, predicates, self.rules.predicates)
         signatures = dict.fromkeys(op.signature for op in self._instructions)
-        for port in dict.fromkeys(port for signature in signatures for port in signature.ports):
-            for part in port.parts or [port]:
+        for decl in dict.fromkeys(decl for signature in signatures for decl in signature.decls):
+            for part in decl.parts or [decl]:
                 self.add_class(part.record)
                 if operand_type := fields.text(part.record, "OperandType", ""):
                     self.rules.operand_types[part.operand.record] = operand_type
 
-    def add_spares(self, effects: Effects, predicates: Predicates) -> None:
-        """The unused instructions that have the operands of a used one. A repair hint may propose them."""
+    def add_unused(self, effects: Effects, predicates: Predicates) -> None:
+        """Record the unused instructions that have the operands of a used one, for repair hints."""
         records = self.catalog.records.derived("Instruction")
-        signatures = {op.signature for op in self._instructions}
-        for record in records if len(records) <= _MOST_SPARES else ():
-            # A mistake in an instruction that no rule uses is no reason to refuse the files.
+        used, unused = self._instructions, self.rules.unused_instructions
+        signatures = {op.signature for op in used}
+        for record in records if len(records) <= _MAX_UNUSED_SCAN else ():
+            # An error in an instruction that no rule uses shouldn't reject the files.
             with contextlib.suppress(InputError):
                 op = self.catalog.operator(record)
-                if (
-                    isinstance(op, InstructionOp)
-                    and op not in self._instructions
-                    and op.signature in signatures
-                ):
-                    self.rules.spares[op.name] = self._described(
-                        op, effects, predicates, self.rules.spare_predicates
-                    )
+                if isinstance(op, InstructionOp) and op.signature in signatures and op not in used:
+                    unused[op.name] = self._described(op, effects, predicates, self.rules.unused_predicates)
 
     def _described(
         self, op: InstructionOp, effects: Effects, predicates: Predicates, table: dict[str, model.Predicate]
     ) -> model.Instruction:
-        """Its predicates go into `table`."""
+        """Build the model of an instruction, and add its predicates to `table`."""
         record, signature, has = op.record, op.signature, effects.of(op)
         if self._encodings:
             needs = self._encodings.predicates(record, op.name)

@@ -1,4 +1,4 @@
-"""Fragments that nothing names."""
+"""Finds the fragments that no rule or other record uses."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from patsel.diagnostics import Span
 from patsel.frontend.records import fields
 from patsel.tablegen import Dag, Record, Records
 
-_HOLDERS = {
+_USING_FIELDS = {
     "Pattern": ("PatternToMatch", "ResultInstrs"),
     "Instruction": ("Pattern",),
     "PatFrags": ("Fragments",),
@@ -31,10 +31,10 @@ def _named(value: object, found: set[Record]) -> None:
 
 
 def unused_fragments(units: Mapping[Path, Records]) -> list[tuple[str, Span]]:
-    """Those written beside the units' own files, and so not in a library that others use too.
+    """Return the unused fragments defined in the units' own directories, as opposed to shared libraries.
 
-    What one statement makes counts as used if any of it is, in any unit. So does what a file beside them
-    names, since it may belong to another back end that shares the fragment.
+    The fragments of one statement count as used if any of them is, in any unit. So does one that an unread
+    `.td` file in those directories mentions, since that file may belong to another back end.
     """
     own = {os.path.realpath(path if path.is_dir() else path.parent) for path in units}
     read = {os.path.realpath(name) for records in units.values() for name in records.inputs}
@@ -43,7 +43,7 @@ def unused_fragments(units: Mapping[Path, Records]) -> list[tuple[str, Span]]:
     made: dict[Span, dict[str, bool]] = defaultdict(dict)
     for records in units.values():
         used: set[Record] = set()
-        for holder, names in _HOLDERS.items():
+        for holder, names in _USING_FIELDS.items():
             for record in records.derived(holder):
                 _named(tuple(fields.raw(record, name) for name in names), used)
         for record in records.defs("PatFrags"):

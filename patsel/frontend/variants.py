@@ -1,4 +1,4 @@
-"""The other ways to write a source, by the commutative and associative nodes in it."""
+"""Generates the variants of a source pattern, by commuting and reassociating its nodes."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -32,14 +32,14 @@ def repeated_names(source: Form) -> frozenset[str]:
     return frozenset(name for name, uses in Counter(leaf_names(source)).items() if name and uses > 1)
 
 
-def _essence(types: TypeSet) -> object:
-    """Equal for sets that differ only in which modes they spell out."""
+def _canonical(types: TypeSet) -> object:
+    """Return a key that is equal for sets that differ only in which modes they list explicitly."""
     default = types.mask(DEFAULT_MODE)
     return default, tuple(item for item in types.masks.items() if item[1] != default)
 
 
 class Variants:
-    """Two sources have one shape if they match the same DAGs: only the `repeated` names make a difference."""
+    """Generates variants. Forms that match the same DAGs have one `shape`. Only `repeated` names count."""
 
     def __init__(self, forms: Forms, repeated: frozenset[str]) -> None:
         self._forms = forms
@@ -56,7 +56,7 @@ class Variants:
             types = self._heads.get(form.types)
             if types is None:
                 types = self._heads[form.types] = numbers.setdefault(
-                    tuple(map(_essence, form.types)), len(numbers)
+                    tuple(map(_canonical, form.types)), len(numbers)
                 )
             name = form.name if form.op.leaf and form.name in self._repeated else ""
             key = (form.op, types, form.calls, form.transform, name, *map(self.shape, form.children))
@@ -65,7 +65,7 @@ class Variants:
 
     def of(self, form: Form) -> list[Form]:
         """One variant for each shape, in LLVM's order."""
-        if not form.facts & VARIES or type(form.op) is Complex:
+        if not form.flags & VARIES or type(form.op) is Complex:
             return [form]
         if form not in self._variants:
             self._variants[form] = self._combine(form, self._arrangements(form))
@@ -91,13 +91,13 @@ class Variants:
         for choices in arrangements:
             for children in product(*choices):
                 form = self._forms.make(like, children)
-                if not form.facts & UNMATCHABLE:
+                if not form.flags & UNMATCHABLE:
                     found.setdefault(self.shape(form), form)
         return list(found.values())
 
 
 def _chain(form: Form) -> Iterator[Form]:
-    """The operands of nested uses of one node. A use that is named or guarded has to stay as it is."""
+    """Flatten nested uses of an associative node, except those that are named or guarded."""
     for child in form.children:
         if child.op is form.op and not (child.name or child.calls or child.transform or child.tags):
             yield from _chain(child)

@@ -16,9 +16,12 @@ _SHARE = 0.1  # The solver's time for a hint, as a share of a rule's time-out.
 def _with_spares(prover: Prover) -> tuple[Target, RuleVerifier]:
     """The target and verifier, extended with the unused instructions that a hint may propose."""
     rules = prover.target.rules
-    if not rules.spares:
+    if not rules.unused_instructions:
         return prover.target, prover.verifier
-    instructions, predicates = rules.spares | rules.instructions, rules.spare_predicates | rules.predicates
+    instructions, predicates = (
+        rules.unused_instructions | rules.instructions,
+        rules.unused_predicates | rules.predicates,
+    )
     target = type(prover.target)(replace(rules, instructions=instructions, predicates=predicates))
     return target, RuleVerifier(target, prover.machines)
 

@@ -147,7 +147,7 @@ def _merged(a: Tree, b: Tree) -> Tree:
 
 def dropped(context: LintContext) -> Iterator[Problem]:
     rules = context.target.rules
-    sources = {(each.rule, each.kept): each.source for each in reversed(rules.dropped)}
+    sources = {(each.rule, each.winner): each.source for each in reversed(rules.dropped)}
     for (rule, kept), source in sources.items():
         if rule != kept:
             lost, other = rules.rules[rule], rules.rules[kept]

@@ -1,4 +1,4 @@
-"""The fields of a `PatFrags` record that test an access to memory, and what each one asks for."""
+"""The predicate fields of a `PatFrags` record that test a memory access."""
 
 KINDS = ("IsLoad", "IsStore", "IsAtomic")
 
@@ -18,7 +18,7 @@ ORDERINGS = {
     "IsAtomicOrderingReleaseOrStronger": ("release", "acq_rel", "seq_cst"),
 }
 
-# Each field, and the kinds of access that it can be asked of.
+# Each field, and the kinds of access that it applies to.
 ASKED_OF = {
     "IsUnindexed": ("IsLoad", "IsStore"),
     **dict.fromkeys(EXTENSIONS, ("IsLoad", "IsAtomic")),

@@ -1,4 +1,4 @@
-"""What may stand in the body of a `Meaning<>`, and what its fragments say of an access to memory."""
+"""Checks the body of a `Meaning<>`, and derives each memory access from the fragments around it."""
 
 from typing import NamedTuple
 
@@ -26,12 +26,12 @@ def is_access(rules: RuleSet, tree: Tree) -> bool:
 
 
 def access_of(rules: RuleSet, tree: Tree) -> AccessSpec:
-    """The one access that the node's fragments allow."""
-    said: dict[str, object] = {}
+    """Return the one access that the node's fragments describe, or raise if they describe none or several."""
+    stated: dict[str, object] = {}
     space, alignment = 0, 1
 
-    def say(what: str, value: object) -> None:
-        if said.setdefault(what, value) != value:
+    def state(what: str, value: object) -> None:
+        if stated.setdefault(what, value) != value:
             raise InputError(f"the fragments around `{tree.op}` disagree on its {what}")
 
     for guard in (rules.guards[call.name] for call in tree.guards):
@@ -42,28 +42,28 @@ def access_of(rules: RuleSet, tree: Tree) -> AccessSpec:
                 case "IsLoad" | "IsStore" | "IsAtomic" | "IsUnindexed", _:
                     pass
                 case "MemoryVT", _:
-                    say("type in memory", value)
+                    state("type in memory", value)
                 case "IsTruncStore", _:
-                    say("extension", "anyext" if value else "none")
+                    state("extension", "anyext" if value else "none")
                 case "AddressSpaces", (int(space),):
-                    say("address space", space)
+                    state("address space", space)
                 case "MinAlignment", int(least) if 0 < least <= 1 << 32 and least.bit_count() == 1:
                     alignment = max(alignment, least)
                 case _, 1 if len(ORDERINGS.get(field, ())) == 1:
-                    say("ordering", ORDERINGS[field][0])
+                    state("ordering", ORDERINGS[field][0])
                 case _ if field in EXTENSIONS:
-                    say("extension", EXTENSIONS[field])
+                    state("extension", EXTENSIONS[field])
                 case _:
                     raise InputError(f"`{field}` of `{guard.name}` describes no single access")
-    type, extension = _form(rules, tree, said.get("type in memory"), said.get("extension"))
+    type, extension = _form(rules, tree, stated.get("type in memory"), stated.get("extension"))
     weakest = "monotonic" if "ATOMIC" in rules.operators[tree.op].opcode else "none"
-    return AccessSpec(type, extension, space, alignment, str(said.get("ordering", weakest)))
+    return AccessSpec(type, extension, space, alignment, str(stated.get("ordering", weakest)))
 
 
 def _form(rules: RuleSet, tree: Tree, stored: object, extension: object) -> tuple[ValueType, str]:
     address_first = ("SDTCisPtrTy", (0,), "") in rules.operators[tree.op].constraints
-    holders = [tree, *tree.operands[address_first:]]
-    moved = next((rules.types[name] for holder in holders for name in holder.types), None)
+    typed = [tree, *tree.operands[address_first:]]
+    moved = next((rules.types[name] for each in typed for name in each.types), None)
     if moved is None or (stored is None and extension != "none"):
         raise InputError(f"this `{tree.op}` needs a fragment that gives its type in memory, as `load` does")
     type = rules.types.get(str(stored)) if stored else moved

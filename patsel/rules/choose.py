@@ -1,4 +1,4 @@
-"""Which rules `--only` names."""
+"""Selects the rules that `--only` names."""
 
 import difflib
 import functools

@@ -1,4 +1,4 @@
-"""All that a rule's verdict depends on, without its places, so that two versions can be compared."""
+"""Compares two versions of a rule set by everything that a verdict depends on, ignoring source locations."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -11,29 +11,29 @@ from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
 _NOWHERE = Span("", 0)
-_OF_EVERY_RULE = attrgetter("target", "processors", "byte_order", "ordering_pass", "has_encodings")
+_GLOBAL_INPUTS = attrgetter("target", "processors", "byte_order", "ordering_pass", "has_encodings")
 
 
 def changed(old: RuleSet, new: RuleSet) -> set[int]:
-    """The rules of `new` that `old` lacks, or has with another instruction, node, meaning or processor."""
-    if _OF_EVERY_RULE(old) != _OF_EVERY_RULE(new):
+    """Return the rules of `new` that `old` lacks, or has with other instructions, nodes or meanings."""
+    if _GLOBAL_INPUTS(old) != _GLOBAL_INPUTS(new):
         return set(range(len(new.rules)))
     before, after = _fingerprints(old), _fingerprints(new)
     return {index for index, rule in enumerate(new.rules) if before.get(rule.id) != after[rule.id]}
 
 
-def rivals(old: RuleSet, new: RuleSet, differing: Collection[int]) -> set[int]:
-    """The rules of `new` at whose root a rule of `old` is gone, has moved, or is among the `differing`."""
+def competing(old: RuleSet, new: RuleSet, differing: Collection[int]) -> set[int]:
+    """Return the rules of `new` that share a root opcode with a removed, reordered or `differing` rule."""
     before, found = _by_root(old), set()
     for root, indices in _by_root(new).items():
-        kept = [new.rules[index].id for index in indices if index not in differing]
-        if kept != [old.rules[index].id for index in before.get(root, ())]:
+        unchanged = [new.rules[index].id for index in indices if index not in differing]
+        if unchanged != [old.rules[index].id for index in before.get(root, ())]:
             found.update(indices)
     return found
 
 
 def _by_root(rules: RuleSet) -> dict[str, list[int]]:
-    """By opcode, the rule of each entry, in the order of trying."""
+    """Map each root opcode to the rule of each of its entries, in priority order."""
     found = defaultdict(list)
     for entry in rules.entries:
         if entry.source.kind is Kind.NODE:

@@ -11,12 +11,12 @@ from patsel.cxx.values import SDNode, SDValue, Untranslatable
 from patsel.rules import access_fields
 from patsel.terms import Term, all_of, any_of
 
-Fields: TypeAlias = Mapping[str, int | str | tuple[int, ...]]
+PredicateFields: TypeAlias = Mapping[str, int | str | tuple[int, ...]]
 
 _KNOWN = {*access_fields.KINDS, *access_fields.ASKED_OF, "HasOneUse", "HasNoUse"}
 
 
-def fields_hold(run: Run, fields: Fields, node: SDValue) -> Term:
+def fields_hold(run: Run, fields: PredicateFields, node: SDValue) -> Term:
     if unknown := sorted(set(fields) - _KNOWN):
         raise Untranslatable(f"unknown predicate field `{unknown[0]}`")
     tests = [
@@ -30,7 +30,7 @@ def fields_hold(run: Run, fields: Fields, node: SDValue) -> Term:
     return all_of(tests)
 
 
-def _access(run: Run, fields: Fields, node: SDValue) -> Iterator[Term]:
+def _access(run: Run, fields: PredicateFields, node: SDValue) -> Iterator[Term]:
     if isinstance(spaces := fields.get("AddressSpaces"), tuple):
         yield any_of(nodes.ask(node, Ask.ADDRESS_SPACE).eq(space) for space in spaces)
     if isinstance(alignment := fields.get("MinAlignment"), int) and alignment > 0:

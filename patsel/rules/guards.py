@@ -23,7 +23,7 @@ _ALWAYS = Translation(TRUE)
 
 @dataclass(frozen=True)
 class Condition:
-    name: str  # The fragment's, transform's or Predicate's: also the host callback's, if it is opaque.
+    name: str  # Of the fragment, transform or Predicate. Also names the host callback, if it is opaque.
     span: Span
     kind: Literal["guard", "predicate", "transform"]
     path: Path  # Of the guarded node from the source's root; () for a Predicate.
@@ -33,7 +33,7 @@ class Condition:
 
 
 class Guards:
-    """Translates each snippet once for each shape of pattern around it."""
+    """Translates the C++ of entries, caching by snippet and by the `NodeShape` that it is applied to."""
 
     def __init__(self, rules: RuleSet, environment: Environment) -> None:
         self._rules = rules
@@ -47,7 +47,7 @@ class Guards:
         self._transforms: dict[tuple[str, SDValue], Translation | Opaque] = {}
 
     def conditions(self, entry: Entry) -> list[Condition]:
-        """Its Predicates and its instructions', then its guards from the root down, unless plainly true."""
+        """Return the entry's and its instructions' Predicates, then its guards, except those always true."""
         guards = self._sources.get(entry.source)
         if guards is None:
             guards = self._sources[entry.source] = list(self._guards_in(entry.source))
@@ -58,7 +58,7 @@ class Guards:
         return [condition for condition in predicates if condition.meaning != _ALWAYS] + guards
 
     def immediate(self, entry: Entry, transform: Tree) -> Condition:
-        """The constant that a transform in the entry's result makes. `path` is its innermost operand's."""
+        """Translate a transform in the entry's result. The `path` is that of its innermost operand."""
         record, operand = self._rules.transforms[transform.op], transform.operands[0]
         path: Path = ()
         defined = TRUE
@@ -94,7 +94,7 @@ class Guards:
         return self._predicates[name]
 
     def _needed(self, name: str, instruction: str) -> Condition:
-        """That no processor has an instruction doesn't switch its rules off."""
+        """Return an instruction's predicate. Even if it is `false`, the rule isn't deliberately disabled."""
         return replace(self.predicate(name), never=False, instruction=instruction)
 
     def _guards_in(self, source: Tree) -> Iterator[Condition]:
@@ -120,7 +120,7 @@ class Guards:
         yield Condition(guard.name, guard.span, "guard", path, meaning, translate.is_switched_off(code))
 
     def _argument(self, entry: Entry, operand: Tree) -> SDValue | Opaque:
-        """What a transform is applied to: a literal, or the part of the source that it names."""
+        """Return a transform's operand: a literal, or the part of the source that it names."""
         if operand.kind in (Kind.INT, Kind.SYMBOL):
             return SDValue(None, self._shape(operand))
         if operand.kind is not Kind.VALUE:
@@ -185,7 +185,7 @@ def _is_intrinsic(operator: Operator) -> bool:
 
 
 def _arities(rules: RuleSet) -> dict[str, int]:
-    """Of the opcodes whose records all agree that C++ sees just the operands that patterns write."""
+    """Return the operand count of each opcode whose C++ operands are exactly those that patterns write."""
     counts: dict[str, set[int]] = {}
     for operator in rules.operators.values():
         unseen = operator.properties & {"SDNPHasChain", "SDNPInGlue", "SDNPOptInGlue", "SDNPVariadic"}

@@ -1,4 +1,4 @@
-"""Joins the rule sets of several paths, for one matcher."""
+"""Merges the rule sets of several paths, for one matcher."""
 
 import os
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ _TABLES = {
 
 
 def merge(sets: Sequence[RuleSet]) -> RuleSet:
-    """At equal rank, the entries of an earlier set come first."""
+    """Merge rule sets. At equal rank, the entries of an earlier set come first."""
     if len(sets) == 1:
         return sets[0]
     targets = list(dict.fromkeys(each.target for each in sets if each.target))
@@ -66,12 +66,12 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
                 merged.rules.append(rule)
             renumbered.append(numbers[key])
         for joined, entries in ((merged.entries, each.entries), (merged.repeats, each.repeats)):
-            kept = (entry for entry in entries if renumbered[entry.rule] >= first_new)
-            joined += (structs.replace(entry, rule=renumbered[entry.rule]) for entry in kept)
+            added = (entry for entry in entries if renumbered[entry.rule] >= first_new)
+            joined += (structs.replace(entry, rule=renumbered[entry.rule]) for entry in added)
         merged.dropped += (
-            Dropped(renumbered[lost.rule], lost.source, renumbered[lost.kept])
-            for lost in each.dropped
-            if renumbered[lost.rule] >= first_new
+            Dropped(renumbered[loser.rule], loser.source, renumbered[loser.winner])
+            for loser in each.dropped
+            if renumbered[loser.rule] >= first_new
         )
         for name, meanings in each.meanings.items():
             for meaning in meanings:
@@ -81,14 +81,14 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
 
 
 def _agreed(stated: Sequence[_Stated], what: str) -> _Stated:
-    """A set that states nothing takes what the others do."""
+    """Return the one non-empty value that the sets state, or "". Raise if they state several."""
     if len(set(filter(None, stated))) > 1:
         raise InputError(f"these paths state different {what}")
     return max(stated)
 
 
 def add_meaning(listed: list[Meaning], meaning: Meaning) -> None:
-    """An operation has one meaning for each choice of its types."""
+    """Append a meaning unless it is a duplicate. Raise if another has the same types and differs."""
 
     def types(head: Tree) -> list[tuple[str, ...]]:
         return [each.types for each in (head, *(() if head.kind is Kind.COMPLEX else head.operands))]
@@ -121,8 +121,8 @@ def _place(value: object) -> Span | None:
 
 
 def _definition(value: object) -> object:
-    """Without its place, and without the effects that an instruction may take from a set's own rules."""
-    if isinstance(value, list):  # Of alternatives, whose names may be places.
+    """Return what to compare of a definition: not its location, nor effects that rules may have implied."""
+    if isinstance(value, list):  # Alternatives: their names may be locations.
         return [each.entry for each in value]
     if isinstance(value, Instruction):
         value = structs.replace(value, may_load=False, may_store=False, has_side_effects=False)

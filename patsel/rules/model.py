@@ -1,6 +1,6 @@
 """The typed, normal form of rules that the prover and the matcher share.
 
-It is plain data that names records instead of holding them, so it is cached as it stands.
+It is plain data that refers to records by name, so it can be serialized into the cache.
 """
 
 from enum import IntEnum
@@ -107,7 +107,7 @@ class ComplexPattern(Struct, frozen=True, array_like=True):
 class Operand(Struct, frozen=True, array_like=True, gc=False):
     name: str
     record: str  # Its register class, register operand or `Operand`, as written.
-    register_class: str = ""  # Behind `record`, if it takes a register.
+    register_class: str = ""  # The register class of `record`, if it has one.
 
 
 class Instruction(Struct, frozen=True, array_like=True):
@@ -121,9 +121,7 @@ class Instruction(Struct, frozen=True, array_like=True):
     may_load: bool = False
     may_store: bool = False
     has_side_effects: bool = False
-    predicates: tuple[
-        str, ...
-    ] = ()  # Which subtargets have it: by its real encodings, if the files list them.
+    predicates: tuple[str, ...] = ()  # Hold where it exists. From its real encodings, if any are listed.
     maybe_atomic: bool = True  # Whether the pass that orders memory accesses looks at it.
 
 
@@ -132,7 +130,7 @@ class RegisterClass(Struct, frozen=True, array_like=True):
     bits: int
     types: tuple[str, ...]
     banks: str = ""  # A letter for each of `HasSGPR`, `HasVGPR` and `HasAGPR` that is set.
-    size_varies: bool = False  # With the hardware mode. `bits` is that of the first.
+    size_varies: bool = False  # With the hardware mode; `bits` is then the first mode's.
 
 
 class SubRegIndex(Struct, frozen=True, array_like=True):
@@ -142,16 +140,17 @@ class SubRegIndex(Struct, frozen=True, array_like=True):
 
 
 class ImmediateField(Struct, frozen=True, array_like=True):
-    """What the hardware keeps of an immediate operand."""
+    """The bits of an immediate operand that the encoding holds."""
 
     bits: int
     signed: bool
 
 
 class Meaning(Struct, frozen=True, array_like=True):
-    """A `Meaning<>` record. `head` is a register, or applies something to named, typed values.
+    """A `Meaning<>` record.
 
-    That is an instruction, a node or a ComplexPattern. The immediate outputs of the last are `imm` nodes.
+    `head` is a register, or an instruction, node or ComplexPattern applied to named, typed values. A
+    ComplexPattern's immediate outputs are `imm` nodes.
     """
 
     span: Span
@@ -162,15 +161,15 @@ class Meaning(Struct, frozen=True, array_like=True):
 class Rule(Struct, frozen=True, array_like=True):
     """A `Pattern` record, or an instruction's own pattern."""
 
-    id: str  # From its content, fragments and C++ included, and never from its place.
+    id: str  # A hash of its content, including fragments and C++, but not its location.
     name: str  # The record's; for an anonymous one, "File.td:LINE".
     span: Span  # Of the `def`.
     instantiated_at: tuple[Span, ...]  # The `defm`s, innermost first.
     source: str  # As written, without types.
     result: str
     trusted: str | None = None  # The reason given in `Trusted<>`.
-    switched_off: str = ""  # Why its author meant it to have no entry: `null_frag`, or GlobalISel only.
-    unmatchable: str = ""  # Why it has no entry, though its author meant it to have one.
+    switched_off: str = ""  # Why it deliberately has no entry, such as `null_frag` or "GlobalISel only".
+    unmatchable: str = ""  # Why it unintentionally has no entry.
 
 
 class Entry(Struct, frozen=True, array_like=True):
@@ -182,8 +181,8 @@ class Entry(Struct, frozen=True, array_like=True):
     predicates: tuple[str, ...]
     complexity: int
     rank: tuple[int, ...]  # Lower is tried first; source order breaks ties.
-    # Only from an instruction's own `set`. For each output, the result of the source that it yields, if they
-    # aren't in order; and the registers that yield the source's further results.
+    # These two come only from an instruction's own `set`: which result of the source each output yields, if
+    # they aren't in order; and the physical registers that yield the source's remaining results.
     output_order: tuple[int, ...] = ()
     result_registers: tuple[str, ...] = ()
 
@@ -191,9 +190,9 @@ class Entry(Struct, frozen=True, array_like=True):
 class ComplexAlternative(Struct, frozen=True, array_like=True):
     """One form of a `ComplexAlternative<>` record."""
 
-    name: str  # As a rule's.
+    name: str  # Formed like `Rule.name`.
     span: Span
-    entry: Entry  # Of no rule. Its result applies the ComplexPattern to the outputs.
+    entry: Entry  # Its `rule` is -1, and its result applies the ComplexPattern to the outputs.
 
 
 class Dropped(Struct, frozen=True, array_like=True):
@@ -201,7 +200,7 @@ class Dropped(Struct, frozen=True, array_like=True):
 
     rule: int
     source: str
-    kept: int  # The other rule.
+    winner: int  # The rule that has the entry.
 
 
 class RuleSet(Struct):
@@ -225,14 +224,14 @@ class RuleSet(Struct):
     meanings: dict[str, list[Meaning]]  # By the name of the head's record, or by a node's opcode.
     alternatives: dict[str, list[ComplexAlternative]] = {}  # By ComplexPattern, in the order of trying.
     immediate_fields: dict[str, ImmediateField] = {}  # By `Operand.record`.
-    operand_types: dict[str, str] = {}  # The same, for its `OperandType`, such as "OPERAND_REG_IMM_INT32".
+    operand_types: dict[str, str] = {}  # Each operand record's `OperandType`.
     intrinsics: tuple[str, ...] = ()  # All that the files define, used or not.
     processors: dict[str, dict[str, str]] = {}  # For each, the values that its features give to fields.
     dropped: list[Dropped] = []
-    repeats: list[Entry] = []  # Left out of `entries`, where an earlier one tests and emits the same.
+    repeats: list[Entry] = []  # Left out of `entries`, since an earlier entry tests and emits the same.
     messages: list[str] = []  # Warnings and the text of `dump`, ready to print.
-    spares: dict[str, Instruction] = {}  # Unused, but with the operands of one that is used.
-    spare_predicates: dict[str, Predicate] = {}
+    unused_instructions: dict[str, Instruction] = {}  # Only those with a used one's operands.
+    unused_predicates: dict[str, Predicate] = {}
     advice: dict[str, str] = {}  # By operator: what to say if no rule selects it.
     byte_order: ByteOrder = ""  # Empty unless a `ByteOrder` record states it.
     ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.

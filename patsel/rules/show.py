@@ -2,7 +2,7 @@
 
 from patsel.rules.model import Kind, Tree
 
-# Looking a member up in an enum would be most of the work of showing a leaf.
+# Enum attribute lookups would otherwise dominate the time to show a leaf.
 _VALUE, _INT, _INSTRUCTION = Kind.VALUE, Kind.INT, Kind.INSTRUCTION
 
 

@@ -13,7 +13,7 @@ def plan_changed(old: Target, new: Target, indices: set[int]) -> UnitPlan:
     before, after = _conditions(old), _conditions(new)
     changed = {n for n, rule in enumerate(new.rules.rules) if before.get(rule.id) != after.get(rule.id)}
     changed |= fingerprint.changed(old.rules, new.rules)
-    rivals = fingerprint.rivals(old.rules, new.rules, changed)
+    rivals = fingerprint.competing(old.rules, new.rules, changed)
     return UnitPlan(new.rules, sorted(indices & changed), old.rules, sorted(indices & rivals))
 
 

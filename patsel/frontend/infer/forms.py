@@ -1,4 +1,4 @@
-"""Patterns whose types are inferred. Equal ones are one object, so later stages work on each only once."""
+"""`Form`: an immutable pattern after type inference. Forms are interned, so they compare by identity."""
 
 from msgspec import Struct
 
@@ -23,13 +23,13 @@ from patsel.frontend.records.valuetypes import Types
 MAX_DEPTH = 100
 TOO_DEEP = f"this pattern is nested too deeply: the limit is {MAX_DEPTH} levels"
 
-# Facts about a form or anything inside it.
+# Bits of `Form.flags`. Each is set if it holds of the form or of any form inside it.
 EFFECTS = LOADS | STORES | SIDE_EFFECTS
 UNTYPED = 1 << 3  # Nothing gave some value a type.
 UNMATCHABLE = 1 << 4  # A constant stands on the left of a commutative node.
 VARIES = 1 << 5
 SPLITS = 1 << 6  # A name stands for the outputs of a ComplexPattern.
-NO_FUNCTION = 1 << 7  # A ComplexPattern is only there for GlobalISel to have an equivalent of.
+NO_FUNCTION = 1 << 7  # A ComplexPattern has no C++ function: it exists only for GlobalISel.
 MODES = 8  # From this bit up, the hardware modes that the types mention.
 
 
@@ -41,10 +41,10 @@ class Form(Struct, eq=False, gc=False):
     calls: tuple[GuardUse, ...]
     transform: Transform | None
     tags: tuple[Tag, ...]
-    facts: int
+    flags: int
     depth: int
     size: int  # What it adds to the complexity of a source, as an operand.
-    names: tuple[str, ...]  # With repeats.
+    names: tuple[str, ...]  # All `$names` in the form, with repeats.
     instructions: tuple[InstructionOp, ...]
 
 
@@ -52,7 +52,7 @@ class Forms:
     def __init__(self, types: Types) -> None:
         self._interned: dict[tuple[object, ...], Form] = {}
         self._not_a_value = types.bit("OtherVT")
-        self._facts: dict[tuple[PatternOp, tuple[TypeSet, ...]], int] = {}
+        self._flags: dict[tuple[PatternOp, tuple[TypeSet, ...]], int] = {}
 
     def freeze(self, node: PatternNode) -> Form:
         op, below = node.op, node.children
@@ -78,26 +78,26 @@ class Forms:
         transform: Transform | None,
         tags: tuple[Tag, ...],
     ) -> Form:
-        facts = self._facts.get((op, types))
-        if facts is None:
-            facts = self._facts[op, types] = _own_facts(op, types)
+        flags = self._flags.get((op, types))
+        if flags is None:
+            flags = self._flags[op, types] = _own_flags(op, types)
         names: tuple[str, ...] = (name,) if name else ()
         instructions: tuple[InstructionOp, ...] = (op,) if type(op) is InstructionOp else ()
         size = depth = 0
         for child in children:
             if child.depth >= depth:
                 depth = child.depth + 1
-            facts |= child.facts
+            flags |= child.flags
             size += child.size
             names += child.names
             instructions += child.instructions
         if depth > MAX_DEPTH:
             raise InputError(TOO_DEEP)
         if op.commutative and not children[-1].op.constant and any(child.op.constant for child in children):
-            facts |= UNMATCHABLE
+            flags |= UNMATCHABLE
         if type(op) is Complex:
             size = 3 + op.size
-            facts |= SPLITS * bool(name and not children)
+            flags |= SPLITS * bool(name and not children)
         elif op.leaf:
             size = 5 if type(op) is Literal else 4 if op.constant else bool(calls)
         elif types and types[0].mask(0) == self._not_a_value:
@@ -105,7 +105,7 @@ class Forms:
         else:
             size += _own_size(op, calls)
         form = Form(
-            op, types, children, name, calls, transform, tags, facts, depth, size, names, instructions
+            op, types, children, name, calls, transform, tags, flags, depth, size, names, instructions
         )
         self._interned[op, types, children, name, calls, transform, tags] = form
         return form
@@ -116,15 +116,15 @@ def _own_size(op: PatternOp, calls: tuple[GuardUse, ...]) -> int:
     return 3 + bool(calls) + 5 * (type(op) is NodeOp and op.intrinsic)
 
 
-def _own_facts(op: PatternOp, types: tuple[TypeSet, ...]) -> int:
-    facts = op.effects | VARIES * (op.commutative or op.associative)
+def _own_flags(op: PatternOp, types: tuple[TypeSet, ...]) -> int:
+    flags = op.effects | VARIES * (op.commutative or op.associative)
     if isinstance(op, Complex):
-        facts |= NO_FUNCTION * (not op.pattern.function)
+        flags |= NO_FUNCTION * (not op.pattern.function)
     elif op.width > 1:
-        facts |= SPLITS
+        flags |= SPLITS
     for each in types:
-        facts |= UNTYPED * (each is UNKNOWN) | sum(1 << MODES + mode for mode in each.masks)
-    return facts
+        flags |= UNTYPED * (each is UNKNOWN) | sum(1 << MODES + mode for mode in each.masks)
+    return flags
 
 
 def complexity(source: Form) -> int:
@@ -135,9 +135,9 @@ def complexity(source: Form) -> int:
 
 
 def hardware_modes(*forms: Form) -> list[int]:
-    """The modes that a rule needs an entry for, the default last; none if its types are the same in all."""
+    """Return the modes that need their own entry, the default last, or [] if no type depends on the mode."""
     mentioned = 0
     for form in forms:
-        if form.facts >> MODES > 1:
-            mentioned |= form.facts >> MODES
+        if form.flags >> MODES > 1:
+            mentioned |= form.flags >> MODES
     return [mode for mode in (*range(1, mentioned.bit_length()), 0) if mentioned >> mode & 1]

@@ -1,4 +1,4 @@
-"""A pattern while its types are being inferred."""
+"""`PatternNode`: a mutable pattern during type inference."""
 
 import re
 from typing import Any
@@ -10,9 +10,9 @@ from patsel.frontend.records.ops import GuardUse, Literal, PatternOp, Transform
 from patsel.frontend.records.typesets import UNKNOWN, TypeSet
 from patsel.tablegen import Dag
 
-# How a value came by its types, latest first: (earlier steps, the types allowed, their origin, the operator
-# that the origin belongs to, the dag and the name that it was applied at). An origin may itself be a history,
-# that of a value with the same type.
+# A linked list of the steps that narrowed a value's types, latest first: (earlier steps, the types allowed,
+# their origin, the origin's operator, the dag, the value's name). The origin of an equality is the other
+# value's history.
 History = tuple[Any, TypeSet, object, PatternOp, Dag, str] | None
 
 Tag = tuple[int, int]  # A guard's scope, and the number of the operand in it.
@@ -22,7 +22,7 @@ class PatternNode(Struct, eq=False, gc=False):
     op: PatternOp
     children: "list[PatternNode] | tuple[PatternNode, ...]"
     name: str
-    dag: Dag  # Its own, or for a leaf the one that it stands in.
+    dag: Dag  # The dag that it was read from. For a leaf, the enclosing dag.
     type: TypeSet = UNKNOWN
     history: History = None
     calls: tuple[GuardUse, ...] = ()
@@ -37,18 +37,7 @@ class PatternNode(Struct, eq=False, gc=False):
 
     def rebuilt(self, children: "list[PatternNode] | tuple[PatternNode, ...]") -> "PatternNode":
         more = self.more and tuple(each.rebuilt(()) for each in self.more)
-        return PatternNode(
-            self.op,
-            children,
-            self.name,
-            self.dag,
-            self.type,
-            self.history,
-            self.calls,
-            self.transform,
-            self.tags,
-            more,
-        )
+        return structs.replace(self, children=children, more=more, visited=False, redundant=False)
 
     def copied(self) -> "PatternNode":
         return self.rebuilt([child.copied() for child in self.children])
@@ -80,7 +69,7 @@ def subject(op: PatternOp, name: str) -> str:
 
 
 def locate(dag: Dag, name: str, leaf: PatternOp | None = None) -> Span:
-    """An operand's place. Only dags have places, so it is looked for in the line of the one around it."""
+    """Return an operand's location. Only dags have one, so this searches the enclosing dag's source line."""
     span = dag.span
     name, written = re.escape(name), re.escape(leaf.name) if leaf else ""
     spellings = [rf"\b{written}:\${name}\b", rf"(\w+:)?\${name}\b"] if name else [rf"(?<![\w$]){written}\b"]

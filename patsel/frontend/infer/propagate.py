@@ -7,7 +7,7 @@ can only take a legal type, while one that was cast may have any.
 from collections.abc import Iterable, Sequence
 
 from patsel.diagnostics import InputError, Note
-from patsel.frontend.infer import clash
+from patsel.frontend.infer import errors
 from patsel.frontend.infer.nodes import PatternNode
 from patsel.frontend.records.instructions import InstructionOp
 from patsel.frontend.records.ops import Complex, Constraint, Leaf, Literal, NodeOp, PatternOp, Role
@@ -16,21 +16,21 @@ from patsel.frontend.records.typesets import UNKNOWN, TypeSet
 from patsel.frontend.records.valuetypes import Types
 
 
-class Side:
+class ConstraintSet:
     """The values of some trees, and the constraints between them that may have to be applied again."""
 
     __slots__ = ("casts", "equal", "named", "related", "values")
 
     def __init__(self) -> None:
         self.values: list[PatternNode] = []  # Operands before their users.
-        self.named: dict[str, PatternNode] = {}  # The first with each name.
+        self.named: dict[str, PatternNode] = {}  # The first node with each name.
         self.equal: list[tuple[PatternNode, PatternNode]] = []
         self.related: list[tuple[PatternNode, PatternNode, Constraint, PatternNode]] = []
         self.casts: list[PatternNode] = []
 
-    def first_open(self) -> PatternNode | None:
+    def first_ambiguous(self) -> PatternNode | None:
         for value in self.values:
-            if value.type.open:
+            if value.type.ambiguous:
                 return value
         return None
 
@@ -52,7 +52,7 @@ class Inference:
             return False
         step = (node.history, allowed, origin, owner, node.dag, node.name)
         if types.empty:
-            raise clash.contradiction(self.types, node, step)
+            raise errors.contradiction(self.types, node, step)
         node.type = types
         node.history = step
         return True
@@ -61,67 +61,71 @@ class Inference:
         changed = self.narrow(first, second.type, second.history, second.op)
         return self.narrow(second, first.type, first.history, first.op) or changed
 
-    def start(self, trees: Iterable[PatternNode]) -> Side:
-        side = Side()
+    def start(self, trees: Iterable[PatternNode]) -> ConstraintSet:
+        system = ConstraintSet()
         for tree in trees:
             if not tree.visited:
-                self._visit(tree, side)
-        return side
+                self._visit(tree, system)
+        return system
 
-    def settle(self, side: Side, bound: Sequence[tuple[PatternNode, PatternNode]] = ()) -> None:
-        """`bound` pairs values with those that they take their types from, but don't affect."""
+    def propagate(self, system: ConstraintSet, bound: Sequence[tuple[PatternNode, PatternNode]] = ()) -> None:
+        """Apply constraints to a fixed point. In each `bound` pair, types flow only from second to first."""
         changed = True
         while changed:
             changed = False
-            for node in side.casts:
-                if not node.redundant and node.type.settled and node.type.agrees(node.children[0].type):
-                    self._drop_cast(node, side)
+            for node in system.casts:
+                if not node.redundant and node.type.concrete and node.type.agrees(node.children[0].type):
+                    self._drop_cast(node, system)
             for first, second in bound:
                 if first.type is not second.type:
                     changed |= self.narrow(first, second.type, second.history, second.op)
-            for first, second in side.equal:
+            for first, second in system.equal:
                 if first.type is not second.type:
                     changed |= self.equate(first, second)
-            for first, second, constraint, owner in side.related:
+            for first, second, constraint, owner in system.related:
                 changed |= self._relate(first, second, constraint, owner)
 
-    def choose(self, side: Side) -> bool:
-        """Gives the lowest type to the first instruction result that is open: it is only a register."""
-        for value in side.values:
-            if value.type.open and isinstance(value.op, InstructionOp):
-                return self.narrow(value, self._sets.lowest(value.type), clash.CHOSEN, value.op)
+    def choose(self, system: ConstraintSet) -> bool:
+        """Give the first ambiguous instruction result its lowest type, and return whether there was one."""
+        for value in system.values:
+            if value.type.ambiguous and isinstance(value.op, InstructionOp):
+                return self.narrow(value, self._sets.lowest(value.type), errors.CHOSEN, value.op)
         return False
 
     def choose_for_transform(self, node: PatternNode) -> None:
-        """LLVM leaves open the type of a fragment's transform. Its operand's is the likeliest."""
+        """Pick a type for a fragment's transform, which LLVM leaves untyped. Prefer its operand's type."""
         fitting = self._sets.meet(node.type, node.children[0].type) if node.children else node.type
-        self.narrow(node, self._sets.lowest(node.type if fitting.empty else fitting), clash.CHOSEN, node.op)
+        self.narrow(node, self._sets.lowest(node.type if fitting.empty else fitting), errors.CHOSEN, node.op)
 
-    def check_literals(self, side: Side) -> None:
-        for node in side.values:
-            if type(node.op) is Literal and not -1 <= node.op.value <= 1 and node.type.settled:
+    def check_literals(self, system: ConstraintSet) -> None:
+        for node in system.values:
+            if type(node.op) is Literal and not -1 <= node.op.value <= 1 and node.type.concrete:
                 for mask in node.type.masks.values():
                     value_type = self.types.only(mask)
-                    if (
-                        value_type.bits
-                        and not -(1 << value_type.bits - 1) <= node.op.value < 1 << value_type.bits
-                    ):
-                        raise clash.out_of_range(self.types, node, value_type.name)
+                    bits = value_type.bits
+                    if bits and not -(1 << bits - 1) <= node.op.value < 1 << bits:
+                        raise errors.out_of_range(self.types, node, value_type.name)
+
+    def require_types(self, system: ConstraintSet) -> None:
+        """Raise unless every value has exactly one type."""
+        for node in system.values:
+            if node.type.ambiguous or node.type is UNKNOWN:
+                raise errors.ambiguous(self.types, node)
 
     def constrain_results(self, node: PatternNode, op: InstructionOp) -> None:
         values, outputs = node.values(), op.signature.typed_outputs
-        for value, port in zip(values, outputs, strict=False):
-            self.narrow(value, port.types, port, op)
+        for value, decl in zip(values, outputs, strict=False):
+            self.narrow(value, decl.types, decl, op)
         if op.implicit and len(outputs) < len(values):
-            self.narrow(values[len(outputs)], op.implicit, clash.IMPLICIT, op)
+            self.narrow(values[len(outputs)], op.implicit, errors.IMPLICIT, op)
 
-    def _drop_cast(self, node: PatternNode, side: Side) -> None:
+    def _drop_cast(self, node: PatternNode, system: ConstraintSet) -> None:
         if node.calls:
             raise InputError("this `bitconvert` changes no type, so its guard has no node to test", node.span)
         node.redundant = True
-        side.equal.append((node, node.children[0]))
+        system.equal.append((node, node.children[0]))
 
-    def _visit(self, node: PatternNode, side: Side) -> None:
+    def _visit(self, node: PatternNode, system: ConstraintSet) -> None:
         node.visited = True
         op, children = node.op, node.children
         if type(op) is Leaf:
@@ -134,20 +138,20 @@ class Inference:
                 self.narrow(node, self._integers, op, op)
         else:
             if type(op) is InstructionOp:
-                self._constrain_instruction(node, op, side)
+                self._constrain_instruction(node, op, system)
             elif type(op) is Complex:
                 self.narrow(node, op.types, op, op)
             for child in children:
                 if not child.visited:
-                    self._visit(child, side)
+                    self._visit(child, system)
             if type(op) is NodeOp:
-                self._constrain_operation(node, op, side)
+                self._constrain_operation(node, op, system)
         if op.results:
-            side.values.append(node)
+            system.values.append(node)
             if node.more:
-                side.values += node.more
-        if node.name and (first := side.named.setdefault(node.name, node)) is not node:
-            side.equal.append((first, node))
+                system.values += node.more
+        if node.name and (first := system.named.setdefault(node.name, node)) is not node:
+            system.equal.append((first, node))
 
     def _narrow_kind(self, node: PatternNode, kind: TypeSet, origin: object, owner: PatternOp) -> None:
         legal = self._legal_kinds.get(kind)
@@ -155,39 +159,39 @@ class Inference:
             legal = self._legal_kinds[kind] = self._sets.plain(kind.mask(0) & self._legal.mask(0))
         self.narrow(node, legal, origin, owner)
 
-    def _constrain_operation(self, node: PatternNode, op: NodeOp, side: Side) -> None:
+    def _constrain_operation(self, node: PatternNode, op: NodeOp, system: ConstraintSet) -> None:
         values = (node, *node.more, *node.children) if op.results else node.children
         for constraint in op.constraints:
-            number, allowed, is_kind, other, relation, wording = constraint
+            number, allowed, is_kind, other, relation, message = constraint
             value = values[number]
             if relation is not None:
                 if other < 0:
                     pair = self._fixed(value, allowed, constraint, op), value
-                elif wording is NAMED_TYPE_SMALLER:
+                elif message is NAMED_TYPE_SMALLER:
                     if not (isinstance(value.op, Leaf) and value.op.role is Role.TYPE):
                         raise InputError(f"`{op.name}` takes a value type here, such as `i8`", value.span)
                     pair = self._fixed(value, value.op.types, value.dag, value.op), values[other]
                 else:
                     pair = value, values[other]
-                side.related.append((*pair, constraint, node))
+                system.related.append((*pair, constraint, node))
                 self._relate(*pair, constraint, node)
             elif other >= 0:
-                side.equal.append((value, values[other]))
+                system.equal.append((value, values[other]))
                 if value.type is not values[other].type:
                     try:
                         self.equate(value, values[other])
                     except InputError as error:
-                        error.notes.append(clash.tie(constraint, op))
+                        error.notes.append(errors.equality_note(constraint, op))
                         raise
             elif is_kind and value.type is UNKNOWN:
                 self._narrow_kind(value, allowed, constraint, op)
             else:
                 self.narrow(value, allowed, constraint, op)
         if op.name == "bitconvert" and not node.name and op.results == 1 and node.children:
-            side.casts.append(node)
+            system.casts.append(node)
 
     def _fixed(self, at: PatternNode, types: TypeSet, origin: object, owner: PatternOp) -> PatternNode:
-        """A stand-in for the side of a relation that is a type and not a value."""
+        """Return a dummy node for the side of a relation that is a fixed type."""
         return PatternNode(at.op, (), "", at.dag, types, (None, types, origin, owner, at.dag, ""))
 
     def _relate(
@@ -200,14 +204,14 @@ class Inference:
         if after == before:
             return False
         if after[0].empty or after[1].empty:
-            raise clash.unrelated(self.types, first, second, constraint, owner)
+            raise errors.unrelated(self.types, first, second, constraint, owner)
         for node, types in zip((first, second), after, strict=True):
             if types is not node.type:
                 node.type = types
                 node.history = (node.history, types, constraint, owner.op, owner.dag, "")
         return True
 
-    def _constrain_instruction(self, node: PatternNode, op: InstructionOp, side: Side) -> None:
+    def _constrain_instruction(self, node: PatternNode, op: InstructionOp, system: ConstraintSet) -> None:
         signature, children, narrow = op.signature, node.children, self.narrow
         layout = signature.layout(tuple([child.op.width for child in children]))
         if layout.fault:
@@ -215,13 +219,13 @@ class Inference:
             raise InputError(f"{op.name} {layout.fault}", node.span, [defined])
         self.constrain_results(node, op)
         if op.name == "INSERT_SUBREG" and children:
-            side.equal.append((node, children[0]))
+            system.equal.append((node, children[0]))
             self.equate(node, children[0])
         elif op.name == "REG_SEQUENCE":
             _check_sequence(node)
-        for child, port in zip(children, layout.given, strict=False):
-            if child.type is not port.types:
-                narrow(child, port.types, port, op)
+        for child, decl in zip(children, layout.given, strict=False):
+            if child.type is not decl.types:
+                narrow(child, decl.types, decl, op)
 
 
 def _check_sequence(node: PatternNode) -> None:

@@ -1,10 +1,12 @@
 """Turns records into the operators and leaves of patterns, each when it is first used."""
 
+from functools import cache
+
 from patsel.diagnostics import InputError
 from patsel.frontend.records import fields
 from patsel.frontend.records.instructions import Instructions, sub_operands
 from patsel.frontend.records.names import Names
-from patsel.frontend.records.ops import Complex, Condition, Leaf, Literal, PatternOp, Role, Transform
+from patsel.frontend.records.ops import Complex, FragmentGuard, Leaf, Literal, PatternOp, Role, Transform
 from patsel.frontend.records.profiles import Profiles
 from patsel.frontend.records.registers import Registers
 from patsel.frontend.records.typesets import UNKNOWN
@@ -34,29 +36,17 @@ class Catalog:
         self.warnings: list[InputError] = []
         self._profiles = Profiles(self.types)
         self._instructions = Instructions(self.types, self.registers, self.names)
-        self._operators: dict[Record, PatternOp | None] = {}
-        self._leaves: dict[Record, PatternOp | None] = {}
-        self._literals: dict[int, Literal] = {}
-        self._conditions: dict[Record, Condition | None] = {}
-        # Before LLVM 14, a ComplexPattern's type held only where it stood as a leaf, and files often gave a
-        # wrong one. Their generic includes are told by a type that later ones have.
+        # Ops compare by identity, so each is made only once.
+        self.operator = cache(self._operator)
+        self.leaf = cache(self._leaf)
+        self.literal = cache(Literal)
+        self.condition = cache(self._condition)
+        # Before LLVM 14, a ComplexPattern's type applied only where it was a leaf, and was often wrong. Those
+        # versions are recognized by the value types that they define.
         self._loose_complex_types = bool(self.types.bit("iPTRAny")) and not self.types.bit("i64x8")
 
-    def operator(self, record: Record) -> PatternOp | None:
-        """What a record means at the head of a dag; fragments and type casts aside."""
-        if record not in self._operators:
-            self._operators[record] = self._operator(record)
-        return self._operators[record]
-
-    def leaf(self, record: Record) -> PatternOp | None:
-        if record not in self._leaves:
-            self._leaves[record] = self._leaf(record)
-        return self._leaves[record]
-
-    def literal(self, value: int) -> Literal:
-        return self._literals.get(value) or self._literals.setdefault(value, Literal(value))
-
     def _operator(self, record: Record) -> PatternOp | None:
+        """Return what a record means as a dag's operator. `Expander` handles fragments and casts."""
         if record.is_a("Instruction"):
             return self._instructions.read(record)
         if record.is_a("SDNode"):
@@ -70,9 +60,7 @@ class Catalog:
         return self._complex(record, leaf=False) if record.is_a("ComplexPattern") else None
 
     def _complex(self, record: Record, leaf: bool) -> Complex:
-        outputs = fields.integer(record, "NumOperands")
-        if not 0 <= outputs < 1024:
-            raise fields.bad_field(record, "NumOperands", "between 0 and 1023")
+        outputs = fields.count(record, "NumOperands")
         properties = {each.name for each in fields.records(record, "Properties")}
         properties |= {
             f"SDNPWant{what}" for what in ("Root", "Parent") if fields.flag(record, f"Wants{what}")
@@ -111,23 +99,16 @@ class Catalog:
         leaf.width = len(info.args) if (info := sub_operands(record)) else 1
         return leaf
 
-    def condition(self, fragment: Record, node_class: str) -> Condition | None:
-        """The guard of a fragment, if it has one."""
-        if fragment not in self._conditions:
-            self._conditions[fragment] = self._condition(fragment, node_class)
-        return self._conditions[fragment]
-
     def is_guarded(self, fragment: Record) -> bool:
         has_code = fields.text(fragment, "PredicateCode", "") or fields.text(fragment, "ImmediateCode", "")
         return bool(has_code) or any(
             fields.flag(fragment, name) for name in access_fields.KINDS + _USE_FIELDS
         )
 
-    def _condition(self, fragment: Record, node_class: str) -> Condition | None:
-        code, immediate = (
-            fields.text(fragment, "PredicateCode", ""),
-            fields.text(fragment, "ImmediateCode", ""),
-        )
+    def _condition(self, fragment: Record, node_class: str) -> FragmentGuard | None:
+        """Return the guard of a fragment, if it has one."""
+        code = fields.text(fragment, "PredicateCode", "")
+        immediate = fields.text(fragment, "ImmediateCode", "")
         tests = self._tests(fragment)
         if not (code or immediate or tests):
             return None
@@ -142,22 +123,22 @@ class Catalog:
             node_class,
             tuple(tests.items()),
         )
-        return Condition(guard, fields.flag(fragment, "PredicateCodeUsesOperands"))
+        return FragmentGuard(guard, fields.flag(fragment, "PredicateCodeUsesOperands"))
 
     def _tests(self, fragment: Record) -> dict[str, int | str | tuple[int, ...]]:
-        """The predicate fields that LLVM's selector would test."""
+        """Return the predicate fields that LLVM's selector would test."""
         kinds = [name for name in access_fields.KINDS if fields.flag(fragment, name)]
         tests: dict[str, int | str | tuple[int, ...]] = dict.fromkeys(kinds, 1)
         if len(kinds) > 1:
             raise InputError(f"{self.names.of(fragment)} sets both {kinds[0]} and {kinds[1]}", fragment.span)
         for name, needs in access_fields.ASKED_OF.items():
             value = fields.raw(fragment, name)
-            # An unset bit asks nothing. A cleared one asks the opposite only for some.
+            # An unset field tests nothing. A 0 tests the negation, but only in the fields named here.
             if value is None or (value == 0 and not name.endswith(("TruncStore", "OrStronger"))):
                 continue
             if not kinds or kinds[0] not in needs:
                 message = f"{name} of {self.names.of(fragment)} is not tested without {' or '.join(needs)}"
-                # LLVM looks at these fields only in a fragment that has some test, and at these two never.
+                # LLVM rejects the field only in a fragment that has some guard, and never these two fields.
                 if self.is_guarded(fragment) and name not in ("AddressSpaces", "MinAlignment"):
                     raise InputError(message, fragment.span)
                 self.warnings.append(InputError(message, fragment.span))

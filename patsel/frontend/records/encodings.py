@@ -18,10 +18,10 @@ from patsel.tablegen import Dag, Record, Records
 _ALWAYS = "true"
 _ENCODES = "Encodes_"
 _NOT_EMITTED = ("usesCustomInserter", "isMeta")
-_EXPANDED = re.compile("_PSEUDO|SET_INACTIVE")  # After register allocation, though no field says so.
-# Pseudos that share their encodings with a twin, and have the operands of only some processors.
+_EXPANDED = re.compile("_PSEUDO|SET_INACTIVE")  # Expanded after register allocation; no field says so.
+# Pseudos that share their encodings with another pseudo, but whose operands suit only some processors.
 _UNPACKED = "Subtarget->hasFeature(AMDGPU::FeatureUnpackedD16VMem)"
-_TWINS = (
+_SHARED_ENCODINGS = (
     (re.compile(r"DS_\w+_gfx9$"), "an LDS that M0 doesn't limit", "!Subtarget->ldsRequiresM0Init()"),
     (re.compile(r"T?BUFFER_\w+_D16_XYZ?W?_gfx80_"), "unpacked D16 data", _UNPACKED),
     (re.compile(r"T?BUFFER_\w+_D16_XYZ?W?_(?!gfx80)"), "packed D16 data", f"!{_UNPACKED}"),
@@ -46,28 +46,32 @@ def family_query(family: str) -> str:
 
 class Encodings:
     def __init__(self, records: Records, answered: Collection[str]) -> None:
-        """`answered` has the `feature_query` of each feature that some processor has."""
+        """`answered` holds the `feature_query` of each feature that some processor has."""
         self._records = records
         self._answered = answered
         self._assembles = cache(self._assembler_test)
 
     def predicates(self, instruction: Record, name: str) -> tuple[Predicate, ...]:
-        """Empty if every processor has it."""
+        """Return the predicates under which a processor has the instruction: () if every processor does."""
         reals = self._reals(instruction)
         if reals is None:
             return ()
         code = " || ".join(sorted({self._decodes(real) for real in reals})) or "false"
         encoded = () if code == _ALWAYS else (Predicate(_ENCODES + name, instruction.span, code),)
-        twin = (Predicate(what, instruction.span, test) for names, what, test in _TWINS if names.match(name))
-        return *encoded, *twin
+        variant = (
+            Predicate(what, instruction.span, test)
+            for names, what, test in _SHARED_ENCODINGS
+            if names.match(name)
+        )
+        return *encoded, *variant
 
     def _reals(self, instruction: Record) -> Sequence[Record] | None:
-        """None for a pseudo that a later pass expands."""
-        if not fields.flag(instruction, "isPseudo") and not _is_key(instruction):
+        """Return an instruction's real encodings, or None for a pseudo that a later pass expands."""
+        if not fields.flag(instruction, "isPseudo") and not _is_pseudo(instruction):
             return [instruction]
-        if instruction.is_a("True16D16Table"):  # The printer picks the form for the register's half.
+        if instruction.is_a("True16D16Table"):  # The asm printer picks the opcode by register half.
             instruction = fields.one(instruction, "LoOp", "Instruction")
-        if mix := re.fullmatch(r"V_FMA_MIX_(B?F16)_t16", instruction.name):  # The same, with no table.
+        if mix := re.fullmatch(r"V_FMA_MIX_(B?F16)_t16", instruction.name):  # Likewise, but in no table.
             instruction = self._records.get(f"V_FMA_MIXLO_{mix[1]}") or instruction
         if instruction.is_a("MFMATable") and fields.flag(instruction, "IsMac"):
             instruction = self._untied.get(fields.text(instruction, "FMAOp"), instruction)
@@ -76,17 +80,17 @@ class Encodings:
         flagged = instruction.is_a("PseudoInstSI") or any(
             fields.flag(instruction, each) for each in _NOT_EMITTED
         )
-        return None if flagged or _EXPANDED.search(instruction.name) or not _is_key(instruction) else []
+        return None if flagged or _EXPANDED.search(instruction.name) or not _is_pseudo(instruction) else []
 
     def _on_gfx9(self, pseudo: Record) -> list[Record]:
-        """Where gfx9 adds `op_sel` to an instruction of gfx8, it still decodes the plain form."""
-        twin = self._records.get(pseudo.name.removesuffix("_e64") + "_opsel_e64")
-        reals = self._row(twin) if twin else ()
+        """Return the VI and GFX9 reals of the `op_sel` variant, which also decode the plain form."""
+        variant = self._records.get(pseudo.name.removesuffix("_e64") + "_opsel_e64")
+        reals = self._row(variant) if variant else ()
         return [each for each in reals if self._family(each) in ("VI", "GFX9")]
 
     def _row(self, pseudo: Record) -> list[Record]:
-        row = self._rows.get(fields.text(pseudo, "PseudoInstr"), ()) if _is_key(pseudo) else ()
-        return [each for each in row if not _is_key(each)]
+        row = self._rows.get(fields.text(pseudo, "PseudoInstr"), ()) if _is_pseudo(pseudo) else ()
+        return [each for each in row if not _is_pseudo(each)]
 
     @cached_property
     def _rows(self) -> dict[str, list[Record]]:
@@ -115,7 +119,7 @@ class Encodings:
         return " && ".join(dict.fromkeys(tests)) or _ALWAYS
 
     def _assembler_test(self, predicate: Record) -> str:
-        # The 16-bit mode picks the registers that the compiler uses. The processor decodes both forms.
+        # Ignore True16 predicates: they only pick the compiler's registers. The processor decodes both forms.
         if not fields.flag(predicate, "AssemblerMatcherPredicate") or predicate.is_a("True16PredicateClass"):
             return ""
         return self._spell(fields.dag(predicate, "AssemblerCondDag"), True, predicate)
@@ -134,6 +138,6 @@ class Encodings:
         raise InputError(f"the assembler condition of {owner.name} isn't made of features", owner.span)
 
 
-def _is_key(record: Record) -> bool:
-    """Whether it is the pseudo of a row of encodings."""
+def _is_pseudo(record: Record) -> bool:
+    """Whether a record is the pseudo among the `SIMCInstr`s of one `PseudoInstr`."""
     return record.is_a("SIMCInstr") and fields.integer(record, "Subtarget") < 0

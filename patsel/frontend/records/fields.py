@@ -1,7 +1,7 @@
 """Checked reads of a record's fields.
 
-The classes that selection reads are the user's to define, so any field may be missing, unset or of another
-type. Where a default is given, it stands for a field that is missing or unset.
+The user may define the classes that patsel reads, so any field may be missing, unset or of another type. A
+`default` is returned for a field that is missing or unset.
 """
 
 from typing import Any, TypeVar
@@ -40,6 +40,13 @@ def integer(record: Record, field: str, default: int | None = None) -> int:
     if isinstance(value, Bits) and (number := value.to_int()) is not None:
         return number
     return _checked(record, field, int, "an integer", default)
+
+
+def count(record: Record, field: str) -> int:
+    number = integer(record, field)
+    if not 0 <= number < 1024:
+        raise bad_field(record, field, "between 0 and 1023")
+    return number
 
 
 def flag(record: Record, field: str) -> bool:

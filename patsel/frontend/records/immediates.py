@@ -1,4 +1,4 @@
-"""The `Operand` records that say how wide a field the hardware gives them."""
+"""Reads `ImmediateField`: the width and signedness of an operand's field in the encoding."""
 
 from patsel.diagnostics import InputError
 from patsel.frontend.records import fields
@@ -9,7 +9,7 @@ from patsel.tablegen import Record
 
 
 def read_field(record: Record) -> ImmediateField:
-    # Anywhere else the field would cut nothing, and a guard that is too wide would be proved.
+    # On any other record the field would never truncate a value, so a too-wide guard would be proved.
     if not (record.is_a("Operand") or record.is_a("RegisterOperand")):
         raise InputError(f"{describe(record)} has a field, so it must be an `Operand`", record.span)
     if sub_operands(record):

@@ -15,7 +15,7 @@ from patsel.tablegen import Dag, Record
 
 
 class DeclaredOperand:
-    """One operand in an instruction's list. Instructions that spell it alike share it."""
+    """One operand in an instruction's list. Instructions with the same class and name for it share it."""
 
     def __init__(
         self, operand: model.Operand, record: Record, types: TypeSet, parts: Sequence["DeclaredOperand"]
@@ -33,25 +33,23 @@ class DeclaredOperand:
 class Layout(NamedTuple):
     """How the operands that a result gives fill an instruction's inputs."""
 
-    given: tuple[DeclaredOperand, ...]  # For each, save the variadic ones.
-    defaults: tuple[
-        tuple[int, DeclaredOperand], ...
-    ]  # With the index of the given operand that each comes before.
+    given: tuple[DeclaredOperand, ...]  # The input that each given operand fills, except variadic ones.
+    defaults: tuple[tuple[int, DeclaredOperand], ...]  # Each with the index of the next given operand.
     fault: str = ""
 
 
 class OperandList:
-    """An operand list. Instructions with equal ones share it, and so the layouts."""
+    """An instruction's outputs and inputs. Equal lists are shared, along with their cached layouts."""
 
-    def __init__(self, ports: list[DeclaredOperand], defs: int, outputs: int, variadic: bool) -> None:
-        self.ports = ports
-        self.outputs = ports[:outputs]
-        self.inputs = ports[outputs:]
-        self.typed_outputs = ports[: min(defs, outputs)]
-        self.results = sum(not port.default for port in ports[:defs])
+    def __init__(self, decls: list[DeclaredOperand], defs: int, outputs: int, variadic: bool) -> None:
+        self.decls = decls
+        self.outputs = decls[:outputs]
+        self.inputs = decls[outputs:]
+        self.typed_outputs = decls[: min(defs, outputs)]
+        self.results = sum(not decl.default for decl in decls[:defs])
         self.variadic = variadic
-        self.flat_outputs = tuple(port.operand for port in self.outputs)
-        self.flat_inputs = tuple(operand for port in self.inputs for operand in port.flat)
+        self.flat_outputs = tuple(decl.operand for decl in self.outputs)
+        self.flat_inputs = tuple(operand for decl in self.inputs for operand in decl.flat)
         self._layouts: dict[tuple[int, ...], Layout] = {}
 
     def layout(self, widths: tuple[int, ...]) -> Layout:
@@ -59,22 +57,22 @@ class OperandList:
 
     def _lay_out(self, widths: tuple[int, ...]) -> Layout:
         # A result may override only the defaults at the end of the list.
-        required = [index for index, port in enumerate(self.inputs) if not port.default]
+        required = [index for index, decl in enumerate(self.inputs) if not decl.default]
         given: list[DeclaredOperand] = []
         defaults = []
-        for index, port in enumerate(self.inputs):
-            if port.default and (len(given) >= len(widths) or (required and index < required[-1])):
-                defaults.append((len(given), port))
-            elif len(given) < len(widths) and widths[len(given)] >= len(port.parts):
-                given.append(port)
+        for index, decl in enumerate(self.inputs):
+            if decl.default and (len(given) >= len(widths) or (required and index < required[-1])):
+                defaults.append((len(given), decl))
+            elif len(given) < len(widths) and widths[len(given)] >= len(decl.parts):
+                given.append(decl)
             else:
-                given += port.parts or [port]
+                given += decl.parts or [decl]
         if len(given) == len(widths) or (self.variadic and len(given) < len(widths)):
             return Layout(tuple(given), tuple(defaults))
         bound = "at least " if self.variadic else ""
         if self.inputs and self.inputs[-1].default:
             bound = "at least " if len(given) > len(widths) else "at most "
-        listed = f" ({', '.join(port.name for port in given)})" if given else ""
+        listed = f" ({', '.join(decl.name for decl in given)})" if given else ""
         plural = "" if len(given) == 1 else "s"
         return Layout(
             (), (), f"takes {bound}{len(given)} operand{plural}{listed}, but is given {len(widths)}"
@@ -86,7 +84,7 @@ class InstructionOp(PatternOp):
         super().__init__(name, record)
         self.record: Record = record
         self.signature = signature
-        # The type of the first implicit def, which counts as a result if it has one.
+        # The type of the first implicit def, if it has exactly one. That def then counts as a result.
         self.implicit = implicit
         self.results = signature.results + (implicit is not None)
         self.cost = 11 if fields.flag(record, "usesCustomInserter") else 1
@@ -115,7 +113,7 @@ class Instructions:
         self._types = types
         self._registers = registers
         self._names = names
-        self._ports: dict[tuple[object, str | None], DeclaredOperand] = {}
+        self._decls: dict[tuple[object, str | None], DeclaredOperand] = {}
         self._signatures: dict[tuple[object, ...], OperandList] = {}
 
     def read(self, record: Record) -> InstructionOp:
@@ -143,20 +141,20 @@ class Instructions:
     def _signature(self, record: Record, outs: Dag, ins: Dag, outputs: int | None) -> OperandList:
         lists: list[list[DeclaredOperand]] = [[], []]
         variadic, seen = False, set()
-        for ports, operands in zip(lists, (outs, ins), strict=True):
+        for decls, operands in zip(lists, (outs, ins), strict=True):
             for value, name in zip(operands.args, operands.names, strict=True):
                 if isinstance(value, Record) and value.name == "variable_ops":
                     variadic = True
                     continue
-                port = self._ports.get((value, name)) or self._port(value, name, record, operands)
-                if port.name in seen:
+                decl = self._decls.get((value, name)) or self._declare(value, name, record, operands)
+                if decl.name in seen:
                     raise InputError(f"{describe(record)} has two operands named `${name}`", operands.span)
-                seen.add(port.name)
-                ports.append(port)
+                seen.add(decl.name)
+                decls.append(decl)
         defs = len(lists[0])
         return OperandList(lists[0] + lists[1], defs, defs if outputs is None else outputs, variadic)
 
-    def _port(
+    def _declare(
         self, value: object, name: str | None, owner: Record, at: Dag, whole: bool = True
     ) -> DeclaredOperand:
         record = value.operator if isinstance(value, Dag) else value
@@ -176,14 +174,14 @@ class Instructions:
             for index, part in enumerate(info.args):
                 part_name = f"{name}.{info.names[index] or index}" if len(info.args) > 1 else name
                 parts.append(
-                    self._port(part, (names and names[index]) or part_name, owner, info, whole=False)
+                    self._declare(part, (names and names[index]) or part_name, owner, info, whole=False)
                 )
         register_class = self._registers.class_behind(record)
         class_name = self._names.of(register_class) if register_class else ""
-        port = DeclaredOperand(model.Operand(name, self._names.of(record), class_name), record, types, parts)
+        decl = DeclaredOperand(model.Operand(name, self._names.of(record), class_name), record, types, parts)
         if whole:
-            self._ports[value, name] = port
-        return port
+            self._decls[value, name] = decl
+        return decl
 
     def operand_types(self, record: Record) -> TypeSet | None:
         if record.is_a("unknown_class"):
@@ -203,7 +201,7 @@ def sub_operands(record: Record) -> Dag | None:
 
 
 def destinations(tree: Dag) -> list[tuple[object, str | None]]:
-    """What a `set` assigns to."""
+    """Return the destinations of a `set`, with their names."""
     return list(zip(tree.args[:-1], tree.names[:-1], strict=True))
 
 

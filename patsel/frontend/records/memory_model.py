@@ -1,4 +1,4 @@
-"""What the files state of memory: the order of a value's bytes, and the pass that orders accesses."""
+"""Reads the target's byte order, and the name of the pass that orders its atomic accesses."""
 
 from patsel.diagnostics import InputError, Note
 from patsel.frontend.records import fields

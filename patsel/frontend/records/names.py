@@ -1,4 +1,4 @@
-"""Names for records that have none, since the numbers in `anonymous_N` mean nothing and shift."""
+"""Stable names for anonymous records, since the number in `anonymous_N` shifts with every edit."""
 
 import os
 import re
@@ -7,16 +7,16 @@ from patsel.cache import digest
 from patsel.tablegen import Bits, Dag, Record
 
 _NUMBERED = re.compile(r"anonymous_\d+")
-_LONGEST_ARGUMENTS = 64
+_MAX_ARGUMENT_TEXT = 64
 
 
 def is_anonymous(record: Record) -> bool:
-    """Also for a def that takes part of its name from an anonymous `defm`."""
+    """Whether a record is anonymous, or takes part of its name from an anonymous `defm`."""
     return record.anonymous or ("anonymous_" in record.name and _NUMBERED.search(record.name) is not None)
 
 
 def title(record: Record) -> str:
-    """What reports call a rule: its name, or else its place."""
+    """Return a rule's name for reports: the record's name, or FILE:LINE if it is anonymous."""
     return f"{os.path.basename(record.span.file)}:{record.span.line}" if is_anonymous(record) else record.name
 
 
@@ -26,15 +26,15 @@ def name_order(record: Record) -> str:
 
 
 def describe(record: Record) -> str:
-    """Its name, or its class and arguments. Long arguments are cut short, and a hash stands for the rest."""
+    """Return a record's name, or `Class<args>` if it is anonymous. Long arguments are cut and hashed."""
     if not is_anonymous(record):
         return record.name
     class_name = record.classes[-1] if record.classes else "def"
     if record.arguments is None:
         return _NUMBERED.sub(f"{class_name}<>", record.name)
     text = ", ".join(map(_spell, record.arguments))
-    if len(text) > _LONGEST_ARGUMENTS or "\n" in text:
-        text = f"{' '.join(text.split())[: _LONGEST_ARGUMENTS // 2]}...{digest(text)[:6]}"
+    if len(text) > _MAX_ARGUMENT_TEXT or "\n" in text:
+        text = f"{' '.join(text.split())[: _MAX_ARGUMENT_TEXT // 2]}...{digest(text)[:6]}"
     return f"{class_name}<{text}>"
 
 

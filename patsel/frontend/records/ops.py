@@ -1,4 +1,4 @@
-"""What a node of a pattern can stand for, read once from its record."""
+"""The operators and leaves of patterns, each read once from its record."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -16,20 +16,20 @@ def effects_of(properties: frozenset[str]) -> int:
 
 
 class PatternOp:
-    """There is one for each record and way of using it, so they compare by identity."""
+    """An operator or a leaf. There is one object for each record and use, so they compare by identity."""
 
     leaf = False
     results = 1
     width = 1  # How many operands of an instruction it fills.
     commutative = False
     associative = False
-    constant = False  # The DAG keeps these on the right of a commutative node.
+    constant = False  # The DAG puts constants on the right of a commutative node.
     effects = 0
 
     def __init__(self, name: str, record: Record | None) -> None:
         self.name = name
         self.record = record
-        self.content = name  # What a rule's id takes from it.
+        self.content = name  # Its contribution to the hash that is a rule's id.
 
 
 class Role(Enum):
@@ -73,15 +73,15 @@ class Literal(PatternOp):
 
 
 class Constraint(NamedTuple):
-    """One demand of a type profile. Values are numbered with the results first."""
+    """One constraint of a type profile. Values are numbered with the results first."""
 
     value: int
     allowed: TypeSet = UNKNOWN  # With a relation: the types of its fixed side, if it has one.
-    # `allowed` is a kind of type, of which an untyped value may be only the legal ones.
+    # `allowed` is a kind, such as all integers. A value with no type yet gets only its legal members.
     is_kind: bool = False
     other: int = -1
     relation: Relation | None = None  # None, with `other`, for equal types.
-    wording: str = ""
+    message: str = ""
 
 
 class NodeOp(PatternOp):
@@ -99,8 +99,8 @@ class NodeOp(PatternOp):
         self.effects = effects_of(operator.properties)
         self.content = f"{self.name}={operator.opcode}"
         # The fewest operands that the profile can be applied to.
-        self.least = max((max(c.value, c.other) + 1 - self.results for c in constraints), default=0)
-        self.least = max(self.least, 2 * (self.commutative or self.associative))
+        self.min_operands = max((max(c.value, c.other) + 1 - self.results for c in constraints), default=0)
+        self.min_operands = max(self.min_operands, 2 * (self.commutative or self.associative))
 
 
 class Complex(PatternOp):
@@ -124,9 +124,7 @@ class Transform(PatternOp):
         self.content = transform.code
 
 
-class Condition:
-    """The guard of a fragment."""
-
+class FragmentGuard:
     def __init__(self, guard: model.Guard, reads_operands: bool) -> None:
         self.guard = guard
         self.reads_operands = reads_operands
@@ -136,6 +134,6 @@ class Condition:
 class GuardUse(NamedTuple):
     """A guard on a node. `scope` ties it to the nodes that are tagged as its operands, if it reads them."""
 
-    condition: Condition
+    condition: FragmentGuard
     scope: int = 0
     operands: int = 0

@@ -1,5 +1,7 @@
 """The subtarget conditions of a rule, and of a hardware mode."""
 
+from functools import cache
+
 from patsel.frontend.records import fields
 from patsel.frontend.records.catalog import Catalog
 from patsel.rules.model import Predicate
@@ -9,22 +11,19 @@ from patsel.tablegen import Record
 class Predicates:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._lists: dict[tuple[Record, ...], tuple[Predicate, ...]] = {}
+        self.of = cache(self._read)
         self._modes: dict[tuple[int, ...], tuple[Predicate, ...]] = {}
 
-    def of(self, records: tuple[Record, ...]) -> tuple[Predicate, ...]:
-        """Those that test something: one with no text only stands for a feature of the assembler."""
-        if records not in self._lists:
-            found = (
-                Predicate(self._catalog.names.of(record), fields.code_span(record, "CondString"), code)
-                for record in dict.fromkeys(records)
-                if (code := fields.text(record, "CondString", ""))
-            )
-            self._lists[records] = tuple(found)
-        return self._lists[records]
+    def _read(self, records: tuple[Record, ...]) -> tuple[Predicate, ...]:
+        """Return the predicates that have C++. One without is only a feature test for the assembler."""
+        return tuple(
+            Predicate(self._catalog.names.of(record), fields.code_span(record, "CondString"), code)
+            for record in dict.fromkeys(records)
+            if (code := fields.text(record, "CondString", ""))
+        )
 
     def of_mode(self, mode: int, modes: list[int]) -> tuple[Predicate, ...]:
-        """The default mode holds where none of the others that the rule mentions does."""
+        """Return a mode's predicates. The default mode's are the negations of the other `modes`."""
         key = (mode,) if mode else (mode, *modes)
         if key not in self._modes:
             tests = [self._test(each) for each in ([mode] if mode else modes) if each]

@@ -1,4 +1,4 @@
-"""The processors that the files define, each with what its features set."""
+"""Reads the processors, with the subtarget fields that their features set."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from patsel.tablegen import Record, Records
 
 
 def read_processors(records: Records) -> dict[str, dict[str, str]]:
-    """Where encodings ask for features by name, each processor also has "0" or "1" for each such query."""
+    """Return each processor's fields. With encodings, each `feature_query` is included, as "0" or "1"."""
     features = {fields.text(each, "Name"): _features(each) for each in records.derived("Processor")}
     asked = {each: None for own in features.values() for each in own} if has_encodings(records) else {}
     return {

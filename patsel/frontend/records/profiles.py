@@ -1,5 +1,7 @@
 """Reads the type profiles of SDNodes and the signatures of intrinsics."""
 
+from functools import cache
+
 from patsel.diagnostics import InputError
 from patsel.frontend.records import fields
 from patsel.frontend.records.names import describe
@@ -11,7 +13,7 @@ from patsel.tablegen import Record
 
 Listed = tuple[str, tuple[int, ...], str]
 
-# The wording of the constraint that takes its smaller type from a value type written as an operand.
+# The message of `SDTCisVTSmallerThanOp`. Inference recognizes that constraint by this object.
 NAMED_TYPE_SMALLER = "{0} must name a type narrower than {1}"
 
 
@@ -28,12 +30,12 @@ class Profiles:
             "SDTCisSubVecOfVec": ("OtherOpNum", relations.part_of, "{0} must be a shorter vector than {1}"),
             "SDTCisSameNumEltsAs": (
                 "OtherOperandNum",
-                relations.same_lanes,
+                relations.same_length,
                 "{0} and {1} must have as many lanes",
             ),
             "SDTCisSameSizeAs": ("OtherOperandNum", relations.same_size, "{0} and {1} must have one size"),
         }
-        self._read: dict[Record, tuple[Constraint, Listed]] = {}
+        self._constraint = cache(self._read_constraint)
 
     def node(self, record: Record, name: str) -> NodeOp:
         profile = fields.one(record, "TypeProfile", "SDTypeProfile")
@@ -41,38 +43,33 @@ class Profiles:
         operator = Operator(
             name,
             fields.text(record, "Opcode"),
-            _count(profile, "NumResults"),
+            fields.count(profile, "NumResults"),
             max(-1, fields.integer(profile, "NumOperands")),
             frozenset(each.name for each in fields.records(record, "Properties")),
             tuple(listed for _, listed in read),
         )
         return NodeOp(record, operator, [constraint for constraint, _ in read])
 
-    def _constraint(self, record: Record) -> tuple[Constraint, Listed]:
-        if record not in self._read:
-            self._read[record] = self._read_constraint(record)
-        return self._read[record]
-
     def _read_constraint(self, record: Record) -> tuple[Constraint, Listed]:
-        types, value = self._types, _count(record, "OperandNum")
+        types, value = self._types, fields.count(record, "OperandNum")
         if record.is_a("SDTCisPtrTy"):
-            types.named("iPTR")  # It must be defined.
+            types.named("iPTR")  # Raises if `iPTR` isn't defined.
             return Constraint(value, types.pointers), ("SDTCisPtrTy", (value,), "")
         if record.is_a("SDTCisVT"):
             vt = fields.one(record, "VT", "ValueType")
             return Constraint(value, types.of(vt)), ("SDTCisVT", (value,), describe(vt))
         if record.is_a("SDTCVecEltisVT"):
             vt = fields.one(record, "VT", "ValueType")
-            wording = f"{{0}} must be a vector of {types.spell(types.of(vt))}"
-            constraint = Constraint(value, types.of(vt), relation=self._relations.element_of, wording=wording)
+            message = f"{{0}} must be a vector of {types.spell(types.of(vt))}"
+            constraint = Constraint(value, types.of(vt), relation=self._relations.element_of, message=message)
             return constraint, ("SDTCVecEltisVT", (value,), describe(vt))
         for name, mask in self._kinds.items():
             if record.is_a(name):
                 return Constraint(value, types.sets.plain(mask), is_kind=True), (name, (value,), "")
-        for name, (field, relation, wording) in self._pairs.items():
+        for name, (field, relation, message) in self._pairs.items():
             if record.is_a(name):
-                other = _count(record, field)
-                constraint = Constraint(value, other=other, relation=relation, wording=wording)
+                other = fields.count(record, field)
+                constraint = Constraint(value, other=other, relation=relation, message=message)
                 return constraint, (name, (value, other), "")
         raise InputError(f"{describe(record)} is not a kind of type constraint that is known", record.span)
 
@@ -102,13 +99,6 @@ class Profiles:
         return NodeOp(record, operator, constraints)
 
 
-def _count(record: Record, field: str) -> int:
-    number = fields.integer(record, field)
-    if not 0 <= number < 1024:
-        raise fields.bad_field(record, field, "between 0 and 1023")
-    return number
-
-
 def _value_type(llvm_type: Record) -> Record:
     return fields.one(llvm_type, "VT", "ValueType")
 
@@ -116,14 +106,14 @@ def _value_type(llvm_type: Record) -> Record:
 def _overload_index(llvm_type: Record) -> int | None:
     """Which overloaded type of the intrinsic a type depends on. Up to LLVM 22 the field is `Number`."""
     if llvm_type.is_a("LLVMDependentType"):
-        return _count(llvm_type, "OverloadIndex")
-    return _count(llvm_type, "Number") if llvm_type.is_a("LLVMMatchType") else None
+        return fields.count(llvm_type, "OverloadIndex")
+    return fields.count(llvm_type, "Number") if llvm_type.is_a("LLVMMatchType") else None
 
 
 def _properties(intrinsic: Record, has_results: bool) -> frozenset[str]:
     listed = fields.records(intrinsic, "IntrProperties")
     stated = {each.name for each in listed}
-    # `IntrRead<[...]>` and `IntrWrite<[...]>` name all the places that it may read, or write.
+    # `IntrRead<[...]>` and `IntrWrite<[...]>` list all the locations that the intrinsic may read or write.
     places = {
         kind: [fields.records(each, "MemLoc") for each in listed if each.is_a(kind)]
         for kind in ("IntrRead", "IntrWrite")

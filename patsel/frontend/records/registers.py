@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from patsel.frontend.records.valuetypes import Types
 from patsel.rules.model import RegisterClass
 from patsel.tablegen import Dag, Record, Records
 
-# In order, and without repeats. A tuple has no record and so can't be named: it only holds its place.
+# Registers in order, without repeats. A `RegisterTuples` member has no record, so a placeholder stands in.
 RegisterSet = Sequence[Hashable]
 _BANKS = "SVA"
 
@@ -25,8 +25,8 @@ class Registers:
         self._types = types
         self._sets: dict[Record, RegisterSet] = {}
         self._reading: set[Record] = set()
-        self._class_types: dict[Record, TypeSet] = {}
-        self._register_types: dict[Record, list[TypeSet]] = {}
+        self.class_types = cache(self._class_types)
+        self.register_types = cache(self._register_types)
 
     def class_behind(self, record: Record) -> Record | None:
         if record.is_a("RegisterOperand"):
@@ -39,23 +39,17 @@ class Registers:
             raise fields.bad_field(register_class, "RegTypes", "a list of at least one type")
         return [self._types.written(record) for record in listed]
 
-    def class_types(self, record: Record) -> TypeSet:
-        if record not in self._class_types:
-            sets = self._types.sets
-            if record.is_a("RegClassByHwMode"):
-                picks = self._types.by_mode(record, "RegisterClass")
-                types = sets.by_mode({mode: self.class_types(c).mask(mode) for mode, c in picks.items()})
-            else:
-                types = sets.union(self._listed(record))
-            self._class_types[record] = types
-        return self._class_types[record]
+    def _class_types(self, record: Record) -> TypeSet:
+        sets = self._types.sets
+        if record.is_a("RegClassByHwMode"):
+            picks = self._types.by_mode(record, "RegisterClass")
+            return sets.by_mode({mode: self.class_types(c).mask(mode) for mode, c in picks.items()})
+        return sets.union(self._listed(record))
 
-    def register_types(self, register: Record) -> list[TypeSet]:
-        """Each type, as written, of each class that holds the register."""
-        if register not in self._register_types:
-            found = {t for c, held in self._members.items() if register in held for t in self._listed(c)}
-            self._register_types[register] = sorted(found, key=lambda types: list(types.masks.items()))
-        return self._register_types[register]
+    def _register_types(self, register: Record) -> list[TypeSet]:
+        """Return the `RegTypes` of all classes that hold the register."""
+        found = {t for c, held in self._members.items() if register in held for t in self._listed(c)}
+        return sorted(found, key=lambda types: list(types.masks.items()))
 
     def describe_class(self, record: Record, name: str) -> RegisterClass:
         if record.is_a("RegClassByHwMode"):
@@ -111,8 +105,8 @@ class Registers:
                 removed = set(self._join(others, owner))
                 return [each for each in self._evaluate(first, owner) if each not in removed]
             case "and", (first, second):
-                kept = set(self._evaluate(second, owner))
-                return [each for each in self._evaluate(first, owner) if each in kept]
+                allowed = set(self._evaluate(second, owner))
+                return [each for each in self._evaluate(first, owner) if each in allowed]
             case "interleave", args:
                 columns = [self._evaluate(arg, owner) for arg in args]
                 rows = range(max(map(len, columns), default=0))

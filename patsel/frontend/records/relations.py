@@ -1,4 +1,4 @@
-"""The type constraints that tie two values together, as functions on two masks."""
+"""The type constraints between two values, as functions on two masks of types."""
 
 from collections.abc import Callable, Hashable
 
@@ -12,7 +12,7 @@ def _size(value_type: ValueType) -> tuple[int, int]:
 
 
 class Relations:
-    """Each method keeps, of two masks, the types that have a partner on the other side."""
+    """Each method narrows two masks to the types that satisfy the relation with some type of the other."""
 
     def __init__(self, types: Types) -> None:
         self._types = types
@@ -27,7 +27,7 @@ class Relations:
         shared = set(map(key, self._listed(first))) & set(map(key, self._listed(second)))
         return self._keep(first, lambda t: key(t) in shared), self._keep(second, lambda t: key(t) in shared)
 
-    def same_lanes(self, first: int, second: int) -> tuple[int, int]:
+    def same_length(self, first: int, second: int) -> tuple[int, int]:
         return self._alike(first, second, lambda t: (t.vector_length, t.scalable and t.vector_length > 0))
 
     def same_size(self, first: int, second: int) -> tuple[int, int]:
@@ -39,10 +39,8 @@ class Relations:
 
     def part_of(self, part: int, whole: int) -> tuple[int, int]:
         def fits(a: ValueType, b: ValueType) -> bool:
-            return 0 < a.vector_length < b.vector_length and (a.element, a.scalable) == (
-                b.element,
-                b.scalable,
-            )
+            same_elements = (a.element, a.scalable) == (b.element, b.scalable)
+            return same_elements and 0 < a.vector_length < b.vector_length
 
         wholes = self._listed(whole)
         part = self._keep(part, lambda a: any(fits(a, b) for b in wholes))

@@ -21,13 +21,13 @@ def members(mask: int) -> Iterator[int]:
 class TypeSet:
     """The types that a value may still have. A mode that isn't listed has the default mode's."""
 
-    __slots__ = ("empty", "masks", "meets", "modal", "open", "settled")
+    __slots__ = ("ambiguous", "concrete", "empty", "masks", "meets", "modal")
 
     def __init__(self, masks: dict[int, int]) -> None:
         self.masks = masks
         self.empty = bool(masks) and not any(masks.values())
-        self.open = any(mask & (mask - 1) for mask in masks.values())  # Some mode still has a choice.
-        self.settled = bool(masks) and all(mask.bit_count() == 1 for mask in masks.values())
+        self.ambiguous = any(mask & (mask - 1) for mask in masks.values())  # Some mode still has a choice.
+        self.concrete = bool(masks) and all(mask.bit_count() == 1 for mask in masks.values())
         self.modal = any(masks)
         self.meets: dict[TypeSet, TypeSet] = {}
 
@@ -40,15 +40,15 @@ class TypeSet:
         return all(self.mask(mode) == other.mask(mode) for mode in self.masks.keys() | other.masks.keys())
 
 
-# Nothing is known yet. Unlike the set of all types, this narrows to legal ones only.
+# The types of a value with no constraint yet. Unlike the set of all types, it narrows only to legal ones.
 UNKNOWN = TypeSet({})
 
 
 class TypeSets:
-    """Makes and combines the sets of one universe of types."""
+    """Interns and combines the `TypeSet`s of one target."""
 
     def __init__(self, wildcards: Mapping[int, int]) -> None:
-        """`wildcards` gives the bit of `iPTR`, and that of `cPTR`, with the types that it may stand for."""
+        """`wildcards` maps the bits of `iPTR` and `cPTR` to the types that each may stand for."""
         self._wildcards = wildcards
         self._interned: dict[tuple[tuple[int, int], ...], TypeSet] = {(): UNKNOWN}
         self._related: dict[tuple[Relation, TypeSet, TypeSet], tuple[TypeSet, TypeSet]] = {}
@@ -61,7 +61,7 @@ class TypeSets:
         return self.by_mode({DEFAULT_MODE: mask})
 
     def union(self, sets: Iterable[TypeSet]) -> TypeSet:
-        """As in LLVM, a mode that a later set brings in doesn't gain the earlier sets' default types."""
+        """As in LLVM, a mode first seen in a later set doesn't get the earlier sets' default types."""
         masks: dict[int, int] = {}
         for types in sets:
             for mode in masks.keys() | types.masks.keys():

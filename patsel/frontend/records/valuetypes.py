@@ -18,7 +18,7 @@ _OVERLOADS = ("pAny", "iPTRAny", "iAny", "fAny", "vAny", "Any")
 
 
 def _identity(record: Record) -> int | str:
-    """What an alias, such as a `PtrValueType`, shares with the type that it stands for."""
+    """Return the key that a type shares with its aliases, such as a `PtrValueType`."""
     return fields.integer(record, "Value") if record.has("Value") else fields.text(record, "LLVMName")
 
 
@@ -28,19 +28,19 @@ def _value_type(record: Record) -> ValueType:
     if not record.has("isInteger"):
         if not (shape := _SHAPE.fullmatch(record.name)):
             return ValueType(name, "other", bits)
-        kind, lanes = "int" if shape[4] == "i" else "float", int(shape[2] or 0)
-        return ValueType(name, kind, bits, lanes, shape[3] if lanes else "", bool(shape[1]))
+        kind, length = "int" if shape[4] == "i" else "float", int(shape[2] or 0)
+        return ValueType(name, kind, bits, length, shape[3] if length else "", bool(shape[1]))
     kind = "int" if fields.flag(record, "isInteger") else "float" if fields.flag(record, "isFP") else "other"
     if fields.integer(record, "NF", 0):  # A tuple of scalable vectors.
         return ValueType(name, "other", bits, scalable=True)
     if not fields.flag(record, "isVector"):
         return ValueType(name, kind, bits)
-    lanes, element = fields.integer(record, "nElem"), fields.one(record, "ElementType", "ValueType")
-    return ValueType(name, kind, bits, lanes, describe(element), fields.flag(record, "isScalable"))
+    length, element = fields.integer(record, "nElem"), fields.one(record, "ElementType", "ValueType")
+    return ValueType(name, kind, bits, length, describe(element), fields.flag(record, "isScalable"))
 
 
 class Types:
-    """Gives each value type a bit, in LLVM's order, since a free choice picks the lowest."""
+    """Numbers the value types in LLVM's order, which matters because inference picks the lowest of a set."""
 
     def __init__(self, records: Records) -> None:
         first: dict[int | str, Record] = {}
@@ -80,14 +80,14 @@ class Types:
             {m: mask for m, mask in pointers.items() if not m or mask != default}
         )
         self._any_pointer = max(pointers.values())
-        # LLVM's main no longer splits a rule into one for each mode, which put those last among equals.
+        # Older LLVM copies a rule for each mode, and ranks the copies last among equals. LLVM's main doesn't.
         self.splits_by_mode = not records.has_class("RegisterByHwMode")
 
     def bit(self, name: str) -> int:
         return self._named.get(name, 0)
 
     def named(self, name: str) -> TypeSet:
-        """A type that TableGen gives to some nodes by itself."""
+        """Return the set of one built-in type, such as `i32` or `OtherVT`, which must be defined."""
         if name not in self._named:
             raise InputError(f"patterns need the value type `{name}`, which isn't defined")
         return self.sets.plain(self._named[name])
@@ -98,21 +98,17 @@ class Types:
     def only(self, mask: int) -> ValueType:
         return self.all[mask.bit_length() - 1]
 
-    def mode_number(self, mode: Record) -> int:
-        return DEFAULT_MODE if mode.name == "DefaultMode" else self.modes.index(mode)
-
     def by_mode(self, record: Record, of_class: str) -> dict[int, Record]:
         """What a `HwModeSelect` picks in each mode."""
-        modes, objects = (
-            fields.records(record, "Modes", "HwMode"),
-            fields.records(record, "Objects", of_class),
-        )
+        modes = fields.records(record, "Modes", "HwMode")
+        objects = fields.records(record, "Objects", of_class)
         if len(modes) != len(objects) or not modes or any(each.is_a("HwModeSelect") for each in objects):
             raise fields.bad_field(record, "Objects", f"one plain {of_class} for each mode")
-        return {self.mode_number(mode): each for mode, each in zip(modes, objects, strict=True)}
+        numbers = [DEFAULT_MODE if mode.name == "DefaultMode" else self.modes.index(mode) for mode in modes]
+        return dict(zip(numbers, objects, strict=True))
 
     def written(self, record: Record) -> TypeSet:
-        """The set that a `ValueType` record stands for, before overloads are spelled out."""
+        """Return the set of a `ValueType` record, without expanding an overload such as `iAny`."""
         if record not in self._written:
             picks = self.by_mode(record, "ValueType") if record.is_a("HwModeSelect") else {0: record}
             masks = {mode: self._bits[_identity(each)] for mode, each in picks.items()}
@@ -123,7 +119,7 @@ class Types:
         return record.name in _OVERLOADS
 
     def of(self, record: Record) -> TypeSet:
-        """The types that a `ValueType` record allows: for `iAny` and its kin, the legal ones of that kind."""
+        """Return the types that a `ValueType` allows. An overload such as `iAny` allows the legal ones."""
         if not self.is_overload(record):
             return self.written(record)
         kinds = {"iAny": self.integers & ~self.pointer, "fAny": self.floats, "vAny": self.vectors}
@@ -131,7 +127,7 @@ class Types:
         return self.sets.plain(self.legal & kinds[record.name] if record.name in kinds else self._any_pointer)
 
     def spell(self, types: TypeSet) -> str:
-        """A set in words, for an error."""
+        """Describe a set in words, for an error message."""
         if not types.modal or len(set(types.masks.values())) == 1:
             return self._spell_mask(next(iter(types.masks.values()), self.everything))
         modes = ((self.modes[mode], self._spell_mask(mask)) for mode, mask in types.masks.items() if mask)

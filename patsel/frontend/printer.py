@@ -1,4 +1,4 @@
-"""A rule's short text, and the content that its id is made from."""
+"""Prints a rule's source and result, and the content that its id is hashed from."""
 
 from patsel.frontend.expand import fragment_parameters
 from patsel.frontend.infer.forms import Form
@@ -17,7 +17,7 @@ def _applied(head: str, operands: list[str], name: str, parenthesize: bool = Fal
     return f"{text}:${name}" if name else text
 
 
-class Wording:
+class Printer:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._sources: dict[Form, str] = {}
@@ -63,7 +63,7 @@ class Wording:
         return self._types.setdefault(sets, str(names))
 
     def written(self, value: object, name: str = "", bound: dict[str, str] | None = None) -> str:
-        """A dag that has no single form. With `bound`, fragments that have one alternative are inlined."""
+        """Print a dag as written. With `bound`, fragments that have one alternative are inlined."""
         operator: object = value
         args: list[tuple[object, str | None]] = []
         if isinstance(value, Dag):

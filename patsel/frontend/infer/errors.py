@@ -1,4 +1,4 @@
-"""Words a type error, from the histories of the values that can't agree."""
+"""Builds type errors, with notes on the constraints that narrowed the conflicting values."""
 
 from itertools import product
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from patsel.frontend.records.typesets import UNKNOWN, TypeSet
 from patsel.frontend.records.valuetypes import Types
 from patsel.tablegen import Dag
 
-# Origins of a type that no record stands for.
+# Origins of a type that aren't records: inference picked it, or it is that of an implicit def.
 CHOSEN = "chosen"
 IMPLICIT = "implicit"
 
@@ -25,7 +25,7 @@ class Cause(NamedTuple):
 
 
 def _causes(history: History) -> list[Cause]:
-    """The constraints that narrowed a value, itself or through its equals, the tightest first."""
+    """Return the constraints that narrowed a value, directly or through equalities, tightest first."""
     found, seen, waiting = [], set(), [history]
     while waiting:
         step = waiting.pop()
@@ -46,8 +46,8 @@ def _position(op: PatternOp, number: int) -> str:
     return "the result" if op.results == 1 else f"result {number + 1}"
 
 
-def _demand(constraint: Constraint, op: PatternOp) -> str:
-    return f"in `{op.name}`, " + constraint.wording.format(
+def _describe_constraint(constraint: Constraint, op: PatternOp) -> str:
+    return f"in `{op.name}`, " + constraint.message.format(
         _position(op, constraint.value), _position(op, constraint.other)
     )
 
@@ -62,7 +62,7 @@ def _note(types: Types, cause: Cause, lead: str = "") -> Note:
         return Note(f"{lead}operand `{origin.name}` of {op.name} takes {spelled}, defined here", defined)
     if isinstance(origin, Constraint):
         if origin.relation:
-            return Note(f"{lead}{_demand(origin, op)}, which leaves {spelled}", dag.span)
+            return Note(f"{lead}{_describe_constraint(origin, op)}, which leaves {spelled}", dag.span)
         legal = ""
         if origin.is_kind and allowed is not origin.allowed:
             legal = f" (of the types that registers hold: {spelled})"
@@ -81,7 +81,7 @@ def _note(types: Types, cause: Cause, lead: str = "") -> Note:
 
 
 def contradiction(types: Types, node: PatternNode, step: History) -> InputError:
-    """For a value that has no type left once `step` is applied to it."""
+    """The error for a value that has no type left once `step` is applied to it."""
     assert step is not None
     old, new = _causes(node.history), _causes((None, *step[1:]))
     if node.type is UNKNOWN:
@@ -90,7 +90,7 @@ def contradiction(types: Types, node: PatternNode, step: History) -> InputError:
     spelled = types.spell(node.type), types.spell(step[1])
     clashing = (pair for pair in product(old, new) if types.sets.meet(pair[0].allowed, pair[1].allowed).empty)
     pair = next(clashing, None)
-    # Where no two clash by themselves, the tightest of each side are shown.
+    # If no single pair of causes conflicts, show the tightest three of each side.
     old, new = ([pair[0]], [pair[1]]) if pair else (old[:3], new[:3])
     if old and new and _is_definition(old[0]) and not _is_definition(new[0]):
         old, new, spelled = new, old, (spelled[1], spelled[0])
@@ -101,13 +101,13 @@ def contradiction(types: Types, node: PatternNode, step: History) -> InputError:
 
 
 def _is_definition(cause: Cause) -> bool:
-    """What the rule itself says reads best first."""
+    """Whether a cause comes from a definition. Causes in the rule itself are listed before those."""
     return isinstance(cause.origin, DeclaredOperand | Constraint)
 
 
-def tie(constraint: Constraint, op: PatternOp) -> Note:
-    """Why two values that clash should have had one type."""
-    return Note(_demand(constraint, op))
+def equality_note(constraint: Constraint, op: PatternOp) -> Note:
+    """A note on the constraint that required two values to have one type."""
+    return Note(_describe_constraint(constraint, op))
 
 
 def unrelated(
@@ -122,7 +122,7 @@ def unrelated(
             notes.append(
                 Note(f"{node.subject} can only have a type that some register class holds", node.span)
             )
-    return InputError(_demand(constraint, owner.op), owner.span, notes)
+    return InputError(_describe_constraint(constraint, owner.op), owner.span, notes)
 
 
 def out_of_range(types: Types, node: PatternNode, type_name: str) -> InputError:
@@ -130,7 +130,7 @@ def out_of_range(types: Types, node: PatternNode, type_name: str) -> InputError:
     return InputError(f"{node.subject} doesn't fit in {type_name}", node.span, notes)
 
 
-def left_open(types: Types, node: PatternNode) -> InputError:
+def ambiguous(types: Types, node: PatternNode) -> InputError:
     message = f"the type of {node.subject} can't be inferred: it may be {types.spell(node.type)}"
     example = types.only(max((mask & -mask for mask in node.type.masks.values()), default=types.bit("i32")))
     return InputError(message, node.span, [Note(f"give it one with a cast, such as `({example.name} ...)`")])
