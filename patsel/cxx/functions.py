@@ -73,14 +73,9 @@ def _definitions(unit: Syntax, prefix: str) -> Iterator[CxxFunction]:
         elif item.kind == "function_definition" and item["declarator"].kind == "function_declarator":
             head = item["declarator"]
             parameters = [p for p in head["parameters"].children if p.text != "void"]
-            yield CxxFunction(
-                (prefix + head["declarator"].text).removeprefix("llvm::"),
-                read_type(item["type"].words),
-                tuple(
-                    read_declarator(parameter, parameter.fields.get("declarator")) for parameter in parameters
-                ),
-                item["body"],
-            )
+            name = (prefix + head["declarator"].text).removeprefix("llvm::")
+            declarators = tuple(read_declarator(p, p.fields.get("declarator")) for p in parameters)
+            yield CxxFunction(name, read_type(item["type"].words), declarators, item["body"])
         else:
             raise item.unsupported()
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS
 from patsel.diagnostics import InputError, Note
-from patsel.frontend.expand import Expander
-from patsel.frontend.infer.forms import UNMATCHABLE, UNTYPED, Form, Forms, hardware_modes
+from patsel.frontend.infer.forms import UNMATCHABLE, UNTYPED, Form, hardware_modes
 from patsel.frontend.infer.nodes import apply
 from patsel.frontend.lower import Lowering, NotInMode
 from patsel.frontend.patterns import Patterns, TypedPattern
@@ -14,6 +13,7 @@ from patsel.frontend.records.instructions import DeclaredOperand, InstructionOp,
 from patsel.frontend.records.names import title
 from patsel.frontend.records.ops import Complex
 from patsel.frontend.records.predicates import Predicates
+from patsel.frontend.tables import Tables
 from patsel.frontend.variants import Variants, repeated_names
 from patsel.rules import model
 from patsel.rules.model import Kind, Tree
@@ -24,21 +24,14 @@ _ORDERED = frozenset({"SDNPHasChain", "SDNPOutGlue", "SDNPInGlue", "SDNPOptInGlu
 
 
 class Alternatives:
-    def __init__(
-        self,
-        rules: model.RuleSet,
-        expander: Expander,
-        forms: Forms,
-        lowerings: Sequence[Lowering],
-        contracts: Mapping[str, Form],
-    ) -> None:
+    def __init__(self, tables: Tables, lowerings: Sequence[Lowering], contracts: Mapping[str, Form]) -> None:
         """`contracts` maps each ComplexPattern to the head of its `Meaning<>`."""
-        self._rules = rules
-        self._expander = expander
-        self._forms = forms
+        self._rules = tables.rules
+        self._expander = tables.expander
+        self._forms = tables.forms
         self._lowerings = lowerings
         self._contracts = contracts
-        self._predicates = Predicates(expander.catalog)
+        self._predicates = Predicates(tables.catalog)
 
     def add(self, record: Record) -> None:
         source_dag, outputs_dag = (fields.dag(record, f"Alternative{part}") for part in ("Source", "Outputs"))

@@ -59,14 +59,6 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         operators={op.name: op.operator for op in nodes if isinstance(op, NodeOp)},
         aliases=find_aliases(catalog),
         condition_codes=tuple(map(catalog.names.of, records.derived("CondCode"))),
-        instructions={},
-        guards={},
-        transforms={},
-        predicates={},
-        complex_patterns={},
-        register_classes={},
-        subregisters={},
-        meanings={},
         processors=read_processors(records),
         byte_order=read_byte_order(records),
         ordering_pass=read_ordering_pass(records),
@@ -91,11 +83,11 @@ class _RuleSetBuilder:
         self._records = records
         self._catalog = catalog = Catalog(records)
         self._rules = _empty(catalog)
-        self._expander = Expander(catalog, catalog.types.legal)
+        expander = Expander(catalog, catalog.types.legal)
         self._forms = Forms(catalog.types)
-        self._patterns = Patterns(self._expander, self._forms)
+        self._patterns = Patterns(expander, self._forms)
         self._predicates = Predicates(catalog)
-        self._tables = Tables(self._rules, self._expander, self._forms)
+        self._tables = Tables(self._rules, expander, self._forms)
         self._entries = Entries(self._tables, self._predicates)
         self._printer = Printer(catalog)
         self._effects = Effects()
@@ -240,12 +232,10 @@ class _RuleSetBuilder:
                 self._rules.immediate_fields[self._catalog.names.of(record)] = field
         for record in records.derived("Advice"):
             self._rules.advice |= attempt(record, _advice, record) or {}
-        meanings = Meanings(self._tables, self._expander, self._forms, lowerings)
+        meanings = Meanings(self._tables, lowerings)
         for record in records.derived("Meaning"):
             attempt(record, meanings.add, record)
         if not self._errors:  # After an error in a contract, its alternatives would report it missing.
-            alternatives = Alternatives(
-                self._rules, self._expander, self._forms, lowerings, meanings.contracts
-            )
+            alternatives = Alternatives(self._tables, lowerings, meanings.contracts)
             for record in records.derived("ComplexAlternative"):
                 attempt(record, alternatives.add, record)

@@ -3,10 +3,10 @@
 from functools import cache
 
 from patsel.diagnostics import InputError, Note
-from patsel.frontend.infer.forms import EFFECTS, Form
+from patsel.frontend.infer.forms import Form
 from patsel.frontend.records import fields
 from patsel.frontend.records.instructions import InstructionOp
-from patsel.frontend.records.ops import LOADS, SIDE_EFFECTS, STORES
+from patsel.frontend.records.ops import EFFECTS, LOADS, SIDE_EFFECTS, STORES
 
 _FIELDS = {LOADS: "mayLoad", STORES: "mayStore", SIDE_EFFECTS: "hasSideEffects"}
 _VERBS = {LOADS: "may load", STORES: "may store", SIDE_EFFECTS: "has side effects"}

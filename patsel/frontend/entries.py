@@ -123,11 +123,8 @@ class Entries:
             vector, floating = (root.vector_length > 0, root.kind == "float") if root else (False, False)
             rank = (int(vector), int(floating), -size, cost, code_size, stage + self._by_mode * bool(modes))
             names = self._predicate_names(rule.predicates, mode, modes)
-            entries.append(
-                model.Entry(
-                    rule.number, *trees, names, size, rank, typed.output_order, typed.result_registers
-                )
-            )
+            outputs = typed.output_order, typed.result_registers
+            entries.append(model.Entry(rule.number, *trees, names, size, rank, *outputs))
         return entries
 
     def _predicate_names(self, records: tuple[Record, ...], mode: int, modes: list[int]) -> tuple[str, ...]:

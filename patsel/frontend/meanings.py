@@ -6,7 +6,7 @@ from patsel.diagnostics import InputError, Note
 from patsel.frontend import checks
 from patsel.frontend.expand import Expander
 from patsel.frontend.infer import errors
-from patsel.frontend.infer.forms import Form, Forms, hardware_modes
+from patsel.frontend.infer.forms import Form, hardware_modes
 from patsel.frontend.infer.nodes import PatternNode
 from patsel.frontend.infer.propagate import ConstraintSet, Inference
 from patsel.frontend.lower import Lowering, NotInMode
@@ -33,15 +33,12 @@ def _mentioned(value: object, types: Types) -> int:
 
 
 class Meanings:
-    def __init__(
-        self, tables: Tables, expander: Expander, forms: Forms, lowerings: Sequence[Lowering]
-    ) -> None:
+    def __init__(self, tables: Tables, lowerings: Sequence[Lowering]) -> None:
         self._tables = tables
         self._rules = tables.rules
         self._lowerings = lowerings
-        self._catalog = expander.catalog
-        self._forms = forms
-        self._expanders = {self._catalog.types.legal: expander}
+        self._catalog = tables.catalog
+        self._expanders = {self._catalog.types.legal: tables.expander}
         self.contracts: dict[str, Form] = {}  # The head of each ComplexPattern's meaning.
 
     def add(self, record: Record) -> None:
@@ -92,7 +89,7 @@ class Meanings:
                 raise InputError(
                     f"{output.subject} is an immediate, so it must be wider than i1", output.span
                 )
-        return self._forms.freeze(head), self._forms.freeze(body)
+        return self._tables.forms.freeze(head), self._tables.forms.freeze(body)
 
 
 def _head(expander: Expander, dag: Dag) -> PatternNode:

@@ -24,8 +24,8 @@ class Tables:
     def __init__(self, rules: model.RuleSet, expander: Expander, forms: Forms) -> None:
         self.rules = rules
         self.catalog = expander.catalog
-        self._expander = expander
-        self._forms = forms
+        self.expander = expander
+        self.forms = forms
         self._instructions: dict[InstructionOp, None] = {}
         self._defaults: dict[Record, list[Form]] = {}
         queries = next(iter(rules.processors.values()), {})
@@ -51,9 +51,9 @@ class Tables:
 
     def defaults(self, decl: DeclaredOperand) -> list[Form]:
         if decl.record not in self._defaults:
-            dag, inference = decl.default, self._expander.inference
+            dag, inference = decl.default, self.expander.inference
             assert dag is not None
-            nodes = [self._expander.expand_one(arg, dag, "a default operand") for arg in dag.args]
+            nodes = [self.expander.expand_one(arg, dag, "a default operand") for arg in dag.args]
             for node in nodes:
                 check_result(node)
             # An operand that is only a transform has the type that the instruction declares.
@@ -64,7 +64,7 @@ class Tables:
             if system.named or any(dag.names):
                 raise InputError("a default operand can't name a value", dag.span)
             inference.require_types(system)
-            self._defaults[decl.record] = [self._forms.freeze(node) for node in nodes]
+            self._defaults[decl.record] = [self.forms.freeze(node) for node in nodes]
         return self._defaults[decl.record]
 
     def finish(self, effects: Effects, predicates: Predicates) -> None:

@@ -18,10 +18,8 @@ def _with_spares(prover: Prover) -> tuple[Target, RuleVerifier]:
     rules = prover.target.rules
     if not rules.unused_instructions:
         return prover.target, prover.verifier
-    instructions, predicates = (
-        rules.unused_instructions | rules.instructions,
-        rules.unused_predicates | rules.predicates,
-    )
+    instructions = rules.unused_instructions | rules.instructions
+    predicates = rules.unused_predicates | rules.predicates
     target = type(prover.target)(replace(rules, instructions=instructions, predicates=predicates))
     return target, RuleVerifier(target, prover.machines)
 

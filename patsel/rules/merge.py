@@ -44,7 +44,6 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         condition_codes=tuple(dict.fromkeys(name for each in sets for name in each.condition_codes)),
         intrinsics=tuple(dict.fromkeys(name for each in sets for name in each.intrinsics)),
         messages=list(dict.fromkeys(message for each in sets for message in each.messages)),
-        meanings={},
         advice={name: text for each in sets for name, text in each.advice.items()},
         byte_order=_agreed([each.byte_order for each in sets], "byte orders"),
         ordering_pass=_agreed([each.ordering_pass for each in sets], "ordering passes"),

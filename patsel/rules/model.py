@@ -214,14 +214,14 @@ class RuleSet(Struct):
     aliases: dict[str, str]  # Fragments that only rename an operator, such as `AMDGPUmul_u24`.
     condition_codes: tuple[str, ...]
     # The tables below hold what the entries and the meanings name.
-    instructions: dict[str, Instruction]
-    guards: dict[str, Guard]
-    transforms: dict[str, Transform]
-    predicates: dict[str, Predicate]
-    complex_patterns: dict[str, ComplexPattern]
-    register_classes: dict[str, RegisterClass]
-    subregisters: dict[str, SubRegIndex]
-    meanings: dict[str, list[Meaning]]  # By the name of the head's record, or by a node's opcode.
+    instructions: dict[str, Instruction] = {}
+    guards: dict[str, Guard] = {}
+    transforms: dict[str, Transform] = {}
+    predicates: dict[str, Predicate] = {}
+    complex_patterns: dict[str, ComplexPattern] = {}
+    register_classes: dict[str, RegisterClass] = {}
+    subregisters: dict[str, SubRegIndex] = {}
+    meanings: dict[str, list[Meaning]] = {}  # By the name of the head's record, or by a node's opcode.
     alternatives: dict[str, list[ComplexAlternative]] = {}  # By ComplexPattern, in the order of trying.
     immediate_fields: dict[str, ImmediateField] = {}  # By `Operand.record`.
     operand_types: dict[str, str] = {}  # Each operand record's `OperandType`.

@@ -238,12 +238,9 @@ class Record:
         if isinstance(error, EvalError):
             raise self.error(str(error), self._set_here(name)) from None
         is_outermost = not self.instance_depth and caller is not self
-        if (
-            isinstance(error, InputError)
-            and is_outermost
-            and error.span != self.span
-            and len(error.notes) < 20
-        ):
+        if not (is_outermost and isinstance(error, InputError)):
+            raise error
+        if error.span != self.span and len(error.notes) < 20:
             error.notes.append(Note(f"needed for field '{name}' of '{self.name}'", self.span))
             error.notes += backtrace(self.shape.session.sources, self.position, self.expansion)
         raise error

@@ -5,17 +5,7 @@ from msgspec import Struct
 from patsel.diagnostics import InputError
 from patsel.frontend.infer.nodes import PatternNode, Tag
 from patsel.frontend.records.instructions import InstructionOp
-from patsel.frontend.records.ops import (
-    LOADS,
-    SIDE_EFFECTS,
-    STORES,
-    Complex,
-    GuardUse,
-    Literal,
-    NodeOp,
-    PatternOp,
-    Transform,
-)
+from patsel.frontend.records.ops import Complex, GuardUse, Literal, NodeOp, PatternOp, Transform
 from patsel.frontend.records.typesets import UNKNOWN, TypeSet
 from patsel.frontend.records.valuetypes import Types
 
@@ -23,11 +13,10 @@ from patsel.frontend.records.valuetypes import Types
 MAX_DEPTH = 100
 TOO_DEEP = f"this pattern is nested too deeply: the limit is {MAX_DEPTH} levels"
 
-# Bits of `Form.flags`. Each is set if it holds of the form or of any form inside it.
-EFFECTS = LOADS | STORES | SIDE_EFFECTS
+# Bits of `Form.flags`, above `ops.EFFECTS`. Each is set if it holds of the form or of any form inside it.
 UNTYPED = 1 << 3  # Nothing gave some value a type.
 UNMATCHABLE = 1 << 4  # A constant stands on the left of a commutative node.
-VARIES = 1 << 5
+VARIES = 1 << 5  # A node is commutative or associative.
 SPLITS = 1 << 6  # A name stands for the outputs of a ComplexPattern.
 NO_FUNCTION = 1 << 7  # A ComplexPattern has no C++ function: it exists only for GlobalISel.
 MODES = 8  # From this bit up, the hardware modes that the types mention.
@@ -48,9 +37,21 @@ class Form(Struct, eq=False, gc=False):
     instructions: tuple[InstructionOp, ...]
 
 
+# The fields of a `Form` up to `tags`. The others are derived from them.
+_Key = tuple[
+    PatternOp,
+    tuple[TypeSet, ...],
+    tuple[Form, ...],
+    str,
+    tuple[GuardUse, ...],
+    Transform | None,
+    tuple[Tag, ...],
+]
+
+
 class Forms:
     def __init__(self, types: Types) -> None:
-        self._interned: dict[tuple[object, ...], Form] = {}
+        self._interned: dict[_Key, Form] = {}
         self._not_a_value = types.bit("OtherVT")
         self._flags: dict[tuple[PatternOp, tuple[TypeSet, ...]], int] = {}
 
@@ -62,22 +63,14 @@ class Forms:
         children = tuple([self.freeze(child) for child in below]) if below else ()
         types = (node.type,) if op.results == 1 else tuple([value.type for value in node.values()])
         key = (op, types, children, node.name, node.calls, node.transform, node.tags)
-        return self._interned.get(key) or self._create(*key)
+        return self._interned.get(key) or self._create(key)
 
     def make(self, like: Form, children: tuple[Form, ...], tags: tuple[Tag, ...] = ()) -> Form:
         key = (like.op, like.types, children, like.name, like.calls, like.transform, like.tags + tags)
-        return self._interned.get(key) or self._create(*key)
+        return self._interned.get(key) or self._create(key)
 
-    def _create(
-        self,
-        op: PatternOp,
-        types: tuple[TypeSet, ...],
-        children: tuple[Form, ...],
-        name: str,
-        calls: tuple[GuardUse, ...],
-        transform: Transform | None,
-        tags: tuple[Tag, ...],
-    ) -> Form:
+    def _create(self, key: _Key) -> Form:
+        op, types, children, name, calls, _, _ = key
         flags = self._flags.get((op, types))
         if flags is None:
             flags = self._flags[op, types] = _own_flags(op, types)
@@ -104,10 +97,7 @@ class Forms:
             size = 0
         else:
             size += _own_size(op, calls)
-        form = Form(
-            op, types, children, name, calls, transform, tags, flags, depth, size, names, instructions
-        )
-        self._interned[op, types, children, name, calls, transform, tags] = form
+        form = self._interned[key] = Form(*key, flags, depth, size, names, instructions)
         return form
 
 

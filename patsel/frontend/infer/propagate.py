@@ -5,6 +5,7 @@ can only take a legal type, while one that was cast may have any.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from patsel.diagnostics import InputError, Note
 from patsel.frontend.infer import errors
@@ -41,7 +42,7 @@ class Inference:
         self._sets = types.sets
         self._legal = types.sets.plain(legal)
         self._integers = types.sets.plain(types.integers)
-        self._legal_kinds: dict[TypeSet, TypeSet] = {}
+        self._legal_of = cache(lambda kind: types.sets.plain(kind.mask(0) & legal))
 
     def narrow(self, node: PatternNode, allowed: TypeSet, origin: object, owner: PatternOp) -> bool:
         known = node.type
@@ -132,10 +133,8 @@ class Inference:
             if op.types is not UNKNOWN:
                 self.narrow(node, op.types if node.name else op.bare_types, op, op)
         elif type(op) is Literal:
-            if node.type is UNKNOWN:
-                self._narrow_kind(node, self._integers, op, op)
-            else:
-                self.narrow(node, self._integers, op, op)
+            allowed = self._legal_of(self._integers) if node.type is UNKNOWN else self._integers
+            self.narrow(node, allowed, op, op)
         else:
             if type(op) is InstructionOp:
                 self._constrain_instruction(node, op, system)
@@ -152,12 +151,6 @@ class Inference:
                 system.values += node.more
         if node.name and (first := system.named.setdefault(node.name, node)) is not node:
             system.equal.append((first, node))
-
-    def _narrow_kind(self, node: PatternNode, kind: TypeSet, origin: object, owner: PatternOp) -> None:
-        legal = self._legal_kinds.get(kind)
-        if legal is None:
-            legal = self._legal_kinds[kind] = self._sets.plain(kind.mask(0) & self._legal.mask(0))
-        self.narrow(node, legal, origin, owner)
 
     def _constrain_operation(self, node: PatternNode, op: NodeOp, system: ConstraintSet) -> None:
         values = (node, *node.more, *node.children) if op.results else node.children
@@ -184,7 +177,7 @@ class Inference:
                         error.notes.append(errors.equality_note(constraint, op))
                         raise
             elif is_kind and value.type is UNKNOWN:
-                self._narrow_kind(value, allowed, constraint, op)
+                self.narrow(value, self._legal_of(allowed), constraint, op)
             else:
                 self.narrow(value, allowed, constraint, op)
         if op.name == "bitconvert" and not node.name and op.results == 1 and node.children:

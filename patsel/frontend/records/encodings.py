@@ -58,12 +58,8 @@ class Encodings:
             return ()
         code = " || ".join(sorted({self._decodes(real) for real in reals})) or "false"
         encoded = () if code == _ALWAYS else (Predicate(_ENCODES + name, instruction.span, code),)
-        variant = (
-            Predicate(what, instruction.span, test)
-            for names, what, test in _SHARED_ENCODINGS
-            if names.match(name)
-        )
-        return *encoded, *variant
+        shared = ((what, test) for names, what, test in _SHARED_ENCODINGS if names.match(name))
+        return *encoded, *(Predicate(what, instruction.span, test) for what, test in shared)
 
     def _reals(self, instruction: Record) -> Sequence[Record] | None:
         """Return an instruction's real encodings, or None for a pseudo that a later pass expands."""

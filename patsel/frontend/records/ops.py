@@ -8,11 +8,12 @@ from patsel.rules import model
 from patsel.tablegen import Record
 
 LOADS, STORES, SIDE_EFFECTS = 1, 2, 4
-_EFFECTS = {"SDNPMayLoad": LOADS, "SDNPMayStore": STORES, "SDNPSideEffect": SIDE_EFFECTS}
+EFFECTS = LOADS | STORES | SIDE_EFFECTS
+_PROPERTIES = {"SDNPMayLoad": LOADS, "SDNPMayStore": STORES, "SDNPSideEffect": SIDE_EFFECTS}
 
 
 def effects_of(properties: frozenset[str]) -> int:
-    return sum(bit for name, bit in _EFFECTS.items() if name in properties)
+    return sum(bit for name, bit in _PROPERTIES.items() if name in properties)
 
 
 class PatternOp:

@@ -4,6 +4,7 @@ Sets are interned, so they compare by identity, and every operation on them is w
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 
 DEFAULT_MODE = 0
 
@@ -51,7 +52,7 @@ class TypeSets:
         """`wildcards` maps the bits of `iPTR` and `cPTR` to the types that each may stand for."""
         self._wildcards = wildcards
         self._interned: dict[tuple[tuple[int, int], ...], TypeSet] = {(): UNKNOWN}
-        self._related: dict[tuple[Relation, TypeSet, TypeSet], tuple[TypeSet, TypeSet]] = {}
+        self.relate = cache(self._relate)
 
     def by_mode(self, masks: Mapping[int, int]) -> TypeSet:
         key = tuple(sorted(masks.items()))
@@ -90,17 +91,11 @@ class TypeSets:
                 common |= offered if offered.bit_count() < 2 else wildcard
         return common
 
-    def relate(self, relation: Relation, first: TypeSet, second: TypeSet) -> tuple[TypeSet, TypeSet]:
-        key = (relation, first, second)
-        result = self._related.get(key)
-        if result is None:
-            modes = first.masks.keys() | second.masks.keys()
-            pairs = {mode: relation(first.mask(mode), second.mask(mode)) for mode in modes}
-            result = self._related[key] = (
-                self.by_mode({mode: pair[0] for mode, pair in pairs.items()}),
-                self.by_mode({mode: pair[1] for mode, pair in pairs.items()}),
-            )
-        return result
+    def _relate(self, relation: Relation, first: TypeSet, second: TypeSet) -> tuple[TypeSet, TypeSet]:
+        modes = first.masks.keys() | second.masks.keys()
+        pairs = {mode: relation(first.mask(mode), second.mask(mode)) for mode in modes}
+        narrowed = self.by_mode({mode: pair[0] for mode, pair in pairs.items()})
+        return narrowed, self.by_mode({mode: pair[1] for mode, pair in pairs.items()})
 
     def lowest(self, types: TypeSet) -> TypeSet:
         return self.by_mode({mode: mask & -mask for mode, mask in types.masks.items()})

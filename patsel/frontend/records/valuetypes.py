@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Literal
 
 from patsel.diagnostics import InputError
@@ -64,7 +65,7 @@ class Types:
         self.integers = self.where(lambda t: t.kind == "int") | self.pointer
         capabilities = sum(self._bits[key] for key in order if fields.flag(first[key], "isCheriCapability"))
         self.sets = TypeSets({self.pointer: self.integers & ~self.vectors, self.bit("cPTR"): capabilities})
-        self._written: dict[Record, TypeSet] = {}
+        self.written = cache(self._written)
 
         self.legal = 0  # The types that some register class holds, in any mode.
         pointers = {DEFAULT_MODE: self.pointer}
@@ -107,13 +108,10 @@ class Types:
         numbers = [DEFAULT_MODE if mode.name == "DefaultMode" else self.modes.index(mode) for mode in modes]
         return dict(zip(numbers, objects, strict=True))
 
-    def written(self, record: Record) -> TypeSet:
+    def _written(self, record: Record) -> TypeSet:
         """Return the set of a `ValueType` record, without expanding an overload such as `iAny`."""
-        if record not in self._written:
-            picks = self.by_mode(record, "ValueType") if record.is_a("HwModeSelect") else {0: record}
-            masks = {mode: self._bits[_identity(each)] for mode, each in picks.items()}
-            self._written[record] = self.sets.by_mode(masks)
-        return self._written[record]
+        picks = self.by_mode(record, "ValueType") if record.is_a("HwModeSelect") else {0: record}
+        return self.sets.by_mode({mode: self._bits[_identity(each)] for mode, each in picks.items()})
 
     def is_overload(self, record: Record) -> bool:
         return record.name in _OVERLOADS

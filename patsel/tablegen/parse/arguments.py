@@ -55,12 +55,8 @@ def parse_arguments(p: Parser, template: Template, start: int, unchecked: bool =
             if name and value.type is UNSET:
                 raise p.error(f"the named argument '{name}' can't be '?'", position)
             expr = value if value.type is parameter.type else coerce(value, parameter.type)
-            if (
-                expr is None
-                and unchecked
-                and value.type.kind == "record"
-                and parameter.type.kind in ("record", "dag")
-            ):
+            takes_any_record = unchecked and parameter.type.kind in ("record", "dag")
+            if expr is None and takes_any_record and value.type.kind == "record":
                 expr = value
             if expr is None:
                 message = f"argument '{parameter.name}' of '{template.name}' needs type '{parameter.type}'"

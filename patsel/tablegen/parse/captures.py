@@ -65,10 +65,6 @@ def check_arguments(p: Parser, given: dict[Variable, Expr], position: int) -> No
                 if not _is_literal(given[source]):
                     free_variables(given[source], pending)
             outer = frozenset(source for source in pending if isinstance(source, Variable))
-            for variable in free:
-                if (
-                    outer
-                    and isinstance(variable, Variable)
-                    and all(e.position != loop for e in variable.used_in_loops)
-                ):
+            for variable in free if outer else ():
+                if isinstance(variable, Variable) and all(e.position != loop for e in variable.used_in_loops):
                     variable.used_in_loops += (CapturingLoop(name, loop, outer),)
