@@ -116,7 +116,7 @@ def test_a_hit_does_not_import_the_evaluator(tmp_path):
 import sys
 from pathlib import Path
 from patsel.cache import Cache
-from patsel.rules.load import load_rules
+from patsel.frontend.load import load_rules
 file, library, cache = map(Path, sys.argv[1:])
 print(len(load_rules(file, library=[library], cache=Cache(cache)).entries), "patsel.tablegen" in sys.modules)
 """
