@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 
 from patsel.codegen.cpp_writer import CppWriter
-from patsel.codegen.dialect import GeneratedFunction
+from patsel.codegen.dialect import Definition
 from patsel.codegen.namespace import check_namespace
 from patsel.codegen.text import Identifiers, hashed, render
 from patsel.dag import limits, model
@@ -35,9 +35,7 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
         "enums": {kind: writer.enumerators(kind) for kind in writer.enums},
         "matcher": matcher,
         "types": matcher.vocabulary.types,
-        "traits": {
-            opcode: matcher.tables.traits.get(opcode, Traits()) for opcode in writer.enums["opcode"].given
-        },
+        "traits": {each: matcher.tables.traits.get(each, Traits()) for each in writer.enums["opcode"].given},
         "layouts": layouts,
         "callbacks": {callback.name: callback for callback in callbacks},
         "most_registers": max(len(each.implicit_defs + each.implicit_uses) for each in layouts.values()),
@@ -52,19 +50,17 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
     for index, part in enumerate(_split_into_files(writer.in_print_order()), 1):
         called = {name for function in part for name in function.calls} - {each.name for each in part}
         elsewhere = [writer.functions[name] for name in sorted(called)]
-        files[f"rules_{index}.cpp"] = render(
-            "cpp/rules.cpp", namespace=namespace, functions=part, elsewhere=elsewhere
-        )
+        files[f"rules_{index}.cpp"] = render("cpp/rules.cpp", functions=part, elsewhere=elsewhere, **values)
     return files
 
 
-def _split_into_files(functions: list[GeneratedFunction]) -> list[list[GeneratedFunction]]:
+def _split_into_files(functions: list[Definition]) -> list[list[Definition]]:
     """Splits a large matcher, so that it compiles in parallel. The shared helpers go in the first file.
 
     A hash of its name picks a tree's file, so trees move only when the number of files doubles or halves.
     """
     lines = sum(len(function.body) + 3 for function in functions)
-    parts: list[list[GeneratedFunction]] = [[] for _ in range(1 << (lines // _LINES_IN_A_FILE).bit_length())]
+    parts: list[list[Definition]] = [[] for _ in range(1 << (lines // _LINES_IN_A_FILE).bit_length())]
     for function in functions:
         if not function.is_inline:
             parts[zlib.crc32(function.owner.encode()) % len(parts)].append(function)

@@ -1,17 +1,17 @@
 """Decision trees and actions as C++ functions."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 
-from patsel.codegen.dialect import GeneratedFunction, Scope, SwitchCases, indented
+from patsel.codegen.dialect import Definition, Scope, SwitchCases, indented
 from patsel.codegen.expressions import CPP, Assignment, bare, number
 from patsel.codegen.text import Identifiers, hashed
 from patsel.codegen.writer import Writer
 from patsel.dag import model
 from patsel.dag.vocabulary import SYMBOL_TYPE
 from patsel.matcher import Matcher
-from patsel.matcher.plan import Action, BuiltInstruction, Callback, Choice, Computed, Input, Path, Slot, Test
+from patsel.matcher.plan import Action, Built, Callback, Choice, Computed, Input, Path, Slot, Test
 from patsel.terms import Term
 
 _INDENT = "  "
@@ -42,31 +42,32 @@ def _operand_lists(leaf: Choice) -> Hashable:
 
 
 def _paths(input: Input) -> Sequence[Path]:
-    if isinstance(input, BuiltInstruction):
+    if isinstance(input, Built):
         return [path for each in input.inputs for path in _paths(each)]
     return () if isinstance(input, str) else input.paths if isinstance(input, Computed) else input[:1]
 
 
 class CppWriter(Writer):
     syntax = CPP
-    negation = "!"
-    disjunction = "||"
-    end = ";"
+    end, null, negation, disjunction = ";", "nullptr", "!", "||"
+    binding = "({} = {}) != nullptr"
+    assignment = "const auto {} = {};"
+    operand_count = "{}.count"
+    found = "&{}"
+    forward = "e.forward({});"
+    constant = "s.fixed({})"
+    answer = "s.answer({})"
 
     def __init__(self, matcher: Matcher, callbacks: Sequence[Callback]) -> None:
         super().__init__(matcher)
         self._leaves = Counter(map(_operand_lists, self.choices))
         self.enums = {kind: Identifiers(prefix) for kind, prefix in _PREFIXES.items()}
         vocabulary = matcher.vocabulary
+        symbols = [*sorted(vocabulary.condition_codes), *vocabulary.types]
         known = {
             "opcode": [*_OPCODES, *(signature.opcode for signature in vocabulary.operators.values())],
             "type": [SYMBOL_TYPE, *vocabulary.types],
-            "symbol": [
-                *sorted(vocabulary.condition_codes),
-                *vocabulary.types,
-                *matcher.bridges,
-                *matcher.selection.settings,
-            ],
+            "symbol": [*symbols, *matcher.bridges, *matcher.selection.settings],
             "instruction": ["COPY"],
             "callback": [callback.name for callback in callbacks],
             "question": sorted(next(iter(matcher.selection.processors.values()), ())),
@@ -95,15 +96,6 @@ class CppWriter(Writer):
             return f"(*{self.variable(path)})" if path else "n"
         return f"{self.place(path[:-1], scope)}[{path[-1]}]"
 
-    def binding(self, path: Path, call: str) -> str:
-        return f"({self.variable(path)} = {call}) != nullptr"
-
-    def count(self, place: str) -> str:
-        return f"{place}.count"
-
-    def answer(self, question: str) -> str:
-        return f"s.answer({self.name('question', question)})"
-
     def integer(self, value: int) -> str:
         if value == -(1 << 63):
             return "INT64_MIN"
@@ -115,18 +107,8 @@ class CppWriter(Writer):
     def spread(self, items: Sequence[str]) -> Sequence[str]:
         return [self.listed(items)]
 
-    def found(self, vertex: str) -> str:
-        return f"&{vertex}"
-
-    def assignment(self, name: str, value: str) -> str:
-        return f"const auto {name} = {value};"
-
-    def forward(self, operand: str) -> str:
-        return f"e.forward({operand});"
-
     def attempt(self, function: str, bound: Sequence[Path]) -> list[str]:
-        arguments = ", ".join(["s", "n", *map(self.variable, bound)])
-        return [f"if (Node* found = {function}({arguments})) return found;"]
+        return [f"if (Node* found = {function}({self.arguments(bound)})) return found;"]
 
     def branch(self, conditions: Sequence[str], then: list[str], otherwise: list[str]) -> list[str]:
         rows = [conditions[0] if len(conditions) > 1 else bare(conditions[0])]
@@ -148,18 +130,14 @@ class CppWriter(Writer):
             lines += indented(body if body[-1].startswith("return") else [*body, "break;"], _INDENT)
         return [*lines, "default:", f"{_INDENT}break;", "}"]
 
-    def tree_function(
-        self, function: GeneratedFunction, bound: Sequence[Path], body: list[str], fails: bool
-    ) -> None:
-        parameters = "".join(f", Node* {self.variable(path)}" for path in bound)
-        function.head = f"{'DEEP ' * function.is_deep}Node* {function.name}(Selector& s, Node& n{parameters})"
-        declarations = [
-            f"Node* {self.variable(path)} = nullptr;" for path in function.bound if path not in bound
-        ]
-        function.body = declarations + body + ["return nullptr;"] * fails
+    def _parameters(self, bound: Sequence[Path]) -> str:
+        return "".join(f", Node* {self.variable(path)}" for path in bound)
 
-    def constant(self, name: str) -> str:
-        return f"s.fixed({name})"
+    def tree_function(self, function: Definition, bound: Sequence[Path], body: list[str]) -> None:
+        parameters = f"Selector& s, Node& n{self._parameters(bound)}"
+        function.head = f"{'DEEP ' * function.is_deep}Node* {function.name}({parameters})"
+        local = (self.variable(path) for path in function.bound if path not in bound)
+        function.body = [f"Node* {name} = nullptr;" for name in local] + body
 
     def rule(self, choice: Choice, hint: str, quote: list[str]) -> str:
         name, function = self._define((choice.rule, choice.action), f"rule {hint}", quote)
@@ -195,48 +173,32 @@ class CppWriter(Writer):
 
     def choice(self, leaf: Choice, rule: str, scope: Scope) -> str:
         """A leaf's operand lists compile to more code than its tests, so equal lists share a function."""
-        if self._leaves[_operand_lists(leaf)] < _SHARED_FROM:
+        key = _operand_lists(leaf)
+        if self._leaves[key] < _SHARED_FROM:
             return super().choice(leaf, rule, scope)
-        paths = [
-            *leaf.folded,
-            *(path for _, path in leaf.copies),
-            *chain.from_iterable(map(_paths, leaf.inputs)),
-        ]
+        paths = [*leaf.folded, *(path for _, path in leaf.copies), *chain(*map(_paths, leaf.inputs))]
         bound = sorted({path[:end] for path in paths for end in range(1, len(path) + 1) if path[end - 1] < 0})
-        call = super().choice(leaf, "rule", {(), *bound})
-        binders = dict.fromkeys(self._binders[path[-1]] for path in bound)
-        hint = hashed(f"choose {len(leaf.inputs)} inputs {' '.join(binders)}", call)
-        name, function = self._define(_operand_lists(leaf), hint, shared=True)
+        call = "" if key in self._names.given else super().choice(leaf, "rule", {(), *bound})
+        binders = " ".join(dict.fromkeys(self._binders[path[-1]] for path in bound))
+        hint = hashed(f"choose {len(leaf.inputs)} inputs {binders}", call)
+        name, function = self._define(key, hint, shared=True)
         if function:
-            parameters = "".join(f", Node* {self.variable(path)}" for path in bound)
-            function.head = f"SHARED Node* {name}(Selector& s, Node& n, Rule rule{parameters})"
+            function.head = f"SHARED Node* {name}(Selector& s, Node& n, Rule rule{self._parameters(bound)})"
             function.body = [f"return {call};"]
             self._close()
-        return f"{name}({', '.join(['s', 'n', rule, *map(self.variable, bound)])})"
+        return f"{name}({self.arguments(bound, rule)})"
 
-    def term_function(
-        self,
-        function: GeneratedFunction,
-        places: Sequence[str],
-        steps: list[Assignment],
-        result: str,
-        width: int,
-    ) -> None:
+    def statements(self, steps: Iterable[Assignment]) -> Iterator[str]:
+        return (self.assignment.format(name, text) for name, text, _ in steps)
+
+    def term_function(self, function: Definition, places: Sequence[str], width: int) -> None:
         parameters = "".join(f", const Node& {place}" for place in places)
         function.head = f"{'bool' if width == 1 else 'u64'} {function.name}(const Selector& s{parameters})"
-        function.body = [*(self.assignment(name, text) for name, text, _ in steps), f"return {result};"]
         function.is_inline = True
 
     def transfer_parameter(self, term: Term) -> str:
         return f"in.{term.name.replace('_', '.')}"
 
-    def transfer_function(
-        self, function: GeneratedFunction, steps: list[Assignment], results: list[str]
-    ) -> None:
+    def transfer_function(self, function: Definition, results: list[str]) -> None:
         function.head = f"Known {function.name}(const Known::Inputs& in)"
-        function.body = [
-            *(self.assignment(name, text) for name, text, _ in steps),
-            "return {",
-            *(f"{_INDENT * 2}{each}," for each in results),
-            "};",
-        ]
+        function.body += ["return {", *(f"{_INDENT * 2}{each}," for each in results), "};"]

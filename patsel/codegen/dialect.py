@@ -4,7 +4,7 @@ Generated names come from content and never from a position, so that a change to
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeAlias
 
@@ -20,7 +20,9 @@ SwitchCases: TypeAlias = list[tuple[list[Outcome], Block]]
 
 
 @dataclass
-class GeneratedFunction:
+class Definition:
+    """A generated function, or a C++ constant."""
+
     name: str
     comments: list[str]
     owner: str  # The tree function that it is printed with; "" for a helper that any tree may call.
@@ -39,32 +41,42 @@ def indented(lines: Sequence[str], by: str) -> list[str]:
 
 class Dialect(ABC):
     syntax: ClassVar[Syntax]
-    negation: ClassVar[str]
     end: ClassVar[str]  # The statement terminator.
+    null: ClassVar[str]
+    negation: ClassVar[str]
+    disjunction: ClassVar[str]
+    # Format strings.
+    binding: ClassVar[str]  # Assigns to a variable, and is true unless the value is null.
+    assignment: ClassVar[str]
+    operand_count: ClassVar[str]
+    found: ClassVar[str]  # A node as the result of a tree function.
+    forward: ClassVar[str]  # Makes an operand the result of an action.
+    constant: ClassVar[str]  # A constant input, from its name in `fixed`.
+    answer: ClassVar[str]  # The subtarget's answer to a question.
 
     def __init__(self, binder_steps: Mapping[str, int]) -> None:
-        self.functions: dict[str, GeneratedFunction] = {}  # Callees come before their callers.
+        self.functions: dict[str, Definition] = {}  # Callees come before their callers.
         self._names = Identifiers("")
-        self._open = [GeneratedFunction("", [], "")]  # The stack of functions being written.
+        self._open = [Definition("", [], "")]  # The stack of functions being written.
         self._binders = {step: name for name, step in binder_steps.items()}
 
     def _define(
         self, key: object, hint: str, comments: Sequence[str] = (), shared: bool = False
-    ) -> tuple[str, GeneratedFunction | None]:
+    ) -> tuple[str, Definition | None]:
         """The function's name; and the function, if it is new, for the caller to fill and `_close`."""
         name = self._names.of(key, hint)
         self._open[-1].calls[name] = None
         if name in self.functions:
             return name, None
         owner = "" if shared else self._open[-1].owner or name
-        self._open.append(GeneratedFunction(name, list(map(comment, comments)), owner))
+        self._open.append(Definition(name, list(map(comment, comments)), owner))
         return name, self._open[-1]
 
     def _close(self) -> None:
         function = self._open.pop()
         self.functions[function.name] = function
 
-    def in_print_order(self) -> list[GeneratedFunction]:
+    def in_print_order(self) -> list[Definition]:
         """The shared helpers by name, so that none moves with its first caller, and then the trees."""
         return sorted(self.functions.values(), key=lambda each: (1, "") if each.owner else (0, each.name))
 
@@ -73,20 +85,18 @@ class Dialect(ABC):
         steps = "".join(f"{step} " if step >= 0 else f" {self._binders[step]} " for step in path)
         return self._names.of(("variable", path), f"n{steps}")
 
+    def arguments(self, bound: Sequence[Path], *others: str) -> str:
+        """The argument list of a tree function."""
+        return ", ".join(["s", "n", *others, *map(self.variable, bound)])
+
     @abstractmethod
     def name(self, kind: str, text: str) -> str:
-        """An opcode, type, symbol, flag, instruction or callback, as a constant."""
+        """An opcode, type, symbol, flag, instruction, question or callback, as a constant."""
 
     @abstractmethod
     def place(self, path: Path, scope: Scope, keep: bool = False) -> str:
         """An expression for the node at `path`. With `keep`, it may also assign the node to a variable."""
 
-    @abstractmethod
-    def binding(self, path: Path, call: str) -> str: ...
-    @abstractmethod
-    def count(self, place: str) -> str: ...
-    @abstractmethod
-    def answer(self, question: str) -> str: ...
     @abstractmethod
     def integer(self, value: int) -> str: ...
     @abstractmethod
@@ -94,33 +104,18 @@ class Dialect(ABC):
     @abstractmethod
     def spread(self, items: Sequence[str]) -> Sequence[str]: ...
     @abstractmethod
-    def found(self, vertex: str) -> str: ...
-    @abstractmethod
-    def assignment(self, name: str, value: str) -> str: ...
-    @abstractmethod
-    def forward(self, operand: str) -> str: ...
-    @abstractmethod
     def attempt(self, function: str, bound: Sequence[Path]) -> list[str]: ...
     @abstractmethod
     def branch(self, conditions: Sequence[str], then: list[str], otherwise: list[str]) -> list[str]: ...
     @abstractmethod
     def switch(self, test: Test, subject: str, cases: SwitchCases, scope: Scope) -> list[str]: ...
     @abstractmethod
-    def tree_function(
-        self, function: GeneratedFunction, bound: Sequence[Path], body: list[str], fails: bool
-    ) -> None: ...
+    def statements(self, steps: Iterable[Assignment]) -> Iterator[str]: ...
     @abstractmethod
-    def term_function(
-        self,
-        function: GeneratedFunction,
-        places: Sequence[str],
-        steps: list[Assignment],
-        result: str,
-        width: int,
-    ) -> None: ...
+    def tree_function(self, function: Definition, bound: Sequence[Path], body: list[str]) -> None: ...
+    @abstractmethod
+    def term_function(self, function: Definition, places: Sequence[str], width: int) -> None: ...
     @abstractmethod
     def transfer_parameter(self, term: Term) -> str: ...
     @abstractmethod
-    def transfer_function(
-        self, function: GeneratedFunction, steps: list[Assignment], results: list[str]
-    ) -> None: ...
+    def transfer_function(self, function: Definition, results: list[str]) -> None: ...

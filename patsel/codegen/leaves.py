@@ -10,22 +10,8 @@ from patsel.codegen.expressions import bare, lower, number
 from patsel.codegen.text import Identifiers, hashed, shortened
 from patsel.cxx.facts import Ask, Fact
 from patsel.matcher import Matcher, knownbits
-from patsel.matcher.formulas import facts_of
-from patsel.matcher.plan import (
-    ANALYSES,
-    FIELDS,
-    METHODS,
-    Action,
-    BuiltInstruction,
-    Choice,
-    Computed,
-    Input,
-    Leaf,
-    Literal,
-    Outputs,
-    Slot,
-    Use,
-)
+from patsel.matcher.formulas import ANALYSES, FIELDS, METHODS, facts_of
+from patsel.matcher.plan import Action, Built, Choice, Computed, Input, Leaf, Literal, Outputs, Slot, Use
 from patsel.matcher.tree import blocks
 from patsel.rules.model import Rule
 from patsel.terms import Term, postorder
@@ -90,14 +76,15 @@ class LeafWriter(Dialect):
         if function:
             parameters = [f"p{index}" for index in range(len(places))]
             assignments, [text] = lower([term], self.syntax, lambda each: self._fact(each, parameters))
-            self.term_function(function, parameters, assignments, bare(text), term.width)
+            function.body = [*self.statements(assignments), f"return {bare(text)}{self.end}"]
+            self.term_function(function, parameters, term.width)
             self._close()
         return f"{name}({', '.join(['s', *places])})"
 
     def _fact(self, term: Term, places: Sequence[str]) -> str:
         fact = Fact.of(term)
         if fact.ask is Ask.SUBTARGET:
-            return self.answer(fact.detail)
+            return self.answer.format(self.name("question", fact.detail))
         place = places[fact.path[0]] + "".join(f".at({step})" for step in fact.path[1:])
         if fact.ask in FIELDS:
             return f"{place}.{FIELDS[fact.ask]}"
@@ -110,13 +97,14 @@ class LeafWriter(Dialect):
         name, function = self._define(("known", opcode), f"known {self.matcher.op_names[opcode]}")
         assert function
         assignments, results = lower(knownbits.transfer(opcode), self.syntax, self.transfer_parameter)
-        self.transfer_function(function, assignments, list(map(bare, results)))
+        function.body = [*self.statements(assignments)]
+        self.transfer_function(function, list(map(bare, results)))
         self._close()
         return name
 
     def _leaf(self, leaf: Leaf, scope: Scope) -> str:
-        if isinstance(leaf, BuiltInstruction):
-            return self.found(self._input(leaf, scope))
+        if isinstance(leaf, Built):
+            return self.found.format(self._input(leaf, scope))
         if isinstance(leaf, Outputs):
             folded = [self.place(path, scope) for path in leaf.folded]
             outputs = [self._input(each, scope) for each in leaf.outputs]
@@ -128,10 +116,8 @@ class LeafWriter(Dialect):
         return self.choice(leaf, self.rule(leaf, hint, quote), scope)
 
     def choice(self, leaf: Choice, rule: str, scope: Scope) -> str:
-        lists = [
-            [self._input(each, scope) for each in leaf.inputs],
-            [self.place(p, scope) for p in leaf.folded],
-        ]
+        lists = [[self._input(each, scope) for each in leaf.inputs]]
+        lists.append([self.place(path, scope) for path in leaf.folded])
         lists.append([self.listed([self.name("symbol", r), self.place(p, scope)]) for r, p in leaf.copies])
         while len(lists) > 1 and not lists[-1]:
             lists.pop()
@@ -144,11 +130,12 @@ class LeafWriter(Dialect):
             return f"s.literal({self.place(input.constant, scope)})"
         if isinstance(input, Computed) and input.term.is_const:
             bits, width = input.term.value, input.term.width
-            return self.constant(self.fixed.setdefault((bits, width), f"fixed_i{width}_{number(bits)}"))
+            name = self.fixed[bits, width] = f"fixed_i{width}_{number(bits)}"
+            return self.constant.format(name)
         if isinstance(input, Computed):
             places = [self.place(path, scope) for path in input.paths]
             return f"s.immediate({bare(self._term(input.term, places, 'immediate'))}, {input.term.width})"
-        if isinstance(input, BuiltInstruction):
+        if isinstance(input, Built):
             inputs = [self._input(each, scope) for each in input.inputs]
             return f"s.made({self.made(input.action)}, {self.listed(inputs)})"
         return f"s.named({self.name('symbol', input)})"
@@ -156,10 +143,6 @@ class LeafWriter(Dialect):
     @abstractmethod
     def rule(self, choice: Choice, hint: str, quote: list[str]) -> str:
         """The arguments of `choose` that say which rule it is, and how to emit its result."""
-
-    @abstractmethod
-    def constant(self, name: str) -> str:
-        """An expression for the constant input with this name in `fixed`."""
 
     @abstractmethod
     def made(self, action: Action) -> str:
@@ -178,16 +161,14 @@ class LeafWriter(Dialect):
             return self.integer(each) if isinstance(each, int) else self.name("symbol", each)
 
         for index, step in enumerate(action.steps):
-            arguments = [
-                self._instruction(step.instruction) if step.instruction else "last",
-                *map(operand, step.operands),
-            ]
-            call = f"e.emit({', '.join(arguments)})"
+            instruction = self._instruction(step.instruction) if step.instruction else "last"
+            call = f"e.emit({', '.join([instruction, *map(operand, step.operands)])})"
             if step.register:
                 yield call + self.end
                 call = f"e.read({self.name('symbol', step.register)})"
-            yield self.assignment(f"t{index}", call) if index + 1 < len(action.steps) else call + self.end
+            is_last = index + 1 == len(action.steps)
+            yield call + self.end if is_last else self.assignment.format(f"t{index}", call)
         if action.results:
             yield f"e.yields({', '.join(self.spread(list(map(operand, action.results))))}){self.end}"
         if action.forwards is not None:
-            yield self.forward(operand(action.forwards))
+            yield self.forward.format(operand(action.forwards))

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from patsel.codegen.dialect import GeneratedFunction, Scope, SwitchCases, indented
+from patsel.codegen.dialect import Definition, Scope, SwitchCases, indented
 from patsel.codegen.embed import embedded_runtime
 from patsel.codegen.expressions import PYTHON, Assignment, bare, number
 from patsel.codegen.text import Identifiers, hashed, python_string, render
@@ -44,16 +44,17 @@ def statements(steps: Iterable[Assignment]) -> Iterator[str]:
 
 class _PythonWriter(Writer):
     syntax = PYTHON
-    negation = "not "
-    disjunction = "or"
-    end = ""
+    end, null, negation, disjunction = "", "None", "not ", "or"
+    binding = "({} := {})"
+    assignment = "{} = {}"
+    operand_count = "len({}.operands)"
+    found = constant = "{}"
+    forward = "return {}"
+    answer = "s.answers[{}]"
 
     def __init__(self, matcher: Matcher) -> None:
         super().__init__(matcher)
         self.jumps: dict[str, list[tuple[str, str]]] = {}  # Each jump table's outcomes and functions.
-
-    def _arguments(self, bound: Sequence[Path]) -> str:
-        return ", ".join(["s", "n", *map(self.variable, bound)])
 
     def name(self, kind: str, text: str) -> str:
         return python_string(text)
@@ -65,16 +66,7 @@ class _PythonWriter(Writer):
         if not keep:
             return text
         scope.add(path)
-        return self.binding(path, text)
-
-    def binding(self, path: Path, call: str) -> str:
-        return f"({self.variable(path)} := {call})"
-
-    def count(self, place: str) -> str:
-        return f"len({place}.operands)"
-
-    def answer(self, question: str) -> str:
-        return f"s.answers[{python_string(question)}]"
+        return self.binding.format(self.variable(path), text)
 
     def integer(self, value: int) -> str:
         return number(value)
@@ -85,17 +77,8 @@ class _PythonWriter(Writer):
     def spread(self, items: Sequence[str]) -> Sequence[str]:
         return items
 
-    def found(self, vertex: str) -> str:
-        return vertex
-
-    def assignment(self, name: str, value: str) -> str:
-        return f"{name} = {value}"
-
-    def forward(self, operand: str) -> str:
-        return f"return {operand}"
-
     def attempt(self, function: str, bound: Sequence[Path]) -> list[str]:
-        return [f"if found := {function}({self._arguments(bound)}):", f"{_INDENT}return found"]
+        return [f"if found := {function}({self.arguments(bound)}):", f"{_INDENT}return found"]
 
     def branch(self, conditions: Sequence[str], then: list[str], otherwise: list[str]) -> list[str]:
         if len(conditions) == 1 or sum(map(len, conditions)) < 70:
@@ -113,7 +96,7 @@ class _PythonWriter(Writer):
             table = self._names.of(("jumps", len(self.jumps)), f"jumps {self._open[-1].name}")
             self.jumps[table] = jumps
             jump = f"(jump := {table}.get({subject}))"
-            return self.branch([jump, f"(found := jump({self._arguments(bound)}))"], ["return found"], [])
+            return self.branch([jump, f"(found := jump({self.arguments(bound)}))"], ["return found"], [])
         lines = [f"key = {subject}"]
         for index, (outcomes, block) in enumerate(cases):
             values = [self.outcome(test, outcome) for outcome in outcomes]
@@ -121,18 +104,12 @@ class _PythonWriter(Writer):
             lines += [f"{'el' * bool(index)}if key {condition}:", *indented(self.case(block, scope), _INDENT)]
         return lines
 
-    def tree_function(
-        self, function: GeneratedFunction, bound: Sequence[Path], body: list[str], fails: bool
-    ) -> None:
-        function.head = f"def {function.name}({self._arguments(bound)}):"
-        function.body = body + ["return None"] * fails
+    def tree_function(self, function: Definition, bound: Sequence[Path], body: list[str]) -> None:
+        function.head, function.body = f"def {function.name}({self.arguments(bound)}):", body
 
     def rule(self, choice: Choice, hint: str, quote: list[str]) -> str:
         action = self._action((choice.rule, choice.action), choice.action, f"emit {hint}", quote)
         return f"number_{self.rule_labels[choice.rule]}, {action}"
-
-    def constant(self, name: str) -> str:
-        return name
 
     def made(self, action: Action) -> str:
         return self._action(action, action, hashed(f"make {action.steps[-1].instruction}", action), [])
@@ -147,22 +124,15 @@ class _PythonWriter(Writer):
             self._close()
         return name
 
-    def term_function(
-        self,
-        function: GeneratedFunction,
-        places: Sequence[str],
-        steps: list[Assignment],
-        result: str,
-        width: int,
-    ) -> None:
+    def statements(self, steps: Iterable[Assignment]) -> Iterator[str]:
+        return statements(steps)
+
+    def term_function(self, function: Definition, places: Sequence[str], width: int) -> None:
         function.head = f"def {function.name}({', '.join(['s', *places])}):"
-        function.body = [*statements(steps), f"return {result}"]
 
     def transfer_parameter(self, term: Term) -> str:
         return term.name
 
-    def transfer_function(
-        self, function: GeneratedFunction, steps: list[Assignment], results: list[str]
-    ) -> None:
+    def transfer_function(self, function: Definition, results: list[str]) -> None:
         function.head = f"def {function.name}({', '.join(each.name for each in knownbits.PARAMETERS)}):"
-        function.body = [*statements(steps), "return (", *(f"{_INDENT}{each}," for each in results), ")"]
+        function.body += ["return (", *(f"{_INDENT}{each}," for each in results), ")"]

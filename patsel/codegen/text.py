@@ -1,9 +1,9 @@
 """Names and strings from pattern files, made safe to use in source code."""
 
+import itertools
 import re
 import zlib
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import Any
 
 import jinja2
@@ -16,16 +16,14 @@ class Identifiers:
         self.given: dict[Any, str] = {}
         self._prefix = prefix
         self._taken: set[str] = set()
-        self._repeats: Counter[str] = Counter()
 
     def of(self, key: Hashable, hint: str | None = None) -> str:
         """The words of `hint`, or of the key. A running number is added only if that name is taken."""
         if key not in self.given:
             words = re.findall("[A-Za-z0-9]+", str(key) if hint is None else hint)
-            name = stem = self._prefix + ("_".join(words)[:100] or "x")
-            while name in self._taken:
-                self._repeats[stem] += 1
-                name = f"{stem}_{self._repeats[stem] + 1}"
+            stem = self._prefix + ("_".join(words)[:100] or "x")
+            names = (f"{stem}_{number}" if number > 1 else stem for number in itertools.count(1))
+            name = next(each for each in names if each not in self._taken)
             self._taken.add(name)
             self.given[key] = name
         return self.given[key]
@@ -54,11 +52,6 @@ def cpp_string(text: str) -> str:
     return f'"{"".join(plain)}"'
 
 
-def cpp_array_size(texts: Iterable[str]) -> int:
-    """The size of a `char` array that can hold any of the texts, with its terminator."""
-    return max((len(text.encode()) for text in texts), default=0) + 1
-
-
 def python_string(text: str) -> str:
     return '"' + text.encode("unicode_escape").decode().replace('"', '\\"') + '"'
 
@@ -70,12 +63,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters |= {
-    "comment": comment,
-    "cpp": cpp_string,
-    "cpp_array_size": cpp_array_size,
-    "py": python_string,
-}
+_TEMPLATES.filters |= {"comment": comment, "cpp": cpp_string, "py": python_string}
 
 
 def render(template: str, **values: Any) -> str:

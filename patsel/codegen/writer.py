@@ -30,8 +30,6 @@ def _is_boolean(test: Test) -> bool:
 
 
 class Writer(LeafWriter):
-    disjunction: str
-
     def __init__(self, matcher: Matcher) -> None:
         super().__init__(matcher)
         self.refusals: dict[str, str] = {}  # The name of each message's constant.
@@ -85,11 +83,10 @@ class Writer(LeafWriter):
     def _tree(self, key: object, hint: str, block: Block, bound: Sequence[Path] = ()) -> str:
         name, function = self._define(key, hint)
         if function:
-            paths = [
-                path for switch in block.switches[:1] for path in switch.test.paths if not is_output(path)
-            ]
-            function.is_deep = max(map(len, paths), default=0) >= _DEEP
-            self.tree_function(function, bound, self._block(block, {(), *bound}), block.leaf is None)
+            paths = block.switches[0].test.paths if block.switches else ()
+            function.is_deep = any(len(path) >= _DEEP and not is_output(path) for path in paths)
+            failure = [f"return {self.null}{self.end}"] * (block.leaf is None)
+            self.tree_function(function, bound, self._block(block, {(), *bound}) + failure)
             self._close()
         return name
 
@@ -111,11 +108,9 @@ class Writer(LeafWriter):
         return self._size(block) > (_MAX_REPEATED if self._users[block] > 1 else _MAX_INLINE)
 
     def case(self, block: Block, scope: Scope) -> list[str]:
-        return (
-            self.attempt(*self.outlined(block, scope))
-            if self._is_outlined(block)
-            else self._block(block, scope)
-        )
+        if self._is_outlined(block):
+            return self.attempt(*self.outlined(block, scope))
+        return self._block(block, scope)
 
     def _block(self, block: Block, scope: Scope) -> list[str]:
         lines = [line for switch in block.switches for line in self._switch(switch, set(scope))]
@@ -126,9 +121,8 @@ class Writer(LeafWriter):
             subject = self._subject(switch.test, scope)
             if not _is_boolean(switch.test):
                 return self.switch(switch.test, subject, _cases(switch), scope)
-            return self.branch(
-                [subject], self.case(switch.cases[1], scope), self.case(switch.cases[0], scope)
-            )
+            then, otherwise = (self.case(switch.cases[outcome], scope) for outcome in (1, 0))
+            return self.branch([subject], then, otherwise)
         conditions = []
         while True:
             [(outcome, block)] = switch.cases.items()
@@ -161,12 +155,12 @@ class Writer(LeafWriter):
             path = (*test.paths[0], detail.step)
             scope.add(path)
             self._open[-1].bound[path] = None
-            return self.binding(path, call)
+            return self.binding.format(self.variable(path), call)
         if isinstance(detail, str):
             return f"s.holds({', '.join([self.name('callback', detail), *self.spread(places)])})"
         match test.check:
             case Check.COUNT:
-                return self.count(places[0])
+                return self.operand_count.format(places[0])
             case Check.TYPE:
                 return f"{places[0]}.result({detail}).type" if detail else f"{places[0]}.type"
             case Check.SAME:

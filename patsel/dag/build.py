@@ -66,9 +66,8 @@ class _DagBuilder:
             if node["op"] in self.vocabulary.intrinsics:
                 raise Mistake(self.vocabulary.unused(node["op"]))
             raise Mistake(unknown("op", node["op"], list(operators)))
-        if signature.opcode in ("ISD::LOAD", "ISD::STORE") and (
-            node.get("mem", {}).get("ordering", "none") != "none"
-        ):
+        is_plain_access = signature.opcode in ("ISD::LOAD", "ISD::STORE")
+        if is_plain_access and node.get("mem", {}).get("ordering", "none") != "none":
             if not signature.atomic:
                 raise Mistake(f"`{node['op']}` takes no ordering; use an atomic operator")
             signature = operators[signature.atomic]
@@ -97,7 +96,7 @@ class _DagBuilder:
             if not allowed if key in node else needed:
                 raise Mistake(f"`{node['op']}` {'needs a' if needed else 'takes no'} `{key}`")
         names, glue = self._split_glue(node.get("operands", ()), signature)
-        if len(names) < signature.operands or (len(names) > signature.operands and not signature.variadic):
+        if not signature.takes(len(names)):
             wanted = "at least " * signature.variadic + counted(signature.operands, "operand")
             raise Mistake(f"`{node['op']}` takes {wanted}, but is given {len(names)}")
         symbols = signature.positions("symbol")
@@ -112,23 +111,15 @@ class _DagBuilder:
         for flag in node.get("flags", ()):
             if flag not in FLAGS:
                 raise Mistake(unknown("flag", flag, FLAGS))
-        self.nodes.append(
-            Node(
-                node["id"],
-                signature.name,
-                signature.opcode,
-                results,
-                operands,
-                constant_bits(node["value"], self.vocabulary.typed(given)[0]) if constant else 0,
-                node.get("divergent", signature.opcode == ARG),
-                frozenset(node["flags"]) if "flags" in node else _NO_FLAGS,
-                read_memory(node["mem"], signature, self.vocabulary.typed(given), self.vocabulary)
-                if "mem" in node
-                else None,
-                self._chain(index, node) if signature.effect else (),
-                glue,
-            )
-        )
+        value = constant_bits(node["value"], self.vocabulary.typed(given)[0]) if constant else 0
+        divergent = node.get("divergent", signature.opcode == ARG)
+        flags = frozenset(node["flags"]) if "flags" in node else _NO_FLAGS
+        memory = None
+        if "mem" in node:
+            memory = read_memory(node["mem"], signature, self.vocabulary.typed(given), self.vocabulary)
+        chain = self._chain(index, node) if signature.effect else ()
+        head = node["id"], signature.name, signature.opcode
+        self.nodes.append(Node(*head, results, operands, value, divergent, flags, memory, chain, glue))
 
     def _find(self, name: str) -> DagValue:
         if name in self.indices:

@@ -13,6 +13,7 @@ from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Note, Span
 
 if TYPE_CHECKING:
+    from patsel.dag.dump.log import Log
     from patsel.dag.expr.read import ExpressionScope
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|\xc2\xa0)*+\{")
@@ -62,11 +63,13 @@ def read_input(
         raise InputError("there is no DAG here: the input is empty", Span(name, 1))
     text = "" if not is_expression and _JSON.match(data) else _text(data, name)
     if text and not is_expression:
-        from patsel.dag.dump.log import is_log
+        from patsel.dag.dump.log import find, is_log
 
         if is_log(text):
             _refuse("--uniform is for a TableGen dag" if uniform else "", name)
-            return _from_llvm(text, name, vocabulary, processors, block, lenient)
+            with _located_in(name):
+                log = find(text, name, block)
+            return _from_llvm(log, name, vocabulary, processors, lenient)
     _refuse("--block and --unknown-as-input are for LLVM's text" if block or lenient else "", name)
     if is_expression or _TABLEGEN.match(text):
         from patsel.dag.expr.read import read_expression
@@ -113,28 +116,18 @@ def _refuse(misuse: str, name: str) -> None:
         raise InputError(f"{misuse}, which {name} isn't")
 
 
-def _from_llvm(
-    text: str,
-    name: str,
-    vocabulary: Vocabulary,
-    processors: Collection[str],
-    block: str | None,
-    lenient: bool,
-) -> Input:
-    from patsel.dag.dump.log import find
+def _from_llvm(log: "Log", name: str, vocabulary: Vocabulary, known: Collection[str], lenient: bool) -> Input:
     from patsel.dag.dump.read import read_dump
 
-    with _located_in(name):
-        log = find(text, name, block)
     dag, warnings = read_dump(log, vocabulary, lenient)
     if (log.version or _MARKED_SINCE) < _MARKED_SINCE and all(node.divergent is None for node in log.nodes):
         nodes = (node._replace(divergent=node.opcode == ARG) for node in dag.nodes)
         dag = dag._replace(nodes=tuple(nodes))
-        message = (
-            f"every input is read as divergent; LLVM {log.version} says which aren't with -dag-dump-verbose"
+        advice = f"LLVM {log.version} says which aren't with -dag-dump-verbose"
+        warnings.append(
+            Note(f"every input is read as divergent; {advice}", Span(name, log.nodes[0].span.line))
         )
-        warnings.append(Note(message, Span(name, log.nodes[0].span.line)))
-    if log.mcpu is None or log.mcpu in processors:
+    if log.mcpu is None or log.mcpu in known:
         return Input(dag, log.mcpu, warnings)
     unlisted = Note(f"ignoring the stack dump's processor `{log.mcpu}`, which these rules don't have")
     return Input(dag, None, [*warnings, unlisted])

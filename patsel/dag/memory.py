@@ -23,12 +23,12 @@ def read_memory(
     value = next((each for number, each in enumerate(types) if number not in pointers), None)
     if "type" in mem and mem["type"] not in vocabulary.types:
         raise Mistake(unknown("type", mem["type"], list(vocabulary.types)))
-    in_memory = vocabulary.types[mem["type"]] if "type" in mem else value
-    if in_memory is None:
+    stored = vocabulary.types[mem["type"]] if "type" in mem else value
+    if stored is None:
         raise Mistake("its `mem` needs a `type`")
     if not 0 <= mem["addrspace"] < 1 << 24:
         raise Mistake("`addrspace` must be between 0 and 16777215")
-    align = mem.get("align", 1 << max(0, (in_memory.bits + 7) // 8 - 1).bit_length())
+    align = mem.get("align", 1 << max(0, (stored.bits + 7) // 8 - 1).bit_length())
     if not 0 < align <= 1 << 32 or align & align - 1:
         raise Mistake("`align` must be a power of two, up to 2^32")
     atomic = signature.opcode.startswith("ISD::ATOMIC_")
@@ -44,22 +44,19 @@ def read_memory(
         raise Mistake(unknown("scope", scope, SCOPES))
     if "scope" in mem and ordering == "none":
         raise Mistake("`scope` is for an access with an `ordering`")
-    extension = _extension(mem.get("ext"), signature.opcode, in_memory, value or in_memory)
+    extension = _extension(mem.get("ext"), signature.opcode, stored, value or stored)
     volatile, invariant = mem.get("volatile", False), mem.get("invariant", False)
     if invariant and (signature.opcode in _STORES or (atomic and signature.opcode not in _LOADS)):
         raise Mistake("`invariant` is for a load")
-    return Memory(mem["addrspace"], align, in_memory.name, extension, ordering, volatile, scope, invariant)
+    return Memory(mem["addrspace"], align, stored.name, extension, ordering, volatile, scope, invariant)
 
 
-def _extension(given: str | None, opcode: str, in_memory: DagType, value: DagType) -> str:
-    resizes = in_memory != value and opcode in _LOADS + _STORES
+def _extension(given: str | None, opcode: str, stored: DagType, value: DagType) -> str:
+    resizes = stored != value and opcode in _LOADS + _STORES
     if resizes and not (
-        in_memory.bits < value.bits
-        and (in_memory.kind, in_memory.vector_length) == (value.kind, value.vector_length)
+        stored.bits < value.bits and (stored.kind, stored.vector_length) == (value.kind, value.vector_length)
     ):
-        raise Mistake(
-            f"the type in memory ({in_memory.name}) must be {value.name}, or a narrower one like it"
-        )
+        raise Mistake(f"the type in memory ({stored.name}) must be {value.name}, or a narrower one like it")
     if given is None:
         return "anyext" if resizes else "none"
     if given not in EXTENSIONS[1:]:

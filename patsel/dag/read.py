@@ -76,9 +76,8 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         message, _, byte = str(error).removeprefix("JSON is malformed: ").partition(" (byte ")
         offset = len(text.encode()[: int(byte[:-1])].decode(errors="ignore")) if byte else len(text.rstrip())
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else message
-        raise InputError(
-            f"not valid JSON: {cause[:1].lower()}{cause[1:]}", span_at(name, text, offset)
-        ) from None
+        span = span_at(name, text, offset)
+        raise InputError(f"not valid JSON: {cause[:1].lower()}{cause[1:]}", span) from None
 
 
 def _shaped(value: object, shape: type[_Shape]) -> _Shape:
@@ -86,9 +85,7 @@ def _shaped(value: object, shape: type[_Shape]) -> _Shape:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
         message = str(error)
-    if key := re.fullmatch(
-        r"Object contains unknown field `(.*?)`(?: - at `\$\.(mem|mode)`)?", message, re.DOTALL
-    ):
+    if key := re.fullmatch(r"(?s)Object contains unknown field `(.*?)`(?: - at `\$\.(mem|mode)`)?", message):
         inner: dict[str, type[Struct]] = {"mem": _Mem, "mode": _Mode}
         raise Mistake(unknown("key", key[1], inner.get(key[2], shape).__struct_fields__))
     message = message.replace("Object missing required field", "missing key").replace(" - at `$.", " in `")

@@ -44,6 +44,9 @@ class Signature(NamedTuple):
     makes_glue: bool = False
     atomic: str = ""  # The operator that a plain load or store becomes when it has an ordering.
 
+    def takes(self, count: int) -> bool:
+        return count == self.operands or (self.variadic and count > self.operands)
+
     def positions(self, kind: str) -> set[int]:
         """The numbers of the results and operands that have a constraint of this kind."""
         return {each.first for each in self.constraints if each.kind == kind}

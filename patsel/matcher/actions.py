@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import chain, repeat
 
-from patsel.matcher.plan import Action, BuiltInstruction, CannotPlan, Input, Slot, Step
+from patsel.matcher.plan import Action, Built, CannotPlan, Input, Slot, Step
 from patsel.matcher.runtime.vertex import signed_bits
 from patsel.rules.model import Entry, Instruction, Kind, RuleSet, Tree
 from patsel.semantics.selection import Build, Output, Physical
@@ -100,7 +100,7 @@ def results_yielded(rules: RuleSet, entry: Entry) -> int:
 
 def build_action(
     build: Build, resolve: Callable[[str | Term], Input], instructions: dict[str, Instruction]
-) -> BuiltInstruction:
+) -> Built:
     """The action and inputs for a `Build`. Adds each instruction that it uses to `instructions`."""
     steps = _Steps()
 
@@ -115,4 +115,4 @@ def build_action(
         return steps.take(resolve(output), output if isinstance(output, str) else "")
 
     operand(build, inner=False)
-    return BuiltInstruction(Action(tuple(steps.steps), tuple(steps.names)), tuple(steps.inputs))
+    return Built(Action(tuple(steps.steps), tuple(steps.names)), tuple(steps.inputs))

@@ -6,7 +6,6 @@ from patsel.dag.model import Dag
 from patsel.dag.vocabulary import counted, unknown
 from patsel.diagnostics import InputError
 from patsel.matcher import Matcher
-from patsel.matcher.mismatch import Miss
 from patsel.matcher.runtime.selector import Selector
 from patsel.matcher.runtime.tables import Procedure, Stuck
 from patsel.matcher.runtime.vertex import Vertex
@@ -74,7 +73,8 @@ def _explain_node(
     fired = {plans[number].entry.rule for number in matching}
     # Only a rule that outranks the winner would have made a difference.
     rivals = [plan for plan in plans[: matching[0] if matching else None] if plan.entry.rule not in fired]
-    near = [miss for miss in matcher.misses(selector, node, rivals, mcpu) if not matching or _is_near(miss)]
+    found = matcher.misses(selector, node, rivals, mcpu)
+    near = [miss for miss in found if not matching or not miss.in_shape or miss.passed > 2]
     misses = tuple(Remark(rules[miss.rule], miss.reason) for miss in near[:most])
     shape = matcher.shape(dag, node)
     if not matching:
@@ -85,10 +85,6 @@ def _explain_node(
     behind = Remark(rules[second.rule], _outranks(won, second)) if second else None
     outcome = "it outranks the others that match" if second else "no other rule matches"
     return Explanation(node.id, shape, outcome, rules[won.rule], behind, misses)
-
-
-def _is_near(miss: Miss) -> bool:
-    return not miss.in_shape or miss.passed > 2
 
 
 def _outranks(first: Entry, second: Entry) -> str:

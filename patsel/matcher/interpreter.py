@@ -7,27 +7,9 @@ from typing import TypeAlias
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.dag.code import CodeOperand
-from patsel.matcher import knownbits
-from patsel.matcher.plan import (
-    ANALYSES,
-    FIELDS,
-    METHODS,
-    Action,
-    Binder,
-    BuiltInstruction,
-    Check,
-    Choice,
-    Computed,
-    Input,
-    Leaf,
-    Literal,
-    Outcome,
-    Outputs,
-    Path,
-    Slot,
-    Test,
-    Use,
-)
+from patsel.matcher import knownbits, plan
+from patsel.matcher.formulas import ANALYSES, FIELDS, METHODS
+from patsel.matcher.plan import Action, Binder, Check, Input, Leaf, Outcome, Path, Slot, Test
 from patsel.matcher.runtime.emitter import Emitter
 from patsel.matcher.runtime.selector import Selector
 from patsel.matcher.runtime.tables import Transfer
@@ -100,31 +82,28 @@ class TreeRun:
         return _fact_reader(fact)(self._selector, [*map(self.at, test.paths)])
 
     def _take(self, leaf: Leaf) -> Vertex:
-        if isinstance(leaf, BuiltInstruction):
+        if isinstance(leaf, plan.Built):
             return self._input(leaf)
         folded = [self.at(path) for path in leaf.folded]
-        if isinstance(leaf, Outputs):
+        if isinstance(leaf, plan.Outputs):
             return self._selector.outputs([self._input(each) for each in leaf.outputs], folded)
-        assert isinstance(leaf, Choice)
+        assert isinstance(leaf, plan.Choice)
         inputs = [self._input(each) for each in leaf.inputs]
         copies = [(register, self.at(path)) for register, path in leaf.copies]
-        return self._selector.choose(
-            self._root, leaf.rule, partial(_run_action, leaf.action), inputs, folded, copies
-        )
+        action = partial(_run_action, leaf.action)
+        return self._selector.choose(self._root, leaf.rule, action, inputs, folded, copies)
 
     def _input(self, input: Input) -> Vertex:
         selector = self._selector
-        if isinstance(input, Use):
+        if isinstance(input, plan.Use):
             return self.at(input.path)
-        if isinstance(input, Literal):
+        if isinstance(input, plan.Literal):
             return selector.literal(self.at(input.constant))
-        if isinstance(input, Computed):
+        if isinstance(input, plan.Computed):
             bits = _compiled(input.term)(selector, [*map(self.at, input.paths)])
             return selector.immediate(bits, input.term.width)
-        if isinstance(input, BuiltInstruction):
-            return selector.made(
-                partial(_run_action, input.action), [self._input(each) for each in input.inputs]
-            )
+        if isinstance(input, plan.Built):
+            return selector.made(partial(_run_action, input.action), [*map(self._input, input.inputs)])
         return selector.named(input)
 
 

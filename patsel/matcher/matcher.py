@@ -134,19 +134,17 @@ class Matcher:
         if not unrunnable:
             return []
         selector = self.selector(dag)
-        attempts: dict[str, list[TreeRun]] = {opcode: [] for opcode in unrunnable}
+        runs: dict[str, list[TreeRun]] = {opcode: [] for opcode in unrunnable}
         for node in selector.graph.order:
-            if node.opcode in attempts:
-                attempts[node.opcode].append(TreeRun(self.alternatives, selector, node))
+            if node.opcode in runs:
+                runs[node.opcode].append(TreeRun(self.alternatives, selector, node))
 
         @cache
         def occurs(opcode: str, source: Tree) -> bool:
             tests = self.planner.shape_of(source)
-            return any(attempt.passes(tests) for attempt in attempts[opcode])
+            return any(run.passes(tests) for run in runs[opcode])
 
-        shaped = (
-            each for opcode in unrunnable for each in unrunnable[opcode] if occurs(opcode, each[0].source)
-        )
+        shaped = (each for op, found in unrunnable.items() for each in found if occurs(op, each[0].source))
         spans = [rule.span for rule in self.rules.rules]
         return _first_of_each(shaped, lambda rule: (spans[rule].file, spans[rule].line))
 
@@ -181,10 +179,7 @@ class Matcher:
             {index: rule.name for index, rule in enumerate(self.rules.rules)},
             procedures,
             transfer_for,
-            {
-                name: (self._procedure(read), self._procedure(write))
-                for name, (read, write) in self.bridges.items()
-            },
+            {name: (self._procedure(r), self._procedure(w)) for name, (r, w) in self.bridges.items()},
             self.selection.settings,
         )
 
@@ -199,17 +194,11 @@ class Matcher:
         fixed |= dict.fromkeys(self.selection.always_uniform, False)
         for each in self.vocabulary.operators.values():
             opcode = each.opcode
-            min_operands = self.planner.infos[opcode].min_operands if opcode != ARG else 0
+            operands = self.planner.infos[opcode].min_operands if opcode != ARG else 0
             # As in LLVM, these leaves become operands directly and aren't selected.
-            passthrough = opcode.startswith("ISD::Target") or opcode in (
-                ARG,
-                "ISD::BasicBlock",
-                "ISD::MCSymbol",
-            )
-            passthrough &= opcode != TARGET_CONSTANT
-            traits[opcode] = Traits(
-                min_operands, each.effect, each.makes_glue, passthrough, fixed.get(opcode)
-            )
+            is_leaf = opcode.startswith("ISD::Target") or opcode in (ARG, "ISD::BasicBlock", "ISD::MCSymbol")
+            is_leaf &= opcode != TARGET_CONSTANT
+            traits[opcode] = Traits(operands, each.effect, each.makes_glue, is_leaf, fixed.get(opcode))
         return traits
 
     def _procedure(self, block: Block) -> Procedure:
@@ -223,9 +212,8 @@ class Matcher:
             hint = f"the target has {known}" if known else "the target describes no processors"
             raise InputError(unknown("processor", mcpu, list(processors)), None, [Note(hint)])
         graph = Graph(self.tables, DagAdapter(dag), dag.roots, dag.effects)
-        return Selector(
-            self.tables, graph, self.selection.answers(mcpu or self.default_processor, dag.mode), {}
-        )
+        answers = self.selection.answers(mcpu or self.default_processor, dag.mode)
+        return Selector(self.tables, graph, answers, {})
 
     def select(self, dag: Dag, mcpu: str | None = None) -> Code:
         selector = self.selector(dag, mcpu)
@@ -239,24 +227,16 @@ class Matcher:
 
     def misses(self, selector: Selector, node: Vertex, plans: Iterable[Plan], mcpu: str | None) -> list[Miss]:
         mode = {each.question: selector.answers[each.question] for each in self.selection.modes}
-        explainer = Explainer(
-            self.op_names,
-            self.planner.callbacks,
-            self.selection.processors,
-            mcpu or self.default_processor,
-            mode,
-        )
+        mcpu = mcpu or self.default_processor
+        explainer = Explainer(self.op_names, self.planner.callbacks, self.selection.processors, mcpu, mode)
         return explainer.misses(plans, lambda: TreeRun(self.alternatives, selector, node))
 
     def shape(self, dag: Dag, node: Vertex) -> str:
         operands = ", ".join(each.symbol or each.type for each in node.operands)
         results = ", ".join(each.type for each in node.results)
-        kind = f"{'divergent' if node.divergent else 'uniform'} " * self._has_lanes
+        has_lanes = bool(self.selection.always_divergent or self.selection.divergent_spaces)
+        kind = f"{'divergent' if node.divergent else 'uniform'} " * has_lanes
         return f"{dag.nodes[node.host].op}({operands})" + f" -> {kind}{results}" * bool(results)
-
-    @property
-    def _has_lanes(self) -> bool:
-        return bool(self.selection.always_divergent or self.selection.divergent_spaces)
 
     def _cannot_select(self, dag: Dag, selector: Selector, stuck: Stuck, mcpu: str | None) -> CannotSelect:
         node = stuck.node if stuck.node.id else stuck.node.covers[0]
@@ -274,9 +254,7 @@ class Matcher:
             distinct.setdefault((rules[miss.rule].name, miss.reason), (miss.rule, miss.reason))
         nearest = [*distinct.values()][:_NEAREST]
         nearest += [(entry.rule, why) for entry, why in refused[:1]]
-        notes = [
-            Note(f"`{rules[rule].name}` doesn't match: {why}", rules[rule].span) for rule, why in nearest
-        ]
+        notes = [Note(f"`{rules[n].name}` doesn't match: {why}", rules[n].span) for n, why in nearest]
         operator = self.op_names.get(node.opcode, node.opcode)
         notes = notes or [Note(f"no {'other ' * bool(dropped)}rule has `{operator}` at its root")]
         if advice := self.rules.advice.get(operator):

@@ -26,67 +26,54 @@ class Miss(NamedTuple):
     in_shape: bool  # That test is of the DAG's shape, and isn't a guard.
     passed: int  # The number of tests before the failure.
     failed: int  # The number of failures, counting the later guards that fail too.
-    wrong_processor: bool  # The rule's predicates exclude this processor.
-    fails_everywhere: bool  # `wrong_processor`, and a test that isn't a predicate fails too.
+    excluded: bool  # The rule's predicates exclude this processor.
+    unfixable: bool  # `excluded`, and a test that isn't a predicate fails too.
 
     @property
     def distance(self) -> tuple[int, ...]:
-        return self.fails_everywhere, self.in_shape, self.failed, self.wrong_processor, -self.passed
+        return self.unfixable, self.in_shape, self.failed, self.excluded, -self.passed
 
 
-class Explainer:
-    def __init__(
-        self,
-        op_names: Mapping[str, str],
-        callbacks: Mapping[str, Callback],
-        processors: Mapping[str, Mapping[str, int]],
-        mcpu: str,
-        mode: Mapping[str, int],
-    ) -> None:
-        """`mode` holds the answers that the DAG's mode gives."""
-        self._mode = mode
-        self._processors = processors
-        self._op_names = op_names
-        self._callbacks = callbacks
-        self._mcpu = mcpu
+class Explainer(NamedTuple):
+    op_names: Mapping[str, str]
+    callbacks: Mapping[str, Callback]
+    processors: Mapping[str, Mapping[str, int]]
+    mcpu: str
+    mode: Mapping[str, int]  # The subtarget answers that the DAG's float mode fixes.
 
-    def misses(self, plans: Iterable[Plan], attempt: Callable[[], TreeRun]) -> list[Miss]:
+    def misses(self, plans: Iterable[Plan], run: Callable[[], TreeRun]) -> list[Miss]:
         """For each rule that fails, its entry that got furthest. The nearest comes first."""
-        misses = [miss for plan in plans if (miss := self._miss(plan, attempt()))]
+        misses = [miss for plan in plans if (miss := self._miss(plan, run()))]
         nearest: dict[int, Miss] = {}
         for miss in sorted(misses, key=lambda miss: miss.distance):
             nearest.setdefault(miss.rule, miss)
         return list(nearest.values())
 
     def op(self, opcode: Outcome) -> str:
-        return f"`{self._op_names.get(str(opcode), opcode)}`"
+        return f"`{self.op_names.get(str(opcode), opcode)}`"
 
-    def _miss(self, plan: Plan, attempt: TreeRun) -> Miss | None:
+    def _miss(self, plan: Plan, run: TreeRun) -> Miss | None:
         assert isinstance(plan.leaf, Choice)
         for passed, (test, wanted) in enumerate(plan.tests.items()):
-            if (found := attempt.outcome(test)) != wanted:
+            if (found := run.outcome(test)) != wanted:
                 in_shape = stage(test) == 0
                 guards = [] if in_shape else [t for t in [*plan.tests][passed + 1 :] if stage(t) in (1, 2)]
-                failed = [test, *(each for each in guards if attempt.outcome(each) != plan.tests[each])]
-                wrong_processor = any(
-                    attempt.outcome(t) != o for t, o in plan.tests.items() if _is_predicate(t)
-                )
-                fails_everywhere = wrong_processor and not all(map(_is_predicate, failed))
+                failed = [test, *(each for each in guards if run.outcome(each) != plan.tests[each])]
+                excluded = any(run.outcome(t) != o for t, o in plan.tests.items() if _is_predicate(t))
+                unfixable = excluded and not all(map(_is_predicate, failed))
                 # Report the failure that no other processor would fix, rather than the predicate.
-                if fails_everywhere and _is_predicate(test):
+                if unfixable and _is_predicate(test):
                     test = next(each for each in failed if not _is_predicate(each))
-                    found = attempt.outcome(test)
-                reason = self._describe(plan, test, found, attempt)
-                return Miss(
-                    plan.leaf.rule, reason, in_shape, passed, len(failed), wrong_processor, fails_everywhere
-                )
+                    found = run.outcome(test)
+                reason = self._describe(plan, test, found, run)
+                return Miss(plan.leaf.rule, reason, in_shape, passed, len(failed), excluded, unfixable)
         return None
 
-    def _describe(self, plan: Plan, test: Test, found: Outcome, attempt: TreeRun) -> str:
+    def _describe(self, plan: Plan, test: Test, found: Outcome, run: TreeRun) -> str:
         wanted, origin = plan.tests[test], plan.origins.get(test, "")
 
         def place(path: Path) -> str:
-            vertex = attempt.at(path)
+            vertex = run.at(path)
             if vertex.symbol or not vertex.node.id:
                 return str(vertex.operand)
             name = f"`${vertex.node.id}`" if vertex.node.opcode == ARG else self.op(vertex.node.opcode)
@@ -100,9 +87,8 @@ class Explainer:
             case Check.COUNT:
                 return f"{subject} has {counted(int(found), 'operand')}, not {wanted}"
             case Check.TYPE:
-                return (
-                    f"{f'result {test.detail} of ' if test.detail else ''}{subject} is {found}, not {wanted}"
-                )
+                result = f"result {test.detail} of " if test.detail else ""
+                return f"{result}{subject} is {found}, not {wanted}"
             case Check.VALUE:
                 return f"{subject} is {found:#x}, not {wanted:#x}"
             case Check.SYMBOL:
@@ -114,17 +100,17 @@ class Explainer:
             case Check.FOLD:
                 return f"folding {place(test.paths[-1])} would repeat or reorder an effect"
             case Check.HOST | Check.HOLDS:
-                return f"it needs C++ that `select` can't run: {self._callbacks[origin]}"
+                return f"it needs C++ that `select` can't run: {self.callbacks[origin]}"
         if isinstance(test.detail, Binder):
             return f"{subject} has no shape that `{test.detail.name}` accepts"
         assert isinstance(test.detail, Term)
         facts = facts_of(test.detail)
         if _is_predicate(test):
-            if any(fact.detail in self._mode for fact in facts):
-                return f"`{origin}` is false on {self._mcpu} in the DAG's `mode`"
+            if any(fact.detail in self.mode for fact in facts):
+                return f"`{origin}` is false on {self.mcpu} in the DAG's `mode`"
             return self._needs(plan, origin)
         if test.detail.op is Op.VAR and len(facts[0].path) == 1:
-            uses = attempt.at(test.paths[0]).uses
+            uses = run.at(test.paths[0]).uses
             said = {
                 Ask.DIVERGENT: "is divergent" if found else "is uniform",
                 Ask.FLAG: f"{'has' if found else 'lacks'} the flag `{facts[0].detail}`",
@@ -137,26 +123,26 @@ class Explainer:
             if facts[0].ask in said:
                 return f"{subject} {said[facts[0].ask]}, which `{origin}` refuses"
         seen = [
-            f"{_ASKED[f.ask]} {attempt.answer(f, test):#x}"
+            f"{_ASKED[f.ask]} {run.answer(f, test):#x}"
             for f in facts
             if f.ask in _ASKED and len(test.paths) == len(f.path) == 1
         ]
         return f"`{origin}` refuses {subject}" + f", with {' and '.join(seen)}" * bool(seen)
 
     def _needs(self, plan: Plan, origin: str) -> str:
-        having = [*self._processors]
+        having = [*self.processors]
         for test, wanted in plan.tests.items():
             if isinstance(test.detail, Term) and _is_predicate(test):
                 program = Program([test.detail])
                 asked = {variable.name: Fact.of(variable).detail for variable in program.variables}
-                tables = [{**self._processors[name], **self._mode} for name in having]
+                tables = [{**self.processors[name], **self.mode} for name in having]
                 rows = [{key: table[q] for key, q in asked.items()} for table in tables]
                 having = [n for n, got in zip(having, program.run_all(rows)[0], strict=True) if got == wanted]
-        refusal = f"`{origin}` is false on {self._mcpu}"
+        refusal = f"`{origin}` is false on {self.mcpu}"
         if not having:
             return f"{refusal}, and no processor meets all of the rule's predicates in its default mode"
         # Suggest first a short name that starts like the user's processor.
-        having.sort(key=lambda name: (name[:3] != self._mcpu[:3], len(name), name))
+        having.sort(key=lambda name: (name[:3] != self.mcpu[:3], len(name), name))
         others = [f"one of {len(having) - 1} others"] if len(having) > 2 else having[1:]
         return f"needs {' or '.join([having[0], *others])}: {refusal}"
 

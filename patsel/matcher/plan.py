@@ -3,7 +3,6 @@
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
-from patsel.cxx.facts import Ask
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.terms import Term
 
@@ -91,7 +90,7 @@ class Action(NamedTuple):
     results: tuple[int | str, ...] = ()  # The def or register of each result, if not in the usual order.
 
 
-class BuiltInstruction(NamedTuple):
+class Built(NamedTuple):
     """An instruction that a ComplexPattern or a bridge builds, rather than a rule's result."""
 
     action: Action
@@ -99,7 +98,7 @@ class BuiltInstruction(NamedTuple):
 
 
 # A string is a physical register.
-Input: TypeAlias = Use | Literal | Computed | BuiltInstruction | str
+Input: TypeAlias = Use | Literal | Computed | Built | str
 
 
 class Choice(NamedTuple):
@@ -120,7 +119,7 @@ class Outputs(NamedTuple):
     folded: tuple[Path, ...]
 
 
-Leaf: TypeAlias = Choice | Outputs | BuiltInstruction
+Leaf: TypeAlias = Choice | Outputs | Built
 
 
 def stage(test: Test) -> int:
@@ -162,31 +161,3 @@ class CannotPlan(Exception):
 
 class NeverMatches(Exception):
     """The entry's tests contradict each other."""
-
-
-# The member of a vertex that answers each fact, in Python and in C++.
-FIELDS = {Ask.VALUE: "value", Ask.DIVERGENT: "divergent"}
-METHODS = {
-    Ask.OPCODE: "is_a",
-    Ask.TYPE: "has_type",
-    Ask.CONSTANT: "is_constant",
-    Ask.ONE_USE: "one_use",
-    Ask.NO_USE: "no_use",
-    Ask.NODE_ONE_USE: "node_one_use",
-    Ask.FLAG: "has_flag",
-    Ask.ADDRESS_SPACE: "address_space",
-    Ask.ALIGNMENT: "alignment",
-    Ask.MEMORY_TYPE: "has_memory_type",
-    Ask.EXTENSION: "extension",
-    Ask.ORDERING: "ordering",
-    Ask.VOLATILE: "is_volatile",
-    Ask.INVARIANT: "is_invariant",
-}
-# The method of the selector that answers each of the other facts.
-ANALYSES = {
-    Ask.KNOWN_ZERO: "known_zero",
-    Ask.KNOWN_ONE: "known_one",
-    Ask.SIGN_BITS: "sign_bits",
-    Ask.NEVER_SIGNALLING: "never_signalling",
-    Ask.MEMORY_SIZE: "memory_size",
-}

@@ -227,28 +227,23 @@ class _EntryPlanner(_Tests):
         bridged = {bridge.register for bridge in planner.selection.bridges}
         # A flag register is set last, since the instructions that set other registers may clobber it.
         copies = tuple(sorted(shape.copies, key=lambda copy: copy[0] in bridged))
-        return Plan(
-            tests, Choice(entry.rule, action, inputs, tuple(shape.folded), copies), self.origins, entry
-        )
+        choice = Choice(entry.rule, action, inputs, tuple(shape.folded), copies)
+        return Plan(tests, choice, self.origins, entry)
 
     def _require_immediates(self) -> None:
         """Tests that each value used as an immediate is a constant, as the rule's proof assumes."""
         rules = self.planner.rules
         for tree in subtrees(self.entry.result):
             declared = rules.instructions[tree.op].inputs if tree.kind is Kind.INSTRUCTION else ()
-            for operand_def, given in zip(declared, tree.operands, strict=False):
-                if (
-                    given.kind is Kind.VALUE
-                    and not operand_def.register_class
-                    and self._is_field(operand_def)
-                ):
-                    self._require_immediate(given.names[0], f"`{operand_def.name}` of {tree.op}")
+            for operand, given in zip(declared, tree.operands, strict=False):
+                if given.kind is Kind.VALUE and not operand.register_class and self._is_field(operand):
+                    self._require_immediate(given.names[0], f"`{operand.name}` of {tree.op}")
 
-    def _is_field(self, operand_def: Operand) -> bool:
+    def _is_field(self, operand: Operand) -> bool:
         """Whether an operand without a register class is an immediate field."""
         if self.planner.selection.lanes:
-            return operand_def.record not in ("unknown", "variable_ops")
-        return operand_def.record in self.planner.rules.immediate_fields
+            return operand.record not in ("unknown", "variable_ops")
+        return operand.record in self.planner.rules.immediate_fields
 
     def _require_immediate(self, name: str, operand: str) -> None:
         path = self.shape.names.get(name)

@@ -1,7 +1,5 @@
 """Turns a source pattern into tests of a DAG's shape: opcodes, types, constants and repeated names."""
 
-from collections.abc import Iterator
-
 from patsel.dag.model import CONSTANT, CONSTANTS, TARGET_CONSTANT
 from patsel.matcher.plan import Binder, CannotPlan, Check, NeverMatches, Outcome, Path, Test, is_output
 from patsel.rules.model import Kind, Operator, RuleSet, Tree
@@ -128,7 +126,8 @@ class ShapeTests:
         if path and self._rules.operators[tree.op].opcode not in ("ISD::CONDCODE", "ISD::VALUETYPE"):
             self.folded.append(path)
         if info.ordered:
-            self.ordered += [each for each in _prefixes(path) if each not in self.ordered]
+            prefixes = (path[:length] for length in range(1, len(path) + 1))
+            self.ordered += [each for each in prefixes if each not in self.ordered]
         types = [tree.types[index : index + 1] for index in range(info.results)]
         for index, operand in enumerate(tree.operands):
             tied = info.tied_to(len(types))
@@ -136,7 +135,3 @@ class ShapeTests:
             typed |= self._is_fixed(info.fixed_types.get(len(types)), *operand.types[:1] or [""])
             self._visit(operand, (*written, index), (*path, index), typed)
             types.append(operand.types[:1])
-
-
-def _prefixes(path: Path) -> Iterator[Path]:
-    return (path[:length] for length in range(1, len(path) + 1))

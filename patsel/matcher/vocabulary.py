@@ -49,9 +49,8 @@ def vocabulary_of(rules: RuleSet) -> Vocabulary:
         if plain := first.get(f"ISD::{opcode}"):
             atomic = first.get(f"ISD::ATOMIC_{opcode}")
             alike = atomic is not None and atomic.positions("pointer") == plain.positions("pointer")
-            operators[name] = operators[plain.name] = plain._replace(
-                atomic=atomic.name if atomic and alike else ""
-            )
+            ordered = atomic.name if atomic and alike else ""
+            operators[name] = operators[plain.name] = plain._replace(atomic=ordered)
     aliases = {alias: operators[name] for alias, name in rules.aliases.items() if name in operators}
     types = {
         name: DagType(name, t.kind, t.bits, t.vector_length, t.element) for name, t in rules.types.items()

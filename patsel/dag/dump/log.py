@@ -95,9 +95,8 @@ def _choose(blocks: dict[str, Span], block: str | None, name: str) -> Span:
         return chosen[0]
     listed = Note(f"the blocks are {', '.join([*blocks][:20])}{', ...' * (len(blocks) > 20)}")
     if chosen:
-        raise InputError(
-            f"this log has {len(chosen)} such blocks; pick one with --block", chosen[1], [listed]
-        )
+        message = f"this log has {len(chosen)} such blocks; pick one with --block"
+        raise InputError(message, chosen[1], [listed])
     raise InputError(unknown("block", block or "", list(blocks)), Span(name, 1), [listed])
 
 

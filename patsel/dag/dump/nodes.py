@@ -72,9 +72,8 @@ class NodeTranslator:
         if name == "poison" and name not in self._generic:
             name = "undef"
         generic = _normalized(_IRREGULAR.get(name, name).removeprefix("ISD::"))
-        return (
-            self._target.get(name) or self._generic.get(generic) or self._target.get(name.split("::")[-1], [])
-        )
+        found = self._target.get(name) or self._generic.get(generic)
+        return found or self._target.get(name.split("::")[-1], [])
 
     def operands(self, node: DumpNode, given: Sequence[DumpOperand]) -> tuple[Signature, list[DumpOperand]]:
         """The operator, and the operands as its patterns write them."""
@@ -132,9 +131,8 @@ class NodeTranslator:
         if asserted in self._vocabulary.types or not asserted[1:].isdecimal():
             return asserted
         scalars = (t for t in self._vocabulary.types.values() if t.kind == "int" and not t.vector_length)
-        return min(
-            ((t.bits, t.name) for t in scalars if t.bits >= int(asserted[1:8])), default=(0, asserted)
-        )[1]
+        wide_enough = [(t.bits, t.name) for t in scalars if t.bits >= int(asserted[1:8])]
+        return min(wide_enough)[1] if wide_enough else asserted
 
     def node(self, node: DumpNode, signature: Signature, operands: Sequence[DumpOperand]) -> dict[str, Any]:
         types = values_of(node)

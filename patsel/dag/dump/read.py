@@ -150,11 +150,12 @@ class _DumpReader:
             return self._input(node)
 
     def _input(self, node: DumpNode) -> list[str]:
+        divergent = bool(node.divergent)
         self._json_nodes[node.id] = {
             "id": node.id,
             "op": ARG,
             "type": values_of(node),
-            "divergent": bool(node.divergent),
+            "divergent": divergent,
         }
         return []
 

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 from patsel.dag.build import build_dag
 from patsel.dag.expr.fragments import Fragment
 from patsel.dag.expr.syntax import MAX_DEPTH, ParsedDag, parse
-from patsel.dag.expr.types import PendingNode, Usage, infer_types, restrict
+from patsel.dag.expr.types import UntypedNode, Usage, infer_types, restrict
 from patsel.dag.model import ARG, CONSTANT, CONSTANTS, FLAGS, FLOAT_CONSTANT, Dag
 from patsel.dag.vocabulary import DagType, Mistake, Signature, Vocabulary, counted, unknown
 from patsel.diagnostics import InputError, Note
 
 _MAX_NODES = 2000
+_Named = dict[str, UntypedNode]  # The value of each `$name`.
+_SYMBOL = "a condition code or a value type"
 
 
 class ExpressionScope(NamedTuple):
@@ -26,40 +28,39 @@ class ExpressionScope(NamedTuple):
 
 
 def read_expression(
-    text: str, file: str, known_names: ExpressionScope, uniform: Collection[str]
+    text: str, file: str, names: ExpressionScope, uniform: Collection[str]
 ) -> tuple[Dag, list[Note]]:
     """The DAG and its warnings. `uniform` names the inputs that aren't divergent."""
-    reader = _ExpressionReader(known_names)
-    root = reader.pending(parse(text, file), reader.named, 0)
+    reader = _ExpressionReader(names)
+    root = reader.read(parse(text, file), reader.named, 0)
     if root.signature is None and root.value is None:
         raise InputError("this has no node to select", root.span)
-    infer_types(reader.pending_nodes, known_names.usage)
+    infer_types(reader.nodes, names.usage)
     inputs = [name for name, each in reader.named.items() if each.signature is None and each.value is None]
     for name in uniform:
         if name.removeprefix("$") not in inputs:
             raise InputError(f"in --uniform: {unknown('input', name, inputs)}")
     warnings = list(dict.fromkeys(reader.warnings))
-    return _build(
-        reader.pending_nodes, root, known_names.vocabulary, {n.removeprefix("$") for n in uniform}
-    ), warnings
+    uniform = {name.removeprefix("$") for name in uniform}
+    return _build(reader.nodes, root, names.vocabulary, uniform), warnings
 
 
 class _ExpressionReader:
-    def __init__(self, known_names: ExpressionScope) -> None:
-        self.pending_nodes: list[PendingNode] = []
-        self.named: dict[str, PendingNode] = {}
+    def __init__(self, names: ExpressionScope) -> None:
+        self.nodes: list[UntypedNode] = []
+        self.named: _Named = {}
         self.warnings: list[Note] = []
-        self._known, self._vocabulary = known_names, known_names.vocabulary
+        self._known, self._vocabulary = names, names.vocabulary
         self._types = [each for each in self._vocabulary.types.values() if each.bits and each.kind != "other"]
         self._outermost = ""  # The fragment that the user wrote.
 
-    def pending(self, parsed: ParsedDag, scope: dict[str, PendingNode], depth: int) -> PendingNode:
-        if depth > 2 * MAX_DEPTH or len(self.pending_nodes) > _MAX_NODES:
+    def read(self, parsed: ParsedDag, scope: _Named, depth: int) -> UntypedNode:
+        if depth > 2 * MAX_DEPTH or len(self.nodes) > _MAX_NODES:
             raise InputError(
                 f"with its fragments, this is too deep or has over {_MAX_NODES} nodes", parsed.span
             )
         head, name = parsed.head, parsed.name
-        operands = [self.pending(operand, scope, depth + 1) for operand in parsed.operands or ()]
+        operands = [self.read(operand, scope, depth + 1) for operand in parsed.operands or ()]
         for operand in operands:
             if not operand.results:
                 raise InputError(f"{operand.label} has no value, so it can't be an operand", operand.span)
@@ -68,9 +69,9 @@ class _ExpressionReader:
         if not isinstance(head, str):
             kinds = ("float",) if isinstance(head, float) else ("int", "float")
             scalars = [each for each in self._types if each.kind in kinds and not each.vector_length]
-            made = self._add(PendingNode(f"`{head}`", parsed.span, [scalars], value=head))
+            made = self._add(UntypedNode(f"`{head}`", parsed.span, [scalars], value=head))
         elif parsed.operands is None and not name and self._vocabulary.is_symbol(head):
-            return PendingNode(f"`{head}`", parsed.span, [self._vocabulary.typed([head])], is_symbol=True)
+            return UntypedNode(f"`{head}`", parsed.span, [self._vocabulary.typed([head])], is_symbol=True)
         elif types := self._types_of(head):
             if parsed.operands is None:
                 return self._input(parsed, types, scope)
@@ -89,8 +90,8 @@ class _ExpressionReader:
             made.name = made.name or name
         return made
 
-    def _add(self, pending: PendingNode) -> PendingNode:
-        self.pending_nodes.append(pending)
+    def _add(self, pending: UntypedNode) -> UntypedNode:
+        self.nodes.append(pending)
         return pending
 
     def _types_of(self, name: str) -> list[DagType]:
@@ -99,45 +100,34 @@ class _ExpressionReader:
             return [known[name]] if known[name].bits else self._types
         return [known[each] for each in self._known.classes.get(name, ()) if each in known]
 
-    def _input(
-        self, parsed: ParsedDag, types: Sequence[DagType], scope: dict[str, PendingNode]
-    ) -> PendingNode:
+    def _input(self, parsed: ParsedDag, types: Sequence[DagType], scope: _Named) -> UntypedNode:
         if not parsed.name:
             raise InputError("an input needs a name, as in `i32:$x`", parsed.span)
         if parsed.name not in scope:
-            fresh = PendingNode(f"`${parsed.name}`", parsed.span, [list(types)], name=parsed.name)
+            fresh = UntypedNode(f"`${parsed.name}`", parsed.span, [list(types)], name=parsed.name)
             scope[parsed.name] = self._add(fresh)
         elif not scope[parsed.name].is_symbol:
             restrict(scope[parsed.name], types, parsed.span)
         return scope[parsed.name]
 
-    def _node(self, parsed: ParsedDag, signature: Signature, operands: list[PendingNode]) -> PendingNode:
+    def _node(self, parsed: ParsedDag, signature: Signature, operands: list[UntypedNode]) -> UntypedNode:
         label = f"`{parsed.head}`"
         if signature.opcode in CONSTANTS:
             raise InputError(f"{label} stands for any constant; write one, such as `(i32 5)`", parsed.span)
-        if len(operands) < signature.operands or (
-            len(operands) > signature.operands and not signature.variadic
-        ):
+        if not signature.takes(len(operands)):
             wanted = counted(signature.operands, "operand")
             raise InputError(f"{label} takes {wanted}, but is given {len(operands)}", parsed.span)
         symbols = signature.positions("symbol")
         for number, operand in enumerate(operands, signature.results):
             if operand.is_symbol != (number in symbols):
-                wanted = (
-                    "a value, such as `i32:$x`" if operand.is_symbol else "a condition code or a value type"
-                )
+                wanted = _SYMBOL if number in symbols else "a value, such as `i32:$x`"
                 raise InputError(f"{label} takes {wanted} here", operand.span)
         results = [list(self._types) for _ in range(signature.results)]
-        return self._add(PendingNode(label, parsed.span, results, signature, operands))
+        return self._add(UntypedNode(label, parsed.span, results, signature, operands))
 
     def _fragment(
-        self,
-        parsed: ParsedDag,
-        head: str,
-        operands: list[PendingNode],
-        scope: dict[str, PendingNode],
-        depth: int,
-    ) -> PendingNode:
+        self, parsed: ParsedDag, head: str, operands: list[UntypedNode], scope: _Named, depth: int
+    ) -> UntypedNode:
         if parsed.flags and parsed.flags[0] not in FLAGS:
             raise InputError(f"a class can't be used here; write the node that `{head}` wraps", parsed.span)
         if head in self._known.others:
@@ -153,9 +143,8 @@ class _ExpressionReader:
             raise InputError(f"`{head}` takes {wanted}, but is given {len(operands)}", parsed.span)
         if found.has_code:
             self.warnings.append(Note(f"`{self._outermost}` is read without its C++ guard", parsed.span))
-        made = self.pending(
-            found.body.at(parsed.span), dict(zip(found.parameters, operands, strict=True)), depth + 1
-        )
+        arguments = dict(zip(found.parameters, operands, strict=True))
+        made = self.read(found.body.at(parsed.span), arguments, depth + 1)
         made.mem |= found.mem
         if made.signature and made.signature.memory != "no" and made not in operands:
             made.label = f"`{head}`"  # Errors name the fragment, such as `load`, rather than `ld`.
@@ -163,16 +152,16 @@ class _ExpressionReader:
 
 
 def _build(
-    pending_nodes: Sequence[PendingNode], root: PendingNode, vocabulary: Vocabulary, uniform: Collection[str]
+    nodes: Sequence[UntypedNode], root: UntypedNode, vocabulary: Vocabulary, uniform: Collection[str]
 ) -> Dag:
     """Builds the DAG from typed nodes. As in LLVM, equal nodes without an effect are merged."""
-    taken = {pending.name for pending in pending_nodes}
+    taken = {pending.name for pending in nodes}
     fresh = (id for number in itertools.count() if (id := f"t{number}") not in taken)
     ops = {signature.opcode: signature.name for signature in vocabulary.operators.values()}
-    ids: dict[PendingNode, str] = {}
+    ids: dict[UntypedNode, str] = {}
     shared: dict[str, str] = {}
-    listed: list[tuple[dict[str, Any], PendingNode]] = []
-    for pending in pending_nodes:
+    listed: list[tuple[dict[str, Any], UntypedNode]] = []
+    for pending in nodes:
         types = [slot[0] for slot in pending.results]
         node: dict[str, Any] = {"type": [each.name for each in types], "flags": pending.flags}
         if signature := pending.signature:

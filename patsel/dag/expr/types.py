@@ -13,14 +13,14 @@ Usage: TypeAlias = Callable[[str], Iterable[Sequence[str]]]
 
 
 @dataclass(eq=False)
-class PendingNode:
+class UntypedNode:
     """A node whose types may still be open. With no signature, it is an input, a literal or a symbol."""
 
     label: str
     span: Span
     results: list[list[DagType]]  # For each result, the types that it may have.
     signature: Signature | None = None
-    operands: list["PendingNode"] = field(default_factory=list)
+    operands: list["UntypedNode"] = field(default_factory=list)
     value: int | float | None = None
     name: str = ""
     is_symbol: bool = False
@@ -37,7 +37,7 @@ def _listed(types: Sequence[DagType]) -> str:
     return " or ".join(each.name for each in types) if len(types) < 4 else "of its possible types"
 
 
-def restrict(pending: PendingNode, allowed: Sequence[DagType], span: Span) -> None:
+def restrict(pending: UntypedNode, allowed: Sequence[DagType], span: Span) -> None:
     remaining = [each for each in pending.results[0] if each in allowed]
     if not remaining:
         had = f"is {_listed(pending.results[0])}, and " * (len(pending.results[0]) < 4)
@@ -45,7 +45,7 @@ def restrict(pending: PendingNode, allowed: Sequence[DagType], span: Span) -> No
     pending.results[0][:] = remaining
 
 
-def _narrow(pending: PendingNode) -> bool:
+def _narrow(pending: UntypedNode) -> bool:
     """Drops the types that the node's constraints rule out. Returns whether any were dropped."""
     slots, changed = pending.slots, False
 
@@ -70,7 +70,7 @@ def _narrow(pending: PendingNode) -> bool:
     return changed
 
 
-def _follow_rules(pending: PendingNode, usage: Usage, guess: bool) -> bool:
+def _follow_rules(pending: UntypedNode, usage: Usage, guess: bool) -> bool:
     """Fixes one type on which all rules for this opcode agree, and returns whether there was one.
 
     With `guess`, a literal takes the type that those rules use most often.
@@ -95,20 +95,20 @@ def _follow_rules(pending: PendingNode, usage: Usage, guess: bool) -> bool:
     return False
 
 
-def infer_types(pending_nodes: Sequence[PendingNode], usage: Usage) -> None:
+def infer_types(nodes: Sequence[UntypedNode], usage: Usage) -> None:
     """Narrows every result to one type, or raises `InputError`. Operands come before their users."""
 
-    def open_values() -> list[PendingNode]:
-        return [pending for pending in pending_nodes if any(len(slot) > 1 for slot in pending.results)]
+    def open_values() -> list[UntypedNode]:
+        return [pending for pending in nodes if any(len(slot) > 1 for slot in pending.results)]
 
     while True:
-        while sum(map(_narrow, [*pending_nodes, *reversed(pending_nodes)])):
+        while sum(map(_narrow, [*nodes, *reversed(nodes)])):
             pass
-        if any(_follow_rules(pending, usage, guess=False) for pending in pending_nodes):
+        if any(_follow_rules(pending, usage, guess=False) for pending in nodes):
             continue
         # A guess mustn't decide the type of anything but literals.
         unsettled = [pending for pending in open_values() if pending.value is None]
-        if unsettled or not any(_follow_rules(pending, usage, guess=True) for pending in pending_nodes):
+        if unsettled or not any(_follow_rules(pending, usage, guess=True) for pending in nodes):
             break
     for pending in unsettled or open_values():
         is_input = pending.signature is None and pending.value is None

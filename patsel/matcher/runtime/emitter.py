@@ -13,6 +13,7 @@ from patsel.matcher.runtime.vertex import NO_VERTEX, Vertex
 _OPEN, _DONE = 1, 2
 _ID, _OPERAND = attrgetter("id"), attrgetter("operand")
 _NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
+_WRONG_CARRY = "the node that it is glued to leaves its carry in another register"
 _CIRCULAR = "its rule needs the value that it computes"
 
 
@@ -37,10 +38,8 @@ def _group(node: Vertex) -> list[Vertex]:
 
 def _passes_carry(producer: Instruction, consumer: Instruction) -> bool:
     """Whether the consumer reads the carry where the producer left it: in its first implicit def."""
-    made, taken = producer.implicit_defs, consumer.implicit_defs
-    return (
-        not made or not taken or taken[0] not in consumer.implicit_uses or made[0] in consumer.implicit_uses
-    )
+    made, taken, uses = producer.implicit_defs, consumer.implicit_defs, consumer.implicit_uses
+    return not made or not taken or taken[0] not in uses or made[0] in uses
 
 
 class Emitter:
@@ -88,10 +87,7 @@ class Emitter:
         return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
 
     def _restore_register(self, register: str, constants: Mapping[int, int]) -> None:
-        """Inserts a COPY before each implicit use of `register` that would see the wrong value.
-
-        See `Tables.settings` for the value that a use requires.
-        """
+        """Inserts a COPY before each implicit use of `register` that would see the wrong value."""
         saved = f"%{self._defs}"  # The def that saves the register's value on entry.
         holds: CodeOperand | tuple[str, ...] = saved  # Its value now, or the `covers` of its last writer.
         code: list[Instruction] = []
@@ -171,15 +167,11 @@ class Emitter:
                 raise Stuck(group[-1], _NOT_ADJACENT)
             for producer, consumer in pairwise(pending):
                 if producer.root and consumer.root and not _passes_carry(producer.root, consumer.root):
-                    raise Stuck(
-                        consumer.node, "the node that it is glued to leaves its carry in another register"
-                    )
+                    raise Stuck(consumer.node, _WRONG_CARRY)
         for each in pending:
             self._finish(each, len(group) == 1)
-        node = group[0]
-        if any(result.flag_register for result in node.results) and not any(
-            r.is_operand for r in node.results
-        ):
+        results = group[0].results
+        if any(each.flag_register for each in results) and not any(each.is_operand for each in results):
             # Every user reads the result from a flag register and recomputes it there, so drop this copy.
             self._roll_back(start, defs)
 
@@ -201,9 +193,8 @@ class Emitter:
                     value.operand = root.defs[place]
         else:
             node.operand = forwarded
-        return _PendingRoot(
-            node, [(name, self._setter(node, name, value)) for name, value in node.copies], root, flags
-        )
+        setters = [(name, self._setter(node, name, value)) for name, value in node.copies]
+        return _PendingRoot(node, setters, root, flags)
 
     def _attach_memory(self, node: Vertex, start: int) -> None:
         """Gives the match's `mem` to its instructions that load or store, or else to its last."""

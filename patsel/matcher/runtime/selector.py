@@ -12,6 +12,7 @@ from patsel.matcher.runtime.vertex import NO_VERTEX, BinderOutputs, EmitFunction
 
 ANALYSIS_DEPTH = 6
 _NOTHING_KNOWN = (0, 0, 1)
+_Callbacks = Mapping[str, Callable[..., Any]]
 
 
 def _forward(emitter: Emitter, value: int | str) -> int | str:
@@ -22,11 +23,7 @@ class Selector:
     outputs = BinderOutputs
 
     def __init__(
-        self,
-        tables: Tables,
-        graph: Graph,
-        answers: Mapping[str, int],
-        callbacks: Mapping[str, Callable[..., Any]],
+        self, tables: Tables, graph: Graph, answers: Mapping[str, int], callbacks: _Callbacks
     ) -> None:
         self.tables = tables
         self.graph = graph
