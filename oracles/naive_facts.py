@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 
 from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask
-from patsel.dag.model import QUIETING, SIGN_CHANGES, Value
+from patsel.dag.model import QUIETING, SIGN_CHANGES, DagValue
 from patsel.matcher import knownbits
 from patsel.terms import Program, Term
 
@@ -45,7 +45,7 @@ class DagFacts:
         node = self.nodes[index]
         return [
             *[node.glue] * (node.glue is not None),
-            *(o.node for o in node.operands if isinstance(o, Value)),
+            *(o.node for o in node.operands if isinstance(o, DagValue)),
         ]
 
     def visit(self, index):
@@ -69,7 +69,7 @@ class DagFacts:
         return "OtherVT" if isinstance(value, str) else (*self.nodes[value.node].types, "")[value.result]
 
     def node_uses(self, index):
-        values = [Value(index, result) for result in range(len(self.nodes[index].types))]
+        values = [DagValue(index, result) for result in range(len(self.nodes[index].types))]
         return sum(self.uses[value] for value in values) + (index in self.glued)
 
     def known(self, value, depth=0):
@@ -109,7 +109,7 @@ class DagFacts:
             return self.answers[fact.detail]
         if isinstance(value, Term):
             return {Ask.VALUE: value.value, Ask.CONSTANT: 1}.get(fact.ask, 0)
-        if not isinstance(value, Value):
+        if not isinstance(value, DagValue):
             return 0
         node = self.nodes[value.node]
         if fact.ask in (Ask.KNOWN_ZERO, Ask.KNOWN_ONE, Ask.SIGN_BITS):
