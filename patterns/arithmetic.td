@@ -19,7 +19,7 @@ defm UMax : Arithmetic<umax, S_MAX_U32, V_MAX_U32_e64>;
 def AbsUniform : GCNPat<(i32 (UniformUnaryFrag<abs> i32:$a)), (S_ABS_I32 $a)>;
 def AbsDivergent : GCNPat<(i32 (DivergentUnaryFrag<abs> i32:$a)), (V_MAX_I32_e64 $a, (V_SUB_U32_e64 (i32 0), $a))>;
 
-// Only the vector ALU saturates: that is the last operand.
+// Only the vector ALU saturates. The last operand is its clamp bit.
 def SAddSat : GCNPat<(saddsat i32:$a, i32:$b), (V_ADD_I32_e64 $a, $b, 1)>;
 def SSubSat : GCNPat<(ssubsat i32:$a, i32:$b), (V_SUB_I32_e64 $a, $b, 1)>;
 def UAddSat : GCNPat<(uaddsat i32:$a, i32:$b), (V_ADD_U32_e64 $a, $b, 1)>;

@@ -38,7 +38,7 @@ multiclass AtomicAccesses<AddressMode mode> {
 foreach mode = [Flat, Global, GlobalScalarBase, Local] in
   defm "" # mode : AtomicAccesses<mode>;
 
-// `given` is what the node takes after its pointer, and `data` what the instruction makes of it.
+// `given` is the node's operands after its pointer, and `data` the instruction's data operands.
 class UpdateRule<AddressMode mode, string stem, ValueType type, bit used, Instruction inst,
                  dag given = (ops type:$value), dag data = (ops $value)>
     : GCNPat<(type !setdagop(!con((ops mode.Address), given),

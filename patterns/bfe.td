@@ -1,5 +1,5 @@
-// Bit-field extract. The instruction reads five bits of its width, so it takes a width of 32 for 0.
-// Each form that is defined at 32 needs a guard to keep that width away.
+// Bit-field extract. The instruction reads five bits of its width, so a width of 32 acts as 0.
+// Each form that is defined at a width of 32 needs a guard that excludes it.
 include "AMDGPU.td"
 
 def BfeMaskBelow32 : ImmLeaf<i32, [{ return isMask_32(Imm) && Imm != -1; }]>;

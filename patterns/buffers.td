@@ -3,10 +3,10 @@
 include "shared/modes.td"
 include "shared/updates.td"
 
-// Bit 31 asks for a volatile access, which the selected code couldn't show.
+// Bit 31 asks for a volatile access, which the selected instruction has no bit for.
 def not_volatile : TImmLeaf<i32, [{ return Imm >= 0; }]>;
 
-// `given` is what the intrinsic has between its descriptor and its scalar offset.
+// `given` is the intrinsic's operands between its descriptor and its scalar offset.
 class BufferMode<string layout, string form, dag given, dag vaddr, string encoding, Predicate subtarget> {
   string Stem = "int_amdgcn_" # layout # "_buffer_";
   string Form = encoding # "_" # form;

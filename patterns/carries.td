@@ -28,7 +28,7 @@ multiclass CarryIn<SDPatternOperator op, Instruction scalar, Instruction vector>
 defm AddCarryIn : CarryIn<uaddo_carry, S_ADDC_U32, V_ADDC_U32_e64>;
 defm SubCarryIn : CarryIn<usubo_carry, S_SUBB_U32, V_SUBB_U32_e64>;
 
-// Both halves of a product. Only a rule's last instruction yields results, so it takes a pair apart.
+// Both halves of a product. Only a rule's last instruction yields results, so a pseudo splits the pair.
 class BothHalves<SDPatternOperator op, RegisterClass pair, Instruction low, Instruction high>
     : GCNPat<(op i32:$a, i32:$b), (SPLIT_B64_PSEUDO (i64 (REG_SEQUENCE pair, (low $a, $b), sub0, (high $a, $b), sub1)))>;
 

@@ -23,7 +23,7 @@ def ConstantF32 : GCNPat<(f32 fpimm:$c), (S_MOV_B32 (i32 (FloatBits32 $c)))>;
 defm ConstantI64 : Constant64<i64, imm, "N->getAPIntValue()">;
 defm ConstantF64 : Constant64<f64, fpimm, "N->getValueAPF().bitcastToAPInt()">;
 
-// An instruction has room for only 32 bits of a literal, but these few need none.
+// A literal has only 32 bits, but these 64-bit constants are inline and need no literal.
 def InlineI64 : ImmLeaf<i64, [{ return Imm >= -16 && Imm <= 64; }]>;
 def ConstantInlineI64 : GCNPat<(i64 InlineI64:$c), (S_MOV_B64 $c)>;
 

@@ -1,4 +1,4 @@
-// The hardware's approximations. Its own nodes mean just those; a generic node needs the `afn` flag.
+// The hardware's approximations. AMDGPU's own nodes are defined as these; a generic node needs `afn`.
 include "AMDGPU.td"
 
 class Approximation<SDPatternOperator op, Instruction inst>

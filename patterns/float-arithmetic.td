@@ -37,7 +37,7 @@ multiclass FloatBasics<ValueType type, dag one, Instruction plus, Instruction ti
 }
 defm F32 : FloatBasics<f32, (i32 0x3f800000), V_ADD_F32_e64, V_MUL_F32_e64, V_MIN_F32_e64, V_MAX_F32_e64>;
 
-// Outside IEEE mode no instruction quiets a NaN, so these put a quiet one in its place: all ones is inline.
+// Outside IEEE mode no instruction quiets a NaN, so these select the quiet NaN -1, an inline constant.
 let OtherPredicates = [IEEEModeDisabled], SubtargetPredicate = isGFX8GFX9GFX10GFX11 in {
   def F32CanonicalizeBySelect : GCNPat<(f32 (fcanonicalize f32:$a)),
     (V_CNDMASK_B32_e64 0, (V_MUL_F32_e64 0, (i32 0x3f800000), 0, $a), 0, (i32 -1), (V_CMP_U_F32_e64 0, $a, 0, $a))>;
@@ -49,7 +49,7 @@ let OtherPredicates = [IEEEModeDisabled], SubtargetPredicate = isGFX8GFX9GFX10GF
 
 def F32Subtract : FloatBinary<fsub, f32, V_SUB_F32_e64>;
 
-// There is no f64 subtract, so the second operand's own sign nodes are matched here.
+// There is no f64 subtract, so these add the negation, and match fneg and fabs of the second operand.
 multiclass F64Basics<Instruction plus, Instruction times, Instruction least, Instruction greatest>
     : FloatBasics<f64, (i64 0x3ff0000000000000), plus, times, least, greatest> {
   def Subtract : GCNPat<(fsub (f64 (VOP3Mods f64:$a, i32:$am)), f64:$b), (plus $am, $a, 1, $b)>;

@@ -5,7 +5,7 @@ multiclass FloatCompare<PatFrags condition, string relation> {
   foreach type = [f32, f64] in
     def _ # type : GCNPat<(i1 (setcc (type (VOP3Mods type:$a, i32:$am)), (type (VOP3Mods type:$b, i32:$bm)), condition)),
                           (!cast<Instruction>("V_CMP_" # relation # "_F" # type.Size # "_e64") $am, $a, $bm, $b)>;
-  // It outranks the rule above, whose modifiers count for much.
+  // The added complexity outranks the rule above, whose source modifiers give that a high one.
   let SubtargetPredicate = HasSALUFloatInsts, AddedComplexity = 100 in
   def Uniform : GCNPat<(i1 (UniformTernaryFrag<setcc> f32:$a, f32:$b, condition)),
                        (!cast<Instruction>("S_CMP_" # relation # "_F32") $a, $b)>;

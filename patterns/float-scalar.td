@@ -6,7 +6,7 @@ class ScalarUnary<SDPatternOperator op, Instruction inst, ValueType to = f32, Va
 class ScalarBinary<SDPatternOperator op, Instruction inst>
     : GCNPat<(f32 (UniformBinFrag<op> f32:$a, f32:$b)), (inst $a, $b)>;
 
-// These outrank the vector rules, whose modifiers count for much.
+// The added complexity outranks the vector rules, whose source modifiers give them a high one.
 let SubtargetPredicate = HasSALUFloatInsts, AddedComplexity = 100 in {
   def F32AddUniform : ScalarBinary<fadd, S_ADD_F32>;
   def F32SubtractUniform : ScalarBinary<fsub, S_SUB_F32>;

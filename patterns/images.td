@@ -2,7 +2,7 @@
 // so the proofs check only that each operand gets to its place.
 include "shared/updates.td"
 
-// `number` is the instruction's `dim`. Before gfx10 it says only whether the image has layers.
+// `number` is the instruction's `dim`. Before gfx10 the instruction says only whether the image has layers.
 class ImageShape<string name, int number, int coordinates, bit layered = false> {
   string Name = name;
   int Number = number;
@@ -51,7 +51,7 @@ foreach count = 1...4 in
   def dmask_has_ # count # _of_4_bits
       : TImmLeaf<i32, "return isUInt<4>(Imm) && llvm::popcount(uint32_t(Imm)) == " # count # ";">;
 
-// An image has no swizzle bit, and any other would be lost.
+// The cache policy may have only the cache bits: an image instruction can't encode any other.
 def only_cache_bits : TImmLeaf<i32, [{
   const bool Wide = Subtarget->getGeneration() >= AMDGPUSubtarget::GFX12;
   return (Imm & ~int64_t(Wide ? AMDGPU::CPol::ALL : AMDGPU::CPol::ALL_pregfx12)) == 0;
@@ -62,14 +62,14 @@ class ImageAddress<ImageVariant variant, int count> {
   defvar names = !foreach(i, !range(count), "c" # i);
   defvar tuple = !foldl((REG_SEQUENCE ImageRegisters<variant, count>.Tuple), !range(count), sequence, i,
                         !con(sequence, !dag(REG_SEQUENCE, [i32], [names[i]]), (REG_SEQUENCE !cast<SubRegIndex>("sub" # i))));
-  // The 0 asks for no word of status.
+  // The 0 means that no status word (TFE or LWE) is requested.
   dag Given = !con(!dag(ops, !listsplat(i32, count), names), (ops v8i32:$descriptor, (i32 0), only_cache_bits:$bits));
   dag Operands = !con(!if(!or(variant.Scattered, !eq(count, 1)), !dag(ops, !listsplat(i32, count), names),
                           (ops (!cast<ValueType>("v" # count # "i32") tuple))),
                       (ops $descriptor));
 }
 
-// What follows `dmask`. Coordinates are integers, which `unorm` says.
+// The operands after `dmask`. `unorm` is set because the coordinates are integers.
 class ImageFlags<ImageVariant variant, ImageShape shape, SDNodeXForm policy> {
   dag List = !foldl((ops), !tail(!range(!size(variant.Flags))), before, i, !con(before,
     !cond(!eq(!getdagname(variant.Flags, i), "dim") : (ops (i32 shape.Number)),

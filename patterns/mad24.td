@@ -9,7 +9,7 @@ multiclass Multiply24<string sign, Instruction low, Instruction high, Instructio
   def Mul24 : GCNPat<(i32 (product i32:$a, i32:$b)), (low $a, $b)>;
   def Mul24High : GCNPat<(i32 (highProduct i32:$a, i32:$b)), (high $a, $b)>;
   def Mul24Wide : GCNPat<(i64 (product i32:$a, i32:$b)), (REG_SEQUENCE VReg_64, (low $a, $b), sub0, (high $a, $b), sub1)>;
-  // Of a sum of one product of each sign, the unsigned one is folded.
+  // In the sum of a signed and an unsigned product, the unsigned one is folded.
   let AddedComplexity = !eq(sign, "u") in
   def Mad24 : GCNPat<(i32 (add (HasOneUseBinOp<product> i32:$a, i32:$b), i32:$c)), (mad $a, $b, $c)>;
   def Mad24Node : GCNPat<(i32 (fused i32:$a, i32:$b, i32:$c)), (mad $a, $b, $c)>;

@@ -5,7 +5,7 @@ def SignedElements : SDNodeXForm<timm, [{ return CurDAG->getTargetConstant(8 | N
 
 foreach shape = SparseShapes in {
   defvar op = !cast<SDPatternOperator>("int_amdgcn_swmmac_" # !tolower(shape.Name));
-  // A shift of the indices by a whole byte or half becomes the key.
+  // A shift of the indices by a whole byte or half folds into the `index_key` operand.
   defvar indices = !if(shape.Key, (ops (i32 (!cast<ComplexPattern>("SWMMACIndex" # shape.Key) i32:$indices, i32:$key))),
                        (ops i32:$indices));
   defvar given = !if(shape.Integers,

@@ -2,7 +2,7 @@
 // the standard's, and a shorter one.
 include "AMDGPU.td"
 
-// Applies a 32-bit result to both halves.
+// Applies a 32-bit result pattern to both halves of a 64-bit value.
 class ShaHalves<OutPatFrag half> : OutPatFrag<(ops node:$x, node:$y, node:$z),
   (REG_SEQUENCE VReg_64, (half (LowHalf $x), (LowHalf $y), (LowHalf $z)), sub0,
                          (half (HighHalf $x), (HighHalf $y), (HighHalf $z)), sub1)>;

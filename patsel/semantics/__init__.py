@@ -1,1 +1,1 @@
-"""What generic nodes and instructions mean, and the protocol that a target fulfils."""
+"""The meanings of generic nodes and instructions, and the interfaces that a target implements."""

@@ -1,4 +1,4 @@
-"""One uninterpreted function, as a variable for each place where it is applied."""
+"""Ackermann's encoding of one uninterpreted function: a variable for each application."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,7 +10,7 @@ def _equal(args: Sequence[Term], others: Sequence[Term]) -> Term:
 
 
 class Applications:
-    """No place may depend on a choice, since its variable would keep one value while the place moved."""
+    """No argument may depend on a choice: the variable would keep its value when the choice changed."""
 
     def __init__(self, fresh: Callable[[], Term]) -> None:
         self._fresh = fresh
@@ -22,18 +22,18 @@ class Applications:
 
     def apply(self, args: tuple[Term, ...]) -> Term:
         if args not in self._values:
-            self._values[args] = self._among_places(args, self._fresh())
+            self._values[args] = self._congruent(args, self._fresh())
         return self._values[args]
 
     def lookup(self, args: Sequence[Term]) -> tuple[Term, Term]:
-        """Whether `args` is one of the places so far, and the value there.
+        """Whether `args` equals an earlier application's arguments, and the function's value at `args`.
 
-        Everywhere else the function is given its first value, which is one thing that it may do.
+        For any other arguments the value is that of the first application, which is one valid interpretation.
         """
-        known = any_of(_equal(args, place) for place in self._values)
-        return known, self._among_places(args, next(iter(self._values.values())))
+        known = any_of(_equal(args, point) for point in self._values)
+        return known, self._congruent(args, next(iter(self._values.values())))
 
-    def _among_places(self, args: Sequence[Term], value: Term) -> Term:
-        for place, theirs in self._values.items():
-            value = ite(_equal(args, place), theirs, value)
+    def _congruent(self, args: Sequence[Term], value: Term) -> Term:
+        for point, theirs in self._values.items():
+            value = ite(_equal(args, point), theirs, value)
         return value

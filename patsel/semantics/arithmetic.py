@@ -1,6 +1,8 @@
 """Integer operations that both nodes and instructions are built from."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from patsel.terms import Term, concat, const, ite, mask
 
@@ -14,7 +16,7 @@ def less(a: Term, b: Term, signed: bool) -> Term:
 
 
 def ordered(a: Term, b: Term, signed: bool) -> tuple[Term, Term]:
-    """The lesser and the greater, as the same terms whichever operand comes first."""
+    """The minimum and the maximum, built as the same terms whichever operand comes first."""
     a, b = sorted((a, b), key=lambda term: term.order)
     return ite(less(a, b, signed), a, b), ite(less(a, b, signed), b, a)
 
@@ -25,6 +27,19 @@ def minimum(a: Term, b: Term, signed: bool) -> Term:
 
 def maximum(a: Term, b: Term, signed: bool) -> Term:
     return ordered(a, b, signed)[1]
+
+
+# The operations that reductions and atomic updates share.
+COMBINERS: dict[str, Callable[[Term, Term], Term]] = {
+    "ADD": operator.add,
+    "AND": operator.and_,
+    "OR": operator.or_,
+    "XOR": operator.xor,
+    "MIN": partial(minimum, signed=True),
+    "MAX": partial(maximum, signed=True),
+    "UMIN": partial(minimum, signed=False),
+    "UMAX": partial(maximum, signed=False),
+}
 
 
 def absolute(a: Term) -> Term:
@@ -79,8 +94,13 @@ def funnel_left(high: Term, low: Term, amount: Term) -> Term:
 
 
 def pieces(a: Term, width: int) -> list[Term]:
-    """Lowest first."""
+    """Split `a` into pieces of `width` bits, lowest first."""
     return [a.extract(low, width) for low in range(0, a.width, width)]
+
+
+def joined(parts: Sequence[Term]) -> Term:
+    """The inverse of `pieces`."""
+    return concat(*reversed(parts))
 
 
 def insert(whole: Term, part: Term, low: int) -> Term:

@@ -1,4 +1,4 @@
-"""What a target is given in order to assemble selected code."""
+"""The inputs of `Target.assemble`."""
 
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
@@ -16,7 +16,7 @@ class ReadLibrary(Protocol):
     def __call__(
         self, file: str, key: str, shape: type[_Table], make: Callable[["Records"], _Table]
     ) -> _Table:
-        """What `make` draws from the records of one of the library's files. It is cached under `key`."""
+        """Return what `make` builds from the records of a library file, cached under `key`."""
 
 
 class AssemblyJob(NamedTuple):

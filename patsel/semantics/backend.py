@@ -1,4 +1,4 @@
-"""The C++ of the compiler that the rules belong to, as far as proofs rest on it."""
+"""The C++ back end that the rules belong to, as far as proofs depend on it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,17 +10,17 @@ STALE = "the model may be stale"
 
 
 class Backend:
-    """This one has no C++."""
+    """The base class stands for a target with no C++, such as the packaged library."""
 
     is_llvm = False  # Whether LLVM selects with the rules, after its legalizer and before its other passes.
-    digest = ""  # Of all the C++ that is read.
+    digest = ""  # A hash of all the C++ that patsel reads.
 
     def constants(self) -> Mapping[str, int]:
         """The enumerators that guards and transforms may name."""
         return {}
 
     def staleness(self, function: str) -> str:
-        """Why patsel's model of a C++ function may not describe it, if there is a reason."""
+        """Why patsel's model of a C++ function may be out of date, or ""."""
         return ""
 
     def stale_callees(self, rule: int) -> list[str]:
@@ -28,16 +28,16 @@ class Backend:
         return []
 
     def edits(self, earlier: Disk) -> Mapping[int, str]:
-        """The rules that use C++ which patsel doesn't read and which was edited since, with its name."""
+        """By rule, the name of a C++ function that it uses, that patsel can't read, and that was edited."""
         return {}
 
     def mentions(self, function: str, name: str) -> bool | None:
-        """Whether a function's body has this name. None if the function wasn't read."""
+        """Whether a C++ function's body contains this name. None if the function wasn't read."""
         return None
 
 
 class UnreadBackend(Backend):
-    """One of LLVM's, whose C++ patsel knows nothing of."""
+    """An LLVM back end whose C++ patsel doesn't read."""
 
     is_llvm = True
     digest = "unread"

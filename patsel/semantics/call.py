@@ -1,4 +1,4 @@
-"""One application of a node, as its meaning sees it."""
+"""`NodeCall`, which a node's meaning receives, and helpers that build meanings element by element."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,13 +14,13 @@ from patsel.terms import FALSE, Term, any_of
 
 @dataclass(frozen=True)
 class MemoryOperand:
-    """What a node says of the memory that it accesses."""
+    """The memory access of a node, as in LLVM's `MachineMemOperand`."""
 
     type: ValueType
     extension: str  # One of `EXTENSIONS`.
     space: Term
     alignment: Term  # In bytes: a power of two, 64 bits wide.
-    # `Target.locate`, for this proof.
+    # `MemoryModel.locate`, bound to this proof's context.
     locate: Callable[[Term, Term, int, bool], tuple[Place, Term]]
     ordering: Term = NOT_ATOMIC
     volatile: Term = FALSE
@@ -31,20 +31,20 @@ class MemoryOperand:
 class NodeCall:
     effects: Effects
     operator: Operator
-    types: Sequence[ValueType]  # Of its results.
+    types: Sequence[ValueType]  # The result types.
     args: Sequence[Value]
-    symbols: Sequence[str | ValueType] = ()  # Its condition code and value type operands.
-    # Only the flags that a guard asks for: without a flag a node promises less, which is the harder case.
+    symbols: Sequence[str | ValueType] = ()  # The condition code and value type operands.
+    # Holds only the flags that a guard tests. The others count as absent, which is the harder case to prove.
     flags: Mapping[str, Term] = field(default_factory=dict)
     memory: MemoryOperand | None = None
-    is_root: bool = False  # Of a source.
-    # Whether an operand is known to be alike in all lanes.
+    is_root: bool = False  # Whether the node is the root of the source pattern.
+    # By operand index: whether the operand is known to be uniform across lanes.
     uniform: Callable[[int], Term] = lambda index: FALSE
-    carry_in: Term | None = None  # These two travel in glue.
+    carry_in: Term | None = None  # The carries in the node's input and output glue.
     carry_out: Term | None = None
-    carry_given: Term | None = None  # What `carry_in` is to be, if it isn't an input.
+    carry_given: Term | None = None  # The value for `carry_in`. If None, that is a new input.
     big_endian: Callable[[], Term] = lambda: FALSE
-    undefined: Term = FALSE  # When the node has undefined behaviour.
+    undefined: Term = FALSE  # The condition under which the node has undefined behaviour.
 
     @property
     def context(self) -> ProofContext:
@@ -63,14 +63,14 @@ class NodeCall:
         return "SDNPHasChain" in self.operator.properties
 
     def undef(self, label: str, width: int) -> Term:
-        """Bits that the source leaves free, anew at each use."""
+        """A choice of `undef` bits: each use may see a different value."""
         return self.effects.world.undef_choice(label, width)
 
     def flag(self, name: str) -> Term:
         return self.flags.get(name, FALSE)
 
     def boolean(self, truth: Term, type: ValueType) -> Term:
-        """A truth value as a lane of that type. The target's C++ decides its form, so we state ours."""
+        """`truth` as an element of `type`. The encoding is set in the target's C++, so ours is assumed."""
         width = element_of(type).bits
         if width > 1:
             true = "all ones" if type.vector_length else "1"
@@ -102,16 +102,16 @@ NodeMeaning: TypeAlias = Callable[[NodeCall], Sequence[Value]]
 
 @dataclass(frozen=True)
 class Element:
-    """A lane's result, and when it is poison although its operands aren't."""
+    """One element of a result, and the condition under which it is poison although no operand is."""
 
     bits: Term
     poison: Term = FALSE
 
 
 def elementwise(count: int, *functions: Callable[..., Term | Element]) -> NodeMeaning:
-    """A node of `count` operands, with one `function(call, *lane_bits)` for each result.
+    """The meaning of a node with `count` operands, from one `function(call, *element_bits)` per result.
 
-    Poison in any operand's lane spreads to that lane of the results.
+    Poison in an element of any operand spreads to that element of each result.
     """
 
     def meaning(call: NodeCall) -> list[Value]:
@@ -119,7 +119,7 @@ def elementwise(count: int, *functions: Callable[..., Term | Element]) -> NodeMe
             raise call.unsupported(f"has a meaning only with {count} operands and {len(functions)} results")
         columns = list(zip(*(spread(call, arg) for arg in call.args), strict=True))
         return [
-            Value.join(type, [_lane(call, element_of(type), function, column) for column in columns])
+            Value.join(type, [_element(call, element_of(type), function, column) for column in columns])
             for type, function in zip(call.types, functions, strict=True)
         ]
 
@@ -127,13 +127,13 @@ def elementwise(count: int, *functions: Callable[..., Term | Element]) -> NodeMe
 
 
 def spread(call: NodeCall, operand: Value) -> list[Value]:
-    """The operand's lane for each lane of the result. A scalar serves them all."""
+    """The operand's element for each element of the result. A scalar is repeated."""
     if operand.type.vector_length and operand.type.vector_length != call.type.vector_length:
         raise call.unsupported(f"has no meaning from {operand.type.name} to {call.type.name}")
     return operand.elements if operand.type.vector_length else [operand] * element_count(call.type)
 
 
-def _lane(
+def _element(
     call: NodeCall, type: ValueType, function: Callable[..., Term | Element], args: Sequence[Value]
 ) -> Value:
     result = function(call, *(arg.bits for arg in args))
@@ -142,7 +142,6 @@ def _lane(
 
 
 def plain(count: int, *functions: Callable[..., Term | Element]) -> NodeMeaning:
-    """`elementwise`, for functions of the bits alone."""
-    return elementwise(
-        count, *(lambda _, *bits, function=function: function(*bits) for function in functions)
-    )
+    """`elementwise`, for functions that take only the operands' bits."""
+    with_call = (lambda _, *bits, function=function: function(*bits) for function in functions)
+    return elementwise(count, *with_call)

@@ -1,7 +1,7 @@
-"""Values that depend on the source's choices in a way that patsel doesn't know.
+"""Values that depend on the source's choices in an unknown way, such as an uninterpreted `f(choice)`.
 
-Were such a value one fixed variable, the source could pick its choices to suit it. So a proof may use only
-choices for which the value is tied down, and a counterexample must hold for all the others too.
+If such a value were one fixed variable, the solver could pick the choices to suit it, which is unsound. So a
+proof may use only choices at which the value is known, and a counterexample must hold for all choices.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from patsel.semantics.applications import Applications
 from patsel.terms import FALSE, TRUE, Term, any_of, substitute, var, variables
 
-# While this is 0, as in a trace, each application has its value for the usual choices.
+# Selects an application's real value. While it is 0, as in a trace, the value is that at all-zero choices.
 RESOLVED = var("<resolved>", 1)
 
 
@@ -22,28 +22,27 @@ class Application(NamedTuple):
 
 class Resolution(NamedTuple):
     terms: Sequence[Term]
-    excluded: Term = FALSE  # When the choices are ones that a proof may not use.
-    pairs: Sequence[tuple[Term, Term]] = ()  # Operands, and what they are likely meant to equal.
+    excluded: Term = FALSE  # True for the choices that a proof may not use.
+    pairs: Sequence[tuple[Term, Term]] = ()  # Hints for the solver: each argument, and its likely value.
 
 
 class ChoiceDependence:
     def __init__(self, opaque_bit: Callable[[str], Term]) -> None:
-        """`opaque_bit` gives an opaque bit for a reason."""
         self._opaque_bit = opaque_bit
         self.applications: dict[Application, Term] = {}  # Each with the variable that stands for its value.
         self.restrictions: list[tuple[Term, str]] = []
 
     def restrict(self, condition: Term, reason: str) -> None:
-        """A proof may use only choices that meet `condition`."""
+        """Allow a proof to use only the choices that satisfy `condition`."""
         if condition is not TRUE:
             self.restrictions.append((condition, reason))
 
     def resolve(self, terms: Sequence[Term], choices: Collection[Term]) -> Resolution:
-        """Fills in the applications' values, once both sides have applied their functions."""
+        """Substitute the applications' values into `terms`. Call this after both sides are evaluated."""
         if not self.applications and not self.restrictions:
             return Resolution(terms)
-        limits = self._bearing_on(self._reached(*terms).intersection(choices), choices)
-        present = self._reached(*terms, *limits)
+        restrictions = self._restrictions_on(self._dependencies(*terms).intersection(choices), choices)
+        present = self._dependencies(*terms, *restrictions)
         values = {RESOLVED: TRUE}
         excluded: list[Term] = []
         pairs: list[tuple[Term, Term]] = []
@@ -53,21 +52,27 @@ class ChoiceDependence:
                 known, values[variable] = function.lookup(operands)
                 excluded.append(~known & self._opaque_bit(reason))
                 pairs += zip(operands, function.latest, strict=True)
-        excluded += [
-            ~substitute(condition, values) & self._opaque_bit(why) for condition, why in limits.items()
-        ]
+        for condition, reason in restrictions.items():
+            excluded.append(~substitute(condition, values) & self._opaque_bit(reason))
         return Resolution([substitute(term, values) for term in terms], any_of(excluded), pairs)
 
-    def _bearing_on(self, chosen: set[Term], choices: Collection[Term]) -> dict[Term, str]:
-        """The limits on these choices, and on those that such a limit ties to them."""
+    def _restrictions_on(self, chosen: set[Term], choices: Collection[Term]) -> dict[Term, str]:
+        """The restrictions that mention `chosen`, directly or through other restrictions."""
         reach = {
-            limit: self._reached(limit).intersection(choices) for limit, _ in self.restrictions if chosen
+            restriction: self._dependencies(restriction).intersection(choices)
+            for restriction, _ in self.restrictions
+            if chosen
         }
         while wider := [each for each in reach.values() if each & chosen and each - chosen]:
             chosen = chosen.union(*wider)
-        return {limit: why for limit, why in self.restrictions if chosen and reach[limit] & chosen}
+        return {
+            restriction: why
+            for restriction, why in self.restrictions
+            if chosen and reach[restriction] & chosen
+        }
 
-    def _reached(self, *terms: Term) -> set[Term]:
+    def _dependencies(self, *terms: Term) -> set[Term]:
+        """The variables of `terms`, and those of the arguments of each application among them."""
         present = set(variables(*terms))
         for application, variable in reversed(self.applications.items()):
             if variable in present:

@@ -11,6 +11,7 @@ from patsel.semantics.contracts import Contracts
 from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.pointers import pointer_types
 from patsel.semantics.selection import Alternative
+from patsel.semantics.uniformity import subtrees
 from patsel.semantics.values import Unsupported
 
 
@@ -25,27 +26,23 @@ class ComplexModels:
 
     @functools.cached_property
     def _written_models(self) -> Mapping[str, ComplexModel]:
-        """By the name of the ComplexPattern."""
-        return {
-            name: self._contracts.model(name) for name in self.rules.complex_patterns if self.is_written(name)
-        }
+        """The models written in TableGen, by the name of the ComplexPattern."""
+        written = filter(self.is_written, self.rules.complex_patterns)
+        return {name: self._contracts.model(name) for name in written}
 
     def is_written(self, pattern: str) -> bool:
-        """Whether a ComplexPattern is described by the files, and not by patsel."""
+        """Whether a ComplexPattern's model is written in the `.td` files, and not built in."""
         return pattern in self.rules.meanings
 
     def _model(self, pattern: ComplexPattern) -> ComplexModel | None:
         return self.built_in.get(pattern.function) or self._written_models.get(pattern.name)
 
     def alternatives(self) -> dict[tuple[str, str], tuple[Alternative, ...]]:
-        """Those of each modelled ComplexPattern, at each type at which the rules use it."""
-        trees = [entry.source for entry in self.rules.entries]
-        for tree in trees:  # Every `select` pays for this walk, so it keeps no paths.
-            trees += tree.operands
+        """The alternatives of each modelled ComplexPattern, at each type at which the rules use it."""
+        trees = subtrees(*(entry.source for entry in self.rules.entries))
+        uses = {(tree.op, tree.types[0]) for tree in trees if tree.kind is Kind.COMPLEX and tree.types}
         found = {}
-        for name, written in sorted(
-            {(t.op, t.types[0]) for t in trees if t.kind is Kind.COMPLEX and t.types}
-        ):
+        for name, written in sorted(uses):
             pattern = self.rules.complex_patterns[name]
             model = self._model(pattern)
             for type in pointer_types(self.rules) if written == "iPTR" else [written]:
@@ -56,7 +53,7 @@ class ComplexModels:
         return found
 
     def _occurs(self, alternative: Alternative) -> bool:
-        """An older tree may lack one of its nodes."""
+        """Whether the rules define every node of the alternative. An older LLVM may lack one."""
         return all(t.op in self.rules.operators for _, t in walk(alternative.source) if t.kind is Kind.NODE)
 
     def model(self, pattern: ComplexPattern) -> ComplexModel:
@@ -66,6 +63,6 @@ class ComplexModels:
         return model
 
     def staleness_note(self, pattern: ComplexPattern) -> str:
-        """Why the pattern's model may not describe this tree's C++, if there is a reason."""
+        """A note on why the pattern's model may not describe this tree's C++, or ""."""
         reason = self._backend.staleness(pattern.function)
         return f" ({STALE}: {reason})" if reason else ""

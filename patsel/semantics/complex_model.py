@@ -11,19 +11,19 @@ from patsel.semantics.selection import Alternative
 from patsel.terms import Term
 
 Outputs: TypeAlias = Sequence[Register | Immediate]
-# From the matched type and the outputs: what is promised of the outputs, and the matched value's bits.
+# From the matched type and the outputs, gives the condition that the outputs meet, and the matched value.
 Contract: TypeAlias = Callable[[ProofContext, ValueType, Outputs], tuple[Term, Term]]
 
 
 @dataclass(frozen=True)
 class ComplexModel:
-    """Rules are proved against the contract, and so is each alternative that the function tries."""
+    """Rules are proved assuming the contract, and each alternative is proved to satisfy it."""
 
-    outputs: str  # A letter for each: "r" for a register, "i" for an immediate.
+    outputs: str  # A letter for each output: "r" for a register, "i" for an immediate.
     promise: str  # The contract, in words.
     contract: Contract
-    # At a matched type, in the order in which they are tried. Every tree has its types.
+    # Gives the fully typed alternatives at a matched type, in the order in which they are tried.
     # None if only a host's callback can do the matching.
     alternatives: Callable[[ValueType], Sequence[Alternative]] | None
-    # The names of those that LLVM has and that break the contract. The packaged library goes without.
+    # The alternatives that LLVM has although they break the contract. The packaged library omits them.
     faulty: Collection[str] = ()

@@ -1,4 +1,4 @@
-"""The unknowns of one proof, each with the role that says who picks its value."""
+"""The variables of one proof (inputs, choices and opaque values), its machine and its assumptions."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ def _ordinal(number: int) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Machine:
-    """One processor, in one configuration. `facts` answers `Ask.SUBTARGET` by detail."""
+    """One processor in one configuration. `facts` holds its answers to `Ask.SUBTARGET` queries."""
 
     name: str = ""
     facts: Mapping[str, int] = field(default_factory=dict)
@@ -37,15 +37,15 @@ class Flushing(NamedTuple):
 
 
 class FloatModes:
-    """Plain IEEE 754. A target with modes answers with inputs of the proof."""
+    """Plain IEEE 754. A target with float modes overrides this to make them inputs of the proof."""
 
-    rounding_bits = 3  # With 2, the machine has no mode that rounds ties away from zero.
+    rounding_bits = 3  # The width of the rounding mode. 2 bits leave out the mode that rounds ties away.
 
     def flushing(self, context: "ProofContext", f: Format) -> Flushing:
         return Flushing()
 
     def tolerance(self, opcode: str) -> int | None:
-        """How many bits of a moderate result stay right under `afn` and `arcp`, if the target says."""
+        """How many fraction bits of a mid-range result stay accurate under `afn` and `arcp`, if known."""
         return None
 
 
@@ -63,31 +63,32 @@ class ProofContext:
         self._bounds_read: dict[tuple[str, int], bool] = {}
         self.inputs: dict[str, Term] = {}
         self.choices: list[Term] = []
-        self.opaque: dict[Term, str] = {}  # Each with the reason.
-        self.constraints = TRUE  # What is known of the inputs.
+        self.opaque: dict[Term, str] = {}  # Each opaque variable, with why its value is unknown.
+        self.constraints = TRUE  # The conjunction of all that `require` was given.
         self.assumptions: dict[str, None] = {}
-        self.approximations: dict[str, None] = {}  # A proof that rests on one is only trusted.
-        self.own_bits: dict[Term, Term] = {}  # Of the lane masks made so far, to spare the solver a shift.
+        self.approximations: dict[str, None] = {}  # If there is any, the verdict is at best `trusted`.
+        self.own_bits: dict[Term, Term] = {}  # This lane's bit of each mask built so far. It saves a shift.
         self._functions: dict[tuple[object, ...], Applications] = {}
         self.dependence = ChoiceDependence(self.opaque_bit)
         self._opaque_bits: dict[str, Term] = {}
         self._names: set[str] = set()
-        self._twins: dict[Term, Term] = {}
-        self.access_size = 0  # In bytes, of the node whose operand a ComplexPattern matches. 0 if unknown.
-        self.node = ""  # How a trace names the node whose meaning is in hand.
-        self._twin_labels: dict[Term, str] = {}
+        self._choice_inputs: dict[Term, Term] = {}
+        self.access_size = 0  # Bytes accessed by the node whose operand a ComplexPattern matches, or 0.
+        self.node = ""  # The label, in a trace, of the node being evaluated.
+        self._choice_labels: dict[Term, str] = {}
 
     def fact(self, detail: str) -> int | None:
+        """The machine's value of a subtarget fact, or None. The read is recorded for `applies_to`."""
         answer = self.facts_read[detail] = self._machine.facts.get(detail)
         return answer
 
     def at_least(self, detail: str, bound: int) -> bool:
-        """Asks less than `fact` does, so that one proof serves more machines. They must all answer it."""
+        """Whether a fact that all machines have is at least `bound`. Splits them less finely than `fact`."""
         reached = self._bounds_read[detail, bound] = self._machine.facts[detail] >= bound
         return reached
 
     def answer(self, detail: str) -> Term:
-        """A fact as a term. It is an input where the machine leaves it open."""
+        """A subtarget fact as a term: a constant, or an input if the machine leaves it open."""
         known = self.fact(detail)
         return self.shared_input(f"subtarget {detail}", 32) if known is None else const(known, 32)
 
@@ -96,13 +97,12 @@ class ProofContext:
 
     @property
     def unanswered(self) -> list[str]:
-        """The facts asked for that patsel knows nothing of."""
-        return [
-            d for d, answer in self.facts_read.items() if answer is None and d not in self._machine.options
-        ]
+        """The facts that were read, that the machine has no value for, and that aren't user options."""
+        missing = (detail for detail, answer in self.facts_read.items() if answer is None)
+        return [detail for detail in missing if detail not in self._machine.options]
 
     def applies_to(self, machine: Machine) -> bool:
-        """Whether this proof is also that machine's, since it answers alike all that was asked."""
+        """Whether this proof covers `machine` too, since that agrees on every fact that was read."""
         facts = machine.facts
         return all(facts.get(detail) == answer for detail, answer in self.facts_read.items()) and all(
             (facts[detail] >= bound) == reached for (detail, bound), reached in self._bounds_read.items()
@@ -115,7 +115,7 @@ class ProofContext:
         self.approximations[reason] = None
 
     def require(self, condition: Term) -> None:
-        """Were a choice left in it, the source could be right by choosing to break it."""
+        """Assume `condition`. Its choices become inputs, or a proof could succeed by falsifying it."""
         self.constraints &= self.choices_to_inputs(condition)
 
     def _new(self, label: str, width: int) -> Term:
@@ -132,17 +132,17 @@ class ProofContext:
         return variable
 
     def shared_input(self, label: str, width: int) -> Term:
-        """The same input each time: state of the machine. Its label must not be an identifier."""
+        """An input for machine state, the same on every call. `label` must not be an identifier."""
         return self.inputs[label] if label in self.inputs else self.new_input(label, width)
 
     def fix_input(self, label: str, value: Term) -> None:
-        """Give a `shared_input` its value, before anything reads it."""
+        """Give a `shared_input` a fixed value, before anything reads it."""
         self.inputs[label] = value
 
     def new_choice(self, label: str, width: int) -> Term:
         variable = self._new(f"choice of {label}", width)
         self.choices.append(variable)
-        self._twin_labels[variable] = f"{self.node} {label}".lstrip()
+        self._choice_labels[variable] = f"{self.node} {label}".lstrip()
         return variable
 
     def new_opaque(self, label: str, width: int, reason: str) -> Term:
@@ -151,14 +151,14 @@ class ProofContext:
         return variable
 
     def function(self, name: str, args: Sequence[Term], width: int, opaque: str = "") -> Term:
-        """An uninterpreted function. With a reason in `opaque`, no counterexample may rely on its values."""
+        """Apply an uninterpreted function. If `opaque` gives a reason, its values are opaque."""
         key = (name, width, *(arg.width for arg in args))
         if key not in self._functions:
             fresh = partial(self.new_opaque, reason=opaque) if opaque else self.new_input
             self._functions[key] = Applications(partial(fresh, name, width))
-        function, usual = self._functions[key], tuple(map(self.at_zero_choices, args))
-        value = function.apply(usual)
-        if usual == tuple(args):
+        function, zeroed = self._functions[key], tuple(map(self.at_zero_choices, args))
+        value = function.apply(zeroed)
+        if zeroed == tuple(args):
             return value
         reason = opaque or f"what {name} makes of the source's free bits"
         application, waiting = Application(function, tuple(args), reason), self.dependence.applications
@@ -167,25 +167,24 @@ class ProofContext:
         return ite(RESOLVED, waiting[application], value)
 
     def state(self, name: str, args: Sequence[Term], width: int) -> Term:
-        """A read of machine state, which may hold anything at each `args`. So different operands refute."""
+        """Read machine state, which may hold anything at each `args`. So different `args` refute a rule."""
         self.assume(WIRING_ONLY)
         return self.function(name, args, width)
 
     def estimated(self, name: str, args: Sequence[Term], estimate: Term, usable: Term = TRUE) -> Term:
-        """An uninterpreted function that is close to `estimate` where that is `usable`.
+        """Apply an uninterpreted function that is close to `estimate` wherever `usable` holds.
 
-        No proof may rely on the estimate. A counterexample must hold with it too.
+        A proof can't rely on the estimate. A counterexample must also hold with the estimate as the value.
         """
         reason = f"the exact values of {name}"
-        near = ite(
-            self.opaque_bit(reason), self.function(f"{name}, estimated", args, estimate.width), estimate
-        )
-        return (
-            near if usable is TRUE else ite(usable, near, self.function(name, args, estimate.width, reason))
-        )
+        exact = self.opaque_bit(reason)
+        near = ite(exact, self.function(f"{name}, estimated", args, estimate.width), estimate)
+        if usable is TRUE:
+            return near
+        return ite(usable, near, self.function(name, args, estimate.width, reason))
 
     def opaque_bit(self, reason: str) -> Term:
-        """An opaque bit. A proof and a counterexample must each hold whichever way it falls."""
+        """The opaque bit for this reason. A proof or a counterexample must hold for both of its values."""
         if reason not in self._opaque_bits:
             self._opaque_bits[reason] = self.new_opaque("opaque bit", 1, reason)
         return self._opaque_bits[reason]
@@ -194,48 +193,46 @@ class ProofContext:
         return " or ".join(dict.fromkeys(self.opaque[each] for each in unknowns))
 
     def at_zero_choices(self, term: Term) -> Term:
-        """`term` where every choice is 0."""
+        """`term` with every choice replaced by 0."""
         if not self.choices:
             return term
-        zeros = {v: v.like(0) for v in variables(term) if v in self._twin_labels or v is RESOLVED}
+        zeros = {v: v.like(0) for v in variables(term) if v in self._choice_labels or v is RESOLVED}
         return substitute(term, zeros) if zeros else term
 
     def is_choice_free(self, *terms: Term) -> bool:
-        """Whether no choice bears on them."""
         return all(self.at_zero_choices(term) is term for term in terms)
 
     def choices_to_inputs(self, term: Term) -> Term:
-        """`term` with its choices made by someone else: they become inputs."""
+        """`term` with each choice replaced by an input, so that a proof must hold for all of its values."""
         present = variables(term) if self.choices else []
         for choice in present:
-            if choice in self._twin_labels and choice not in self._twins:
-                self._twins[choice] = self.new_input(self._twin_labels[choice], choice.width)
+            if choice in self._choice_labels and choice not in self._choice_inputs:
+                self._choice_inputs[choice] = self.new_input(self._choice_labels[choice], choice.width)
         for (function, args, _), variable in (
             self.dependence.applications.items() if RESOLVED in present else ()
         ):
-            if variable in present and variable not in self._twins:
+            if variable in present and variable not in self._choice_inputs:
                 value = function.apply(tuple(map(self.choices_to_inputs, args)))
-                self._twins |= {RESOLVED: TRUE, variable: value}
-        return substitute(term, self._twins) if self._twins else term
+                self._choice_inputs |= {RESOLVED: TRUE, variable: value}
+        return substitute(term, self._choice_inputs) if self._choice_inputs else term
 
     def frozen(self, value: Value) -> Term:
-        """The bits of `value`, where the source may take anything for a lane that is poison."""
+        """The bits of `value`, with a new choice in place of each poison element."""
         if value.any_poison is FALSE:
             return value.bits
-        return concat(
-            *(
-                ite(lane.any_poison, self.new_choice("poison", lane.bits.width), lane.bits)
-                for lane in reversed(value.elements)
-            )
+        highest_first = (
+            ite(each.any_poison, self.new_choice("poison", each.bits.width), each.bits)
+            for each in reversed(value.elements)
         )
+        return concat(*highest_first)
 
     def register_bits(self, value: Value, label: str) -> Term:
-        """The bits that a register holds for `value`: anything at all, where it is poison."""
+        """The bits of `value` in a register. Its poison elements and its choices become inputs."""
         if value.any_poison is FALSE:
             return self.choices_to_inputs(value.bits)
         junk = Value.of(value.type, self.new_input(f"{label} (poison)", value.bits.width))
-        lanes = [
-            Value.of(lane.type, ite(lane.any_poison, other.bits, lane.bits))
-            for lane, other in zip(value.elements, junk.elements, strict=True)
+        elements = [
+            Value.of(element.type, ite(element.any_poison, other.bits, element.bits))
+            for element, other in zip(value.elements, junk.elements, strict=True)
         ]
-        return self.choices_to_inputs(Value.join(value.type, lanes).bits)
+        return self.choices_to_inputs(Value.join(value.type, elements).bits)

@@ -36,7 +36,7 @@ class Contracts:
         return Guards(self._rules, Environment())
 
     def model(self, name: str) -> ComplexModel:
-        """Raises `InputError` if its C++ can't be translated, since a host has no callback for a part."""
+        """Raises `InputError` for C++ that can't be translated: a host has no callback for one guard."""
         records = {record.head.types[0]: record for record in self._rules.meanings[name]}
         first = next(iter(records.values()))
         promises = {key: [self._promise(o, r.span) for o in r.head.operands] for key, r in records.items()}
@@ -55,11 +55,7 @@ class Contracts:
         return ComplexModel(letters, f"it matches {show(first.body)}", contract, at if written else None)
 
     def _apply(
-        self,
-        context: ProofContext,
-        record: Meaning,
-        promises: Sequence[Term],
-        outputs: Outputs,
+        self, context: ProofContext, record: Meaning, promises: Sequence[Term], outputs: Outputs
     ) -> tuple[Term, Term]:
         interpreter = Interpreter(self._target, Effects(World(context)))
         args, holds = [], []
@@ -77,12 +73,12 @@ class Contracts:
                 bits = self._target.registers.read(context, output, width_of(type), type)
             args.append(Value.of(type, bits))
         body = interpreter.expand(record, args)
-        # Rules rely on this, so an alternative must keep it however the body's free bits fall.
+        # Rules assume the contract, so an alternative must satisfy it for every value of the body's choices.
         holds.append(~body.undefined & ~body.values[0].any_poison)
         return context.choices_to_inputs(all_of(holds)), context.choices_to_inputs(body.values[0].bits)
 
     def _promise(self, output: Tree, at: Span) -> Term:
-        """What the guards on an output of the contract say of its value."""
+        """The condition that the guards on one output of the contract put on its value."""
         conditions = self._guards.conditions(Entry(-1, output, Tree(Kind.INT), (), 0, ()))
         promise = all_of(term for each in conditions for term in self._translated(each, at))
         if any(variable is not _OWN_VALUE for variable in variables(promise)):
@@ -113,7 +109,7 @@ class Contracts:
         return Alternative(written.name, _unguarded(entry.source), outputs, all_of(guards))
 
     def _translated(self, condition: Condition, at: Span) -> tuple[Term, Term]:
-        """Where the C++ is defined, and its value."""
+        """The condition under which the C++ is defined, and its value."""
         meaning = condition.meaning
         if isinstance(meaning, Opaque):
             reason = meaning.reason
@@ -123,7 +119,7 @@ class Contracts:
         raise InputError(message, at, [Note(f"{condition.name} is defined here", condition.span)])
 
     def _obstacle(self, *terms: Term) -> str:
-        """Why a matcher couldn't compute these without its host."""
+        """Why a matcher couldn't compute these terms without a host callback, or ""."""
         if any(term.width > 64 or term.op in FLOAT_OPS for term in postorder(terms)):
             return "it computes with floats, or with more than 64 bits"
         answered = next(iter(getters(self._rules.processors).values()), {})

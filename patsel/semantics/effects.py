@@ -1,4 +1,4 @@
-"""Memory as bytes, and what one side of a rule does to it and to the rest of the world."""
+"""Byte-addressed memory, and the memory accesses and uninterpreted events of each side of a rule."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ MEMORY_BITS = 3
 
 @dataclass(frozen=True)
 class Place:
-    """A byte: which of the target's memories, and a 64-bit address in it."""
+    """The location of a byte: one of the target's memories, and a 64-bit address in it."""
 
     memory: Term
     address: Term
@@ -37,11 +37,11 @@ class Access:
     written: Term | None = None
     poison: Term | None = None  # A bit for each byte written, if any may be poison.
     atomic: bool = False
-    ordering: Term = NOT_ATOMIC  # What a node asks for, or what an instruction gives.
-    # Of a node:
+    ordering: Term = NOT_ATOMIC  # The ordering that a node requires, or that an instruction provides.
+    # Set only for a node's access:
     volatile: Term = FALSE
     invariant: Term = FALSE  # Nothing writes these bytes while the program runs.
-    # Of an instruction:
+    # Set only for an instruction's access:
     instruction: int = -1  # Accesses that one instruction makes have the same number.
     may_tear: bool = False  # It can't stand in for an atomic access.
     incoherent: bool = False  # It reads through a cache that stores don't update.
@@ -51,6 +51,7 @@ class Access:
         return [self.place.after(index) for index in range(self.size)]
 
     def holds(self, place: Place, size: int = 1) -> Term:
+        """Whether the `size` bytes at `place` lie within this access."""
         if size > self.size:
             return FALSE
         if size == self.size:
@@ -61,7 +62,7 @@ class Access:
         return self.holds(other.place) | other.holds(self.place)
 
     def piece(self, data: Term, place: Place) -> Term:
-        """The part of `data` for a byte that this access holds. `data` has as many bits for each."""
+        """The part of `data` for the byte at `place`. `data` has equally many bits per byte accessed."""
         width = data.width // self.size
         index = (place.address - self.place.address).zext(self.size.bit_length())
         if index.is_const:
@@ -71,35 +72,34 @@ class Access:
 
 @dataclass(frozen=True)
 class Event:
-    """An effect that patsel doesn't interpret. Two are the same if their operands are."""
+    """An uninterpreted effect. Its *twin* is the other side's event of the same name and ordinal."""
 
     name: str
     operands: Mapping[str, Term]
-    free: Term = FALSE  # When an operand is poison, and so anything will do.
-    optional: Term = FALSE  # When it does nothing, and so may be left out.
-    ordinal: int = 0  # Its twin on the other side has the same name and ordinal.
-    picked: Term | None = None  # If it only reads some lane of a value, that value.
+    free: Term = FALSE  # True when an operand is poison, so that the twin's operands may be anything.
+    optional: Term = FALSE  # True when the event has no effect, so that it needs no twin.
+    ordinal: int = 0
+    picked: Term | None = None  # For an event that only reads one lane of a value: that value.
     after: int = 0  # How many of its side's accesses come before it.
-    opaque_reason: str = (
-        ""  # If only its result counts: what is left open where its twin differs or is missing.
-    )
+    # If only its result matters: why the verdict is unknown when its twin differs or is missing.
+    opaque_reason: str = ""
 
 
 @dataclass(eq=False)
 class World:
-    """What both sides start from."""
+    """The state that both sides of a rule share, such as the initial memory and the events' results."""
 
     context: ProofContext
     first_reads: list[Access] = field(default_factory=list)
     answers: dict[tuple[str, int, int], Term] = field(default_factory=dict)
     # By name, the operands of the source's events that have no chain, and so may come in any order.
     unordered: dict[str, list[Mapping[str, Term]]] = field(default_factory=dict)
-    sides: list["Effects"] = field(default_factory=list)  # The source's first.
-    # Free bits that each use may see anew: the source's choices, and the result's inputs.
+    sides: list["Effects"] = field(default_factory=list)  # The source, then the result.
+    # Variables that may differ at each use: choices of the source, and inputs of the result.
     undef: set[Term] = field(default_factory=set)
-    frozen: set[Term] = field(default_factory=set)  # The choices of which every use sees one value.
-    likely: list[Term] = field(default_factory=list)  # One-bit choices that a proof may well need as 1.
-    other_lanes: dict[Term, Term] = field(default_factory=dict)  # Inputs, as some other lanes have them.
+    frozen: set[Term] = field(default_factory=set)  # Choices under a `freeze`: every use sees one value.
+    likely: list[Term] = field(default_factory=list)  # One-bit choices that the solver should also try as 1.
+    other_lanes: dict[Term, Term] = field(default_factory=dict)  # For an input, its value in the other lanes.
 
     @property
     def source(self) -> "Effects":
@@ -120,7 +120,7 @@ class World:
         return self.other_lanes[variable]
 
     def read(self, place: Place, size: int) -> Term:
-        """Arbitrary bytes, except that a byte which was read before reads the same."""
+        """Read the initial memory: arbitrary bytes, except that a byte read before has the same value."""
         for earlier in self.first_reads:
             if earlier.place == place and earlier.size >= size and earlier.read is not None:
                 return earlier.read.zext(8 * size)
@@ -131,7 +131,7 @@ class World:
 
 
 def overlay(data: Term, place: Place, others: Sequence[tuple[Access, Term | None]]) -> Term:
-    """The bytes from `place` on, each replaced by that of the last of `others` to hold it."""
+    """`data`, the bytes at `place`, with each replaced by that of the last of `others` that covers it."""
     found = pieces(data, 8)
     for access, theirs in others:
         if theirs is not None:
@@ -142,8 +142,8 @@ def overlay(data: Term, place: Place, others: Sequence[tuple[Access, Term | None
     return concat(*reversed(found))
 
 
-def _likeness(ours: Mapping[str, Term], theirs: Mapping[str, Term]) -> tuple[int, int, int]:
-    """Equal operands count most, then the variables that they share, then those that they don't."""
+def _similarity(ours: Mapping[str, Term], theirs: Mapping[str, Term]) -> tuple[int, int, int]:
+    """A sort key: the equal operands, then the shared variables, then the fewest unshared ones."""
     a, b = set(variables(*ours.values())), set(variables(*theirs.values()))
     return sum(theirs.get(key) is term for key, term in ours.items()), len(a & b), -len(a ^ b)
 
@@ -160,14 +160,14 @@ class Effects:
         self.world.sides.append(self)
 
     def amend(self, first: int, **fields: Any) -> None:
-        """Set these fields of the accesses from number `first` on."""
+        """Set these fields of every access from index `first` on."""
         self.accesses[first:] = [replace(access, **fields) for access in self.accesses[first:]]
 
     def _current(self, place: Place, size: int) -> Term:
-        # The bytes read are one variable, which would keep its value while a choice moved their place.
+        # The bytes read are one variable, which wouldn't follow an address that changes with a choice.
         context = self.world.context
-        usual = Place(context.at_zero_choices(place.memory), context.at_zero_choices(place.address))
-        context.dependence.restrict(place.eq(usual), "what memory holds at an address with free bits")
+        zeroed = Place(context.at_zero_choices(place.memory), context.at_zero_choices(place.address))
+        context.dependence.restrict(place.eq(zeroed), "what memory holds at an address with free bits")
         match self.world.first_reads:
             case [Access(read=Term() as data)] if not self.accesses and data.width == 8 * size:
                 # The source read only these bytes. A result that reads as many from another place is
@@ -184,22 +184,20 @@ class Effects:
         self.accesses.append(Access(place, data.width // 8, None, data, poison, atomic))
 
     def update(self, place: Place, size: int, new: Callable[[Term], Term], poison: Term = FALSE) -> Term:
-        """Atomically replace the bytes, and give the old ones."""
+        """Atomically replace the bytes with `new(old)`, and return the old ones."""
         old = self._current(place, size)
         self.accesses.append(Access(place, size, old, new(old), poison.sext(size), atomic=True))
         return old
 
     def _ordinal(self, name: str, operands: Mapping[str, Term]) -> int:
-        """Twins are paired once for all lanes and inputs. Any pairing is sound; that of equals is apt."""
+        """Pair an event with the most similar unpaired one of the source. Any pairing is sound."""
         taken = {event.ordinal for event in self.events if event.name == name}
         unordered = enumerate(self.world.unordered.get(name, ()))
-        alike = {
-            ordinal: _likeness(operands, theirs) for ordinal, theirs in unordered if ordinal not in taken
-        }
-        return max(alike, key=alike.__getitem__, default=len(taken))
+        scores = {n: _similarity(operands, theirs) for n, theirs in unordered if n not in taken}
+        return max(scores, key=scores.__getitem__, default=len(taken))
 
     def in_order(self) -> list[Event]:
-        """The events, in an order that is the same on both sides if they are."""
+        """The events in a canonical order: those with a chain as they occur, then the rest by name."""
         unordered = self.world.unordered
         return sorted(self.events, key=lambda e: (e.name, e.ordinal) if e.name in unordered else ("", 0))
 
@@ -218,15 +216,13 @@ class Effects:
         picked: Term | None = None,
         opaque_reason: str = "",
     ) -> Callable[[int], Term]:
-        """Record an event. The function gives its result at a width: that of the other side's twin."""
+        """Record an event. Returns a function from a width to its result, which its twin shares."""
         context, answers = self.world.context, self.world.answers
         context.assume(WIRING_ONLY)
         if unordered:
             self.world.unordered.setdefault(name, []).append(operands)
-        ordinal = self._ordinal(name, operands)
-        self.events.append(
-            Event(name, operands, free, optional, ordinal, picked, len(self.accesses), opaque_reason)
-        )
+        ordinal, after = self._ordinal(name, operands), len(self.accesses)
+        self.events.append(Event(name, operands, free, optional, ordinal, picked, after, opaque_reason))
 
         def result(width: int) -> Term:
             words = range((width + 31) // 32)

@@ -1,17 +1,17 @@
-"""From processors' features to the answers of their subtargets."""
+"""Derives the values of subtarget getters from processors' features."""
 
 import re
 from collections.abc import Mapping
 from typing import TypeAlias
 
 # The value that a processor's features give to each field of its subtarget.
-Fields: TypeAlias = Mapping[str, str]
+FeatureFields: TypeAlias = Mapping[str, str]
 
 
-def getters(processors: Mapping[str, Fields]) -> dict[str, dict[str, int]]:
-    """For each processor, the answers of the getters that LLVM's convention names after boolean fields.
+def getters(processors: Mapping[str, FeatureFields]) -> dict[str, dict[str, int]]:
+    """For each processor, the value of each getter that LLVM's convention names after a boolean field.
 
-    A field that no processor sets is an option, and gets no answer.
+    A field that no processor sets is a user option, and gets no value.
     """
     fields = {field for each in processors.values() for field, value in each.items() if value == "true"}
     # `HasFoo` is read by `hasFoo()`, and `Foo` by `hasFoo()` too.

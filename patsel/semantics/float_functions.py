@@ -9,20 +9,20 @@ from patsel.terms import Term, any_of, floats, ite
 from patsel.terms.floats import is_infinite, is_nan, is_negative, is_zero, magnitude
 from patsel.terms.ieee import Format, Rounding
 
-# Each is a condition and the bits of the result. The first that holds wins.
-Cases: TypeAlias = Sequence[tuple[Term, Term | int]]
+# Pairs of a condition and the bits of the result. The first pair whose condition holds applies.
+SpecialCases: TypeAlias = Sequence[tuple[Term, Term | int]]
 
 
-def extreme(f: Format, a: Term, b: Term, greatest: bool, poisoned: Term) -> Term:
-    """The lesser or the greater. It is a NaN when `poisoned`, and otherwise only if both operands are."""
+def min_max(f: Format, a: Term, b: Term, greatest: bool, force_nan: Term) -> Term:
+    """The minimum, or with `greatest` the maximum. A NaN if `force_nan` holds or both operands are NaNs."""
     a, b = sorted((a, b), key=lambda term: term.order)
     number = ite(floats.precedes(a, b) ^ greatest, a, b)
     chosen = ite(is_nan(f, a), b, ite(is_nan(f, b), a, number))
-    return ite(poisoned | (is_nan(f, a) & is_nan(f, b)), a.like(f.nan), chosen)
+    return ite(force_nan | (is_nan(f, a) & is_nan(f, b)), a.like(f.nan), chosen)
 
 
-def extreme_or_nan(f: Format, a: Term, b: Term, greatest: bool) -> Term:
-    return extreme(f, a, b, greatest, floats.unordered(f, a, b))
+def min_max_or_nan(f: Format, a: Term, b: Term, greatest: bool) -> Term:
+    return min_max(f, a, b, greatest, floats.unordered(f, a, b))
 
 
 def either_signals(f: Format, a: Term, b: Term) -> Term:
@@ -30,7 +30,7 @@ def either_signals(f: Format, a: Term, b: Term) -> Term:
 
 
 def relation(f: Format, a: Term, b: Term, outcomes: int) -> Term:
-    """Whether the outcome is in a set whose bits are, from the lowest: equal, greater, less, unordered."""
+    """Compare floats. From the lowest, the bits of `outcomes` accept equal, greater, less, unordered."""
     tests = (floats.equal(f, a, b), floats.less(f, b, a), floats.less(f, a, b), floats.unordered(f, a, b))
     return any_of(test for bit, test in enumerate(tests) if outcomes >> bit & 1)
 
@@ -40,9 +40,14 @@ def in_classes(f: Format, a: Term, mask: Term) -> Term:
 
 
 def unknown_number(
-    context: ProofContext, name: str, f: Format, args: Sequence[Term], cases: Cases, hardware: bool = False
+    context: ProofContext,
+    name: str,
+    f: Format,
+    args: Sequence[Term],
+    cases: SpecialCases,
+    hardware: bool = False,
 ) -> Term:
-    """A function known by its special cases, roughly at a few landmarks, and to be a NaN nowhere else."""
+    """An uninterpreted function: exact in `cases`, close at a few sample points, and else not a NaN."""
     label = f"the hardware's {name}" if hardware else name
     value = context.function(f"{label} e{f.exponent}", args, f.width, opaque=f"the values of {label}")
     value = bounded(name, f, args[0], ite(is_nan(f, value), value.like(0), value), denormals=not hardware)
@@ -55,31 +60,31 @@ def _beyond_one(f: Format, a: Term) -> Term:
     return magnitude(a).ugt(f.one)
 
 
-def exponential(f: Format, a: Term) -> Cases:
+def exponential(f: Format, a: Term) -> SpecialCases:
     return [(is_zero(a), f.one), (is_infinite(f, a), ite(a.sign, a.like(0), a))]
 
 
-def logarithm(f: Format, a: Term) -> Cases:
+def logarithm(f: Format, a: Term) -> SpecialCases:
     return [(is_zero(a), f.sign | f.infinity), (a.sign, f.nan), (a.eq(f.one), 0), (is_infinite(f, a), a)]
 
 
-def sine(f: Format, a: Term) -> Cases:
+def sine(f: Format, a: Term) -> SpecialCases:
     return [(is_zero(a), a), (is_infinite(f, a), f.nan)]
 
 
-def cosine(f: Format, a: Term) -> Cases:
+def cosine(f: Format, a: Term) -> SpecialCases:
     return [(is_zero(a), f.one), (is_infinite(f, a), f.nan)]
 
 
-def hyperbolic_tangent(f: Format, a: Term) -> Cases:
+def hyperbolic_tangent(f: Format, a: Term) -> SpecialCases:
     return [(is_zero(a), a), (is_infinite(f, a), a & f.sign | f.one)]
 
 
-def _remainder(f: Format, a: Term, b: Term) -> Cases:
+def _remainder(f: Format, a: Term, b: Term) -> SpecialCases:
     return [(is_infinite(f, a) | is_zero(b), f.nan), (magnitude(a).ult(magnitude(b)), a)]
 
 
-def _angle(f: Format, y: Term, x: Term) -> Cases:
+def _angle(f: Format, y: Term, x: Term) -> SpecialCases:
     return [(~x.sign & (is_zero(y) | (is_infinite(f, x) & ~is_infinite(f, y))), y & f.sign)]
 
 
@@ -97,7 +102,7 @@ def power(context: ProofContext, f: Format, x: Term, y: Term) -> Term:
     whole, odd = _parity(f, y)
     sign = ite(x.sign & odd, x.like(f.sign), 0)
     limit = ite(_beyond_one(f, x) ^ y.sign, x.like(f.infinity), 0)
-    cases: Cases = [
+    cases: SpecialCases = [
         (is_zero(y) | x.eq(f.one), f.one),
         (floats.unordered(f, x, y) | (is_negative(x) & floats.is_finite(f, x) & ~whole), f.nan),
         (magnitude(x).eq(f.one), sign | f.one),
@@ -106,8 +111,10 @@ def power(context: ProofContext, f: Format, x: Term, y: Term) -> Term:
     return unknown_number(context, "pow", f, (x, y), cases)
 
 
-def transcendental(name: str, special: Callable[..., Cases], hardware: bool = False) -> Callable[..., Term]:
-    """An operation that passes NaNs on."""
+def transcendental(
+    name: str, special: Callable[..., SpecialCases], hardware: bool = False
+) -> Callable[..., Term]:
+    """An `unknown_number` operation that yields a NaN if any operand is one."""
 
     def operation(context: ProofContext, f: Format, *args: Term) -> Term:
         cases = [(any_of(is_nan(f, a) for a in args), f.nan), *special(f, *args)]
@@ -116,8 +123,8 @@ def transcendental(name: str, special: Callable[..., Cases], hardware: bool = Fa
     return operation
 
 
-# By name: the number of operands, and the special cases.
-SPECIAL: dict[str, tuple[int, Callable[..., Cases]]] = {
+# For each function: the number of operands, and the special cases.
+SPECIAL: dict[str, tuple[int, Callable[..., SpecialCases]]] = {
     **dict.fromkeys(("exp", "exp2", "exp10"), (1, exponential)),
     **dict.fromkeys(("log", "log2", "log10"), (1, logarithm)),
     **dict.fromkeys(("sin", "tan"), (1, sine)),

@@ -1,4 +1,4 @@
-"""Rough values of the transcendentals at a few numbers, by which a counterexample tells them apart."""
+"""Approximate values of the transcendental functions at a few points, which let a wrong one be refuted."""
 
 import contextlib
 import math
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from patsel.terms import Term, floats, ite
 from patsel.terms.ieee import Format
 
-RIGHT_BITS = 5  # Any approximation, at any format, gets so many bits of the fraction right.
+ACCURATE_BITS = 5  # Fraction bits that every approximation gets right, in every format.
 
 _POINTS = (0.125, -0.375, 2.375)
 _DENORMAL_POWER = -127.0  # Two to this is a denormal f32, which a library's `exp2` yields.
@@ -23,21 +23,21 @@ _FUNCTIONS: dict[str, Callable[[float], float]] = {
 }
 
 
-def _landmarks(name: str, denormals: bool) -> Iterator[tuple[float, float]]:
+def _samples(name: str, denormals: bool) -> Iterator[tuple[float, float]]:
     for x in (*_POINTS, _DENORMAL_POWER) if denormals and name == "exp2" else _POINTS:
-        with contextlib.suppress(ValueError):  # Outside its domain.
+        with contextlib.suppress(ValueError):  # `x` is outside the function's domain.
             yield x, _FUNCTIONS[name](x)
 
 
 def bounded(name: str, f: Format, a: Term, value: Term, denormals: bool) -> Term:
-    """`value`, an unknown result of the function at `a`, kept near the true one where `a` is a landmark."""
+    """`value`, the function's unknown result at `a`, kept near the true result if `a` is a sample point."""
     if name not in _FUNCTIONS:
         return value
-    steps = 1 << (f.fraction - RIGHT_BITS)
+    steps = 1 << (f.fraction - ACCURATE_BITS)
     result = value
-    for x, y in _landmarks(name, denormals):
+    for x, y in _samples(name, denormals):
         near = floats.number(f, y)
         if near.value & ~f.sign > steps:
-            strays = (value - near + steps).ugt(2 * steps)
-            result = ite(a.eq(floats.number(f, x)) & strays, near, result)
+            too_far = (value - near + steps).ugt(2 * steps)
+            result = ite(a.eq(floats.number(f, x)) & too_far, near, result)
     return result

@@ -1,4 +1,4 @@
-"""The parts of a target that a proof consults. Each base serves a target with only `Meaning<>` records."""
+"""The parts of a target that a proof uses. The base classes suit a target with only `Meaning<>` records."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -14,40 +14,40 @@ from patsel.terms import FALSE, Term, const
 
 
 class BuiltInMeanings:
-    """What the target's own nodes, instructions and subtarget facts mean, where Python states it."""
+    """The meanings, written in Python, of a target's own nodes, instructions and subtarget facts."""
 
     float_modes = FloatModes()
 
     def node(self, opcode: str) -> NodeMeaning | None:
-        """The meaning of one of its own nodes or intrinsics."""
+        """The meaning of a target-specific node or intrinsic."""
         return None
 
     def instruction(self, name: str) -> InstructionMeaning | None:
         return None
 
     def answer(self, context: ProofContext, detail: str) -> Term:
-        """An `Ask.SUBTARGET` fact."""
+        """The value of an `Ask.SUBTARGET` fact."""
         return context.answer(detail)
 
     def analyse(self, context: ProofContext, name: str, value: Value) -> Term:
-        """What is true of a value wherever that `Ask.ANALYSIS` says yes."""
+        """The condition that `value` meets whenever the `Ask.ANALYSIS` of this name returns true."""
         raise Unsupported(name)
 
     def precondition(self, call: NodeCall) -> None:
-        """State what a node's flags promise, or what stands for it. No matcher tests this.
+        """Add the assumptions that come with a node, such as what its flags guarantee.
 
-        What one must test is among `Selection.preconditions`.
+        No matcher tests these. Assumptions that a matcher must test go in `Selection.preconditions`.
         """
 
     def kind(self, operator: Operator) -> str | None:
-        """The kind of rule that one of its nodes makes, where a report should know."""
+        """The category in reports, such as "buffer", of a rule with this target-specific node."""
         return None
 
 
 class MemoryModel:
-    """Address spaces, byte order, and who orders atomic accesses."""
+    """Address spaces, byte order, and the pass that orders atomic accesses."""
 
-    names: Sequence[str] = ("memory",)  # Of each `Place.memory`.
+    names: Sequence[str] = ("memory",)  # Indexed by `Place.memory`.
 
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
@@ -55,7 +55,7 @@ class MemoryModel:
     def locate(
         self, context: ProofContext, space: Term, address: Term, size: int, writes: bool
     ) -> tuple[Place, Term]:
-        """Where a node's access starts, and whether a program may make it. Here all spaces are one memory."""
+        """Where a node's access starts, and whether it is valid. By default all spaces are one memory."""
         return Place(const(0, MEMORY_BITS), address.zext(64)), address.ule(-size)
 
     def is_constant(self, space: Term) -> Term:
@@ -72,7 +72,7 @@ class MemoryModel:
         return self.rules.ordering_pass
 
     def is_ordered_later(self, instruction: Instruction) -> bool:
-        """Whether that pass looks at the instruction, and finds the node's memory operand on it."""
+        """Whether `ordering_pass` handles the instruction, which must carry the node's memory operand."""
         carries = instruction.may_load or instruction.may_store
         return bool(self.ordering_pass) and carries and instruction.maybe_atomic
 
@@ -80,21 +80,21 @@ class MemoryModel:
 class RegisterModel:
     """How registers hold the values of a DAG."""
 
-    is_built_in = False  # If so, a file can't give a register a `Meaning<>`.
+    is_built_in = False  # If true, a file can't give a register a `Meaning<>`.
 
     def __init__(self, memory: MemoryModel) -> None:
         self._memory = memory
 
     def physical(self, context: ProofContext, name: str) -> Register | None:
-        """A physical register that a result names as an operand. None if its `Meaning<>` must say."""
+        """The contents of a physical register that a result names. None defers to its `Meaning<>`."""
         return None
 
     def is_scalar(self, instruction: str) -> bool:
-        """Whether it computes one value for all lanes."""
+        """Whether the instruction computes one value for all lanes."""
         return False
 
     def run_alone(self, context: ProofContext) -> None:
-        """Have no other lane run, so that a uniform value needs no model of them."""
+        """Make the modelled lane the only active one, so that a uniform value depends on no other lane."""
 
     def write_truth(self, context: ProofContext, truth: Term, label: str) -> Term:
         """What an ordinary register holds for an i1."""
@@ -104,7 +104,7 @@ class RegisterModel:
         return operand.read(1)
 
     def _reordered(self, context: ProofContext, bits: Term, type: ValueType) -> Term:
-        """From a vector's bits, element 0 lowest, to those of its register, or back."""
+        """Convert between a vector's bits, with element 0 lowest, and the bits of its register."""
         big = self._memory.big_endian(context)
         if big is FALSE:
             return bits
@@ -120,8 +120,8 @@ class RegisterModel:
             found = Register(context, label, self._reordered(context, bits, type), bits)
             found.vector = type.vector_length, bits
             return found
-        held = self.write_truth(context, bits, label) if bits.width == 1 else bits
-        return Register(context, label, held, bits)
+        contents = self.write_truth(context, bits, label) if bits.width == 1 else bits
+        return Register(context, label, contents, bits)
 
     def read(
         self, context: ProofContext, operand: Register | Immediate, width: int, type: ValueType | None = None
@@ -129,7 +129,7 @@ class RegisterModel:
         """The value of `width` bits that an operand stands for. A vector needs its `type`."""
         if type and type.vector_length > 1:
             length, bits = operand.vector if isinstance(operand, Register) else (0, FALSE)
-            if (length, bits.width) == (type.vector_length, width):  # Reordering twice would only make work.
+            if (length, bits.width) == (type.vector_length, width):  # The two reorderings cancel.
                 return bits
             return self._reordered(context, operand.read(width), type)
         return self.read_truth(context, operand) if width == 1 else operand.read(width)

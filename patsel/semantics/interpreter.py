@@ -4,18 +4,19 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
+from patsel.rules.bodies import AccessSpec, access_of, is_access
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
 from patsel.semantics import pseudo
-from patsel.semantics.call import NodeCall, NodeMeaning
+from patsel.semantics.call import MemoryOperand, NodeCall, NodeMeaning
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.isd import compare, floats, integer, memory, shuffle
-from patsel.semantics.meaning_body import Evaluated, evaluate
-from patsel.semantics.orderings import SEQ_CST
+from patsel.semantics.orderings import SEQ_CST, ordering
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.semantics.values import BIT, Unsupported, Value, width_of
-from patsel.terms import Term, any_of, const
+from patsel.terms import FALSE, Term, any_of, const, ite
 
 GENERIC: Mapping[str, NodeMeaning] = {
     f"ISD::{name}": meaning
@@ -25,8 +26,15 @@ GENERIC: Mapping[str, NodeMeaning] = {
 _PLAIN_IMMEDIATE = re.compile(r"[if]\d+imm")
 
 
+class Evaluated(NamedTuple):
+    values: Sequence[Value]
+    undefined: Term = FALSE
+    carry_in: Term | None = None
+    carry_out: Term | None = None
+
+
 class Interpreter:
-    """Runs one side of a rule."""
+    """Evaluates the nodes or the instructions of one side of a rule."""
 
     def __init__(self, target: TargetSemantics, effects: Effects) -> None:
         self.target = target
@@ -36,24 +44,18 @@ class Interpreter:
         self.context.float_modes = target.meanings.float_modes
         self._expanding: list[Meaning] = []
 
-    @property
-    def executing(self) -> bool:
-        """Whether the meaning in hand is part of an instruction's."""
-        return any(record.head.kind is Kind.INSTRUCTION for record in self._expanding)
-
     def type(self, name: str) -> ValueType:
         if name not in self.rules.types:
             raise Unsupported(f"type {name}")
         return self.rules.types[name]
 
     def call(self, tree: Tree, args: Sequence[Value]) -> NodeCall:
-        """The application of a node tree, whose operands other than symbols have the values `args`."""
+        """Build the `NodeCall` for a node. `args` are the values of its operands other than symbols."""
         if tree.op not in self.rules.operators:
             raise Unsupported(tree.op)
         symbols = [self.rules.types.get(o.op, o.op) for o in tree.operands if o.kind is Kind.SYMBOL]
-        return NodeCall(
-            self.effects, self.rules.operators[tree.op], [*map(self.type, tree.types)], args, symbols
-        )
+        types = [*map(self.type, tree.types)]
+        return NodeCall(self.effects, self.rules.operators[tree.op], types, args, symbols)
 
     def literal(self, tree: Tree) -> Value:
         type = self.type(tree.types[0])
@@ -89,9 +91,8 @@ class Interpreter:
         wanted = (tuple(type.name for type in call.types), [arg.type.name for arg in call.args])
         for record in records:
             if (record.head.types, [operand.types[0] for operand in record.head.operands]) == wanted:
-                results, call.undefined, carry_in, carry_out = self.expand(
-                    record, call.args, call.carry_given
-                )
+                body = self.expand(record, call.args, call.carry_given)
+                results, call.undefined, carry_in, carry_out = body
                 for glue, carry in (("SDNPInGlue", carry_in), ("SDNPOutGlue", carry_out)):
                     if glue in call.operator.properties and carry is None:
                         raise call.unsupported("has a meaning that doesn't say what its glue carries")
@@ -101,7 +102,7 @@ class Interpreter:
         raise call.unsupported(f"has no meaning{' at these types' if records else ''}")
 
     def execute(self, run: Execution, types: Sequence[str] = ()) -> list[Register]:
-        """The explicit results. `types`, those of its operands, pick among several `Meaning<>` records."""
+        """Return an instruction's explicit results. Its operands' `types` select among its `Meaning<>`s."""
         name, first = run.instruction.name, len(self.effects.accesses)
         if name in self.rules.meanings:
             if self.target.meanings.instruction(name):
@@ -137,39 +138,38 @@ class Interpreter:
         first, first_event = len(accesses), len(events)
         body = self.expand(record, args, carry)
         accesses[first:] = [replace(access, may_tear=not access.atomic) for access in accesses[first:]]
-        # What the body leaves free or poison, the hardware decides, and not in the rule's favour.
-        settled = self.context.choices_to_inputs
+        # The hardware picks the bits that the body leaves free or poison, so they are inputs, not choices.
+        as_inputs = self.context.choices_to_inputs
         undefined = any_of([body.undefined, *(event.free for event in events[first_event:])])
-        run.forbid(settled(undefined), "")
+        run.forbid(as_inputs(undefined), "")
         events[first_event:] = [
-            replace(event, operands={key: settled(term) for key, term in event.operands.items()})
+            replace(event, operands={key: as_inputs(term) for key, term in event.operands.items()})
             for event in events[first_event:]
         ]
         if body.carry_out is not None and defs:
-            run.defined[defs[0]] = self.context.register_bits(
-                Value.of(BIT, body.carry_out, body.values[0].any_poison), defs[0]
-            )
+            carry_out = Value.of(BIT, body.carry_out, body.values[0].any_poison)
+            run.defined[defs[0]] = self.context.register_bits(carry_out, defs[0])
         return [
             self.target.registers.holding(self.context, self.context.register_bits(r, name), name, r.type)
             for r in body.values
         ]
 
     def _argument(self, run: Execution, index: int, type: ValueType) -> Value:
-        operand, port, width = run.operand(index), run.instruction.inputs[index], width_of(type)
-        field = self.rules.immediate_fields.get(port.record)
+        operand, declared, width = run.operand(index), run.instruction.inputs[index], width_of(type)
+        field = self.rules.immediate_fields.get(declared.record)
         if field and isinstance(operand, Immediate):
-            kept = operand.read(field.bits)
-            return Value.of(type, kept.sext(width) if field.signed else kept.zext(width))
+            encoded = operand.read(field.bits)
+            return Value.of(type, encoded.sext(width) if field.signed else encoded.zext(width))
         if (
-            field or (operand.value is None and _PLAIN_IMMEDIATE.fullmatch(port.record))
-        ) and not port.register_class:
-            raise run.unsupported(f"has no meaning with a register as its immediate `{port.name}`")
-        if isinstance(operand, Immediate) and not port.register_class:
+            field or (operand.value is None and _PLAIN_IMMEDIATE.fullmatch(declared.record))
+        ) and not declared.register_class:
+            raise run.unsupported(f"has no meaning with a register as its immediate `{declared.name}`")
+        if isinstance(operand, Immediate) and not declared.register_class:
             return Value.of(type, operand.read(width))
         return Value.of(type, self.target.registers.read(self.context, operand, width, type))
 
     def physical(self, name: str) -> Register:
-        """A physical register that a result names as an operand."""
+        """The contents of a physical register that a result names as an operand."""
         known = self.target.registers.physical(self.context, name)
         return known or Interpreter(self.target, Effects(World(self.context)))._hardwired(name)
 
@@ -179,14 +179,53 @@ class Interpreter:
         if len(records) != 1:
             raise Unsupported(f"register {name}", "has several meanings" if records else "has no meaning")
         body = self.expand(records[0], [])
-        held = self.context.register_bits(body.values[0].poisoned(body.undefined), name)
-        return self.target.registers.holding(self.context, held, name, body.values[0].type)
+        bits = self.context.register_bits(body.values[0].poisoned(body.undefined), name)
+        return self.target.registers.holding(self.context, bits, name, body.values[0].type)
 
     def expand(self, record: Meaning, args: Sequence[Value], carry: Term | None = None) -> Evaluated:
         if record in self._expanding:
             raise Unsupported(record.head.op, "has a meaning that refers to itself")
         self._expanding.append(record)
         try:
-            return evaluate(self, record, args, carry)
+            return self._evaluate(record, args, carry)
         finally:
             self._expanding.pop()
+
+    def _evaluate(self, record: Meaning, args: Sequence[Value], carry: Term | None) -> Evaluated:
+        """Evaluate the body of a `Meaning<>`. `carry` is the carry into its root, if that takes one."""
+        named = {o.names[0]: arg for o, arg in zip(record.head.operands, args, strict=True)}
+
+        def visit(tree: Tree) -> Evaluated:
+            if tree.kind is Kind.SYMBOL:
+                raise Unsupported(record.head.op, "has a meaning that is no value")
+            if tree.kind is not Kind.NODE:
+                return Evaluated([self.literal(tree) if tree.kind is Kind.INT else named[tree.names[0]]])
+            operands = [visit(operand) for operand in tree.operands if operand.kind is not Kind.SYMBOL]
+            if any(operand.carry_in is not None for operand in operands):
+                raise Unsupported(record.head.op, "has a meaning that takes a carry below its root")
+            call = self.call(tree, [operand.values[0] for operand in operands])
+            call.carry_given = carry
+            if is_access(self.rules, tree):
+                self._prepare_access(call, access_of(self.rules, tree))
+            values = self.apply(call)
+            undefined = [operand.undefined for operand in operands]
+            if call.operator.opcode == "ISD::SELECT" and not call.args[0].type.vector_length:
+                # Unlike a DAG, a `Meaning<>` evaluates only the selected arm, so it can guard a division.
+                test = call.args[0]
+                picked = ite(test.bits.bit(0), undefined[1], undefined[2])
+                undefined = [undefined[0], ite(test.any_poison, undefined[1] | undefined[2], picked)]
+            return Evaluated(values, any_of([call.undefined, *undefined]), call.carry_in, call.carry_out)
+
+        return visit(record.body)
+
+    def _prepare_access(self, call: NodeCall, access: AccessSpec) -> None:
+        space, alignment = const(access.space, 32), const(access.alignment, 64)
+        locate = partial(self.target.memory.locate, self.context)
+        call.memory = MemoryOperand(
+            access.type, access.extension, space, alignment, locate, ordering(access.ordering)
+        )
+        if any(record.head.kind is Kind.INSTRUCTION for record in self._expanding):
+            # In an instruction, poison and free bits are stored as arbitrary bits: inputs, not choices.
+            call.args = [
+                Value.of(arg.type, self.context.register_bits(arg, call.operator.name)) for arg in call.args
+            ]

@@ -1,4 +1,4 @@
-"""LLVM's IR as text, and what a target adds to it. Only reproducers are written in it."""
+"""Builds LLVM IR text for reproducers. `IrDialect` is what a target adds to it."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ _FLOATS = {"f16": "half", "bf16": "bfloat", "f32": "float", "f64": "double"}
 
 
 class Unspellable(Exception):
-    """No IR is known to mean this. The message says what."""
+    """patsel can't express something in IR. The message says what."""
 
 
 class IrValue(NamedTuple):
@@ -36,9 +36,9 @@ def type_of(type: ValueType) -> str:
 def constant(type: ValueType, bits: int) -> IrValue:
     name, bits = type_of(type), bits & mask(type.bits)
     if type.vector_length:
-        lane = element_of(type)
-        lanes = (constant(lane, bits >> n * lane.bits) for n in range(type.vector_length))
-        return IrValue(name, f"<{', '.join(map(str, lanes))}>")
+        element = element_of(type)
+        elements = (constant(element, bits >> n * element.bits) for n in range(type.vector_length))
+        return IrValue(name, f"<{', '.join(map(str, elements))}>")
     if type.kind == "int":
         return IrValue(name, str(signed(bits, type.bits)) if type.bits > 1 else ("false", "true")[bits])
     if type.bits == 16:
@@ -47,7 +47,7 @@ def constant(type: ValueType, bits: int) -> IrValue:
 
 
 def _as_double(bits: int) -> int:
-    """IR writes a float as the equal double. A conversion would quiet a NaN, so the bits are moved."""
+    """IR writes a float as the equal double. This moves bits, since a conversion would quiet a NaN."""
     single, double = floats.F32, floats.F64
     exponent, fraction = bits >> single.fraction & mask(single.exponent), bits & mask(single.fraction)
     if exponent == mask(single.exponent):
@@ -66,7 +66,7 @@ def _mangled(type: str) -> str:
 
 
 class IrBody:
-    """The instructions of a function, and what its reader should know of them."""
+    """The instructions of an IR function, with notes for the reproducer's reader."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
@@ -90,28 +90,27 @@ class IrBody:
     def call(
         self, name: str, type: str, args: Sequence[IrValue], overloads: Sequence[str] = (), flags: str = ""
     ) -> IrValue:
-        """Of the intrinsic `llvm.NAME`. Without `overloads`, LLVM's reader adds those that it has."""
+        """Call the intrinsic `llvm.NAME`. Without `overloads`, LLVM's parser adds the type suffixes."""
         full = ".".join(["@llvm", name, *map(_mangled, overloads)])
-        self._declared.setdefault(full, {})[f"declare {type} {full}({', '.join(a.type for a in args)})"] = (
-            None
-        )
+        declaration = f"declare {type} {full}({', '.join(a.type for a in args)})"
+        self._declared.setdefault(full, {})[declaration] = None
         return self.emit(type, f"call {flags}{' ' * bool(flags)}{type} {full}({', '.join(map(str, args))})")
 
     @property
     def declarations(self) -> list[str]:
-        """A name that is called at two types can't be declared. Since LLVM 19 it needn't be."""
+        """The `declare` lines, except for a name called at two types. LLVM 19 and later need none."""
         return [line for lines in self._declared.values() if len(lines) == 1 for line in lines]
 
 
 @dataclass(frozen=True)
 class IrNode:
-    """A node of a source, whose operands are already written."""
+    """A source node whose operands are already in IR."""
 
     opcode: str
     types: Sequence[ValueType]
     args: Sequence[IrValue]
     arg_types: Sequence[ValueType]
-    symbols: Sequence[str] = ()  # Its condition code and value type operands.
+    symbols: Sequence[str] = ()  # The condition code and value type operands.
     flags: Sequence[str] = ()
 
     @property
@@ -122,25 +121,25 @@ class IrNode:
 
 @dataclass(frozen=True)
 class Setup:
-    """How `llc` is told of a machine and its modes."""
+    """The options and attributes that give `llc` a machine and its modes."""
 
     triple: str = ""
     processor: str = ""
     features: tuple[str, ...] = ()
-    attributes: tuple[tuple[str, str], ...] = ()  # Of the function.
+    attributes: tuple[tuple[str, str], ...] = ()  # Function attributes.
 
 
 class IrDialect:
-    """This base serves a target of which patsel knows only the `.td` files."""
+    """The base class suits a target of which patsel knows only the `.td` files."""
 
-    selector = "finalize-isel"  # The pass after which `llc` has what the rules made.
-    has_lanes = False  # If so, an argument is uniform just when it is `inreg`.
-    scope = ""  # Of an atomic.
-    promises: Sequence[str] = ()  # Metadata without which an atomic update isn't one instruction.
-    metadata: Sequence[str] = ()  # The nodes that they name.
+    selector = "finalize-isel"  # The pass after which `llc`'s MIR shows the selected instructions.
+    has_lanes = False  # If true, an argument is uniform exactly when it is `inreg`.
+    scope = ""  # The `syncscope` of an atomic.
+    promises: Sequence[str] = ()  # Metadata that an atomic update needs to become one instruction.
+    metadata: Sequence[str] = ()  # The metadata nodes that `promises` refer to.
 
     def setup(self, machine: Machine, state: Callable[[str], int | None]) -> Setup:
-        """`state` gives a shared input of the counterexample by its label, or None if it has no bearing."""
+        """`state` gives a shared input of the counterexample by its label, or None if it is irrelevant."""
         return Setup()
 
     def spell(self, body: IrBody, node: IrNode) -> IrValue | None:
@@ -148,11 +147,11 @@ class IrDialect:
         return None
 
     def as_generic(self, body: IrBody, access: IrNode) -> IrNode:
-        """The generic access from which LLVM makes this one, if there is one. Neither lists its address."""
+        """The generic access that LLVM lowers to `access`, or else `access`. `args` omit the address."""
         return access
 
     def address_index(self, opcode: str) -> int | None:
-        """Which operand of one of its own nodes IR has as a pointer."""
+        """The index of the operand of a target-specific node that is a pointer in IR."""
         return None
 
     def takes_constant(self, opcode: str, is_last: bool, type: ValueType) -> bool:
@@ -160,5 +159,5 @@ class IrDialect:
         return False
 
     def is_boilerplate(self, instruction: str) -> bool:
-        """Whether it only moves a value, so that any function may have it."""
+        """Whether the instruction is a move or a return, which any compiled function may contain."""
         return False

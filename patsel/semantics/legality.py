@@ -1,6 +1,7 @@
-"""What a target's instructions can be given. This base serves a target that has only `Meaning<>` records.
+"""The registers and immediates that a target's instructions accept.
 
-`facts` are one machine's. Machines that give the same answers to what a method reads share its result.
+The base class suits a target with only `Meaning<>` records. `facts` are those of one machine.
+Machines that agree on the facts that a method reads share its result.
 """
 
 from collections.abc import Mapping
@@ -17,7 +18,7 @@ from patsel.rules.model import (
     ValueType,
 )
 from patsel.semantics.backend import Backend
-from patsel.semantics.limits import Limit, between
+from patsel.semantics.limits import Limit, of_field
 from patsel.semantics.uniformity import ScalarUse
 
 Facts: TypeAlias = Mapping[str, int]
@@ -28,13 +29,13 @@ class Storage(NamedTuple):
 
     bits: int
     banks: str = ""  # As in `RegisterClass`.
-    divergent: bool | None = None  # A value of the source is held so only if its divergence is this.
+    divergent: bool | None = None  # If set, this holds only source values with that divergence.
 
 
 class ImmediateOrigin(NamedTuple):
-    """Where an immediate comes from."""
+    """How a rule produces an immediate."""
 
-    bits: int  # Of its type.
+    bits: int  # The width of its type.
     is_constant: bool  # It is the same whatever the rule matched.
     is_argument: bool  # It is made from an intrinsic's immediate argument.
 
@@ -49,18 +50,21 @@ class Legality:
         self.rules = rules
         self.backend = backend
 
+    def operand_limit(self, instruction: Instruction, operand: Operand, facts: Facts) -> Limit | None:
+        """The values that the operand can hold. `select` checks each selected immediate against this."""
+        return None
+
     def immediate_limit(
-        self, instruction: Instruction, operand: Operand, given: ImmediateOrigin, facts: Facts
+        self, instruction: Instruction, operand: Operand, origin: ImmediateOrigin, facts: Facts
     ) -> Limit | None:
-        """What the operand and the instruction's encoding allow of an immediate."""
+        """The values that the operand and the instruction's encoding allow a rule to produce."""
         field = self.rules.immediate_fields.get(operand.record)
-        if field is None or field.bits >= given.bits:
+        if field is None or field.bits >= origin.bits:
             return None
-        half = 1 << field.bits - 1
-        return between(-half, half - 1) if field.signed else between(0, 2 * half - 1)
+        return of_field(field.bits, field.signed)
 
     def inline(self, instruction: Instruction, operand: Operand, facts: Facts) -> Limit | None:
-        """For an operand that may take the instruction's only literal: the constants that need none."""
+        """The inline constants of an operand that may otherwise use the instruction's one literal."""
         return None
 
     def takes_only_immediates(self, operand: Operand) -> bool:
@@ -71,43 +75,47 @@ class Legality:
         return operand.record == operand.register_class or kind == "OPERAND_REGISTER"
 
     def storage_of_class(self, registers: RegisterClass, facts: Facts) -> Storage | None:
-        """None where it isn't known."""
+        """None if the class's size isn't known."""
         return Storage(registers.bits) if registers.bits > 0 and not registers.size_varies else None
 
     def storage_of_register(self, name: str) -> Storage | None:
         return None
 
     def storage_of_type(self, type: ValueType, facts: Facts) -> tuple[Storage, ...]:
-        """Each way in which other rules may hold a value of the type, and so may expect one."""
+        """Each storage in which other rules may produce or expect a value of the type."""
         return ()
 
-    def copy_violation(self, held: Storage, wanted: Storage) -> Violation | None:
-        """Why a copy can't bring the one to the other. Between classes of one type, a copy always can."""
+    def copy_violation(self, actual: Storage, wanted: Storage) -> Violation | None:
+        """Why no copy can move a value from `actual` to `wanted`. By default a copy always can."""
         return None
 
-    def result_violation(self, held: Storage, wanted: Storage) -> Violation | None:
-        """The same, for a value that other rules will read."""
-        return self.copy_violation(held, wanted)
+    def result_violation(self, actual: Storage, wanted: Storage) -> Violation | None:
+        """`copy_violation` for a rule's result, which other rules will read."""
+        return self.copy_violation(actual, wanted)
 
     def has_registers(self, name: str, facts: Facts) -> bool:
         """Whether the machine has a register or a class that a result names."""
         return True
 
-    def why_no_subregister(self, held: Storage, part: SubRegIndex) -> str:
-        """Why these registers have no such part, if they haven't."""
-        return f"a {held.bits}-bit register has no {part.name}" if part.offset + part.bits > held.bits else ""
+    def why_no_subregister(self, actual: Storage, part: SubRegIndex) -> str:
+        """Why these registers have no such subregister, or ""."""
+        return (
+            f"a {actual.bits}-bit register has no {part.name}"
+            if part.offset + part.bits > actual.bits
+            else ""
+        )
 
     def storage_of_part(self, whole: Storage, part: SubRegIndex) -> Storage:
         return whole._replace(bits=part.bits)
 
     def can_match(self, pattern: ComplexPattern, facts: Facts) -> bool:
-        """For a ComplexPattern whose alternatives aren't described."""
+        """Whether a ComplexPattern without modelled alternatives can match on this machine."""
         return True
 
     def why_unreachable(self, entry: Entry, facts: Facts) -> str:
-        """The C++ that keeps the entry's source from reaching selection, if any does."""
+        """Which C++ keeps the entry's source from reaching selection, or ""."""
         return ""
 
     def needs_uniform(self, entry: Entry, use: ScalarUse) -> Violation | None:
-        """None if the source's node itself takes only a uniform value there."""
+        """The violation if a divergent value reaches `use`. None if the node takes only uniform values."""
         return Violation("a scalar register holds one value for all lanes")

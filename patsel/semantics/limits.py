@@ -1,4 +1,4 @@
-"""What an instruction's operand allows of an immediate."""
+"""Constraints on the value of an immediate operand."""
 
 import functools
 from collections.abc import Callable, Collection
@@ -8,10 +8,10 @@ from patsel.terms import FALSE, TRUE, Term, any_of, const
 
 
 class Limit(NamedTuple):
-    """One term serves `select`, on a constant, and the findings, on whatever a rule computes."""
+    """`select` evaluates `holds` on a constant, and `verify` proves it of the term that a rule computes."""
 
-    words: str  # They follow "must be".
-    holds: Callable[[Term], Term]  # Of the immediate, sign-extended to 64 bits.
+    words: str  # Completes "must be ..." in a message.
+    holds: Callable[[Term], Term]  # Takes the immediate, sign-extended to 64 bits.
 
     def allows(self, value: int) -> bool:
         return self.holds(const(value, 64)) is TRUE
@@ -24,6 +24,10 @@ NO_IMMEDIATE = Limit("a register", lambda value: FALSE)
 def between(low: int, high: int) -> Limit:
     words = str(low) if low == high else f"{low} {'or' if high == low + 1 else 'to'} {high}"
     return Limit(words, lambda value: (value - low).ule(high - low))
+
+
+def of_field(bits: int, signed: bool = False) -> Limit:
+    return between(-(1 << bits - 1), (1 << bits - 1) - 1) if signed else between(0, (1 << bits) - 1)
 
 
 def one_of(values: Collection[int], words: str) -> Limit:

@@ -8,8 +8,7 @@ def ordering(name: str) -> Term:
     return const(ORDERINGS.index(name), 3)
 
 
-NOT_ATOMIC, MONOTONIC, SEQ_CST = map(ordering, ("none", "monotonic", "seq_cst"))
-ACQUIRE, RELEASE = map(ordering, ("acquire", "release"))
+NOT_ATOMIC, ACQUIRE, RELEASE, SEQ_CST = map(ordering, ("none", "acquire", "release", "seq_cst"))
 
 
 def _among(given: Term, *names: str) -> Term:
@@ -27,7 +26,7 @@ def is_possible(given: Term, opcode: str) -> Term:
 
 
 def covers(given: Term, wanted: Term) -> Term:
-    """Whether `given` is at least as strong. Acquire and release are the one pair that doesn't compare."""
+    """Whether `given` is at least as strong as `wanted`. Only acquire and release are incomparable."""
     if given is SEQ_CST:
         return TRUE
-    return wanted.ule(given) & ~(wanted.eq(ordering("acquire")) & given.eq(ordering("release")))
+    return wanted.ule(given) & ~(wanted.eq(ACQUIRE) & given.eq(RELEASE))

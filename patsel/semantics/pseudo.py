@@ -41,21 +41,17 @@ def _extract(run: Execution) -> list[Term]:
 def _insert(run: Execution) -> list[Register]:
     whole, part = run.operand(0), _subregister(run, 2)
     width = max(whole.written if isinstance(whole, Register) else 0, part.offset + part.bits)
-    return [
-        UndefRegister(
-            run.effects.world, "INSERT_SUBREG", insert(whole.read(width), run.read(1, part.bits), part.offset)
-        )
-    ]
+    bits = insert(whole.read(width), run.read(1, part.bits), part.offset)
+    return [UndefRegister(run.effects.world, "INSERT_SUBREG", bits)]
 
 
 def _widen(run: Execution) -> list[Register]:
-    # Operand 0 only claims what the other bits hold; nothing makes it so.
+    # Operand 0 only asserts what the other bits hold, and no code sets them, so they are undefined.
     run.operand(0)
     part = _subregister(run, 2)
     rest = run.effects.world.undef_input("unset bits", part.offset + part.bits)
-    return [
-        UndefRegister(run.effects.world, "SUBREG_TO_REG", insert(rest, run.read(1, part.bits), part.offset))
-    ]
+    bits = insert(rest, run.read(1, part.bits), part.offset)
+    return [UndefRegister(run.effects.world, "SUBREG_TO_REG", bits)]
 
 
 def _sequence(run: Execution) -> list[Term]:

@@ -1,4 +1,4 @@
-"""Values of the selected code, and one execution of an instruction as its meaning sees it."""
+"""The operands of selected code, and `Execution`, which an instruction's meaning receives."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,8 +6,7 @@ from typing import TypeAlias
 
 from msgspec import structs
 
-from patsel.rules.model import Instruction, RuleSet
-from patsel.rules.model import Operand as Port
+from patsel.rules.model import Instruction, Operand, RuleSet
 from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.values import Unsupported
@@ -15,7 +14,7 @@ from patsel.terms import FALSE, Term, any_of, concat, const
 
 
 class Register:
-    """What was written to a register. Reading past that gives arbitrary bits, the same each time."""
+    """A register's contents. Bits beyond those written are arbitrary, but the same at each read."""
 
     def __init__(
         self, context: ProofContext, label: str, bits: Term | None, value: Term | None = None
@@ -24,16 +23,13 @@ class Register:
         self._label = label
         self._bits = bits
         self.written = 0 if bits is None else bits.width
-        self.value = value  # What an immediate field gets. None if it is surely no constant.
-        self.role = ""  # What a ComplexPattern's contract says that it is, beyond its bits.
-        self.vector = (
-            0,
-            FALSE,
-        )  # If it was given a vector: how many elements, and their bits from element 0 up.
+        self.value = value  # Its value if used as an immediate. None if it can't be a constant.
+        self.role = ""  # Set by a ComplexPattern's contract, as for a kind of buffer descriptor.
+        self.vector = 0, FALSE  # If it holds a vector: the element count, and the bits with element 0 lowest.
 
     @property
     def bits(self) -> Term:
-        """All that was written to it or read from it."""
+        """All the bits that have been written or read so far."""
         return FALSE if self._bits is None else self._bits
 
     def read(self, width: int) -> Term:
@@ -49,7 +45,7 @@ class Register:
 
 
 class UndefRegister(Register):
-    """A register of which nothing wrote more than `bits`."""
+    """A register whose bits beyond `bits` are `undef`: each use may see different ones."""
 
     def __init__(self, world: World, label: str, bits: Term | None = None) -> None:
         super().__init__(world.context, label, bits)
@@ -75,15 +71,15 @@ OperandValue: TypeAlias = Register | Immediate | str
 
 @dataclass
 class Execution:
-    """Meanings read operands by name. One that leaves an operand unread is refused, unless it is 0."""
+    """One instruction with its operands. An operand that its meaning doesn't read must be 0."""
 
     effects: Effects
     rules: RuleSet
     instruction: Instruction
     operands: Sequence[OperandValue]
-    physical: Mapping[str, Register] = field(default_factory=dict)  # Those that the rule sets up.
+    physical: Mapping[str, Register] = field(default_factory=dict)  # The registers that the rule sets.
     defined: dict[str, Term] = field(default_factory=dict)  # Implicit results, by register.
-    # Each way in which it has undefined behaviour: words that follow its name, and when.
+    # Each cause of undefined behaviour: a phrase to follow the instruction's name, and the condition.
     faults: list[tuple[str, Term]] = field(default_factory=list)
     _read: set[int] = field(default_factory=set)
 
@@ -96,6 +92,7 @@ class Execution:
         return any_of(condition for _, condition in self.faults)
 
     def forbid(self, condition: Term, words: str) -> None:
+        """Make the instruction undefined where `condition` holds. `words` say why in a counterexample."""
         if condition is not FALSE:
             self.faults.append((words, condition))
 
@@ -129,7 +126,7 @@ class Execution:
         return self.operand(key).read(width)
 
     def field(self, name: str, width: int) -> Term:
-        """An immediate, cut to its field. A modifier that the instruction lacks reads 0."""
+        """An immediate, truncated to its field. A field that the instruction lacks reads as 0."""
         if not self.has(name):
             return const(0, width)
         value = self.operand(name).value
@@ -137,13 +134,18 @@ class Execution:
             raise self.unsupported(f"has no meaning with a register as its immediate `{name}`")
         return value.sext(width)
 
+    def ignore(self, *names: str) -> None:
+        """Mark as read those of these operands that the instruction has."""
+        for name in filter(self.has, names):
+            self.operand(name)
+
     def implicit(self, register: str) -> Register:
         """A physical register, which holds anything unless the rule has set it."""
         return self.physical.get(register) or Register(self.context, f"{register} (not set)", None)
 
     def with_operands(self, **operands: Register | Immediate) -> "Execution":
-        """For the meaning of a like instruction, which has these operands in place of ours."""
-        instruction = structs.replace(self.instruction, inputs=tuple(Port(name, "") for name in operands))
+        """A copy with these operands instead, for reusing the meaning of a similar instruction."""
+        instruction = structs.replace(self.instruction, inputs=tuple(Operand(name, "") for name in operands))
         return replace(self, instruction=instruction, operands=[*operands.values()], _read=set())
 
     def check_all_read(self) -> None:

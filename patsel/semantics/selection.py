@@ -24,7 +24,7 @@ class Physical:
 
 @dataclass(frozen=True)
 class Build:
-    """An instruction that no pattern wrote. It stands for its first result."""
+    """An instruction that C++ builds, and no pattern. As an operand it stands for its first result."""
 
     instruction: Instruction
     operands: tuple["Output", ...]
@@ -39,14 +39,14 @@ class Alternative:
     """One shape that a ComplexPattern's function accepts. Paths in facts start at `source`'s root."""
 
     name: str
-    source: Tree  # With no guard calls. A node with no types matches at any type.
+    source: Tree  # Has no guard calls. A node with no types matches at any type.
     outputs: tuple[Output, ...]
     guard: Term = TRUE
 
 
 @dataclass(frozen=True)
 class Bridge:
-    """How a value gets into and out of a flag register, which a plain copy can't reach."""
+    """The instructions that move a value into and out of a flag register, which a plain copy can't reach."""
 
     register: str
     read: Build  # Turns the flag into an ordinary value.
@@ -55,7 +55,7 @@ class Bridge:
 
 
 def precondition(statement: str, path: Path, holds: Term) -> Condition:
-    """A guard that no rule wrote, on the node at `path`. The facts in `holds` start at the source's root."""
+    """An implicit guard on the node at `path`. The paths of facts in `holds` start at the source's root."""
     return Condition(statement, Span("", 0), "guard", path, Translation(holds, assumptions=(statement,)))
 
 
@@ -64,7 +64,7 @@ class Selection:
     """All that a matcher needs besides the rules."""
 
     environment: Environment = field(default_factory=Environment)
-    # For each `--mcpu`, its answers to `Ask.SUBTARGET` by detail. All answer the same questions.
+    # For each `--mcpu`, its value of each `Ask.SUBTARGET` fact. All processors have the same facts.
     processors: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     default_processor: str = ""
     # By the ComplexPattern's name and the type that it matches. The first alternative that fits wins.
@@ -75,33 +75,33 @@ class Selection:
     always_uniform: frozenset[str] = frozenset()
     # Address spaces in which lanes may read different values at one address.
     divergent_spaces: frozenset[int] = frozenset()
-    settings: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # See `matcher.tables.Tables`.
+    settings: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # See `Tables.settings`.
     lanes: Lanes | None = None
-    modes: tuple[ModeAnswer, ...] = ()  # `processors` has the answers of the default mode.
-    # Each gives what `precondition` makes.
+    modes: tuple[ModeAnswer, ...] = ()  # How float modes change the facts. `processors` has the default's.
+    # Each yields the implicit guards of an entry, made by `precondition`.
     preconditions: tuple[Callable[[Entry], Iterable[Condition]], ...] = ()
-    # The same for what only matchers are given, since a proof has it from elsewhere.
+    # Implicit guards that only matchers test. A proof gets the same facts from another source.
     safeguards: tuple[Callable[[Entry], Iterable[Condition]], ...] = ()
 
     def preconditions_of(self, entry: Entry) -> list[Condition]:
-        """What the entry's proof assumes, and a matcher therefore tests."""
+        """The implicit guards that the entry's proof assumes, and that a matcher therefore tests."""
         return [condition for find in self.preconditions for condition in find(entry)]
 
     def tests_of(self, entry: Entry) -> list[Condition]:
-        """All that a matcher tests although the rule doesn't say it, but for uniformity."""
+        """All the implicit guards that a matcher tests for the entry, except those on uniformity."""
         return [each for find in (*self.preconditions, *self.safeguards) for each in find(entry)]
 
     def answers(self, processor: str, mode: FloatMode) -> dict[str, int]:
         return {**self.processors.get(processor, {}), **mode.answers(self.modes)}
 
     def as_written(self) -> "Selection":
-        """For a matcher like LLVM's, which tests only what the rules say."""
+        """A copy without implicit guards, for a matcher like LLVM's that tests only what rules say."""
         return replace(self, lanes=None, preconditions=(), safeguards=())
 
     def without(self, unusable: Collection[tuple[str, str]]) -> "Selection":
-        """Leave out alternatives, each given by its ComplexPattern's name and its own."""
-        kept = {
+        """A copy without these alternatives, each given as (ComplexPattern name, alternative name)."""
+        usable = {
             key: tuple(each for each in alternatives if (key[0], each.name) not in unusable)
             for key, alternatives in self.alternatives.items()
         }
-        return replace(self, alternatives=kept)
+        return replace(self, alternatives=usable)

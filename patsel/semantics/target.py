@@ -1,4 +1,4 @@
-"""A target: the parts that each stage consults. This base serves one that has only `Meaning<>` records."""
+"""`Target`, with a part for each stage. The base class suits a target with only `Meaning<>` records."""
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from patsel.dag.assembly import Assembly
 from patsel.diagnostics import InputError
 from patsel.rules.guards import Condition
-from patsel.rules.model import Entry, Instruction, Kind, Operand, RuleSet
+from patsel.rules.model import Entry, Instruction, Kind, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo
 from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
@@ -18,7 +18,6 @@ from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, RegisterMo
 from patsel.semantics.interpreter import GENERIC
 from patsel.semantics.ir import IrDialect
 from patsel.semantics.legality import Legality
-from patsel.semantics.limits import Limit
 from patsel.semantics.selection import Selection
 from patsel.semantics.values import Unsupported
 from patsel.terms import Term
@@ -30,7 +29,7 @@ _WIDENED_FLOATS = {"PPC": {"f32"}, "X86": {"f32", "f64"}}
 class Target:
     meanings = BuiltInMeanings()
     dialect = IrDialect()
-    # Predicates that a repair hint may propose: terms over `Ask.SUBTARGET` facts, by their words.
+    # Predicates that a repair hint may propose: terms over `Ask.SUBTARGET` facts, by their description.
     mode_guards: Mapping[str, Term] = {}
     machine_guards: Mapping[str, Term] = {}
 
@@ -38,7 +37,7 @@ class Target:
         self.rules = rules
         self.memory = MemoryModel(rules)
         self.registers = RegisterModel(self.memory)
-        self.instructions: Mapping[str, Instruction] = rules.instructions  # With those that its models build.
+        self.instructions: Mapping[str, Instruction] = rules.instructions  # Also those that models build.
 
     @functools.cached_property
     def backend(self) -> Backend:
@@ -50,7 +49,7 @@ class Target:
 
     @functools.cached_property
     def machines(self) -> Sequence[Machine]:
-        """A rule is proved for each that it allows. Here one serves, which may have any features."""
+        """The machines that rules are proved for. The default is one machine whose features are all open."""
         return [Machine()]
 
     def machines_of(self, processor: str) -> Sequence[Machine]:
@@ -66,22 +65,16 @@ class Target:
         )
 
     def reach_conditions(self, entry: Entry) -> Iterable[Condition]:
-        """What is known of the DAGs that no earlier entry takes, where a proof needs that."""
+        """Conditions that a proof may assume because earlier entries match the DAGs that violate them."""
         return ()
 
     def check_supported(self, entry: Entry) -> None:
-        """Raise `Unsupported` if its model of the machine can't judge the entry."""
+        """Raise `Unsupported` if the target's model can't soundly verify the entry."""
         if widened := _WIDENED_FLOATS.get(self.rules.target):
             types = {name for _, tree in walk(entry.source) for name in tree.types}
             made = (tree.op for _, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION)
-            if (held := types & widened) and len(types) > 1 and pseudo.INSTRUCTIONS.keys() >= set(made):
-                raise Unsupported(min(held), "may lie in its register in a wider format")
-
-    def operand_limit(
-        self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]
-    ) -> Limit | None:
-        """What the operand allows of an immediate, on the processor with these facts."""
-        return None
+            if (found := types & widened) and len(types) > 1 and pseudo.INSTRUCTIONS.keys() >= set(made):
+                raise Unsupported(min(found), "may lie in its register in a wider format")
 
     @functools.cached_property
     def legality(self) -> Legality:
@@ -92,7 +85,7 @@ class Target:
 
 
 def check_records(target: Target) -> None:
-    """What a generic node or a copy does is LLVM's to define: a file can't prove its rules by changing it."""
+    """Reject a `Meaning<>` of a node, copy, register or ComplexPattern whose meaning is built in."""
     for key, records in target.rules.meanings.items():
         head = records[0].head
         if head.kind is Kind.COMPLEX:
@@ -103,5 +96,5 @@ def check_records(target: Target) -> None:
             known = key in GENERIC or key in pseudo.INSTRUCTIONS or target.meanings.node(key) is not None
         if known:
             raise InputError(f"`{head.op}` has a meaning already, which a file can't change", records[0].span)
-        if head.kind is Kind.COMPLEX:  # So that a mistake in one that no rule uses is reported too.
+        if head.kind is Kind.COMPLEX:  # Building the model reports its errors even if no rule uses it.
             target.complex_models.model(target.rules.complex_patterns[key])

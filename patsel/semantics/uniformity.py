@@ -1,4 +1,4 @@
-"""Which values of a rule's source must be alike in all lanes, since its result holds them only once."""
+"""Finds the values of a rule's source that must be uniform, because its result uses them as scalars."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,43 +13,42 @@ from patsel.semantics import pseudo
 
 @dataclass(frozen=True)
 class Lanes:
-    """What a target that runs many lanes at once keeps only one of. Its tests take a name."""
+    """Classifies a SIMT target's instructions, register classes and registers, each by its name."""
 
-    is_scalar: Callable[[str], bool]  # An instruction: all of its operands and results are scalar.
+    is_scalar: Callable[[str], bool]  # An instruction whose operands and results are all scalar.
     is_scalar_class: Callable[[str], bool]
-    vector_class: Callable[[int], str]  # The one with this many bits.
-    is_scalar_register: Callable[[str], bool]  # A physical one that holds no lane mask.
+    vector_class: Callable[[int], str]  # The vector register class with this many bits.
+    is_scalar_register: Callable[[str], bool]  # A scalar physical register that holds no lane mask.
     is_vector_register: Callable[[str], bool]
     diverges: Callable[[str], bool]  # An instruction whose lanes may differ although its operands don't.
-    broadcasts: Callable[[str], bool]  # An instruction that makes one value for all lanes of a divergent one.
+    broadcasts: Callable[[str], bool]  # An instruction that makes a uniform value from a divergent one.
 
 
 class ScalarUse(NamedTuple):
-    name: str  # Of the source's value; "" for the root. With no `path`, what makes the divergent value.
+    name: str  # The source value's name, or "" for the root. With no `path`, what makes the value diverge.
     path: Path | None  # In the source. None if the result itself makes a divergent value.
     instruction: str
-    operand: str  # The instruction's, or a physical register that it reads. "" for its result.
+    operand: str  # An operand of the instruction, or a physical register that it reads. "" for its result.
 
     def __str__(self) -> str:
-        return (
-            f"`{self.operand}` of {self.instruction}" if self.operand else f"the result of {self.instruction}"
-        )
+        part = f"`{self.operand}`" if self.operand else "the result"
+        return f"{part} of {self.instruction}"
 
 
 class _Flow(NamedTuple):
-    """Of a value in a result."""
+    """What is known of the divergence of one value in a result."""
 
-    causes: tuple[tuple[str, Path | None], ...] = ()  # It differs between lanes if one of these does.
-    scalar: str = ""  # The instruction that put it in a scalar register. Such a value differs only as a mask.
+    causes: tuple[tuple[str, Path | None], ...] = ()  # The value is divergent if any of these is.
+    scalar: str = ""  # The instruction that put it in a scalar register, where only a lane mask diverges.
     is_mask: bool = False
 
 
 _UNIFORM = _Flow()
 
 
-def subtrees(tree: Tree) -> list[Tree]:
-    """In any order. Every `select` pays for this walk, so it keeps no paths."""
-    found = [tree]
+def subtrees(*roots: Tree) -> list[Tree]:
+    """Every subtree, in any order. Unlike `walk` it builds no paths, since every `select` runs it."""
+    found = list(roots)
     for each in found:
         found += each.operands
     return found
@@ -58,9 +57,9 @@ def subtrees(tree: Tree) -> list[Tree]:
 def scalar_uses(
     rules: RuleSet, lanes: Lanes | None, entry: Entry, instructions: Mapping[str, Instruction] | None = None
 ) -> list[ScalarUse]:
-    """A value counts if it reaches a scalar operand straight, or through copies and vector instructions.
+    """The values that reach a scalar operand, directly or through copies and vector instructions.
 
-    An i1 is a lane mask, which scalar operands are meant for. See also `scalar_copies`.
+    An i1 doesn't count: it is a lane mask, which belongs in a scalar register. See also `scalar_copies`.
     """
     if lanes is None:
         return []
@@ -87,7 +86,7 @@ def scalar_copies(rules: RuleSet, lanes: Lanes | None, entry: Entry) -> dict[Tre
 
 
 def with_vector_copies(rules: RuleSet, lanes: Lanes | None, entry: Entry) -> Entry | None:
-    """The entry for divergent values: its `scalar_copies` name vector classes of the same sizes."""
+    """The entry's variant for divergent values, whose `scalar_copies` name vector classes instead."""
     copies = scalar_copies(rules, lanes, entry)
     if lanes is None or not copies:
         return None
@@ -134,9 +133,9 @@ class _Tracer:
     def _instruction(self, instruction: Instruction, flows: list[_Flow]) -> _Flow:
         lanes, name = self._lanes, instruction.name
         if name in pseudo.INSTRUCTIONS:
-            held = [flow for flow in flows if flow.causes or flow.scalar]
-            maker = next((flow.scalar for flow in held), "") if all(flow.scalar for flow in held) else ""
-            return _Flow(_causes(held), maker, all(flow.is_mask or flow.scalar for flow in held))
+            known = [flow for flow in flows if flow.causes or flow.scalar]
+            maker = next((flow.scalar for flow in known), "") if all(flow.scalar for flow in known) else ""
+            return _Flow(_causes(known), maker, all(flow.is_mask or flow.scalar for flow in known))
         is_scalar, varying = lanes.is_scalar(name), []
         for operand, flow in zip(instruction.inputs, flows, strict=False):
             takes_scalar = is_scalar or lanes.is_scalar_class(operand.register_class)

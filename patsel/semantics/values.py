@@ -11,7 +11,7 @@ _WIDEST = 1 << 16
 
 
 class Unsupported(Exception):
-    """Something has no meaning. `subject` names it, so that reports can count by it."""
+    """A node, instruction or type has no meaning. `subject` names it, and reports count by subject."""
 
     def __init__(self, subject: str, reason: str = "has no meaning") -> None:
         super().__init__(f"{subject} {reason}")
@@ -29,16 +29,13 @@ def element_count(type: ValueType) -> int:
 
 
 def element_of(type: ValueType) -> ValueType:
-    return (
-        ValueType(type.element, type.kind, width_of(type) // type.vector_length)
-        if type.vector_length
-        else type
-    )
+    count = type.vector_length
+    return ValueType(type.element, type.kind, width_of(type) // count) if count else type
 
 
 @dataclass(frozen=True)
 class Value:
-    """Bits, lane 0 lowest, and for each lane whether it is poison. A scalar is one lane."""
+    """A value's bits, with element 0 lowest, and a poison flag for each element. A scalar has one."""
 
     type: ValueType
     bits: Term
@@ -51,11 +48,12 @@ class Value:
         return Value(type, bits, (poison,) * element_count(type))
 
     @staticmethod
-    def join(type: ValueType, lanes: Sequence["Value"]) -> "Value":
-        bits = concat(*(lane.bits for lane in reversed(lanes)))
-        if len(lanes) != element_count(type) or bits.width != width_of(type):
-            raise Unsupported(f"type {type.name}", f"can't hold {len(lanes)} lanes of {lanes[0].type.name}")
-        return Value(type, bits, tuple(lane.poison[0] for lane in lanes))
+    def join(type: ValueType, elements: Sequence["Value"]) -> "Value":
+        bits = concat(*(element.bits for element in reversed(elements)))
+        if len(elements) != element_count(type) or bits.width != width_of(type):
+            reason = f"can't hold {len(elements)} lanes of {elements[0].type.name}"
+            raise Unsupported(f"type {type.name}", reason)
+        return Value(type, bits, tuple(element.poison[0] for element in elements))
 
     @property
     def elements(self) -> list["Value"]:
@@ -73,12 +71,12 @@ class Value:
         return Value(self.type, self.bits, tuple(poison | condition for poison in self.poison))
 
     def poison_in(self, low: int, width: int) -> Term:
-        """Whether any of these bits lies in a poison lane."""
+        """Whether any of these bits lies in a poison element."""
         size = element_of(self.type).bits
         return any_of(self.poison[low // size : (low + width - 1) // size + 1])
 
 
 def pick(condition: Term, then: Value, otherwise: Value) -> Value:
-    """One of two values. The other's poison does no harm."""
+    """Select one of two values. Poison in the other one doesn't spread."""
     poison = tuple(ite(condition, a, b) for a, b in zip(then.poison, otherwise.poison, strict=True))
     return Value(then.type, ite(condition, then.bits, otherwise.bits), poison)

@@ -16,7 +16,7 @@ def check_immediates(target: Target, code: Code, facts: Mapping[str, int]) -> No
         for operand, value in zip(instruction.inputs, listed.operands, strict=False):
             if isinstance(value, int) and (key := (listed.opcode, operand, value)) not in seen:
                 seen.add(key)
-                limit = target.operand_limit(instruction, operand, facts)
+                limit = target.legality.operand_limit(instruction, operand, facts)
                 if limit and not limit.allows(value):
                     fault = f"is {value}, but must be {limit.words}"
                     raise IllegalOperand(listed.opcode, operand.name, fault, listed)

@@ -47,7 +47,7 @@ def _operand(rng, isa, real, port):
 
 def _op(rng, isa, real):
     while True:
-        operands = {port.name: _operand(rng, isa, real, port) for port in real.ports}
+        operands = {port.name: _operand(rng, isa, real, port) for port in real.all_operands}
         if real.tied:
             operands[real.tied] = operands[real.outputs[0].name]
         # The register allocator never lets a wide result overlap a source.

@@ -26,7 +26,7 @@ _INTEGER: dict[str | ValueType, Callable[[Term, Term], Term]] = {
     "SETUGE": Term.uge,
 }
 
-# In the order of `ISD::CondCode`, whose number is then the set of outcomes that `relation` takes.
+# In the order of `ISD::CondCode`, so a code's number is the `outcomes` mask that `relation` takes.
 _FLOAT = "FALSE OEQ OGT OGE OLT OLE ONE O UO UEQ UGT UGE ULT ULE UNE TRUE FALSE2 EQ GT GE LT LE NE TRUE2"
 _OUTCOMES: dict[str | ValueType, int] = {f"SET{name}": number for number, name in enumerate(_FLOAT.split())}
 _IGNORES_NAN = 16
@@ -64,9 +64,8 @@ def _select(call: NodeCall) -> list[Value]:
 
     if not condition.type.vector_length:
         return [choose(condition, then, otherwise)]
-    return [
-        Value.join(call.type, list(map(choose, spread(call, condition), then.elements, otherwise.elements)))
-    ]
+    elements = map(choose, spread(call, condition), then.elements, otherwise.elements)
+    return [Value.join(call.type, list(elements))]
 
 
 def _select_by_compare(call: NodeCall) -> list[Value]:

@@ -1,6 +1,6 @@
-"""What the source leaves open of float arithmetic: NaNs, flushing, and what fast-math flags allow.
+"""The freedom in a float node's result: which NaN, denormal flushing, and what fast-math flags allow.
 
-A one-bit choice is 0 for the usual behaviour, which the solver tries first.
+Each one-bit choice is 0 for the common behaviour, which the solver tries first.
 """
 
 from collections.abc import Callable, Sequence
@@ -39,12 +39,14 @@ def _any_zero(call: NodeCall, f: Format, a: Term) -> Term:
 
 
 def any_nan(call: NodeCall, f: Format, a: Term, quiet: Term = FALSE) -> Term:
+    """`a`, or if that is a NaN, a NaN of the source's choice, which is quiet where `quiet` holds."""
     chosen = call.context.new_choice("NaN", f.width)
     fits = floats.is_nan(f, chosen) & (chosen.bit(f.fraction - 1) | ~quiet)
     return ite(floats.is_nan(f, a), ite(fits, chosen, f.nan), a)
 
 
-def broken_promise(call: NodeCall, f: Format, a: Term) -> Term:
+def violates_flags(call: NodeCall, f: Format, a: Term) -> Term:
+    """Whether `a` is a NaN under `nnan` or an infinity under `ninf`, which makes the result poison."""
     tests = {"nnan": floats.is_nan, "ninf": floats.is_infinite}
     return any_of(call.flag(flag) & test(f, a) for flag, test in tests.items() if flag in call.flags)
 
@@ -55,11 +57,11 @@ def operand(call: NodeCall, f: Format, a: Term) -> Term:
 
 
 def _is_moderate(f: Format, a: Term) -> Term:
-    """So far from overflow and underflow that no way to approximate with it meets them."""
+    """Whether `a` is so far from overflow and underflow that no approximation reaches either."""
     return (a.extract(f.fraction, f.exponent) - (f.bias - f.bias // 4)).ule(f.bias // 2)
 
 
-def _may_stray_to(call: NodeCall, f: Format, a: Term, other: Term, operands: Sequence[Term]) -> Term:
+def _within_tolerance(call: NodeCall, f: Format, a: Term, other: Term, operands: Sequence[Term]) -> Term:
     """Whether `other` is within the approximation of `a` that the target states, if it states one."""
     bits = call.context.float_modes.tolerance(call.operator.opcode)
     if bits is None:
@@ -70,31 +72,33 @@ def _may_stray_to(call: NodeCall, f: Format, a: Term, other: Term, operands: Seq
 
 
 def result(call: NodeCall, f: Format, a: Term, operands: Sequence[Term] = ()) -> Element:
+    """Apply fast-math flags, output flushing and the choice of NaN to the exact result `a`."""
     context = call.context
     inexact = _may(call, any_of(map(call.flag, _INEXACT_FLAGS)), "is inexact")
     if inexact is not FALSE:
-        # LLVM sets no bound on the error, so such a rule is proved only if it needs no such leave.
+        # LLVM doesn't bound the error, so the inexact result is opaque and no proof can rely on it.
         reason = "how far a fast-math flag lets a result stray"
         other = context.new_opaque("inexact result", f.width, reason)
-        a = ite(inexact & context.opaque_bit(reason) & _may_stray_to(call, f, a, other, operands), other, a)
+        allowed = inexact & context.opaque_bit(reason) & _within_tolerance(call, f, a, other, operands)
+        a = ite(allowed, other, a)
     flushed = may_flush(call, f, a, context.float_modes.flushing(context, f).outputs)
-    return Element(any_nan(call, f, _any_zero(call, f, flushed)), broken_promise(call, f, a))
+    return Element(any_nan(call, f, _any_zero(call, f, flushed)), violates_flags(call, f, a))
 
 
 def floating(count: int, function: Callable[..., Term | Element]) -> NodeMeaning:
-    """Arithmetic: `function(call, format, *lane_bits)`, at the first float operand's format, if any."""
+    """A float node's meaning: `function(call, format, *element_bits)`, at the first float type's format."""
 
-    def lane(call: NodeCall, *bits: Term) -> Element:
+    def on_element(call: NodeCall, *bits: Term) -> Element:
         formats = [format_of(arg.type) if arg.type.kind == "float" else None for arg in call.args]
         pairs = list(zip(formats, bits, strict=True))
         first = next(filter(None, formats), None) or format_of(call.type)
         value = function(call, first, *(operand(call, f, a) if f else a for f, a in pairs))
         value = value if isinstance(value, Element) else Element(value)
         final = result(call, format_of(call.type), value.bits, bits) if call.type.kind == "float" else value
-        broken = any_of(broken_promise(call, f, a) for f, a in pairs if f)
+        broken = any_of(violates_flags(call, f, a) for f, a in pairs if f)
         return Element(final.bits, final.poison | value.poison | broken)
 
-    return elementwise(count, lane)
+    return elementwise(count, on_element)
 
 
 def computing(count: int, operation: FloatFunction) -> NodeMeaning:
@@ -102,24 +106,22 @@ def computing(count: int, operation: FloatFunction) -> NodeMeaning:
 
 
 def exact(function: Callable[..., Term], **options: object) -> FloatFunction:
-    """An operation that needs no context."""
+    """Make a `FloatFunction` of a function that needs no context."""
     return lambda _, f, *bits: function(f, *bits, **options)
 
 
 def rounding(function: Callable[..., Term]) -> FloatFunction:
-    """An operation that follows the rounding mode."""
+    """Make a `FloatFunction` of a function that takes the rounding mode."""
     return lambda context, f, *bits: rounded(context, function, f, *bits)
 
 
 def with_flags(call: NodeCall, value: Value) -> Value:
-    """The result of a node that only moves bits, under its fast-math flags."""
+    """Apply a node's fast-math flags to a result that only moves bits."""
     if value.type.kind != "float" or not call.flags:
         return value
     f = format_of(value.type)
-    lanes = [
-        Value(lane.type, _any_zero(call, f, lane.bits), lane.poison).poisoned(
-            broken_promise(call, f, lane.bits)
-        )
-        for lane in value.elements
-    ]
-    return Value.join(value.type, lanes)
+    elements = []
+    for each in value.elements:
+        signed = Value(each.type, _any_zero(call, f, each.bits), each.poison)
+        elements.append(signed.poisoned(violates_flags(call, f, each.bits)))
+    return Value.join(value.type, elements)

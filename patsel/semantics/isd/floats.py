@@ -24,38 +24,38 @@ ROUNDINGS = {
 
 
 def _multiply_add(call: NodeCall, f: Format, a: Term, b: Term, c: Term) -> Term:
-    """Rounded twice."""
+    """An unfused multiply-add, which rounds twice."""
     context = call.context
     flushing, product = context.float_modes.flushing(context, f), rounded(context, floats.multiply, f, a, b)
     product = freedom.may_flush(call, f, product, flushing.inputs | flushing.outputs)
     return rounded(context, floats.add, f, product, c)
 
 
-def _extreme_number(greatest: bool, call: NodeCall, f: Format, a: Term, b: Term) -> Term:
-    # LLVM lets `minnum` take a signalling NaN for a quiet one, or not.
+def _min_max_num(greatest: bool, call: NodeCall, f: Format, a: Term, b: Term) -> Term:
+    # LLVM lets `minnum` treat a signalling NaN as a quiet one, or not.
     signals = functions.either_signals(f, a, b) & ~call.context.new_choice("ignores a signalling NaN", 1)
-    return functions.extreme(f, a, b, greatest, signals)
+    return functions.min_max(f, a, b, greatest, signals)
 
 
-def _extremes(name: str, greatest: bool) -> dict[str, NodeMeaning]:
+def _min_max_forms(name: str, greatest: bool) -> dict[str, NodeMeaning]:
     def ieee(f: Format, a: Term, b: Term) -> Term:
-        return functions.extreme(f, a, b, greatest, functions.either_signals(f, a, b))
+        return functions.min_max(f, a, b, greatest, functions.either_signals(f, a, b))
 
     return {
-        f"F{name}NUM": floating(2, partial(_extreme_number, greatest)),
+        f"F{name}NUM": floating(2, partial(_min_max_num, greatest)),
         f"F{name}NUM_IEEE": computing(2, exact(ieee)),
-        f"F{name}IMUM": computing(2, exact(functions.extreme_or_nan, greatest=greatest)),
-        f"F{name}IMUMNUM": computing(2, exact(functions.extreme, greatest=greatest, poisoned=FALSE)),
+        f"F{name}IMUM": computing(2, exact(functions.min_max_or_nan, greatest=greatest)),
+        f"F{name}IMUMNUM": computing(2, exact(functions.min_max, greatest=greatest, force_nan=FALSE)),
     }
 
 
 def _canonicalize(call: NodeCall, a: Term) -> Element:
-    """Quieting and flushing are all that this node is for, so it isn't free to skip them."""
+    """`fcanonicalize` exists to quiet and flush, so unlike other nodes it can't skip either."""
     context, f = call.context, format_of(call.type)
     flushing = context.float_modes.flushing(context, f)
     flushed = floats.flush(f, freedom.operand(call, f, a), flushing.inputs & flushing.outputs)
     flushed = freedom.may_flush(call, f, flushed, flushing.outputs)
-    return Element(freedom.any_nan(call, f, flushed, quiet=TRUE), freedom.broken_promise(call, f, a))
+    return Element(freedom.any_nan(call, f, flushed, quiet=TRUE), freedom.violates_flags(call, f, a))
 
 
 def _convert(call: NodeCall, f: Format, a: Term) -> Term:
@@ -81,10 +81,13 @@ def _to_integer_saturating(signed: bool, call: NodeCall, f: Format, a: Term) -> 
     return math.extend(floats.to_integer(f, a, width, signed), call.element.bits, signed)
 
 
-def _to_nearest_integer(integral: freedom.FloatFunction, call: NodeCall, f: Format, a: Term) -> Term:
-    whole, width = integral(call.context, f, a), call.element.bits
-    anything = call.context.new_choice("out of range", width)
-    return ite(_out_of_range(f, whole, width, True), anything, floats.to_integer(f, whole, width, True))
+def _to_nearest_integer(integral: freedom.FloatFunction) -> NodeMeaning:
+    def convert(call: NodeCall, f: Format, a: Term) -> Term:
+        whole, width = integral(call.context, f, a), call.element.bits
+        anything = call.context.new_choice("out of range", width)
+        return ite(_out_of_range(f, whole, width, True), anything, floats.to_integer(f, whole, width, True))
+
+    return floating(1, convert)
 
 
 def _from_integer(signed: bool, call: NodeCall, f: Format, a: Term) -> Element:
@@ -97,11 +100,9 @@ def _from_bits(source: Format, call: NodeCall, f: Format, a: Term) -> Term:
 
 
 def to_bits(narrow: Format, call: NodeCall, f: Format, a: Term) -> Element:
-    """A narrower float, in an integer whose upper bits are free."""
-    value, spare = (
-        freedom.result(call, narrow, rounded(call.context, floats.convert, narrow, f, a)),
-        call.element.bits - narrow.width,
-    )
+    """Convert to a narrower float, returned in an integer whose upper bits are free."""
+    value = freedom.result(call, narrow, rounded(call.context, floats.convert, narrow, f, a))
+    spare = call.element.bits - narrow.width
     upper = [call.context.new_choice("upper bits", spare)] if spare else []
     return Element(concat(*upper, value.bits), value.poison)
 
@@ -135,8 +136,8 @@ _PLAIN: dict[str, NodeMeaning] = {
         f"F{name.upper()}": computing(count, functions.transcendental(name, special))
         for name, (count, special) in functions.SPECIAL.items()
     },
-    **_extremes("MIN", False),
-    **_extremes("MAX", True),
+    **_min_max_forms("MIN", False),
+    **_min_max_forms("MAX", True),
     "FP_EXTEND": floating(1, _convert),
     "FP_ROUND": floating(1, _convert),
     "FPTRUNC_ROUND": floating(2, _convert_as_told),
@@ -144,13 +145,8 @@ _PLAIN: dict[str, NodeMeaning] = {
     "FP_TO_UINT": floating(1, partial(_to_integer, False)),
     "FP_TO_SINT_SAT": floating(1, partial(_to_integer_saturating, True)),
     "FP_TO_UINT_SAT": floating(1, partial(_to_integer_saturating, False)),
-    **dict.fromkeys(
-        ("LRINT", "LLRINT"), floating(1, partial(_to_nearest_integer, rounding(floats.integral)))
-    ),
-    **dict.fromkeys(
-        ("LROUND", "LLROUND"),
-        floating(1, partial(_to_nearest_integer, exact(floats.integral, mode=Rounding.AWAY))),
-    ),
+    **dict.fromkeys(("LRINT", "LLRINT"), _to_nearest_integer(rounding(floats.integral))),
+    **dict.fromkeys(("LROUND", "LLROUND"), _to_nearest_integer(exact(floats.integral, mode=Rounding.AWAY))),
     "SINT_TO_FP": floating(1, partial(_from_integer, True)),
     "UINT_TO_FP": floating(1, partial(_from_integer, False)),
     "FP16_TO_FP": floating(1, partial(_from_bits, floats.F16)),

@@ -13,7 +13,7 @@ Binary = Callable[[Term, Term], Term]
 
 
 def _wrapping(function: Binary) -> NodeMeaning:
-    def lane(call: NodeCall, a: Term, b: Term) -> Element:
+    def on_element(call: NodeCall, a: Term, b: Term) -> Element:
         broken = (
             call.flag(flag)
             & ~math.fits(math.exactly(function, a, b, signed=s, spare=a.width + 1), a.width, s)
@@ -22,7 +22,7 @@ def _wrapping(function: Binary) -> NodeMeaning:
         )
         return Element(function(a, b), any_of(broken))
 
-    return elementwise(2, lane)
+    return elementwise(2, on_element)
 
 
 def _oversized(a: Term, amount: Term) -> Term:
@@ -57,7 +57,7 @@ def _shift_parts(function: Binary) -> NodeMeaning:
 
 
 def _trapping(meaning: NodeMeaning, signed: bool) -> NodeMeaning:
-    """A division: undefined if the divisor may be zero, or if the quotient overflows."""
+    """Add a division's undefined behaviour: a zero or poison divisor, and if `signed` an overflow."""
 
     def checked(call: NodeCall) -> list[Value]:
         results = list(meaning(call))
@@ -84,7 +84,7 @@ def _fixed_point(
     a, b = (math.extend(operand, 2 * width + 2, signed) for operand in (a, b))
     dividend, divisor = (a << scale, b) if divide else (a * b, a.like(1 << scale))
     remainder = dividend.srem(divisor)
-    # The direction of rounding is the source's to choose.
+    # LLVM leaves the direction of rounding unspecified.
     away = call.context.new_choice("rounding", 1) & remainder.ne(0)
     exact = dividend.sdiv(divisor) + ite(away, ite(dividend.sign ^ divisor.sign, a.like(-1), 1), 0)
     if saturating:
@@ -133,12 +133,12 @@ def _truncate_saturating(from_signed: bool, to_signed: bool, call: NodeCall, a: 
 
 
 def _asserted(signed: bool, call: NodeCall, a: Term) -> Element:
-    # Patterns can't spell the type operand, and without it the node promises nothing.
+    # Patterns can't write the type operand, and without it the node asserts nothing.
     return Element(a, ~math.fits(a, call.type_operand().bits, signed) if call.symbols else FALSE)
 
 
 def _glued(function: Binary, carry: Callable[[Term, Term, Term], Term], takes_carry: bool) -> NodeMeaning:
-    def lane(call: NodeCall, a: Term, b: Term) -> Term:
+    def on_element(call: NodeCall, a: Term, b: Term) -> Term:
         if call.type.vector_length:
             raise call.unsupported("has a meaning only on scalars")
         carry_in = FALSE
@@ -148,16 +148,15 @@ def _glued(function: Binary, carry: Callable[[Term, Term, Term], Term], takes_ca
         call.carry_out = carry(a, b, carry_in)
         return function(function(a, b), carry_in.zext(a.width))
 
-    return elementwise(2, lane)
+    return elementwise(2, on_element)
 
 
 def _with_overflow(function: Binary, signed: bool, count: int) -> NodeMeaning:
-    """`uaddo` and its kin. A third operand is a carry."""
+    """`uaddo` and the other nodes with an overflow result. A third operand is a carry in."""
 
     def exact(a: Term, b: Term, carry: Term | None = None) -> Term:
-        wide = math.exactly(
-            function, a, b, signed=signed, spare=a.width + 1 if function is operator.mul else 2
-        )
+        spare = a.width + 1 if function is operator.mul else 2
+        wide = math.exactly(function, a, b, signed=signed, spare=spare)
         return wide if carry is None else function(wide, carry.bit(0).zext(wide.width))
 
     def overflow(call: NodeCall, *args: Term) -> Term:

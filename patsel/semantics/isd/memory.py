@@ -13,22 +13,15 @@ from patsel.semantics.isd import floats
 from patsel.semantics.values import Value, element_of, width_of
 from patsel.terms import FALSE, Term, any_of, concat, ite
 
-# The new value, from the old one and the operand.
+# Gives an atomic update's new value, from the old value and the operand.
 Update = Callable[[Term, Term], Term]
 
 UPDATES: dict[str, Update] = {
     "SWAP": lambda old, data: data,
-    "ADD": operator.add,
+    **math.COMBINERS,
     "SUB": operator.sub,
-    "AND": operator.and_,
     "CLR": lambda old, data: old & ~data,
-    "OR": operator.or_,
-    "XOR": operator.xor,
     "NAND": lambda old, data: ~(old & data),
-    "MIN": partial(math.minimum, signed=True),
-    "MAX": partial(math.maximum, signed=True),
-    "UMIN": partial(math.minimum, signed=False),
-    "UMAX": partial(math.maximum, signed=False),
     "UINC_WRAP": lambda old, data: ite(old.ult(data), old + 1, 0),
     "UDEC_WRAP": lambda old, data: ite(old.eq(0) | old.ugt(data), data, old - 1),
     "USUB_COND": lambda old, data: ite(old.ult(data), old, old - data),
@@ -47,7 +40,7 @@ def exchange_if(expected: Term, new: Term, old: Term) -> Term:
 
 
 def size_of(call: NodeCall) -> int:
-    """In bytes. An i1 takes one."""
+    """The size of the node's access in bytes. An i1 takes one byte."""
     bits = width_of(call.accessed().type)
     if bits > 1 and element_of(call.accessed().type).bits % 8:
         raise call.unsupported(f"has no meaning with {call.accessed().type.name} in memory")
@@ -55,7 +48,7 @@ def size_of(call: NodeCall) -> int:
 
 
 def place_of(call: NodeCall, pointer: Value, writes: bool = False) -> Place:
-    """Where the node's access starts, given all that it promises about the address."""
+    """Where the node's access starts. A poison, misaligned or invalid address makes the node undefined."""
     memory, size, address = call.accessed(), size_of(call), pointer.bits
     if pointer.type.vector_length or pointer.type.kind != "int":
         raise call.unsupported(f"has no meaning with an address of type {pointer.type.name}")
@@ -66,24 +59,24 @@ def place_of(call: NodeCall, pointer: Value, writes: bool = False) -> Place:
 
 
 def _in_memory(call: NodeCall, bits: Term) -> Term:
-    """From a value to its bytes by address, or back."""
+    """Convert a value to its bytes in address order, or back."""
     size = element_of(call.accessed().type).bits
     return bits if size <= 8 else in_memory(call.big_endian(), bits, size)
 
 
 def _widened(call: NodeCall, data: Term, extension: str) -> Value:
-    """The node's value, from the bits in memory."""
+    """Extend the bits that were loaded to the node's type."""
     stored = call.accessed().type
-    lanes = math.pieces(data.zext(stored.bits), element_of(stored).bits)
-    spare = call.element.bits - lanes[0].width
+    elements = math.pieces(data.zext(stored.bits), element_of(stored).bits)
+    spare = call.element.bits - elements[0].width
     if spare and (spare < 0 or "float" in (stored.kind, call.type.kind)):
         raise call.unsupported(f"has no meaning from {stored.name} in memory to {call.type.name}")
     if spare and extension in ("sext", "zext"):
-        lanes = [math.extend(lane, call.element.bits, extension == "sext") for lane in lanes]
+        elements = [math.extend(each, call.element.bits, extension == "sext") for each in elements]
     elif spare:
-        lanes = [concat(call.undef("upper bits", spare), lane) for lane in lanes]
+        elements = [concat(call.undef("upper bits", spare), each) for each in elements]
     # A byte that holds an i1 is 0 or 1, since a store of one makes it so.
-    return Value.of(call.type, concat(*reversed(lanes)), data.ugt(1) if stored.bits == 1 else FALSE)
+    return Value.of(call.type, concat(*reversed(elements)), data.ugt(1) if stored.bits == 1 else FALSE)
 
 
 def _narrowed(call: NodeCall, value: Value) -> Value:
@@ -93,9 +86,8 @@ def _narrowed(call: NodeCall, value: Value) -> Value:
         raise call.unsupported(f"has no meaning from {value.type.name} to {stored.name} in memory")
     if stored.bits == value.bits.width:
         return value
-    return Value.join(
-        stored, [Value.of(element, a.bits.zext(element.bits), a.any_poison) for a in value.elements]
-    )
+    elements = [Value.of(element, a.bits.zext(element.bits), a.any_poison) for a in value.elements]
+    return Value.join(stored, elements)
 
 
 def _load(atomic: bool, call: NodeCall) -> list[Value]:
@@ -109,9 +101,7 @@ def _store(atomic: bool, call: NodeCall) -> list[Value]:
     address_first = ("SDTCisPtrTy", (0,), "") in call.operator.constraints
     value, pointer = call.args[:: -1 if address_first else 1]
     value, size = _narrowed(call, value), size_of(call)
-    poison = concat(
-        *(value.poison_in(8 * index, min(8, value.bits.width)) for index in reversed(range(size)))
-    )
+    poison = math.joined([value.poison_in(8 * index, min(8, value.bits.width)) for index in range(size)])
     data = _in_memory(call, value.bits.zext(8 * size))
     call.effects.store(place_of(call, pointer, writes=True), data, poison, atomic)
     return []
@@ -139,10 +129,8 @@ def _float_update(opcode: str, call: NodeCall) -> list[Value]:
         args = [Value.of(call.type, bits) for bits in operands]
         first = len(call.context.choices)
         (value,) = floats.NODES[opcode](replace(call, args=args, flags={}))
-        # Memory units tend to ignore the denormal mode, and a solver is slow to find that out.
-        call.effects.world.likely += (
-            each for each in call.context.choices[first:] if "denormal" in each.name
-        )
+        # Memory units often ignore the denormal mode, and the solver is slow to find that choice itself.
+        call.effects.world.likely += (c for c in call.context.choices[first:] if "denormal" in c.name)
         return value.bits
 
     pointer, operand = call.args

@@ -1,4 +1,4 @@
-"""The generic nodes that only move bits, or fold a vector's lanes, by opcode."""
+"""The generic nodes that only move bits, or reduce a vector's elements, by opcode."""
 
 import functools
 import operator
@@ -34,17 +34,19 @@ def _undefined(call: NodeCall, type: ValueType) -> Value:
 
 
 def _freeze(call: NodeCall) -> list[Value]:
-    lanes = [
-        lane if lane.any_poison is FALSE else pick(lane.any_poison, _undefined(call, lane.type), lane)
-        for lane in call.args[0].elements
+    elements = [
+        element
+        if element.any_poison is FALSE
+        else pick(element.any_poison, _undefined(call, element.type), element)
+        for element in call.args[0].elements
     ]
-    bits = Value.join(call.type, lanes).bits
+    bits = Value.join(call.type, elements).bits
     call.effects.world.frozen.update(call.effects.world.undef.intersection(variables(bits)))
     return [Value.of(call.type, bits)]
 
 
 def _resized(call: NodeCall, value: Value, type: ValueType) -> Value:
-    """An integer element may travel in a wider scalar, whose upper bits are free."""
+    """Convert between an element and a scalar, which may be a wider integer with free upper bits."""
     spare = width_of(type) - value.bits.width
     if type.vector_length or value.type.vector_length or (spare and "float" in (type.kind, value.type.kind)):
         raise call.unsupported(f"has no meaning from {value.type.name} to {type.name}")
@@ -57,9 +59,8 @@ def _vector(call: NodeCall, scalars: Sequence[Value]) -> list[Value]:
 
 
 def _scalar_to_vector(call: NodeCall) -> list[Value]:
-    return _vector(
-        call, [*call.args, *(_undefined(call, call.element) for _ in range(1, call.type.vector_length))]
-    )
+    rest = (_undefined(call, call.element) for _ in range(1, call.type.vector_length))
+    return _vector(call, [*call.args, *rest])
 
 
 def _index(value: Value) -> Term:
@@ -69,16 +70,16 @@ def _index(value: Value) -> Term:
 def _extract(call: NodeCall) -> list[Value]:
     vector, index = call.args
     chosen = vector.elements[0].poisoned(TRUE)
-    for number, lane in enumerate(vector.elements):
-        chosen = pick(_index(index).eq(number), lane, chosen)
+    for number, element in enumerate(vector.elements):
+        chosen = pick(_index(index).eq(number), element, chosen)
     return [_resized(call, chosen, call.type).poisoned(index.any_poison)]
 
 
 def _insert(call: NodeCall) -> list[Value]:
     vector, scalar, index = call.args
     new = _resized(call, scalar, call.element)
-    lanes = [pick(_index(index).eq(number), new, lane) for number, lane in enumerate(vector.elements)]
-    return [Value.join(call.type, lanes).poisoned(index.any_poison | _index(index).uge(len(lanes)))]
+    elements = [pick(_index(index).eq(number), new, old) for number, old in enumerate(vector.elements)]
+    return [Value.join(call.type, elements).poisoned(index.any_poison | _index(index).uge(len(elements)))]
 
 
 def _extract_subvector(call: NodeCall) -> list[Value]:
@@ -89,18 +90,18 @@ def _extract_subvector(call: NodeCall) -> list[Value]:
 
 
 def _insert_subvector(call: NodeCall) -> list[Value]:
-    lanes, part, start = call.args[0].elements, call.args[1].elements, call.constant(2)
-    return [Value.join(call.type, lanes[:start] + part + lanes[start + len(part) :])]
+    elements, part, start = call.args[0].elements, call.args[1].elements, call.constant(2)
+    return [Value.join(call.type, elements[:start] + part + elements[start + len(part) :])]
 
 
-def _extend_low_lanes(extend: NodeMeaning, call: NodeCall) -> list[Value]:
+def _extend_low_elements(extend: NodeMeaning, call: NodeCall) -> list[Value]:
     low = call.args[0].elements[: call.type.vector_length]
     return [Value.join(call.type, [extend(replace(call, types=[call.element], args=[a]))[0] for a in low])]
 
 
 def _reduce(function: Callable[[Term, Term], Term], call: NodeCall) -> list[Value]:
     (vector,) = call.args
-    bits = functools.reduce(function, (lane.bits for lane in vector.elements))
+    bits = functools.reduce(function, (element.bits for element in vector.elements))
     return [_resized(call, Value.of(element_of(vector.type), bits, vector.any_poison), call.type)]
 
 
@@ -108,6 +109,8 @@ def _steps(call: NodeCall) -> list[Value]:
     step = call.args[0].bits.zext(call.element.bits)
     return _vector(call, [Value.of(call.element, step * number) for number in range(call.type.vector_length)])
 
+
+_REDUCTIONS = ("ADD", "AND", "OR", "XOR", "UMIN", "UMAX")
 
 NODES: dict[str, NodeMeaning] = {
     "BITCAST": _bit_cast,
@@ -122,20 +125,14 @@ NODES: dict[str, NodeMeaning] = {
     "INSERT_VECTOR_ELT": _insert,
     "EXTRACT_SUBVECTOR": _extract_subvector,
     "INSERT_SUBVECTOR": _insert_subvector,
-    "CONCAT_VECTORS": lambda call: [Value.join(call.type, [lane for a in call.args for lane in a.elements])],
+    "CONCAT_VECTORS": lambda call: [Value.join(call.type, [each for a in call.args for each in a.elements])],
     "VECTOR_REVERSE": lambda call: [Value.join(call.type, call.args[0].elements[::-1])],
-    "SIGN_EXTEND_VECTOR_INREG": partial(_extend_low_lanes, integer.NODES["SIGN_EXTEND"]),
-    "ZERO_EXTEND_VECTOR_INREG": partial(_extend_low_lanes, integer.NODES["ZERO_EXTEND"]),
-    "ANY_EXTEND_VECTOR_INREG": partial(_extend_low_lanes, integer.NODES["ANY_EXTEND"]),
-    "VECREDUCE_ADD": partial(_reduce, operator.add),
+    "SIGN_EXTEND_VECTOR_INREG": partial(_extend_low_elements, integer.NODES["SIGN_EXTEND"]),
+    "ZERO_EXTEND_VECTOR_INREG": partial(_extend_low_elements, integer.NODES["ZERO_EXTEND"]),
+    "ANY_EXTEND_VECTOR_INREG": partial(_extend_low_elements, integer.NODES["ANY_EXTEND"]),
     "VECREDUCE_MUL": partial(_reduce, operator.mul),
-    "VECREDUCE_AND": partial(_reduce, operator.and_),
-    "VECREDUCE_OR": partial(_reduce, operator.or_),
-    "VECREDUCE_XOR": partial(_reduce, operator.xor),
-    "VECREDUCE_SMIN": partial(_reduce, partial(math.minimum, signed=True)),
-    "VECREDUCE_SMAX": partial(_reduce, partial(math.maximum, signed=True)),
-    "VECREDUCE_UMIN": partial(_reduce, partial(math.minimum, signed=False)),
-    "VECREDUCE_UMAX": partial(_reduce, partial(math.maximum, signed=False)),
+    **{f"VECREDUCE_{name}": partial(_reduce, math.COMBINERS[name]) for name in _REDUCTIONS},
+    **{f"VECREDUCE_S{name}": partial(_reduce, math.COMBINERS[name]) for name in ("MIN", "MAX")},
     "FNEG": plain(1, lambda a: with_sign(a, ~a.sign)),
     "FABS": plain(1, lambda a: with_sign(a, FALSE)),
     "FCOPYSIGN": plain(2, lambda a, b: with_sign(a, b.sign)),

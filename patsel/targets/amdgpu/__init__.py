@@ -1,1 +1,1 @@
-"""All that is particular to AMDGPU. `target.py` joins the parts."""
+"""Everything specific to AMDGPU. `target.py` joins the parts."""

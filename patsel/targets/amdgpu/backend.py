@@ -1,4 +1,4 @@
-"""Which of LLVM's C++ each rule rests on."""
+"""Tracks which functions of LLVM's AMDGPU C++ each rule depends on."""
 
 import functools
 import re
@@ -15,7 +15,7 @@ from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.memory import scaling
 from patsel.targets.amdgpu.sources import Sources, recorded
 
-# The getters whose logic `subtargets` copies, since no header settles them.
+# The getters whose logic is restated in `subtargets`, since it can't be read from a header.
 _COPIED_GETTERS = ("d16PreservesUnusedBits", "getConstantBusLimit")
 _CALLED_OR_QUALIFIED = re.compile(r"(\w+)\s*\(|::\s*(\w+)")
 _DEFINED = re.compile(r"^\w[\w:<> ]*[ &*](\w+)\(", re.MULTILINE)
@@ -24,13 +24,12 @@ _DEFINED = re.compile(r"^\w[\w:<> ]*[ &*](\w+)\(", re.MULTILINE)
 def modelled(parts: Iterable[IsaArea]) -> set[str]:
     """The C++ functions that patsel has a model of. Some are only the models' own helpers."""
     found = {name for part in parts for name in (*part.models, *part.analyses)}
-    return found.union(
-        _COPIED_GETTERS, scaling.FUNCTIONS, *(_DEFINED.findall(part.functions) for part in parts)
-    )
+    helpers = (_DEFINED.findall(part.functions) for part in parts)
+    return found.union(_COPIED_GETTERS, scaling.FUNCTIONS, *helpers)
 
 
 def backend_of(rules: RuleSet, parts: Iterable[IsaArea]) -> Backend:
-    """LLVM's, if the rules include its AMDGPU back end. The library has no C++."""
+    """An `LLVMBackend` if the rules include LLVM's AMDGPU files. The packaged library has no C++."""
     for rule in rules.rules:
         if rule.span.file.endswith("SIInstructions.td"):
             return LLVMBackend(rules, Path(rule.span.file).parent, modelled(parts))
@@ -81,9 +80,8 @@ class LLVMBackend(Backend):
 
         found = {}
         for rule in self._entries:
-            if name := next(
-                filter(None, map(edited, (*self._selectors(rule), *self._in_snippets(rule)))), ""
-            ):
+            names = (*self._selectors(rule), *self._in_snippets(rule))
+            if name := next(filter(None, map(edited, names)), ""):
                 found[rule] = name
         return found
 
@@ -97,14 +95,12 @@ class LLVMBackend(Backend):
     def _selectors(self, rule: int) -> dict[str, None]:
         """The functions of the rule's ComplexPatterns."""
         trees = (tree for entry in self._entries[rule] for _, tree in walk(entry.source))
-        return dict.fromkeys(
-            self._rules.complex_patterns[t.op].function for t in trees if t.kind is Kind.COMPLEX
-        )
+        patterns = (self._rules.complex_patterns[tree.op] for tree in trees if tree.kind is Kind.COMPLEX)
+        return dict.fromkeys(pattern.function for pattern in patterns)
 
     def _in_snippets(self, rule: int) -> dict[str, None]:
-        snippets = dict.fromkeys(
-            code for entry in self._entries.get(rule, ()) for code in self._snippets(entry)
-        )
+        entries = self._entries.get(rule, ())
+        snippets = dict.fromkeys(code for entry in entries for code in self._snippets(entry))
         return dict.fromkeys(name for code in snippets for name in _names_in(code))
 
     def _snippets(self, entry: Entry) -> Iterator[str]:

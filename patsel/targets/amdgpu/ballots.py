@@ -5,29 +5,28 @@ from dataclasses import replace
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.isd import compare
-from patsel.semantics.registers import Execution, InstructionMeaning
+from patsel.semantics.registers import InstructionMeaning
 from patsel.semantics.values import BIT, Unsupported, Value
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.subtargets import wave_size
-from patsel.terms import Term
 
-# By the numbers of `CmpInst::Predicate`.
+# The integer condition codes, by their `CmpInst::Predicate` number.
 _INTEGER = dict(enumerate(["EQ", "NE", "UGT", "UGE", "ULT", "ULE", "GT", "GE", "LT", "LE"], 32))
 
 
 def _ballot(call: NodeCall, truth: Value) -> list[Value]:
-    """A running lane's bit is its truth, and an idle lane's is 0."""
+    """The mask that has each active lane's `truth`, and 0 for each inactive lane."""
     context, size = call.context, wave_size(call.context)
     if call.is_root:
-        # The proof is for any lane, so each of the other bits is checked when it is that lane's turn.
+        # The proof covers every lane index, so it checks each of the other bits as some lane's own.
         others = context.new_choice("other lanes", size)
     else:
         reason = "the other lanes' bits of a ballot"
         others = context.new_opaque("other lanes", size, reason)
-        # All lanes choose at once, so none can pick its bit to suit the others'.
+        # All lanes make their choices together, so this lane can't pick its bit to suit the others.
         context.dependence.restrict(truth.bits.eq(context.at_zero_choices(truth.bits)), reason)
-    mask = lanes.with_own(context, others & lanes.running(context), truth.bits)
+    mask = lanes.with_own_bit(context, others & lanes.exec_mask(context), truth.bits)
     return [Value.of(call.type, mask.zext(call.type.bits), truth.any_poison)]
 
 
@@ -48,10 +47,7 @@ def _inverse(call: NodeCall) -> list[Value]:
 
 
 def _copy(width: int) -> InstructionMeaning:
-    def meaning(run: Execution) -> list[Term]:
-        return [run.read("mask", width)]
-
-    return meaning
+    return lambda run: [run.read("mask", width)]
 
 
 _BALLOTS: dict[str, NodeMeaning] = {
@@ -62,14 +58,14 @@ _BALLOTS: dict[str, NodeMeaning] = {
 
 
 def check_supported(rules: RuleSet, entry: Entry) -> None:
-    """A ballot's bits are checked each in its own lane, which is enough only if all lanes get one mask."""
+    """Each lane checks only its own bit of a ballot, which is sound only if all lanes get the same mask."""
     root = rules.operators.get(entry.source.op) if entry.source.kind is Kind.NODE else None
     if root and root.opcode in _BALLOTS and (name := _per_lane(entry.result)):
         raise Unsupported(name, "gives each lane a value of its own, where a ballot has one for all")
 
 
 def _per_lane(tree: Tree) -> str:
-    """A vector instruction that the value comes from, other than through a compare's mask."""
+    """The name of a vector instruction that feeds the value other than through a compare, or ""."""
     if tree.kind is not Kind.INSTRUCTION or tree.op.startswith("V_CMP"):
         return ""
     return tree.op if tree.op.startswith("V_") else next(filter(None, map(_per_lane, tree.operands)), "")

@@ -1,4 +1,4 @@
-"""How `llc` is set up for an AMDGPU machine."""
+"""The AMDGPU specifics of a reproducer: `llc`'s options, and the IR for target nodes."""
 
 import re
 from collections.abc import Callable
@@ -6,26 +6,18 @@ from dataclasses import replace
 
 from patsel.rules.model import ValueType
 from patsel.semantics.context import Machine
-from patsel.semantics.ir import IrBody, IrDialect, IrNode, IrValue, Setup
-from patsel.targets.amdgpu import intrinsics
+from patsel.semantics.ir import IrBody, IrDialect, IrNode, Setup
+from patsel.targets.amdgpu import intrinsics, subtargets
 from patsel.targets.amdgpu.floats import modes
-from patsel.targets.amdgpu.subtargets import (
-    D16_PRESERVES,
-    GENERATION,
-    GFX10,
-    GFX12,
-    TRUE16,
-    UNALIGNED,
-    WAVE_SIZE,
-)
+from patsel.targets.amdgpu.subtargets import GENERATION, GFX10, GFX12, TRUE16, WAVE_SIZE
 
 # Unlike HSA, PAL has every generation and both graphics and compute intrinsics.
 _TRIPLE = "amdgcn-amd-amdpal"
-# Each option's feature, and the answer with which it is on.
+# For each subtarget option: its LLVM feature, and the option's value when that feature is on.
 _FEATURES = {
-    UNALIGNED: ("unaligned-access-mode", True),
-    D16_PRESERVES: ("sramecc", False),
-    "enableFlatScratch()": ("enable-flat-scratch", True),
+    subtargets.UNALIGNED: ("unaligned-access-mode", True),
+    subtargets.D16_PRESERVES: ("sramecc", False),
+    subtargets.FLAT_SCRATCH: ("enable-flat-scratch", True),
     "isXNACKEnabled()": ("xnack", True),
     "hasAtomicCSubNoRtnInsts()": ("atomic-csub-no-rtn-insts", True),
 }
@@ -37,7 +29,7 @@ def _denormals(mode: int) -> str:
 
 
 class AMDGPUDialect(IrDialect):
-    # Later, scalar instructions move to the vector unit and pseudos are expanded.
+    # Later passes move scalar instructions to the vector unit and expand pseudos.
     selector = "amdgpu-isel"
     has_lanes = True
     scope = 'syncscope("agent")'
@@ -47,6 +39,7 @@ class AMDGPUDialect(IrDialect):
         "!noalias.addrspace !1",
     )
     metadata = ("!0 = !{}", "!1 = !{i32 5, i32 6}")
+    spell = staticmethod(intrinsics.spell)
 
     def setup(self, machine: Machine, state: Callable[[str], int | None]) -> Setup:
         facts, features = machine.facts, []
@@ -69,12 +62,9 @@ class AMDGPUDialect(IrDialect):
             attributes["amdgpu-dx10-clamp"] = "false"
         if state("subtarget TM.Options.NoNaNsFPMath"):
             attributes["no-nans-fp-math"] = "true"
-        # The name comes from the user's files, and goes into a command.
+        # Sanitized, since the name comes from the user's files and goes into a command line.
         processor = re.sub(r"[^A-Za-z0-9_-]", "_", machine.processor)
         return Setup(_TRIPLE, processor, tuple(features), tuple(attributes.items()))
-
-    def spell(self, body: IrBody, node: IrNode) -> IrValue | None:
-        return intrinsics.spell(body, node)
 
     def as_generic(self, body: IrBody, access: IrNode) -> IrNode:
         if access.opcode != "AMDGPUISD::ATOMIC_CMP_SWAP":

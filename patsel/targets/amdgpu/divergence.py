@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from patsel.semantics.uniformity import Lanes
 from patsel.targets.amdgpu.memory import spaces
 
-# Each lane of an atomic sees what the lanes before it left.
+# Atomics are divergent because each lane sees the value that the previous lanes left.
 _DIVERGENT = re.compile(
     r"ISD::(BUFFER_)?ATOMIC_(?!LOAD$|STORE$|FENCE$)"
     r"|AMDGPUISD::(IF$|ELSE$|LOOP$|DS_ORDERED_COUNT|INTERP_|WHOLE_WAVE_SETUP)"

@@ -1,9 +1,9 @@
-"""What each processor answers to the questions of `frontend/records/encodings.py`."""
+"""Each processor's values for the encoding queries of `frontend/records/encodings.py`."""
 
 from collections.abc import Mapping
 
 from patsel.frontend.records.encodings import family_query, feature_query
-from patsel.semantics.features import Fields
+from patsel.semantics.features import FeatureFields
 
 # For each encoding family: the generations that decode it, and a feature that they need as well.
 _FAMILIES = {
@@ -25,8 +25,8 @@ _FAMILIES = {
 }
 
 
-def answers(fields: Fields, wave_size: int) -> Mapping[str, int]:
-    """Nothing for files that have no encodings."""
+def answers(fields: FeatureFields, wave_size: int) -> Mapping[str, int]:
+    """Empty for files that define no encodings."""
     found = {query: int(value) for query, value in fields.items() if query.startswith("hasFeature(")}
     if found:
         generation = fields.get("Gen", "").rpartition("::")[2]

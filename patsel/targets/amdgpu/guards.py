@@ -21,7 +21,7 @@ def _inline(width: int) -> str:
     }}"""
 
 
-# Floats count only where a guard is given one as such: those that pass a node ask it of integers.
+# The `SDNode` overload handles no float constants: the guards that pass a node use it on integers.
 _FUNCTIONS = f"""
 {_inline(32)}
 {_inline(64)}
@@ -49,13 +49,11 @@ bool isUnneededShiftMask(const SDNode *And, unsigned Bits) {{
 
 
 def _canonical(context: ProofContext, value: Value) -> Term:
-    """No lane is a signalling NaN, or a denormal that the mode would flush."""
+    """Whether no element is a signalling NaN, or a denormal that the mode would flush."""
     f = format_of(value.type)
     mode = MODES.flushing(context, f)
-    lanes = (lane.bits for lane in value.elements)
-    return all_of(
-        ~floats.is_signalling(f, a) & floats.flush(f, a, mode.inputs | mode.outputs).eq(a) for a in lanes
-    )
+    flushes, bits = mode.inputs | mode.outputs, (each.bits for each in value.elements)
+    return all_of(~floats.is_signalling(f, a) & floats.flush(f, a, flushes).eq(a) for a in bits)
 
 
 AREA = IsaArea(

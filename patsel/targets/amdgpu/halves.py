@@ -4,7 +4,7 @@ from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu.subtargets import GFX9, generation
 from patsel.terms import Term, concat, const, floats, ite
 
-# The bits of a `srcN_modifiers` operand. In src0's, OP_SEL_HI picks the result's half, unless it is packed.
+# Bit positions in `srcN_modifiers`. Except in a packed instruction, src0's OP_SEL_HI picks the result's half.
 NEG, ABS, OP_SEL, OP_SEL_HI = range(4)
 
 
@@ -25,7 +25,7 @@ def read_half(run: Execution, index: int) -> Term:
 
 
 def write_half(run: Execution, result: Term, clears_until: int = GFX9) -> Term:
-    """The register after a 16-bit result. Its other half is cleared up to that generation, and then kept."""
+    """The register after a 16-bit result. The other half is cleared up to generation `clears_until`."""
     context, name = run.context, run.instruction.name
     high = modifiers(run, 0).bit(OP_SEL_HI)
     if not (high.is_const and not high.value):
@@ -33,5 +33,5 @@ def write_half(run: Execution, result: Term, clears_until: int = GFX9) -> Term:
         return ite(high, concat(result, kept.zext(16)), concat(kept.extract(16, 16), result))
     if run.has("vdst_in"):
         return concat(run.read("vdst_in", 32).extract(16, 16), result)
-    # With no tied operand, what is kept is whatever the register allocator left there.
+    # With no tied operand, the preserved half is whatever the register allocator left there.
     return concat(const(0, 16), result) if generation(context) <= clears_until else result

@@ -32,7 +32,7 @@ _BUFFER = re.compile(r"(T?)BUFFER_(LOAD|STORE|ATOMIC_\w+?)(?:_(FORMAT|FORMAT_D16
 
 
 def _packed(name: str, body: IrBody, node: IrNode) -> IrValue:
-    """The intrinsic yields a pair, where the node may yield its bits."""
+    """Call an intrinsic that returns a vector of two, and bitcast that to the node's type."""
     pair = "<2 x half>" if name == "cvt.pkrtz" else "<2 x i16>"
     return body.cast("bitcast", body.call(f"amdgcn.{name}", pair, node.args), node.type)
 
@@ -81,9 +81,8 @@ def _legacy(relation: str, body: IrBody, node: IrNode) -> IrValue:
 
 
 def _byte_to_float(index: int, body: IrBody, node: IrNode) -> IrValue:
-    return body.cast(
-        "uitofp", body.binary("and", body.binary("lshr", node.args[0], 8 * index), 255), node.type
-    )
+    byte = body.binary("and", body.binary("lshr", node.args[0], 8 * index), 255)
+    return body.cast("uitofp", byte, node.type)
 
 
 def _clamp(body: IrBody, node: IrNode) -> IrValue:

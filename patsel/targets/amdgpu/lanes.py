@@ -12,16 +12,17 @@ def index(context: ProofContext) -> Term:
     return context.shared_input("lane index", wave_size(context).bit_length() - 1)
 
 
-def with_own(context: ProofContext, others: Term, truth: Term) -> Term:
+def with_own_bit(context: ProofContext, others: Term, truth: Term) -> Term:
+    """The mask `others`, with the modelled lane's bit replaced by `truth`."""
     own = const(1, others.width) << index(context).zext(others.width)
     mask = (others & ~own) | ite(truth, own, 0)
     context.own_bits[mask] = truth
     return mask
 
 
-def running(context: ProofContext) -> Term:
-    """EXEC. The lane that is modelled is running."""
-    return with_own(context, context.shared_input(_OTHERS, wave_size(context)), TRUE)
+def exec_mask(context: ProofContext) -> Term:
+    """EXEC. The modelled lane is always active."""
+    return with_own_bit(context, context.shared_input(_OTHERS, wave_size(context)), TRUE)
 
 
 def run_alone(context: ProofContext) -> None:
@@ -29,13 +30,17 @@ def run_alone(context: ProofContext) -> None:
 
 
 def mask_of(context: ProofContext, truth: Term, label: str) -> Term:
-    return with_own(context, context.new_input(f"{label} (other lanes)", wave_size(context)), truth)
+    return with_own_bit(context, context.new_input(f"{label} (other lanes)", wave_size(context)), truth)
+
+
+def bit_at(mask: Term, lane: Term) -> Term:
+    return mask.lshr(lane.zext(mask.width)).bit(0)
 
 
 def bit_of(context: ProofContext, mask: Term) -> Term:
     if mask in context.own_bits:
         return context.own_bits[mask]
-    return mask.lshr(index(context).zext(mask.width)).bit(0)
+    return bit_at(mask, index(context))
 
 
 def own_bit(context: ProofContext, operand: Register | Immediate) -> Term:
@@ -48,10 +53,10 @@ def read_mask(run: Execution, name: str) -> Term:
 
 
 def write_mask(run: Execution, truth: Term, after: int) -> list[Term]:
-    """The result that follows `after` others, or VCC in the encoding that has no such result."""
+    """Write a lane mask: as the result at index `after`, or to VCC in an encoding that lacks that result."""
     context = run.context
     others = context.new_input(f"{run.instruction.name} (other lanes)", wave_size(context))
-    mask = with_own(context, others & running(context), truth)  # An idle lane's bit is cleared.
+    mask = with_own_bit(context, others & exec_mask(context), truth)  # An inactive lane's bit is 0.
     if len(run.instruction.outputs) > after:
         return [mask]
     run.defined["VCC"] = mask

@@ -33,28 +33,30 @@ def _described(storage: Storage) -> str:
 
 
 class AMDGPULegality(Legality):
-    def immediate_limit(
-        self, instruction: Instruction, operand: Operand, given: ImmediateOrigin, facts: Facts
-    ) -> Limit | None:
-        if operand.name == "cpol" and given.is_argument and self.backend.is_llvm:
-            return None  # LLVM's encoder ignores the bits that have no meaning.
+    def operand_limit(self, instruction: Instruction, operand: Operand, facts: Facts) -> Limit | None:
         registers = self.rules.register_classes.get(operand.register_class)
+        return limits.limit(instruction, operand, registers.bits if registers else 0, facts)
+
+    def immediate_limit(
+        self, instruction: Instruction, operand: Operand, origin: ImmediateOrigin, facts: Facts
+    ) -> Limit | None:
+        if operand.name == "cpol" and origin.is_argument and self.backend.is_llvm:
+            return None  # LLVM's encoder ignores the bits that have no meaning.
         kind = self.rules.operand_types.get(operand.record, "")
         return (
             literals.limit(instruction, kind, facts)
-            or limits.of_encoding(instruction, operand, given, facts)
-            or limits.limit(instruction, operand, registers.bits if registers else 0, facts)
-            or super().immediate_limit(instruction, operand, given, facts)
+            or limits.of_encoding(instruction, operand, origin, facts)
+            or self.operand_limit(instruction, operand, facts)
+            or super().immediate_limit(instruction, operand, origin, facts)
         )
 
     def inline(self, instruction: Instruction, operand: Operand, facts: Facts) -> Limit | None:
         return literals.inline(instruction, self.rules.operand_types.get(operand.record, ""), facts)
 
     def takes_only_immediates(self, operand: Operand) -> bool:
-        # These stand for any operand, a block or a symbol.
-        return not operand.register_class and not re.search(
-            "unknown|(?i:br)_?[tT]arget|si_ga", operand.record
-        )
+        # These operand records stand for any operand, a basic block or a symbol.
+        is_symbolic = re.search("unknown|(?i:br)_?[tT]arget|si_ga", operand.record)
+        return not operand.register_class and not is_symbolic
 
     def takes_only_registers(self, operand: Operand) -> bool:
         kind = self.rules.operand_types.get(operand.record, "")
@@ -65,7 +67,7 @@ class AMDGPULegality(Legality):
         )
 
     def storage_of_class(self, registers: RegisterClass, facts: Facts) -> Storage | None:
-        if registers.name in ("VReg_1", "SCC_CLASS"):  # They stand for wherever a truth value is.
+        if registers.name in ("VReg_1", "SCC_CLASS"):  # Placeholders for any i1's storage.
             return None
         if registers.bits == 1 or registers.size_varies:
             return Storage(facts[WAVE_SIZE], "S")
@@ -83,19 +85,19 @@ class AMDGPULegality(Legality):
         vector = 16 if type.bits == 16 and facts.get(TRUE16) else words
         return Storage(vector, "V", divergent=True), Storage(words, "S", divergent=False)
 
-    def copy_violation(self, held: Storage, wanted: Storage) -> Violation | None:
+    def copy_violation(self, actual: Storage, wanted: Storage) -> Violation | None:
         # There are no 16-bit scalar registers, so the low half of a 32-bit one serves.
-        if held.bits != wanted.bits and (held.banks, held.bits, wanted.bits) != ("S", 32, 16):
-            return Violation(f"that is a {_described(held)}, and a {wanted.bits}-bit one is needed")
+        if actual.bits != wanted.bits and (actual.banks, actual.bits, wanted.bits) != ("S", 32, 16):
+            return Violation(f"that is a {_described(actual)}, and a {wanted.bits}-bit one is needed")
         # A copy can go from any bank to a vector one.
-        if wanted.banks == "S" and held.banks and "S" not in held.banks:
+        if wanted.banks == "S" and actual.banks and "S" not in actual.banks:
             repair = repairs.BANK if self.backend.is_llvm else ""
-            return Violation(f"that is a {_described(held)}, and a scalar one is needed", repair)
+            return Violation(f"that is a {_described(actual)}, and a scalar one is needed", repair)
         return None
 
-    def result_violation(self, held: Storage, wanted: Storage) -> Violation | None:
-        violation = self.copy_violation(held, wanted)
-        if violation and self.backend.is_llvm and (held.bits, wanted.bits) == (32, 16):
+    def result_violation(self, actual: Storage, wanted: Storage) -> Violation | None:
+        violation = self.copy_violation(actual, wanted)
+        if violation and self.backend.is_llvm and (actual.bits, wanted.bits) == (32, 16):
             return violation._replace(repair=repairs.LOW_HALF)
         return violation
 
@@ -105,12 +107,12 @@ class AMDGPULegality(Legality):
         registers = self.rules.register_classes.get(name)
         return not registers or registers.banks != "A" or bool(facts.get("hasMAIInsts()"))
 
-    def why_no_subregister(self, held: Storage, part: SubRegIndex) -> str:
-        if part.offset + part.bits > held.bits or part.bits == held.bits:
-            return f"a {_described(held)} has no {part.name}"
+    def why_no_subregister(self, actual: Storage, part: SubRegIndex) -> str:
+        if part.offset + part.bits > actual.bits or part.bits == actual.bits:
+            return f"a {_described(actual)} has no {part.name}"
         # A pair of scalar registers starts at an even one, and a longer run at a multiple of four.
         alignment = 32 if part.bits <= 32 else 64 if part.bits == 64 else 128
-        if held.banks == "S" and part.offset % alignment:
+        if actual.banks == "S" and part.offset % alignment:
             return f"that may be in a scalar register, which has no {part.name}"
         return ""
 
@@ -128,8 +130,8 @@ class AMDGPULegality(Legality):
             tree for path, tree in walk(entry.source) if _is_above(path, use.path) and tree.kind is Kind.NODE
         )
         is_own = any(not self.rules.operators[node.op].opcode.startswith("ISD::") for node in above)
-        # A descriptor, a lane's number or M0 is scalar in every instruction that could stand for an
-        # intrinsic or a node of the target's own.
+        # Every instruction for an intrinsic or a target node takes a descriptor, a lane number or M0
+        # as a scalar, so the node itself needs a uniform value there.
         if is_own and (not LANES.is_scalar(use.instruction) or use.operand == "M0"):
             return None
         repair = repairs.of_divergence(self.backend, self.rules, entry, use, is_own)

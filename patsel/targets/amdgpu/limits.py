@@ -1,12 +1,11 @@
-"""What each operand allows of an immediate. Operands go by LLVM's names, so this serves its tree too."""
+"""The immediates that each operand allows. Operands have LLVM's names, so this covers LLVM's files too."""
 
 import functools
 import re
-from collections.abc import Mapping
 
 from patsel.rules.model import Instruction, Operand
-from patsel.semantics.legality import ImmediateOrigin
-from patsel.semantics.limits import Limit, between, one_of, within
+from patsel.semantics.legality import Facts, ImmediateOrigin
+from patsel.semantics.limits import Limit, between, of_field, one_of, within
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL_HI
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, GFX9, GFX10, GFX12
@@ -42,8 +41,8 @@ _MATRIX = re.compile("V_S?WMMA")
 _SOURCE = re.compile("[SV]Src_")
 
 
-def limit(instruction: Instruction, operand: Operand, bits: int, facts: Mapping[str, int]) -> Limit | None:
-    """`bits` is the size of the operand's registers, or 0."""
+def limit(instruction: Instruction, operand: Operand, bits: int, facts: Facts) -> Limit | None:
+    """The values that the operand can hold. `bits` is the size of its registers, or 0."""
     name, level = operand.name, facts.get(GENERATION, 0)
     if operand.register_class:
         if bits == 64 and facts.get("has64BitLiterals()") and not instruction.name.endswith("_e64"):
@@ -58,7 +57,7 @@ def limit(instruction: Instruction, operand: Operand, bits: int, facts: Mapping[
     if name == "gds" and not facts.get("hasGDS()", 1):
         return _NO_GDS
     if name in _FIELD_BITS:
-        return _field(_FIELD_BITS[name])
+        return of_field(_FIELD_BITS[name])
     if name == "offset":
         return _offset(instruction.name, level)
     if name in ("neg_lo", "neg_hi") or name.endswith("_modifiers"):
@@ -67,29 +66,21 @@ def limit(instruction: Instruction, operand: Operand, bits: int, facts: Mapping[
 
 
 def of_encoding(
-    instruction: Instruction, operand: Operand, given: ImmediateOrigin, facts: Mapping[str, int]
+    instruction: Instruction, operand: Operand, origin: ImmediateOrigin, facts: Facts
 ) -> Limit | None:
-    """Further limits, for what a rule makes. An intrinsic's caller must keep its arguments within them."""
+    """Further limits on an immediate that a rule computes. An intrinsic's arguments are its caller's duty."""
     name = operand.name
-    if operand.register_class or given.is_argument:
+    if operand.register_class or origin.is_argument:
         return None
-    if name == "cpol" and given.is_constant and (level := facts[GENERATION]) < GFX12:
-        return (
-            _CACHE_BITS_GFX10
-            if level >= GFX10
-            else _CACHE_BITS_GFX90A
-            if facts.get("hasGFX90AInsts()")
-            else _field(2)
-        )
+    if name == "cpol" and origin.is_constant and (level := facts[GENERATION]) < GFX12:
+        if level >= GFX10:
+            return _CACHE_BITS_GFX10
+        return _CACHE_BITS_GFX90A if facts.get("hasGFX90AInsts()") else of_field(2)
     if name == "simm16":
         return between(-(1 << 15), 0xFFFF)
     if name.endswith("_modifiers") and not _MATRIX.match(instruction.name):
-        return _field(5)
-    return _field(_ENCODED_BITS[name]) if name in _ENCODED_BITS else None
-
-
-def _field(bits: int, signed: bool = False) -> Limit:
-    return between(-(1 << bits - 1), (1 << bits - 1) - 1) if signed else between(0, (1 << bits) - 1)
+        return of_field(5)
+    return of_field(_ENCODED_BITS[name]) if name in _ENCODED_BITS else None
 
 
 @functools.cache
@@ -113,21 +104,22 @@ def _source(opcode: str, record: str, bits: int) -> Limit | None:
 def _offset(opcode: str, level: int) -> Limit | None:
     unit = opcode.partition("_")[0]
     if unit == "DS":
-        # These hold a pattern of bits, which LLVM writes as an i16.
-        return between(-(1 << 15), 0xFFFF) if re.search("SWIZZLE|GWS|ORDERED", opcode) else _field(16)
+        # These offsets are bit patterns, which LLVM writes as an i16.
+        return between(-(1 << 15), 0xFFFF) if re.search("SWIZZLE|GWS|ORDERED", opcode) else of_field(16)
     if unit in ("FLAT", "GLOBAL", "SCRATCH"):
         if level < GFX9:
             return between(0, 0)
         bits = 24 if level >= GFX12 else 12 if level == GFX10 else 13
-        return _field(bits - 1) if unit == "FLAT" and level < GFX12 else _field(bits, signed=True)
+        return of_field(bits - 1) if unit == "FLAT" and level < GFX12 else of_field(bits, signed=True)
     if unit in ("BUFFER", "TBUFFER"):
-        return _field(23 if level >= GFX12 else 12)
+        return of_field(23 if level >= GFX12 else 12)
     if not opcode.startswith(("S_LOAD_", "S_BUFFER_LOAD_")):
         return None
-    if level < GFX8:  # In words. gfx7 also has a form with a literal.
-        return _WORD if opcode.endswith("_ci") else _field(8)
+    if level < GFX8:  # The offset counts dwords. gfx7 also has a form with a literal.
+        return _WORD if opcode.endswith("_ci") else of_field(8)
     bits = 24 if level >= GFX12 else 21
-    return _field(bits, signed=True) if level >= GFX9 and opcode.startswith("S_LOAD_") else _field(bits - 1)
+    signed = level >= GFX9 and opcode.startswith("S_LOAD_")
+    return of_field(bits, signed=True) if signed else of_field(bits - 1)
 
 
 def _channels(registers: int, atomic: bool) -> Limit:
@@ -143,7 +135,7 @@ def _dimensions(coordinates: int) -> Limit:
 
 
 def _signs(instruction: Instruction, name: str) -> Limit | None:
-    """A matrix multiply negates only sources that have modifiers, and only in the ways that it lists."""
+    """The negation bits that a matrix multiply allows: only those for which it has an operand."""
     if not _MATRIX.match(instruction.name):
         return None
     names = {each.name for each in instruction.inputs}

@@ -3,9 +3,9 @@
 import functools
 import re
 import struct
-from collections.abc import Mapping
 
 from patsel.rules.model import Instruction
+from patsel.semantics.legality import Facts
 from patsel.semantics.limits import Limit, between
 from patsel.targets.amdgpu.operands import INLINE_FLOATS, INVERSE_TWO_PI
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX10
@@ -30,7 +30,7 @@ def takes_constants(operand_type: str) -> bool:
     return operand_type.startswith(("OPERAND_REG_IMM", "OPERAND_REG_INLINE"))
 
 
-def inline(instruction: Instruction, operand_type: str, facts: Mapping[str, int]) -> Limit | None:
+def inline(instruction: Instruction, operand_type: str, facts: Facts) -> Limit | None:
     """The constants that need no literal."""
     match = _SOURCE.fullmatch(operand_type)
     if match is None or instruction.name.startswith("SI_") or instruction.name.endswith("_PSEUDO"):
@@ -51,8 +51,8 @@ def _inline(floats: str, has_inverse_two_pi: bool) -> Limit:
     return Limit("an inline constant", holds)
 
 
-def limit(instruction: Instruction, operand_type: str, facts: Mapping[str, int]) -> Limit | None:
-    """None where any literal of the operand's size will do."""
+def limit(instruction: Instruction, operand_type: str, facts: Facts) -> Limit | None:
+    """The constants that a source operand takes, or None if any literal of its size is allowed."""
     match, allowed = _SOURCE.fullmatch(operand_type), inline(instruction, operand_type, facts)
     if match is None or allowed is None:
         return None

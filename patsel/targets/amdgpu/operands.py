@@ -22,21 +22,21 @@ INLINE_FLOATS = {
 
 
 class UnspecifiedOperands:
-    """Where the ISA doesn't say what an operand does, the result is opaque."""
+    """Collects the conditions under which the ISA doesn't specify a result. `or_opaque` applies them."""
 
     def __init__(self, run: Execution) -> None:
         self.run = run
-        self._unclear = FALSE
+        self._unspecified = FALSE
 
-    def unclear(self, condition: Term) -> None:
-        self._unclear |= condition
+    def unspecified_if(self, condition: Term) -> None:
+        self._unspecified |= condition
 
-    def settled(self, value: Term) -> Term:
-        if self._unclear is FALSE:
+    def or_opaque(self, value: Term) -> Term:
+        if self._unspecified is FALSE:
             return value
         name = self.run.instruction.name
         reason = f"what {name} does with a modifier or a value that its manual leaves open"
-        return ite(self._unclear, self.run.context.new_opaque(name, value.width, reason), value)
+        return ite(self._unspecified, self.run.context.new_opaque(name, value.width, reason), value)
 
 
 def is_inline64(context: ProofContext, value: Term) -> Term:

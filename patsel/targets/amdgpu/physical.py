@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from patsel.cxx.facts import Ask, Fact
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
 from patsel.semantics.call import NodeCall
@@ -13,7 +12,7 @@ from patsel.semantics.values import Unsupported, Value
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.memory import spaces
-from patsel.targets.amdgpu.subtargets import WAVE_SIZE
+from patsel.targets.amdgpu.subtargets import WAVE_SIZE, subtarget
 from patsel.terms import Term, concat, const
 
 
@@ -25,7 +24,7 @@ def register(context: ProofContext, name: str) -> Register:
     if name in ("SGPR_NULL", "SGPR_NULL64"):
         return Register(context, name, const(0, 64))
     if name in ("EXEC", "EXEC_LO"):
-        mask = lanes.running(context)
+        mask = lanes.exec_mask(context)
         return Register(context, name, mask if name == "EXEC" else mask.zext(32))
     if name not in ("VGPR0", "VGPR1", "VGPR2"):
         raise Unsupported(f"register {name}")
@@ -52,13 +51,13 @@ def _bridge(size: int) -> Bridge:
     return Bridge(
         "SCC",
         read=Build(scalar("CSELECT", uses=("SCC",)), (const(-1, size), const(0, size))),
-        # The bits of lanes that aren't running are arbitrary, so they are masked off.
+        # The bits of inactive lanes are arbitrary, so they are masked off.
         write=Build(scalar("AND", defs=("SCC",)), ("value", Physical("EXEC" if size == 64 else "EXEC_LO"))),
-        guard=Fact(Ask.SUBTARGET, (), WAVE_SIZE).term.eq(size),
+        guard=subtarget(WAVE_SIZE).eq(size),
     )
 
 
-# Before gfx9, M0 limits a local access, and LLVM lifts the limit. For a region access the host sets it up.
+# Before gfx9, M0 bounds a local access, and LLVM sets it to -1. For a region access the host sets M0.
 SETTINGS = {"M0": {spaces.LOCAL: -1}}
 BRIDGES = (_bridge(64), _bridge(32))
 

@@ -17,21 +17,21 @@ from patsel.semantics.selection import precondition
 from patsel.semantics.uniformity import subtrees
 from patsel.targets.amdgpu.floats.modes import FLUSHES_BOTH, MODE
 from patsel.targets.amdgpu.memory import idxen, spaces
-from patsel.targets.amdgpu.subtargets import UNALIGNED
+from patsel.targets.amdgpu.subtargets import UNALIGNED, subtarget
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, ite
 
 _MIN_OR_MAX = ("ISD::FMINNUM", "ISD::FMAXNUM")
 UNALIGNED_MODE = "unaligned access is on, as it is for HSA (GCNSubtarget::initializeSubtargetDependencies)"
-_VOLATILE_BIT = 31  # Of a cache policy.
+_VOLATILE_BIT = 31  # In a cache policy.
 _LDS_CHECK = "SITargetLowering::allowsMisalignedMemoryAccessesImpl"
 
 
 class _SourceNode(NamedTuple):
-    """One node of a source."""
+    """One node of a rule's source, with what a precondition may ask about it."""
 
     rules: RuleSet
     backend: Backend
-    questions: Collection[str]  # Those that the processors answer.
+    questions: Collection[str]  # The subtarget facts that the processors define.
     entry: Entry
     path: Path
     tree: Tree
@@ -44,7 +44,7 @@ class _SourceNode(NamedTuple):
         return Fact(ask, self.path).term
 
     def has(self, question: str) -> Term:
-        return Fact(Ask.SUBTARGET, (), question).term.ne(0) if question in self.questions else FALSE
+        return subtarget(question).ne(0) if question in self.questions else FALSE
 
     def is_in(self, *among: int) -> Term:
         return any_of(map(self.fact(Ask.ADDRESS_SPACE).eq, among))
@@ -55,13 +55,11 @@ def _opcode(rules: RuleSet, tree: Tree) -> str:
 
 
 def _flushes(single: bool) -> Term:
-    return Fact(Ask.SUBTARGET, (), f"{MODE}.{'FP32' if single else 'FP64FP16'}Denormals").term.eq(
-        FLUSHES_BOTH
-    )
+    return subtarget(f"{MODE}.{'FP32' if single else 'FP64FP16'}Denormals").eq(FLUSHES_BOTH)
 
 
 def _quiet_operands(node: _SourceNode) -> Term:
-    """An instruction treats a signalling NaN as the node does only in IEEE mode, and if it does no more."""
+    """Require operands that aren't signalling NaNs, except for a lone min or max in IEEE mode."""
     alone = sum(_opcode(node.rules, tree).startswith(_MIN_OR_MAX) for _, tree in walk(node.entry.source)) == 1
     signals = node.has(f"{MODE}.IEEE") & node.has("hasIEEEMode()") if alone else FALSE
     return signals | all_of(
@@ -73,9 +71,9 @@ def _quiet_operands(node: _SourceNode) -> Term:
 
 def _lds_aligned(node: _SourceNode) -> Term:
     size = node.fact(Ask.MEMORY_SIZE)
-    if "D16" in node.opcode:  # It says itself how much it loads.
+    if "D16" in node.opcode:  # A D16 node's opcode gives the size of its load.
         size = size.like(1 if node.opcode.endswith("8") else 2)
-    # Eight or sixteen bytes may go as two halves.
+    # An access of 8 or 16 bytes may be done as two halves.
     needed = ite(size.ule(4), size, ite(size.eq(12), size.like(16), ite(size.eq(16), size.like(8), 4)))
     unaligned = node.has(UNALIGNED) & node.has("hasUnalignedDSAccess()")
     return node.fact(Ask.ALIGNMENT).uge(needed) | unaligned | ~node.is_in(spaces.LOCAL, spaces.REGION)
@@ -83,19 +81,18 @@ def _lds_aligned(node: _SourceNode) -> Term:
 
 def _avoids_lds_bug(node: _SourceNode) -> Term:
     aligned = node.fact(Ask.ALIGNMENT).uge(node.fact(Ask.MEMORY_SIZE))
-    return (
-        ~node.has("hasLDSMisalignedBug()") | aligned | ~node.is_in(spaces.LOCAL, spaces.REGION, spaces.FLAT)
-    )
+    may_reach_lds = node.is_in(spaces.LOCAL, spaces.REGION, spaces.FLAT)
+    return ~node.has("hasLDSMisalignedBug()") | aligned | ~may_reach_lds
 
 
 def _in_its_space(node: _SourceNode) -> Term:
-    """A DAG may leave out an intrinsic's `mem`."""
+    """Whether the intrinsic accesses the space in its name, or the DAG omits its `mem`."""
     space = spaces.GLOBAL if "global" in node.opcode else spaces.FLAT
     return node.is_in(space) | node.fact(Ask.ALIGNMENT).eq(0)
 
 
 def _may_flush(node: _SourceNode) -> Term:
-    """The library has no such pass before it, and its rules say this themselves."""
+    """Only LLVM expands such atomics before selection. The library's rules test this themselves."""
     if node.tree.types != ("f32",) or not node.backend.is_llvm:
         return TRUE
     keeps = node.has("hasMemoryAtomicFaddF32DenormalSupport()")
@@ -104,7 +101,7 @@ def _may_flush(node: _SourceNode) -> Term:
 
 class _Precondition(NamedTuple):
     opcodes: str  # This and the next are regular expressions.
-    instructions: str  # One of the result's must match it.
+    instructions: str  # Some instruction of the result must match, unless this is "".
     holds: Callable[[_SourceNode], Term]
     statement: str
 
@@ -163,7 +160,7 @@ _PRECONDITIONS = (
 
 
 def needs_unaligned_mode(space: int, alignment: int, bits: int) -> bool:
-    """A DAG says that the mode is on by holding such an access. In the data share, it is refused instead."""
+    """Whether an access implies that unaligned access is on. In the data share it is rejected instead."""
     return space not in (spaces.LOCAL, spaces.REGION) and 8 * alignment < min(bits, 32)
 
 
@@ -171,7 +168,7 @@ def buffer_safeguards(rules: RuleSet, entry: Entry) -> Iterator[Condition]:
     """What LLVM's lowering ensures of a buffer node's immediates."""
     if "BUFFER" not in (opcode := _opcode(rules, entry.source)):
         return
-    # A proof leaves an `idxen` of 0 to an earlier entry, which a matcher may lack.
+    # A proof assumes that an earlier entry takes an `idxen` of 0, but a matcher may lack that entry.
     for flag, _ in idxen.open_flags(rules, entry):
         yield precondition("an indexed buffer access has `idxen` set", flag, Fact(Ask.VALUE, flag).term.ne(0))
     if not re.match("AMDGPUISD::T?BUFFER_", opcode):
@@ -180,7 +177,7 @@ def buffer_safeguards(rules: RuleSet, entry: Entry) -> Iterator[Condition]:
     bits = Fact(Ask.VALUE, policy).term
     if "ATOMIC" in opcode:
         yield precondition("a buffer atomic's cache policy has no GLC bit", policy, ~bits.bit(0))
-    # The rules mask this bit off, so only `mem` can tell a later pass.
+    # The rules mask the volatile bit off, so only `mem` carries it to a later pass.
     carried = ~bits.bit(_VOLATILE_BIT) | Fact(Ask.VOLATILE).term
     yield precondition("a buffer access with the volatile bit has a volatile `mem`", policy, carried)
 
@@ -197,10 +194,8 @@ class Preconditions:
         for path, tree in walk(entry.source):
             for each in self._for(_opcode(self._rules, tree)):
                 if not each.instructions or any(re.match(each.instructions, name) for name in names):
-                    holds = each.holds(
-                        _SourceNode(self._rules, self._backend, self._questions, entry, path, tree)
-                    )
-                    if holds is not TRUE:
+                    node = _SourceNode(self._rules, self._backend, self._questions, entry, path, tree)
+                    if (holds := each.holds(node)) is not TRUE:
                         yield precondition(each.statement, path, holds)
 
     def _for(self, opcode: str) -> list[_Precondition]:

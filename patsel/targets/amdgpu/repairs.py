@@ -1,10 +1,11 @@
 """The C++ of LLVM's back end that makes illegal code legal, or keeps a rule from being selected."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.semantics.backend import Backend
+from patsel.semantics.legality import Facts
 from patsel.semantics.uniformity import ScalarUse, subtrees
 from patsel.targets.amdgpu.divergence import LANES
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX6, GFX8, GFX9, GFX10, GFX12
@@ -19,14 +20,14 @@ _MOVED_TO_VALU = re.compile(
     r"|(CEIL|FLOOR|TRUNC|RNDNE)_|LSHL\d_ADD)|V_S_"
 )
 # SIFixSGPRCopies reads the first lane of a value that feeds this many scalar instructions.
-_KEPT_SCALAR = 4
+_MIN_SCALAR_USERS = 4
 _LOOPED_OVER = re.compile("T?BUFFER_|IMAGE_")
 # The nodes that are legal on packed 16-bit types without packed instructions.
 _BITWISE = re.compile("fneg|fabs|bitconvert|.*vector.*|.*load|.*store|ld|st|undef|select|and|or|xor")
 
 
 def of_divergence(backend: Backend, rules: RuleSet, entry: Entry, use: ScalarUse, is_own: bool) -> str:
-    """Reading the first lane is no repair, unless one of the target's own nodes takes a uniform value."""
+    """The C++ that repairs a divergent scalar operand, or "". Only target nodes may use readfirstlane."""
     name = use.instruction
     if not backend.is_llvm:
         return ""
@@ -45,11 +46,11 @@ def _is_moved(backend: Backend, result: Tree, use: ScalarUse) -> bool:
         return False
     scalar = {tree for tree in subtrees(result) if tree.kind is Kind.INSTRUCTION and LANES.is_scalar(tree.op)}
     fed = [tree for tree in scalar if any(use.name in (*each.names, each.op) for each in subtrees(tree))]
-    return len(fed) < _KEPT_SCALAR and all(map(_has_vector_form, fed))
+    return len(fed) < _MIN_SCALAR_USERS and all(map(_has_vector_form, fed))
 
 
 def _has_vector_form(tree: Tree) -> bool:
-    """A bit field's place must be an immediate, and of 64 bits only a sign extension is handled."""
+    """Whether `moveToVALU` handles it. `S_BFE` needs an immediate field, and at 64 bits a sign extension."""
     if not tree.op.startswith("S_BFE_"):
         return True
     field = tree.operands[1]
@@ -58,14 +59,14 @@ def _has_vector_form(tree: Tree) -> bool:
     return tree.op.endswith("32") and field.kind in (Kind.INT, Kind.TRANSFORM)
 
 
-def why_unreachable(rules: RuleSet, entry: Entry, facts: Mapping[str, int]) -> str:
+def why_unreachable(rules: RuleSet, entry: Entry, facts: Facts) -> str:
     root = entry.source
     if any(_element_bits(rules, name) == 16 for name in _value_types(root)) and facts[GENERATION] < GFX8:
         return "no 16-bit type is legal there, by SITargetLowering's constructor"
     opcode = rules.operators[root.op].opcode if root.kind is Kind.NODE else ""
     if root.op == "int_amdgcn_s_barrier" and facts[GENERATION] >= GFX12:
         return "SITargetLowering::LowerINTRINSIC_VOID splits the barrier there"
-    # What a store moves is its first operand.
+    # A store has no result, so use the type of its first operand.
     moved = next(iter(root.types or (root.operands[0].types if root.operands else ())), "")
     if not moved:
         return ""
@@ -96,7 +97,7 @@ def _element_bits(rules: RuleSet, name: str) -> int:
 
 
 def _value_types(tree: Tree) -> Iterator[str]:
-    """Without those of immediate operands, which needn't be legal."""
+    """The types in a tree, except those of immediate operands, which needn't be legal."""
     yield from tree.types
     for operand in () if tree.kind is Kind.COMPLEX else tree.operands:
         if operand.kind not in (Kind.INT, Kind.SYMBOL) and operand.op != "timm":

@@ -1,4 +1,4 @@
-"""Joins the areas of AMDGPU's ISA into the meanings, memory and registers that a proof consults."""
+"""Joins the areas of AMDGPU's ISA into its meanings, its memory model and its register model."""
 
 import functools
 import re
@@ -6,9 +6,8 @@ import re
 from patsel.rules.model import Operator
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.context import ProofContext
-from patsel.semantics.effects import Place
 from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, RegisterModel
-from patsel.semantics.registers import Immediate, InstructionMeaning, Register
+from patsel.semantics.registers import InstructionMeaning
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu import (
     ballots,
@@ -21,11 +20,9 @@ from patsel.targets.amdgpu import (
     physical,
     uninterpreted,
 )
+from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.memory import spaces
-from patsel.targets.amdgpu.preconditions import (
-    UNALIGNED_MODE,
-    needs_unaligned_mode,
-)
+from patsel.targets.amdgpu.preconditions import UNALIGNED_MODE, needs_unaligned_mode
 from patsel.terms import Term
 
 AREAS = (integer.AREA, floats.AREA, memory.AREA, physical.AREA, ballots.AREA, uninterpreted.AREA, guards.AREA)
@@ -49,13 +46,9 @@ def _instruction(name: str) -> InstructionMeaning | None:
 
 
 class AMDGPUMeanings(BuiltInMeanings):
-    float_modes = floats.MODES
-
-    def node(self, opcode: str) -> NodeMeaning | None:
-        return _node(opcode)
-
-    def instruction(self, name: str) -> InstructionMeaning | None:
-        return _instruction(name)
+    float_modes = MODES
+    node = staticmethod(_node)
+    instruction = staticmethod(_instruction)
 
     def answer(self, context: ProofContext, detail: str) -> Term:
         found = (area.answers[detail] for area in AREAS if detail in area.answers)
@@ -88,14 +81,8 @@ class AMDGPUMeanings(BuiltInMeanings):
 
 class AMDGPUMemory(MemoryModel):
     names = spaces.MEMORIES
-
-    def locate(
-        self, context: ProofContext, space: Term, address: Term, size: int, writes: bool
-    ) -> tuple[Place, Term]:
-        return spaces.locate(context, space, address, size, writes)
-
-    def is_constant(self, space: Term) -> Term:
-        return spaces.is_constant(space)
+    locate = staticmethod(spaces.locate)
+    is_constant = staticmethod(spaces.is_constant)
 
     @property
     def ordering_pass(self) -> str:
@@ -104,18 +91,10 @@ class AMDGPUMemory(MemoryModel):
 
 class AMDGPURegisters(RegisterModel):
     is_built_in = True
-
-    def physical(self, context: ProofContext, name: str) -> Register:
-        return physical.register(context, name)
+    physical = staticmethod(physical.register)
+    run_alone = staticmethod(lanes.run_alone)
+    write_truth = staticmethod(lanes.mask_of)
+    read_truth = staticmethod(lanes.own_bit)
 
     def is_scalar(self, instruction: str) -> bool:
         return divergence.LANES.is_scalar(instruction)
-
-    def run_alone(self, context: ProofContext) -> None:
-        lanes.run_alone(context)
-
-    def write_truth(self, context: ProofContext, truth: Term, label: str) -> Term:
-        return lanes.mask_of(context, truth, label)
-
-    def read_truth(self, context: ProofContext, operand: Register | Immediate) -> Term:
-        return lanes.own_bit(context, operand)

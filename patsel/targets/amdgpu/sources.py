@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from patsel.cxx.definitions import Definitions
 
 _CONSTANTS = "SIDefines.h"
-# Where the functions that patterns call are defined, with all that those use.
+# The files that define the functions that patterns call, and all that those functions use.
 FILES = (
     *("AMDGPUISelDAGToDAG.cpp", "AMDGPUISelDAGToDAG.h", "AMDGPUISelLowering.cpp", "SIISelLowering.cpp"),
     *("SIISelLowering.h", "AMDGPUInstrInfo.cpp", "SIInstrInfo.cpp", "SIInstrInfo.h", "SIRegisterInfo.cpp"),
@@ -19,9 +19,9 @@ FILES = (
     *("Utils/AMDGPUBaseInfo.cpp", "Utils/AMDGPUBaseInfo.h", "SIMachineFunctionInfo.h", "AMDGPU.h"),
     *("SIModeRegisterDefaults.h", _CONSTANTS),
 )
-# In the tree's `include`, which may lie anywhere.
+# Relative to the back end's directory. A tree may keep its `include` elsewhere.
 _ADDRESS_SPACES = "../../../include/llvm/Support/AMDGPUAddrSpace.h"
-# `benchmarks/model_hashes.py` writes it.
+# Hashes of the C++ that the models were written from. `benchmarks/model_hashes.py` writes the file.
 HASHES = Path(__file__).with_name("sources.json")
 
 
@@ -53,7 +53,7 @@ class Sources:
         return dict(Header(Definitions([self._files[_CONSTANTS], self._files[_ADDRESS_SPACES]])).constants())
 
     def staleness(self, function: str) -> str:
-        """Why the model of a function may not describe this tree's, if there is a reason."""
+        """Why the model of a function may not describe this tree's version of it, or ""."""
         if missing := [name for name in FILES if not self._files[name]]:
             return f"this tree has no {missing[0]}"
         hash_of = self.definitions.hash_of
@@ -64,7 +64,7 @@ class Sources:
         return f"this tree's `{differing}` differs from the one it was written from" if differing else ""
 
     def edited(self, function: str, earlier: "Sources") -> str:
-        """The nearest definition that the function uses, now or earlier, and that isn't the same in both."""
+        """The nearest definition that `function` uses and that differs from `earlier`, or ""."""
         now, then = self.definitions, earlier.definitions
         names = (*now.reached_from(function), *then.reached_from(function))
         return next((name for name in names if now.hash_of(name) != then.hash_of(name)), "")

@@ -1,13 +1,12 @@
-"""Processors, and what each answers when a predicate or a meaning asks about the subtarget."""
+"""The processors, and the subtarget facts that predicates and meanings read of each."""
 
 from collections.abc import Iterator, Mapping
-from typing import TypeAlias
 
+from patsel.cxx.facts import Ask, Fact
 from patsel.semantics.context import Machine, ProofContext
-from patsel.semantics.features import Fields, getters
+from patsel.semantics.features import FeatureFields, getters
 from patsel.targets.amdgpu import encodings
-
-Facts: TypeAlias = dict[str, int]
+from patsel.terms import Term
 
 GFX6, GFX7, GFX8, GFX9, GFX10, GFX11, GFX12, GFX13 = range(5, 13)
 _NAMES = ("SOUTHERN_ISLANDS", "SEA_ISLANDS", "VOLCANIC_ISLANDS", "GFX9", "GFX10", "GFX11", "GFX12", "GFX13")
@@ -25,13 +24,13 @@ UNALIGNED = "hasUnalignedAccessMode()"
 D16_PRESERVES = "d16PreservesUnusedBits()"
 TRUE16 = "useRealTrue16Insts()"
 FLAT_SCRATCH, FLAT_SCRATCH_RENAMED = "enableFlatScratch()", "hasFlatScratchEnabled()"
-# Whether a function's matrix instructions take AGPRs. Since LLVM 22 it is asked for a count of registers.
+# Whether a function's matrix instructions take AGPRs. Since LLVM 22 the query takes a register count.
 AGPR_FORMS = tuple(
     f"MF->getInfo<SIMachineFunctionInfo>()->{call}"
     for call in ("mayNeedAGPRs()", *(f"selectAGPRFormMFMA({count})" for count in (1, 2, 4, 8, 16, 32)))
 )
 
-# What the user or the runtime may set either way. `select` takes each to be off.
+# Facts that the user or the runtime may set either way. `select` takes each to be off.
 OPTIONS = frozenset(
     {
         UNALIGNED,
@@ -54,24 +53,26 @@ _RARE = (
     *("hasGFX90AInsts()", "hasGFX940Insts()", "hasGFX950Insts()", "hasGFX1250Insts()"),
 )
 
-# For files that define no processors.
-KNOWN: Mapping[str, Fields] = {
-    name: {"Gen": generation}
-    for name, generation in [
-        ("gfx600", "SOUTHERN_ISLANDS"),
-        ("gfx700", "SEA_ISLANDS"),
-        ("gfx803", "VOLCANIC_ISLANDS"),
-        ("gfx900", "GFX9"),
-        ("gfx90a", "GFX9"),
-        ("gfx1030", "GFX10"),
-        ("gfx1100", "GFX11"),
-        ("gfx1200", "GFX12"),
-    ]
+# The processors to use for files that define none.
+KNOWN: Mapping[str, FeatureFields] = {
+    "gfx600": {"Gen": "SOUTHERN_ISLANDS"},
+    "gfx700": {"Gen": "SEA_ISLANDS"},
+    "gfx803": {"Gen": "VOLCANIC_ISLANDS"},
+    "gfx900": {"Gen": "GFX9"},
+    "gfx90a": {"Gen": "GFX9"},
+    "gfx1030": {"Gen": "GFX10"},
+    "gfx1100": {"Gen": "GFX11"},
+    "gfx1200": {"Gen": "GFX12"},
 }
 
 
+def subtarget(detail: str) -> Term:
+    """A subtarget fact as a variable, for a guard."""
+    return Fact(Ask.SUBTARGET, (), detail).term
+
+
 def generation(context: ProofContext) -> int:
-    return _settled(context, GENERATION)
+    return _known_fact(context, GENERATION)
 
 
 def since(context: ProofContext, level: int) -> bool:
@@ -79,17 +80,17 @@ def since(context: ProofContext, level: int) -> bool:
 
 
 def wave_size(context: ProofContext) -> int:
-    return _settled(context, WAVE_SIZE)
+    return _known_fact(context, WAVE_SIZE)
 
 
-def _settled(context: ProofContext, detail: str) -> int:
+def _known_fact(context: ProofContext, detail: str) -> int:
     answer = context.fact(detail)
     assert answer is not None
     return answer
 
 
-def machines(processors: Mapping[str, Fields]) -> Iterator[Machine]:
-    """Each processor in each wave size and 16-bit mode, its default first. The default processor leads."""
+def machines(processors: Mapping[str, FeatureFields]) -> Iterator[Machine]:
+    """Each processor in each wave size and 16-bit mode. The default processor and modes come first."""
     usable = {name: fields for name, fields in processors.items() if _generation(fields)} or KNOWN
     answers = getters(usable)
     for name in sorted(usable, key=lambda name: (name != DEFAULT, not name.startswith("gfx"), "-" in name)):
@@ -103,20 +104,21 @@ def machines(processors: Mapping[str, Fields]) -> Iterator[Machine]:
                 yield Machine(label, {**facts, **wave, TRUE16: true16}, name, OPTIONS)
 
 
-def _generation(fields: Fields) -> int:
+def _generation(fields: FeatureFields) -> int:
     return GENERATIONS.get(fields.get("Gen", "").rpartition("::")[2], 0)
 
 
-def _facts(fields: Fields, plain: Mapping[str, int]) -> Facts:
-    """An answer comes from the tree's header, else from the feature of that name, else from `_usual`."""
+def _facts(fields: FeatureFields, plain: Mapping[str, int]) -> dict[str, int]:
+    """A fact comes from the tree's header, else from the feature of its name, else from `_fallback_facts`."""
     level = _generation(fields)
     read = {detail: int(answer) for detail, answer in fields.items() if detail.endswith("()")}
     found = {**plain, **read}
-    facts = _usual(level, found) | {detail: found[detail] for detail in found if detail not in OPTIONS}
+    facts = _fallback_facts(level, found)
+    facts |= {detail: found[detail] for detail in found if detail not in OPTIONS}
     facts |= {
         GENERATION: level,
         "getLDSBankCount()": int(fields.get("LDSBankCount", "32")),
-        # The erratum itself. Up to LLVM 22, the getter also asks for the mode in which it shows.
+        # Use the feature alone. Up to LLVM 22, the getter also tests the mode in which the erratum shows.
         "hasLDSMisalignedBug()": plain.get("hasLDSMisalignedBug()", 0),
     }
     # An option is open only where the processor leaves a choice.
@@ -127,8 +129,8 @@ def _facts(fields: Fields, plain: Mapping[str, int]) -> Facts:
     return {detail: int(answer) for detail, answer in facts.items()}
 
 
-def _usual(level: int, found: Mapping[str, int]) -> Facts:
-    """For files with no C++ and few features, and for getters that a later LLVM has renamed or dropped."""
+def _fallback_facts(level: int, found: Mapping[str, int]) -> dict[str, int]:
+    """Facts for files with no C++ and few features, and for getters that a later LLVM renamed or dropped."""
 
     def has(feature: str, otherwise: bool = False) -> bool:
         return bool(found.get(f"has{feature}()", otherwise))

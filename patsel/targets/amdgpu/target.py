@@ -2,32 +2,27 @@
 
 import functools
 from collections import ChainMap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
 from patsel.rules.guards import Condition, Guards
-from patsel.rules.model import Entry, Instruction, Operand, RuleSet
+from patsel.rules.model import Entry, RuleSet
 from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
 from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.context import Machine
 from patsel.semantics.interfaces import BuiltInMeanings
 from patsel.semantics.legality import Legality
-from patsel.semantics.limits import Limit
 from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu import ballots, divergence, hint_predicates, limits, physical, subtargets
+from patsel.targets.amdgpu import ballots, divergence, hint_predicates, physical, subtargets
 from patsel.targets.amdgpu.backend import backend_of
-from patsel.targets.amdgpu.dag_mode import mode_answers
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
+from patsel.targets.amdgpu.floats.modes import mode_answers
 from patsel.targets.amdgpu.legality import AMDGPULegality
 from patsel.targets.amdgpu.memory import scaling
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
-from patsel.targets.amdgpu.preconditions import (
-    Preconditions,
-    buffer_safeguards,
-    needs_unaligned_mode,
-)
+from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards, needs_unaligned_mode
 from patsel.targets.amdgpu.semantics import ANALYSES, AREAS, AMDGPUMeanings, AMDGPUMemory, AMDGPURegisters
 
 
@@ -98,18 +93,12 @@ class AMDGPU(Target):
     def check_supported(self, entry: Entry) -> None:
         ballots.check_supported(self.rules, entry)
 
-    def operand_limit(
-        self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]
-    ) -> Limit | None:
-        registers = self.rules.register_classes.get(operand.register_class)
-        return limits.limit(instruction, operand, registers.bits if registers else 0, facts)
-
     @functools.cached_property
     def legality(self) -> Legality:
         return AMDGPULegality(self.rules, self.backend)
 
     def assemble(self, job: AssemblyJob, read: ReadLibrary) -> Assembly:
-        from patsel.targets.amdgpu import asm  # No other command pays for it.
+        from patsel.targets.amdgpu import asm  # Imported here so that other commands start faster.
 
         isa = asm.load_isa(read, job.processor, self.selection.processors[job.processor])
         accesses = {each.mem for each in job.code.instructions if each.mem}

@@ -11,7 +11,7 @@ from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
 from patsel.semantics.target import Target
 from patsel.targets.amdgpu.asm.allocate import Allocator
 from patsel.targets.amdgpu.asm.check import check
-from patsel.targets.amdgpu.asm.code import Cell, MachineInstr, Program, Register, cells, reads, writes
+from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register, RegUnit, reads, reg_units, writes
 from patsel.targets.amdgpu.asm.encode import encode
 from patsel.targets.amdgpu.asm.hazards import fix_hazards
 from patsel.targets.amdgpu.asm.isa import Isa, Real
@@ -43,9 +43,9 @@ def assign(target: Target, isa: Isa, job: AssemblyJob) -> Program:
 
 
 def synchronized(isa: Isa, program: Program) -> list[MachineInstr]:
-    """In this order, since a wait can end a hazard."""
+    """Add fences, then waits, then hazard fixes. Those come last because a wait can end a hazard."""
     ops = insert_waits(isa, apply_memory_model(isa, program.ops))
-    return fix_hazards(isa, ops, cells(program.roots.values()))
+    return fix_hazards(isa, ops, reg_units(program.roots.values()))
 
 
 def line(isa: Isa, op: MachineInstr) -> Line:
@@ -54,19 +54,19 @@ def line(isa: Isa, op: MachineInstr) -> Line:
     return Line(statement(isa, op), encode(isa, op), op.origin)
 
 
-def _inherited(isa: Isa, program: Program) -> tuple[str, ...]:
-    """Such as a work-item id, or the M0 of a region access."""
-    known = cells(program.arguments.values())
-    found: set[Cell] = set()
+def _live_ins(isa: Isa, program: Program) -> tuple[str, ...]:
+    """The registers other than arguments that are read before being written, such as a work-item id."""
+    known = reg_units(program.arguments.values())
+    found: set[RegUnit] = set()
     for op in program.ops:
         found |= reads(isa, op) - known
         known |= writes(isa, op)
-    found |= cells(program.roots.values()) - known
-    return tuple(sorted(cell.lower() if isinstance(cell, str) else str(Register(*cell)) for cell in found))
+    found |= reg_units(program.roots.values()) - known
+    return tuple(sorted(reg.lower() if isinstance(reg, str) else str(Register(*reg)) for reg in found))
 
 
 def _mode(isa: Isa, mode: FloatMode) -> str:
-    """gfx12 has no bits for the last two."""
+    """Describe the float mode. gfx12 has no IEEE or DX10_CLAMP bit."""
     flushes = {"f32": mode.flush_f32, "f64 and f16": mode.flush_f64_f16}
     bits = {"ieee": mode.ieee, "dx10_clamp": mode.dx10_clamp} if isa.level < GFX12 else {}
     parts = [f"{types} denormals {'flushed' if flush else 'kept'}" for types, flush in flushes.items()]
@@ -79,6 +79,6 @@ def listing(isa: Isa, program: Program) -> Assembly:
         {name: str(registers) for name, registers in program.arguments.items()},
         [line(isa, op) for op in synchronized(isa, program)],
         {name: str(registers) for name, registers in program.roots.items()},
-        _inherited(isa, program),
+        _live_ins(isa, program),
         _mode(isa, program.mode),
     )

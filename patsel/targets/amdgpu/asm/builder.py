@@ -8,23 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from patsel.dag.assembly import CannotAssemble, IllegalOperand
 from patsel.dag.code import Instruction
-from patsel.targets.amdgpu.asm import sources
-from patsel.targets.amdgpu.asm.code import (
-    SPECIAL,
-    MachineInstr,
-    MachineOperand,
-    Slice,
-    Value,
-    Virtual,
-    constant,
-    fitted,
-    homes,
-)
+from patsel.targets.amdgpu.asm import code, sources
+from patsel.targets.amdgpu.asm.code import SPECIAL, MachineInstr, MachineOperand, Slice, Virtual, Words, vregs
 from patsel.targets.amdgpu.asm.isa import Bank, Isa, Real, RealOperand
 from patsel.targets.amdgpu.subtargets import GFX10
 
 # A string is a special register, and a number an immediate.
-Input = Value | str | int
+BuilderInput = Words | str | int
 
 
 def move(
@@ -39,7 +29,7 @@ def move(
 
 def _is_divergent(value: object) -> bool:
     words = value if isinstance(value, tuple) else ()
-    return any(isinstance(word, Slice) and word.bank == "v" and word.home.divergent for word in words)
+    return any(isinstance(word, Slice) and word.bank == "v" and word.vreg.divergent for word in words)
 
 
 class Builder:
@@ -47,20 +37,20 @@ class Builder:
         self.isa = isa
         self.ops: list[MachineInstr] = []
         self.origin: Instruction | None = None
-        self.divergent = False  # Whether the node in hand is.
-        self._copies: dict[tuple[Value, Bank, int], Slice] = {}
+        self.divergent = False  # Whether the DAG node being lowered is divergent.
+        self._copies: dict[tuple[Words, Bank, int], Slice] = {}
         self._moved: set[Virtual] = set()
 
     def finished(self, roots: Iterable[MachineOperand]) -> list[MachineInstr]:
-        """The code, without the copies that were made for an operand that then had to go elsewhere."""
-        needed = set(homes(roots))
-        kept = []
+        """The code, without the copies that legalizing an operand later made unnecessary."""
+        needed = set(vregs(roots))
+        live = []
         for op in reversed(self.ops):
-            written = set(homes(op.operands[port.name] for port in op.real.outputs))
+            written = set(vregs(op.operands[desc.name] for desc in op.real.outputs))
             if written.isdisjoint(self._moved) or written <= needed:
-                needed.update(homes(op.operands[port.name] for port in op.real.inputs))
-                kept.append(op)
-        return kept[::-1]
+                needed.update(vregs(op.operands[desc.name] for desc in op.real.inputs))
+                live.append(op)
+        return live[::-1]
 
     def new(self, bank: Bank, size: int, divergent: bool = False) -> Slice:
         return Slice(Virtual(bank, size, self.isa.alignment(bank, size), divergent), 0, size)
@@ -74,85 +64,85 @@ class Builder:
             raise CannotAssemble(f"{opcode} needs waves of {real.wave}, not of {isa.wave}", self.origin)
         return real
 
-    def value(self, given: Input, size: int) -> Value:
-        """A special register may change later, so it is copied now."""
+    def value(self, given: BuilderInput, size: int) -> Words:
+        """An input as `size` words. A special register may be overwritten later, so it is copied now."""
         if isinstance(given, int) or given == "SGPR_NULL":
-            return constant(given if isinstance(given, int) else 0, size)
+            return code.constant(given if isinstance(given, int) else 0, size)
         if isinstance(given, str):
             given = self._copy(SPECIAL[given][:size], "s").words
-        return fitted(given, size)
+        return code.resized(given, size)
 
     def _copy(self, words: tuple[MachineOperand, ...], bank: Bank) -> Slice:
         made = self.new(bank, len(words), _is_divergent(words))
-        self._moved.add(made.home)
+        self._moved.add(made.vreg)
         self.ops += [
             move(self.isa, to, bank, w, self.origin) for to, w in zip(made.words, words, strict=True)
         ]
         return made
 
-    def placed(self, value: Value, bank: Bank, align: int) -> Slice:
-        """The value in consecutive registers: where it is, if that will do."""
+    def placed(self, value: Words, bank: Bank, align: int) -> Slice:
+        """The value in consecutive, aligned registers of `bank`. It is copied only if necessary."""
         first = value[0]
-        found = Slice(first.home, first.start, len(value)) if isinstance(first, Slice) else None
+        found = Slice(first.vreg, first.start, len(value)) if isinstance(first, Slice) else None
         if not (found and found.bank == bank and found.words == value) or (
-            (found.start + (found.home.fixed or 0)) % align
+            (found.start + (found.vreg.fixed or 0)) % align
         ):
             key = value, bank, align
             found = self._copies.get(key) or self._copy(value, bank)
-            # Keeping a single word for later would cost a register to save one move.
+            # Reusing a one-word copy would hold a register just to save one move.
             if len(value) > 1:
                 self._copies[key] = found
-        found.home.align = max(found.home.align, align)
+        found.vreg.align = max(found.vreg.align, align)
         return found
 
-    def scalar(self, value: Value, align: int, opcode: str, name: str) -> Slice:
+    def scalar(self, value: Words, align: int, opcode: str, name: str) -> Slice:
         if _is_divergent(value):
             fault = "is divergent, but must be in scalar registers, which takes a loop over the lanes"
             raise IllegalOperand(opcode, name, fault, self.origin)
         return self.placed(value, "s", align)
 
     def emit(
-        self, real: Real, inputs: Mapping[str, Input], results: Sequence[Slice | str] = ()
+        self, real: Real, inputs: Mapping[str, BuilderInput], results: Sequence[Slice | str] = ()
     ) -> list[Slice | str]:
-        """`results` are where the first outputs go; the others get new registers. A field not given is 0."""
+        """Emit `real`. The first outputs go to `results`, the rest to new registers. Unset fields are 0."""
         op = MachineInstr(real, {}, self.origin)
-        for port in real.inputs:
-            op.operands[port.name] = self._operand(op, port, inputs.get(port.name, 0))
+        for desc in real.inputs:
+            op.operands[desc.name] = self._operand(op, desc, inputs.get(desc.name, 0))
         while too_many := sources.excess(self.isa, op):
-            port, fault = too_many
-            if port.banks == ("s",) and not isinstance(op.operands[port.name], int):
-                raise op.breach(port.name, fault)
-            value = self.value(inputs[port.name], self.isa.size(port))
-            op.operands[port.name] = self._in(op, port, value, port.banks[0])
+            desc, fault = too_many
+            if desc.banks == ("s",) and not isinstance(op.operands[desc.name], int):
+                raise op.breach(desc.name, fault)
+            value = self.value(inputs[desc.name], self.isa.size(desc))
+            op.operands[desc.name] = self._in(op, desc, value, desc.banks[0])
         divergent = self.divergent or any(map(_is_divergent, inputs.values()))
         made = [*results, *(self.new(p.banks[0], self.isa.size(p)) for p in real.outputs[len(results) :])]
-        for port, result in zip(real.outputs, made, strict=True):
-            op.operands[port.name] = result
+        for desc, result in zip(real.outputs, made, strict=True):
+            op.operands[desc.name] = result
             if isinstance(result, Slice):
-                result.home.divergent |= divergent
+                result.vreg.divergent |= divergent
         self.ops.append(op)
         return made
 
-    def _in(self, op: MachineInstr, port: RealOperand, value: Value, bank: Bank) -> Slice:
-        align = self.isa.alignment_in(op.real, port, bank)
+    def _in(self, op: MachineInstr, desc: RealOperand, value: Words, bank: Bank) -> Slice:
+        align = self.isa.alignment_in(op.real, desc, bank)
         if bank == "s":
-            return self.scalar(value, align, op.real.pseudo, port.name)
+            return self.scalar(value, align, op.real.pseudo, desc.name)
         return self.placed(value, bank, align)
 
-    def _operand(self, op: MachineInstr, port: RealOperand, given: Input) -> MachineOperand:
-        if not port.banks:
+    def _operand(self, op: MachineInstr, desc: RealOperand, given: BuilderInput) -> MachineOperand:
+        if not desc.banks:
             if not isinstance(given, int):
-                raise op.breach(port.name, "must be an immediate, but is a register")
+                raise op.breach(desc.name, "must be an immediate, but is a register")
             return given
-        size = self.isa.size(port)
-        if given == "SGPR_NULL" and port.name == "soffset" and self.isa.level >= GFX10:
+        size = self.isa.size(desc)
+        if given == "SGPR_NULL" and desc.name == "soffset" and self.isa.level >= GFX10:
             return "SGPR_NULL"
-        if isinstance(given, str) and given != "SGPR_NULL" and port.constants and len(SPECIAL[given]) == size:
+        if isinstance(given, str) and given != "SGPR_NULL" and desc.constants and len(SPECIAL[given]) == size:
             return given
-        value = self.value(sources.extended(op.real, port, given) if isinstance(given, int) else given, size)
+        value = self.value(sources.extended(op.real, desc, given) if isinstance(given, int) else given, size)
         registers = [word for word in value if isinstance(word, Slice)]
         number = sum(word << 32 * index for index, word in enumerate(value) if isinstance(word, int))
-        if not registers and sources.takes(self.isa, op, port, number):
+        if not registers and sources.takes(self.isa, op, desc, number):
             return number
-        scalar = registers and all(word.bank == "s" for word in registers) and "s" in port.banks
-        return self._in(op, port, value, "s" if scalar else port.banks[0])
+        scalar = registers and all(word.bank == "s" for word in registers) and "s" in desc.banks
+        return self._in(op, desc, value, "s" if scalar else desc.banks[0])

@@ -1,4 +1,4 @@
-"""The operand rules of a finished instruction. Every line passes them before it is printed."""
+"""Checks the operand constraints of each finished instruction before it is printed."""
 
 from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.allocate import FILE_SIZES
@@ -11,54 +11,51 @@ _LAST_ATTRIBUTE = 32
 
 def check(isa: Isa, op: MachineInstr) -> None:
     real = op.real
-    for port in real.ports:
-        if fault := _register_fault(isa, op, port) if port.banks else _field_fault(isa, op, port):
-            raise op.breach(port.name, fault)
+    for desc in real.all_operands:
+        if fault := _register_fault(isa, op, desc) if desc.banks else _field_fault(isa, op, desc):
+            raise op.breach(desc.name, fault)
     if too_many := sources.excess(isa, op):
         raise op.breach(too_many[0].name, too_many[1])
     result = op.operands[real.outputs[0].name] if real.outputs else None
     if real.tied and op.operands[real.tied] != result:
         raise op.breach(real.tied, f"is tied to the result, so it must be {result}")
-    for port in real.inputs if real.early_clobber else ():
-        each = op.operands[port.name]
-        if port.name != real.tied and isinstance(each, Register) and each.overlaps(result):
-            raise op.breach(port.name, f"is {each}, which overlaps the result")
+    for desc in real.inputs if real.early_clobber else ():
+        each = op.operands[desc.name]
+        if desc.name != real.tied and isinstance(each, Register) and each.overlaps(result):
+            raise op.breach(desc.name, f"is {each}, which overlaps the result")
 
 
-def _register_fault(isa: Isa, op: MachineInstr, port: RealOperand) -> str:
-    operand, size = op.operands[port.name], isa.size(port)
+def _register_fault(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
+    operand, size = op.operands[desc.name], isa.size(desc)
     assert not isinstance(operand, Slice)
     if isinstance(operand, int):
-        return "" if sources.takes(isa, op, port, operand) else f"can't be the constant {operand:#x}"
+        return "" if sources.takes(isa, op, desc, operand) else f"can't be the constant {operand:#x}"
     found = len(SPECIAL[operand]) if isinstance(operand, str) else operand.size
-    if bank_of(operand) not in port.banks or found != size:
-        return f"is {operand}, but must be of class {port.record}"
+    if bank_of(operand) not in desc.banks or found != size:
+        return f"is {operand}, but must be of class {desc.record}"
     if isinstance(operand, Register):
-        if operand.first % (align := isa.alignment_in(op.real, port, operand.bank)):
+        if operand.first % (align := isa.alignment_in(op.real, desc, operand.bank)):
             return f"is {operand}, but on {isa.processor} it must start at a multiple of {align}"
         if operand.numbers.stop > FILE_SIZES[operand.bank]:
             return f"is {operand}, which is past the last register"
     return ""
 
 
-def _field_fault(isa: Isa, op: MachineInstr, port: RealOperand) -> str:
-    """The target's limits have been checked. Here are those that only an encoding tells."""
-    real, name = op.real, port.name
+def _field_fault(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
+    """Why an immediate doesn't fit the encoding, or "". `operand_limit` was checked before this."""
+    real, name = op.real, desc.name
     value = op.field(name)
     if name == "cpol" and "_ATOMIC_" in real.pseudo and value & 1 != len(real.outputs):
         return f"is {value}, but bit 0 must be {len(real.outputs)}: it makes an atomic return the old value"
     if name == "attr" and value > _LAST_ATTRIBUTE:
         return f"is {value}, but the last attribute is {_LAST_ATTRIBUTE}"
-    if name.endswith("_modifiers") and port.record.startswith("Int") and value:
+    if name.endswith("_modifiers") and desc.record.startswith("Int") and value:
         return f"is {value}, but an integer takes no modifier"
-    kept = real.mask(name)
-    if name == "swz" or (name == "offset" and -(kept + 1) // 2 <= value < 0):
-        return ""  # The one is a hint to the compiler. The other's lost bits all copy its sign.
+    encodable = real.mask(name)
+    if name == "swz" or (name == "offset" and -(encodable + 1) // 2 <= value < 0):
+        return ""  # `swz` is only a compiler hint, and this offset loses only copies of its sign bit.
     if name.endswith("_modifiers") and "SWMMAC" in real.pseudo:
-        kept |= 1 << OP_SEL_HI
-    lost = value & ~kept
-    return (
-        f"is {value}, but {isa.processor} has no place for bit {(lost & -lost).bit_length() - 1}"
-        if lost
-        else ""
-    )
+        encodable |= 1 << OP_SEL_HI
+    lost = value & ~encodable
+    lowest = (lost & -lost).bit_length() - 1
+    return f"is {value}, but {isa.processor} has no place for bit {lowest}" if lost else ""

@@ -9,7 +9,7 @@ from patsel.dag.code import Instruction
 from patsel.dag.model import FloatMode
 from patsel.targets.amdgpu.asm.isa import Bank, Isa, Real
 
-# The registers that have names, each with its words.
+# The special registers, each with the names of its 32-bit words.
 SPECIAL = {
     **{name: (name,) for name in ("M0", "SGPR_NULL", "VCC_LO", "VCC_HI", "EXEC_LO", "EXEC_HI")},
     **{name: (f"{name}_LO", f"{name}_HI") for name in ("VCC", "EXEC")},
@@ -18,27 +18,27 @@ SPECIAL = {
 
 @dataclass(eq=False)
 class Virtual:
-    """Consecutive registers, each of which is written once."""
+    """A virtual register: consecutive 32-bit registers, each of which is written once."""
 
     bank: Bank
     size: int
     align: int
-    divergent: bool = False  # Of vector registers: whether their lanes may differ.
-    fixed: int | None = None  # The register that it is in from the start, if a rule names it.
+    divergent: bool = False  # For a vector register: whether its lanes may differ.
+    fixed: int | None = None  # The physical register number, if a rule names one.
 
 
 class Slice(NamedTuple):
-    home: Virtual
+    vreg: Virtual
     start: int
     size: int
 
     @property
     def bank(self) -> Bank:
-        return self.home.bank
+        return self.vreg.bank
 
     @property
     def words(self) -> tuple["Slice", ...]:
-        return tuple(Slice(self.home, self.start + index, 1) for index in range(self.size))
+        return tuple(Slice(self.vreg, self.start + index, 1) for index in range(self.size))
 
 
 class Register(NamedTuple):
@@ -64,25 +64,25 @@ class Register(NamedTuple):
 
 # A string is one of `SPECIAL`. A constant in place of a register is unsigned.
 MachineOperand: TypeAlias = Slice | Register | str | int
-# A value is 32 bits at a time, the lowest first, so taking it apart and joining it cost nothing.
+# A value is a tuple of 32-bit words, lowest first, so splitting and joining values needs no code.
 Word: TypeAlias = Slice | int
-Value: TypeAlias = tuple[Word, ...]
+Words: TypeAlias = tuple[Word, ...]
 
 
-# One register, once they are assigned: a bank and a number, or a word of `SPECIAL`.
-Cell: TypeAlias = tuple[Bank, int] | str
+# One 32-bit physical register: a bank and a number, or a word of `SPECIAL`.
+RegUnit: TypeAlias = tuple[Bank, int] | str
 
 
 class MachineInstr(NamedTuple):
     real: Real
-    operands: dict[str, MachineOperand]  # By name, results too.
+    operands: dict[str, MachineOperand]  # By name, including the results.
     origin: Instruction | None
 
     def breach(self, operand: str, fault: str) -> IllegalOperand:
         return IllegalOperand(self.real.pseudo, operand, fault, self.origin)
 
     def field(self, name: str) -> int:
-        """An immediate; 0 if the instruction lacks it."""
+        """The value of an immediate operand, or 0 if the instruction lacks it."""
         value = self.operands.get(name, 0)
         if not isinstance(value, int):
             raise self.breach(name, "must be an immediate")
@@ -103,8 +103,8 @@ def bank_of(operand: MachineOperand) -> Bank | None:
     return None if isinstance(operand, int) else "s" if isinstance(operand, str) else operand.bank
 
 
-def cells(operands: Iterable[MachineOperand]) -> set[Cell]:
-    found: set[Cell] = set()
+def reg_units(operands: Iterable[MachineOperand]) -> set[RegUnit]:
+    found: set[RegUnit] = set()
     for operand in operands:
         if isinstance(operand, Register):
             found.update((operand.bank, number) for number in operand.numbers)
@@ -113,30 +113,30 @@ def cells(operands: Iterable[MachineOperand]) -> set[Cell]:
     return found
 
 
-def in_bank(found: Iterable[Cell], bank: Bank) -> set[Cell]:
-    return {cell for cell in found if ("s" if isinstance(cell, str) else cell[0]) == bank}
+def in_bank(found: Iterable[RegUnit], bank: Bank) -> set[RegUnit]:
+    return {reg for reg in found if ("s" if isinstance(reg, str) else reg[0]) == bank}
 
 
-def reads(isa: Isa, op: MachineInstr) -> set[Cell]:
-    """SCC and the implicit EXEC are left out, since no wait or hazard here depends on them."""
-    named = [op.operands[port.name] for port in op.real.inputs if port.banks]
+def reads(isa: Isa, op: MachineInstr) -> set[RegUnit]:
+    """The registers read, except SCC and the implicit EXEC, on which no wait or hazard here depends."""
+    named = [op.operands[desc.name] for desc in op.real.inputs if desc.banks]
     uses = op.real.implicit_uses
-    return cells(named + [isa.vcc] * ("VCC" in uses) + ["M0"] * ("M0" in uses))
+    return reg_units(named + [isa.vcc] * ("VCC" in uses) + ["M0"] * ("M0" in uses))
 
 
-def writes(isa: Isa, op: MachineInstr) -> set[Cell]:
-    named = [op.operands[port.name] for port in op.real.outputs]
-    return cells(named + [isa.vcc] * ("VCC" in op.real.implicit_defs))
+def writes(isa: Isa, op: MachineInstr) -> set[RegUnit]:
+    named = [op.operands[desc.name] for desc in op.real.outputs]
+    return reg_units(named + [isa.vcc] * ("VCC" in op.real.implicit_defs))
 
 
-def homes(operands: Iterable[MachineOperand]) -> list[Virtual]:
-    return list(dict.fromkeys(operand.home for operand in operands if isinstance(operand, Slice)))
+def vregs(operands: Iterable[MachineOperand]) -> list[Virtual]:
+    return list(dict.fromkeys(operand.vreg for operand in operands if isinstance(operand, Slice)))
 
 
-def constant(value: int, size: int) -> Value:
+def constant(value: int, size: int) -> Words:
     return tuple(value >> 32 * index & 0xFFFF_FFFF for index in range(size))
 
 
-def fitted(value: Value, size: int) -> Value:
-    """Bits that nothing has written may be anything. Zeros make them the same for every reader."""
+def resized(value: Words, size: int) -> Words:
+    """Truncate or pad to `size` words. Undefined words become 0, so that every use sees the same bits."""
     return (value + (0,) * size)[:size]

@@ -8,12 +8,12 @@ from patsel.targets.amdgpu.asm.code import MachineInstr, MachineOperand
 from patsel.targets.amdgpu.asm.isa import Isa, Real
 from patsel.targets.amdgpu.subtargets import GFX10, GFX12
 
-# What may be in flight, as gfx12 tells it apart: "km" is scalar memory, and "exp" a hold on registers.
+# Kinds of outstanding operation, as gfx12 counts them. "km" is scalar memory; "exp" locks registers.
 Traffic: TypeAlias = Literal["load", "store", "sample", "bvh", "ds", "km", "exp"]
 
 
 class Drain(NamedTuple):
-    """A wait until none of this traffic is in flight. It is dropped where that is known already."""
+    """A request to wait until no such operation is outstanding. It is dropped if none can be."""
 
     traffic: frozenset[Traffic]
     origin: Instruction | None
@@ -34,7 +34,7 @@ def _waiter(isa: Isa, counter: str) -> Real:
 
 
 def largest_wait(isa: Isa, counter: str) -> int:
-    """A counter saturates, so a wait for its maximum waits for nothing."""
+    """The largest count worth waiting for. A counter saturates, so a wait for its maximum is a no-op."""
     return _waiter(isa, counter).mask(counter) - 1
 
 
@@ -54,5 +54,5 @@ def wait_ops(isa: Isa, counts: Mapping[str, int], origin: Instruction | None) ->
 
 
 def alu_wait(isa: Isa, counters: set[str], origin: Instruction | None) -> list[MachineInstr]:
-    """`s_waitcnt_depctr`, until these counters of the ALUs are 0. Nothing if there are none."""
+    """An `s_waitcnt_depctr` that waits until these ALU counters are 0, or nothing if there are none."""
     return [_wait(isa.reals["S_WAITCNT_DEPCTR"], dict.fromkeys(counters, 0), origin)] if counters else []

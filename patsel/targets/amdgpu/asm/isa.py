@@ -6,7 +6,7 @@ from msgspec import Struct
 
 Bank: TypeAlias = Literal["v", "s"]
 
-# What runs an instruction. "global" has scratch too, "direct" the loads whose address is in M0,
+# The execution unit. "global" includes scratch, "direct" is the loads whose address is in M0,
 # "cache" the write-backs and invalidates, and "control" the waits and `s_nop`.
 Unit: TypeAlias = Literal[
     "salu", "valu", "trans", "matrix", "control",
@@ -17,18 +17,18 @@ VMEM: frozenset[Unit] = frozenset(("flat", "global", "buffer", "image", "cache")
 
 
 class RealOperand(Struct, frozen=True, array_like=True, gc=False):
-    """An operand of an instruction."""
+    """Describes one operand of a real instruction."""
 
     name: str
-    record: str  # Its class or its type, as written.
-    banks: tuple[Bank, ...] = ()  # Empty for a field.
+    record: str  # The name of its register class or operand type.
+    banks: tuple[Bank, ...] = ()  # Empty for an immediate field.
     words: int = 0  # 0 for a lane mask, whose size is the wave's.
     even: bool = False
-    constants: str = ""  # How it reads an immediate in place of a register, if it takes one: "IMM_FP32".
+    constants: str = ""  # The type of the immediates that a register operand takes, such as "IMM_FP32".
 
 
-class Run(Struct, frozen=True, array_like=True, gc=False):
-    """Some bits of an operand, from `low` up, and where they are in the encoding."""
+class BitRun(Struct, frozen=True, array_like=True, gc=False):
+    """A run of an operand's bits, from `low` up, and its position in the encoding."""
 
     operand: str
     low: int
@@ -42,7 +42,7 @@ class Real(Struct, frozen=True, array_like=True, gc=False):
     unit: Unit
     loads: bool
     stores: bool
-    operands: tuple[str, ...]  # Templates, as in the records.
+    operands: tuple[str, ...]  # Assembly templates, as in the records.
     modifiers: tuple[str, ...]
     outputs: tuple[RealOperand, ...]
     inputs: tuple[RealOperand, ...]
@@ -52,10 +52,10 @@ class Real(Struct, frozen=True, array_like=True, gc=False):
     early_clobber: bool  # The first output overlaps no other input.
     wave: int  # The wave size that it needs, or 0.
     fixed: bytes  # Its encoding with every operand 0.
-    runs: tuple[Run, ...]
+    runs: tuple[BitRun, ...]
 
     @property
-    def ports(self) -> tuple[RealOperand, ...]:
+    def all_operands(self) -> tuple[RealOperand, ...]:
         return self.outputs + self.inputs
 
     def mask(self, operand: str) -> int:
@@ -77,15 +77,15 @@ class Isa(NamedTuple):
     def vcc(self) -> str:
         return "VCC" if self.wave == 64 else "VCC_LO"
 
-    def size(self, port: RealOperand) -> int:
-        return port.words or self.wave // 32
+    def size(self, desc: RealOperand) -> int:
+        return desc.words or self.wave // 32
 
     def alignment(self, bank: Bank, size: int) -> int:
         if bank == "s":
             return 4 if size > 2 else size
         return 2 if self.is_gfx90a and size > 1 else 1
 
-    def alignment_in(self, real: Real, port: RealOperand, bank: Bank) -> int:
-        # gfx90a wants an image's address in an even register, though it be a single one.
-        even = port.even or (self.is_gfx90a and port.name == "vaddr" and real.pseudo.startswith("IMAGE_"))
-        return max(1 + even, self.alignment(bank, self.size(port)))
+    def alignment_in(self, real: Real, desc: RealOperand, bank: Bank) -> int:
+        # gfx90a needs an image's address in an even register, even if it is only one register.
+        even = desc.even or (self.is_gfx90a and desc.name == "vaddr" and real.pseudo.startswith("IMAGE_"))
+        return max(1 + even, self.alignment(bank, self.size(desc)))

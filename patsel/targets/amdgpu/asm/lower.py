@@ -1,4 +1,4 @@
-"""From selected code to real instructions on virtual registers. The pseudos end here."""
+"""Lowers selected code to real instructions on virtual registers, expanding the pseudos."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,8 +8,8 @@ from patsel.dag.assembly import CannotAssemble
 from patsel.dag.model import ARG
 from patsel.semantics.assembly_job import AssemblyJob
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu.asm.builder import Builder, Input
-from patsel.targets.amdgpu.asm.code import SPECIAL, MachineOperand, Program, Slice, Value, Virtual, fitted
+from patsel.targets.amdgpu.asm.builder import Builder, BuilderInput
+from patsel.targets.amdgpu.asm.code import SPECIAL, MachineOperand, Program, Slice, Virtual, Words, resized
 from patsel.targets.amdgpu.asm.isa import Bank, Isa
 
 _NUMBERED = re.compile(r"([VS])GPR(\d+)")
@@ -21,7 +21,7 @@ class Lowering:
     def __init__(self, target: Target, isa: Isa, job: AssemblyJob) -> None:
         self._target, self._isa, self._job = target, isa, job
         self._build = Builder(isa)
-        self._values: dict[str, Value] = {}
+        self._values: dict[str, Words] = {}
         self._arguments: dict[str, MachineOperand] = {}
 
     def run(self) -> Program:
@@ -30,7 +30,7 @@ class Lowering:
         read = {operand for each in listed for operand in each.operands} | set(roots.values())
         for node in dag.nodes:
             if node.opcode == ARG and f"${node.id}" in read:
-                # An i1 is a lane mask, however its lanes differ.
+                # An i1 is a lane mask in scalar registers, even if it is divergent.
                 bank: Bank = "v" if node.divergent and node.types[0] != "i1" else "s"
                 self._arguments[node.id] = made = build.new(bank, self._size(node.types[0]), node.divergent)
                 self._values[f"${node.id}"] = made.words
@@ -52,7 +52,7 @@ class Lowering:
             raise CannotAssemble(f"no register holds a value of type {type}")
         return (bits + 31) // 32
 
-    def _given(self, operand: code.CodeOperand) -> Input:
+    def _given(self, operand: code.CodeOperand) -> BuilderInput:
         if isinstance(operand, int) or operand in SPECIAL:
             return operand
         if operand not in self._values:
@@ -62,14 +62,14 @@ class Lowering:
             self._values[operand] = (Slice(Virtual(bank, 1, 1, bank == "v", int(match[2])), 0, 1),)
         return self._values[operand]
 
-    def _value(self, operand: code.CodeOperand, size: int = 0) -> Value:
-        """With no size, all that it has."""
+    def _value(self, operand: code.CodeOperand, size: int = 0) -> Words:
+        """The operand as `size` words, or all of its words if `size` is 0."""
         given = self._given(operand)
         whole = 2 if isinstance(given, int) else len(SPECIAL[given] if isinstance(given, str) else given)
         return self._build.value(given, size or whole)
 
     def _lower(self, listed: code.Instruction) -> None:
-        results: Sequence[Value]
+        results: Sequence[Words]
         if listed.opcode == "COPY" and not listed.defs[0].startswith("%"):
             return self._set(listed.defs[0], self._value(listed.operands[0]))
         if match := _WIDE_SUM.fullmatch(listed.opcode):
@@ -82,16 +82,16 @@ class Lowering:
             results = self._instruction(listed)
         return self._values.update(zip(listed.defs, results, strict=True))
 
-    def _set(self, register: str, value: Value) -> None:
+    def _set(self, register: str, value: Words) -> None:
         if register not in ("M0", "VCC", "VCC_LO"):
             raise CannotAssemble(f"patsel assembles no copy to {register}", self._build.origin)
         build, names = self._build, SPECIAL[register][: self._isa.wave // 32]
-        for name, word in zip(names, fitted(value, len(names)), strict=True):
+        for name, word in zip(names, resized(value, len(names)), strict=True):
             if isinstance(word, Slice):
                 word = build.scalar((word,), 1, "COPY", register)
             build.emit(build.real("S_MOV_B32"), {"src0": (word,)}, [name])
 
-    def _wide_sum(self, vector: bool, name: str, *operands: code.CodeOperand) -> Value:
+    def _wide_sum(self, vector: bool, name: str, *operands: code.CodeOperand) -> Words:
         build = self._build
         a, b = (self._value(operand, 2) for operand in operands)
         low, high = total = build.new("v" if vector else "s", 2).words
@@ -103,7 +103,7 @@ class Lowering:
         build.emit(build.real(form.format(_WITH_CARRY[name])), inputs, [high])
         return total
 
-    def _instruction(self, listed: code.Instruction) -> list[Value]:
+    def _instruction(self, listed: code.Instruction) -> list[Words]:
         build, opcode = self._build, listed.opcode
         names = [operand.name for operand in self._target.instructions[opcode].inputs]
         inputs = dict(zip(names, map(self._given, listed.operands), strict=False))
@@ -111,10 +111,10 @@ class Lowering:
         long = opcode.removesuffix("_e32") + "_e64"
         promoted = opcode not in self._isa.reals and opcode.endswith("_e32") and long in self._isa.reals
         real = build.real(long if promoted else opcode)
-        ports = {port.name: port for port in real.inputs}
+        descs = {desc.name: desc for desc in real.inputs}
         if (
-            any(name not in ports and given != 0 for name, given in inputs.items())
-            or any(port.banks and name not in inputs for name, port in ports.items())
+            any(name not in descs and given != 0 for name, given in inputs.items())
+            or any(desc.banks and name not in inputs for name, desc in descs.items())
             or len(listed.defs) != len(real.outputs) - (promoted and "VCC" in listed.implicit_defs)
         ):
             raise CannotAssemble(
@@ -132,26 +132,25 @@ class Lowering:
             raise CannotAssemble(f"`{index}` isn't a subregister of whole words", self._build.origin)
         return slice(found.offset // 32, (found.offset + found.bits) // 32)
 
-    def extract(self, operands: Sequence[code.CodeOperand]) -> Value:
+    def extract(self, operands: Sequence[code.CodeOperand]) -> Words:
         part = self._part(operands[1])
         return self._value(operands[0], part.stop)[part]
 
-    def insert(self, whole: Value, parts: Sequence[code.CodeOperand]) -> Value:
-        """`parts` has a value and its index, as often as there are any."""
+    def insert(self, whole: Words, parts: Sequence[code.CodeOperand]) -> Words:
+        """Insert values into `whole`. `parts` alternates a value and its subregister index."""
         for operand, part in zip(parts[::2], map(self._part, parts[1::2]), strict=False):
-            whole = (
-                fitted(whole, part.start) + self._value(operand, part.stop - part.start) + whole[part.stop :]
-            )
+            value = self._value(operand, part.stop - part.start)
+            whole = resized(whole, part.start) + value + whole[part.stop :]
         return whole
 
 
-def _words(result: Slice | str) -> Value:
+def _words(result: Slice | str) -> Words:
     assert isinstance(result, Slice)
     return result.words
 
 
-# These only rearrange words. Whatever reads the result moves them, if they aren't where it needs them.
-_RENAMINGS: Mapping[str, Callable[[Lowering, Sequence[code.CodeOperand]], Value]] = {
+# These pseudos only rearrange words, and emit nothing. A use of the result copies the words if it must.
+_RENAMINGS: Mapping[str, Callable[[Lowering, Sequence[code.CodeOperand]], Words]] = {
     **dict.fromkeys(
         ("COPY", "COPY_TO_REGCLASS", "V_MOV_B64_PSEUDO", "S_MOV_B64_IMM_PSEUDO"),
         lambda self, operands: self._value(operands[0]),

@@ -1,6 +1,6 @@
 """The cache bits, waits, write-backs and invalidates that give each access its ordering.
 
-The facts are those of "Memory Model" in LLVM's AMDGPUUsage, for its default modes: a work-group may span
+This follows "Memory Model" in LLVM's AMDGPUUsage, for the default modes: a work-group may span
 both compute units of a WGP from gfx10 on, and isn't split on gfx90a. An ordering orders all address spaces.
 """
 
@@ -15,7 +15,7 @@ from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, LOCAL,
 from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX11, GFX12
 
 _SINGLE_THREAD, _WAVEFRONT, _WORKGROUP, _AGENT, _SYSTEM = range(len(SCOPES))
-# No thread outside this scope can reach the space.
+# For each address space, the widest scope whose threads can reach it.
 _WIDEST = {PRIVATE: _SINGLE_THREAD, LOCAL: _WORKGROUP, REGION: _AGENT}
 _LOADS: tuple[Traffic, ...] = ("load", "sample", "bvh")
 _ACQUIRES = ("acquire", "acq_rel", "seq_cst")
@@ -72,7 +72,7 @@ def _with_bits(op: MachineInstr, bits: int) -> MachineInstr:
 
 
 def _with_scope(op: MachineInstr, scope: int) -> MachineInstr:
-    """On gfx12. A wider scope that the rule gave is kept."""
+    """Set gfx12's scope field, unless the rule already gave a wider scope."""
     given, hint = divmod(op.field("cpol"), 1 << _SCOPE_SHIFT)
     field = max(given, _SCOPE_FIELD.get(scope, 0))
     return op.with_fields(cpol=field << _SCOPE_SHIFT | hint) if "cpol" in op.operands else op
@@ -110,7 +110,7 @@ def _atomic(isa: Isa, op: MachineInstr, mem: Memory) -> Iterator[MachineInstr | 
 
 
 def _coherent(isa: Isa, op: MachineInstr, scope: int) -> MachineInstr:
-    """Bypasses the caches that aren't shared by the whole scope. Before gfx12, only a load could hit one."""
+    """Make `op` bypass the caches that `scope` doesn't share. Before gfx12 only loads need that."""
     if isa.level >= GFX12:
         return _with_scope(op, scope)
     if op.real.stores:
@@ -126,7 +126,7 @@ def _write_back(isa: Isa, op: MachineInstr, scope: int) -> Iterator[MachineInstr
 
 
 def _invalidate(isa: Isa, op: MachineInstr, scope: int) -> Iterator[MachineInstr | Drain]:
-    """The outer cache goes first, or the inner one could refill from its stale lines."""
+    """Invalidate the outer cache first, or the inner one could refill from its stale lines."""
     if isa.level >= GFX12:
         yield MachineInstr(isa.reals["GLOBAL_INV"], {"scope": _SCOPE_FIELD[scope]}, op.origin)
         return

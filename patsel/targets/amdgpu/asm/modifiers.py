@@ -1,4 +1,4 @@
-"""`neg_lo` and its kin have a bit for each source. The encoding keeps them in the sources' modifiers."""
+"""`neg_lo`, `neg_hi`, `op_sel` and `op_sel_hi` have a bit per source, encoded in its `srcN_modifiers`."""
 
 from patsel.targets.amdgpu.asm.code import MachineInstr
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI
@@ -7,7 +7,7 @@ GATHERED = {"neg_lo": NEG, "neg_hi": ABS, "op_sel": OP_SEL, "op_sel_hi": OP_SEL_
 
 
 def scattered(op: MachineInstr) -> MachineInstr:
-    """With those operands moved into the modifiers, as the assembler moves them."""
+    """`op` with the `GATHERED` operands moved into its sources' modifiers, as the assembler does."""
     operands = dict(op.operands)
     for name in GATHERED.keys() & operands.keys():
         bits, operands[name] = op.field(name), 0

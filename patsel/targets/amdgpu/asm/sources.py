@@ -6,51 +6,51 @@ from patsel.targets.amdgpu.operands import INLINE_FLOATS
 from patsel.targets.amdgpu.subtargets import GFX10
 from patsel.terms import mask, signed
 
-LITERAL = 255  # In an operand's field, it says that 32 more bits follow the instruction.
+LITERAL = 255  # The operand code that says that a 32-bit literal follows the instruction.
 WIDE_SHIFTS = ("V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64")
 
 
-def inline(port: RealOperand, value: int) -> tuple[int, str] | None:
+def inline(desc: RealOperand, value: int) -> tuple[int, str] | None:
     """The code and the text of a constant that needs no literal."""
-    bits = 32 * port.words
+    bits = 32 * desc.words
     if -16 <= (number := signed(value, bits)) <= 64:
         return 128 + number if number >= 0 else 192 - number, str(number)
-    floats = {} if port.constants.endswith("16") else INLINE_FLOATS[bits]
+    floats = {} if desc.constants.endswith("16") else INLINE_FLOATS[bits]
     return (240 + [*floats].index(value), floats[value]) if value in floats else None
 
 
-def extended(real: Real, port: RealOperand, immediate: int) -> int:
+def extended(real: Real, desc: RealOperand, immediate: int) -> int:
     """What the instruction reads for a rule's immediate. A 64-bit integer that isn't inline is a literal."""
-    if port.constants != "IMM_INT64" or inline(port, immediate & mask(64)):
+    if desc.constants != "IMM_INT64" or inline(desc, immediate & mask(64)):
         return immediate
     return signed(immediate & mask(32), 32) if "_I64" in real.pseudo else immediate & mask(32)
 
 
-def takes(isa: Isa, op: MachineInstr, port: RealOperand, value: int) -> bool:
-    """Whether the operand can be this constant, whatever the others are."""
-    if not port.constants or inline(port, value):
-        return bool(port.constants)
-    # Other sizes extend or cut a literal. A move gives exactly the bits that were proved.
-    exact = port.constants in ("IMM_INT32", "IMM_FP32")
+def takes(isa: Isa, op: MachineInstr, desc: RealOperand, value: int) -> bool:
+    """Whether the operand can be this constant, ignoring the other operands."""
+    if not desc.constants or inline(desc, value):
+        return bool(desc.constants)
+    # Operands of other sizes extend or truncate a literal, while a move gives exactly the proved bits.
+    exact = desc.constants in ("IMM_INT32", "IMM_FP32")
     return exact and (isa.level >= GFX10 or len(op.real.fixed) == 4)
 
 
 def excess(isa: Isa, op: MachineInstr) -> tuple[RealOperand, str] | None:
-    """The first source that is one literal or scalar value too many, with what is wrong."""
+    """The first source that exceeds the limit on literals or the constant bus, with the message."""
     real = op.real
     vector = real.pseudo.startswith("V_")
     room = 1 if isa.level < GFX10 or real.pseudo.startswith(WIDE_SHIFTS) else 2
     scalars: set[MachineOperand] = {isa.vcc} if "VCC" in real.implicit_uses else set()
-    # A lane mask has nowhere else to go, so it is counted first.
-    for port in sorted((port for port in real.inputs if port.banks), key=lambda port: "v" in port.banks):
-        operand = op.operands[port.name]
+    # Scalar-only operands such as lane masks can't move to a VGPR, so they are counted first.
+    for desc in sorted((desc for desc in real.inputs if desc.banks), key=lambda desc: "v" in desc.banks):
+        operand = op.operands[desc.name]
         if bank_of(operand) == "v" or operand == "SGPR_NULL":
             continue
-        if isinstance(operand, int) and inline(port, operand):
+        if isinstance(operand, int) and inline(desc, operand):
             continue
         scalars.add(operand)
         if sum(isinstance(each, int) for each in scalars) > 1:
-            return port, "is a second literal"
+            return desc, "is a second literal"
         if vector and len(scalars) > room:
-            return port, f"is one scalar value too many, since the constant bus carries {room}"
+            return desc, f"is one scalar value too many, since the constant bus carries {room}"
     return None

@@ -23,7 +23,7 @@ _COUNTS = {"WaitCount": "", "DepCount": "depctr_"}
 _SCALES = ("", "mul:2", "mul:4", "div:2")
 _DIMENSIONS = ("1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY")
 _CACHE_BITS = {"glc": 1, "slc": 2, "dlc": 4, "scc": 16}
-# gfx12's temporal hints and scopes, by number. No hint has the number of an empty name.
+# gfx12's temporal hints and scopes, by number. An empty name marks an unused number.
 _HINTS = {
     "LOAD": ("RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", ""),
     "STORE": ("RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"),
@@ -35,7 +35,7 @@ _SCOPES = ("CU", "SE", "DEV", "SYS")
 def statement(isa: Isa, op: MachineInstr) -> str:
     real = op.real
     spelled: dict[str, Callable[[], str]] = {
-        port.name: partial(_source if port.banks else _field, isa, op, port) for port in real.ports
+        desc.name: partial(_source if desc.banks else _field, isa, op, desc) for desc in real.all_operands
     }
     for name, registers in (("vcc_out", real.implicit_defs), ("vcc_in", real.implicit_uses)):
         if "VCC" in registers:
@@ -50,36 +50,36 @@ def statement(isa: Isa, op: MachineInstr) -> str:
     return " ".join(filter(None, [real.mnemonic, ", ".join(filled(real.operands)), *filled(real.modifiers)]))
 
 
-def _source(isa: Isa, op: MachineInstr, port: RealOperand) -> str:
-    operand = op.operands[port.name]
+def _source(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
+    operand = op.operands[desc.name]
     if isinstance(operand, int):
-        short = sources.inline(port, operand)
+        short = sources.inline(desc, operand)
         text = short[1] if short else hex(operand)
     else:
         text = str(operand).lower().removeprefix("sgpr_")
-    modifiers = 0 if "neg_lo" in op.operands else op.field(f"{port.name}_modifiers")
+    modifiers = 0 if "neg_lo" in op.operands else op.field(f"{desc.name}_modifiers")
     if modifiers >> ABS & 1:
         text = f"|{text}|"
     if modifiers >> NEG & 1:
-        # A minus before a number would be part of it.
+        # A minus before a number would be parsed as the number's sign.
         text = f"neg({text})" if isinstance(operand, int) else f"-{text}"
     return text
 
 
-def _field(isa: Isa, op: MachineInstr, port: RealOperand) -> str:
-    name = port.name
+def _field(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
+    name = desc.name
     value = op.field(name)
     if name in GATHERED:
         bits = gathered(op, name)
         return f"{name}:[{','.join(map(str, bits))}]" if any(bits) else ""
-    if port.record.startswith("SMEMOffset"):
-        return f"{'offset:' * port.record.endswith('Mod')}{value:#x}"
-    if port.record == "Swizzle":
+    if desc.record.startswith("SMEMOffset"):
+        return f"{'offset:' * desc.record.endswith('Mod')}{value:#x}"
+    if desc.record == "Swizzle":
         return f"offset:{value & 0xFFFF:#x}"
-    if port.record in _WAITS:
-        return f"{_WAITS[port.record]}:{value}"
-    if port.record in _COUNTS:
-        return f"{_COUNTS[port.record]}{name}({value})" if value != op.real.mask(name) else ""
+    if desc.record in _WAITS:
+        return f"{_WAITS[desc.record]}:{value}"
+    if desc.record in _COUNTS:
+        return f"{_COUNTS[desc.record]}{name}({value})" if value != op.real.mask(name) else ""
     if name in _FLAGS or name in _KEYS:
         return "" if not value else name if name in _FLAGS else f"{_KEYS[name]}:{value}"
     match name:

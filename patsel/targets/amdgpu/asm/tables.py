@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from patsel.frontend.records import fields
 from patsel.tablegen import BitRef, Bits, Record, Records
-from patsel.targets.amdgpu.asm.isa import Bank, Real, RealOperand, Run, Unit
+from patsel.targets.amdgpu.asm.isa import Bank, BitRun, Real, RealOperand, Unit
 
 
 def read_reals(records: Records, processor: str) -> dict[str, Real]:
-    port = functools.cache(_port)
+    desc = functools.cache(_describe)
     found = {}
     for record in records.defs("Real"):
         if fields.one(record, "Processor", "Chip").name != processor:
@@ -22,7 +22,7 @@ def read_reals(records: Records, processor: str) -> dict[str, Real]:
         narrow = fields.many(record, "Narrow", str, "names")
         for pseudo in pseudos:
             outputs, inputs = (
-                tuple(map(port, listed.args, listed.names))
+                tuple(map(desc, listed.args, listed.names))
                 for listed in (fields.dag(pseudo, "OutOperandList"), fields.dag(pseudo, "InOperandList"))
             )
             inputs = tuple(
@@ -52,7 +52,7 @@ def read_reals(records: Records, processor: str) -> dict[str, Real]:
     return found
 
 
-def _port(record: Record, name: str) -> RealOperand:
+def _describe(record: Record, name: str) -> RealOperand:
     if record.is_a("Operand"):
         return RealOperand(name, record.name)
     registers = fields.one(record, "RegClass", "RegisterClass") if record.is_a("RegisterOperand") else record
@@ -65,23 +65,20 @@ def _port(record: Record, name: str) -> RealOperand:
     return RealOperand(name, record.name, banks, words, registers.name.endswith("_Align2"), constants)
 
 
-def _encoding(record: Record) -> tuple[bytes, tuple[Run, ...]]:
-    """A bit that the record leaves unset is 0."""
+def _encoding(record: Record) -> tuple[bytes, tuple[BitRun, ...]]:
+    """The constant bits of `Inst`, and the runs that come from operands. An unset bit is 0."""
     bits = record["Inst"]
     assert isinstance(bits, Bits)
     fixed = 0
-    runs: list[Run] = []
+    runs: list[BitRun] = []
     for position, bit in enumerate(bits.bits):
         if isinstance(bit, BitRef):
-            index, last = bit.index or 0, runs[-1] if runs else Run("", 0, 0, 0)
-            if (last.operand, last.low + last.width, last.position + last.width) == (
-                bit.field,
-                index,
-                position,
-            ):
-                runs[-1] = Run(last.operand, last.low, last.width + 1, last.position)
+            index, last = bit.index or 0, runs[-1] if runs else BitRun("", 0, 0, 0)
+            next_bit = last.operand, last.low + last.width, last.position + last.width
+            if next_bit == (bit.field, index, position):
+                runs[-1] = BitRun(last.operand, last.low, last.width + 1, last.position)
             else:
-                runs.append(Run(bit.field, index, 1, position))
+                runs.append(BitRun(bit.field, index, 1, position))
         elif isinstance(bit, int):
             fixed |= bit << position
         elif bit is not None:

@@ -1,4 +1,4 @@
-"""Waits for the registers that memory instructions still write or read, and turns drains into waits.
+"""Inserts waits for the registers that memory instructions still use, and turns each `Drain` into one.
 
 When the block starts, no operation in flight touches its registers, but any counter may be above 0.
 Those older operations only make a wait longer, so counting the block's own is safe.
@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from patsel.dag.code import Instruction
-from patsel.targets.amdgpu.asm.code import Cell, MachineInstr, in_bank, reads, writes
+from patsel.targets.amdgpu.asm.code import MachineInstr, RegUnit, in_bank, reads, writes
 from patsel.targets.amdgpu.asm.counters import Drain, Traffic, counter_of, largest_wait, wait_ops
 from patsel.targets.amdgpu.asm.isa import VMEM, Isa
 from patsel.targets.amdgpu.asm.memory_model import is_constant
@@ -18,14 +18,14 @@ from patsel.targets.amdgpu.subtargets import GFX9
 
 @dataclass
 class _Counter:
-    """The block's operations on one counter have tickets from 1 up."""
+    """One hardware counter. The block's operations on it get scores from 1 up, in issue order."""
 
     issued: int = 0
-    done: int = 0  # Every ticket up to this one has completed.
-    empty: bool = False  # Nothing is in flight, from before the block either.
-    kinds: set[str] = field(default_factory=set)  # Of the operations since it was last 0.
+    done: int = 0  # Every operation up to this score has completed.
+    empty: bool = False  # Nothing is in flight, not even from before the block.
+    kinds: set[str] = field(default_factory=set)  # The kinds of operation issued since it was last 0.
     last_flat: int = 0
-    tickets: dict[Cell, int] = field(default_factory=dict)  # The last operation on each register.
+    scores: dict[RegUnit, int] = field(default_factory=dict)  # The score of each register's last access.
 
     @property
     def in_order(self) -> bool:
@@ -34,7 +34,7 @@ class _Counter:
 
     def wait(self, count: int) -> None:
         if count == 0:
-            self.done, self.empty, self.kinds, self.tickets = self.issued, True, set(), {}
+            self.done, self.empty, self.kinds, self.scores = self.issued, True, set(), {}
         else:
             self.done = max(self.done, self.issued - count)
 
@@ -44,7 +44,7 @@ class _Scoreboard:
         self._isa = isa
         self._counters: defaultdict[str, _Counter] = defaultdict(_Counter)
         self._drains: list[Drain] = []
-        self._scalar_read = 0  # The ticket of the last scalar load of memory that may be written.
+        self._scalar_read = 0  # The score of the last scalar load from writable memory.
         self.ops: list[MachineInstr] = []
 
     def add(self, step: MachineInstr | Drain) -> None:
@@ -57,23 +57,23 @@ class _Scoreboard:
         self._issue(step, read, written)
 
     def finish(self) -> None:
-        """As at a function's return: only stores with a counter of their own, and invalidates, may go on."""
+        """Wait as at a function's return: for all but invalidates and stores with their own counter."""
         busy = [name for name, counter in self._counters.items() if counter.kinds - {"invalidate"}]
         self._wait({name: 0 for name in busy if name not in ("vscnt", "storecnt")}, None)
 
-    def _needed(self, op: MachineInstr, read: set[Cell], written: set[Cell]) -> dict[str, int]:
+    def _needed(self, op: MachineInstr, read: set[RegUnit], written: set[RegUnit]) -> dict[str, int]:
         counts = {}
-        # On gfx9, a flat access may count down the counter of the memory that it doesn't reach at any time.
+        # On gfx9 a flat access may decrement the counter of the memory that it doesn't use at any time.
         flat = self._isa.level == GFX9 and any(c.last_flat > c.done for c in self._counters.values())
         for name, counter in self._counters.items():
             if counter.done == counter.issued:
                 continue
-            # A register that a region access holds may be read meanwhile.
+            # A register that a region access has locked can still be read.
             touched = written if name == "expcnt" and "direct" not in counter.kinds else read | written
-            ticket = max((counter.tickets.get(cell, 0) for cell in touched), default=0)
-            if ticket > counter.done:
+            score = max((counter.scores.get(reg, 0) for reg in touched), default=0)
+            if score > counter.done:
                 exact = counter.in_order and not (flat and name != "expcnt")
-                counts[name] = min(counter.issued - ticket, largest_wait(self._isa, name)) if exact else 0
+                counts[name] = min(counter.issued - score, largest_wait(self._isa, name)) if exact else 0
         # A store could overtake a scalar load of the same bytes.
         scalar = counter_of(self._isa, "km")
         if op.real.stores and op.real.unit in VMEM and self._scalar_read > self._counters[scalar].done:
@@ -91,15 +91,15 @@ class _Scoreboard:
         if counts:
             self.ops += wait_ops(self._isa, counts, origin)
 
-    def _issue(self, op: MachineInstr, read: set[Cell], written: set[Cell]) -> None:
+    def _issue(self, op: MachineInstr, read: set[RegUnit], written: set[RegUnit]) -> None:
         real = op.real
         vector: Traffic = "load" if real.outputs else "store"
         match real.unit:
             case "smem":
-                ticket = self._count("km", "scalar", written).issued
+                score = self._count("km", "scalar", written).issued
                 mem = op.origin.mem if op.origin else None
                 if not mem or not is_constant(mem):
-                    self._scalar_read = ticket
+                    self._scalar_read = score
             case "ds" if op.field("gds"):
                 self._count("ds", "region", written)
                 self._count("exp", "region", in_bank(read, "v"))
@@ -117,12 +117,12 @@ class _Scoreboard:
             case "cache" if real.pseudo in ("GLOBAL_WB", "BUFFER_WBL2"):
                 self._count("store", "vector", written)
 
-    def _count(self, traffic: Traffic, kind: str, held: set[Cell]) -> _Counter:
+    def _count(self, traffic: Traffic, kind: str, registers: set[RegUnit]) -> _Counter:
         counter = self._counters[counter_of(self._isa, traffic)]
         counter.issued += 1
         counter.empty = False
         counter.kinds.add(kind)
-        counter.tickets.update(dict.fromkeys(held, counter.issued))
+        counter.scores.update(dict.fromkeys(registers, counter.issued))
         return counter
 
 

@@ -3,8 +3,6 @@
 from patsel.targets.amdgpu.floats import instructions, modes, modifiers, nodes, preconditions
 from patsel.targets.amdgpu.isa_area import IsaArea
 
-MODES = modes.MODES
-
 AREA = IsaArea(
     instruction=instructions.meaning,
     nodes=nodes.NODES,

@@ -7,12 +7,12 @@ from patsel.terms import Term, floats, ite
 from patsel.terms.floats import F16, is_finite, is_infinite, is_zero
 from patsel.terms.ieee import Format
 
-_TWO_OVER_PI = (0x3FE45F306DC9C882, 0x3C94A7F09D5F47D4)  # Its first two runs of 53 bits.
-_UNSHIFTED = 1077  # The largest exponent field for which the runs start at the point.
+_TWO_OVER_PI = (0x3FE45F306DC9C882, 0x3C94A7F09D5F47D4)  # The first two 53-bit segments of 2/pi.
+_UNSHIFTED = 1077  # The largest exponent field at which the segments start at the binary point.
 
 
 def scaled_fma(context: ProofContext, f: Format, a: Term, b: Term, c: Term, scales: Term) -> Term:
-    """The pseudocode always scales up, though `V_DIV_SCALE` scales either way. So no proof relies on it."""
+    """`V_DIV_FMAS`. Scaling is uninterpreted: the pseudocode only scales up, but `V_DIV_SCALE` also down."""
     value = rounded(context, floats.fused, f, a, b, c)
     if scales.is_const and not scales.value:
         return value
@@ -28,7 +28,7 @@ def _exponent(f: Format, a: Term) -> Term:
 
 def fixup(context: ProofContext, f: Format, quotient: Term, below: Term, above: Term) -> Term:
     """Gives `quotient` the sign of `above / below`, or replaces it where that is a special case."""
-    # A NaN comes of an overflow in the steps before, and the pseudocode's test for that is never reached.
+    # A NaN quotient means that an earlier step overflowed. The pseudocode's test for that is unreachable.
     lost = context.function("div_fixup of a NaN", [], f.width - 1, opaque="what div_fixup makes of a NaN")
     size = ite(floats.is_nan(f, quotient), lost, floats.magnitude(quotient))
     if f != F16:
@@ -41,7 +41,7 @@ def fixup(context: ProofContext, f: Format, quotient: Term, below: Term, above: 
 
 
 def two_over_pi(context: ProofContext, f: Format, a: Term, segment: Term) -> Term:
-    """A run of the bits of 2/pi, picked by the exponent of `a` and the low bits of `segment`."""
+    """`V_TRIG_PREOP`: a segment of 2/pi, picked by the exponent of `a` and the low bits of `segment`."""
     context.assume(WIRING_ONLY)
     exponent, segment = _exponent(f, a), segment.zext(5)
     estimate = ite(segment.eq(0), a.like(_TWO_OVER_PI[0]), _TWO_OVER_PI[1])

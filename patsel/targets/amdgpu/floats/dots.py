@@ -1,4 +1,4 @@
-"""Float dot products. The hardware doesn't round as the pseudocode does, so a proof knows only symmetries."""
+"""Float dot products. The hardware's rounding is unknown, so they are uninterpreted but for symmetries."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,7 +9,7 @@ from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, floats, ite
 from patsel.terms.floats import F16, F32
 from patsel.terms.ieee import Format
 
-_HALVES = (0, 1, 2, 4)  # With either sign. Sums of products of so many halves are exact in any order.
+_HALVES = (0, 1, 2, 4)  # Magnitudes, in units of 0.5, whose dot products are exact in any order.
 _SUM_BITS = 8
 
 
@@ -20,7 +20,7 @@ def factors(a: Term, b: Term) -> list[Term]:
 
 
 def _as_small(f: Format, a: Term) -> tuple[Term, Term]:
-    """Whether it is one of those numbers, and how many halves."""
+    """Whether the magnitude of `a` is in `_HALVES`, and the signed value of `a` in units of 0.5."""
     tests = {number: floats.absolute(a).eq(floats.number(f, number / 2)) for number in _HALVES}
     value = const(0, _SUM_BITS)
     for number, test in tests.items():
@@ -38,7 +38,7 @@ def dot(
     clamp: Term = FALSE,
 ) -> Term:
     context.assume("how a float dot product rounds is uninterpreted")
-    # In every mode, the dot of halves flushes an f32 addend, and on gfx90a the halves too.
+    # In every mode, an f16 dot product flushes an f32 addend, and on gfx90a the f16 factors too.
     mixed = (source, f) == (F16, F32)
     flushes = mixed and context.fact("hasGFX90AInsts()") and not context.fact("hasGFX940Insts()")
     flushed = partial(floats.flush, source, when=TRUE if flushes else FALSE)

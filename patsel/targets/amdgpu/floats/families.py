@@ -3,25 +3,26 @@
 from dataclasses import dataclass
 from functools import partial
 
+from patsel.semantics.float_functions import min_max, min_max_or_nan
 from patsel.semantics.isd.float_freedom import FloatFunction, exact, rounding
 from patsel.targets.amdgpu.floats import division, graphics
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.operations import APPROXIMATIONS
 from patsel.targets.amdgpu.subtargets import GFX8, GFX9
-from patsel.terms import floats
+from patsel.terms import FALSE, floats
 from patsel.terms.ieee import Rounding
 
 
 @dataclass(frozen=True)
 class Family:
-    sources: str  # A letter for each: "f" for a float of the instruction's format, "i" for an integer.
+    sources: str  # A letter per source: "f" for a float of the instruction's format, "i" for an integer.
     operation: FloatFunction
-    picks: bool = False  # It yields one of its operands, and before gfx9 doesn't flush it.
+    picks: bool = False  # It returns one of its operands, which it doesn't flush before gfx9.
     clears_until: int = GFX9  # The last generation on which its 16-bit form clears the other half.
-    quiets: bool = True  # In IEEE mode. If not, a NaN that it yields may be of either kind.
+    quiets: bool = True  # It quiets NaNs in IEEE mode. Otherwise its NaN may be quiet or signalling.
 
 
-def _extremes(
+def _min_max_forms(
     low: FloatFunction, high: FloatFunction, names: tuple[str, str], suffix: str = ""
 ) -> dict[str, Family]:
     less, more = names
@@ -40,6 +41,8 @@ def _extremes(
 
 _MULTIPLY = rounding(floats.multiply)
 _MAD = ops.multiply_add(_MULTIPLY)
+_MIN_NUM, _MAX_NUM = (exact(min_max, greatest=each, force_nan=FALSE) for each in (False, True))
+_MINIMUM, _MAXIMUM = (exact(min_max_or_nan, greatest=each) for each in (False, True))
 _ROUNDINGS = {"FLOOR": Rounding.DOWN, "CEIL": Rounding.UP, "TRUNC": Rounding.ZERO, "RNDNE": Rounding.EVEN}
 
 FAMILIES: dict[str, Family] = {
@@ -58,16 +61,12 @@ FAMILIES: dict[str, Family] = {
     "FRACT": Family("f", ops.fraction),
     "FREXP_MANT": Family("f", ops.frexp_mantissa, quiets=False),
     **{name: Family("f", exact(floats.integral, mode=mode)) for name, mode in _ROUNDINGS.items()},
-    **_extremes(ops.minimum, ops.maximum, ("MIN", "MAX")),
-    **_extremes(
-        partial(ops.extreme_number, False), partial(ops.extreme_number, True), ("MIN", "MAX"), "_NUM"
-    ),
-    **_extremes(
-        partial(ops.extreme_or_nan, False), partial(ops.extreme_or_nan, True), ("MINIMUM", "MAXIMUM")
-    ),
+    **_min_max_forms(ops.minimum, ops.maximum, ("MIN", "MAX")),
+    **_min_max_forms(_MIN_NUM, _MAX_NUM, ("MIN", "MAX"), "_NUM"),
+    **_min_max_forms(_MINIMUM, _MAXIMUM, ("MINIMUM", "MAXIMUM")),
     "MED3": Family("fff", ops.median, picks=True),
-    "MIN_LEGACY": Family("ff", partial(ops.legacy_extreme, False), picks=True),
-    "MAX_LEGACY": Family("ff", partial(ops.legacy_extreme, True), picks=True),
+    "MIN_LEGACY": Family("ff", partial(ops.legacy_min_max, False), picks=True),
+    "MAX_LEGACY": Family("ff", partial(ops.legacy_min_max, True), picks=True),
     **{name: Family("f", operation) for name, operation in APPROXIMATIONS.items()},
     "RCP_IFLAG": Family("f", APPROXIMATIONS["RCP"]),
     **{

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from patsel.semantics.arithmetic import joined, pieces
 from patsel.semantics.context import ProofContext
 from patsel.semantics.float_functions import relation
 from patsel.semantics.isd.float_freedom import FloatFunction
@@ -12,7 +13,7 @@ from patsel.terms import Term, concat, floats, ite
 from patsel.terms.floats import F64, absolute, negate
 from patsel.terms.ieee import Format, Rounding
 
-_AT_LEAST = 0b11  # As outcomes of `relation`.
+_AT_LEAST = 0b11  # Equal or greater, as the `outcomes` of `relation`.
 
 
 def _by_face(
@@ -44,11 +45,11 @@ CUBES: dict[str, FloatFunction] = {
 
 
 def normalized_pair(signed: bool, _: ProofContext, f: Format, low: Term, high: Term) -> Term:
-    """Each as a 16-bit fraction of 1, to nearest. A NaN gives 0."""
+    """Pack two floats as normalized 16-bit integers, rounded to nearest. A NaN gives 0."""
     full = 0x7FFF if signed else 0xFFFF
 
     def channel(a: Term) -> Term:
-        product = floats.multiply(F64, floats.convert(F64, f, a), floats.number(F64, full))  # It is exact.
+        product = floats.multiply(F64, floats.convert(F64, f, a), floats.number(F64, full))  # Exact in f64.
         value = floats.to_integer(F64, floats.integral(F64, product, Rounding.EVEN), 16, signed)
         return ite(value.eq(-full - 1), value.like(-full), value) if signed else value
 
@@ -62,6 +63,5 @@ def packed_byte(context: ProofContext, f: Format, a: Term, index: Term, old: Ter
 
 
 def inserted(old: Term, piece: Term, index: Term) -> Term:
-    """`old`, with `piece` in place of its part of that size at `index`."""
-    parts = [old.extract(low, piece.width) for low in range(0, old.width, piece.width)]
-    return concat(*reversed([ite(index.eq(n), piece, part) for n, part in enumerate(parts)]))
+    """`old`, with `piece` in place of its `index`th piece of that size."""
+    return joined([ite(index.eq(n), piece, part) for n, part in enumerate(pieces(old, piece.width))])

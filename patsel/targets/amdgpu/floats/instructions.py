@@ -1,10 +1,11 @@
-"""The scalar, vector and packed float instructions: a family at a format, behind the ports of one form."""
+"""The scalar, vector and packed float instructions. `meaning` parses a name into a family and a format."""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from patsel.semantics import float_functions as functions
+from patsel.semantics.arithmetic import joined
 from patsel.semantics.isd.float_freedom import FloatFunction, rounding
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.rounding import ROUNDINGS, by_mode, rounded
@@ -13,7 +14,7 @@ from patsel.targets.amdgpu.floats import division, graphics, modes
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES, Family
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.operand_access import FloatOperandAccess, NaNs, Type, half_of, joined
+from patsel.targets.amdgpu.floats.operand_access import FloatOperandAccess, NaNs, OperandType, half_of
 from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.operands import sources
 from patsel.terms import FALSE, TRUE, Term, floats, ite
@@ -22,71 +23,73 @@ from patsel.terms.ieee import Format, Rounding
 
 _FORMATS = {"F16": F16, "BF16": BF16, "F32": F32, "F64": F64}
 _FLOAT = "(B?F16|F32|F64)"
-# By number, each is a set of outcomes whose bits are, from the lowest: equal, greater, less, unordered.
+# A name's index is its `outcomes` mask, whose bits are, from the lowest: equal, greater, less, unordered.
 _RELATIONS = "F EQ GT GE LT LE LG O U NLG NLE NLT NGE NGT NEQ TRU"
 
 
-def _ports(family: Family, run: Execution) -> FloatOperandAccess:
+def _access(family: Family, run: Execution) -> FloatOperandAccess:
     return FloatOperandAccess(run, run.context.has("supportsMinMaxDenormModes()") if family.picks else TRUE)
 
 
-def _computed(family: Family, f: Format, ports: FloatOperandAccess, args: Sequence[Term]) -> Term:
+def _computed(family: Family, f: Format, access: FloatOperandAccess, args: Sequence[Term]) -> Term:
     numbers = [a for a, kind in zip(args, family.sources, strict=True) if kind == "f"]
-    nans = ports.passed_on(f, numbers) if family.quiets else NaNs(quiet=FALSE)
+    nans = access.passed_on(f, numbers) if family.quiets else NaNs(quiet=FALSE)
     flushed = (
-        ports.flushed_in(f, a) if kind == "f" else a for a, kind in zip(args, family.sources, strict=True)
+        access.flushed_in(f, a) if kind == "f" else a for a, kind in zip(args, family.sources, strict=True)
     )
-    value = family.operation(ports.context, f, *flushed)
-    return ports.result(f, value, nans)
+    value = family.operation(access.context, f, *flushed)
+    return access.result(f, value, nans)
 
 
 def _arithmetic(family: Family, f: Format, run: Execution) -> list[Term]:
-    ports = _ports(family, run)
-    args = [ports.exact(i, f if kind == "f" else min(f.width, 32)) for i, kind in enumerate(family.sources)]
-    return [ports.register(_computed(family, f, ports, args), family.clears_until)]
+    access = _access(family, run)
+    args = [access.exact(i, f if kind == "f" else min(f.width, 32)) for i, kind in enumerate(family.sources)]
+    return [access.register(_computed(family, f, access, args), family.clears_until)]
 
 
 def _with_literal(family: Family, f: Format, adds: bool, run: Execution) -> list[Term]:
-    """The literal is the addend, or else the second factor."""
+    """The `AK` and `MK` forms: the literal is the addend if `adds`, and else the second factor."""
     literal, other = run.operand("imm"), run.operand("src1")
     second, third = (other, literal) if adds else (literal, other)
     return _arithmetic(family, f, run.with_operands(src0=run.operand("src0"), src1=second, src2=third))
 
 
 def _packed(family: Family, f: Format, run: Execution) -> list[Term]:
-    ports = _ports(family, run)
-    columns = zip(*(ports.packed(index, f.width) for index in range(len(family.sources))), strict=True)
-    return [ports.settled(joined([_computed(family, f, ports, args) for args in columns]))]
+    access = _access(family, run)
+    columns = zip(*(access.packed(index, f.width) for index in range(len(family.sources))), strict=True)
+    return [access.or_opaque(joined([_computed(family, f, access, args) for args in columns]))]
 
 
 def mixed_source(flush: Callable[[Format, Term], Term], bits: Term, modifiers: Term) -> Term:
-    """An f32, or a half that is extended to one."""
+    """A source of a mix instruction: an f32, or an f16 half extended to f32."""
     extended = floats.convert(F32, F16, flush(F16, half_of(bits, modifiers.bit(OP_SEL))))
     return signed_by(ite(modifiers.bit(OP_SEL_HI), extended, bits), modifiers)
 
 
 def _mixed(fused: bool, half: str, run: Execution) -> list[Term]:
-    """The unfused form has no denormals, in its f16 sources and results either."""
-    ports, family = FloatOperandAccess(run), FAMILIES["FMA" if fused else "MAD"]
-    flush = ports.flushed_in if fused else partial(floats.flush, when=TRUE)
+    """A mix instruction. The unfused form always flushes denormals, in its f16 sources and result too."""
+    access, family = FloatOperandAccess(run), FAMILIES["FMA" if fused else "MAD"]
+    flush = access.flushed_in if fused else partial(floats.flush, when=TRUE)
     args = [mixed_source(flush, run.read(f"src{i}", 32), halves.modifiers(run, i)) for i in range(3)]
-    value = family.operation(run.context, F32, *(ports.flushed_in(F32, a) for a in args))
+    value = family.operation(run.context, F32, *(access.flushed_in(F32, a) for a in args))
     nans = NaNs(quiet=modes.quiets_nans(run.context))
     if not half:
-        return [ports.result(F32, value, nans)]
-    value = rounded(run.context, floats.convert, F16, F32, ports.flushed_out(F32, value))
-    value = ports.result(F16, value if fused else flush(F16, value), nans)
+        return [access.result(F32, value, nans)]
+    value = rounded(run.context, floats.convert, F16, F32, access.flushed_out(F32, value))
+    value = access.result(F16, value if fused else flush(F16, value), nans)
     old = run.read("vdst_in", 32)
     return [joined([value, old.extract(16, 16)] if half == "LO" else [old.zext(16), value])]
 
 
-def _converting(result: Type, types: Sequence[Type], operation: FloatFunction, run: Execution) -> list[Term]:
+def _converting(
+    result: OperandType, types: Sequence[OperandType], operation: FloatFunction, run: Execution
+) -> list[Term]:
     """`operation` gets the format of the first float among the sources and the result."""
-    ports, f = FloatOperandAccess(run), next(type for type in (*types, result) if isinstance(type, Format))
-    value = operation(run.context, f, *(ports.source(index, type) for index, type in enumerate(types)))
+    access, f = FloatOperandAccess(run), next(type for type in (*types, result) if isinstance(type, Format))
+    value = operation(run.context, f, *(access.source(index, type) for index, type in enumerate(types)))
     # Only the conversion to f16 is known to quiet a NaN outside IEEE mode.
     nans = NaNs() if result == F16 or isinstance(result, int) else NaNs(modes.quiets_nans(run.context))
-    return [ports.register(ports.result(result, value, nans))]
+    return [access.register(access.result(result, value, nans))]
 
 
 def _conversion(to: str, source: str) -> InstructionMeaning | None:
@@ -94,10 +97,8 @@ def _conversion(to: str, source: str) -> InstructionMeaning | None:
     if result and f:
         return partial(_converting, result, [f], rounding(partial(floats.convert, result)))
     if result:
-        signed = source[0] == "I"
-        return partial(
-            _converting, result, [int(source[1:])], rounding(partial(floats.from_integer, signed=signed))
-        )
+        convert = rounding(partial(floats.from_integer, signed=source[0] == "I"))
+        return partial(_converting, result, [int(source[1:])], convert)
     if f:
         width = int(to[1:])
         return partial(_converting, width, [f], lambda _, f, a: floats.to_integer(f, a, width, to[0] == "I"))
@@ -105,66 +106,60 @@ def _conversion(to: str, source: str) -> InstructionMeaning | None:
 
 
 def _pair(f: Format, source: Format, mode: Rounding, run: Execution) -> list[Term]:
-    ports = FloatOperandAccess(run)
-    values = [
-        ports.result(f, floats.convert(f, source, ports.source(index, source), mode)) for index in (0, 1)
-    ]
-    return [ports.register(joined(values))]
+    access = FloatOperandAccess(run)
+    values = [access.result(f, floats.convert(f, source, access.source(i, source), mode)) for i in (0, 1)]
+    return [access.register(joined(values))]
 
 
 def _pack(run: Execution) -> list[Term]:
-    """The pseudocode only moves bits, but LLVM doesn't trust it to with a value that isn't canonical."""
-    ports, flushing = FloatOperandAccess(run), MODES.flushing(run.context, F16)
-    values = [ports.exact(index, F16) for index in (0, 1)]
+    """The pseudocode only moves bits, but LLVM assumes that only of canonical values, and so does this."""
+    access, flushing = FloatOperandAccess(run), MODES.flushing(run.context, F16)
+    values = [access.exact(index, F16) for index in (0, 1)]
     for a in values:
-        ports.unclear(
+        access.unspecified_if(
             floats.is_signalling(F16, a) | floats.flush(F16, a, flushing.inputs | flushing.outputs).ne(a)
         )
-    return [ports.register(joined(values))]
+    return [access.register(joined(values))]
 
 
 def _rounded_as_told(f: Format, source: Format, run: Execution) -> list[Term]:
-    ports = FloatOperandAccess(run)
-    value = by_mode(
-        run.field("round", 2), ROUNDINGS, partial(floats.convert, f, source, ports.source(0, source))
-    )
-    return [ports.register(ports.result(f, value))]
+    access = FloatOperandAccess(run)
+    mode = run.field("round", 2)
+    value = by_mode(mode, ROUNDINGS, partial(floats.convert, f, source, access.source(0, source)))
+    return [access.register(access.result(f, value))]
 
 
 def _high_half_extended(run: Execution) -> list[Term]:
-    ports = FloatOperandAccess(run)
-    return [
-        ports.result(
-            F32, floats.convert(F32, F16, ports.flushed_in(F16, run.read("src0", 32).extract(16, 16)))
-        )
-    ]
+    access = FloatOperandAccess(run)
+    half = access.flushed_in(F16, run.read("src0", 32).extract(16, 16))
+    return [access.result(F32, floats.convert(F32, F16, half))]
 
 
 def _scaled_fma(f: Format, run: Execution) -> list[Term]:
-    ports = FloatOperandAccess(run)
+    access = FloatOperandAccess(run)
     flag = run.implicit("VCC_LO" if "VCC_LO" in run.physical else "VCC")
-    a, b, c = (ports.exact(index, f) for index in range(3))  # No mode flushes them.
+    a, b, c = (access.exact(index, f) for index in range(3))  # The sources are never flushed.
     value = division.scaled_fma(run.context, f, a, b, c, lanes.own_bit(run.context, flag))
-    return [ports.register(ports.result(f, value, ports.passed_on(f, (a, b, c))))]
+    return [access.register(access.result(f, value, access.passed_on(f, (a, b, c))))]
 
 
-def _truth(ports: FloatOperandAccess, truth: Term) -> list[Term]:
-    run = ports.run
-    run.field("clamp", 1)  # It only makes a NaN raise an exception.
+def _truth(access: FloatOperandAccess, truth: Term) -> list[Term]:
+    run = access.run
+    run.field("clamp", 1)  # On a compare, `clamp` only makes a NaN raise an exception.
     if run.instruction.name.startswith("S_"):
-        run.defined["SCC"] = ports.register(truth)
+        run.defined["SCC"] = access.register(truth)
         return []
-    return lanes.write_mask(run, ports.register(truth), after=0)
+    return lanes.write_mask(run, access.register(truth), after=0)
 
 
 def _compare(outcomes: int, f: Format, run: Execution) -> list[Term]:
-    ports = FloatOperandAccess(run)
-    return _truth(ports, functions.relation(f, ports.source(0, f), ports.source(1, f), outcomes))
+    access = FloatOperandAccess(run)
+    return _truth(access, functions.relation(f, access.source(0, f), access.source(1, f), outcomes))
 
 
 def _class_test(f: Format, run: Execution) -> list[Term]:
-    ports = FloatOperandAccess(run)
-    return _truth(ports, functions.in_classes(f, ports.exact(0, f), ports.exact(1, min(f.width, 32))))
+    access = FloatOperandAccess(run)
+    return _truth(access, functions.in_classes(f, access.exact(0, f), access.exact(1, min(f.width, 32))))
 
 
 def _select64(run: Execution) -> list[Term]:
@@ -182,19 +177,11 @@ _SINGLE: dict[str, InstructionMeaning] = {
     **dict.fromkeys(("CVT_PKRTZ_F16_F32", "CVT_PK_RTZ_F16_F32"), partial(_pair, F16, F32, Rounding.ZERO)),
     "CVT_PK_F16_F32": partial(_pair, F16, F32, Rounding.EVEN),
     "CVT_PK_BF16_F32": partial(_pair, BF16, F32, Rounding.EVEN),
-    **{
-        f"CVT_PKNORM_{to}_F32": partial(
-            _converting, 32, [F32, F32], partial(graphics.normalized_pair, to == "I16")
-        )
-        for to in ("I16", "U16")
-    },
+    "CVT_PKNORM_I16_F32": partial(_converting, 32, [F32, F32], partial(graphics.normalized_pair, True)),
+    "CVT_PKNORM_U16_F32": partial(_converting, 32, [F32, F32], partial(graphics.normalized_pair, False)),
     "CVT_PK_U8_F32": partial(_converting, 32, [F32, 32, 32], graphics.packed_byte),
-    **{
-        f"FREXP_EXP_I{min(f.width, 32)}_F{f.width}": partial(
-            _converting, min(f.width, 32), [f], ops.frexp_exponent
-        )
-        for f in (F16, F32, F64)
-    },
+    "FREXP_EXP_I16_F16": partial(_converting, 16, [F16], ops.frexp_exponent),
+    **{f"FREXP_EXP_I32_F{f.width}": partial(_converting, 32, [f], ops.frexp_exponent) for f in (F32, F64)},
     **{f"DIV_FMAS_F{f.width}": partial(_scaled_fma, f) for f in (F32, F64)},
     **{f"CMP_CLASS_F{f.width}": partial(_class_test, f) for f in (F16, F32, F64)},
     **{
@@ -214,7 +201,7 @@ _SINGLE: dict[str, InstructionMeaning] = {
 def meaning(name: str) -> InstructionMeaning | None:
     if found := re.fullmatch(rf"FPTRUNC_ROUND_{_FLOAT}_{_FLOAT}_PSEUDO(_t16|_fake16)?", name):
         return partial(_rounded_as_told, _FORMATS[found[1]], _FORMATS[found[2]])
-    # The unit and the form change only which operands there are, and where a result goes.
+    # The unit prefix and the suffixes change only which operands there are, and where the result goes.
     form = re.fullmatch(r"(?:V_S|V|S)_(.+?)(?:_gfx9|_pseudo)?(?:_t16|_fake16)?", name)
     stem = form[1] if form else ""
     if stem in _SINGLE:
@@ -227,6 +214,6 @@ def meaning(name: str) -> InstructionMeaning | None:
     found = re.fullmatch(rf"(PK_)?(\w+?)_{_FLOAT}", stem)
     if found is None or found[2] not in FAMILIES or stem == "PK_FMAC_F16":
         return None
-    if stem.endswith("_LEGACY_F16"):  # There the word means gfx8's use of the halves, not a legacy product.
+    if stem.endswith("_LEGACY_F16"):  # Here LEGACY means gfx8's use of register halves.
         return None
     return partial(_packed if found[1] else _arithmetic, FAMILIES[found[2]], _FORMATS[found[3]])

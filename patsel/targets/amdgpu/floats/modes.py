@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from patsel.semantics.context import FloatModes, Flushing, ProofContext
-from patsel.semantics.float_samples import RIGHT_BITS
+from patsel.dag.model import FloatMode, ModeAnswer
+from patsel.semantics.context import FloatModes, Flushing, Machine, ProofContext
+from patsel.semantics.float_samples import ACCURATE_BITS
 from patsel.terms import Term, const
 from patsel.terms.floats import F32
 from patsel.terms.ieee import Format
 
 MODE = "MF->getInfo<SIMachineFunctionInfo>()->getMode()"
 FLUSHES_BOTH = 3  # Bit 0 flushes inputs, and bit 1 outputs.
-# A counterexample shrinks toward 0, so it has IEEE mode off only if it needs that.
+# Counterexamples shrink toward 0, so this input is negated: IEEE mode is off only if that matters.
 IEEE_OFF_LABEL, CLAMP_LABEL = "IEEE mode is off", "DX10_CLAMP mode"
 _ALGEBRAIC = {f"ISD::{name}" for name in ("FADD", "FSUB", "FMUL", "FDIV", "FSQRT")}
 
@@ -58,12 +59,12 @@ class Modes(FloatModes):
         return Flushing(mode.bit(0), mode.bit(1))
 
     def tolerance(self, opcode: str) -> int | None:
-        return RIGHT_BITS if opcode in _ALGEBRAIC else None
+        return ACCURATE_BITS if opcode in _ALGEBRAIC else None
 
 
 MODES = Modes()
 
-# Each with what `select` takes it to be: the defaults of a compute kernel.
+# For each fact: its term in a proof, and its value for `select`, which is a compute kernel's default.
 _FACTS: dict[str, tuple[Callable[[ProofContext], Term], int]] = {
     f"{MODE}.FP32Denormals": (partial(_denormals, single=True), 0),
     f"{MODE}.FP64FP16Denormals": (partial(_denormals, single=False), 0),
@@ -74,7 +75,7 @@ _FACTS: dict[str, tuple[Callable[[ProofContext], Term], int]] = {
     # Older trees ask whether all denormals are kept.
     f"{MODE}.allFP32Denormals()": (lambda context: _denormals(context, True).eq(0), 1),
     f"{MODE}.allFP64FP16Denormals()": (lambda context: _denormals(context, False).eq(0), 1),
-    # The oldest have one switch for inputs and outputs, so off means that both are flushed.
+    # The oldest trees have one switch for inputs and outputs, so off means that both are flushed.
     **{f"hasFP{bits}Denormals()": (partial(_keeps_some, single=bits == 32), 1) for bits in (16, 32, 64)},
 }
 
@@ -85,3 +86,22 @@ def _answer(read: Callable[[ProofContext], Term], context: ProofContext) -> Term
 
 ANSWERS = {detail: partial(_answer, read) for detail, (read, _) in _FACTS.items()}
 DEFAULTS = {detail: default for detail, (_, default) in _FACTS.items()}
+
+
+def _answers_in(mode: FloatMode) -> dict[str, int]:
+    """The facts' values in a DAG's mode, computed as in a proof so that the two can't differ."""
+    context = ProofContext(Machine())
+    for single, flushes in ((True, mode.flush_f32), (False, mode.flush_f64_f16)):
+        context.fix_input(flushing_label(single), const(FLUSHES_BOTH * flushes, 2))
+    context.fix_input(IEEE_OFF_LABEL, const(not mode.ieee, 1))
+    context.fix_input(CLAMP_LABEL, const(mode.dx10_clamp, 1))
+    return {question: answer(context).value for question, answer in ANSWERS.items()}
+
+
+def mode_answers() -> tuple[ModeAnswer, ...]:
+    """For each key of a DAG's `mode`, the facts that depend on it, with their values when off and on."""
+    found = []
+    for key in FloatMode._fields:
+        off, on = (_answers_in(FloatMode(**{key: value})) for value in (False, True))
+        found += [ModeAnswer(q, key, off[q], on[q]) for q in off if off[q] != on[q]]
+    return tuple(found)

@@ -8,29 +8,20 @@ from typing import NamedTuple
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.rules.walk import Path
-from patsel.semantics.arithmetic import pieces
+from patsel.semantics.arithmetic import joined, pieces
 from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
-from patsel.semantics.selection import Alternative
+from patsel.semantics.selection import Alternative, Output
 from patsel.semantics.values import element_of
 from patsel.targets.amdgpu.floats.instructions import mixed_source
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.operand_access import joined, packed_elements
+from patsel.targets.amdgpu.floats.operand_access import packed_elements
 from patsel.targets.amdgpu.halves import signed_by
 from patsel.terms import TRUE, Term, all_of, concat, const, floats, ite
 
 NEG, ABS, OP_SEL, OP_SEL_HI = 1, 2, 4, 8
-CONSTANTS = {
-    f"SISrcMods::{name}": value
-    for names, value in [
-        ("NONE", 0),
-        ("NEG", 1),
-        ("ABS NEG_HI", 2),
-        ("OP_SEL_0", 4),
-        ("OP_SEL_1 DST_OP_SEL", 8),
-    ]
-    for name in names.split()
-}
+_NAMED = {"NONE": 0, "NEG": 1, "ABS": 2, "NEG_HI": 2, "OP_SEL_0": 4, "OP_SEL_1": 8, "DST_OP_SEL": 8}
+CONSTANTS = {f"SISrcMods::{name}": value for name, value in _NAMED.items()}
 
 
 class _ModifierForm(NamedTuple):
@@ -39,7 +30,7 @@ class _ModifierForm(NamedTuple):
     name: str
     tree: Tree
     modifiers: int = 0
-    zeros: tuple[tuple[Path, int], ...] = ()  # Float constants that it needs, with their bits.
+    zeros: tuple[tuple[Path, int], ...] = ()  # The path and bits of each float zero that it must match.
 
     def under(self, op: str, modifiers: int, type: str = "") -> "_ModifierForm":
         tree = Tree(Kind.NODE, op, (type,) if type else self.tree.types, (self.tree,))
@@ -50,22 +41,20 @@ class _ModifierForm(NamedTuple):
         types = self.tree.types
         tree = Tree(Kind.NODE, "fsub", types, (Tree(Kind.NODE, "fpimm", types), self.tree))
         zeros = (((0,), sign), *(((1, *path), bits) for path, bits in self.zeros))
-        return _ModifierForm(
-            f"fsub {'-' if sign else '+'}0.0, {self.name}", tree, self.modifiers ^ NEG, zeros
-        )
+        name = f"fsub {'-' if sign else '+'}0.0, {self.name}"
+        return _ModifierForm(name, tree, self.modifiers ^ NEG, zeros)
 
     def alternative(self, extra: int = 0) -> Alternative:
         guard = all_of(Fact(Ask.VALUE, path).term.eq(bits) for path, bits in self.zeros)
-        return Alternative(
-            self.name, self.tree, ("x", const(self.modifiers, 32), *[const(0, 1)] * extra), guard
-        )
+        outputs: tuple[Output, ...] = ("x", const(self.modifiers, 32), *[const(0, 1)] * extra)
+        return Alternative(self.name, self.tree, outputs, guard)
 
 
 _SINGLE = ValueType("f32", "float", 32)
 
 
 def _false_negations(alternatives: Iterable[Alternative]) -> set[str]:
-    """`fsub +0.0, x` keeps the sign of +0. An integer instruction has no sign to flip."""
+    """The unsound alternatives: `fsub +0.0, x` isn't `-x` at +0, and integer instructions can't negate."""
     return {each.name for each in alternatives if "fsub +0.0" in each.name or "bitconvert fneg" in each.name}
 
 
@@ -87,7 +76,7 @@ def _negations(inner: _ModifierForm, type: ValueType, canonicalizing: bool) -> I
 def _signs(
     cores: Sequence[_ModifierForm], type: ValueType, canonicalizing: bool, magnitudes: Sequence[_ModifierForm]
 ) -> list[_ModifierForm]:
-    """What `SelectVOP3ModsImpl` strips, the most first. Under `fabs`, it finds `magnitudes`."""
+    """The forms that `SelectVOP3ModsImpl` folds, longest first. `magnitudes` are those under an `fabs`."""
     if type.kind != "float":
         return list(cores)
     inner = [*(core.under("fabs", ABS) for core in magnitudes), *cores]
@@ -100,9 +89,9 @@ def _signed(
     value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
     limit = allowed + 1 if type.kind == "float" else 1
     promised = all_of([(modifiers - fixed).ult(limit), *(rest.read(32).eq(0) for rest in outputs[2:])])
-    if type.kind != "float":  # No sign modifier is promised, and the solver needn't work that out.
+    if type.kind != "float":  # An integer has no sign modifier, and leaving it out simplifies the query.
         return promised, value
-    return promised, joined([signed_by(lane, modifiers) for lane in pieces(value, element_of(type).bits)])
+    return promised, joined([signed_by(each, modifiers) for each in pieces(value, element_of(type).bits)])
 
 
 def _source_modifiers(
@@ -113,13 +102,10 @@ def _source_modifiers(
         shapes = _signs(cores, type, canonicalizing, cores if allowed & ABS else []) if allowed else cores
         return [shape.alternative(extra) for shape in shapes]
 
-    promise = "the value is the source with its sign modifiers applied" + "; clamp and omod are 0" * bool(
-        extra
-    )
-    contract = partial(_signed, allowed, fixed)
-    return ComplexModel(
-        "ri" + "i" * extra, promise, contract, alternatives, _false_negations(alternatives(_SINGLE))
-    )
+    promise = "the value is the source with its sign modifiers applied"
+    promise += "; clamp and omod are 0" if extra else ""
+    faulty = _false_negations(alternatives(_SINGLE))
+    return ComplexModel("ri" + "i" * extra, promise, partial(_signed, allowed, fixed), alternatives, faulty)
 
 
 def _unmodified(extra: int, guard: Term = TRUE) -> ComplexModel:
@@ -129,16 +115,15 @@ def _unmodified(extra: int, guard: Term = TRUE) -> ComplexModel:
     def alternatives(type: ValueType) -> list[Alternative]:
         return [Alternative("x", _value(type.name).tree, ("x", *[const(0, 1)] * extra), guard)]
 
-    return ComplexModel(
-        "r" + "i" * extra, "the value is the source, with no modifier set", contract, alternatives
-    )
+    promise = "the value is the source, with no modifier set"
+    return ComplexModel("r" + "i" * extra, promise, contract, alternatives)
 
 
 def _packed(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
-    # An integer instruction has no sign to flip.
+    # Integer instructions can't negate, so their two sign bits must be 0.
     promised = modifiers.ult(16) & (TRUE if type.kind == "float" else modifiers.zext(2).eq(0))
-    if type.kind != "float":  # With the two bits plainly 0, both sides of a rule share their terms.
+    if type.kind != "float":  # With those bits constant, both sides of a rule build the same terms.
         modifiers = concat(modifiers.extract(2, 30), const(0, 2))
     if type.vector_length == 2:
         return promised, joined(packed_elements(value, modifiers))
@@ -148,11 +133,11 @@ def _packed(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, T
 
 
 def _rebuilt(type: ValueType) -> Iterator[_ModifierForm]:
-    """Pairs whose two lanes come from one register."""
+    """The `build_vector` forms whose two elements come from one register."""
     element = type.element
     real = element if type.kind == "float" else f"f{element[1:]}"
 
-    def lane(core: _ModifierForm, negation: int) -> _ModifierForm:
+    def with_negation(core: _ModifierForm, negation: int) -> _ModifierForm:
         if not negation:
             return core
         # The C++ looks through bit casts, at an integer type too.
@@ -162,7 +147,7 @@ def _rebuilt(type: ValueType) -> Iterator[_ModifierForm]:
 
     picks = [[_element(type.name, element, i, bit * i) for i in (0, 1)] for bit in (OP_SEL, OP_SEL_HI)]
     for low, high in [*itertools.product(*picks), (_value(element), _value(element))]:
-        for a, b in itertools.product((lane(low, NEG), low), (lane(high, ABS), high)):
+        for a, b in itertools.product((with_negation(low, NEG), low), (with_negation(high, ABS), high)):
             tree = Tree(Kind.NODE, "build_vector", (type.name,), (a.tree, b.tree))
             yield _ModifierForm(f"<{a.name}, {b.name}>", tree, a.modifiers | b.modifiers)
 
@@ -184,7 +169,7 @@ def _mixed_alternatives(extends: bool, type: ValueType) -> list[Alternative]:
     halves = [_element("v2f16", "f16", 1, OP_SEL | OP_SEL_HI), _value("f16", OP_SEL_HI)]
     signed = _signs(halves, ValueType("f16", "float", 16), True, halves)
     plain = [] if extends else [_value(type.name)]
-    # Under an outer `fabs`, the inner signs are left alone.
+    # Under an outer `fabs`, the inner `fneg` and `fabs` aren't folded.
     cores, magnitudes = ([*(h.under("fpextend", 0, type.name) for h in s), *plain] for s in (signed, halves))
     return [shape.alternative() for shape in _signs(cores, type, True, magnitudes)]
 
@@ -194,9 +179,8 @@ def _mix(extends: bool) -> ComplexModel:
         "the value is the source, or the half of it that op_sel picks, extended and with its sign modified"
     )
     alternatives = partial(_mixed_alternatives, extends)
-    return ComplexModel(
-        "ri", promise, partial(_mixed, extends), alternatives, _false_negations(alternatives(_SINGLE))
-    )
+    faulty = _false_negations(alternatives(_SINGLE))
+    return ComplexModel("ri", promise, partial(_mixed, extends), alternatives, faulty)
 
 
 _PACKED = ComplexModel(

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from patsel.semantics.arithmetic import joined
 from patsel.semantics.call import Element, NodeCall, NodeMeaning, elementwise
 from patsel.semantics.isd import float_freedom as freedom
 from patsel.semantics.isd.float_freedom import computing, floating
@@ -12,7 +13,7 @@ from patsel.targets.amdgpu.floats import division, graphics
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.operand_access import joined
+from patsel.targets.amdgpu.isa_area import by_opcode
 from patsel.terms import Term, floats
 from patsel.terms.floats import F16, F32
 from patsel.terms.ieee import Format, Rounding
@@ -39,7 +40,7 @@ _NAMES = {
 
 
 def _half_bits(call: NodeCall, f: Format, a: Term) -> Element:
-    """Unlike the generic node, it promises that the upper bits are zero."""
+    """AMDGPU's `FP_TO_FP16`. Unlike the generic node, it guarantees that the upper bits are zero."""
     value = freedom.result(call, F16, rounded(call.context, floats.convert, F16, f, a))
     return Element(value.bits.zext(call.element.bits), value.poison)
 
@@ -51,14 +52,13 @@ def _pair(call: NodeCall) -> list[Value]:
 
 
 def _normalized_pair(signed: bool, call: NodeCall) -> list[Value]:
-    bits = graphics.normalized_pair(
-        signed, call.context, F32, *(freedom.operand(call, F32, a.bits) for a in call.args)
-    )
+    args = (freedom.operand(call, F32, a.bits) for a in call.args)
+    bits = graphics.normalized_pair(signed, call.context, F32, *args)
     return [Value.of(call.type, bits, call.args[0].any_poison | call.args[1].any_poison)]
 
 
 def _scaled_fma(call: NodeCall, a: Term, b: Term, c: Term, scales: Term) -> Element:
-    """It may flush its operands, as any node may. Its instruction doesn't, so that isn't the usual choice."""
+    """`DIV_FMAS` may flush its operands like any node. Its instruction doesn't, so choice 0 doesn't."""
     context, f = call.context, freedom.format_of(call.type)
     flushes = MODES.flushing(context, f).inputs & context.new_choice("flushes denormals", 1)
     a, b, c = (floats.flush(f, x, flushes) for x in (a, b, c))
@@ -75,10 +75,8 @@ _MEANINGS: list[tuple[str, str, NodeMeaning]] = [
         for name, (node, intrinsic) in _NAMES.items()
     ),
     *((f"CVT_F32_UBYTE{n}", "", computing(1, partial(ops.byte_to_float, n))) for n in range(4)),
-    *(
-        (f"CVT_PKNORM_{to}_F32", f"cvt_pknorm_{to.lower()}", partial(_normalized_pair, to == "I16"))
-        for to in ("I16", "U16")
-    ),
+    ("CVT_PKNORM_I16_F32", "cvt_pknorm_i16", partial(_normalized_pair, True)),
+    ("CVT_PKNORM_U16_F32", "cvt_pknorm_u16", partial(_normalized_pair, False)),
     ("", "fma_legacy", computing(3, ops.legacy_fused_intrinsic)),
     ("CLAMP", "", computing(1, ops.clamp)),
     ("DIV_FMAS", "div_fmas", elementwise(4, _scaled_fma)),
@@ -90,7 +88,4 @@ _MEANINGS: list[tuple[str, str, NodeMeaning]] = [
     ("", "cvt_pk_u8_f32", computing(3, graphics.packed_byte)),
 ]
 
-NODES: dict[str, NodeMeaning] = {
-    **{f"AMDGPUISD::{node}": meaning for node, _, meaning in _MEANINGS if node},
-    **{f"int_amdgcn_{intrinsic}": meaning for _, intrinsic, meaning in _MEANINGS if intrinsic},
-}
+NODES = by_opcode(_MEANINGS)

@@ -11,15 +11,15 @@ from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.operands import UnspecifiedOperands, is_inline64
 from patsel.targets.amdgpu.subtargets import GFX9, generation
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, concat, floats, ite, mask
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, floats, ite, mask
 from patsel.terms.ieee import Format
 
 # A float's format, or an integer's width.
-Type: TypeAlias = Format | int
+OperandType: TypeAlias = Format | int
 
 
 class NaNs(NamedTuple):
-    """When a NaN that an instruction yields is known to be quiet, and when to be signalling."""
+    """The conditions under which a NaN result is known to be quiet, and known to be signalling."""
 
     quiet: Term = TRUE
     signalling: Term = FALSE
@@ -31,7 +31,7 @@ def half_of(a: Term, high: Term) -> Term:
 
 
 def packed_elements(a: Term, modifiers: Term) -> list[Term]:
-    """Each lane picks a half and may negate it. The ABS bit negates the high lane."""
+    """A packed source's two elements. Each picks a half and may negate it: the high one by the ABS bit."""
     picked = [half_of(a, modifiers.bit(bit)) for bit in (OP_SEL, OP_SEL_HI)]
     return [
         floats.with_sign(x, x.sign ^ modifiers.bit(bit)) for x, bit in zip(picked, (NEG, ABS), strict=True)
@@ -44,37 +44,31 @@ class FloatOperandAccess(UnspecifiedOperands):
         self.context = run.context
         self._follows_modes = follows_modes
 
-    def unused(self, *fields: str) -> None:
-        for name in fields:
-            self.unclear(self.run.field(name, 8).ne(0))
-
     def bits(self, index: int, width: int) -> Term:
         """A source, or the half of it that its modifiers select."""
         run = self.run
         operand, modifiers = run.operand(f"src{index}"), halves.modifiers(run, index)
         constant = isinstance(operand, Immediate)
         if index or not run.has("op_sel"):
-            self.unclear(modifiers.bit(OP_SEL_HI))
+            self.unspecified_if(modifiers.bit(OP_SEL_HI))
         if width == 16 and run.has("op_sel") and not constant:
             return halves.read_half(run, index)
-        self.unclear(modifiers.bit(OP_SEL))
+        self.unspecified_if(modifiers.bit(OP_SEL))
         value = operand.read(width)
         # A literal has 32 bits, which are a double's upper half.
-        return (
-            ite(is_inline64(self.context, value), value, value & ~mask(32))
-            if constant and width == 64
-            else value
-        )
+        if constant and width == 64:
+            return ite(is_inline64(self.context, value), value, value & ~mask(32))
+        return value
 
-    def exact(self, index: int, type: Type) -> Term:
+    def exact(self, index: int, type: OperandType) -> Term:
         """A source with its modifiers applied, and nothing flushed."""
         modifiers = halves.modifiers(self.run, index)
         if isinstance(type, int):
-            self.unclear(modifiers.zext(2).ne(0))
+            self.unspecified_if(modifiers.zext(2).ne(0))
             return self.bits(index, type)
         return signed_by(self.bits(index, type.width), modifiers)
 
-    def source(self, index: int, type: Type) -> Term:
+    def source(self, index: int, type: OperandType) -> Term:
         value = self.exact(index, type)
         return value if isinstance(type, int) else self.flushed_in(type, value)
 
@@ -82,7 +76,7 @@ class FloatOperandAccess(UnspecifiedOperands):
         operand, modifiers = self.run.operand(f"src{index}"), halves.modifiers(self.run, index)
         value = operand.read(2 * width)
         if isinstance(operand, Immediate) and width == 32:
-            self.unclear(value.ne(0) & (modifiers.bit(OP_SEL) | modifiers.bit(OP_SEL_HI)))
+            self.unspecified_if(value.ne(0) & (modifiers.bit(OP_SEL) | modifiers.bit(OP_SEL_HI)))
         return packed_elements(value, modifiers)
 
     def flushed_in(self, f: Format, a: Term) -> Term:
@@ -92,16 +86,17 @@ class FloatOperandAccess(UnspecifiedOperands):
         return floats.flush(f, a, MODES.flushing(self.context, f).outputs & self._follows_modes)
 
     def passed_on(self, f: Format, sources: Sequence[Term]) -> NaNs:
-        """Of arithmetic on these sources, which quiets a NaN only in IEEE mode."""
+        """The kind of NaN that arithmetic on these sources yields. It quiets a NaN only in IEEE mode."""
         signalling = [floats.is_signalling(f, a) for a in sources]
         passes = ~modes.quiets_nans(self.context) & any_of(signalling)
         alone = all_of(signals | ~floats.is_nan(f, a) for a, signals in zip(sources, signalling, strict=True))
         return NaNs(~passes, passes & alone)
 
-    def result(self, type: Type, value: Term, nans: NaNs | None = None) -> Term:
-        """After `omod`, `clamp` and the modes. Which NaN the hardware makes, no proof may rely on."""
+    def result(self, type: OperandType, value: Term, nans: NaNs | None = None) -> Term:
+        """Apply `omod`, `clamp` and output flushing. The payload of a NaN is opaque."""
         if isinstance(type, int):
-            self.unused("omod", "clamp")
+            for name in ("omod", "clamp"):
+                self.unspecified_if(self.run.field(name, 8).ne(0))
             return value
         context, clamp = self.context, self.run.field("clamp", 1)
         value = self._scaled(type, value)
@@ -118,7 +113,7 @@ class FloatOperandAccess(UnspecifiedOperands):
         omod = self.run.field("omod", 2)
         if omod.is_const and not omod.value:
             return a
-        # It loses a zero's sign. Unless the mode flushes and isn't IEEE, some generations ignore it.
+        # `omod` loses a zero's sign. Some generations ignore it in IEEE mode or when denormals are kept.
         other_mode = modes.ieee(self.context) | ~MODES.flushing(self.context, f).outputs
         ignored = other_mode & operations.undocumented(self.context, "whether omod applies in this mode")
         factor = ite(
@@ -128,15 +123,11 @@ class FloatOperandAccess(UnspecifiedOperands):
         return ite(omod.eq(0) | ignored, a, ite(floats.is_tiny(f, product), a.like(0), product))
 
     def register(self, value: Term, clears_until: int = GFX9) -> Term:
-        """What is written. Up to that generation, a 16-bit result clears the rest of its register."""
+        """The bits written. Up to generation `clears_until`, a 16-bit result clears the upper half."""
         run, name = self.run, self.run.instruction.name
         if value.width == 16 and run.has("op_sel") and "_t16" not in name:
-            return self.settled(halves.write_half(run, value, clears_until=0))
+            return self.or_opaque(halves.write_half(run, value, clears_until=0))
         if run.has("op_sel"):
-            self.unclear(halves.modifiers(run, 0).bit(OP_SEL_HI))
+            self.unspecified_if(halves.modifiers(run, 0).bit(OP_SEL_HI))
         whole = value.width == 16 and not name.startswith(("S_", "V_S_")) and "_t16" not in name
-        return self.settled(value.zext(32) if whole and generation(self.context) <= clears_until else value)
-
-
-def joined(lanes: list[Term]) -> Term:
-    return concat(*reversed(lanes))
+        return self.or_opaque(value.zext(32) if whole and generation(self.context) <= clears_until else value)

@@ -1,35 +1,31 @@
-"""What the float ALU computes, once its operands are read. AMDGPU's own nodes stand for these too."""
+"""The float ALU's operations on operand values. AMDGPU's own float nodes share them."""
 
 from collections.abc import Callable
 from functools import partial
 
 from patsel.semantics import float_functions as functions
 from patsel.semantics.context import ProofContext
-from patsel.semantics.float_functions import Cases
+from patsel.semantics.float_functions import SpecialCases
 from patsel.semantics.isd.float_freedom import FloatFunction, rounding
 from patsel.semantics.rounding import rounded
 from patsel.targets.amdgpu.floats import modes
 from patsel.targets.amdgpu.subtargets import GFX7, since
-from patsel.terms import FALSE, TRUE, Term, concat, floats, ite, mask
+from patsel.terms import TRUE, Term, concat, floats, ite, mask
 from patsel.terms.floats import F32, is_finite, is_infinite, is_nan, is_zero
 from patsel.terms.ieee import Format, Rounding
 
 
 def undocumented(context: ProofContext, what: str) -> Term:
-    """A bit that the ISA leaves open, and that is the same each time."""
+    """An opaque bit for behaviour that the ISA doesn't document. It is the same at every use."""
     return context.function(what, [], 1, opaque=what)
 
 
-def extreme(greatest: bool, context: ProofContext, f: Format, a: Term, b: Term) -> Term:
+def min_max(greatest: bool, context: ProofContext, f: Format, a: Term, b: Term) -> Term:
     signals = modes.ieee(context) & modes.has_mode_bits(context) & functions.either_signals(f, a, b)
-    return functions.extreme(f, a, b, greatest, signals)
+    return functions.min_max(f, a, b, greatest, signals)
 
 
-def extreme_or_nan(greatest: bool, _: ProofContext, f: Format, a: Term, b: Term) -> Term:
-    return functions.extreme_or_nan(f, a, b, greatest)
-
-
-minimum, maximum = partial(extreme, False), partial(extreme, True)
+minimum, maximum = partial(min_max, False), partial(min_max, True)
 
 
 def chained(first: FloatFunction, second: FloatFunction) -> FloatFunction:
@@ -40,21 +36,19 @@ def median(context: ProofContext, f: Format, a: Term, b: Term, c: Term) -> Term:
     top = chained(maximum, maximum)(context, f, a, b, c)
     of_bc, of_ac, of_ab = (maximum(context, f, *pair) for pair in ((b, c), (a, c), (a, b)))
     middle = ite(floats.equal(f, top, a), of_bc, ite(floats.equal(f, top, b), of_ac, of_ab))
-    return ite(
-        floats.unordered(f, a, b) | is_nan(f, c), chained(minimum, minimum)(context, f, a, b, c), middle
-    )
+    has_nan = floats.unordered(f, a, b) | is_nan(f, c)
+    return ite(has_nan, chained(minimum, minimum)(context, f, a, b, c), middle)
 
 
-def legacy_extreme(greatest: bool, context: ProofContext, f: Format, a: Term, b: Term) -> Term:
-    """A compare and a select, so a NaN picks the second operand."""
-    tie = floats.equal(f, a, b) & undocumented(
-        context, f"which zero a legacy {('min', 'max')[greatest]} picks"
-    )
+def legacy_min_max(greatest: bool, context: ProofContext, f: Format, a: Term, b: Term) -> Term:
+    """A legacy min or max is a compare and a select, so a NaN picks the second operand."""
+    name = "max" if greatest else "min"
+    tie = floats.equal(f, a, b) & undocumented(context, f"which zero a legacy {name} picks")
     return floats.plain_nan(f, ite((floats.less(f, b, a) if greatest else floats.less(f, a, b)) | tie, a, b))
 
 
 def clamp(context: ProofContext, f: Format, a: Term) -> Term:
-    """To the range from 0 to 1."""
+    """Clamp to the range from 0 to 1."""
     keeps_sign = is_zero(a) & undocumented(context, "whether a clamp keeps -0")
     number = ite(a.sign & ~keeps_sign, a.like(0), ite(floats.magnitude(a).ugt(f.one), a.like(f.one), a))
     return ite(is_nan(f, a), ite(modes.clamps_nan(context), a.like(0), f.nan), number)
@@ -82,12 +76,12 @@ def without_denormals(operation: FloatFunction) -> FloatFunction:
 
 
 def multiply_add(product: FloatFunction) -> FloatFunction:
-    """Rounded twice, with no denormals in any mode."""
+    """An unfused multiply-add, which rounds twice and flushes denormals in every mode."""
     return without_denormals(chained(without_denormals(product), rounding(floats.add)))
 
 
 def fraction(context: ProofContext, f: Format, a: Term) -> Term:
-    """Kept below 1, to which the difference may round. gfx6 fails to (`hasFractBug`)."""
+    """`a - floor(a)`, kept below 1 where it would round to 1, except on gfx6 (`hasFractBug`)."""
     difference = rounded(context, floats.subtract, f, a, floats.integral(f, a, Rounding.DOWN))
     if not since(context, GFX7):
         return difference
@@ -109,21 +103,21 @@ def frexp_mantissa(_: ProofContext, f: Format, a: Term) -> Term:
     return ite(_is_ordinary(f, a), mantissa, floats.plain_nan(f, a))
 
 
-def _reciprocal(f: Format, a: Term) -> Cases:
+def _reciprocal(f: Format, a: Term) -> SpecialCases:
     sign = a & f.sign
     return [(is_zero(a), sign | f.infinity), (is_infinite(f, a), sign), (floats.magnitude(a).eq(f.one), a)]
 
 
-def _root(f: Format, a: Term) -> Cases:
+def _root(f: Format, a: Term) -> SpecialCases:
     return [(floats.is_negative(a), f.nan), (is_zero(a) | is_infinite(f, a) | a.eq(f.one), a)]
 
 
 def _approximation(
-    name: str, special: Callable[[Format, Term], Cases], *example: tuple[float, float]
+    name: str, special: Callable[[Format, Term], SpecialCases], *example: tuple[float, float]
 ) -> FloatFunction:
-    """Exact only in its special cases, and in the manual's example. At 32 bits it has no denormals."""
+    """An approximation, exact only in its special cases and the manual's example. At f32 it flushes."""
 
-    def cases(f: Format, a: Term) -> Cases:
+    def cases(f: Format, a: Term) -> SpecialCases:
         exact = [(a.eq(floats.number(f, x)), floats.number(f, y)) for x, y in example if f == F32]
         return [*special(f, a), *exact]
 
@@ -170,7 +164,3 @@ def rounded_to_integer(half_up: bool, context: ProofContext, f: Format, a: Term)
         a = rounded(context, floats.add, f, a, floats.number(f, 0.5))
         a = floats.flush(f, a, flushing.inputs | flushing.outputs)
     return floats.to_integer(f, floats.integral(f, a, Rounding.DOWN), 32, True)
-
-
-def extreme_number(greatest: bool, _: ProofContext, f: Format, a: Term, b: Term) -> Term:
-    return functions.extreme(f, a, b, greatest, FALSE)

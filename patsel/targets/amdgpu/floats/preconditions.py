@@ -11,12 +11,12 @@ from patsel.terms import TRUE, floats
 
 
 def _approximated(name: str, operation: FloatFunction, lowering: str, call: NodeCall) -> None:
-    """At f16 the legalizer keeps the node, and so takes the instruction's error to be good enough."""
+    """Assume that the instruction is exact at f16, where the legalizer accepts its error."""
     f, context = format_of(call.type), call.context
     if f != floats.F16:
         return
-    for lane in call.args[0].elements:
-        for a in (lane.bits, floats.flush(f, lane.bits, TRUE)):
+    for element in call.args[0].elements:
+        for a in (element.bits, floats.flush(f, element.bits, TRUE)):
             context.require(APPROXIMATIONS[name](context, f, a).eq(operation(context, f, a)))
     context.approximate(f"V_{name}_F16 stands for {call.operator.name} ({lowering} makes it legal at f16)")
 

@@ -1,6 +1,6 @@
 """Conversions to and from floats of 4 to 8 bits, and stochastic rounding to 16.
 
-What overflows, and the denormals of the wider format, depend on modes that aren't modelled. They stay open.
+Overflow and the wider format's denormals depend on modes that aren't modelled, so those results are opaque.
 """
 
 from typing import NamedTuple
@@ -20,8 +20,8 @@ class Small(NamedTuple):
     fraction: int
     bias: int
     largest: int  # The bits of the largest finite magnitude.
-    infinite: bool = False  # The magnitude after that is an infinity. Any other is a NaN.
-    unsigned_zero: bool = False  # What would be -0 is its NaN.
+    infinite: bool = False  # `largest + 1` is an infinity. Any other larger magnitude is a NaN.
+    unsigned_zero: bool = False  # The bits of -0 encode its NaN.
     signed: bool = True
 
     @property
@@ -54,7 +54,7 @@ def native(context: ProofContext, name: str) -> Small:
 
 
 def _scaling(scale: Term | None) -> tuple[list[Term], Term, Term]:
-    """Only an f32 scale's exponent counts. Gives that field, its power of two, and whether it has one."""
+    """An f32 scale's exponent field, its unbiased exponent, and whether it is finite. Nothing else counts."""
     if scale is None:
         return [], const(0, _POWER_BITS), TRUE
     field = scale.extract(F32.fraction, F32.exponent)
@@ -68,7 +68,7 @@ def _open(context: ProofContext, name: str, args: list[Term], width: int) -> Ter
 def widen(
     context: ProofContext, small: Small, f: Format, a: Term, scale: Term | None = None, tag: str = ""
 ) -> Term:
-    """`a` times the scale. Elements of one `tag` share what stays open, at a cost for each pair of them."""
+    """Convert `a` to `f`, times the scale. Elements with one `tag` share a function, at quadratic cost."""
     fields, shift, scalable = _scaling(scale)
     size, digits = a.zext(small.exponent + small.fraction), a.zext(small.fraction)
     sign, exponent = a.sign if small.signed else FALSE, a.extract(small.fraction, small.exponent)
@@ -97,7 +97,7 @@ def narrow(
     seed: Term | None = None,
     tag: str = "",
 ) -> Term:
-    """`a` over the scale, to nearest even. With a seed it is either neighbour, by an unknown function."""
+    """Convert `a / scale`, to nearest even. With a seed, an unknown function picks either neighbour."""
     fields, shift, scalable = _scaling(scale)
     name, args = f"e{f.exponent} to {small.name}{tag}", [a, *fields, *([] if seed is None else [seed])]
     power = a.extract(f.fraction, f.exponent).zext(_POWER_BITS) + (small.bias - f.bias) - shift

@@ -10,7 +10,7 @@ ALU = {**scalar.INSTRUCTIONS, **vector.INSTRUCTIONS, **compares.INSTRUCTIONS, **
 
 
 def _meaning(name: str) -> InstructionMeaning | None:
-    # A form changes only which operands there are, and where a result goes.
+    # These suffixes change only which operands there are, and where the result goes.
     stem = re.sub(r"(_gfx9|_gfx11|_opsel|_pseudo|(_IMM)?_PSEUDO)?(_t16|_fake16)?$", "", name)
     return ALU.get(stem) or indirect.INSTRUCTIONS.get(name) or short_forms.INSTRUCTIONS.get(name)
 

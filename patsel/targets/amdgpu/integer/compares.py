@@ -18,8 +18,8 @@ _RELATIONS: dict[str, dict[str, Relation]] = {
 
 
 def _vector(relation: Relation, width: int, signed: bool, run: Execution) -> list[Term]:
-    ports = IntOperandAccess(run)
-    return lanes.write_mask(run, ports.register(relation(*ports.sources((width, width), signed))), after=0)
+    access = IntOperandAccess(run)
+    return lanes.write_mask(run, access.register(relation(*access.sources((width, width), signed))), after=0)
 
 
 def _scalar(relation: Relation, width: int, signed: bool, run: Execution) -> list[Term]:
@@ -33,6 +33,6 @@ INSTRUCTIONS: dict[str, InstructionMeaning] = {
     for sign, relations in _RELATIONS.items()
     for name, relation in relations.items()
     for width in (16, 32, 64)
-    # Of the other widths, the scalar unit has only equality at 64 bits.
+    # Besides 32-bit compares, the scalar unit has only 64-bit equality.
     if unit == "V" or width == 32 or (width == 64 and sign == "U" and name in ("EQ", "NE"))
 }

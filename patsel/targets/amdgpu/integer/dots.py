@@ -17,8 +17,8 @@ from patsel.targets.amdgpu.integer.operand_access import IntOperandAccess, clamp
 from patsel.targets.amdgpu.operands import source
 from patsel.terms import FALSE, TRUE, Term, concat, ite
 
-_AS_IT_IS = 1 << OP_SEL_HI  # The modifiers of a packed source whose halves stay in place.
-_SIZES = {2: 16, 4: 8, 8: 4}  # By the count of elements.
+_NO_MODIFIERS = 1 << OP_SEL_HI  # The modifiers of a packed source whose halves stay in place.
+_SIZES = {2: 16, 4: 8, 8: 4}  # The element width, by the number of elements.
 
 
 def _dot(
@@ -34,39 +34,41 @@ def _dot(
     return clamped(clamp, total(32), total(36), signed)
 
 
-def _alike(size: int, signed: bool, a: Term, b: Term, c: Term, clamp: Term) -> Term:
+def _same_sign_dot(size: int, signed: bool, a: Term, b: Term, c: Term, clamp: Term) -> Term:
     sign = TRUE if signed else FALSE
     return _dot(size, signed, sign, a, sign, b, c, clamp)
 
 
-def _unmoved(ports: IntOperandAccess, index: int, allowed: int = 0) -> Term:
-    """A source whose halves can't be picked. It may have the modifiers in `allowed`."""
-    if ports.run.has(f"src{index}_modifiers"):
-        ports.unclear((halves.modifiers(ports.run, index) & ~allowed).ne(_AS_IT_IS))
-    return source(ports.run, index, 32)
+def _whole_source(access: IntOperandAccess, index: int, allowed: int = 0) -> Term:
+    """A source without half selection. A modifier outside `allowed` makes the result opaque."""
+    if access.run.has(f"src{index}_modifiers"):
+        access.unspecified_if((halves.modifiers(access.run, index) & ~allowed).ne(_NO_MODIFIERS))
+    return source(access.run, index, 32)
 
 
 def _instruction(size: int, signed: bool, run: Execution) -> list[Term]:
-    ports = IntOperandAccess(run)
+    access = IntOperandAccess(run)
     picks = size == 16 and run.has("op_sel_hi")
-    a, b = (concat(*reversed(ports.elements(i))) if picks else _unmoved(ports, i) for i in (0, 1))
-    return [ports.settled(_alike(size, signed, a, b, _unmoved(ports, 2), run.field("clamp", 1)))]
+    a, b = (concat(*reversed(access.elements(i))) if picks else _whole_source(access, i) for i in (0, 1))
+    addend, clamp = _whole_source(access, 2), run.field("clamp", 1)
+    return [access.or_opaque(_same_sign_dot(size, signed, a, b, addend, clamp))]
 
 
 def _mixed(size: int, run: Execution) -> list[Term]:
-    """A source's NEG bit says that its elements are signed."""
-    ports = IntOperandAccess(run)
-    a, b = ((halves.modifiers(run, i).bit(NEG), _unmoved(ports, i, 1 << NEG)) for i in (0, 1))
-    return [ports.settled(_dot(size, True, *a, *b, _unmoved(ports, 2), run.field("clamp", 1)))]
+    """A dot product of mixed signs: a source's NEG bit says that its elements are signed."""
+    access = IntOperandAccess(run)
+    a, b = ((halves.modifiers(run, i).bit(NEG), _whole_source(access, i, 1 << NEG)) for i in (0, 1))
+    return [access.or_opaque(_dot(size, True, *a, *b, _whole_source(access, 2), run.field("clamp", 1)))]
 
 
-def _sign_contract(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def flag_contract(bit: int, _: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    """The contract of a ComplexPattern that turns an i1 into this bit of a packed source's modifiers."""
     modifiers = outputs[0].read(32)
-    return (modifiers & ~(1 << NEG)).eq(_AS_IT_IS), modifiers.bit(NEG).zext(type.bits)
+    return (modifiers & ~(1 << bit)).eq(_NO_MODIFIERS), modifiers.bit(bit).zext(type.bits)
 
 
 def _sign_alternatives(type: ValueType) -> list[Alternative]:
-    modifiers = Fact(Ask.VALUE).term.zext(1).zext(32) | _AS_IT_IS
+    modifiers = Fact(Ask.VALUE).term.zext(1).zext(32) | _NO_MODIFIERS
     return [Alternative("constant", Tree(Kind.NODE, "imm", (type.name,)), (modifiers,))]
 
 
@@ -81,13 +83,18 @@ INSTRUCTIONS: dict[str, InstructionMeaning] = {
 }
 
 NODES: dict[str, NodeMeaning] = {
-    **{f"int_amdgcn_udot{n}": whole((32, 32, 32, 1), partial(_alike, s, False)) for n, s in _SIZES.items()},
-    **{f"int_amdgcn_sdot{n}": whole((32, 32, 32, 1), partial(_alike, s, True)) for n, s in _SIZES.items()},
+    **{
+        f"int_amdgcn_udot{n}": whole((32, 32, 32, 1), partial(_same_sign_dot, s, False))
+        for n, s in _SIZES.items()
+    },
+    **{
+        f"int_amdgcn_sdot{n}": whole((32, 32, 32, 1), partial(_same_sign_dot, s, True))
+        for n, s in _SIZES.items()
+    },
     **{f"int_amdgcn_sudot{n}": whole((1, 32, 1, 32, 32, 1), partial(_dot, _SIZES[n], True)) for n in (4, 8)},
 }
 
+_SIGN_PROMISE = "the modifiers are op_sel_hi, with neg if the value is true"
 MODELS = {
-    "SelectVOP3PModsNeg": ComplexModel(
-        "i", "the modifiers are op_sel_hi, with neg if the value is true", _sign_contract, _sign_alternatives
-    )
+    "SelectVOP3PModsNeg": ComplexModel("i", _SIGN_PROMISE, partial(flag_contract, NEG), _sign_alternatives)
 }

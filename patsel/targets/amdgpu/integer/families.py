@@ -5,22 +5,22 @@ from functools import partial
 
 from patsel.semantics import arithmetic as math
 from patsel.targets.amdgpu.integer import operations as ops
-from patsel.targets.amdgpu.integer.operand_access import Function, IntOperation
+from patsel.targets.amdgpu.integer.operand_access import IntOperation, TermFunction
 from patsel.terms import Term, concat
 
 _WORDS = (32, 32, 32)
 
 
-def _reverse(function: Function) -> Function:
+def _reverse(function: TermFunction) -> TermFunction:
     return lambda a, b: function(b, a)
 
 
-def _saturable(function: Function, widths: tuple[int, ...], signed: bool, spare: int = 2) -> IntOperation:
+def _saturable(function: TermFunction, widths: tuple[int, ...], signed: bool, spare: int = 2) -> IntOperation:
     return IntOperation(function, widths, signed, partial(math.exactly, function, signed=signed, spare=spare))
 
 
-def _accumulating(amount: Function, widths: tuple[int, ...], signed: bool) -> IntOperation:
-    """`amount` gives an exact, signed number of more than 32 bits. A third source is added to it."""
+def _accumulating(amount: TermFunction, widths: tuple[int, ...], signed: bool) -> IntOperation:
+    """An operation that adds any third source to `amount(a, b)`, an exact signed number of over 32 bits."""
 
     def total(width: int, a: Term, b: Term, *addend: Term) -> Term:
         return sum((math.extend(c, width, signed) for c in addend), amount(a, b).sext(width))
@@ -30,7 +30,7 @@ def _accumulating(amount: Function, widths: tuple[int, ...], signed: bool) -> In
 
 def _shifts(width: int) -> dict[str, IntOperation]:
     count = min(width, 32)
-    shifts: list[tuple[str, str, Function]] = [
+    shifts: list[tuple[str, str, TermFunction]] = [
         ("LSHL", "B", ops.shift_left),
         ("LSHR", "B", partial(ops.shift_right, signed=False)),
         ("ASHR", "I", partial(ops.shift_right, signed=True)),
@@ -106,7 +106,7 @@ def _by_sign(signed: bool) -> dict[str, IntOperation]:
 
 
 def _quad(masked: bool, size: int) -> IntOperation:
-    """Four sums of distances, over windows that slide by a byte. Each has an addend of `size` bits."""
+    """Four sums of absolute differences, over windows a byte apart. Each has an addend of `size` bits."""
 
     def sums(data: Term, reference: Term, addends: Term) -> Term:
         windows = (ops.distances(data.extract(8 * n, 32), reference, 8, masked) for n in range(4))

@@ -1,4 +1,4 @@
-"""Reading and writing a vector's element at an index that only the running program knows."""
+"""Reads and writes of a vector's element at a run-time index."""
 
 from functools import partial
 
@@ -15,7 +15,7 @@ _LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32)
 
 
 def _position(run: Execution, length: int) -> Term:
-    """An offset within the vector picks the register that M0 counts from, so a negative M0 can't undo it."""
+    """The element accessed. An in-range offset moves the base register, so a negative M0 can't undo it."""
     index, offset = run.read("idx", 32), run.field("offset", 32)
     return ite(offset.ult(length) & index.sign, index, index + offset)
 

@@ -9,13 +9,14 @@ from patsel.semantics.values import Value
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.integer import operations as ops
 from patsel.targets.amdgpu.integer.families import OPERATIONS
-from patsel.targets.amdgpu.integer.operand_access import Function
+from patsel.targets.amdgpu.integer.operand_access import TermFunction
 from patsel.targets.amdgpu.integer.vector import count_below
+from patsel.targets.amdgpu.isa_area import by_opcode
 from patsel.terms import FALSE, Term, any_of
 
 
-def whole(widths: Sequence[int], function: Function) -> NodeMeaning:
-    """A node that takes operands of these widths whole, vectors too. Any poison in them spoils the result."""
+def whole(widths: Sequence[int], function: TermFunction) -> NodeMeaning:
+    """A node whose function takes whole operands of these widths. Any poison makes the result poison."""
 
     def meaning(call: NodeCall) -> list[Value]:
         if [arg.bits.width for arg in call.args] != list(widths):
@@ -46,7 +47,7 @@ def _count_below(low: int, call: NodeCall, mask: Term, addend: Term) -> Term:
     return count_below(lanes.index(call.context), low, mask, addend)
 
 
-# Each meaning's `AMDGPUISD` node and intrinsic, where it has them.
+# Rows for `by_opcode`: the nodes that come in a signed and an unsigned form.
 def _by_sign(signed: bool) -> list[tuple[str, str, NodeMeaning]]:
     s, t = ("S", "I") if signed else ("U", "U")
     return [
@@ -87,7 +88,4 @@ _MEANINGS: list[tuple[str, str, NodeMeaning]] = [
     ("", "s_bitreplicate", whole((32,), ops.doubled_bits)),
 ]
 
-NODES: dict[str, NodeMeaning] = {
-    **{f"AMDGPUISD::{node}": meaning for node, _, meaning in _MEANINGS if node},
-    **{f"int_amdgcn_{intrinsic.lower()}": meaning for _, intrinsic, meaning in _MEANINGS if intrinsic},
-}
+NODES = by_opcode(_MEANINGS)

@@ -11,45 +11,45 @@ from patsel.targets.amdgpu.operands import UnspecifiedOperands, source
 from patsel.targets.amdgpu.subtargets import GFX8, GFX9, since
 from patsel.terms import FALSE, Term, concat, ite
 
-Function = Callable[..., Term]
+TermFunction = Callable[..., Term]
 
 
 class IntOperandAccess(UnspecifiedOperands):
     def __init__(self, run: Execution) -> None:
         super().__init__(run)
-        # A true16 operand's register names its half, so there the op_sel bits are the encoder's to set.
+        # A true16 register names its own half, so there the encoder sets the op_sel bits.
         self._picks_halves = run.has("op_sel") and "_t16" not in run.instruction.name
 
     def bits(self, index: int, width: int, signed: bool = False) -> Term:
         """A source, or the half of it that its modifiers select."""
         run, modifiers = self.run, halves.modifiers(self.run, index)
         if index:
-            self.unclear(modifiers.bit(OP_SEL_HI))
+            self.unspecified_if(modifiers.bit(OP_SEL_HI))
         if width == 16 and self._picks_halves and not isinstance(run.operand(f"src{index}"), Immediate):
             return halves.read_half(run, index)
-        self.unclear(modifiers.bit(OP_SEL))
+        self.unspecified_if(modifiers.bit(OP_SEL))
         return source(run, index, width, signed)
 
     def sources(self, widths: Sequence[int], signed: bool = False) -> list[Term]:
         for index in range(len(widths)):
-            self.unclear(halves.modifiers(self.run, index).zext(2).ne(0))
+            self.unspecified_if(halves.modifiers(self.run, index).zext(2).ne(0))
         return [self.bits(index, width, signed) for index, width in enumerate(widths)]
 
     def elements(self, index: int) -> list[Term]:
-        """The two lanes of a packed source, each the half that its op_sel bit picks."""
+        """The two elements of a packed source, each the half that its op_sel bit picks."""
         modifiers = halves.modifiers(self.run, index)
         low, high = math.pieces(source(self.run, index, 32), 16)
-        self.unclear(modifiers.zext(2).ne(0))
+        self.unspecified_if(modifiers.zext(2).ne(0))
         return [ite(modifiers.bit(bit), high, low) for bit in (OP_SEL, OP_SEL_HI)]
 
     def register(self, value: Term) -> Term:
-        """What is written. A 16-bit result clears the other half only up to gfx9, in forms with no op_sel."""
+        """The bits written. A 16-bit result clears the other half only up to gfx9, without `op_sel`."""
         if value.width == 16 and self._picks_halves:
-            return self.settled(halves.write_half(self.run, value, clears_until=0))
-        self.unclear(halves.modifiers(self.run, 0).bit(OP_SEL_HI))
+            return self.or_opaque(halves.write_half(self.run, value, clears_until=0))
+        self.unspecified_if(halves.modifiers(self.run, 0).bit(OP_SEL_HI))
         if value.width == 16 and not self.run.has("op_sel"):
             value = halves.write_half(self.run, value, clears_until=GFX9)
-        return self.settled(value)
+        return self.or_opaque(value)
 
 
 def saturates(run: Execution) -> Term:
@@ -64,13 +64,13 @@ def clamped(clamp: Term, wrapped: Term, exact: Term, signed: bool) -> Term:
 
 @dataclass(frozen=True)
 class IntOperation:
-    """What an instruction computes from its sources. Called, it is that instruction's meaning."""
+    """An integer operation. An instance is callable as its instruction's meaning."""
 
-    function: Function
+    function: TermFunction
     widths: Sequence[int]
     signed: bool = False
-    # The result as a signed number that doesn't wrap, if `clamp` saturates it.
-    exact: Function | None = None
+    # For an instruction that `clamp` saturates: the result as a signed number that doesn't wrap.
+    exact: TermFunction | None = None
 
     def _value(self, run: Execution, args: Sequence[Term]) -> Term:
         if self.exact is None:
@@ -78,11 +78,11 @@ class IntOperation:
         return clamped(saturates(run), self.function(*args), self.exact(*args), self.signed)
 
     def __call__(self, run: Execution) -> list[Term]:
-        ports = IntOperandAccess(run)
-        return [ports.register(self._value(run, ports.sources(self.widths, self.signed)))]
+        access = IntOperandAccess(run)
+        return [access.register(self._value(run, access.sources(self.widths, self.signed)))]
 
     def packed(self, run: Execution) -> list[Term]:
         """The meaning of its `V_PK_` form."""
-        ports = IntOperandAccess(run)
-        low, high = zip(*map(ports.elements, range(len(self.widths))), strict=True)
-        return [ports.settled(concat(self._value(run, high), self._value(run, low)))]
+        access = IntOperandAccess(run)
+        low, high = zip(*map(access.elements, range(len(self.widths))), strict=True)
+        return [access.or_opaque(concat(self._value(run, high), self._value(run, low)))]

@@ -7,7 +7,7 @@ from patsel.terms import Op, Term, concat, const, ite
 
 
 def amount(count: Term, width: int) -> Term:
-    """A shift of `width` bits reads only as many bits of its count as it needs."""
+    """The shift amount: a shift of a `width`-bit value takes its count modulo `width`."""
     return math.modulo(count, width, width)
 
 
@@ -20,7 +20,7 @@ def shift_right(a: Term, count: Term, signed: bool) -> Term:
 
 
 def field(a: Term, offset: Term, width: Term, signed: bool) -> Term:
-    """`width` bits from `offset` up. Past the top, the source goes on with its sign or with zeros."""
+    """Extract `width` bits from `offset` up. Bits past the top of `a` are its sign, or zeros."""
     size = width.zext(a.width)
     shifted = shift_right(a, offset, signed)
     if not signed:
@@ -63,7 +63,7 @@ def median(a: Term, b: Term, c: Term, signed: bool) -> Term:
 
 
 def product(a: Term, b: Term, signed: bool, width: int) -> Term:
-    """All widths share one multiplier, for the solver's sake."""
+    """The full product at `width` bits. Every width shares one multiplication, which helps the solver."""
     return math.extend(math.full_product(a, b, signed), width, signed)
 
 
@@ -82,13 +82,13 @@ def product24(a: Term, b: Term, signed: bool, width: int) -> Term:
 
 
 def narrowed(values: Sequence[Term], size: int, from_signed: bool, to_signed: bool) -> Term:
-    """Each saturated to `size` bits, and packed with the first lowest."""
+    """Saturate each value to `size` bits, and pack them with the first lowest."""
     exact = (math.extend(value, value.width + 1, from_signed) for value in reversed(values))
     return concat(*(math.saturate(value, size, to_signed) for value in exact))
 
 
 def by_table(table: Term, *operands: Term) -> Term:
-    """Each bit of the result is the bit of `table` that the operands' bits number, the first highest."""
+    """`V_BITOP3`: at each position, the operands' bits index the truth table, the first operand highest."""
     first, *rest = operands
     entries = [
         half.sext(first.width) if not rest else by_table(half, *rest)
@@ -115,7 +115,7 @@ def next_random(a: Term) -> Term:
 
 def permute(high: Term, low: Term, selectors: Term) -> Term:
     data = math.pieces(concat(high, low), 8)
-    # After the bytes come the signs of the four halves, then zero; any higher selector gives ones.
+    # Selectors 0-7 pick a byte, 8-11 the sign of a 16-bit half, and 12 zero. Higher ones give 0xFF.
     options = [*data, *(data[index].sign.sext(8) for index in (1, 3, 5, 7)), const(0, 8)]
 
     def byte(selector: Term) -> Term:
@@ -132,7 +132,7 @@ def distance(a: Term, b: Term) -> Term:
 
 
 def distances(a: Term, b: Term, size: int, masked: bool = False) -> Term:
-    """The sum of the distances between pieces, wide enough not to wrap. Masked, `b`'s zeros don't count."""
+    """The sum of absolute differences, wide enough not to wrap. `masked` skips `b`'s zero pieces."""
     total = const(0, a.width + 2)
     for x, y in zip(math.pieces(a, size), math.pieces(b, size), strict=True):
         total += (ite(y.eq(0), y, distance(x, y)) if masked else distance(x, y)).zext(total.width)
@@ -141,6 +141,4 @@ def distances(a: Term, b: Term, size: int, masked: bool = False) -> Term:
 
 def interpolate(a: Term, b: Term, rounding: Term) -> Term:
     columns = zip(*(math.pieces(operand, 8) for operand in (a, b, rounding)), strict=True)
-    return concat(
-        *reversed([(x.zext(9) + y.zext(9) + r.bit(0).zext(9)).extract(1, 8) for x, y, r in columns])
-    )
+    return math.joined([(x.zext(9) + y.zext(9) + r.bit(0).zext(9)).extract(1, 8) for x, y, r in columns])

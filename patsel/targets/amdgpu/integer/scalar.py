@@ -1,19 +1,17 @@
-"""The scalar ALU's integer instructions. Those that write SCC say what to."""
+"""The scalar ALU's integer instructions, with the value that each writes to SCC."""
 
 import operator
-from collections.abc import Callable
 from functools import partial
 
 from patsel.semantics import arithmetic as math
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.integer import operations as ops
+from patsel.targets.amdgpu.integer.operand_access import TermFunction
 from patsel.targets.amdgpu.operands import computes, sources
 from patsel.terms import FALSE, Term, concat, ite
 
-Function = Callable[..., Term]
-
-_LOGIC: dict[str, Function] = {
+_LOGIC: dict[str, TermFunction] = {
     "AND": operator.and_,
     "OR": operator.or_,
     "XOR": operator.xor,
@@ -30,9 +28,9 @@ def _scc(run: Execution) -> Term:
 
 
 def _sets(
-    function: Function, flag: Function | None, *widths: int, signed: bool = False
+    function: TermFunction, flag: TermFunction | None, *widths: int, signed: bool = False
 ) -> InstructionMeaning:
-    """SCC becomes `flag` of the sources, or else whether the result is nonzero."""
+    """An instruction that sets SCC to `flag` of the sources, or by default to `result != 0`."""
 
     def meaning(run: Execution) -> list[Term]:
         operands = sources(run, widths, signed)
@@ -43,7 +41,7 @@ def _sets(
     return meaning
 
 
-def _with_carry(function: Function, carry: Function) -> InstructionMeaning:
+def _with_carry(function: TermFunction, carry: TermFunction) -> InstructionMeaning:
     def meaning(run: Execution) -> list[Term]:
         (a, b), before = sources(run, (32, 32)), _scc(run)
         run.defined["SCC"] = carry(a, b, before)
@@ -52,7 +50,7 @@ def _with_carry(function: Function, carry: Function) -> InstructionMeaning:
     return meaning
 
 
-def _overflows(function: Function, a: Term, b: Term) -> Term:
+def _overflows(function: TermFunction, a: Term, b: Term) -> Term:
     return ~math.fits(math.exactly(function, a, b, signed=True), 32, True)
 
 

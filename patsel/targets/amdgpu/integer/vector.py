@@ -8,7 +8,7 @@ from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu import halves, lanes
 from patsel.targets.amdgpu.integer import operations as ops
 from patsel.targets.amdgpu.integer.families import OPERATIONS
-from patsel.targets.amdgpu.integer.operand_access import Function, IntOperandAccess, clamped, saturates
+from patsel.targets.amdgpu.integer.operand_access import IntOperandAccess, TermFunction, clamped, saturates
 from patsel.targets.amdgpu.operands import sources
 from patsel.terms import FALSE, Term, const, ite
 
@@ -18,7 +18,7 @@ _PACKED = [
 ]
 
 
-def _carrying(function: Function, takes_carry: bool, reverse: bool = False) -> InstructionMeaning:
+def _carrying(function: TermFunction, takes_carry: bool, reverse: bool = False) -> InstructionMeaning:
     def meaning(run: Execution) -> list[Term]:
         a, b = sources(run, (32, 32))[:: -1 if reverse else 1]
         carry = lanes.read_mask(run, "src2") if takes_carry else FALSE
@@ -35,31 +35,31 @@ def _wide_mad(signed: bool, run: Execution) -> list[Term]:
     exact = math.exactly(operator.add, product, c, signed=signed)
     result = clamped(saturates(run), product + c, exact, signed)
     if "_gfx11" not in run.instruction.name and run.context.fact("hasMADIntraFwdBug()"):
-        # It goes wrong if its result overlaps a source. Only the `_gfx11` form keeps the allocator from that.
+        # The erratum strikes if the result overlaps a source. Only the `_gfx11` form rules that out.
         result = run.context.new_input(f"{run.instruction.name} (MADIntraFwdBug)", 64)
     return [result, *lanes.write_mask(run, exact.bit(64), after=1)]
 
 
 def _select(width: int, run: Execution) -> list[Term]:
-    ports = IntOperandAccess(run)
+    access = IntOperandAccess(run)
 
     def modified(index: int) -> Term:
-        return halves.signed_by(ports.bits(index, width), halves.modifiers(run, index))
+        return halves.signed_by(access.bits(index, width), halves.modifiers(run, index))
 
-    return [ports.register(ite(lanes.read_mask(run, "src2"), modified(1), modified(0)))]
+    return [access.register(ite(lanes.read_mask(run, "src2"), modified(1), modified(0)))]
 
 
 def _by_table(width: int, run: Execution) -> list[Term]:
-    ports = IntOperandAccess(run)
-    return [ports.register(ops.by_table(run.field("bitop3", 8), *ports.sources((width,) * 3)))]
+    access = IntOperandAccess(run)
+    return [access.register(ops.by_table(run.field("bitop3", 8), *access.sources((width,) * 3)))]
 
 
 def _wide_shift_add(run: Execution) -> list[Term]:
-    ports = IntOperandAccess(run)
-    a, count, b = ports.sources((64, 32, 64))
+    access = IntOperandAccess(run)
+    a, count, b = access.sources((64, 32, 64))
     # The manual supports counts up to 4. Its text and its pseudocode disagree on larger ones.
-    ports.unclear(count.ugt(4))
-    return [ports.register((a << count.zext(64)) + b)]
+    access.unspecified_if(count.ugt(4))
+    return [access.register((a << count.zext(64)) + b)]
 
 
 def count_below(lane: Term, low: int, mask: Term, addend: Term) -> Term:

@@ -12,22 +12,22 @@ from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative, Output
 from patsel.targets.amdgpu.memory import ds, flat, scaling, shapes, spaces
-from patsel.targets.amdgpu.memory.shapes import VECTOR_ZERO, ZERO, node, subtarget, value, with_offset
-from patsel.targets.amdgpu.subtargets import GENERATION, GFX7, GFX9, GFX10, GFX12
+from patsel.targets.amdgpu.memory.shapes import VECTOR_ZERO, ZERO, node, value, with_offset
+from patsel.targets.amdgpu.subtargets import GENERATION, GFX7, GFX9, GFX10, GFX12, subtarget
 from patsel.terms import FALSE, TRUE, Term, any_of, const, ite
 
-# What LLVM 21 folds too, and wrongly.
+# The names of unsound alternatives that LLVM 21 has.
 _NOT_INBOUNDS = "base + constant, not inbounds"
 _NEGATIVE_INDEX = "base + index, of either sign"
 
 
 def never(type: ValueType) -> tuple[Term, Term]:
-    """The contract at a type that the function is never given."""
+    """An unsatisfiable contract, for a type that the C++ function never receives."""
     return FALSE, const(0, type.bits)
 
 
 def unsigned(operand: Register | Immediate, bits: int) -> tuple[Term, Term]:
-    """Whether an immediate fits an unsigned field, and the field. Its own type may be just that wide."""
+    """Whether an immediate fits an unsigned field, and the field's value. One of that very width fits."""
     exact = isinstance(operand, Immediate) and operand.value.width == bits
     return TRUE if exact else operand.read(64).ult(1 << bits), operand.read(bits).zext(64)
 
@@ -53,7 +53,7 @@ def _ds_pair_contract(
 
 
 def _ds_alternatives(size: int, type: ValueType) -> list[Alternative]:
-    """With a `size`, for a pair of accesses whose offsets count in that unit."""
+    """The forms of a DS address. A nonzero `size` is the offset unit of a paired access."""
 
     def fits(offset: Term) -> Term:
         return offset.ule(254 * size) & (offset & (size - 1)).eq(0) if size else offset.ule(0xFFFF)
@@ -76,7 +76,7 @@ def _ds_alternatives(size: int, type: ValueType) -> list[Alternative]:
 
 
 def _in_range(ask: Callable[[str], Term], segment: str, offset: Term) -> Term:
-    """Whether a subtarget takes this 64-bit offset. `ask` gives a fact, as a proof or a matcher knows it."""
+    """Whether a subtarget allows this 64-bit offset. `ask` reads a fact, in a proof or in a matcher."""
     level = ask(GENERATION)
     limit = ite(level.uge(GFX12), const(1 << 23, 64), ite(level.eq(GFX10), const(1 << 11, 64), 1 << 12))
     usable, may_be_negative = level.uge(GFX9), TRUE
@@ -92,11 +92,11 @@ def _in_range(ask: Callable[[str], Term], segment: str, offset: Term) -> Term:
 def _flat_contract(
     segment: str, names: Sequence[str], context: ProofContext, type: ValueType, outputs: Outputs
 ) -> tuple[Term, Term]:
-    """The address is the sum of registers for these operands, and an offset."""
+    """The contract that the address is the sum of the registers in `names` and an offset."""
     if type.name != ("i32" if segment == "scratch" else "i64"):
         return never(type)
     offset, cpol = outputs[len(names)].read(64), outputs[len(names) + 1 :]
-    # Equal to `offset` wherever the contract holds. Written so, a rule's two addresses are one term.
+    # Equal to `offset` wherever the contract holds. Using it makes both sides' addresses the same term.
     encoded = flat.encoded_offset(context, segment.upper(), offset)
     registers = [
         each.read(type.bits if index == 0 else 32) for index, each in enumerate(outputs[: len(names)])
@@ -109,9 +109,8 @@ def _flat_contract(
         return holds & (~any_of(faults.values()) | address.uge(spaces.NARROW_LIMIT)), address
     indices = (scaling.of_pattern(context, cpol, flat.lane_offset(context, each)) for each in registers[1:])
     address = sum(indices, registers[0]) + encoded
-    return holds & (
-        spaces.same_memory(context, registers[0], address) if segment == "flat" else TRUE
-    ), address
+    same_window = spaces.same_memory(context, registers[0], address) if segment == "flat" else TRUE
+    return holds & same_window, address
 
 
 def _flat_alternatives(segment: str, scalar: bool, type: ValueType) -> list[Alternative]:
@@ -172,7 +171,7 @@ _PROMISES = {"flat": " and stays in the base's window", "scratch": ", and no err
 
 
 def _flat(
-    segment: str, *names: str, alternatives: Callable[[ValueType], list[Alternative]] | None
+    segment: str, names: Sequence[str], alternatives: Callable[[ValueType], list[Alternative]] | None
 ) -> ComplexModel:
     return ComplexModel(
         "r" * len(names) + "i",
@@ -197,14 +196,10 @@ MODELS = {
         )
         for size in (4, 8)
     },
-    "SelectFlatOffset": _flat("flat", "vaddr", alternatives=_windowed_alternatives),
-    "SelectGlobalOffset": _flat("global", "vaddr", alternatives=partial(_flat_alternatives, "global", False)),
-    "SelectGlobalSAddr": _flat("global", "saddr", "vaddr", alternatives=_scalar_base_alternatives),
-    "SelectScratchOffset": _flat(
-        "scratch", "vaddr", alternatives=partial(_flat_alternatives, "scratch", False)
-    ),
-    "SelectScratchSAddr": _flat(
-        "scratch", "saddr", alternatives=partial(_flat_alternatives, "scratch", True)
-    ),
-    "SelectScratchSVAddr": _flat("scratch", "vaddr", "saddr", alternatives=None),
+    "SelectFlatOffset": _flat("flat", ["vaddr"], _windowed_alternatives),
+    "SelectGlobalOffset": _flat("global", ["vaddr"], partial(_flat_alternatives, "global", False)),
+    "SelectGlobalSAddr": _flat("global", ["saddr", "vaddr"], _scalar_base_alternatives),
+    "SelectScratchOffset": _flat("scratch", ["vaddr"], partial(_flat_alternatives, "scratch", False)),
+    "SelectScratchSAddr": _flat("scratch", ["saddr"], partial(_flat_alternatives, "scratch", True)),
+    "SelectScratchSVAddr": _flat("scratch", ["vaddr", "saddr"], None),
 }

@@ -1,7 +1,7 @@
 """Buffer instructions.
 
-A descriptor may lead anywhere, so against a buffer node an access is an event with named operands.
-Against a plain load or store it has a real address, which `linear_buffers` gives.
+A descriptor may point anywhere, so if the source is a buffer node, an access is an uninterpreted event.
+If the source is a plain load or store, the access has a real address, which `linear_buffers` computes.
 """
 
 import re
@@ -24,13 +24,13 @@ _WORDS = "buffer load"
 
 
 def total_offset(context: ProofContext, register: Term, immediate: Term) -> Term:
-    """The part of the address that is swizzled and checked against the range. Only gfx1250's doesn't wrap."""
+    """The offset that is swizzled and range-checked. It wraps at 32 bits, except on gfx1250."""
     width = 33 if since(context, GFX12) and context.fact("hasGFX1250Insts()") else 32
     return register.zext(width) + immediate.zext(width)
 
 
 def indexing(indexed: Term, index: Term) -> dict[str, Term]:
-    """An index of 0 isn't the same as none: it changes the range check."""
+    """An event's index operands. An index of 0 differs from no index, since it changes the range check."""
     return {"idxen bit": indexed, "index": ite(indexed, index, 0)}
 
 
@@ -41,7 +41,7 @@ class Buffer:
     effects: Effects
     where: Mapping[str, Term]
     free: Term = FALSE
-    status: list[Term] | None = None  # For an access that reports faults: where a load leaves that word.
+    status: list[Term] | None = None  # For a TFE access: the list to which a load adds its status word.
 
     def load(self, size: int, what: str = "") -> Term:
         name = f"buffer load of {what or f'{size} bytes'}{'' if self.status is None else ', with status'}"
@@ -54,7 +54,7 @@ class Buffer:
         return result.zext(8 * size)
 
     def _size(self, size: int) -> Term:
-        """A load's first words may be what a narrower one gives, by how the descriptor checks its range."""
+        """The event's size operand. Whether a narrower load may replace the source's is left opaque."""
         world, own = self.effects.world, const(size, 8)
         ordinal = sum(event.name == _WORDS for event in self.effects.events)
         twins = [event.operands["size"] for event in world.source.events if event.name == _WORDS][ordinal:]
@@ -69,7 +69,7 @@ class Buffer:
     def update(self, atomic: Atomic, operands: Sequence[Term]) -> Term:
         named = dict(self.where)
         old = self.effects.perform(f"buffer atomic of {atomic.size} bytes", named, self.free)(8 * atomic.size)
-        # What it writes is an operand too, but is known only from the event's own result.
+        # The value written is an operand too, but it depends on the event's own result.
         named["new value"] = atomic.new_value(self.effects.world.context, old, operands)
         return old
 
@@ -77,26 +77,21 @@ class Buffer:
         return math.pieces(self.load(count * bits // 8, f"{count} components as {bits} bits"), bits)
 
     def store_formatted(self, components: Sequence[Term]) -> None:
-        self.store(
-            concat(*reversed(components)), f"{len(components)} components as {components[0].width} bits"
-        )
+        self.store(math.joined(components), f"{len(components)} components as {components[0].width} bits")
 
 
 def _formatted(
-    loads: bool, count: int, bits: int, unpacked: bool, run: Execution, port: MemoryUnit
+    loads: bool, count: int, bits: int, unpacked: bool, run: Execution, unit: MemoryUnit
 ) -> list[Term]:
-    if not isinstance(port, Buffer):
+    if not isinstance(unit, Buffer):
         raise run.unsupported("has no meaning with a descriptor of plain memory")
     step = 32 if unpacked else bits
     if not loads:
-        port.store_formatted(
-            [piece.zext(bits) for piece in math.pieces(run.read("vdata", count * step), step)]
-        )
+        slots = math.pieces(run.read("vdata", count * step), step)
+        unit.store_formatted([slot.zext(bits) for slot in slots])
         return []
-    slots = [
-        Register(run.context, "unused half", each).read(step) for each in port.load_formatted(count, bits)
-    ]
-    return [concat(*reversed(slots))]
+    components = unit.load_formatted(count, bits)
+    return [math.joined([Register(run.context, "unused half", each).read(step) for each in components])]
 
 
 def _where(run: Execution, mode: str) -> dict[str, Term]:
@@ -120,8 +115,8 @@ def _execute(transfer: Transfer, mode: str, atomic: bool, with_status: bool, run
     if f"{run.instruction.name}_exact" in run.rules.instructions:
         run.forbid(TRUE, "also writes in a pixel shader's helper lanes, as its `_exact` form doesn't")
     where = _where(run, mode) | policy.of_instruction(run, atomic, swizzles=not atomic)
-    port = Buffer(run.effects, where, status=[] if with_status else None)
-    return [concat(*(port.status or ()), result) for result in transfer(run, port)]
+    unit = Buffer(run.effects, where, status=[] if with_status else None)
+    return [concat(*(unit.status or ()), result) for result in transfer(run, unit)]
 
 
 def instruction(name: str) -> InstructionMeaning | None:
@@ -130,9 +125,8 @@ def instruction(name: str) -> InstructionMeaning | None:
         return None
     transfer = transfers.vector_memory(match[1], true16=False, returns=bool(match[4]))
     if format := _FORMAT.fullmatch(match[1]):
-        transfer = partial(
-            _formatted, format[1] == "LOAD", len(format[3]), 16 if format[2] else 32, bool(format[4])
-        )
+        bits = 16 if format[2] else 32
+        transfer = partial(_formatted, format[1] == "LOAD", len(format[3]), bits, bool(format[4]))
     if transfer is None or (match[2] and (not match[1].startswith("LOAD") or "D16" in match[1])):
         return None
     return partial(_execute, transfer, match[3], match[1].startswith("ATOMIC"), bool(match[2]))

@@ -11,58 +11,57 @@ from patsel.targets.amdgpu.memory.buffer import Buffer, indexing, total_offset
 from patsel.targets.amdgpu.memory.linear_buffers import offset_bits
 from patsel.terms import FALSE, Term, any_of, concat, const
 
-# Does the access, from the call and its data operands.
-Action = Callable[[NodeCall, Buffer, Sequence[Value]], Term | None]
+# Performs an access, given the call, the buffer and the data operands. Returns any result.
+BufferAction = Callable[[NodeCall, Buffer, Sequence[Value]], Term | None]
 
 _NO_GLC = (
     "a buffer atomic's cache policy has no GLC bit, which its intrinsic doesn't define (IntrinsicsAMDGPU.td)"
 )
 
 
-def _bits(call: NodeCall, port: Buffer) -> int:
-    return call.type.bits - (0 if port.status is None else 32)
+def _bits(call: NodeCall, unit: Buffer) -> int:
+    return call.type.bits - (0 if unit.status is None else 32)
 
 
-def _load(call: NodeCall, port: Buffer, _: Sequence[Value]) -> Term:
-    return port.load(_bits(call, port) // 8)
+def _load(call: NodeCall, unit: Buffer, _: Sequence[Value]) -> Term:
+    return unit.load(_bits(call, unit) // 8)
 
 
-def _load_extended(size: int, signed: bool, call: NodeCall, port: Buffer, _: Sequence[Value]) -> Term:
-    return math.extend(port.load(size), _bits(call, port), signed)
+def _load_extended(size: int, signed: bool, call: NodeCall, unit: Buffer, _: Sequence[Value]) -> Term:
+    return math.extend(unit.load(size), _bits(call, unit), signed)
 
 
-def _store(size: int | None, call: NodeCall, port: Buffer, data: Sequence[Value]) -> None:
-    port.store(data[0].bits.zext(8 * size) if size else data[0].bits)
+def _store(size: int | None, call: NodeCall, unit: Buffer, data: Sequence[Value]) -> None:
+    unit.store(data[0].bits.zext(8 * size) if size else data[0].bits)
 
 
-def _load_formatted(bits: int, call: NodeCall, port: Buffer, _: Sequence[Value]) -> Term:
-    count = element_count(call.accessed().type) - (port.status is not None)
-    components, step = port.load_formatted(count, bits), call.element.bits
-    # The rest of a lane that is wider than its component is free, and so is a lane past the last.
+def _load_formatted(bits: int, call: NodeCall, unit: Buffer, _: Sequence[Value]) -> Term:
+    count = element_count(call.accessed().type) - (unit.status is not None)
+    components, step = unit.load_formatted(count, bits), call.element.bits
+    # The upper bits of an element wider than its component are free, as are any further elements.
     slots = [
         concat(call.context.new_choice("unused half", step - bits), c) if step > bits else c
         for c in components
     ]
-    slots += [call.context.new_choice("unused lane", step) for _ in range(count, _bits(call, port) // step)]
+    slots += [call.context.new_choice("unused lane", step) for _ in range(count, _bits(call, unit) // step)]
     return concat(*reversed(slots))
 
 
-def _store_formatted(bits: int, call: NodeCall, port: Buffer, data: Sequence[Value]) -> None:
-    port.store_formatted(
-        [lane.bits.extract(0, bits) for lane in data[0].elements[: element_count(call.accessed().type)]]
-    )
+def _store_formatted(bits: int, call: NodeCall, unit: Buffer, data: Sequence[Value]) -> None:
+    elements = data[0].elements[: element_count(call.accessed().type)]
+    unit.store_formatted([each.bits.extract(0, bits) for each in elements])
 
 
-def _update(name: str, call: NodeCall, port: Buffer, data: Sequence[Value]) -> Term:
+def _update(name: str, call: NodeCall, unit: Buffer, data: Sequence[Value]) -> Term:
     element = element_of(data[0].type).name if name in ("FADD", "FMIN", "FMAX") else ""
     atomic = transfers.Atomic(transfers.atomic_name(name), data[0].bits.width // 8, element)
-    return port.update(atomic, [value.bits for value in data])
+    return unit.update(atomic, [value.bits for value in data])
 
 
-def _perform(action: Action, call: NodeCall, port: Buffer, data: Sequence[Value]) -> list[Value]:
-    # Poison in the data frees only those bytes.
-    result = action(call, port, [Value.of(each.type, call.context.frozen(each)) for each in data])
-    return [] if result is None else [Value.of(call.type, concat(*(port.status or ()), result), port.free)]
+def _perform(action: BufferAction, call: NodeCall, unit: Buffer, data: Sequence[Value]) -> list[Value]:
+    # Poison in the data makes only those bytes arbitrary, and not the whole access.
+    result = action(call, unit, [Value.of(each.type, call.context.frozen(each)) for each in data])
+    return [] if result is None else [Value.of(call.type, concat(*(unit.status or ()), result), unit.free)]
 
 
 def _is_atomic(call: NodeCall) -> bool:
@@ -73,18 +72,18 @@ def _policy(call: NodeCall, bits: Value) -> dict[str, Term]:
     return policy.of_intrinsic(call.context, bits.bits, _is_atomic(call), swizzles=not _is_atomic(call))
 
 
-def _lowered(action: Action, count: int, typed: bool = False, status: bool = False) -> NodeMeaning:
+def _where(descriptor: Value, scalar: Value, index: dict[str, Term]) -> dict[str, Term]:
+    return {"descriptor": descriptor.bits, "scalar offset": scalar.bits, **index}
+
+
+def _lowered(action: BufferAction, count: int, typed: bool = False, status: bool = False) -> NodeMeaning:
     """A node with `count` data operands. Then come its address, any format, its cache policy and `idxen`."""
 
     def meaning(call: NodeCall) -> list[Value]:
         context, data, rest = call.context, call.args[:count], call.args[count:]
         descriptor, index, offset, scalar, immediate, *format, bits, indexed = rest
-        where = {
-            "descriptor": descriptor.bits,
-            "scalar offset": scalar.bits,
-            **indexing(indexed.bits.ne(0), index.bits),
-            "offset": total_offset(context, offset.bits, immediate.bits),
-        }
+        where = _where(descriptor, scalar, indexing(indexed.bits.ne(0), index.bits))
+        where["offset"] = total_offset(context, offset.bits, immediate.bits)
         free = any_of(arg.any_poison for arg in rest) | immediate.bits.uge(1 << offset_bits(context))
         if len(format) != typed:
             raise call.unsupported("has no meaning with these operands")
@@ -94,38 +93,33 @@ def _lowered(action: Action, count: int, typed: bool = False, status: bool = Fal
         if _is_atomic(call) and bits.bits.bit(0) is not FALSE:
             context.assume(_NO_GLC)
             call.undefined |= bits.bits.bit(0)
-        port = Buffer(call.effects, where | _policy(call, bits), free, [] if status else None)
-        return _perform(action, call, port, data)
+        unit = Buffer(call.effects, where | _policy(call, bits), free, [] if status else None)
+        return _perform(action, call, unit, data)
 
     return meaning
 
 
-def _intrinsic(action: Action, count: int, indexed: bool, call: NodeCall) -> list[Value]:
+def _intrinsic(action: BufferAction, count: int, indexed: bool, call: NodeCall) -> list[Value]:
     descriptor, *index, offset, scalar, bits = call.args[count:]
     if len(index) != indexed:
         raise call.unsupported("has no meaning with these operands")
-    where = {
-        "descriptor": descriptor.bits,
-        "scalar offset": scalar.bits,
-        **indexing(const(indexed, 1), index[0].bits if index else const(0, 32)),
-        "offset": total_offset(call.context, offset.bits, const(0, 32)),
-    }
-    port = Buffer(
-        call.effects, where | _policy(call, bits), any_of(arg.any_poison for arg in call.args[count:])
-    )
-    return _perform(action, call, port, call.args[:count])
+    where = _where(descriptor, scalar, indexing(const(indexed, 1), index[0].bits if index else const(0, 32)))
+    where["offset"] = total_offset(call.context, offset.bits, const(0, 32))
+    free = any_of(arg.any_poison for arg in call.args[count:])
+    unit = Buffer(call.effects, where | _policy(call, bits), free)
+    return _perform(action, call, unit, call.args[:count])
 
 
 _ATOMICS = ["SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR", "XOR", "INC", "DEC"]
 _ATOMICS += ["CMPSWAP", "CSUB", "COND_SUB_U32", "FADD", "FMIN", "FMAX"]
 
-# Each with the number of its data operands.
-_COMMON: dict[str, tuple[Action, int]] = {
+# Each action with the number of its data operands.
+_COMMON: dict[str, tuple[BufferAction, int]] = {
     "LOAD": (_load, 0),
     "STORE": (partial(_store, None), 1),
     **{f"ATOMIC_{name}": (partial(_update, name), 2 if name == "CMPSWAP" else 1) for name in _ATOMICS},
 }
-_LOADS: dict[str, Action] = {
+_LOADS: dict[str, BufferAction] = {
     "LOAD": _load,
     "LOAD_FORMAT": partial(_load_formatted, 32),
     "LOAD_BYTE": partial(_load_extended, 1, True),
@@ -133,7 +127,7 @@ _LOADS: dict[str, Action] = {
     "LOAD_SHORT": partial(_load_extended, 2, True),
     "LOAD_USHORT": partial(_load_extended, 2, False),
 }
-_FORMATTED: dict[str, tuple[Action, int]] = {
+_FORMATTED: dict[str, tuple[BufferAction, int]] = {
     f"{way}_FORMAT{suffix}": (partial(action, bits), count)
     for way, action, count in (("LOAD", _load_formatted, 0), ("STORE", _store_formatted, 1))
     for suffix, bits in (("", 32), ("_D16", 16))

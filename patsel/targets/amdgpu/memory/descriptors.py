@@ -12,18 +12,11 @@ from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Register
 from patsel.semantics.selection import Alternative, Physical
-from patsel.targets.amdgpu.memory import scalar, scaling, shapes, spaces
+from patsel.targets.amdgpu.memory import linear_buffers, scalar, scaling, shapes, spaces
 from patsel.targets.amdgpu.memory.addressing import never, unsigned
-from patsel.targets.amdgpu.memory.linear_buffers import (
-    ADDR64,
-    GLOBAL,
-    SCRATCH,
-    fails_range_check,
-    offset_bits,
-    scratch_offset,
-)
-from patsel.targets.amdgpu.memory.shapes import ZERO, node, subtarget, value, with_offset
-from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, GFX12
+from patsel.targets.amdgpu.memory.linear_buffers import ADDR64, GLOBAL, SCRATCH, offset_bits
+from patsel.targets.amdgpu.memory.shapes import ZERO, node, value, with_offset
+from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, GFX12, subtarget
 from patsel.terms import TRUE, Term, any_of, const, ite
 
 _UNALIGNED = "parts that may be unaligned"
@@ -40,13 +33,14 @@ def _buffer_contract(
     lane = vector[0].read(type.bits) if vector else const(0, type.bits)
     if role != SCRATCH:
         return fits, descriptor.read(64) + (offset + soffset.read(32).zext(64) + lane)
-    whole, skipped = scratch_offset(context, soffset.read(32))
+    whole, skipped = linear_buffers.scratch_offset(context, soffset.read(32))
     address = lane + offset.zext(32) + skipped
-    return fits & whole & (~fails_range_check(context, lane) | address.uge(spaces.NARROW_LIMIT)), address
+    in_range = ~linear_buffers.fails_range_check(context, lane)
+    return fits & whole & (in_range | address.uge(spaces.NARROW_LIMIT)), address
 
 
 def _buffer(role: str, outputs: str) -> ComplexModel:
-    # Making a descriptor takes the function's own state, so only a host can match these.
+    # Building a descriptor needs the MachineFunction's state, so only a host can match these.
     promise = f"the first output is {role}, and the address is its base plus the others"
     scaled = ", of which the scalar offset counts the whole wave's bytes" * (role == SCRATCH)
     return ComplexModel(outputs, promise + scaled, partial(_buffer_contract, role), None)
@@ -108,13 +102,13 @@ def _foldable(offset: Term, *_: object) -> Term:
 
 
 def _has_aligned_part(path: Path, at: int) -> Term:
-    """Of a sum of a base, which is operand `at`, and an extended offset."""
+    """Whether the base, which is operand `at` of a sum, or the extended offset is known 4-byte aligned."""
     known = (Fact(Ask.KNOWN_ZERO, (*path, *steps)).term for steps in ((at,), (1 - at, 0)))
     return any_of((bits & 3).eq(3) for bits in known)
 
 
 def _with_unaligned(found: list[Alternative], guard: Term) -> list[Alternative]:
-    """LLVM's function takes the first of these under a weaker guard too."""
+    """Add the unsound alternative that LLVM has: the first of `found`, under this weaker guard."""
     return [*found, replace(found[0], name=_UNALIGNED, guard=guard)]
 
 
@@ -177,7 +171,7 @@ MODELS = {
     "SelectMUBUFOffset": _buffer(GLOBAL, "rri"),
     "SelectMUBUFScratchOffen": _buffer(SCRATCH, "rrri"),
     "SelectMUBUFScratchOffset": _buffer(SCRATCH, "rri"),
-    # The library's own. LLVM splits this offset when it lowers the intrinsic.
+    # Only the library has this one. LLVM splits the offset when it lowers the intrinsic.
     "SelectBufferOffset": ComplexModel(
         "ri",
         "the offset is the sum of the outputs, and the immediate fits the subtarget's field",

@@ -14,6 +14,7 @@ from patsel.terms import FALSE, Term, concat, const, floats, ite
 
 _ATOMIC = re.compile(r"(?P<op>[A-Z_]+?)(?P<returns>_RTN)?_(?P<type>U|I|B|F|BF)(?P<bits>16|32|64)")
 _PAIR = re.compile(r"(READ|WRITE)2(ST64)?_B(32|64)")
+_WAIT_COUNTS = ("waitvdst", "waitvsrc")  # Later passes set these, and no value depends on them.
 _INTEGER = ("ADD", "SUB", "INC", "DEC", "AND", "OR", "XOR", "COND_SUB")
 
 
@@ -37,7 +38,7 @@ def fails_bounds_check(context: ProofContext, base: Term) -> Term:
     return FALSE if since(context, GFX7) else base.sign
 
 
-def _port(run: Execution, offset: Term) -> Bytes:
+def _unit(run: Execution, offset: Term) -> Bytes:
     def at(size: int, atomic: bool) -> Place:
         context, base, region = run.context, run.read("addr", 32), run.field("gds", 1)
         run.forbid(fails_bounds_check(context, base), "has a negative base")
@@ -47,7 +48,7 @@ def _port(run: Execution, offset: Term) -> Bytes:
             context.assume("M0 holds the data share's limit (AMDGPUDAGToDAGISel::glueCopyToM0LDSInit)")
         address = base + offset.zext(32)
         if size > 1:
-            # The hardware drops the low bits of an address that it can't handle.
+            # The hardware aligns an address by dropping its low bits, unless it allows this one unaligned.
             strict = atomic or spaces.needs_natural_alignment(context, size)
             exact = FALSE if strict else spaces.lds_unaligned(context)
             address = ite(exact, address, address & -(1 << (size - 1).bit_length()))
@@ -58,51 +59,45 @@ def _port(run: Execution, offset: Term) -> Bytes:
 
 def _pair(reads: bool, size: int, stride: int, run: Execution) -> list[Term]:
     offsets = [run.field(f"offset{index}", 8) for index in (0, 1)]
-    ports = [_port(run, offset.zext(32) * stride) for offset in offsets]
+    units = [_unit(run, offset.zext(32) * stride) for offset in offsets]
     if reads:
-        return [concat(*reversed([port.load(size) for port in ports]))]
+        return [concat(*reversed([unit.load(size) for unit in units]))]
     first, second = (run.read(name, 8 * size) for name in ("data0", "data1"))
-    ports[0].store(first)
-    ports[1].store(
-        ite(offsets[0].eq(offsets[1]), first, second)
-    )  # With equal offsets it writes only the first.
+    units[0].store(first)
+    # With equal offsets the instruction writes only the first value.
+    units[1].store(ite(offsets[0].eq(offsets[1]), first, second))
     return []
 
 
 def _parse_atomic(op: str, type: str, bits: int) -> Atomic | None:
     if "F" in type:
         known = op in (("PK_ADD",) if bits == 16 else ("ADD", "MIN", "MAX"))
-        return (
-            Atomic(f"F{op.removeprefix('PK_')}", max(bits // 8, 4), f"{type.lower()}{bits}")
-            if known
-            else None
-        )
+        element = f"{type.lower()}{bits}"
+        return Atomic(f"F{op.removeprefix('PK_')}", max(bits // 8, 4), element) if known else None
     if op in ("MIN", "MAX"):
         return Atomic(op if type == "I" else f"U{op}", bits // 8)
     names = {"WRXCHG": "SWAP", "CMPST": "CMPSWAP", "CMPSTORE": "CMPSWAP", "SUB_CLAMP": "USUB_SAT"}
-    return (
-        Atomic(names.get(op) or transfers.atomic_name(op), bits // 8) if op in (*names, *_INTEGER) else None
-    )
+    name = names.get(op) or transfers.atomic_name(op)
+    return Atomic(name, bits // 8) if op in (*names, *_INTEGER) else None
 
 
 def _update(atomic: Atomic, op: str, returns: bool, run: Execution) -> list[Term]:
     # gfx11 renamed CMPST to CMPSTORE, and swapped its operands.
     names = {"CMPST": ("data1", "data0"), "CMPSTORE": ("data0", "data1")}.get(op, ("data0",))
-    old = _port(run, run.field("offset", 16)).update(
-        atomic, [run.read(name, 8 * atomic.size) for name in names]
-    )
+    unit = _unit(run, run.field("offset", 16))
+    old = unit.update(atomic, [run.read(name, 8 * atomic.size) for name in names])
     return [old] if returns else []
 
 
 def _own_update(new: Callable[..., Term], size: int, returns: bool, run: Execution) -> list[Term]:
     data = [run.read(name, 8 * size) for name in ("data0", "data1") if run.has(name)]
-    place = _port(run, run.field("offset", 16)).at(size, True)
+    place = _unit(run, run.field("offset", 16)).at(size, True)
     old = run.effects.update(place, size, lambda old: new(run.context, old, *data))
     return [old] if returns else []
 
 
 def lane_of(address: Term) -> Term:
-    """A permute counts lanes in words, and ignores the other bits."""
+    """The lane that a permute addresses: 4 bytes for each lane, with the other bits ignored."""
     return address.extract(2, 6)
 
 
@@ -117,13 +112,13 @@ def _swizzle(run: Execution) -> list[Term]:
 
 
 def _parameter(run: Execution) -> list[Term]:
-    transfers.ignore(run, "waitvdst", "waitvsrc")
+    run.ignore(*_WAIT_COUNTS)
     operands = [run.field("attrchan", 2), run.field("attr", 6), run.implicit("M0").read(32)]
     return [run.context.state("lds_param_load", operands, 32)]
 
 
 def _direct(run: Execution) -> list[Term]:
-    transfers.ignore(run, "waitvdst", "waitvsrc")
+    run.ignore(*_WAIT_COUNTS)
     return [run.effects.perform("direct LDS load", {"M0": run.implicit("M0").read(32)})(32)]
 
 
@@ -142,7 +137,7 @@ def instruction(name: str) -> InstructionMeaning | None:
     # The _gfx9 forms differ only in not listing M0 among their uses.
     stem = re.sub(r"^DS_|(_gfx9|_t16)+$", "", name)
     if transfer := transfers.plain(stem, "_t16" in name):
-        return lambda run: transfer(run, _port(run, run.field("offset", 16)))
+        return lambda run: transfer(run, _unit(run, run.field("offset", 16)))
     if match := _PAIR.fullmatch(stem):
         size = int(match[3]) // 8
         return partial(_pair, match[1] == "READ", size, size * (64 if match[2] else 1))

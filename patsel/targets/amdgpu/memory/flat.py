@@ -29,7 +29,7 @@ def lane_offset(context: ProofContext, register: Term) -> Term:
 
 
 def scratch_faults(context: ProofContext, registers: Mapping[str, Term], offset: Term) -> dict[str, Term]:
-    """Each way in which the parts of a scratch address, though their sum is right, lead elsewhere."""
+    """By description, the conditions under which a scratch access goes wrong although its sum is right."""
     faults = {}
     if not since(context, GFX12):
         faults["has a negative base"] = any_of(each.sign for each in registers.values())
@@ -62,7 +62,7 @@ def _place(run: Execution, segment: str, size: int) -> Place:
         return spaces.place(spaces.GLOBAL, base + offset)
     if context.fact("hasFlatSegmentOffsetBug()"):
         offset = ite(spaces.flat_place(context, base).memory.eq(spaces.GLOBAL), offset.like(0), offset)
-    if run.has("saddr"):  # gfx1250's form. LLVM folds any offset into it, but nothing says that it may.
+    if run.has("saddr"):  # gfx1250's form. LLVM folds any offset into it, which no document justifies.
         counts = context.opaque_bit("whether the offset helps to pick the window, beside a scalar base")
         base, offset = ite(counts, base + offset, base), ite(counts, offset.like(0), offset)
     place = spaces.flat_place(context, base, offset)

@@ -10,21 +10,20 @@ from patsel.terms.ieee import Format
 
 
 def _add(context: ProofContext, f: Format, old: Term, data: Term, in_lds: Term) -> Term:
-    """Always to nearest. At f32, the data share obeys the denormal mode and older caches always flush."""
+    """Add, rounding to nearest. At f32, the data share obeys the denormal mode and older caches flush."""
     inputs = outputs = FALSE
     if f == floats.F32:
         mode = MODES.flushing(context, f)
         always = FALSE if in_lds is TRUE else ~context.has("hasMemoryAtomicFaddF32DenormalSupport()")
         inputs, outputs = (ite(in_lds, each, always) for each in (mode.inputs, mode.outputs))
-    return floats.flush(
-        f, floats.add(f, floats.flush(f, old, inputs), floats.flush(f, data, inputs)), outputs
-    )
+    total = floats.add(f, floats.flush(f, old, inputs), floats.flush(f, data, inputs))
+    return floats.flush(f, total, outputs)
 
 
-def _extreme(context: ProofContext, f: Format, old: Term, data: Term, greatest: bool) -> Term:
-    """A number beats a quiet NaN, and from gfx12 on a signalling one too."""
+def _min_max(context: ProofContext, f: Format, old: Term, data: Term, greatest: bool) -> Term:
+    """A minimum or maximum that prefers a number to a quiet NaN, and from gfx12 on to a signalling one."""
     signals = FALSE if since(context, GFX12) else functions.either_signals(f, old, data)
-    return functions.extreme(f, old, data, greatest, signals)
+    return functions.min_max(f, old, data, greatest, signals)
 
 
 def update(context: ProofContext, name: str, element: str, old: Term, data: Term, in_lds: Term) -> Term:
@@ -32,7 +31,7 @@ def update(context: ProofContext, name: str, element: str, old: Term, data: Term
     f = floats.FORMATS[element]
     pairs = zip(math.pieces(old, f.width), math.pieces(data, f.width), strict=True)
     new = [
-        _add(context, f, a, b, in_lds) if name == "FADD" else _extreme(context, f, a, b, name == "FMAX")
+        _add(context, f, a, b, in_lds) if name == "FADD" else _min_max(context, f, a, b, name == "FMAX")
         for a, b in pairs
     ]
     return concat(*reversed(new))

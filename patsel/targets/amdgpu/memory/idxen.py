@@ -1,4 +1,4 @@
-"""Rules that leave a buffer node's `idxen` open. They are right only where another takes 0 first."""
+"""Rules that match any `idxen` of a buffer node. They are right only if an earlier rule matches 0."""
 
 import re
 from collections import defaultdict
@@ -25,7 +25,7 @@ def _buffer_nodes(rules: RuleSet, source: Tree) -> Iterator[tuple[Path, Tree]]:
 
 
 def open_flags(rules: RuleSet, entry: Entry) -> list[tuple[Path, Path]]:
-    """The places of each `idxen` that is no literal, and of the index that goes with it."""
+    """The path of each `idxen` operand that isn't a literal, and the path of its index operand."""
     found = []
     for path, tree in _buffer_nodes(rules, entry.source):
         last = len(tree.operands) - 1
@@ -51,7 +51,7 @@ class OpenFlags:
         return found
 
     def conditions(self, entry: Entry) -> Iterator[Condition]:
-        """What is known of the DAGs that get as far as this entry."""
+        """Conditions on the DAGs that no earlier entry matches, and that so reach this one."""
         for flag, index in open_flags(self._rules, entry):
             earlier = (
                 other
@@ -67,7 +67,7 @@ class OpenFlags:
             yield Condition("idxen", span, "guard", flag, Translation(reaches, assumptions=_ASSUMPTIONS))
 
     def _is_enabled(self, other: Entry, entry: Entry) -> Term:
-        """Given that `entry` is."""
+        """The condition under which `other`'s predicates hold, given that `entry`'s do."""
         meanings = [self._guards.predicate(p).meaning for p in other.predicates if p not in entry.predicates]
         return all_of(m.value & m.defined if isinstance(m, Translation) else FALSE for m in meanings)
 

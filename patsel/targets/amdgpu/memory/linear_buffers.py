@@ -7,7 +7,7 @@ from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX11, GFX12, since, wave_size
 from patsel.terms import FALSE, TRUE, Term, const, ite
 
-# What a ComplexPattern's contract may say of the descriptor that it makes.
+# The values of `Register.role` that a ComplexPattern's contract may give a descriptor.
 GLOBAL = "a descriptor of global memory"
 ADDR64 = "a descriptor of global memory with no records"
 SCRATCH = "the descriptor of scratch"
@@ -20,16 +20,16 @@ def offset_bits(context: ProofContext) -> int:
 
 
 def scratch_offset(context: ProofContext, scalar: Term) -> tuple[Term, Term]:
-    """Scratch interleaves the lanes' words. The scalar offset isn't swizzled: it counts the wave's bytes.
+    """Whether a scalar offset into scratch skips whole rows, and how many bytes of each lane it skips.
 
-    Gives whether it skips whole rows of words, and how many bytes of each lane it then skips.
+    Scratch interleaves the lanes' words, and the scalar offset isn't swizzled: it counts the wave's bytes.
     """
     lanes = wave_size(context)
     return (scalar & 4 * lanes - 1).eq(0), scalar.lshr(lanes.bit_length() - 1)
 
 
 def fails_range_check(context: ProofContext, lane_offset: Term) -> Term:
-    """Of scratch: before gfx9, the register is checked on its own."""
+    """Before gfx9, a scratch access range-checks its offset register alone, so a negative one fails."""
     return FALSE if since(context, GFX9) else lane_offset.sign
 
 
@@ -63,8 +63,8 @@ def place(run: Execution, mode: str, size: int) -> Place:
 
 
 def _is_linear(context: ProofContext, descriptor: Term) -> Term:
-    """No stride, swizzle or lane index, and a format that doesn't mark the buffer as unbound."""
-    if context.fact("hasGFX1250Insts()"):  # Its fields lie elsewhere.
+    """Whether a descriptor has no stride, swizzle or lane index, and a format other than "unbound"."""
+    if context.fact("hasGFX1250Insts()"):  # gfx1250's descriptor has another layout.
         return FALSE
     flags = descriptor.extract(96, 32)
     linear = descriptor.extract(_BASE_BITS, 16).eq(0) & ~flags.bit(23) & flags.extract(30, 2).eq(0)

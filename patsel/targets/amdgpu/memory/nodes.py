@@ -13,13 +13,13 @@ from patsel.targets.amdgpu.memory import ds
 from patsel.terms import FALSE, any_of
 
 
-def _load_half(lane: int, size: int, signed: bool, call: NodeCall) -> list[Value]:
+def _load_half(index: int, size: int, signed: bool, call: NodeCall) -> list[Value]:
     pointer, other = call.args
     call.memory = replace(call.accessed(), type=ValueType(f"i{8 * size}", "int", 8 * size))
     half = math.extend(call.effects.load(memory.place_of(call, pointer), size), 16, signed)
-    lanes = Value(call.type, other.bits, other.poison).elements
-    lanes[lane] = Value.of(call.element, half)
-    return [Value.join(call.type, lanes)]
+    elements = Value(call.type, other.bits, other.poison).elements
+    elements[index] = Value.of(call.element, half)
+    return [Value.join(call.type, elements)]
 
 
 def _compare_and_swap(call: NodeCall) -> list[Value]:
@@ -28,15 +28,15 @@ def _compare_and_swap(call: NodeCall) -> list[Value]:
     return memory.update(call, pointer, lambda old, a, b: memory.exchange_if(a, b, old), expected, new)
 
 
-def _wired(name: str, widths: Sequence[int], call: NodeCall) -> list[Value]:
-    """Each operand has a field of its width, and one that doesn't fit gives poison."""
+def _state_read(name: str, widths: Sequence[int], call: NodeCall) -> list[Value]:
+    """Read machine state. The result is poison if an operand doesn't fit its field in `widths`."""
     pairs = list(zip(call.args, widths, strict=True))
     poison = any_of(arg.any_poison | ~math.fits(arg.bits, width, False) for arg, width in pairs)
     return [Value.of(call.type, call.context.state(name, [arg.bits.zext(w) for arg, w in pairs], 32), poison)]
 
 
 def _shuffle(name: str, call: NodeCall) -> list[Value]:
-    """An event, since its result depends on the operands of other lanes."""
+    """A permute or swizzle, which is an event because its result depends on other lanes' operands."""
     first, second = map(call.context.frozen, call.args)
     operands, free = {"lane": ds.lane_of(first), "data": second}, FALSE
     if name == "ds_swizzle":
@@ -53,8 +53,8 @@ def _direct_load(call: NodeCall) -> list[Value]:
 
 NODES: dict[str, NodeMeaning] = {
     **{
-        f"AMDGPUISD::LOAD_D16_{half}{suffix}": partial(_load_half, lane, 1 if suffix else 2, suffix == "_I8")
-        for lane, half in enumerate(("LO", "HI"))
+        f"AMDGPUISD::LOAD_D16_{half}{suffix}": partial(_load_half, index, 1 if suffix else 2, suffix == "_I8")
+        for index, half in enumerate(("LO", "HI"))
         for suffix in ("", "_U8", "_I8")
     },
     "AMDGPUISD::ATOMIC_CMP_SWAP": _compare_and_swap,
@@ -69,6 +69,6 @@ NODES: dict[str, NodeMeaning] = {
         f"int_amdgcn_{name}": partial(_shuffle, name)
         for name in ("ds_permute", "ds_bpermute", "ds_bpermute_fi_b32", "ds_swizzle")
     },
-    "int_amdgcn_lds_param_load": partial(_wired, "lds_param_load", (2, 6, 32)),
+    "int_amdgcn_lds_param_load": partial(_state_read, "lds_param_load", (2, 6, 32)),
     "int_amdgcn_lds_direct_load": _direct_load,
 }

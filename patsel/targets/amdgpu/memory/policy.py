@@ -1,4 +1,4 @@
-"""The cache policy bits, in an instruction's `cpol` operand and in an intrinsic's last."""
+"""The cache policy bits, in an instruction's `cpol` operand and in an intrinsic's last operand."""
 
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution
@@ -22,11 +22,11 @@ _LAST_USE, _SYSTEM = 3, 3  # A temporal hint and a scope of gfx12.
 
 
 def of_intrinsic(context: ProofContext, bits: Term, atomic: bool, swizzles: bool = False) -> dict[str, Term]:
-    """The operands of its event. Whether an atomic returns is the instruction's business."""
+    """An intrinsic's policy as event operands, without an atomic's GLC, which only makes it return."""
     wide = since(context, GFX12)
-    kept = BITS["ALL" if wide else "ALL_pregfx12"] & ~(BITS["GLC"] if atomic else 0)
+    defined = BITS["ALL" if wide else "ALL_pregfx12"] & ~(BITS["GLC"] if atomic else 0)
     swizzle = (bits & BITS["SWZ" if wide else "SWZ_pregfx12"]).ne(0)
-    return {POLICY: bits.zext(_WIDTH) & kept, **({SWIZZLE: swizzle} if swizzles else {})}
+    return {POLICY: bits.zext(_WIDTH) & defined, **({SWIZZLE: swizzle} if swizzles else {})}
 
 
 def read(run: Execution) -> Term:
@@ -35,22 +35,20 @@ def read(run: Execution) -> Term:
     bits = run.field("cpol", 16) & ~scaling.known_bits(run)
     # Bit 5 is only a hint. Higher ones may change the address.
     if (higher := bits.lshr(_WIDTH + 1).ne(0)) is not FALSE:
-        run.forbid(
-            higher & run.context.opaque_bit("what the upper bits of `cpol` do"), "sets an unknown cache bit"
-        )
+        matters = run.context.opaque_bit("what the upper bits of `cpol` do")
+        run.forbid(higher & matters, "sets an unknown cache bit")
     return bits.zext(_WIDTH)
 
 
 def of_instruction(run: Execution, atomic: bool, swizzles: bool = False) -> dict[str, Term]:
-    """The operands of its event."""
+    """An instruction's policy as event operands. Bits that it can't encode are copied from the source's."""
     bits = read(run) & ~(BITS["GLC"] if atomic else 0)
     found = {POLICY: bits, **({SWIZZLE: run.field("swz", 1)} if swizzles else {})}
-    twin = next(
-        (event.operands for event in run.effects.world.source.events if POLICY in event.operands), None
-    )
+    events = run.effects.world.source.events
+    twin = next((event.operands for event in events if POLICY in event.operands), None)
     if twin and twin[POLICY] is not bits and (absent := _absent(run.context)):
         found[POLICY] = bits & ~absent | twin[POLICY] & absent
-    if twin and not run.has("cpol"):  # The intrinsics of such a tree have no other bits.
+    if twin and not run.has("cpol"):  # Before LLVM 13, an intrinsic has no bits that its instruction lacks.
         lacking = sum(BITS[name.upper()] for name in ("glc", "slc", "dlc", "scc") if not run.has(name))
         found[POLICY] |= twin[POLICY] & lacking
         if swizzles and not run.has("swz"):
@@ -59,7 +57,7 @@ def of_instruction(run: Execution, atomic: bool, swizzles: bool = False) -> dict
 
 
 def _absent(context: ProofContext) -> int:
-    """The bits that the processor's encodings lack, and that so can't matter."""
+    """The bits that the processor's encodings lack, which therefore can't matter."""
     if since(context, GFX12):
         return 0
     if since(context, GFX10):
@@ -68,7 +66,7 @@ def _absent(context: ProofContext) -> int:
 
 
 def check_return(run: Execution) -> None:
-    """Of an atomic: it writes the old value to its register just when GLC is set."""
+    """Check that an atomic has GLC, which returns the old value, exactly when it has a result."""
     if run.has("cpol") or run.has("glc"):
         glc = read(run).bit(0)
         if run.instruction.outputs:
@@ -78,9 +76,9 @@ def check_return(run: Execution) -> None:
 
 
 def check_plain(run: Execution) -> None:
-    """Of an access to plain memory. Its bits only steer the caches, but for one hint."""
+    """Check the policy of an access to plain memory. Only gfx12's last-use hint can change a value."""
     bits = read(run)
-    run.field("swz", 1)  # It only keeps LLVM from merging accesses.
+    run.field("swz", 1)  # `swz` only keeps LLVM from merging accesses.
     last_use = bits.zext(3).eq(_LAST_USE) & bits.lshr(3).ne(_SYSTEM)
     reads_only = run.instruction.may_load and not run.instruction.may_store
     if reads_only and last_use is not FALSE and since(run.context, GFX12):

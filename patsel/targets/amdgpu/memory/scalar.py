@@ -67,9 +67,8 @@ def _load(buffer: bool, size: int, signed: bool, form: str, run: Execution) -> l
         policy.check_plain(run)
         run.forbid(sum(parts[1:], parts[0]).sign, "has offsets whose sum is negative")
         first = len(run.effects.accesses)
-        data = run.effects.load(
-            spaces.place(spaces.GLOBAL, _aligned(run.read("sbase", 64), size) + offset), size
-        )
+        address = _aligned(run.read("sbase", 64), size) + offset
+        data = run.effects.load(spaces.place(spaces.GLOBAL, address), size)
         run.effects.amend(first, incoherent=True)
     return [math.extend(data, max(data.width, 32), signed)]
 
@@ -87,9 +86,8 @@ def _node(size: int | None, signed: bool, call: NodeCall) -> list[Value]:
     free = descriptor.any_poison | offset.any_poison
     size = size or call.type.bits // 8
     operands = {"descriptor": descriptor.bits, "offset": _aligned(offset.bits.zext(64), size)}
-    data = _buffer_load(
-        call.effects, operands | policy.of_intrinsic(call.context, bits.bits, False), size, free
-    )
+    operands |= policy.of_intrinsic(call.context, bits.bits, False)
+    data = _buffer_load(call.effects, operands, size, free)
     return [Value.of(call.type, math.extend(data, call.type.bits, signed), free)]
 
 

@@ -15,7 +15,7 @@ from patsel.terms import FALSE, Term, const, ite
 
 _BIT = 11
 
-# For each function: the one whose model it extends, and the other bits that it sets.
+# For each C++ function: the function whose model it extends, and the other `cpol` bits that it sets.
 FUNCTIONS = {
     "SelectGlobalSAddr": ("SelectGlobalSAddr", 0),
     "SelectGlobalSAddrGLC": ("SelectGlobalSAddr", 1),
@@ -30,7 +30,7 @@ def _is_offered(context: ProofContext) -> bool:
 
 
 def known_bits(run: Execution) -> int:
-    """The bit, if it scales an index of this instruction."""
+    """The mask of the scale bit if this instruction has an index that it can scale, and otherwise 0."""
     name = run.instruction.name
     if name.startswith("S_LOAD_"):
         indexed = "SGPR" in name
@@ -44,14 +44,11 @@ def of_instruction(run: Execution, index: Term, size: int) -> Term:
 
 
 def of_pattern(context: ProofContext, cpol: Outputs, index: Term) -> Term:
-    """`cpol` holds the pattern's last output, or nothing in an LLVM that has no such output."""
+    """Scale `index` as a pattern's `cpol` says. `cpol` is its last output, or empty before LLVM 22."""
     if not cpol or not _is_offered(context):
         return index
-    scaled = (
-        index * context.access_size
-        if context.access_size
-        else context.new_opaque("scaled index", index.width, "the size of the access")
-    )
+    size, reason = context.access_size, "the size of the access"
+    scaled = index * size if size else context.new_opaque("scaled index", index.width, reason)
     return ite(cpol[0].read(32).bit(_BIT), scaled, index)
 
 
@@ -77,7 +74,7 @@ def _extended(model: ComplexModel, bits: int) -> ComplexModel:
 
 
 def models(plain: Mapping[str, ComplexModel], patterns: Iterable[ComplexPattern]) -> dict[str, ComplexModel]:
-    """For those of the patterns that have the output."""
+    """The extended models, for the patterns that have the extra `cpol` output."""
     found = ((each, *FUNCTIONS[each.function]) for each in patterns if each.function in FUNCTIONS)
     return {
         pattern.function: _extended(plain[base], bits)

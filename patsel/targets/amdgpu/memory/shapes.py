@@ -28,10 +28,6 @@ def node(op: str, type: str, *operands: Tree) -> Tree:
     return Tree(Kind.NODE, op, (type,), operands)
 
 
-def subtarget(detail: str) -> Term:
-    return Fact(Ask.SUBTARGET, (), detail).term
-
-
 def uniform(path: Path) -> Term:
     return ~Fact(Ask.DIVERGENT, path).term
 

@@ -8,17 +8,10 @@ from patsel.targets.amdgpu.subtargets import GFX9, UNALIGNED, since
 from patsel.terms import FALSE, Term, any_of, concat, const, ite
 
 FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE, CONSTANT_32BIT = range(7)
-_NAMES = (
-    "FLAT_ADDRESS",
-    "GLOBAL_ADDRESS",
-    "REGION_ADDRESS",
-    "LOCAL_ADDRESS",
-    "CONSTANT_ADDRESS",
-    "PRIVATE_ADDRESS",
-)
+_NAMES = [f"{name}_ADDRESS" for name in ("FLAT", "GLOBAL", "REGION", "LOCAL", "CONSTANT", "PRIVATE")]
 CONSTANTS = {f"AMDGPUAS::{name}": space for space, name in enumerate((*_NAMES, "CONSTANT_ADDRESS_32BIT"))}
 
-# A memory has the number of the space that reaches it alone.
+# A memory's number is that of the address space that reaches only it.
 MEMORIES = ("another space", "global", "region", "local", "", "private", "", "")
 
 # Scratch and the data share hold a few megabytes at most. LLVM counts on this when it folds an offset.
@@ -26,12 +19,12 @@ NARROW_LIMIT = 1 << 30
 
 
 def place(space: int | Term, address: Term) -> Place:
-    """An address of 32 bits, or of 64 in global memory."""
+    """The place of an address, which has 64 bits in global memory and 32 elsewhere."""
     return Place(const(space, MEMORY_BITS) if isinstance(space, int) else space, address.zext(64))
 
 
 def flat_place(context: ProofContext, base: Term, offset: Term | int = 0) -> Place:
-    """Two windows of the flat space reach LDS and scratch. The base's upper half alone picks one."""
+    """The place of a flat address. The base's upper half alone picks the LDS or the scratch window."""
     window, address = base.extract(32, 32), base + offset
     local, private = (window.eq(context.shared_input(f"{name} window", 32)) for name in ("local", "private"))
     memory = ite(local, const(LOCAL, MEMORY_BITS), ite(private, const(PRIVATE, MEMORY_BITS), GLOBAL))
@@ -43,7 +36,7 @@ def same_memory(context: ProofContext, base: Term, address: Term) -> Term:
 
 
 def require_in_bounds(call: NodeCall) -> None:
-    """Of a sum with the flag `inbounds`. An operand that fits 32 bits is taken for the offset."""
+    """Assume that an `inbounds` sum stays in its base's window, if the other operand fits 32 bits."""
     if call.flag("inbounds") is not FALSE and call.type.name == "i64":
         a, b = (arg.bits for arg in call.args)
         call.context.assume("an `inbounds` sum stays in its object, and so in one window of the flat space")
@@ -53,7 +46,7 @@ def require_in_bounds(call: NodeCall) -> None:
 
 
 def widened(context: ProofContext, address: Term) -> Term:
-    """A 32-bit address of global memory has the high half that its function states."""
+    """Extend a global address to 64 bits. A 32-bit one gets the high half that its function specifies."""
     if address.width != 32:
         return address.zext(64)
     return concat(context.shared_input("high half of 32-bit addresses", 32), address)
@@ -64,12 +57,12 @@ def is_constant(space: Term) -> Term:
 
 
 def is_misaligned(address: Term, size: int) -> Term:
-    """For an access of this size, rounded up to a power of two."""
+    """Whether `address` isn't a multiple of `size`, rounded up to a power of two."""
     return (address & (1 << (size - 1).bit_length()) - 1).ne(0)
 
 
 def needs_natural_alignment(context: ProofContext, size: int) -> bool:
-    """In the data share, whatever the mode: gfx10.1 goes wrong on a wide access that lacks it."""
+    """Whether a data share access must be aligned in every mode, as a wide one must on gfx10.1."""
     return size > 4 and bool(context.fact("hasLDSMisalignedBug()"))
 
 

@@ -17,16 +17,16 @@ from patsel.terms import FALSE, Term, any_of, concat, ite
 
 @dataclass(frozen=True)
 class Atomic:
-    """`name` is a key of `memory.UPDATES` or CMPSWAP, FADD, FMIN or FMAX."""
+    """An atomic update. `name` is a key of `memory.UPDATES`, or CMPSWAP, FADD, FMIN or FMAX."""
 
     name: str
     size: int
-    element: str = ""  # For a float operation.
+    element: str = ""  # The element type of a float update.
 
     def new_value(
         self, context: ProofContext, old: Term, operands: Sequence[Term], in_lds: Term = FALSE
     ) -> Term:
-        """A compare-and-swap takes the new value, then the expected one."""
+        """The value to write. A compare-and-swap's operands are the new value, then the expected one."""
         if self.name == "CMPSWAP":
             return memory.exchange_if(operands[1], operands[0], old)
         if self.element:
@@ -68,8 +68,10 @@ def vector_bytes(run: Execution, at: Callable[[int], Place]) -> Bytes:
 
     def checked(size: int, _: bool) -> Place:
         place, source = at(size), run.effects.world.source.accesses
-        if [access.size for access in source] != [size]:  # Else it is the source's access, or wrong anyway.
-            # A source that is misaligned itself shows that the mode is on.
+        if [access.size for access in source] != [
+            size
+        ]:  # At the source's size, the access must be the source's.
+            # A misaligned access in the source implies that unaligned access is on.
             off = ~any_of(spaces.is_misaligned(each.place.address, min(each.size, 4)) for each in source)
             misaligned = spaces.is_misaligned(place.address, min(size, 4))
             run.forbid(
@@ -114,13 +116,13 @@ def plain(name: str, true16: bool) -> Transfer | None:
     size = _BYTES[match["unit"]] * int(match["count"] or 1) if match["unit"] else int(match["bits"]) // 8
     signed = match["sign"] == "S" or match["type"] == "I"
 
-    def store(run: Execution, port: MemoryUnit) -> list[Term]:
+    def store(run: Execution, unit: MemoryUnit) -> list[Term]:
         low = 16 if match["high"] else 0
-        port.store(run.read(data_operand(run), low + 8 * size).extract(low, 8 * size))
+        unit.store(run.read(data_operand(run), low + 8 * size).extract(low, 8 * size))
         return []
 
-    def load(run: Execution, port: MemoryUnit) -> list[Term]:
-        data = port.load(size)
+    def load(run: Execution, unit: MemoryUnit) -> list[Term]:
+        data = unit.load(size)
         if true16 or not match["half"]:
             return [math.extend(data, max(data.width, 16 if true16 else 32), signed)]
         half = math.extend(data, 16, signed)
@@ -132,7 +134,7 @@ def plain(name: str, true16: bool) -> Transfer | None:
 
 
 def parse_atomic(name: str) -> Atomic | None:
-    """The part after ATOMIC_ in a flat, global or buffer instruction."""
+    """Parse the part after ATOMIC_ in the name of a flat, global or buffer instruction."""
     stem = name.removesuffix("_X2")
     size = 4 if stem == name else 8
     if atomic_name(stem) in ("CMPSWAP", *memory.UPDATES):
@@ -150,17 +152,11 @@ def vector_memory(name: str, true16: bool, returns: bool) -> Transfer | None:
     if atomic is None:
         return None if returns else plain(name, true16)
 
-    def update(run: Execution, port: MemoryUnit) -> list[Term]:
+    def update(run: Execution, unit: MemoryUnit) -> list[Term]:
         policy.check_return(run)
         width = 8 * atomic.size
         data = run.read(data_operand(run), width * (2 if atomic.name == "CMPSWAP" else 1))
-        old = port.update(atomic, math.pieces(data, width))
+        old = unit.update(atomic, math.pieces(data, width))
         return [old] if returns else []
 
     return update
-
-
-def ignore(run: Execution, *names: str) -> None:
-    """Wait counts: later passes set them, and no value depends on them."""
-    for name in filter(run.has, names):
-        run.operand(name)

@@ -1,7 +1,7 @@
-"""Intrinsics and instructions that share a table of operands. Of the events, only the wiring is proved.
+"""Operations whose intrinsic and instruction share a table of operands, and mostly are uninterpreted events.
 
-Each table has `OPERATIONS` by a pattern for the intrinsic's name, and `INSTRUCTIONS`, which spell an
-instruction's name as its intrinsic's.
+For an event, a proof shows only that both sides get the same operands. In each module, `OPERATIONS` is keyed
+by a pattern for the intrinsic's name, and `INSTRUCTIONS` rewrites an instruction's name to its intrinsic's.
 """
 
 import re
@@ -18,7 +18,7 @@ from patsel.targets.amdgpu.uninterpreted import (
     matrix,
     small_floats,
 )
-from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
+from patsel.targets.amdgpu.uninterpreted.operation import Uninterpreted
 
 _EVENTS = (cross_lane, matrix, interpolation, control)
 _TABLES = (small_floats, *_EVENTS)
@@ -26,7 +26,7 @@ _VARIANTS = cross_lane.VARIANTS | small_floats.VARIANTS
 _PREFIX = "int_amdgcn_"
 
 
-def _find(name: str) -> tuple[str, UninterpretedOperation] | None:
+def _find(name: str) -> tuple[str, Uninterpreted] | None:
     if name in small_floats.OPERATIONS:
         return name, small_floats.OPERATIONS[name]
     operations = (pair for table in _EVENTS for pair in table.OPERATIONS.items())

@@ -2,7 +2,7 @@
 
 from patsel.semantics.context import ProofContext
 from patsel.targets.amdgpu.uninterpreted.operand_specs import M0, OperandSpec, field, register
-from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
+from patsel.targets.amdgpu.uninterpreted.operation import Uninterpreted
 from patsel.targets.amdgpu.uninterpreted.refutation import Operands
 from patsel.terms import const, ite
 
@@ -29,21 +29,19 @@ def _bit_field(_: ProofContext, operands: Operands) -> Operands:
 
 
 OPERATIONS = {
-    f"s_({_WAITS}|{_HINTS}|getreg)": UninterpretedOperation([_SIMM16]),
-    "s_setreg": UninterpretedOperation([_SIMM16, register("sdst", width=32)], trimmed=_bit_field),
-    "s_sendmsg(halt)?": UninterpretedOperation([_SIMM16, M0]),
-    "s_sendmsg_rtn": UninterpretedOperation([field("src0", 8)]),
-    "s_ttracedata": UninterpretedOperation([M0]),
-    "s_sleep_var": UninterpretedOperation([register("src0", width=32)]),
-    "s_(barrier|memtime|memrealtime|get_waveid_in_workgroup|dcache_(inv|wb)(_vol)?)": UninterpretedOperation(
-        []
-    ),
-    "buffer_wbinvl1(_sc|_vol)?|wave_barrier": UninterpretedOperation([]),
-    "sched_barrier|iglp_opt": UninterpretedOperation([field("mask", 32)]),
-    "sched_group_barrier": UninterpretedOperation([field(name, 32) for name in ("mask", "size", "syncid")]),
-    "exp": UninterpretedOperation([*_EXPORTED, _DONE, _VALID, _COMPRESSED], trimmed=_enabled),
-    "exp_row": UninterpretedOperation(
-        [*_EXPORTED, _DONE, M0, _VALID._replace(role="zero"), _COMPRESSED], trimmed=_enabled
+    f"s_({_WAITS}|{_HINTS}|getreg)": Uninterpreted([_SIMM16]),
+    "s_setreg": Uninterpreted([_SIMM16, register("sdst", width=32)], masked=_bit_field),
+    "s_sendmsg(halt)?": Uninterpreted([_SIMM16, M0]),
+    "s_sendmsg_rtn": Uninterpreted([field("src0", 8)]),
+    "s_ttracedata": Uninterpreted([M0]),
+    "s_sleep_var": Uninterpreted([register("src0", width=32)]),
+    "s_(barrier|memtime|memrealtime|get_waveid_in_workgroup|dcache_(inv|wb)(_vol)?)": Uninterpreted([]),
+    "buffer_wbinvl1(_sc|_vol)?|wave_barrier": Uninterpreted([]),
+    "sched_barrier|iglp_opt": Uninterpreted([field("mask", 32)]),
+    "sched_group_barrier": Uninterpreted([field(name, 32) for name in ("mask", "size", "syncid")]),
+    "exp": Uninterpreted([*_EXPORTED, _DONE, _VALID, _COMPRESSED], masked=_enabled),
+    "exp_row": Uninterpreted(
+        [*_EXPORTED, _DONE, M0, _VALID._replace(role="zero"), _COMPRESSED], masked=_enabled
     ),
 }
 

@@ -31,14 +31,14 @@ _INTRINSIC = re.compile(f"int_amdgcn_image_({_OPERATION})_({'|'.join(DIMENSIONS)
 NAME = re.compile(
     rf"IMAGE_({_OPERATION})(?:_NORTN)?_V([1-4])_V([1-4])(?:_vi|(?:_nsa)?_gfx\w+)?", re.IGNORECASE
 )
-# Each changes the size of the descriptor, of the coordinates or of the data.
+# Each of these flags changes the size of the descriptor, the coordinates or the data.
 _RESIZING = ("r128", "a16", "d16", "tfe", "lwe")
 
 
 def _perform(
     effects: Effects, name: str, where: Mapping[str, Term], coordinates: Sequence[Term], free: Term, size: int
 ) -> Term:
-    """Forms that do the same are one event: level 0 and none, a subtraction and an addition."""
+    """Record the event in a canonical form: no mip level is level 0, and a subtraction is an addition."""
     operands = dict(where)
     if name.endswith("_mip"):
         *coordinates, operands["mip level"] = coordinates

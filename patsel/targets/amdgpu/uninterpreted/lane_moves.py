@@ -1,4 +1,4 @@
-"""What the moves between lanes yield in a `Wave`. No proof relies on these: they serve to refute."""
+"""The results of cross-lane operations in a `Wave`. Only counterexamples use them, and no proof does."""
 
 from collections.abc import Callable
 
@@ -8,8 +8,8 @@ from patsel.terms import FALSE, TRUE, Term, concat, const, ite
 
 
 def first_lane(wave: Wave, o: Operands) -> Term:
-    running = lanes.running(wave.context)
-    return wave.value(o["src0"], ((running & -running) - 1).popcount().zext(wave.own.width))
+    exec_mask = lanes.exec_mask(wave.context)
+    return wave.value(o["src0"], ((exec_mask & -exec_mask) - 1).popcount().zext(wave.own.width))
 
 
 def read_lane(wave: Wave, o: Operands) -> Term:
@@ -21,7 +21,7 @@ def write_lane(wave: Wave, o: Operands) -> Term:
 
 
 def other_half(wave: Wave, o: Operands) -> Term:
-    wave.only_if(TRUE if wave.own.width == 6 else FALSE)  # What it leaves in a wave of 32 isn't clear.
+    wave.only_if(TRUE if wave.own.width == 6 else FALSE)  # The result in a wave of 32 isn't documented.
     return wave.value(o["src0"], wave.own ^ 32)
 
 
@@ -39,7 +39,7 @@ def _within(own: Term, low: Term) -> Term:
 
 
 def in_row(crosses: bool, wave: Wave, o: Operands) -> Term:
-    """The two `op_sel` bits fetch from an idle lane, or take it as 0. With neither, the old value stays."""
+    """`V_PERMLANE16`. From an inactive lane, op_sel 0 fetches and op_sel 1 gives 0. Else `vdst_in` stays."""
     low = _picked(concat(o["src2"], o["src1"]), wave.own.zext(4), 4) if "src2" in o else o["src1"].zext(4)
     lane = _within(wave.own ^ 16 * crosses, low)
     return _fetched(wave, o["src0"], lane, o["op_sel 0"], ite(o["op_sel 1"], const(0, 32), o["vdst_in"]))
@@ -89,7 +89,7 @@ def inactive(wave: Wave, o: Operands) -> Term:
 
 
 def reduced(combine: Callable[[Term, Term], Term], wave: Wave, o: Operands) -> Term:
-    """Over the modelled lane and its neighbour."""
-    own, running = wave.own, lanes.running(wave.context)
-    wave.only_if(running.eq(running.like(3) << (own & ~1).zext(running.width)))
+    """A reduction over a wave in which only the modelled lane and its neighbour are active."""
+    own, exec_mask = wave.own, lanes.exec_mask(wave.context)
+    wave.only_if(exec_mask.eq(exec_mask.like(3) << (own & ~1).zext(exec_mask.width)))
     return combine(o["src"], wave.value(o["src"], own ^ 1))

@@ -5,13 +5,14 @@ from functools import partial
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
-from patsel.semantics.arithmetic import pieces
+from patsel.semantics.arithmetic import joined, pieces
 from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate
 from patsel.semantics.selection import Alternative
-from patsel.targets.amdgpu.floats.operand_access import joined
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
+from patsel.targets.amdgpu.integer.dots import flag_contract
+from patsel.targets.amdgpu.memory.shapes import node
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.targets.amdgpu.uninterpreted.operand_specs import (
     ModifierReader,
@@ -20,11 +21,11 @@ from patsel.targets.amdgpu.uninterpreted.operand_specs import (
     register,
     signed,
 )
-from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
+from patsel.targets.amdgpu.uninterpreted.operation import Uninterpreted
 from patsel.targets.amdgpu.uninterpreted.refutation import Operands
 from patsel.terms import TRUE, Term, concat, const, floats, ite
 
-_PLAIN = 1 << OP_SEL_HI  # The modifiers of a source that has none. The instructions ignore that bit.
+_PLAIN = 1 << OP_SEL_HI  # The modifiers of an unmodified source. The instructions ignore OP_SEL_HI.
 
 
 def _negated_halves(value: Term, modifiers: Term) -> Term:
@@ -82,12 +83,12 @@ def _moderate(value: Term, element: re.Match[str] | None) -> Term:
     return joined([(x.bit(size - 2) ^ x.bit(size - 3)).sext(size) for x in pieces(value, size)])
 
 
-def _essence(name: str, operands: Operands) -> list[Term]:
-    """Both factors may change sign at once, and of some other operands only a part counts."""
+def _significant(name: str, operands: Operands) -> list[Term]:
+    """The parts of the operands that are known to affect the result. Negating both factors doesn't."""
     known, a, b = dict(operands), operands["src0"], operands["src1"]
     addend = "srcTiedDef" if "srcTiedDef" in known else "src2"
     known[addend] &= _moderate(known[addend], re.search(r"_b?f(16|32|64)_", name))
-    # Two constants count only by their product.
+    # Of two constant factors, only the product matters.
     counted = [
         x.like(0) if a.is_const and b.is_const else _moderate(x, re.search(r"x\d+[bx]?f(16|32|64)", name))
         for x in (a, b)
@@ -95,7 +96,7 @@ def _essence(name: str, operands: Operands) -> list[Term]:
     for key, mask in zip(("src0", "src1"), counted, strict=True):
         known[key] = joined([byte.zext(7) for byte in pieces(known[key] & mask, 8)])
     known["signs"] = (a ^ b.zext(a.width)) & counted[0] & counted[1].zext(a.width)
-    if "idx" in known:  # `abid` picks its part, unless `cbsz` is set.
+    if "idx" in known:  # `abid` picks a part of `idx`, unless `cbsz` is set.
         known["idx"] = ite(operands["abid"].eq(0), operands["idx"].zext(8), 0)
     if "abid" in known:
         known["abid"] = ite(operands["cbsz"].eq(0) ^ ("idx" not in known), operands["abid"], 0)
@@ -106,24 +107,24 @@ def _essence(name: str, operands: Operands) -> list[Term]:
 
 def _scales(_: ProofContext, operands: Operands) -> Operands:
     """Each scale is one byte of its register."""
-    trimmed: dict[str, Term] = {}
+    masked: dict[str, Term] = {}
     for index in (0, 1):
         byte, scale = f"byte of scale {index}", f"scale_src{index}"
-        trimmed |= {scale: operands[scale].lshr(operands[byte].zext(32) << 3) & 255, byte: const(0, 2)}
-    return trimmed
+        masked |= {scale: operands[scale].lshr(operands[byte].zext(32) << 3) & 255, byte: const(0, 2)}
+    return masked
 
 
-_Matrix = partial(UninterpretedOperation, essence=_essence)
+_Matrix = partial(Uninterpreted, significant=_significant)
 _ABC = [register("src0"), register("src1"), OperandSpec("src2", _accumulator)]
 _HALVES = [_factor(0), _factor(1)]
 _BYTES = [_factor(0, False), _factor(1, False)]
 _INTEGERS = [_bit("sign of src0", 0, NEG), _BYTES[0], _bit("sign of src1", 1, NEG), _BYTES[1]]
 _SPARSE = [register("srcTiedDef"), OperandSpec("index", _sparsity, 32)]
-_SCALES = [wire for i in (0, 1) for wire in (_scale_byte(i), register(f"scale_src{i}", width=32))]
+_SCALES = [spec for i in (0, 1) for spec in (_scale_byte(i), register(f"scale_src{i}", width=32))]
 _SHAPE, _EIGHT = r"\d+x\d+x\d+", "[bf][fp]8_[bf][fp]8"
 
 OPERATIONS = {
-    r"mfma_scale_\w+": _Matrix([*_ABC, field("cbsz", 3), field("blgp", 3), *_SCALES], trimmed=_scales),
+    r"mfma_scale_\w+": _Matrix([*_ABC, field("cbsz", 3), field("blgp", 3), *_SCALES], masked=_scales),
     r"mfma_(?!\w*f8f6f4)\w+": _Matrix([*_ABC, field("cbsz", 3), field("abid", 4), field("blgp", 3)]),
     r"smfmac_\w+": _Matrix([*_ABC, register("idx", width=32), field("cbsz", 3), field("abid", 4)]),
     f"wmma_f32_{_SHAPE}_b?f16": _Matrix([*_HALVES, _addend(32)]),
@@ -168,18 +169,11 @@ def _keyed(step: int, _: ProofContext, type: ValueType, outputs: Outputs) -> tup
 
 def _keyed_alternatives(step: int, type: ValueType) -> list[Alternative]:
     def shifted(key: int) -> Tree:
-        return Tree(
-            Kind.NODE, "srl", ("i32",), (_value(type), Tree(Kind.INT, types=("i32",), value=key * step))
-        )
+        return node("srl", "i32", _value(type), Tree(Kind.INT, types=("i32",), value=key * step))
 
     keys = range(1, 32 // step) if type.name == "i32" else ()
     found = [Alternative(f"x >> {key * step}", shifted(key), ("x", const(key, 32))) for key in keys]
     return [*found, Alternative("x", _value(type), ("x", const(0, 32)))]
-
-
-def _high(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
-    modifiers = outputs[0].read(32)
-    return (modifiers & ~(1 << OP_SEL)).eq(_PLAIN), modifiers.bit(OP_SEL).zext(type.bits)
 
 
 def _high_alternatives(type: ValueType) -> list[Alternative]:
@@ -193,7 +187,9 @@ MODELS = {
     "SelectWMMAModsF16Neg": _modifiers(0, "each half is the source's, negated if its neg bit is set"),
     "SelectWMMAModsF16NegAbs": _modifiers(16, _SIGNED),
     "SelectWMMAModsF32NegAbs": _modifiers(32, _SIGNED),
-    "SelectWMMAOpSelVOP3PMods": ComplexModel("i", "the op_sel bit is the value", _high, _high_alternatives),
+    "SelectWMMAOpSelVOP3PMods": ComplexModel(
+        "i", "the op_sel bit is the value", partial(flag_contract, OP_SEL), _high_alternatives
+    ),
     "SelectWMMAVISrc": ComplexModel(
         "r",
         "the output is an inline constant that the instruction reads as the value",

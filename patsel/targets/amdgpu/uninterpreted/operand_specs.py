@@ -1,24 +1,24 @@
-"""Where an instruction takes each operand of an operation that patsel doesn't interpret."""
+"""`OperandSpec`: how to read one operand of an `Uninterpreted` operation from its instruction."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from patsel.rules.model import Operand
-from patsel.semantics.arithmetic import pieces
+from patsel.semantics.arithmetic import joined, pieces
 from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu import halves
-from patsel.targets.amdgpu.floats.operand_access import half_of, joined, packed_elements
+from patsel.targets.amdgpu.floats.operand_access import half_of, packed_elements
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.terms import FALSE, Term, any_of, concat
 
 
 class ModifierReader:
-    """Keeps track of the modifier bits that were read, since nothing is known of the others."""
+    """Reads operands and records which modifier bits were used. Any other set bit has an unknown effect."""
 
     def __init__(self, run: Execution) -> None:
         self.run = run
-        self.unclear = FALSE  # When an operand has a value whose effect isn't known.
+        self.unknown_value = FALSE  # True when an operand has a value whose effect isn't known.
         self._used: dict[int, set[int]] = defaultdict(set)
 
     def modifiers(self, index: int, *bits: int) -> Term:
@@ -26,10 +26,10 @@ class ModifierReader:
         self._used[index].update(bits)
         return halves.modifiers(self.run, index)
 
-    def unexplained(self) -> Term:
-        """Whether a modifier is set that no wire reads."""
+    def unspecified(self) -> Term:
+        """Whether an operand has an unknown value, or a modifier is set that no spec reads."""
         bits = (halves.modifiers(self.run, i).bit(b) for i in range(3) for b in {0, 1, 2, 3} - self._used[i])
-        return any_of([*bits, self.unclear, self.run.field("omod", 2).ne(0)])
+        return any_of([*bits, self.unknown_value, self.run.field("omod", 2).ne(0)])
 
     def width(self, operand: Operand) -> int:
         found = self.run.rules.register_classes.get(operand.register_class)
@@ -39,22 +39,21 @@ class ModifierReader:
 
     def register(self, name: str, width: int = 0) -> Term:
         operand = self.run.operand(name)
-        return operand.read(
-            width or self.width(next(o for o in self.run.instruction.inputs if o.name == name))
-        )
+        declared = (each for each in self.run.instruction.inputs if each.name == name)
+        return operand.read(width or self.width(next(declared)))
 
 
 class OperandSpec(NamedTuple):
     name: str
     read: Callable[[ModifierReader], Term]
-    width: int = 0  # 0 for that of the intrinsic's type, which must be that of the register.
-    # An "immediate" that doesn't fit is poison. "data" is moved a word at a time. The intrinsic lacks the
-    # other two: any value will do for a "free" one, and only 0 for a "zero".
+    width: int = 0  # 0 for the width of the intrinsic's type, which must equal the register's.
+    # An "immediate" that doesn't fit gives poison. "data" is moved one word at a time. The intrinsic has no
+    # "free" or "zero" operand: in the instruction, the first may have any value and the second must be 0.
     role: Literal["value", "immediate", "data", "free", "zero"] = "value"
 
 
 def register(*names: str, width: int = 0) -> OperandSpec:
-    """Whichever of these operands the instruction has."""
+    """The first of these operands that the instruction has."""
     return OperandSpec(names[0], lambda r: r.register(next(filter(r.run.has, names), names[0]), width), width)
 
 

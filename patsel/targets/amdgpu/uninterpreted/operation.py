@@ -1,4 +1,4 @@
-"""An intrinsic and its instruction as one operation: a function, or an event."""
+"""One operation that gives the meanings of both an intrinsic and its instruction."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,87 +11,88 @@ from patsel.semantics.isd.float_freedom import any_nan, format_of
 from patsel.semantics.registers import Execution
 from patsel.semantics.values import Value, width_of
 from patsel.targets.amdgpu.uninterpreted.operand_specs import ModifierReader, OperandSpec
-from patsel.targets.amdgpu.uninterpreted.refutation import Essence, Operands, Wave, beside_twin, reason
+from patsel.targets.amdgpu.uninterpreted.refutation import (
+    Operands,
+    SignificantParts,
+    Wave,
+    reason,
+    result_against_twin,
+)
 from patsel.terms import FALSE, Term, concat, const, ite
 
 
 @dataclass(frozen=True)
-class UninterpretedOperation:
-    wires: Sequence[OperandSpec]  # In the order of the intrinsic's operands.
-    # Of the context and one lane's operands, by name. With none it is an event, which both sides must have.
+class Uninterpreted:
+    specs: Sequence[OperandSpec]  # In the order of the intrinsic's operands.
+    # Computes the result from the context and the operands by name. If None, the operation is an event.
     function: Callable[..., Term] | None = None
-    ignored: Sequence[str] = ()  # Operands of the instruction that don't bear on what it does.
-    keeps_uniform: bool = False  # It reads its first operand from some lane, so a uniform one is its result.
+    ignored: Sequence[str] = ()  # Operands of the instruction that don't affect what it does.
+    keeps_uniform: bool = False  # It returns some lane's first operand, so it preserves a uniform one.
     result: int = 0  # The result's width, if it is less than that of its register.
-    # The operands of which the hardware ignores some bits, with those bits cleared.
-    trimmed: Callable[[ProofContext, Operands], Operands] = lambda context, operands: {}
-    # For a refutation. Either what it yields in a wave, or else what is known to matter of its operands.
-    shown: Callable[[Wave, Operands], Term] | None = None
-    essence: Essence = lambda name, operands: [*operands.values()]
+    # Returns the operands in which the hardware ignores some bits, with those bits cleared.
+    masked: Callable[[ProofContext, Operands], Operands] = lambda context, operands: {}
+    # For counterexamples: the result in a `Wave`, or else the parts of the operands that affect the result.
+    in_wave: Callable[[Wave, Operands], Term] | None = None
+    significant: SignificantParts = lambda name, operands: [*operands.values()]
 
     def node(self, name: str, call: NodeCall) -> list[Value]:
-        given = [wire for wire in self.wires if wire.role not in ("free", "zero")]
+        given = [spec for spec in self.specs if spec.role not in ("free", "zero")]
         if len(given) != len(call.args) or len(call.types) > 1:
             raise call.unsupported(f"has a meaning only with {len(given)} operands")
         width = width_of(call.type) if call.types else 0
-        words = self._rounded(width)
+        words = self._padded(width)
         args, operands, poison = iter(call.args), {}, FALSE
-        for wire in self.wires:
-            if wire.role == "zero":
-                bits = const(0, wire.width)
-            elif wire.role == "free":
-                bits = call.context.new_choice(wire.name, words)
+        for spec in self.specs:
+            if spec.role == "zero":
+                bits = const(0, spec.width)
+            elif spec.role == "free":
+                bits = call.context.new_choice(spec.name, words)
             elif self.function:
                 bits = (arg := next(args)).bits
                 poison |= arg.any_poison
             else:
-                # Poison frees its own operand, but not the others, nor what comes from another lane.
+                # Poison makes only this operand arbitrary: the result may come from another lane.
                 bits = call.context.frozen(next(args))
-            if wire.role == "immediate":
-                poison |= ~fits(bits, wire.width, False) if bits.width > wire.width else FALSE
-            elif bits.width < (wanted := words if wire.role == "data" else wire.width):
+            if spec.role == "immediate":
+                poison |= ~fits(bits, spec.width, False) if bits.width > spec.width else FALSE
+            elif bits.width < (wanted := words if spec.role == "data" else spec.width):
                 bits = concat(call.context.new_choice("upper bits", wanted - bits.width), bits)
-            operands[wire.name] = bits.zext(wire.width or bits.width)
+            operands[spec.name] = bits.zext(spec.width or bits.width)
         uniform = call.uniform(0) if self.keeps_uniform else FALSE
         bits = self._apply(call.effects, name, operands, words, poison, uniform, not call.has_chain)
         if not call.types:
             return []
         value = Value.of(call.type, bits if self.function else bits.zext(width), poison)
-        if (
-            self.function
-            and call.type.kind == "float"
-            and call.type.vector_length <= 2
-            and "old" not in operands
-        ):
+        is_float = call.type.kind == "float" and call.type.vector_length <= 2
+        if self.function and is_float and "old" not in operands:
             value = _with_any_nan(call, value)
-        return [value if uniform is FALSE else _kept(call, value, uniform)]
+        return [value if uniform is FALSE else _constrain_uniform(call, value, uniform)]
 
     def instruction(self, name: str, run: Execution) -> list[Term]:
         reader, outputs = ModifierReader(run), run.instruction.outputs
-        operands = {wire.name: wire.read(reader) for wire in self.wires}
-        for ignored in filter(run.has, self.ignored):
-            run.operand(ignored)
-        unexplained = reader.unexplained()
+        operands = {spec.name: spec.read(reader) for spec in self.specs}
+        run.ignore(*self.ignored)
+        unspecified = reader.unspecified()
 
-        def doubted(label: str, bits: Term) -> Term:
+        def or_opaque(label: str, bits: Term) -> Term:
             why = f"what {run.instruction.name} does with a modifier that it doesn't document"
-            if unexplained is FALSE:
+            if unspecified is FALSE:
                 return bits
-            return ite(unexplained, run.context.new_opaque(label, bits.width, why), bits)
+            return ite(unspecified, run.context.new_opaque(label, bits.width, why), bits)
 
         if self.function:
-            return [doubted(name, self.function(run.context, **operands))]
-        operands = {key: doubted(key, bits) for key, bits in operands.items()}
+            return [or_opaque(name, self.function(run.context, **operands))]
+        operands = {key: or_opaque(key, bits) for key, bits in operands.items()}
         width = (self.result or reader.width(outputs[0])) if outputs else 0
-        bits = self._apply(run.effects, name, operands, self._rounded(width))
+        bits = self._apply(run.effects, name, operands, self._padded(width))
         return [bits] if outputs else []
 
-    def _rounded(self, width: int) -> int:
+    def _padded(self, width: int) -> int:
         return (width + 31) // 32 * 32 if self._moves else width
 
     @property
     def _moves(self) -> bool:
-        return any(wire.role == "data" for wire in self.wires)
+        return any(spec.role == "data" for spec in self.specs)
 
     def _apply(
         self,
@@ -106,34 +107,26 @@ class UninterpretedOperation:
         context = effects.world.context
         if self.function:
             return self.function(context, **operands)
-        operands = {**operands, **self.trimmed(context, operands)}
-        picked = operands[self.wires[0].name] if self.keeps_uniform else None
-        # With a chain it is an effect, whose operands matter.
-        opaque_reason = reason(name) if unordered or self.shown else ""
+        operands = {**operands, **self.masked(context, operands)}
+        picked = operands[self.specs[0].name] if self.keeps_uniform else None
+        # An operation with a chain is a side effect, so different operands always refute the rule.
+        opaque_reason = reason(name) if unordered or self.in_wave else ""
 
         def perform(ours: Operands, width: int) -> Term:
-            result = effects.perform(
-                name,
-                ours,
-                free=free,
-                optional=optional,
-                unordered=unordered,
-                picked=picked,
-                opaque_reason=opaque_reason,
-            )
+            result = effects.perform(name, ours, free, optional, unordered, picked, opaque_reason)
             twins, ordinal = effects.world.unordered.get(name, ()), effects.events[-1].ordinal
             answer = result(width) if width else FALSE
-            if self.shown:
-                shown = self.shown(Wave(effects.world, name), ours).zext(width)
+            if self.in_wave:
+                in_wave = self.in_wave(Wave(effects.world, name), ours).zext(width)
             elif width and ordinal < len(twins):
-                shown = beside_twin(context, name, self.essence, twins[ordinal], ours, answer)
+                in_wave = result_against_twin(context, name, self.significant, twins[ordinal], ours, answer)
             else:
                 return answer
-            return ite(context.opaque_bit(reason(name)), answer, shown)
+            return ite(context.opaque_bit(reason(name)), answer, in_wave)
 
         if not self._moves:
             return perform(operands, width)
-        moved = [wire.name for wire in self.wires if wire.role in ("data", "free")]
+        moved = [spec.name for spec in self.specs if spec.role in ("data", "free")]
         words = [
             perform({**operands, **{key: operands[key].extract(low, 32) for key in moved}}, 32)
             for low in range(0, width, 32)
@@ -143,19 +136,17 @@ class UninterpretedOperation:
 
 def _with_any_nan(call: NodeCall, value: Value) -> Value:
     f = format_of(value.type)
-    return Value.join(
-        value.type, [replace(lane, bits=any_nan(call, f, lane.bits)) for lane in value.elements]
-    )
+    return Value.join(value.type, [replace(a, bits=any_nan(call, f, a.bits)) for a in value.elements])
 
 
-def _kept(call: NodeCall, value: Value, uniform: Term) -> Value:
-    """`value`, given that it is the first operand wherever that is uniform."""
+def _constrain_uniform(call: NodeCall, value: Value, uniform: Term) -> Value:
+    """`value`, constrained to equal the first operand wherever that is uniform."""
     own = call.args[0]
     if not call.context.is_choice_free(own.bits, *own.poison):
-        # They are picked once for the wave, which a model of one lane can't say.
+        # A uniform operand's free bits are chosen once per wave, which a one-lane model can't express.
         raise call.unsupported("has no meaning with free bits in an operand that may be uniform")
-    lanes = []
+    elements = []
     for ours, theirs in zip(value.elements, own.elements, strict=True):
         call.context.require(~uniform | theirs.any_poison | ours.bits.eq(theirs.bits))
-        lanes.append(ours.poisoned(uniform & theirs.any_poison))
-    return Value.join(value.type, lanes)
+        elements.append(ours.poisoned(uniform & theirs.any_poison))
+    return Value.join(value.type, elements)

@@ -1,6 +1,6 @@
-"""What an uninterpreted operation yields in a scenario that can occur, so that a refutation is a real one.
+"""Concrete models of uninterpreted operations, which keep counterexamples from being spurious.
 
-A proof needs equal operands. A counterexample needs more: that the values differ in such a scenario.
+Equal operands prove a rule. Different operands refute it only if the results differ in such a model.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -14,8 +14,8 @@ from patsel.terms import FALSE, TRUE, Term, any_of, ite, substitute, variables
 
 Operands: TypeAlias = Mapping[str, Term]
 
-# Of an operation's name and operands: the parts that are known to bear on its result.
-Essence: TypeAlias = Callable[[str, Operands], Sequence[Term]]
+# From an operation's name and operands, gives the parts that are known to affect its result.
+SignificantParts: TypeAlias = Callable[[str, Operands], Sequence[Term]]
 
 
 def reason(name: str) -> str:
@@ -31,26 +31,22 @@ class Wave:
         self.own = lanes.index(self.context)
 
     def only_if(self, condition: Term) -> None:
-        """Elsewhere the scenario isn't known, and shows nothing."""
+        """Allow a counterexample only where `condition` holds, since the model is unknown elsewhere."""
         self.context.require(condition | self.context.opaque_bit(reason(self._name)))
 
     def is_running(self, lane: Term) -> Term:
-        return _bit(lanes.running(self.context), lane)
+        return lanes.bit_at(lanes.exec_mask(self.context), lane)
 
     def value(self, term: Term, lane: Term) -> Term:
-        """What that lane computes for `term`."""
+        """The value of `term` in the given lane."""
         present = variables(term)
         if self.own in present or not set(self._world.answers.values()).isdisjoint(present):
-            self.only_if(lane.eq(self.own))  # It depends on the lane by more than its inputs.
+            self.only_if(lane.eq(self.own))  # `term` depends on the lane other than through its inputs.
             return term
         inputs = (each for each in present if self.context.inputs.get(each.name) is each)
         theirs = substitute(term, {each: self._world.in_other_lanes(each) for each in inputs})
         others = self.context.shared_input("lanes with other inputs", wave_size(self.context))
-        return ite(lane.ne(self.own) & _bit(others, lane), theirs, term)
-
-
-def _bit(mask: Term, lane: Term) -> Term:
-    return mask.lshr(lane.zext(mask.width)).bit(0)
+        return ite(lane.ne(self.own) & lanes.bit_at(others, lane), theirs, term)
 
 
 def _differ(ours: Sequence[Term], theirs: Sequence[Term]) -> Term:
@@ -59,13 +55,19 @@ def _differ(ours: Sequence[Term], theirs: Sequence[Term]) -> Term:
     return any_of(a.ne(b) for a, b in zip(ours, theirs, strict=True))
 
 
-def beside_twin(
-    context: ProofContext, name: str, essence: Essence, source: Operands, ours: Operands, answer: Term
+def result_against_twin(
+    context: ProofContext,
+    name: str,
+    significant: SignificantParts,
+    source: Operands,
+    ours: Operands,
+    answer: Term,
 ) -> Term:
-    """Where the source's operation yields `answer`, one with another essence may yield anything."""
+    """The result given the source's `answer`: arbitrary if significant parts differ, opaque if others do."""
     differ = _differ([*source.values()], [*ours.values()])
     if differ is FALSE:
         return answer
     other = context.new_input(f"{name} with the result's operands", answer.width)
     unknown = context.new_opaque(name, answer.width, reason(name))
-    return ite(differ, ite(_differ(essence(name, source), essence(name, ours)), other, unknown), answer)
+    matters = _differ(significant(name, source), significant(name, ours))
+    return ite(differ, ite(matters, other, unknown), answer)

@@ -1,4 +1,4 @@
-"""Where the conversions of small floats, and the dot products, take their operands."""
+"""The operand specs of the small-float conversions and of the float dot products."""
 
 from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
 from patsel.targets.amdgpu.uninterpreted.operand_specs import (
@@ -21,13 +21,13 @@ def _eights(reader: ModifierReader) -> Term:
 
 
 def _is_e5m3(reader: ModifierReader) -> Term:
-    """On gfx1250, `clamp` picks that format."""
+    """On gfx1250, `clamp` selects the E5M3 format."""
     return reader.run.field("clamp", 1) if "_gfx1250" in reader.run.instruction.name else FALSE
 
 
 def _source_byte(reader: ModifierReader) -> Term:
     picked = reader.run.field("src0_sel", 3)
-    reader.unclear |= picked.uge(_WORD_0)
+    reader.unknown_value |= picked.uge(_WORD_0)
     return picked.zext(2) | reader.run.field("byte_sel", 2)
 
 
@@ -35,7 +35,7 @@ def _source_word(reader: ModifierReader) -> Term:
     if not reader.run.has("src0_sel"):
         return reader.modifiers(0, OP_SEL).bit(OP_SEL)
     picked = reader.run.field("src0_sel", 3)
-    reader.unclear |= picked.ne(_WORD_0) & picked.ne(_WORD_1)
+    reader.unknown_value |= picked.ne(_WORD_0) & picked.ne(_WORD_1)
     return picked.eq(_WORD_1)
 
 
@@ -50,7 +50,7 @@ def _half_bits(reader: ModifierReader) -> Term:
 
 def _addend(reader: ModifierReader) -> Term:
     """On an f32, `neg_hi` takes the magnitude."""
-    reader.modifiers(2, OP_SEL_HI)  # LLVM sets it on every source of a packed instruction.
+    reader.modifiers(2, OP_SEL_HI)  # LLVM sets this bit on every packed source.
     return single(2).read(reader)
 
 

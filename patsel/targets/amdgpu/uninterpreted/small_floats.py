@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
-from patsel.semantics.arithmetic import pieces
+from patsel.semantics.arithmetic import joined, pieces
 from patsel.semantics.context import ProofContext
 from patsel.targets.amdgpu.floats import small_formats
 from patsel.targets.amdgpu.floats.dots import dot
 from patsel.targets.amdgpu.floats.graphics import inserted
-from patsel.targets.amdgpu.floats.operand_access import joined
 from patsel.targets.amdgpu.floats.small_formats import FORMATS as SMALL
 from patsel.targets.amdgpu.floats.small_formats import native
 from patsel.targets.amdgpu.uninterpreted.operand_specs import (
@@ -24,7 +23,7 @@ from patsel.targets.amdgpu.uninterpreted.operand_specs import (
     register,
     single,
 )
-from patsel.targets.amdgpu.uninterpreted.operation import UninterpretedOperation
+from patsel.targets.amdgpu.uninterpreted.operation import Uninterpreted
 from patsel.targets.amdgpu.uninterpreted.small_float_operands import (
     ADDEND,
     BYTE,
@@ -47,7 +46,7 @@ def _tag(index: int, apart: bool) -> str:
 
 
 def _widened(name: str, to: str, count: int, context: ProofContext, **ins: Term) -> Term:
-    """The `part`th run of `count` elements. One f16 goes into a `place` of the `old` value."""
+    """Widen the `part`th run of `count` elements of `value`. With `old`, insert the result at `place`."""
     scale = ins.get("scale")
     small = native(context, name) if scale is None else SMALL[name]
     runs = pieces(ins["value"], count * small.width)
@@ -64,7 +63,7 @@ def _widened(name: str, to: str, count: int, context: ProofContext, **ins: Term)
 
 
 def _narrowed(name: str, source: str, context: ProofContext, **ins: Term) -> Term:
-    """The elements of `value`, interleaved with those of `second`, into a `place` of the `old` value."""
+    """Narrow the elements of `value`, interleaved with `second`'s. With `old`, insert them at `place`."""
     f, scale, seed = FORMATS[source], ins.get("scale"), ins.get("seed")
     small = native(context, name) if scale is None else SMALL[name]
     columns = zip(*(pieces(ins[key], f.width) for key in ("value", "second") if key in ins), strict=True)
@@ -94,15 +93,15 @@ def _dot4(names: tuple[str, str], context: ProofContext, a: Term, b: Term, c: Te
     return dot(context, f"dot4 of {' and '.join(sorted(names))}", BF16, [*zip(xs, ys, strict=True)], F32, c)
 
 
-def _pure(function: Callable[..., Term], **wires: OperandSpec) -> UninterpretedOperation:
-    return UninterpretedOperation([wire._replace(name=key) for key, wire in wires.items()], function)
+def _pure(function: Callable[..., Term], **specs: OperandSpec) -> Uninterpreted:
+    return Uninterpreted([spec._replace(name=key) for key, spec in specs.items()], function)
 
 
 def _bits(index: int, width: int = 32) -> OperandSpec:
     return register(f"src{index}", width=width)
 
 
-def _widenings() -> Iterator[tuple[str, UninterpretedOperation]]:
+def _widenings() -> Iterator[tuple[str, Uninterpreted]]:
     for name in _8:
         one = partial(_widened, name, "f32", 1)
         formats = {"e5m3": E5M3} if name == "fp8" else {}
@@ -125,7 +124,7 @@ def _widenings() -> Iterator[tuple[str, UninterpretedOperation]]:
         yield f"cvt_scalef32_pk32_{to}_{name}", _pure(many, value=_bits(0, 192), scale=single(1))
 
 
-def _narrowings() -> Iterator[tuple[str, UninterpretedOperation]]:
+def _narrowings() -> Iterator[tuple[str, Uninterpreted]]:
     seed, two = _bits(1), {"value": single(0), "second": single(1)}
     for name in _8:
         narrow = partial(_narrowed, name, "f32")
@@ -160,7 +159,7 @@ def _narrowings() -> Iterator[tuple[str, UninterpretedOperation]]:
         )
 
 
-def _dots() -> Iterator[tuple[str, UninterpretedOperation]]:
+def _dots() -> Iterator[tuple[str, Uninterpreted]]:
     for name in _16:
         pairs = {"a": pair(0), "b": pair(1)}
         yield (
@@ -180,7 +179,7 @@ VARIANTS = {
 }
 
 INSTRUCTIONS = {
-    # The true16 forms that write half of a packed result have operands of their own.
+    # The true16 forms that write half of a packed result have other operands, and get no meaning.
     r"V_CVT_PK_[BF][FP]8_F32_t16": "",
     r"V_(CVT_\w+?|DOT4_F32_\w+?)(_OP_SEL|_gfx12|_gfx1250|_t16|_fake16|_sdwa)?": r"\1",
     r"V_DOT2C?_(\w+?)(_t16|_fake16)?": r"fdot2_\1",

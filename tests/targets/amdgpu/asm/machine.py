@@ -32,7 +32,7 @@ class Wave:
             context.set(f"{name} window", window, 32)
         self.effects = OnMemory(context, self.target.memory.names, memory)
         self.cells = defaultdict(lambda: self.rng.getrandbits(32), {"SGPR_NULL": 0})
-        self.write("EXEC", lanes.running(context))
+        self.write("EXEC", lanes.exec_mask(context))
         self.scc = Register(context, "SCC", None)
 
     def read(self, operand):

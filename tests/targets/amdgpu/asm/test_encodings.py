@@ -68,7 +68,7 @@ def _operand(rng, isa, real, port):
 def random_line(rng, isa, real):
     """Assemble `real` with random operands, retrying until they pass patsel's operand rules."""
     for _ in range(_TRIES):
-        operands = {port.name: _operand(rng, isa, real, port) for port in real.ports}
+        operands = {port.name: _operand(rng, isa, real, port) for port in real.all_operands}
         if real.tied:
             operands[real.tied] = operands[real.outputs[0].name]
         with contextlib.suppress(IllegalOperand):

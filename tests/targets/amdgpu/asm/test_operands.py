@@ -36,8 +36,8 @@ def op(isa, opcode, **given):
     real = isa.reals[opcode]
     operands = {
         port.name: Register(port.banks[0], 16 * n, isa.size(port)) if port.banks else 0
-        for n, port in enumerate(each for each in real.ports if each.banks)
-    } | {port.name: 0 for port in real.ports if not port.banks}
+        for n, port in enumerate(each for each in real.all_operands if each.banks)
+    } | {port.name: 0 for port in real.all_operands if not port.banks}
     operands |= {real.tied: given.get("vdst", operands["vdst"])} if real.tied else {}
     return MachineInstr(real, operands | given, None)
 
@@ -67,7 +67,7 @@ def test_patsel_and_llvm_mc_allow_the_same_keys_and_signs(opcode, operand, text,
     isa, target = assemblers.isa("gfx1200", wave64), assemblers.target()
     instruction = target.instructions[opcode]
     (port,) = (each for each in instruction.inputs if each.name == operand)
-    limit = target.operand_limit(instruction, port, assemblers.facts("gfx1200"))
+    limit = target.legality.operand_limit(instruction, port, assemblers.facts("gfx1200"))
     values = range(-1, 6) if "key" in operand else range(4 if "modifiers" in operand else 8)
     assert [value for value in values if limit.allows(value)] == allowed
 

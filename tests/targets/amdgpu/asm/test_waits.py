@@ -117,7 +117,7 @@ def test_code_without_memory_or_hazards_gets_nothing():
 def _op(mcpu, name, mem=None, **operands):
     real = assemblers.isa(mcpu).reals[name]
     origin = Instruction(name, (), (), 0, "Rule", ("n",), mem=mem)
-    return MachineInstr(real, {port.name: 0 for port in real.ports} | operands, origin)
+    return MachineInstr(real, {port.name: 0 for port in real.all_operands} | operands, origin)
 
 
 def _finished(mcpu, *ops):

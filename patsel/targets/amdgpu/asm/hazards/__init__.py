@@ -6,21 +6,21 @@ No hazard is open when the block starts, and each pass closes its own when the b
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from patsel.targets.amdgpu.asm.code import Cell, MachineInstr
+from patsel.targets.amdgpu.asm.code import MachineInstr, RegUnit
 from patsel.targets.amdgpu.asm.hazards import gfx9, gfx11, gfx12
 from patsel.targets.amdgpu.asm.isa import Isa
 from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX11, GFX12
 
-_Pass = Callable[[Isa, Sequence[MachineInstr], set[Cell]], Iterator[MachineInstr]]
+_Pass = Callable[[Isa, Sequence[MachineInstr], set[RegUnit]], Iterator[MachineInstr]]
 _PASSES: Mapping[int, tuple[_Pass, ...]] = {
     GFX9: (gfx9.shift_counts, gfx9.wait_states),
-    GFX10: (),  # Those of gfx10.1 are gone from gfx1030.
+    GFX10: (),  # gfx1030 has none of gfx10.1's hazards.
     GFX11: (gfx11.direct_loads, gfx11.transcendental_results, gfx11.mask_writes),
     GFX12: (gfx11.direct_loads, gfx12.matrix_results, gfx12.scalar_writes),
 }
 
 
-def fix_hazards(isa: Isa, ops: list[MachineInstr], roots: set[Cell]) -> list[MachineInstr]:
+def fix_hazards(isa: Isa, ops: list[MachineInstr], roots: set[RegUnit]) -> list[MachineInstr]:
     for fix in _PASSES[isa.level]:
         ops = list(fix(isa, ops, roots))
     return ops

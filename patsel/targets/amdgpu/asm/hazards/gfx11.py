@@ -1,31 +1,29 @@
-"""The hazards of gfx1100. gfx1200 shares those of the direct loads."""
+"""The hazards of gfx1100. gfx1200 also has that of `direct_loads`."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from patsel.targets.amdgpu.asm.code import SPECIAL, Cell, MachineInstr, cells, in_bank, reads, writes
+from patsel.targets.amdgpu.asm.code import SPECIAL, MachineInstr, RegUnit, in_bank, reads, reg_units, writes
 from patsel.targets.amdgpu.asm.counters import alu_wait
 from patsel.targets.amdgpu.asm.isa import VALU, VMEM, Isa
 
-# These start only when every earlier VALU result has been written.
+# These units start an instruction only after every earlier VALU result has been written.
 _VECTOR_MEMORY = VMEM | {"ds"}
 _NO_WAIT = 15
-# A transcendental result is safe after more VALU instructions, or more transcendental ones, than these.
+# A transcendental result is safe to read after more than this many VALU, or transcendental, instructions.
 _TRANS_VALU_WINDOW, _TRANS_WINDOW = 5, 1
 
 
-def direct_loads(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
+def direct_loads(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> Iterator[MachineInstr]:
     """A load whose address is in M0 may write its register while earlier instructions still use it.
 
-    The code before the block is taken to use every register.
+    The code before the block is assumed to use every register.
     """
     if not any(op.real.unit == "direct" for op in ops):
         yield from ops
         return
-    recent: deque[MachineInstr | None] = deque(
-        [None], maxlen=_NO_WAIT
-    )  # VALU instructions, the latest first.
-    in_memory: set[Cell] | None = None  # The registers that memory instructions may still read.
+    recent: deque[MachineInstr | None] = deque([None], maxlen=_NO_WAIT)  # VALU instructions, latest first.
+    in_memory: set[RegUnit] | None = None  # The registers that memory instructions may still read.
     for op in ops:
         unit = op.real.unit
         if unit == "direct":
@@ -43,26 +41,28 @@ def direct_loads(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Ite
         elif unit in _VECTOR_MEMORY:
             recent.clear()
             if in_memory is not None:
-                in_memory |= cells(op.operands.values())
+                in_memory |= reg_units(op.operands.values())
         yield op
 
 
-def _younger_than_user(isa: Isa, recent: deque[MachineInstr | None], written: set[Cell]) -> int:
-    """How many VALU instructions may be unfinished. A transcendental one finishes out of order."""
+def _younger_than_user(isa: Isa, recent: deque[MachineInstr | None], written: set[RegUnit]) -> int:
+    """How many VALU instructions may be outstanding when `written` is overwritten."""
     for count, op in enumerate(recent):
         if op is None or op.real.unit == "trans":
             return 0
-        if written & cells(op.operands.values()):
+        if written & reg_units(op.operands.values()):
             return count
     return _NO_WAIT
 
 
-def transcendental_results(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
+def transcendental_results(
+    isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]
+) -> Iterator[MachineInstr]:
     """The VALU doesn't wait for the result of a recent transcendental instruction."""
     valus = 0
-    recent: deque[tuple[int, set[Cell]]] = deque(maxlen=_TRANS_WINDOW + 1)
+    recent: deque[tuple[int, set[RegUnit]]] = deque(maxlen=_TRANS_WINDOW + 1)
 
-    def unsafe(read: set[Cell]) -> bool:
+    def unsafe(read: set[RegUnit]) -> bool:
         return any(valus - then <= _TRANS_VALU_WINDOW and written & read for then, written in recent)
 
     for op in ops:
@@ -81,18 +81,18 @@ def transcendental_results(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cel
         yield from alu_wait(isa, {"va_vdst"}, None)
 
 
-def _mask(isa: Isa, op: MachineInstr) -> set[Cell]:
+def _mask(isa: Isa, op: MachineInstr) -> set[RegUnit]:
     """The lane mask that an instruction reads: a carry, or a condition."""
-    named = [op.operands[port.name] for port in op.real.inputs if port.banks and not port.words]
-    return cells(named + [isa.vcc] * ("VCC" in op.real.implicit_uses))
+    named = [op.operands[desc.name] for desc in op.real.inputs if desc.banks and not desc.words]
+    return reg_units(named + [isa.vcc] * ("VCC" in op.real.implicit_uses))
 
 
-def mask_writes(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
+def mask_writes(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> Iterator[MachineInstr]:
     """In waves of 64, a write to a register that the VALU has read as a mask must land before any read.
 
-    The code before the block is taken to have read every register so.
+    The code before the block is assumed to have read every register as a mask.
     """
-    rewritten: set[Cell] = {"M0"}
+    rewritten: set[RegUnit] = {"M0"}
     for op in ops:
         yield op
         unit = op.real.unit

@@ -4,23 +4,23 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm.builder import move
-from patsel.targets.amdgpu.asm.code import Cell, MachineInstr, Register, cells, in_bank, reads, writes
+from patsel.targets.amdgpu.asm.code import MachineInstr, Register, RegUnit, in_bank, reads, reg_units, writes
 from patsel.targets.amdgpu.asm.isa import VALU, VMEM, Isa
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
 
-# The wait states that must pass between the two instructions. Each instruction is one.
+# The wait states needed between two instructions. Each instruction in between counts as one.
 _SCALAR_WRITE_TO_VMEM = 5
 _M0_WRITE_TO_REGION = 1
 _WIDE_STORE_TO_OVERWRITE = 1
 _REGISTER_BLOCK = 8
 
 
-def shift_counts(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
+def shift_counts(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> Iterator[MachineInstr]:
     """gfx90a misreads the count of a 64-bit shift from the last vector register that the wave has.
 
     Registers are granted in blocks. The count moves to the result's registers, which overlap no source.
     """
-    used = cells(operand for op in ops for operand in op.operands.values()) if isa.is_gfx90a else set()
+    used = reg_units(operand for op in ops for operand in op.operands.values()) if isa.is_gfx90a else set()
     for op in ops:
         count, result = op.operands.get("src0"), op.operands.get("vdst")
         if (
@@ -44,11 +44,11 @@ class _Clause:
 
     def __init__(self, kind: str = "") -> None:
         self.kind = kind
-        self.read: set[Cell] = set()
-        self.written: set[Cell] = set()
+        self.read: set[RegUnit] = set()
+        self.written: set[RegUnit] = set()
 
-    def rejects(self, op: MachineInstr, read: set[Cell], written: set[Cell]) -> bool:
-        """A replay must find the registers, and the memory that was loaded, as they were."""
+    def rejects(self, op: MachineInstr, read: set[RegUnit], written: set[RegUnit]) -> bool:
+        """Whether `op` must start a new clause: a replay needs its source registers and memory unchanged."""
         if _clause_kind(op) != self.kind or not self.written:
             return False
         return op.real.stores or not (self.written | written).isdisjoint(self.read | read)
@@ -58,12 +58,12 @@ def _clause_kind(op: MachineInstr) -> str:
     return "vector" if op.real.unit in VMEM else "scalar" if op.real.unit == "smem" else ""
 
 
-def _wide_data(op: MachineInstr) -> set[Cell]:
-    """The data that a store reads one cycle late. A register as a buffer's offset delays the next one."""
+def _wide_data(op: MachineInstr) -> set[RegUnit]:
+    """The data registers that a wide store reads a cycle late. A register `soffset` hides the hazard."""
     data = op.operands.get("vdata")
     late = op.real.unit in ("flat", "global") or isinstance(op.operands.get("soffset"), int)
     if op.real.stores and late and isinstance(data, Register) and data.size > 2:
-        return cells([data])
+        return reg_units([data])
     return set()
 
 
@@ -71,15 +71,15 @@ def _nops(isa: Isa, states: int, origin: Instruction | None) -> list[MachineInst
     return [MachineInstr(isa.reals["S_NOP"], {"simm16": states - 1}, origin)] if states > 0 else []
 
 
-def _latest(times: dict[Cell, int], registers: Iterable[Cell]) -> int:
-    return max((times.get(cell, 0) for cell in registers), default=0)
+def _latest(times: dict[RegUnit, int], registers: Iterable[RegUnit]) -> int:
+    return max((times.get(reg, 0) for reg in registers), default=0)
 
 
-def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[Cell]) -> Iterator[MachineInstr]:
+def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> Iterator[MachineInstr]:
     now, clause = 0, _Clause()
-    # The times from which VMEM may read a scalar register, the VALU may write a vector one, and M0 is set.
-    readable: dict[Cell, int] = {}
-    writable: dict[Cell, int] = {}
+    # The earliest times at which VMEM may read an SGPR, the VALU may write a VGPR, and M0 is ready.
+    readable: dict[RegUnit, int] = {}
+    writable: dict[RegUnit, int] = {}
     m0_set = 0
     for op in ops:
         unit, read, written = op.real.unit, reads(isa, op), writes(isa, op)
