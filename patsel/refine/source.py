@@ -81,11 +81,12 @@ class SourceValues:
         self._context = interpreter.context
         self._asked = asked
         self._forms = forms
+        self._trees = dict(walk(tree))
         self._matched: dict[Path, Matched] = {}
         self._shared: dict[object, tuple[Sequence[Value], bool]] = {}
         # Where each name is defined. A node or a ComplexPattern is preferred to a plain leaf.
         self._definitions: dict[str, tuple[Path, Tree]] = {}
-        for path, part in sorted(walk(tree), key=lambda found: found[1].kind is Kind.VALUE):
+        for path, part in sorted(self._trees.items(), key=lambda found: found[1].kind is Kind.VALUE):
             for name in part.names:
                 self._definitions.setdefault(name, (path, part))
         for pattern in _tested_outputs(tree):
@@ -204,8 +205,10 @@ class SourceValues:
             made = Immediate(bits) if letter == "i" else Register(context, output.label, bits, bits)
             output.operand = output.operand or made
             operands.append(output.operand)
-        access = self._forms.get(path[:-1]) if path else None
-        context.access_size = access.type.bits // 8 if access else 0
+        context.access_size = 0
+        if path and (access := self._forms.get(path[:-1])):
+            user = target.rules.operators[self._trees[path[:-1]].op]
+            context.access_size = target.memory.access_size(user.opcode, access.type)
         holds, bits = model.contract(context, type, operands)
         context.require(holds)
         context.assume(f"{pattern.function}: {model.promise}{target.complex_models.staleness_note(pattern)}")

@@ -58,6 +58,10 @@ class MemoryModel:
         """Where a node's access starts, and whether it is valid. By default all spaces are one memory."""
         return Place(const(0, MEMORY_BITS), address.zext(64)), address.ule(-size)
 
+    def access_size(self, opcode: str, type: ValueType) -> int:
+        """The bytes that a node accesses, where a pattern gives it this type in memory."""
+        return type.bits // 8
+
     def is_constant(self, space: Term) -> Term:
         """Whether nothing writes this address space while a program runs."""
         return FALSE

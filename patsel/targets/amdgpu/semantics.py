@@ -3,7 +3,7 @@
 import functools
 import re
 
-from patsel.rules.model import Operator
+from patsel.rules.model import Operator, ValueType
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.context import ProofContext
 from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, RegisterModel
@@ -22,6 +22,7 @@ from patsel.targets.amdgpu import (
 )
 from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.memory import spaces
+from patsel.targets.amdgpu.memory.nodes import HALF_LOADS
 from patsel.targets.amdgpu.preconditions import UNALIGNED_MODE, needs_unaligned_mode
 from patsel.terms import Term
 
@@ -83,6 +84,9 @@ class AMDGPUMemory(MemoryModel):
     names = spaces.MEMORIES
     locate = staticmethod(spaces.locate)
     is_constant = staticmethod(spaces.is_constant)
+
+    def access_size(self, opcode: str, type: ValueType) -> int:
+        return HALF_LOADS.get(opcode) or super().access_size(opcode, type)
 
     @property
     def ordering_pass(self) -> str:

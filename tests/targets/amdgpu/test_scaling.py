@@ -12,6 +12,17 @@ def Load : PatFrag<(ops node:$p), (load node:$p)> { let IsLoad = 1; let AddressS
 def R : GCNPat<(i32 (Load (i64 (Scaled i64:$s, i32:$v, i32:$offset, i32:$cpol)))),
                (GLOBAL_LOAD_DWORD_SADDR $s, $v, $offset, %s)>;
 """
+HALF = """
+def HighNode : SDNode<"AMDGPUISD::LOAD_D16_HI", SDTypeProfile<1, 2, [SDTCisPtrTy<1>, SDTCisSameAs<0, 2>]>,
+                      [SDNPMayLoad, SDNPMemOperand, SDNPHasChain]>;
+def High : PatFrag<(ops node:$p, node:$old), (HighNode $p, $old),
+                   [{ return cast<MemSDNode>(N)->getAddressSpace() == 1; }]>;
+let mayLoad = 1, hasSideEffects = 0 in
+def GLOBAL_LOAD_SHORT_D16_HI_SADDR : GCNInstruction<(outs VGPR_32:$vdst),
+    (ins SReg_64:$saddr, VGPR_32:$vaddr, i32imm:$offset, i32imm:$cpol, VGPR_32:$vdst_in)>;
+def Half : GCNPat<(v2i16 (High (i64 (Scaled i64:$s, i32:$v, i32:$offset, i32:$cpol)), v2i16:$old)),
+                  (GLOBAL_LOAD_SHORT_D16_HI_SADDR $s, $v, $offset, $cpol, $old)>;
+"""
 
 
 @pytest.mark.parametrize(
@@ -23,3 +34,11 @@ def test_the_policy_must_be_passed_on_where_it_may_scale(tmp_path, cpol, mcpu, s
     (tmp_path / "rule.td").write_text(text if "$" in cpol else text.replace(", i32:$cpol", ""))
     [verdict] = api.load(tmp_path / "rule.td").verify(mcpu=mcpu, hints=False, jobs=1).rules
     assert verdict.status == status
+
+
+def test_a_load_of_one_half_scales_by_the_bytes_that_it_reads(tmp_path):
+    (tmp_path / "rule.td").write_text(HEAD % "$cpol" + HALF)
+    [verdict] = (
+        api.load(tmp_path / "rule.td").verify(only=["Half"], mcpu="gfx1250", hints=False, jobs=1).rules
+    )
+    assert verdict.status == "proved", verdict.reason

@@ -51,12 +51,14 @@ def _direct_load(call: NodeCall) -> list[Value]:
     return [Value.of(call.type, result(32), m0.any_poison)]
 
 
+# The bytes that each loads into one half of a pair.
+HALF_LOADS = {
+    f"AMDGPUISD::LOAD_D16_{half}{suffix}": 1 if suffix else 2
+    for half in ("LO", "HI")
+    for suffix in ("", "_U8", "_I8")
+}
 NODES: dict[str, NodeMeaning] = {
-    **{
-        f"AMDGPUISD::LOAD_D16_{half}{suffix}": partial(_load_half, index, 1 if suffix else 2, suffix == "_I8")
-        for index, half in enumerate(("LO", "HI"))
-        for suffix in ("", "_U8", "_I8")
-    },
+    **{op: partial(_load_half, int("_HI" in op), size, "_I8" in op) for op, size in HALF_LOADS.items()},
     "AMDGPUISD::ATOMIC_CMP_SWAP": _compare_and_swap,
     "int_amdgcn_atomic_cond_sub_u32": memory.NODES["ATOMIC_LOAD_USUB_COND"],
     "int_amdgcn_global_atomic_csub": memory.NODES["ATOMIC_LOAD_USUB_SAT"],
