@@ -14,8 +14,10 @@ from patsel.matcher import CannotSelect
 
 FLAGS = ["-std=c++17", "-Wall", "-Wextra", "-Werror"]
 SANITIZE = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
-# A sanitizer's default exit code is 1, which would pass for a node that can't be selected.
-SANITIZERS = {"ASAN_OPTIONS": "exitcode=70:detect_leaks=0", "UBSAN_OPTIONS": "exitcode=70"}
+# The same checks, as traps and calls rather than inline reports. This cuts compile time by a third.
+SANITIZE += ("-fsanitize-undefined-trap-on-error", "--param=asan-instrumentation-with-call-threshold=0")
+# ASan's default exit code is 1, which would pass for a node that can't be selected.
+SANITIZERS = {"ASAN_OPTIONS": "exitcode=70:detect_leaks=0"}
 
 
 def gxx(*arguments, flags=SANITIZE):

@@ -1,3 +1,9 @@
+"""Settings for the whole suite: seeded Hypothesis, a private cache, and the order of work under xdist."""
+
+import gc
+import os
+from pathlib import Path
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -6,9 +12,36 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Each of these directories runs on one xdist worker, because its files share an expensive fixture.
+_ON_ONE_WORKER = ("codegen", "report")
+# The slowest directories start first, so that the workers finish at about the same time.
+_SLOWEST = ("codegen", "patterns", "refine", "docs", "targets", "validate", "lint")
+
+
+@pytest.hookimpl(tryfirst=True)  # Before xdist reads the marks.
+def pytest_collection_modifyitems(items):
+    def parts(item):
+        return item.path.relative_to(Path(__file__).parent).parts
+
+    for item in items:
+        # Other tests are grouped by file, so that a module's fixtures are built only once.
+        group = parts(item)[0] if parts(item)[0] in _ON_ONE_WORKER else ".".join(parts(item))
+        item.add_marker(pytest.mark.xdist_group(group))
+    ranks = {directory: rank for rank, directory in enumerate(_SLOWEST)}
+    items.sort(key=lambda item: ranks.get(parts(item)[0], len(ranks)))
+
+
+def pytest_collection_finish():
+    """Collect garbage rarely. By default, rescanning long-lived rules and terms takes a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(100_000, 10, 20)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
+    """Give the run an empty cache that all its workers share, or the one in `PATSEL_TEST_CACHE_DIR`."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PATSEL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PATSEL_CACHE_DIR", os.environ.get("PATSEL_TEST_CACHE_DIR") or str(shared / "cache"))
         yield

@@ -12,9 +12,9 @@ from oracles.mutation.pseudocode import APART
 from oracles.tools import tool
 from patsel import api
 from patsel.refine.verdict import Status
-from patsel.targets import amdgpu
 from patsel.targets.amdgpu import integer
 from patsel.targets.amdgpu.memory import policy
+from patsel.targets.amdgpu.semantics import AMDGPUMeanings
 
 RULES = """
 include "AMDGPU.td"
@@ -37,7 +37,7 @@ def test_the_solver_refutes_exactly_the_mutants_that_the_pseudocode_tells_apart(
 
 
 def test_a_wrong_meaning_shows_as_a_proved_mutant_that_is_told_apart(tmp_path, monkeypatch):
-    monkeypatch.setattr(amdgpu.AMDGPU, "instruction", lambda *_: integer.ALU["V_MIN_U32"])
+    monkeypatch.setattr(AMDGPUMeanings, "instruction", lambda *_: integer.ALU["V_MIN_U32"])
     unsound = [(row.rule, row.kind) for row in run(tmp_path) if row.outcome.passes and row.why]
     assert unsound == [("Least", "opcode")]
 

@@ -32,9 +32,11 @@ def test_every_alternative_is_proved(rules):
 def test_the_forms_that_only_llvm_has_are_refuted(rules, monkeypatch):
     ours, theirs = AMDGPU(rules), AMDGPU(rules)
     monkeypatch.setattr(theirs.backend, "is_llvm", True)
-    kept = {(name, each.name) for (name, _), found in ours.alternatives().items() for each in found}
+    common = {
+        (name, each.name) for (name, _), found in ours.complex_models.alternatives().items() for each in found
+    }
     found = prover(theirs, Cache.default()).alternatives(rules.complex_patterns)
-    extra = {subject: verdict for subject, verdict in found.items() if subject not in kept}
+    extra = {subject: verdict for subject, verdict in found.items() if subject not in common}
     assert {"VOP3Mods", "FlatOffset"} <= {name for name, _ in extra}
     # A lane's offset is signed only on gfx1250, which the library lacks.
     assert [subject for subject, verdict in extra.items() if verdict.status != "refuted"] == [
