@@ -2,6 +2,7 @@
 
 import pytest
 
+from oracles.amdgpu.compare import comparable
 from oracles.mutation import amdgpu as kinds
 from oracles.mutation import riscv
 from oracles.mutation.alu import KINDS
@@ -37,6 +38,7 @@ def test_the_solver_refutes_exactly_the_mutants_that_the_pseudocode_tells_apart(
 
 
 def test_a_wrong_meaning_shows_as_a_proved_mutant_that_is_told_apart(tmp_path, monkeypatch):
+    comparable()  # Cache the list of instructions while their meanings are still the real ones.
     monkeypatch.setattr(AMDGPUMeanings, "instruction", lambda *_: integer.ALU["V_MIN_U32"])
     unsound = [(row.rule, row.kind) for row in run(tmp_path) if row.outcome.passes and row.why]
     assert unsound == [("Least", "opcode")]
