@@ -10,53 +10,53 @@ namespace {
 constexpr const char* not_adjacent = "it can't be kept next to the node that it is glued to";
 
 Node* next_member(const Node& node) {
-  return node.ties->glued_user && node.ties->glued_user->choice ? node.ties->glued_user : nullptr;
+  return node.extras->glued_user && node.extras->glued_user->choice ? node.extras->glued_user : nullptr;
 }
 
 bool has(Span<const Symbol> registers, Symbol one) {
   return std::find(registers.begin(), registers.end(), one) != registers.end();
 }
 
-// A proof takes a carry to be in the first register that an instruction defines.
-bool passes_carry(Inst maker, Inst taker) {
-  const Span<const Symbol> made = implicit_defs(maker), taken = implicit_defs(taker);
-  return !made.size || !taken.size || !has(implicit_uses(taker), taken[0]) || has(implicit_uses(taker), made[0]);
+// Whether the consumer reads the carry where the producer left it: in its first implicit def.
+bool passes_carry(Inst producer, Inst consumer) {
+  const Span<const Symbol> made = implicit_defs(producer), taken = implicit_defs(consumer);
+  return !made.size || !taken.size || !has(implicit_uses(consumer), taken[0]) || has(implicit_uses(consumer), made[0]);
 }
 
 }  // namespace
 
-// Away from the selector: g++ makes a slow `rep stos` of each copy of a value that it can see.
-const Ties Ties::none;
-const Node Node::nowhere;
+// Defined outside selector.cpp: if g++ sees these values, it compiles each copy to a slow `rep stos`.
+const Extras Extras::none;
+const Node Node::absent;
 
 Operand* Emitter::append(Inst opcode, std::size_t count) {
   Operand* const room = selector_.arena_.take<Operand>(count ? (count - 1) * sizeof(Operand) : 0);
   Instruction& added = code_.emplace_back();
   prefetch(&added, 1024);
   added.opcode = opcode;
-  added.rule = credit_->rule.number;
+  added.rule = origin_->rule.number;
   added.first_def = defs_;
   added.defs = def_counts[opcode];
   added.operands = {room, count};
-  added.covers = credit_->covers;
+  added.covers = origin_->covers;
   defs_ += def_counts[opcode];
   return room;
 }
 
-// The common case of `place`: at most one result, no glue, no register, and all that it needs emitted.
+// A fast path for a node with at most one result and no glue or copies. Returns whether it applied.
 inline bool Emitter::emit_plain(Node& node) {
   const Choice& choice = *node.choice;
-  if (node.results > 1 || node.feeds || choice.copy_list || node.ties->glue || node.ties->glued_user) return false;
+  if (node.results > 1 || node.target_register || choice.copy_list || node.extras->glue || node.extras->glued_user) return false;
   if (choice.first_effect > 0) {
     const Node* before = selector_.effects_[choice.first_effect - 1];
-    if ((before->ties->carrier ? before->ties->carrier : before)->state != Node::done) return false;
+    if ((before->extras->folded_into ? before->extras->folded_into : before)->state != Node::done) return false;
   }
   for (Node* input : choice.inputs()) {
     if (input->operand.kind == Operand::none) return false;
   }
   const std::size_t start = code_.size();
   const std::uint32_t defs = defs_;
-  credit_ = &choice;
+  origin_ = &choice;
   results_.size = 0;
   actions[choice.rule.action](*this, choice.inputs().data, choice.rule.last);
   if (choice.rule.last == inst_none) {
@@ -91,22 +91,22 @@ void Emitter::run() {
       prefetch(order[i + 32]);
       if (order[i + 16]->choice) prefetch(order[i + 16]->choice);
     }
-    Node& root = node->ties->carrier ? *node->ties->carrier : *node;
+    Node& root = node->extras->folded_into ? *node->extras->folded_into : *node;
     if (!root.choice || root.state == Node::done || emit_plain(root)) continue;
-    place(root);
+    schedule(root);
     if (!selector_.code_) return;
   }
   for (const Node* value : selector_.roots_) selector_.code_.roots.push_back(operand(*value, *value));
   for (const Setting& each : settings) {
-    if (reads_setting_) keep_set(each);
+    if (reads_setting_) restore_register(each);
   }
 }
 
-// Sets the register for each reader whose rule doesn't, unless it still holds what is due.
-void Emitter::keep_set(const Setting& setting) {
-  const Operand saved = {Operand::def, defs_};  // What it holds at the start.
+// Inserts a COPY before each implicit use of the setting's register that would see the wrong value.
+void Emitter::restore_register(const Setting& setting) {
+  const Operand saved = {Operand::def, defs_};  // The def that saves the register's value on entry.
   Operand holds = saved;
-  Node* const* writer = nullptr;  // The `covers` of the match that last wrote it.
+  Node* const* writer = nullptr;  // The `covers` of the match that last wrote the register.
   std::vector<Instruction> code;
   const auto copy = [&](const Instruction& reader, Operand source, Symbol target) {
     Operand* const room = new (selector_.arena_.take<Operand>()) Operand(source);
@@ -115,13 +115,13 @@ void Emitter::keep_set(const Setting& setting) {
   for (const Instruction& each : code_) {
     if (has(implicit_uses(each.opcode), setting.target) && writer != each.covers.data) {
       const auto constant = each.memory() ? setting.constant(each.memory()->addrspace) : std::nullopt;
-      const Operand due = constant ? Operand(*constant) : saved;
-      if (writer || holds.kind != due.kind || holds.value != due.value) {
+      const Operand required = constant ? Operand(*constant) : saved;
+      if (writer || holds.kind != required.kind || holds.value != required.value) {
         if (!constant && defs_ == saved.value) {
           code.insert(code.begin(), copy(each, setting.target, sym_none));
           ++defs_;
         }
-        code.push_back(copy(each, holds = due, setting.target));
+        code.push_back(copy(each, holds = required, setting.target));
         writer = nullptr;
       }
     }
@@ -131,16 +131,16 @@ void Emitter::keep_set(const Setting& setting) {
   code_.assign(code.begin(), code.end());
 }
 
-void Emitter::place(Node& node) {
+void Emitter::schedule(Node& node) {
   open(node);
   while (!stack_.empty() && selector_.code_) {
-    Node* waiting = awaited(stack_.back());
+    Node* waiting = next_dependency(stack_.back());
     if (!waiting) {
       emit_group(*stack_.back().first);
       stack_.pop_back();
     } else if (waiting->state == Node::open) {
-      const bool glued = waiting->ties->glue || waiting->ties->glued_user;
-      stuck(*waiting, glued ? not_adjacent : "its rule needs the value that it computes");
+      const bool glued = waiting->extras->glue || waiting->extras->glued_user;
+      cannot_select(*waiting, glued ? not_adjacent : "its rule needs the value that it computes");
     } else {
       open(*waiting);
     }
@@ -149,13 +149,13 @@ void Emitter::place(Node& node) {
 
 void Emitter::open(Node& node) {
   Node* first = &node;
-  while (first->ties->glue) first = first->ties->glue;
+  while (first->extras->glue) first = first->extras->glue;
   for (Node* member = first; member; member = next_member(*member)) member->state = Node::open;
   stack_.push_back({first, first, 0});
 }
 
 // The next node that a group needs and that isn't emitted yet.
-Node* Emitter::awaited(Visit& visit) {
+Node* Emitter::next_dependency(Visit& visit) {
   for (; visit.member; visit.member = next_member(*visit.member), visit.next = 0) {
     const Choice& choice = *visit.member->choice;
     const std::size_t values = choice.input_count + choice.copies().size;
@@ -166,11 +166,11 @@ Node* Emitter::awaited(Visit& visit) {
         node = &(i < choice.input_count ? choice.inputs()[i] : choice.copies()[i - choice.input_count].value)->node();
       } else {
         node = selector_.effects_[choice.first_effect - 1];
-        if (node->ties->carrier) node = node->ties->carrier;
+        if (node->extras->folded_into) node = node->extras->folded_into;
       }
       if (!node->choice || node->state == Node::done) continue;
-      const Node* earlier = node->state == Node::open ? visit.member->ties->glue : nullptr;
-      while (earlier && earlier != node) earlier = earlier->ties->glue;
+      const Node* earlier = node->state == Node::open ? visit.member->extras->glue : nullptr;
+      while (earlier && earlier != node) earlier = earlier->extras->glue;
       if (!earlier) return node;
     }
   }
@@ -180,104 +180,104 @@ Node* Emitter::awaited(Visit& visit) {
 void Emitter::emit_group(Node& first) {
   const std::size_t start = code_.size();
   const std::uint32_t defs = defs_;
-  held_.clear();
-  for (Node* member = &first; member; member = next_member(*member)) held_.push_back(begin(*member));
-  if (held_.size() > 1) {
+  pending_.clear();
+  for (Node* member = &first; member; member = next_member(*member)) pending_.push_back(begin(*member));
+  if (pending_.size() > 1) {
     std::vector<bool> late(defs_ - defs);
-    for (const Held& each : held_) {
+    for (const PendingRoot& each : pending_) {
       if (each.root) std::fill_n(late.begin() + (each.root->first_def - defs), each.root->defs, true);
     }
     for (std::size_t i = start; i < code_.size(); ++i) {
       for (const Operand& each : code_[i].operands) {
         if (each.kind == Operand::def && each.value >= defs && late[each.value - defs]) {
-          return stuck(*held_.back().node, not_adjacent);
+          return cannot_select(*pending_.back().node, not_adjacent);
         }
       }
     }
   }
-  for (std::size_t i = 1; i < held_.size(); ++i) {
-    if (held_[i - 1].root && held_[i].root && !passes_carry(held_[i - 1].root->opcode, held_[i].root->opcode)) {
-      return stuck(*held_[i].node, "the node that it is glued to leaves its carry in another register");
+  for (std::size_t i = 1; i < pending_.size(); ++i) {
+    if (pending_[i - 1].root && pending_[i].root && !passes_carry(pending_[i - 1].root->opcode, pending_[i].root->opcode)) {
+      return cannot_select(*pending_[i].node, "the node that it is glued to leaves its carry in another register");
     }
   }
-  for (const Held& each : held_) finish(each, held_.size() == 1);
-  bool at_home = false, needed = false;
+  for (const PendingRoot& each : pending_) finish(each, pending_.size() == 1);
+  bool in_flag = false, is_operand = false;
   for (unsigned i = 0; i < first.results; ++i) {
-    at_home |= first.result(i).home != sym_none;
-    needed |= first.result(i).needed;
+    in_flag |= first.result(i).flag_register != sym_none;
+    is_operand |= first.result(i).is_operand;
   }
-  if (at_home && !needed) {
-    // Only readers of the flag want it, and each of them emits it anew.
+  if (in_flag && !is_operand) {
+    // Every user reads the result from a flag register and recomputes it there, so drop this copy.
     code_.resize(start);
     defs_ = defs;
   }
 }
 
-Emitter::Held Emitter::begin(Node& node) {
+Emitter::PendingRoot Emitter::begin(Node& node) {
   const Choice& choice = *node.choice;
   const std::size_t start = code_.size();
   Arena& arena = selector_.arena_;
-  Held held{&node, {}, arena.make<Instruction>(choice.copies().size), arena.make<Symbol>(node.results)};
-  std::fill_n(held.flags, node.results, sym_none);
+  PendingRoot pending{&node, {}, arena.make<Instruction>(choice.copies().size), arena.make<Symbol>(node.results)};
+  std::fill_n(pending.flags, node.results, sym_none);
   node.state = Node::done;
   results_ = {};
-  credit_ = &choice;
-  act(node, node);
+  origin_ = &choice;
+  run_action(node, node);
   if (choice.first_effect >= 0 || choice.accesses) attach_memory(start);
   if (code_.size() == start) {
     node.operand = forwarded_;
   } else {
-    const Instruction& root = *(held.root = take_last());
+    const Instruction& root = *(pending.root = take_last());
     const Span<const Symbol> registers = implicit_defs(root.opcode);
     const std::size_t yielded = results_.size ? results_.size : root.defs + registers.size;
     for (unsigned i = 0; i < node.results && i < yielded; ++i) {
       const Operand at = results_.size ? results_[i] : i < root.defs ? Operand(i) : registers[i - root.defs];
       if (at.kind == Operand::symbol) {
-        held.flags[i] = Symbol(at.value);
+        pending.flags[i] = Symbol(at.value);
       } else {
         (&node)[i].operand = {Operand::def, root.first_def + at.value};
       }
     }
   }
-  for (std::size_t i = 0; i < choice.copies().size; ++i) held.setters[i] = setter(node, choice.copies()[i]);
-  return held;
+  for (std::size_t i = 0; i < choice.copies().size; ++i) pending.setters[i] = setter(node, choice.copies()[i]);
+  return pending;
 }
 
-void Emitter::finish(const Held& held, bool alone) {
-  Node& node = *held.node;
+void Emitter::finish(const PendingRoot& pending, bool alone) {
+  Node& node = *pending.node;
   const Choice& choice = *node.choice;
   for (std::size_t i = 0; i < choice.copies().size; ++i) {
-    for (const Symbol lost : implicit_defs(held.setters[i].opcode)) {
-      bool kept = held.root && node.ties->glue && has(implicit_uses(held.root->opcode), lost);
-      for (std::size_t j = 0; j < i; ++j) kept |= choice.copies()[j].target == lost;
-      if (kept && lost != choice.copies()[i].target) stuck(node, "setting one register would overwrite another");
+    for (const Symbol lost : implicit_defs(pending.setters[i].opcode)) {
+      bool in_use = pending.root && node.extras->glue && has(implicit_uses(pending.root->opcode), lost);
+      for (std::size_t j = 0; j < i; ++j) in_use |= choice.copies()[j].target == lost;
+      if (in_use && lost != choice.copies()[i].target) cannot_select(node, "setting one register would overwrite another");
     }
-    code_.push_back(held.setters[i]);
+    code_.push_back(pending.setters[i]);
   }
-  if (held.root) code_.push_back(*held.root);
+  if (pending.root) code_.push_back(*pending.root);
   const bool repeatable = alone && choice.first_effect < 0 && !choice.accesses && !choice.copies().size;
   for (unsigned i = 0; i < node.results; ++i) {
     Node& value = (&node)[i];
-    if (repeatable) value.home = held.flags[i];
-    value.needed |= value.feeds != sym_none && value.feeds != value.home;
-    if (held.flags[i] != sym_none && value.needed) {
-      credit_ = &choice;
-      value.operand = read(held.flags[i]);
+    if (repeatable) value.flag_register = pending.flags[i];
+    value.is_operand |= value.target_register != sym_none && value.target_register != value.flag_register;
+    if (pending.flags[i] != sym_none && value.is_operand) {
+      origin_ = &choice;
+      value.operand = read(pending.flags[i]);
     }
   }
 }
 
-// Emits what it takes to put a value in a register, but for the last instruction.
+// Emits code that puts a value in a physical register, but returns its last instruction unemitted.
 Instruction Emitter::setter(Node& user, const Copy& copy) {
   Node& value = *copy.value;
-  if (value.home == copy.target) {
-    credit_ = value.node().choice;
-    act(value.node(), user);
+  if (value.flag_register == copy.target) {
+    origin_ = value.node().choice;
+    run_action(value.node(), user);
     return take_last();
   }
-  credit_ = user.choice;
+  origin_ = user.choice;
   const Operand source = operand(value, user);
-  if (cross(bridge_for(copy.target).write, value)) return take_last();
+  if (emit_bridge(bridge_for(copy.target).write, value)) return take_last();
   emit(inst_COPY, source);
   Instruction plain = take_last();
   defs_ = plain.first_def;
@@ -288,13 +288,13 @@ Instruction Emitter::setter(Node& user, const Copy& copy) {
 
 Operand Emitter::read(Symbol source) {
   Node nothing;
-  if (!cross(bridge_for(source).read, nothing)) emit(inst_COPY, source);
+  if (!emit_bridge(bridge_for(source).read, nothing)) emit(inst_COPY, source);
   return {Operand::def, code_.back().first_def};
 }
 
-bool Emitter::cross(Procedure bridge, Node& value) {
+bool Emitter::emit_bridge(Procedure bridge, Node& value) {
   const Node* made = bridge ? bridge(selector_, value) : nullptr;
-  if (made) act(*made, value);
+  if (made) run_action(*made, value);
   return made != nullptr;
 }
 
@@ -303,14 +303,14 @@ void Emitter::yields(std::initializer_list<Operand> results) {
   std::copy(results.begin(), results.end(), results_.data);
 }
 
-void Emitter::act(const Node& node, const Node& user) {
+void Emitter::run_action(const Node& node, const Node& user) {
   const Choice& choice = *node.choice;
   for (const Node* input : choice.inputs()) operand(*input, user);
   actions[choice.rule.action](*this, choice.inputs().data, choice.rule.last);
 }
 
 Operand Emitter::operand(const Node& value, const Node& user) {
-  if (value.operand.kind == Operand::none) stuck(user, "no instruction yields one of its inputs in time");
+  if (value.operand.kind == Operand::none) cannot_select(user, "no instruction yields one of its inputs in time");
   return value.operand;
 }
 
@@ -320,7 +320,7 @@ Instruction Emitter::take_last() {
   return last;
 }
 
-void Emitter::stuck(const Node& node, const char* reason) {
+void Emitter::cannot_select(const Node& node, const char* reason) {
   const bool made = !node.in_dag && node.choice && node.choice->covers.size;
   selector_.refuse(made ? *node.choice->covers[0] : node, reason, Code::cannot_select);
 }

@@ -49,14 +49,14 @@ struct Dag {
   isel::FloatMode mode;
 };
 
-// Selecting takes less time than fetching those nodes from memory would, so the adapter reads these.
+// Reads compact copies of the nodes, since cache misses on `DagNode`s would cost more than selection does.
 class DagAdapter : public isel::Adapter<std::uint32_t> {
  public:
   using Edge = isel::Edge<Handle>;
   std::vector<Edge> roots;
   std::vector<Handle> effects;
 
-  explicit DagAdapter(const Dag& dag) : whole_(dag.nodes.data()) {
+  explicit DagAdapter(const Dag& dag) : full_(dag.nodes.data()) {
     for (const DagNode& node : dag.nodes) {
       nodes_.push_back({node.value, std::uint32_t(edges_.size()), unsigned(node.operands.size()),
                         unsigned(node.types.size()), std::uint16_t(node.flags), node.opcode,
@@ -69,64 +69,64 @@ class DagAdapter : public isel::Adapter<std::uint32_t> {
   }
 
   std::size_t number(Handle node) const { return node; }
-  // The selector asks this once for each node, and mostly goes on to the nodes that follow it.
+  // Called once for each node, and mostly in order, so this prefetches the nodes that follow.
   isel::Opcode opcode(Handle node) const {
     isel::prefetch(&nodes_[node], 2048);
     isel::prefetch(edges_.data() + nodes_[node].first_edge, 2048);
     return nodes_[node].opcode;
   }
   unsigned result_count(Handle node) const { return nodes_[node].results; }
-  isel::Type type(Handle node, unsigned result) const { return result ? whole_[node].types[result] : nodes_[node].type; }
+  isel::Type type(Handle node, unsigned result) const { return result ? full_[node].types[result] : nodes_[node].type; }
   unsigned operand_count(Handle node) const { return nodes_[node].operands; }
   Edge operand(Handle node, unsigned index) const { return edges_[nodes_[node].first_edge + index]; }
   u64 value(Handle node) const { return nodes_[node].value; }
   bool divergent(Handle node) const { return nodes_[node].divergent; }
   unsigned flags(Handle node) const { return nodes_[node].flags; }
-  std::optional<isel::Memory> memory(Handle node) const { return nodes_[node].tied ? whole_[node].memory : std::nullopt; }
-  unsigned chain_count(Handle node) const { return nodes_[node].tied ? unsigned(whole_[node].chain.size()) : 0; }
-  Handle chain(Handle node, unsigned index) const { return Handle(whole_[node].chain[index]->number); }
+  std::optional<isel::Memory> memory(Handle node) const { return nodes_[node].has_extras ? full_[node].memory : std::nullopt; }
+  unsigned chain_count(Handle node) const { return nodes_[node].has_extras ? unsigned(full_[node].chain.size()) : 0; }
+  Handle chain(Handle node, unsigned index) const { return Handle(full_[node].chain[index]->number); }
   std::optional<Handle> glue(Handle node) const {
-    if (!nodes_[node].tied || !whole_[node].glue) return {};
-    return Handle(whole_[node].glue->number);
+    if (!nodes_[node].has_extras || !full_[node].glue) return {};
+    return Handle(full_[node].glue->number);
   }
 
  private:
-  struct Brief {
+  struct CompactNode {
     u64 value;
     std::uint32_t first_edge, operands, results;
     std::uint16_t flags;
     isel::Opcode opcode;
     isel::Type type;
     bool divergent;
-    bool tied;  // It has `memory`, `chain` or `glue`.
+    bool has_extras;  // The full node has `memory`, `chain` or `glue`.
   };
 
   static Edge edge(const isel::Edge<const DagNode*>& whole) {
     return {whole.node ? Handle(whole.node->number) : 0, whole.result, whole.symbol};
   }
 
-  const DagNode* whole_;
-  std::vector<Brief> nodes_;
+  const DagNode* full_;
+  std::vector<CompactNode> nodes_;
   std::vector<Edge> edges_;
 };
 
-// ---- What a DAG may say.
+// ---- The operators and types that a DAG may use.
 
 enum class Kind { integer, floating, other, condition };
 
-struct Shape {
+struct TypeInfo {
   std::string_view name;
   Kind kind;
-  unsigned bits, lanes;
+  unsigned bits, vector_length;
   std::string_view element;
   isel::Type type;
 };
 
-enum class Demand { exact, integer, floating, vector, pointer, elements, symbol, condition, same, narrower, element, part, lanes, size };
+enum class ConstraintKind { exact, integer, floating, vector, pointer, elements, symbol, condition, same, narrower, element, part, same_length, size };
 
 // Results are numbered first, then operands.
 struct Constraint {
-  Demand demand;
+  ConstraintKind kind;
   unsigned first, second;
   const char* type;
 };
@@ -141,10 +141,10 @@ struct Signature {
   bool variadic, effect;
   Has memory, takes_glue;
   bool makes_glue;
-  const char* atomic;  // What a plain load or store becomes when it has an ordering.
+  const char* atomic;  // The operator that a plain load or store becomes when it has an ordering.
 };
 
-constexpr Shape shapes[] = {
+constexpr TypeInfo type_infos[] = {
   {"", Kind::condition, 0, 0, "", isel::vt_none},
   {"OtherVT", Kind::other, 0, 0, "", isel::vt_OtherVT},
   {"i1", Kind::integer, 1, 0, "", isel::vt_i1},
@@ -234,529 +234,529 @@ constexpr Shape shapes[] = {
   {"Any", Kind::other, 0, 0, "", isel::vt_Any},
 };
 
-constexpr Constraint profile_0[] = {{Demand::integer, 0, 0, ""}};
-constexpr Constraint profile_1[] = {{Demand::floating, 0, 0, ""}};
-constexpr Constraint profile_2[] = {{Demand::symbol, 0, 0, ""}};
-constexpr Constraint profile_4[] = {{Demand::same, 0, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::integer, 0, 0, ""}};
-constexpr Constraint profile_5[] = {{Demand::same, 0, 1, ""}, {Demand::integer, 0, 0, ""}};
-constexpr Constraint profile_6[] = {{Demand::same, 0, 1, ""}, {Demand::pointer, 1, 1, ""}, {Demand::integer, 2, 2, ""}};
-constexpr Constraint profile_7[] = {{Demand::same, 0, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}, {Demand::integer, 0, 0, ""}};
-constexpr Constraint profile_8[] = {{Demand::same, 0, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::integer, 0, 0, ""}, {Demand::integer, 3, 3, ""}};
-constexpr Constraint profile_9[] = {{Demand::same, 0, 1, ""}, {Demand::integer, 0, 0, ""}, {Demand::integer, 2, 2, ""}};
-constexpr Constraint profile_10[] = {{Demand::same, 0, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}, {Demand::integer, 0, 0, ""}, {Demand::integer, 4, 4, ""}};
-constexpr Constraint profile_11[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}};
-constexpr Constraint profile_12[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::narrower, 1, 0, ""}, {Demand::lanes, 0, 1, ""}};
-constexpr Constraint profile_13[] = {{Demand::same, 0, 1, ""}, {Demand::integer, 0, 0, ""}, {Demand::symbol, 2, 2, ""}, {Demand::narrower, 2, 1, ""}};
-constexpr Constraint profile_14[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::narrower, 0, 1, ""}, {Demand::lanes, 0, 1, ""}};
-constexpr Constraint profile_15[] = {{Demand::same, 0, 1, ""}, {Demand::symbol, 2, 2, ""}, {Demand::narrower, 2, 1, ""}};
-constexpr Constraint profile_16[] = {{Demand::integer, 0, 0, ""}, {Demand::same, 1, 2, ""}, {Demand::symbol, 3, 3, ""}, {Demand::condition, 3, 3, ""}};
-constexpr Constraint profile_17[] = {{Demand::integer, 1, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}};
-constexpr Constraint profile_18[] = {{Demand::same, 1, 2, ""}, {Demand::same, 0, 3, ""}, {Demand::same, 0, 4, ""}, {Demand::symbol, 5, 5, ""}, {Demand::condition, 5, 5, ""}};
-constexpr Constraint profile_19[] = {{Demand::size, 0, 1, ""}};
-constexpr Constraint profile_20[] = {{Demand::same, 0, 1, ""}};
-constexpr Constraint profile_21[] = {{Demand::same, 0, 1, ""}, {Demand::vector, 0, 0, ""}};
-constexpr Constraint profile_22[] = {{Demand::element, 0, 1, ""}, {Demand::pointer, 2, 2, ""}};
-constexpr Constraint profile_23[] = {{Demand::same, 0, 1, ""}, {Demand::element, 2, 1, ""}, {Demand::pointer, 3, 3, ""}};
-constexpr Constraint profile_24[] = {{Demand::pointer, 2, 2, ""}};
-constexpr Constraint profile_25[] = {{Demand::same, 0, 1, ""}, {Demand::pointer, 3, 3, ""}};
-constexpr Constraint profile_26[] = {{Demand::part, 0, 1, ""}, {Demand::integer, 2, 2, ""}};
-constexpr Constraint profile_27[] = {{Demand::same, 0, 1, ""}, {Demand::part, 2, 1, ""}, {Demand::integer, 3, 3, ""}};
-constexpr Constraint profile_28[] = {{Demand::part, 1, 0, ""}, {Demand::same, 1, 2, ""}};
-constexpr Constraint profile_29[] = {{Demand::integer, 1, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}, {Demand::vector, 0, 0, ""}, {Demand::lanes, 0, 1, ""}};
-constexpr Constraint profile_30[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::vector, 0, 0, ""}, {Demand::vector, 1, 1, ""}, {Demand::narrower, 1, 0, ""}};
-constexpr Constraint profile_31[] = {{Demand::integer, 0, 0, ""}, {Demand::vector, 1, 1, ""}};
-constexpr Constraint profile_32[] = {{Demand::same, 0, 1, ""}, {Demand::floating, 0, 0, ""}};
-constexpr Constraint profile_33[] = {{Demand::same, 0, 1, ""}, {Demand::floating, 0, 0, ""}, {Demand::floating, 2, 2, ""}};
-constexpr Constraint profile_34[] = {{Demand::same, 0, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::floating, 0, 0, ""}};
-constexpr Constraint profile_35[] = {{Demand::same, 0, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}, {Demand::floating, 0, 0, ""}};
-constexpr Constraint profile_36[] = {{Demand::same, 0, 1, ""}, {Demand::floating, 0, 0, ""}, {Demand::integer, 2, 2, ""}};
-constexpr Constraint profile_37[] = {{Demand::floating, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::narrower, 0, 1, ""}, {Demand::lanes, 0, 1, ""}};
-constexpr Constraint profile_38[] = {{Demand::floating, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::narrower, 1, 0, ""}, {Demand::lanes, 0, 1, ""}};
-constexpr Constraint profile_39[] = {{Demand::floating, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::narrower, 0, 1, ""}, {Demand::lanes, 0, 1, ""}, {Demand::integer, 2, 2, ""}};
-constexpr Constraint profile_40[] = {{Demand::floating, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::lanes, 0, 1, ""}};
-constexpr Constraint profile_41[] = {{Demand::integer, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::lanes, 0, 1, ""}};
-constexpr Constraint profile_42[] = {{Demand::integer, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::lanes, 0, 1, ""}, {Demand::symbol, 2, 2, ""}};
-constexpr Constraint profile_43[] = {{Demand::integer, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::lanes, 0, 1, ""}, {Demand::integer, 2, 2, ""}};
-constexpr Constraint profile_44[] = {{Demand::integer, 0, 0, ""}, {Demand::same, 1, 2, ""}, {Demand::symbol, 3, 3, ""}};
-constexpr Constraint profile_45[] = {{Demand::pointer, 1, 1, ""}};
-constexpr Constraint profile_46[] = {{Demand::integer, 0, 0, ""}, {Demand::pointer, 1, 1, ""}};
-constexpr Constraint profile_47[] = {{Demand::integer, 0, 0, ""}, {Demand::pointer, 1, 1, ""}, {Demand::same, 0, 2, ""}};
-constexpr Constraint profile_48[] = {{Demand::floating, 0, 0, ""}, {Demand::pointer, 1, 1, ""}, {Demand::same, 0, 2, ""}};
-constexpr Constraint profile_49[] = {{Demand::integer, 0, 0, ""}, {Demand::pointer, 1, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}};
-constexpr Constraint profile_50[] = {{Demand::integer, 0, 0, ""}, {Demand::same, 0, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::integer, 3, 3, ""}};
-constexpr Constraint profile_51[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::same, 1, 2, ""}};
-constexpr Constraint profile_52[] = {{Demand::integer, 0, 0, ""}, {Demand::exact, 1, 1, "i1"}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}};
-constexpr Constraint profile_53[] = {{Demand::integer, 0, 0, ""}, {Demand::exact, 1, 1, "i1"}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}, {Demand::exact, 4, 4, "i1"}};
-constexpr Constraint profile_54[] = {{Demand::pointer, 1, 1, ""}, {Demand::same, 0, 2, ""}};
-constexpr Constraint profile_55[] = {{Demand::pointer, 1, 1, ""}, {Demand::vector, 2, 2, ""}};
-constexpr Constraint profile_56[] = {{Demand::exact, 1, 1, "v4i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}};
-constexpr Constraint profile_57[] = {{Demand::exact, 2, 2, "v4i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
-constexpr Constraint profile_58[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "v4i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
-constexpr Constraint profile_59[] = {{Demand::floating, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::exact, 2, 2, "v4i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
-constexpr Constraint profile_60[] = {{Demand::exact, 1, 1, "v4i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
-constexpr Constraint profile_61[] = {{Demand::exact, 2, 2, "v4i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
-constexpr Constraint profile_62[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "v4i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}, {Demand::exact, 7, 7, "i32"}};
-constexpr Constraint profile_63[] = {{Demand::floating, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::exact, 2, 2, "v4i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
-constexpr Constraint profile_64[] = {{Demand::exact, 1, 1, "i32"}};
-constexpr Constraint profile_65[] = {{Demand::exact, 0, 0, "f32"}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}};
-constexpr Constraint profile_66[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "v8i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
-constexpr Constraint profile_67[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "v8i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
-constexpr Constraint profile_68[] = {{Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "v8i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
-constexpr Constraint profile_69[] = {{Demand::floating, 0, 0, ""}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "v8i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
-constexpr Constraint profile_70[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "v8i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
-constexpr Constraint profile_71[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "v8i32"}, {Demand::exact, 6, 6, "i32"}, {Demand::exact, 7, 7, "i32"}};
-constexpr Constraint profile_72[] = {{Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "v8i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
-constexpr Constraint profile_73[] = {{Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "v8i32"}, {Demand::exact, 6, 6, "i32"}, {Demand::exact, 7, 7, "i32"}};
-constexpr Constraint profile_74[] = {{Demand::floating, 0, 0, ""}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "v8i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
-constexpr Constraint profile_75[] = {{Demand::floating, 0, 0, ""}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "v8i32"}, {Demand::exact, 6, 6, "i32"}, {Demand::exact, 7, 7, "i32"}};
-constexpr Constraint profile_76[] = {{Demand::exact, 0, 0, "i32"}};
-constexpr Constraint profile_77[] = {{Demand::exact, 0, 0, "i32"}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}};
-constexpr Constraint profile_78[] = {{Demand::integer, 4, 4, ""}};
-constexpr Constraint profile_79[] = {{Demand::integer, 0, 0, ""}, {Demand::exact, 1, 1, "i1"}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "i1"}, {Demand::integer, 4, 4, ""}, {Demand::integer, 5, 5, ""}, {Demand::integer, 6, 6, ""}, {Demand::exact, 7, 7, "i1"}};
+constexpr Constraint profile_element_pointer_b71a[] = {{ConstraintKind::element, 0, 1, ""}, {ConstraintKind::pointer, 2, 2, ""}};
+constexpr Constraint profile_exact_exact_exact_exact_3bf2[] = {{ConstraintKind::exact, 0, 0, "f32"}, {ConstraintKind::exact, 1, 1, "i32"}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "i32"}};
+constexpr Constraint profile_exact_95fb[] = {{ConstraintKind::exact, 0, 0, "i32"}};
+constexpr Constraint profile_exact_exact_exact_7afa[] = {{ConstraintKind::exact, 0, 0, "i32"}, {ConstraintKind::exact, 1, 1, "i32"}, {ConstraintKind::exact, 2, 2, "i32"}};
+constexpr Constraint profile_exact_a2fd[] = {{ConstraintKind::exact, 1, 1, "i32"}};
+constexpr Constraint profile_exact_exact_exact_exact_exact_exact_exact_efaa[] = {{ConstraintKind::exact, 1, 1, "i32"}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "v8i32"}, {ConstraintKind::exact, 6, 6, "i32"}, {ConstraintKind::exact, 7, 7, "i32"}};
+constexpr Constraint profile_exact_exact_exact_exact_exact_exact_39fb[] = {{ConstraintKind::exact, 1, 1, "i32"}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "v8i32"}, {ConstraintKind::exact, 5, 5, "i32"}, {ConstraintKind::exact, 6, 6, "i32"}};
+constexpr Constraint profile_exact_exact_exact_exact_exact_99bb[] = {{ConstraintKind::exact, 1, 1, "i32"}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "v8i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}};
+constexpr Constraint profile_exact_exact_exact_exact_d630[] = {{ConstraintKind::exact, 1, 1, "v4i32"}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "i32"}};
+constexpr Constraint profile_exact_exact_exact_exact_exact_6872[] = {{ConstraintKind::exact, 1, 1, "v4i32"}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}};
+constexpr Constraint profile_exact_exact_exact_exact_de58[] = {{ConstraintKind::exact, 2, 2, "v4i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}};
+constexpr Constraint profile_exact_exact_exact_exact_exact_8dde[] = {{ConstraintKind::exact, 2, 2, "v4i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}, {ConstraintKind::exact, 6, 6, "i32"}};
+constexpr Constraint profile_floating_1356[] = {{ConstraintKind::floating, 0, 0, ""}};
+constexpr Constraint profile_floating_exact_exact_exact_exact_exact_exact_exact_a61d[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::exact, 1, 1, "i32"}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "v8i32"}, {ConstraintKind::exact, 6, 6, "i32"}, {ConstraintKind::exact, 7, 7, "i32"}};
+constexpr Constraint profile_floating_exact_exact_exact_exact_exact_exact_3086[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::exact, 1, 1, "i32"}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "v8i32"}, {ConstraintKind::exact, 5, 5, "i32"}, {ConstraintKind::exact, 6, 6, "i32"}};
+constexpr Constraint profile_floating_exact_exact_exact_exact_exact_360d[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::exact, 1, 1, "i32"}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "v8i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}};
+constexpr Constraint profile_floating_floating_exact_exact_exact_exact_990f[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::floating, 1, 1, ""}, {ConstraintKind::exact, 2, 2, "v4i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}};
+constexpr Constraint profile_floating_floating_exact_exact_exact_exact_exact_1e8f[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::floating, 1, 1, ""}, {ConstraintKind::exact, 2, 2, "v4i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}, {ConstraintKind::exact, 6, 6, "i32"}};
+constexpr Constraint profile_floating_floating_narrower_same_length_34ab[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::floating, 1, 1, ""}, {ConstraintKind::narrower, 0, 1, ""}, {ConstraintKind::same_length, 0, 1, ""}};
+constexpr Constraint profile_floating_floating_narrower_same_length_integer_02e1[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::floating, 1, 1, ""}, {ConstraintKind::narrower, 0, 1, ""}, {ConstraintKind::same_length, 0, 1, ""}, {ConstraintKind::integer, 2, 2, ""}};
+constexpr Constraint profile_floating_floating_narrower_same_length_b7ff[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::floating, 1, 1, ""}, {ConstraintKind::narrower, 1, 0, ""}, {ConstraintKind::same_length, 0, 1, ""}};
+constexpr Constraint profile_floating_integer_same_length_d7e1[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::same_length, 0, 1, ""}};
+constexpr Constraint profile_floating_pointer_same_5538[] = {{ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::pointer, 1, 1, ""}, {ConstraintKind::same, 0, 2, ""}};
+constexpr Constraint profile_integer_a68e[] = {{ConstraintKind::integer, 0, 0, ""}};
+constexpr Constraint profile_integer_exact_integer_exact_integer_integer_integer_exact_b552[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::exact, 1, 1, "i1"}, {ConstraintKind::integer, 2, 2, ""}, {ConstraintKind::exact, 3, 3, "i1"}, {ConstraintKind::integer, 4, 4, ""}, {ConstraintKind::integer, 5, 5, ""}, {ConstraintKind::integer, 6, 6, ""}, {ConstraintKind::exact, 7, 7, "i1"}};
+constexpr Constraint profile_integer_exact_same_same_480f[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::exact, 1, 1, "i1"}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::same, 0, 3, ""}};
+constexpr Constraint profile_integer_exact_same_same_exact_f702[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::exact, 1, 1, "i1"}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::same, 0, 3, ""}, {ConstraintKind::exact, 4, 4, "i1"}};
+constexpr Constraint profile_integer_floating_same_length_66db[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::floating, 1, 1, ""}, {ConstraintKind::same_length, 0, 1, ""}};
+constexpr Constraint profile_integer_floating_same_length_integer_fd1f[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::floating, 1, 1, ""}, {ConstraintKind::same_length, 0, 1, ""}, {ConstraintKind::integer, 2, 2, ""}};
+constexpr Constraint profile_integer_floating_same_length_symbol_f488[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::floating, 1, 1, ""}, {ConstraintKind::same_length, 0, 1, ""}, {ConstraintKind::symbol, 2, 2, ""}};
+constexpr Constraint profile_integer_integer_7010[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}};
+constexpr Constraint profile_integer_integer_exact_exact_exact_exact_exact_c075[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "v8i32"}, {ConstraintKind::exact, 5, 5, "i32"}, {ConstraintKind::exact, 6, 6, "i32"}};
+constexpr Constraint profile_integer_integer_exact_exact_exact_exact_a276[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::exact, 2, 2, "i32"}, {ConstraintKind::exact, 3, 3, "v8i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}};
+constexpr Constraint profile_integer_integer_integer_exact_exact_exact_exact_exact_6d94[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::integer, 2, 2, ""}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "v8i32"}, {ConstraintKind::exact, 6, 6, "i32"}, {ConstraintKind::exact, 7, 7, "i32"}};
+constexpr Constraint profile_integer_integer_integer_exact_exact_exact_exact_e94e[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::integer, 2, 2, ""}, {ConstraintKind::exact, 3, 3, "i32"}, {ConstraintKind::exact, 4, 4, "v8i32"}, {ConstraintKind::exact, 5, 5, "i32"}, {ConstraintKind::exact, 6, 6, "i32"}};
+constexpr Constraint profile_integer_integer_integer_exact_exact_exact_exact_434c[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::integer, 2, 2, ""}, {ConstraintKind::exact, 3, 3, "v4i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}, {ConstraintKind::exact, 6, 6, "i32"}};
+constexpr Constraint profile_integer_integer_integer_exact_exact_exact_exact_exact_e82f[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::integer, 2, 2, ""}, {ConstraintKind::exact, 3, 3, "v4i32"}, {ConstraintKind::exact, 4, 4, "i32"}, {ConstraintKind::exact, 5, 5, "i32"}, {ConstraintKind::exact, 6, 6, "i32"}, {ConstraintKind::exact, 7, 7, "i32"}};
+constexpr Constraint profile_integer_integer_narrower_same_length_eb56[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::narrower, 0, 1, ""}, {ConstraintKind::same_length, 0, 1, ""}};
+constexpr Constraint profile_integer_integer_narrower_same_length_6802[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::narrower, 1, 0, ""}, {ConstraintKind::same_length, 0, 1, ""}};
+constexpr Constraint profile_integer_integer_same_e3aa[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::same, 1, 2, ""}};
+constexpr Constraint profile_integer_integer_vector_vector_narrower_cabb[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::vector, 0, 0, ""}, {ConstraintKind::vector, 1, 1, ""}, {ConstraintKind::narrower, 1, 0, ""}};
+constexpr Constraint profile_integer_pointer_b983[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::pointer, 1, 1, ""}};
+constexpr Constraint profile_integer_pointer_same_bf44[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::pointer, 1, 1, ""}, {ConstraintKind::same, 0, 2, ""}};
+constexpr Constraint profile_integer_pointer_same_same_6d73[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::pointer, 1, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::same, 0, 3, ""}};
+constexpr Constraint profile_integer_same_same_integer_aaa7[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::same, 0, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::integer, 3, 3, ""}};
+constexpr Constraint profile_integer_same_symbol_f60d[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::same, 1, 2, ""}, {ConstraintKind::symbol, 3, 3, ""}};
+constexpr Constraint profile_integer_same_symbol_condition_665a[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::same, 1, 2, ""}, {ConstraintKind::symbol, 3, 3, ""}, {ConstraintKind::condition, 3, 3, ""}};
+constexpr Constraint profile_integer_vector_275e[] = {{ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::vector, 1, 1, ""}};
+constexpr Constraint profile_integer_same_same_cc92[] = {{ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::same, 0, 3, ""}};
+constexpr Constraint profile_integer_same_same_vector_same_length_bd12[] = {{ConstraintKind::integer, 1, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::same, 0, 3, ""}, {ConstraintKind::vector, 0, 0, ""}, {ConstraintKind::same_length, 0, 1, ""}};
+constexpr Constraint profile_integer_6d8b[] = {{ConstraintKind::integer, 4, 4, ""}};
+constexpr Constraint profile_part_integer_a781[] = {{ConstraintKind::part, 0, 1, ""}, {ConstraintKind::integer, 2, 2, ""}};
+constexpr Constraint profile_part_same_5e19[] = {{ConstraintKind::part, 1, 0, ""}, {ConstraintKind::same, 1, 2, ""}};
+constexpr Constraint profile_pointer_9be8[] = {{ConstraintKind::pointer, 1, 1, ""}};
+constexpr Constraint profile_pointer_same_8658[] = {{ConstraintKind::pointer, 1, 1, ""}, {ConstraintKind::same, 0, 2, ""}};
+constexpr Constraint profile_pointer_vector_09c2[] = {{ConstraintKind::pointer, 1, 1, ""}, {ConstraintKind::vector, 2, 2, ""}};
+constexpr Constraint profile_pointer_ce1b[] = {{ConstraintKind::pointer, 2, 2, ""}};
+constexpr Constraint profile_same_eeb1[] = {{ConstraintKind::same, 0, 1, ""}};
+constexpr Constraint profile_same_element_pointer_3f91[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::element, 2, 1, ""}, {ConstraintKind::pointer, 3, 3, ""}};
+constexpr Constraint profile_same_floating_f944[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::floating, 0, 0, ""}};
+constexpr Constraint profile_same_floating_floating_e619[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::floating, 2, 2, ""}};
+constexpr Constraint profile_same_floating_integer_5975[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::floating, 0, 0, ""}, {ConstraintKind::integer, 2, 2, ""}};
+constexpr Constraint profile_same_integer_cc58[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::integer, 0, 0, ""}};
+constexpr Constraint profile_same_integer_integer_6b4f[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 2, 2, ""}};
+constexpr Constraint profile_same_integer_symbol_narrower_228e[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::symbol, 2, 2, ""}, {ConstraintKind::narrower, 2, 1, ""}};
+constexpr Constraint profile_same_part_integer_ca89[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::part, 2, 1, ""}, {ConstraintKind::integer, 3, 3, ""}};
+constexpr Constraint profile_same_pointer_integer_fafd[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::pointer, 1, 1, ""}, {ConstraintKind::integer, 2, 2, ""}};
+constexpr Constraint profile_same_pointer_7a7b[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::pointer, 3, 3, ""}};
+constexpr Constraint profile_same_same_floating_d9e5[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::floating, 0, 0, ""}};
+constexpr Constraint profile_same_same_integer_bfc9[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::integer, 0, 0, ""}};
+constexpr Constraint profile_same_same_integer_integer_3e90[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 3, 3, ""}};
+constexpr Constraint profile_same_same_same_floating_5f3c[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::same, 0, 3, ""}, {ConstraintKind::floating, 0, 0, ""}};
+constexpr Constraint profile_same_same_same_integer_7200[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::same, 0, 3, ""}, {ConstraintKind::integer, 0, 0, ""}};
+constexpr Constraint profile_same_same_same_integer_integer_9464[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::same, 0, 2, ""}, {ConstraintKind::same, 0, 3, ""}, {ConstraintKind::integer, 0, 0, ""}, {ConstraintKind::integer, 4, 4, ""}};
+constexpr Constraint profile_same_symbol_narrower_4a2f[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::symbol, 2, 2, ""}, {ConstraintKind::narrower, 2, 1, ""}};
+constexpr Constraint profile_same_vector_e8f1[] = {{ConstraintKind::same, 0, 1, ""}, {ConstraintKind::vector, 0, 0, ""}};
+constexpr Constraint profile_same_same_same_symbol_condition_0f2a[] = {{ConstraintKind::same, 1, 2, ""}, {ConstraintKind::same, 0, 3, ""}, {ConstraintKind::same, 0, 4, ""}, {ConstraintKind::symbol, 5, 5, ""}, {ConstraintKind::condition, 5, 5, ""}};
+constexpr Constraint profile_size_e195[] = {{ConstraintKind::size, 0, 1, ""}};
+constexpr Constraint profile_symbol_1951[] = {{ConstraintKind::symbol, 0, 0, ""}};
 
 constexpr Signature signatures[] = {
-  {"imm", isel::op_imm, 1, 0, {profile_0, 1}, false, false, Has::no, Has::no, false, ""},
-  {"timm", isel::op_timm, 1, 0, {profile_0, 1}, false, false, Has::no, Has::no, false, ""},
-  {"fpimm", isel::op_fpimm, 1, 0, {profile_1, 1}, false, false, Has::no, Has::no, false, ""},
-  {"vt", isel::op_vt, 1, 0, {profile_2, 1}, false, false, Has::no, Has::no, false, ""},
-  {"cond", isel::op_cond, 1, 0, {profile_2, 1}, false, false, Has::no, Has::no, false, ""},
+  {"imm", isel::op_imm, 1, 0, {profile_integer_a68e, 1}, false, false, Has::no, Has::no, false, ""},
+  {"timm", isel::op_timm, 1, 0, {profile_integer_a68e, 1}, false, false, Has::no, Has::no, false, ""},
+  {"fpimm", isel::op_fpimm, 1, 0, {profile_floating_1356, 1}, false, false, Has::no, Has::no, false, ""},
+  {"vt", isel::op_vt, 1, 0, {profile_symbol_1951, 1}, false, false, Has::no, Has::no, false, ""},
+  {"cond", isel::op_cond, 1, 0, {profile_symbol_1951, 1}, false, false, Has::no, Has::no, false, ""},
   {"undef", isel::op_undef, 1, 0, {}, false, false, Has::no, Has::no, false, ""},
-  {"add", isel::op_add, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"mul", isel::op_mul, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"and", isel::op_and, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"or", isel::op_or, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"xor", isel::op_xor, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"smin", isel::op_smin, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"smax", isel::op_smax, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"umin", isel::op_umin, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"umax", isel::op_umax, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"mulhs", isel::op_mulhs, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"mulhu", isel::op_mulhu, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"saddsat", isel::op_saddsat, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"uaddsat", isel::op_uaddsat, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"abds", isel::op_abds, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"abdu", isel::op_abdu, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"avgfloors", isel::op_avgfloors, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"avgflooru", isel::op_avgflooru, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"avgceils", isel::op_avgceils, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"avgceilu", isel::op_avgceilu, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"sub", isel::op_sub, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"ssubsat", isel::op_ssubsat, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"usubsat", isel::op_usubsat, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"sdiv", isel::op_sdiv, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"udiv", isel::op_udiv, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"srem", isel::op_srem, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"urem", isel::op_urem, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"scmp", isel::op_scmp, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"ucmp", isel::op_ucmp, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"abs", isel::op_abs, 1, 1, {profile_5, 2}, false, false, Has::no, Has::no, false, ""},
-  {"ptradd", isel::op_ptradd, 1, 2, {profile_6, 3}, false, false, Has::no, Has::no, false, ""},
-  {"smullohi", isel::op_smullohi, 2, 2, {profile_7, 4}, false, false, Has::no, Has::no, false, ""},
-  {"umullohi", isel::op_umullohi, 2, 2, {profile_7, 4}, false, false, Has::no, Has::no, false, ""},
-  {"sdivrem", isel::op_sdivrem, 2, 2, {profile_7, 4}, false, false, Has::no, Has::no, false, ""},
-  {"udivrem", isel::op_udivrem, 2, 2, {profile_7, 4}, false, false, Has::no, Has::no, false, ""},
-  {"addc", isel::op_addc, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, true, ""},
-  {"adde", isel::op_adde, 1, 2, {profile_4, 3}, false, false, Has::no, Has::must, true, ""},
-  {"subc", isel::op_subc, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, true, ""},
-  {"sube", isel::op_sube, 1, 2, {profile_4, 3}, false, false, Has::no, Has::must, true, ""},
-  {"smulfix", isel::op_smulfix, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"umulfix", isel::op_umulfix, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"smulfixsat", isel::op_smulfixsat, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"umulfixsat", isel::op_umulfixsat, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"sdivfix", isel::op_sdivfix, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"udivfix", isel::op_udivfix, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"sdivfixsat", isel::op_sdivfixsat, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"udivfixsat", isel::op_udivfixsat, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"shl", isel::op_shl, 1, 2, {profile_9, 3}, false, false, Has::no, Has::no, false, ""},
-  {"srl", isel::op_srl, 1, 2, {profile_9, 3}, false, false, Has::no, Has::no, false, ""},
-  {"sra", isel::op_sra, 1, 2, {profile_9, 3}, false, false, Has::no, Has::no, false, ""},
-  {"rotl", isel::op_rotl, 1, 2, {profile_9, 3}, false, false, Has::no, Has::no, false, ""},
-  {"rotr", isel::op_rotr, 1, 2, {profile_9, 3}, false, false, Has::no, Has::no, false, ""},
-  {"sshlsat", isel::op_sshlsat, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"ushlsat", isel::op_ushlsat, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"fshl", isel::op_fshl, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"fshr", isel::op_fshr, 1, 3, {profile_8, 4}, false, false, Has::no, Has::no, false, ""},
-  {"shl_parts", isel::op_shl_parts, 2, 3, {profile_10, 5}, false, false, Has::no, Has::no, false, ""},
-  {"srl_parts", isel::op_srl_parts, 2, 3, {profile_10, 5}, false, false, Has::no, Has::no, false, ""},
-  {"sra_parts", isel::op_sra_parts, 2, 3, {profile_10, 5}, false, false, Has::no, Has::no, false, ""},
-  {"bitreverse", isel::op_bitreverse, 1, 1, {profile_5, 2}, false, false, Has::no, Has::no, false, ""},
-  {"bswap", isel::op_bswap, 1, 1, {profile_5, 2}, false, false, Has::no, Has::no, false, ""},
-  {"ctpop", isel::op_ctpop, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
-  {"ctlz", isel::op_ctlz, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
-  {"cttz", isel::op_cttz, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
-  {"ctlz_zero_undef", isel::op_ctlz_zero_undef, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
-  {"cttz_zero_undef", isel::op_cttz_zero_undef, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
-  {"sext", isel::op_sext, 1, 1, {profile_12, 4}, false, false, Has::no, Has::no, false, ""},
-  {"zext", isel::op_zext, 1, 1, {profile_12, 4}, false, false, Has::no, Has::no, false, ""},
-  {"anyext", isel::op_anyext, 1, 1, {profile_12, 4}, false, false, Has::no, Has::no, false, ""},
-  {"sext_inreg", isel::op_sext_inreg, 1, 2, {profile_13, 4}, false, false, Has::no, Has::no, false, ""},
-  {"trunc", isel::op_trunc, 1, 1, {profile_14, 4}, false, false, Has::no, Has::no, false, ""},
-  {"truncssat_s", isel::op_truncssat_s, 1, 1, {profile_14, 4}, false, false, Has::no, Has::no, false, ""},
-  {"truncssat_u", isel::op_truncssat_u, 1, 1, {profile_14, 4}, false, false, Has::no, Has::no, false, ""},
-  {"truncusat_u", isel::op_truncusat_u, 1, 1, {profile_14, 4}, false, false, Has::no, Has::no, false, ""},
-  {"assertsext", isel::op_assertsext, 1, 2, {profile_15, 3}, false, false, Has::no, Has::no, false, ""},
-  {"assertzext", isel::op_assertzext, 1, 2, {profile_15, 3}, false, false, Has::no, Has::no, false, ""},
-  {"setcc", isel::op_setcc, 1, 3, {profile_16, 4}, false, false, Has::no, Has::no, false, ""},
-  {"select", isel::op_select, 1, 3, {profile_17, 3}, false, false, Has::no, Has::no, false, ""},
-  {"selectcc", isel::op_selectcc, 1, 5, {profile_18, 5}, false, false, Has::no, Has::no, false, ""},
-  {"bitconvert", isel::op_bitconvert, 1, 1, {profile_19, 1}, false, false, Has::no, Has::no, false, ""},
+  {"add", isel::op_add, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"mul", isel::op_mul, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"and", isel::op_and, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"or", isel::op_or, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"xor", isel::op_xor, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"smin", isel::op_smin, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"smax", isel::op_smax, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"umin", isel::op_umin, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"umax", isel::op_umax, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"mulhs", isel::op_mulhs, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"mulhu", isel::op_mulhu, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"saddsat", isel::op_saddsat, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"uaddsat", isel::op_uaddsat, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"abds", isel::op_abds, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"abdu", isel::op_abdu, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"avgfloors", isel::op_avgfloors, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"avgflooru", isel::op_avgflooru, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"avgceils", isel::op_avgceils, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"avgceilu", isel::op_avgceilu, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"sub", isel::op_sub, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"ssubsat", isel::op_ssubsat, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"usubsat", isel::op_usubsat, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"sdiv", isel::op_sdiv, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"udiv", isel::op_udiv, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"srem", isel::op_srem, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"urem", isel::op_urem, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"scmp", isel::op_scmp, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"ucmp", isel::op_ucmp, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"abs", isel::op_abs, 1, 1, {profile_same_integer_cc58, 2}, false, false, Has::no, Has::no, false, ""},
+  {"ptradd", isel::op_ptradd, 1, 2, {profile_same_pointer_integer_fafd, 3}, false, false, Has::no, Has::no, false, ""},
+  {"smullohi", isel::op_smullohi, 2, 2, {profile_same_same_same_integer_7200, 4}, false, false, Has::no, Has::no, false, ""},
+  {"umullohi", isel::op_umullohi, 2, 2, {profile_same_same_same_integer_7200, 4}, false, false, Has::no, Has::no, false, ""},
+  {"sdivrem", isel::op_sdivrem, 2, 2, {profile_same_same_same_integer_7200, 4}, false, false, Has::no, Has::no, false, ""},
+  {"udivrem", isel::op_udivrem, 2, 2, {profile_same_same_same_integer_7200, 4}, false, false, Has::no, Has::no, false, ""},
+  {"addc", isel::op_addc, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, true, ""},
+  {"adde", isel::op_adde, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::must, true, ""},
+  {"subc", isel::op_subc, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, true, ""},
+  {"sube", isel::op_sube, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::must, true, ""},
+  {"smulfix", isel::op_smulfix, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"umulfix", isel::op_umulfix, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"smulfixsat", isel::op_smulfixsat, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"umulfixsat", isel::op_umulfixsat, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"sdivfix", isel::op_sdivfix, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"udivfix", isel::op_udivfix, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"sdivfixsat", isel::op_sdivfixsat, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"udivfixsat", isel::op_udivfixsat, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"shl", isel::op_shl, 1, 2, {profile_same_integer_integer_6b4f, 3}, false, false, Has::no, Has::no, false, ""},
+  {"srl", isel::op_srl, 1, 2, {profile_same_integer_integer_6b4f, 3}, false, false, Has::no, Has::no, false, ""},
+  {"sra", isel::op_sra, 1, 2, {profile_same_integer_integer_6b4f, 3}, false, false, Has::no, Has::no, false, ""},
+  {"rotl", isel::op_rotl, 1, 2, {profile_same_integer_integer_6b4f, 3}, false, false, Has::no, Has::no, false, ""},
+  {"rotr", isel::op_rotr, 1, 2, {profile_same_integer_integer_6b4f, 3}, false, false, Has::no, Has::no, false, ""},
+  {"sshlsat", isel::op_sshlsat, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"ushlsat", isel::op_ushlsat, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"fshl", isel::op_fshl, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"fshr", isel::op_fshr, 1, 3, {profile_same_same_integer_integer_3e90, 4}, false, false, Has::no, Has::no, false, ""},
+  {"shl_parts", isel::op_shl_parts, 2, 3, {profile_same_same_same_integer_integer_9464, 5}, false, false, Has::no, Has::no, false, ""},
+  {"srl_parts", isel::op_srl_parts, 2, 3, {profile_same_same_same_integer_integer_9464, 5}, false, false, Has::no, Has::no, false, ""},
+  {"sra_parts", isel::op_sra_parts, 2, 3, {profile_same_same_same_integer_integer_9464, 5}, false, false, Has::no, Has::no, false, ""},
+  {"bitreverse", isel::op_bitreverse, 1, 1, {profile_same_integer_cc58, 2}, false, false, Has::no, Has::no, false, ""},
+  {"bswap", isel::op_bswap, 1, 1, {profile_same_integer_cc58, 2}, false, false, Has::no, Has::no, false, ""},
+  {"ctpop", isel::op_ctpop, 1, 1, {profile_integer_integer_7010, 2}, false, false, Has::no, Has::no, false, ""},
+  {"ctlz", isel::op_ctlz, 1, 1, {profile_integer_integer_7010, 2}, false, false, Has::no, Has::no, false, ""},
+  {"cttz", isel::op_cttz, 1, 1, {profile_integer_integer_7010, 2}, false, false, Has::no, Has::no, false, ""},
+  {"ctlz_zero_undef", isel::op_ctlz_zero_undef, 1, 1, {profile_integer_integer_7010, 2}, false, false, Has::no, Has::no, false, ""},
+  {"cttz_zero_undef", isel::op_cttz_zero_undef, 1, 1, {profile_integer_integer_7010, 2}, false, false, Has::no, Has::no, false, ""},
+  {"sext", isel::op_sext, 1, 1, {profile_integer_integer_narrower_same_length_6802, 4}, false, false, Has::no, Has::no, false, ""},
+  {"zext", isel::op_zext, 1, 1, {profile_integer_integer_narrower_same_length_6802, 4}, false, false, Has::no, Has::no, false, ""},
+  {"anyext", isel::op_anyext, 1, 1, {profile_integer_integer_narrower_same_length_6802, 4}, false, false, Has::no, Has::no, false, ""},
+  {"sext_inreg", isel::op_sext_inreg, 1, 2, {profile_same_integer_symbol_narrower_228e, 4}, false, false, Has::no, Has::no, false, ""},
+  {"trunc", isel::op_trunc, 1, 1, {profile_integer_integer_narrower_same_length_eb56, 4}, false, false, Has::no, Has::no, false, ""},
+  {"truncssat_s", isel::op_truncssat_s, 1, 1, {profile_integer_integer_narrower_same_length_eb56, 4}, false, false, Has::no, Has::no, false, ""},
+  {"truncssat_u", isel::op_truncssat_u, 1, 1, {profile_integer_integer_narrower_same_length_eb56, 4}, false, false, Has::no, Has::no, false, ""},
+  {"truncusat_u", isel::op_truncusat_u, 1, 1, {profile_integer_integer_narrower_same_length_eb56, 4}, false, false, Has::no, Has::no, false, ""},
+  {"assertsext", isel::op_assertsext, 1, 2, {profile_same_symbol_narrower_4a2f, 3}, false, false, Has::no, Has::no, false, ""},
+  {"assertzext", isel::op_assertzext, 1, 2, {profile_same_symbol_narrower_4a2f, 3}, false, false, Has::no, Has::no, false, ""},
+  {"setcc", isel::op_setcc, 1, 3, {profile_integer_same_symbol_condition_665a, 4}, false, false, Has::no, Has::no, false, ""},
+  {"select", isel::op_select, 1, 3, {profile_integer_same_same_cc92, 3}, false, false, Has::no, Has::no, false, ""},
+  {"selectcc", isel::op_selectcc, 1, 5, {profile_same_same_same_symbol_condition_0f2a, 5}, false, false, Has::no, Has::no, false, ""},
+  {"bitconvert", isel::op_bitconvert, 1, 1, {profile_size_e195, 1}, false, false, Has::no, Has::no, false, ""},
   {"scalar_to_vector", isel::op_scalar_to_vector, 1, 1, {}, false, false, Has::no, Has::no, false, ""},
   {"splat_vector", isel::op_splat_vector, 1, 1, {}, false, false, Has::no, Has::no, false, ""},
-  {"freeze", isel::op_freeze, 1, 1, {profile_20, 1}, false, false, Has::no, Has::no, false, ""},
+  {"freeze", isel::op_freeze, 1, 1, {profile_same_eeb1, 1}, false, false, Has::no, Has::no, false, ""},
   {"build_vector", isel::op_build_vector, 1, 0, {}, true, false, Has::no, Has::no, false, ""},
-  {"vector_reverse", isel::op_vector_reverse, 1, 1, {profile_21, 2}, false, false, Has::no, Has::no, false, ""},
-  {"extractelt", isel::op_extractelt, 1, 2, {profile_22, 2}, false, false, Has::no, Has::no, false, ""},
-  {"insertelt", isel::op_insertelt, 1, 3, {profile_23, 3}, false, false, Has::no, Has::no, false, ""},
-  {"vector_extract", isel::op_extractelt, 1, 2, {profile_24, 1}, false, false, Has::no, Has::no, false, ""},
-  {"vector_insert", isel::op_insertelt, 1, 3, {profile_25, 2}, false, false, Has::no, Has::no, false, ""},
-  {"extract_subvector", isel::op_extract_subvector, 1, 2, {profile_26, 2}, false, false, Has::no, Has::no, false, ""},
-  {"insert_subvector", isel::op_insert_subvector, 1, 3, {profile_27, 3}, false, false, Has::no, Has::no, false, ""},
-  {"concat_vectors", isel::op_concat_vectors, 1, 2, {profile_28, 2}, false, false, Has::no, Has::no, false, ""},
-  {"vselect", isel::op_vselect, 1, 3, {profile_29, 5}, false, false, Has::no, Has::no, false, ""},
-  {"sext_invec", isel::op_sext_invec, 1, 1, {profile_30, 5}, false, false, Has::no, Has::no, false, ""},
-  {"zext_invec", isel::op_zext_invec, 1, 1, {profile_30, 5}, false, false, Has::no, Has::no, false, ""},
-  {"vecreduce_add", isel::op_vecreduce_add, 1, 1, {profile_31, 2}, false, false, Has::no, Has::no, false, ""},
-  {"vecreduce_smin", isel::op_vecreduce_smin, 1, 1, {profile_31, 2}, false, false, Has::no, Has::no, false, ""},
-  {"vecreduce_smax", isel::op_vecreduce_smax, 1, 1, {profile_31, 2}, false, false, Has::no, Has::no, false, ""},
-  {"vecreduce_umin", isel::op_vecreduce_umin, 1, 1, {profile_31, 2}, false, false, Has::no, Has::no, false, ""},
-  {"vecreduce_umax", isel::op_vecreduce_umax, 1, 1, {profile_31, 2}, false, false, Has::no, Has::no, false, ""},
-  {"fneg", isel::op_fneg, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"fabs", isel::op_fabs, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"fcopysign", isel::op_fcopysign, 1, 2, {profile_33, 3}, false, false, Has::no, Has::no, false, ""},
-  {"fadd", isel::op_fadd, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fadd", isel::op_strict_fadd, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fmul", isel::op_fmul, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fmul", isel::op_strict_fmul, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fma", isel::op_fma, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fma", isel::op_strict_fma, 1, 3, {profile_35, 4}, false, true, Has::no, Has::no, false, ""},
-  {"fmad", isel::op_fmad, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},
-  {"fldexp", isel::op_fldexp, 1, 2, {profile_36, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fldexp", isel::op_strict_fldexp, 1, 2, {profile_36, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fcanonicalize", isel::op_fcanonicalize, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"fexp10", isel::op_fexp10, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"fsub", isel::op_fsub, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fsub", isel::op_strict_fsub, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fdiv", isel::op_fdiv, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fdiv", isel::op_strict_fdiv, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"frem", isel::op_frem, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_frem", isel::op_strict_frem, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fpow", isel::op_fpow, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fpow", isel::op_strict_fpow, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fatan2", isel::op_fatan2, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fatan2", isel::op_strict_fatan2, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fsqrt", isel::op_fsqrt, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fsqrt", isel::op_strict_fsqrt, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fexp2", isel::op_fexp2, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fexp2", isel::op_strict_fexp2, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"flog2", isel::op_flog2, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_flog2", isel::op_strict_flog2, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fsin", isel::op_fsin, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fsin", isel::op_strict_fsin, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fcos", isel::op_fcos, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fcos", isel::op_strict_fcos, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"ftan", isel::op_ftan, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_ftan", isel::op_strict_ftan, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fasin", isel::op_fasin, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fasin", isel::op_strict_fasin, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"facos", isel::op_facos, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_facos", isel::op_strict_facos, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fatan", isel::op_fatan, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fatan", isel::op_strict_fatan, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fsinh", isel::op_fsinh, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fsinh", isel::op_strict_fsinh, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fcosh", isel::op_fcosh, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fcosh", isel::op_strict_fcosh, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"ftanh", isel::op_ftanh, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_ftanh", isel::op_strict_ftanh, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"ffloor", isel::op_ffloor, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_ffloor", isel::op_strict_ffloor, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fceil", isel::op_fceil, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fceil", isel::op_strict_fceil, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"ftrunc", isel::op_ftrunc, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_ftrunc", isel::op_strict_ftrunc, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"frint", isel::op_frint, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_frint", isel::op_strict_frint, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fnearbyint", isel::op_fnearbyint, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fnearbyint", isel::op_strict_fnearbyint, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fround", isel::op_fround, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fround", isel::op_strict_fround, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"froundeven", isel::op_froundeven, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"strict_froundeven", isel::op_strict_froundeven, 1, 1, {profile_32, 2}, false, true, Has::no, Has::no, false, ""},
-  {"fminnum", isel::op_fminnum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fminnum", isel::op_strict_fminnum, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fminimum", isel::op_fminimum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fminimum", isel::op_strict_fminimum, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fminimumnum", isel::op_fminimumnum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"fminnum_ieee", isel::op_fminnum_ieee, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"fmaxnum", isel::op_fmaxnum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fmaxnum", isel::op_strict_fmaxnum, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fmaximum", isel::op_fmaximum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fmaximum", isel::op_strict_fmaximum, 1, 2, {profile_34, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fmaximumnum", isel::op_fmaximumnum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"fmaxnum_ieee", isel::op_fmaxnum_ieee, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"fpround", isel::op_fpround, 1, 1, {profile_37, 4}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fpround", isel::op_strict_fpround, 1, 1, {profile_37, 4}, false, true, Has::no, Has::no, false, ""},
-  {"fpextend", isel::op_fpextend, 1, 1, {profile_38, 4}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fpextend", isel::op_strict_fpextend, 1, 1, {profile_38, 4}, false, true, Has::no, Has::no, false, ""},
-  {"fptrunc_round", isel::op_fptrunc_round, 1, 2, {profile_39, 5}, false, false, Has::no, Has::no, false, ""},
-  {"sint_to_fp", isel::op_sint_to_fp, 1, 1, {profile_40, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_sint_to_fp", isel::op_strict_sint_to_fp, 1, 1, {profile_40, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fp_to_sint", isel::op_fp_to_sint, 1, 1, {profile_41, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fp_to_sint", isel::op_strict_fp_to_sint, 1, 1, {profile_41, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fp_to_sint_sat", isel::op_fp_to_sint_sat, 1, 2, {profile_42, 4}, false, false, Has::no, Has::no, false, ""},
-  {"uint_to_fp", isel::op_uint_to_fp, 1, 1, {profile_40, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_uint_to_fp", isel::op_strict_uint_to_fp, 1, 1, {profile_40, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fp_to_uint", isel::op_fp_to_uint, 1, 1, {profile_41, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fp_to_uint", isel::op_strict_fp_to_uint, 1, 1, {profile_41, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fp_to_uint_sat", isel::op_fp_to_uint_sat, 1, 2, {profile_42, 4}, false, false, Has::no, Has::no, false, ""},
-  {"f16_to_fp", isel::op_f16_to_fp, 1, 1, {profile_40, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_f16_to_fp", isel::op_strict_f16_to_fp, 1, 1, {profile_40, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fp_to_f16", isel::op_fp_to_f16, 1, 1, {profile_41, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fp_to_f16", isel::op_strict_fp_to_f16, 1, 1, {profile_41, 3}, false, true, Has::no, Has::no, false, ""},
-  {"bf16_to_fp", isel::op_bf16_to_fp, 1, 1, {profile_40, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_bf16_to_fp", isel::op_strict_bf16_to_fp, 1, 1, {profile_40, 3}, false, true, Has::no, Has::no, false, ""},
-  {"fp_to_bf16", isel::op_fp_to_bf16, 1, 1, {profile_41, 3}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fp_to_bf16", isel::op_strict_fp_to_bf16, 1, 1, {profile_41, 3}, false, true, Has::no, Has::no, false, ""},
-  {"is_fpclass", isel::op_is_fpclass, 1, 2, {profile_43, 4}, false, false, Has::no, Has::no, false, ""},
-  {"strict_fsetcc", isel::op_strict_fsetcc, 1, 3, {profile_44, 3}, false, true, Has::no, Has::no, false, ""},
-  {"strict_fsetccs", isel::op_strict_fsetccs, 1, 3, {profile_44, 3}, false, true, Has::no, Has::no, false, ""},
-  {"ld", isel::op_ld, 1, 1, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_load"},
-  {"st", isel::op_st, 0, 2, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_store"},
-  {"atomic_load", isel::op_atomic_load, 1, 1, {profile_45, 1}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_store", isel::op_atomic_store, 0, 2, {profile_46, 2}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_swap", isel::op_atomic_swap, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_add", isel::op_atomic_load_add, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_sub", isel::op_atomic_load_sub, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_and", isel::op_atomic_load_and, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_clr", isel::op_atomic_load_clr, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_or", isel::op_atomic_load_or, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_xor", isel::op_atomic_load_xor, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_nand", isel::op_atomic_load_nand, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_min", isel::op_atomic_load_min, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_max", isel::op_atomic_load_max, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_umin", isel::op_atomic_load_umin, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_umax", isel::op_atomic_load_umax, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_uinc_wrap", isel::op_atomic_load_uinc_wrap, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_udec_wrap", isel::op_atomic_load_udec_wrap, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_usub_cond", isel::op_atomic_load_usub_cond, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_usub_sat", isel::op_atomic_load_usub_sat, 1, 2, {profile_47, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_fadd", isel::op_atomic_load_fadd, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_fsub", isel::op_atomic_load_fsub, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_fmin", isel::op_atomic_load_fmin, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_fmax", isel::op_atomic_load_fmax, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_fminimum", isel::op_atomic_load_fminimum, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_load_fmaximum", isel::op_atomic_load_fmaximum, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
-  {"atomic_cmp_swap", isel::op_atomic_cmp_swap, 1, 3, {profile_49, 4}, false, true, Has::must, Has::no, false, ""},
-  {"AMDGPUsmed3", isel::op_AMDGPUsmed3, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUumed3", isel::op_AMDGPUumed3, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUsmin3", isel::op_AMDGPUsmin3, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUumin3", isel::op_AMDGPUumin3, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUsmax3", isel::op_AMDGPUsmax3, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUumax3", isel::op_AMDGPUumax3, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmad_i24", isel::op_AMDGPUmad_i24, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmad_u24", isel::op_AMDGPUmad_u24, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUbfi", isel::op_AMDGPUbfi, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUbfe_i32", isel::op_AMDGPUbfe_i32, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUbfe_u32", isel::op_AMDGPUbfe_u32, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUperm", isel::op_AMDGPUperm, 1, 3, {profile_50, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmul_i24", isel::op_AMDGPUmul_i24, 1, 2, {profile_51, 3}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmulhi_i24", isel::op_AMDGPUmulhi_i24, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmul_u24", isel::op_AMDGPUmul_u24, 1, 2, {profile_51, 3}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmulhi_u24", isel::op_AMDGPUmulhi_u24, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUffbh_u32", isel::op_AMDGPUffbh_u32, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUffbh_i32", isel::op_AMDGPUffbh_i32, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUffbl_b32", isel::op_AMDGPUffbl_b32, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUbfm", isel::op_AMDGPUbfm, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"uaddo", isel::op_uaddo, 2, 2, {profile_52, 4}, false, false, Has::no, Has::no, false, ""},
-  {"uaddo_carry", isel::op_uaddo_carry, 2, 3, {profile_53, 5}, false, false, Has::no, Has::no, false, ""},
-  {"usubo", isel::op_usubo, 2, 2, {profile_52, 4}, false, false, Has::no, Has::no, false, ""},
-  {"usubo_carry", isel::op_usubo_carry, 2, 3, {profile_53, 5}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUrcp", isel::op_AMDGPUrcp, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUrsq", isel::op_AMDGPUrsq, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUlog", isel::op_AMDGPUlog, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUexp", isel::op_AMDGPUexp, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUfract", isel::op_AMDGPUfract, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUclamp", isel::op_AMDGPUclamp, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUfmul_legacy", isel::op_AMDGPUfmul_legacy, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUfmin3", isel::op_AMDGPUfmin3, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUfmax3", isel::op_AMDGPUfmax3, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUfmed3", isel::op_AMDGPUfmed3, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},
-  {"SIload_d16_lo", isel::op_SIload_d16_lo, 1, 2, {profile_54, 2}, false, true, Has::may, Has::no, false, ""},
-  {"SIload_d16_lo_u8", isel::op_SIload_d16_lo_u8, 1, 2, {profile_54, 2}, false, true, Has::may, Has::no, false, ""},
-  {"SIload_d16_lo_i8", isel::op_SIload_d16_lo_i8, 1, 2, {profile_54, 2}, false, true, Has::may, Has::no, false, ""},
-  {"SIload_d16_hi", isel::op_SIload_d16_hi, 1, 2, {profile_54, 2}, false, true, Has::may, Has::no, false, ""},
-  {"SIload_d16_hi_u8", isel::op_SIload_d16_hi_u8, 1, 2, {profile_54, 2}, false, true, Has::may, Has::no, false, ""},
-  {"SIload_d16_hi_i8", isel::op_SIload_d16_hi_i8, 1, 2, {profile_54, 2}, false, true, Has::may, Has::no, false, ""},
-  {"AMDGPUatomic_cmp_swap", isel::op_AMDGPUatomic_cmp_swap, 1, 2, {profile_55, 2}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_load", isel::op_int_amdgcn_raw_buffer_load, 1, 4, {profile_56, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_store", isel::op_int_amdgcn_raw_buffer_store, 0, 5, {profile_56, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_add", isel::op_int_amdgcn_raw_buffer_atomic_add, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_and", isel::op_int_amdgcn_raw_buffer_atomic_and, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_cmpswap", isel::op_int_amdgcn_raw_buffer_atomic_cmpswap, 1, 6, {profile_58, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_dec", isel::op_int_amdgcn_raw_buffer_atomic_dec, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_fadd", isel::op_int_amdgcn_raw_buffer_atomic_fadd, 1, 5, {profile_59, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_fmax", isel::op_int_amdgcn_raw_buffer_atomic_fmax, 1, 5, {profile_59, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_fmin", isel::op_int_amdgcn_raw_buffer_atomic_fmin, 1, 5, {profile_59, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_inc", isel::op_int_amdgcn_raw_buffer_atomic_inc, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_or", isel::op_int_amdgcn_raw_buffer_atomic_or, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_smax", isel::op_int_amdgcn_raw_buffer_atomic_smax, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_smin", isel::op_int_amdgcn_raw_buffer_atomic_smin, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_sub", isel::op_int_amdgcn_raw_buffer_atomic_sub, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_swap", isel::op_int_amdgcn_raw_buffer_atomic_swap, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_umax", isel::op_int_amdgcn_raw_buffer_atomic_umax, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_umin", isel::op_int_amdgcn_raw_buffer_atomic_umin, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_raw_buffer_atomic_xor", isel::op_int_amdgcn_raw_buffer_atomic_xor, 1, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_load", isel::op_int_amdgcn_struct_buffer_load, 1, 5, {profile_60, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_store", isel::op_int_amdgcn_struct_buffer_store, 0, 6, {profile_60, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_add", isel::op_int_amdgcn_struct_buffer_atomic_add, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_and", isel::op_int_amdgcn_struct_buffer_atomic_and, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_cmpswap", isel::op_int_amdgcn_struct_buffer_atomic_cmpswap, 1, 7, {profile_62, 8}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_dec", isel::op_int_amdgcn_struct_buffer_atomic_dec, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_fadd", isel::op_int_amdgcn_struct_buffer_atomic_fadd, 1, 6, {profile_63, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_fmax", isel::op_int_amdgcn_struct_buffer_atomic_fmax, 1, 6, {profile_63, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_fmin", isel::op_int_amdgcn_struct_buffer_atomic_fmin, 1, 6, {profile_63, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_inc", isel::op_int_amdgcn_struct_buffer_atomic_inc, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_or", isel::op_int_amdgcn_struct_buffer_atomic_or, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_smax", isel::op_int_amdgcn_struct_buffer_atomic_smax, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_smin", isel::op_int_amdgcn_struct_buffer_atomic_smin, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_sub", isel::op_int_amdgcn_struct_buffer_atomic_sub, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_swap", isel::op_int_amdgcn_struct_buffer_atomic_swap, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_umax", isel::op_int_amdgcn_struct_buffer_atomic_umax, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_umin", isel::op_int_amdgcn_struct_buffer_atomic_umin, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_struct_buffer_atomic_xor", isel::op_int_amdgcn_struct_buffer_atomic_xor, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_lds_direct_load", isel::op_int_amdgcn_lds_direct_load, 1, 1, {profile_64, 1}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_lds_param_load", isel::op_int_amdgcn_lds_param_load, 1, 3, {profile_65, 4}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_add_1d", isel::op_int_amdgcn_image_atomic_add_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_and_1d", isel::op_int_amdgcn_image_atomic_and_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_cmpswap_1d", isel::op_int_amdgcn_image_atomic_cmpswap_1d, 1, 6, {profile_67, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_dec_1d", isel::op_int_amdgcn_image_atomic_dec_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_inc_1d", isel::op_int_amdgcn_image_atomic_inc_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_load_1d", isel::op_int_amdgcn_image_load_1d, 1, 5, {profile_68, 5}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_or_1d", isel::op_int_amdgcn_image_atomic_or_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_smax_1d", isel::op_int_amdgcn_image_atomic_smax_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_smin_1d", isel::op_int_amdgcn_image_atomic_smin_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_store_1d", isel::op_int_amdgcn_image_store_1d, 0, 6, {profile_69, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_sub_1d", isel::op_int_amdgcn_image_atomic_sub_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_swap_1d", isel::op_int_amdgcn_image_atomic_swap_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_umax_1d", isel::op_int_amdgcn_image_atomic_umax_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_umin_1d", isel::op_int_amdgcn_image_atomic_umin_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_xor_1d", isel::op_int_amdgcn_image_atomic_xor_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_add_2d", isel::op_int_amdgcn_image_atomic_add_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_and_2d", isel::op_int_amdgcn_image_atomic_and_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_cmpswap_2d", isel::op_int_amdgcn_image_atomic_cmpswap_2d, 1, 7, {profile_71, 8}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_dec_2d", isel::op_int_amdgcn_image_atomic_dec_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_inc_2d", isel::op_int_amdgcn_image_atomic_inc_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_load_2d", isel::op_int_amdgcn_image_load_2d, 1, 6, {profile_72, 6}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_load_mip_2d", isel::op_int_amdgcn_image_load_mip_2d, 1, 7, {profile_73, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_or_2d", isel::op_int_amdgcn_image_atomic_or_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_smax_2d", isel::op_int_amdgcn_image_atomic_smax_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_smin_2d", isel::op_int_amdgcn_image_atomic_smin_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_store_2d", isel::op_int_amdgcn_image_store_2d, 0, 7, {profile_74, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_store_mip_2d", isel::op_int_amdgcn_image_store_mip_2d, 0, 8, {profile_75, 8}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_sub_2d", isel::op_int_amdgcn_image_atomic_sub_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_swap_2d", isel::op_int_amdgcn_image_atomic_swap_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_umax_2d", isel::op_int_amdgcn_image_atomic_umax_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_umin_2d", isel::op_int_amdgcn_image_atomic_umin_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_atomic_xor_2d", isel::op_int_amdgcn_image_atomic_xor_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_load_2darray", isel::op_int_amdgcn_image_load_2darray, 1, 7, {profile_73, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_store_2darray", isel::op_int_amdgcn_image_store_2darray, 0, 8, {profile_75, 8}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_load_3d", isel::op_int_amdgcn_image_load_3d, 1, 7, {profile_73, 7}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_image_store_3d", isel::op_int_amdgcn_image_store_3d, 0, 8, {profile_75, 8}, false, true, Has::may, Has::no, false, ""},
-  {"int_amdgcn_workitem_id_x", isel::op_int_amdgcn_workitem_id_x, 1, 0, {profile_76, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_workitem_id_y", isel::op_int_amdgcn_workitem_id_y, 1, 0, {profile_76, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_workitem_id_z", isel::op_int_amdgcn_workitem_id_z, 1, 0, {profile_76, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_ds_bpermute", isel::op_int_amdgcn_ds_bpermute, 1, 2, {profile_77, 3}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_ds_swizzle", isel::op_int_amdgcn_ds_swizzle, 1, 2, {profile_77, 3}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_ds_permute", isel::op_int_amdgcn_ds_permute, 1, 2, {profile_77, 3}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_bf16_16x16x32_bf16", isel::op_int_amdgcn_swmmac_bf16_16x16x32_bf16, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_f16_16x16x32_f16", isel::op_int_amdgcn_swmmac_f16_16x16x32_f16, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_f32_16x16x32_bf8_bf8", isel::op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_f32_16x16x32_bf8_fp8", isel::op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_f32_16x16x32_bf16", isel::op_int_amdgcn_swmmac_f32_16x16x32_bf16, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_f32_16x16x32_f16", isel::op_int_amdgcn_swmmac_f32_16x16x32_f16, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_f32_16x16x32_fp8_bf8", isel::op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_f32_16x16x32_fp8_fp8", isel::op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_i32_16x16x32_iu4", isel::op_int_amdgcn_swmmac_i32_16x16x32_iu4, 1, 7, {profile_79, 8}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_i32_16x16x32_iu8", isel::op_int_amdgcn_swmmac_i32_16x16x32_iu8, 1, 7, {profile_79, 8}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_swmmac_i32_16x16x64_iu4", isel::op_int_amdgcn_swmmac_i32_16x16x64_iu4, 1, 7, {profile_79, 8}, false, false, Has::no, Has::no, false, ""},
-  {"load", isel::op_ld, 1, 1, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_load"},
-  {"store", isel::op_st, 0, 2, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_store"},
-  {"any_fadd", isel::op_fadd, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fmul", isel::op_fmul, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fma", isel::op_fma, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},
-  {"any_fldexp", isel::op_fldexp, 1, 2, {profile_36, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fsub", isel::op_fsub, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fdiv", isel::op_fdiv, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_frem", isel::op_frem, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fpow", isel::op_fpow, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fatan2", isel::op_fatan2, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fsqrt", isel::op_fsqrt, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fexp2", isel::op_fexp2, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_flog2", isel::op_flog2, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fsin", isel::op_fsin, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fcos", isel::op_fcos, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_ftan", isel::op_ftan, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fasin", isel::op_fasin, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_facos", isel::op_facos, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fatan", isel::op_fatan, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fsinh", isel::op_fsinh, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fcosh", isel::op_fcosh, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_ftanh", isel::op_ftanh, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_ffloor", isel::op_ffloor, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fceil", isel::op_fceil, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_ftrunc", isel::op_ftrunc, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_frint", isel::op_frint, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fnearbyint", isel::op_fnearbyint, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fround", isel::op_fround, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_froundeven", isel::op_froundeven, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
-  {"any_fminnum", isel::op_fminnum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fminimum", isel::op_fminimum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fmaxnum", isel::op_fmaxnum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fmaximum", isel::op_fmaximum, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fpround", isel::op_fpround, 1, 1, {profile_37, 4}, false, false, Has::no, Has::no, false, ""},
-  {"any_fpextend", isel::op_fpextend, 1, 1, {profile_38, 4}, false, false, Has::no, Has::no, false, ""},
-  {"any_sint_to_fp", isel::op_sint_to_fp, 1, 1, {profile_40, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fp_to_sint", isel::op_fp_to_sint, 1, 1, {profile_41, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_uint_to_fp", isel::op_uint_to_fp, 1, 1, {profile_40, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fp_to_uint", isel::op_fp_to_uint, 1, 1, {profile_41, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_f16_to_fp", isel::op_f16_to_fp, 1, 1, {profile_40, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fp_to_f16", isel::op_fp_to_f16, 1, 1, {profile_41, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_bf16_to_fp", isel::op_bf16_to_fp, 1, 1, {profile_40, 3}, false, false, Has::no, Has::no, false, ""},
-  {"any_fp_to_bf16", isel::op_fp_to_bf16, 1, 1, {profile_41, 3}, false, false, Has::no, Has::no, false, ""},
+  {"vector_reverse", isel::op_vector_reverse, 1, 1, {profile_same_vector_e8f1, 2}, false, false, Has::no, Has::no, false, ""},
+  {"extractelt", isel::op_extractelt, 1, 2, {profile_element_pointer_b71a, 2}, false, false, Has::no, Has::no, false, ""},
+  {"insertelt", isel::op_insertelt, 1, 3, {profile_same_element_pointer_3f91, 3}, false, false, Has::no, Has::no, false, ""},
+  {"vector_extract", isel::op_extractelt, 1, 2, {profile_pointer_ce1b, 1}, false, false, Has::no, Has::no, false, ""},
+  {"vector_insert", isel::op_insertelt, 1, 3, {profile_same_pointer_7a7b, 2}, false, false, Has::no, Has::no, false, ""},
+  {"extract_subvector", isel::op_extract_subvector, 1, 2, {profile_part_integer_a781, 2}, false, false, Has::no, Has::no, false, ""},
+  {"insert_subvector", isel::op_insert_subvector, 1, 3, {profile_same_part_integer_ca89, 3}, false, false, Has::no, Has::no, false, ""},
+  {"concat_vectors", isel::op_concat_vectors, 1, 2, {profile_part_same_5e19, 2}, false, false, Has::no, Has::no, false, ""},
+  {"vselect", isel::op_vselect, 1, 3, {profile_integer_same_same_vector_same_length_bd12, 5}, false, false, Has::no, Has::no, false, ""},
+  {"sext_invec", isel::op_sext_invec, 1, 1, {profile_integer_integer_vector_vector_narrower_cabb, 5}, false, false, Has::no, Has::no, false, ""},
+  {"zext_invec", isel::op_zext_invec, 1, 1, {profile_integer_integer_vector_vector_narrower_cabb, 5}, false, false, Has::no, Has::no, false, ""},
+  {"vecreduce_add", isel::op_vecreduce_add, 1, 1, {profile_integer_vector_275e, 2}, false, false, Has::no, Has::no, false, ""},
+  {"vecreduce_smin", isel::op_vecreduce_smin, 1, 1, {profile_integer_vector_275e, 2}, false, false, Has::no, Has::no, false, ""},
+  {"vecreduce_smax", isel::op_vecreduce_smax, 1, 1, {profile_integer_vector_275e, 2}, false, false, Has::no, Has::no, false, ""},
+  {"vecreduce_umin", isel::op_vecreduce_umin, 1, 1, {profile_integer_vector_275e, 2}, false, false, Has::no, Has::no, false, ""},
+  {"vecreduce_umax", isel::op_vecreduce_umax, 1, 1, {profile_integer_vector_275e, 2}, false, false, Has::no, Has::no, false, ""},
+  {"fneg", isel::op_fneg, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"fabs", isel::op_fabs, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"fcopysign", isel::op_fcopysign, 1, 2, {profile_same_floating_floating_e619, 3}, false, false, Has::no, Has::no, false, ""},
+  {"fadd", isel::op_fadd, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fadd", isel::op_strict_fadd, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fmul", isel::op_fmul, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fmul", isel::op_strict_fmul, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fma", isel::op_fma, 1, 3, {profile_same_same_same_floating_5f3c, 4}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fma", isel::op_strict_fma, 1, 3, {profile_same_same_same_floating_5f3c, 4}, false, true, Has::no, Has::no, false, ""},
+  {"fmad", isel::op_fmad, 1, 3, {profile_same_same_same_floating_5f3c, 4}, false, false, Has::no, Has::no, false, ""},
+  {"fldexp", isel::op_fldexp, 1, 2, {profile_same_floating_integer_5975, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fldexp", isel::op_strict_fldexp, 1, 2, {profile_same_floating_integer_5975, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fcanonicalize", isel::op_fcanonicalize, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"fexp10", isel::op_fexp10, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"fsub", isel::op_fsub, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fsub", isel::op_strict_fsub, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fdiv", isel::op_fdiv, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fdiv", isel::op_strict_fdiv, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"frem", isel::op_frem, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_frem", isel::op_strict_frem, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fpow", isel::op_fpow, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fpow", isel::op_strict_fpow, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fatan2", isel::op_fatan2, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fatan2", isel::op_strict_fatan2, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fsqrt", isel::op_fsqrt, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fsqrt", isel::op_strict_fsqrt, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fexp2", isel::op_fexp2, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fexp2", isel::op_strict_fexp2, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"flog2", isel::op_flog2, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_flog2", isel::op_strict_flog2, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fsin", isel::op_fsin, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fsin", isel::op_strict_fsin, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fcos", isel::op_fcos, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fcos", isel::op_strict_fcos, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"ftan", isel::op_ftan, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_ftan", isel::op_strict_ftan, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fasin", isel::op_fasin, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fasin", isel::op_strict_fasin, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"facos", isel::op_facos, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_facos", isel::op_strict_facos, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fatan", isel::op_fatan, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fatan", isel::op_strict_fatan, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fsinh", isel::op_fsinh, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fsinh", isel::op_strict_fsinh, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fcosh", isel::op_fcosh, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fcosh", isel::op_strict_fcosh, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"ftanh", isel::op_ftanh, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_ftanh", isel::op_strict_ftanh, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"ffloor", isel::op_ffloor, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_ffloor", isel::op_strict_ffloor, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fceil", isel::op_fceil, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fceil", isel::op_strict_fceil, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"ftrunc", isel::op_ftrunc, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_ftrunc", isel::op_strict_ftrunc, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"frint", isel::op_frint, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_frint", isel::op_strict_frint, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fnearbyint", isel::op_fnearbyint, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fnearbyint", isel::op_strict_fnearbyint, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fround", isel::op_fround, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fround", isel::op_strict_fround, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"froundeven", isel::op_froundeven, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"strict_froundeven", isel::op_strict_froundeven, 1, 1, {profile_same_floating_f944, 2}, false, true, Has::no, Has::no, false, ""},
+  {"fminnum", isel::op_fminnum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fminnum", isel::op_strict_fminnum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fminimum", isel::op_fminimum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fminimum", isel::op_strict_fminimum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fminimumnum", isel::op_fminimumnum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"fminnum_ieee", isel::op_fminnum_ieee, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"fmaxnum", isel::op_fmaxnum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fmaxnum", isel::op_strict_fmaxnum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fmaximum", isel::op_fmaximum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fmaximum", isel::op_strict_fmaximum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fmaximumnum", isel::op_fmaximumnum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"fmaxnum_ieee", isel::op_fmaxnum_ieee, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"fpround", isel::op_fpround, 1, 1, {profile_floating_floating_narrower_same_length_34ab, 4}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fpround", isel::op_strict_fpround, 1, 1, {profile_floating_floating_narrower_same_length_34ab, 4}, false, true, Has::no, Has::no, false, ""},
+  {"fpextend", isel::op_fpextend, 1, 1, {profile_floating_floating_narrower_same_length_b7ff, 4}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fpextend", isel::op_strict_fpextend, 1, 1, {profile_floating_floating_narrower_same_length_b7ff, 4}, false, true, Has::no, Has::no, false, ""},
+  {"fptrunc_round", isel::op_fptrunc_round, 1, 2, {profile_floating_floating_narrower_same_length_integer_02e1, 5}, false, false, Has::no, Has::no, false, ""},
+  {"sint_to_fp", isel::op_sint_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_sint_to_fp", isel::op_strict_sint_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fp_to_sint", isel::op_fp_to_sint, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fp_to_sint", isel::op_strict_fp_to_sint, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fp_to_sint_sat", isel::op_fp_to_sint_sat, 1, 2, {profile_integer_floating_same_length_symbol_f488, 4}, false, false, Has::no, Has::no, false, ""},
+  {"uint_to_fp", isel::op_uint_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_uint_to_fp", isel::op_strict_uint_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fp_to_uint", isel::op_fp_to_uint, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fp_to_uint", isel::op_strict_fp_to_uint, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fp_to_uint_sat", isel::op_fp_to_uint_sat, 1, 2, {profile_integer_floating_same_length_symbol_f488, 4}, false, false, Has::no, Has::no, false, ""},
+  {"f16_to_fp", isel::op_f16_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_f16_to_fp", isel::op_strict_f16_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fp_to_f16", isel::op_fp_to_f16, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fp_to_f16", isel::op_strict_fp_to_f16, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, true, Has::no, Has::no, false, ""},
+  {"bf16_to_fp", isel::op_bf16_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_bf16_to_fp", isel::op_strict_bf16_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, true, Has::no, Has::no, false, ""},
+  {"fp_to_bf16", isel::op_fp_to_bf16, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fp_to_bf16", isel::op_strict_fp_to_bf16, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, true, Has::no, Has::no, false, ""},
+  {"is_fpclass", isel::op_is_fpclass, 1, 2, {profile_integer_floating_same_length_integer_fd1f, 4}, false, false, Has::no, Has::no, false, ""},
+  {"strict_fsetcc", isel::op_strict_fsetcc, 1, 3, {profile_integer_same_symbol_f60d, 3}, false, true, Has::no, Has::no, false, ""},
+  {"strict_fsetccs", isel::op_strict_fsetccs, 1, 3, {profile_integer_same_symbol_f60d, 3}, false, true, Has::no, Has::no, false, ""},
+  {"ld", isel::op_ld, 1, 1, {profile_pointer_9be8, 1}, false, true, Has::must, Has::no, false, "atomic_load"},
+  {"st", isel::op_st, 0, 2, {profile_pointer_9be8, 1}, false, true, Has::must, Has::no, false, "atomic_store"},
+  {"atomic_load", isel::op_atomic_load, 1, 1, {profile_pointer_9be8, 1}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_store", isel::op_atomic_store, 0, 2, {profile_integer_pointer_b983, 2}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_swap", isel::op_atomic_swap, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_add", isel::op_atomic_load_add, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_sub", isel::op_atomic_load_sub, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_and", isel::op_atomic_load_and, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_clr", isel::op_atomic_load_clr, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_or", isel::op_atomic_load_or, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_xor", isel::op_atomic_load_xor, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_nand", isel::op_atomic_load_nand, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_min", isel::op_atomic_load_min, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_max", isel::op_atomic_load_max, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_umin", isel::op_atomic_load_umin, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_umax", isel::op_atomic_load_umax, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_uinc_wrap", isel::op_atomic_load_uinc_wrap, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_udec_wrap", isel::op_atomic_load_udec_wrap, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_usub_cond", isel::op_atomic_load_usub_cond, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_usub_sat", isel::op_atomic_load_usub_sat, 1, 2, {profile_integer_pointer_same_bf44, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fadd", isel::op_atomic_load_fadd, 1, 2, {profile_floating_pointer_same_5538, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fsub", isel::op_atomic_load_fsub, 1, 2, {profile_floating_pointer_same_5538, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fmin", isel::op_atomic_load_fmin, 1, 2, {profile_floating_pointer_same_5538, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fmax", isel::op_atomic_load_fmax, 1, 2, {profile_floating_pointer_same_5538, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fminimum", isel::op_atomic_load_fminimum, 1, 2, {profile_floating_pointer_same_5538, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fmaximum", isel::op_atomic_load_fmaximum, 1, 2, {profile_floating_pointer_same_5538, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_cmp_swap", isel::op_atomic_cmp_swap, 1, 3, {profile_integer_pointer_same_same_6d73, 4}, false, true, Has::must, Has::no, false, ""},
+  {"AMDGPUsmed3", isel::op_AMDGPUsmed3, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUumed3", isel::op_AMDGPUumed3, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUsmin3", isel::op_AMDGPUsmin3, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUumin3", isel::op_AMDGPUumin3, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUsmax3", isel::op_AMDGPUsmax3, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUumax3", isel::op_AMDGPUumax3, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmad_i24", isel::op_AMDGPUmad_i24, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmad_u24", isel::op_AMDGPUmad_u24, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUbfi", isel::op_AMDGPUbfi, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUbfe_i32", isel::op_AMDGPUbfe_i32, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUbfe_u32", isel::op_AMDGPUbfe_u32, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUperm", isel::op_AMDGPUperm, 1, 3, {profile_integer_same_same_integer_aaa7, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmul_i24", isel::op_AMDGPUmul_i24, 1, 2, {profile_integer_integer_same_e3aa, 3}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmulhi_i24", isel::op_AMDGPUmulhi_i24, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmul_u24", isel::op_AMDGPUmul_u24, 1, 2, {profile_integer_integer_same_e3aa, 3}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmulhi_u24", isel::op_AMDGPUmulhi_u24, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUffbh_u32", isel::op_AMDGPUffbh_u32, 1, 1, {profile_integer_integer_7010, 2}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUffbh_i32", isel::op_AMDGPUffbh_i32, 1, 1, {profile_integer_integer_7010, 2}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUffbl_b32", isel::op_AMDGPUffbl_b32, 1, 1, {profile_integer_integer_7010, 2}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUbfm", isel::op_AMDGPUbfm, 1, 2, {profile_same_same_integer_bfc9, 3}, false, false, Has::no, Has::no, false, ""},
+  {"uaddo", isel::op_uaddo, 2, 2, {profile_integer_exact_same_same_480f, 4}, false, false, Has::no, Has::no, false, ""},
+  {"uaddo_carry", isel::op_uaddo_carry, 2, 3, {profile_integer_exact_same_same_exact_f702, 5}, false, false, Has::no, Has::no, false, ""},
+  {"usubo", isel::op_usubo, 2, 2, {profile_integer_exact_same_same_480f, 4}, false, false, Has::no, Has::no, false, ""},
+  {"usubo_carry", isel::op_usubo_carry, 2, 3, {profile_integer_exact_same_same_exact_f702, 5}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUrcp", isel::op_AMDGPUrcp, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUrsq", isel::op_AMDGPUrsq, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUlog", isel::op_AMDGPUlog, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUexp", isel::op_AMDGPUexp, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUfract", isel::op_AMDGPUfract, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUclamp", isel::op_AMDGPUclamp, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUfmul_legacy", isel::op_AMDGPUfmul_legacy, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUfmin3", isel::op_AMDGPUfmin3, 1, 3, {profile_same_same_same_floating_5f3c, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUfmax3", isel::op_AMDGPUfmax3, 1, 3, {profile_same_same_same_floating_5f3c, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUfmed3", isel::op_AMDGPUfmed3, 1, 3, {profile_same_same_same_floating_5f3c, 4}, false, false, Has::no, Has::no, false, ""},
+  {"SIload_d16_lo", isel::op_SIload_d16_lo, 1, 2, {profile_pointer_same_8658, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_lo_u8", isel::op_SIload_d16_lo_u8, 1, 2, {profile_pointer_same_8658, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_lo_i8", isel::op_SIload_d16_lo_i8, 1, 2, {profile_pointer_same_8658, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_hi", isel::op_SIload_d16_hi, 1, 2, {profile_pointer_same_8658, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_hi_u8", isel::op_SIload_d16_hi_u8, 1, 2, {profile_pointer_same_8658, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_hi_i8", isel::op_SIload_d16_hi_i8, 1, 2, {profile_pointer_same_8658, 2}, false, true, Has::may, Has::no, false, ""},
+  {"AMDGPUatomic_cmp_swap", isel::op_AMDGPUatomic_cmp_swap, 1, 2, {profile_pointer_vector_09c2, 2}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_load", isel::op_int_amdgcn_raw_buffer_load, 1, 4, {profile_exact_exact_exact_exact_d630, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_store", isel::op_int_amdgcn_raw_buffer_store, 0, 5, {profile_exact_exact_exact_exact_d630, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_add", isel::op_int_amdgcn_raw_buffer_atomic_add, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_and", isel::op_int_amdgcn_raw_buffer_atomic_and, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_cmpswap", isel::op_int_amdgcn_raw_buffer_atomic_cmpswap, 1, 6, {profile_integer_integer_integer_exact_exact_exact_exact_434c, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_dec", isel::op_int_amdgcn_raw_buffer_atomic_dec, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_fadd", isel::op_int_amdgcn_raw_buffer_atomic_fadd, 1, 5, {profile_floating_floating_exact_exact_exact_exact_990f, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_fmax", isel::op_int_amdgcn_raw_buffer_atomic_fmax, 1, 5, {profile_floating_floating_exact_exact_exact_exact_990f, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_fmin", isel::op_int_amdgcn_raw_buffer_atomic_fmin, 1, 5, {profile_floating_floating_exact_exact_exact_exact_990f, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_inc", isel::op_int_amdgcn_raw_buffer_atomic_inc, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_or", isel::op_int_amdgcn_raw_buffer_atomic_or, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_smax", isel::op_int_amdgcn_raw_buffer_atomic_smax, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_smin", isel::op_int_amdgcn_raw_buffer_atomic_smin, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_sub", isel::op_int_amdgcn_raw_buffer_atomic_sub, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_swap", isel::op_int_amdgcn_raw_buffer_atomic_swap, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_umax", isel::op_int_amdgcn_raw_buffer_atomic_umax, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_umin", isel::op_int_amdgcn_raw_buffer_atomic_umin, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_xor", isel::op_int_amdgcn_raw_buffer_atomic_xor, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_load", isel::op_int_amdgcn_struct_buffer_load, 1, 5, {profile_exact_exact_exact_exact_exact_6872, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_store", isel::op_int_amdgcn_struct_buffer_store, 0, 6, {profile_exact_exact_exact_exact_exact_6872, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_add", isel::op_int_amdgcn_struct_buffer_atomic_add, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_and", isel::op_int_amdgcn_struct_buffer_atomic_and, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_cmpswap", isel::op_int_amdgcn_struct_buffer_atomic_cmpswap, 1, 7, {profile_integer_integer_integer_exact_exact_exact_exact_exact_e82f, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_dec", isel::op_int_amdgcn_struct_buffer_atomic_dec, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_fadd", isel::op_int_amdgcn_struct_buffer_atomic_fadd, 1, 6, {profile_floating_floating_exact_exact_exact_exact_exact_1e8f, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_fmax", isel::op_int_amdgcn_struct_buffer_atomic_fmax, 1, 6, {profile_floating_floating_exact_exact_exact_exact_exact_1e8f, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_fmin", isel::op_int_amdgcn_struct_buffer_atomic_fmin, 1, 6, {profile_floating_floating_exact_exact_exact_exact_exact_1e8f, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_inc", isel::op_int_amdgcn_struct_buffer_atomic_inc, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_or", isel::op_int_amdgcn_struct_buffer_atomic_or, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_smax", isel::op_int_amdgcn_struct_buffer_atomic_smax, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_smin", isel::op_int_amdgcn_struct_buffer_atomic_smin, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_sub", isel::op_int_amdgcn_struct_buffer_atomic_sub, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_swap", isel::op_int_amdgcn_struct_buffer_atomic_swap, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_umax", isel::op_int_amdgcn_struct_buffer_atomic_umax, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_umin", isel::op_int_amdgcn_struct_buffer_atomic_umin, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_xor", isel::op_int_amdgcn_struct_buffer_atomic_xor, 1, 6, {profile_exact_exact_exact_exact_exact_8dde, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_lds_direct_load", isel::op_int_amdgcn_lds_direct_load, 1, 1, {profile_exact_a2fd, 1}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_lds_param_load", isel::op_int_amdgcn_lds_param_load, 1, 3, {profile_exact_exact_exact_exact_3bf2, 4}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_add_1d", isel::op_int_amdgcn_image_atomic_add_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_and_1d", isel::op_int_amdgcn_image_atomic_and_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_cmpswap_1d", isel::op_int_amdgcn_image_atomic_cmpswap_1d, 1, 6, {profile_integer_integer_integer_exact_exact_exact_exact_e94e, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_dec_1d", isel::op_int_amdgcn_image_atomic_dec_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_inc_1d", isel::op_int_amdgcn_image_atomic_inc_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_1d", isel::op_int_amdgcn_image_load_1d, 1, 5, {profile_exact_exact_exact_exact_exact_99bb, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_or_1d", isel::op_int_amdgcn_image_atomic_or_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_smax_1d", isel::op_int_amdgcn_image_atomic_smax_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_smin_1d", isel::op_int_amdgcn_image_atomic_smin_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_1d", isel::op_int_amdgcn_image_store_1d, 0, 6, {profile_floating_exact_exact_exact_exact_exact_360d, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_sub_1d", isel::op_int_amdgcn_image_atomic_sub_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_swap_1d", isel::op_int_amdgcn_image_atomic_swap_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_umax_1d", isel::op_int_amdgcn_image_atomic_umax_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_umin_1d", isel::op_int_amdgcn_image_atomic_umin_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_xor_1d", isel::op_int_amdgcn_image_atomic_xor_1d, 1, 5, {profile_integer_integer_exact_exact_exact_exact_a276, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_add_2d", isel::op_int_amdgcn_image_atomic_add_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_and_2d", isel::op_int_amdgcn_image_atomic_and_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_cmpswap_2d", isel::op_int_amdgcn_image_atomic_cmpswap_2d, 1, 7, {profile_integer_integer_integer_exact_exact_exact_exact_exact_6d94, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_dec_2d", isel::op_int_amdgcn_image_atomic_dec_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_inc_2d", isel::op_int_amdgcn_image_atomic_inc_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_2d", isel::op_int_amdgcn_image_load_2d, 1, 6, {profile_exact_exact_exact_exact_exact_exact_39fb, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_mip_2d", isel::op_int_amdgcn_image_load_mip_2d, 1, 7, {profile_exact_exact_exact_exact_exact_exact_exact_efaa, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_or_2d", isel::op_int_amdgcn_image_atomic_or_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_smax_2d", isel::op_int_amdgcn_image_atomic_smax_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_smin_2d", isel::op_int_amdgcn_image_atomic_smin_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_2d", isel::op_int_amdgcn_image_store_2d, 0, 7, {profile_floating_exact_exact_exact_exact_exact_exact_3086, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_mip_2d", isel::op_int_amdgcn_image_store_mip_2d, 0, 8, {profile_floating_exact_exact_exact_exact_exact_exact_exact_a61d, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_sub_2d", isel::op_int_amdgcn_image_atomic_sub_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_swap_2d", isel::op_int_amdgcn_image_atomic_swap_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_umax_2d", isel::op_int_amdgcn_image_atomic_umax_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_umin_2d", isel::op_int_amdgcn_image_atomic_umin_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_xor_2d", isel::op_int_amdgcn_image_atomic_xor_2d, 1, 6, {profile_integer_integer_exact_exact_exact_exact_exact_c075, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_2darray", isel::op_int_amdgcn_image_load_2darray, 1, 7, {profile_exact_exact_exact_exact_exact_exact_exact_efaa, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_2darray", isel::op_int_amdgcn_image_store_2darray, 0, 8, {profile_floating_exact_exact_exact_exact_exact_exact_exact_a61d, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_3d", isel::op_int_amdgcn_image_load_3d, 1, 7, {profile_exact_exact_exact_exact_exact_exact_exact_efaa, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_3d", isel::op_int_amdgcn_image_store_3d, 0, 8, {profile_floating_exact_exact_exact_exact_exact_exact_exact_a61d, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_workitem_id_x", isel::op_int_amdgcn_workitem_id_x, 1, 0, {profile_exact_95fb, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_workitem_id_y", isel::op_int_amdgcn_workitem_id_y, 1, 0, {profile_exact_95fb, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_workitem_id_z", isel::op_int_amdgcn_workitem_id_z, 1, 0, {profile_exact_95fb, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_ds_bpermute", isel::op_int_amdgcn_ds_bpermute, 1, 2, {profile_exact_exact_exact_7afa, 3}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_ds_swizzle", isel::op_int_amdgcn_ds_swizzle, 1, 2, {profile_exact_exact_exact_7afa, 3}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_ds_permute", isel::op_int_amdgcn_ds_permute, 1, 2, {profile_exact_exact_exact_7afa, 3}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_bf16_16x16x32_bf16", isel::op_int_amdgcn_swmmac_bf16_16x16x32_bf16, 1, 4, {profile_integer_6d8b, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f16_16x16x32_f16", isel::op_int_amdgcn_swmmac_f16_16x16x32_f16, 1, 4, {profile_integer_6d8b, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_bf8_bf8", isel::op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8, 1, 4, {profile_integer_6d8b, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_bf8_fp8", isel::op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8, 1, 4, {profile_integer_6d8b, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_bf16", isel::op_int_amdgcn_swmmac_f32_16x16x32_bf16, 1, 4, {profile_integer_6d8b, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_f16", isel::op_int_amdgcn_swmmac_f32_16x16x32_f16, 1, 4, {profile_integer_6d8b, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_fp8_bf8", isel::op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8, 1, 4, {profile_integer_6d8b, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_fp8_fp8", isel::op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8, 1, 4, {profile_integer_6d8b, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_i32_16x16x32_iu4", isel::op_int_amdgcn_swmmac_i32_16x16x32_iu4, 1, 7, {profile_integer_exact_integer_exact_integer_integer_integer_exact_b552, 8}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_i32_16x16x32_iu8", isel::op_int_amdgcn_swmmac_i32_16x16x32_iu8, 1, 7, {profile_integer_exact_integer_exact_integer_integer_integer_exact_b552, 8}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_i32_16x16x64_iu4", isel::op_int_amdgcn_swmmac_i32_16x16x64_iu4, 1, 7, {profile_integer_exact_integer_exact_integer_integer_integer_exact_b552, 8}, false, false, Has::no, Has::no, false, ""},
+  {"load", isel::op_ld, 1, 1, {profile_pointer_9be8, 1}, false, true, Has::must, Has::no, false, "atomic_load"},
+  {"store", isel::op_st, 0, 2, {profile_pointer_9be8, 1}, false, true, Has::must, Has::no, false, "atomic_store"},
+  {"any_fadd", isel::op_fadd, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fmul", isel::op_fmul, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fma", isel::op_fma, 1, 3, {profile_same_same_same_floating_5f3c, 4}, false, false, Has::no, Has::no, false, ""},
+  {"any_fldexp", isel::op_fldexp, 1, 2, {profile_same_floating_integer_5975, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fsub", isel::op_fsub, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fdiv", isel::op_fdiv, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_frem", isel::op_frem, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fpow", isel::op_fpow, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fatan2", isel::op_fatan2, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fsqrt", isel::op_fsqrt, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fexp2", isel::op_fexp2, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_flog2", isel::op_flog2, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fsin", isel::op_fsin, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fcos", isel::op_fcos, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_ftan", isel::op_ftan, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fasin", isel::op_fasin, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_facos", isel::op_facos, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fatan", isel::op_fatan, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fsinh", isel::op_fsinh, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fcosh", isel::op_fcosh, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_ftanh", isel::op_ftanh, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_ffloor", isel::op_ffloor, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fceil", isel::op_fceil, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_ftrunc", isel::op_ftrunc, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_frint", isel::op_frint, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fnearbyint", isel::op_fnearbyint, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fround", isel::op_fround, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_froundeven", isel::op_froundeven, 1, 1, {profile_same_floating_f944, 2}, false, false, Has::no, Has::no, false, ""},
+  {"any_fminnum", isel::op_fminnum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fminimum", isel::op_fminimum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fmaxnum", isel::op_fmaxnum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fmaximum", isel::op_fmaximum, 1, 2, {profile_same_same_floating_d9e5, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fpround", isel::op_fpround, 1, 1, {profile_floating_floating_narrower_same_length_34ab, 4}, false, false, Has::no, Has::no, false, ""},
+  {"any_fpextend", isel::op_fpextend, 1, 1, {profile_floating_floating_narrower_same_length_b7ff, 4}, false, false, Has::no, Has::no, false, ""},
+  {"any_sint_to_fp", isel::op_sint_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fp_to_sint", isel::op_fp_to_sint, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_uint_to_fp", isel::op_uint_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fp_to_uint", isel::op_fp_to_uint, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_f16_to_fp", isel::op_f16_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fp_to_f16", isel::op_fp_to_f16, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_bf16_to_fp", isel::op_bf16_to_fp, 1, 1, {profile_floating_integer_same_length_d7e1, 3}, false, false, Has::no, Has::no, false, ""},
+  {"any_fp_to_bf16", isel::op_fp_to_bf16, 1, 1, {profile_integer_floating_same_length_66db, 3}, false, false, Has::no, Has::no, false, ""},
   {"arg", isel::op_arg, 1, 0, {}, false, false, Has::no, Has::no, false, ""},
 };
 
-// The symbols that a DAG may name come first.
+// A DAG may name the symbols from 1 to this number: the condition codes and value types.
 constexpr unsigned dag_symbols = 106;
 constexpr const char* flag_names[] = {"nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "inbounds", "unpredictable", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "nofpexcept"};
 constexpr const char* extension_names[] = {"none", "anyext", "sext", "zext"};
 constexpr const char* ordering_names[] = {"none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"};
 constexpr const char* scope_names[] = {"singlethread", "wavefront", "workgroup", "agent", "system"};
 
-bool holds(const Constraint& constraint, const Shape& a, const Shape& b) {
-  const auto size = [](const Shape& s) { return std::pair(s.bits / std::max(s.lanes, 1u), s.bits); };
-  switch (constraint.demand) {
-    case Demand::exact: return a.name == constraint.type;
-    case Demand::integer: return a.kind == Kind::integer;
-    case Demand::floating: return a.kind == Kind::floating;
-    case Demand::vector: return a.lanes > 0;
-    case Demand::pointer: return a.kind == Kind::integer && !a.lanes;
-    case Demand::elements: return a.element == constraint.type;
-    case Demand::symbol: return true;
-    case Demand::condition: return a.kind == Kind::condition;
-    case Demand::same: return a.name == b.name;
-    case Demand::narrower: return a.kind == b.kind && size(a) < size(b);
-    case Demand::element: return a.name == b.element;
-    case Demand::part: return a.element == b.element && 0 < a.lanes && a.lanes < b.lanes;
-    case Demand::lanes: return a.lanes == b.lanes;
-    case Demand::size: return a.bits == b.bits;
+bool holds(const Constraint& constraint, const TypeInfo& a, const TypeInfo& b) {
+  const auto size = [](const TypeInfo& s) { return std::pair(s.bits / std::max(s.vector_length, 1u), s.bits); };
+  switch (constraint.kind) {
+    case ConstraintKind::exact: return a.name == constraint.type;
+    case ConstraintKind::integer: return a.kind == Kind::integer;
+    case ConstraintKind::floating: return a.kind == Kind::floating;
+    case ConstraintKind::vector: return a.vector_length > 0;
+    case ConstraintKind::pointer: return a.kind == Kind::integer && !a.vector_length;
+    case ConstraintKind::elements: return a.element == constraint.type;
+    case ConstraintKind::symbol: return true;
+    case ConstraintKind::condition: return a.kind == Kind::condition;
+    case ConstraintKind::same: return a.name == b.name;
+    case ConstraintKind::narrower: return a.kind == b.kind && size(a) < size(b);
+    case ConstraintKind::element: return a.name == b.element;
+    case ConstraintKind::part: return a.element == b.element && 0 < a.vector_length && a.vector_length < b.vector_length;
+    case ConstraintKind::same_length: return a.vector_length == b.vector_length;
+    case ConstraintKind::size: return a.bits == b.bits;
   }
   return false;
 }
 
-bool demands(const Signature& signature, Demand demand, std::size_t number) {
+bool has_constraint(const Signature& signature, ConstraintKind kind, std::size_t number) {
   for (const Constraint& each : signature.constraints) {
-    if (each.demand == demand && each.first == number) return true;
+    if (each.kind == kind && each.first == number) return true;
   }
   return false;
 }
@@ -817,37 +817,37 @@ unsigned index_in(const char* const (&names)[size], std::string_view name, const
   unknown(what, name);
 }
 
-const Shape* find_shape(std::string_view name) {
+const TypeInfo* find_type(std::string_view name) {
   static const auto known = [] {
-    std::unordered_map<std::string_view, const Shape*> all;
-    for (std::size_t i = 1; i < std::size(shapes); ++i) all[shapes[i].name] = &shapes[i];
+    std::unordered_map<std::string_view, const TypeInfo*> all;
+    for (std::size_t i = 1; i < std::size(type_infos); ++i) all[type_infos[i].name] = &type_infos[i];
     return all;
   }();
   const auto found = known.find(name);
   return found == known.end() ? nullptr : found->second;
 }
 
-const Shape& shape_named(std::string_view name) {
-  if (const Shape* found = find_shape(name)) return *found;
+const TypeInfo& type_named(std::string_view name) {
+  if (const TypeInfo* found = find_type(name)) return *found;
   unknown("type", name);
 }
 
-// To the nearest, ties to even.
-u64 float_bits(double value, const Shape& type) {
+// The float's bits, rounded to nearest, ties to even.
+u64 float_bits(double value, const TypeInfo& type) {
   const bool brain_or_single = type.name == "bf16" || type.name == "f32";
   const int exponent_bits = type.name == "f16" ? 5 : brain_or_single ? 8 : type.name == "f64" ? 11 : 0;
   require(exponent_bits != 0, "give a constant of this type as its bits");
   const int fraction_bits = int(type.bits) - 1 - exponent_bits, least = 2 - (1 << (exponent_bits - 1));
   const int exponent = value != 0 ? std::max(std::ilogb(value), least) : least;
-  // The leading one, and a carry out of the fraction, add to the exponent's field.
+  // The implicit leading one, and any carry from rounding, add to the exponent field.
   const u64 bits = (u64(exponent - least) << fraction_bits) +
                    u64(std::nearbyint(std::ldexp(std::fabs(value), fraction_bits - exponent)));
   require(bits >> fraction_bits < (1u << exponent_bits) - 1, "the constant doesn't fit in its type");
   return bits | u64(std::signbit(value)) << (type.bits - 1);
 }
 
-u64 constant_bits(const Json& value, const Shape& type) {
-  require(!type.lanes && type.bits && type.bits <= 64, "a constant must be a scalar of at most 64 bits");
+u64 constant_bits(const Json& value, const TypeInfo& type) {
+  require(!type.vector_length && type.bits && type.bits <= 64, "a constant must be a scalar of at most 64 bits");
   if (type.kind == Kind::floating && value.is_number()) return float_bits(value.get<double>(), type);
   bool negative = false;
   u64 size = 0;
@@ -873,23 +873,23 @@ u64 constant_bits(const Json& value, const Shape& type) {
 }
 
 // `types` are those of the node's results and operands.
-isel::Memory read_memory(const Json& mem, const Signature& signature, const std::vector<const Shape*>& types) {
+isel::Memory read_memory(const Json& mem, const Signature& signature, const std::vector<const TypeInfo*>& types) {
   const std::string_view opcode = isel::name(signature.opcode);
   const bool load = opcode == "ISD::LOAD" || opcode == "ISD::ATOMIC_LOAD";
   const bool store = opcode == "ISD::STORE" || opcode == "ISD::ATOMIC_STORE";
   const bool atomic = opcode.substr(0, 12) == "ISD::ATOMIC_";
-  const Shape* value = nullptr;
+  const TypeInfo* value = nullptr;
   for (std::size_t i = 0; i < types.size() && !value; ++i) {
-    if (!demands(signature, Demand::pointer, i)) value = types[i];
+    if (!has_constraint(signature, ConstraintKind::pointer, i)) value = types[i];
   }
-  const Shape* held = mem.contains("type") ? &shape_named(text(mem["type"])) : value;
-  require(held != nullptr, "its `mem` needs a `type`");
-  if (!value) value = held;
+  const TypeInfo* stored = mem.contains("type") ? &type_named(text(mem["type"])) : value;
+  require(stored != nullptr, "its `mem` needs a `type`");
+  if (!value) value = stored;
   isel::Memory memory;
-  memory.type = held->type;
+  memory.type = stored->type;
   require(natural(mem["addrspace"]) < 1u << 24, "`addrspace` must be between 0 and 16777215");
   memory.addrspace = std::uint32_t(natural(mem["addrspace"]));
-  while (memory.align * 8 < held->bits) memory.align *= 2;
+  while (memory.align * 8 < stored->bits) memory.align *= 2;
   if (mem.contains("align")) memory.align = natural(mem["align"]);
   require(memory.align && memory.align <= u64(1) << 32 && !(memory.align & (memory.align - 1)),
           "`align` must be a power of two, up to 2^32");
@@ -897,7 +897,7 @@ isel::Memory read_memory(const Json& mem, const Signature& signature, const std:
   memory.ordering = isel::Ordering(index_in(ordering_names, ordering, "ordering"));
   require(!atomic || ordering != "none", "an atomic access needs an ordering other than `none`");
   const bool unfit = load || store ? ordering == "acq_rel" || ordering == (load ? "release" : "acquire") : ordering == "unordered";
-  // An ordering that LLVM's IR doesn't allow stands for the next stronger one.
+  // An ordering that LLVM's IR doesn't allow is replaced by a stronger one.
   if (atomic && unfit) memory.ordering = load || store ? isel::Ordering::seq_cst : isel::Ordering::monotonic;
   if (mem.contains("scope")) {
     memory.scope = isel::Scope(index_in(scope_names, text(mem["scope"]), "scope"));
@@ -906,8 +906,8 @@ isel::Memory read_memory(const Json& mem, const Signature& signature, const std:
   memory.is_volatile = mem.contains("volatile") && truth(mem["volatile"]);
   memory.is_invariant = mem.contains("invariant") && truth(mem["invariant"]);
   require(!memory.is_invariant || load || !(store || atomic), "`invariant` is for a load");
-  const bool resizes = held != value && (load || store);
-  require(!resizes || (held->bits < value->bits && held->kind == value->kind && held->lanes == value->lanes),
+  const bool resizes = stored != value && (load || store);
+  require(!resizes || (stored->bits < value->bits && stored->kind == value->kind && stored->vector_length == value->vector_length),
           "the type in memory must be the value's, or a narrower one like it");
   if (resizes) memory.extension = isel::Extension::anyext;
   if (mem.contains("ext")) {
@@ -920,7 +920,7 @@ isel::Memory read_memory(const Json& mem, const Signature& signature, const std:
   return memory;
 }
 
-// ---- Reads a DAG, and refuses what can't be one.
+// ---- Reads a DAG from JSON, checking its references, types and order.
 
 class Reader {
  public:
@@ -939,7 +939,7 @@ class Reader {
     refuse_cycles();
     std::unordered_map<std::string_view, bool> named;
     for (const std::string_view name : texts(file_, "roots")) {
-      // An effect with no result is live as it is, and has no value to report.
+      // Skip a root with no result, such as a store: effects are always live.
       if (ids_.count(name) && ids_[name]->types.empty()) continue;
       if (std::exchange(named[name], true)) continue;
       dag_.roots.push_back(value(name));
@@ -993,7 +993,7 @@ class Reader {
     const bool single = listed.contains("type") && listed["type"].is_string();
     std::vector<std::string_view> names = single ? std::vector{text(listed["type"])} : texts(listed, "type");
     if (node.signature->makes_glue && !names.empty() && names.back() == "glue") names.pop_back();
-    for (const std::string_view name : names) node.types.push_back(shape_named(name).type);
+    for (const std::string_view name : names) node.types.push_back(type_named(name).type);
     require(names.size() == node.signature->results, "`type` must give one type for each result");
   }
 
@@ -1009,12 +1009,12 @@ class Reader {
     split_glue(node, names);
     require(signature.variadic ? names.size() >= signature.operands : names.size() == signature.operands,
             "it has the wrong number of operands");
-    std::vector<const Shape*> types;
-    for (const isel::Type type : node.types) types.push_back(&shape_named(isel::name(type)));
+    std::vector<const TypeInfo*> types;
+    for (const isel::Type type : node.types) types.push_back(&type_named(isel::name(type)));
     for (const std::string_view name : names) {
-      const Edge edge = demands(signature, Demand::symbol, types.size()) ? symbol(name) : value(name);
-      const Shape* shape = find_shape(edge.symbol ? name : isel::name(edge.node->types[edge.result]));
-      types.push_back(shape ? shape : &shapes[0]);
+      const Edge edge = has_constraint(signature, ConstraintKind::symbol, types.size()) ? symbol(name) : value(name);
+      const TypeInfo* info = find_type(edge.symbol ? name : isel::name(edge.node->types[edge.result]));
+      types.push_back(info ? info : &type_infos[0]);
       node.operands.push_back(edge);
     }
     for (const Constraint& each : signature.constraints) {
@@ -1042,7 +1042,7 @@ class Reader {
     last_unchained_ = &node;
   }
 
-  // Glue is a node's last operand, and the result that follows its maker's values.
+  // Moves glue from `names` to `node.glue`. Glue is the last operand, and its producer's last result.
   void split_glue(DagNode& node, std::vector<std::string_view>& names) {
     if (node.signature->takes_glue != Has::no && names.size() > node.signature->operands) {
       const Edge last = find(names.back());
@@ -1079,7 +1079,7 @@ class Reader {
     unknown("condition code or value type", name);
   }
 
-  // The selector finds only the cycles among live nodes.
+  // Checks every node for cycles, since the selector finds only those among live nodes.
   void refuse_cycles() {
     enum State : char { unseen, entered, left };
     std::vector<State> states(dag_.nodes.size(), unseen);
@@ -1214,7 +1214,7 @@ void check_limit(std::size_t count, std::size_t most, const char* limit) {
   if (count > most) throw Mistake{std::string("this DAG is too large: the limit is ") + limit};
 }
 
-// Counting comes before parsing, which takes far more time and memory.
+// Checks the size limits before parsing, which takes far more time and memory.
 void check_size(const std::string& data) {
   check_limit(data.size(), 250000000, "250,000,000 bytes");
   const auto marks = std::count_if(data.begin(), data.end(), [](char c) { return c == ',' || c == '[' || c == '{'; });
@@ -1227,8 +1227,8 @@ void check_size(const std::string& data) {
   check_limit(nodes, 1200000, "1,200,000 nodes");
 }
 
-// A no-break space, as a web page gives it, is a space unless it stands in a string.
-void soften_spaces(std::string& data) {
+// Outside strings, turns each no-break space (pasted from a web page) into plain spaces.
+void replace_no_break_spaces(std::string& data) {
   bool quoted = false;
   for (std::size_t i = 0; i + 1 < data.size(); ++i) {
     if (!quoted && data[i] == '\xc2' && data[i + 1] == '\xa0') data[i] = data[i + 1] = ' ';
@@ -1251,11 +1251,11 @@ Json read_json(const std::string& path) {
   check_size(data);
   require(data.find('\0') >= 4, "this file is UTF-16 or UTF-32; save it as UTF-8");
   require(data.find('\0') == data.npos, "not valid JSON in UTF-8: it has a zero byte");
-  soften_spaces(data);
+  replace_no_break_spaces(data);
   try {
     return Json::parse(data);
   } catch (const Json::exception& error) {
-    // It quotes the last token, which may be the whole file.
+    // The parser's message quotes the last token, which may be the whole file.
     throw Mistake{"not valid JSON in UTF-8: " + std::string(error.what()).substr(0, 300)};
   }
 }

@@ -25,30 +25,30 @@ bool Node::same(const Node& other) const {
 }
 
 std::size_t Node::node_uses() const {
-  std::size_t total = node().ties->glued_user != nullptr;
+  std::size_t total = node().extras->glued_user != nullptr;
   for (unsigned i = 0; i < node().results; ++i) total += node().result(i).uses;
   return total;
 }
 
-// `inner` has the effects and glued nodes of a match, and all on the way to them. Nothing else may need
-// them, or an effect would happen twice. The match is emitted in the place of its effects, so those must
-// be neighbours, and its root must not wait for a later one. An instruction carries one `Memory`, so an
-// atomic or volatile access shares no match with another.
+// Whether a match rooted here may fold `inner`: its effects, glued nodes and the nodes above them. They
+// must have no other use, or an effect would happen twice. The match replaces its effects, so they must be
+// consecutive, and the root must not depend on a later effect. An instruction has one `Memory`, so an
+// atomic or volatile access can't share a match with another access.
 bool Node::can_fold(Nodes inner) const {
-  std::int32_t effects = ties->effect >= 0, first = effects ? ties->effect : INT32_MAX;
-  unsigned accesses = ties->accesses;
+  std::int32_t effects = extras->effect >= 0, first = effects ? extras->effect : INT32_MAX;
+  unsigned accesses = extras->accesses;
   bool ordered = is_volatile() || ordering();
   for (const Node& each : inner) {
-    accesses += each.ties->accesses;
+    accesses += each.extras->accesses;
     ordered |= each.is_volatile() || each.ordering();
     if (accesses > 1 && ordered) return false;
-    if (each.wanted || each.ties->glue || each.node_uses() != 1) return false;
-    if (each.ties->effect >= 0) {
+    if (each.live || each.extras->glue || each.node_uses() != 1) return false;
+    if (each.extras->effect >= 0) {
       ++effects;
-      first = std::min(first, each.ties->effect);
+      first = std::min(first, each.extras->effect);
     }
   }
-  return effects == 0 || horizon - first == effects - 1;
+  return effects == 0 || last_effect - first == effects - 1;
 }
 
 void Arena::reset() {
@@ -81,7 +81,7 @@ void Selector::reset() {
   order_.clear();
   effects_.clear();
   roots_.clear();
-  walked_ = carries_differ_ = false;
+  walked_ = glue_diverges_ = false;
   refused_ = nullptr;
   code_.instructions.clear();
   code_.roots.clear();
@@ -97,39 +97,39 @@ std::nullptr_t Selector::refuse(const Node& node, const char* reason, Code::Stat
   return nullptr;
 }
 
-Ties& Selector::ties_of(Node& node) {
-  if (node.ties == &Ties::none) node.ties = arena_.make<Ties>(1);
-  return const_cast<Ties&>(*node.ties);
+Extras& Selector::extras_of(Node& node) {
+  if (node.extras == &Extras::none) node.extras = arena_.make<Extras>(1);
+  return const_cast<Extras&>(*node.extras);
 }
 
-// The rest of `add`, which has derived the node's divergence and horizon from its operands.
-bool Selector::add_unusual(Node& node) {
+// The slow path of `add`, which has already set `divergent` and `last_effect` from the node's operands.
+bool Selector::add_special(Node& node) {
   if (node.opcode >= opcode_count) return refuse(node, "its opcode is unknown"), false;
   const Traits& traits = opcode_traits[node.opcode];
   if (node.count < traits.operands) return refuse(node, "it has too few operands"), false;
-  Node* const glue = node.ties->glue;
+  Node* const glue = node.extras->glue;
   if (glue) {
     if (glue->operand.kind != Operand::none) return refuse(node, "it is glued to a node with no instruction"), false;
-    if (glue->ties->glued_user) return refuse(node, "another node takes its glue"), false;
-    ties_of(*glue).glued_user = &node;
+    if (glue->extras->glued_user) return refuse(node, "another node takes its glue"), false;
+    extras_of(*glue).glued_user = &node;
     node.divergent |= glue->divergent && node.opcode != op_arg;
   }
   if (traits.effect) {
-    ties_of(node).effect = node.horizon = std::int32_t(effects_.size());
+    extras_of(node).effect = node.last_effect = std::int32_t(effects_.size());
     effects_.push_back(&node);
   } else if (traits.makes_glue || glue) {
-    // It waits for the rest of its group, whatever that needs.
-    node.horizon = INT32_MAX;
+    // A glued group is emitted together, so this node may depend on any effect.
+    node.last_effect = INT32_MAX;
   }
-  if (traits.as_is) {
+  if (traits.passthrough) {
     node.divergent &= node.opcode == op_arg;
     node.operand = {Operand::input, node.number};
   } else if (traits.divergence != Traits::derived) {
     node.divergent = traits.divergence == Traits::always;
-  } else if (node.ties->accesses) {
-    node.divergent |= is_divergent_space(node.ties->memory.addrspace);
+  } else if (node.extras->accesses) {
+    node.divergent |= is_divergent_space(node.extras->memory.addrspace);
   }
-  carries_differ_ |= node.divergent && glue && !glue->divergent;
+  glue_diverges_ |= node.divergent && glue && !glue->divergent;
   if (node.opcode == op_timm) {
     node.opcode = op_imm;
     node.operand = signed_bits(node.value, std::min(type_sizes[node.type].bits, 64u));
@@ -138,20 +138,20 @@ bool Selector::add_unusual(Node& node) {
     Node& result = (&node)[index];
     result.index = index;
     result.number = node.number;
-    result.ties = node.ties;
-    result.horizon = node.horizon;
+    result.extras = node.extras;
+    result.last_effect = node.last_effect;
     result.divergent = node.divergent;
     result.in_dag = true;
   }
   return true;
 }
 
-// A carry can't pass from a scalar instruction to a vector one, so glue spreads divergence both ways.
+// Propagates divergence both ways along glue: scalar and vector instructions can't share a carry.
 void Selector::spread_divergence() {
   std::unordered_map<Node*, std::vector<Node*>> users;
   std::vector<Node*> work;
   for (Node* node : order_) {
-    users[node] = {node->ties->glue, node->ties->glued_user};
+    users[node] = {node->extras->glue, node->extras->glued_user};
     for (unsigned i = 0; i < node->count; ++i) users[&(*node)[i].node()].push_back(node);
     if (node->divergent) work.push_back(node);
   }
@@ -169,17 +169,17 @@ void Selector::spread_divergence() {
 
 void Selector::run() {
   walked_ = true;
-  if (carries_differ_) spread_divergence();
-  for (Node* value : roots_) value->needed = value->node().wanted = true;
-  // Users come first, so by a node's turn it is known whether every one of them has folded it.
+  if (glue_diverges_) spread_divergence();
+  for (Node* value : roots_) value->is_operand = value->node().live = true;
+  // Users are matched before their operands, so a node that all its users folded is skipped.
   for (std::size_t i = order_.size(); i-- > 0;) {
     Node& node = *order_[i];
     if (i >= 24) prefetch(order_[i - 24]);
-    if (!(node.wanted || (node.ties->effect >= 0 && !node.ties->carrier))) continue;
+    if (!(node.live || (node.extras->effect >= 0 && !node.extras->folded_into))) continue;
     if (node.operand.kind != Operand::none) continue;
     const Procedure match = opcode_traits[node.opcode].match;
     if ((node.opcode == op_assertzext || node.opcode == op_assertsext) && node.count) {
-      choose(node, {0, inst_none, do_emit_like_a_copy}, {node[0]});
+      choose(node, {0, inst_none, do_emit_nothing_0b9d}, {node[0]});
     } else if (!match || !match(*this, node)) {
       refuse(node, refused_ == &node ? refusal_ : "no rule matches", Code::cannot_select);
       return;
@@ -192,27 +192,27 @@ void Selector::run() {
 
 inline void Selector::need(Node& value, const Choice& user) {
   if (!value.in_dag && !value.choice) return;
-  value.needed = value.node().wanted = true;
+  value.is_operand = value.node().live = true;
   if (value.in_dag) return;
   value.choice->rule.number = user.rule.number;
   value.choice->covers = user.covers;
   for (Node* input : value.choice->inputs()) need(*input, user);
 }
 
-// Leaves room for `covers` nodes, of which the first is set.
-inline Choice& Selector::settle(Node& node, Rule rule, Nodes inputs, std::size_t covers) {
+// Allocates the node's `Choice`, with room for `covers` covered nodes. The first of them is `node`.
+inline Choice& Selector::record_choice(Node& node, Rule rule, Nodes inputs, std::size_t covers) {
   Choice* const room = arena_.take<Choice>((inputs.size() + covers) * sizeof(Node*));
   Node** next = reinterpret_cast<Node**>(room + 1);
   for (Node& each : inputs) *next++ = &each;
   *next = &node;
-  node.choice = new (room) Choice{rule, node.ties->effect, std::uint16_t(inputs.size()), node.ties->accesses,
+  node.choice = new (room) Choice{rule, node.extras->effect, std::uint16_t(inputs.size()), node.extras->accesses,
                                   {next, 1}, nullptr};
-  if (node.ties->glue) node.ties->glue->wanted = true;
+  if (node.extras->glue) node.extras->glue->live = true;
   return *node.choice;
 }
 
 Node* Selector::choose(Node& node, Rule rule, Nodes inputs) {
-  const Choice& choice = settle(node, rule, inputs, 1);
+  const Choice& choice = record_choice(node, rule, inputs, 1);
   for (Node& input : inputs) need(input, choice);
   return &node;
 }
@@ -221,17 +221,17 @@ Node* Selector::choose(Node& node, Rule rule, Nodes inputs) {
 Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded) {
   std::size_t room = 1;
   for (const Node& each : folded) room += each.in_dag ? 1 : each.count;
-  Choice& choice = settle(node, rule, inputs, room);
+  Choice& choice = record_choice(node, rule, inputs, room);
   Span<Node*>& covers = choice.covers;
   const auto cover = [&](Node* inner) {
     for (const Node* each : covers) {
       if (each == inner) return;
     }
     covers[covers.size++] = inner;
-    choice.accesses |= inner->ties->accesses;
-    const std::int32_t effect = inner->ties->effect;
+    choice.accesses |= inner->extras->accesses;
+    const std::int32_t effect = inner->extras->effect;
     if (effect < 0) return;
-    ties_of(*inner).carrier = &node;
+    extras_of(*inner).folded_into = &node;
     if (choice.first_effect < 0 || effect < choice.first_effect) choice.first_effect = effect;
   };
   for (Node& each : folded) {
@@ -247,14 +247,14 @@ Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded) {
 
 Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded, std::initializer_list<Copy> copies) {
   Choice& choice = *choose(node, rule, inputs, folded)->choice;
-  Span<Copy>& kept = *arena_.make<Span<Copy>>(1) = {arena_.make<Copy>(copies.size()), copies.size()};
-  std::copy(copies.begin(), copies.end(), kept.data);
-  choice.copy_list = &kept;
-  for (const Copy& copy : kept) {
+  Span<Copy>& stored = *arena_.make<Span<Copy>>(1) = {arena_.make<Copy>(copies.size()), copies.size()};
+  std::copy(copies.begin(), copies.end(), stored.data);
+  choice.copy_list = &stored;
+  for (const Copy& copy : stored) {
     Node& value = *copy.value;
-    if (value.in_dag && (value.feeds == sym_none || value.feeds == copy.target)) {
-      value.feeds = copy.target;
-      value.node().wanted = true;
+    if (value.in_dag && (value.target_register == sym_none || value.target_register == copy.target)) {
+      value.target_register = copy.target;
+      value.node().live = true;
     } else {
       need(value, choice);
     }
@@ -262,7 +262,7 @@ Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded, std::i
   return &node;
 }
 
-// Its operands are its `results` outputs, and then the `count` nodes that it folds.
+// Packs a ComplexPattern's match in a node. Its operands are `results` outputs, then `count` folded nodes.
 Node* Selector::outputs(Nodes outputs, Nodes folded) {
   Node& found = blank((outputs.size() + folded.size()) * sizeof(Node*));
   Node** next = found.operands = reinterpret_cast<Node**>(&found + 1);
@@ -277,7 +277,7 @@ Node& Selector::made(Action action, Inst last, Nodes inputs) {
   Node& node = blank();
   node.results = 1;
   for (const Node& input : inputs) node.divergent |= input.divergent;
-  settle(node, {0, last, action}, inputs, 1).covers.size = 0;
+  record_choice(node, {0, last, action}, inputs, 1).covers.size = 0;
   return node;
 }
 
@@ -325,15 +325,15 @@ Node* Selector::ask(Callback callback, Node& value, unsigned count) {
 Known Selector::known(const Node& value, unsigned depth) const {
   const unsigned width = analysed_width(value);
   if (!width) return nothing_known;
-  // The other width that matters: in memory, of a type that it names, or of its first operand.
+  // `narrow` is the width of the memory type, or else of a type operand, or else of operand 0.
   const Symbol text = value.at(1).symbol;
-  const Type other = value.ties->accesses ? value.ties->memory.type : text ? symbol_types[text] : value.at(0).type;
+  const Type other = value.extras->accesses ? value.extras->memory.type : text ? symbol_types[text] : value.at(0).type;
   const u64 narrow = type_sizes[other].bits;
   const auto transfer = opcode_traits[value.opcode].transfer;
   if (!transfer || (value.opcode != op_imm && (depth >= analysis_depth || !narrow))) {
     return {~low_bits(width), 0, 1};
   }
-  const auto of = [&](unsigned i) { return value.ties->accesses ? nothing_known : known(value.at(i), depth + 1); };
+  const auto of = [&](unsigned i) { return value.extras->accesses ? nothing_known : known(value.at(i), depth + 1); };
   return transfer({width, narrow, value.value, value.extension(), of(0), of(1), of(2)});
 }
 
@@ -355,7 +355,7 @@ bool Selector::never_signalling(const Node& start) const {
 }
 
 u64 Selector::sign_bits(const Node& value) const {
-  return &value == &Node::nowhere ? 0 : known(value, 0).signs;
+  return &value == &Node::absent ? 0 : known(value, 0).signs;
 }
 
 }  // namespace patsel

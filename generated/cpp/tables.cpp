@@ -263,264 +263,264 @@ Known known_ctlz(const Known::Inputs& in);
 Known known_cttz(const Known::Inputs& in);
 Known known_ld(const Known::Inputs& in);
 Known known_atomic_load(const Known::Inputs& in);
-void emit_like_a_copy(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MOV_B32_e32(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_BFE_I32(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFE_I32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MAX_F32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_EXP_F32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MAX3_F32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MUL_LEGACY_F32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_DS_READ_U16_D16_HI(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MUL_HI_I32_I24_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MUL_I32_I24_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MAX_I32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_ABS_I32(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFE_U32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_CSELECT_B32(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_CNDMASK_B32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_4(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_5(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_6(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_X2(Emitter& e, Node* const* in, Inst last);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_RTN(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_PERM_B32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_7(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_8(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_9(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_10(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_11(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_12(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MIN_U32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_MIN_U32(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BCNT_U32_B32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MIN_U32_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_MIN_U32_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_13(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_4(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_5(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_6(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_7(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_8(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_9(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_10(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_11(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_12(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_13(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_14(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_15(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_16(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_17(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_18(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_AND_B32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_14(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_15(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MUL_F32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_CNDMASK_B32_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_MUL_F64_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_16(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFI_B32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_OR_B32(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFI_B32_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_OR_B32_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_17(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_18(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_19(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_20(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_LDEXP_F32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_XOR_B32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_21(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_22(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_EXP_F32_e32(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_ALIGNBIT_B32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_19(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_20(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_ADD_F64_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_ADD_F64_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_4(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_5(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_6(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_7(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_8(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_9(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_10(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_11(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_12(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_13(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_14(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_15(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_16(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_17(Emitter& e, Node* const* in, Inst last);
-void emit_like_INSERT_SUBREG_18(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_CMP_CLASS_F32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFI_B32_e64_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_23(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_24(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_ALIGNBIT_B32_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_21(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_ALIGNBIT_B32_e64_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_22(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_OR_B64(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_OR_B32_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_CNDMASK_B32_e64_4(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFE_I32_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_BFE_I64(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFE_I32_e64_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_BFE_I32_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFE_I32_e64_4(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_BFE_I64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_33(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_BFE_I64_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_34(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_BFE_I64_4(Emitter& e, Node* const* in, Inst last);
-void emit_like_SPLIT_B64_PSEUDO(Emitter& e, Node* const* in, Inst last);
-void emit_like_SPLIT_B64_PSEUDO_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_DS_WRITE2_B32_gfx9(Emitter& e, Node* const* in, Inst last);
-void emit_like_DS_WRITE2_B64_gfx9(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_CMP_EQ_U32(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_CMP_EQ_U32_e64(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_CMP_EQ_U32_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_CMP_EQ_U32_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_SPLIT_B64_PSEUDO_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_SPLIT_B64_PSEUDO_4(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMPLICIT_DEF(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_35(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_36(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_AND_B32(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_37(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_38(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_39(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_23(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_24(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_25(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_26(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_27(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_29(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_30(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_31(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_32(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V1(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V2_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V3(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V3_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V1(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V3(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V3_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last);
-void emit_like_IMAGE_STORE_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last);
-void emit_like_DS_DIRECT_LOAD(Emitter& e, Node* const* in, Inst last);
-void emit_like_DS_PARAM_LOAD(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_33(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_34(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_35(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_36(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_37(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_38(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_39(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_40(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_STORE_SHORT_OFFEN_exact(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_ADD_BOTHEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_41(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_42(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_43(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_44(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_45(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_46(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_47(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_48(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_STORE_SHORT_BOTHEN_exact(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr(Emitter& e, Node* const* in, Inst last);
-void emit_like_COPY(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFE_U32_e64_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_COPY_2(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFE_U32_e64_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_COPY_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_V_BFE_U32_e64_4(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_AND_B64(Emitter& e, Node* const* in, Inst last);
-void emit_like_S_AND_B32_2(Emitter& e, Node* const* in, Inst last);
+void emit_0_operands_773e(Emitter& e, Node* const* in, Inst last);
+void emit_10_operands_241e(Emitter& e, Node* const* in, Inst last);
+void emit_10_operands_25a8(Emitter& e, Node* const* in, Inst last);
+void emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
+void emit_10_operands_980f(Emitter& e, Node* const* in, Inst last);
+void emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_0487(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_1629(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last);
+void emit_12_operands_8255(Emitter& e, Node* const* in, Inst last);
+void emit_12_operands_c178(Emitter& e, Node* const* in, Inst last);
+void emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last);
+void emit_12_operands_f295(Emitter& e, Node* const* in, Inst last);
+void emit_1_operands_231c(Emitter& e, Node* const* in, Inst last);
+void emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
+void emit_1_operands_26ed(Emitter& e, Node* const* in, Inst last);
+void emit_1_operands_2d0f(Emitter& e, Node* const* in, Inst last);
+void emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_0578(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_0750(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_1097(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_1b53(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_222a(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_4004(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_4847(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_5103(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_5da8(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_6f15(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_888e(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_8ae9(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_9011(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_9f06(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_a033(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_b854(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_d239(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_e084(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_e809(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_053d(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_1239(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_198d(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_1be9(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_3418(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_367c(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_36ae(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_3fac(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_44e6(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_4682(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_6973(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_6b17(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_889a(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_8aeb(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_957c(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_b669(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_d780(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_f871(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_fa15(Emitter& e, Node* const* in, Inst last);
+void emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
+void emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last);
+void emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
+void emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
+void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_4c33(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_10b3(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_5068(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_5184(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_dcaf(Emitter& e, Node* const* in, Inst last);
+void emit_7_operands_37da(Emitter& e, Node* const* in, Inst last);
+void emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
+void emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last);
+void emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last);
+void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_AND_B32_8df9(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_AND_B32_e64_f776(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last);
+void emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last);
+void emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last);
+void emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_0898(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_0f15(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_1a9e(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_2416(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_2704(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_335e(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_377e(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_4fa8(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_576b(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_5d0f(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_6b1e(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_6c3b(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_75ac(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_78c9(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_84b6(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_9515(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_9a58(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_9ee2(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_edb0(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_c1aa(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_23b1(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_5551(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_4841(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_9b72(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_a3ab(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_a92d(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_aeb6(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_b560(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_b706(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_bb58(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_c54d(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_c65f(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_c76b(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_c772(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_d29d(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_d608(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_de73(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_e8ba(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_ee63(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_f289(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_f55c(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last);
+void emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last);
+void emit_S_AND_B32_5e25(Emitter& e, Node* const* in, Inst last);
+void emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last);
+void emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last);
+void emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last);
+void emit_S_ASHR_I32_d64b(Emitter& e, Node* const* in, Inst last);
+void emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last);
+void emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_bbb2(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last);
+void emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last);
+void emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last);
+void emit_V_AND_B32_e64_f76e(Emitter& e, Node* const* in, Inst last);
+void emit_V_ASHRREV_I32_e64_fb6a(Emitter& e, Node* const* in, Inst last);
+void emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89(Emitter& e, Node* const* in, Inst last);
+void emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last);
+void emit_V_CNDMASK_B32_e64_4950(Emitter& e, Node* const* in, Inst last);
+void emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
+void emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last);
+void emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last);
+void emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last);
+void emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last);
+void emit_V_SUB_U32_e64_3090(Emitter& e, Node* const* in, Inst last);
+void emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last);
+void emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last);
+void emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last);
 Node* read_SCC(Selector& s, Node& n);
 Node* write_SCC(Selector& s, Node& n);
 
@@ -892,264 +892,264 @@ const Traits opcode_traits[] = {
 };
 
 void (*const actions[])(Emitter&, Node* const*, Inst) = {
-  emit_like_a_copy,
-  emit_like_V_MOV_B32_e32,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN,
-  emit_like_S_BFE_I32,
-  emit_like_V_BFE_I32_e64,
-  emit_like_V_MAX_F32_e64,
-  emit_like_V_EXP_F32_e64,
-  emit_like_V_MAX3_F32_e64,
-  emit_like_V_MUL_LEGACY_F32_e64,
-  emit_like_DS_READ_U16_D16_HI,
-  emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR,
-  emit_like_V_MUL_HI_I32_I24_e64,
-  emit_like_V_MUL_I32_I24_e64,
-  emit_like_REG_SEQUENCE,
-  emit_like_REG_SEQUENCE_2,
-  emit_like_V_MAX_I32_e64,
-  emit_like_S_ABS_I32,
-  emit_like_V_BFE_U32_e64,
-  emit_like_REG_SEQUENCE_3,
-  emit_like_S_CSELECT_B32,
-  emit_like_V_CNDMASK_B32_e64,
-  emit_like_REG_SEQUENCE_4,
-  emit_like_REG_SEQUENCE_5,
-  emit_like_REG_SEQUENCE_6,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_2,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN_2,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_2,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN_2,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_X2,
-  emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_RTN,
-  emit_like_V_PERM_B32_e64,
-  emit_like_REG_SEQUENCE_7,
-  emit_like_REG_SEQUENCE_8,
-  emit_like_REG_SEQUENCE_9,
-  emit_like_REG_SEQUENCE_10,
-  emit_like_REG_SEQUENCE_11,
-  emit_like_REG_SEQUENCE_12,
-  emit_like_V_MIN_U32_e64,
-  emit_like_S_MIN_U32,
-  emit_like_V_BCNT_U32_B32_e64,
-  emit_like_V_MIN_U32_e64_2,
-  emit_like_S_MIN_U32_2,
-  emit_like_REG_SEQUENCE_13,
-  emit_like_EXTRACT_SUBREG,
-  emit_like_EXTRACT_SUBREG_2,
-  emit_like_EXTRACT_SUBREG_3,
-  emit_like_EXTRACT_SUBREG_4,
-  emit_like_EXTRACT_SUBREG_5,
-  emit_like_EXTRACT_SUBREG_6,
-  emit_like_EXTRACT_SUBREG_7,
-  emit_like_EXTRACT_SUBREG_8,
-  emit_like_EXTRACT_SUBREG_9,
-  emit_like_EXTRACT_SUBREG_10,
-  emit_like_EXTRACT_SUBREG_11,
-  emit_like_EXTRACT_SUBREG_12,
-  emit_like_EXTRACT_SUBREG_13,
-  emit_like_EXTRACT_SUBREG_14,
-  emit_like_EXTRACT_SUBREG_15,
-  emit_like_EXTRACT_SUBREG_16,
-  emit_like_EXTRACT_SUBREG_17,
-  emit_like_EXTRACT_SUBREG_18,
-  emit_like_V_AND_B32_e64,
-  emit_like_REG_SEQUENCE_14,
-  emit_like_REG_SEQUENCE_15,
-  emit_like_V_MUL_F32_e64,
-  emit_like_V_CNDMASK_B32_e64_2,
-  emit_like_V_MUL_F64_e64,
-  emit_like_REG_SEQUENCE_16,
-  emit_like_V_BFI_B32_e64,
-  emit_like_S_OR_B32,
-  emit_like_V_BFI_B32_e64_2,
-  emit_like_S_OR_B32_2,
-  emit_like_REG_SEQUENCE_17,
-  emit_like_REG_SEQUENCE_18,
-  emit_like_REG_SEQUENCE_19,
-  emit_like_REG_SEQUENCE_20,
-  emit_like_V_LDEXP_F32_e64,
-  emit_like_V_XOR_B32_e64,
-  emit_like_REG_SEQUENCE_21,
-  emit_like_REG_SEQUENCE_22,
-  emit_like_V_EXP_F32_e32,
-  emit_like_V_ALIGNBIT_B32_e64,
-  emit_like_EXTRACT_SUBREG_19,
-  emit_like_EXTRACT_SUBREG_20,
-  emit_like_V_ADD_F64_e64,
-  emit_like_V_ADD_F64_e64_2,
-  emit_like_INSERT_SUBREG,
-  emit_like_INSERT_SUBREG_2,
-  emit_like_INSERT_SUBREG_3,
-  emit_like_INSERT_SUBREG_4,
-  emit_like_INSERT_SUBREG_5,
-  emit_like_INSERT_SUBREG_6,
-  emit_like_INSERT_SUBREG_7,
-  emit_like_INSERT_SUBREG_8,
-  emit_like_INSERT_SUBREG_9,
-  emit_like_INSERT_SUBREG_10,
-  emit_like_INSERT_SUBREG_11,
-  emit_like_INSERT_SUBREG_12,
-  emit_like_INSERT_SUBREG_13,
-  emit_like_INSERT_SUBREG_14,
-  emit_like_INSERT_SUBREG_15,
-  emit_like_INSERT_SUBREG_16,
-  emit_like_INSERT_SUBREG_17,
-  emit_like_INSERT_SUBREG_18,
-  emit_like_V_CMP_CLASS_F32_e64,
-  emit_like_DS_READ_B32,
-  emit_like_V_BFI_B32_e64_3,
-  emit_like_REG_SEQUENCE_23,
-  emit_like_REG_SEQUENCE_24,
-  emit_like_REG_SEQUENCE_25,
-  emit_like_V_ALIGNBIT_B32_e64_2,
-  emit_like_EXTRACT_SUBREG_21,
-  emit_like_V_ALIGNBIT_B32_e64_3,
-  emit_like_EXTRACT_SUBREG_22,
-  emit_like_V_CNDMASK_B32_e64_3,
-  emit_like_REG_SEQUENCE_26,
-  emit_like_S_OR_B64,
-  emit_like_S_OR_B32_3,
-  emit_like_S_CSELECT_B32_2,
-  emit_like_V_CNDMASK_B32_e64_4,
-  emit_like_V_BFE_I32_e64_2,
-  emit_like_REG_SEQUENCE_27,
-  emit_like_REG_SEQUENCE_28,
-  emit_like_REG_SEQUENCE_29,
-  emit_like_REG_SEQUENCE_30,
-  emit_like_S_BFE_I64,
-  emit_like_V_BFE_I32_e64_3,
-  emit_like_S_BFE_I32_2,
-  emit_like_REG_SEQUENCE_31,
-  emit_like_V_BFE_I32_e64_4,
-  emit_like_REG_SEQUENCE_32,
-  emit_like_S_BFE_I64_2,
-  emit_like_REG_SEQUENCE_33,
-  emit_like_S_BFE_I64_3,
-  emit_like_REG_SEQUENCE_34,
-  emit_like_S_BFE_I64_4,
-  emit_like_SPLIT_B64_PSEUDO,
-  emit_like_SPLIT_B64_PSEUDO_2,
-  emit_like_DS_WRITE2_B32_gfx9,
-  emit_like_DS_WRITE2_B64_gfx9,
-  emit_like_S_CMP_EQ_U32,
-  emit_like_V_CMP_EQ_U32_e64,
-  emit_like_S_CMP_EQ_U32_2,
-  emit_like_V_CMP_EQ_U32_e64_2,
-  emit_like_SPLIT_B64_PSEUDO_3,
-  emit_like_SPLIT_B64_PSEUDO_4,
-  emit_like_IMPLICIT_DEF,
-  emit_like_REG_SEQUENCE_35,
-  emit_like_REG_SEQUENCE_36,
-  emit_like_S_AND_B32,
-  emit_like_REG_SEQUENCE_37,
-  emit_like_REG_SEQUENCE_38,
-  emit_like_REG_SEQUENCE_39,
-  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi,
-  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a,
-  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10,
-  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12,
-  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12,
-  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi,
-  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a,
-  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10,
-  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi,
-  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a,
-  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10,
-  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12,
-  emit_like_EXTRACT_SUBREG_23,
-  emit_like_EXTRACT_SUBREG_24,
-  emit_like_EXTRACT_SUBREG_25,
-  emit_like_EXTRACT_SUBREG_26,
-  emit_like_EXTRACT_SUBREG_27,
-  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12,
-  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi,
-  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a,
-  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10,
-  emit_like_EXTRACT_SUBREG_28,
-  emit_like_EXTRACT_SUBREG_29,
-  emit_like_EXTRACT_SUBREG_30,
-  emit_like_EXTRACT_SUBREG_31,
-  emit_like_EXTRACT_SUBREG_32,
-  emit_like_IMAGE_LOAD_V1_V1,
-  emit_like_IMAGE_LOAD_V1_V1_gfx90a,
-  emit_like_IMAGE_LOAD_V1_V1_gfx10,
-  emit_like_IMAGE_LOAD_V1_V1_gfx12,
-  emit_like_IMAGE_LOAD_V1_V2_gfx12,
-  emit_like_IMAGE_LOAD_V1_V2,
-  emit_like_IMAGE_LOAD_V1_V2_gfx90a,
-  emit_like_IMAGE_LOAD_V1_V2_gfx10,
-  emit_like_IMAGE_LOAD_V1_V3_gfx12,
-  emit_like_IMAGE_LOAD_V1_V3,
-  emit_like_IMAGE_LOAD_V1_V3_gfx90a,
-  emit_like_IMAGE_LOAD_V1_V3_gfx10,
-  emit_like_IMAGE_LOAD_V1_V3_gfx12_2,
-  emit_like_IMAGE_LOAD_V1_V3_2,
-  emit_like_IMAGE_LOAD_V1_V3_gfx90a_2,
-  emit_like_IMAGE_LOAD_V1_V3_gfx10_2,
-  emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12,
-  emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10,
-  emit_like_IMAGE_STORE_V1_V1,
-  emit_like_IMAGE_STORE_V1_V1_gfx10,
-  emit_like_IMAGE_STORE_V1_V1_gfx12,
-  emit_like_IMAGE_STORE_V1_V2,
-  emit_like_IMAGE_STORE_V1_V2_gfx90a,
-  emit_like_IMAGE_STORE_V1_V2_gfx10,
-  emit_like_IMAGE_STORE_V1_V3_gfx12,
-  emit_like_IMAGE_STORE_V1_V3,
-  emit_like_IMAGE_STORE_V1_V3_gfx90a,
-  emit_like_IMAGE_STORE_V1_V3_gfx10,
-  emit_like_IMAGE_STORE_V1_V3_gfx12_2,
-  emit_like_IMAGE_STORE_V1_V3_2,
-  emit_like_IMAGE_STORE_V1_V3_gfx90a_2,
-  emit_like_IMAGE_STORE_V1_V3_gfx10_2,
-  emit_like_IMAGE_STORE_MIP_V1_V3_gfx12,
-  emit_like_IMAGE_STORE_MIP_V1_V3_gfx10,
-  emit_like_DS_DIRECT_LOAD,
-  emit_like_DS_PARAM_LOAD,
-  emit_like_BUFFER_ATOMIC_ADD_OFFSET,
-  emit_like_BUFFER_ATOMIC_ADD_OFFEN,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET,
-  emit_like_EXTRACT_SUBREG_33,
-  emit_like_EXTRACT_SUBREG_34,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN,
-  emit_like_EXTRACT_SUBREG_35,
-  emit_like_EXTRACT_SUBREG_36,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET,
-  emit_like_EXTRACT_SUBREG_37,
-  emit_like_EXTRACT_SUBREG_38,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN,
-  emit_like_EXTRACT_SUBREG_39,
-  emit_like_EXTRACT_SUBREG_40,
-  emit_like_BUFFER_STORE_SHORT_OFFEN_exact,
-  emit_like_BUFFER_ATOMIC_ADD_BOTHEN,
-  emit_like_EXTRACT_SUBREG_41,
-  emit_like_EXTRACT_SUBREG_42,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN,
-  emit_like_EXTRACT_SUBREG_43,
-  emit_like_EXTRACT_SUBREG_44,
-  emit_like_EXTRACT_SUBREG_45,
-  emit_like_EXTRACT_SUBREG_46,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN,
-  emit_like_EXTRACT_SUBREG_47,
-  emit_like_EXTRACT_SUBREG_48,
-  emit_like_BUFFER_STORE_SHORT_BOTHEN_exact,
-  emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr,
-  emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr,
-  emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr,
-  emit_like_COPY,
-  emit_like_V_BFE_U32_e64_2,
-  emit_like_COPY_2,
-  emit_like_V_BFE_U32_e64_3,
-  emit_like_COPY_3,
-  emit_like_V_BFE_U32_e64_4,
-  emit_like_S_AND_B64,
-  emit_like_S_AND_B32_2,
+  emit_0_operands_773e,
+  emit_10_operands_241e,
+  emit_10_operands_25a8,
+  emit_10_operands_265b,
+  emit_10_operands_980f,
+  emit_10_operands_fc46,
+  emit_11_operands_0487,
+  emit_11_operands_1629,
+  emit_11_operands_33d1,
+  emit_11_operands_44f6,
+  emit_11_operands_81f5,
+  emit_11_operands_fd12,
+  emit_12_operands_8255,
+  emit_12_operands_c178,
+  emit_12_operands_d1ea,
+  emit_12_operands_f295,
+  emit_1_operands_231c,
+  emit_1_operands_26a7,
+  emit_1_operands_26ed,
+  emit_1_operands_2d0f,
+  emit_1_operands_ca51,
+  emit_2_operands_0578,
+  emit_2_operands_0750,
+  emit_2_operands_1097,
+  emit_2_operands_1432,
+  emit_2_operands_1b53,
+  emit_2_operands_222a,
+  emit_2_operands_36bc,
+  emit_2_operands_4004,
+  emit_2_operands_4847,
+  emit_2_operands_48ce,
+  emit_2_operands_5103,
+  emit_2_operands_5da8,
+  emit_2_operands_6f15,
+  emit_2_operands_888e,
+  emit_2_operands_8ae9,
+  emit_2_operands_9011,
+  emit_2_operands_9f06,
+  emit_2_operands_a033,
+  emit_2_operands_adbb,
+  emit_2_operands_b4e2,
+  emit_2_operands_b854,
+  emit_2_operands_bbfb,
+  emit_2_operands_c7d6,
+  emit_2_operands_d239,
+  emit_2_operands_dd2e,
+  emit_2_operands_e084,
+  emit_2_operands_e809,
+  emit_2_operands_f56b,
+  emit_2_operands_fa0b,
+  emit_3_operands_053d,
+  emit_3_operands_1239,
+  emit_3_operands_198d,
+  emit_3_operands_1be9,
+  emit_3_operands_1d10,
+  emit_3_operands_3418,
+  emit_3_operands_367c,
+  emit_3_operands_36ae,
+  emit_3_operands_3fac,
+  emit_3_operands_44e6,
+  emit_3_operands_4682,
+  emit_3_operands_656c,
+  emit_3_operands_6973,
+  emit_3_operands_6b17,
+  emit_3_operands_6d28,
+  emit_3_operands_889a,
+  emit_3_operands_8aeb,
+  emit_3_operands_90b8,
+  emit_3_operands_957c,
+  emit_3_operands_a77e,
+  emit_3_operands_a7e8,
+  emit_3_operands_a8f9,
+  emit_3_operands_b669,
+  emit_3_operands_cd34,
+  emit_3_operands_d5e4,
+  emit_3_operands_d780,
+  emit_3_operands_ea8c,
+  emit_3_operands_f871,
+  emit_3_operands_fa15,
+  emit_4_operands_0da9,
+  emit_4_operands_1b1a,
+  emit_4_operands_4a4c,
+  emit_4_operands_71c6,
+  emit_4_operands_ae14,
+  emit_5_operands_1524,
+  emit_5_operands_3b09,
+  emit_5_operands_4c33,
+  emit_5_operands_5228,
+  emit_5_operands_bf09,
+  emit_5_operands_cbba,
+  emit_5_operands_cbcc,
+  emit_5_operands_cdff,
+  emit_5_operands_d015,
+  emit_6_operands_10b3,
+  emit_6_operands_5068,
+  emit_6_operands_5184,
+  emit_6_operands_8cdb,
+  emit_6_operands_9a62,
+  emit_6_operands_d05e,
+  emit_6_operands_d53f,
+  emit_6_operands_dcaf,
+  emit_7_operands_37da,
+  emit_7_operands_6b75,
+  emit_7_operands_f4d4,
+  emit_8_operands_43a5,
+  emit_8_operands_c94e,
+  emit_9_operands_1e9c,
+  emit_9_operands_41a6,
+  emit_9_operands_47f9,
+  emit_9_operands_647a,
+  emit_9_operands_6c91,
+  emit_9_operands_b4d4,
+  emit_9_operands_cd78,
+  emit_9_operands_f449,
+  emit_EXTRACT_SUBREG_5c22,
+  emit_EXTRACT_SUBREG_S_AND_B32_8df9,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b,
+  emit_EXTRACT_SUBREG_V_AND_B32_e64_816b,
+  emit_EXTRACT_SUBREG_V_AND_B32_e64_f776,
+  emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57,
+  emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e,
+  emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53,
+  emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5,
+  emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a,
+  emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8,
+  emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50,
+  emit_EXTRACT_SUBREG_V_OR_B32_e64_9036,
+  emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e,
+  emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f,
+  emit_EXTRACT_SUBREG_c8f8,
+  emit_IMPLICIT_DEF_18b9,
+  emit_IMPLICIT_DEF_REG_SEQUENCE_706d,
+  emit_IMPLICIT_DEF_cb08,
+  emit_REG_SEQUENCE_02f2,
+  emit_REG_SEQUENCE_07a8,
+  emit_REG_SEQUENCE_0898,
+  emit_REG_SEQUENCE_0f15,
+  emit_REG_SEQUENCE_1a9e,
+  emit_REG_SEQUENCE_2416,
+  emit_REG_SEQUENCE_2704,
+  emit_REG_SEQUENCE_335e,
+  emit_REG_SEQUENCE_377e,
+  emit_REG_SEQUENCE_4fa8,
+  emit_REG_SEQUENCE_5738,
+  emit_REG_SEQUENCE_576b,
+  emit_REG_SEQUENCE_5a14,
+  emit_REG_SEQUENCE_5d0f,
+  emit_REG_SEQUENCE_60d8,
+  emit_REG_SEQUENCE_6b1e,
+  emit_REG_SEQUENCE_6c3b,
+  emit_REG_SEQUENCE_6dc5,
+  emit_REG_SEQUENCE_75ac,
+  emit_REG_SEQUENCE_78c9,
+  emit_REG_SEQUENCE_84b6,
+  emit_REG_SEQUENCE_8a95,
+  emit_REG_SEQUENCE_9515,
+  emit_REG_SEQUENCE_9a58,
+  emit_REG_SEQUENCE_9ee2,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_edb0,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_c1aa,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_23b1,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_5551,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_4841,
+  emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_9b72,
+  emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c,
+  emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1,
+  emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f,
+  emit_REG_SEQUENCE_a198,
+  emit_REG_SEQUENCE_a3ab,
+  emit_REG_SEQUENCE_a92d,
+  emit_REG_SEQUENCE_aeb6,
+  emit_REG_SEQUENCE_b560,
+  emit_REG_SEQUENCE_b706,
+  emit_REG_SEQUENCE_bb58,
+  emit_REG_SEQUENCE_c54d,
+  emit_REG_SEQUENCE_c65f,
+  emit_REG_SEQUENCE_c76b,
+  emit_REG_SEQUENCE_c772,
+  emit_REG_SEQUENCE_d29d,
+  emit_REG_SEQUENCE_d608,
+  emit_REG_SEQUENCE_de73,
+  emit_REG_SEQUENCE_e8ba,
+  emit_REG_SEQUENCE_ed6f,
+  emit_REG_SEQUENCE_ee63,
+  emit_REG_SEQUENCE_f289,
+  emit_REG_SEQUENCE_f55c,
+  emit_REG_SEQUENCE_f728,
+  emit_REG_SEQUENCE_f8b4,
+  emit_REG_SEQUENCE_f9f5,
+  emit_S_AND_B32_5e25,
+  emit_S_AND_B32_S_ANDN2_B32_d87d,
+  emit_S_AND_B32_S_PACK_LL_B32_B16_6d25,
+  emit_S_AND_B64_S_ANDN2_B64_cd73,
+  emit_S_ASHR_I32_d64b,
+  emit_S_FF1_I32_B32_0e65,
+  emit_S_FLBIT_I32_B32_a477,
+  emit_S_MOV_B32_6027,
+  emit_S_MOV_B32_6ceb,
+  emit_S_MOV_B32_EXTRACT_SUBREG_78a3,
+  emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838,
+  emit_S_MOV_B32_S_AND_B32_fcb0,
+  emit_S_MOV_B32_af37,
+  emit_S_MOV_B32_b067,
+  emit_S_MOV_B32_b54c,
+  emit_S_MOV_B32_bbb2,
+  emit_S_MOV_B32_bf83,
+  emit_S_MOV_B32_c57a,
+  emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6,
+  emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579,
+  emit_V_AND_B32_e64_f76e,
+  emit_V_ASHRREV_I32_e64_fb6a,
+  emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89,
+  emit_V_BFE_U32_e64_V_MOV_B32_e32_b201,
+  emit_V_CNDMASK_B32_e64_4950,
+  emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c,
+  emit_V_FFBH_U32_e64_fe69,
+  emit_V_FFBL_B32_e64_98d1,
+  emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0,
+  emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb,
+  emit_V_MOV_B32_e32_af89,
+  emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e,
+  emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251,
+  emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37,
+  emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0,
+  emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc,
+  emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795,
+  emit_V_SUB_U32_e64_3090,
+  emit_V_SUB_U32_e64_73bd,
+  emit_V_XOR_B32_e64_1733,
+  emit_nothing_0b9d,
 };
 
 const Size type_sizes[] = {
@@ -1243,24 +1243,149 @@ const Size type_sizes[] = {
 };
 
 const Type symbol_types[] = {
- vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
- vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
- vt_none, vt_none, vt_none, vt_none, vt_none, vt_OtherVT, vt_i1, vt_i2,
- vt_i4, vt_i8, vt_i16, vt_i32, vt_i64, vt_i128, vt_bf16, vt_f16,
- vt_f32, vt_f64, vt_f128, vt_v1i1, vt_v2i1, vt_v3i1, vt_v4i1, vt_v8i1,
- vt_v16i1, vt_v32i1, vt_v1i8, vt_v2i8, vt_v3i8, vt_v4i8, vt_v8i8, vt_v16i8,
- vt_v32i8, vt_v1i16, vt_v2i16, vt_v3i16, vt_v4i16, vt_v8i16, vt_v16i16, vt_v32i16,
- vt_v1i32, vt_v2i32, vt_v3i32, vt_v4i32, vt_v8i32, vt_v16i32, vt_v32i32, vt_v1i64,
- vt_v2i64, vt_v3i64, vt_v4i64, vt_v8i64, vt_v16i64, vt_v32i64, vt_v1bf16, vt_v2bf16,
- vt_v3bf16, vt_v4bf16, vt_v8bf16, vt_v16bf16, vt_v32bf16, vt_v1f16, vt_v2f16, vt_v3f16,
- vt_v4f16, vt_v8f16, vt_v16f16, vt_v32f16, vt_v1f32, vt_v2f32, vt_v3f32, vt_v4f32,
- vt_v8f32, vt_v16f32, vt_v32f32, vt_v1f64, vt_v2f64, vt_v3f64, vt_v4f64, vt_v8f64,
- vt_v16f64, vt_v32f64, vt_Glue, vt_isVoid, vt_untyped, vt_pAny, vt_vAny, vt_fAny,
- vt_iAny, vt_iPTR, vt_Any, vt_none, vt_none, vt_none, vt_none, vt_none,
- vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
- vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
- vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
- vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
+  vt_none,  // sym_none
+  vt_none,  // sym_SETEQ
+  vt_none,  // sym_SETGE
+  vt_none,  // sym_SETGT
+  vt_none,  // sym_SETLE
+  vt_none,  // sym_SETLT
+  vt_none,  // sym_SETNE
+  vt_none,  // sym_SETO
+  vt_none,  // sym_SETOEQ
+  vt_none,  // sym_SETOGE
+  vt_none,  // sym_SETOGT
+  vt_none,  // sym_SETOLE
+  vt_none,  // sym_SETOLT
+  vt_none,  // sym_SETONE
+  vt_none,  // sym_SETUEQ
+  vt_none,  // sym_SETUGE
+  vt_none,  // sym_SETUGT
+  vt_none,  // sym_SETULE
+  vt_none,  // sym_SETULT
+  vt_none,  // sym_SETUNE
+  vt_none,  // sym_SETUO
+  vt_OtherVT,  // sym_OtherVT
+  vt_i1,  // sym_i1
+  vt_i2,  // sym_i2
+  vt_i4,  // sym_i4
+  vt_i8,  // sym_i8
+  vt_i16,  // sym_i16
+  vt_i32,  // sym_i32
+  vt_i64,  // sym_i64
+  vt_i128,  // sym_i128
+  vt_bf16,  // sym_bf16
+  vt_f16,  // sym_f16
+  vt_f32,  // sym_f32
+  vt_f64,  // sym_f64
+  vt_f128,  // sym_f128
+  vt_v1i1,  // sym_v1i1
+  vt_v2i1,  // sym_v2i1
+  vt_v3i1,  // sym_v3i1
+  vt_v4i1,  // sym_v4i1
+  vt_v8i1,  // sym_v8i1
+  vt_v16i1,  // sym_v16i1
+  vt_v32i1,  // sym_v32i1
+  vt_v1i8,  // sym_v1i8
+  vt_v2i8,  // sym_v2i8
+  vt_v3i8,  // sym_v3i8
+  vt_v4i8,  // sym_v4i8
+  vt_v8i8,  // sym_v8i8
+  vt_v16i8,  // sym_v16i8
+  vt_v32i8,  // sym_v32i8
+  vt_v1i16,  // sym_v1i16
+  vt_v2i16,  // sym_v2i16
+  vt_v3i16,  // sym_v3i16
+  vt_v4i16,  // sym_v4i16
+  vt_v8i16,  // sym_v8i16
+  vt_v16i16,  // sym_v16i16
+  vt_v32i16,  // sym_v32i16
+  vt_v1i32,  // sym_v1i32
+  vt_v2i32,  // sym_v2i32
+  vt_v3i32,  // sym_v3i32
+  vt_v4i32,  // sym_v4i32
+  vt_v8i32,  // sym_v8i32
+  vt_v16i32,  // sym_v16i32
+  vt_v32i32,  // sym_v32i32
+  vt_v1i64,  // sym_v1i64
+  vt_v2i64,  // sym_v2i64
+  vt_v3i64,  // sym_v3i64
+  vt_v4i64,  // sym_v4i64
+  vt_v8i64,  // sym_v8i64
+  vt_v16i64,  // sym_v16i64
+  vt_v32i64,  // sym_v32i64
+  vt_v1bf16,  // sym_v1bf16
+  vt_v2bf16,  // sym_v2bf16
+  vt_v3bf16,  // sym_v3bf16
+  vt_v4bf16,  // sym_v4bf16
+  vt_v8bf16,  // sym_v8bf16
+  vt_v16bf16,  // sym_v16bf16
+  vt_v32bf16,  // sym_v32bf16
+  vt_v1f16,  // sym_v1f16
+  vt_v2f16,  // sym_v2f16
+  vt_v3f16,  // sym_v3f16
+  vt_v4f16,  // sym_v4f16
+  vt_v8f16,  // sym_v8f16
+  vt_v16f16,  // sym_v16f16
+  vt_v32f16,  // sym_v32f16
+  vt_v1f32,  // sym_v1f32
+  vt_v2f32,  // sym_v2f32
+  vt_v3f32,  // sym_v3f32
+  vt_v4f32,  // sym_v4f32
+  vt_v8f32,  // sym_v8f32
+  vt_v16f32,  // sym_v16f32
+  vt_v32f32,  // sym_v32f32
+  vt_v1f64,  // sym_v1f64
+  vt_v2f64,  // sym_v2f64
+  vt_v3f64,  // sym_v3f64
+  vt_v4f64,  // sym_v4f64
+  vt_v8f64,  // sym_v8f64
+  vt_v16f64,  // sym_v16f64
+  vt_v32f64,  // sym_v32f64
+  vt_Glue,  // sym_Glue
+  vt_isVoid,  // sym_isVoid
+  vt_untyped,  // sym_untyped
+  vt_pAny,  // sym_pAny
+  vt_vAny,  // sym_vAny
+  vt_fAny,  // sym_fAny
+  vt_iAny,  // sym_iAny
+  vt_iPTR,  // sym_iPTR
+  vt_Any,  // sym_Any
+  vt_none,  // sym_SCC
+  vt_none,  // sym_M0
+  vt_none,  // sym_EXEC
+  vt_none,  // sym_EXEC_LO
+  vt_none,  // sym_FLAT_SCR
+  vt_none,  // sym_SGPR_NULL
+  vt_none,  // sym_SReg_128
+  vt_none,  // sym_SReg_64
+  vt_none,  // sym_SReg_96
+  vt_none,  // sym_VCC
+  vt_none,  // sym_VGPR0
+  vt_none,  // sym_VGPR1
+  vt_none,  // sym_VGPR2
+  vt_none,  // sym_VReg_128
+  vt_none,  // sym_VReg_64
+  vt_none,  // sym_VReg_64_Align2
+  vt_none,  // sym_VReg_96
+  vt_none,  // sym_VReg_96_Align2
+  vt_none,  // sym_sub0
+  vt_none,  // sym_sub0_sub1
+  vt_none,  // sym_sub1
+  vt_none,  // sym_sub10
+  vt_none,  // sym_sub11
+  vt_none,  // sym_sub12
+  vt_none,  // sym_sub13
+  vt_none,  // sym_sub14
+  vt_none,  // sym_sub15
+  vt_none,  // sym_sub2
+  vt_none,  // sym_sub2_sub3
+  vt_none,  // sym_sub3
+  vt_none,  // sym_sub4
+  vt_none,  // sym_sub5
+  vt_none,  // sym_sub6
+  vt_none,  // sym_sub7
+  vt_none,  // sym_sub8
+  vt_none,  // sym_sub9
 };
 
 const Type integer_types[] = {
@@ -1276,62 +1401,1711 @@ const Type integer_types[] = {
 };
 
 const std::uint16_t def_counts[] = {
- 0, 1, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1,
- 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1,
- 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1,
- 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1,
- 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1,
- 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1,
- 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1,
- 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1,
- 0, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 1, 0, 1, 0, 1, 1, 0, 1, 0,
- 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0, 0, 1, 1, 0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0, 1,
- 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1,
- 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 2, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1,
- 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1,
- 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0,
- 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0,
- 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1,
- 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1,
- 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1,
- 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0,
- 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0,
- 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+  0,  // inst_none
+  1,  // inst_COPY
+  0,  // inst_BUFFER_ATOMIC_ADD_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN
+  1,  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN
+  1,  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET
+  1,  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_IDXEN
+  1,  // inst_BUFFER_ATOMIC_ADD_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_OFFEN
+  1,  // inst_BUFFER_ATOMIC_ADD_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_OFFSET
+  1,  // inst_BUFFER_ATOMIC_ADD_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_AND_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_IDXEN
+  1,  // inst_BUFFER_ATOMIC_AND_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_OFFEN
+  1,  // inst_BUFFER_ATOMIC_AND_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_OFFSET
+  1,  // inst_BUFFER_ATOMIC_AND_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_IDXEN
+  1,  // inst_BUFFER_ATOMIC_DEC_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_OFFEN
+  1,  // inst_BUFFER_ATOMIC_DEC_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_OFFSET
+  1,  // inst_BUFFER_ATOMIC_DEC_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_FMAX_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMAX_IDXEN
+  1,  // inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMAX_OFFEN
+  1,  // inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMAX_OFFSET
+  1,  // inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_FMIN_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMIN_IDXEN
+  1,  // inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMIN_OFFEN
+  1,  // inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMIN_OFFSET
+  1,  // inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_INC_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_IDXEN
+  1,  // inst_BUFFER_ATOMIC_INC_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_OFFEN
+  1,  // inst_BUFFER_ATOMIC_INC_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_OFFSET
+  1,  // inst_BUFFER_ATOMIC_INC_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_OR_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_IDXEN
+  1,  // inst_BUFFER_ATOMIC_OR_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_OFFEN
+  1,  // inst_BUFFER_ATOMIC_OR_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_OFFSET
+  1,  // inst_BUFFER_ATOMIC_OR_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SUB_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SUB_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SUB_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_IDXEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_OFFEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_OFFSET
+  1,  // inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_IDXEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_OFFEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_OFFSET
+  1,  // inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_IDXEN
+  1,  // inst_BUFFER_ATOMIC_XOR_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_OFFEN
+  1,  // inst_BUFFER_ATOMIC_XOR_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_OFFSET
+  1,  // inst_BUFFER_ATOMIC_XOR_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN
+  1,  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN
+  1,  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET
+  1,  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
+  0,  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
+  1,  // inst_BUFFER_LOAD_DWORDX2_BOTHEN
+  1,  // inst_BUFFER_LOAD_DWORDX2_IDXEN
+  1,  // inst_BUFFER_LOAD_DWORDX2_OFFEN
+  1,  // inst_BUFFER_LOAD_DWORDX2_OFFSET
+  1,  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
+  1,  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
+  1,  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
+  1,  // inst_BUFFER_LOAD_DWORDX3_BOTHEN
+  1,  // inst_BUFFER_LOAD_DWORDX3_IDXEN
+  1,  // inst_BUFFER_LOAD_DWORDX3_OFFEN
+  1,  // inst_BUFFER_LOAD_DWORDX3_OFFSET
+  1,  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
+  1,  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
+  1,  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
+  1,  // inst_BUFFER_LOAD_DWORDX4_BOTHEN
+  1,  // inst_BUFFER_LOAD_DWORDX4_IDXEN
+  1,  // inst_BUFFER_LOAD_DWORDX4_OFFEN
+  1,  // inst_BUFFER_LOAD_DWORDX4_OFFSET
+  1,  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
+  1,  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
+  1,  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
+  1,  // inst_BUFFER_LOAD_DWORD_BOTHEN
+  1,  // inst_BUFFER_LOAD_DWORD_IDXEN
+  1,  // inst_BUFFER_LOAD_DWORD_OFFEN
+  1,  // inst_BUFFER_LOAD_DWORD_OFFSET
+  1,  // inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN
+  1,  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN
+  1,  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET
+  1,  // inst_BUFFER_LOAD_USHORT_BOTHEN
+  1,  // inst_BUFFER_LOAD_USHORT_IDXEN
+  1,  // inst_BUFFER_LOAD_USHORT_OFFEN
+  1,  // inst_BUFFER_LOAD_USHORT_OFFSET
+  1,  // inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
+  1,  // inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN
+  1,  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN
+  1,  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET
+  0,  // inst_BUFFER_STORE_DWORDX2_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX2_IDXEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX2_OFFEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX2_OFFSET_exact
+  0,  // inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
+  0,  // inst_BUFFER_STORE_DWORDX3_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX3_IDXEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX3_OFFEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX3_OFFSET_exact
+  0,  // inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
+  0,  // inst_BUFFER_STORE_DWORDX4_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX4_IDXEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX4_OFFEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX4_OFFSET_exact
+  0,  // inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
+  0,  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
+  0,  // inst_BUFFER_STORE_DWORD_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_DWORD_IDXEN_exact
+  0,  // inst_BUFFER_STORE_DWORD_OFFEN_exact
+  0,  // inst_BUFFER_STORE_DWORD_OFFSET_exact
+  0,  // inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
+  0,  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
+  0,  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
+  0,  // inst_BUFFER_STORE_SHORT_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_SHORT_IDXEN_exact
+  0,  // inst_BUFFER_STORE_SHORT_OFFEN_exact
+  0,  // inst_BUFFER_STORE_SHORT_OFFSET_exact
+  0,  // inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
+  0,  // inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
+  0,  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
+  0,  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
+  0,  // inst_DS_ADD_F32
+  0,  // inst_DS_ADD_F32_gfx9
+  0,  // inst_DS_ADD_F64
+  1,  // inst_DS_ADD_RTN_F32
+  1,  // inst_DS_ADD_RTN_F32_gfx9
+  1,  // inst_DS_ADD_RTN_F64
+  1,  // inst_DS_ADD_RTN_U32
+  1,  // inst_DS_ADD_RTN_U32_gfx9
+  1,  // inst_DS_ADD_RTN_U64_gfx9
+  0,  // inst_DS_ADD_U32
+  0,  // inst_DS_ADD_U32_gfx9
+  0,  // inst_DS_ADD_U64_gfx9
+  0,  // inst_DS_AND_B32
+  0,  // inst_DS_AND_B32_gfx9
+  0,  // inst_DS_AND_B64_gfx9
+  1,  // inst_DS_AND_RTN_B32
+  1,  // inst_DS_AND_RTN_B32_gfx9
+  1,  // inst_DS_AND_RTN_B64_gfx9
+  1,  // inst_DS_BPERMUTE_B32
+  0,  // inst_DS_CMPSTORE_B32
+  0,  // inst_DS_CMPSTORE_B32_gfx9
+  0,  // inst_DS_CMPSTORE_B64_gfx9
+  1,  // inst_DS_CMPSTORE_RTN_B32
+  1,  // inst_DS_CMPSTORE_RTN_B32_gfx9
+  1,  // inst_DS_CMPSTORE_RTN_B64_gfx9
+  0,  // inst_DS_CMPST_B32
+  0,  // inst_DS_CMPST_B32_gfx9
+  0,  // inst_DS_CMPST_B64_gfx9
+  1,  // inst_DS_CMPST_RTN_B32
+  1,  // inst_DS_CMPST_RTN_B32_gfx9
+  1,  // inst_DS_CMPST_RTN_B64_gfx9
+  1,  // inst_DS_DEC_RTN_U32
+  1,  // inst_DS_DEC_RTN_U32_gfx9
+  1,  // inst_DS_DEC_RTN_U64_gfx9
+  0,  // inst_DS_DEC_U32
+  0,  // inst_DS_DEC_U32_gfx9
+  0,  // inst_DS_DEC_U64_gfx9
+  1,  // inst_DS_DIRECT_LOAD
+  1,  // inst_DS_INC_RTN_U32
+  1,  // inst_DS_INC_RTN_U32_gfx9
+  1,  // inst_DS_INC_RTN_U64_gfx9
+  0,  // inst_DS_INC_U32
+  0,  // inst_DS_INC_U32_gfx9
+  0,  // inst_DS_INC_U64_gfx9
+  0,  // inst_DS_MAX_F32
+  0,  // inst_DS_MAX_F32_gfx9
+  0,  // inst_DS_MAX_F64_gfx9
+  0,  // inst_DS_MAX_I32
+  0,  // inst_DS_MAX_I32_gfx9
+  0,  // inst_DS_MAX_I64_gfx9
+  1,  // inst_DS_MAX_RTN_F32
+  1,  // inst_DS_MAX_RTN_F32_gfx9
+  1,  // inst_DS_MAX_RTN_F64_gfx9
+  1,  // inst_DS_MAX_RTN_I32
+  1,  // inst_DS_MAX_RTN_I32_gfx9
+  1,  // inst_DS_MAX_RTN_I64_gfx9
+  1,  // inst_DS_MAX_RTN_U32
+  1,  // inst_DS_MAX_RTN_U32_gfx9
+  1,  // inst_DS_MAX_RTN_U64_gfx9
+  0,  // inst_DS_MAX_U32
+  0,  // inst_DS_MAX_U32_gfx9
+  0,  // inst_DS_MAX_U64_gfx9
+  0,  // inst_DS_MIN_F32
+  0,  // inst_DS_MIN_F32_gfx9
+  0,  // inst_DS_MIN_F64_gfx9
+  0,  // inst_DS_MIN_I32
+  0,  // inst_DS_MIN_I32_gfx9
+  0,  // inst_DS_MIN_I64_gfx9
+  1,  // inst_DS_MIN_RTN_F32
+  1,  // inst_DS_MIN_RTN_F32_gfx9
+  1,  // inst_DS_MIN_RTN_F64_gfx9
+  1,  // inst_DS_MIN_RTN_I32
+  1,  // inst_DS_MIN_RTN_I32_gfx9
+  1,  // inst_DS_MIN_RTN_I64_gfx9
+  1,  // inst_DS_MIN_RTN_U32
+  1,  // inst_DS_MIN_RTN_U32_gfx9
+  1,  // inst_DS_MIN_RTN_U64_gfx9
+  0,  // inst_DS_MIN_U32
+  0,  // inst_DS_MIN_U32_gfx9
+  0,  // inst_DS_MIN_U64_gfx9
+  0,  // inst_DS_OR_B32
+  0,  // inst_DS_OR_B32_gfx9
+  0,  // inst_DS_OR_B64_gfx9
+  1,  // inst_DS_OR_RTN_B32
+  1,  // inst_DS_OR_RTN_B32_gfx9
+  1,  // inst_DS_OR_RTN_B64_gfx9
+  1,  // inst_DS_PARAM_LOAD
+  1,  // inst_DS_PERMUTE_B32
+  1,  // inst_DS_READ2_B32_gfx9
+  1,  // inst_DS_READ2_B64_gfx9
+  1,  // inst_DS_READ_B128_gfx9
+  1,  // inst_DS_READ_B32
+  1,  // inst_DS_READ_B32_gfx9
+  1,  // inst_DS_READ_B64
+  1,  // inst_DS_READ_B64_gfx9
+  1,  // inst_DS_READ_B96_gfx9
+  1,  // inst_DS_READ_I16_gfx9
+  1,  // inst_DS_READ_I8_D16
+  1,  // inst_DS_READ_I8_D16_HI
+  1,  // inst_DS_READ_I8_gfx9
+  1,  // inst_DS_READ_U16_D16
+  1,  // inst_DS_READ_U16_D16_HI
+  1,  // inst_DS_READ_U16_gfx9
+  1,  // inst_DS_READ_U8_D16
+  1,  // inst_DS_READ_U8_D16_HI
+  1,  // inst_DS_READ_U8_gfx9
+  1,  // inst_DS_SUB_RTN_U32
+  1,  // inst_DS_SUB_RTN_U32_gfx9
+  1,  // inst_DS_SUB_RTN_U64_gfx9
+  0,  // inst_DS_SUB_U32
+  0,  // inst_DS_SUB_U32_gfx9
+  0,  // inst_DS_SUB_U64_gfx9
+  1,  // inst_DS_SWIZZLE_B32
+  0,  // inst_DS_WRITE2_B32_gfx9
+  0,  // inst_DS_WRITE2_B64_gfx9
+  0,  // inst_DS_WRITE_B128_gfx9
+  0,  // inst_DS_WRITE_B16_D16_HI
+  0,  // inst_DS_WRITE_B16_gfx9
+  0,  // inst_DS_WRITE_B32
+  0,  // inst_DS_WRITE_B32_gfx9
+  0,  // inst_DS_WRITE_B64
+  0,  // inst_DS_WRITE_B64_gfx9
+  0,  // inst_DS_WRITE_B8_D16_HI
+  0,  // inst_DS_WRITE_B8_gfx9
+  0,  // inst_DS_WRITE_B96_gfx9
+  1,  // inst_DS_WRXCHG_RTN_B32
+  1,  // inst_DS_WRXCHG_RTN_B32_gfx9
+  1,  // inst_DS_WRXCHG_RTN_B64_gfx9
+  0,  // inst_DS_XOR_B32
+  0,  // inst_DS_XOR_B32_gfx9
+  0,  // inst_DS_XOR_B64_gfx9
+  1,  // inst_DS_XOR_RTN_B32
+  1,  // inst_DS_XOR_RTN_B32_gfx9
+  1,  // inst_DS_XOR_RTN_B64_gfx9
+  1,  // inst_EXTRACT_SUBREG
+  0,  // inst_FLAT_ATOMIC_ADD
+  0,  // inst_FLAT_ATOMIC_ADD_F32
+  1,  // inst_FLAT_ATOMIC_ADD_F32_RTN
+  0,  // inst_FLAT_ATOMIC_ADD_F64
+  1,  // inst_FLAT_ATOMIC_ADD_F64_RTN
+  1,  // inst_FLAT_ATOMIC_ADD_RTN
+  0,  // inst_FLAT_ATOMIC_ADD_X2
+  1,  // inst_FLAT_ATOMIC_ADD_X2_RTN
+  0,  // inst_FLAT_ATOMIC_AND
+  1,  // inst_FLAT_ATOMIC_AND_RTN
+  0,  // inst_FLAT_ATOMIC_AND_X2
+  1,  // inst_FLAT_ATOMIC_AND_X2_RTN
+  0,  // inst_FLAT_ATOMIC_CMPSWAP
+  1,  // inst_FLAT_ATOMIC_CMPSWAP_RTN
+  0,  // inst_FLAT_ATOMIC_CMPSWAP_X2
+  1,  // inst_FLAT_ATOMIC_CMPSWAP_X2_RTN
+  0,  // inst_FLAT_ATOMIC_DEC
+  1,  // inst_FLAT_ATOMIC_DEC_RTN
+  0,  // inst_FLAT_ATOMIC_DEC_X2
+  1,  // inst_FLAT_ATOMIC_DEC_X2_RTN
+  0,  // inst_FLAT_ATOMIC_FMAX
+  1,  // inst_FLAT_ATOMIC_FMAX_RTN
+  0,  // inst_FLAT_ATOMIC_FMIN
+  1,  // inst_FLAT_ATOMIC_FMIN_RTN
+  0,  // inst_FLAT_ATOMIC_INC
+  1,  // inst_FLAT_ATOMIC_INC_RTN
+  0,  // inst_FLAT_ATOMIC_INC_X2
+  1,  // inst_FLAT_ATOMIC_INC_X2_RTN
+  0,  // inst_FLAT_ATOMIC_MAX_F64
+  1,  // inst_FLAT_ATOMIC_MAX_F64_RTN
+  0,  // inst_FLAT_ATOMIC_MIN_F64
+  1,  // inst_FLAT_ATOMIC_MIN_F64_RTN
+  0,  // inst_FLAT_ATOMIC_OR
+  1,  // inst_FLAT_ATOMIC_OR_RTN
+  0,  // inst_FLAT_ATOMIC_OR_X2
+  1,  // inst_FLAT_ATOMIC_OR_X2_RTN
+  0,  // inst_FLAT_ATOMIC_SMAX
+  1,  // inst_FLAT_ATOMIC_SMAX_RTN
+  0,  // inst_FLAT_ATOMIC_SMAX_X2
+  1,  // inst_FLAT_ATOMIC_SMAX_X2_RTN
+  0,  // inst_FLAT_ATOMIC_SMIN
+  1,  // inst_FLAT_ATOMIC_SMIN_RTN
+  0,  // inst_FLAT_ATOMIC_SMIN_X2
+  1,  // inst_FLAT_ATOMIC_SMIN_X2_RTN
+  0,  // inst_FLAT_ATOMIC_SUB
+  1,  // inst_FLAT_ATOMIC_SUB_RTN
+  0,  // inst_FLAT_ATOMIC_SUB_X2
+  1,  // inst_FLAT_ATOMIC_SUB_X2_RTN
+  0,  // inst_FLAT_ATOMIC_SWAP
+  1,  // inst_FLAT_ATOMIC_SWAP_RTN
+  0,  // inst_FLAT_ATOMIC_SWAP_X2
+  1,  // inst_FLAT_ATOMIC_SWAP_X2_RTN
+  0,  // inst_FLAT_ATOMIC_UMAX
+  1,  // inst_FLAT_ATOMIC_UMAX_RTN
+  0,  // inst_FLAT_ATOMIC_UMAX_X2
+  1,  // inst_FLAT_ATOMIC_UMAX_X2_RTN
+  0,  // inst_FLAT_ATOMIC_UMIN
+  1,  // inst_FLAT_ATOMIC_UMIN_RTN
+  0,  // inst_FLAT_ATOMIC_UMIN_X2
+  1,  // inst_FLAT_ATOMIC_UMIN_X2_RTN
+  0,  // inst_FLAT_ATOMIC_XOR
+  1,  // inst_FLAT_ATOMIC_XOR_RTN
+  0,  // inst_FLAT_ATOMIC_XOR_X2
+  1,  // inst_FLAT_ATOMIC_XOR_X2_RTN
+  1,  // inst_FLAT_LOAD_DWORD
+  1,  // inst_FLAT_LOAD_DWORDX2
+  1,  // inst_FLAT_LOAD_DWORDX3
+  1,  // inst_FLAT_LOAD_DWORDX4
+  1,  // inst_FLAT_LOAD_SBYTE
+  1,  // inst_FLAT_LOAD_SBYTE_D16
+  1,  // inst_FLAT_LOAD_SBYTE_D16_HI
+  1,  // inst_FLAT_LOAD_SHORT_D16
+  1,  // inst_FLAT_LOAD_SHORT_D16_HI
+  1,  // inst_FLAT_LOAD_SSHORT
+  1,  // inst_FLAT_LOAD_UBYTE
+  1,  // inst_FLAT_LOAD_UBYTE_D16
+  1,  // inst_FLAT_LOAD_UBYTE_D16_HI
+  1,  // inst_FLAT_LOAD_USHORT
+  0,  // inst_FLAT_STORE_BYTE
+  0,  // inst_FLAT_STORE_BYTE_D16_HI
+  0,  // inst_FLAT_STORE_DWORD
+  0,  // inst_FLAT_STORE_DWORDX2
+  0,  // inst_FLAT_STORE_DWORDX3
+  0,  // inst_FLAT_STORE_DWORDX4
+  0,  // inst_FLAT_STORE_SHORT
+  0,  // inst_FLAT_STORE_SHORT_D16_HI
+  0,  // inst_GLOBAL_ATOMIC_ADD
+  0,  // inst_GLOBAL_ATOMIC_ADD_F32
+  1,  // inst_GLOBAL_ATOMIC_ADD_F32_RTN
+  0,  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR
+  1,  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_ADD_F64
+  1,  // inst_GLOBAL_ATOMIC_ADD_F64_RTN
+  0,  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR
+  1,  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR_RTN
+  1,  // inst_GLOBAL_ATOMIC_ADD_RTN
+  0,  // inst_GLOBAL_ATOMIC_ADD_SADDR
+  1,  // inst_GLOBAL_ATOMIC_ADD_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_ADD_X2
+  1,  // inst_GLOBAL_ATOMIC_ADD_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_AND
+  1,  // inst_GLOBAL_ATOMIC_AND_RTN
+  0,  // inst_GLOBAL_ATOMIC_AND_SADDR
+  1,  // inst_GLOBAL_ATOMIC_AND_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_AND_X2
+  1,  // inst_GLOBAL_ATOMIC_AND_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_AND_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_CMPSWAP
+  1,  // inst_GLOBAL_ATOMIC_CMPSWAP_RTN
+  0,  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR
+  1,  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_CMPSWAP_X2
+  1,  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_DEC
+  1,  // inst_GLOBAL_ATOMIC_DEC_RTN
+  0,  // inst_GLOBAL_ATOMIC_DEC_SADDR
+  1,  // inst_GLOBAL_ATOMIC_DEC_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_DEC_X2
+  1,  // inst_GLOBAL_ATOMIC_DEC_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_FMAX
+  1,  // inst_GLOBAL_ATOMIC_FMAX_RTN
+  0,  // inst_GLOBAL_ATOMIC_FMAX_SADDR
+  1,  // inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_FMIN
+  1,  // inst_GLOBAL_ATOMIC_FMIN_RTN
+  0,  // inst_GLOBAL_ATOMIC_FMIN_SADDR
+  1,  // inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_INC
+  1,  // inst_GLOBAL_ATOMIC_INC_RTN
+  0,  // inst_GLOBAL_ATOMIC_INC_SADDR
+  1,  // inst_GLOBAL_ATOMIC_INC_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_INC_X2
+  1,  // inst_GLOBAL_ATOMIC_INC_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_INC_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_MAX_F64
+  1,  // inst_GLOBAL_ATOMIC_MAX_F64_RTN
+  0,  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR
+  1,  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_MIN_F64
+  1,  // inst_GLOBAL_ATOMIC_MIN_F64_RTN
+  0,  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR
+  1,  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_OR
+  1,  // inst_GLOBAL_ATOMIC_OR_RTN
+  0,  // inst_GLOBAL_ATOMIC_OR_SADDR
+  1,  // inst_GLOBAL_ATOMIC_OR_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_OR_X2
+  1,  // inst_GLOBAL_ATOMIC_OR_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_OR_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_SMAX
+  1,  // inst_GLOBAL_ATOMIC_SMAX_RTN
+  0,  // inst_GLOBAL_ATOMIC_SMAX_SADDR
+  1,  // inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_SMAX_X2
+  1,  // inst_GLOBAL_ATOMIC_SMAX_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_SMIN
+  1,  // inst_GLOBAL_ATOMIC_SMIN_RTN
+  0,  // inst_GLOBAL_ATOMIC_SMIN_SADDR
+  1,  // inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_SMIN_X2
+  1,  // inst_GLOBAL_ATOMIC_SMIN_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_SUB
+  1,  // inst_GLOBAL_ATOMIC_SUB_RTN
+  0,  // inst_GLOBAL_ATOMIC_SUB_SADDR
+  1,  // inst_GLOBAL_ATOMIC_SUB_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_SUB_X2
+  1,  // inst_GLOBAL_ATOMIC_SUB_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_SWAP
+  1,  // inst_GLOBAL_ATOMIC_SWAP_RTN
+  0,  // inst_GLOBAL_ATOMIC_SWAP_SADDR
+  1,  // inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_SWAP_X2
+  1,  // inst_GLOBAL_ATOMIC_SWAP_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_UMAX
+  1,  // inst_GLOBAL_ATOMIC_UMAX_RTN
+  0,  // inst_GLOBAL_ATOMIC_UMAX_SADDR
+  1,  // inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_UMAX_X2
+  1,  // inst_GLOBAL_ATOMIC_UMAX_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_UMIN
+  1,  // inst_GLOBAL_ATOMIC_UMIN_RTN
+  0,  // inst_GLOBAL_ATOMIC_UMIN_SADDR
+  1,  // inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_UMIN_X2
+  1,  // inst_GLOBAL_ATOMIC_UMIN_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_XOR
+  1,  // inst_GLOBAL_ATOMIC_XOR_RTN
+  0,  // inst_GLOBAL_ATOMIC_XOR_SADDR
+  1,  // inst_GLOBAL_ATOMIC_XOR_SADDR_RTN
+  0,  // inst_GLOBAL_ATOMIC_XOR_X2
+  1,  // inst_GLOBAL_ATOMIC_XOR_X2_RTN
+  0,  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR
+  1,  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN
+  1,  // inst_GLOBAL_LOAD_DWORD
+  1,  // inst_GLOBAL_LOAD_DWORDX2
+  1,  // inst_GLOBAL_LOAD_DWORDX2_SADDR
+  1,  // inst_GLOBAL_LOAD_DWORDX3
+  1,  // inst_GLOBAL_LOAD_DWORDX3_SADDR
+  1,  // inst_GLOBAL_LOAD_DWORDX4
+  1,  // inst_GLOBAL_LOAD_DWORDX4_SADDR
+  1,  // inst_GLOBAL_LOAD_DWORD_SADDR
+  1,  // inst_GLOBAL_LOAD_SBYTE
+  1,  // inst_GLOBAL_LOAD_SBYTE_D16
+  1,  // inst_GLOBAL_LOAD_SBYTE_D16_HI
+  1,  // inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR
+  1,  // inst_GLOBAL_LOAD_SBYTE_D16_SADDR
+  1,  // inst_GLOBAL_LOAD_SBYTE_SADDR
+  1,  // inst_GLOBAL_LOAD_SHORT_D16
+  1,  // inst_GLOBAL_LOAD_SHORT_D16_HI
+  1,  // inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR
+  1,  // inst_GLOBAL_LOAD_SHORT_D16_SADDR
+  1,  // inst_GLOBAL_LOAD_SSHORT
+  1,  // inst_GLOBAL_LOAD_SSHORT_SADDR
+  1,  // inst_GLOBAL_LOAD_UBYTE
+  1,  // inst_GLOBAL_LOAD_UBYTE_D16
+  1,  // inst_GLOBAL_LOAD_UBYTE_D16_HI
+  1,  // inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR
+  1,  // inst_GLOBAL_LOAD_UBYTE_D16_SADDR
+  1,  // inst_GLOBAL_LOAD_UBYTE_SADDR
+  1,  // inst_GLOBAL_LOAD_USHORT
+  1,  // inst_GLOBAL_LOAD_USHORT_SADDR
+  0,  // inst_GLOBAL_STORE_BYTE
+  0,  // inst_GLOBAL_STORE_BYTE_D16_HI
+  0,  // inst_GLOBAL_STORE_BYTE_D16_HI_SADDR
+  0,  // inst_GLOBAL_STORE_BYTE_SADDR
+  0,  // inst_GLOBAL_STORE_DWORD
+  0,  // inst_GLOBAL_STORE_DWORDX2
+  0,  // inst_GLOBAL_STORE_DWORDX2_SADDR
+  0,  // inst_GLOBAL_STORE_DWORDX3
+  0,  // inst_GLOBAL_STORE_DWORDX3_SADDR
+  0,  // inst_GLOBAL_STORE_DWORDX4
+  0,  // inst_GLOBAL_STORE_DWORDX4_SADDR
+  0,  // inst_GLOBAL_STORE_DWORD_SADDR
+  0,  // inst_GLOBAL_STORE_SHORT
+  0,  // inst_GLOBAL_STORE_SHORT_D16_HI
+  0,  // inst_GLOBAL_STORE_SHORT_D16_HI_SADDR
+  0,  // inst_GLOBAL_STORE_SHORT_SADDR
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_ADD_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_AND_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_DEC_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_INC_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_OR_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_SMAX_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_SMIN_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_SUB_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_SWAP_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_UMAX_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_UMIN_V1_V2_vi
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
+  0,  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V1_vi
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a
+  1,  // inst_IMAGE_ATOMIC_XOR_V1_V2_vi
+  1,  // inst_IMAGE_LOAD_MIP_V1_V3
+  1,  // inst_IMAGE_LOAD_MIP_V1_V3_gfx10
+  1,  // inst_IMAGE_LOAD_MIP_V1_V3_gfx11
+  1,  // inst_IMAGE_LOAD_MIP_V1_V3_gfx12
+  1,  // inst_IMAGE_LOAD_MIP_V1_V3_gfx90a
+  1,  // inst_IMAGE_LOAD_MIP_V2_V3
+  1,  // inst_IMAGE_LOAD_MIP_V2_V3_gfx10
+  1,  // inst_IMAGE_LOAD_MIP_V2_V3_gfx11
+  1,  // inst_IMAGE_LOAD_MIP_V2_V3_gfx12
+  1,  // inst_IMAGE_LOAD_MIP_V2_V3_gfx90a
+  1,  // inst_IMAGE_LOAD_MIP_V3_V3
+  1,  // inst_IMAGE_LOAD_MIP_V3_V3_gfx10
+  1,  // inst_IMAGE_LOAD_MIP_V3_V3_gfx11
+  1,  // inst_IMAGE_LOAD_MIP_V3_V3_gfx12
+  1,  // inst_IMAGE_LOAD_MIP_V3_V3_gfx90a
+  1,  // inst_IMAGE_LOAD_MIP_V4_V3
+  1,  // inst_IMAGE_LOAD_MIP_V4_V3_gfx10
+  1,  // inst_IMAGE_LOAD_MIP_V4_V3_gfx11
+  1,  // inst_IMAGE_LOAD_MIP_V4_V3_gfx12
+  1,  // inst_IMAGE_LOAD_MIP_V4_V3_gfx90a
+  1,  // inst_IMAGE_LOAD_V1_V1
+  1,  // inst_IMAGE_LOAD_V1_V1_gfx10
+  1,  // inst_IMAGE_LOAD_V1_V1_gfx11
+  1,  // inst_IMAGE_LOAD_V1_V1_gfx12
+  1,  // inst_IMAGE_LOAD_V1_V1_gfx90a
+  1,  // inst_IMAGE_LOAD_V1_V2
+  1,  // inst_IMAGE_LOAD_V1_V2_gfx10
+  1,  // inst_IMAGE_LOAD_V1_V2_gfx11
+  1,  // inst_IMAGE_LOAD_V1_V2_gfx12
+  1,  // inst_IMAGE_LOAD_V1_V2_gfx90a
+  1,  // inst_IMAGE_LOAD_V1_V3
+  1,  // inst_IMAGE_LOAD_V1_V3_gfx10
+  1,  // inst_IMAGE_LOAD_V1_V3_gfx11
+  1,  // inst_IMAGE_LOAD_V1_V3_gfx12
+  1,  // inst_IMAGE_LOAD_V1_V3_gfx90a
+  1,  // inst_IMAGE_LOAD_V2_V1
+  1,  // inst_IMAGE_LOAD_V2_V1_gfx10
+  1,  // inst_IMAGE_LOAD_V2_V1_gfx11
+  1,  // inst_IMAGE_LOAD_V2_V1_gfx12
+  1,  // inst_IMAGE_LOAD_V2_V1_gfx90a
+  1,  // inst_IMAGE_LOAD_V2_V2
+  1,  // inst_IMAGE_LOAD_V2_V2_gfx10
+  1,  // inst_IMAGE_LOAD_V2_V2_gfx11
+  1,  // inst_IMAGE_LOAD_V2_V2_gfx12
+  1,  // inst_IMAGE_LOAD_V2_V2_gfx90a
+  1,  // inst_IMAGE_LOAD_V2_V3
+  1,  // inst_IMAGE_LOAD_V2_V3_gfx10
+  1,  // inst_IMAGE_LOAD_V2_V3_gfx11
+  1,  // inst_IMAGE_LOAD_V2_V3_gfx12
+  1,  // inst_IMAGE_LOAD_V2_V3_gfx90a
+  1,  // inst_IMAGE_LOAD_V3_V1
+  1,  // inst_IMAGE_LOAD_V3_V1_gfx10
+  1,  // inst_IMAGE_LOAD_V3_V1_gfx11
+  1,  // inst_IMAGE_LOAD_V3_V1_gfx12
+  1,  // inst_IMAGE_LOAD_V3_V1_gfx90a
+  1,  // inst_IMAGE_LOAD_V3_V2
+  1,  // inst_IMAGE_LOAD_V3_V2_gfx10
+  1,  // inst_IMAGE_LOAD_V3_V2_gfx11
+  1,  // inst_IMAGE_LOAD_V3_V2_gfx12
+  1,  // inst_IMAGE_LOAD_V3_V2_gfx90a
+  1,  // inst_IMAGE_LOAD_V3_V3
+  1,  // inst_IMAGE_LOAD_V3_V3_gfx10
+  1,  // inst_IMAGE_LOAD_V3_V3_gfx11
+  1,  // inst_IMAGE_LOAD_V3_V3_gfx12
+  1,  // inst_IMAGE_LOAD_V3_V3_gfx90a
+  1,  // inst_IMAGE_LOAD_V4_V1
+  1,  // inst_IMAGE_LOAD_V4_V1_gfx10
+  1,  // inst_IMAGE_LOAD_V4_V1_gfx11
+  1,  // inst_IMAGE_LOAD_V4_V1_gfx12
+  1,  // inst_IMAGE_LOAD_V4_V1_gfx90a
+  1,  // inst_IMAGE_LOAD_V4_V2
+  1,  // inst_IMAGE_LOAD_V4_V2_gfx10
+  1,  // inst_IMAGE_LOAD_V4_V2_gfx11
+  1,  // inst_IMAGE_LOAD_V4_V2_gfx12
+  1,  // inst_IMAGE_LOAD_V4_V2_gfx90a
+  1,  // inst_IMAGE_LOAD_V4_V3
+  1,  // inst_IMAGE_LOAD_V4_V3_gfx10
+  1,  // inst_IMAGE_LOAD_V4_V3_gfx11
+  1,  // inst_IMAGE_LOAD_V4_V3_gfx12
+  1,  // inst_IMAGE_LOAD_V4_V3_gfx90a
+  0,  // inst_IMAGE_STORE_MIP_V1_V3
+  0,  // inst_IMAGE_STORE_MIP_V1_V3_gfx10
+  0,  // inst_IMAGE_STORE_MIP_V1_V3_gfx11
+  0,  // inst_IMAGE_STORE_MIP_V1_V3_gfx12
+  0,  // inst_IMAGE_STORE_MIP_V1_V3_gfx90a
+  0,  // inst_IMAGE_STORE_MIP_V2_V3
+  0,  // inst_IMAGE_STORE_MIP_V2_V3_gfx10
+  0,  // inst_IMAGE_STORE_MIP_V2_V3_gfx11
+  0,  // inst_IMAGE_STORE_MIP_V2_V3_gfx12
+  0,  // inst_IMAGE_STORE_MIP_V2_V3_gfx90a
+  0,  // inst_IMAGE_STORE_MIP_V3_V3
+  0,  // inst_IMAGE_STORE_MIP_V3_V3_gfx10
+  0,  // inst_IMAGE_STORE_MIP_V3_V3_gfx11
+  0,  // inst_IMAGE_STORE_MIP_V3_V3_gfx12
+  0,  // inst_IMAGE_STORE_MIP_V3_V3_gfx90a
+  0,  // inst_IMAGE_STORE_MIP_V4_V3
+  0,  // inst_IMAGE_STORE_MIP_V4_V3_gfx10
+  0,  // inst_IMAGE_STORE_MIP_V4_V3_gfx11
+  0,  // inst_IMAGE_STORE_MIP_V4_V3_gfx12
+  0,  // inst_IMAGE_STORE_MIP_V4_V3_gfx90a
+  0,  // inst_IMAGE_STORE_V1_V1
+  0,  // inst_IMAGE_STORE_V1_V1_gfx10
+  0,  // inst_IMAGE_STORE_V1_V1_gfx11
+  0,  // inst_IMAGE_STORE_V1_V1_gfx12
+  0,  // inst_IMAGE_STORE_V1_V1_gfx90a
+  0,  // inst_IMAGE_STORE_V1_V2
+  0,  // inst_IMAGE_STORE_V1_V2_gfx10
+  0,  // inst_IMAGE_STORE_V1_V2_gfx11
+  0,  // inst_IMAGE_STORE_V1_V2_gfx12
+  0,  // inst_IMAGE_STORE_V1_V2_gfx90a
+  0,  // inst_IMAGE_STORE_V1_V3
+  0,  // inst_IMAGE_STORE_V1_V3_gfx10
+  0,  // inst_IMAGE_STORE_V1_V3_gfx11
+  0,  // inst_IMAGE_STORE_V1_V3_gfx12
+  0,  // inst_IMAGE_STORE_V1_V3_gfx90a
+  0,  // inst_IMAGE_STORE_V2_V1
+  0,  // inst_IMAGE_STORE_V2_V1_gfx10
+  0,  // inst_IMAGE_STORE_V2_V1_gfx11
+  0,  // inst_IMAGE_STORE_V2_V1_gfx12
+  0,  // inst_IMAGE_STORE_V2_V1_gfx90a
+  0,  // inst_IMAGE_STORE_V2_V2
+  0,  // inst_IMAGE_STORE_V2_V2_gfx10
+  0,  // inst_IMAGE_STORE_V2_V2_gfx11
+  0,  // inst_IMAGE_STORE_V2_V2_gfx12
+  0,  // inst_IMAGE_STORE_V2_V2_gfx90a
+  0,  // inst_IMAGE_STORE_V2_V3
+  0,  // inst_IMAGE_STORE_V2_V3_gfx10
+  0,  // inst_IMAGE_STORE_V2_V3_gfx11
+  0,  // inst_IMAGE_STORE_V2_V3_gfx12
+  0,  // inst_IMAGE_STORE_V2_V3_gfx90a
+  0,  // inst_IMAGE_STORE_V3_V1
+  0,  // inst_IMAGE_STORE_V3_V1_gfx10
+  0,  // inst_IMAGE_STORE_V3_V1_gfx11
+  0,  // inst_IMAGE_STORE_V3_V1_gfx12
+  0,  // inst_IMAGE_STORE_V3_V1_gfx90a
+  0,  // inst_IMAGE_STORE_V3_V2
+  0,  // inst_IMAGE_STORE_V3_V2_gfx10
+  0,  // inst_IMAGE_STORE_V3_V2_gfx11
+  0,  // inst_IMAGE_STORE_V3_V2_gfx12
+  0,  // inst_IMAGE_STORE_V3_V2_gfx90a
+  0,  // inst_IMAGE_STORE_V3_V3
+  0,  // inst_IMAGE_STORE_V3_V3_gfx10
+  0,  // inst_IMAGE_STORE_V3_V3_gfx11
+  0,  // inst_IMAGE_STORE_V3_V3_gfx12
+  0,  // inst_IMAGE_STORE_V3_V3_gfx90a
+  0,  // inst_IMAGE_STORE_V4_V1
+  0,  // inst_IMAGE_STORE_V4_V1_gfx10
+  0,  // inst_IMAGE_STORE_V4_V1_gfx11
+  0,  // inst_IMAGE_STORE_V4_V1_gfx12
+  0,  // inst_IMAGE_STORE_V4_V1_gfx90a
+  0,  // inst_IMAGE_STORE_V4_V2
+  0,  // inst_IMAGE_STORE_V4_V2_gfx10
+  0,  // inst_IMAGE_STORE_V4_V2_gfx11
+  0,  // inst_IMAGE_STORE_V4_V2_gfx12
+  0,  // inst_IMAGE_STORE_V4_V2_gfx90a
+  0,  // inst_IMAGE_STORE_V4_V3
+  0,  // inst_IMAGE_STORE_V4_V3_gfx10
+  0,  // inst_IMAGE_STORE_V4_V3_gfx11
+  0,  // inst_IMAGE_STORE_V4_V3_gfx12
+  0,  // inst_IMAGE_STORE_V4_V3_gfx90a
+  1,  // inst_IMPLICIT_DEF
+  1,  // inst_INSERT_SUBREG
+  1,  // inst_LDS_DIRECT_LOAD
+  1,  // inst_LDS_PARAM_LOAD
+  1,  // inst_REG_SEQUENCE
+  1,  // inst_SCRATCH_LOAD_DWORD
+  1,  // inst_SCRATCH_LOAD_DWORDX2
+  1,  // inst_SCRATCH_LOAD_DWORDX2_SADDR
+  1,  // inst_SCRATCH_LOAD_DWORDX3
+  1,  // inst_SCRATCH_LOAD_DWORDX3_SADDR
+  1,  // inst_SCRATCH_LOAD_DWORDX4
+  1,  // inst_SCRATCH_LOAD_DWORDX4_SADDR
+  1,  // inst_SCRATCH_LOAD_DWORD_SADDR
+  1,  // inst_SCRATCH_LOAD_SBYTE
+  1,  // inst_SCRATCH_LOAD_SBYTE_D16
+  1,  // inst_SCRATCH_LOAD_SBYTE_D16_HI
+  1,  // inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR
+  1,  // inst_SCRATCH_LOAD_SBYTE_D16_SADDR
+  1,  // inst_SCRATCH_LOAD_SBYTE_SADDR
+  1,  // inst_SCRATCH_LOAD_SHORT_D16
+  1,  // inst_SCRATCH_LOAD_SHORT_D16_HI
+  1,  // inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR
+  1,  // inst_SCRATCH_LOAD_SHORT_D16_SADDR
+  1,  // inst_SCRATCH_LOAD_SSHORT
+  1,  // inst_SCRATCH_LOAD_SSHORT_SADDR
+  1,  // inst_SCRATCH_LOAD_UBYTE
+  1,  // inst_SCRATCH_LOAD_UBYTE_D16
+  1,  // inst_SCRATCH_LOAD_UBYTE_D16_HI
+  1,  // inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR
+  1,  // inst_SCRATCH_LOAD_UBYTE_D16_SADDR
+  1,  // inst_SCRATCH_LOAD_UBYTE_SADDR
+  1,  // inst_SCRATCH_LOAD_USHORT
+  1,  // inst_SCRATCH_LOAD_USHORT_SADDR
+  0,  // inst_SCRATCH_STORE_BYTE
+  0,  // inst_SCRATCH_STORE_BYTE_D16_HI
+  0,  // inst_SCRATCH_STORE_BYTE_D16_HI_SADDR
+  0,  // inst_SCRATCH_STORE_BYTE_SADDR
+  0,  // inst_SCRATCH_STORE_DWORD
+  0,  // inst_SCRATCH_STORE_DWORDX2
+  0,  // inst_SCRATCH_STORE_DWORDX2_SADDR
+  0,  // inst_SCRATCH_STORE_DWORDX3
+  0,  // inst_SCRATCH_STORE_DWORDX3_SADDR
+  0,  // inst_SCRATCH_STORE_DWORDX4
+  0,  // inst_SCRATCH_STORE_DWORDX4_SADDR
+  0,  // inst_SCRATCH_STORE_DWORD_SADDR
+  0,  // inst_SCRATCH_STORE_SHORT
+  0,  // inst_SCRATCH_STORE_SHORT_D16_HI
+  0,  // inst_SCRATCH_STORE_SHORT_D16_HI_SADDR
+  0,  // inst_SCRATCH_STORE_SHORT_SADDR
+  2,  // inst_SPLIT_B64_PSEUDO
+  1,  // inst_S_ABS_I32
+  1,  // inst_S_ADDC_U32
+  1,  // inst_S_ADD_F32
+  1,  // inst_S_ADD_I32
+  1,  // inst_S_ADD_U32
+  1,  // inst_S_ADD_U64_PSEUDO
+  1,  // inst_S_ANDN2_B32
+  1,  // inst_S_ANDN2_B64
+  1,  // inst_S_AND_B32
+  1,  // inst_S_AND_B64
+  1,  // inst_S_ASHR_I32
+  1,  // inst_S_ASHR_I64
+  1,  // inst_S_BCNT1_I32_B32
+  1,  // inst_S_BFE_I32
+  1,  // inst_S_BFE_I64
+  1,  // inst_S_BFE_U32
+  1,  // inst_S_BFE_U64
+  1,  // inst_S_BREV_B32
+  1,  // inst_S_CEIL_F32
+  0,  // inst_S_CMP_EQ_F32
+  0,  // inst_S_CMP_EQ_U32
+  0,  // inst_S_CMP_EQ_U64
+  0,  // inst_S_CMP_GE_F32
+  0,  // inst_S_CMP_GE_I32
+  0,  // inst_S_CMP_GE_U32
+  0,  // inst_S_CMP_GT_F32
+  0,  // inst_S_CMP_GT_I32
+  0,  // inst_S_CMP_GT_U32
+  0,  // inst_S_CMP_LE_F32
+  0,  // inst_S_CMP_LE_I32
+  0,  // inst_S_CMP_LE_U32
+  0,  // inst_S_CMP_LG_F32
+  0,  // inst_S_CMP_LG_U32
+  0,  // inst_S_CMP_LG_U64
+  0,  // inst_S_CMP_LT_F32
+  0,  // inst_S_CMP_LT_I32
+  0,  // inst_S_CMP_LT_U32
+  0,  // inst_S_CMP_NEQ_F32
+  0,  // inst_S_CMP_NGE_F32
+  0,  // inst_S_CMP_NGT_F32
+  0,  // inst_S_CMP_NLE_F32
+  0,  // inst_S_CMP_NLG_F32
+  0,  // inst_S_CMP_NLT_F32
+  0,  // inst_S_CMP_O_F32
+  0,  // inst_S_CMP_U_F32
+  1,  // inst_S_CSELECT_B32
+  1,  // inst_S_CSELECT_B64
+  1,  // inst_S_CVT_F16_F32
+  1,  // inst_S_CVT_F32_F16
+  1,  // inst_S_CVT_F32_I32
+  1,  // inst_S_CVT_F32_U32
+  1,  // inst_S_CVT_I32_F32
+  1,  // inst_S_CVT_U32_F32
+  1,  // inst_S_FF1_I32_B32
+  1,  // inst_S_FLBIT_I32_B32
+  1,  // inst_S_FLOOR_F32
+  1,  // inst_S_FMAC_F32
+  1,  // inst_S_LOAD_DWORDX16_IMM
+  1,  // inst_S_LOAD_DWORDX16_SGPR_IMM
+  1,  // inst_S_LOAD_DWORDX2_IMM
+  1,  // inst_S_LOAD_DWORDX2_SGPR_IMM
+  1,  // inst_S_LOAD_DWORDX3_IMM
+  1,  // inst_S_LOAD_DWORDX3_SGPR_IMM
+  1,  // inst_S_LOAD_DWORDX4_IMM
+  1,  // inst_S_LOAD_DWORDX4_SGPR_IMM
+  1,  // inst_S_LOAD_DWORDX8_IMM
+  1,  // inst_S_LOAD_DWORDX8_SGPR_IMM
+  1,  // inst_S_LOAD_DWORD_IMM
+  1,  // inst_S_LOAD_DWORD_SGPR_IMM
+  1,  // inst_S_LOAD_I16_IMM
+  1,  // inst_S_LOAD_I16_SGPR_IMM
+  1,  // inst_S_LOAD_I8_IMM
+  1,  // inst_S_LOAD_I8_SGPR_IMM
+  1,  // inst_S_LOAD_U16_IMM
+  1,  // inst_S_LOAD_U16_SGPR_IMM
+  1,  // inst_S_LOAD_U8_IMM
+  1,  // inst_S_LOAD_U8_SGPR_IMM
+  1,  // inst_S_LSHL_B32
+  1,  // inst_S_LSHL_B64
+  1,  // inst_S_LSHR_B32
+  1,  // inst_S_LSHR_B64
+  1,  // inst_S_MAX_F32
+  1,  // inst_S_MAX_I32
+  1,  // inst_S_MAX_U32
+  1,  // inst_S_MIN_F32
+  1,  // inst_S_MIN_I32
+  1,  // inst_S_MIN_U32
+  1,  // inst_S_MOV_B32
+  1,  // inst_S_MOV_B64
+  1,  // inst_S_MUL_F32
+  1,  // inst_S_MUL_HI_I32
+  1,  // inst_S_MUL_HI_U32
+  1,  // inst_S_MUL_I32
+  1,  // inst_S_NOT_B32
+  1,  // inst_S_NOT_B64
+  1,  // inst_S_OR_B32
+  1,  // inst_S_OR_B64
+  1,  // inst_S_PACK_LL_B32_B16
+  1,  // inst_S_RNDNE_F32
+  1,  // inst_S_SEXT_I32_I16
+  1,  // inst_S_SEXT_I32_I8
+  1,  // inst_S_SUBB_U32
+  1,  // inst_S_SUB_F32
+  1,  // inst_S_SUB_I32
+  1,  // inst_S_SUB_U32
+  1,  // inst_S_SUB_U64_PSEUDO
+  1,  // inst_S_TRUNC_F32
+  1,  // inst_S_XOR_B32
+  1,  // inst_S_XOR_B64
+  1,  // inst_V_ADDC_U32_e32
+  2,  // inst_V_ADDC_U32_e64
+  1,  // inst_V_ADD_CO_U32_e32
+  2,  // inst_V_ADD_CO_U32_e64
+  1,  // inst_V_ADD_F32_e64
+  1,  // inst_V_ADD_F64_e64
+  1,  // inst_V_ADD_F64_pseudo_e64
+  1,  // inst_V_ADD_I32_e64
+  1,  // inst_V_ADD_U32_e64
+  1,  // inst_V_ADD_U64_PSEUDO
+  1,  // inst_V_ALIGNBIT_B32_e64
+  1,  // inst_V_AND_B32_e64
+  1,  // inst_V_ASHRREV_I32_e64
+  1,  // inst_V_ASHRREV_I64_e64
+  1,  // inst_V_BCNT_U32_B32_e64
+  1,  // inst_V_BFE_I32_e64
+  1,  // inst_V_BFE_U32_e64
+  1,  // inst_V_BFI_B32_e64
+  1,  // inst_V_BFREV_B32_e64
+  1,  // inst_V_CEIL_F32_e64
+  1,  // inst_V_CEIL_F64_e64
+  1,  // inst_V_CMP_CLASS_F32_e64
+  1,  // inst_V_CMP_CLASS_F64_e64
+  1,  // inst_V_CMP_EQ_F32_e64
+  1,  // inst_V_CMP_EQ_F64_e64
+  1,  // inst_V_CMP_EQ_U32_e64
+  1,  // inst_V_CMP_EQ_U64_e64
+  1,  // inst_V_CMP_GE_F32_e64
+  1,  // inst_V_CMP_GE_F64_e64
+  1,  // inst_V_CMP_GE_I32_e64
+  1,  // inst_V_CMP_GE_I64_e64
+  1,  // inst_V_CMP_GE_U32_e64
+  1,  // inst_V_CMP_GE_U64_e64
+  1,  // inst_V_CMP_GT_F32_e64
+  1,  // inst_V_CMP_GT_F64_e64
+  1,  // inst_V_CMP_GT_I32_e64
+  1,  // inst_V_CMP_GT_I64_e64
+  1,  // inst_V_CMP_GT_U32_e64
+  1,  // inst_V_CMP_GT_U64_e64
+  1,  // inst_V_CMP_LE_F32_e64
+  1,  // inst_V_CMP_LE_F64_e64
+  1,  // inst_V_CMP_LE_I32_e64
+  1,  // inst_V_CMP_LE_I64_e64
+  1,  // inst_V_CMP_LE_U32_e64
+  1,  // inst_V_CMP_LE_U64_e64
+  1,  // inst_V_CMP_LG_F32_e64
+  1,  // inst_V_CMP_LG_F64_e64
+  1,  // inst_V_CMP_LT_F32_e64
+  1,  // inst_V_CMP_LT_F64_e64
+  1,  // inst_V_CMP_LT_I32_e64
+  1,  // inst_V_CMP_LT_I64_e64
+  1,  // inst_V_CMP_LT_U32_e64
+  1,  // inst_V_CMP_LT_U64_e64
+  1,  // inst_V_CMP_NEQ_F32_e64
+  1,  // inst_V_CMP_NEQ_F64_e64
+  1,  // inst_V_CMP_NE_U32_e64
+  1,  // inst_V_CMP_NE_U64_e64
+  1,  // inst_V_CMP_NGE_F32_e64
+  1,  // inst_V_CMP_NGE_F64_e64
+  1,  // inst_V_CMP_NGT_F32_e64
+  1,  // inst_V_CMP_NGT_F64_e64
+  1,  // inst_V_CMP_NLE_F32_e64
+  1,  // inst_V_CMP_NLE_F64_e64
+  1,  // inst_V_CMP_NLG_F32_e64
+  1,  // inst_V_CMP_NLG_F64_e64
+  1,  // inst_V_CMP_NLT_F32_e64
+  1,  // inst_V_CMP_NLT_F64_e64
+  1,  // inst_V_CMP_O_F32_e64
+  1,  // inst_V_CMP_O_F64_e64
+  1,  // inst_V_CMP_U_F32_e64
+  1,  // inst_V_CMP_U_F64_e64
+  1,  // inst_V_CNDMASK_B32_e64
+  1,  // inst_V_CVT_F16_F32_e64
+  1,  // inst_V_CVT_F32_F16_e64
+  1,  // inst_V_CVT_F32_F64_e64
+  1,  // inst_V_CVT_F32_I32_e32
+  1,  // inst_V_CVT_F32_U32_e32
+  1,  // inst_V_CVT_F64_F32_e64
+  1,  // inst_V_CVT_F64_I32_e32
+  1,  // inst_V_CVT_F64_U32_e32
+  1,  // inst_V_CVT_FLR_I32_F32_e64
+  1,  // inst_V_CVT_I32_F32_e64
+  1,  // inst_V_CVT_I32_F64_e64
+  1,  // inst_V_CVT_RPI_I32_F32_e64
+  1,  // inst_V_CVT_U32_F32_e64
+  1,  // inst_V_CVT_U32_F64_e64
+  1,  // inst_V_EXP_F32_e32
+  1,  // inst_V_EXP_F32_e64
+  1,  // inst_V_FFBH_U32_e64
+  1,  // inst_V_FFBL_B32_e64
+  1,  // inst_V_FLOOR_F32_e64
+  1,  // inst_V_FLOOR_F64_e64
+  1,  // inst_V_FMA_F32_e64
+  1,  // inst_V_FMA_F64_e64
+  1,  // inst_V_FRACT_F32_e64
+  1,  // inst_V_FRACT_F64_e64
+  1,  // inst_V_LDEXP_F32_e64
+  1,  // inst_V_LDEXP_F64_e64
+  1,  // inst_V_LOG_F32_e64
+  1,  // inst_V_LSHLREV_B32_e64
+  1,  // inst_V_LSHLREV_B64_e64
+  1,  // inst_V_LSHRREV_B32_e64
+  1,  // inst_V_LSHRREV_B64_e64
+  1,  // inst_V_MAD_F32_e64
+  1,  // inst_V_MAD_I32_I24_e64
+  1,  // inst_V_MAD_U32_U24_e64
+  1,  // inst_V_MAX3_F32_e64
+  1,  // inst_V_MAX3_I32_e64
+  1,  // inst_V_MAX3_U32_e64
+  1,  // inst_V_MAX_F32_e64
+  1,  // inst_V_MAX_F64_e64
+  1,  // inst_V_MAX_I32_e64
+  1,  // inst_V_MAX_NUM_F64_e64
+  1,  // inst_V_MAX_U32_e64
+  1,  // inst_V_MED3_F32_e64
+  1,  // inst_V_MED3_I32_e64
+  1,  // inst_V_MED3_U32_e64
+  1,  // inst_V_MIN3_F32_e64
+  1,  // inst_V_MIN3_I32_e64
+  1,  // inst_V_MIN3_U32_e64
+  1,  // inst_V_MIN_F32_e64
+  1,  // inst_V_MIN_F64_e64
+  1,  // inst_V_MIN_I32_e64
+  1,  // inst_V_MIN_NUM_F64_e64
+  1,  // inst_V_MIN_U32_e64
+  1,  // inst_V_MOV_B32_e32
+  1,  // inst_V_MUL_F32_e64
+  1,  // inst_V_MUL_F64_e64
+  1,  // inst_V_MUL_F64_pseudo_e64
+  1,  // inst_V_MUL_HI_I32_I24_e64
+  1,  // inst_V_MUL_HI_I32_e64
+  1,  // inst_V_MUL_HI_U32_U24_e64
+  1,  // inst_V_MUL_HI_U32_e64
+  1,  // inst_V_MUL_I32_I24_e64
+  1,  // inst_V_MUL_LEGACY_F32_e64
+  1,  // inst_V_MUL_LO_U32_e64
+  1,  // inst_V_MUL_U32_U24_e64
+  1,  // inst_V_NOT_B32_e32
+  1,  // inst_V_OR_B32_e64
+  1,  // inst_V_PERM_B32_e64
+  1,  // inst_V_RCP_F32_e64
+  1,  // inst_V_RNDNE_F32_e64
+  1,  // inst_V_RNDNE_F64_e64
+  1,  // inst_V_RSQ_F32_e64
+  1,  // inst_V_SQRT_F32_e64
+  1,  // inst_V_SUBB_U32_e32
+  2,  // inst_V_SUBB_U32_e64
+  1,  // inst_V_SUB_CO_U32_e32
+  2,  // inst_V_SUB_CO_U32_e64
+  1,  // inst_V_SUB_F32_e64
+  1,  // inst_V_SUB_I32_e64
+  1,  // inst_V_SUB_U32_e64
+  1,  // inst_V_SUB_U64_PSEUDO
+  1,  // inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
+  1,  // inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
+  1,  // inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
+  1,  // inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
+  1,  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
+  1,  // inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
+  1,  // inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
+  1,  // inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
+  1,  // inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
+  1,  // inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
+  1,  // inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
+  1,  // inst_V_TRUNC_F32_e64
+  1,  // inst_V_TRUNC_F64_e64
+  1,  // inst_V_XOR_B32_e64
 };
 
-constexpr Constant constants[] = {{0ull, 32}, {3ull, 32}, {1ull, 32}, {2ull, 32}, {0, 1}};
+constexpr Constant constants[] = {
+  {0ull, 32},
+  {1ull, 32},
+  {2ull, 32},
+  {3ull, 32},
+  {0, 1},  // An array can't be empty.
+};
 const Span<const Constant> fixed_constants = {constants, 4};
 
 const std::array<Setting, 1> settings = {{
@@ -1383,6499 +3157,5231 @@ Bridge bridge_for([[maybe_unused]] Symbol flag) {
 
 namespace {
 
-struct Processor {
-  std::string_view name;
-  Subtarget answers;
+constexpr std::array<std::string_view, 5> processor_names = {"gfx1030", "gfx1100", "gfx1200", "gfx900", "gfx90a"};
+
+// For each question, the answer of each processor.
+constexpr std::array<std::uint32_t, processor_names.size()> answers[] = {
+  {0, 0, 0, 0, 0},  // ask_none
+  {0, 0, 0, 0, 0},  // ask_DenormalMode_getIEEE
+  {3, 3, 3, 3, 3},  // ask_DenormalMode_getPreserveSign
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_getMode_DX10Clamp
+  {0, 0, 0, 0, 0},  // ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals
+  {0, 0, 0, 0, 0},  // ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_getMode_allFP32Denormals
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_getMode_allFP64FP16Denormals
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_mayNeedAGPRs
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_1
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_16
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_2
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_32
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_4
+  {1, 1, 1, 1, 1},  // ask_MF_getInfo_SIMachineFunctionInfo_selectAGPRFormMFMA_8
+  {0, 0, 0, 0, 0},  // ask_TM_Options_NoNaNsFPMath
+  {1, 1, 1, 1, 0},  // ask_d16PreservesUnusedBits
+  {0, 1, 1, 0, 0},  // ask_enableFlatScratch
+  {2, 2, 2, 1, 1},  // ask_getConstantBusLimit_AMDGPU_V_ADD3_U32_e64
+  {9, 10, 11, 8, 8},  // ask_getGeneration
+  {32, 32, 32, 32, 32},  // ask_getLDSBankCount
+  {0, 0, 0, 0, 0},  // ask_getScalarizeGlobalBehavior
+  {32, 32, 32, 64, 64},  // ask_getWavefrontSize
+  {1, 1, 1, 1, 1},  // ask_has16BitInsts
+  {1, 1, 1, 1, 1},  // ask_hasAddNoCarry
+  {0, 1, 1, 0, 0},  // ask_hasArchitectedFlatScratch
+  {0, 0, 0, 0, 0},  // ask_hasAsyncMark
+  {0, 0, 0, 0, 0},  // ask_hasAtomicCSubNoRtnInsts
+  {1, 1, 1, 0, 0},  // ask_hasAtomicFMinFMaxF32FlatInsts
+  {1, 1, 1, 0, 0},  // ask_hasAtomicFMinFMaxF32GlobalInsts
+  {1, 0, 0, 0, 1},  // ask_hasAtomicFMinFMaxF64FlatInsts
+  {1, 0, 0, 0, 1},  // ask_hasAtomicFMinFMaxF64GlobalInsts
+  {0, 1, 1, 0, 1},  // ask_hasAtomicFaddNoRtnInsts
+  {0, 1, 1, 0, 1},  // ask_hasAtomicFaddRtnInsts
+  {0, 0, 0, 0, 0},  // ask_hasCvtFP8VOP1Bug
+  {1, 1, 1, 1, 1},  // ask_hasD16LoadStore
+  {1, 1, 1, 0, 1},  // ask_hasDLInsts
+  {1, 1, 1, 1, 1},  // ask_hasExportInsts
+  {1, 1, 1, 1, 1},  // ask_hasFP16Denormals
+  {1, 1, 1, 1, 1},  // ask_hasFP32Denormals
+  {1, 1, 1, 1, 1},  // ask_hasFP64Denormals
+  {1, 1, 1, 1, 1},  // ask_hasFlatAddressSpace
+  {0, 1, 1, 0, 0},  // ask_hasFlatAtomicFaddF32Inst
+  {0, 0, 0, 0, 1},  // ask_hasFlatBufferGlobalAtomicFaddF64Inst
+  {1, 1, 1, 1, 1},  // ask_hasFlatGlobalInsts
+  {1, 1, 1, 1, 1},  // ask_hasFlatInstOffsets
+  {0, 1, 1, 0, 0},  // ask_hasFlatScratchEnabled
+  {1, 1, 1, 1, 1},  // ask_hasFlatScratchInsts
+  {1, 1, 1, 0, 0},  // ask_hasFlatScratchSTMode
+  {0, 1, 1, 0, 0},  // ask_hasFlatScratchSVSMode
+  {0, 1, 0, 0, 0},  // ask_hasFlatScratchSVSSwizzleBug
+  {0, 0, 0, 0, 0},  // ask_hasFlatSegmentOffsetBug
+  {1, 1, 1, 0, 1},  // ask_hasFmaMixInsts
+  {1, 1, 1, 1, 1},  // ask_hasFormattedMUBUFInsts
+  {1, 1, 0, 1, 0},  // ask_hasGDS
+  {1, 1, 1, 0, 0},  // ask_hasGFX10_3Insts
+  {0, 0, 0, 0, 0},  // ask_hasGFX1250Insts
+  {0, 0, 0, 0, 1},  // ask_hasGFX90AInsts
+  {0, 0, 0, 0, 0},  // ask_hasGFX940Insts
+  {0, 0, 0, 0, 0},  // ask_hasGFX950Insts
+  {1, 1, 0, 1, 1},  // ask_hasIEEEMode
+  {1, 1, 1, 1, 1},  // ask_hasInv2PiInlineImm
+  {1, 1, 1, 1, 1},  // ask_hasLDSFPAtomicAddF32
+  {0, 0, 0, 0, 0},  // ask_hasLDSMisalignedBug
+  {0, 0, 0, 0, 1},  // ask_hasLdsAtomicAddF64
+  {1, 1, 1, 1, 1},  // ask_hasMTBUFInsts
+  {0, 0, 0, 1, 1},  // ask_hasMadMacF32Insts
+  {0, 0, 0, 1, 0},  // ask_hasMadMixInsts
+  {1, 1, 1, 1, 1},  // ask_hasMed3_16
+  {0, 1, 1, 0, 0},  // ask_hasMemoryAtomicFaddF32DenormalSupport
+  {0, 0, 0, 1, 1},  // ask_hasNegativeScratchOffsetBug
+  {0, 0, 0, 0, 0},  // ask_hasNegativeUnalignedScratchOffsetBug
+  {0, 1, 1, 0, 1},  // ask_hasPackedTID
+  {0, 0, 0, 0, 0},  // ask_hasPkMinMax3Insts
+  {0, 0, 1, 0, 0},  // ask_hasRestrictedSOffset
+  {0, 0, 1, 0, 0},  // ask_hasSALUFloatInsts
+  {0, 0, 0, 0, 0},  // ask_hasSGetShaderCyclesInst
+  {0, 0, 0, 0, 0},  // ask_hasSafeCUPrefetch
+  {0, 0, 0, 0, 0},  // ask_hasSafeSmemPrefetch
+  {0, 0, 1, 0, 0},  // ask_hasScalarDwordx3Loads
+  {0, 0, 1, 0, 0},  // ask_hasScalarSubwordLoads
+  {0, 0, 1, 0, 0},  // ask_hasSignedScratchOffsets
+  {0, 0, 0, 0, 1},  // ask_hasSupportsSRAMECC
+  {0, 0, 0, 0, 0},  // ask_hasUnalignedAccessMode
+  {1, 1, 1, 1, 1},  // ask_hasUnalignedDSAccess
+  {1, 1, 1, 1, 1},  // ask_hasUsableDSOffset
+  {0, 1, 1, 0, 0},  // ask_hasVINTERPEncoding
+  {1, 1, 1, 1, 1},  // ask_hasVOP3PInsts
+  {1, 1, 1, 0, 0},  // ask_isWave32
+  {0, 0, 0, 1, 1},  // ask_isWave64
+  {0, 0, 0, 0, 0},  // ask_isXNACKEnabled
+  {0, 0, 0, 0, 0},  // ask_ldsRequiresM0Init
+  {0, 0, 0, 0, 1},  // ask_needsAlignedVGPRs
+  {0, 0, 0, 0, 0},  // ask_privateMemoryResourceIsRangeChecked
+  {1, 1, 1, 1, 1},  // ask_supportsMinMaxDenormModes
+  {0, 0, 0, 0, 0},  // ask_useRealTrue16Insts
 };
 
-const std::array<Processor, 5> processors = {{
-  {"gfx1030", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0, 2, 9, 32, 0, 32, 1, 1, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 1, 1, 0, 0, 0, 0, 0, 1, 0}},
-  {"gfx1100", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 2, 10, 32, 0, 32, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 0}},
-  {"gfx1200", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 2, 11, 32, 0, 32, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 1, 0, 0, 0, 0, 0, 1, 1, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 1, 1, 0, 0, 0, 1, 1, 1, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 0}},
-  {"gfx900", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0, 1, 8, 32, 0, 64, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1, 0, 0, 1, 1, 0, 1, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 1, 1, 1, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0}},
-  {"gfx90a", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 1, 8, 32, 0, 64, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 1, 1, 1, 0, 1, 1, 1, 0, 1, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 0, 1, 0, 1, 0}},
-}};
-
-// Thousands of pointers would each need a relocation, so these tables hold offsets.
-constexpr Symbol registers[] = {
- sym_EXEC,
- sym_EXEC, sym_FLAT_SCR,
- sym_SCC,
- sym_VCC,
- sym_VCC, sym_EXEC,
- sym_M0, sym_EXEC,
-  sym_none,
-};
-
-constexpr struct Layout {
-  std::uint32_t name, defs, def_count, uses, use_count;
+// These two tables hold arrays of a fixed size, since thousands of pointers would each need a relocation.
+constexpr struct InstructionInfo {
+  std::uint16_t def_count, use_count;
   bool accesses;
+  Symbol registers[3];  // The implicit defs, then the implicit uses.
+  char name[45];
 } layouts[] = {
-  {0, 0, 0, 0, 0, false},  // 
-  {1, 0, 0, 0, 0, false},  // COPY
-  {6, 0, 0, 0, 1, false},  // V_MOV_B32_e32
-  {20, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_SADDR
-  {48, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN
-  {80, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP
-  {102, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_RTN
-  {128, 0, 0, 1, 2, true},  // FLAT_ATOMIC_CMPSWAP
-  {148, 0, 0, 1, 2, true},  // FLAT_ATOMIC_CMPSWAP_RTN
-  {172, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_X2_SADDR
-  {203, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN
-  {238, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_X2
-  {263, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_CMPSWAP_X2_RTN
-  {292, 0, 0, 1, 2, true},  // FLAT_ATOMIC_CMPSWAP_X2
-  {315, 0, 0, 1, 2, true},  // FLAT_ATOMIC_CMPSWAP_X2_RTN
-  {342, 3, 1, 0, 0, false},  // S_AND_B32
-  {352, 0, 0, 0, 0, false},  // S_PACK_LL_B32_B16
-  {370, 3, 1, 0, 0, false},  // S_BFE_I32
-  {380, 0, 0, 0, 1, false},  // V_BFE_I32_e64
-  {394, 3, 1, 0, 0, false},  // S_BFE_U32
-  {404, 0, 0, 0, 1, false},  // V_BFE_U32_e64
-  {418, 0, 0, 0, 1, false},  // V_BFI_B32_e64
-  {432, 0, 0, 0, 1, false},  // V_MAX_F32_e64
-  {446, 0, 0, 0, 1, false},  // V_EXP_F32_e64
-  {460, 0, 0, 0, 1, false},  // V_MAX3_F32_e64
-  {475, 0, 0, 0, 1, false},  // V_MED3_F32_e64
-  {490, 0, 0, 0, 1, false},  // V_MIN3_F32_e64
-  {505, 0, 0, 0, 1, false},  // V_MUL_LEGACY_F32_e64
-  {526, 0, 0, 0, 1, false},  // V_FRACT_F32_e64
-  {542, 0, 0, 0, 1, false},  // V_FRACT_F64_e64
-  {558, 0, 0, 0, 1, true},  // DS_READ_U16_D16_HI
-  {577, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SHORT_D16_HI_SADDR
-  {609, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SHORT_D16_HI
-  {635, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SHORT_D16_HI_SADDR
-  {666, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SHORT_D16_HI
-  {691, 0, 0, 1, 2, true},  // FLAT_LOAD_SHORT_D16_HI
-  {714, 0, 0, 0, 1, true},  // DS_READ_I8_D16_HI
-  {732, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_D16_HI_SADDR
-  {764, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_D16_HI
-  {790, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_D16_HI_SADDR
-  {821, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_D16_HI
-  {846, 0, 0, 1, 2, true},  // FLAT_LOAD_SBYTE_D16_HI
-  {869, 0, 0, 0, 1, true},  // DS_READ_U8_D16_HI
-  {887, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_D16_HI_SADDR
-  {919, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_D16_HI
-  {945, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_D16_HI_SADDR
-  {976, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_D16_HI
-  {1001, 0, 0, 1, 2, true},  // FLAT_LOAD_UBYTE_D16_HI
-  {1024, 0, 0, 0, 1, true},  // DS_READ_U16_D16
-  {1040, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SHORT_D16_SADDR
-  {1069, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SHORT_D16
-  {1092, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SHORT_D16_SADDR
-  {1120, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SHORT_D16
-  {1142, 0, 0, 1, 2, true},  // FLAT_LOAD_SHORT_D16
-  {1162, 0, 0, 0, 1, true},  // DS_READ_I8_D16
-  {1177, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_D16_SADDR
-  {1206, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_D16
-  {1229, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_D16_SADDR
-  {1257, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_D16
-  {1279, 0, 0, 1, 2, true},  // FLAT_LOAD_SBYTE_D16
-  {1299, 0, 0, 0, 1, true},  // DS_READ_U8_D16
-  {1314, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_D16_SADDR
-  {1343, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_D16
-  {1366, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_D16_SADDR
-  {1394, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_D16
-  {1416, 0, 0, 1, 2, true},  // FLAT_LOAD_UBYTE_D16
-  {1436, 0, 0, 0, 1, false},  // V_LOG_F32_e64
-  {1450, 0, 0, 0, 1, false},  // V_MAD_I32_I24_e64
-  {1468, 0, 0, 0, 1, false},  // V_MAD_U32_U24_e64
-  {1486, 0, 0, 0, 1, false},  // V_MUL_HI_I32_I24_e64
-  {1507, 0, 0, 0, 1, false},  // V_MUL_HI_U32_U24_e64
-  {1528, 0, 0, 0, 1, false},  // V_MUL_I32_I24_e64
-  {1546, 0, 0, 0, 0, false},  // REG_SEQUENCE
-  {1559, 0, 0, 0, 1, false},  // V_MUL_U32_U24_e64
-  {1577, 0, 0, 0, 1, false},  // V_RSQ_F32_e64
-  {1591, 0, 0, 0, 1, false},  // V_RCP_F32_e64
-  {1605, 0, 0, 0, 1, false},  // V_MAX3_I32_e64
-  {1620, 0, 0, 0, 1, false},  // V_MED3_I32_e64
-  {1635, 0, 0, 0, 1, false},  // V_MIN3_I32_e64
-  {1650, 0, 0, 0, 1, false},  // V_MAX3_U32_e64
-  {1665, 0, 0, 0, 1, false},  // V_MED3_U32_e64
-  {1680, 0, 0, 0, 1, false},  // V_MIN3_U32_e64
-  {1695, 0, 0, 0, 1, false},  // V_SUB_U32_e64
-  {1709, 0, 0, 0, 1, false},  // V_MAX_I32_e64
-  {1723, 3, 1, 0, 0, false},  // S_ABS_I32
-  {1733, 0, 0, 0, 1, false},  // V_ADD_U32_e64
-  {1747, 3, 1, 0, 0, false},  // S_ADD_I32
-  {1757, 4, 1, 0, 1, false},  // V_ADD_U64_PSEUDO
-  {1774, 3, 1, 0, 0, false},  // S_ADD_U64_PSEUDO
-  {1791, 4, 1, 0, 1, false},  // V_ADD_CO_U32_e32
-  {1808, 3, 1, 0, 0, false},  // S_ADD_U32
-  {1818, 4, 1, 5, 2, false},  // V_ADDC_U32_e32
-  {1833, 3, 1, 3, 1, false},  // S_ADDC_U32
-  {1844, 0, 0, 0, 1, false},  // V_AND_B32_e64
-  {1858, 0, 0, 0, 0, false},  // EXTRACT_SUBREG
-  {1873, 3, 1, 0, 0, false},  // S_AND_B64
-  {1883, 0, 0, 3, 1, false},  // S_CSELECT_B32
-  {1897, 0, 0, 0, 1, false},  // V_CNDMASK_B32_e64
-  {1915, 0, 0, 3, 1, false},  // S_CSELECT_B64
-  {1929, 0, 0, 0, 0, false},  // IMPLICIT_DEF
-  {1942, 0, 0, 0, 1, true},  // DS_CMPST_B32_gfx9
-  {1960, 0, 0, 0, 1, true},  // DS_CMPSTORE_B32_gfx9
-  {1981, 0, 0, 0, 1, true},  // DS_CMPST_RTN_B32_gfx9
-  {2003, 0, 0, 0, 1, true},  // DS_CMPSTORE_RTN_B32_gfx9
-  {2028, 0, 0, 7, 2, true},  // DS_CMPST_B32
-  {2041, 0, 0, 7, 2, true},  // DS_CMPSTORE_B32
-  {2057, 0, 0, 7, 2, true},  // DS_CMPST_RTN_B32
-  {2074, 0, 0, 7, 2, true},  // DS_CMPSTORE_RTN_B32
-  {2094, 0, 0, 0, 1, true},  // DS_CMPST_B64_gfx9
-  {2112, 0, 0, 0, 1, true},  // DS_CMPSTORE_B64_gfx9
-  {2133, 0, 0, 0, 1, true},  // DS_CMPST_RTN_B64_gfx9
-  {2155, 0, 0, 0, 1, true},  // DS_CMPSTORE_RTN_B64_gfx9
-  {2180, 0, 0, 0, 1, true},  // DS_READ_U16_gfx9
-  {2197, 0, 0, 0, 1, true},  // DS_READ_U8_gfx9
-  {2213, 0, 0, 0, 1, true},  // DS_READ_I8_gfx9
-  {2229, 0, 0, 0, 1, true},  // GLOBAL_LOAD_USHORT_SADDR
-  {2254, 0, 0, 0, 1, true},  // GLOBAL_LOAD_USHORT
-  {2273, 0, 0, 1, 2, true},  // FLAT_LOAD_USHORT
-  {2290, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE_SADDR
-  {2314, 0, 0, 0, 1, true},  // GLOBAL_LOAD_UBYTE
-  {2332, 0, 0, 1, 2, true},  // FLAT_LOAD_UBYTE
-  {2348, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE_SADDR
-  {2372, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SBYTE
-  {2390, 0, 0, 1, 2, true},  // FLAT_LOAD_SBYTE
-  {2406, 0, 0, 0, 1, true},  // DS_READ_B32_gfx9
-  {2423, 0, 0, 0, 1, true},  // DS_READ_I16_gfx9
-  {2440, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORD_SADDR
-  {2464, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORD
-  {2482, 0, 0, 1, 2, true},  // FLAT_LOAD_DWORD
-  {2498, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SSHORT_SADDR
-  {2523, 0, 0, 0, 1, true},  // GLOBAL_LOAD_SSHORT
-  {2542, 0, 0, 1, 2, true},  // FLAT_LOAD_SSHORT
-  {2559, 0, 0, 0, 1, true},  // DS_READ_B64_gfx9
-  {2576, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX2_SADDR
-  {2602, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX2
-  {2622, 0, 0, 1, 2, true},  // FLAT_LOAD_DWORDX2
-  {2640, 0, 0, 0, 1, true},  // DS_ADD_U32_gfx9
-  {2656, 0, 0, 0, 1, true},  // DS_ADD_RTN_U32_gfx9
-  {2676, 0, 0, 7, 2, true},  // DS_ADD_U32
-  {2687, 0, 0, 7, 2, true},  // DS_ADD_RTN_U32
-  {2702, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_SADDR
-  {2726, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_SADDR_RTN
-  {2754, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD
-  {2772, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_RTN
-  {2794, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD
-  {2810, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_RTN
-  {2830, 0, 0, 0, 1, true},  // DS_ADD_U64_gfx9
-  {2846, 0, 0, 0, 1, true},  // DS_ADD_RTN_U64_gfx9
-  {2866, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_X2_SADDR
-  {2893, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_X2_SADDR_RTN
-  {2924, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_X2
-  {2945, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_X2_RTN
-  {2970, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_X2
-  {2989, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_X2_RTN
-  {3012, 0, 0, 0, 1, true},  // DS_AND_B32_gfx9
-  {3028, 0, 0, 0, 1, true},  // DS_AND_RTN_B32_gfx9
-  {3048, 0, 0, 7, 2, true},  // DS_AND_B32
-  {3059, 0, 0, 7, 2, true},  // DS_AND_RTN_B32
-  {3074, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_SADDR
-  {3098, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_SADDR_RTN
-  {3126, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND
-  {3144, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_RTN
-  {3166, 0, 0, 1, 2, true},  // FLAT_ATOMIC_AND
-  {3182, 0, 0, 1, 2, true},  // FLAT_ATOMIC_AND_RTN
-  {3202, 0, 0, 0, 1, true},  // DS_AND_B64_gfx9
-  {3218, 0, 0, 0, 1, true},  // DS_AND_RTN_B64_gfx9
-  {3238, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_X2_SADDR
-  {3265, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_X2_SADDR_RTN
-  {3296, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_X2
-  {3317, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_AND_X2_RTN
-  {3342, 0, 0, 1, 2, true},  // FLAT_ATOMIC_AND_X2
-  {3361, 0, 0, 1, 2, true},  // FLAT_ATOMIC_AND_X2_RTN
-  {3384, 0, 0, 0, 1, true},  // DS_ADD_F32_gfx9
-  {3400, 0, 0, 0, 1, true},  // DS_ADD_RTN_F32_gfx9
-  {3420, 0, 0, 7, 2, true},  // DS_ADD_F32
-  {3431, 0, 0, 7, 2, true},  // DS_ADD_RTN_F32
-  {3446, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F32_SADDR
-  {3474, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F32_SADDR_RTN
-  {3506, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F32
-  {3528, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F32_RTN
-  {3554, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_F32
-  {3574, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_F32_RTN
-  {3598, 0, 0, 0, 1, true},  // DS_ADD_F64
-  {3609, 0, 0, 0, 1, true},  // DS_ADD_RTN_F64
-  {3624, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F64_SADDR
-  {3652, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F64_SADDR_RTN
-  {3684, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F64
-  {3706, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_ADD_F64_RTN
-  {3732, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_F64
-  {3752, 0, 0, 1, 2, true},  // FLAT_ATOMIC_ADD_F64_RTN
-  {3776, 0, 0, 0, 1, true},  // DS_MAX_F32_gfx9
-  {3792, 0, 0, 0, 1, true},  // DS_MAX_RTN_F32_gfx9
-  {3812, 0, 0, 7, 2, true},  // DS_MAX_F32
-  {3823, 0, 0, 7, 2, true},  // DS_MAX_RTN_F32
-  {3838, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMAX_SADDR
-  {3863, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMAX_SADDR_RTN
-  {3892, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMAX
-  {3911, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMAX_RTN
-  {3934, 0, 0, 1, 2, true},  // FLAT_ATOMIC_FMAX
-  {3951, 0, 0, 1, 2, true},  // FLAT_ATOMIC_FMAX_RTN
-  {3972, 0, 0, 0, 1, true},  // DS_MAX_F64_gfx9
-  {3988, 0, 0, 0, 1, true},  // DS_MAX_RTN_F64_gfx9
-  {4008, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MAX_F64_SADDR
-  {4036, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MAX_F64_SADDR_RTN
-  {4068, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MAX_F64
-  {4090, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MAX_F64_RTN
-  {4116, 0, 0, 1, 2, true},  // FLAT_ATOMIC_MAX_F64
-  {4136, 0, 0, 1, 2, true},  // FLAT_ATOMIC_MAX_F64_RTN
-  {4160, 0, 0, 0, 1, true},  // DS_MIN_F32_gfx9
-  {4176, 0, 0, 0, 1, true},  // DS_MIN_RTN_F32_gfx9
-  {4196, 0, 0, 7, 2, true},  // DS_MIN_F32
-  {4207, 0, 0, 7, 2, true},  // DS_MIN_RTN_F32
-  {4222, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMIN_SADDR
-  {4247, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMIN_SADDR_RTN
-  {4276, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMIN
-  {4295, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_FMIN_RTN
-  {4318, 0, 0, 1, 2, true},  // FLAT_ATOMIC_FMIN
-  {4335, 0, 0, 1, 2, true},  // FLAT_ATOMIC_FMIN_RTN
-  {4356, 0, 0, 0, 1, true},  // DS_MIN_F64_gfx9
-  {4372, 0, 0, 0, 1, true},  // DS_MIN_RTN_F64_gfx9
-  {4392, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MIN_F64_SADDR
-  {4420, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MIN_F64_SADDR_RTN
-  {4452, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MIN_F64
-  {4474, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_MIN_F64_RTN
-  {4500, 0, 0, 1, 2, true},  // FLAT_ATOMIC_MIN_F64
-  {4520, 0, 0, 1, 2, true},  // FLAT_ATOMIC_MIN_F64_RTN
-  {4544, 0, 0, 0, 1, true},  // DS_MAX_I32_gfx9
-  {4560, 0, 0, 0, 1, true},  // DS_MAX_RTN_I32_gfx9
-  {4580, 0, 0, 7, 2, true},  // DS_MAX_I32
-  {4591, 0, 0, 7, 2, true},  // DS_MAX_RTN_I32
-  {4606, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_SADDR
-  {4631, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_SADDR_RTN
-  {4660, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX
-  {4679, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_RTN
-  {4702, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMAX
-  {4719, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMAX_RTN
-  {4740, 0, 0, 0, 1, true},  // DS_MAX_I64_gfx9
-  {4756, 0, 0, 0, 1, true},  // DS_MAX_RTN_I64_gfx9
-  {4776, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_X2_SADDR
-  {4804, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN
-  {4836, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_X2
-  {4858, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMAX_X2_RTN
-  {4884, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMAX_X2
-  {4904, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMAX_X2_RTN
-  {4928, 0, 0, 0, 1, true},  // DS_MIN_I32_gfx9
-  {4944, 0, 0, 0, 1, true},  // DS_MIN_RTN_I32_gfx9
-  {4964, 0, 0, 7, 2, true},  // DS_MIN_I32
-  {4975, 0, 0, 7, 2, true},  // DS_MIN_RTN_I32
-  {4990, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_SADDR
-  {5015, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_SADDR_RTN
-  {5044, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN
-  {5063, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_RTN
-  {5086, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMIN
-  {5103, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMIN_RTN
-  {5124, 0, 0, 0, 1, true},  // DS_MIN_I64_gfx9
-  {5140, 0, 0, 0, 1, true},  // DS_MIN_RTN_I64_gfx9
-  {5160, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_X2_SADDR
-  {5188, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN
-  {5220, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_X2
-  {5242, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SMIN_X2_RTN
-  {5268, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMIN_X2
-  {5288, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SMIN_X2_RTN
-  {5312, 0, 0, 0, 1, true},  // DS_OR_B32_gfx9
-  {5327, 0, 0, 0, 1, true},  // DS_OR_RTN_B32_gfx9
-  {5346, 0, 0, 7, 2, true},  // DS_OR_B32
-  {5356, 0, 0, 7, 2, true},  // DS_OR_RTN_B32
-  {5370, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_SADDR
-  {5393, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_SADDR_RTN
-  {5420, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR
-  {5437, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_RTN
-  {5458, 0, 0, 1, 2, true},  // FLAT_ATOMIC_OR
-  {5473, 0, 0, 1, 2, true},  // FLAT_ATOMIC_OR_RTN
-  {5492, 0, 0, 0, 1, true},  // DS_OR_B64_gfx9
-  {5507, 0, 0, 0, 1, true},  // DS_OR_RTN_B64_gfx9
-  {5526, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_X2_SADDR
-  {5552, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_X2_SADDR_RTN
-  {5582, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_X2
-  {5602, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_OR_X2_RTN
-  {5626, 0, 0, 1, 2, true},  // FLAT_ATOMIC_OR_X2
-  {5644, 0, 0, 1, 2, true},  // FLAT_ATOMIC_OR_X2_RTN
-  {5666, 0, 0, 0, 1, true},  // DS_SUB_U32_gfx9
-  {5682, 0, 0, 0, 1, true},  // DS_SUB_RTN_U32_gfx9
-  {5702, 0, 0, 7, 2, true},  // DS_SUB_U32
-  {5713, 0, 0, 7, 2, true},  // DS_SUB_RTN_U32
-  {5728, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_SADDR
-  {5752, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_SADDR_RTN
-  {5780, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB
-  {5798, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_RTN
-  {5820, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SUB
-  {5836, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SUB_RTN
-  {5856, 0, 0, 0, 1, true},  // DS_SUB_U64_gfx9
-  {5872, 0, 0, 0, 1, true},  // DS_SUB_RTN_U64_gfx9
-  {5892, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_X2_SADDR
-  {5919, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_X2_SADDR_RTN
-  {5950, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_X2
-  {5971, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SUB_X2_RTN
-  {5996, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SUB_X2
-  {6015, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SUB_X2_RTN
-  {6038, 0, 0, 0, 1, true},  // DS_DEC_U32_gfx9
-  {6054, 0, 0, 0, 1, true},  // DS_DEC_RTN_U32_gfx9
-  {6074, 0, 0, 7, 2, true},  // DS_DEC_U32
-  {6085, 0, 0, 7, 2, true},  // DS_DEC_RTN_U32
-  {6100, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_SADDR
-  {6124, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_SADDR_RTN
-  {6152, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC
-  {6170, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_RTN
-  {6192, 0, 0, 1, 2, true},  // FLAT_ATOMIC_DEC
-  {6208, 0, 0, 1, 2, true},  // FLAT_ATOMIC_DEC_RTN
-  {6228, 0, 0, 0, 1, true},  // DS_DEC_U64_gfx9
-  {6244, 0, 0, 0, 1, true},  // DS_DEC_RTN_U64_gfx9
-  {6264, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_X2_SADDR
-  {6291, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_X2_SADDR_RTN
-  {6322, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_X2
-  {6343, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_DEC_X2_RTN
-  {6368, 0, 0, 1, 2, true},  // FLAT_ATOMIC_DEC_X2
-  {6387, 0, 0, 1, 2, true},  // FLAT_ATOMIC_DEC_X2_RTN
-  {6410, 0, 0, 0, 1, true},  // DS_INC_U32_gfx9
-  {6426, 0, 0, 0, 1, true},  // DS_INC_RTN_U32_gfx9
-  {6446, 0, 0, 7, 2, true},  // DS_INC_U32
-  {6457, 0, 0, 7, 2, true},  // DS_INC_RTN_U32
-  {6472, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_SADDR
-  {6496, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_SADDR_RTN
-  {6524, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC
-  {6542, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_RTN
-  {6564, 0, 0, 1, 2, true},  // FLAT_ATOMIC_INC
-  {6580, 0, 0, 1, 2, true},  // FLAT_ATOMIC_INC_RTN
-  {6600, 0, 0, 0, 1, true},  // DS_INC_U64_gfx9
-  {6616, 0, 0, 0, 1, true},  // DS_INC_RTN_U64_gfx9
-  {6636, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_X2_SADDR
-  {6663, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_X2_SADDR_RTN
-  {6694, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_X2
-  {6715, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_INC_X2_RTN
-  {6740, 0, 0, 1, 2, true},  // FLAT_ATOMIC_INC_X2
-  {6759, 0, 0, 1, 2, true},  // FLAT_ATOMIC_INC_X2_RTN
-  {6782, 0, 0, 0, 1, true},  // DS_MAX_U32_gfx9
-  {6798, 0, 0, 0, 1, true},  // DS_MAX_RTN_U32_gfx9
-  {6818, 0, 0, 7, 2, true},  // DS_MAX_U32
-  {6829, 0, 0, 7, 2, true},  // DS_MAX_RTN_U32
-  {6844, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_SADDR
-  {6869, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_SADDR_RTN
-  {6898, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX
-  {6917, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_RTN
-  {6940, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMAX
-  {6957, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMAX_RTN
-  {6978, 0, 0, 0, 1, true},  // DS_MAX_U64_gfx9
-  {6994, 0, 0, 0, 1, true},  // DS_MAX_RTN_U64_gfx9
-  {7014, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_X2_SADDR
-  {7042, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN
-  {7074, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_X2
-  {7096, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMAX_X2_RTN
-  {7122, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMAX_X2
-  {7142, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMAX_X2_RTN
-  {7166, 0, 0, 0, 1, true},  // DS_MIN_U32_gfx9
-  {7182, 0, 0, 0, 1, true},  // DS_MIN_RTN_U32_gfx9
-  {7202, 0, 0, 7, 2, true},  // DS_MIN_U32
-  {7213, 0, 0, 7, 2, true},  // DS_MIN_RTN_U32
-  {7228, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_SADDR
-  {7253, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_SADDR_RTN
-  {7282, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN
-  {7301, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_RTN
-  {7324, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMIN
-  {7341, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMIN_RTN
-  {7362, 0, 0, 0, 1, true},  // DS_MIN_U64_gfx9
-  {7378, 0, 0, 0, 1, true},  // DS_MIN_RTN_U64_gfx9
-  {7398, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_X2_SADDR
-  {7426, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN
-  {7458, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_X2
-  {7480, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_UMIN_X2_RTN
-  {7506, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMIN_X2
-  {7526, 0, 0, 1, 2, true},  // FLAT_ATOMIC_UMIN_X2_RTN
-  {7550, 0, 0, 0, 1, true},  // DS_XOR_B32_gfx9
-  {7566, 0, 0, 0, 1, true},  // DS_XOR_RTN_B32_gfx9
-  {7586, 0, 0, 7, 2, true},  // DS_XOR_B32
-  {7597, 0, 0, 7, 2, true},  // DS_XOR_RTN_B32
-  {7612, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_SADDR
-  {7636, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_SADDR_RTN
-  {7664, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR
-  {7682, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_RTN
-  {7704, 0, 0, 1, 2, true},  // FLAT_ATOMIC_XOR
-  {7720, 0, 0, 1, 2, true},  // FLAT_ATOMIC_XOR_RTN
-  {7740, 0, 0, 0, 1, true},  // DS_XOR_B64_gfx9
-  {7756, 0, 0, 0, 1, true},  // DS_XOR_RTN_B64_gfx9
-  {7776, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_X2_SADDR
-  {7803, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_X2_SADDR_RTN
-  {7834, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_X2
-  {7855, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_XOR_X2_RTN
-  {7880, 0, 0, 1, 2, true},  // FLAT_ATOMIC_XOR_X2
-  {7899, 0, 0, 1, 2, true},  // FLAT_ATOMIC_XOR_X2_RTN
-  {7922, 0, 0, 0, 1, true},  // DS_WRITE_B8_gfx9
-  {7939, 0, 0, 0, 1, true},  // DS_WRITE_B16_gfx9
-  {7957, 0, 0, 0, 1, true},  // GLOBAL_STORE_BYTE_SADDR
-  {7981, 0, 0, 0, 1, true},  // GLOBAL_STORE_SHORT_SADDR
-  {8006, 0, 0, 0, 1, true},  // GLOBAL_STORE_BYTE
-  {8024, 0, 0, 0, 1, true},  // GLOBAL_STORE_SHORT
-  {8043, 0, 0, 1, 2, true},  // FLAT_STORE_BYTE
-  {8059, 0, 0, 1, 2, true},  // FLAT_STORE_SHORT
-  {8076, 0, 0, 0, 1, true},  // DS_WRITE_B32_gfx9
-  {8094, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORD_SADDR
-  {8119, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORD
-  {8138, 0, 0, 1, 2, true},  // FLAT_STORE_DWORD
-  {8155, 0, 0, 0, 1, true},  // DS_WRITE_B64_gfx9
-  {8173, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX2_SADDR
-  {8200, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX2
-  {8221, 0, 0, 1, 2, true},  // FLAT_STORE_DWORDX2
-  {8240, 0, 0, 0, 1, true},  // DS_WRXCHG_RTN_B32_gfx9
-  {8263, 0, 0, 7, 2, true},  // DS_WRXCHG_RTN_B32
-  {8281, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_SADDR
-  {8306, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_SADDR_RTN
-  {8335, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP
-  {8354, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_RTN
-  {8377, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SWAP
-  {8394, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SWAP_RTN
-  {8415, 0, 0, 0, 1, true},  // DS_WRXCHG_RTN_B64_gfx9
-  {8438, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_X2_SADDR
-  {8466, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN
-  {8498, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_X2
-  {8520, 0, 0, 0, 1, true},  // GLOBAL_ATOMIC_SWAP_X2_RTN
-  {8546, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SWAP_X2
-  {8566, 0, 0, 1, 2, true},  // FLAT_ATOMIC_SWAP_X2_RTN
-  {8590, 0, 0, 0, 1, false},  // V_BFREV_B32_e64
-  {8606, 0, 0, 0, 0, false},  // S_BREV_B32
-  {8617, 0, 0, 0, 0, false},  // S_MOV_B32
-  {8627, 0, 0, 0, 1, false},  // V_PERM_B32_e64
-  {8642, 0, 0, 0, 1, false},  // V_FFBH_U32_e64
-  {8657, 0, 0, 0, 1, false},  // V_MIN_U32_e64
-  {8671, 0, 0, 0, 0, false},  // S_FLBIT_I32_B32
-  {8687, 3, 1, 0, 0, false},  // S_MIN_U32
-  {8697, 0, 0, 0, 1, false},  // V_BCNT_U32_B32_e64
-  {8716, 3, 1, 0, 0, false},  // S_BCNT1_I32_B32
-  {8732, 0, 0, 0, 1, false},  // V_FFBL_B32_e64
-  {8747, 0, 0, 0, 0, false},  // S_FF1_I32_B32
-  {8761, 0, 0, 0, 0, false},  // S_MOV_B64
-  {8771, 0, 0, 0, 0, false},  // S_ADD_F32
-  {8781, 0, 0, 0, 1, false},  // V_ADD_F32_e64
-  {8795, 0, 0, 0, 1, false},  // V_ADD_F64_e64
-  {8809, 0, 0, 0, 1, false},  // V_ADD_F64_pseudo_e64
-  {8830, 0, 0, 0, 1, false},  // V_MUL_F32_e64
-  {8844, 0, 0, 0, 1, false},  // V_CMP_U_F32_e64
-  {8860, 0, 0, 0, 1, false},  // V_MUL_F64_e64
-  {8874, 0, 0, 0, 1, false},  // V_MUL_F64_pseudo_e64
-  {8895, 0, 0, 0, 1, false},  // V_CMP_U_F64_e64
-  {8911, 0, 0, 0, 0, false},  // S_CEIL_F32
-  {8922, 0, 0, 0, 1, false},  // V_CEIL_F32_e64
-  {8937, 0, 0, 0, 1, false},  // V_CEIL_F64_e64
-  {8952, 3, 1, 0, 0, false},  // S_OR_B32
-  {8961, 0, 0, 0, 0, false},  // S_FLOOR_F32
-  {8973, 0, 0, 0, 1, false},  // V_FLOOR_F32_e64
-  {8989, 0, 0, 0, 1, false},  // V_FLOOR_F64_e64
-  {9005, 0, 0, 0, 1, false},  // V_LDEXP_F32_e64
-  {9021, 0, 0, 0, 1, false},  // V_LDEXP_F64_e64
-  {9037, 0, 0, 0, 0, false},  // S_FMAC_F32
-  {9048, 0, 0, 0, 1, false},  // V_FMA_F32_e64
-  {9062, 0, 0, 0, 1, false},  // V_FMA_F64_e64
-  {9076, 0, 0, 0, 1, false},  // V_MAD_F32_e64
-  {9090, 0, 0, 0, 0, false},  // S_MAX_F32
-  {9100, 0, 0, 0, 1, false},  // V_MAX_F64_e64
-  {9114, 0, 0, 0, 1, false},  // V_MAX_NUM_F64_e64
-  {9132, 0, 0, 0, 0, false},  // S_MIN_F32
-  {9142, 0, 0, 0, 1, false},  // V_MIN_F32_e64
-  {9156, 0, 0, 0, 1, false},  // V_MIN_F64_e64
-  {9170, 0, 0, 0, 1, false},  // V_MIN_NUM_F64_e64
-  {9188, 0, 0, 0, 0, false},  // S_MUL_F32
-  {9198, 0, 0, 0, 1, false},  // V_XOR_B32_e64
-  {9212, 3, 1, 0, 0, false},  // S_XOR_B32
-  {9222, 0, 0, 0, 1, false},  // V_EXP_F32_e32
-  {9236, 0, 0, 0, 0, false},  // S_CVT_F32_F16
-  {9250, 0, 0, 0, 1, false},  // V_CVT_F32_F16_e64
-  {9268, 0, 0, 0, 1, false},  // V_CVT_F64_F32_e64
-  {9286, 0, 0, 0, 0, false},  // S_CVT_F16_F32
-  {9300, 0, 0, 0, 1, false},  // V_CVT_F16_F32_e64
-  {9318, 0, 0, 0, 1, false},  // V_CVT_F32_F64_e64
-  {9336, 0, 0, 0, 0, false},  // S_CVT_I32_F32
-  {9350, 0, 0, 0, 1, false},  // V_CVT_RPI_I32_F32_e64
-  {9372, 0, 0, 0, 1, false},  // V_CVT_FLR_I32_F32_e64
-  {9394, 0, 0, 0, 1, false},  // V_CVT_I32_F32_e64
-  {9412, 0, 0, 0, 1, false},  // V_CVT_I32_F64_e64
-  {9430, 0, 0, 0, 0, false},  // S_CVT_U32_F32
-  {9444, 0, 0, 0, 1, false},  // V_CVT_U32_F32_e64
-  {9462, 0, 0, 0, 1, false},  // V_CVT_U32_F64_e64
-  {9480, 0, 0, 0, 0, false},  // S_RNDNE_F32
-  {9492, 0, 0, 0, 1, false},  // V_RNDNE_F32_e64
-  {9508, 0, 0, 0, 1, false},  // V_RNDNE_F64_e64
-  {9524, 0, 0, 0, 1, false},  // V_LSHRREV_B32_e64
-  {9542, 0, 0, 0, 1, false},  // V_ALIGNBIT_B32_e64
-  {9561, 0, 0, 0, 1, false},  // V_NOT_B32_e32
-  {9575, 3, 1, 0, 0, false},  // S_LSHL_B64
-  {9586, 3, 1, 0, 0, false},  // S_LSHR_B64
-  {9597, 0, 0, 0, 1, false},  // V_SQRT_F32_e64
-  {9612, 0, 0, 0, 0, false},  // S_SUB_F32
-  {9622, 0, 0, 0, 1, false},  // V_SUB_F32_e64
-  {9636, 0, 0, 0, 0, false},  // S_TRUNC_F32
-  {9648, 0, 0, 0, 1, false},  // V_TRUNC_F32_e64
-  {9664, 0, 0, 0, 1, false},  // V_TRUNC_F64_e64
-  {9680, 0, 0, 0, 0, false},  // INSERT_SUBREG
-  {9694, 0, 0, 0, 1, false},  // V_CMP_CLASS_F32_e64
-  {9714, 0, 0, 0, 1, false},  // V_CMP_CLASS_F64_e64
-  {9734, 0, 0, 0, 0, true},  // S_LOAD_DWORD_SGPR_IMM
-  {9756, 0, 0, 0, 0, true},  // S_LOAD_DWORD_IMM
-  {9773, 0, 0, 0, 0, true},  // S_LOAD_U8_SGPR_IMM
-  {9792, 0, 0, 0, 0, true},  // S_LOAD_U16_SGPR_IMM
-  {9812, 0, 0, 0, 0, true},  // S_LOAD_U8_IMM
-  {9826, 0, 0, 0, 0, true},  // S_LOAD_U16_IMM
-  {9841, 0, 0, 0, 0, true},  // S_LOAD_I8_SGPR_IMM
-  {9860, 0, 0, 0, 0, true},  // S_LOAD_I16_SGPR_IMM
-  {9880, 0, 0, 0, 0, true},  // S_LOAD_I8_IMM
-  {9894, 0, 0, 0, 0, true},  // S_LOAD_I16_IMM
-  {9909, 0, 0, 7, 2, true},  // DS_READ_B32
-  {9921, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORD_SADDR
-  {9946, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORD
-  {9965, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE_SADDR
-  {9990, 0, 0, 1, 2, true},  // SCRATCH_LOAD_USHORT_SADDR
-  {10016, 0, 0, 1, 2, true},  // SCRATCH_LOAD_UBYTE
-  {10035, 0, 0, 1, 2, true},  // SCRATCH_LOAD_USHORT
-  {10055, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE_SADDR
-  {10080, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SSHORT_SADDR
-  {10106, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SBYTE
-  {10125, 0, 0, 1, 2, true},  // SCRATCH_LOAD_SSHORT
-  {10145, 0, 0, 0, 0, true},  // S_LOAD_DWORDX2_SGPR_IMM
-  {10169, 0, 0, 0, 0, true},  // S_LOAD_DWORDX2_IMM
-  {10188, 0, 0, 0, 1, true},  // DS_READ2_B32_gfx9
-  {10206, 0, 0, 7, 2, true},  // DS_READ_B64
-  {10218, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX2_SADDR
-  {10245, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX2
-  {10266, 0, 0, 0, 0, true},  // S_LOAD_DWORDX4_SGPR_IMM
-  {10290, 0, 0, 0, 0, true},  // S_LOAD_DWORDX4_IMM
-  {10309, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX4_SADDR
-  {10335, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX4
-  {10355, 0, 0, 1, 2, true},  // FLAT_LOAD_DWORDX4
-  {10373, 0, 0, 0, 1, true},  // DS_READ_B128_gfx9
-  {10391, 0, 0, 0, 1, true},  // DS_READ2_B64_gfx9
-  {10409, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX4_SADDR
-  {10436, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX4
-  {10457, 0, 0, 0, 0, true},  // S_LOAD_DWORDX8_SGPR_IMM
-  {10481, 0, 0, 0, 0, true},  // S_LOAD_DWORDX8_IMM
-  {10500, 0, 0, 0, 0, true},  // S_LOAD_DWORDX16_SGPR_IMM
-  {10525, 0, 0, 0, 0, true},  // S_LOAD_DWORDX16_IMM
-  {10545, 0, 0, 0, 0, true},  // S_LOAD_DWORDX3_SGPR_IMM
-  {10569, 0, 0, 0, 0, true},  // S_LOAD_DWORDX3_IMM
-  {10588, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX3_SADDR
-  {10614, 0, 0, 0, 1, true},  // GLOBAL_LOAD_DWORDX3
-  {10634, 0, 0, 1, 2, true},  // FLAT_LOAD_DWORDX3
-  {10652, 0, 0, 0, 1, true},  // DS_READ_B96_gfx9
-  {10669, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX3_SADDR
-  {10696, 0, 0, 1, 2, true},  // SCRATCH_LOAD_DWORDX3
-  {10717, 0, 0, 0, 1, false},  // V_MUL_LO_U32_e64
-  {10734, 0, 0, 0, 0, false},  // S_MUL_I32
-  {10744, 0, 0, 0, 1, false},  // V_MUL_HI_I32_e64
-  {10761, 0, 0, 0, 0, false},  // S_MUL_HI_I32
-  {10774, 0, 0, 0, 1, false},  // V_MUL_HI_U32_e64
-  {10791, 0, 0, 0, 0, false},  // S_MUL_HI_U32
-  {10804, 0, 0, 0, 1, false},  // V_OR_B32_e64
-  {10817, 3, 1, 0, 0, false},  // S_OR_B64
-  {10826, 0, 0, 0, 1, false},  // V_ADD_I32_e64
-  {10840, 3, 1, 0, 0, false},  // S_ANDN2_B64
-  {10852, 3, 1, 0, 0, false},  // S_ANDN2_B32
-  {10864, 3, 1, 0, 0, false},  // S_CMP_O_F32
-  {10876, 0, 0, 0, 1, false},  // V_CMP_O_F32_e64
-  {10892, 0, 0, 0, 1, false},  // V_CMP_O_F64_e64
-  {10908, 3, 1, 0, 0, false},  // S_CMP_U_F32
-  {10920, 3, 1, 0, 0, false},  // S_CMP_EQ_F32
-  {10933, 0, 0, 0, 1, false},  // V_CMP_EQ_F32_e64
-  {10950, 0, 0, 0, 1, false},  // V_CMP_EQ_F64_e64
-  {10967, 3, 1, 0, 0, false},  // S_CMP_EQ_U32
-  {10980, 0, 0, 0, 1, false},  // V_CMP_EQ_U32_e64
-  {10997, 3, 1, 0, 0, false},  // S_CMP_EQ_U64
-  {11010, 0, 0, 0, 1, false},  // V_CMP_EQ_U64_e64
-  {11027, 3, 1, 0, 0, false},  // S_CMP_NLG_F32
-  {11041, 0, 0, 0, 1, false},  // V_CMP_NLG_F32_e64
-  {11059, 0, 0, 0, 1, false},  // V_CMP_NLG_F64_e64
-  {11077, 3, 1, 0, 0, false},  // S_CMP_LG_F32
-  {11090, 0, 0, 0, 1, false},  // V_CMP_LG_F32_e64
-  {11107, 0, 0, 0, 1, false},  // V_CMP_LG_F64_e64
-  {11124, 3, 1, 0, 0, false},  // S_CMP_LG_U32
-  {11137, 0, 0, 0, 1, false},  // V_CMP_NE_U32_e64
-  {11154, 3, 1, 0, 0, false},  // S_CMP_LG_U64
-  {11167, 0, 0, 0, 1, false},  // V_CMP_NE_U64_e64
-  {11184, 3, 1, 0, 0, false},  // S_CMP_NEQ_F32
-  {11198, 0, 0, 0, 1, false},  // V_CMP_NEQ_F32_e64
-  {11216, 0, 0, 0, 1, false},  // V_CMP_NEQ_F64_e64
-  {11234, 3, 1, 0, 0, false},  // S_CMP_LT_F32
-  {11247, 0, 0, 0, 1, false},  // V_CMP_LT_F32_e64
-  {11264, 0, 0, 0, 1, false},  // V_CMP_LT_F64_e64
-  {11281, 3, 1, 0, 0, false},  // S_CMP_LT_I32
-  {11294, 0, 0, 0, 1, false},  // V_CMP_LT_I32_e64
-  {11311, 0, 0, 0, 1, false},  // V_CMP_LT_I64_e64
-  {11328, 3, 1, 0, 0, false},  // S_CMP_NGE_F32
-  {11342, 0, 0, 0, 1, false},  // V_CMP_NGE_F32_e64
-  {11360, 0, 0, 0, 1, false},  // V_CMP_NGE_F64_e64
-  {11378, 3, 1, 0, 0, false},  // S_CMP_LT_U32
-  {11391, 0, 0, 0, 1, false},  // V_CMP_LT_U32_e64
-  {11408, 0, 0, 0, 1, false},  // V_CMP_LT_U64_e64
-  {11425, 3, 1, 0, 0, false},  // S_CMP_LE_F32
-  {11438, 0, 0, 0, 1, false},  // V_CMP_LE_F32_e64
-  {11455, 0, 0, 0, 1, false},  // V_CMP_LE_F64_e64
-  {11472, 3, 1, 0, 0, false},  // S_CMP_LE_I32
-  {11485, 0, 0, 0, 1, false},  // V_CMP_LE_I32_e64
-  {11502, 0, 0, 0, 1, false},  // V_CMP_LE_I64_e64
-  {11519, 3, 1, 0, 0, false},  // S_CMP_NGT_F32
-  {11533, 0, 0, 0, 1, false},  // V_CMP_NGT_F32_e64
-  {11551, 0, 0, 0, 1, false},  // V_CMP_NGT_F64_e64
-  {11569, 3, 1, 0, 0, false},  // S_CMP_LE_U32
-  {11582, 0, 0, 0, 1, false},  // V_CMP_LE_U32_e64
-  {11599, 0, 0, 0, 1, false},  // V_CMP_LE_U64_e64
-  {11616, 3, 1, 0, 0, false},  // S_CMP_GT_F32
-  {11629, 0, 0, 0, 1, false},  // V_CMP_GT_F32_e64
-  {11646, 0, 0, 0, 1, false},  // V_CMP_GT_F64_e64
-  {11663, 3, 1, 0, 0, false},  // S_CMP_GT_I32
-  {11676, 0, 0, 0, 1, false},  // V_CMP_GT_I32_e64
-  {11693, 0, 0, 0, 1, false},  // V_CMP_GT_I64_e64
-  {11710, 3, 1, 0, 0, false},  // S_CMP_NLE_F32
-  {11724, 0, 0, 0, 1, false},  // V_CMP_NLE_F32_e64
-  {11742, 0, 0, 0, 1, false},  // V_CMP_NLE_F64_e64
-  {11760, 3, 1, 0, 0, false},  // S_CMP_GT_U32
-  {11773, 0, 0, 0, 1, false},  // V_CMP_GT_U32_e64
-  {11790, 0, 0, 0, 1, false},  // V_CMP_GT_U64_e64
-  {11807, 3, 1, 0, 0, false},  // S_CMP_GE_F32
-  {11820, 0, 0, 0, 1, false},  // V_CMP_GE_F32_e64
-  {11837, 0, 0, 0, 1, false},  // V_CMP_GE_F64_e64
-  {11854, 3, 1, 0, 0, false},  // S_CMP_GE_I32
-  {11867, 0, 0, 0, 1, false},  // V_CMP_GE_I32_e64
-  {11884, 0, 0, 0, 1, false},  // V_CMP_GE_I64_e64
-  {11901, 3, 1, 0, 0, false},  // S_CMP_NLT_F32
-  {11915, 0, 0, 0, 1, false},  // V_CMP_NLT_F32_e64
-  {11933, 0, 0, 0, 1, false},  // V_CMP_NLT_F64_e64
-  {11951, 3, 1, 0, 0, false},  // S_CMP_GE_U32
-  {11964, 0, 0, 0, 1, false},  // V_CMP_GE_U32_e64
-  {11981, 0, 0, 0, 1, false},  // V_CMP_GE_U64_e64
-  {11998, 0, 0, 0, 1, false},  // V_LSHLREV_B32_e64
-  {12016, 3, 1, 0, 0, false},  // S_LSHL_B32
-  {12027, 0, 0, 0, 1, false},  // V_LSHLREV_B64_e64
-  {12045, 0, 0, 0, 0, false},  // S_SEXT_I32_I16
-  {12060, 0, 0, 0, 1, false},  // V_ASHRREV_I32_e64
-  {12078, 3, 1, 0, 0, false},  // S_ASHR_I32
-  {12089, 3, 1, 0, 0, false},  // S_BFE_I64
-  {12099, 0, 0, 0, 0, false},  // S_SEXT_I32_I8
-  {12113, 0, 0, 0, 0, false},  // S_CVT_F32_I32
-  {12127, 0, 0, 0, 1, false},  // V_CVT_F32_I32_e32
-  {12145, 0, 0, 0, 1, false},  // V_CVT_F64_I32_e32
-  {12163, 3, 1, 0, 0, false},  // S_MAX_I32
-  {12173, 0, 0, 0, 1, false},  // V_MIN_I32_e64
-  {12187, 3, 1, 0, 0, false},  // S_MIN_I32
-  {12197, 0, 0, 0, 0, false},  // SPLIT_B64_PSEUDO
-  {12214, 0, 0, 0, 1, false},  // V_ASHRREV_I64_e64
-  {12232, 3, 1, 0, 0, false},  // S_ASHR_I64
-  {12243, 3, 1, 0, 0, false},  // S_LSHR_B32
-  {12254, 0, 0, 0, 1, false},  // V_LSHRREV_B64_e64
-  {12272, 0, 0, 0, 1, false},  // V_SUB_I32_e64
-  {12286, 0, 0, 0, 1, true},  // DS_WRITE_B8_D16_HI
-  {12305, 0, 0, 0, 1, true},  // DS_WRITE_B16_D16_HI
-  {12325, 0, 0, 1, 2, true},  // SCRATCH_STORE_BYTE_D16_HI_SADDR
-  {12357, 0, 0, 1, 2, true},  // SCRATCH_STORE_SHORT_D16_HI_SADDR
-  {12390, 0, 0, 1, 2, true},  // SCRATCH_STORE_BYTE_D16_HI
-  {12416, 0, 0, 1, 2, true},  // SCRATCH_STORE_SHORT_D16_HI
-  {12443, 0, 0, 7, 2, true},  // DS_WRITE_B32
-  {12456, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORD_SADDR
-  {12482, 0, 0, 1, 2, true},  // SCRATCH_STORE_BYTE_SADDR
-  {12507, 0, 0, 1, 2, true},  // SCRATCH_STORE_SHORT_SADDR
-  {12533, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORD
-  {12553, 0, 0, 1, 2, true},  // SCRATCH_STORE_BYTE
-  {12572, 0, 0, 1, 2, true},  // SCRATCH_STORE_SHORT
-  {12592, 0, 0, 0, 1, true},  // GLOBAL_STORE_BYTE_D16_HI_SADDR
-  {12623, 0, 0, 0, 1, true},  // GLOBAL_STORE_SHORT_D16_HI_SADDR
-  {12655, 0, 0, 0, 1, true},  // GLOBAL_STORE_BYTE_D16_HI
-  {12680, 0, 0, 0, 1, true},  // GLOBAL_STORE_SHORT_D16_HI
-  {12706, 0, 0, 1, 2, true},  // FLAT_STORE_BYTE_D16_HI
-  {12729, 0, 0, 1, 2, true},  // FLAT_STORE_SHORT_D16_HI
-  {12753, 0, 0, 0, 1, true},  // DS_WRITE2_B32_gfx9
-  {12772, 0, 0, 7, 2, true},  // DS_WRITE_B64
-  {12785, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX2_SADDR
-  {12813, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX2
-  {12835, 0, 0, 0, 1, true},  // DS_WRITE_B96_gfx9
-  {12853, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX3_SADDR
-  {12881, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX3
-  {12903, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX3_SADDR
-  {12930, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX3
-  {12951, 0, 0, 1, 2, true},  // FLAT_STORE_DWORDX3
-  {12970, 0, 0, 0, 1, true},  // DS_WRITE_B128_gfx9
-  {12989, 0, 0, 0, 1, true},  // DS_WRITE2_B64_gfx9
-  {13008, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX4_SADDR
-  {13036, 0, 0, 1, 2, true},  // SCRATCH_STORE_DWORDX4
-  {13058, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX4_SADDR
-  {13085, 0, 0, 0, 1, true},  // GLOBAL_STORE_DWORDX4
-  {13106, 0, 0, 1, 2, true},  // FLAT_STORE_DWORDX4
-  {13125, 3, 1, 0, 0, false},  // S_SUB_I32
-  {13135, 4, 1, 0, 1, false},  // V_SUB_U64_PSEUDO
-  {13152, 3, 1, 0, 0, false},  // S_SUB_U64_PSEUDO
-  {13169, 4, 1, 0, 1, false},  // V_SUB_CO_U32_e32
-  {13186, 3, 1, 0, 0, false},  // S_SUB_U32
-  {13196, 4, 1, 5, 2, false},  // V_SUBB_U32_e32
-  {13211, 3, 1, 3, 1, false},  // S_SUBB_U32
-  {13222, 0, 0, 0, 1, false},  // V_ADD_CO_U32_e64
-  {13239, 0, 0, 0, 1, false},  // V_ADDC_U32_e64
-  {13254, 0, 0, 0, 0, false},  // S_CVT_F32_U32
-  {13268, 0, 0, 0, 1, false},  // V_CVT_F32_U32_e32
-  {13286, 0, 0, 0, 1, false},  // V_CVT_F64_U32_e32
-  {13304, 0, 0, 0, 1, false},  // V_MAX_U32_e64
-  {13318, 3, 1, 0, 0, false},  // S_MAX_U32
-  {13328, 0, 0, 0, 1, false},  // V_SUB_CO_U32_e64
-  {13345, 0, 0, 0, 1, false},  // V_SUBB_U32_e64
-  {13360, 3, 1, 0, 0, false},  // S_NOT_B32
-  {13370, 3, 1, 0, 0, false},  // S_NOT_B64
-  {13380, 3, 1, 0, 0, false},  // S_XOR_B64
-  {13390, 3, 1, 0, 0, false},  // S_BFE_U64
-  {13400, 0, 0, 0, 1, false},  // DS_BPERMUTE_B32
-  {13416, 0, 0, 0, 1, false},  // DS_PERMUTE_B32
-  {13431, 0, 0, 0, 1, false},  // DS_SWIZZLE_B32
-  {13446, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
-  {13478, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
-  {13514, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
-  {13549, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
-  {13584, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
-  {13619, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_vi
-  {13645, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_gfx90a
-  {13675, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_gfx10
-  {13704, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_gfx11
-  {13733, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V1_gfx12
-  {13762, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
-  {13797, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
-  {13829, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
-  {13865, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
-  {13900, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
-  {13935, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_gfx12
-  {13964, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_vi
-  {13990, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_gfx90a
-  {14020, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_gfx10
-  {14049, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_ADD_V1_V2_gfx11
-  {14078, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
-  {14110, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
-  {14146, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
-  {14181, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
-  {14216, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
-  {14251, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_vi
-  {14277, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_gfx90a
-  {14307, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_gfx10
-  {14336, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_gfx11
-  {14365, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V1_gfx12
-  {14394, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
-  {14429, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
-  {14461, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
-  {14497, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
-  {14532, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
-  {14567, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_gfx12
-  {14596, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_vi
-  {14622, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_gfx90a
-  {14652, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_gfx10
-  {14681, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_AND_V1_V2_gfx11
-  {14710, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
-  {14746, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
-  {14786, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
-  {14825, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
-  {14864, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
-  {14903, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
-  {14933, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
-  {14967, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
-  {15000, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
-  {15033, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
-  {15066, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
-  {15105, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
-  {15141, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
-  {15181, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
-  {15220, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
-  {15259, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
-  {15292, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
-  {15322, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
-  {15356, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
-  {15389, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
-  {15422, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
-  {15454, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
-  {15490, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
-  {15525, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
-  {15560, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
-  {15595, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_vi
-  {15621, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_gfx90a
-  {15651, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_gfx10
-  {15680, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_gfx11
-  {15709, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V1_gfx12
-  {15738, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
-  {15773, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
-  {15805, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
-  {15841, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
-  {15876, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
-  {15911, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_gfx12
-  {15940, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_vi
-  {15966, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_gfx90a
-  {15996, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_gfx10
-  {16025, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_DEC_V1_V2_gfx11
-  {16054, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
-  {16086, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
-  {16122, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
-  {16157, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
-  {16192, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
-  {16227, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_vi
-  {16253, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_gfx90a
-  {16283, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_gfx10
-  {16312, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_gfx11
-  {16341, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V1_gfx12
-  {16370, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
-  {16405, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
-  {16437, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
-  {16473, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
-  {16508, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
-  {16543, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_gfx12
-  {16572, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_vi
-  {16598, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_gfx90a
-  {16628, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_gfx10
-  {16657, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_INC_V1_V2_gfx11
-  {16686, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
-  {16717, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
-  {16752, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
-  {16786, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
-  {16820, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
-  {16854, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_vi
-  {16879, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_gfx90a
-  {16908, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_gfx10
-  {16936, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_gfx11
-  {16964, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V1_gfx12
-  {16992, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
-  {17026, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
-  {17057, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
-  {17092, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
-  {17126, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
-  {17160, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_gfx12
-  {17188, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_vi
-  {17213, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_gfx90a
-  {17242, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_gfx10
-  {17270, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_OR_V1_V2_gfx11
-  {17298, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
-  {17331, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
-  {17368, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
-  {17404, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
-  {17440, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
-  {17476, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_vi
-  {17503, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
-  {17534, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx10
-  {17564, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx11
-  {17594, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx12
-  {17624, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
-  {17660, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
-  {17693, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
-  {17730, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
-  {17766, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
-  {17802, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx12
-  {17832, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_vi
-  {17859, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
-  {17890, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx10
-  {17920, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx11
-  {17950, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
-  {17983, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
-  {18020, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
-  {18056, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
-  {18092, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
-  {18128, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_vi
-  {18155, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
-  {18186, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx10
-  {18216, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx11
-  {18246, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx12
-  {18276, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
-  {18312, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
-  {18345, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
-  {18382, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
-  {18418, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
-  {18454, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx12
-  {18484, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_vi
-  {18511, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
-  {18542, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx10
-  {18572, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx11
-  {18602, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
-  {18634, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
-  {18670, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
-  {18705, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
-  {18740, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
-  {18775, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_vi
-  {18801, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_gfx90a
-  {18831, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_gfx10
-  {18860, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_gfx11
-  {18889, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V1_gfx12
-  {18918, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
-  {18953, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
-  {18985, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
-  {19021, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
-  {19056, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
-  {19091, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_gfx12
-  {19120, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_vi
-  {19146, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_gfx90a
-  {19176, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_gfx10
-  {19205, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SUB_V1_V2_gfx11
-  {19234, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
-  {19267, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
-  {19304, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
-  {19340, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
-  {19376, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
-  {19412, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_vi
-  {19439, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
-  {19470, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx10
-  {19500, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx11
-  {19530, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx12
-  {19560, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
-  {19596, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
-  {19629, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
-  {19666, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
-  {19702, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
-  {19738, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx12
-  {19768, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_vi
-  {19795, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
-  {19826, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx10
-  {19856, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx11
-  {19886, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
-  {19919, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
-  {19956, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
-  {19992, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
-  {20028, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
-  {20064, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_vi
-  {20091, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
-  {20122, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx10
-  {20152, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx11
-  {20182, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx12
-  {20212, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
-  {20248, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
-  {20281, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
-  {20318, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
-  {20354, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
-  {20390, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx12
-  {20420, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_vi
-  {20447, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
-  {20478, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx10
-  {20508, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx11
-  {20538, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
-  {20571, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
-  {20608, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
-  {20644, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
-  {20680, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
-  {20716, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_vi
-  {20743, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
-  {20774, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx10
-  {20804, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx11
-  {20834, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx12
-  {20864, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
-  {20900, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
-  {20933, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
-  {20970, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
-  {21006, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
-  {21042, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx12
-  {21072, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_vi
-  {21099, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
-  {21130, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx10
-  {21160, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx11
-  {21190, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
-  {21222, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
-  {21258, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
-  {21293, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
-  {21328, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
-  {21363, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_vi
-  {21389, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_gfx90a
-  {21419, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_gfx10
-  {21448, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_gfx11
-  {21477, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V1_gfx12
-  {21506, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
-  {21541, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
-  {21573, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
-  {21609, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
-  {21644, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
-  {21679, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_gfx12
-  {21708, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_vi
-  {21734, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_gfx90a
-  {21764, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_gfx10
-  {21793, 0, 0, 0, 1, true},  // IMAGE_ATOMIC_XOR_V1_V2_gfx11
-  {21822, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1
-  {21839, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1_gfx90a
-  {21863, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1_gfx10
-  {21886, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1_gfx11
-  {21909, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V1_gfx12
-  {21932, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1
-  {21949, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1_gfx90a
-  {21973, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1_gfx10
-  {21996, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1_gfx11
-  {22019, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V1_gfx12
-  {22042, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1
-  {22059, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1_gfx90a
-  {22083, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1_gfx10
-  {22106, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1_gfx11
-  {22129, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V1_gfx12
-  {22152, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1
-  {22169, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1_gfx90a
-  {22193, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1_gfx10
-  {22216, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1_gfx11
-  {22239, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V1_gfx12
-  {22262, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2_gfx12
-  {22285, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2
-  {22302, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2_gfx90a
-  {22326, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2_gfx10
-  {22349, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V2_gfx11
-  {22372, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2_gfx12
-  {22395, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2
-  {22412, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2_gfx90a
-  {22436, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2_gfx10
-  {22459, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V2_gfx11
-  {22482, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2_gfx12
-  {22505, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2
-  {22522, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2_gfx90a
-  {22546, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2_gfx10
-  {22569, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V2_gfx11
-  {22592, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2_gfx12
-  {22615, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2
-  {22632, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2_gfx90a
-  {22656, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2_gfx10
-  {22679, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V2_gfx11
-  {22702, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3_gfx12
-  {22725, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3
-  {22742, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3_gfx90a
-  {22766, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3_gfx10
-  {22789, 0, 0, 0, 1, true},  // IMAGE_LOAD_V1_V3_gfx11
-  {22812, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3_gfx12
-  {22835, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3
-  {22852, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3_gfx90a
-  {22876, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3_gfx10
-  {22899, 0, 0, 0, 1, true},  // IMAGE_LOAD_V2_V3_gfx11
-  {22922, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3_gfx12
-  {22945, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3
-  {22962, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3_gfx90a
-  {22986, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3_gfx10
-  {23009, 0, 0, 0, 1, true},  // IMAGE_LOAD_V3_V3_gfx11
-  {23032, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3_gfx12
-  {23055, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3
-  {23072, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3_gfx90a
-  {23096, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3_gfx10
-  {23119, 0, 0, 0, 1, true},  // IMAGE_LOAD_V4_V3_gfx11
-  {23142, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3_gfx12
-  {23169, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3
-  {23190, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3_gfx90a
-  {23218, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3_gfx10
-  {23245, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V1_V3_gfx11
-  {23272, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3_gfx12
-  {23299, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3
-  {23320, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3_gfx90a
-  {23348, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3_gfx10
-  {23375, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V2_V3_gfx11
-  {23402, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3_gfx12
-  {23429, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3
-  {23450, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3_gfx90a
-  {23478, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3_gfx10
-  {23505, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V3_V3_gfx11
-  {23532, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3_gfx12
-  {23559, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3
-  {23580, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3_gfx90a
-  {23608, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3_gfx10
-  {23635, 0, 0, 0, 1, true},  // IMAGE_LOAD_MIP_V4_V3_gfx11
-  {23662, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1
-  {23680, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1_gfx90a
-  {23705, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1_gfx10
-  {23729, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1_gfx11
-  {23753, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V1_gfx12
-  {23777, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1
-  {23795, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1_gfx90a
-  {23820, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1_gfx10
-  {23844, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1_gfx11
-  {23868, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V1_gfx12
-  {23892, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1
-  {23910, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1_gfx90a
-  {23935, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1_gfx10
-  {23959, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1_gfx11
-  {23983, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V1_gfx12
-  {24007, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1
-  {24025, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1_gfx90a
-  {24050, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1_gfx10
-  {24074, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1_gfx11
-  {24098, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V1_gfx12
-  {24122, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2_gfx12
-  {24146, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2
-  {24164, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2_gfx90a
-  {24189, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2_gfx10
-  {24213, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V2_gfx11
-  {24237, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2_gfx12
-  {24261, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2
-  {24279, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2_gfx90a
-  {24304, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2_gfx10
-  {24328, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V2_gfx11
-  {24352, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2_gfx12
-  {24376, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2
-  {24394, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2_gfx90a
-  {24419, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2_gfx10
-  {24443, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V2_gfx11
-  {24467, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2_gfx12
-  {24491, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2
-  {24509, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2_gfx90a
-  {24534, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2_gfx10
-  {24558, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V2_gfx11
-  {24582, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3_gfx12
-  {24606, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3
-  {24624, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3_gfx90a
-  {24649, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3_gfx10
-  {24673, 0, 0, 0, 1, true},  // IMAGE_STORE_V1_V3_gfx11
-  {24697, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3_gfx12
-  {24721, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3
-  {24739, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3_gfx90a
-  {24764, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3_gfx10
-  {24788, 0, 0, 0, 1, true},  // IMAGE_STORE_V2_V3_gfx11
-  {24812, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3_gfx12
-  {24836, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3
-  {24854, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3_gfx90a
-  {24879, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3_gfx10
-  {24903, 0, 0, 0, 1, true},  // IMAGE_STORE_V3_V3_gfx11
-  {24927, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3_gfx12
-  {24951, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3
-  {24969, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3_gfx90a
-  {24994, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3_gfx10
-  {25018, 0, 0, 0, 1, true},  // IMAGE_STORE_V4_V3_gfx11
-  {25042, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3_gfx12
-  {25070, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3
-  {25092, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3_gfx90a
-  {25121, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3_gfx10
-  {25149, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V1_V3_gfx11
-  {25177, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3_gfx12
-  {25205, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3
-  {25227, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3_gfx90a
-  {25256, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3_gfx10
-  {25284, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V2_V3_gfx11
-  {25312, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3_gfx12
-  {25340, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3
-  {25362, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3_gfx90a
-  {25391, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3_gfx10
-  {25419, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V3_V3_gfx11
-  {25447, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3_gfx12
-  {25475, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3
-  {25497, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3_gfx90a
-  {25526, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3_gfx10
-  {25554, 0, 0, 0, 1, true},  // IMAGE_STORE_MIP_V4_V3_gfx11
-  {25582, 0, 0, 7, 2, true},  // LDS_DIRECT_LOAD
-  {25598, 0, 0, 7, 2, true},  // DS_DIRECT_LOAD
-  {25613, 0, 0, 7, 2, true},  // LDS_PARAM_LOAD
-  {25628, 0, 0, 7, 2, true},  // DS_PARAM_LOAD
-  {25642, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_OFFSET
-  {25667, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
-  {25700, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_OFFSET_RTN
-  {25729, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
-  {25766, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_OFFEN
-  {25790, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
-  {25822, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_OFFEN_RTN
-  {25850, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
-  {25886, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_OFFSET
-  {25914, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
-  {25950, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
-  {25982, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
-  {26022, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_OFFEN
-  {26049, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
-  {26084, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
-  {26115, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
-  {26154, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_OFFSET
-  {26179, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET
-  {26212, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_OFFSET_RTN
-  {26241, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
-  {26278, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_OFFEN
-  {26302, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN
-  {26334, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_OFFEN_RTN
-  {26362, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
-  {26398, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_OFFSET
-  {26426, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
-  {26462, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_OFFSET_RTN
-  {26494, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
-  {26534, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_OFFEN
-  {26561, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
-  {26596, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_OFFEN_RTN
-  {26627, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
-  {26666, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_OFFSET
-  {26695, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
-  {26732, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
-  {26765, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
-  {26806, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_OFFEN
-  {26834, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
-  {26870, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
-  {26902, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
-  {26942, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
-  {26974, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
-  {27014, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
-  {27050, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
-  {27094, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
-  {27125, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
-  {27164, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
-  {27199, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
-  {27242, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_OFFSET
-  {27267, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
-  {27300, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_OFFSET_RTN
-  {27329, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
-  {27366, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_OFFEN
-  {27390, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
-  {27422, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_OFFEN_RTN
-  {27450, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
-  {27486, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_OFFSET
-  {27514, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
-  {27550, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
-  {27582, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
-  {27622, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_OFFEN
-  {27649, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
-  {27684, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
-  {27715, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
-  {27754, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_OFFSET
-  {27783, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
-  {27820, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
-  {27853, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
-  {27894, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_OFFEN
-  {27922, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
-  {27958, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
-  {27990, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
-  {28030, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_OFFSET
-  {28056, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
-  {28090, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_OFFSET_RTN
-  {28120, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
-  {28158, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_OFFEN
-  {28183, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
-  {28216, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_OFFEN_RTN
-  {28245, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
-  {28282, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_OFFSET
-  {28308, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
-  {28342, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_OFFSET_RTN
-  {28372, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
-  {28410, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_OFFEN
-  {28435, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
-  {28468, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_OFFEN_RTN
-  {28497, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
-  {28534, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_OFFSET
-  {28559, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET
-  {28592, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_OFFSET_RTN
-  {28621, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
-  {28658, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_OFFEN
-  {28682, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN
-  {28714, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_OFFEN_RTN
-  {28742, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
-  {28778, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_OFFSET
-  {28806, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
-  {28842, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_OFFSET_RTN
-  {28874, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
-  {28914, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_OFFEN
-  {28941, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
-  {28976, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_OFFEN_RTN
-  {29007, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
-  {29046, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_OFFSET
-  {29070, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET
-  {29102, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_OFFSET_RTN
-  {29130, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
-  {29166, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_OFFEN
-  {29189, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN
-  {29220, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_OFFEN_RTN
-  {29247, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
-  {29282, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_OFFSET
-  {29309, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
-  {29344, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_OFFSET_RTN
-  {29375, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
-  {29414, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_OFFEN
-  {29440, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
-  {29474, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_OFFEN_RTN
-  {29504, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
-  {29542, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_OFFSET
-  {29568, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
-  {29602, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_OFFSET_RTN
-  {29632, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
-  {29670, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_OFFEN
-  {29695, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
-  {29728, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_OFFEN_RTN
-  {29757, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
-  {29794, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_OFFSET
-  {29823, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
-  {29860, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
-  {29893, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
-  {29934, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_OFFEN
-  {29962, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
-  {29998, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
-  {30030, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
-  {30070, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_OFFSET
-  {30096, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
-  {30130, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_OFFSET_RTN
-  {30160, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
-  {30198, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_OFFEN
-  {30223, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
-  {30256, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_OFFEN_RTN
-  {30285, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
-  {30322, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_OFFSET
-  {30351, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
-  {30388, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
-  {30421, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
-  {30462, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_OFFEN
-  {30490, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
-  {30526, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
-  {30558, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
-  {30598, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_OFFSET
-  {30623, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
-  {30656, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_OFFSET_RTN
-  {30685, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
-  {30722, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_OFFEN
-  {30746, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
-  {30778, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_OFFEN_RTN
-  {30806, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
-  {30842, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_OFFSET
-  {30870, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
-  {30906, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
-  {30938, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
-  {30978, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_OFFEN
-  {31005, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
-  {31040, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
-  {31071, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
-  {31110, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_OFFSET
-  {31136, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
-  {31170, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_OFFSET_RTN
-  {31200, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
-  {31238, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_OFFEN
-  {31263, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
-  {31296, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_OFFEN_RTN
-  {31325, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
-  {31362, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_OFFSET
-  {31391, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
-  {31428, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
-  {31461, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
-  {31502, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_OFFEN
-  {31530, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
-  {31566, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
-  {31598, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
-  {31638, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_OFFSET
-  {31664, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
-  {31698, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_OFFSET_RTN
-  {31728, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
-  {31766, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_OFFEN
-  {31791, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
-  {31824, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_OFFEN_RTN
-  {31853, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
-  {31890, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_OFFSET
-  {31919, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
-  {31956, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
-  {31989, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
-  {32030, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_OFFEN
-  {32058, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
-  {32094, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
-  {32126, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
-  {32166, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_OFFSET
-  {32192, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
-  {32226, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_OFFSET_RTN
-  {32256, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
-  {32294, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_OFFEN
-  {32319, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
-  {32352, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_OFFEN_RTN
-  {32381, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
-  {32418, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_OFFSET
-  {32447, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
-  {32484, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
-  {32517, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
-  {32558, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_OFFEN
-  {32586, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
-  {32622, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
-  {32654, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
-  {32694, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_OFFSET
-  {32719, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
-  {32752, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_OFFSET_RTN
-  {32781, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
-  {32818, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_OFFEN
-  {32842, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
-  {32874, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_OFFEN_RTN
-  {32902, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
-  {32938, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_OFFSET
-  {32966, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
-  {33002, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
-  {33034, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
-  {33074, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_OFFEN
-  {33101, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
-  {33136, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
-  {33167, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
-  {33206, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_OFFSET
-  {33232, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_VBUFFER_OFFSET
-  {33266, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_OFFEN
-  {33291, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_VBUFFER_OFFEN
-  {33324, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_OFFSET
-  {33349, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_VBUFFER_OFFSET
-  {33382, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_OFFEN
-  {33406, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_VBUFFER_OFFEN
-  {33438, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_OFFSET
-  {33465, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
-  {33500, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_OFFEN
-  {33526, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
-  {33560, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_OFFSET
-  {33587, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
-  {33622, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_OFFEN
-  {33648, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
-  {33682, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_OFFSET
-  {33709, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
-  {33744, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_OFFEN
-  {33770, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
-  {33804, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_OFFSET_exact
-  {33836, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
-  {33876, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_OFFEN_exact
-  {33907, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
-  {33946, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_OFFSET_exact
-  {33978, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
-  {34018, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_OFFEN_exact
-  {34049, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
-  {34088, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_OFFSET_exact
-  {34122, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
-  {34164, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_OFFEN_exact
-  {34197, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
-  {34238, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_OFFSET_exact
-  {34272, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
-  {34314, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_OFFEN_exact
-  {34347, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
-  {34388, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_OFFSET_exact
-  {34422, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
-  {34464, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_OFFEN_exact
-  {34497, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
-  {34538, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_IDXEN
-  {34562, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
-  {34594, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_IDXEN_RTN
-  {34622, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
-  {34658, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_BOTHEN
-  {34683, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
-  {34716, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_BOTHEN_RTN
-  {34745, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
-  {34782, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_IDXEN
-  {34809, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
-  {34844, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
-  {34875, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
-  {34914, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_BOTHEN
-  {34942, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
-  {34978, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
-  {35010, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
-  {35050, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_IDXEN
-  {35074, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN
-  {35106, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_IDXEN_RTN
-  {35134, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
-  {35170, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_BOTHEN
-  {35195, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
-  {35228, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_BOTHEN_RTN
-  {35257, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
-  {35294, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_IDXEN
-  {35321, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
-  {35356, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_IDXEN_RTN
-  {35387, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
-  {35426, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_BOTHEN
-  {35454, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
-  {35490, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
-  {35522, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
-  {35562, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_IDXEN
-  {35590, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
-  {35626, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
-  {35658, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
-  {35698, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN
-  {35727, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
-  {35764, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
-  {35797, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
-  {35838, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
-  {35869, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
-  {35908, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
-  {35943, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
-  {35986, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
-  {36018, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
-  {36058, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
-  {36094, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
-  {36138, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_IDXEN
-  {36162, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
-  {36194, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_IDXEN_RTN
-  {36222, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
-  {36258, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_BOTHEN
-  {36283, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
-  {36316, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_BOTHEN_RTN
-  {36345, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
-  {36382, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_IDXEN
-  {36409, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
-  {36444, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
-  {36475, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
-  {36514, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_BOTHEN
-  {36542, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
-  {36578, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
-  {36610, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
-  {36650, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_IDXEN
-  {36678, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
-  {36714, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
-  {36746, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
-  {36786, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_BOTHEN
-  {36815, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
-  {36852, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
-  {36885, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
-  {36926, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_IDXEN
-  {36951, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
-  {36984, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_IDXEN_RTN
-  {37013, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
-  {37050, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_BOTHEN
-  {37076, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
-  {37110, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_BOTHEN_RTN
-  {37140, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
-  {37178, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_IDXEN
-  {37203, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
-  {37236, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_IDXEN_RTN
-  {37265, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
-  {37302, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_BOTHEN
-  {37328, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
-  {37362, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_BOTHEN_RTN
-  {37392, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
-  {37430, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_IDXEN
-  {37454, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN
-  {37486, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_IDXEN_RTN
-  {37514, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
-  {37550, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_BOTHEN
-  {37575, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
-  {37608, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_BOTHEN_RTN
-  {37637, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
-  {37674, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_IDXEN
-  {37701, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
-  {37736, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_IDXEN_RTN
-  {37767, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
-  {37806, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_BOTHEN
-  {37834, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
-  {37870, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
-  {37902, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
-  {37942, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_IDXEN
-  {37965, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN
-  {37996, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_IDXEN_RTN
-  {38023, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
-  {38058, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_BOTHEN
-  {38082, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
-  {38114, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_BOTHEN_RTN
-  {38142, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
-  {38178, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_IDXEN
-  {38204, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
-  {38238, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_IDXEN_RTN
-  {38268, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
-  {38306, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_BOTHEN
-  {38333, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
-  {38368, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
-  {38399, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
-  {38438, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_IDXEN
-  {38463, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
-  {38496, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_IDXEN_RTN
-  {38525, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
-  {38562, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_BOTHEN
-  {38588, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
-  {38622, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_BOTHEN_RTN
-  {38652, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
-  {38690, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_IDXEN
-  {38718, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
-  {38754, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
-  {38786, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
-  {38826, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN
-  {38855, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
-  {38892, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
-  {38925, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
-  {38966, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_IDXEN
-  {38991, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
-  {39024, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_IDXEN_RTN
-  {39053, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
-  {39090, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_BOTHEN
-  {39116, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
-  {39150, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_BOTHEN_RTN
-  {39180, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
-  {39218, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_IDXEN
-  {39246, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
-  {39282, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
-  {39314, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
-  {39354, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN
-  {39383, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
-  {39420, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
-  {39453, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
-  {39494, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_IDXEN
-  {39518, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
-  {39550, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_IDXEN_RTN
-  {39578, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
-  {39614, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_BOTHEN
-  {39639, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
-  {39672, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_BOTHEN_RTN
-  {39701, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
-  {39738, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_IDXEN
-  {39765, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
-  {39800, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
-  {39831, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
-  {39870, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_BOTHEN
-  {39898, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
-  {39934, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
-  {39966, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
-  {40006, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_IDXEN
-  {40031, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
-  {40064, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_IDXEN_RTN
-  {40093, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
-  {40130, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_BOTHEN
-  {40156, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
-  {40190, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_BOTHEN_RTN
-  {40220, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
-  {40258, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_IDXEN
-  {40286, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
-  {40322, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
-  {40354, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
-  {40394, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN
-  {40423, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
-  {40460, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
-  {40493, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
-  {40534, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_IDXEN
-  {40559, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
-  {40592, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_IDXEN_RTN
-  {40621, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
-  {40658, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_BOTHEN
-  {40684, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
-  {40718, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_BOTHEN_RTN
-  {40748, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
-  {40786, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_IDXEN
-  {40814, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
-  {40850, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
-  {40882, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
-  {40922, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN
-  {40951, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
-  {40988, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
-  {41021, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
-  {41062, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_IDXEN
-  {41087, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
-  {41120, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_IDXEN_RTN
-  {41149, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
-  {41186, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_BOTHEN
-  {41212, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
-  {41246, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_BOTHEN_RTN
-  {41276, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
-  {41314, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_IDXEN
-  {41342, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
-  {41378, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
-  {41410, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
-  {41450, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN
-  {41479, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
-  {41516, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
-  {41549, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
-  {41590, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_IDXEN
-  {41614, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
-  {41646, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_IDXEN_RTN
-  {41674, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
-  {41710, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_BOTHEN
-  {41735, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
-  {41768, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_BOTHEN_RTN
-  {41797, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
-  {41834, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_IDXEN
-  {41861, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
-  {41896, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
-  {41927, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
-  {41966, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_BOTHEN
-  {41994, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
-  {42030, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
-  {42062, 0, 0, 0, 1, true},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
-  {42102, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_IDXEN
-  {42127, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_VBUFFER_IDXEN
-  {42160, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_BOTHEN
-  {42186, 0, 0, 0, 1, true},  // BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
-  {42220, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_IDXEN
-  {42244, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_VBUFFER_IDXEN
-  {42276, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_BOTHEN
-  {42301, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
-  {42334, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_IDXEN
-  {42360, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
-  {42394, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_BOTHEN
-  {42421, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
-  {42456, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_IDXEN
-  {42482, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
-  {42516, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_BOTHEN
-  {42543, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
-  {42578, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_IDXEN
-  {42604, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
-  {42638, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_BOTHEN
-  {42665, 0, 0, 0, 1, true},  // BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
-  {42700, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_IDXEN_exact
-  {42731, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
-  {42770, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_BOTHEN_exact
-  {42802, 0, 0, 0, 1, true},  // BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
-  {42842, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_IDXEN_exact
-  {42873, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
-  {42912, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_BOTHEN_exact
-  {42944, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
-  {42984, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_IDXEN_exact
-  {43017, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
-  {43058, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_BOTHEN_exact
-  {43092, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
-  {43134, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_IDXEN_exact
-  {43167, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
-  {43208, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_BOTHEN_exact
-  {43242, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
-  {43284, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_IDXEN_exact
-  {43317, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
-  {43358, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_BOTHEN_exact
-  {43392, 0, 0, 0, 1, true},  // BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
-  {43434, 0, 0, 0, 1, false},  // V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
-  {43474, 0, 0, 0, 1, false},  // V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
-  {43514, 0, 0, 0, 1, false},  // V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
-  {43552, 0, 0, 0, 1, false},  // V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
-  {43590, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
-  {43629, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
-  {43668, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
-  {43710, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
-  {43752, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
-  {43794, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
-  {43836, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
-  {43874, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
-  {43912, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
-  {43954, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
-  {43996, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
-  {44038, 0, 0, 0, 1, false},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
-  {44080, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
-  {44118, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
-  {44156, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
-  {44194, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
-  {44232, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
-  {44270, 0, 0, 0, 1, false},  // V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
+  {0, 0, false, {}, ""},
+  {0, 0, false, {}, "COPY"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX2_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX2_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX2_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX2_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX3_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX3_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX3_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX3_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX4_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX4_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX4_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX4_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORD_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORD_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORD_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORD_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORD_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORD_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORD_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_DWORD_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_USHORT_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_USHORT_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_USHORT_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_USHORT_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_USHORT_VBUFFER_BOTHEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_USHORT_VBUFFER_IDXEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_USHORT_VBUFFER_OFFEN"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_LOAD_USHORT_VBUFFER_OFFSET"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX2_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX2_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX2_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX2_OFFSET_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX3_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX3_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX3_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX3_OFFSET_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX4_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX4_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX4_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX4_OFFSET_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORD_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORD_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORD_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORD_OFFSET_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_SHORT_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_SHORT_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_SHORT_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_SHORT_OFFSET_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact"},
+  {0, 1, true, {sym_EXEC}, "BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_ADD_F32"},
+  {0, 1, true, {sym_EXEC}, "DS_ADD_F32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_ADD_F64"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_ADD_RTN_F32"},
+  {0, 1, true, {sym_EXEC}, "DS_ADD_RTN_F32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_ADD_RTN_F64"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_ADD_RTN_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_ADD_RTN_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_ADD_RTN_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_ADD_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_ADD_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_ADD_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_AND_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_AND_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_AND_B64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_AND_RTN_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_AND_RTN_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_AND_RTN_B64_gfx9"},
+  {0, 1, false, {sym_EXEC}, "DS_BPERMUTE_B32"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_CMPSTORE_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_CMPSTORE_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_CMPSTORE_B64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_CMPSTORE_RTN_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_CMPSTORE_RTN_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_CMPSTORE_RTN_B64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_CMPST_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_CMPST_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_CMPST_B64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_CMPST_RTN_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_CMPST_RTN_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_CMPST_RTN_B64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_DEC_RTN_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_DEC_RTN_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_DEC_RTN_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_DEC_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_DEC_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_DEC_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_DIRECT_LOAD"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_INC_RTN_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_INC_RTN_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_INC_RTN_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_INC_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_INC_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_INC_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MAX_F32"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_F32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_F64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MAX_I32"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_I32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_I64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MAX_RTN_F32"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_RTN_F32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_RTN_F64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MAX_RTN_I32"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_RTN_I32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_RTN_I64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MAX_RTN_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_RTN_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_RTN_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MAX_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MAX_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MIN_F32"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_F32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_F64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MIN_I32"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_I32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_I64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MIN_RTN_F32"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_RTN_F32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_RTN_F64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MIN_RTN_I32"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_RTN_I32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_RTN_I64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MIN_RTN_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_RTN_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_RTN_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_MIN_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_MIN_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_OR_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_OR_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_OR_B64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_OR_RTN_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_OR_RTN_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_OR_RTN_B64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_PARAM_LOAD"},
+  {0, 1, false, {sym_EXEC}, "DS_PERMUTE_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_READ2_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_READ2_B64_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_B128_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_READ_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_B32_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_READ_B64"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_B64_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_B96_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_I16_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_I8_D16"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_I8_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_I8_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_U16_D16"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_U16_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_U16_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_U8_D16"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_U8_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "DS_READ_U8_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_SUB_RTN_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_SUB_RTN_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_SUB_RTN_U64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_SUB_U32"},
+  {0, 1, true, {sym_EXEC}, "DS_SUB_U32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_SUB_U64_gfx9"},
+  {0, 1, false, {sym_EXEC}, "DS_SWIZZLE_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE2_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE2_B64_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE_B128_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE_B16_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE_B16_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_WRITE_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE_B32_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_WRITE_B64"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE_B64_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE_B8_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE_B8_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_WRITE_B96_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_WRXCHG_RTN_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_WRXCHG_RTN_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_WRXCHG_RTN_B64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_XOR_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_XOR_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_XOR_B64_gfx9"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "DS_XOR_RTN_B32"},
+  {0, 1, true, {sym_EXEC}, "DS_XOR_RTN_B32_gfx9"},
+  {0, 1, true, {sym_EXEC}, "DS_XOR_RTN_B64_gfx9"},
+  {0, 0, false, {}, "EXTRACT_SUBREG"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_ADD"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_ADD_F32"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_ADD_F32_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_ADD_F64"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_ADD_F64_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_ADD_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_ADD_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_ADD_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_AND"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_AND_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_AND_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_AND_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_CMPSWAP"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_CMPSWAP_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_CMPSWAP_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_CMPSWAP_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_DEC"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_DEC_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_DEC_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_DEC_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_FMAX"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_FMAX_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_FMIN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_FMIN_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_INC"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_INC_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_INC_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_INC_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_MAX_F64"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_MAX_F64_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_MIN_F64"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_MIN_F64_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_OR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_OR_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_OR_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_OR_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SMAX"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SMAX_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SMAX_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SMAX_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SMIN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SMIN_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SMIN_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SMIN_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SUB"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SUB_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SUB_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SUB_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SWAP"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SWAP_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SWAP_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_SWAP_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_UMAX"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_UMAX_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_UMAX_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_UMAX_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_UMIN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_UMIN_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_UMIN_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_UMIN_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_XOR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_XOR_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_XOR_X2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_ATOMIC_XOR_X2_RTN"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_DWORD"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_DWORDX2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_DWORDX3"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_DWORDX4"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_SBYTE"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_SBYTE_D16"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_SBYTE_D16_HI"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_SHORT_D16"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_SHORT_D16_HI"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_SSHORT"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_UBYTE"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_UBYTE_D16"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_UBYTE_D16_HI"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_LOAD_USHORT"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_STORE_BYTE"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_STORE_BYTE_D16_HI"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_STORE_DWORD"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_STORE_DWORDX2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_STORE_DWORDX3"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_STORE_DWORDX4"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_STORE_SHORT"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "FLAT_STORE_SHORT_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_F32"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_F32_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_F32_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_F32_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_F64"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_F64_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_F64_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_F64_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_ADD_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_AND"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_AND_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_AND_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_AND_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_AND_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_AND_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_AND_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_AND_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_CMPSWAP"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_CMPSWAP_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_CMPSWAP_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_CMPSWAP_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_CMPSWAP_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_CMPSWAP_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_DEC"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_DEC_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_DEC_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_DEC_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_DEC_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_DEC_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_DEC_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_DEC_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_FMAX"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_FMAX_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_FMAX_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_FMAX_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_FMIN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_FMIN_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_FMIN_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_FMIN_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_INC"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_INC_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_INC_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_INC_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_INC_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_INC_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_INC_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_INC_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_MAX_F64"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_MAX_F64_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_MAX_F64_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_MAX_F64_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_MIN_F64"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_MIN_F64_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_MIN_F64_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_MIN_F64_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_OR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_OR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_OR_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_OR_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_OR_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_OR_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_OR_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_OR_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMAX"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMAX_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMAX_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMAX_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMAX_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMAX_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMAX_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMIN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMIN_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMIN_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMIN_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMIN_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMIN_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMIN_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SUB"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SUB_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SUB_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SUB_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SUB_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SUB_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SUB_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SUB_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SWAP"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SWAP_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SWAP_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SWAP_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SWAP_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SWAP_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SWAP_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMAX"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMAX_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMAX_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMAX_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMAX_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMAX_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMAX_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMIN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMIN_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMIN_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMIN_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMIN_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMIN_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMIN_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_XOR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_XOR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_XOR_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_XOR_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_XOR_X2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_XOR_X2_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_XOR_X2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_ATOMIC_XOR_X2_SADDR_RTN"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_DWORD"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_DWORDX2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_DWORDX2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_DWORDX3"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_DWORDX3_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_DWORDX4"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_DWORDX4_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_DWORD_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SBYTE"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SBYTE_D16"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SBYTE_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SBYTE_D16_HI_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SBYTE_D16_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SBYTE_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SHORT_D16"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SHORT_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SHORT_D16_HI_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SHORT_D16_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SSHORT"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_SSHORT_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_UBYTE"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_UBYTE_D16"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_UBYTE_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_UBYTE_D16_HI_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_UBYTE_D16_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_UBYTE_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_USHORT"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_LOAD_USHORT_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_BYTE"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_BYTE_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_BYTE_D16_HI_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_BYTE_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_DWORD"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_DWORDX2"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_DWORDX2_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_DWORDX3"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_DWORDX3_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_DWORDX4"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_DWORDX4_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_DWORD_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_SHORT"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_SHORT_D16_HI"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_SHORT_D16_HI_SADDR"},
+  {0, 1, true, {sym_EXEC}, "GLOBAL_STORE_SHORT_SADDR"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_ADD_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_AND_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_CMPSWAP_V2_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_DEC_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_INC_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_OR_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMAX_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SMIN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SUB_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_SWAP_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMAX_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_UMIN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V1_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_ATOMIC_XOR_V1_V2_vi"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V1_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V1_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V1_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V1_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V1_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V2_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V2_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V2_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V2_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V2_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V3_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V3_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V3_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V3_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V3_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V4_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V4_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V4_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V4_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_MIP_V4_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V1"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V2"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V1_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V1"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V2"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V2_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V1"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V2"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V3_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V1"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V2"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_LOAD_V4_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V1_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V1_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V1_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V1_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V1_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V2_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V2_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V2_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V2_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V2_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V3_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V3_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V3_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V3_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V3_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V4_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V4_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V4_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V4_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_MIP_V4_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V1"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V2"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V1_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V1"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V2"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V2_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V1"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V2"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V3_V3_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V1"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V1_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V1_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V1_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V1_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V2"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V2_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V2_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V2_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V2_gfx90a"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V3"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V3_gfx10"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V3_gfx11"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V3_gfx12"},
+  {0, 1, true, {sym_EXEC}, "IMAGE_STORE_V4_V3_gfx90a"},
+  {0, 0, false, {}, "IMPLICIT_DEF"},
+  {0, 0, false, {}, "INSERT_SUBREG"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "LDS_DIRECT_LOAD"},
+  {0, 2, true, {sym_M0, sym_EXEC}, "LDS_PARAM_LOAD"},
+  {0, 0, false, {}, "REG_SEQUENCE"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_DWORD"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_DWORDX2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_DWORDX2_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_DWORDX3"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_DWORDX3_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_DWORDX4"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_DWORDX4_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_DWORD_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SBYTE"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SBYTE_D16"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SBYTE_D16_HI"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SBYTE_D16_HI_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SBYTE_D16_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SBYTE_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SHORT_D16"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SHORT_D16_HI"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SHORT_D16_HI_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SHORT_D16_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SSHORT"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_SSHORT_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_UBYTE"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_UBYTE_D16"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_UBYTE_D16_HI"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_UBYTE_D16_HI_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_UBYTE_D16_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_UBYTE_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_USHORT"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_LOAD_USHORT_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_BYTE"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_BYTE_D16_HI"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_BYTE_D16_HI_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_BYTE_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_DWORD"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_DWORDX2"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_DWORDX2_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_DWORDX3"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_DWORDX3_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_DWORDX4"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_DWORDX4_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_DWORD_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_SHORT"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_SHORT_D16_HI"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_SHORT_D16_HI_SADDR"},
+  {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_SHORT_SADDR"},
+  {0, 0, false, {}, "SPLIT_B64_PSEUDO"},
+  {1, 0, false, {sym_SCC}, "S_ABS_I32"},
+  {1, 1, false, {sym_SCC, sym_SCC}, "S_ADDC_U32"},
+  {0, 0, false, {}, "S_ADD_F32"},
+  {1, 0, false, {sym_SCC}, "S_ADD_I32"},
+  {1, 0, false, {sym_SCC}, "S_ADD_U32"},
+  {1, 0, false, {sym_SCC}, "S_ADD_U64_PSEUDO"},
+  {1, 0, false, {sym_SCC}, "S_ANDN2_B32"},
+  {1, 0, false, {sym_SCC}, "S_ANDN2_B64"},
+  {1, 0, false, {sym_SCC}, "S_AND_B32"},
+  {1, 0, false, {sym_SCC}, "S_AND_B64"},
+  {1, 0, false, {sym_SCC}, "S_ASHR_I32"},
+  {1, 0, false, {sym_SCC}, "S_ASHR_I64"},
+  {1, 0, false, {sym_SCC}, "S_BCNT1_I32_B32"},
+  {1, 0, false, {sym_SCC}, "S_BFE_I32"},
+  {1, 0, false, {sym_SCC}, "S_BFE_I64"},
+  {1, 0, false, {sym_SCC}, "S_BFE_U32"},
+  {1, 0, false, {sym_SCC}, "S_BFE_U64"},
+  {0, 0, false, {}, "S_BREV_B32"},
+  {0, 0, false, {}, "S_CEIL_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_EQ_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_EQ_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_EQ_U64"},
+  {1, 0, false, {sym_SCC}, "S_CMP_GE_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_GE_I32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_GE_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_GT_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_GT_I32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_GT_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LE_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LE_I32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LE_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LG_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LG_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LG_U64"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LT_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LT_I32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LT_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NEQ_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NGE_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NGT_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NLE_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NLG_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NLT_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_O_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_U_F32"},
+  {0, 1, false, {sym_SCC}, "S_CSELECT_B32"},
+  {0, 1, false, {sym_SCC}, "S_CSELECT_B64"},
+  {0, 0, false, {}, "S_CVT_F16_F32"},
+  {0, 0, false, {}, "S_CVT_F32_F16"},
+  {0, 0, false, {}, "S_CVT_F32_I32"},
+  {0, 0, false, {}, "S_CVT_F32_U32"},
+  {0, 0, false, {}, "S_CVT_I32_F32"},
+  {0, 0, false, {}, "S_CVT_U32_F32"},
+  {0, 0, false, {}, "S_FF1_I32_B32"},
+  {0, 0, false, {}, "S_FLBIT_I32_B32"},
+  {0, 0, false, {}, "S_FLOOR_F32"},
+  {0, 0, false, {}, "S_FMAC_F32"},
+  {0, 0, true, {}, "S_LOAD_DWORDX16_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORDX16_SGPR_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORDX2_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORDX2_SGPR_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORDX3_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORDX3_SGPR_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORDX4_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORDX4_SGPR_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORDX8_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORDX8_SGPR_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORD_IMM"},
+  {0, 0, true, {}, "S_LOAD_DWORD_SGPR_IMM"},
+  {0, 0, true, {}, "S_LOAD_I16_IMM"},
+  {0, 0, true, {}, "S_LOAD_I16_SGPR_IMM"},
+  {0, 0, true, {}, "S_LOAD_I8_IMM"},
+  {0, 0, true, {}, "S_LOAD_I8_SGPR_IMM"},
+  {0, 0, true, {}, "S_LOAD_U16_IMM"},
+  {0, 0, true, {}, "S_LOAD_U16_SGPR_IMM"},
+  {0, 0, true, {}, "S_LOAD_U8_IMM"},
+  {0, 0, true, {}, "S_LOAD_U8_SGPR_IMM"},
+  {1, 0, false, {sym_SCC}, "S_LSHL_B32"},
+  {1, 0, false, {sym_SCC}, "S_LSHL_B64"},
+  {1, 0, false, {sym_SCC}, "S_LSHR_B32"},
+  {1, 0, false, {sym_SCC}, "S_LSHR_B64"},
+  {0, 0, false, {}, "S_MAX_F32"},
+  {1, 0, false, {sym_SCC}, "S_MAX_I32"},
+  {1, 0, false, {sym_SCC}, "S_MAX_U32"},
+  {0, 0, false, {}, "S_MIN_F32"},
+  {1, 0, false, {sym_SCC}, "S_MIN_I32"},
+  {1, 0, false, {sym_SCC}, "S_MIN_U32"},
+  {0, 0, false, {}, "S_MOV_B32"},
+  {0, 0, false, {}, "S_MOV_B64"},
+  {0, 0, false, {}, "S_MUL_F32"},
+  {0, 0, false, {}, "S_MUL_HI_I32"},
+  {0, 0, false, {}, "S_MUL_HI_U32"},
+  {0, 0, false, {}, "S_MUL_I32"},
+  {1, 0, false, {sym_SCC}, "S_NOT_B32"},
+  {1, 0, false, {sym_SCC}, "S_NOT_B64"},
+  {1, 0, false, {sym_SCC}, "S_OR_B32"},
+  {1, 0, false, {sym_SCC}, "S_OR_B64"},
+  {0, 0, false, {}, "S_PACK_LL_B32_B16"},
+  {0, 0, false, {}, "S_RNDNE_F32"},
+  {0, 0, false, {}, "S_SEXT_I32_I16"},
+  {0, 0, false, {}, "S_SEXT_I32_I8"},
+  {1, 1, false, {sym_SCC, sym_SCC}, "S_SUBB_U32"},
+  {0, 0, false, {}, "S_SUB_F32"},
+  {1, 0, false, {sym_SCC}, "S_SUB_I32"},
+  {1, 0, false, {sym_SCC}, "S_SUB_U32"},
+  {1, 0, false, {sym_SCC}, "S_SUB_U64_PSEUDO"},
+  {0, 0, false, {}, "S_TRUNC_F32"},
+  {1, 0, false, {sym_SCC}, "S_XOR_B32"},
+  {1, 0, false, {sym_SCC}, "S_XOR_B64"},
+  {1, 2, false, {sym_VCC, sym_VCC, sym_EXEC}, "V_ADDC_U32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_ADDC_U32_e64"},
+  {1, 1, false, {sym_VCC, sym_EXEC}, "V_ADD_CO_U32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_CO_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_F64_pseudo_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_U32_e64"},
+  {1, 1, false, {sym_VCC, sym_EXEC}, "V_ADD_U64_PSEUDO"},
+  {0, 1, false, {sym_EXEC}, "V_ALIGNBIT_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_AND_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ASHRREV_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ASHRREV_I64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_BCNT_U32_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_BFE_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_BFE_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_BFI_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_BFREV_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CEIL_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CEIL_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_CLASS_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_CLASS_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_EQ_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_EQ_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_EQ_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_EQ_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_I64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_I64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_I64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LG_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LG_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_I64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NEQ_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NEQ_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NE_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NE_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NGE_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NGE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NGT_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NGT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLE_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLG_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLG_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLT_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_O_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_O_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_U_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_U_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CNDMASK_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F16_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_I32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_U32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F64_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F64_I32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F64_U32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_FLR_I32_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_I32_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_I32_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_RPI_I32_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_U32_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_U32_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_EXP_F32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_EXP_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FFBH_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FFBL_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FLOOR_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FLOOR_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FMA_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FMA_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FRACT_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FRACT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LDEXP_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LDEXP_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LOG_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LSHLREV_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LSHLREV_B64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LSHRREV_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LSHRREV_B64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAD_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAD_I32_I24_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAD_U32_U24_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX3_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX3_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX3_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_NUM_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MED3_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MED3_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MED3_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN3_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN3_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN3_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_NUM_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MOV_B32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_F64_pseudo_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_HI_I32_I24_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_HI_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_HI_U32_U24_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_HI_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_I32_I24_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_LEGACY_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_LO_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_U32_U24_e64"},
+  {0, 1, false, {sym_EXEC}, "V_NOT_B32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_OR_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_PERM_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RCP_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RNDNE_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RNDNE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RSQ_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SQRT_F32_e64"},
+  {1, 2, false, {sym_VCC, sym_VCC, sym_EXEC}, "V_SUBB_U32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_SUBB_U32_e64"},
+  {1, 1, false, {sym_VCC, sym_EXEC}, "V_SUB_CO_U32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_SUB_CO_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SUB_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SUB_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SUB_U32_e64"},
+  {1, 1, false, {sym_VCC, sym_EXEC}, "V_SUB_U64_PSEUDO"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F16_16X16X32_F16_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F16_16X16X32_F16_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_F16_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_F16_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_TRUNC_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_TRUNC_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_XOR_B32_e64"},
 };
 
-constexpr std::uint32_t rule_names[] = {
- 47271, 47258, 75855, 75842, 70182, 70169, 70216, 70193, 70262, 70237, 72769, 72755, 72726, 72712, 76300, 76286,
- 76257, 76243, 47233, 47220, 70595, 72963, 76169, 76535, 48747, 49309, 49997, 48836, 49470, 49498, 48934, 49669,
- 49697, 49032, 49868, 49896, 58415, 58698, 58436, 58719, 58741, 58844, 48726, 49288, 49976, 48806, 49409, 49439,
- 48904, 49608, 49638, 49002, 49807, 49837, 58368, 58627, 58391, 58650, 58674, 58820, 48695, 49257, 49945, 48766,
- 49328, 49368, 48864, 49527, 49567, 48962, 49726, 49766, 58301, 58526, 58334, 58559, 58593, 58786, 48588, 49060,
- 49925, 48608, 49080, 49109, 48637, 49139, 49168, 48666, 49198, 49227, 58256, 58458, 58278, 58480, 58503, 58763,
- 59062, 59035, 50305, 50274, 54885, 54854, 50873, 50842, 54326, 54296, 57977, 57946, 53767, 53736, 53199, 53168,
- 57400, 57368, 56814, 56782, 56183, 56146, 55507, 55470, 48241, 48210, 44509, 44472, 59256, 59229, 50559, 50528,
- 55139, 55108, 51127, 51096, 54572, 54542, 58231, 58200, 54021, 53990, 53453, 53422, 57662, 57630, 57076, 57044,
- 56485, 56448, 55809, 55772, 48563, 48532, 44741, 44704, 51450, 51418, 51712, 51680, 52622, 52590, 52884, 52852,
- 52036, 52004, 52298, 52266, 59012, 58983, 50247, 50214, 54827, 54794, 50815, 50782, 54270, 54238, 57919, 57886,
- 53709, 53676, 53141, 53108, 57340, 57306, 56754, 56720, 56113, 56074, 55437, 55398, 48183, 48150, 44439, 44400,
- 59206, 59177, 50501, 50468, 55081, 55048, 51069, 51036, 54516, 54484, 58173, 58140, 53963, 53930, 53395, 53362,
- 57602, 57568, 57016, 56982, 56415, 56376, 55739, 55700, 48505, 48472, 44671, 44632, 51390, 51356, 51652, 51618,
- 52562, 52528, 52824, 52790, 51976, 51942, 52238, 52204, 58950, 58911, 50177, 50134, 54757, 54714, 50745, 50702,
- 54202, 54160, 57849, 57806, 53639, 53596, 53071, 53028, 57268, 57224, 56682, 56638, 56031, 55982, 55355, 55306,
- 48113, 48070, 44357, 44308, 59144, 59105, 50431, 50388, 55011, 54968, 50999, 50956, 54448, 54406, 58103, 58060,
- 53893, 53850, 53325, 53282, 57530, 57486, 56944, 56900, 56333, 56284, 55657, 55608, 48435, 48392, 44589, 44540,
- 51318, 51274, 51580, 51536, 52490, 52446, 52752, 52708, 51904, 51860, 52166, 52122, 58866, 50048, 50016, 54628,
- 54596, 50616, 50584, 54077, 54046, 57720, 57688, 53510, 53478, 52942, 52910, 57135, 57102, 56549, 56516, 55878,
- 55840, 55202, 55164, 52357, 52324, 51771, 51738, 47883, 47814, 47909, 47846, 59083, 50362, 50330, 54942, 54910,
- 50930, 50898, 54381, 54350, 58034, 58002, 53824, 53792, 53256, 53224, 57459, 57426, 56873, 56840, 56252, 56214,
- 55576, 55538, 52681, 52648, 52095, 52062, 48335, 48266, 48361, 48298, 51185, 51152, 51509, 51476, 58888, 50107,
- 50074, 54687, 54654, 50675, 50642, 54134, 54102, 57779, 57746, 53569, 53536, 53001, 52968, 57196, 57162, 56610,
- 56576, 55949, 55910, 55273, 55234, 52418, 52384, 51832, 51798, 48011, 47940, 48038, 47973, 51246, 51212, 47442,
- 47391, 47405, 47372, 47422, 72890, 72819, 44822, 44789, 44803, 44772, 70285, 70320, 44838, 59397, 59277, 59413,
- 59517, 59994, 59293, 59535, 60012, 59309, 59429, 60030, 59327, 59447, 59553, 59465, 59573, 60050, 59345, 59591,
- 60068, 59361, 59481, 60086, 59379, 59499, 59609, 60106, 59669, 60126, 59689, 60186, 59749, 59709, 60206, 59769,
- 60146, 60226, 59789, 60166, 59729, 60246, 59849, 60266, 59911, 59933, 59629, 60288, 59649, 59953, 59809, 60308,
- 59829, 59973, 59869, 60328, 59890, 60366, 60349, 60703, 60672, 60846, 60814, 60652, 60630, 60793, 60770, 60752,
- 60732, 60381, 95764, 97412, 96058, 97514, 95862, 97616, 96156, 97718, 96352, 97820, 96882, 97930, 95960, 98040,
- 96254, 98142, 96458, 98244, 96988, 98354, 96564, 98464, 97094, 98574, 96670, 98684, 97200, 98794, 96776, 98904,
- 97306, 99014, 94027, 93956, 89301, 89232, 93585, 93516, 89741, 89672, 92247, 92180, 95393, 95324, 93131, 93060,
- 92675, 92604, 94939, 94868, 94483, 94412, 91809, 91740, 90685, 90616, 90189, 90112, 94255, 94184, 89521, 89452,
- 93805, 93736, 89961, 89892, 92459, 92392, 95613, 95544, 93359, 93288, 92903, 92832, 95167, 95096, 94711, 94640,
- 92029, 91960, 90905, 90836, 90441, 90364, 91127, 91056, 91583, 91512, 91355, 91284, 95821, 97471, 96115, 97573,
- 95919, 97675, 96213, 97777, 96413, 97883, 96943, 97993, 96017, 98099, 96311, 98201, 96519, 98307, 97049, 98417,
- 96625, 98527, 97155, 98637, 96731, 98747, 97261, 98857, 96837, 98967, 97367, 99077, 94141, 94086, 89411, 89358,
- 93695, 93642, 89851, 89798, 92353, 92302, 95503, 95450, 93245, 93190, 92789, 92734, 95053, 94998, 94597, 94542,
- 91919, 91866, 90795, 90742, 90315, 90254, 94369, 94314, 89631, 89578, 93915, 93862, 90071, 90018, 92565, 92514,
- 95723, 95670, 93473, 93418, 93017, 92962, 95281, 95226, 94825, 94770, 92139, 92086, 91015, 90962, 90567, 90506,
- 91241, 91186, 91697, 91642, 91469, 91414, 106352, 108192, 106682, 108306, 106462, 108420, 106792, 108534, 107012, 108648,
- 107602, 108770, 106572, 108892, 106902, 109006, 107130, 109120, 107720, 109242, 107248, 109364, 107838, 109486, 107366, 109608,
- 107956, 109730, 107484, 109852, 108074, 109974, 104429, 104352, 99199, 99124, 103939, 103864, 99687, 99612, 102457, 102384,
- 105939, 105864, 103437, 103360, 102933, 102856, 105437, 105360, 104933, 104856, 101971, 101896, 100727, 100652, 100183, 100100,
- 104681, 104604, 99443, 99368, 104183, 104108, 99931, 99856, 102693, 102620, 106183, 106108, 103689, 103612, 103185, 103108,
- 105689, 105612, 105185, 105108, 102215, 102140, 100971, 100896, 100459, 100376, 101217, 101140, 101721, 101644, 101469, 101392,
- 106415, 108257, 106745, 108371, 106525, 108485, 106855, 108599, 107079, 108717, 107669, 108839, 106635, 108957, 106965, 109071,
- 107197, 109189, 107787, 109311, 107315, 109433, 107905, 109555, 107433, 109677, 108023, 109799, 107551, 109921, 108141, 110043,
- 104555, 104494, 99321, 99262, 104061, 104002, 99809, 99750, 102575, 102518, 106061, 106002, 103563, 103502, 103059, 102998,
- 105563, 105502, 105059, 104998, 102093, 102034, 100849, 100790, 100321, 100254, 104807, 104746, 99565, 99506, 104305, 104246,
- 100053, 99994, 102811, 102754, 106305, 106246, 103815, 103754, 103311, 103250, 105815, 105754, 105311, 105250, 102337, 102278,
- 101093, 101034, 100597, 100530, 101343, 101282, 101847, 101786, 101595, 101534, 95790, 97439, 96084, 97541, 95888, 97643,
- 96182, 97745, 96380, 97849, 96910, 97959, 95986, 98067, 96280, 98169, 96486, 98273, 97016, 98383, 96592, 98493,
- 97122, 98603, 96698, 98713, 97228, 98823, 96804, 98933, 97334, 99043, 94054, 93989, 89327, 89264, 93611, 93548,
- 89767, 89704, 92272, 92211, 95419, 95356, 93158, 93093, 92702, 92637, 94966, 94901, 94510, 94445, 91835, 91772,
- 90711, 90648, 90219, 90148, 94282, 94217, 89547, 89484, 93831, 93768, 89987, 89924, 92484, 92423, 95639, 95576,
- 93386, 93321, 92930, 92865, 95194, 95129, 94738, 94673, 92055, 91992, 90931, 90868, 90471, 90400, 91154, 91089,
- 91610, 91545, 91382, 91317, 95839, 97490, 96133, 97592, 95937, 97694, 96231, 97796, 96433, 97904, 96963, 98014,
- 96035, 98118, 96329, 98220, 96539, 98328, 97069, 98438, 96645, 98548, 97175, 98658, 96751, 98768, 97281, 98878,
- 96857, 98988, 97387, 99098, 94160, 94111, 89429, 89382, 93713, 93666, 89869, 89822, 92370, 92325, 95521, 95474,
- 93264, 93215, 92808, 92759, 95072, 95023, 94616, 94567, 91937, 91890, 90813, 90766, 90337, 90282, 94388, 94339,
- 89649, 89602, 93933, 93886, 90089, 90042, 92582, 92537, 95741, 95694, 93492, 93443, 93036, 92987, 95300, 95251,
- 94844, 94795, 92157, 92110, 91033, 90986, 90589, 90534, 91260, 91211, 91716, 91667, 91488, 91439, 106381, 108222,
- 106711, 108336, 106491, 108450, 106821, 108564, 107043, 108680, 107633, 108802, 106601, 108922, 106931, 109036, 107161, 109152,
- 107751, 109274, 107279, 109396, 107869, 109518, 107397, 109640, 107987, 109762, 107515, 109884, 108105, 110006, 104459, 104388,
- 99228, 99159, 103968, 103899, 99716, 99647, 102485, 102418, 105968, 105899, 103467, 103396, 102963, 102892, 105467, 105396,
- 104963, 104892, 102000, 101931, 100756, 100687, 100216, 100139, 104711, 104640, 99472, 99403, 104212, 104143, 99960, 99891,
- 102721, 102654, 106212, 106143, 103719, 103648, 103215, 103144, 105719, 105648, 105215, 105144, 102244, 102175, 101000, 100931,
- 100492, 100415, 101247, 101176, 101751, 101680, 101499, 101428, 106436, 108279, 106766, 108393, 106546, 108507, 106876, 108621,
- 107102, 108741, 107692, 108863, 106656, 108979, 106986, 109093, 107220, 109213, 107810, 109335, 107338, 109457, 107928, 109579,
- 107456, 109701, 108046, 109823, 107574, 109945, 108164, 110067, 104577, 104522, 99342, 99289, 104082, 104029, 99830, 99777,
- 102595, 102544, 106082, 106029, 103585, 103530, 103081, 103026, 105585, 105530, 105081, 105026, 102114, 102061, 100870, 100817,
- 100346, 100285, 104829, 104774, 99586, 99533, 104326, 104273, 100074, 100021, 102831, 102780, 106326, 106273, 103837, 103782,
- 103333, 103278, 105837, 105782, 105333, 105278, 102358, 102305, 101114, 101061, 100622, 100561, 101365, 101310, 101869, 101814,
- 101617, 101562, 47297, 47282, 75881, 75866, 70497, 70475, 47326, 47310, 47357, 47340, 75910, 75894, 75941, 75924,
- 76112, 76091, 76478, 76457, 76151, 76131, 76517, 76497, 76332, 76312, 72801, 72781, 71079, 71106, 71062, 71089,
- 71232, 71265, 71212, 71245, 71394, 71407, 71374, 71493, 71508, 71471, 71588, 71601, 71568, 71687, 71702, 71665,
- 71782, 71795, 71762, 71881, 71896, 71859, 71976, 71989, 71956, 72075, 72090, 72053, 70621, 70732, 70650, 70761,
- 70821, 70887, 70679, 70790, 70854, 70920, 70603, 70714, 70632, 70743, 70801, 70867, 70661, 70772, 70834, 70900,
- 70690, 70701, 60906, 60918, 60958, 60894, 60970, 60876, 60930, 60941, 76350, 63168, 76359, 63178, 76369, 63189,
- 76379, 63200, 76389, 63211, 76399, 63222, 76409, 63233, 76433, 63259, 76421, 63246, 76445, 63272, 62432, 62479,
- 62533, 62580, 62411, 62451, 62505, 62559, 62908, 62944, 62889, 62925, 62168, 62210, 62146, 62188, 60982, 63625,
- 60998, 63640, 61014, 63655, 61030, 63670, 61046, 63685, 61062, 63700, 61078, 63715, 61094, 63730, 61110, 63745,
- 61126, 63760, 61142, 63775, 61158, 63790, 61174, 63805, 61190, 63820, 61206, 63835, 61222, 63850, 61238, 63865,
- 61254, 63880, 61271, 63896, 61288, 63912, 61305, 63928, 61322, 63944, 61339, 63960, 61356, 63976, 61373, 63992,
- 61390, 64008, 61407, 64024, 61424, 64040, 61442, 64057, 61460, 64074, 61478, 64091, 61496, 64108, 61514, 64125,
- 61564, 64172, 61580, 64187, 61596, 64202, 61612, 64217, 61628, 64232, 61644, 64247, 61660, 64262, 61676, 64277,
- 61692, 64292, 61708, 64307, 61724, 64322, 61740, 64337, 61756, 64352, 61772, 64367, 61788, 64382, 61804, 64397,
- 61820, 64412, 61836, 64427, 61853, 64443, 61870, 64459, 61887, 64475, 61904, 64491, 61921, 64507, 61938, 64523,
- 61955, 64539, 61972, 64555, 61989, 64571, 62006, 64587, 62024, 64604, 62042, 64621, 62060, 64638, 62078, 64655,
- 62096, 64672, 61532, 64142, 61548, 64157, 62114, 64689, 62130, 64704, 60411, 60390, 60451, 60430, 60491, 60470,
- 60531, 60510, 60571, 60550, 60611, 60590, 76874, 76855, 76905, 76886, 76966, 76947, 47645, 47624, 47680, 47659,
- 47724, 47703, 72176, 72157, 72207, 72188, 72268, 72249, 76933, 76917, 72235, 72219, 47694, 76994, 76978, 72296,
- 72280, 47756, 47738, 77028, 72330, 77008, 72310, 47794, 47772, 72368, 72348, 72452, 72432, 72537, 72516, 72410,
- 72386, 72494, 72470, 72581, 72556, 72629, 72604, 76055, 76067, 76079, 75976, 75956, 76009, 75989, 76042, 76022,
- 66619, 73868, 67842, 74001, 64838, 73599, 67471, 74132, 68020, 74257, 69149, 74384, 66416, 74538, 67654, 74674,
- 68206, 74822, 69335, 74972, 68963, 75099, 70092, 75226, 68414, 75376, 69543, 75526, 68622, 75676, 69751, 75826,
- 66761, 65114, 65133, 66914, 65426, 65446, 67068, 65740, 65760, 73882, 73613, 73631, 73426, 73444, 46099, 46244,
- 46791, 46984, 46419, 46600, 45061, 45206, 45753, 45946, 45381, 45562, 66604, 73832, 67827, 73985, 64823, 73546,
- 67456, 74116, 68003, 74239, 69132, 74366, 66401, 74522, 67639, 74658, 68189, 74804, 69318, 74954, 68946, 75081,
- 70075, 75208, 68397, 75358, 69526, 75508, 68605, 75658, 69734, 75808, 66740, 65071, 65092, 66892, 65381, 65403,
- 67046, 65695, 65717, 73848, 73562, 73582, 73385, 73405, 46078, 46223, 46762, 46955, 46392, 46573, 45040, 45185,
- 45724, 45917, 45354, 45535, 66579, 73776, 67802, 73959, 64798, 73463, 67431, 74090, 67976, 74211, 69105, 74338,
- 66376, 74496, 67614, 74632, 68162, 74776, 69291, 74926, 68919, 75053, 70048, 75180, 68370, 75330, 69499, 75480,
- 68578, 75630, 69707, 75780, 66709, 65008, 65039, 66860, 65316, 65348, 67014, 65630, 65662, 73802, 73489, 73519,
- 73324, 73354, 46047, 46192, 46723, 46916, 46355, 46536, 45009, 45154, 45685, 45878, 45317, 45498, 67128, 73738,
- 67895, 73942, 65836, 73268, 67539, 74073, 68079, 74192, 69208, 74319, 66504, 74479, 67727, 74615, 68287, 74757,
- 69416, 74907, 69022, 75034, 70151, 75161, 68495, 75311, 69624, 75461, 68703, 75611, 69832, 75761, 67196, 65958,
- 65980, 67272, 66113, 66136, 67349, 66270, 66293, 73755, 73285, 73306, 73073, 73094, 46025, 46170, 46693, 46886,
- 46327, 46508, 44987, 45132, 45655, 45848, 45289, 45470, 67102, 73680, 67869, 73915, 65810, 73182, 67513, 74046,
- 68051, 74163, 69180, 74290, 66478, 74452, 67701, 74588, 68259, 74728, 69388, 74878, 68994, 75005, 70123, 75132,
- 68467, 75282, 69596, 75432, 68675, 75582, 69804, 75732, 67164, 65893, 65925, 67239, 66046, 66079, 67316, 66203,
- 66236, 73707, 73209, 73240, 73010, 73041, 45993, 46138, 46653, 46846, 46289, 46470, 44955, 45100, 45615, 45808,
- 45251, 45432, 47118, 47137, 47011, 44855, 62599, 47103, 63464, 62961, 62626, 62389, 63601, 63360, 63308, 44911,
- 62676, 62644, 62635, 62400, 63613, 63373, 63324, 44923, 62683, 62653, 62244, 62848, 62792, 62730, 62270, 62286,
- 62347, 63494, 62251, 62860, 62810, 62748, 62310, 63553, 63506, 62258, 62872, 62817, 62755, 62326, 63565, 63527,
- 62781, 62719, 62799, 62737, 44893, 44885, 44867, 44875, 44846, 62690, 70948, 70960, 70933, 70989, 71003, 70972,
- 71034, 71048, 71017, 71135, 71151, 71116, 71184, 71198, 71167, 71297, 71313, 71278, 71346, 71360, 71329, 71439,
- 71455, 71420, 71540, 71554, 71523, 71633, 71649, 71614, 71734, 71748, 71717, 71827, 71843, 71808, 71928, 71942,
- 71911, 72021, 72037, 72002, 64719, 64729, 62994, 63031, 62984, 63021, 63095, 63140, 72671, 76198, 63107, 63154,
- 72683, 76212, 63078, 63060, 62230, 63475, 62829, 62767, 62705, 62662, 62610, 62371, 63582, 63340, 63285, 63041,
- 63119, 72652, 76177, 62967, 63004, 83754, 86384, 83869, 86504, 83994, 86634, 84119, 86764, 84267, 86918, 84384,
- 87040, 84509, 87170, 84634, 87300, 85347, 88038, 85464, 88160, 85589, 88290, 85714, 88420, 84762, 87433, 84904,
- 87580, 85054, 87735, 85204, 87890, 85841, 88552, 85978, 88694, 86123, 88844, 86268, 88994, 81839, 81694, 77234,
- 77094, 81334, 81194, 77734, 77594, 79809, 79674, 83394, 83254, 80819, 80674, 80299, 80154, 82879, 82734, 82359,
- 82214, 79314, 79174, 78814, 78674, 78254, 78094, 82122, 81983, 77506, 77372, 81606, 81472, 78006, 77872, 80070,
- 79941, 83666, 83532, 81102, 80963, 80582, 80443, 83162, 83023, 82642, 82503, 79586, 79452, 79086, 78952, 78570,
- 78416, 83776, 86407, 83893, 86529, 84018, 86659, 84143, 86789, 84289, 86941, 84408, 87065, 84533, 87195, 84658,
- 87325, 85369, 88061, 85488, 88185, 85613, 88315, 85738, 88445, 84789, 87461, 84933, 87610, 85083, 87765, 85233,
- 87920, 85867, 88579, 86006, 88723, 86151, 88873, 86296, 89023, 81861, 81722, 77255, 77121, 81355, 81221, 77755,
- 77621, 79829, 79700, 83415, 83281, 80841, 80702, 80321, 80182, 82901, 82762, 82381, 82242, 79335, 79201, 78835,
- 78701, 78279, 78125, 82144, 82011, 77527, 77399, 81627, 81499, 78027, 77899, 80090, 79967, 83687, 83559, 81124,
- 80991, 80604, 80471, 83184, 83051, 82664, 82531, 79607, 79479, 79107, 78979, 78595, 78447, 83800, 86432, 83919,
- 86556, 84044, 86686, 84169, 86816, 84313, 86966, 84434, 87092, 84559, 87222, 84684, 87352, 85393, 88086, 85514,
- 88212, 85639, 88342, 85764, 88472, 84818, 87491, 84964, 87642, 85114, 87797, 85264, 87952, 85895, 88608, 86036,
- 88754, 86181, 88904, 86326, 89054, 81885, 81752, 77278, 77150, 81378, 81250, 77778, 77650, 79851, 79728, 83438,
- 83310, 80865, 80732, 80345, 80212, 82925, 82792, 82405, 82272, 79358, 79230, 78858, 78730, 78306, 78158, 82168,
- 82041, 77550, 77428, 81650, 81528, 78050, 77928, 80112, 79995, 83710, 83588, 81148, 81021, 80628, 80501, 83208,
- 83081, 82688, 82561, 79630, 79508, 79130, 79008, 78622, 78480, 83823, 86456, 83944, 86582, 84069, 86712, 84194,
- 86842, 84336, 86990, 84459, 87118, 84584, 87248, 84709, 87378, 85416, 88110, 85539, 88238, 85664, 88368, 85789,
- 88498, 84846, 87520, 84994, 87673, 85144, 87828, 85294, 87983, 85922, 88636, 86065, 88784, 86210, 88934, 86355,
- 89084, 81908, 81781, 77300, 77178, 81400, 81278, 77800, 77678, 79872, 79755, 83460, 83338, 80888, 80761, 80368,
- 80241, 82948, 82821, 82428, 82301, 79380, 79258, 78880, 78758, 78332, 78190, 82191, 82070, 77572, 77456, 81672,
- 81556, 78072, 77956, 80133, 80022, 83732, 83616, 81171, 81050, 80651, 80530, 83231, 83110, 82711, 82590, 79652,
- 79536, 79152, 79036, 78648, 78512, 83846, 86480, 83969, 86608, 84094, 86738, 84219, 86868, 84244, 86894, 84359,
- 87014, 84484, 87144, 84609, 87274, 85324, 88014, 85439, 88134, 85564, 88264, 85689, 88394, 84734, 87404, 84874,
- 87549, 85024, 87704, 85174, 87859, 85814, 88524, 85949, 88664, 86094, 88814, 86239, 88964, 81931, 81810, 77322,
- 77206, 81422, 81306, 77822, 77706, 79893, 79782, 83482, 83366, 80911, 80790, 80391, 80270, 82971, 82850, 82451,
- 82330, 79402, 79286, 78902, 78786, 78358, 78222, 82099, 81954, 77484, 77344, 81584, 81444, 77984, 77844, 80049,
- 79914, 83644, 83504, 81079, 80934, 80559, 80414, 83139, 82994, 82619, 82474, 79564, 79424, 79064, 78924, 78544,
- 78384, 110794, 110805, 110822, 110833, 110850, 110861, 77062, 77046, 77077, 89114, 89154, 89194, 89134, 89174, 89213,
- 67088, 73646, 67855, 73900, 65781, 73116, 67484, 74015, 68035, 74146, 69164, 74273, 66429, 74400, 67667, 74552,
- 68221, 74688, 69350, 74838, 68978, 74988, 70107, 75115, 68429, 75242, 69558, 75392, 68637, 75542, 69766, 75692,
- 65795, 73166, 67498, 74030, 66463, 74436, 67144, 65852, 65872, 67218, 66003, 66024, 67295, 66160, 66181, 73661,
- 73131, 73150, 72971, 72990, 45973, 46625, 46263, 46118, 46818, 46444, 44935, 45587, 45225, 45080, 45780, 45406,
- 66443, 74415, 67681, 74567, 68237, 74705, 69366, 74855, 68445, 75259, 69574, 75409, 68653, 75559, 69782, 75709,
- 47463, 47450, 47489, 47474, 47519, 47502, 47571, 47552, 47607, 47588, 47534, 47542, 70310, 70298, 70349, 70335,
- 70377, 70361, 70425, 70407, 70459, 70441, 70391, 70398, 76623, 76610, 76720, 76705, 76750, 76733, 76802, 76783,
- 76838, 76819, 76765, 76773, 76586, 76597, 76677, 76690, 47067, 47045, 47074, 47251, 47023, 47085, 47056, 47092,
- 47244, 47034, 110418, 110448, 110220, 110251, 110160, 110190, 110096, 110128, 110674, 110704, 110614, 110644, 110764, 110734,
- 110546, 110580, 110478, 110512, 110350, 110384, 110282, 110316, 72738, 72695, 47170, 76269, 76226, 47200, 72749, 47180,
- 72706, 47160, 76280, 47210, 76237, 47190, 70555, 70517, 63424, 63386, 70576, 70537, 63445, 63406, 64739, 64759,
- 64783, 67372, 67392, 67416, 67911, 67933, 67959, 69040, 69062, 69088, 66317, 66337, 66361, 67555, 67575, 67599,
- 68097, 68119, 68145, 69226, 69248, 69274, 68305, 68327, 68353, 69434, 69456, 69482, 68513, 68535, 68561, 69642,
- 69664, 69690, 68721, 68743, 68769, 69850, 69872, 69898, 68786, 68809, 68836, 69915, 69938, 69965, 68854, 68876,
- 68902, 69983, 70005, 70031, 66520, 66540, 66564, 67743, 67763, 67787, 66632, 66658, 66688, 64851, 64904, 64965,
- 64877, 64934, 64986, 66780, 66807, 66838, 65153, 65208, 65271, 65180, 65239, 65293, 66934, 66961, 66992, 65467,
- 65522, 65585, 65494, 65553, 65607, 76577, 76543, 70289, 76560, 76668, 76634, 70326, 76651, 72118, 72105, 72924,
- 72911, 72851, 72838, 72144, 72129, 72950, 72935, 72877, 72862, 0,
+constexpr char rule_names[][50] = {
+  "AddUniform",
+  "AddDivergent",
+  "SubUniform",
+  "SubDivergent",
+  "MulUniform",
+  "MulDivergent",
+  "MulHighSignedUniform",
+  "MulHighSignedDivergent",
+  "MulHighUnsignedUniform",
+  "MulHighUnsignedDivergent",
+  "SMinUniform",
+  "SMinDivergent",
+  "SMaxUniform",
+  "SMaxDivergent",
+  "UMinUniform",
+  "UMinDivergent",
+  "UMaxUniform",
+  "UMaxDivergent",
+  "AbsUniform",
+  "AbsDivergent",
+  "SAddSat",
+  "SSubSat",
+  "UAddSat",
+  "USubSat",
+  "FlatAtomicLoad_i16",
+  "FlatAtomicLoad_i32",
+  "FlatAtomicLoad_i64",
+  "Flat_atomic_load_aext_8_i16",
+  "Flat_atomic_load_aext_8_i32",
+  "Flat_atomic_load_aext_16_i32",
+  "Flat_atomic_load_zext_8_i16",
+  "Flat_atomic_load_zext_8_i32",
+  "Flat_atomic_load_zext_16_i32",
+  "Flat_atomic_load_sext_8_i16",
+  "Flat_atomic_load_sext_8_i32",
+  "Flat_atomic_load_sext_16_i32",
+  "FlatAtomicStore8_i16",
+  "FlatAtomicStore8_i32",
+  "FlatAtomicStore16_i16",
+  "FlatAtomicStore16_i32",
+  "FlatAtomicStore32_i32",
+  "FlatAtomicStore64_i64",
+  "GlobalAtomicLoad_i16",
+  "GlobalAtomicLoad_i32",
+  "GlobalAtomicLoad_i64",
+  "Global_atomic_load_aext_8_i16",
+  "Global_atomic_load_aext_8_i32",
+  "Global_atomic_load_aext_16_i32",
+  "Global_atomic_load_zext_8_i16",
+  "Global_atomic_load_zext_8_i32",
+  "Global_atomic_load_zext_16_i32",
+  "Global_atomic_load_sext_8_i16",
+  "Global_atomic_load_sext_8_i32",
+  "Global_atomic_load_sext_16_i32",
+  "GlobalAtomicStore8_i16",
+  "GlobalAtomicStore8_i32",
+  "GlobalAtomicStore16_i16",
+  "GlobalAtomicStore16_i32",
+  "GlobalAtomicStore32_i32",
+  "GlobalAtomicStore64_i64",
+  "GlobalScalarBaseAtomicLoad_i16",
+  "GlobalScalarBaseAtomicLoad_i32",
+  "GlobalScalarBaseAtomicLoad_i64",
+  "GlobalScalarBase_atomic_load_aext_8_i16",
+  "GlobalScalarBase_atomic_load_aext_8_i32",
+  "GlobalScalarBase_atomic_load_aext_16_i32",
+  "GlobalScalarBase_atomic_load_zext_8_i16",
+  "GlobalScalarBase_atomic_load_zext_8_i32",
+  "GlobalScalarBase_atomic_load_zext_16_i32",
+  "GlobalScalarBase_atomic_load_sext_8_i16",
+  "GlobalScalarBase_atomic_load_sext_8_i32",
+  "GlobalScalarBase_atomic_load_sext_16_i32",
+  "GlobalScalarBaseAtomicStore8_i16",
+  "GlobalScalarBaseAtomicStore8_i32",
+  "GlobalScalarBaseAtomicStore16_i16",
+  "GlobalScalarBaseAtomicStore16_i32",
+  "GlobalScalarBaseAtomicStore32_i32",
+  "GlobalScalarBaseAtomicStore64_i64",
+  "LocalAtomicLoad_i16",
+  "LocalAtomicLoad_i32",
+  "LocalAtomicLoad_i64",
+  "Local_atomic_load_aext_8_i16",
+  "Local_atomic_load_aext_8_i32",
+  "Local_atomic_load_aext_16_i32",
+  "Local_atomic_load_zext_8_i16",
+  "Local_atomic_load_zext_8_i32",
+  "Local_atomic_load_zext_16_i32",
+  "Local_atomic_load_sext_8_i16",
+  "Local_atomic_load_sext_8_i32",
+  "Local_atomic_load_sext_16_i32",
+  "LocalAtomicStore8_i16",
+  "LocalAtomicStore8_i32",
+  "LocalAtomicStore16_i16",
+  "LocalAtomicStore16_i32",
+  "LocalAtomicStore32_i32",
+  "LocalAtomicStore64_i64",
+  "Flat_atomic_swap_i32",
+  "Flat_atomic_swap_noret_i32",
+  "Flat_atomic_load_add_i32",
+  "Flat_atomic_load_add_noret_i32",
+  "Flat_atomic_load_sub_i32",
+  "Flat_atomic_load_sub_noret_i32",
+  "Flat_atomic_load_and_i32",
+  "Flat_atomic_load_and_noret_i32",
+  "Flat_atomic_load_or_i32",
+  "Flat_atomic_load_or_noret_i32",
+  "Flat_atomic_load_xor_i32",
+  "Flat_atomic_load_xor_noret_i32",
+  "Flat_atomic_load_min_i32",
+  "Flat_atomic_load_min_noret_i32",
+  "Flat_atomic_load_max_i32",
+  "Flat_atomic_load_max_noret_i32",
+  "Flat_atomic_load_umin_i32",
+  "Flat_atomic_load_umin_noret_i32",
+  "Flat_atomic_load_umax_i32",
+  "Flat_atomic_load_umax_noret_i32",
+  "Flat_atomic_load_uinc_wrap_i32",
+  "Flat_atomic_load_uinc_wrap_noret_i32",
+  "Flat_atomic_load_udec_wrap_i32",
+  "Flat_atomic_load_udec_wrap_noret_i32",
+  "Flat_atomic_cmp_swap_i32",
+  "Flat_atomic_cmp_swap_noret_i32",
+  "Flat_AMDGPUatomic_cmp_swap_i32",
+  "Flat_AMDGPUatomic_cmp_swap_noret_i32",
+  "Flat_atomic_swap_i64",
+  "Flat_atomic_swap_noret_i64",
+  "Flat_atomic_load_add_i64",
+  "Flat_atomic_load_add_noret_i64",
+  "Flat_atomic_load_sub_i64",
+  "Flat_atomic_load_sub_noret_i64",
+  "Flat_atomic_load_and_i64",
+  "Flat_atomic_load_and_noret_i64",
+  "Flat_atomic_load_or_i64",
+  "Flat_atomic_load_or_noret_i64",
+  "Flat_atomic_load_xor_i64",
+  "Flat_atomic_load_xor_noret_i64",
+  "Flat_atomic_load_min_i64",
+  "Flat_atomic_load_min_noret_i64",
+  "Flat_atomic_load_max_i64",
+  "Flat_atomic_load_max_noret_i64",
+  "Flat_atomic_load_umin_i64",
+  "Flat_atomic_load_umin_noret_i64",
+  "Flat_atomic_load_umax_i64",
+  "Flat_atomic_load_umax_noret_i64",
+  "Flat_atomic_load_uinc_wrap_i64",
+  "Flat_atomic_load_uinc_wrap_noret_i64",
+  "Flat_atomic_load_udec_wrap_i64",
+  "Flat_atomic_load_udec_wrap_noret_i64",
+  "Flat_atomic_cmp_swap_i64",
+  "Flat_atomic_cmp_swap_noret_i64",
+  "Flat_AMDGPUatomic_cmp_swap_i64",
+  "Flat_AMDGPUatomic_cmp_swap_noret_i64",
+  "Flat_atomic_load_fadd_f32",
+  "Flat_atomic_load_fadd_noret_f32",
+  "Flat_atomic_load_fadd_f64",
+  "Flat_atomic_load_fadd_noret_f64",
+  "Flat_atomic_load_fmin_f32",
+  "Flat_atomic_load_fmin_noret_f32",
+  "Flat_atomic_load_fmin_f64",
+  "Flat_atomic_load_fmin_noret_f64",
+  "Flat_atomic_load_fmax_f32",
+  "Flat_atomic_load_fmax_noret_f32",
+  "Flat_atomic_load_fmax_f64",
+  "Flat_atomic_load_fmax_noret_f64",
+  "Global_atomic_swap_i32",
+  "Global_atomic_swap_noret_i32",
+  "Global_atomic_load_add_i32",
+  "Global_atomic_load_add_noret_i32",
+  "Global_atomic_load_sub_i32",
+  "Global_atomic_load_sub_noret_i32",
+  "Global_atomic_load_and_i32",
+  "Global_atomic_load_and_noret_i32",
+  "Global_atomic_load_or_i32",
+  "Global_atomic_load_or_noret_i32",
+  "Global_atomic_load_xor_i32",
+  "Global_atomic_load_xor_noret_i32",
+  "Global_atomic_load_min_i32",
+  "Global_atomic_load_min_noret_i32",
+  "Global_atomic_load_max_i32",
+  "Global_atomic_load_max_noret_i32",
+  "Global_atomic_load_umin_i32",
+  "Global_atomic_load_umin_noret_i32",
+  "Global_atomic_load_umax_i32",
+  "Global_atomic_load_umax_noret_i32",
+  "Global_atomic_load_uinc_wrap_i32",
+  "Global_atomic_load_uinc_wrap_noret_i32",
+  "Global_atomic_load_udec_wrap_i32",
+  "Global_atomic_load_udec_wrap_noret_i32",
+  "Global_atomic_cmp_swap_i32",
+  "Global_atomic_cmp_swap_noret_i32",
+  "Global_AMDGPUatomic_cmp_swap_i32",
+  "Global_AMDGPUatomic_cmp_swap_noret_i32",
+  "Global_atomic_swap_i64",
+  "Global_atomic_swap_noret_i64",
+  "Global_atomic_load_add_i64",
+  "Global_atomic_load_add_noret_i64",
+  "Global_atomic_load_sub_i64",
+  "Global_atomic_load_sub_noret_i64",
+  "Global_atomic_load_and_i64",
+  "Global_atomic_load_and_noret_i64",
+  "Global_atomic_load_or_i64",
+  "Global_atomic_load_or_noret_i64",
+  "Global_atomic_load_xor_i64",
+  "Global_atomic_load_xor_noret_i64",
+  "Global_atomic_load_min_i64",
+  "Global_atomic_load_min_noret_i64",
+  "Global_atomic_load_max_i64",
+  "Global_atomic_load_max_noret_i64",
+  "Global_atomic_load_umin_i64",
+  "Global_atomic_load_umin_noret_i64",
+  "Global_atomic_load_umax_i64",
+  "Global_atomic_load_umax_noret_i64",
+  "Global_atomic_load_uinc_wrap_i64",
+  "Global_atomic_load_uinc_wrap_noret_i64",
+  "Global_atomic_load_udec_wrap_i64",
+  "Global_atomic_load_udec_wrap_noret_i64",
+  "Global_atomic_cmp_swap_i64",
+  "Global_atomic_cmp_swap_noret_i64",
+  "Global_AMDGPUatomic_cmp_swap_i64",
+  "Global_AMDGPUatomic_cmp_swap_noret_i64",
+  "Global_atomic_load_fadd_f32",
+  "Global_atomic_load_fadd_noret_f32",
+  "Global_atomic_load_fadd_f64",
+  "Global_atomic_load_fadd_noret_f64",
+  "Global_atomic_load_fmin_f32",
+  "Global_atomic_load_fmin_noret_f32",
+  "Global_atomic_load_fmin_f64",
+  "Global_atomic_load_fmin_noret_f64",
+  "Global_atomic_load_fmax_f32",
+  "Global_atomic_load_fmax_noret_f32",
+  "Global_atomic_load_fmax_f64",
+  "Global_atomic_load_fmax_noret_f64",
+  "GlobalScalarBase_atomic_swap_i32",
+  "GlobalScalarBase_atomic_swap_noret_i32",
+  "GlobalScalarBase_atomic_load_add_i32",
+  "GlobalScalarBase_atomic_load_add_noret_i32",
+  "GlobalScalarBase_atomic_load_sub_i32",
+  "GlobalScalarBase_atomic_load_sub_noret_i32",
+  "GlobalScalarBase_atomic_load_and_i32",
+  "GlobalScalarBase_atomic_load_and_noret_i32",
+  "GlobalScalarBase_atomic_load_or_i32",
+  "GlobalScalarBase_atomic_load_or_noret_i32",
+  "GlobalScalarBase_atomic_load_xor_i32",
+  "GlobalScalarBase_atomic_load_xor_noret_i32",
+  "GlobalScalarBase_atomic_load_min_i32",
+  "GlobalScalarBase_atomic_load_min_noret_i32",
+  "GlobalScalarBase_atomic_load_max_i32",
+  "GlobalScalarBase_atomic_load_max_noret_i32",
+  "GlobalScalarBase_atomic_load_umin_i32",
+  "GlobalScalarBase_atomic_load_umin_noret_i32",
+  "GlobalScalarBase_atomic_load_umax_i32",
+  "GlobalScalarBase_atomic_load_umax_noret_i32",
+  "GlobalScalarBase_atomic_load_uinc_wrap_i32",
+  "GlobalScalarBase_atomic_load_uinc_wrap_noret_i32",
+  "GlobalScalarBase_atomic_load_udec_wrap_i32",
+  "GlobalScalarBase_atomic_load_udec_wrap_noret_i32",
+  "GlobalScalarBase_atomic_cmp_swap_i32",
+  "GlobalScalarBase_atomic_cmp_swap_noret_i32",
+  "GlobalScalarBase_AMDGPUatomic_cmp_swap_i32",
+  "GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32",
+  "GlobalScalarBase_atomic_swap_i64",
+  "GlobalScalarBase_atomic_swap_noret_i64",
+  "GlobalScalarBase_atomic_load_add_i64",
+  "GlobalScalarBase_atomic_load_add_noret_i64",
+  "GlobalScalarBase_atomic_load_sub_i64",
+  "GlobalScalarBase_atomic_load_sub_noret_i64",
+  "GlobalScalarBase_atomic_load_and_i64",
+  "GlobalScalarBase_atomic_load_and_noret_i64",
+  "GlobalScalarBase_atomic_load_or_i64",
+  "GlobalScalarBase_atomic_load_or_noret_i64",
+  "GlobalScalarBase_atomic_load_xor_i64",
+  "GlobalScalarBase_atomic_load_xor_noret_i64",
+  "GlobalScalarBase_atomic_load_min_i64",
+  "GlobalScalarBase_atomic_load_min_noret_i64",
+  "GlobalScalarBase_atomic_load_max_i64",
+  "GlobalScalarBase_atomic_load_max_noret_i64",
+  "GlobalScalarBase_atomic_load_umin_i64",
+  "GlobalScalarBase_atomic_load_umin_noret_i64",
+  "GlobalScalarBase_atomic_load_umax_i64",
+  "GlobalScalarBase_atomic_load_umax_noret_i64",
+  "GlobalScalarBase_atomic_load_uinc_wrap_i64",
+  "GlobalScalarBase_atomic_load_uinc_wrap_noret_i64",
+  "GlobalScalarBase_atomic_load_udec_wrap_i64",
+  "GlobalScalarBase_atomic_load_udec_wrap_noret_i64",
+  "GlobalScalarBase_atomic_cmp_swap_i64",
+  "GlobalScalarBase_atomic_cmp_swap_noret_i64",
+  "GlobalScalarBase_AMDGPUatomic_cmp_swap_i64",
+  "GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64",
+  "GlobalScalarBase_atomic_load_fadd_f32",
+  "GlobalScalarBase_atomic_load_fadd_noret_f32",
+  "GlobalScalarBase_atomic_load_fadd_f64",
+  "GlobalScalarBase_atomic_load_fadd_noret_f64",
+  "GlobalScalarBase_atomic_load_fmin_f32",
+  "GlobalScalarBase_atomic_load_fmin_noret_f32",
+  "GlobalScalarBase_atomic_load_fmin_f64",
+  "GlobalScalarBase_atomic_load_fmin_noret_f64",
+  "GlobalScalarBase_atomic_load_fmax_f32",
+  "GlobalScalarBase_atomic_load_fmax_noret_f32",
+  "GlobalScalarBase_atomic_load_fmax_f64",
+  "GlobalScalarBase_atomic_load_fmax_noret_f64",
+  "Local_atomic_swap_i32",
+  "Local_atomic_load_add_i32",
+  "Local_atomic_load_add_noret_i32",
+  "Local_atomic_load_sub_i32",
+  "Local_atomic_load_sub_noret_i32",
+  "Local_atomic_load_and_i32",
+  "Local_atomic_load_and_noret_i32",
+  "Local_atomic_load_or_i32",
+  "Local_atomic_load_or_noret_i32",
+  "Local_atomic_load_xor_i32",
+  "Local_atomic_load_xor_noret_i32",
+  "Local_atomic_load_min_i32",
+  "Local_atomic_load_min_noret_i32",
+  "Local_atomic_load_max_i32",
+  "Local_atomic_load_max_noret_i32",
+  "Local_atomic_load_umin_i32",
+  "Local_atomic_load_umin_noret_i32",
+  "Local_atomic_load_umax_i32",
+  "Local_atomic_load_umax_noret_i32",
+  "Local_atomic_load_uinc_wrap_i32",
+  "Local_atomic_load_uinc_wrap_noret_i32",
+  "Local_atomic_load_udec_wrap_i32",
+  "Local_atomic_load_udec_wrap_noret_i32",
+  "Local_atomic_load_fmin_f32",
+  "Local_atomic_load_fmin_noret_f32",
+  "Local_atomic_load_fmax_f32",
+  "Local_atomic_load_fmax_noret_f32",
+  "Local_atomic_cmp_swap_i32",
+  "Local_atomic_cmp_swap_noret_i32",
+  "LocalGfx11_atomic_cmp_swap_i32",
+  "LocalGfx11_atomic_cmp_swap_noret_i32",
+  "Local_atomic_swap_i64",
+  "Local_atomic_load_add_i64",
+  "Local_atomic_load_add_noret_i64",
+  "Local_atomic_load_sub_i64",
+  "Local_atomic_load_sub_noret_i64",
+  "Local_atomic_load_and_i64",
+  "Local_atomic_load_and_noret_i64",
+  "Local_atomic_load_or_i64",
+  "Local_atomic_load_or_noret_i64",
+  "Local_atomic_load_xor_i64",
+  "Local_atomic_load_xor_noret_i64",
+  "Local_atomic_load_min_i64",
+  "Local_atomic_load_min_noret_i64",
+  "Local_atomic_load_max_i64",
+  "Local_atomic_load_max_noret_i64",
+  "Local_atomic_load_umin_i64",
+  "Local_atomic_load_umin_noret_i64",
+  "Local_atomic_load_umax_i64",
+  "Local_atomic_load_umax_noret_i64",
+  "Local_atomic_load_uinc_wrap_i64",
+  "Local_atomic_load_uinc_wrap_noret_i64",
+  "Local_atomic_load_udec_wrap_i64",
+  "Local_atomic_load_udec_wrap_noret_i64",
+  "Local_atomic_load_fmin_f64",
+  "Local_atomic_load_fmin_noret_f64",
+  "Local_atomic_load_fmax_f64",
+  "Local_atomic_load_fmax_noret_f64",
+  "Local_atomic_cmp_swap_i64",
+  "Local_atomic_cmp_swap_noret_i64",
+  "LocalGfx11_atomic_cmp_swap_i64",
+  "LocalGfx11_atomic_cmp_swap_noret_i64",
+  "Local_atomic_load_fadd_f32",
+  "Local_atomic_load_fadd_noret_f32",
+  "Local_atomic_load_fadd_f64",
+  "Local_atomic_load_fadd_noret_f64",
+  "Region_atomic_swap_i32",
+  "Region_atomic_load_add_i32",
+  "Region_atomic_load_add_noret_i32",
+  "Region_atomic_load_sub_i32",
+  "Region_atomic_load_sub_noret_i32",
+  "Region_atomic_load_and_i32",
+  "Region_atomic_load_and_noret_i32",
+  "Region_atomic_load_or_i32",
+  "Region_atomic_load_or_noret_i32",
+  "Region_atomic_load_xor_i32",
+  "Region_atomic_load_xor_noret_i32",
+  "Region_atomic_load_min_i32",
+  "Region_atomic_load_min_noret_i32",
+  "Region_atomic_load_max_i32",
+  "Region_atomic_load_max_noret_i32",
+  "Region_atomic_load_umin_i32",
+  "Region_atomic_load_umin_noret_i32",
+  "Region_atomic_load_umax_i32",
+  "Region_atomic_load_umax_noret_i32",
+  "Region_atomic_load_uinc_wrap_i32",
+  "Region_atomic_load_uinc_wrap_noret_i32",
+  "Region_atomic_load_udec_wrap_i32",
+  "Region_atomic_load_udec_wrap_noret_i32",
+  "Region_atomic_load_fmin_f32",
+  "Region_atomic_load_fmin_noret_f32",
+  "Region_atomic_load_fmax_f32",
+  "Region_atomic_load_fmax_noret_f32",
+  "Region_atomic_cmp_swap_i32",
+  "Region_atomic_cmp_swap_noret_i32",
+  "RegionGfx11_atomic_cmp_swap_i32",
+  "RegionGfx11_atomic_cmp_swap_noret_i32",
+  "Region_atomic_load_fadd_f32",
+  "Region_atomic_load_fadd_noret_f32",
+  "BfeMask",
+  "BfeOneShifted",
+  "BfeOneShiftedSub",
+  "BfeOnesShiftedLeft",
+  "BfeOnesShiftedRight",
+  "BfeShiftPairUnsigned",
+  "BfeShiftPairSigned",
+  "BfeUnsignedNode",
+  "BfeSignedNode",
+  "BfeUnsignedUniform",
+  "BfeSignedUniform",
+  "Bfi",
+  "Bfi64",
+  "BfiNode",
+  "BitCast_i16_f16",
+  "BitCast_f16_i16",
+  "BitCast_i32_f32",
+  "BitCast_i32_v2i16",
+  "BitCast_i32_v2f16",
+  "BitCast_f32_i32",
+  "BitCast_f32_v2i16",
+  "BitCast_f32_v2f16",
+  "BitCast_v2i16_i32",
+  "BitCast_v2i16_f32",
+  "BitCast_v2i16_v2f16",
+  "BitCast_v2f16_i32",
+  "BitCast_v2f16_f32",
+  "BitCast_v2f16_v2i16",
+  "BitCast_i64_f64",
+  "BitCast_i64_v2i32",
+  "BitCast_i64_v2f32",
+  "BitCast_f64_i64",
+  "BitCast_f64_v2i32",
+  "BitCast_f64_v2f32",
+  "BitCast_v2i32_i64",
+  "BitCast_v2i32_f64",
+  "BitCast_v2i32_v2f32",
+  "BitCast_v2f32_i64",
+  "BitCast_v2f32_f64",
+  "BitCast_v2f32_v2i32",
+  "BitCast_v3i32_v3f32",
+  "BitCast_v3f32_v3i32",
+  "BitCast_v4i32_v4f32",
+  "BitCast_v4i32_v2i64",
+  "BitCast_v4i32_v2f64",
+  "BitCast_v4f32_v4i32",
+  "BitCast_v4f32_v2i64",
+  "BitCast_v4f32_v2f64",
+  "BitCast_v2i64_v4i32",
+  "BitCast_v2i64_v4f32",
+  "BitCast_v2i64_v2f64",
+  "BitCast_v2f64_v4i32",
+  "BitCast_v2f64_v4f32",
+  "BitCast_v2f64_v2i64",
+  "BitCast_v8i32_v8f32",
+  "BitCast_v8f32_v8i32",
+  "BitCast_v16i32_v16f32",
+  "BitCast_v16f32_v16i32",
+  "BitCast_v2i32_v4i16",
+  "BitCast_v4i16_v2i32",
+  "BitCast_v2i32_v4f16",
+  "BitCast_v4f16_v2i32",
+  "BitCast_v4i32_v8i16",
+  "BitCast_v8i16_v4i32",
+  "BitCast_v4i32_v8f16",
+  "BitCast_v8f16_v4i32",
+  "BitCast_v8i32_v16i16",
+  "BitCast_v16i16_v8i32",
+  "BitCast_v8i32_v16f16",
+  "BitCast_v16f16_v8i32",
+  "ReverseUniform",
+  "ReverseDivergent",
+  "LeadingZerosOfNonzeroUniform",
+  "LeadingZerosOfNonzeroDivergent",
+  "TrailingZerosOfNonzeroUniform",
+  "TrailingZerosOfNonzeroDivergent",
+  "LeadingZerosUniform",
+  "LeadingZerosDivergent",
+  "TrailingZerosUniform",
+  "TrailingZerosDivergent",
+  "PopulationUniform",
+  "PopulationDivergent",
+  "ByteSwap",
+  "BufferRawConstantLoad_i16",
+  "BufferRawConstantStore_i16",
+  "BufferRawConstantLoad_f16",
+  "BufferRawConstantStore_f16",
+  "BufferRawConstantLoad_i32",
+  "BufferRawConstantStore_i32",
+  "BufferRawConstantLoad_f32",
+  "BufferRawConstantStore_f32",
+  "BufferRawConstantLoad_v2i16",
+  "BufferRawConstantStore_v2i16",
+  "BufferRawConstantLoad_v2f16",
+  "BufferRawConstantStore_v2f16",
+  "BufferRawConstantLoad_i64",
+  "BufferRawConstantStore_i64",
+  "BufferRawConstantLoad_f64",
+  "BufferRawConstantStore_f64",
+  "BufferRawConstantLoad_v2i32",
+  "BufferRawConstantStore_v2i32",
+  "BufferRawConstantLoad_v2f32",
+  "BufferRawConstantStore_v2f32",
+  "BufferRawConstantLoad_v3i32",
+  "BufferRawConstantStore_v3i32",
+  "BufferRawConstantLoad_v3f32",
+  "BufferRawConstantStore_v3f32",
+  "BufferRawConstantLoad_v4i32",
+  "BufferRawConstantStore_v4i32",
+  "BufferRawConstantLoad_v4f32",
+  "BufferRawConstantStore_v4f32",
+  "BufferRawConstantLoad_v2i64",
+  "BufferRawConstantStore_v2i64",
+  "BufferRawConstantLoad_v2f64",
+  "BufferRawConstantStore_v2f64",
+  "BufferRawConstant_swap_i32",
+  "BufferRawConstant_swap_noret_i32",
+  "BufferRawConstant_add_i32",
+  "BufferRawConstant_add_noret_i32",
+  "BufferRawConstant_sub_i32",
+  "BufferRawConstant_sub_noret_i32",
+  "BufferRawConstant_and_i32",
+  "BufferRawConstant_and_noret_i32",
+  "BufferRawConstant_or_i32",
+  "BufferRawConstant_or_noret_i32",
+  "BufferRawConstant_xor_i32",
+  "BufferRawConstant_xor_noret_i32",
+  "BufferRawConstant_smin_i32",
+  "BufferRawConstant_smin_noret_i32",
+  "BufferRawConstant_smax_i32",
+  "BufferRawConstant_smax_noret_i32",
+  "BufferRawConstant_umin_i32",
+  "BufferRawConstant_umin_noret_i32",
+  "BufferRawConstant_umax_i32",
+  "BufferRawConstant_umax_noret_i32",
+  "BufferRawConstant_inc_i32",
+  "BufferRawConstant_inc_noret_i32",
+  "BufferRawConstant_dec_i32",
+  "BufferRawConstant_dec_noret_i32",
+  "BufferRawConstant_cmpswap_i32",
+  "BufferRawConstant_cmpswap_noret_i32",
+  "BufferRawConstant_swap_i64",
+  "BufferRawConstant_swap_noret_i64",
+  "BufferRawConstant_add_i64",
+  "BufferRawConstant_add_noret_i64",
+  "BufferRawConstant_sub_i64",
+  "BufferRawConstant_sub_noret_i64",
+  "BufferRawConstant_and_i64",
+  "BufferRawConstant_and_noret_i64",
+  "BufferRawConstant_or_i64",
+  "BufferRawConstant_or_noret_i64",
+  "BufferRawConstant_xor_i64",
+  "BufferRawConstant_xor_noret_i64",
+  "BufferRawConstant_smin_i64",
+  "BufferRawConstant_smin_noret_i64",
+  "BufferRawConstant_smax_i64",
+  "BufferRawConstant_smax_noret_i64",
+  "BufferRawConstant_umin_i64",
+  "BufferRawConstant_umin_noret_i64",
+  "BufferRawConstant_umax_i64",
+  "BufferRawConstant_umax_noret_i64",
+  "BufferRawConstant_inc_i64",
+  "BufferRawConstant_inc_noret_i64",
+  "BufferRawConstant_dec_i64",
+  "BufferRawConstant_dec_noret_i64",
+  "BufferRawConstant_cmpswap_i64",
+  "BufferRawConstant_cmpswap_noret_i64",
+  "BufferRawConstant_fadd_f32",
+  "BufferRawConstant_fadd_noret_f32",
+  "BufferRawConstant_fmin_f32",
+  "BufferRawConstant_fmin_noret_f32",
+  "BufferRawConstant_fmax_f32",
+  "BufferRawConstant_fmax_noret_f32",
+  "BufferRawLoad_i16",
+  "BufferRawStore_i16",
+  "BufferRawLoad_f16",
+  "BufferRawStore_f16",
+  "BufferRawLoad_i32",
+  "BufferRawStore_i32",
+  "BufferRawLoad_f32",
+  "BufferRawStore_f32",
+  "BufferRawLoad_v2i16",
+  "BufferRawStore_v2i16",
+  "BufferRawLoad_v2f16",
+  "BufferRawStore_v2f16",
+  "BufferRawLoad_i64",
+  "BufferRawStore_i64",
+  "BufferRawLoad_f64",
+  "BufferRawStore_f64",
+  "BufferRawLoad_v2i32",
+  "BufferRawStore_v2i32",
+  "BufferRawLoad_v2f32",
+  "BufferRawStore_v2f32",
+  "BufferRawLoad_v3i32",
+  "BufferRawStore_v3i32",
+  "BufferRawLoad_v3f32",
+  "BufferRawStore_v3f32",
+  "BufferRawLoad_v4i32",
+  "BufferRawStore_v4i32",
+  "BufferRawLoad_v4f32",
+  "BufferRawStore_v4f32",
+  "BufferRawLoad_v2i64",
+  "BufferRawStore_v2i64",
+  "BufferRawLoad_v2f64",
+  "BufferRawStore_v2f64",
+  "BufferRaw_swap_i32",
+  "BufferRaw_swap_noret_i32",
+  "BufferRaw_add_i32",
+  "BufferRaw_add_noret_i32",
+  "BufferRaw_sub_i32",
+  "BufferRaw_sub_noret_i32",
+  "BufferRaw_and_i32",
+  "BufferRaw_and_noret_i32",
+  "BufferRaw_or_i32",
+  "BufferRaw_or_noret_i32",
+  "BufferRaw_xor_i32",
+  "BufferRaw_xor_noret_i32",
+  "BufferRaw_smin_i32",
+  "BufferRaw_smin_noret_i32",
+  "BufferRaw_smax_i32",
+  "BufferRaw_smax_noret_i32",
+  "BufferRaw_umin_i32",
+  "BufferRaw_umin_noret_i32",
+  "BufferRaw_umax_i32",
+  "BufferRaw_umax_noret_i32",
+  "BufferRaw_inc_i32",
+  "BufferRaw_inc_noret_i32",
+  "BufferRaw_dec_i32",
+  "BufferRaw_dec_noret_i32",
+  "BufferRaw_cmpswap_i32",
+  "BufferRaw_cmpswap_noret_i32",
+  "BufferRaw_swap_i64",
+  "BufferRaw_swap_noret_i64",
+  "BufferRaw_add_i64",
+  "BufferRaw_add_noret_i64",
+  "BufferRaw_sub_i64",
+  "BufferRaw_sub_noret_i64",
+  "BufferRaw_and_i64",
+  "BufferRaw_and_noret_i64",
+  "BufferRaw_or_i64",
+  "BufferRaw_or_noret_i64",
+  "BufferRaw_xor_i64",
+  "BufferRaw_xor_noret_i64",
+  "BufferRaw_smin_i64",
+  "BufferRaw_smin_noret_i64",
+  "BufferRaw_smax_i64",
+  "BufferRaw_smax_noret_i64",
+  "BufferRaw_umin_i64",
+  "BufferRaw_umin_noret_i64",
+  "BufferRaw_umax_i64",
+  "BufferRaw_umax_noret_i64",
+  "BufferRaw_inc_i64",
+  "BufferRaw_inc_noret_i64",
+  "BufferRaw_dec_i64",
+  "BufferRaw_dec_noret_i64",
+  "BufferRaw_cmpswap_i64",
+  "BufferRaw_cmpswap_noret_i64",
+  "BufferRaw_fadd_f32",
+  "BufferRaw_fadd_noret_f32",
+  "BufferRaw_fmin_f32",
+  "BufferRaw_fmin_noret_f32",
+  "BufferRaw_fmax_f32",
+  "BufferRaw_fmax_noret_f32",
+  "BufferStructConstantLoad_i16",
+  "BufferStructConstantStore_i16",
+  "BufferStructConstantLoad_f16",
+  "BufferStructConstantStore_f16",
+  "BufferStructConstantLoad_i32",
+  "BufferStructConstantStore_i32",
+  "BufferStructConstantLoad_f32",
+  "BufferStructConstantStore_f32",
+  "BufferStructConstantLoad_v2i16",
+  "BufferStructConstantStore_v2i16",
+  "BufferStructConstantLoad_v2f16",
+  "BufferStructConstantStore_v2f16",
+  "BufferStructConstantLoad_i64",
+  "BufferStructConstantStore_i64",
+  "BufferStructConstantLoad_f64",
+  "BufferStructConstantStore_f64",
+  "BufferStructConstantLoad_v2i32",
+  "BufferStructConstantStore_v2i32",
+  "BufferStructConstantLoad_v2f32",
+  "BufferStructConstantStore_v2f32",
+  "BufferStructConstantLoad_v3i32",
+  "BufferStructConstantStore_v3i32",
+  "BufferStructConstantLoad_v3f32",
+  "BufferStructConstantStore_v3f32",
+  "BufferStructConstantLoad_v4i32",
+  "BufferStructConstantStore_v4i32",
+  "BufferStructConstantLoad_v4f32",
+  "BufferStructConstantStore_v4f32",
+  "BufferStructConstantLoad_v2i64",
+  "BufferStructConstantStore_v2i64",
+  "BufferStructConstantLoad_v2f64",
+  "BufferStructConstantStore_v2f64",
+  "BufferStructConstant_swap_i32",
+  "BufferStructConstant_swap_noret_i32",
+  "BufferStructConstant_add_i32",
+  "BufferStructConstant_add_noret_i32",
+  "BufferStructConstant_sub_i32",
+  "BufferStructConstant_sub_noret_i32",
+  "BufferStructConstant_and_i32",
+  "BufferStructConstant_and_noret_i32",
+  "BufferStructConstant_or_i32",
+  "BufferStructConstant_or_noret_i32",
+  "BufferStructConstant_xor_i32",
+  "BufferStructConstant_xor_noret_i32",
+  "BufferStructConstant_smin_i32",
+  "BufferStructConstant_smin_noret_i32",
+  "BufferStructConstant_smax_i32",
+  "BufferStructConstant_smax_noret_i32",
+  "BufferStructConstant_umin_i32",
+  "BufferStructConstant_umin_noret_i32",
+  "BufferStructConstant_umax_i32",
+  "BufferStructConstant_umax_noret_i32",
+  "BufferStructConstant_inc_i32",
+  "BufferStructConstant_inc_noret_i32",
+  "BufferStructConstant_dec_i32",
+  "BufferStructConstant_dec_noret_i32",
+  "BufferStructConstant_cmpswap_i32",
+  "BufferStructConstant_cmpswap_noret_i32",
+  "BufferStructConstant_swap_i64",
+  "BufferStructConstant_swap_noret_i64",
+  "BufferStructConstant_add_i64",
+  "BufferStructConstant_add_noret_i64",
+  "BufferStructConstant_sub_i64",
+  "BufferStructConstant_sub_noret_i64",
+  "BufferStructConstant_and_i64",
+  "BufferStructConstant_and_noret_i64",
+  "BufferStructConstant_or_i64",
+  "BufferStructConstant_or_noret_i64",
+  "BufferStructConstant_xor_i64",
+  "BufferStructConstant_xor_noret_i64",
+  "BufferStructConstant_smin_i64",
+  "BufferStructConstant_smin_noret_i64",
+  "BufferStructConstant_smax_i64",
+  "BufferStructConstant_smax_noret_i64",
+  "BufferStructConstant_umin_i64",
+  "BufferStructConstant_umin_noret_i64",
+  "BufferStructConstant_umax_i64",
+  "BufferStructConstant_umax_noret_i64",
+  "BufferStructConstant_inc_i64",
+  "BufferStructConstant_inc_noret_i64",
+  "BufferStructConstant_dec_i64",
+  "BufferStructConstant_dec_noret_i64",
+  "BufferStructConstant_cmpswap_i64",
+  "BufferStructConstant_cmpswap_noret_i64",
+  "BufferStructConstant_fadd_f32",
+  "BufferStructConstant_fadd_noret_f32",
+  "BufferStructConstant_fmin_f32",
+  "BufferStructConstant_fmin_noret_f32",
+  "BufferStructConstant_fmax_f32",
+  "BufferStructConstant_fmax_noret_f32",
+  "BufferStructLoad_i16",
+  "BufferStructStore_i16",
+  "BufferStructLoad_f16",
+  "BufferStructStore_f16",
+  "BufferStructLoad_i32",
+  "BufferStructStore_i32",
+  "BufferStructLoad_f32",
+  "BufferStructStore_f32",
+  "BufferStructLoad_v2i16",
+  "BufferStructStore_v2i16",
+  "BufferStructLoad_v2f16",
+  "BufferStructStore_v2f16",
+  "BufferStructLoad_i64",
+  "BufferStructStore_i64",
+  "BufferStructLoad_f64",
+  "BufferStructStore_f64",
+  "BufferStructLoad_v2i32",
+  "BufferStructStore_v2i32",
+  "BufferStructLoad_v2f32",
+  "BufferStructStore_v2f32",
+  "BufferStructLoad_v3i32",
+  "BufferStructStore_v3i32",
+  "BufferStructLoad_v3f32",
+  "BufferStructStore_v3f32",
+  "BufferStructLoad_v4i32",
+  "BufferStructStore_v4i32",
+  "BufferStructLoad_v4f32",
+  "BufferStructStore_v4f32",
+  "BufferStructLoad_v2i64",
+  "BufferStructStore_v2i64",
+  "BufferStructLoad_v2f64",
+  "BufferStructStore_v2f64",
+  "BufferStruct_swap_i32",
+  "BufferStruct_swap_noret_i32",
+  "BufferStruct_add_i32",
+  "BufferStruct_add_noret_i32",
+  "BufferStruct_sub_i32",
+  "BufferStruct_sub_noret_i32",
+  "BufferStruct_and_i32",
+  "BufferStruct_and_noret_i32",
+  "BufferStruct_or_i32",
+  "BufferStruct_or_noret_i32",
+  "BufferStruct_xor_i32",
+  "BufferStruct_xor_noret_i32",
+  "BufferStruct_smin_i32",
+  "BufferStruct_smin_noret_i32",
+  "BufferStruct_smax_i32",
+  "BufferStruct_smax_noret_i32",
+  "BufferStruct_umin_i32",
+  "BufferStruct_umin_noret_i32",
+  "BufferStruct_umax_i32",
+  "BufferStruct_umax_noret_i32",
+  "BufferStruct_inc_i32",
+  "BufferStruct_inc_noret_i32",
+  "BufferStruct_dec_i32",
+  "BufferStruct_dec_noret_i32",
+  "BufferStruct_cmpswap_i32",
+  "BufferStruct_cmpswap_noret_i32",
+  "BufferStruct_swap_i64",
+  "BufferStruct_swap_noret_i64",
+  "BufferStruct_add_i64",
+  "BufferStruct_add_noret_i64",
+  "BufferStruct_sub_i64",
+  "BufferStruct_sub_noret_i64",
+  "BufferStruct_and_i64",
+  "BufferStruct_and_noret_i64",
+  "BufferStruct_or_i64",
+  "BufferStruct_or_noret_i64",
+  "BufferStruct_xor_i64",
+  "BufferStruct_xor_noret_i64",
+  "BufferStruct_smin_i64",
+  "BufferStruct_smin_noret_i64",
+  "BufferStruct_smax_i64",
+  "BufferStruct_smax_noret_i64",
+  "BufferStruct_umin_i64",
+  "BufferStruct_umin_noret_i64",
+  "BufferStruct_umax_i64",
+  "BufferStruct_umax_noret_i64",
+  "BufferStruct_inc_i64",
+  "BufferStruct_inc_noret_i64",
+  "BufferStruct_dec_i64",
+  "BufferStruct_dec_noret_i64",
+  "BufferStruct_cmpswap_i64",
+  "BufferStruct_cmpswap_noret_i64",
+  "BufferStruct_fadd_f32",
+  "BufferStruct_fadd_noret_f32",
+  "BufferStruct_fmin_f32",
+  "BufferStruct_fmin_noret_f32",
+  "BufferStruct_fmax_f32",
+  "BufferStruct_fmax_noret_f32",
+  "Gfx12BufferRawConstantLoad_i16",
+  "Gfx12BufferRawConstantStore_i16",
+  "Gfx12BufferRawConstantLoad_f16",
+  "Gfx12BufferRawConstantStore_f16",
+  "Gfx12BufferRawConstantLoad_i32",
+  "Gfx12BufferRawConstantStore_i32",
+  "Gfx12BufferRawConstantLoad_f32",
+  "Gfx12BufferRawConstantStore_f32",
+  "Gfx12BufferRawConstantLoad_v2i16",
+  "Gfx12BufferRawConstantStore_v2i16",
+  "Gfx12BufferRawConstantLoad_v2f16",
+  "Gfx12BufferRawConstantStore_v2f16",
+  "Gfx12BufferRawConstantLoad_i64",
+  "Gfx12BufferRawConstantStore_i64",
+  "Gfx12BufferRawConstantLoad_f64",
+  "Gfx12BufferRawConstantStore_f64",
+  "Gfx12BufferRawConstantLoad_v2i32",
+  "Gfx12BufferRawConstantStore_v2i32",
+  "Gfx12BufferRawConstantLoad_v2f32",
+  "Gfx12BufferRawConstantStore_v2f32",
+  "Gfx12BufferRawConstantLoad_v3i32",
+  "Gfx12BufferRawConstantStore_v3i32",
+  "Gfx12BufferRawConstantLoad_v3f32",
+  "Gfx12BufferRawConstantStore_v3f32",
+  "Gfx12BufferRawConstantLoad_v4i32",
+  "Gfx12BufferRawConstantStore_v4i32",
+  "Gfx12BufferRawConstantLoad_v4f32",
+  "Gfx12BufferRawConstantStore_v4f32",
+  "Gfx12BufferRawConstantLoad_v2i64",
+  "Gfx12BufferRawConstantStore_v2i64",
+  "Gfx12BufferRawConstantLoad_v2f64",
+  "Gfx12BufferRawConstantStore_v2f64",
+  "Gfx12BufferRawConstant_swap_i32",
+  "Gfx12BufferRawConstant_swap_noret_i32",
+  "Gfx12BufferRawConstant_add_i32",
+  "Gfx12BufferRawConstant_add_noret_i32",
+  "Gfx12BufferRawConstant_sub_i32",
+  "Gfx12BufferRawConstant_sub_noret_i32",
+  "Gfx12BufferRawConstant_and_i32",
+  "Gfx12BufferRawConstant_and_noret_i32",
+  "Gfx12BufferRawConstant_or_i32",
+  "Gfx12BufferRawConstant_or_noret_i32",
+  "Gfx12BufferRawConstant_xor_i32",
+  "Gfx12BufferRawConstant_xor_noret_i32",
+  "Gfx12BufferRawConstant_smin_i32",
+  "Gfx12BufferRawConstant_smin_noret_i32",
+  "Gfx12BufferRawConstant_smax_i32",
+  "Gfx12BufferRawConstant_smax_noret_i32",
+  "Gfx12BufferRawConstant_umin_i32",
+  "Gfx12BufferRawConstant_umin_noret_i32",
+  "Gfx12BufferRawConstant_umax_i32",
+  "Gfx12BufferRawConstant_umax_noret_i32",
+  "Gfx12BufferRawConstant_inc_i32",
+  "Gfx12BufferRawConstant_inc_noret_i32",
+  "Gfx12BufferRawConstant_dec_i32",
+  "Gfx12BufferRawConstant_dec_noret_i32",
+  "Gfx12BufferRawConstant_cmpswap_i32",
+  "Gfx12BufferRawConstant_cmpswap_noret_i32",
+  "Gfx12BufferRawConstant_swap_i64",
+  "Gfx12BufferRawConstant_swap_noret_i64",
+  "Gfx12BufferRawConstant_add_i64",
+  "Gfx12BufferRawConstant_add_noret_i64",
+  "Gfx12BufferRawConstant_sub_i64",
+  "Gfx12BufferRawConstant_sub_noret_i64",
+  "Gfx12BufferRawConstant_and_i64",
+  "Gfx12BufferRawConstant_and_noret_i64",
+  "Gfx12BufferRawConstant_or_i64",
+  "Gfx12BufferRawConstant_or_noret_i64",
+  "Gfx12BufferRawConstant_xor_i64",
+  "Gfx12BufferRawConstant_xor_noret_i64",
+  "Gfx12BufferRawConstant_smin_i64",
+  "Gfx12BufferRawConstant_smin_noret_i64",
+  "Gfx12BufferRawConstant_smax_i64",
+  "Gfx12BufferRawConstant_smax_noret_i64",
+  "Gfx12BufferRawConstant_umin_i64",
+  "Gfx12BufferRawConstant_umin_noret_i64",
+  "Gfx12BufferRawConstant_umax_i64",
+  "Gfx12BufferRawConstant_umax_noret_i64",
+  "Gfx12BufferRawConstant_inc_i64",
+  "Gfx12BufferRawConstant_inc_noret_i64",
+  "Gfx12BufferRawConstant_dec_i64",
+  "Gfx12BufferRawConstant_dec_noret_i64",
+  "Gfx12BufferRawConstant_cmpswap_i64",
+  "Gfx12BufferRawConstant_cmpswap_noret_i64",
+  "Gfx12BufferRawConstant_fadd_f32",
+  "Gfx12BufferRawConstant_fadd_noret_f32",
+  "Gfx12BufferRawConstant_fmin_f32",
+  "Gfx12BufferRawConstant_fmin_noret_f32",
+  "Gfx12BufferRawConstant_fmax_f32",
+  "Gfx12BufferRawConstant_fmax_noret_f32",
+  "Gfx12BufferRawLoad_i16",
+  "Gfx12BufferRawStore_i16",
+  "Gfx12BufferRawLoad_f16",
+  "Gfx12BufferRawStore_f16",
+  "Gfx12BufferRawLoad_i32",
+  "Gfx12BufferRawStore_i32",
+  "Gfx12BufferRawLoad_f32",
+  "Gfx12BufferRawStore_f32",
+  "Gfx12BufferRawLoad_v2i16",
+  "Gfx12BufferRawStore_v2i16",
+  "Gfx12BufferRawLoad_v2f16",
+  "Gfx12BufferRawStore_v2f16",
+  "Gfx12BufferRawLoad_i64",
+  "Gfx12BufferRawStore_i64",
+  "Gfx12BufferRawLoad_f64",
+  "Gfx12BufferRawStore_f64",
+  "Gfx12BufferRawLoad_v2i32",
+  "Gfx12BufferRawStore_v2i32",
+  "Gfx12BufferRawLoad_v2f32",
+  "Gfx12BufferRawStore_v2f32",
+  "Gfx12BufferRawLoad_v3i32",
+  "Gfx12BufferRawStore_v3i32",
+  "Gfx12BufferRawLoad_v3f32",
+  "Gfx12BufferRawStore_v3f32",
+  "Gfx12BufferRawLoad_v4i32",
+  "Gfx12BufferRawStore_v4i32",
+  "Gfx12BufferRawLoad_v4f32",
+  "Gfx12BufferRawStore_v4f32",
+  "Gfx12BufferRawLoad_v2i64",
+  "Gfx12BufferRawStore_v2i64",
+  "Gfx12BufferRawLoad_v2f64",
+  "Gfx12BufferRawStore_v2f64",
+  "Gfx12BufferRaw_swap_i32",
+  "Gfx12BufferRaw_swap_noret_i32",
+  "Gfx12BufferRaw_add_i32",
+  "Gfx12BufferRaw_add_noret_i32",
+  "Gfx12BufferRaw_sub_i32",
+  "Gfx12BufferRaw_sub_noret_i32",
+  "Gfx12BufferRaw_and_i32",
+  "Gfx12BufferRaw_and_noret_i32",
+  "Gfx12BufferRaw_or_i32",
+  "Gfx12BufferRaw_or_noret_i32",
+  "Gfx12BufferRaw_xor_i32",
+  "Gfx12BufferRaw_xor_noret_i32",
+  "Gfx12BufferRaw_smin_i32",
+  "Gfx12BufferRaw_smin_noret_i32",
+  "Gfx12BufferRaw_smax_i32",
+  "Gfx12BufferRaw_smax_noret_i32",
+  "Gfx12BufferRaw_umin_i32",
+  "Gfx12BufferRaw_umin_noret_i32",
+  "Gfx12BufferRaw_umax_i32",
+  "Gfx12BufferRaw_umax_noret_i32",
+  "Gfx12BufferRaw_inc_i32",
+  "Gfx12BufferRaw_inc_noret_i32",
+  "Gfx12BufferRaw_dec_i32",
+  "Gfx12BufferRaw_dec_noret_i32",
+  "Gfx12BufferRaw_cmpswap_i32",
+  "Gfx12BufferRaw_cmpswap_noret_i32",
+  "Gfx12BufferRaw_swap_i64",
+  "Gfx12BufferRaw_swap_noret_i64",
+  "Gfx12BufferRaw_add_i64",
+  "Gfx12BufferRaw_add_noret_i64",
+  "Gfx12BufferRaw_sub_i64",
+  "Gfx12BufferRaw_sub_noret_i64",
+  "Gfx12BufferRaw_and_i64",
+  "Gfx12BufferRaw_and_noret_i64",
+  "Gfx12BufferRaw_or_i64",
+  "Gfx12BufferRaw_or_noret_i64",
+  "Gfx12BufferRaw_xor_i64",
+  "Gfx12BufferRaw_xor_noret_i64",
+  "Gfx12BufferRaw_smin_i64",
+  "Gfx12BufferRaw_smin_noret_i64",
+  "Gfx12BufferRaw_smax_i64",
+  "Gfx12BufferRaw_smax_noret_i64",
+  "Gfx12BufferRaw_umin_i64",
+  "Gfx12BufferRaw_umin_noret_i64",
+  "Gfx12BufferRaw_umax_i64",
+  "Gfx12BufferRaw_umax_noret_i64",
+  "Gfx12BufferRaw_inc_i64",
+  "Gfx12BufferRaw_inc_noret_i64",
+  "Gfx12BufferRaw_dec_i64",
+  "Gfx12BufferRaw_dec_noret_i64",
+  "Gfx12BufferRaw_cmpswap_i64",
+  "Gfx12BufferRaw_cmpswap_noret_i64",
+  "Gfx12BufferRaw_fadd_f32",
+  "Gfx12BufferRaw_fadd_noret_f32",
+  "Gfx12BufferRaw_fmin_f32",
+  "Gfx12BufferRaw_fmin_noret_f32",
+  "Gfx12BufferRaw_fmax_f32",
+  "Gfx12BufferRaw_fmax_noret_f32",
+  "Gfx12BufferStructConstantLoad_i16",
+  "Gfx12BufferStructConstantStore_i16",
+  "Gfx12BufferStructConstantLoad_f16",
+  "Gfx12BufferStructConstantStore_f16",
+  "Gfx12BufferStructConstantLoad_i32",
+  "Gfx12BufferStructConstantStore_i32",
+  "Gfx12BufferStructConstantLoad_f32",
+  "Gfx12BufferStructConstantStore_f32",
+  "Gfx12BufferStructConstantLoad_v2i16",
+  "Gfx12BufferStructConstantStore_v2i16",
+  "Gfx12BufferStructConstantLoad_v2f16",
+  "Gfx12BufferStructConstantStore_v2f16",
+  "Gfx12BufferStructConstantLoad_i64",
+  "Gfx12BufferStructConstantStore_i64",
+  "Gfx12BufferStructConstantLoad_f64",
+  "Gfx12BufferStructConstantStore_f64",
+  "Gfx12BufferStructConstantLoad_v2i32",
+  "Gfx12BufferStructConstantStore_v2i32",
+  "Gfx12BufferStructConstantLoad_v2f32",
+  "Gfx12BufferStructConstantStore_v2f32",
+  "Gfx12BufferStructConstantLoad_v3i32",
+  "Gfx12BufferStructConstantStore_v3i32",
+  "Gfx12BufferStructConstantLoad_v3f32",
+  "Gfx12BufferStructConstantStore_v3f32",
+  "Gfx12BufferStructConstantLoad_v4i32",
+  "Gfx12BufferStructConstantStore_v4i32",
+  "Gfx12BufferStructConstantLoad_v4f32",
+  "Gfx12BufferStructConstantStore_v4f32",
+  "Gfx12BufferStructConstantLoad_v2i64",
+  "Gfx12BufferStructConstantStore_v2i64",
+  "Gfx12BufferStructConstantLoad_v2f64",
+  "Gfx12BufferStructConstantStore_v2f64",
+  "Gfx12BufferStructConstant_swap_i32",
+  "Gfx12BufferStructConstant_swap_noret_i32",
+  "Gfx12BufferStructConstant_add_i32",
+  "Gfx12BufferStructConstant_add_noret_i32",
+  "Gfx12BufferStructConstant_sub_i32",
+  "Gfx12BufferStructConstant_sub_noret_i32",
+  "Gfx12BufferStructConstant_and_i32",
+  "Gfx12BufferStructConstant_and_noret_i32",
+  "Gfx12BufferStructConstant_or_i32",
+  "Gfx12BufferStructConstant_or_noret_i32",
+  "Gfx12BufferStructConstant_xor_i32",
+  "Gfx12BufferStructConstant_xor_noret_i32",
+  "Gfx12BufferStructConstant_smin_i32",
+  "Gfx12BufferStructConstant_smin_noret_i32",
+  "Gfx12BufferStructConstant_smax_i32",
+  "Gfx12BufferStructConstant_smax_noret_i32",
+  "Gfx12BufferStructConstant_umin_i32",
+  "Gfx12BufferStructConstant_umin_noret_i32",
+  "Gfx12BufferStructConstant_umax_i32",
+  "Gfx12BufferStructConstant_umax_noret_i32",
+  "Gfx12BufferStructConstant_inc_i32",
+  "Gfx12BufferStructConstant_inc_noret_i32",
+  "Gfx12BufferStructConstant_dec_i32",
+  "Gfx12BufferStructConstant_dec_noret_i32",
+  "Gfx12BufferStructConstant_cmpswap_i32",
+  "Gfx12BufferStructConstant_cmpswap_noret_i32",
+  "Gfx12BufferStructConstant_swap_i64",
+  "Gfx12BufferStructConstant_swap_noret_i64",
+  "Gfx12BufferStructConstant_add_i64",
+  "Gfx12BufferStructConstant_add_noret_i64",
+  "Gfx12BufferStructConstant_sub_i64",
+  "Gfx12BufferStructConstant_sub_noret_i64",
+  "Gfx12BufferStructConstant_and_i64",
+  "Gfx12BufferStructConstant_and_noret_i64",
+  "Gfx12BufferStructConstant_or_i64",
+  "Gfx12BufferStructConstant_or_noret_i64",
+  "Gfx12BufferStructConstant_xor_i64",
+  "Gfx12BufferStructConstant_xor_noret_i64",
+  "Gfx12BufferStructConstant_smin_i64",
+  "Gfx12BufferStructConstant_smin_noret_i64",
+  "Gfx12BufferStructConstant_smax_i64",
+  "Gfx12BufferStructConstant_smax_noret_i64",
+  "Gfx12BufferStructConstant_umin_i64",
+  "Gfx12BufferStructConstant_umin_noret_i64",
+  "Gfx12BufferStructConstant_umax_i64",
+  "Gfx12BufferStructConstant_umax_noret_i64",
+  "Gfx12BufferStructConstant_inc_i64",
+  "Gfx12BufferStructConstant_inc_noret_i64",
+  "Gfx12BufferStructConstant_dec_i64",
+  "Gfx12BufferStructConstant_dec_noret_i64",
+  "Gfx12BufferStructConstant_cmpswap_i64",
+  "Gfx12BufferStructConstant_cmpswap_noret_i64",
+  "Gfx12BufferStructConstant_fadd_f32",
+  "Gfx12BufferStructConstant_fadd_noret_f32",
+  "Gfx12BufferStructConstant_fmin_f32",
+  "Gfx12BufferStructConstant_fmin_noret_f32",
+  "Gfx12BufferStructConstant_fmax_f32",
+  "Gfx12BufferStructConstant_fmax_noret_f32",
+  "Gfx12BufferStructLoad_i16",
+  "Gfx12BufferStructStore_i16",
+  "Gfx12BufferStructLoad_f16",
+  "Gfx12BufferStructStore_f16",
+  "Gfx12BufferStructLoad_i32",
+  "Gfx12BufferStructStore_i32",
+  "Gfx12BufferStructLoad_f32",
+  "Gfx12BufferStructStore_f32",
+  "Gfx12BufferStructLoad_v2i16",
+  "Gfx12BufferStructStore_v2i16",
+  "Gfx12BufferStructLoad_v2f16",
+  "Gfx12BufferStructStore_v2f16",
+  "Gfx12BufferStructLoad_i64",
+  "Gfx12BufferStructStore_i64",
+  "Gfx12BufferStructLoad_f64",
+  "Gfx12BufferStructStore_f64",
+  "Gfx12BufferStructLoad_v2i32",
+  "Gfx12BufferStructStore_v2i32",
+  "Gfx12BufferStructLoad_v2f32",
+  "Gfx12BufferStructStore_v2f32",
+  "Gfx12BufferStructLoad_v3i32",
+  "Gfx12BufferStructStore_v3i32",
+  "Gfx12BufferStructLoad_v3f32",
+  "Gfx12BufferStructStore_v3f32",
+  "Gfx12BufferStructLoad_v4i32",
+  "Gfx12BufferStructStore_v4i32",
+  "Gfx12BufferStructLoad_v4f32",
+  "Gfx12BufferStructStore_v4f32",
+  "Gfx12BufferStructLoad_v2i64",
+  "Gfx12BufferStructStore_v2i64",
+  "Gfx12BufferStructLoad_v2f64",
+  "Gfx12BufferStructStore_v2f64",
+  "Gfx12BufferStruct_swap_i32",
+  "Gfx12BufferStruct_swap_noret_i32",
+  "Gfx12BufferStruct_add_i32",
+  "Gfx12BufferStruct_add_noret_i32",
+  "Gfx12BufferStruct_sub_i32",
+  "Gfx12BufferStruct_sub_noret_i32",
+  "Gfx12BufferStruct_and_i32",
+  "Gfx12BufferStruct_and_noret_i32",
+  "Gfx12BufferStruct_or_i32",
+  "Gfx12BufferStruct_or_noret_i32",
+  "Gfx12BufferStruct_xor_i32",
+  "Gfx12BufferStruct_xor_noret_i32",
+  "Gfx12BufferStruct_smin_i32",
+  "Gfx12BufferStruct_smin_noret_i32",
+  "Gfx12BufferStruct_smax_i32",
+  "Gfx12BufferStruct_smax_noret_i32",
+  "Gfx12BufferStruct_umin_i32",
+  "Gfx12BufferStruct_umin_noret_i32",
+  "Gfx12BufferStruct_umax_i32",
+  "Gfx12BufferStruct_umax_noret_i32",
+  "Gfx12BufferStruct_inc_i32",
+  "Gfx12BufferStruct_inc_noret_i32",
+  "Gfx12BufferStruct_dec_i32",
+  "Gfx12BufferStruct_dec_noret_i32",
+  "Gfx12BufferStruct_cmpswap_i32",
+  "Gfx12BufferStruct_cmpswap_noret_i32",
+  "Gfx12BufferStruct_swap_i64",
+  "Gfx12BufferStruct_swap_noret_i64",
+  "Gfx12BufferStruct_add_i64",
+  "Gfx12BufferStruct_add_noret_i64",
+  "Gfx12BufferStruct_sub_i64",
+  "Gfx12BufferStruct_sub_noret_i64",
+  "Gfx12BufferStruct_and_i64",
+  "Gfx12BufferStruct_and_noret_i64",
+  "Gfx12BufferStruct_or_i64",
+  "Gfx12BufferStruct_or_noret_i64",
+  "Gfx12BufferStruct_xor_i64",
+  "Gfx12BufferStruct_xor_noret_i64",
+  "Gfx12BufferStruct_smin_i64",
+  "Gfx12BufferStruct_smin_noret_i64",
+  "Gfx12BufferStruct_smax_i64",
+  "Gfx12BufferStruct_smax_noret_i64",
+  "Gfx12BufferStruct_umin_i64",
+  "Gfx12BufferStruct_umin_noret_i64",
+  "Gfx12BufferStruct_umax_i64",
+  "Gfx12BufferStruct_umax_noret_i64",
+  "Gfx12BufferStruct_inc_i64",
+  "Gfx12BufferStruct_inc_noret_i64",
+  "Gfx12BufferStruct_dec_i64",
+  "Gfx12BufferStruct_dec_noret_i64",
+  "Gfx12BufferStruct_cmpswap_i64",
+  "Gfx12BufferStruct_cmpswap_noret_i64",
+  "Gfx12BufferStruct_fadd_f32",
+  "Gfx12BufferStruct_fadd_noret_f32",
+  "Gfx12BufferStruct_fmin_f32",
+  "Gfx12BufferStruct_fmin_noret_f32",
+  "Gfx12BufferStruct_fmax_f32",
+  "Gfx12BufferStruct_fmax_noret_f32",
+  "Add64Uniform",
+  "Add64Divergent",
+  "Sub64Uniform",
+  "Sub64Divergent",
+  "PointerAdd64Uniform",
+  "PointerAdd64Divergent",
+  "AddLowUniform",
+  "AddLowDivergent",
+  "AddHighUniform",
+  "AddHighDivergent",
+  "SubLowUniform",
+  "SubLowDivergent",
+  "SubHighUniform",
+  "SubHighDivergent",
+  "AddCarryOutUniform",
+  "AddCarryOutDivergent",
+  "SubCarryOutUniform",
+  "SubCarryOutDivergent",
+  "AddCarryInUniform",
+  "AddCarryInDivergent",
+  "SubCarryInUniform",
+  "SubCarryInDivergent",
+  "ProductU32Uniform",
+  "ProductU32Divergent",
+  "ProductI32Uniform",
+  "ProductI32Divergent",
+  "Equal_i32",
+  "Equal_i64",
+  "EqualUniform_i32",
+  "EqualUniform_i64",
+  "NotEqual_i32",
+  "NotEqual_i64",
+  "NotEqualUniform_i32",
+  "NotEqualUniform_i64",
+  "SignedLT_i32",
+  "SignedLT_i64",
+  "SignedLTUniform_i32",
+  "UnsignedLT_i32",
+  "UnsignedLT_i64",
+  "UnsignedLTUniform_i32",
+  "SignedLE_i32",
+  "SignedLE_i64",
+  "SignedLEUniform_i32",
+  "UnsignedLE_i32",
+  "UnsignedLE_i64",
+  "UnsignedLEUniform_i32",
+  "SignedGT_i32",
+  "SignedGT_i64",
+  "SignedGTUniform_i32",
+  "UnsignedGT_i32",
+  "UnsignedGT_i64",
+  "UnsignedGTUniform_i32",
+  "SignedGE_i32",
+  "SignedGE_i64",
+  "SignedGEUniform_i32",
+  "UnsignedGE_i32",
+  "UnsignedGE_i64",
+  "UnsignedGEUniform_i32",
+  "Select_i16",
+  "Select_f16",
+  "Select_i32",
+  "Select_f32",
+  "Select_v2i16",
+  "Select_v2f16",
+  "Select_i64",
+  "Select_f64",
+  "Select_v2i32",
+  "Select_v2f32",
+  "SelectUniform_i16",
+  "SelectUniform_f16",
+  "SelectUniform_i32",
+  "SelectUniform_f32",
+  "SelectUniform_v2i16",
+  "SelectUniform_v2f16",
+  "SelectUniform_i64",
+  "SelectUniform_f64",
+  "SelectUniform_v2i32",
+  "SelectUniform_v2f32",
+  "SelectMask",
+  "SelectMask32",
+  "ConstantI16",
+  "ConstantI32",
+  "ConstantF32",
+  "ConstantI64",
+  "ConstantF64",
+  "ConstantInlineI64",
+  "ConstantI1",
+  "ConstantI1Wave32",
+  "Undef_i1",
+  "Freeze_i1",
+  "Undef_i16",
+  "Freeze_i16",
+  "Undef_i32",
+  "Freeze_i32",
+  "Undef_i64",
+  "Freeze_i64",
+  "Undef_f32",
+  "Freeze_f32",
+  "Undef_f64",
+  "Freeze_f64",
+  "Undef_v2i32",
+  "Freeze_v2i32",
+  "Undef_v2f32",
+  "Freeze_v2f32",
+  "Undef_v4i32",
+  "Freeze_v4i32",
+  "Undef_v4f32",
+  "Freeze_v4f32",
+  "CopySignUniformF32",
+  "CopySignUniformF32FromF64",
+  "CopySignUniformF64FromF32",
+  "CopySignUniformF64",
+  "CopySignDivergentF32",
+  "CopySignDivergentF32FromF64",
+  "CopySignDivergentF64FromF32",
+  "CopySignDivergentF64",
+  "NegateUniformF32",
+  "NegateUniformF64",
+  "NegateDivergentF32",
+  "NegateDivergentF64",
+  "MagnitudeUniformF32",
+  "MagnitudeUniformF64",
+  "MagnitudeDivergentF32",
+  "MagnitudeDivergentF64",
+  "Extract_v2i32_0",
+  "Insert_v2i32_0",
+  "Extract_v2i32_1",
+  "Insert_v2i32_1",
+  "Extract_v3i32_0",
+  "Insert_v3i32_0",
+  "Extract_v3i32_1",
+  "Insert_v3i32_1",
+  "Extract_v3i32_2",
+  "Insert_v3i32_2",
+  "Extract_v4i32_0",
+  "Insert_v4i32_0",
+  "Extract_v4i32_1",
+  "Insert_v4i32_1",
+  "Extract_v4i32_2",
+  "Insert_v4i32_2",
+  "Extract_v4i32_3",
+  "Insert_v4i32_3",
+  "Extract_v8i32_0",
+  "Insert_v8i32_0",
+  "Extract_v8i32_1",
+  "Insert_v8i32_1",
+  "Extract_v8i32_2",
+  "Insert_v8i32_2",
+  "Extract_v8i32_3",
+  "Insert_v8i32_3",
+  "Extract_v8i32_4",
+  "Insert_v8i32_4",
+  "Extract_v8i32_5",
+  "Insert_v8i32_5",
+  "Extract_v8i32_6",
+  "Insert_v8i32_6",
+  "Extract_v8i32_7",
+  "Insert_v8i32_7",
+  "Extract_v16i32_0",
+  "Insert_v16i32_0",
+  "Extract_v16i32_1",
+  "Insert_v16i32_1",
+  "Extract_v16i32_2",
+  "Insert_v16i32_2",
+  "Extract_v16i32_3",
+  "Insert_v16i32_3",
+  "Extract_v16i32_4",
+  "Insert_v16i32_4",
+  "Extract_v16i32_5",
+  "Insert_v16i32_5",
+  "Extract_v16i32_6",
+  "Insert_v16i32_6",
+  "Extract_v16i32_7",
+  "Insert_v16i32_7",
+  "Extract_v16i32_8",
+  "Insert_v16i32_8",
+  "Extract_v16i32_9",
+  "Insert_v16i32_9",
+  "Extract_v16i32_10",
+  "Insert_v16i32_10",
+  "Extract_v16i32_11",
+  "Insert_v16i32_11",
+  "Extract_v16i32_12",
+  "Insert_v16i32_12",
+  "Extract_v16i32_13",
+  "Insert_v16i32_13",
+  "Extract_v16i32_14",
+  "Insert_v16i32_14",
+  "Extract_v16i32_15",
+  "Insert_v16i32_15",
+  "Extract_v2f32_0",
+  "Insert_v2f32_0",
+  "Extract_v2f32_1",
+  "Insert_v2f32_1",
+  "Extract_v3f32_0",
+  "Insert_v3f32_0",
+  "Extract_v3f32_1",
+  "Insert_v3f32_1",
+  "Extract_v3f32_2",
+  "Insert_v3f32_2",
+  "Extract_v4f32_0",
+  "Insert_v4f32_0",
+  "Extract_v4f32_1",
+  "Insert_v4f32_1",
+  "Extract_v4f32_2",
+  "Insert_v4f32_2",
+  "Extract_v4f32_3",
+  "Insert_v4f32_3",
+  "Extract_v8f32_0",
+  "Insert_v8f32_0",
+  "Extract_v8f32_1",
+  "Insert_v8f32_1",
+  "Extract_v8f32_2",
+  "Insert_v8f32_2",
+  "Extract_v8f32_3",
+  "Insert_v8f32_3",
+  "Extract_v8f32_4",
+  "Insert_v8f32_4",
+  "Extract_v8f32_5",
+  "Insert_v8f32_5",
+  "Extract_v8f32_6",
+  "Insert_v8f32_6",
+  "Extract_v8f32_7",
+  "Insert_v8f32_7",
+  "Extract_v16f32_0",
+  "Insert_v16f32_0",
+  "Extract_v16f32_1",
+  "Insert_v16f32_1",
+  "Extract_v16f32_2",
+  "Insert_v16f32_2",
+  "Extract_v16f32_3",
+  "Insert_v16f32_3",
+  "Extract_v16f32_4",
+  "Insert_v16f32_4",
+  "Extract_v16f32_5",
+  "Insert_v16f32_5",
+  "Extract_v16f32_6",
+  "Insert_v16f32_6",
+  "Extract_v16f32_7",
+  "Insert_v16f32_7",
+  "Extract_v16f32_8",
+  "Insert_v16f32_8",
+  "Extract_v16f32_9",
+  "Insert_v16f32_9",
+  "Extract_v16f32_10",
+  "Insert_v16f32_10",
+  "Extract_v16f32_11",
+  "Insert_v16f32_11",
+  "Extract_v16f32_12",
+  "Insert_v16f32_12",
+  "Extract_v16f32_13",
+  "Insert_v16f32_13",
+  "Extract_v16f32_14",
+  "Insert_v16f32_14",
+  "Extract_v16f32_15",
+  "Insert_v16f32_15",
+  "Extract_v2i64_0",
+  "Insert_v2i64_0",
+  "Extract_v2i64_1",
+  "Insert_v2i64_1",
+  "Extract_v2f64_0",
+  "Insert_v2f64_0",
+  "Extract_v2f64_1",
+  "Insert_v2f64_1",
+  "BuildUniform_v2i32",
+  "BuildDivergent_v2i32",
+  "BuildUniform_v3i32",
+  "BuildDivergent_v3i32",
+  "BuildUniform_v4i32",
+  "BuildDivergent_v4i32",
+  "BuildUniform_v2f32",
+  "BuildDivergent_v2f32",
+  "BuildUniform_v3f32",
+  "BuildDivergent_v3f32",
+  "BuildUniform_v4f32",
+  "BuildDivergent_v4f32",
+  "ZextBitTo16",
+  "ZextBitTo16Uniform",
+  "ZextBitTo32",
+  "ZextBitTo32Uniform",
+  "ZextBitTo64",
+  "ZextBitTo64Uniform",
+  "AnyextBitTo16",
+  "AnyextBitTo16Uniform",
+  "AnyextBitTo32",
+  "AnyextBitTo32Uniform",
+  "AnyextBitTo64",
+  "AnyextBitTo64Uniform",
+  "SextBitTo16",
+  "SextBitTo16Uniform",
+  "SextBitTo32",
+  "SextBitTo32Uniform",
+  "SextBitTo64",
+  "SextBitTo64Uniform",
+  "Zext16Uniform",
+  "Zext16Divergent",
+  "Sext16Uniform",
+  "Sext16Divergent",
+  "Anyext16",
+  "Zext32Uniform",
+  "Zext32Divergent",
+  "Sext32Uniform",
+  "Sext32Divergent",
+  "Anyext32Uniform",
+  "Anyext32Divergent",
+  "Zext16To64Uniform",
+  "Sext16To64Uniform",
+  "Zext16To64Divergent",
+  "Sext16To64Divergent",
+  "Anyext16To64Uniform",
+  "Anyext16To64Divergent",
+  "SextInReg1Uniform",
+  "SextInReg1Divergent",
+  "SextInReg8Uniform",
+  "SextInReg8Divergent",
+  "SextInReg16Uniform",
+  "SextInReg16Divergent",
+  "SextInReg1To64Uniform",
+  "SextInReg1To64Divergent",
+  "SextInReg8To64Uniform",
+  "SextInReg8To64Divergent",
+  "SextInReg16To64Uniform",
+  "SextInReg16To64Divergent",
+  "SextInReg32To64Uniform",
+  "SextInReg32To64Divergent",
+  "Trunc64To32",
+  "Trunc64To16",
+  "Trunc32To16",
+  "Trunc16ToBit",
+  "Trunc16ToBitUniform",
+  "Trunc32ToBit",
+  "Trunc32ToBitUniform",
+  "Trunc64ToBit",
+  "Trunc64ToBitUniform",
+  "FlatLoad_i16",
+  "FlatStore_i16",
+  "FlatLoad_f16",
+  "FlatStore_f16",
+  "FlatLoad_i32",
+  "FlatStore_i32",
+  "FlatLoad_f32",
+  "FlatStore_f32",
+  "FlatLoad_v2i16",
+  "FlatStore_v2i16",
+  "FlatLoad_v2f16",
+  "FlatStore_v2f16",
+  "FlatLoad_i64",
+  "FlatStore_i64",
+  "FlatLoad_f64",
+  "FlatStore_f64",
+  "FlatLoad_v2i32",
+  "FlatStore_v2i32",
+  "FlatLoad_v2f32",
+  "FlatStore_v2f32",
+  "FlatLoad_v3i32",
+  "FlatStore_v3i32",
+  "FlatLoad_v3f32",
+  "FlatStore_v3f32",
+  "FlatLoad_v4i32",
+  "FlatStore_v4i32",
+  "FlatLoad_v4f32",
+  "FlatStore_v4f32",
+  "FlatLoad_v2i64",
+  "FlatStore_v2i64",
+  "FlatLoad_v2f64",
+  "FlatStore_v2f64",
+  "Flat_extloadi8_i16",
+  "Flat_extloadi8_i32",
+  "Flat_extloadi16_i32",
+  "Flat_zextloadi8_i16",
+  "Flat_zextloadi8_i32",
+  "Flat_zextloadi16_i32",
+  "Flat_sextloadi8_i16",
+  "Flat_sextloadi8_i32",
+  "Flat_sextloadi16_i32",
+  "FlatStoreByte_i16",
+  "FlatStoreByte_i32",
+  "FlatStoreShort",
+  "FlatStoreHighByte",
+  "FlatStoreHighShort",
+  "Flat_load_lo_v2i16",
+  "Flat_load_lo_v2f16",
+  "Flat_az_extloadi8_lo_v2i16",
+  "Flat_az_extloadi8_lo_v2f16",
+  "Flat_sextloadi8_lo_v2i16",
+  "Flat_sextloadi8_lo_v2f16",
+  "Flat_load_hi_v2i16",
+  "Flat_load_hi_v2f16",
+  "Flat_az_extloadi8_hi_v2i16",
+  "Flat_az_extloadi8_hi_v2f16",
+  "Flat_sextloadi8_hi_v2i16",
+  "Flat_sextloadi8_hi_v2f16",
+  "GlobalLoad_i16",
+  "GlobalStore_i16",
+  "GlobalLoad_f16",
+  "GlobalStore_f16",
+  "GlobalLoad_i32",
+  "GlobalStore_i32",
+  "GlobalLoad_f32",
+  "GlobalStore_f32",
+  "GlobalLoad_v2i16",
+  "GlobalStore_v2i16",
+  "GlobalLoad_v2f16",
+  "GlobalStore_v2f16",
+  "GlobalLoad_i64",
+  "GlobalStore_i64",
+  "GlobalLoad_f64",
+  "GlobalStore_f64",
+  "GlobalLoad_v2i32",
+  "GlobalStore_v2i32",
+  "GlobalLoad_v2f32",
+  "GlobalStore_v2f32",
+  "GlobalLoad_v3i32",
+  "GlobalStore_v3i32",
+  "GlobalLoad_v3f32",
+  "GlobalStore_v3f32",
+  "GlobalLoad_v4i32",
+  "GlobalStore_v4i32",
+  "GlobalLoad_v4f32",
+  "GlobalStore_v4f32",
+  "GlobalLoad_v2i64",
+  "GlobalStore_v2i64",
+  "GlobalLoad_v2f64",
+  "GlobalStore_v2f64",
+  "Global_extloadi8_i16",
+  "Global_extloadi8_i32",
+  "Global_extloadi16_i32",
+  "Global_zextloadi8_i16",
+  "Global_zextloadi8_i32",
+  "Global_zextloadi16_i32",
+  "Global_sextloadi8_i16",
+  "Global_sextloadi8_i32",
+  "Global_sextloadi16_i32",
+  "GlobalStoreByte_i16",
+  "GlobalStoreByte_i32",
+  "GlobalStoreShort",
+  "GlobalStoreHighByte",
+  "GlobalStoreHighShort",
+  "Global_load_lo_v2i16",
+  "Global_load_lo_v2f16",
+  "Global_az_extloadi8_lo_v2i16",
+  "Global_az_extloadi8_lo_v2f16",
+  "Global_sextloadi8_lo_v2i16",
+  "Global_sextloadi8_lo_v2f16",
+  "Global_load_hi_v2i16",
+  "Global_load_hi_v2f16",
+  "Global_az_extloadi8_hi_v2i16",
+  "Global_az_extloadi8_hi_v2f16",
+  "Global_sextloadi8_hi_v2i16",
+  "Global_sextloadi8_hi_v2f16",
+  "GlobalScalarBaseLoad_i16",
+  "GlobalScalarBaseStore_i16",
+  "GlobalScalarBaseLoad_f16",
+  "GlobalScalarBaseStore_f16",
+  "GlobalScalarBaseLoad_i32",
+  "GlobalScalarBaseStore_i32",
+  "GlobalScalarBaseLoad_f32",
+  "GlobalScalarBaseStore_f32",
+  "GlobalScalarBaseLoad_v2i16",
+  "GlobalScalarBaseStore_v2i16",
+  "GlobalScalarBaseLoad_v2f16",
+  "GlobalScalarBaseStore_v2f16",
+  "GlobalScalarBaseLoad_i64",
+  "GlobalScalarBaseStore_i64",
+  "GlobalScalarBaseLoad_f64",
+  "GlobalScalarBaseStore_f64",
+  "GlobalScalarBaseLoad_v2i32",
+  "GlobalScalarBaseStore_v2i32",
+  "GlobalScalarBaseLoad_v2f32",
+  "GlobalScalarBaseStore_v2f32",
+  "GlobalScalarBaseLoad_v3i32",
+  "GlobalScalarBaseStore_v3i32",
+  "GlobalScalarBaseLoad_v3f32",
+  "GlobalScalarBaseStore_v3f32",
+  "GlobalScalarBaseLoad_v4i32",
+  "GlobalScalarBaseStore_v4i32",
+  "GlobalScalarBaseLoad_v4f32",
+  "GlobalScalarBaseStore_v4f32",
+  "GlobalScalarBaseLoad_v2i64",
+  "GlobalScalarBaseStore_v2i64",
+  "GlobalScalarBaseLoad_v2f64",
+  "GlobalScalarBaseStore_v2f64",
+  "GlobalScalarBase_extloadi8_i16",
+  "GlobalScalarBase_extloadi8_i32",
+  "GlobalScalarBase_extloadi16_i32",
+  "GlobalScalarBase_zextloadi8_i16",
+  "GlobalScalarBase_zextloadi8_i32",
+  "GlobalScalarBase_zextloadi16_i32",
+  "GlobalScalarBase_sextloadi8_i16",
+  "GlobalScalarBase_sextloadi8_i32",
+  "GlobalScalarBase_sextloadi16_i32",
+  "GlobalScalarBaseStoreByte_i16",
+  "GlobalScalarBaseStoreByte_i32",
+  "GlobalScalarBaseStoreShort",
+  "GlobalScalarBaseStoreHighByte",
+  "GlobalScalarBaseStoreHighShort",
+  "GlobalScalarBase_load_lo_v2i16",
+  "GlobalScalarBase_load_lo_v2f16",
+  "GlobalScalarBase_az_extloadi8_lo_v2i16",
+  "GlobalScalarBase_az_extloadi8_lo_v2f16",
+  "GlobalScalarBase_sextloadi8_lo_v2i16",
+  "GlobalScalarBase_sextloadi8_lo_v2f16",
+  "GlobalScalarBase_load_hi_v2i16",
+  "GlobalScalarBase_load_hi_v2f16",
+  "GlobalScalarBase_az_extloadi8_hi_v2i16",
+  "GlobalScalarBase_az_extloadi8_hi_v2f16",
+  "GlobalScalarBase_sextloadi8_hi_v2i16",
+  "GlobalScalarBase_sextloadi8_hi_v2f16",
+  "ScratchLoad_i16",
+  "ScratchStore_i16",
+  "ScratchLoad_f16",
+  "ScratchStore_f16",
+  "ScratchLoad_i32",
+  "ScratchStore_i32",
+  "ScratchLoad_f32",
+  "ScratchStore_f32",
+  "ScratchLoad_v2i16",
+  "ScratchStore_v2i16",
+  "ScratchLoad_v2f16",
+  "ScratchStore_v2f16",
+  "ScratchLoad_i64",
+  "ScratchStore_i64",
+  "ScratchLoad_f64",
+  "ScratchStore_f64",
+  "ScratchLoad_v2i32",
+  "ScratchStore_v2i32",
+  "ScratchLoad_v2f32",
+  "ScratchStore_v2f32",
+  "ScratchLoad_v3i32",
+  "ScratchStore_v3i32",
+  "ScratchLoad_v3f32",
+  "ScratchStore_v3f32",
+  "ScratchLoad_v4i32",
+  "ScratchStore_v4i32",
+  "ScratchLoad_v4f32",
+  "ScratchStore_v4f32",
+  "ScratchLoad_v2i64",
+  "ScratchStore_v2i64",
+  "ScratchLoad_v2f64",
+  "ScratchStore_v2f64",
+  "Scratch_extloadi8_i16",
+  "Scratch_extloadi8_i32",
+  "Scratch_extloadi16_i32",
+  "Scratch_zextloadi8_i16",
+  "Scratch_zextloadi8_i32",
+  "Scratch_zextloadi16_i32",
+  "Scratch_sextloadi8_i16",
+  "Scratch_sextloadi8_i32",
+  "Scratch_sextloadi16_i32",
+  "ScratchStoreByte_i16",
+  "ScratchStoreByte_i32",
+  "ScratchStoreShort",
+  "ScratchStoreHighByte",
+  "ScratchStoreHighShort",
+  "Scratch_load_lo_v2i16",
+  "Scratch_load_lo_v2f16",
+  "Scratch_az_extloadi8_lo_v2i16",
+  "Scratch_az_extloadi8_lo_v2f16",
+  "Scratch_sextloadi8_lo_v2i16",
+  "Scratch_sextloadi8_lo_v2f16",
+  "Scratch_load_hi_v2i16",
+  "Scratch_load_hi_v2f16",
+  "Scratch_az_extloadi8_hi_v2i16",
+  "Scratch_az_extloadi8_hi_v2f16",
+  "Scratch_sextloadi8_hi_v2i16",
+  "Scratch_sextloadi8_hi_v2f16",
+  "ScratchScalarBaseLoad_i16",
+  "ScratchScalarBaseStore_i16",
+  "ScratchScalarBaseLoad_f16",
+  "ScratchScalarBaseStore_f16",
+  "ScratchScalarBaseLoad_i32",
+  "ScratchScalarBaseStore_i32",
+  "ScratchScalarBaseLoad_f32",
+  "ScratchScalarBaseStore_f32",
+  "ScratchScalarBaseLoad_v2i16",
+  "ScratchScalarBaseStore_v2i16",
+  "ScratchScalarBaseLoad_v2f16",
+  "ScratchScalarBaseStore_v2f16",
+  "ScratchScalarBaseLoad_i64",
+  "ScratchScalarBaseStore_i64",
+  "ScratchScalarBaseLoad_f64",
+  "ScratchScalarBaseStore_f64",
+  "ScratchScalarBaseLoad_v2i32",
+  "ScratchScalarBaseStore_v2i32",
+  "ScratchScalarBaseLoad_v2f32",
+  "ScratchScalarBaseStore_v2f32",
+  "ScratchScalarBaseLoad_v3i32",
+  "ScratchScalarBaseStore_v3i32",
+  "ScratchScalarBaseLoad_v3f32",
+  "ScratchScalarBaseStore_v3f32",
+  "ScratchScalarBaseLoad_v4i32",
+  "ScratchScalarBaseStore_v4i32",
+  "ScratchScalarBaseLoad_v4f32",
+  "ScratchScalarBaseStore_v4f32",
+  "ScratchScalarBaseLoad_v2i64",
+  "ScratchScalarBaseStore_v2i64",
+  "ScratchScalarBaseLoad_v2f64",
+  "ScratchScalarBaseStore_v2f64",
+  "ScratchScalarBase_extloadi8_i16",
+  "ScratchScalarBase_extloadi8_i32",
+  "ScratchScalarBase_extloadi16_i32",
+  "ScratchScalarBase_zextloadi8_i16",
+  "ScratchScalarBase_zextloadi8_i32",
+  "ScratchScalarBase_zextloadi16_i32",
+  "ScratchScalarBase_sextloadi8_i16",
+  "ScratchScalarBase_sextloadi8_i32",
+  "ScratchScalarBase_sextloadi16_i32",
+  "ScratchScalarBaseStoreByte_i16",
+  "ScratchScalarBaseStoreByte_i32",
+  "ScratchScalarBaseStoreShort",
+  "ScratchScalarBaseStoreHighByte",
+  "ScratchScalarBaseStoreHighShort",
+  "ScratchScalarBase_load_lo_v2i16",
+  "ScratchScalarBase_load_lo_v2f16",
+  "ScratchScalarBase_az_extloadi8_lo_v2i16",
+  "ScratchScalarBase_az_extloadi8_lo_v2f16",
+  "ScratchScalarBase_sextloadi8_lo_v2i16",
+  "ScratchScalarBase_sextloadi8_lo_v2f16",
+  "ScratchScalarBase_load_hi_v2i16",
+  "ScratchScalarBase_load_hi_v2f16",
+  "ScratchScalarBase_az_extloadi8_hi_v2i16",
+  "ScratchScalarBase_az_extloadi8_hi_v2f16",
+  "ScratchScalarBase_sextloadi8_hi_v2i16",
+  "ScratchScalarBase_sextloadi8_hi_v2f16",
+  "HardwareReciprocal",
+  "HardwareReciprocalRoot",
+  "HardwareLog",
+  "HardwareExp",
+  "Reciprocal",
+  "ReciprocalRoot",
+  "SquareRoot",
+  "Power",
+  "F32Floor",
+  "F32Ceiling",
+  "F32Truncate",
+  "F32RoundEven",
+  "F32RoundNearest",
+  "F32Fraction",
+  "F32Fma",
+  "F32Scale",
+  "F64Floor",
+  "F64Ceiling",
+  "F64Truncate",
+  "F64RoundEven",
+  "F64RoundNearest",
+  "F64Fraction",
+  "F64Fma",
+  "F64Scale",
+  "F32Add",
+  "F32Multiply",
+  "F32Min",
+  "F32Max",
+  "F32Canonicalize",
+  "F32CanonicalizeBySelect",
+  "F64CanonicalizeBySelect",
+  "F32Subtract",
+  "F64Add",
+  "F64Multiply",
+  "F64Min",
+  "F64Max",
+  "F64Canonicalize",
+  "F64Subtract",
+  "F64SubtractMagnitude",
+  "Gfx12F64Add",
+  "Gfx12F64Multiply",
+  "Gfx12F64Min",
+  "Gfx12F64Max",
+  "Gfx12F64Canonicalize",
+  "Gfx12F64Subtract",
+  "Gfx12F64SubtractMagnitude",
+  "F32MinLike",
+  "F32MaxLike",
+  "F64MinLike",
+  "F64MaxLike",
+  "F32MultiplyLegacy",
+  "F32Min3",
+  "F32Max3",
+  "F32Median",
+  "F32Clamp",
+  "F32MultiplyAdd",
+  "Ordered_f32",
+  "Ordered_f64",
+  "OrderedUniform",
+  "Unordered_f32",
+  "Unordered_f64",
+  "UnorderedUniform",
+  "OrderedEQ_f32",
+  "OrderedEQ_f64",
+  "OrderedEQUniform",
+  "UnorderedEQ_f32",
+  "UnorderedEQ_f64",
+  "UnorderedEQUniform",
+  "OrderedNE_f32",
+  "OrderedNE_f64",
+  "OrderedNEUniform",
+  "UnorderedNE_f32",
+  "UnorderedNE_f64",
+  "UnorderedNEUniform",
+  "OrderedLT_f32",
+  "OrderedLT_f64",
+  "OrderedLTUniform",
+  "UnorderedLT_f32",
+  "UnorderedLT_f64",
+  "UnorderedLTUniform",
+  "OrderedLE_f32",
+  "OrderedLE_f64",
+  "OrderedLEUniform",
+  "UnorderedLE_f32",
+  "UnorderedLE_f64",
+  "UnorderedLEUniform",
+  "OrderedGT_f32",
+  "OrderedGT_f64",
+  "OrderedGTUniform",
+  "UnorderedGT_f32",
+  "UnorderedGT_f64",
+  "UnorderedGTUniform",
+  "OrderedGE_f32",
+  "OrderedGE_f64",
+  "OrderedGEUniform",
+  "UnorderedGE_f32",
+  "UnorderedGE_f64",
+  "UnorderedGEUniform",
+  "Class_f32",
+  "Class_f64",
+  "ExtendF32",
+  "NarrowF64",
+  "ExtendF16",
+  "NarrowF32",
+  "F32ToSigned",
+  "F32ToUnsigned",
+  "SignedToF32",
+  "UnsignedToF32",
+  "F64ToSigned",
+  "F64ToUnsigned",
+  "SignedToF64",
+  "UnsignedToF64",
+  "F32FloorToSigned",
+  "F32HalfUpToSigned",
+  "F32AddUniform",
+  "F32SubtractUniform",
+  "F32MultiplyUniform",
+  "F32MinUniform",
+  "F32MaxUniform",
+  "F32FmaUniform",
+  "F32FloorUniform",
+  "F32CeilingUniform",
+  "F32TruncateUniform",
+  "F32RoundEvenUniform",
+  "F32RoundNearestUniform",
+  "F32ToSignedUniform",
+  "F32ToUnsignedUniform",
+  "SignedToF32Uniform",
+  "UnsignedToF32Uniform",
+  "ExtendF16Uniform",
+  "NarrowF32Uniform",
+  "ImageGfx9_1d_load_f32",
+  "ImageGfx9_1d_store_f32",
+  "ImageGfx9_1d_load_v2f32",
+  "ImageGfx9_1d_store_v2f32",
+  "ImageGfx9_1d_load_v3f32",
+  "ImageGfx9_1d_store_v3f32",
+  "ImageGfx9_1d_load_v4f32",
+  "ImageGfx9_1d_store_v4f32",
+  "ImageGfx9_2d_load_f32",
+  "ImageGfx9_2d_store_f32",
+  "ImageGfx9_2d_load_v2f32",
+  "ImageGfx9_2d_store_v2f32",
+  "ImageGfx9_2d_load_v3f32",
+  "ImageGfx9_2d_store_v3f32",
+  "ImageGfx9_2d_load_v4f32",
+  "ImageGfx9_2d_store_v4f32",
+  "ImageGfx9_3d_load_f32",
+  "ImageGfx9_3d_store_f32",
+  "ImageGfx9_3d_load_v2f32",
+  "ImageGfx9_3d_store_v2f32",
+  "ImageGfx9_3d_load_v3f32",
+  "ImageGfx9_3d_store_v3f32",
+  "ImageGfx9_3d_load_v4f32",
+  "ImageGfx9_3d_store_v4f32",
+  "ImageGfx9_2darray_load_f32",
+  "ImageGfx9_2darray_store_f32",
+  "ImageGfx9_2darray_load_v2f32",
+  "ImageGfx9_2darray_store_v2f32",
+  "ImageGfx9_2darray_load_v3f32",
+  "ImageGfx9_2darray_store_v3f32",
+  "ImageGfx9_2darray_load_v4f32",
+  "ImageGfx9_2darray_store_v4f32",
+  "ImageGfx9_2d_load_mip_f32",
+  "ImageGfx9_2d_store_mip_f32",
+  "ImageGfx9_2d_load_mip_v2f32",
+  "ImageGfx9_2d_store_mip_v2f32",
+  "ImageGfx9_2d_load_mip_v3f32",
+  "ImageGfx9_2d_store_mip_v3f32",
+  "ImageGfx9_2d_load_mip_v4f32",
+  "ImageGfx9_2d_store_mip_v4f32",
+  "ImageGfx9_1d_swap_i32",
+  "ImageGfx9_1d_swap_noret_i32",
+  "ImageGfx9_1d_add_i32",
+  "ImageGfx9_1d_add_noret_i32",
+  "ImageGfx9_1d_sub_i32",
+  "ImageGfx9_1d_sub_noret_i32",
+  "ImageGfx9_1d_and_i32",
+  "ImageGfx9_1d_and_noret_i32",
+  "ImageGfx9_1d_or_i32",
+  "ImageGfx9_1d_or_noret_i32",
+  "ImageGfx9_1d_xor_i32",
+  "ImageGfx9_1d_xor_noret_i32",
+  "ImageGfx9_1d_smin_i32",
+  "ImageGfx9_1d_smin_noret_i32",
+  "ImageGfx9_1d_smax_i32",
+  "ImageGfx9_1d_smax_noret_i32",
+  "ImageGfx9_1d_umin_i32",
+  "ImageGfx9_1d_umin_noret_i32",
+  "ImageGfx9_1d_umax_i32",
+  "ImageGfx9_1d_umax_noret_i32",
+  "ImageGfx9_1d_inc_i32",
+  "ImageGfx9_1d_inc_noret_i32",
+  "ImageGfx9_1d_dec_i32",
+  "ImageGfx9_1d_dec_noret_i32",
+  "ImageGfx9_1d_cmpswap_i32",
+  "ImageGfx9_1d_cmpswap_noret_i32",
+  "ImageGfx9_2d_swap_i32",
+  "ImageGfx9_2d_swap_noret_i32",
+  "ImageGfx9_2d_add_i32",
+  "ImageGfx9_2d_add_noret_i32",
+  "ImageGfx9_2d_sub_i32",
+  "ImageGfx9_2d_sub_noret_i32",
+  "ImageGfx9_2d_and_i32",
+  "ImageGfx9_2d_and_noret_i32",
+  "ImageGfx9_2d_or_i32",
+  "ImageGfx9_2d_or_noret_i32",
+  "ImageGfx9_2d_xor_i32",
+  "ImageGfx9_2d_xor_noret_i32",
+  "ImageGfx9_2d_smin_i32",
+  "ImageGfx9_2d_smin_noret_i32",
+  "ImageGfx9_2d_smax_i32",
+  "ImageGfx9_2d_smax_noret_i32",
+  "ImageGfx9_2d_umin_i32",
+  "ImageGfx9_2d_umin_noret_i32",
+  "ImageGfx9_2d_umax_i32",
+  "ImageGfx9_2d_umax_noret_i32",
+  "ImageGfx9_2d_inc_i32",
+  "ImageGfx9_2d_inc_noret_i32",
+  "ImageGfx9_2d_dec_i32",
+  "ImageGfx9_2d_dec_noret_i32",
+  "ImageGfx9_2d_cmpswap_i32",
+  "ImageGfx9_2d_cmpswap_noret_i32",
+  "ImageGfx90a_1d_load_f32",
+  "ImageGfx90a_1d_store_f32",
+  "ImageGfx90a_1d_load_v2f32",
+  "ImageGfx90a_1d_store_v2f32",
+  "ImageGfx90a_1d_load_v3f32",
+  "ImageGfx90a_1d_store_v3f32",
+  "ImageGfx90a_1d_load_v4f32",
+  "ImageGfx90a_1d_store_v4f32",
+  "ImageGfx90a_2d_load_f32",
+  "ImageGfx90a_2d_store_f32",
+  "ImageGfx90a_2d_load_v2f32",
+  "ImageGfx90a_2d_store_v2f32",
+  "ImageGfx90a_2d_load_v3f32",
+  "ImageGfx90a_2d_store_v3f32",
+  "ImageGfx90a_2d_load_v4f32",
+  "ImageGfx90a_2d_store_v4f32",
+  "ImageGfx90a_3d_load_f32",
+  "ImageGfx90a_3d_store_f32",
+  "ImageGfx90a_3d_load_v2f32",
+  "ImageGfx90a_3d_store_v2f32",
+  "ImageGfx90a_3d_load_v3f32",
+  "ImageGfx90a_3d_store_v3f32",
+  "ImageGfx90a_3d_load_v4f32",
+  "ImageGfx90a_3d_store_v4f32",
+  "ImageGfx90a_2darray_load_f32",
+  "ImageGfx90a_2darray_store_f32",
+  "ImageGfx90a_2darray_load_v2f32",
+  "ImageGfx90a_2darray_store_v2f32",
+  "ImageGfx90a_2darray_load_v3f32",
+  "ImageGfx90a_2darray_store_v3f32",
+  "ImageGfx90a_2darray_load_v4f32",
+  "ImageGfx90a_2darray_store_v4f32",
+  "ImageGfx90a_2d_load_mip_f32",
+  "ImageGfx90a_2d_store_mip_f32",
+  "ImageGfx90a_2d_load_mip_v2f32",
+  "ImageGfx90a_2d_store_mip_v2f32",
+  "ImageGfx90a_2d_load_mip_v3f32",
+  "ImageGfx90a_2d_store_mip_v3f32",
+  "ImageGfx90a_2d_load_mip_v4f32",
+  "ImageGfx90a_2d_store_mip_v4f32",
+  "ImageGfx90a_1d_swap_i32",
+  "ImageGfx90a_1d_swap_noret_i32",
+  "ImageGfx90a_1d_add_i32",
+  "ImageGfx90a_1d_add_noret_i32",
+  "ImageGfx90a_1d_sub_i32",
+  "ImageGfx90a_1d_sub_noret_i32",
+  "ImageGfx90a_1d_and_i32",
+  "ImageGfx90a_1d_and_noret_i32",
+  "ImageGfx90a_1d_or_i32",
+  "ImageGfx90a_1d_or_noret_i32",
+  "ImageGfx90a_1d_xor_i32",
+  "ImageGfx90a_1d_xor_noret_i32",
+  "ImageGfx90a_1d_smin_i32",
+  "ImageGfx90a_1d_smin_noret_i32",
+  "ImageGfx90a_1d_smax_i32",
+  "ImageGfx90a_1d_smax_noret_i32",
+  "ImageGfx90a_1d_umin_i32",
+  "ImageGfx90a_1d_umin_noret_i32",
+  "ImageGfx90a_1d_umax_i32",
+  "ImageGfx90a_1d_umax_noret_i32",
+  "ImageGfx90a_1d_inc_i32",
+  "ImageGfx90a_1d_inc_noret_i32",
+  "ImageGfx90a_1d_dec_i32",
+  "ImageGfx90a_1d_dec_noret_i32",
+  "ImageGfx90a_1d_cmpswap_i32",
+  "ImageGfx90a_1d_cmpswap_noret_i32",
+  "ImageGfx90a_2d_swap_i32",
+  "ImageGfx90a_2d_swap_noret_i32",
+  "ImageGfx90a_2d_add_i32",
+  "ImageGfx90a_2d_add_noret_i32",
+  "ImageGfx90a_2d_sub_i32",
+  "ImageGfx90a_2d_sub_noret_i32",
+  "ImageGfx90a_2d_and_i32",
+  "ImageGfx90a_2d_and_noret_i32",
+  "ImageGfx90a_2d_or_i32",
+  "ImageGfx90a_2d_or_noret_i32",
+  "ImageGfx90a_2d_xor_i32",
+  "ImageGfx90a_2d_xor_noret_i32",
+  "ImageGfx90a_2d_smin_i32",
+  "ImageGfx90a_2d_smin_noret_i32",
+  "ImageGfx90a_2d_smax_i32",
+  "ImageGfx90a_2d_smax_noret_i32",
+  "ImageGfx90a_2d_umin_i32",
+  "ImageGfx90a_2d_umin_noret_i32",
+  "ImageGfx90a_2d_umax_i32",
+  "ImageGfx90a_2d_umax_noret_i32",
+  "ImageGfx90a_2d_inc_i32",
+  "ImageGfx90a_2d_inc_noret_i32",
+  "ImageGfx90a_2d_dec_i32",
+  "ImageGfx90a_2d_dec_noret_i32",
+  "ImageGfx90a_2d_cmpswap_i32",
+  "ImageGfx90a_2d_cmpswap_noret_i32",
+  "ImageGfx10_1d_load_f32",
+  "ImageGfx10_1d_store_f32",
+  "ImageGfx10_1d_load_v2f32",
+  "ImageGfx10_1d_store_v2f32",
+  "ImageGfx10_1d_load_v3f32",
+  "ImageGfx10_1d_store_v3f32",
+  "ImageGfx10_1d_load_v4f32",
+  "ImageGfx10_1d_store_v4f32",
+  "ImageGfx10_2d_load_f32",
+  "ImageGfx10_2d_store_f32",
+  "ImageGfx10_2d_load_v2f32",
+  "ImageGfx10_2d_store_v2f32",
+  "ImageGfx10_2d_load_v3f32",
+  "ImageGfx10_2d_store_v3f32",
+  "ImageGfx10_2d_load_v4f32",
+  "ImageGfx10_2d_store_v4f32",
+  "ImageGfx10_3d_load_f32",
+  "ImageGfx10_3d_store_f32",
+  "ImageGfx10_3d_load_v2f32",
+  "ImageGfx10_3d_store_v2f32",
+  "ImageGfx10_3d_load_v3f32",
+  "ImageGfx10_3d_store_v3f32",
+  "ImageGfx10_3d_load_v4f32",
+  "ImageGfx10_3d_store_v4f32",
+  "ImageGfx10_2darray_load_f32",
+  "ImageGfx10_2darray_store_f32",
+  "ImageGfx10_2darray_load_v2f32",
+  "ImageGfx10_2darray_store_v2f32",
+  "ImageGfx10_2darray_load_v3f32",
+  "ImageGfx10_2darray_store_v3f32",
+  "ImageGfx10_2darray_load_v4f32",
+  "ImageGfx10_2darray_store_v4f32",
+  "ImageGfx10_2d_load_mip_f32",
+  "ImageGfx10_2d_store_mip_f32",
+  "ImageGfx10_2d_load_mip_v2f32",
+  "ImageGfx10_2d_store_mip_v2f32",
+  "ImageGfx10_2d_load_mip_v3f32",
+  "ImageGfx10_2d_store_mip_v3f32",
+  "ImageGfx10_2d_load_mip_v4f32",
+  "ImageGfx10_2d_store_mip_v4f32",
+  "ImageGfx10_1d_swap_i32",
+  "ImageGfx10_1d_swap_noret_i32",
+  "ImageGfx10_1d_add_i32",
+  "ImageGfx10_1d_add_noret_i32",
+  "ImageGfx10_1d_sub_i32",
+  "ImageGfx10_1d_sub_noret_i32",
+  "ImageGfx10_1d_and_i32",
+  "ImageGfx10_1d_and_noret_i32",
+  "ImageGfx10_1d_or_i32",
+  "ImageGfx10_1d_or_noret_i32",
+  "ImageGfx10_1d_xor_i32",
+  "ImageGfx10_1d_xor_noret_i32",
+  "ImageGfx10_1d_smin_i32",
+  "ImageGfx10_1d_smin_noret_i32",
+  "ImageGfx10_1d_smax_i32",
+  "ImageGfx10_1d_smax_noret_i32",
+  "ImageGfx10_1d_umin_i32",
+  "ImageGfx10_1d_umin_noret_i32",
+  "ImageGfx10_1d_umax_i32",
+  "ImageGfx10_1d_umax_noret_i32",
+  "ImageGfx10_1d_inc_i32",
+  "ImageGfx10_1d_inc_noret_i32",
+  "ImageGfx10_1d_dec_i32",
+  "ImageGfx10_1d_dec_noret_i32",
+  "ImageGfx10_1d_cmpswap_i32",
+  "ImageGfx10_1d_cmpswap_noret_i32",
+  "ImageGfx10_2d_swap_i32",
+  "ImageGfx10_2d_swap_noret_i32",
+  "ImageGfx10_2d_add_i32",
+  "ImageGfx10_2d_add_noret_i32",
+  "ImageGfx10_2d_sub_i32",
+  "ImageGfx10_2d_sub_noret_i32",
+  "ImageGfx10_2d_and_i32",
+  "ImageGfx10_2d_and_noret_i32",
+  "ImageGfx10_2d_or_i32",
+  "ImageGfx10_2d_or_noret_i32",
+  "ImageGfx10_2d_xor_i32",
+  "ImageGfx10_2d_xor_noret_i32",
+  "ImageGfx10_2d_smin_i32",
+  "ImageGfx10_2d_smin_noret_i32",
+  "ImageGfx10_2d_smax_i32",
+  "ImageGfx10_2d_smax_noret_i32",
+  "ImageGfx10_2d_umin_i32",
+  "ImageGfx10_2d_umin_noret_i32",
+  "ImageGfx10_2d_umax_i32",
+  "ImageGfx10_2d_umax_noret_i32",
+  "ImageGfx10_2d_inc_i32",
+  "ImageGfx10_2d_inc_noret_i32",
+  "ImageGfx10_2d_dec_i32",
+  "ImageGfx10_2d_dec_noret_i32",
+  "ImageGfx10_2d_cmpswap_i32",
+  "ImageGfx10_2d_cmpswap_noret_i32",
+  "ImageGfx11_1d_load_f32",
+  "ImageGfx11_1d_store_f32",
+  "ImageGfx11_1d_load_v2f32",
+  "ImageGfx11_1d_store_v2f32",
+  "ImageGfx11_1d_load_v3f32",
+  "ImageGfx11_1d_store_v3f32",
+  "ImageGfx11_1d_load_v4f32",
+  "ImageGfx11_1d_store_v4f32",
+  "ImageGfx11_2d_load_f32",
+  "ImageGfx11_2d_store_f32",
+  "ImageGfx11_2d_load_v2f32",
+  "ImageGfx11_2d_store_v2f32",
+  "ImageGfx11_2d_load_v3f32",
+  "ImageGfx11_2d_store_v3f32",
+  "ImageGfx11_2d_load_v4f32",
+  "ImageGfx11_2d_store_v4f32",
+  "ImageGfx11_3d_load_f32",
+  "ImageGfx11_3d_store_f32",
+  "ImageGfx11_3d_load_v2f32",
+  "ImageGfx11_3d_store_v2f32",
+  "ImageGfx11_3d_load_v3f32",
+  "ImageGfx11_3d_store_v3f32",
+  "ImageGfx11_3d_load_v4f32",
+  "ImageGfx11_3d_store_v4f32",
+  "ImageGfx11_2darray_load_f32",
+  "ImageGfx11_2darray_store_f32",
+  "ImageGfx11_2darray_load_v2f32",
+  "ImageGfx11_2darray_store_v2f32",
+  "ImageGfx11_2darray_load_v3f32",
+  "ImageGfx11_2darray_store_v3f32",
+  "ImageGfx11_2darray_load_v4f32",
+  "ImageGfx11_2darray_store_v4f32",
+  "ImageGfx11_2d_load_mip_f32",
+  "ImageGfx11_2d_store_mip_f32",
+  "ImageGfx11_2d_load_mip_v2f32",
+  "ImageGfx11_2d_store_mip_v2f32",
+  "ImageGfx11_2d_load_mip_v3f32",
+  "ImageGfx11_2d_store_mip_v3f32",
+  "ImageGfx11_2d_load_mip_v4f32",
+  "ImageGfx11_2d_store_mip_v4f32",
+  "ImageGfx11_1d_swap_i32",
+  "ImageGfx11_1d_swap_noret_i32",
+  "ImageGfx11_1d_add_i32",
+  "ImageGfx11_1d_add_noret_i32",
+  "ImageGfx11_1d_sub_i32",
+  "ImageGfx11_1d_sub_noret_i32",
+  "ImageGfx11_1d_and_i32",
+  "ImageGfx11_1d_and_noret_i32",
+  "ImageGfx11_1d_or_i32",
+  "ImageGfx11_1d_or_noret_i32",
+  "ImageGfx11_1d_xor_i32",
+  "ImageGfx11_1d_xor_noret_i32",
+  "ImageGfx11_1d_smin_i32",
+  "ImageGfx11_1d_smin_noret_i32",
+  "ImageGfx11_1d_smax_i32",
+  "ImageGfx11_1d_smax_noret_i32",
+  "ImageGfx11_1d_umin_i32",
+  "ImageGfx11_1d_umin_noret_i32",
+  "ImageGfx11_1d_umax_i32",
+  "ImageGfx11_1d_umax_noret_i32",
+  "ImageGfx11_1d_inc_i32",
+  "ImageGfx11_1d_inc_noret_i32",
+  "ImageGfx11_1d_dec_i32",
+  "ImageGfx11_1d_dec_noret_i32",
+  "ImageGfx11_1d_cmpswap_i32",
+  "ImageGfx11_1d_cmpswap_noret_i32",
+  "ImageGfx11_2d_swap_i32",
+  "ImageGfx11_2d_swap_noret_i32",
+  "ImageGfx11_2d_add_i32",
+  "ImageGfx11_2d_add_noret_i32",
+  "ImageGfx11_2d_sub_i32",
+  "ImageGfx11_2d_sub_noret_i32",
+  "ImageGfx11_2d_and_i32",
+  "ImageGfx11_2d_and_noret_i32",
+  "ImageGfx11_2d_or_i32",
+  "ImageGfx11_2d_or_noret_i32",
+  "ImageGfx11_2d_xor_i32",
+  "ImageGfx11_2d_xor_noret_i32",
+  "ImageGfx11_2d_smin_i32",
+  "ImageGfx11_2d_smin_noret_i32",
+  "ImageGfx11_2d_smax_i32",
+  "ImageGfx11_2d_smax_noret_i32",
+  "ImageGfx11_2d_umin_i32",
+  "ImageGfx11_2d_umin_noret_i32",
+  "ImageGfx11_2d_umax_i32",
+  "ImageGfx11_2d_umax_noret_i32",
+  "ImageGfx11_2d_inc_i32",
+  "ImageGfx11_2d_inc_noret_i32",
+  "ImageGfx11_2d_dec_i32",
+  "ImageGfx11_2d_dec_noret_i32",
+  "ImageGfx11_2d_cmpswap_i32",
+  "ImageGfx11_2d_cmpswap_noret_i32",
+  "ImageGfx12_1d_load_f32",
+  "ImageGfx12_1d_store_f32",
+  "ImageGfx12_1d_load_v2f32",
+  "ImageGfx12_1d_store_v2f32",
+  "ImageGfx12_1d_load_v3f32",
+  "ImageGfx12_1d_store_v3f32",
+  "ImageGfx12_1d_load_v4f32",
+  "ImageGfx12_1d_store_v4f32",
+  "ImageGfx12_2d_load_f32",
+  "ImageGfx12_2d_store_f32",
+  "ImageGfx12_2d_load_v2f32",
+  "ImageGfx12_2d_store_v2f32",
+  "ImageGfx12_2d_load_v3f32",
+  "ImageGfx12_2d_store_v3f32",
+  "ImageGfx12_2d_load_v4f32",
+  "ImageGfx12_2d_store_v4f32",
+  "ImageGfx12_3d_load_f32",
+  "ImageGfx12_3d_store_f32",
+  "ImageGfx12_3d_load_v2f32",
+  "ImageGfx12_3d_store_v2f32",
+  "ImageGfx12_3d_load_v3f32",
+  "ImageGfx12_3d_store_v3f32",
+  "ImageGfx12_3d_load_v4f32",
+  "ImageGfx12_3d_store_v4f32",
+  "ImageGfx12_2darray_load_f32",
+  "ImageGfx12_2darray_store_f32",
+  "ImageGfx12_2darray_load_v2f32",
+  "ImageGfx12_2darray_store_v2f32",
+  "ImageGfx12_2darray_load_v3f32",
+  "ImageGfx12_2darray_store_v3f32",
+  "ImageGfx12_2darray_load_v4f32",
+  "ImageGfx12_2darray_store_v4f32",
+  "ImageGfx12_2d_load_mip_f32",
+  "ImageGfx12_2d_store_mip_f32",
+  "ImageGfx12_2d_load_mip_v2f32",
+  "ImageGfx12_2d_store_mip_v2f32",
+  "ImageGfx12_2d_load_mip_v3f32",
+  "ImageGfx12_2d_store_mip_v3f32",
+  "ImageGfx12_2d_load_mip_v4f32",
+  "ImageGfx12_2d_store_mip_v4f32",
+  "ImageGfx12_1d_swap_i32",
+  "ImageGfx12_1d_swap_noret_i32",
+  "ImageGfx12_1d_add_i32",
+  "ImageGfx12_1d_add_noret_i32",
+  "ImageGfx12_1d_sub_i32",
+  "ImageGfx12_1d_sub_noret_i32",
+  "ImageGfx12_1d_and_i32",
+  "ImageGfx12_1d_and_noret_i32",
+  "ImageGfx12_1d_or_i32",
+  "ImageGfx12_1d_or_noret_i32",
+  "ImageGfx12_1d_xor_i32",
+  "ImageGfx12_1d_xor_noret_i32",
+  "ImageGfx12_1d_smin_i32",
+  "ImageGfx12_1d_smin_noret_i32",
+  "ImageGfx12_1d_smax_i32",
+  "ImageGfx12_1d_smax_noret_i32",
+  "ImageGfx12_1d_umin_i32",
+  "ImageGfx12_1d_umin_noret_i32",
+  "ImageGfx12_1d_umax_i32",
+  "ImageGfx12_1d_umax_noret_i32",
+  "ImageGfx12_1d_inc_i32",
+  "ImageGfx12_1d_inc_noret_i32",
+  "ImageGfx12_1d_dec_i32",
+  "ImageGfx12_1d_dec_noret_i32",
+  "ImageGfx12_1d_cmpswap_i32",
+  "ImageGfx12_1d_cmpswap_noret_i32",
+  "ImageGfx12_2d_swap_i32",
+  "ImageGfx12_2d_swap_noret_i32",
+  "ImageGfx12_2d_add_i32",
+  "ImageGfx12_2d_add_noret_i32",
+  "ImageGfx12_2d_sub_i32",
+  "ImageGfx12_2d_sub_noret_i32",
+  "ImageGfx12_2d_and_i32",
+  "ImageGfx12_2d_and_noret_i32",
+  "ImageGfx12_2d_or_i32",
+  "ImageGfx12_2d_or_noret_i32",
+  "ImageGfx12_2d_xor_i32",
+  "ImageGfx12_2d_xor_noret_i32",
+  "ImageGfx12_2d_smin_i32",
+  "ImageGfx12_2d_smin_noret_i32",
+  "ImageGfx12_2d_smax_i32",
+  "ImageGfx12_2d_smax_noret_i32",
+  "ImageGfx12_2d_umin_i32",
+  "ImageGfx12_2d_umin_noret_i32",
+  "ImageGfx12_2d_umax_i32",
+  "ImageGfx12_2d_umax_noret_i32",
+  "ImageGfx12_2d_inc_i32",
+  "ImageGfx12_2d_inc_noret_i32",
+  "ImageGfx12_2d_dec_i32",
+  "ImageGfx12_2d_dec_noret_i32",
+  "ImageGfx12_2d_cmpswap_i32",
+  "ImageGfx12_2d_cmpswap_noret_i32",
+  "WorkItem_x",
+  "PackedWorkItem_x",
+  "WorkItem_y",
+  "PackedWorkItem_y",
+  "WorkItem_z",
+  "PackedWorkItem_z",
+  "PermuteForward",
+  "PermuteBackward",
+  "PermuteByPattern",
+  "Gfx11DirectLoad_i32",
+  "Gfx11DirectLoad_f32",
+  "Gfx11ParameterLoad",
+  "Gfx12DirectLoad_i32",
+  "Gfx12DirectLoad_f32",
+  "Gfx12ParameterLoad",
+  "LocalLoad_i16",
+  "LocalStore_i16",
+  "LocalLoad_f16",
+  "LocalStore_f16",
+  "LocalLoad_i32",
+  "LocalStore_i32",
+  "LocalLoad_f32",
+  "LocalStore_f32",
+  "LocalLoad_v2i16",
+  "LocalStore_v2i16",
+  "LocalLoad_v2f16",
+  "LocalStore_v2f16",
+  "LocalLoad_i64",
+  "LocalStore_i64",
+  "LocalLoad_f64",
+  "LocalStore_f64",
+  "LocalLoad_v2i32",
+  "LocalStore_v2i32",
+  "LocalLoad_v2f32",
+  "LocalStore_v2f32",
+  "LocalLoad_v3i32",
+  "LocalStore_v3i32",
+  "LocalLoad_v3f32",
+  "LocalStore_v3f32",
+  "LocalLoad_v4i32",
+  "LocalStore_v4i32",
+  "LocalLoad_v4f32",
+  "LocalStore_v4f32",
+  "LocalLoad_v2i64",
+  "LocalStore_v2i64",
+  "LocalLoad_v2f64",
+  "LocalStore_v2f64",
+  "RegionLoad_i32",
+  "RegionStore_i32",
+  "RegionLoad_f32",
+  "RegionStore_f32",
+  "RegionLoad_i64",
+  "RegionStore_i64",
+  "Local_extloadi8_i16",
+  "Local_extloadi8_i32",
+  "Local_extloadi16_i32",
+  "Local_zextloadi8_i16",
+  "Local_zextloadi8_i32",
+  "Local_zextloadi16_i32",
+  "Local_sextloadi8_i16",
+  "Local_sextloadi8_i32",
+  "Local_sextloadi16_i32",
+  "LocalStoreByte_i16",
+  "LocalStoreByte_i32",
+  "LocalStoreShort",
+  "LocalStoreHighByte",
+  "LocalStoreHighShort",
+  "Local_load_lo_v2i16",
+  "Local_az_extloadi8_lo_v2i16",
+  "Local_sextloadi8_lo_v2i16",
+  "Local_load_lo_v2f16",
+  "Local_az_extloadi8_lo_v2f16",
+  "Local_sextloadi8_lo_v2f16",
+  "Local_load_hi_v2i16",
+  "Local_az_extloadi8_hi_v2i16",
+  "Local_sextloadi8_hi_v2i16",
+  "Local_load_hi_v2f16",
+  "Local_az_extloadi8_hi_v2f16",
+  "Local_sextloadi8_hi_v2f16",
+  "LocalLoadHalves_i64",
+  "LocalStoreHalves_i64",
+  "LocalLoadHalves_f64",
+  "LocalStoreHalves_f64",
+  "LocalLoadHalves_v2i32",
+  "LocalStoreHalves_v2i32",
+  "LocalLoadHalves_v2f32",
+  "LocalStoreHalves_v2f32",
+  "LocalLoadHalves_v4i32",
+  "LocalStoreHalves_v4i32",
+  "LocalLoadHalves_v4f32",
+  "LocalStoreHalves_v4f32",
+  "LocalLoadHalves_v2i64",
+  "LocalStoreHalves_v2i64",
+  "LocalLoadHalves_v2f64",
+  "LocalStoreHalves_v2f64",
+  "AndUniform",
+  "AndDivergent",
+  "AndUniform64",
+  "AndDivergent64",
+  "AndUniform_i16",
+  "AndDivergent_i16",
+  "AndUniform_v2i16",
+  "AndDivergent_v2i16",
+  "AndUniform_v2i32",
+  "AndDivergent_v2i32",
+  "AndMask",
+  "AndMask32",
+  "OrUniform",
+  "OrDivergent",
+  "OrUniform64",
+  "OrDivergent64",
+  "OrUniform_i16",
+  "OrDivergent_i16",
+  "OrUniform_v2i16",
+  "OrDivergent_v2i16",
+  "OrUniform_v2i32",
+  "OrDivergent_v2i32",
+  "OrMask",
+  "OrMask32",
+  "XorUniform",
+  "XorDivergent",
+  "XorUniform64",
+  "XorDivergent64",
+  "XorUniform_i16",
+  "XorDivergent_i16",
+  "XorUniform_v2i16",
+  "XorDivergent_v2i16",
+  "XorUniform_v2i32",
+  "XorDivergent_v2i32",
+  "XorMask",
+  "XorMask32",
+  "NotUniform",
+  "NotDivergent",
+  "NotUniform64",
+  "NotDivergent64",
+  "SMul24",
+  "SMul24High",
+  "SMul24Wide",
+  "SMad24",
+  "SMad24Node",
+  "UMul24",
+  "UMul24High",
+  "UMul24Wide",
+  "UMad24",
+  "UMad24Node",
+  "Sparse_F32_16X16X32_F16_v8f32",
+  "Sparse_F32_16X16X32_F16_v4f32",
+  "Sparse_F32_16X16X32_BF16_v8f32",
+  "Sparse_F32_16X16X32_BF16_v4f32",
+  "Sparse_F16_16X16X32_F16_v8f16",
+  "Sparse_F16_16X16X32_F16_v4f16",
+  "Sparse_BF16_16X16X32_BF16_v8i16",
+  "Sparse_BF16_16X16X32_BF16_v4i16",
+  "Sparse_I32_16X16X32_IU8_v8i32",
+  "Sparse_I32_16X16X32_IU8_v4i32",
+  "Sparse_I32_16X16X32_IU4_v8i32",
+  "Sparse_I32_16X16X32_IU4_v4i32",
+  "Sparse_I32_16X16X64_IU4_v8i32",
+  "Sparse_I32_16X16X64_IU4_v4i32",
+  "Sparse_F32_16X16X32_FP8_FP8_v8f32",
+  "Sparse_F32_16X16X32_FP8_FP8_v4f32",
+  "Sparse_F32_16X16X32_FP8_BF8_v8f32",
+  "Sparse_F32_16X16X32_FP8_BF8_v4f32",
+  "Sparse_F32_16X16X32_BF8_FP8_v8f32",
+  "Sparse_F32_16X16X32_BF8_FP8_v4f32",
+  "Sparse_F32_16X16X32_BF8_BF8_v8f32",
+  "Sparse_F32_16X16X32_BF8_BF8_v4f32",
+  "SMed3OfMin",
+  "SMed3OfMax",
+  "SMed3Node",
+  "UMed3OfMin",
+  "UMed3OfMax",
+  "UMed3Node",
+  "SMin3",
+  "SMin3Node",
+  "SMax3",
+  "SMax3Node",
+  "UMin3",
+  "UMin3Node",
+  "UMax3",
+  "UMax3Node",
+  "RotateRightDivergent",
+  "RotateLeftDivergent",
+  "FunnelRightDivergent",
+  "FunnelLeftDivergent",
+  "RotateRightUniform",
+  "RotateLeftUniform",
+  "FunnelRightUniform",
+  "FunnelLeftUniform",
+  "ScalarLoad_i32_Both",
+  "ScalarLoad_i32_Register",
+  "ScalarLoad_i32",
+  "ScalarLoad_f32_Both",
+  "ScalarLoad_f32_Register",
+  "ScalarLoad_f32",
+  "ScalarLoad_v2i16_Both",
+  "ScalarLoad_v2i16_Register",
+  "ScalarLoad_v2i16",
+  "ScalarLoad_v2f16_Both",
+  "ScalarLoad_v2f16_Register",
+  "ScalarLoad_v2f16",
+  "ScalarLoad_i64_Both",
+  "ScalarLoad_i64_Register",
+  "ScalarLoad_i64",
+  "ScalarLoad_f64_Both",
+  "ScalarLoad_f64_Register",
+  "ScalarLoad_f64",
+  "ScalarLoad_v2i32_Both",
+  "ScalarLoad_v2i32_Register",
+  "ScalarLoad_v2i32",
+  "ScalarLoad_v2f32_Both",
+  "ScalarLoad_v2f32_Register",
+  "ScalarLoad_v2f32",
+  "ScalarLoad_v4i32_Both",
+  "ScalarLoad_v4i32_Register",
+  "ScalarLoad_v4i32",
+  "ScalarLoad_v4f32_Both",
+  "ScalarLoad_v4f32_Register",
+  "ScalarLoad_v4f32",
+  "ScalarLoad_v2i64_Both",
+  "ScalarLoad_v2i64_Register",
+  "ScalarLoad_v2i64",
+  "ScalarLoad_v2f64_Both",
+  "ScalarLoad_v2f64_Register",
+  "ScalarLoad_v2f64",
+  "ScalarLoad_v8i32_Both",
+  "ScalarLoad_v8i32_Register",
+  "ScalarLoad_v8i32",
+  "ScalarLoad_v8f32_Both",
+  "ScalarLoad_v8f32_Register",
+  "ScalarLoad_v8f32",
+  "ScalarLoad_v16i32_Both",
+  "ScalarLoad_v16i32_Register",
+  "ScalarLoad_v16i32",
+  "ScalarLoad_v16f32_Both",
+  "ScalarLoad_v16f32_Register",
+  "ScalarLoad_v16f32",
+  "ScalarLoad_v3i32_Both",
+  "ScalarLoad_v3i32_Register",
+  "ScalarLoad_v3i32",
+  "ScalarLoad_v3f32_Both",
+  "ScalarLoad_v3f32_Register",
+  "ScalarLoad_v3f32",
+  "ScalarLoad_i16_Both",
+  "ScalarLoad_i16_Register",
+  "ScalarLoad_i16",
+  "ScalarLoad_f16_Both",
+  "ScalarLoad_f16_Register",
+  "ScalarLoad_f16",
+  "Scalar_extloadi8_i16_Both",
+  "Scalar_extloadi8_i16_Register",
+  "Scalar_extloadi8_i16",
+  "Scalar_extloadi8_i32_Both",
+  "Scalar_extloadi8_i32_Register",
+  "Scalar_extloadi8_i32",
+  "Scalar_extloadi16_i32_Both",
+  "Scalar_extloadi16_i32_Register",
+  "Scalar_extloadi16_i32",
+  "Scalar_zextloadi8_i16_Both",
+  "Scalar_zextloadi8_i16_Register",
+  "Scalar_zextloadi8_i16",
+  "Scalar_zextloadi8_i32_Both",
+  "Scalar_zextloadi8_i32_Register",
+  "Scalar_zextloadi8_i32",
+  "Scalar_zextloadi16_i32_Both",
+  "Scalar_zextloadi16_i32_Register",
+  "Scalar_zextloadi16_i32",
+  "Scalar_sextloadi8_i16_Both",
+  "Scalar_sextloadi8_i16_Register",
+  "Scalar_sextloadi8_i16",
+  "Scalar_sextloadi8_i32_Both",
+  "Scalar_sextloadi8_i32_Register",
+  "Scalar_sextloadi8_i32",
+  "Scalar_sextloadi16_i32_Both",
+  "Scalar_sextloadi16_i32_Register",
+  "Scalar_sextloadi16_i32",
+  "Sha256Ch",
+  "Sha256ChStandard",
+  "Sha256Ma",
+  "Sha256MaStandard",
+  "Sha512Ch",
+  "Sha512ChStandard",
+  "Sha512Ma",
+  "Sha512MaStandard",
+  "ShlUniform",
+  "ShlDivergent",
+  "SrlUniform",
+  "SrlDivergent",
+  "SraUniform",
+  "SraDivergent",
+  "Shl64Uniform",
+  "Shl64Divergent",
+  "Srl64Uniform",
+  "Srl64Divergent",
+  "Sra64Uniform",
+  "Sra64Divergent",
+  "",
 };
-
-constexpr char texts[] =
-  "\000"
-  "COPY\000"
-  "V_MOV_B32_e32\000"
-  "GLOBAL_ATOMIC_CMPSWAP_SADDR\000"
-  "GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_CMPSWAP\000"
-  "GLOBAL_ATOMIC_CMPSWAP_RTN\000"
-  "FLAT_ATOMIC_CMPSWAP\000"
-  "FLAT_ATOMIC_CMPSWAP_RTN\000"
-  "GLOBAL_ATOMIC_CMPSWAP_X2_SADDR\000"
-  "GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_CMPSWAP_X2\000"
-  "GLOBAL_ATOMIC_CMPSWAP_X2_RTN\000"
-  "FLAT_ATOMIC_CMPSWAP_X2\000"
-  "FLAT_ATOMIC_CMPSWAP_X2_RTN\000"
-  "S_AND_B32\000"
-  "S_PACK_LL_B32_B16\000"
-  "S_BFE_I32\000"
-  "V_BFE_I32_e64\000"
-  "S_BFE_U32\000"
-  "V_BFE_U32_e64\000"
-  "V_BFI_B32_e64\000"
-  "V_MAX_F32_e64\000"
-  "V_EXP_F32_e64\000"
-  "V_MAX3_F32_e64\000"
-  "V_MED3_F32_e64\000"
-  "V_MIN3_F32_e64\000"
-  "V_MUL_LEGACY_F32_e64\000"
-  "V_FRACT_F32_e64\000"
-  "V_FRACT_F64_e64\000"
-  "DS_READ_U16_D16_HI\000"
-  "SCRATCH_LOAD_SHORT_D16_HI_SADDR\000"
-  "SCRATCH_LOAD_SHORT_D16_HI\000"
-  "GLOBAL_LOAD_SHORT_D16_HI_SADDR\000"
-  "GLOBAL_LOAD_SHORT_D16_HI\000"
-  "FLAT_LOAD_SHORT_D16_HI\000"
-  "DS_READ_I8_D16_HI\000"
-  "SCRATCH_LOAD_SBYTE_D16_HI_SADDR\000"
-  "SCRATCH_LOAD_SBYTE_D16_HI\000"
-  "GLOBAL_LOAD_SBYTE_D16_HI_SADDR\000"
-  "GLOBAL_LOAD_SBYTE_D16_HI\000"
-  "FLAT_LOAD_SBYTE_D16_HI\000"
-  "DS_READ_U8_D16_HI\000"
-  "SCRATCH_LOAD_UBYTE_D16_HI_SADDR\000"
-  "SCRATCH_LOAD_UBYTE_D16_HI\000"
-  "GLOBAL_LOAD_UBYTE_D16_HI_SADDR\000"
-  "GLOBAL_LOAD_UBYTE_D16_HI\000"
-  "FLAT_LOAD_UBYTE_D16_HI\000"
-  "DS_READ_U16_D16\000"
-  "SCRATCH_LOAD_SHORT_D16_SADDR\000"
-  "SCRATCH_LOAD_SHORT_D16\000"
-  "GLOBAL_LOAD_SHORT_D16_SADDR\000"
-  "GLOBAL_LOAD_SHORT_D16\000"
-  "FLAT_LOAD_SHORT_D16\000"
-  "DS_READ_I8_D16\000"
-  "SCRATCH_LOAD_SBYTE_D16_SADDR\000"
-  "SCRATCH_LOAD_SBYTE_D16\000"
-  "GLOBAL_LOAD_SBYTE_D16_SADDR\000"
-  "GLOBAL_LOAD_SBYTE_D16\000"
-  "FLAT_LOAD_SBYTE_D16\000"
-  "DS_READ_U8_D16\000"
-  "SCRATCH_LOAD_UBYTE_D16_SADDR\000"
-  "SCRATCH_LOAD_UBYTE_D16\000"
-  "GLOBAL_LOAD_UBYTE_D16_SADDR\000"
-  "GLOBAL_LOAD_UBYTE_D16\000"
-  "FLAT_LOAD_UBYTE_D16\000"
-  "V_LOG_F32_e64\000"
-  "V_MAD_I32_I24_e64\000"
-  "V_MAD_U32_U24_e64\000"
-  "V_MUL_HI_I32_I24_e64\000"
-  "V_MUL_HI_U32_U24_e64\000"
-  "V_MUL_I32_I24_e64\000"
-  "REG_SEQUENCE\000"
-  "V_MUL_U32_U24_e64\000"
-  "V_RSQ_F32_e64\000"
-  "V_RCP_F32_e64\000"
-  "V_MAX3_I32_e64\000"
-  "V_MED3_I32_e64\000"
-  "V_MIN3_I32_e64\000"
-  "V_MAX3_U32_e64\000"
-  "V_MED3_U32_e64\000"
-  "V_MIN3_U32_e64\000"
-  "V_SUB_U32_e64\000"
-  "V_MAX_I32_e64\000"
-  "S_ABS_I32\000"
-  "V_ADD_U32_e64\000"
-  "S_ADD_I32\000"
-  "V_ADD_U64_PSEUDO\000"
-  "S_ADD_U64_PSEUDO\000"
-  "V_ADD_CO_U32_e32\000"
-  "S_ADD_U32\000"
-  "V_ADDC_U32_e32\000"
-  "S_ADDC_U32\000"
-  "V_AND_B32_e64\000"
-  "EXTRACT_SUBREG\000"
-  "S_AND_B64\000"
-  "S_CSELECT_B32\000"
-  "V_CNDMASK_B32_e64\000"
-  "S_CSELECT_B64\000"
-  "IMPLICIT_DEF\000"
-  "DS_CMPST_B32_gfx9\000"
-  "DS_CMPSTORE_B32_gfx9\000"
-  "DS_CMPST_RTN_B32_gfx9\000"
-  "DS_CMPSTORE_RTN_B32_gfx9\000"
-  "DS_CMPST_B32\000"
-  "DS_CMPSTORE_B32\000"
-  "DS_CMPST_RTN_B32\000"
-  "DS_CMPSTORE_RTN_B32\000"
-  "DS_CMPST_B64_gfx9\000"
-  "DS_CMPSTORE_B64_gfx9\000"
-  "DS_CMPST_RTN_B64_gfx9\000"
-  "DS_CMPSTORE_RTN_B64_gfx9\000"
-  "DS_READ_U16_gfx9\000"
-  "DS_READ_U8_gfx9\000"
-  "DS_READ_I8_gfx9\000"
-  "GLOBAL_LOAD_USHORT_SADDR\000"
-  "GLOBAL_LOAD_USHORT\000"
-  "FLAT_LOAD_USHORT\000"
-  "GLOBAL_LOAD_UBYTE_SADDR\000"
-  "GLOBAL_LOAD_UBYTE\000"
-  "FLAT_LOAD_UBYTE\000"
-  "GLOBAL_LOAD_SBYTE_SADDR\000"
-  "GLOBAL_LOAD_SBYTE\000"
-  "FLAT_LOAD_SBYTE\000"
-  "DS_READ_B32_gfx9\000"
-  "DS_READ_I16_gfx9\000"
-  "GLOBAL_LOAD_DWORD_SADDR\000"
-  "GLOBAL_LOAD_DWORD\000"
-  "FLAT_LOAD_DWORD\000"
-  "GLOBAL_LOAD_SSHORT_SADDR\000"
-  "GLOBAL_LOAD_SSHORT\000"
-  "FLAT_LOAD_SSHORT\000"
-  "DS_READ_B64_gfx9\000"
-  "GLOBAL_LOAD_DWORDX2_SADDR\000"
-  "GLOBAL_LOAD_DWORDX2\000"
-  "FLAT_LOAD_DWORDX2\000"
-  "DS_ADD_U32_gfx9\000"
-  "DS_ADD_RTN_U32_gfx9\000"
-  "DS_ADD_U32\000"
-  "DS_ADD_RTN_U32\000"
-  "GLOBAL_ATOMIC_ADD_SADDR\000"
-  "GLOBAL_ATOMIC_ADD_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_ADD\000"
-  "GLOBAL_ATOMIC_ADD_RTN\000"
-  "FLAT_ATOMIC_ADD\000"
-  "FLAT_ATOMIC_ADD_RTN\000"
-  "DS_ADD_U64_gfx9\000"
-  "DS_ADD_RTN_U64_gfx9\000"
-  "GLOBAL_ATOMIC_ADD_X2_SADDR\000"
-  "GLOBAL_ATOMIC_ADD_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_ADD_X2\000"
-  "GLOBAL_ATOMIC_ADD_X2_RTN\000"
-  "FLAT_ATOMIC_ADD_X2\000"
-  "FLAT_ATOMIC_ADD_X2_RTN\000"
-  "DS_AND_B32_gfx9\000"
-  "DS_AND_RTN_B32_gfx9\000"
-  "DS_AND_B32\000"
-  "DS_AND_RTN_B32\000"
-  "GLOBAL_ATOMIC_AND_SADDR\000"
-  "GLOBAL_ATOMIC_AND_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_AND\000"
-  "GLOBAL_ATOMIC_AND_RTN\000"
-  "FLAT_ATOMIC_AND\000"
-  "FLAT_ATOMIC_AND_RTN\000"
-  "DS_AND_B64_gfx9\000"
-  "DS_AND_RTN_B64_gfx9\000"
-  "GLOBAL_ATOMIC_AND_X2_SADDR\000"
-  "GLOBAL_ATOMIC_AND_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_AND_X2\000"
-  "GLOBAL_ATOMIC_AND_X2_RTN\000"
-  "FLAT_ATOMIC_AND_X2\000"
-  "FLAT_ATOMIC_AND_X2_RTN\000"
-  "DS_ADD_F32_gfx9\000"
-  "DS_ADD_RTN_F32_gfx9\000"
-  "DS_ADD_F32\000"
-  "DS_ADD_RTN_F32\000"
-  "GLOBAL_ATOMIC_ADD_F32_SADDR\000"
-  "GLOBAL_ATOMIC_ADD_F32_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_ADD_F32\000"
-  "GLOBAL_ATOMIC_ADD_F32_RTN\000"
-  "FLAT_ATOMIC_ADD_F32\000"
-  "FLAT_ATOMIC_ADD_F32_RTN\000"
-  "DS_ADD_F64\000"
-  "DS_ADD_RTN_F64\000"
-  "GLOBAL_ATOMIC_ADD_F64_SADDR\000"
-  "GLOBAL_ATOMIC_ADD_F64_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_ADD_F64\000"
-  "GLOBAL_ATOMIC_ADD_F64_RTN\000"
-  "FLAT_ATOMIC_ADD_F64\000"
-  "FLAT_ATOMIC_ADD_F64_RTN\000"
-  "DS_MAX_F32_gfx9\000"
-  "DS_MAX_RTN_F32_gfx9\000"
-  "DS_MAX_F32\000"
-  "DS_MAX_RTN_F32\000"
-  "GLOBAL_ATOMIC_FMAX_SADDR\000"
-  "GLOBAL_ATOMIC_FMAX_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_FMAX\000"
-  "GLOBAL_ATOMIC_FMAX_RTN\000"
-  "FLAT_ATOMIC_FMAX\000"
-  "FLAT_ATOMIC_FMAX_RTN\000"
-  "DS_MAX_F64_gfx9\000"
-  "DS_MAX_RTN_F64_gfx9\000"
-  "GLOBAL_ATOMIC_MAX_F64_SADDR\000"
-  "GLOBAL_ATOMIC_MAX_F64_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_MAX_F64\000"
-  "GLOBAL_ATOMIC_MAX_F64_RTN\000"
-  "FLAT_ATOMIC_MAX_F64\000"
-  "FLAT_ATOMIC_MAX_F64_RTN\000"
-  "DS_MIN_F32_gfx9\000"
-  "DS_MIN_RTN_F32_gfx9\000"
-  "DS_MIN_F32\000"
-  "DS_MIN_RTN_F32\000"
-  "GLOBAL_ATOMIC_FMIN_SADDR\000"
-  "GLOBAL_ATOMIC_FMIN_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_FMIN\000"
-  "GLOBAL_ATOMIC_FMIN_RTN\000"
-  "FLAT_ATOMIC_FMIN\000"
-  "FLAT_ATOMIC_FMIN_RTN\000"
-  "DS_MIN_F64_gfx9\000"
-  "DS_MIN_RTN_F64_gfx9\000"
-  "GLOBAL_ATOMIC_MIN_F64_SADDR\000"
-  "GLOBAL_ATOMIC_MIN_F64_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_MIN_F64\000"
-  "GLOBAL_ATOMIC_MIN_F64_RTN\000"
-  "FLAT_ATOMIC_MIN_F64\000"
-  "FLAT_ATOMIC_MIN_F64_RTN\000"
-  "DS_MAX_I32_gfx9\000"
-  "DS_MAX_RTN_I32_gfx9\000"
-  "DS_MAX_I32\000"
-  "DS_MAX_RTN_I32\000"
-  "GLOBAL_ATOMIC_SMAX_SADDR\000"
-  "GLOBAL_ATOMIC_SMAX_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_SMAX\000"
-  "GLOBAL_ATOMIC_SMAX_RTN\000"
-  "FLAT_ATOMIC_SMAX\000"
-  "FLAT_ATOMIC_SMAX_RTN\000"
-  "DS_MAX_I64_gfx9\000"
-  "DS_MAX_RTN_I64_gfx9\000"
-  "GLOBAL_ATOMIC_SMAX_X2_SADDR\000"
-  "GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_SMAX_X2\000"
-  "GLOBAL_ATOMIC_SMAX_X2_RTN\000"
-  "FLAT_ATOMIC_SMAX_X2\000"
-  "FLAT_ATOMIC_SMAX_X2_RTN\000"
-  "DS_MIN_I32_gfx9\000"
-  "DS_MIN_RTN_I32_gfx9\000"
-  "DS_MIN_I32\000"
-  "DS_MIN_RTN_I32\000"
-  "GLOBAL_ATOMIC_SMIN_SADDR\000"
-  "GLOBAL_ATOMIC_SMIN_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_SMIN\000"
-  "GLOBAL_ATOMIC_SMIN_RTN\000"
-  "FLAT_ATOMIC_SMIN\000"
-  "FLAT_ATOMIC_SMIN_RTN\000"
-  "DS_MIN_I64_gfx9\000"
-  "DS_MIN_RTN_I64_gfx9\000"
-  "GLOBAL_ATOMIC_SMIN_X2_SADDR\000"
-  "GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_SMIN_X2\000"
-  "GLOBAL_ATOMIC_SMIN_X2_RTN\000"
-  "FLAT_ATOMIC_SMIN_X2\000"
-  "FLAT_ATOMIC_SMIN_X2_RTN\000"
-  "DS_OR_B32_gfx9\000"
-  "DS_OR_RTN_B32_gfx9\000"
-  "DS_OR_B32\000"
-  "DS_OR_RTN_B32\000"
-  "GLOBAL_ATOMIC_OR_SADDR\000"
-  "GLOBAL_ATOMIC_OR_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_OR\000"
-  "GLOBAL_ATOMIC_OR_RTN\000"
-  "FLAT_ATOMIC_OR\000"
-  "FLAT_ATOMIC_OR_RTN\000"
-  "DS_OR_B64_gfx9\000"
-  "DS_OR_RTN_B64_gfx9\000"
-  "GLOBAL_ATOMIC_OR_X2_SADDR\000"
-  "GLOBAL_ATOMIC_OR_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_OR_X2\000"
-  "GLOBAL_ATOMIC_OR_X2_RTN\000"
-  "FLAT_ATOMIC_OR_X2\000"
-  "FLAT_ATOMIC_OR_X2_RTN\000"
-  "DS_SUB_U32_gfx9\000"
-  "DS_SUB_RTN_U32_gfx9\000"
-  "DS_SUB_U32\000"
-  "DS_SUB_RTN_U32\000"
-  "GLOBAL_ATOMIC_SUB_SADDR\000"
-  "GLOBAL_ATOMIC_SUB_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_SUB\000"
-  "GLOBAL_ATOMIC_SUB_RTN\000"
-  "FLAT_ATOMIC_SUB\000"
-  "FLAT_ATOMIC_SUB_RTN\000"
-  "DS_SUB_U64_gfx9\000"
-  "DS_SUB_RTN_U64_gfx9\000"
-  "GLOBAL_ATOMIC_SUB_X2_SADDR\000"
-  "GLOBAL_ATOMIC_SUB_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_SUB_X2\000"
-  "GLOBAL_ATOMIC_SUB_X2_RTN\000"
-  "FLAT_ATOMIC_SUB_X2\000"
-  "FLAT_ATOMIC_SUB_X2_RTN\000"
-  "DS_DEC_U32_gfx9\000"
-  "DS_DEC_RTN_U32_gfx9\000"
-  "DS_DEC_U32\000"
-  "DS_DEC_RTN_U32\000"
-  "GLOBAL_ATOMIC_DEC_SADDR\000"
-  "GLOBAL_ATOMIC_DEC_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_DEC\000"
-  "GLOBAL_ATOMIC_DEC_RTN\000"
-  "FLAT_ATOMIC_DEC\000"
-  "FLAT_ATOMIC_DEC_RTN\000"
-  "DS_DEC_U64_gfx9\000"
-  "DS_DEC_RTN_U64_gfx9\000"
-  "GLOBAL_ATOMIC_DEC_X2_SADDR\000"
-  "GLOBAL_ATOMIC_DEC_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_DEC_X2\000"
-  "GLOBAL_ATOMIC_DEC_X2_RTN\000"
-  "FLAT_ATOMIC_DEC_X2\000"
-  "FLAT_ATOMIC_DEC_X2_RTN\000"
-  "DS_INC_U32_gfx9\000"
-  "DS_INC_RTN_U32_gfx9\000"
-  "DS_INC_U32\000"
-  "DS_INC_RTN_U32\000"
-  "GLOBAL_ATOMIC_INC_SADDR\000"
-  "GLOBAL_ATOMIC_INC_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_INC\000"
-  "GLOBAL_ATOMIC_INC_RTN\000"
-  "FLAT_ATOMIC_INC\000"
-  "FLAT_ATOMIC_INC_RTN\000"
-  "DS_INC_U64_gfx9\000"
-  "DS_INC_RTN_U64_gfx9\000"
-  "GLOBAL_ATOMIC_INC_X2_SADDR\000"
-  "GLOBAL_ATOMIC_INC_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_INC_X2\000"
-  "GLOBAL_ATOMIC_INC_X2_RTN\000"
-  "FLAT_ATOMIC_INC_X2\000"
-  "FLAT_ATOMIC_INC_X2_RTN\000"
-  "DS_MAX_U32_gfx9\000"
-  "DS_MAX_RTN_U32_gfx9\000"
-  "DS_MAX_U32\000"
-  "DS_MAX_RTN_U32\000"
-  "GLOBAL_ATOMIC_UMAX_SADDR\000"
-  "GLOBAL_ATOMIC_UMAX_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_UMAX\000"
-  "GLOBAL_ATOMIC_UMAX_RTN\000"
-  "FLAT_ATOMIC_UMAX\000"
-  "FLAT_ATOMIC_UMAX_RTN\000"
-  "DS_MAX_U64_gfx9\000"
-  "DS_MAX_RTN_U64_gfx9\000"
-  "GLOBAL_ATOMIC_UMAX_X2_SADDR\000"
-  "GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_UMAX_X2\000"
-  "GLOBAL_ATOMIC_UMAX_X2_RTN\000"
-  "FLAT_ATOMIC_UMAX_X2\000"
-  "FLAT_ATOMIC_UMAX_X2_RTN\000"
-  "DS_MIN_U32_gfx9\000"
-  "DS_MIN_RTN_U32_gfx9\000"
-  "DS_MIN_U32\000"
-  "DS_MIN_RTN_U32\000"
-  "GLOBAL_ATOMIC_UMIN_SADDR\000"
-  "GLOBAL_ATOMIC_UMIN_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_UMIN\000"
-  "GLOBAL_ATOMIC_UMIN_RTN\000"
-  "FLAT_ATOMIC_UMIN\000"
-  "FLAT_ATOMIC_UMIN_RTN\000"
-  "DS_MIN_U64_gfx9\000"
-  "DS_MIN_RTN_U64_gfx9\000"
-  "GLOBAL_ATOMIC_UMIN_X2_SADDR\000"
-  "GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_UMIN_X2\000"
-  "GLOBAL_ATOMIC_UMIN_X2_RTN\000"
-  "FLAT_ATOMIC_UMIN_X2\000"
-  "FLAT_ATOMIC_UMIN_X2_RTN\000"
-  "DS_XOR_B32_gfx9\000"
-  "DS_XOR_RTN_B32_gfx9\000"
-  "DS_XOR_B32\000"
-  "DS_XOR_RTN_B32\000"
-  "GLOBAL_ATOMIC_XOR_SADDR\000"
-  "GLOBAL_ATOMIC_XOR_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_XOR\000"
-  "GLOBAL_ATOMIC_XOR_RTN\000"
-  "FLAT_ATOMIC_XOR\000"
-  "FLAT_ATOMIC_XOR_RTN\000"
-  "DS_XOR_B64_gfx9\000"
-  "DS_XOR_RTN_B64_gfx9\000"
-  "GLOBAL_ATOMIC_XOR_X2_SADDR\000"
-  "GLOBAL_ATOMIC_XOR_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_XOR_X2\000"
-  "GLOBAL_ATOMIC_XOR_X2_RTN\000"
-  "FLAT_ATOMIC_XOR_X2\000"
-  "FLAT_ATOMIC_XOR_X2_RTN\000"
-  "DS_WRITE_B8_gfx9\000"
-  "DS_WRITE_B16_gfx9\000"
-  "GLOBAL_STORE_BYTE_SADDR\000"
-  "GLOBAL_STORE_SHORT_SADDR\000"
-  "GLOBAL_STORE_BYTE\000"
-  "GLOBAL_STORE_SHORT\000"
-  "FLAT_STORE_BYTE\000"
-  "FLAT_STORE_SHORT\000"
-  "DS_WRITE_B32_gfx9\000"
-  "GLOBAL_STORE_DWORD_SADDR\000"
-  "GLOBAL_STORE_DWORD\000"
-  "FLAT_STORE_DWORD\000"
-  "DS_WRITE_B64_gfx9\000"
-  "GLOBAL_STORE_DWORDX2_SADDR\000"
-  "GLOBAL_STORE_DWORDX2\000"
-  "FLAT_STORE_DWORDX2\000"
-  "DS_WRXCHG_RTN_B32_gfx9\000"
-  "DS_WRXCHG_RTN_B32\000"
-  "GLOBAL_ATOMIC_SWAP_SADDR\000"
-  "GLOBAL_ATOMIC_SWAP_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_SWAP\000"
-  "GLOBAL_ATOMIC_SWAP_RTN\000"
-  "FLAT_ATOMIC_SWAP\000"
-  "FLAT_ATOMIC_SWAP_RTN\000"
-  "DS_WRXCHG_RTN_B64_gfx9\000"
-  "GLOBAL_ATOMIC_SWAP_X2_SADDR\000"
-  "GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN\000"
-  "GLOBAL_ATOMIC_SWAP_X2\000"
-  "GLOBAL_ATOMIC_SWAP_X2_RTN\000"
-  "FLAT_ATOMIC_SWAP_X2\000"
-  "FLAT_ATOMIC_SWAP_X2_RTN\000"
-  "V_BFREV_B32_e64\000"
-  "S_BREV_B32\000"
-  "S_MOV_B32\000"
-  "V_PERM_B32_e64\000"
-  "V_FFBH_U32_e64\000"
-  "V_MIN_U32_e64\000"
-  "S_FLBIT_I32_B32\000"
-  "S_MIN_U32\000"
-  "V_BCNT_U32_B32_e64\000"
-  "S_BCNT1_I32_B32\000"
-  "V_FFBL_B32_e64\000"
-  "S_FF1_I32_B32\000"
-  "S_MOV_B64\000"
-  "S_ADD_F32\000"
-  "V_ADD_F32_e64\000"
-  "V_ADD_F64_e64\000"
-  "V_ADD_F64_pseudo_e64\000"
-  "V_MUL_F32_e64\000"
-  "V_CMP_U_F32_e64\000"
-  "V_MUL_F64_e64\000"
-  "V_MUL_F64_pseudo_e64\000"
-  "V_CMP_U_F64_e64\000"
-  "S_CEIL_F32\000"
-  "V_CEIL_F32_e64\000"
-  "V_CEIL_F64_e64\000"
-  "S_OR_B32\000"
-  "S_FLOOR_F32\000"
-  "V_FLOOR_F32_e64\000"
-  "V_FLOOR_F64_e64\000"
-  "V_LDEXP_F32_e64\000"
-  "V_LDEXP_F64_e64\000"
-  "S_FMAC_F32\000"
-  "V_FMA_F32_e64\000"
-  "V_FMA_F64_e64\000"
-  "V_MAD_F32_e64\000"
-  "S_MAX_F32\000"
-  "V_MAX_F64_e64\000"
-  "V_MAX_NUM_F64_e64\000"
-  "S_MIN_F32\000"
-  "V_MIN_F32_e64\000"
-  "V_MIN_F64_e64\000"
-  "V_MIN_NUM_F64_e64\000"
-  "S_MUL_F32\000"
-  "V_XOR_B32_e64\000"
-  "S_XOR_B32\000"
-  "V_EXP_F32_e32\000"
-  "S_CVT_F32_F16\000"
-  "V_CVT_F32_F16_e64\000"
-  "V_CVT_F64_F32_e64\000"
-  "S_CVT_F16_F32\000"
-  "V_CVT_F16_F32_e64\000"
-  "V_CVT_F32_F64_e64\000"
-  "S_CVT_I32_F32\000"
-  "V_CVT_RPI_I32_F32_e64\000"
-  "V_CVT_FLR_I32_F32_e64\000"
-  "V_CVT_I32_F32_e64\000"
-  "V_CVT_I32_F64_e64\000"
-  "S_CVT_U32_F32\000"
-  "V_CVT_U32_F32_e64\000"
-  "V_CVT_U32_F64_e64\000"
-  "S_RNDNE_F32\000"
-  "V_RNDNE_F32_e64\000"
-  "V_RNDNE_F64_e64\000"
-  "V_LSHRREV_B32_e64\000"
-  "V_ALIGNBIT_B32_e64\000"
-  "V_NOT_B32_e32\000"
-  "S_LSHL_B64\000"
-  "S_LSHR_B64\000"
-  "V_SQRT_F32_e64\000"
-  "S_SUB_F32\000"
-  "V_SUB_F32_e64\000"
-  "S_TRUNC_F32\000"
-  "V_TRUNC_F32_e64\000"
-  "V_TRUNC_F64_e64\000"
-  "INSERT_SUBREG\000"
-  "V_CMP_CLASS_F32_e64\000"
-  "V_CMP_CLASS_F64_e64\000"
-  "S_LOAD_DWORD_SGPR_IMM\000"
-  "S_LOAD_DWORD_IMM\000"
-  "S_LOAD_U8_SGPR_IMM\000"
-  "S_LOAD_U16_SGPR_IMM\000"
-  "S_LOAD_U8_IMM\000"
-  "S_LOAD_U16_IMM\000"
-  "S_LOAD_I8_SGPR_IMM\000"
-  "S_LOAD_I16_SGPR_IMM\000"
-  "S_LOAD_I8_IMM\000"
-  "S_LOAD_I16_IMM\000"
-  "DS_READ_B32\000"
-  "SCRATCH_LOAD_DWORD_SADDR\000"
-  "SCRATCH_LOAD_DWORD\000"
-  "SCRATCH_LOAD_UBYTE_SADDR\000"
-  "SCRATCH_LOAD_USHORT_SADDR\000"
-  "SCRATCH_LOAD_UBYTE\000"
-  "SCRATCH_LOAD_USHORT\000"
-  "SCRATCH_LOAD_SBYTE_SADDR\000"
-  "SCRATCH_LOAD_SSHORT_SADDR\000"
-  "SCRATCH_LOAD_SBYTE\000"
-  "SCRATCH_LOAD_SSHORT\000"
-  "S_LOAD_DWORDX2_SGPR_IMM\000"
-  "S_LOAD_DWORDX2_IMM\000"
-  "DS_READ2_B32_gfx9\000"
-  "DS_READ_B64\000"
-  "SCRATCH_LOAD_DWORDX2_SADDR\000"
-  "SCRATCH_LOAD_DWORDX2\000"
-  "S_LOAD_DWORDX4_SGPR_IMM\000"
-  "S_LOAD_DWORDX4_IMM\000"
-  "GLOBAL_LOAD_DWORDX4_SADDR\000"
-  "GLOBAL_LOAD_DWORDX4\000"
-  "FLAT_LOAD_DWORDX4\000"
-  "DS_READ_B128_gfx9\000"
-  "DS_READ2_B64_gfx9\000"
-  "SCRATCH_LOAD_DWORDX4_SADDR\000"
-  "SCRATCH_LOAD_DWORDX4\000"
-  "S_LOAD_DWORDX8_SGPR_IMM\000"
-  "S_LOAD_DWORDX8_IMM\000"
-  "S_LOAD_DWORDX16_SGPR_IMM\000"
-  "S_LOAD_DWORDX16_IMM\000"
-  "S_LOAD_DWORDX3_SGPR_IMM\000"
-  "S_LOAD_DWORDX3_IMM\000"
-  "GLOBAL_LOAD_DWORDX3_SADDR\000"
-  "GLOBAL_LOAD_DWORDX3\000"
-  "FLAT_LOAD_DWORDX3\000"
-  "DS_READ_B96_gfx9\000"
-  "SCRATCH_LOAD_DWORDX3_SADDR\000"
-  "SCRATCH_LOAD_DWORDX3\000"
-  "V_MUL_LO_U32_e64\000"
-  "S_MUL_I32\000"
-  "V_MUL_HI_I32_e64\000"
-  "S_MUL_HI_I32\000"
-  "V_MUL_HI_U32_e64\000"
-  "S_MUL_HI_U32\000"
-  "V_OR_B32_e64\000"
-  "S_OR_B64\000"
-  "V_ADD_I32_e64\000"
-  "S_ANDN2_B64\000"
-  "S_ANDN2_B32\000"
-  "S_CMP_O_F32\000"
-  "V_CMP_O_F32_e64\000"
-  "V_CMP_O_F64_e64\000"
-  "S_CMP_U_F32\000"
-  "S_CMP_EQ_F32\000"
-  "V_CMP_EQ_F32_e64\000"
-  "V_CMP_EQ_F64_e64\000"
-  "S_CMP_EQ_U32\000"
-  "V_CMP_EQ_U32_e64\000"
-  "S_CMP_EQ_U64\000"
-  "V_CMP_EQ_U64_e64\000"
-  "S_CMP_NLG_F32\000"
-  "V_CMP_NLG_F32_e64\000"
-  "V_CMP_NLG_F64_e64\000"
-  "S_CMP_LG_F32\000"
-  "V_CMP_LG_F32_e64\000"
-  "V_CMP_LG_F64_e64\000"
-  "S_CMP_LG_U32\000"
-  "V_CMP_NE_U32_e64\000"
-  "S_CMP_LG_U64\000"
-  "V_CMP_NE_U64_e64\000"
-  "S_CMP_NEQ_F32\000"
-  "V_CMP_NEQ_F32_e64\000"
-  "V_CMP_NEQ_F64_e64\000"
-  "S_CMP_LT_F32\000"
-  "V_CMP_LT_F32_e64\000"
-  "V_CMP_LT_F64_e64\000"
-  "S_CMP_LT_I32\000"
-  "V_CMP_LT_I32_e64\000"
-  "V_CMP_LT_I64_e64\000"
-  "S_CMP_NGE_F32\000"
-  "V_CMP_NGE_F32_e64\000"
-  "V_CMP_NGE_F64_e64\000"
-  "S_CMP_LT_U32\000"
-  "V_CMP_LT_U32_e64\000"
-  "V_CMP_LT_U64_e64\000"
-  "S_CMP_LE_F32\000"
-  "V_CMP_LE_F32_e64\000"
-  "V_CMP_LE_F64_e64\000"
-  "S_CMP_LE_I32\000"
-  "V_CMP_LE_I32_e64\000"
-  "V_CMP_LE_I64_e64\000"
-  "S_CMP_NGT_F32\000"
-  "V_CMP_NGT_F32_e64\000"
-  "V_CMP_NGT_F64_e64\000"
-  "S_CMP_LE_U32\000"
-  "V_CMP_LE_U32_e64\000"
-  "V_CMP_LE_U64_e64\000"
-  "S_CMP_GT_F32\000"
-  "V_CMP_GT_F32_e64\000"
-  "V_CMP_GT_F64_e64\000"
-  "S_CMP_GT_I32\000"
-  "V_CMP_GT_I32_e64\000"
-  "V_CMP_GT_I64_e64\000"
-  "S_CMP_NLE_F32\000"
-  "V_CMP_NLE_F32_e64\000"
-  "V_CMP_NLE_F64_e64\000"
-  "S_CMP_GT_U32\000"
-  "V_CMP_GT_U32_e64\000"
-  "V_CMP_GT_U64_e64\000"
-  "S_CMP_GE_F32\000"
-  "V_CMP_GE_F32_e64\000"
-  "V_CMP_GE_F64_e64\000"
-  "S_CMP_GE_I32\000"
-  "V_CMP_GE_I32_e64\000"
-  "V_CMP_GE_I64_e64\000"
-  "S_CMP_NLT_F32\000"
-  "V_CMP_NLT_F32_e64\000"
-  "V_CMP_NLT_F64_e64\000"
-  "S_CMP_GE_U32\000"
-  "V_CMP_GE_U32_e64\000"
-  "V_CMP_GE_U64_e64\000"
-  "V_LSHLREV_B32_e64\000"
-  "S_LSHL_B32\000"
-  "V_LSHLREV_B64_e64\000"
-  "S_SEXT_I32_I16\000"
-  "V_ASHRREV_I32_e64\000"
-  "S_ASHR_I32\000"
-  "S_BFE_I64\000"
-  "S_SEXT_I32_I8\000"
-  "S_CVT_F32_I32\000"
-  "V_CVT_F32_I32_e32\000"
-  "V_CVT_F64_I32_e32\000"
-  "S_MAX_I32\000"
-  "V_MIN_I32_e64\000"
-  "S_MIN_I32\000"
-  "SPLIT_B64_PSEUDO\000"
-  "V_ASHRREV_I64_e64\000"
-  "S_ASHR_I64\000"
-  "S_LSHR_B32\000"
-  "V_LSHRREV_B64_e64\000"
-  "V_SUB_I32_e64\000"
-  "DS_WRITE_B8_D16_HI\000"
-  "DS_WRITE_B16_D16_HI\000"
-  "SCRATCH_STORE_BYTE_D16_HI_SADDR\000"
-  "SCRATCH_STORE_SHORT_D16_HI_SADDR\000"
-  "SCRATCH_STORE_BYTE_D16_HI\000"
-  "SCRATCH_STORE_SHORT_D16_HI\000"
-  "DS_WRITE_B32\000"
-  "SCRATCH_STORE_DWORD_SADDR\000"
-  "SCRATCH_STORE_BYTE_SADDR\000"
-  "SCRATCH_STORE_SHORT_SADDR\000"
-  "SCRATCH_STORE_DWORD\000"
-  "SCRATCH_STORE_BYTE\000"
-  "SCRATCH_STORE_SHORT\000"
-  "GLOBAL_STORE_BYTE_D16_HI_SADDR\000"
-  "GLOBAL_STORE_SHORT_D16_HI_SADDR\000"
-  "GLOBAL_STORE_BYTE_D16_HI\000"
-  "GLOBAL_STORE_SHORT_D16_HI\000"
-  "FLAT_STORE_BYTE_D16_HI\000"
-  "FLAT_STORE_SHORT_D16_HI\000"
-  "DS_WRITE2_B32_gfx9\000"
-  "DS_WRITE_B64\000"
-  "SCRATCH_STORE_DWORDX2_SADDR\000"
-  "SCRATCH_STORE_DWORDX2\000"
-  "DS_WRITE_B96_gfx9\000"
-  "SCRATCH_STORE_DWORDX3_SADDR\000"
-  "SCRATCH_STORE_DWORDX3\000"
-  "GLOBAL_STORE_DWORDX3_SADDR\000"
-  "GLOBAL_STORE_DWORDX3\000"
-  "FLAT_STORE_DWORDX3\000"
-  "DS_WRITE_B128_gfx9\000"
-  "DS_WRITE2_B64_gfx9\000"
-  "SCRATCH_STORE_DWORDX4_SADDR\000"
-  "SCRATCH_STORE_DWORDX4\000"
-  "GLOBAL_STORE_DWORDX4_SADDR\000"
-  "GLOBAL_STORE_DWORDX4\000"
-  "FLAT_STORE_DWORDX4\000"
-  "S_SUB_I32\000"
-  "V_SUB_U64_PSEUDO\000"
-  "S_SUB_U64_PSEUDO\000"
-  "V_SUB_CO_U32_e32\000"
-  "S_SUB_U32\000"
-  "V_SUBB_U32_e32\000"
-  "S_SUBB_U32\000"
-  "V_ADD_CO_U32_e64\000"
-  "V_ADDC_U32_e64\000"
-  "S_CVT_F32_U32\000"
-  "V_CVT_F32_U32_e32\000"
-  "V_CVT_F64_U32_e32\000"
-  "V_MAX_U32_e64\000"
-  "S_MAX_U32\000"
-  "V_SUB_CO_U32_e64\000"
-  "V_SUBB_U32_e64\000"
-  "S_NOT_B32\000"
-  "S_NOT_B64\000"
-  "S_XOR_B64\000"
-  "S_BFE_U64\000"
-  "DS_BPERMUTE_B32\000"
-  "DS_PERMUTE_B32\000"
-  "DS_SWIZZLE_B32\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_ADD_V1_V1_vi\000"
-  "IMAGE_ATOMIC_ADD_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_ADD_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_ADD_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_ADD_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_ADD_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_ADD_V1_V2_vi\000"
-  "IMAGE_ATOMIC_ADD_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_ADD_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_ADD_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_AND_V1_V1_vi\000"
-  "IMAGE_ATOMIC_AND_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_AND_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_AND_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_AND_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_AND_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_AND_V1_V2_vi\000"
-  "IMAGE_ATOMIC_AND_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_AND_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_AND_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V1_vi\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10\000"
-  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V2_vi\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10\000"
-  "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_DEC_V1_V1_vi\000"
-  "IMAGE_ATOMIC_DEC_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_DEC_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_DEC_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_DEC_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_DEC_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_DEC_V1_V2_vi\000"
-  "IMAGE_ATOMIC_DEC_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_DEC_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_DEC_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_INC_V1_V1_vi\000"
-  "IMAGE_ATOMIC_INC_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_INC_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_INC_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_INC_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_INC_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_INC_V1_V2_vi\000"
-  "IMAGE_ATOMIC_INC_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_INC_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_INC_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_OR_V1_V1_vi\000"
-  "IMAGE_ATOMIC_OR_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_OR_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_OR_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_OR_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_OR_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_OR_V1_V2_vi\000"
-  "IMAGE_ATOMIC_OR_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_OR_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_OR_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_SMAX_V1_V1_vi\000"
-  "IMAGE_ATOMIC_SMAX_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_SMAX_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_SMAX_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_SMAX_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_SMAX_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_SMAX_V1_V2_vi\000"
-  "IMAGE_ATOMIC_SMAX_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_SMAX_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_SMAX_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_SMIN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_SMIN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_SMIN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_SMIN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_SMIN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_SMIN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_SMIN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_SMIN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_SMIN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_SMIN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_SUB_V1_V1_vi\000"
-  "IMAGE_ATOMIC_SUB_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_SUB_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_SUB_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_SUB_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_SUB_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_SUB_V1_V2_vi\000"
-  "IMAGE_ATOMIC_SUB_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_SUB_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_SUB_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_SWAP_V1_V1_vi\000"
-  "IMAGE_ATOMIC_SWAP_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_SWAP_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_SWAP_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_SWAP_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_SWAP_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_SWAP_V1_V2_vi\000"
-  "IMAGE_ATOMIC_SWAP_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_SWAP_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_SWAP_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_UMAX_V1_V1_vi\000"
-  "IMAGE_ATOMIC_UMAX_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_UMAX_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_UMAX_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_UMAX_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_UMAX_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_UMAX_V1_V2_vi\000"
-  "IMAGE_ATOMIC_UMAX_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_UMAX_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_UMAX_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_UMIN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_UMIN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_UMIN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_UMIN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_UMIN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_UMIN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_UMIN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_UMIN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_UMIN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_UMIN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_XOR_V1_V1_vi\000"
-  "IMAGE_ATOMIC_XOR_V1_V1_gfx90a\000"
-  "IMAGE_ATOMIC_XOR_V1_V1_gfx10\000"
-  "IMAGE_ATOMIC_XOR_V1_V1_gfx11\000"
-  "IMAGE_ATOMIC_XOR_V1_V1_gfx12\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11\000"
-  "IMAGE_ATOMIC_XOR_V1_V2_gfx12\000"
-  "IMAGE_ATOMIC_XOR_V1_V2_vi\000"
-  "IMAGE_ATOMIC_XOR_V1_V2_gfx90a\000"
-  "IMAGE_ATOMIC_XOR_V1_V2_gfx10\000"
-  "IMAGE_ATOMIC_XOR_V1_V2_gfx11\000"
-  "IMAGE_LOAD_V1_V1\000"
-  "IMAGE_LOAD_V1_V1_gfx90a\000"
-  "IMAGE_LOAD_V1_V1_gfx10\000"
-  "IMAGE_LOAD_V1_V1_gfx11\000"
-  "IMAGE_LOAD_V1_V1_gfx12\000"
-  "IMAGE_LOAD_V2_V1\000"
-  "IMAGE_LOAD_V2_V1_gfx90a\000"
-  "IMAGE_LOAD_V2_V1_gfx10\000"
-  "IMAGE_LOAD_V2_V1_gfx11\000"
-  "IMAGE_LOAD_V2_V1_gfx12\000"
-  "IMAGE_LOAD_V3_V1\000"
-  "IMAGE_LOAD_V3_V1_gfx90a\000"
-  "IMAGE_LOAD_V3_V1_gfx10\000"
-  "IMAGE_LOAD_V3_V1_gfx11\000"
-  "IMAGE_LOAD_V3_V1_gfx12\000"
-  "IMAGE_LOAD_V4_V1\000"
-  "IMAGE_LOAD_V4_V1_gfx90a\000"
-  "IMAGE_LOAD_V4_V1_gfx10\000"
-  "IMAGE_LOAD_V4_V1_gfx11\000"
-  "IMAGE_LOAD_V4_V1_gfx12\000"
-  "IMAGE_LOAD_V1_V2_gfx12\000"
-  "IMAGE_LOAD_V1_V2\000"
-  "IMAGE_LOAD_V1_V2_gfx90a\000"
-  "IMAGE_LOAD_V1_V2_gfx10\000"
-  "IMAGE_LOAD_V1_V2_gfx11\000"
-  "IMAGE_LOAD_V2_V2_gfx12\000"
-  "IMAGE_LOAD_V2_V2\000"
-  "IMAGE_LOAD_V2_V2_gfx90a\000"
-  "IMAGE_LOAD_V2_V2_gfx10\000"
-  "IMAGE_LOAD_V2_V2_gfx11\000"
-  "IMAGE_LOAD_V3_V2_gfx12\000"
-  "IMAGE_LOAD_V3_V2\000"
-  "IMAGE_LOAD_V3_V2_gfx90a\000"
-  "IMAGE_LOAD_V3_V2_gfx10\000"
-  "IMAGE_LOAD_V3_V2_gfx11\000"
-  "IMAGE_LOAD_V4_V2_gfx12\000"
-  "IMAGE_LOAD_V4_V2\000"
-  "IMAGE_LOAD_V4_V2_gfx90a\000"
-  "IMAGE_LOAD_V4_V2_gfx10\000"
-  "IMAGE_LOAD_V4_V2_gfx11\000"
-  "IMAGE_LOAD_V1_V3_gfx12\000"
-  "IMAGE_LOAD_V1_V3\000"
-  "IMAGE_LOAD_V1_V3_gfx90a\000"
-  "IMAGE_LOAD_V1_V3_gfx10\000"
-  "IMAGE_LOAD_V1_V3_gfx11\000"
-  "IMAGE_LOAD_V2_V3_gfx12\000"
-  "IMAGE_LOAD_V2_V3\000"
-  "IMAGE_LOAD_V2_V3_gfx90a\000"
-  "IMAGE_LOAD_V2_V3_gfx10\000"
-  "IMAGE_LOAD_V2_V3_gfx11\000"
-  "IMAGE_LOAD_V3_V3_gfx12\000"
-  "IMAGE_LOAD_V3_V3\000"
-  "IMAGE_LOAD_V3_V3_gfx90a\000"
-  "IMAGE_LOAD_V3_V3_gfx10\000"
-  "IMAGE_LOAD_V3_V3_gfx11\000"
-  "IMAGE_LOAD_V4_V3_gfx12\000"
-  "IMAGE_LOAD_V4_V3\000"
-  "IMAGE_LOAD_V4_V3_gfx90a\000"
-  "IMAGE_LOAD_V4_V3_gfx10\000"
-  "IMAGE_LOAD_V4_V3_gfx11\000"
-  "IMAGE_LOAD_MIP_V1_V3_gfx12\000"
-  "IMAGE_LOAD_MIP_V1_V3\000"
-  "IMAGE_LOAD_MIP_V1_V3_gfx90a\000"
-  "IMAGE_LOAD_MIP_V1_V3_gfx10\000"
-  "IMAGE_LOAD_MIP_V1_V3_gfx11\000"
-  "IMAGE_LOAD_MIP_V2_V3_gfx12\000"
-  "IMAGE_LOAD_MIP_V2_V3\000"
-  "IMAGE_LOAD_MIP_V2_V3_gfx90a\000"
-  "IMAGE_LOAD_MIP_V2_V3_gfx10\000"
-  "IMAGE_LOAD_MIP_V2_V3_gfx11\000"
-  "IMAGE_LOAD_MIP_V3_V3_gfx12\000"
-  "IMAGE_LOAD_MIP_V3_V3\000"
-  "IMAGE_LOAD_MIP_V3_V3_gfx90a\000"
-  "IMAGE_LOAD_MIP_V3_V3_gfx10\000"
-  "IMAGE_LOAD_MIP_V3_V3_gfx11\000"
-  "IMAGE_LOAD_MIP_V4_V3_gfx12\000"
-  "IMAGE_LOAD_MIP_V4_V3\000"
-  "IMAGE_LOAD_MIP_V4_V3_gfx90a\000"
-  "IMAGE_LOAD_MIP_V4_V3_gfx10\000"
-  "IMAGE_LOAD_MIP_V4_V3_gfx11\000"
-  "IMAGE_STORE_V1_V1\000"
-  "IMAGE_STORE_V1_V1_gfx90a\000"
-  "IMAGE_STORE_V1_V1_gfx10\000"
-  "IMAGE_STORE_V1_V1_gfx11\000"
-  "IMAGE_STORE_V1_V1_gfx12\000"
-  "IMAGE_STORE_V2_V1\000"
-  "IMAGE_STORE_V2_V1_gfx90a\000"
-  "IMAGE_STORE_V2_V1_gfx10\000"
-  "IMAGE_STORE_V2_V1_gfx11\000"
-  "IMAGE_STORE_V2_V1_gfx12\000"
-  "IMAGE_STORE_V3_V1\000"
-  "IMAGE_STORE_V3_V1_gfx90a\000"
-  "IMAGE_STORE_V3_V1_gfx10\000"
-  "IMAGE_STORE_V3_V1_gfx11\000"
-  "IMAGE_STORE_V3_V1_gfx12\000"
-  "IMAGE_STORE_V4_V1\000"
-  "IMAGE_STORE_V4_V1_gfx90a\000"
-  "IMAGE_STORE_V4_V1_gfx10\000"
-  "IMAGE_STORE_V4_V1_gfx11\000"
-  "IMAGE_STORE_V4_V1_gfx12\000"
-  "IMAGE_STORE_V1_V2_gfx12\000"
-  "IMAGE_STORE_V1_V2\000"
-  "IMAGE_STORE_V1_V2_gfx90a\000"
-  "IMAGE_STORE_V1_V2_gfx10\000"
-  "IMAGE_STORE_V1_V2_gfx11\000"
-  "IMAGE_STORE_V2_V2_gfx12\000"
-  "IMAGE_STORE_V2_V2\000"
-  "IMAGE_STORE_V2_V2_gfx90a\000"
-  "IMAGE_STORE_V2_V2_gfx10\000"
-  "IMAGE_STORE_V2_V2_gfx11\000"
-  "IMAGE_STORE_V3_V2_gfx12\000"
-  "IMAGE_STORE_V3_V2\000"
-  "IMAGE_STORE_V3_V2_gfx90a\000"
-  "IMAGE_STORE_V3_V2_gfx10\000"
-  "IMAGE_STORE_V3_V2_gfx11\000"
-  "IMAGE_STORE_V4_V2_gfx12\000"
-  "IMAGE_STORE_V4_V2\000"
-  "IMAGE_STORE_V4_V2_gfx90a\000"
-  "IMAGE_STORE_V4_V2_gfx10\000"
-  "IMAGE_STORE_V4_V2_gfx11\000"
-  "IMAGE_STORE_V1_V3_gfx12\000"
-  "IMAGE_STORE_V1_V3\000"
-  "IMAGE_STORE_V1_V3_gfx90a\000"
-  "IMAGE_STORE_V1_V3_gfx10\000"
-  "IMAGE_STORE_V1_V3_gfx11\000"
-  "IMAGE_STORE_V2_V3_gfx12\000"
-  "IMAGE_STORE_V2_V3\000"
-  "IMAGE_STORE_V2_V3_gfx90a\000"
-  "IMAGE_STORE_V2_V3_gfx10\000"
-  "IMAGE_STORE_V2_V3_gfx11\000"
-  "IMAGE_STORE_V3_V3_gfx12\000"
-  "IMAGE_STORE_V3_V3\000"
-  "IMAGE_STORE_V3_V3_gfx90a\000"
-  "IMAGE_STORE_V3_V3_gfx10\000"
-  "IMAGE_STORE_V3_V3_gfx11\000"
-  "IMAGE_STORE_V4_V3_gfx12\000"
-  "IMAGE_STORE_V4_V3\000"
-  "IMAGE_STORE_V4_V3_gfx90a\000"
-  "IMAGE_STORE_V4_V3_gfx10\000"
-  "IMAGE_STORE_V4_V3_gfx11\000"
-  "IMAGE_STORE_MIP_V1_V3_gfx12\000"
-  "IMAGE_STORE_MIP_V1_V3\000"
-  "IMAGE_STORE_MIP_V1_V3_gfx90a\000"
-  "IMAGE_STORE_MIP_V1_V3_gfx10\000"
-  "IMAGE_STORE_MIP_V1_V3_gfx11\000"
-  "IMAGE_STORE_MIP_V2_V3_gfx12\000"
-  "IMAGE_STORE_MIP_V2_V3\000"
-  "IMAGE_STORE_MIP_V2_V3_gfx90a\000"
-  "IMAGE_STORE_MIP_V2_V3_gfx10\000"
-  "IMAGE_STORE_MIP_V2_V3_gfx11\000"
-  "IMAGE_STORE_MIP_V3_V3_gfx12\000"
-  "IMAGE_STORE_MIP_V3_V3\000"
-  "IMAGE_STORE_MIP_V3_V3_gfx90a\000"
-  "IMAGE_STORE_MIP_V3_V3_gfx10\000"
-  "IMAGE_STORE_MIP_V3_V3_gfx11\000"
-  "IMAGE_STORE_MIP_V4_V3_gfx12\000"
-  "IMAGE_STORE_MIP_V4_V3\000"
-  "IMAGE_STORE_MIP_V4_V3_gfx90a\000"
-  "IMAGE_STORE_MIP_V4_V3_gfx10\000"
-  "IMAGE_STORE_MIP_V4_V3_gfx11\000"
-  "LDS_DIRECT_LOAD\000"
-  "DS_DIRECT_LOAD\000"
-  "LDS_PARAM_LOAD\000"
-  "DS_PARAM_LOAD\000"
-  "BUFFER_ATOMIC_ADD_OFFSET\000"
-  "BUFFER_ATOMIC_ADD_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_ADD_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_ADD_OFFEN\000"
-  "BUFFER_ATOMIC_ADD_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_ADD_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_X2_OFFSET\000"
-  "BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_ADD_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_ADD_X2_OFFEN\000"
-  "BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_ADD_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_AND_OFFSET\000"
-  "BUFFER_ATOMIC_AND_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_AND_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_AND_OFFEN\000"
-  "BUFFER_ATOMIC_AND_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_AND_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_AND_X2_OFFSET\000"
-  "BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_AND_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_AND_X2_OFFEN\000"
-  "BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_AND_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_OFFSET\000"
-  "BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_OFFEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_OFFSET\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_OFFEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_OFFSET\000"
-  "BUFFER_ATOMIC_DEC_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_DEC_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_DEC_OFFEN\000"
-  "BUFFER_ATOMIC_DEC_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_DEC_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_X2_OFFSET\000"
-  "BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_DEC_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_DEC_X2_OFFEN\000"
-  "BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_DEC_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_F32_OFFSET\000"
-  "BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_ADD_F32_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_ADD_F32_OFFEN\000"
-  "BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_ADD_F32_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_FMAX_OFFSET\000"
-  "BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_FMAX_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_FMAX_OFFEN\000"
-  "BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_FMAX_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_FMIN_OFFSET\000"
-  "BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_FMIN_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_FMIN_OFFEN\000"
-  "BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_FMIN_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_INC_OFFSET\000"
-  "BUFFER_ATOMIC_INC_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_INC_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_INC_OFFEN\000"
-  "BUFFER_ATOMIC_INC_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_INC_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_INC_X2_OFFSET\000"
-  "BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_INC_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_INC_X2_OFFEN\000"
-  "BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_INC_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_OR_OFFSET\000"
-  "BUFFER_ATOMIC_OR_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_OR_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_OR_OFFEN\000"
-  "BUFFER_ATOMIC_OR_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_OR_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_OR_X2_OFFSET\000"
-  "BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_OR_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_OR_X2_OFFEN\000"
-  "BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_OR_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_OFFSET\000"
-  "BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_SMAX_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SMAX_OFFEN\000"
-  "BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_SMAX_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_X2_OFFSET\000"
-  "BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SMAX_X2_OFFEN\000"
-  "BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_OFFSET\000"
-  "BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_SMIN_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SMIN_OFFEN\000"
-  "BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_SMIN_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_X2_OFFSET\000"
-  "BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SMIN_X2_OFFEN\000"
-  "BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_OFFSET\000"
-  "BUFFER_ATOMIC_SUB_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_SUB_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SUB_OFFEN\000"
-  "BUFFER_ATOMIC_SUB_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_SUB_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_X2_OFFSET\000"
-  "BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_SUB_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SUB_X2_OFFEN\000"
-  "BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_SUB_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_OFFSET\000"
-  "BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_SWAP_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SWAP_OFFEN\000"
-  "BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_SWAP_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_X2_OFFSET\000"
-  "BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_SWAP_X2_OFFEN\000"
-  "BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_OFFSET\000"
-  "BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_UMAX_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_UMAX_OFFEN\000"
-  "BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_UMAX_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_X2_OFFSET\000"
-  "BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_UMAX_X2_OFFEN\000"
-  "BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_OFFSET\000"
-  "BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_UMIN_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_UMIN_OFFEN\000"
-  "BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_UMIN_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_X2_OFFSET\000"
-  "BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_UMIN_X2_OFFEN\000"
-  "BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_OFFSET\000"
-  "BUFFER_ATOMIC_XOR_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_XOR_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_XOR_OFFEN\000"
-  "BUFFER_ATOMIC_XOR_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_XOR_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_X2_OFFSET\000"
-  "BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET\000"
-  "BUFFER_ATOMIC_XOR_X2_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN\000"
-  "BUFFER_ATOMIC_XOR_X2_OFFEN\000"
-  "BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN\000"
-  "BUFFER_ATOMIC_XOR_X2_OFFEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN\000"
-  "BUFFER_LOAD_USHORT_OFFSET\000"
-  "BUFFER_LOAD_USHORT_VBUFFER_OFFSET\000"
-  "BUFFER_LOAD_USHORT_OFFEN\000"
-  "BUFFER_LOAD_USHORT_VBUFFER_OFFEN\000"
-  "BUFFER_LOAD_DWORD_OFFSET\000"
-  "BUFFER_LOAD_DWORD_VBUFFER_OFFSET\000"
-  "BUFFER_LOAD_DWORD_OFFEN\000"
-  "BUFFER_LOAD_DWORD_VBUFFER_OFFEN\000"
-  "BUFFER_LOAD_DWORDX2_OFFSET\000"
-  "BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET\000"
-  "BUFFER_LOAD_DWORDX2_OFFEN\000"
-  "BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN\000"
-  "BUFFER_LOAD_DWORDX3_OFFSET\000"
-  "BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET\000"
-  "BUFFER_LOAD_DWORDX3_OFFEN\000"
-  "BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN\000"
-  "BUFFER_LOAD_DWORDX4_OFFSET\000"
-  "BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET\000"
-  "BUFFER_LOAD_DWORDX4_OFFEN\000"
-  "BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN\000"
-  "BUFFER_STORE_SHORT_OFFSET_exact\000"
-  "BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact\000"
-  "BUFFER_STORE_SHORT_OFFEN_exact\000"
-  "BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact\000"
-  "BUFFER_STORE_DWORD_OFFSET_exact\000"
-  "BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact\000"
-  "BUFFER_STORE_DWORD_OFFEN_exact\000"
-  "BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact\000"
-  "BUFFER_STORE_DWORDX2_OFFSET_exact\000"
-  "BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact\000"
-  "BUFFER_STORE_DWORDX2_OFFEN_exact\000"
-  "BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact\000"
-  "BUFFER_STORE_DWORDX3_OFFSET_exact\000"
-  "BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact\000"
-  "BUFFER_STORE_DWORDX3_OFFEN_exact\000"
-  "BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact\000"
-  "BUFFER_STORE_DWORDX4_OFFSET_exact\000"
-  "BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact\000"
-  "BUFFER_STORE_DWORDX4_OFFEN_exact\000"
-  "BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact\000"
-  "BUFFER_ATOMIC_ADD_IDXEN\000"
-  "BUFFER_ATOMIC_ADD_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_ADD_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_BOTHEN\000"
-  "BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_ADD_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_X2_IDXEN\000"
-  "BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_ADD_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_AND_IDXEN\000"
-  "BUFFER_ATOMIC_AND_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_AND_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_AND_BOTHEN\000"
-  "BUFFER_ATOMIC_AND_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_AND_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_AND_X2_IDXEN\000"
-  "BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_AND_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_AND_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_AND_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_IDXEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_BOTHEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_IDXEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_IDXEN\000"
-  "BUFFER_ATOMIC_DEC_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_DEC_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_BOTHEN\000"
-  "BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_DEC_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_X2_IDXEN\000"
-  "BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_DEC_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_F32_IDXEN\000"
-  "BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_ADD_F32_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_F32_BOTHEN\000"
-  "BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_FMAX_IDXEN\000"
-  "BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_FMAX_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_FMAX_BOTHEN\000"
-  "BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_FMAX_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_FMIN_IDXEN\000"
-  "BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_FMIN_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_FMIN_BOTHEN\000"
-  "BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_FMIN_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_INC_IDXEN\000"
-  "BUFFER_ATOMIC_INC_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_INC_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_INC_BOTHEN\000"
-  "BUFFER_ATOMIC_INC_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_INC_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_INC_X2_IDXEN\000"
-  "BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_INC_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_INC_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_INC_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_OR_IDXEN\000"
-  "BUFFER_ATOMIC_OR_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_OR_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_OR_BOTHEN\000"
-  "BUFFER_ATOMIC_OR_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_OR_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_OR_X2_IDXEN\000"
-  "BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_OR_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_OR_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_OR_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_IDXEN\000"
-  "BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_SMAX_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_BOTHEN\000"
-  "BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_SMAX_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_X2_IDXEN\000"
-  "BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_IDXEN\000"
-  "BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_SMIN_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_BOTHEN\000"
-  "BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_SMIN_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_X2_IDXEN\000"
-  "BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_IDXEN\000"
-  "BUFFER_ATOMIC_SUB_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_SUB_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_BOTHEN\000"
-  "BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_SUB_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_X2_IDXEN\000"
-  "BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_SUB_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_IDXEN\000"
-  "BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_SWAP_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_BOTHEN\000"
-  "BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_SWAP_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_X2_IDXEN\000"
-  "BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_IDXEN\000"
-  "BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_UMAX_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_BOTHEN\000"
-  "BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_UMAX_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_X2_IDXEN\000"
-  "BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_IDXEN\000"
-  "BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_UMIN_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_BOTHEN\000"
-  "BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_UMIN_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_X2_IDXEN\000"
-  "BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_IDXEN\000"
-  "BUFFER_ATOMIC_XOR_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_XOR_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_BOTHEN\000"
-  "BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_XOR_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_X2_IDXEN\000"
-  "BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN\000"
-  "BUFFER_ATOMIC_XOR_X2_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_X2_BOTHEN\000"
-  "BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN\000"
-  "BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN\000"
-  "BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN\000"
-  "BUFFER_LOAD_USHORT_IDXEN\000"
-  "BUFFER_LOAD_USHORT_VBUFFER_IDXEN\000"
-  "BUFFER_LOAD_USHORT_BOTHEN\000"
-  "BUFFER_LOAD_USHORT_VBUFFER_BOTHEN\000"
-  "BUFFER_LOAD_DWORD_IDXEN\000"
-  "BUFFER_LOAD_DWORD_VBUFFER_IDXEN\000"
-  "BUFFER_LOAD_DWORD_BOTHEN\000"
-  "BUFFER_LOAD_DWORD_VBUFFER_BOTHEN\000"
-  "BUFFER_LOAD_DWORDX2_IDXEN\000"
-  "BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN\000"
-  "BUFFER_LOAD_DWORDX2_BOTHEN\000"
-  "BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN\000"
-  "BUFFER_LOAD_DWORDX3_IDXEN\000"
-  "BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN\000"
-  "BUFFER_LOAD_DWORDX3_BOTHEN\000"
-  "BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN\000"
-  "BUFFER_LOAD_DWORDX4_IDXEN\000"
-  "BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN\000"
-  "BUFFER_LOAD_DWORDX4_BOTHEN\000"
-  "BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN\000"
-  "BUFFER_STORE_SHORT_IDXEN_exact\000"
-  "BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact\000"
-  "BUFFER_STORE_SHORT_BOTHEN_exact\000"
-  "BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact\000"
-  "BUFFER_STORE_DWORD_IDXEN_exact\000"
-  "BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact\000"
-  "BUFFER_STORE_DWORD_BOTHEN_exact\000"
-  "BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact\000"
-  "BUFFER_STORE_DWORDX2_IDXEN_exact\000"
-  "BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact\000"
-  "BUFFER_STORE_DWORDX2_BOTHEN_exact\000"
-  "BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact\000"
-  "BUFFER_STORE_DWORDX3_IDXEN_exact\000"
-  "BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact\000"
-  "BUFFER_STORE_DWORDX3_BOTHEN_exact\000"
-  "BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact\000"
-  "BUFFER_STORE_DWORDX4_IDXEN_exact\000"
-  "BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact\000"
-  "BUFFER_STORE_DWORDX4_BOTHEN_exact\000"
-  "BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact\000"
-  "V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr\000"
-  "V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr\000"
-  "V_SWMMAC_F16_16X16X32_F16_w32_twoaddr\000"
-  "V_SWMMAC_F16_16X16X32_F16_w64_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_F16_w32_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_F16_w64_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr\000"
-  "V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr\000"
-  "V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr\000"
-  "V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr\000"
-  "V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr\000"
-  "V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr\000"
-  "V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr\000"
-  "V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr\000"
-  "GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32\000"
-  "GlobalScalarBase_AMDGPUatomic_cmp_swap_i32\000"
-  "Global_AMDGPUatomic_cmp_swap_noret_i32\000"
-  "Global_AMDGPUatomic_cmp_swap_i32\000"
-  "Flat_AMDGPUatomic_cmp_swap_noret_i32\000"
-  "Flat_AMDGPUatomic_cmp_swap_i32\000"
-  "GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64\000"
-  "GlobalScalarBase_AMDGPUatomic_cmp_swap_i64\000"
-  "Global_AMDGPUatomic_cmp_swap_noret_i64\000"
-  "Global_AMDGPUatomic_cmp_swap_i64\000"
-  "Flat_AMDGPUatomic_cmp_swap_noret_i64\000"
-  "Flat_AMDGPUatomic_cmp_swap_i64\000"
-  "BfeSignedUniform\000"
-  "BfeSignedNode\000"
-  "BfeUnsignedUniform\000"
-  "BfeUnsignedNode\000"
-  "BfiNode\000"
-  "F32Clamp\000"
-  "HardwareExp\000"
-  "F32Max3\000"
-  "F32Median\000"
-  "F32Min3\000"
-  "F32MultiplyLegacy\000"
-  "F32Fraction\000"
-  "F64Fraction\000"
-  "Local_load_hi_v2i16\000"
-  "ScratchScalarBase_load_hi_v2i16\000"
-  "Scratch_load_hi_v2i16\000"
-  "GlobalScalarBase_load_hi_v2i16\000"
-  "Global_load_hi_v2i16\000"
-  "Flat_load_hi_v2i16\000"
-  "Local_load_hi_v2f16\000"
-  "ScratchScalarBase_load_hi_v2f16\000"
-  "Scratch_load_hi_v2f16\000"
-  "GlobalScalarBase_load_hi_v2f16\000"
-  "Global_load_hi_v2f16\000"
-  "Flat_load_hi_v2f16\000"
-  "Local_sextloadi8_hi_v2i16\000"
-  "ScratchScalarBase_sextloadi8_hi_v2i16\000"
-  "Scratch_sextloadi8_hi_v2i16\000"
-  "GlobalScalarBase_sextloadi8_hi_v2i16\000"
-  "Global_sextloadi8_hi_v2i16\000"
-  "Flat_sextloadi8_hi_v2i16\000"
-  "Local_sextloadi8_hi_v2f16\000"
-  "ScratchScalarBase_sextloadi8_hi_v2f16\000"
-  "Scratch_sextloadi8_hi_v2f16\000"
-  "GlobalScalarBase_sextloadi8_hi_v2f16\000"
-  "Global_sextloadi8_hi_v2f16\000"
-  "Flat_sextloadi8_hi_v2f16\000"
-  "Local_az_extloadi8_hi_v2i16\000"
-  "ScratchScalarBase_az_extloadi8_hi_v2i16\000"
-  "Scratch_az_extloadi8_hi_v2i16\000"
-  "GlobalScalarBase_az_extloadi8_hi_v2i16\000"
-  "Global_az_extloadi8_hi_v2i16\000"
-  "Flat_az_extloadi8_hi_v2i16\000"
-  "Local_az_extloadi8_hi_v2f16\000"
-  "ScratchScalarBase_az_extloadi8_hi_v2f16\000"
-  "Scratch_az_extloadi8_hi_v2f16\000"
-  "GlobalScalarBase_az_extloadi8_hi_v2f16\000"
-  "Global_az_extloadi8_hi_v2f16\000"
-  "Flat_az_extloadi8_hi_v2f16\000"
-  "Local_load_lo_v2i16\000"
-  "ScratchScalarBase_load_lo_v2i16\000"
-  "Scratch_load_lo_v2i16\000"
-  "GlobalScalarBase_load_lo_v2i16\000"
-  "Global_load_lo_v2i16\000"
-  "Flat_load_lo_v2i16\000"
-  "Local_load_lo_v2f16\000"
-  "ScratchScalarBase_load_lo_v2f16\000"
-  "Scratch_load_lo_v2f16\000"
-  "GlobalScalarBase_load_lo_v2f16\000"
-  "Global_load_lo_v2f16\000"
-  "Flat_load_lo_v2f16\000"
-  "Local_sextloadi8_lo_v2i16\000"
-  "ScratchScalarBase_sextloadi8_lo_v2i16\000"
-  "Scratch_sextloadi8_lo_v2i16\000"
-  "GlobalScalarBase_sextloadi8_lo_v2i16\000"
-  "Global_sextloadi8_lo_v2i16\000"
-  "Flat_sextloadi8_lo_v2i16\000"
-  "Local_sextloadi8_lo_v2f16\000"
-  "ScratchScalarBase_sextloadi8_lo_v2f16\000"
-  "Scratch_sextloadi8_lo_v2f16\000"
-  "GlobalScalarBase_sextloadi8_lo_v2f16\000"
-  "Global_sextloadi8_lo_v2f16\000"
-  "Flat_sextloadi8_lo_v2f16\000"
-  "Local_az_extloadi8_lo_v2i16\000"
-  "ScratchScalarBase_az_extloadi8_lo_v2i16\000"
-  "Scratch_az_extloadi8_lo_v2i16\000"
-  "GlobalScalarBase_az_extloadi8_lo_v2i16\000"
-  "Global_az_extloadi8_lo_v2i16\000"
-  "Flat_az_extloadi8_lo_v2i16\000"
-  "Local_az_extloadi8_lo_v2f16\000"
-  "ScratchScalarBase_az_extloadi8_lo_v2f16\000"
-  "Scratch_az_extloadi8_lo_v2f16\000"
-  "GlobalScalarBase_az_extloadi8_lo_v2f16\000"
-  "Global_az_extloadi8_lo_v2f16\000"
-  "Flat_az_extloadi8_lo_v2f16\000"
-  "HardwareLog\000"
-  "SMad24Node\000"
-  "UMad24Node\000"
-  "SMul24High\000"
-  "UMul24High\000"
-  "SMul24\000"
-  "SMul24Wide\000"
-  "UMul24\000"
-  "UMul24Wide\000"
-  "ReciprocalRoot\000"
-  "HardwareReciprocal\000"
-  "HardwareReciprocalRoot\000"
-  "SMax3Node\000"
-  "SMed3Node\000"
-  "SMin3Node\000"
-  "UMax3Node\000"
-  "UMed3Node\000"
-  "UMin3Node\000"
-  "AbsDivergent\000"
-  "AbsUniform\000"
-  "UMad24\000"
-  "SMad24\000"
-  "AddDivergent\000"
-  "AddUniform\000"
-  "Add64Divergent\000"
-  "Add64Uniform\000"
-  "AddLowDivergent\000"
-  "AddLowUniform\000"
-  "AddHighDivergent\000"
-  "AddHighUniform\000"
-  "BfeOnesShiftedLeft\000"
-  "BfeOneShifted\000"
-  "BfeOneShiftedSub\000"
-  "BfeOnesShiftedRight\000"
-  "BfeMask\000"
-  "AndDivergent\000"
-  "AndUniform\000"
-  "AndDivergent64\000"
-  "AndUniform64\000"
-  "AndDivergent_i16\000"
-  "AndUniform_i16\000"
-  "AndMask\000"
-  "AndMask32\000"
-  "AndDivergent_v2i16\000"
-  "AndUniform_v2i16\000"
-  "AndDivergent_v2i32\000"
-  "AndUniform_v2i32\000"
-  "AnyextBitTo16Uniform\000"
-  "AnyextBitTo16\000"
-  "AnyextBitTo32Uniform\000"
-  "AnyextBitTo32\000"
-  "Anyext16\000"
-  "AnyextBitTo64Uniform\000"
-  "AnyextBitTo64\000"
-  "Anyext32Divergent\000"
-  "Anyext32Uniform\000"
-  "Anyext16To64Divergent\000"
-  "Anyext16To64Uniform\000"
-  "Local_atomic_cmp_swap_noret_i32\000"
-  "LocalGfx11_atomic_cmp_swap_noret_i32\000"
-  "Local_atomic_cmp_swap_i32\000"
-  "LocalGfx11_atomic_cmp_swap_i32\000"
-  "Region_atomic_cmp_swap_noret_i32\000"
-  "RegionGfx11_atomic_cmp_swap_noret_i32\000"
-  "Region_atomic_cmp_swap_i32\000"
-  "RegionGfx11_atomic_cmp_swap_i32\000"
-  "GlobalScalarBase_atomic_cmp_swap_noret_i32\000"
-  "GlobalScalarBase_atomic_cmp_swap_i32\000"
-  "Global_atomic_cmp_swap_noret_i32\000"
-  "Global_atomic_cmp_swap_i32\000"
-  "Flat_atomic_cmp_swap_noret_i32\000"
-  "Flat_atomic_cmp_swap_i32\000"
-  "Local_atomic_cmp_swap_noret_i64\000"
-  "LocalGfx11_atomic_cmp_swap_noret_i64\000"
-  "Local_atomic_cmp_swap_i64\000"
-  "LocalGfx11_atomic_cmp_swap_i64\000"
-  "GlobalScalarBase_atomic_cmp_swap_noret_i64\000"
-  "GlobalScalarBase_atomic_cmp_swap_i64\000"
-  "Global_atomic_cmp_swap_noret_i64\000"
-  "Global_atomic_cmp_swap_i64\000"
-  "Flat_atomic_cmp_swap_noret_i64\000"
-  "Flat_atomic_cmp_swap_i64\000"
-  "LocalAtomicLoad_i16\000"
-  "Local_atomic_load_aext_8_i16\000"
-  "Local_atomic_load_zext_8_i16\000"
-  "Local_atomic_load_sext_8_i16\000"
-  "GlobalScalarBaseAtomicLoad_i16\000"
-  "GlobalAtomicLoad_i16\000"
-  "FlatAtomicLoad_i16\000"
-  "GlobalScalarBase_atomic_load_aext_8_i16\000"
-  "Global_atomic_load_aext_8_i16\000"
-  "Flat_atomic_load_aext_8_i16\000"
-  "GlobalScalarBase_atomic_load_zext_8_i16\000"
-  "Global_atomic_load_zext_8_i16\000"
-  "Flat_atomic_load_zext_8_i16\000"
-  "GlobalScalarBase_atomic_load_sext_8_i16\000"
-  "Global_atomic_load_sext_8_i16\000"
-  "Flat_atomic_load_sext_8_i16\000"
-  "LocalAtomicLoad_i32\000"
-  "Local_atomic_load_aext_8_i32\000"
-  "Local_atomic_load_aext_16_i32\000"
-  "Local_atomic_load_zext_8_i32\000"
-  "Local_atomic_load_zext_16_i32\000"
-  "Local_atomic_load_sext_8_i32\000"
-  "Local_atomic_load_sext_16_i32\000"
-  "GlobalScalarBaseAtomicLoad_i32\000"
-  "GlobalAtomicLoad_i32\000"
-  "FlatAtomicLoad_i32\000"
-  "GlobalScalarBase_atomic_load_aext_8_i32\000"
-  "GlobalScalarBase_atomic_load_aext_16_i32\000"
-  "Global_atomic_load_aext_8_i32\000"
-  "Global_atomic_load_aext_16_i32\000"
-  "Flat_atomic_load_aext_8_i32\000"
-  "Flat_atomic_load_aext_16_i32\000"
-  "GlobalScalarBase_atomic_load_zext_8_i32\000"
-  "GlobalScalarBase_atomic_load_zext_16_i32\000"
-  "Global_atomic_load_zext_8_i32\000"
-  "Global_atomic_load_zext_16_i32\000"
-  "Flat_atomic_load_zext_8_i32\000"
-  "Flat_atomic_load_zext_16_i32\000"
-  "GlobalScalarBase_atomic_load_sext_8_i32\000"
-  "GlobalScalarBase_atomic_load_sext_16_i32\000"
-  "Global_atomic_load_sext_8_i32\000"
-  "Global_atomic_load_sext_16_i32\000"
-  "Flat_atomic_load_sext_8_i32\000"
-  "Flat_atomic_load_sext_16_i32\000"
-  "LocalAtomicLoad_i64\000"
-  "GlobalScalarBaseAtomicLoad_i64\000"
-  "GlobalAtomicLoad_i64\000"
-  "FlatAtomicLoad_i64\000"
-  "Local_atomic_load_add_noret_i32\000"
-  "Local_atomic_load_add_i32\000"
-  "Region_atomic_load_add_noret_i32\000"
-  "Region_atomic_load_add_i32\000"
-  "GlobalScalarBase_atomic_load_add_noret_i32\000"
-  "GlobalScalarBase_atomic_load_add_i32\000"
-  "Global_atomic_load_add_noret_i32\000"
-  "Global_atomic_load_add_i32\000"
-  "Flat_atomic_load_add_noret_i32\000"
-  "Flat_atomic_load_add_i32\000"
-  "Local_atomic_load_add_noret_i64\000"
-  "Local_atomic_load_add_i64\000"
-  "GlobalScalarBase_atomic_load_add_noret_i64\000"
-  "GlobalScalarBase_atomic_load_add_i64\000"
-  "Global_atomic_load_add_noret_i64\000"
-  "Global_atomic_load_add_i64\000"
-  "Flat_atomic_load_add_noret_i64\000"
-  "Flat_atomic_load_add_i64\000"
-  "Local_atomic_load_and_noret_i32\000"
-  "Local_atomic_load_and_i32\000"
-  "Region_atomic_load_and_noret_i32\000"
-  "Region_atomic_load_and_i32\000"
-  "GlobalScalarBase_atomic_load_and_noret_i32\000"
-  "GlobalScalarBase_atomic_load_and_i32\000"
-  "Global_atomic_load_and_noret_i32\000"
-  "Global_atomic_load_and_i32\000"
-  "Flat_atomic_load_and_noret_i32\000"
-  "Flat_atomic_load_and_i32\000"
-  "Local_atomic_load_and_noret_i64\000"
-  "Local_atomic_load_and_i64\000"
-  "GlobalScalarBase_atomic_load_and_noret_i64\000"
-  "GlobalScalarBase_atomic_load_and_i64\000"
-  "Global_atomic_load_and_noret_i64\000"
-  "Global_atomic_load_and_i64\000"
-  "Flat_atomic_load_and_noret_i64\000"
-  "Flat_atomic_load_and_i64\000"
-  "Local_atomic_load_fadd_noret_f32\000"
-  "Local_atomic_load_fadd_f32\000"
-  "Region_atomic_load_fadd_noret_f32\000"
-  "Region_atomic_load_fadd_f32\000"
-  "GlobalScalarBase_atomic_load_fadd_noret_f32\000"
-  "GlobalScalarBase_atomic_load_fadd_f32\000"
-  "Global_atomic_load_fadd_noret_f32\000"
-  "Global_atomic_load_fadd_f32\000"
-  "Flat_atomic_load_fadd_noret_f32\000"
-  "Flat_atomic_load_fadd_f32\000"
-  "Local_atomic_load_fadd_noret_f64\000"
-  "Local_atomic_load_fadd_f64\000"
-  "GlobalScalarBase_atomic_load_fadd_noret_f64\000"
-  "GlobalScalarBase_atomic_load_fadd_f64\000"
-  "Global_atomic_load_fadd_noret_f64\000"
-  "Global_atomic_load_fadd_f64\000"
-  "Flat_atomic_load_fadd_noret_f64\000"
-  "Flat_atomic_load_fadd_f64\000"
-  "Local_atomic_load_fmax_noret_f32\000"
-  "Local_atomic_load_fmax_f32\000"
-  "Region_atomic_load_fmax_noret_f32\000"
-  "Region_atomic_load_fmax_f32\000"
-  "GlobalScalarBase_atomic_load_fmax_noret_f32\000"
-  "GlobalScalarBase_atomic_load_fmax_f32\000"
-  "Global_atomic_load_fmax_noret_f32\000"
-  "Global_atomic_load_fmax_f32\000"
-  "Flat_atomic_load_fmax_noret_f32\000"
-  "Flat_atomic_load_fmax_f32\000"
-  "Local_atomic_load_fmax_noret_f64\000"
-  "Local_atomic_load_fmax_f64\000"
-  "GlobalScalarBase_atomic_load_fmax_noret_f64\000"
-  "GlobalScalarBase_atomic_load_fmax_f64\000"
-  "Global_atomic_load_fmax_noret_f64\000"
-  "Global_atomic_load_fmax_f64\000"
-  "Flat_atomic_load_fmax_noret_f64\000"
-  "Flat_atomic_load_fmax_f64\000"
-  "Local_atomic_load_fmin_noret_f32\000"
-  "Local_atomic_load_fmin_f32\000"
-  "Region_atomic_load_fmin_noret_f32\000"
-  "Region_atomic_load_fmin_f32\000"
-  "GlobalScalarBase_atomic_load_fmin_noret_f32\000"
-  "GlobalScalarBase_atomic_load_fmin_f32\000"
-  "Global_atomic_load_fmin_noret_f32\000"
-  "Global_atomic_load_fmin_f32\000"
-  "Flat_atomic_load_fmin_noret_f32\000"
-  "Flat_atomic_load_fmin_f32\000"
-  "Local_atomic_load_fmin_noret_f64\000"
-  "Local_atomic_load_fmin_f64\000"
-  "GlobalScalarBase_atomic_load_fmin_noret_f64\000"
-  "GlobalScalarBase_atomic_load_fmin_f64\000"
-  "Global_atomic_load_fmin_noret_f64\000"
-  "Global_atomic_load_fmin_f64\000"
-  "Flat_atomic_load_fmin_noret_f64\000"
-  "Flat_atomic_load_fmin_f64\000"
-  "Local_atomic_load_max_noret_i32\000"
-  "Local_atomic_load_max_i32\000"
-  "Region_atomic_load_max_noret_i32\000"
-  "Region_atomic_load_max_i32\000"
-  "GlobalScalarBase_atomic_load_max_noret_i32\000"
-  "GlobalScalarBase_atomic_load_max_i32\000"
-  "Global_atomic_load_max_noret_i32\000"
-  "Global_atomic_load_max_i32\000"
-  "Flat_atomic_load_max_noret_i32\000"
-  "Flat_atomic_load_max_i32\000"
-  "Local_atomic_load_max_noret_i64\000"
-  "Local_atomic_load_max_i64\000"
-  "GlobalScalarBase_atomic_load_max_noret_i64\000"
-  "GlobalScalarBase_atomic_load_max_i64\000"
-  "Global_atomic_load_max_noret_i64\000"
-  "Global_atomic_load_max_i64\000"
-  "Flat_atomic_load_max_noret_i64\000"
-  "Flat_atomic_load_max_i64\000"
-  "Local_atomic_load_min_noret_i32\000"
-  "Local_atomic_load_min_i32\000"
-  "Region_atomic_load_min_noret_i32\000"
-  "Region_atomic_load_min_i32\000"
-  "GlobalScalarBase_atomic_load_min_noret_i32\000"
-  "GlobalScalarBase_atomic_load_min_i32\000"
-  "Global_atomic_load_min_noret_i32\000"
-  "Global_atomic_load_min_i32\000"
-  "Flat_atomic_load_min_noret_i32\000"
-  "Flat_atomic_load_min_i32\000"
-  "Local_atomic_load_min_noret_i64\000"
-  "Local_atomic_load_min_i64\000"
-  "GlobalScalarBase_atomic_load_min_noret_i64\000"
-  "GlobalScalarBase_atomic_load_min_i64\000"
-  "Global_atomic_load_min_noret_i64\000"
-  "Global_atomic_load_min_i64\000"
-  "Flat_atomic_load_min_noret_i64\000"
-  "Flat_atomic_load_min_i64\000"
-  "Local_atomic_load_or_noret_i32\000"
-  "Local_atomic_load_or_i32\000"
-  "Region_atomic_load_or_noret_i32\000"
-  "Region_atomic_load_or_i32\000"
-  "GlobalScalarBase_atomic_load_or_noret_i32\000"
-  "GlobalScalarBase_atomic_load_or_i32\000"
-  "Global_atomic_load_or_noret_i32\000"
-  "Global_atomic_load_or_i32\000"
-  "Flat_atomic_load_or_noret_i32\000"
-  "Flat_atomic_load_or_i32\000"
-  "Local_atomic_load_or_noret_i64\000"
-  "Local_atomic_load_or_i64\000"
-  "GlobalScalarBase_atomic_load_or_noret_i64\000"
-  "GlobalScalarBase_atomic_load_or_i64\000"
-  "Global_atomic_load_or_noret_i64\000"
-  "Global_atomic_load_or_i64\000"
-  "Flat_atomic_load_or_noret_i64\000"
-  "Flat_atomic_load_or_i64\000"
-  "Local_atomic_load_sub_noret_i32\000"
-  "Local_atomic_load_sub_i32\000"
-  "Region_atomic_load_sub_noret_i32\000"
-  "Region_atomic_load_sub_i32\000"
-  "GlobalScalarBase_atomic_load_sub_noret_i32\000"
-  "GlobalScalarBase_atomic_load_sub_i32\000"
-  "Global_atomic_load_sub_noret_i32\000"
-  "Global_atomic_load_sub_i32\000"
-  "Flat_atomic_load_sub_noret_i32\000"
-  "Flat_atomic_load_sub_i32\000"
-  "Local_atomic_load_sub_noret_i64\000"
-  "Local_atomic_load_sub_i64\000"
-  "GlobalScalarBase_atomic_load_sub_noret_i64\000"
-  "GlobalScalarBase_atomic_load_sub_i64\000"
-  "Global_atomic_load_sub_noret_i64\000"
-  "Global_atomic_load_sub_i64\000"
-  "Flat_atomic_load_sub_noret_i64\000"
-  "Flat_atomic_load_sub_i64\000"
-  "Local_atomic_load_udec_wrap_noret_i32\000"
-  "Local_atomic_load_udec_wrap_i32\000"
-  "Region_atomic_load_udec_wrap_noret_i32\000"
-  "Region_atomic_load_udec_wrap_i32\000"
-  "GlobalScalarBase_atomic_load_udec_wrap_noret_i32\000"
-  "GlobalScalarBase_atomic_load_udec_wrap_i32\000"
-  "Global_atomic_load_udec_wrap_noret_i32\000"
-  "Global_atomic_load_udec_wrap_i32\000"
-  "Flat_atomic_load_udec_wrap_noret_i32\000"
-  "Flat_atomic_load_udec_wrap_i32\000"
-  "Local_atomic_load_udec_wrap_noret_i64\000"
-  "Local_atomic_load_udec_wrap_i64\000"
-  "GlobalScalarBase_atomic_load_udec_wrap_noret_i64\000"
-  "GlobalScalarBase_atomic_load_udec_wrap_i64\000"
-  "Global_atomic_load_udec_wrap_noret_i64\000"
-  "Global_atomic_load_udec_wrap_i64\000"
-  "Flat_atomic_load_udec_wrap_noret_i64\000"
-  "Flat_atomic_load_udec_wrap_i64\000"
-  "Local_atomic_load_uinc_wrap_noret_i32\000"
-  "Local_atomic_load_uinc_wrap_i32\000"
-  "Region_atomic_load_uinc_wrap_noret_i32\000"
-  "Region_atomic_load_uinc_wrap_i32\000"
-  "GlobalScalarBase_atomic_load_uinc_wrap_noret_i32\000"
-  "GlobalScalarBase_atomic_load_uinc_wrap_i32\000"
-  "Global_atomic_load_uinc_wrap_noret_i32\000"
-  "Global_atomic_load_uinc_wrap_i32\000"
-  "Flat_atomic_load_uinc_wrap_noret_i32\000"
-  "Flat_atomic_load_uinc_wrap_i32\000"
-  "Local_atomic_load_uinc_wrap_noret_i64\000"
-  "Local_atomic_load_uinc_wrap_i64\000"
-  "GlobalScalarBase_atomic_load_uinc_wrap_noret_i64\000"
-  "GlobalScalarBase_atomic_load_uinc_wrap_i64\000"
-  "Global_atomic_load_uinc_wrap_noret_i64\000"
-  "Global_atomic_load_uinc_wrap_i64\000"
-  "Flat_atomic_load_uinc_wrap_noret_i64\000"
-  "Flat_atomic_load_uinc_wrap_i64\000"
-  "Local_atomic_load_umax_noret_i32\000"
-  "Local_atomic_load_umax_i32\000"
-  "Region_atomic_load_umax_noret_i32\000"
-  "Region_atomic_load_umax_i32\000"
-  "GlobalScalarBase_atomic_load_umax_noret_i32\000"
-  "GlobalScalarBase_atomic_load_umax_i32\000"
-  "Global_atomic_load_umax_noret_i32\000"
-  "Global_atomic_load_umax_i32\000"
-  "Flat_atomic_load_umax_noret_i32\000"
-  "Flat_atomic_load_umax_i32\000"
-  "Local_atomic_load_umax_noret_i64\000"
-  "Local_atomic_load_umax_i64\000"
-  "GlobalScalarBase_atomic_load_umax_noret_i64\000"
-  "GlobalScalarBase_atomic_load_umax_i64\000"
-  "Global_atomic_load_umax_noret_i64\000"
-  "Global_atomic_load_umax_i64\000"
-  "Flat_atomic_load_umax_noret_i64\000"
-  "Flat_atomic_load_umax_i64\000"
-  "Local_atomic_load_umin_noret_i32\000"
-  "Local_atomic_load_umin_i32\000"
-  "Region_atomic_load_umin_noret_i32\000"
-  "Region_atomic_load_umin_i32\000"
-  "GlobalScalarBase_atomic_load_umin_noret_i32\000"
-  "GlobalScalarBase_atomic_load_umin_i32\000"
-  "Global_atomic_load_umin_noret_i32\000"
-  "Global_atomic_load_umin_i32\000"
-  "Flat_atomic_load_umin_noret_i32\000"
-  "Flat_atomic_load_umin_i32\000"
-  "Local_atomic_load_umin_noret_i64\000"
-  "Local_atomic_load_umin_i64\000"
-  "GlobalScalarBase_atomic_load_umin_noret_i64\000"
-  "GlobalScalarBase_atomic_load_umin_i64\000"
-  "Global_atomic_load_umin_noret_i64\000"
-  "Global_atomic_load_umin_i64\000"
-  "Flat_atomic_load_umin_noret_i64\000"
-  "Flat_atomic_load_umin_i64\000"
-  "Local_atomic_load_xor_noret_i32\000"
-  "Local_atomic_load_xor_i32\000"
-  "Region_atomic_load_xor_noret_i32\000"
-  "Region_atomic_load_xor_i32\000"
-  "GlobalScalarBase_atomic_load_xor_noret_i32\000"
-  "GlobalScalarBase_atomic_load_xor_i32\000"
-  "Global_atomic_load_xor_noret_i32\000"
-  "Global_atomic_load_xor_i32\000"
-  "Flat_atomic_load_xor_noret_i32\000"
-  "Flat_atomic_load_xor_i32\000"
-  "Local_atomic_load_xor_noret_i64\000"
-  "Local_atomic_load_xor_i64\000"
-  "GlobalScalarBase_atomic_load_xor_noret_i64\000"
-  "GlobalScalarBase_atomic_load_xor_i64\000"
-  "Global_atomic_load_xor_noret_i64\000"
-  "Global_atomic_load_xor_i64\000"
-  "Flat_atomic_load_xor_noret_i64\000"
-  "Flat_atomic_load_xor_i64\000"
-  "LocalAtomicStore8_i16\000"
-  "LocalAtomicStore16_i16\000"
-  "GlobalScalarBaseAtomicStore8_i16\000"
-  "GlobalScalarBaseAtomicStore16_i16\000"
-  "GlobalAtomicStore8_i16\000"
-  "GlobalAtomicStore16_i16\000"
-  "FlatAtomicStore8_i16\000"
-  "FlatAtomicStore16_i16\000"
-  "LocalAtomicStore8_i32\000"
-  "LocalAtomicStore16_i32\000"
-  "LocalAtomicStore32_i32\000"
-  "GlobalScalarBaseAtomicStore8_i32\000"
-  "GlobalScalarBaseAtomicStore16_i32\000"
-  "GlobalScalarBaseAtomicStore32_i32\000"
-  "GlobalAtomicStore8_i32\000"
-  "GlobalAtomicStore16_i32\000"
-  "GlobalAtomicStore32_i32\000"
-  "FlatAtomicStore8_i32\000"
-  "FlatAtomicStore16_i32\000"
-  "FlatAtomicStore32_i32\000"
-  "LocalAtomicStore64_i64\000"
-  "GlobalScalarBaseAtomicStore64_i64\000"
-  "GlobalAtomicStore64_i64\000"
-  "FlatAtomicStore64_i64\000"
-  "Local_atomic_swap_i32\000"
-  "Region_atomic_swap_i32\000"
-  "GlobalScalarBase_atomic_swap_noret_i32\000"
-  "GlobalScalarBase_atomic_swap_i32\000"
-  "Global_atomic_swap_noret_i32\000"
-  "Global_atomic_swap_i32\000"
-  "Flat_atomic_swap_noret_i32\000"
-  "Flat_atomic_swap_i32\000"
-  "Local_atomic_swap_i64\000"
-  "GlobalScalarBase_atomic_swap_noret_i64\000"
-  "GlobalScalarBase_atomic_swap_i64\000"
-  "Global_atomic_swap_noret_i64\000"
-  "Global_atomic_swap_i64\000"
-  "Flat_atomic_swap_noret_i64\000"
-  "Flat_atomic_swap_i64\000"
-  "BitCast_f16_i16\000"
-  "BitCast_f32_i32\000"
-  "BitCast_v2i16_i32\000"
-  "BitCast_v2f16_i32\000"
-  "BitCast_f64_i64\000"
-  "BitCast_v2i32_i64\000"
-  "BitCast_v2f32_i64\000"
-  "BitCast_i16_f16\000"
-  "BitCast_i32_f32\000"
-  "BitCast_v2i16_f32\000"
-  "BitCast_v2f16_f32\000"
-  "BitCast_i64_f64\000"
-  "BitCast_v2i32_f64\000"
-  "BitCast_v2f32_f64\000"
-  "BitCast_i32_v2i16\000"
-  "BitCast_f32_v2i16\000"
-  "BitCast_v2f16_v2i16\000"
-  "BitCast_i64_v2i32\000"
-  "BitCast_f64_v2i32\000"
-  "BitCast_v2f32_v2i32\000"
-  "BitCast_v4i16_v2i32\000"
-  "BitCast_v4f16_v2i32\000"
-  "BitCast_v3f32_v3i32\000"
-  "BitCast_v4i32_v2i64\000"
-  "BitCast_v4f32_v2i64\000"
-  "BitCast_v2f64_v2i64\000"
-  "BitCast_v4f32_v4i32\000"
-  "BitCast_v2i64_v4i32\000"
-  "BitCast_v2f64_v4i32\000"
-  "BitCast_v8i16_v4i32\000"
-  "BitCast_v8f16_v4i32\000"
-  "BitCast_v8f32_v8i32\000"
-  "BitCast_v16i16_v8i32\000"
-  "BitCast_v16f16_v8i32\000"
-  "BitCast_v16f32_v16i32\000"
-  "BitCast_v2i32_v4i16\000"
-  "BitCast_v4i32_v8i16\000"
-  "BitCast_v8i32_v16i16\000"
-  "BitCast_i32_v2f16\000"
-  "BitCast_f32_v2f16\000"
-  "BitCast_v2i16_v2f16\000"
-  "BitCast_i64_v2f32\000"
-  "BitCast_f64_v2f32\000"
-  "BitCast_v2i32_v2f32\000"
-  "BitCast_v3i32_v3f32\000"
-  "BitCast_v4i32_v4f32\000"
-  "BitCast_v2i64_v4f32\000"
-  "BitCast_v2f64_v4f32\000"
-  "BitCast_v4i32_v2f64\000"
-  "BitCast_v4f32_v2f64\000"
-  "BitCast_v2i64_v2f64\000"
-  "BitCast_v8i32_v8f32\000"
-  "BitCast_v16i32_v16f32\000"
-  "BitCast_v2i32_v4f16\000"
-  "BitCast_v4i32_v8f16\000"
-  "BitCast_v8i32_v16f16\000"
-  "ReverseDivergent\000"
-  "ReverseUniform\000"
-  "ByteSwap\000"
-  "BuildDivergent_v2i32\000"
-  "BuildUniform_v2i32\000"
-  "BuildDivergent_v3i32\000"
-  "BuildUniform_v3i32\000"
-  "BuildDivergent_v4i32\000"
-  "BuildUniform_v4i32\000"
-  "BuildDivergent_v2f32\000"
-  "BuildUniform_v2f32\000"
-  "BuildDivergent_v3f32\000"
-  "BuildUniform_v3f32\000"
-  "BuildDivergent_v4f32\000"
-  "BuildUniform_v4f32\000"
-  "LeadingZerosDivergent\000"
-  "LeadingZerosUniform\000"
-  "LeadingZerosOfNonzeroDivergent\000"
-  "LeadingZerosOfNonzeroUniform\000"
-  "PopulationDivergent\000"
-  "PopulationUniform\000"
-  "TrailingZerosDivergent\000"
-  "TrailingZerosUniform\000"
-  "TrailingZerosOfNonzeroDivergent\000"
-  "TrailingZerosOfNonzeroUniform\000"
-  "ConstantInlineI64\000"
-  "ConstantI64\000"
-  "ConstantI16\000"
-  "ConstantI32\000"
-  "ConstantI1\000"
-  "ConstantI1Wave32\000"
-  "ConstantF32\000"
-  "ConstantF64\000"
-  "Extract_v2i32_0\000"
-  "Extract_v2i32_1\000"
-  "Extract_v3i32_0\000"
-  "Extract_v3i32_1\000"
-  "Extract_v3i32_2\000"
-  "Extract_v4i32_0\000"
-  "Extract_v4i32_1\000"
-  "Extract_v4i32_2\000"
-  "Extract_v4i32_3\000"
-  "Extract_v8i32_0\000"
-  "Extract_v8i32_1\000"
-  "Extract_v8i32_2\000"
-  "Extract_v8i32_3\000"
-  "Extract_v8i32_4\000"
-  "Extract_v8i32_5\000"
-  "Extract_v8i32_6\000"
-  "Extract_v8i32_7\000"
-  "Extract_v16i32_0\000"
-  "Extract_v16i32_1\000"
-  "Extract_v16i32_2\000"
-  "Extract_v16i32_3\000"
-  "Extract_v16i32_4\000"
-  "Extract_v16i32_5\000"
-  "Extract_v16i32_6\000"
-  "Extract_v16i32_7\000"
-  "Extract_v16i32_8\000"
-  "Extract_v16i32_9\000"
-  "Extract_v16i32_10\000"
-  "Extract_v16i32_11\000"
-  "Extract_v16i32_12\000"
-  "Extract_v16i32_13\000"
-  "Extract_v16i32_14\000"
-  "Extract_v16i32_15\000"
-  "Extract_v2i64_0\000"
-  "Extract_v2i64_1\000"
-  "Extract_v2f32_0\000"
-  "Extract_v2f32_1\000"
-  "Extract_v3f32_0\000"
-  "Extract_v3f32_1\000"
-  "Extract_v3f32_2\000"
-  "Extract_v4f32_0\000"
-  "Extract_v4f32_1\000"
-  "Extract_v4f32_2\000"
-  "Extract_v4f32_3\000"
-  "Extract_v8f32_0\000"
-  "Extract_v8f32_1\000"
-  "Extract_v8f32_2\000"
-  "Extract_v8f32_3\000"
-  "Extract_v8f32_4\000"
-  "Extract_v8f32_5\000"
-  "Extract_v8f32_6\000"
-  "Extract_v8f32_7\000"
-  "Extract_v16f32_0\000"
-  "Extract_v16f32_1\000"
-  "Extract_v16f32_2\000"
-  "Extract_v16f32_3\000"
-  "Extract_v16f32_4\000"
-  "Extract_v16f32_5\000"
-  "Extract_v16f32_6\000"
-  "Extract_v16f32_7\000"
-  "Extract_v16f32_8\000"
-  "Extract_v16f32_9\000"
-  "Extract_v16f32_10\000"
-  "Extract_v16f32_11\000"
-  "Extract_v16f32_12\000"
-  "Extract_v16f32_13\000"
-  "Extract_v16f32_14\000"
-  "Extract_v16f32_15\000"
-  "Extract_v2f64_0\000"
-  "Extract_v2f64_1\000"
-  "MagnitudeDivergentF32\000"
-  "MagnitudeUniformF32\000"
-  "MagnitudeDivergentF64\000"
-  "MagnitudeUniformF64\000"
-  "F32AddUniform\000"
-  "F32Add\000"
-  "F64Add\000"
-  "Gfx12F64Add\000"
-  "F32Canonicalize\000"
-  "F32CanonicalizeBySelect\000"
-  "F64Canonicalize\000"
-  "Gfx12F64Canonicalize\000"
-  "F64CanonicalizeBySelect\000"
-  "F32CeilingUniform\000"
-  "F32Ceiling\000"
-  "F64Ceiling\000"
-  "CopySignDivergentF32\000"
-  "CopySignUniformF32\000"
-  "CopySignDivergentF32FromF64\000"
-  "CopySignUniformF32FromF64\000"
-  "CopySignDivergentF64FromF32\000"
-  "CopySignUniformF64FromF32\000"
-  "CopySignDivergentF64\000"
-  "CopySignUniformF64\000"
-  "Reciprocal\000"
-  "F32FloorUniform\000"
-  "F32Floor\000"
-  "F64Floor\000"
-  "F32Scale\000"
-  "F64Scale\000"
-  "F32FmaUniform\000"
-  "F32Fma\000"
-  "F64Fma\000"
-  "F32MultiplyAdd\000"
-  "F32MaxUniform\000"
-  "F32MaxLike\000"
-  "F32Max\000"
-  "F64MaxLike\000"
-  "F64Max\000"
-  "Gfx12F64Max\000"
-  "F32MinUniform\000"
-  "F32MinLike\000"
-  "F32Min\000"
-  "F64MinLike\000"
-  "F64Min\000"
-  "Gfx12F64Min\000"
-  "F32MultiplyUniform\000"
-  "F32Multiply\000"
-  "F64Multiply\000"
-  "Gfx12F64Multiply\000"
-  "NegateDivergentF32\000"
-  "NegateUniformF32\000"
-  "NegateDivergentF64\000"
-  "NegateUniformF64\000"
-  "Power\000"
-  "ExtendF16Uniform\000"
-  "ExtendF16\000"
-  "ExtendF32\000"
-  "NarrowF32Uniform\000"
-  "NarrowF32\000"
-  "NarrowF64\000"
-  "F32ToSignedUniform\000"
-  "F32HalfUpToSigned\000"
-  "F32FloorToSigned\000"
-  "F32ToSigned\000"
-  "F64ToSigned\000"
-  "F32ToUnsignedUniform\000"
-  "F32ToUnsigned\000"
-  "F64ToUnsigned\000"
-  "Freeze_i1\000"
-  "Freeze_i16\000"
-  "Freeze_i32\000"
-  "Freeze_i64\000"
-  "Freeze_f32\000"
-  "Freeze_f64\000"
-  "Freeze_v2i32\000"
-  "Freeze_v4i32\000"
-  "Freeze_v2f32\000"
-  "Freeze_v4f32\000"
-  "F32RoundNearestUniform\000"
-  "F32RoundNearest\000"
-  "F64RoundNearest\000"
-  "F32RoundEvenUniform\000"
-  "F32RoundEven\000"
-  "F64RoundEven\000"
-  "FunnelLeftDivergent\000"
-  "FunnelLeftUniform\000"
-  "FunnelRightDivergent\000"
-  "FunnelRightUniform\000"
-  "SquareRoot\000"
-  "F32SubtractUniform\000"
-  "F32Subtract\000"
-  "F64SubtractMagnitude\000"
-  "Gfx12F64SubtractMagnitude\000"
-  "F64Subtract\000"
-  "Gfx12F64Subtract\000"
-  "F32TruncateUniform\000"
-  "F32Truncate\000"
-  "F64Truncate\000"
-  "Insert_v2i32_0\000"
-  "Insert_v2i32_1\000"
-  "Insert_v3i32_0\000"
-  "Insert_v3i32_1\000"
-  "Insert_v3i32_2\000"
-  "Insert_v4i32_0\000"
-  "Insert_v4i32_1\000"
-  "Insert_v4i32_2\000"
-  "Insert_v4i32_3\000"
-  "Insert_v8i32_0\000"
-  "Insert_v8i32_1\000"
-  "Insert_v8i32_2\000"
-  "Insert_v8i32_3\000"
-  "Insert_v8i32_4\000"
-  "Insert_v8i32_5\000"
-  "Insert_v8i32_6\000"
-  "Insert_v8i32_7\000"
-  "Insert_v16i32_0\000"
-  "Insert_v16i32_1\000"
-  "Insert_v16i32_2\000"
-  "Insert_v16i32_3\000"
-  "Insert_v16i32_4\000"
-  "Insert_v16i32_5\000"
-  "Insert_v16i32_6\000"
-  "Insert_v16i32_7\000"
-  "Insert_v16i32_8\000"
-  "Insert_v16i32_9\000"
-  "Insert_v16i32_10\000"
-  "Insert_v16i32_11\000"
-  "Insert_v16i32_12\000"
-  "Insert_v16i32_13\000"
-  "Insert_v16i32_14\000"
-  "Insert_v16i32_15\000"
-  "Insert_v2i64_0\000"
-  "Insert_v2i64_1\000"
-  "Insert_v2f32_0\000"
-  "Insert_v2f32_1\000"
-  "Insert_v3f32_0\000"
-  "Insert_v3f32_1\000"
-  "Insert_v3f32_2\000"
-  "Insert_v4f32_0\000"
-  "Insert_v4f32_1\000"
-  "Insert_v4f32_2\000"
-  "Insert_v4f32_3\000"
-  "Insert_v8f32_0\000"
-  "Insert_v8f32_1\000"
-  "Insert_v8f32_2\000"
-  "Insert_v8f32_3\000"
-  "Insert_v8f32_4\000"
-  "Insert_v8f32_5\000"
-  "Insert_v8f32_6\000"
-  "Insert_v8f32_7\000"
-  "Insert_v16f32_0\000"
-  "Insert_v16f32_1\000"
-  "Insert_v16f32_2\000"
-  "Insert_v16f32_3\000"
-  "Insert_v16f32_4\000"
-  "Insert_v16f32_5\000"
-  "Insert_v16f32_6\000"
-  "Insert_v16f32_7\000"
-  "Insert_v16f32_8\000"
-  "Insert_v16f32_9\000"
-  "Insert_v16f32_10\000"
-  "Insert_v16f32_11\000"
-  "Insert_v16f32_12\000"
-  "Insert_v16f32_13\000"
-  "Insert_v16f32_14\000"
-  "Insert_v16f32_15\000"
-  "Insert_v2f64_0\000"
-  "Insert_v2f64_1\000"
-  "Class_f32\000"
-  "Class_f64\000"
-  "ScalarLoad_i32_Both\000"
-  "ScalarLoad_i32_Register\000"
-  "ScalarLoad_i32\000"
-  "GlobalScalarBaseLoad_i32\000"
-  "GlobalLoad_i32\000"
-  "FlatLoad_i32\000"
-  "Scalar_extloadi8_i32_Both\000"
-  "Scalar_extloadi16_i32_Both\000"
-  "Scalar_extloadi8_i32_Register\000"
-  "Scalar_extloadi16_i32_Register\000"
-  "Scalar_extloadi8_i32\000"
-  "Scalar_extloadi16_i32\000"
-  "GlobalScalarBase_extloadi8_i32\000"
-  "GlobalScalarBase_extloadi16_i32\000"
-  "Global_extloadi8_i32\000"
-  "Global_extloadi16_i32\000"
-  "Flat_extloadi8_i32\000"
-  "Flat_extloadi16_i32\000"
-  "Scalar_zextloadi8_i32_Both\000"
-  "Scalar_zextloadi16_i32_Both\000"
-  "Scalar_zextloadi8_i32_Register\000"
-  "Scalar_zextloadi16_i32_Register\000"
-  "Scalar_zextloadi8_i32\000"
-  "Scalar_zextloadi16_i32\000"
-  "GlobalScalarBase_zextloadi8_i32\000"
-  "GlobalScalarBase_zextloadi16_i32\000"
-  "Global_zextloadi8_i32\000"
-  "Global_zextloadi16_i32\000"
-  "Flat_zextloadi8_i32\000"
-  "Flat_zextloadi16_i32\000"
-  "Scalar_sextloadi8_i32_Both\000"
-  "Scalar_sextloadi16_i32_Both\000"
-  "Scalar_sextloadi8_i32_Register\000"
-  "Scalar_sextloadi16_i32_Register\000"
-  "Scalar_sextloadi8_i32\000"
-  "Scalar_sextloadi16_i32\000"
-  "GlobalScalarBase_sextloadi8_i32\000"
-  "GlobalScalarBase_sextloadi16_i32\000"
-  "Global_sextloadi8_i32\000"
-  "Global_sextloadi16_i32\000"
-  "Flat_sextloadi8_i32\000"
-  "Flat_sextloadi16_i32\000"
-  "LocalLoad_i32\000"
-  "RegionLoad_i32\000"
-  "ScratchScalarBaseLoad_i32\000"
-  "ScratchLoad_i32\000"
-  "Local_extloadi8_i32\000"
-  "Local_extloadi16_i32\000"
-  "ScratchScalarBase_extloadi8_i32\000"
-  "ScratchScalarBase_extloadi16_i32\000"
-  "Scratch_extloadi8_i32\000"
-  "Scratch_extloadi16_i32\000"
-  "Local_zextloadi8_i32\000"
-  "Local_zextloadi16_i32\000"
-  "ScratchScalarBase_zextloadi8_i32\000"
-  "ScratchScalarBase_zextloadi16_i32\000"
-  "Scratch_zextloadi8_i32\000"
-  "Scratch_zextloadi16_i32\000"
-  "Local_sextloadi8_i32\000"
-  "Local_sextloadi16_i32\000"
-  "ScratchScalarBase_sextloadi8_i32\000"
-  "ScratchScalarBase_sextloadi16_i32\000"
-  "Scratch_sextloadi8_i32\000"
-  "Scratch_sextloadi16_i32\000"
-  "ScalarLoad_i64_Both\000"
-  "ScalarLoad_i64_Register\000"
-  "ScalarLoad_i64\000"
-  "GlobalScalarBaseLoad_i64\000"
-  "GlobalLoad_i64\000"
-  "FlatLoad_i64\000"
-  "LocalLoad_i64\000"
-  "LocalLoadHalves_i64\000"
-  "RegionLoad_i64\000"
-  "ScratchScalarBaseLoad_i64\000"
-  "ScratchLoad_i64\000"
-  "ScalarLoad_i16_Both\000"
-  "ScalarLoad_i16_Register\000"
-  "ScalarLoad_i16\000"
-  "GlobalScalarBaseLoad_i16\000"
-  "GlobalLoad_i16\000"
-  "FlatLoad_i16\000"
-  "Scalar_extloadi8_i16_Both\000"
-  "Scalar_extloadi8_i16_Register\000"
-  "Scalar_extloadi8_i16\000"
-  "GlobalScalarBase_extloadi8_i16\000"
-  "Global_extloadi8_i16\000"
-  "Flat_extloadi8_i16\000"
-  "Scalar_zextloadi8_i16_Both\000"
-  "Scalar_zextloadi8_i16_Register\000"
-  "Scalar_zextloadi8_i16\000"
-  "GlobalScalarBase_zextloadi8_i16\000"
-  "Global_zextloadi8_i16\000"
-  "Flat_zextloadi8_i16\000"
-  "Scalar_sextloadi8_i16_Both\000"
-  "Scalar_sextloadi8_i16_Register\000"
-  "Scalar_sextloadi8_i16\000"
-  "GlobalScalarBase_sextloadi8_i16\000"
-  "Global_sextloadi8_i16\000"
-  "Flat_sextloadi8_i16\000"
-  "LocalLoad_i16\000"
-  "ScratchScalarBaseLoad_i16\000"
-  "ScratchLoad_i16\000"
-  "Local_extloadi8_i16\000"
-  "ScratchScalarBase_extloadi8_i16\000"
-  "Scratch_extloadi8_i16\000"
-  "Local_zextloadi8_i16\000"
-  "ScratchScalarBase_zextloadi8_i16\000"
-  "Scratch_zextloadi8_i16\000"
-  "Local_sextloadi8_i16\000"
-  "ScratchScalarBase_sextloadi8_i16\000"
-  "Scratch_sextloadi8_i16\000"
-  "ScalarLoad_f32_Both\000"
-  "ScalarLoad_f32_Register\000"
-  "ScalarLoad_f32\000"
-  "GlobalScalarBaseLoad_f32\000"
-  "GlobalLoad_f32\000"
-  "FlatLoad_f32\000"
-  "LocalLoad_f32\000"
-  "RegionLoad_f32\000"
-  "ScratchScalarBaseLoad_f32\000"
-  "ScratchLoad_f32\000"
-  "ScalarLoad_f64_Both\000"
-  "ScalarLoad_f64_Register\000"
-  "ScalarLoad_f64\000"
-  "GlobalScalarBaseLoad_f64\000"
-  "GlobalLoad_f64\000"
-  "FlatLoad_f64\000"
-  "LocalLoad_f64\000"
-  "LocalLoadHalves_f64\000"
-  "ScratchScalarBaseLoad_f64\000"
-  "ScratchLoad_f64\000"
-  "ScalarLoad_f16_Both\000"
-  "ScalarLoad_f16_Register\000"
-  "ScalarLoad_f16\000"
-  "GlobalScalarBaseLoad_f16\000"
-  "GlobalLoad_f16\000"
-  "FlatLoad_f16\000"
-  "LocalLoad_f16\000"
-  "ScratchScalarBaseLoad_f16\000"
-  "ScratchLoad_f16\000"
-  "ScalarLoad_v2i16_Both\000"
-  "ScalarLoad_v2i16_Register\000"
-  "ScalarLoad_v2i16\000"
-  "GlobalScalarBaseLoad_v2i16\000"
-  "GlobalLoad_v2i16\000"
-  "FlatLoad_v2i16\000"
-  "LocalLoad_v2i16\000"
-  "ScratchScalarBaseLoad_v2i16\000"
-  "ScratchLoad_v2i16\000"
-  "ScalarLoad_v2i32_Both\000"
-  "ScalarLoad_v2i32_Register\000"
-  "ScalarLoad_v2i32\000"
-  "GlobalScalarBaseLoad_v2i32\000"
-  "GlobalLoad_v2i32\000"
-  "FlatLoad_v2i32\000"
-  "LocalLoad_v2i32\000"
-  "LocalLoadHalves_v2i32\000"
-  "ScratchScalarBaseLoad_v2i32\000"
-  "ScratchLoad_v2i32\000"
-  "ScalarLoad_v4i32_Both\000"
-  "ScalarLoad_v4i32_Register\000"
-  "ScalarLoad_v4i32\000"
-  "GlobalScalarBaseLoad_v4i32\000"
-  "GlobalLoad_v4i32\000"
-  "FlatLoad_v4i32\000"
-  "LocalLoad_v4i32\000"
-  "LocalLoadHalves_v4i32\000"
-  "ScratchScalarBaseLoad_v4i32\000"
-  "ScratchLoad_v4i32\000"
-  "ScalarLoad_v2i64_Both\000"
-  "ScalarLoad_v2i64_Register\000"
-  "ScalarLoad_v2i64\000"
-  "GlobalScalarBaseLoad_v2i64\000"
-  "GlobalLoad_v2i64\000"
-  "FlatLoad_v2i64\000"
-  "LocalLoad_v2i64\000"
-  "LocalLoadHalves_v2i64\000"
-  "ScratchScalarBaseLoad_v2i64\000"
-  "ScratchLoad_v2i64\000"
-  "ScalarLoad_v8i32_Both\000"
-  "ScalarLoad_v8i32_Register\000"
-  "ScalarLoad_v8i32\000"
-  "ScalarLoad_v16i32_Both\000"
-  "ScalarLoad_v16i32_Register\000"
-  "ScalarLoad_v16i32\000"
-  "ScalarLoad_v3i32_Both\000"
-  "ScalarLoad_v3i32_Register\000"
-  "ScalarLoad_v3i32\000"
-  "GlobalScalarBaseLoad_v3i32\000"
-  "GlobalLoad_v3i32\000"
-  "FlatLoad_v3i32\000"
-  "LocalLoad_v3i32\000"
-  "ScratchScalarBaseLoad_v3i32\000"
-  "ScratchLoad_v3i32\000"
-  "ScalarLoad_v2f16_Both\000"
-  "ScalarLoad_v2f16_Register\000"
-  "ScalarLoad_v2f16\000"
-  "GlobalScalarBaseLoad_v2f16\000"
-  "GlobalLoad_v2f16\000"
-  "FlatLoad_v2f16\000"
-  "LocalLoad_v2f16\000"
-  "ScratchScalarBaseLoad_v2f16\000"
-  "ScratchLoad_v2f16\000"
-  "ScalarLoad_v2f32_Both\000"
-  "ScalarLoad_v2f32_Register\000"
-  "ScalarLoad_v2f32\000"
-  "GlobalScalarBaseLoad_v2f32\000"
-  "GlobalLoad_v2f32\000"
-  "FlatLoad_v2f32\000"
-  "LocalLoad_v2f32\000"
-  "LocalLoadHalves_v2f32\000"
-  "ScratchScalarBaseLoad_v2f32\000"
-  "ScratchLoad_v2f32\000"
-  "ScalarLoad_v4f32_Both\000"
-  "ScalarLoad_v4f32_Register\000"
-  "ScalarLoad_v4f32\000"
-  "GlobalScalarBaseLoad_v4f32\000"
-  "GlobalLoad_v4f32\000"
-  "FlatLoad_v4f32\000"
-  "LocalLoad_v4f32\000"
-  "LocalLoadHalves_v4f32\000"
-  "ScratchScalarBaseLoad_v4f32\000"
-  "ScratchLoad_v4f32\000"
-  "ScalarLoad_v2f64_Both\000"
-  "ScalarLoad_v2f64_Register\000"
-  "ScalarLoad_v2f64\000"
-  "GlobalScalarBaseLoad_v2f64\000"
-  "GlobalLoad_v2f64\000"
-  "FlatLoad_v2f64\000"
-  "LocalLoad_v2f64\000"
-  "LocalLoadHalves_v2f64\000"
-  "ScratchScalarBaseLoad_v2f64\000"
-  "ScratchLoad_v2f64\000"
-  "ScalarLoad_v8f32_Both\000"
-  "ScalarLoad_v8f32_Register\000"
-  "ScalarLoad_v8f32\000"
-  "ScalarLoad_v16f32_Both\000"
-  "ScalarLoad_v16f32_Register\000"
-  "ScalarLoad_v16f32\000"
-  "ScalarLoad_v3f32_Both\000"
-  "ScalarLoad_v3f32_Register\000"
-  "ScalarLoad_v3f32\000"
-  "GlobalScalarBaseLoad_v3f32\000"
-  "GlobalLoad_v3f32\000"
-  "FlatLoad_v3f32\000"
-  "LocalLoad_v3f32\000"
-  "ScratchScalarBaseLoad_v3f32\000"
-  "ScratchLoad_v3f32\000"
-  "MulDivergent\000"
-  "MulUniform\000"
-  "MulHighSignedDivergent\000"
-  "MulHighSignedUniform\000"
-  "MulHighUnsignedDivergent\000"
-  "MulHighUnsignedUniform\000"
-  "Bfi\000"
-  "Sha256Ma\000"
-  "OrDivergent\000"
-  "OrUniform\000"
-  "Bfi64\000"
-  "Sha512Ma\000"
-  "OrDivergent64\000"
-  "OrUniform64\000"
-  "OrDivergent_i16\000"
-  "OrUniform_i16\000"
-  "OrMask\000"
-  "OrMask32\000"
-  "OrDivergent_v2i16\000"
-  "OrUniform_v2i16\000"
-  "OrDivergent_v2i32\000"
-  "OrUniform_v2i32\000"
-  "PointerAdd64Divergent\000"
-  "PointerAdd64Uniform\000"
-  "RotateLeftDivergent\000"
-  "RotateLeftUniform\000"
-  "RotateRightDivergent\000"
-  "RotateRightUniform\000"
-  "SAddSat\000"
-  "SelectUniform_i16\000"
-  "Select_i16\000"
-  "SelectUniform_i32\000"
-  "Select_i32\000"
-  "SelectUniform_i64\000"
-  "Select_i64\000"
-  "SelectMask\000"
-  "SelectMask32\000"
-  "SelectUniform_f16\000"
-  "Select_f16\000"
-  "SelectUniform_f32\000"
-  "Select_f32\000"
-  "SelectUniform_f64\000"
-  "Select_f64\000"
-  "SelectUniform_v2i16\000"
-  "Select_v2i16\000"
-  "SelectUniform_v2i32\000"
-  "Select_v2i32\000"
-  "SelectUniform_v2f16\000"
-  "Select_v2f16\000"
-  "SelectUniform_v2f32\000"
-  "Select_v2f32\000"
-  "OrderedUniform\000"
-  "Ordered_f32\000"
-  "Ordered_f64\000"
-  "UnorderedUniform\000"
-  "Unordered_f32\000"
-  "Unordered_f64\000"
-  "OrderedEQUniform\000"
-  "OrderedEQ_f32\000"
-  "OrderedEQ_f64\000"
-  "EqualUniform_i32\000"
-  "Equal_i32\000"
-  "EqualUniform_i64\000"
-  "Equal_i64\000"
-  "UnorderedEQUniform\000"
-  "UnorderedEQ_f32\000"
-  "UnorderedEQ_f64\000"
-  "OrderedNEUniform\000"
-  "OrderedNE_f32\000"
-  "OrderedNE_f64\000"
-  "NotEqualUniform_i32\000"
-  "NotEqual_i32\000"
-  "NotEqualUniform_i64\000"
-  "NotEqual_i64\000"
-  "UnorderedNEUniform\000"
-  "UnorderedNE_f32\000"
-  "UnorderedNE_f64\000"
-  "OrderedLTUniform\000"
-  "OrderedLT_f32\000"
-  "OrderedLT_f64\000"
-  "SignedLTUniform_i32\000"
-  "SignedLT_i32\000"
-  "SignedLT_i64\000"
-  "UnorderedLTUniform\000"
-  "UnorderedLT_f32\000"
-  "UnorderedLT_f64\000"
-  "UnsignedLTUniform_i32\000"
-  "UnsignedLT_i32\000"
-  "UnsignedLT_i64\000"
-  "OrderedLEUniform\000"
-  "OrderedLE_f32\000"
-  "OrderedLE_f64\000"
-  "SignedLEUniform_i32\000"
-  "SignedLE_i32\000"
-  "SignedLE_i64\000"
-  "UnorderedLEUniform\000"
-  "UnorderedLE_f32\000"
-  "UnorderedLE_f64\000"
-  "UnsignedLEUniform_i32\000"
-  "UnsignedLE_i32\000"
-  "UnsignedLE_i64\000"
-  "OrderedGTUniform\000"
-  "OrderedGT_f32\000"
-  "OrderedGT_f64\000"
-  "SignedGTUniform_i32\000"
-  "SignedGT_i32\000"
-  "SignedGT_i64\000"
-  "UnorderedGTUniform\000"
-  "UnorderedGT_f32\000"
-  "UnorderedGT_f64\000"
-  "UnsignedGTUniform_i32\000"
-  "UnsignedGT_i32\000"
-  "UnsignedGT_i64\000"
-  "OrderedGEUniform\000"
-  "OrderedGE_f32\000"
-  "OrderedGE_f64\000"
-  "SignedGEUniform_i32\000"
-  "SignedGE_i32\000"
-  "SignedGE_i64\000"
-  "UnorderedGEUniform\000"
-  "UnorderedGE_f32\000"
-  "UnorderedGE_f64\000"
-  "UnsignedGEUniform_i32\000"
-  "UnsignedGE_i32\000"
-  "UnsignedGE_i64\000"
-  "ShlDivergent\000"
-  "ShlUniform\000"
-  "Shl64Divergent\000"
-  "Shl64Uniform\000"
-  "SextBitTo16Uniform\000"
-  "SextBitTo16\000"
-  "SextBitTo32Uniform\000"
-  "SextBitTo32\000"
-  "Sext16Divergent\000"
-  "Sext16Uniform\000"
-  "SextBitTo64Uniform\000"
-  "SextBitTo64\000"
-  "Sext32Divergent\000"
-  "Sext32Uniform\000"
-  "Sext16To64Divergent\000"
-  "Sext16To64Uniform\000"
-  "SextInReg1Divergent\000"
-  "SextInReg1Uniform\000"
-  "SextInReg1To64Divergent\000"
-  "SextInReg1To64Uniform\000"
-  "SextInReg8Divergent\000"
-  "SextInReg8Uniform\000"
-  "SextInReg8To64Divergent\000"
-  "SextInReg8To64Uniform\000"
-  "SextInReg16Divergent\000"
-  "SextInReg16Uniform\000"
-  "SextInReg16To64Divergent\000"
-  "SextInReg16To64Uniform\000"
-  "SextInReg32To64Divergent\000"
-  "SextInReg32To64Uniform\000"
-  "SignedToF32Uniform\000"
-  "SignedToF32\000"
-  "SignedToF64\000"
-  "SMed3OfMax\000"
-  "SMax3\000"
-  "SMaxDivergent\000"
-  "SMaxUniform\000"
-  "SMed3OfMin\000"
-  "SMin3\000"
-  "SMinDivergent\000"
-  "SMinUniform\000"
-  "ProductI32Divergent\000"
-  "ProductI32Uniform\000"
-  "BfeShiftPairSigned\000"
-  "SraDivergent\000"
-  "SraUniform\000"
-  "Sra64Divergent\000"
-  "Sra64Uniform\000"
-  "BfeShiftPairUnsigned\000"
-  "SrlDivergent\000"
-  "SrlUniform\000"
-  "Srl64Divergent\000"
-  "Srl64Uniform\000"
-  "SSubSat\000"
-  "LocalStoreHighByte\000"
-  "LocalStoreHighShort\000"
-  "ScratchScalarBaseStoreHighByte\000"
-  "ScratchScalarBaseStoreHighShort\000"
-  "ScratchStoreHighByte\000"
-  "ScratchStoreHighShort\000"
-  "LocalStore_i32\000"
-  "LocalStoreByte_i32\000"
-  "LocalStoreShort\000"
-  "RegionStore_i32\000"
-  "ScratchScalarBaseStore_i32\000"
-  "ScratchScalarBaseStoreByte_i32\000"
-  "ScratchScalarBaseStoreShort\000"
-  "ScratchStore_i32\000"
-  "ScratchStoreByte_i32\000"
-  "ScratchStoreShort\000"
-  "GlobalScalarBaseStoreHighByte\000"
-  "GlobalScalarBaseStoreHighShort\000"
-  "GlobalStoreHighByte\000"
-  "GlobalStoreHighShort\000"
-  "FlatStoreHighByte\000"
-  "FlatStoreHighShort\000"
-  "GlobalScalarBaseStore_i32\000"
-  "GlobalScalarBaseStoreByte_i32\000"
-  "GlobalScalarBaseStoreShort\000"
-  "GlobalStore_i32\000"
-  "GlobalStoreByte_i32\000"
-  "GlobalStoreShort\000"
-  "FlatStore_i32\000"
-  "FlatStoreByte_i32\000"
-  "FlatStoreShort\000"
-  "LocalStore_i16\000"
-  "LocalStoreByte_i16\000"
-  "ScratchScalarBaseStore_i16\000"
-  "ScratchScalarBaseStoreByte_i16\000"
-  "ScratchStore_i16\000"
-  "ScratchStoreByte_i16\000"
-  "GlobalScalarBaseStore_i16\000"
-  "GlobalScalarBaseStoreByte_i16\000"
-  "GlobalStore_i16\000"
-  "GlobalStoreByte_i16\000"
-  "FlatStore_i16\000"
-  "FlatStoreByte_i16\000"
-  "LocalStore_f16\000"
-  "ScratchScalarBaseStore_f16\000"
-  "ScratchStore_f16\000"
-  "GlobalScalarBaseStore_f16\000"
-  "GlobalStore_f16\000"
-  "FlatStore_f16\000"
-  "LocalStore_f32\000"
-  "RegionStore_f32\000"
-  "ScratchScalarBaseStore_f32\000"
-  "ScratchStore_f32\000"
-  "GlobalScalarBaseStore_f32\000"
-  "GlobalStore_f32\000"
-  "FlatStore_f32\000"
-  "LocalStore_v2i16\000"
-  "ScratchScalarBaseStore_v2i16\000"
-  "ScratchStore_v2i16\000"
-  "GlobalScalarBaseStore_v2i16\000"
-  "GlobalStore_v2i16\000"
-  "FlatStore_v2i16\000"
-  "LocalStore_v2f16\000"
-  "ScratchScalarBaseStore_v2f16\000"
-  "ScratchStore_v2f16\000"
-  "GlobalScalarBaseStore_v2f16\000"
-  "GlobalStore_v2f16\000"
-  "FlatStore_v2f16\000"
-  "LocalStore_i64\000"
-  "LocalStoreHalves_i64\000"
-  "RegionStore_i64\000"
-  "ScratchScalarBaseStore_i64\000"
-  "ScratchStore_i64\000"
-  "GlobalScalarBaseStore_i64\000"
-  "GlobalStore_i64\000"
-  "FlatStore_i64\000"
-  "LocalStore_f64\000"
-  "LocalStoreHalves_f64\000"
-  "ScratchScalarBaseStore_f64\000"
-  "ScratchStore_f64\000"
-  "GlobalScalarBaseStore_f64\000"
-  "GlobalStore_f64\000"
-  "FlatStore_f64\000"
-  "LocalStore_v2i32\000"
-  "LocalStoreHalves_v2i32\000"
-  "ScratchScalarBaseStore_v2i32\000"
-  "ScratchStore_v2i32\000"
-  "GlobalScalarBaseStore_v2i32\000"
-  "GlobalStore_v2i32\000"
-  "FlatStore_v2i32\000"
-  "LocalStore_v2f32\000"
-  "LocalStoreHalves_v2f32\000"
-  "ScratchScalarBaseStore_v2f32\000"
-  "ScratchStore_v2f32\000"
-  "GlobalScalarBaseStore_v2f32\000"
-  "GlobalStore_v2f32\000"
-  "FlatStore_v2f32\000"
-  "LocalStore_v3i32\000"
-  "ScratchScalarBaseStore_v3i32\000"
-  "ScratchStore_v3i32\000"
-  "GlobalScalarBaseStore_v3i32\000"
-  "GlobalStore_v3i32\000"
-  "FlatStore_v3i32\000"
-  "LocalStore_v3f32\000"
-  "ScratchScalarBaseStore_v3f32\000"
-  "ScratchStore_v3f32\000"
-  "GlobalScalarBaseStore_v3f32\000"
-  "GlobalStore_v3f32\000"
-  "FlatStore_v3f32\000"
-  "LocalStore_v4i32\000"
-  "LocalStoreHalves_v4i32\000"
-  "ScratchScalarBaseStore_v4i32\000"
-  "ScratchStore_v4i32\000"
-  "GlobalScalarBaseStore_v4i32\000"
-  "GlobalStore_v4i32\000"
-  "FlatStore_v4i32\000"
-  "LocalStore_v4f32\000"
-  "LocalStoreHalves_v4f32\000"
-  "ScratchScalarBaseStore_v4f32\000"
-  "ScratchStore_v4f32\000"
-  "GlobalScalarBaseStore_v4f32\000"
-  "GlobalStore_v4f32\000"
-  "FlatStore_v4f32\000"
-  "LocalStore_v2i64\000"
-  "LocalStoreHalves_v2i64\000"
-  "ScratchScalarBaseStore_v2i64\000"
-  "ScratchStore_v2i64\000"
-  "GlobalScalarBaseStore_v2i64\000"
-  "GlobalStore_v2i64\000"
-  "FlatStore_v2i64\000"
-  "LocalStore_v2f64\000"
-  "LocalStoreHalves_v2f64\000"
-  "ScratchScalarBaseStore_v2f64\000"
-  "ScratchStore_v2f64\000"
-  "GlobalScalarBaseStore_v2f64\000"
-  "GlobalStore_v2f64\000"
-  "FlatStore_v2f64\000"
-  "SubDivergent\000"
-  "SubUniform\000"
-  "Sub64Divergent\000"
-  "Sub64Uniform\000"
-  "SubLowDivergent\000"
-  "SubLowUniform\000"
-  "SubHighDivergent\000"
-  "SubHighUniform\000"
-  "Trunc16ToBitUniform\000"
-  "Trunc16ToBit\000"
-  "Trunc32ToBitUniform\000"
-  "Trunc32ToBit\000"
-  "Trunc64ToBitUniform\000"
-  "Trunc64ToBit\000"
-  "Trunc64To32\000"
-  "Trunc64To16\000"
-  "Trunc32To16\000"
-  "AddCarryOutDivergent\000"
-  "AddCarryOutUniform\000"
-  "AddCarryInDivergent\000"
-  "AddCarryInUniform\000"
-  "UAddSat\000"
-  "UnsignedToF32Uniform\000"
-  "UnsignedToF32\000"
-  "UnsignedToF64\000"
-  "UMed3OfMax\000"
-  "UMax3\000"
-  "UMaxDivergent\000"
-  "UMaxUniform\000"
-  "UMed3OfMin\000"
-  "UMin3\000"
-  "UMinDivergent\000"
-  "UMinUniform\000"
-  "ProductU32Divergent\000"
-  "ProductU32Uniform\000"
-  "Undef_i1\000"
-  "Undef_i16\000"
-  "Undef_i32\000"
-  "Undef_i64\000"
-  "Undef_f32\000"
-  "Undef_f64\000"
-  "Undef_v2i32\000"
-  "Undef_v4i32\000"
-  "Undef_v2f32\000"
-  "Undef_v4f32\000"
-  "SubCarryOutDivergent\000"
-  "SubCarryOutUniform\000"
-  "SubCarryInDivergent\000"
-  "SubCarryInUniform\000"
-  "USubSat\000"
-  "Sha256ChStandard\000"
-  "Sha256MaStandard\000"
-  "Sha256Ch\000"
-  "NotUniform\000"
-  "NotDivergent\000"
-  "XorDivergent\000"
-  "XorUniform\000"
-  "Sha512ChStandard\000"
-  "Sha512MaStandard\000"
-  "Sha512Ch\000"
-  "NotUniform64\000"
-  "NotDivergent64\000"
-  "XorDivergent64\000"
-  "XorUniform64\000"
-  "XorDivergent_i16\000"
-  "XorUniform_i16\000"
-  "XorMask\000"
-  "XorMask32\000"
-  "XorDivergent_v2i16\000"
-  "XorUniform_v2i16\000"
-  "XorDivergent_v2i32\000"
-  "XorUniform_v2i32\000"
-  "ZextBitTo16Uniform\000"
-  "ZextBitTo16\000"
-  "ZextBitTo32Uniform\000"
-  "ZextBitTo32\000"
-  "Zext16Divergent\000"
-  "Zext16Uniform\000"
-  "ZextBitTo64Uniform\000"
-  "ZextBitTo64\000"
-  "Zext32Divergent\000"
-  "Zext32Uniform\000"
-  "Zext16To64Divergent\000"
-  "Zext16To64Uniform\000"
-  "PermuteBackward\000"
-  "PermuteForward\000"
-  "PermuteByPattern\000"
-  "ImageGfx9_1d_add_noret_i32\000"
-  "ImageGfx90a_1d_add_noret_i32\000"
-  "ImageGfx10_1d_add_noret_i32\000"
-  "ImageGfx11_1d_add_noret_i32\000"
-  "ImageGfx12_1d_add_noret_i32\000"
-  "ImageGfx9_1d_add_i32\000"
-  "ImageGfx90a_1d_add_i32\000"
-  "ImageGfx10_1d_add_i32\000"
-  "ImageGfx11_1d_add_i32\000"
-  "ImageGfx12_1d_add_i32\000"
-  "ImageGfx12_2d_add_noret_i32\000"
-  "ImageGfx9_2d_add_noret_i32\000"
-  "ImageGfx90a_2d_add_noret_i32\000"
-  "ImageGfx10_2d_add_noret_i32\000"
-  "ImageGfx11_2d_add_noret_i32\000"
-  "ImageGfx12_2d_add_i32\000"
-  "ImageGfx9_2d_add_i32\000"
-  "ImageGfx90a_2d_add_i32\000"
-  "ImageGfx10_2d_add_i32\000"
-  "ImageGfx11_2d_add_i32\000"
-  "ImageGfx9_1d_and_noret_i32\000"
-  "ImageGfx90a_1d_and_noret_i32\000"
-  "ImageGfx10_1d_and_noret_i32\000"
-  "ImageGfx11_1d_and_noret_i32\000"
-  "ImageGfx12_1d_and_noret_i32\000"
-  "ImageGfx9_1d_and_i32\000"
-  "ImageGfx90a_1d_and_i32\000"
-  "ImageGfx10_1d_and_i32\000"
-  "ImageGfx11_1d_and_i32\000"
-  "ImageGfx12_1d_and_i32\000"
-  "ImageGfx12_2d_and_noret_i32\000"
-  "ImageGfx9_2d_and_noret_i32\000"
-  "ImageGfx90a_2d_and_noret_i32\000"
-  "ImageGfx10_2d_and_noret_i32\000"
-  "ImageGfx11_2d_and_noret_i32\000"
-  "ImageGfx12_2d_and_i32\000"
-  "ImageGfx9_2d_and_i32\000"
-  "ImageGfx90a_2d_and_i32\000"
-  "ImageGfx10_2d_and_i32\000"
-  "ImageGfx11_2d_and_i32\000"
-  "ImageGfx9_1d_cmpswap_noret_i32\000"
-  "ImageGfx90a_1d_cmpswap_noret_i32\000"
-  "ImageGfx10_1d_cmpswap_noret_i32\000"
-  "ImageGfx11_1d_cmpswap_noret_i32\000"
-  "ImageGfx12_1d_cmpswap_noret_i32\000"
-  "ImageGfx9_1d_cmpswap_i32\000"
-  "ImageGfx90a_1d_cmpswap_i32\000"
-  "ImageGfx10_1d_cmpswap_i32\000"
-  "ImageGfx11_1d_cmpswap_i32\000"
-  "ImageGfx12_1d_cmpswap_i32\000"
-  "ImageGfx12_2d_cmpswap_noret_i32\000"
-  "ImageGfx9_2d_cmpswap_noret_i32\000"
-  "ImageGfx90a_2d_cmpswap_noret_i32\000"
-  "ImageGfx10_2d_cmpswap_noret_i32\000"
-  "ImageGfx11_2d_cmpswap_noret_i32\000"
-  "ImageGfx12_2d_cmpswap_i32\000"
-  "ImageGfx9_2d_cmpswap_i32\000"
-  "ImageGfx90a_2d_cmpswap_i32\000"
-  "ImageGfx10_2d_cmpswap_i32\000"
-  "ImageGfx11_2d_cmpswap_i32\000"
-  "ImageGfx9_1d_dec_noret_i32\000"
-  "ImageGfx90a_1d_dec_noret_i32\000"
-  "ImageGfx10_1d_dec_noret_i32\000"
-  "ImageGfx11_1d_dec_noret_i32\000"
-  "ImageGfx12_1d_dec_noret_i32\000"
-  "ImageGfx9_1d_dec_i32\000"
-  "ImageGfx90a_1d_dec_i32\000"
-  "ImageGfx10_1d_dec_i32\000"
-  "ImageGfx11_1d_dec_i32\000"
-  "ImageGfx12_1d_dec_i32\000"
-  "ImageGfx12_2d_dec_noret_i32\000"
-  "ImageGfx9_2d_dec_noret_i32\000"
-  "ImageGfx90a_2d_dec_noret_i32\000"
-  "ImageGfx10_2d_dec_noret_i32\000"
-  "ImageGfx11_2d_dec_noret_i32\000"
-  "ImageGfx12_2d_dec_i32\000"
-  "ImageGfx9_2d_dec_i32\000"
-  "ImageGfx90a_2d_dec_i32\000"
-  "ImageGfx10_2d_dec_i32\000"
-  "ImageGfx11_2d_dec_i32\000"
-  "ImageGfx9_1d_inc_noret_i32\000"
-  "ImageGfx90a_1d_inc_noret_i32\000"
-  "ImageGfx10_1d_inc_noret_i32\000"
-  "ImageGfx11_1d_inc_noret_i32\000"
-  "ImageGfx12_1d_inc_noret_i32\000"
-  "ImageGfx9_1d_inc_i32\000"
-  "ImageGfx90a_1d_inc_i32\000"
-  "ImageGfx10_1d_inc_i32\000"
-  "ImageGfx11_1d_inc_i32\000"
-  "ImageGfx12_1d_inc_i32\000"
-  "ImageGfx12_2d_inc_noret_i32\000"
-  "ImageGfx9_2d_inc_noret_i32\000"
-  "ImageGfx90a_2d_inc_noret_i32\000"
-  "ImageGfx10_2d_inc_noret_i32\000"
-  "ImageGfx11_2d_inc_noret_i32\000"
-  "ImageGfx12_2d_inc_i32\000"
-  "ImageGfx9_2d_inc_i32\000"
-  "ImageGfx90a_2d_inc_i32\000"
-  "ImageGfx10_2d_inc_i32\000"
-  "ImageGfx11_2d_inc_i32\000"
-  "ImageGfx9_1d_or_noret_i32\000"
-  "ImageGfx90a_1d_or_noret_i32\000"
-  "ImageGfx10_1d_or_noret_i32\000"
-  "ImageGfx11_1d_or_noret_i32\000"
-  "ImageGfx12_1d_or_noret_i32\000"
-  "ImageGfx9_1d_or_i32\000"
-  "ImageGfx90a_1d_or_i32\000"
-  "ImageGfx10_1d_or_i32\000"
-  "ImageGfx11_1d_or_i32\000"
-  "ImageGfx12_1d_or_i32\000"
-  "ImageGfx12_2d_or_noret_i32\000"
-  "ImageGfx9_2d_or_noret_i32\000"
-  "ImageGfx90a_2d_or_noret_i32\000"
-  "ImageGfx10_2d_or_noret_i32\000"
-  "ImageGfx11_2d_or_noret_i32\000"
-  "ImageGfx12_2d_or_i32\000"
-  "ImageGfx9_2d_or_i32\000"
-  "ImageGfx90a_2d_or_i32\000"
-  "ImageGfx10_2d_or_i32\000"
-  "ImageGfx11_2d_or_i32\000"
-  "ImageGfx9_1d_smax_noret_i32\000"
-  "ImageGfx90a_1d_smax_noret_i32\000"
-  "ImageGfx10_1d_smax_noret_i32\000"
-  "ImageGfx11_1d_smax_noret_i32\000"
-  "ImageGfx12_1d_smax_noret_i32\000"
-  "ImageGfx9_1d_smax_i32\000"
-  "ImageGfx90a_1d_smax_i32\000"
-  "ImageGfx10_1d_smax_i32\000"
-  "ImageGfx11_1d_smax_i32\000"
-  "ImageGfx12_1d_smax_i32\000"
-  "ImageGfx12_2d_smax_noret_i32\000"
-  "ImageGfx9_2d_smax_noret_i32\000"
-  "ImageGfx90a_2d_smax_noret_i32\000"
-  "ImageGfx10_2d_smax_noret_i32\000"
-  "ImageGfx11_2d_smax_noret_i32\000"
-  "ImageGfx12_2d_smax_i32\000"
-  "ImageGfx9_2d_smax_i32\000"
-  "ImageGfx90a_2d_smax_i32\000"
-  "ImageGfx10_2d_smax_i32\000"
-  "ImageGfx11_2d_smax_i32\000"
-  "ImageGfx9_1d_smin_noret_i32\000"
-  "ImageGfx90a_1d_smin_noret_i32\000"
-  "ImageGfx10_1d_smin_noret_i32\000"
-  "ImageGfx11_1d_smin_noret_i32\000"
-  "ImageGfx12_1d_smin_noret_i32\000"
-  "ImageGfx9_1d_smin_i32\000"
-  "ImageGfx90a_1d_smin_i32\000"
-  "ImageGfx10_1d_smin_i32\000"
-  "ImageGfx11_1d_smin_i32\000"
-  "ImageGfx12_1d_smin_i32\000"
-  "ImageGfx12_2d_smin_noret_i32\000"
-  "ImageGfx9_2d_smin_noret_i32\000"
-  "ImageGfx90a_2d_smin_noret_i32\000"
-  "ImageGfx10_2d_smin_noret_i32\000"
-  "ImageGfx11_2d_smin_noret_i32\000"
-  "ImageGfx12_2d_smin_i32\000"
-  "ImageGfx9_2d_smin_i32\000"
-  "ImageGfx90a_2d_smin_i32\000"
-  "ImageGfx10_2d_smin_i32\000"
-  "ImageGfx11_2d_smin_i32\000"
-  "ImageGfx9_1d_sub_noret_i32\000"
-  "ImageGfx90a_1d_sub_noret_i32\000"
-  "ImageGfx10_1d_sub_noret_i32\000"
-  "ImageGfx11_1d_sub_noret_i32\000"
-  "ImageGfx12_1d_sub_noret_i32\000"
-  "ImageGfx9_1d_sub_i32\000"
-  "ImageGfx90a_1d_sub_i32\000"
-  "ImageGfx10_1d_sub_i32\000"
-  "ImageGfx11_1d_sub_i32\000"
-  "ImageGfx12_1d_sub_i32\000"
-  "ImageGfx12_2d_sub_noret_i32\000"
-  "ImageGfx9_2d_sub_noret_i32\000"
-  "ImageGfx90a_2d_sub_noret_i32\000"
-  "ImageGfx10_2d_sub_noret_i32\000"
-  "ImageGfx11_2d_sub_noret_i32\000"
-  "ImageGfx12_2d_sub_i32\000"
-  "ImageGfx9_2d_sub_i32\000"
-  "ImageGfx90a_2d_sub_i32\000"
-  "ImageGfx10_2d_sub_i32\000"
-  "ImageGfx11_2d_sub_i32\000"
-  "ImageGfx9_1d_swap_noret_i32\000"
-  "ImageGfx90a_1d_swap_noret_i32\000"
-  "ImageGfx10_1d_swap_noret_i32\000"
-  "ImageGfx11_1d_swap_noret_i32\000"
-  "ImageGfx12_1d_swap_noret_i32\000"
-  "ImageGfx9_1d_swap_i32\000"
-  "ImageGfx90a_1d_swap_i32\000"
-  "ImageGfx10_1d_swap_i32\000"
-  "ImageGfx11_1d_swap_i32\000"
-  "ImageGfx12_1d_swap_i32\000"
-  "ImageGfx12_2d_swap_noret_i32\000"
-  "ImageGfx9_2d_swap_noret_i32\000"
-  "ImageGfx90a_2d_swap_noret_i32\000"
-  "ImageGfx10_2d_swap_noret_i32\000"
-  "ImageGfx11_2d_swap_noret_i32\000"
-  "ImageGfx12_2d_swap_i32\000"
-  "ImageGfx9_2d_swap_i32\000"
-  "ImageGfx90a_2d_swap_i32\000"
-  "ImageGfx10_2d_swap_i32\000"
-  "ImageGfx11_2d_swap_i32\000"
-  "ImageGfx9_1d_umax_noret_i32\000"
-  "ImageGfx90a_1d_umax_noret_i32\000"
-  "ImageGfx10_1d_umax_noret_i32\000"
-  "ImageGfx11_1d_umax_noret_i32\000"
-  "ImageGfx12_1d_umax_noret_i32\000"
-  "ImageGfx9_1d_umax_i32\000"
-  "ImageGfx90a_1d_umax_i32\000"
-  "ImageGfx10_1d_umax_i32\000"
-  "ImageGfx11_1d_umax_i32\000"
-  "ImageGfx12_1d_umax_i32\000"
-  "ImageGfx12_2d_umax_noret_i32\000"
-  "ImageGfx9_2d_umax_noret_i32\000"
-  "ImageGfx90a_2d_umax_noret_i32\000"
-  "ImageGfx10_2d_umax_noret_i32\000"
-  "ImageGfx11_2d_umax_noret_i32\000"
-  "ImageGfx12_2d_umax_i32\000"
-  "ImageGfx9_2d_umax_i32\000"
-  "ImageGfx90a_2d_umax_i32\000"
-  "ImageGfx10_2d_umax_i32\000"
-  "ImageGfx11_2d_umax_i32\000"
-  "ImageGfx9_1d_umin_noret_i32\000"
-  "ImageGfx90a_1d_umin_noret_i32\000"
-  "ImageGfx10_1d_umin_noret_i32\000"
-  "ImageGfx11_1d_umin_noret_i32\000"
-  "ImageGfx12_1d_umin_noret_i32\000"
-  "ImageGfx9_1d_umin_i32\000"
-  "ImageGfx90a_1d_umin_i32\000"
-  "ImageGfx10_1d_umin_i32\000"
-  "ImageGfx11_1d_umin_i32\000"
-  "ImageGfx12_1d_umin_i32\000"
-  "ImageGfx12_2d_umin_noret_i32\000"
-  "ImageGfx9_2d_umin_noret_i32\000"
-  "ImageGfx90a_2d_umin_noret_i32\000"
-  "ImageGfx10_2d_umin_noret_i32\000"
-  "ImageGfx11_2d_umin_noret_i32\000"
-  "ImageGfx12_2d_umin_i32\000"
-  "ImageGfx9_2d_umin_i32\000"
-  "ImageGfx90a_2d_umin_i32\000"
-  "ImageGfx10_2d_umin_i32\000"
-  "ImageGfx11_2d_umin_i32\000"
-  "ImageGfx9_1d_xor_noret_i32\000"
-  "ImageGfx90a_1d_xor_noret_i32\000"
-  "ImageGfx10_1d_xor_noret_i32\000"
-  "ImageGfx11_1d_xor_noret_i32\000"
-  "ImageGfx12_1d_xor_noret_i32\000"
-  "ImageGfx9_1d_xor_i32\000"
-  "ImageGfx90a_1d_xor_i32\000"
-  "ImageGfx10_1d_xor_i32\000"
-  "ImageGfx11_1d_xor_i32\000"
-  "ImageGfx12_1d_xor_i32\000"
-  "ImageGfx12_2d_xor_noret_i32\000"
-  "ImageGfx9_2d_xor_noret_i32\000"
-  "ImageGfx90a_2d_xor_noret_i32\000"
-  "ImageGfx10_2d_xor_noret_i32\000"
-  "ImageGfx11_2d_xor_noret_i32\000"
-  "ImageGfx12_2d_xor_i32\000"
-  "ImageGfx9_2d_xor_i32\000"
-  "ImageGfx90a_2d_xor_i32\000"
-  "ImageGfx10_2d_xor_i32\000"
-  "ImageGfx11_2d_xor_i32\000"
-  "ImageGfx9_1d_load_f32\000"
-  "ImageGfx90a_1d_load_f32\000"
-  "ImageGfx10_1d_load_f32\000"
-  "ImageGfx11_1d_load_f32\000"
-  "ImageGfx12_1d_load_f32\000"
-  "ImageGfx9_1d_load_v2f32\000"
-  "ImageGfx90a_1d_load_v2f32\000"
-  "ImageGfx10_1d_load_v2f32\000"
-  "ImageGfx11_1d_load_v2f32\000"
-  "ImageGfx12_1d_load_v2f32\000"
-  "ImageGfx9_1d_load_v3f32\000"
-  "ImageGfx90a_1d_load_v3f32\000"
-  "ImageGfx10_1d_load_v3f32\000"
-  "ImageGfx11_1d_load_v3f32\000"
-  "ImageGfx12_1d_load_v3f32\000"
-  "ImageGfx9_1d_load_v4f32\000"
-  "ImageGfx90a_1d_load_v4f32\000"
-  "ImageGfx10_1d_load_v4f32\000"
-  "ImageGfx11_1d_load_v4f32\000"
-  "ImageGfx12_1d_load_v4f32\000"
-  "ImageGfx12_2d_load_f32\000"
-  "ImageGfx9_2d_load_f32\000"
-  "ImageGfx90a_2d_load_f32\000"
-  "ImageGfx10_2d_load_f32\000"
-  "ImageGfx11_2d_load_f32\000"
-  "ImageGfx12_2d_load_v2f32\000"
-  "ImageGfx9_2d_load_v2f32\000"
-  "ImageGfx90a_2d_load_v2f32\000"
-  "ImageGfx10_2d_load_v2f32\000"
-  "ImageGfx11_2d_load_v2f32\000"
-  "ImageGfx12_2d_load_v3f32\000"
-  "ImageGfx9_2d_load_v3f32\000"
-  "ImageGfx90a_2d_load_v3f32\000"
-  "ImageGfx10_2d_load_v3f32\000"
-  "ImageGfx11_2d_load_v3f32\000"
-  "ImageGfx12_2d_load_v4f32\000"
-  "ImageGfx9_2d_load_v4f32\000"
-  "ImageGfx90a_2d_load_v4f32\000"
-  "ImageGfx10_2d_load_v4f32\000"
-  "ImageGfx11_2d_load_v4f32\000"
-  "ImageGfx12_2darray_load_f32\000"
-  "ImageGfx9_2darray_load_f32\000"
-  "ImageGfx90a_2darray_load_f32\000"
-  "ImageGfx10_2darray_load_f32\000"
-  "ImageGfx11_2darray_load_f32\000"
-  "ImageGfx12_2darray_load_v2f32\000"
-  "ImageGfx9_2darray_load_v2f32\000"
-  "ImageGfx90a_2darray_load_v2f32\000"
-  "ImageGfx10_2darray_load_v2f32\000"
-  "ImageGfx11_2darray_load_v2f32\000"
-  "ImageGfx12_2darray_load_v3f32\000"
-  "ImageGfx9_2darray_load_v3f32\000"
-  "ImageGfx90a_2darray_load_v3f32\000"
-  "ImageGfx10_2darray_load_v3f32\000"
-  "ImageGfx11_2darray_load_v3f32\000"
-  "ImageGfx12_2darray_load_v4f32\000"
-  "ImageGfx9_2darray_load_v4f32\000"
-  "ImageGfx90a_2darray_load_v4f32\000"
-  "ImageGfx10_2darray_load_v4f32\000"
-  "ImageGfx11_2darray_load_v4f32\000"
-  "ImageGfx12_3d_load_f32\000"
-  "ImageGfx9_3d_load_f32\000"
-  "ImageGfx90a_3d_load_f32\000"
-  "ImageGfx10_3d_load_f32\000"
-  "ImageGfx11_3d_load_f32\000"
-  "ImageGfx12_3d_load_v2f32\000"
-  "ImageGfx9_3d_load_v2f32\000"
-  "ImageGfx90a_3d_load_v2f32\000"
-  "ImageGfx10_3d_load_v2f32\000"
-  "ImageGfx11_3d_load_v2f32\000"
-  "ImageGfx12_3d_load_v3f32\000"
-  "ImageGfx9_3d_load_v3f32\000"
-  "ImageGfx90a_3d_load_v3f32\000"
-  "ImageGfx10_3d_load_v3f32\000"
-  "ImageGfx11_3d_load_v3f32\000"
-  "ImageGfx12_3d_load_v4f32\000"
-  "ImageGfx9_3d_load_v4f32\000"
-  "ImageGfx90a_3d_load_v4f32\000"
-  "ImageGfx10_3d_load_v4f32\000"
-  "ImageGfx11_3d_load_v4f32\000"
-  "ImageGfx12_2d_load_mip_f32\000"
-  "ImageGfx9_2d_load_mip_f32\000"
-  "ImageGfx90a_2d_load_mip_f32\000"
-  "ImageGfx10_2d_load_mip_f32\000"
-  "ImageGfx11_2d_load_mip_f32\000"
-  "ImageGfx12_2d_load_mip_v2f32\000"
-  "ImageGfx9_2d_load_mip_v2f32\000"
-  "ImageGfx90a_2d_load_mip_v2f32\000"
-  "ImageGfx10_2d_load_mip_v2f32\000"
-  "ImageGfx11_2d_load_mip_v2f32\000"
-  "ImageGfx12_2d_load_mip_v3f32\000"
-  "ImageGfx9_2d_load_mip_v3f32\000"
-  "ImageGfx90a_2d_load_mip_v3f32\000"
-  "ImageGfx10_2d_load_mip_v3f32\000"
-  "ImageGfx11_2d_load_mip_v3f32\000"
-  "ImageGfx12_2d_load_mip_v4f32\000"
-  "ImageGfx9_2d_load_mip_v4f32\000"
-  "ImageGfx90a_2d_load_mip_v4f32\000"
-  "ImageGfx10_2d_load_mip_v4f32\000"
-  "ImageGfx11_2d_load_mip_v4f32\000"
-  "ImageGfx9_1d_store_f32\000"
-  "ImageGfx90a_1d_store_f32\000"
-  "ImageGfx10_1d_store_f32\000"
-  "ImageGfx11_1d_store_f32\000"
-  "ImageGfx12_1d_store_f32\000"
-  "ImageGfx9_1d_store_v2f32\000"
-  "ImageGfx90a_1d_store_v2f32\000"
-  "ImageGfx10_1d_store_v2f32\000"
-  "ImageGfx11_1d_store_v2f32\000"
-  "ImageGfx12_1d_store_v2f32\000"
-  "ImageGfx9_1d_store_v3f32\000"
-  "ImageGfx90a_1d_store_v3f32\000"
-  "ImageGfx10_1d_store_v3f32\000"
-  "ImageGfx11_1d_store_v3f32\000"
-  "ImageGfx12_1d_store_v3f32\000"
-  "ImageGfx9_1d_store_v4f32\000"
-  "ImageGfx90a_1d_store_v4f32\000"
-  "ImageGfx10_1d_store_v4f32\000"
-  "ImageGfx11_1d_store_v4f32\000"
-  "ImageGfx12_1d_store_v4f32\000"
-  "ImageGfx12_2d_store_f32\000"
-  "ImageGfx9_2d_store_f32\000"
-  "ImageGfx90a_2d_store_f32\000"
-  "ImageGfx10_2d_store_f32\000"
-  "ImageGfx11_2d_store_f32\000"
-  "ImageGfx12_2d_store_v2f32\000"
-  "ImageGfx9_2d_store_v2f32\000"
-  "ImageGfx90a_2d_store_v2f32\000"
-  "ImageGfx10_2d_store_v2f32\000"
-  "ImageGfx11_2d_store_v2f32\000"
-  "ImageGfx12_2d_store_v3f32\000"
-  "ImageGfx9_2d_store_v3f32\000"
-  "ImageGfx90a_2d_store_v3f32\000"
-  "ImageGfx10_2d_store_v3f32\000"
-  "ImageGfx11_2d_store_v3f32\000"
-  "ImageGfx12_2d_store_v4f32\000"
-  "ImageGfx9_2d_store_v4f32\000"
-  "ImageGfx90a_2d_store_v4f32\000"
-  "ImageGfx10_2d_store_v4f32\000"
-  "ImageGfx11_2d_store_v4f32\000"
-  "ImageGfx12_2darray_store_f32\000"
-  "ImageGfx9_2darray_store_f32\000"
-  "ImageGfx90a_2darray_store_f32\000"
-  "ImageGfx10_2darray_store_f32\000"
-  "ImageGfx11_2darray_store_f32\000"
-  "ImageGfx12_2darray_store_v2f32\000"
-  "ImageGfx9_2darray_store_v2f32\000"
-  "ImageGfx90a_2darray_store_v2f32\000"
-  "ImageGfx10_2darray_store_v2f32\000"
-  "ImageGfx11_2darray_store_v2f32\000"
-  "ImageGfx12_2darray_store_v3f32\000"
-  "ImageGfx9_2darray_store_v3f32\000"
-  "ImageGfx90a_2darray_store_v3f32\000"
-  "ImageGfx10_2darray_store_v3f32\000"
-  "ImageGfx11_2darray_store_v3f32\000"
-  "ImageGfx12_2darray_store_v4f32\000"
-  "ImageGfx9_2darray_store_v4f32\000"
-  "ImageGfx90a_2darray_store_v4f32\000"
-  "ImageGfx10_2darray_store_v4f32\000"
-  "ImageGfx11_2darray_store_v4f32\000"
-  "ImageGfx12_3d_store_f32\000"
-  "ImageGfx9_3d_store_f32\000"
-  "ImageGfx90a_3d_store_f32\000"
-  "ImageGfx10_3d_store_f32\000"
-  "ImageGfx11_3d_store_f32\000"
-  "ImageGfx12_3d_store_v2f32\000"
-  "ImageGfx9_3d_store_v2f32\000"
-  "ImageGfx90a_3d_store_v2f32\000"
-  "ImageGfx10_3d_store_v2f32\000"
-  "ImageGfx11_3d_store_v2f32\000"
-  "ImageGfx12_3d_store_v3f32\000"
-  "ImageGfx9_3d_store_v3f32\000"
-  "ImageGfx90a_3d_store_v3f32\000"
-  "ImageGfx10_3d_store_v3f32\000"
-  "ImageGfx11_3d_store_v3f32\000"
-  "ImageGfx12_3d_store_v4f32\000"
-  "ImageGfx9_3d_store_v4f32\000"
-  "ImageGfx90a_3d_store_v4f32\000"
-  "ImageGfx10_3d_store_v4f32\000"
-  "ImageGfx11_3d_store_v4f32\000"
-  "ImageGfx12_2d_store_mip_f32\000"
-  "ImageGfx9_2d_store_mip_f32\000"
-  "ImageGfx90a_2d_store_mip_f32\000"
-  "ImageGfx10_2d_store_mip_f32\000"
-  "ImageGfx11_2d_store_mip_f32\000"
-  "ImageGfx12_2d_store_mip_v2f32\000"
-  "ImageGfx9_2d_store_mip_v2f32\000"
-  "ImageGfx90a_2d_store_mip_v2f32\000"
-  "ImageGfx10_2d_store_mip_v2f32\000"
-  "ImageGfx11_2d_store_mip_v2f32\000"
-  "ImageGfx12_2d_store_mip_v3f32\000"
-  "ImageGfx9_2d_store_mip_v3f32\000"
-  "ImageGfx90a_2d_store_mip_v3f32\000"
-  "ImageGfx10_2d_store_mip_v3f32\000"
-  "ImageGfx11_2d_store_mip_v3f32\000"
-  "ImageGfx12_2d_store_mip_v4f32\000"
-  "ImageGfx9_2d_store_mip_v4f32\000"
-  "ImageGfx90a_2d_store_mip_v4f32\000"
-  "ImageGfx10_2d_store_mip_v4f32\000"
-  "ImageGfx11_2d_store_mip_v4f32\000"
-  "Gfx11DirectLoad_i32\000"
-  "Gfx12DirectLoad_i32\000"
-  "Gfx11DirectLoad_f32\000"
-  "Gfx12DirectLoad_f32\000"
-  "Gfx11ParameterLoad\000"
-  "Gfx12ParameterLoad\000"
-  "BufferRawConstant_add_noret_i32\000"
-  "Gfx12BufferRawConstant_add_noret_i32\000"
-  "BufferRawConstant_add_i32\000"
-  "Gfx12BufferRawConstant_add_i32\000"
-  "BufferRaw_add_noret_i32\000"
-  "Gfx12BufferRaw_add_noret_i32\000"
-  "BufferRaw_add_i32\000"
-  "Gfx12BufferRaw_add_i32\000"
-  "BufferRawConstant_add_noret_i64\000"
-  "Gfx12BufferRawConstant_add_noret_i64\000"
-  "BufferRawConstant_add_i64\000"
-  "Gfx12BufferRawConstant_add_i64\000"
-  "BufferRaw_add_noret_i64\000"
-  "Gfx12BufferRaw_add_noret_i64\000"
-  "BufferRaw_add_i64\000"
-  "Gfx12BufferRaw_add_i64\000"
-  "BufferRawConstant_and_noret_i32\000"
-  "Gfx12BufferRawConstant_and_noret_i32\000"
-  "BufferRawConstant_and_i32\000"
-  "Gfx12BufferRawConstant_and_i32\000"
-  "BufferRaw_and_noret_i32\000"
-  "Gfx12BufferRaw_and_noret_i32\000"
-  "BufferRaw_and_i32\000"
-  "Gfx12BufferRaw_and_i32\000"
-  "BufferRawConstant_and_noret_i64\000"
-  "Gfx12BufferRawConstant_and_noret_i64\000"
-  "BufferRawConstant_and_i64\000"
-  "Gfx12BufferRawConstant_and_i64\000"
-  "BufferRaw_and_noret_i64\000"
-  "Gfx12BufferRaw_and_noret_i64\000"
-  "BufferRaw_and_i64\000"
-  "Gfx12BufferRaw_and_i64\000"
-  "BufferRawConstant_cmpswap_noret_i32\000"
-  "Gfx12BufferRawConstant_cmpswap_noret_i32\000"
-  "BufferRawConstant_cmpswap_i32\000"
-  "Gfx12BufferRawConstant_cmpswap_i32\000"
-  "BufferRaw_cmpswap_noret_i32\000"
-  "Gfx12BufferRaw_cmpswap_noret_i32\000"
-  "BufferRaw_cmpswap_i32\000"
-  "Gfx12BufferRaw_cmpswap_i32\000"
-  "BufferRawConstant_cmpswap_noret_i64\000"
-  "Gfx12BufferRawConstant_cmpswap_noret_i64\000"
-  "BufferRawConstant_cmpswap_i64\000"
-  "Gfx12BufferRawConstant_cmpswap_i64\000"
-  "BufferRaw_cmpswap_noret_i64\000"
-  "Gfx12BufferRaw_cmpswap_noret_i64\000"
-  "BufferRaw_cmpswap_i64\000"
-  "Gfx12BufferRaw_cmpswap_i64\000"
-  "BufferRawConstant_dec_noret_i32\000"
-  "Gfx12BufferRawConstant_dec_noret_i32\000"
-  "BufferRawConstant_dec_i32\000"
-  "Gfx12BufferRawConstant_dec_i32\000"
-  "BufferRaw_dec_noret_i32\000"
-  "Gfx12BufferRaw_dec_noret_i32\000"
-  "BufferRaw_dec_i32\000"
-  "Gfx12BufferRaw_dec_i32\000"
-  "BufferRawConstant_dec_noret_i64\000"
-  "Gfx12BufferRawConstant_dec_noret_i64\000"
-  "BufferRawConstant_dec_i64\000"
-  "Gfx12BufferRawConstant_dec_i64\000"
-  "BufferRaw_dec_noret_i64\000"
-  "Gfx12BufferRaw_dec_noret_i64\000"
-  "BufferRaw_dec_i64\000"
-  "Gfx12BufferRaw_dec_i64\000"
-  "BufferRawConstant_fadd_noret_f32\000"
-  "Gfx12BufferRawConstant_fadd_noret_f32\000"
-  "BufferRawConstant_fadd_f32\000"
-  "Gfx12BufferRawConstant_fadd_f32\000"
-  "BufferRaw_fadd_noret_f32\000"
-  "Gfx12BufferRaw_fadd_noret_f32\000"
-  "BufferRaw_fadd_f32\000"
-  "Gfx12BufferRaw_fadd_f32\000"
-  "BufferRawConstant_fmax_noret_f32\000"
-  "Gfx12BufferRawConstant_fmax_noret_f32\000"
-  "BufferRawConstant_fmax_f32\000"
-  "Gfx12BufferRawConstant_fmax_f32\000"
-  "BufferRaw_fmax_noret_f32\000"
-  "Gfx12BufferRaw_fmax_noret_f32\000"
-  "BufferRaw_fmax_f32\000"
-  "Gfx12BufferRaw_fmax_f32\000"
-  "BufferRawConstant_fmin_noret_f32\000"
-  "Gfx12BufferRawConstant_fmin_noret_f32\000"
-  "BufferRawConstant_fmin_f32\000"
-  "Gfx12BufferRawConstant_fmin_f32\000"
-  "BufferRaw_fmin_noret_f32\000"
-  "Gfx12BufferRaw_fmin_noret_f32\000"
-  "BufferRaw_fmin_f32\000"
-  "Gfx12BufferRaw_fmin_f32\000"
-  "BufferRawConstant_inc_noret_i32\000"
-  "Gfx12BufferRawConstant_inc_noret_i32\000"
-  "BufferRawConstant_inc_i32\000"
-  "Gfx12BufferRawConstant_inc_i32\000"
-  "BufferRaw_inc_noret_i32\000"
-  "Gfx12BufferRaw_inc_noret_i32\000"
-  "BufferRaw_inc_i32\000"
-  "Gfx12BufferRaw_inc_i32\000"
-  "BufferRawConstant_inc_noret_i64\000"
-  "Gfx12BufferRawConstant_inc_noret_i64\000"
-  "BufferRawConstant_inc_i64\000"
-  "Gfx12BufferRawConstant_inc_i64\000"
-  "BufferRaw_inc_noret_i64\000"
-  "Gfx12BufferRaw_inc_noret_i64\000"
-  "BufferRaw_inc_i64\000"
-  "Gfx12BufferRaw_inc_i64\000"
-  "BufferRawConstant_or_noret_i32\000"
-  "Gfx12BufferRawConstant_or_noret_i32\000"
-  "BufferRawConstant_or_i32\000"
-  "Gfx12BufferRawConstant_or_i32\000"
-  "BufferRaw_or_noret_i32\000"
-  "Gfx12BufferRaw_or_noret_i32\000"
-  "BufferRaw_or_i32\000"
-  "Gfx12BufferRaw_or_i32\000"
-  "BufferRawConstant_or_noret_i64\000"
-  "Gfx12BufferRawConstant_or_noret_i64\000"
-  "BufferRawConstant_or_i64\000"
-  "Gfx12BufferRawConstant_or_i64\000"
-  "BufferRaw_or_noret_i64\000"
-  "Gfx12BufferRaw_or_noret_i64\000"
-  "BufferRaw_or_i64\000"
-  "Gfx12BufferRaw_or_i64\000"
-  "BufferRawConstant_smax_noret_i32\000"
-  "Gfx12BufferRawConstant_smax_noret_i32\000"
-  "BufferRawConstant_smax_i32\000"
-  "Gfx12BufferRawConstant_smax_i32\000"
-  "BufferRaw_smax_noret_i32\000"
-  "Gfx12BufferRaw_smax_noret_i32\000"
-  "BufferRaw_smax_i32\000"
-  "Gfx12BufferRaw_smax_i32\000"
-  "BufferRawConstant_smax_noret_i64\000"
-  "Gfx12BufferRawConstant_smax_noret_i64\000"
-  "BufferRawConstant_smax_i64\000"
-  "Gfx12BufferRawConstant_smax_i64\000"
-  "BufferRaw_smax_noret_i64\000"
-  "Gfx12BufferRaw_smax_noret_i64\000"
-  "BufferRaw_smax_i64\000"
-  "Gfx12BufferRaw_smax_i64\000"
-  "BufferRawConstant_smin_noret_i32\000"
-  "Gfx12BufferRawConstant_smin_noret_i32\000"
-  "BufferRawConstant_smin_i32\000"
-  "Gfx12BufferRawConstant_smin_i32\000"
-  "BufferRaw_smin_noret_i32\000"
-  "Gfx12BufferRaw_smin_noret_i32\000"
-  "BufferRaw_smin_i32\000"
-  "Gfx12BufferRaw_smin_i32\000"
-  "BufferRawConstant_smin_noret_i64\000"
-  "Gfx12BufferRawConstant_smin_noret_i64\000"
-  "BufferRawConstant_smin_i64\000"
-  "Gfx12BufferRawConstant_smin_i64\000"
-  "BufferRaw_smin_noret_i64\000"
-  "Gfx12BufferRaw_smin_noret_i64\000"
-  "BufferRaw_smin_i64\000"
-  "Gfx12BufferRaw_smin_i64\000"
-  "BufferRawConstant_sub_noret_i32\000"
-  "Gfx12BufferRawConstant_sub_noret_i32\000"
-  "BufferRawConstant_sub_i32\000"
-  "Gfx12BufferRawConstant_sub_i32\000"
-  "BufferRaw_sub_noret_i32\000"
-  "Gfx12BufferRaw_sub_noret_i32\000"
-  "BufferRaw_sub_i32\000"
-  "Gfx12BufferRaw_sub_i32\000"
-  "BufferRawConstant_sub_noret_i64\000"
-  "Gfx12BufferRawConstant_sub_noret_i64\000"
-  "BufferRawConstant_sub_i64\000"
-  "Gfx12BufferRawConstant_sub_i64\000"
-  "BufferRaw_sub_noret_i64\000"
-  "Gfx12BufferRaw_sub_noret_i64\000"
-  "BufferRaw_sub_i64\000"
-  "Gfx12BufferRaw_sub_i64\000"
-  "BufferRawConstant_swap_noret_i32\000"
-  "Gfx12BufferRawConstant_swap_noret_i32\000"
-  "BufferRawConstant_swap_i32\000"
-  "Gfx12BufferRawConstant_swap_i32\000"
-  "BufferRaw_swap_noret_i32\000"
-  "Gfx12BufferRaw_swap_noret_i32\000"
-  "BufferRaw_swap_i32\000"
-  "Gfx12BufferRaw_swap_i32\000"
-  "BufferRawConstant_swap_noret_i64\000"
-  "Gfx12BufferRawConstant_swap_noret_i64\000"
-  "BufferRawConstant_swap_i64\000"
-  "Gfx12BufferRawConstant_swap_i64\000"
-  "BufferRaw_swap_noret_i64\000"
-  "Gfx12BufferRaw_swap_noret_i64\000"
-  "BufferRaw_swap_i64\000"
-  "Gfx12BufferRaw_swap_i64\000"
-  "BufferRawConstant_umax_noret_i32\000"
-  "Gfx12BufferRawConstant_umax_noret_i32\000"
-  "BufferRawConstant_umax_i32\000"
-  "Gfx12BufferRawConstant_umax_i32\000"
-  "BufferRaw_umax_noret_i32\000"
-  "Gfx12BufferRaw_umax_noret_i32\000"
-  "BufferRaw_umax_i32\000"
-  "Gfx12BufferRaw_umax_i32\000"
-  "BufferRawConstant_umax_noret_i64\000"
-  "Gfx12BufferRawConstant_umax_noret_i64\000"
-  "BufferRawConstant_umax_i64\000"
-  "Gfx12BufferRawConstant_umax_i64\000"
-  "BufferRaw_umax_noret_i64\000"
-  "Gfx12BufferRaw_umax_noret_i64\000"
-  "BufferRaw_umax_i64\000"
-  "Gfx12BufferRaw_umax_i64\000"
-  "BufferRawConstant_umin_noret_i32\000"
-  "Gfx12BufferRawConstant_umin_noret_i32\000"
-  "BufferRawConstant_umin_i32\000"
-  "Gfx12BufferRawConstant_umin_i32\000"
-  "BufferRaw_umin_noret_i32\000"
-  "Gfx12BufferRaw_umin_noret_i32\000"
-  "BufferRaw_umin_i32\000"
-  "Gfx12BufferRaw_umin_i32\000"
-  "BufferRawConstant_umin_noret_i64\000"
-  "Gfx12BufferRawConstant_umin_noret_i64\000"
-  "BufferRawConstant_umin_i64\000"
-  "Gfx12BufferRawConstant_umin_i64\000"
-  "BufferRaw_umin_noret_i64\000"
-  "Gfx12BufferRaw_umin_noret_i64\000"
-  "BufferRaw_umin_i64\000"
-  "Gfx12BufferRaw_umin_i64\000"
-  "BufferRawConstant_xor_noret_i32\000"
-  "Gfx12BufferRawConstant_xor_noret_i32\000"
-  "BufferRawConstant_xor_i32\000"
-  "Gfx12BufferRawConstant_xor_i32\000"
-  "BufferRaw_xor_noret_i32\000"
-  "Gfx12BufferRaw_xor_noret_i32\000"
-  "BufferRaw_xor_i32\000"
-  "Gfx12BufferRaw_xor_i32\000"
-  "BufferRawConstant_xor_noret_i64\000"
-  "Gfx12BufferRawConstant_xor_noret_i64\000"
-  "BufferRawConstant_xor_i64\000"
-  "Gfx12BufferRawConstant_xor_i64\000"
-  "BufferRaw_xor_noret_i64\000"
-  "Gfx12BufferRaw_xor_noret_i64\000"
-  "BufferRaw_xor_i64\000"
-  "Gfx12BufferRaw_xor_i64\000"
-  "BufferRawConstantLoad_i16\000"
-  "Gfx12BufferRawConstantLoad_i16\000"
-  "BufferRawLoad_i16\000"
-  "Gfx12BufferRawLoad_i16\000"
-  "BufferRawConstantLoad_i32\000"
-  "Gfx12BufferRawConstantLoad_i32\000"
-  "BufferRawLoad_i32\000"
-  "Gfx12BufferRawLoad_i32\000"
-  "BufferRawConstantLoad_i64\000"
-  "Gfx12BufferRawConstantLoad_i64\000"
-  "BufferRawLoad_i64\000"
-  "Gfx12BufferRawLoad_i64\000"
-  "BufferRawConstantLoad_f16\000"
-  "Gfx12BufferRawConstantLoad_f16\000"
-  "BufferRawLoad_f16\000"
-  "Gfx12BufferRawLoad_f16\000"
-  "BufferRawConstantLoad_f32\000"
-  "Gfx12BufferRawConstantLoad_f32\000"
-  "BufferRawLoad_f32\000"
-  "Gfx12BufferRawLoad_f32\000"
-  "BufferRawConstantLoad_f64\000"
-  "Gfx12BufferRawConstantLoad_f64\000"
-  "BufferRawLoad_f64\000"
-  "Gfx12BufferRawLoad_f64\000"
-  "BufferRawConstantLoad_v2i16\000"
-  "Gfx12BufferRawConstantLoad_v2i16\000"
-  "BufferRawLoad_v2i16\000"
-  "Gfx12BufferRawLoad_v2i16\000"
-  "BufferRawConstantLoad_v2i32\000"
-  "Gfx12BufferRawConstantLoad_v2i32\000"
-  "BufferRawLoad_v2i32\000"
-  "Gfx12BufferRawLoad_v2i32\000"
-  "BufferRawConstantLoad_v3i32\000"
-  "Gfx12BufferRawConstantLoad_v3i32\000"
-  "BufferRawLoad_v3i32\000"
-  "Gfx12BufferRawLoad_v3i32\000"
-  "BufferRawConstantLoad_v4i32\000"
-  "Gfx12BufferRawConstantLoad_v4i32\000"
-  "BufferRawLoad_v4i32\000"
-  "Gfx12BufferRawLoad_v4i32\000"
-  "BufferRawConstantLoad_v2i64\000"
-  "Gfx12BufferRawConstantLoad_v2i64\000"
-  "BufferRawLoad_v2i64\000"
-  "Gfx12BufferRawLoad_v2i64\000"
-  "BufferRawConstantLoad_v2f16\000"
-  "Gfx12BufferRawConstantLoad_v2f16\000"
-  "BufferRawLoad_v2f16\000"
-  "Gfx12BufferRawLoad_v2f16\000"
-  "BufferRawConstantLoad_v2f32\000"
-  "Gfx12BufferRawConstantLoad_v2f32\000"
-  "BufferRawLoad_v2f32\000"
-  "Gfx12BufferRawLoad_v2f32\000"
-  "BufferRawConstantLoad_v3f32\000"
-  "Gfx12BufferRawConstantLoad_v3f32\000"
-  "BufferRawLoad_v3f32\000"
-  "Gfx12BufferRawLoad_v3f32\000"
-  "BufferRawConstantLoad_v4f32\000"
-  "Gfx12BufferRawConstantLoad_v4f32\000"
-  "BufferRawLoad_v4f32\000"
-  "Gfx12BufferRawLoad_v4f32\000"
-  "BufferRawConstantLoad_v2f64\000"
-  "Gfx12BufferRawConstantLoad_v2f64\000"
-  "BufferRawLoad_v2f64\000"
-  "Gfx12BufferRawLoad_v2f64\000"
-  "BufferRawConstantStore_i16\000"
-  "Gfx12BufferRawConstantStore_i16\000"
-  "BufferRawStore_i16\000"
-  "Gfx12BufferRawStore_i16\000"
-  "BufferRawConstantStore_f16\000"
-  "Gfx12BufferRawConstantStore_f16\000"
-  "BufferRawStore_f16\000"
-  "Gfx12BufferRawStore_f16\000"
-  "BufferRawConstantStore_i32\000"
-  "Gfx12BufferRawConstantStore_i32\000"
-  "BufferRawStore_i32\000"
-  "Gfx12BufferRawStore_i32\000"
-  "BufferRawConstantStore_f32\000"
-  "Gfx12BufferRawConstantStore_f32\000"
-  "BufferRawStore_f32\000"
-  "Gfx12BufferRawStore_f32\000"
-  "BufferRawConstantStore_v2i16\000"
-  "Gfx12BufferRawConstantStore_v2i16\000"
-  "BufferRawStore_v2i16\000"
-  "Gfx12BufferRawStore_v2i16\000"
-  "BufferRawConstantStore_v2f16\000"
-  "Gfx12BufferRawConstantStore_v2f16\000"
-  "BufferRawStore_v2f16\000"
-  "Gfx12BufferRawStore_v2f16\000"
-  "BufferRawConstantStore_i64\000"
-  "Gfx12BufferRawConstantStore_i64\000"
-  "BufferRawStore_i64\000"
-  "Gfx12BufferRawStore_i64\000"
-  "BufferRawConstantStore_f64\000"
-  "Gfx12BufferRawConstantStore_f64\000"
-  "BufferRawStore_f64\000"
-  "Gfx12BufferRawStore_f64\000"
-  "BufferRawConstantStore_v2i32\000"
-  "Gfx12BufferRawConstantStore_v2i32\000"
-  "BufferRawStore_v2i32\000"
-  "Gfx12BufferRawStore_v2i32\000"
-  "BufferRawConstantStore_v2f32\000"
-  "Gfx12BufferRawConstantStore_v2f32\000"
-  "BufferRawStore_v2f32\000"
-  "Gfx12BufferRawStore_v2f32\000"
-  "BufferRawConstantStore_v3i32\000"
-  "Gfx12BufferRawConstantStore_v3i32\000"
-  "BufferRawStore_v3i32\000"
-  "Gfx12BufferRawStore_v3i32\000"
-  "BufferRawConstantStore_v3f32\000"
-  "Gfx12BufferRawConstantStore_v3f32\000"
-  "BufferRawStore_v3f32\000"
-  "Gfx12BufferRawStore_v3f32\000"
-  "BufferRawConstantStore_v4i32\000"
-  "Gfx12BufferRawConstantStore_v4i32\000"
-  "BufferRawStore_v4i32\000"
-  "Gfx12BufferRawStore_v4i32\000"
-  "BufferRawConstantStore_v4f32\000"
-  "Gfx12BufferRawConstantStore_v4f32\000"
-  "BufferRawStore_v4f32\000"
-  "Gfx12BufferRawStore_v4f32\000"
-  "BufferRawConstantStore_v2i64\000"
-  "Gfx12BufferRawConstantStore_v2i64\000"
-  "BufferRawStore_v2i64\000"
-  "Gfx12BufferRawStore_v2i64\000"
-  "BufferRawConstantStore_v2f64\000"
-  "Gfx12BufferRawConstantStore_v2f64\000"
-  "BufferRawStore_v2f64\000"
-  "Gfx12BufferRawStore_v2f64\000"
-  "BufferStructConstant_add_noret_i32\000"
-  "Gfx12BufferStructConstant_add_noret_i32\000"
-  "BufferStructConstant_add_i32\000"
-  "Gfx12BufferStructConstant_add_i32\000"
-  "BufferStruct_add_noret_i32\000"
-  "Gfx12BufferStruct_add_noret_i32\000"
-  "BufferStruct_add_i32\000"
-  "Gfx12BufferStruct_add_i32\000"
-  "BufferStructConstant_add_noret_i64\000"
-  "Gfx12BufferStructConstant_add_noret_i64\000"
-  "BufferStructConstant_add_i64\000"
-  "Gfx12BufferStructConstant_add_i64\000"
-  "BufferStruct_add_noret_i64\000"
-  "Gfx12BufferStruct_add_noret_i64\000"
-  "BufferStruct_add_i64\000"
-  "Gfx12BufferStruct_add_i64\000"
-  "BufferStructConstant_and_noret_i32\000"
-  "Gfx12BufferStructConstant_and_noret_i32\000"
-  "BufferStructConstant_and_i32\000"
-  "Gfx12BufferStructConstant_and_i32\000"
-  "BufferStruct_and_noret_i32\000"
-  "Gfx12BufferStruct_and_noret_i32\000"
-  "BufferStruct_and_i32\000"
-  "Gfx12BufferStruct_and_i32\000"
-  "BufferStructConstant_and_noret_i64\000"
-  "Gfx12BufferStructConstant_and_noret_i64\000"
-  "BufferStructConstant_and_i64\000"
-  "Gfx12BufferStructConstant_and_i64\000"
-  "BufferStruct_and_noret_i64\000"
-  "Gfx12BufferStruct_and_noret_i64\000"
-  "BufferStruct_and_i64\000"
-  "Gfx12BufferStruct_and_i64\000"
-  "BufferStructConstant_cmpswap_noret_i32\000"
-  "Gfx12BufferStructConstant_cmpswap_noret_i32\000"
-  "BufferStructConstant_cmpswap_i32\000"
-  "Gfx12BufferStructConstant_cmpswap_i32\000"
-  "BufferStruct_cmpswap_noret_i32\000"
-  "Gfx12BufferStruct_cmpswap_noret_i32\000"
-  "BufferStruct_cmpswap_i32\000"
-  "Gfx12BufferStruct_cmpswap_i32\000"
-  "BufferStructConstant_cmpswap_noret_i64\000"
-  "Gfx12BufferStructConstant_cmpswap_noret_i64\000"
-  "BufferStructConstant_cmpswap_i64\000"
-  "Gfx12BufferStructConstant_cmpswap_i64\000"
-  "BufferStruct_cmpswap_noret_i64\000"
-  "Gfx12BufferStruct_cmpswap_noret_i64\000"
-  "BufferStruct_cmpswap_i64\000"
-  "Gfx12BufferStruct_cmpswap_i64\000"
-  "BufferStructConstant_dec_noret_i32\000"
-  "Gfx12BufferStructConstant_dec_noret_i32\000"
-  "BufferStructConstant_dec_i32\000"
-  "Gfx12BufferStructConstant_dec_i32\000"
-  "BufferStruct_dec_noret_i32\000"
-  "Gfx12BufferStruct_dec_noret_i32\000"
-  "BufferStruct_dec_i32\000"
-  "Gfx12BufferStruct_dec_i32\000"
-  "BufferStructConstant_dec_noret_i64\000"
-  "Gfx12BufferStructConstant_dec_noret_i64\000"
-  "BufferStructConstant_dec_i64\000"
-  "Gfx12BufferStructConstant_dec_i64\000"
-  "BufferStruct_dec_noret_i64\000"
-  "Gfx12BufferStruct_dec_noret_i64\000"
-  "BufferStruct_dec_i64\000"
-  "Gfx12BufferStruct_dec_i64\000"
-  "BufferStructConstant_fadd_noret_f32\000"
-  "Gfx12BufferStructConstant_fadd_noret_f32\000"
-  "BufferStructConstant_fadd_f32\000"
-  "Gfx12BufferStructConstant_fadd_f32\000"
-  "BufferStruct_fadd_noret_f32\000"
-  "Gfx12BufferStruct_fadd_noret_f32\000"
-  "BufferStruct_fadd_f32\000"
-  "Gfx12BufferStruct_fadd_f32\000"
-  "BufferStructConstant_fmax_noret_f32\000"
-  "Gfx12BufferStructConstant_fmax_noret_f32\000"
-  "BufferStructConstant_fmax_f32\000"
-  "Gfx12BufferStructConstant_fmax_f32\000"
-  "BufferStruct_fmax_noret_f32\000"
-  "Gfx12BufferStruct_fmax_noret_f32\000"
-  "BufferStruct_fmax_f32\000"
-  "Gfx12BufferStruct_fmax_f32\000"
-  "BufferStructConstant_fmin_noret_f32\000"
-  "Gfx12BufferStructConstant_fmin_noret_f32\000"
-  "BufferStructConstant_fmin_f32\000"
-  "Gfx12BufferStructConstant_fmin_f32\000"
-  "BufferStruct_fmin_noret_f32\000"
-  "Gfx12BufferStruct_fmin_noret_f32\000"
-  "BufferStruct_fmin_f32\000"
-  "Gfx12BufferStruct_fmin_f32\000"
-  "BufferStructConstant_inc_noret_i32\000"
-  "Gfx12BufferStructConstant_inc_noret_i32\000"
-  "BufferStructConstant_inc_i32\000"
-  "Gfx12BufferStructConstant_inc_i32\000"
-  "BufferStruct_inc_noret_i32\000"
-  "Gfx12BufferStruct_inc_noret_i32\000"
-  "BufferStruct_inc_i32\000"
-  "Gfx12BufferStruct_inc_i32\000"
-  "BufferStructConstant_inc_noret_i64\000"
-  "Gfx12BufferStructConstant_inc_noret_i64\000"
-  "BufferStructConstant_inc_i64\000"
-  "Gfx12BufferStructConstant_inc_i64\000"
-  "BufferStruct_inc_noret_i64\000"
-  "Gfx12BufferStruct_inc_noret_i64\000"
-  "BufferStruct_inc_i64\000"
-  "Gfx12BufferStruct_inc_i64\000"
-  "BufferStructConstant_or_noret_i32\000"
-  "Gfx12BufferStructConstant_or_noret_i32\000"
-  "BufferStructConstant_or_i32\000"
-  "Gfx12BufferStructConstant_or_i32\000"
-  "BufferStruct_or_noret_i32\000"
-  "Gfx12BufferStruct_or_noret_i32\000"
-  "BufferStruct_or_i32\000"
-  "Gfx12BufferStruct_or_i32\000"
-  "BufferStructConstant_or_noret_i64\000"
-  "Gfx12BufferStructConstant_or_noret_i64\000"
-  "BufferStructConstant_or_i64\000"
-  "Gfx12BufferStructConstant_or_i64\000"
-  "BufferStruct_or_noret_i64\000"
-  "Gfx12BufferStruct_or_noret_i64\000"
-  "BufferStruct_or_i64\000"
-  "Gfx12BufferStruct_or_i64\000"
-  "BufferStructConstant_smax_noret_i32\000"
-  "Gfx12BufferStructConstant_smax_noret_i32\000"
-  "BufferStructConstant_smax_i32\000"
-  "Gfx12BufferStructConstant_smax_i32\000"
-  "BufferStruct_smax_noret_i32\000"
-  "Gfx12BufferStruct_smax_noret_i32\000"
-  "BufferStruct_smax_i32\000"
-  "Gfx12BufferStruct_smax_i32\000"
-  "BufferStructConstant_smax_noret_i64\000"
-  "Gfx12BufferStructConstant_smax_noret_i64\000"
-  "BufferStructConstant_smax_i64\000"
-  "Gfx12BufferStructConstant_smax_i64\000"
-  "BufferStruct_smax_noret_i64\000"
-  "Gfx12BufferStruct_smax_noret_i64\000"
-  "BufferStruct_smax_i64\000"
-  "Gfx12BufferStruct_smax_i64\000"
-  "BufferStructConstant_smin_noret_i32\000"
-  "Gfx12BufferStructConstant_smin_noret_i32\000"
-  "BufferStructConstant_smin_i32\000"
-  "Gfx12BufferStructConstant_smin_i32\000"
-  "BufferStruct_smin_noret_i32\000"
-  "Gfx12BufferStruct_smin_noret_i32\000"
-  "BufferStruct_smin_i32\000"
-  "Gfx12BufferStruct_smin_i32\000"
-  "BufferStructConstant_smin_noret_i64\000"
-  "Gfx12BufferStructConstant_smin_noret_i64\000"
-  "BufferStructConstant_smin_i64\000"
-  "Gfx12BufferStructConstant_smin_i64\000"
-  "BufferStruct_smin_noret_i64\000"
-  "Gfx12BufferStruct_smin_noret_i64\000"
-  "BufferStruct_smin_i64\000"
-  "Gfx12BufferStruct_smin_i64\000"
-  "BufferStructConstant_sub_noret_i32\000"
-  "Gfx12BufferStructConstant_sub_noret_i32\000"
-  "BufferStructConstant_sub_i32\000"
-  "Gfx12BufferStructConstant_sub_i32\000"
-  "BufferStruct_sub_noret_i32\000"
-  "Gfx12BufferStruct_sub_noret_i32\000"
-  "BufferStruct_sub_i32\000"
-  "Gfx12BufferStruct_sub_i32\000"
-  "BufferStructConstant_sub_noret_i64\000"
-  "Gfx12BufferStructConstant_sub_noret_i64\000"
-  "BufferStructConstant_sub_i64\000"
-  "Gfx12BufferStructConstant_sub_i64\000"
-  "BufferStruct_sub_noret_i64\000"
-  "Gfx12BufferStruct_sub_noret_i64\000"
-  "BufferStruct_sub_i64\000"
-  "Gfx12BufferStruct_sub_i64\000"
-  "BufferStructConstant_swap_noret_i32\000"
-  "Gfx12BufferStructConstant_swap_noret_i32\000"
-  "BufferStructConstant_swap_i32\000"
-  "Gfx12BufferStructConstant_swap_i32\000"
-  "BufferStruct_swap_noret_i32\000"
-  "Gfx12BufferStruct_swap_noret_i32\000"
-  "BufferStruct_swap_i32\000"
-  "Gfx12BufferStruct_swap_i32\000"
-  "BufferStructConstant_swap_noret_i64\000"
-  "Gfx12BufferStructConstant_swap_noret_i64\000"
-  "BufferStructConstant_swap_i64\000"
-  "Gfx12BufferStructConstant_swap_i64\000"
-  "BufferStruct_swap_noret_i64\000"
-  "Gfx12BufferStruct_swap_noret_i64\000"
-  "BufferStruct_swap_i64\000"
-  "Gfx12BufferStruct_swap_i64\000"
-  "BufferStructConstant_umax_noret_i32\000"
-  "Gfx12BufferStructConstant_umax_noret_i32\000"
-  "BufferStructConstant_umax_i32\000"
-  "Gfx12BufferStructConstant_umax_i32\000"
-  "BufferStruct_umax_noret_i32\000"
-  "Gfx12BufferStruct_umax_noret_i32\000"
-  "BufferStruct_umax_i32\000"
-  "Gfx12BufferStruct_umax_i32\000"
-  "BufferStructConstant_umax_noret_i64\000"
-  "Gfx12BufferStructConstant_umax_noret_i64\000"
-  "BufferStructConstant_umax_i64\000"
-  "Gfx12BufferStructConstant_umax_i64\000"
-  "BufferStruct_umax_noret_i64\000"
-  "Gfx12BufferStruct_umax_noret_i64\000"
-  "BufferStruct_umax_i64\000"
-  "Gfx12BufferStruct_umax_i64\000"
-  "BufferStructConstant_umin_noret_i32\000"
-  "Gfx12BufferStructConstant_umin_noret_i32\000"
-  "BufferStructConstant_umin_i32\000"
-  "Gfx12BufferStructConstant_umin_i32\000"
-  "BufferStruct_umin_noret_i32\000"
-  "Gfx12BufferStruct_umin_noret_i32\000"
-  "BufferStruct_umin_i32\000"
-  "Gfx12BufferStruct_umin_i32\000"
-  "BufferStructConstant_umin_noret_i64\000"
-  "Gfx12BufferStructConstant_umin_noret_i64\000"
-  "BufferStructConstant_umin_i64\000"
-  "Gfx12BufferStructConstant_umin_i64\000"
-  "BufferStruct_umin_noret_i64\000"
-  "Gfx12BufferStruct_umin_noret_i64\000"
-  "BufferStruct_umin_i64\000"
-  "Gfx12BufferStruct_umin_i64\000"
-  "BufferStructConstant_xor_noret_i32\000"
-  "Gfx12BufferStructConstant_xor_noret_i32\000"
-  "BufferStructConstant_xor_i32\000"
-  "Gfx12BufferStructConstant_xor_i32\000"
-  "BufferStruct_xor_noret_i32\000"
-  "Gfx12BufferStruct_xor_noret_i32\000"
-  "BufferStruct_xor_i32\000"
-  "Gfx12BufferStruct_xor_i32\000"
-  "BufferStructConstant_xor_noret_i64\000"
-  "Gfx12BufferStructConstant_xor_noret_i64\000"
-  "BufferStructConstant_xor_i64\000"
-  "Gfx12BufferStructConstant_xor_i64\000"
-  "BufferStruct_xor_noret_i64\000"
-  "Gfx12BufferStruct_xor_noret_i64\000"
-  "BufferStruct_xor_i64\000"
-  "Gfx12BufferStruct_xor_i64\000"
-  "BufferStructConstantLoad_i16\000"
-  "Gfx12BufferStructConstantLoad_i16\000"
-  "BufferStructLoad_i16\000"
-  "Gfx12BufferStructLoad_i16\000"
-  "BufferStructConstantLoad_i32\000"
-  "Gfx12BufferStructConstantLoad_i32\000"
-  "BufferStructLoad_i32\000"
-  "Gfx12BufferStructLoad_i32\000"
-  "BufferStructConstantLoad_i64\000"
-  "Gfx12BufferStructConstantLoad_i64\000"
-  "BufferStructLoad_i64\000"
-  "Gfx12BufferStructLoad_i64\000"
-  "BufferStructConstantLoad_f16\000"
-  "Gfx12BufferStructConstantLoad_f16\000"
-  "BufferStructLoad_f16\000"
-  "Gfx12BufferStructLoad_f16\000"
-  "BufferStructConstantLoad_f32\000"
-  "Gfx12BufferStructConstantLoad_f32\000"
-  "BufferStructLoad_f32\000"
-  "Gfx12BufferStructLoad_f32\000"
-  "BufferStructConstantLoad_f64\000"
-  "Gfx12BufferStructConstantLoad_f64\000"
-  "BufferStructLoad_f64\000"
-  "Gfx12BufferStructLoad_f64\000"
-  "BufferStructConstantLoad_v2i16\000"
-  "Gfx12BufferStructConstantLoad_v2i16\000"
-  "BufferStructLoad_v2i16\000"
-  "Gfx12BufferStructLoad_v2i16\000"
-  "BufferStructConstantLoad_v2i32\000"
-  "Gfx12BufferStructConstantLoad_v2i32\000"
-  "BufferStructLoad_v2i32\000"
-  "Gfx12BufferStructLoad_v2i32\000"
-  "BufferStructConstantLoad_v3i32\000"
-  "Gfx12BufferStructConstantLoad_v3i32\000"
-  "BufferStructLoad_v3i32\000"
-  "Gfx12BufferStructLoad_v3i32\000"
-  "BufferStructConstantLoad_v4i32\000"
-  "Gfx12BufferStructConstantLoad_v4i32\000"
-  "BufferStructLoad_v4i32\000"
-  "Gfx12BufferStructLoad_v4i32\000"
-  "BufferStructConstantLoad_v2i64\000"
-  "Gfx12BufferStructConstantLoad_v2i64\000"
-  "BufferStructLoad_v2i64\000"
-  "Gfx12BufferStructLoad_v2i64\000"
-  "BufferStructConstantLoad_v2f16\000"
-  "Gfx12BufferStructConstantLoad_v2f16\000"
-  "BufferStructLoad_v2f16\000"
-  "Gfx12BufferStructLoad_v2f16\000"
-  "BufferStructConstantLoad_v2f32\000"
-  "Gfx12BufferStructConstantLoad_v2f32\000"
-  "BufferStructLoad_v2f32\000"
-  "Gfx12BufferStructLoad_v2f32\000"
-  "BufferStructConstantLoad_v3f32\000"
-  "Gfx12BufferStructConstantLoad_v3f32\000"
-  "BufferStructLoad_v3f32\000"
-  "Gfx12BufferStructLoad_v3f32\000"
-  "BufferStructConstantLoad_v4f32\000"
-  "Gfx12BufferStructConstantLoad_v4f32\000"
-  "BufferStructLoad_v4f32\000"
-  "Gfx12BufferStructLoad_v4f32\000"
-  "BufferStructConstantLoad_v2f64\000"
-  "Gfx12BufferStructConstantLoad_v2f64\000"
-  "BufferStructLoad_v2f64\000"
-  "Gfx12BufferStructLoad_v2f64\000"
-  "BufferStructConstantStore_i16\000"
-  "Gfx12BufferStructConstantStore_i16\000"
-  "BufferStructStore_i16\000"
-  "Gfx12BufferStructStore_i16\000"
-  "BufferStructConstantStore_f16\000"
-  "Gfx12BufferStructConstantStore_f16\000"
-  "BufferStructStore_f16\000"
-  "Gfx12BufferStructStore_f16\000"
-  "BufferStructConstantStore_i32\000"
-  "Gfx12BufferStructConstantStore_i32\000"
-  "BufferStructStore_i32\000"
-  "Gfx12BufferStructStore_i32\000"
-  "BufferStructConstantStore_f32\000"
-  "Gfx12BufferStructConstantStore_f32\000"
-  "BufferStructStore_f32\000"
-  "Gfx12BufferStructStore_f32\000"
-  "BufferStructConstantStore_v2i16\000"
-  "Gfx12BufferStructConstantStore_v2i16\000"
-  "BufferStructStore_v2i16\000"
-  "Gfx12BufferStructStore_v2i16\000"
-  "BufferStructConstantStore_v2f16\000"
-  "Gfx12BufferStructConstantStore_v2f16\000"
-  "BufferStructStore_v2f16\000"
-  "Gfx12BufferStructStore_v2f16\000"
-  "BufferStructConstantStore_i64\000"
-  "Gfx12BufferStructConstantStore_i64\000"
-  "BufferStructStore_i64\000"
-  "Gfx12BufferStructStore_i64\000"
-  "BufferStructConstantStore_f64\000"
-  "Gfx12BufferStructConstantStore_f64\000"
-  "BufferStructStore_f64\000"
-  "Gfx12BufferStructStore_f64\000"
-  "BufferStructConstantStore_v2i32\000"
-  "Gfx12BufferStructConstantStore_v2i32\000"
-  "BufferStructStore_v2i32\000"
-  "Gfx12BufferStructStore_v2i32\000"
-  "BufferStructConstantStore_v2f32\000"
-  "Gfx12BufferStructConstantStore_v2f32\000"
-  "BufferStructStore_v2f32\000"
-  "Gfx12BufferStructStore_v2f32\000"
-  "BufferStructConstantStore_v3i32\000"
-  "Gfx12BufferStructConstantStore_v3i32\000"
-  "BufferStructStore_v3i32\000"
-  "Gfx12BufferStructStore_v3i32\000"
-  "BufferStructConstantStore_v3f32\000"
-  "Gfx12BufferStructConstantStore_v3f32\000"
-  "BufferStructStore_v3f32\000"
-  "Gfx12BufferStructStore_v3f32\000"
-  "BufferStructConstantStore_v4i32\000"
-  "Gfx12BufferStructConstantStore_v4i32\000"
-  "BufferStructStore_v4i32\000"
-  "Gfx12BufferStructStore_v4i32\000"
-  "BufferStructConstantStore_v4f32\000"
-  "Gfx12BufferStructConstantStore_v4f32\000"
-  "BufferStructStore_v4f32\000"
-  "Gfx12BufferStructStore_v4f32\000"
-  "BufferStructConstantStore_v2i64\000"
-  "Gfx12BufferStructConstantStore_v2i64\000"
-  "BufferStructStore_v2i64\000"
-  "Gfx12BufferStructStore_v2i64\000"
-  "BufferStructConstantStore_v2f64\000"
-  "Gfx12BufferStructConstantStore_v2f64\000"
-  "BufferStructStore_v2f64\000"
-  "Gfx12BufferStructStore_v2f64\000"
-  "Sparse_BF16_16X16X32_BF16_v8i16\000"
-  "Sparse_BF16_16X16X32_BF16_v4i16\000"
-  "Sparse_F16_16X16X32_F16_v8f16\000"
-  "Sparse_F16_16X16X32_F16_v4f16\000"
-  "Sparse_F32_16X16X32_BF16_v8f32\000"
-  "Sparse_F32_16X16X32_BF16_v4f32\000"
-  "Sparse_F32_16X16X32_BF8_BF8_v8f32\000"
-  "Sparse_F32_16X16X32_BF8_BF8_v4f32\000"
-  "Sparse_F32_16X16X32_BF8_FP8_v8f32\000"
-  "Sparse_F32_16X16X32_BF8_FP8_v4f32\000"
-  "Sparse_F32_16X16X32_F16_v8f32\000"
-  "Sparse_F32_16X16X32_F16_v4f32\000"
-  "Sparse_F32_16X16X32_FP8_BF8_v8f32\000"
-  "Sparse_F32_16X16X32_FP8_BF8_v4f32\000"
-  "Sparse_F32_16X16X32_FP8_FP8_v8f32\000"
-  "Sparse_F32_16X16X32_FP8_FP8_v4f32\000"
-  "Sparse_I32_16X16X32_IU4_v8i32\000"
-  "Sparse_I32_16X16X32_IU4_v4i32\000"
-  "Sparse_I32_16X16X32_IU8_v8i32\000"
-  "Sparse_I32_16X16X32_IU8_v4i32\000"
-  "Sparse_I32_16X16X64_IU4_v4i32\000"
-  "Sparse_I32_16X16X64_IU4_v8i32\000"
-  "WorkItem_x\000"
-  "PackedWorkItem_x\000"
-  "WorkItem_y\000"
-  "PackedWorkItem_y\000"
-  "WorkItem_z\000"
-  "PackedWorkItem_z\000";
 
 constexpr const char* opcode_names[] = {
-  "", "arg", "ISD::Constant", "ISD::TargetConstant",
-  "ISD::ConstantFP", "ISD::CONDCODE", "ISD::VALUETYPE", "ISD::AssertZext",
-  "ISD::AssertSext", "ISD::UNDEF", "ISD::ADD", "ISD::MUL",
-  "ISD::AND", "ISD::OR", "ISD::XOR", "ISD::SMIN",
-  "ISD::SMAX", "ISD::UMIN", "ISD::UMAX", "ISD::MULHS",
-  "ISD::MULHU", "ISD::SADDSAT", "ISD::UADDSAT", "ISD::ABDS",
-  "ISD::ABDU", "ISD::AVGFLOORS", "ISD::AVGFLOORU", "ISD::AVGCEILS",
-  "ISD::AVGCEILU", "ISD::SUB", "ISD::SSUBSAT", "ISD::USUBSAT",
-  "ISD::SDIV", "ISD::UDIV", "ISD::SREM", "ISD::UREM",
-  "ISD::SCMP", "ISD::UCMP", "ISD::ABS", "ISD::PTRADD",
-  "ISD::SMUL_LOHI", "ISD::UMUL_LOHI", "ISD::SDIVREM", "ISD::UDIVREM",
-  "ISD::ADDC", "ISD::ADDE", "ISD::SUBC", "ISD::SUBE",
-  "ISD::SMULFIX", "ISD::UMULFIX", "ISD::SMULFIXSAT", "ISD::UMULFIXSAT",
-  "ISD::SDIVFIX", "ISD::UDIVFIX", "ISD::SDIVFIXSAT", "ISD::UDIVFIXSAT",
-  "ISD::SHL", "ISD::SRL", "ISD::SRA", "ISD::ROTL",
-  "ISD::ROTR", "ISD::SSHLSAT", "ISD::USHLSAT", "ISD::FSHL",
-  "ISD::FSHR", "ISD::SHL_PARTS", "ISD::SRL_PARTS", "ISD::SRA_PARTS",
-  "ISD::BITREVERSE", "ISD::BSWAP", "ISD::CTPOP", "ISD::CTLZ",
-  "ISD::CTTZ", "ISD::CTLZ_ZERO_UNDEF", "ISD::CTTZ_ZERO_UNDEF", "ISD::SIGN_EXTEND",
-  "ISD::ZERO_EXTEND", "ISD::ANY_EXTEND", "ISD::SIGN_EXTEND_INREG", "ISD::TRUNCATE",
-  "ISD::TRUNCATE_SSAT_S", "ISD::TRUNCATE_SSAT_U", "ISD::TRUNCATE_USAT_U", "ISD::SETCC",
-  "ISD::SELECT", "ISD::SELECT_CC", "ISD::BITCAST", "ISD::SCALAR_TO_VECTOR",
-  "ISD::SPLAT_VECTOR", "ISD::FREEZE", "ISD::BUILD_VECTOR", "ISD::VECTOR_REVERSE",
-  "ISD::EXTRACT_VECTOR_ELT", "ISD::INSERT_VECTOR_ELT", "ISD::EXTRACT_SUBVECTOR", "ISD::INSERT_SUBVECTOR",
-  "ISD::CONCAT_VECTORS", "ISD::VSELECT", "ISD::SIGN_EXTEND_VECTOR_INREG", "ISD::ZERO_EXTEND_VECTOR_INREG",
-  "ISD::VECREDUCE_ADD", "ISD::VECREDUCE_SMIN", "ISD::VECREDUCE_SMAX", "ISD::VECREDUCE_UMIN",
-  "ISD::VECREDUCE_UMAX", "ISD::FNEG", "ISD::FABS", "ISD::FCOPYSIGN",
-  "ISD::FADD", "ISD::STRICT_FADD", "ISD::FMUL", "ISD::STRICT_FMUL",
-  "ISD::FMA", "ISD::STRICT_FMA", "ISD::FMAD", "ISD::FLDEXP",
-  "ISD::STRICT_FLDEXP", "ISD::FCANONICALIZE", "ISD::FEXP10", "ISD::FSUB",
-  "ISD::STRICT_FSUB", "ISD::FDIV", "ISD::STRICT_FDIV", "ISD::FREM",
-  "ISD::STRICT_FREM", "ISD::FPOW", "ISD::STRICT_FPOW", "ISD::FATAN2",
-  "ISD::STRICT_FATAN2", "ISD::FSQRT", "ISD::STRICT_FSQRT", "ISD::FEXP2",
-  "ISD::STRICT_FEXP2", "ISD::FLOG2", "ISD::STRICT_FLOG2", "ISD::FSIN",
-  "ISD::STRICT_FSIN", "ISD::FCOS", "ISD::STRICT_FCOS", "ISD::FTAN",
-  "ISD::STRICT_FTAN", "ISD::FASIN", "ISD::STRICT_FASIN", "ISD::FACOS",
-  "ISD::STRICT_FACOS", "ISD::FATAN", "ISD::STRICT_FATAN", "ISD::FSINH",
-  "ISD::STRICT_FSINH", "ISD::FCOSH", "ISD::STRICT_FCOSH", "ISD::FTANH",
-  "ISD::STRICT_FTANH", "ISD::FFLOOR", "ISD::STRICT_FFLOOR", "ISD::FCEIL",
-  "ISD::STRICT_FCEIL", "ISD::FTRUNC", "ISD::STRICT_FTRUNC", "ISD::FRINT",
-  "ISD::STRICT_FRINT", "ISD::FNEARBYINT", "ISD::STRICT_FNEARBYINT", "ISD::FROUND",
-  "ISD::STRICT_FROUND", "ISD::FROUNDEVEN", "ISD::STRICT_FROUNDEVEN", "ISD::FMINNUM",
-  "ISD::STRICT_FMINNUM", "ISD::FMINIMUM", "ISD::STRICT_FMINIMUM", "ISD::FMINIMUMNUM",
-  "ISD::FMINNUM_IEEE", "ISD::FMAXNUM", "ISD::STRICT_FMAXNUM", "ISD::FMAXIMUM",
-  "ISD::STRICT_FMAXIMUM", "ISD::FMAXIMUMNUM", "ISD::FMAXNUM_IEEE", "ISD::FP_ROUND",
-  "ISD::STRICT_FP_ROUND", "ISD::FP_EXTEND", "ISD::STRICT_FP_EXTEND", "ISD::FPTRUNC_ROUND",
-  "ISD::SINT_TO_FP", "ISD::STRICT_SINT_TO_FP", "ISD::FP_TO_SINT", "ISD::STRICT_FP_TO_SINT",
-  "ISD::FP_TO_SINT_SAT", "ISD::UINT_TO_FP", "ISD::STRICT_UINT_TO_FP", "ISD::FP_TO_UINT",
-  "ISD::STRICT_FP_TO_UINT", "ISD::FP_TO_UINT_SAT", "ISD::FP16_TO_FP", "ISD::STRICT_FP16_TO_FP",
-  "ISD::FP_TO_FP16", "ISD::STRICT_FP_TO_FP16", "ISD::BF16_TO_FP", "ISD::STRICT_BF16_TO_FP",
-  "ISD::FP_TO_BF16", "ISD::STRICT_FP_TO_BF16", "ISD::IS_FPCLASS", "ISD::STRICT_FSETCC",
-  "ISD::STRICT_FSETCCS", "ISD::LOAD", "ISD::STORE", "ISD::ATOMIC_LOAD",
-  "ISD::ATOMIC_STORE", "ISD::ATOMIC_SWAP", "ISD::ATOMIC_LOAD_ADD", "ISD::ATOMIC_LOAD_SUB",
-  "ISD::ATOMIC_LOAD_AND", "ISD::ATOMIC_LOAD_CLR", "ISD::ATOMIC_LOAD_OR", "ISD::ATOMIC_LOAD_XOR",
-  "ISD::ATOMIC_LOAD_NAND", "ISD::ATOMIC_LOAD_MIN", "ISD::ATOMIC_LOAD_MAX", "ISD::ATOMIC_LOAD_UMIN",
-  "ISD::ATOMIC_LOAD_UMAX", "ISD::ATOMIC_LOAD_UINC_WRAP", "ISD::ATOMIC_LOAD_UDEC_WRAP", "ISD::ATOMIC_LOAD_USUB_COND",
-  "ISD::ATOMIC_LOAD_USUB_SAT", "ISD::ATOMIC_LOAD_FADD", "ISD::ATOMIC_LOAD_FSUB", "ISD::ATOMIC_LOAD_FMIN",
-  "ISD::ATOMIC_LOAD_FMAX", "ISD::ATOMIC_LOAD_FMINIMUM", "ISD::ATOMIC_LOAD_FMAXIMUM", "ISD::ATOMIC_CMP_SWAP",
-  "AMDGPUISD::SMED3", "AMDGPUISD::UMED3", "AMDGPUISD::SMIN3", "AMDGPUISD::UMIN3",
-  "AMDGPUISD::SMAX3", "AMDGPUISD::UMAX3", "AMDGPUISD::MAD_I24", "AMDGPUISD::MAD_U24",
-  "AMDGPUISD::BFI", "AMDGPUISD::BFE_I32", "AMDGPUISD::BFE_U32", "AMDGPUISD::PERM",
-  "AMDGPUISD::MUL_I24", "AMDGPUISD::MULHI_I24", "AMDGPUISD::MUL_U24", "AMDGPUISD::MULHI_U24",
-  "AMDGPUISD::FFBH_U32", "AMDGPUISD::FFBH_I32", "AMDGPUISD::FFBL_B32", "AMDGPUISD::BFM",
-  "ISD::UADDO", "ISD::UADDO_CARRY", "ISD::USUBO", "ISD::USUBO_CARRY",
-  "AMDGPUISD::RCP", "AMDGPUISD::RSQ", "AMDGPUISD::LOG", "AMDGPUISD::EXP",
-  "AMDGPUISD::FRACT", "AMDGPUISD::CLAMP", "AMDGPUISD::FMUL_LEGACY", "AMDGPUISD::FMIN3",
-  "AMDGPUISD::FMAX3", "AMDGPUISD::FMED3", "AMDGPUISD::LOAD_D16_LO", "AMDGPUISD::LOAD_D16_LO_U8",
-  "AMDGPUISD::LOAD_D16_LO_I8", "AMDGPUISD::LOAD_D16_HI", "AMDGPUISD::LOAD_D16_HI_U8", "AMDGPUISD::LOAD_D16_HI_I8",
-  "AMDGPUISD::ATOMIC_CMP_SWAP", "int_amdgcn_raw_buffer_load", "int_amdgcn_raw_buffer_store", "int_amdgcn_raw_buffer_atomic_add",
-  "int_amdgcn_raw_buffer_atomic_and", "int_amdgcn_raw_buffer_atomic_cmpswap", "int_amdgcn_raw_buffer_atomic_dec", "int_amdgcn_raw_buffer_atomic_fadd",
-  "int_amdgcn_raw_buffer_atomic_fmax", "int_amdgcn_raw_buffer_atomic_fmin", "int_amdgcn_raw_buffer_atomic_inc", "int_amdgcn_raw_buffer_atomic_or",
-  "int_amdgcn_raw_buffer_atomic_smax", "int_amdgcn_raw_buffer_atomic_smin", "int_amdgcn_raw_buffer_atomic_sub", "int_amdgcn_raw_buffer_atomic_swap",
-  "int_amdgcn_raw_buffer_atomic_umax", "int_amdgcn_raw_buffer_atomic_umin", "int_amdgcn_raw_buffer_atomic_xor", "int_amdgcn_struct_buffer_load",
-  "int_amdgcn_struct_buffer_store", "int_amdgcn_struct_buffer_atomic_add", "int_amdgcn_struct_buffer_atomic_and", "int_amdgcn_struct_buffer_atomic_cmpswap",
-  "int_amdgcn_struct_buffer_atomic_dec", "int_amdgcn_struct_buffer_atomic_fadd", "int_amdgcn_struct_buffer_atomic_fmax", "int_amdgcn_struct_buffer_atomic_fmin",
-  "int_amdgcn_struct_buffer_atomic_inc", "int_amdgcn_struct_buffer_atomic_or", "int_amdgcn_struct_buffer_atomic_smax", "int_amdgcn_struct_buffer_atomic_smin",
-  "int_amdgcn_struct_buffer_atomic_sub", "int_amdgcn_struct_buffer_atomic_swap", "int_amdgcn_struct_buffer_atomic_umax", "int_amdgcn_struct_buffer_atomic_umin",
-  "int_amdgcn_struct_buffer_atomic_xor", "int_amdgcn_lds_direct_load", "int_amdgcn_lds_param_load", "int_amdgcn_image_atomic_add_1d",
-  "int_amdgcn_image_atomic_and_1d", "int_amdgcn_image_atomic_cmpswap_1d", "int_amdgcn_image_atomic_dec_1d", "int_amdgcn_image_atomic_inc_1d",
-  "int_amdgcn_image_load_1d", "int_amdgcn_image_atomic_or_1d", "int_amdgcn_image_atomic_smax_1d", "int_amdgcn_image_atomic_smin_1d",
-  "int_amdgcn_image_store_1d", "int_amdgcn_image_atomic_sub_1d", "int_amdgcn_image_atomic_swap_1d", "int_amdgcn_image_atomic_umax_1d",
-  "int_amdgcn_image_atomic_umin_1d", "int_amdgcn_image_atomic_xor_1d", "int_amdgcn_image_atomic_add_2d", "int_amdgcn_image_atomic_and_2d",
-  "int_amdgcn_image_atomic_cmpswap_2d", "int_amdgcn_image_atomic_dec_2d", "int_amdgcn_image_atomic_inc_2d", "int_amdgcn_image_load_2d",
-  "int_amdgcn_image_load_mip_2d", "int_amdgcn_image_atomic_or_2d", "int_amdgcn_image_atomic_smax_2d", "int_amdgcn_image_atomic_smin_2d",
-  "int_amdgcn_image_store_2d", "int_amdgcn_image_store_mip_2d", "int_amdgcn_image_atomic_sub_2d", "int_amdgcn_image_atomic_swap_2d",
-  "int_amdgcn_image_atomic_umax_2d", "int_amdgcn_image_atomic_umin_2d", "int_amdgcn_image_atomic_xor_2d", "int_amdgcn_image_load_2darray",
-  "int_amdgcn_image_store_2darray", "int_amdgcn_image_load_3d", "int_amdgcn_image_store_3d", "int_amdgcn_workitem_id_x",
-  "int_amdgcn_workitem_id_y", "int_amdgcn_workitem_id_z", "int_amdgcn_ds_bpermute", "int_amdgcn_ds_swizzle",
-  "int_amdgcn_ds_permute", "int_amdgcn_swmmac_bf16_16x16x32_bf16", "int_amdgcn_swmmac_f16_16x16x32_f16", "int_amdgcn_swmmac_f32_16x16x32_bf8_bf8",
-  "int_amdgcn_swmmac_f32_16x16x32_bf8_fp8", "int_amdgcn_swmmac_f32_16x16x32_bf16", "int_amdgcn_swmmac_f32_16x16x32_f16", "int_amdgcn_swmmac_f32_16x16x32_fp8_bf8",
-  "int_amdgcn_swmmac_f32_16x16x32_fp8_fp8", "int_amdgcn_swmmac_i32_16x16x32_iu4", "int_amdgcn_swmmac_i32_16x16x32_iu8", "int_amdgcn_swmmac_i32_16x16x64_iu4",
+  "",
+  "arg",
+  "ISD::Constant",
+  "ISD::TargetConstant",
+  "ISD::ConstantFP",
+  "ISD::CONDCODE",
+  "ISD::VALUETYPE",
+  "ISD::AssertZext",
+  "ISD::AssertSext",
+  "ISD::UNDEF",
+  "ISD::ADD",
+  "ISD::MUL",
+  "ISD::AND",
+  "ISD::OR",
+  "ISD::XOR",
+  "ISD::SMIN",
+  "ISD::SMAX",
+  "ISD::UMIN",
+  "ISD::UMAX",
+  "ISD::MULHS",
+  "ISD::MULHU",
+  "ISD::SADDSAT",
+  "ISD::UADDSAT",
+  "ISD::ABDS",
+  "ISD::ABDU",
+  "ISD::AVGFLOORS",
+  "ISD::AVGFLOORU",
+  "ISD::AVGCEILS",
+  "ISD::AVGCEILU",
+  "ISD::SUB",
+  "ISD::SSUBSAT",
+  "ISD::USUBSAT",
+  "ISD::SDIV",
+  "ISD::UDIV",
+  "ISD::SREM",
+  "ISD::UREM",
+  "ISD::SCMP",
+  "ISD::UCMP",
+  "ISD::ABS",
+  "ISD::PTRADD",
+  "ISD::SMUL_LOHI",
+  "ISD::UMUL_LOHI",
+  "ISD::SDIVREM",
+  "ISD::UDIVREM",
+  "ISD::ADDC",
+  "ISD::ADDE",
+  "ISD::SUBC",
+  "ISD::SUBE",
+  "ISD::SMULFIX",
+  "ISD::UMULFIX",
+  "ISD::SMULFIXSAT",
+  "ISD::UMULFIXSAT",
+  "ISD::SDIVFIX",
+  "ISD::UDIVFIX",
+  "ISD::SDIVFIXSAT",
+  "ISD::UDIVFIXSAT",
+  "ISD::SHL",
+  "ISD::SRL",
+  "ISD::SRA",
+  "ISD::ROTL",
+  "ISD::ROTR",
+  "ISD::SSHLSAT",
+  "ISD::USHLSAT",
+  "ISD::FSHL",
+  "ISD::FSHR",
+  "ISD::SHL_PARTS",
+  "ISD::SRL_PARTS",
+  "ISD::SRA_PARTS",
+  "ISD::BITREVERSE",
+  "ISD::BSWAP",
+  "ISD::CTPOP",
+  "ISD::CTLZ",
+  "ISD::CTTZ",
+  "ISD::CTLZ_ZERO_UNDEF",
+  "ISD::CTTZ_ZERO_UNDEF",
+  "ISD::SIGN_EXTEND",
+  "ISD::ZERO_EXTEND",
+  "ISD::ANY_EXTEND",
+  "ISD::SIGN_EXTEND_INREG",
+  "ISD::TRUNCATE",
+  "ISD::TRUNCATE_SSAT_S",
+  "ISD::TRUNCATE_SSAT_U",
+  "ISD::TRUNCATE_USAT_U",
+  "ISD::SETCC",
+  "ISD::SELECT",
+  "ISD::SELECT_CC",
+  "ISD::BITCAST",
+  "ISD::SCALAR_TO_VECTOR",
+  "ISD::SPLAT_VECTOR",
+  "ISD::FREEZE",
+  "ISD::BUILD_VECTOR",
+  "ISD::VECTOR_REVERSE",
+  "ISD::EXTRACT_VECTOR_ELT",
+  "ISD::INSERT_VECTOR_ELT",
+  "ISD::EXTRACT_SUBVECTOR",
+  "ISD::INSERT_SUBVECTOR",
+  "ISD::CONCAT_VECTORS",
+  "ISD::VSELECT",
+  "ISD::SIGN_EXTEND_VECTOR_INREG",
+  "ISD::ZERO_EXTEND_VECTOR_INREG",
+  "ISD::VECREDUCE_ADD",
+  "ISD::VECREDUCE_SMIN",
+  "ISD::VECREDUCE_SMAX",
+  "ISD::VECREDUCE_UMIN",
+  "ISD::VECREDUCE_UMAX",
+  "ISD::FNEG",
+  "ISD::FABS",
+  "ISD::FCOPYSIGN",
+  "ISD::FADD",
+  "ISD::STRICT_FADD",
+  "ISD::FMUL",
+  "ISD::STRICT_FMUL",
+  "ISD::FMA",
+  "ISD::STRICT_FMA",
+  "ISD::FMAD",
+  "ISD::FLDEXP",
+  "ISD::STRICT_FLDEXP",
+  "ISD::FCANONICALIZE",
+  "ISD::FEXP10",
+  "ISD::FSUB",
+  "ISD::STRICT_FSUB",
+  "ISD::FDIV",
+  "ISD::STRICT_FDIV",
+  "ISD::FREM",
+  "ISD::STRICT_FREM",
+  "ISD::FPOW",
+  "ISD::STRICT_FPOW",
+  "ISD::FATAN2",
+  "ISD::STRICT_FATAN2",
+  "ISD::FSQRT",
+  "ISD::STRICT_FSQRT",
+  "ISD::FEXP2",
+  "ISD::STRICT_FEXP2",
+  "ISD::FLOG2",
+  "ISD::STRICT_FLOG2",
+  "ISD::FSIN",
+  "ISD::STRICT_FSIN",
+  "ISD::FCOS",
+  "ISD::STRICT_FCOS",
+  "ISD::FTAN",
+  "ISD::STRICT_FTAN",
+  "ISD::FASIN",
+  "ISD::STRICT_FASIN",
+  "ISD::FACOS",
+  "ISD::STRICT_FACOS",
+  "ISD::FATAN",
+  "ISD::STRICT_FATAN",
+  "ISD::FSINH",
+  "ISD::STRICT_FSINH",
+  "ISD::FCOSH",
+  "ISD::STRICT_FCOSH",
+  "ISD::FTANH",
+  "ISD::STRICT_FTANH",
+  "ISD::FFLOOR",
+  "ISD::STRICT_FFLOOR",
+  "ISD::FCEIL",
+  "ISD::STRICT_FCEIL",
+  "ISD::FTRUNC",
+  "ISD::STRICT_FTRUNC",
+  "ISD::FRINT",
+  "ISD::STRICT_FRINT",
+  "ISD::FNEARBYINT",
+  "ISD::STRICT_FNEARBYINT",
+  "ISD::FROUND",
+  "ISD::STRICT_FROUND",
+  "ISD::FROUNDEVEN",
+  "ISD::STRICT_FROUNDEVEN",
+  "ISD::FMINNUM",
+  "ISD::STRICT_FMINNUM",
+  "ISD::FMINIMUM",
+  "ISD::STRICT_FMINIMUM",
+  "ISD::FMINIMUMNUM",
+  "ISD::FMINNUM_IEEE",
+  "ISD::FMAXNUM",
+  "ISD::STRICT_FMAXNUM",
+  "ISD::FMAXIMUM",
+  "ISD::STRICT_FMAXIMUM",
+  "ISD::FMAXIMUMNUM",
+  "ISD::FMAXNUM_IEEE",
+  "ISD::FP_ROUND",
+  "ISD::STRICT_FP_ROUND",
+  "ISD::FP_EXTEND",
+  "ISD::STRICT_FP_EXTEND",
+  "ISD::FPTRUNC_ROUND",
+  "ISD::SINT_TO_FP",
+  "ISD::STRICT_SINT_TO_FP",
+  "ISD::FP_TO_SINT",
+  "ISD::STRICT_FP_TO_SINT",
+  "ISD::FP_TO_SINT_SAT",
+  "ISD::UINT_TO_FP",
+  "ISD::STRICT_UINT_TO_FP",
+  "ISD::FP_TO_UINT",
+  "ISD::STRICT_FP_TO_UINT",
+  "ISD::FP_TO_UINT_SAT",
+  "ISD::FP16_TO_FP",
+  "ISD::STRICT_FP16_TO_FP",
+  "ISD::FP_TO_FP16",
+  "ISD::STRICT_FP_TO_FP16",
+  "ISD::BF16_TO_FP",
+  "ISD::STRICT_BF16_TO_FP",
+  "ISD::FP_TO_BF16",
+  "ISD::STRICT_FP_TO_BF16",
+  "ISD::IS_FPCLASS",
+  "ISD::STRICT_FSETCC",
+  "ISD::STRICT_FSETCCS",
+  "ISD::LOAD",
+  "ISD::STORE",
+  "ISD::ATOMIC_LOAD",
+  "ISD::ATOMIC_STORE",
+  "ISD::ATOMIC_SWAP",
+  "ISD::ATOMIC_LOAD_ADD",
+  "ISD::ATOMIC_LOAD_SUB",
+  "ISD::ATOMIC_LOAD_AND",
+  "ISD::ATOMIC_LOAD_CLR",
+  "ISD::ATOMIC_LOAD_OR",
+  "ISD::ATOMIC_LOAD_XOR",
+  "ISD::ATOMIC_LOAD_NAND",
+  "ISD::ATOMIC_LOAD_MIN",
+  "ISD::ATOMIC_LOAD_MAX",
+  "ISD::ATOMIC_LOAD_UMIN",
+  "ISD::ATOMIC_LOAD_UMAX",
+  "ISD::ATOMIC_LOAD_UINC_WRAP",
+  "ISD::ATOMIC_LOAD_UDEC_WRAP",
+  "ISD::ATOMIC_LOAD_USUB_COND",
+  "ISD::ATOMIC_LOAD_USUB_SAT",
+  "ISD::ATOMIC_LOAD_FADD",
+  "ISD::ATOMIC_LOAD_FSUB",
+  "ISD::ATOMIC_LOAD_FMIN",
+  "ISD::ATOMIC_LOAD_FMAX",
+  "ISD::ATOMIC_LOAD_FMINIMUM",
+  "ISD::ATOMIC_LOAD_FMAXIMUM",
+  "ISD::ATOMIC_CMP_SWAP",
+  "AMDGPUISD::SMED3",
+  "AMDGPUISD::UMED3",
+  "AMDGPUISD::SMIN3",
+  "AMDGPUISD::UMIN3",
+  "AMDGPUISD::SMAX3",
+  "AMDGPUISD::UMAX3",
+  "AMDGPUISD::MAD_I24",
+  "AMDGPUISD::MAD_U24",
+  "AMDGPUISD::BFI",
+  "AMDGPUISD::BFE_I32",
+  "AMDGPUISD::BFE_U32",
+  "AMDGPUISD::PERM",
+  "AMDGPUISD::MUL_I24",
+  "AMDGPUISD::MULHI_I24",
+  "AMDGPUISD::MUL_U24",
+  "AMDGPUISD::MULHI_U24",
+  "AMDGPUISD::FFBH_U32",
+  "AMDGPUISD::FFBH_I32",
+  "AMDGPUISD::FFBL_B32",
+  "AMDGPUISD::BFM",
+  "ISD::UADDO",
+  "ISD::UADDO_CARRY",
+  "ISD::USUBO",
+  "ISD::USUBO_CARRY",
+  "AMDGPUISD::RCP",
+  "AMDGPUISD::RSQ",
+  "AMDGPUISD::LOG",
+  "AMDGPUISD::EXP",
+  "AMDGPUISD::FRACT",
+  "AMDGPUISD::CLAMP",
+  "AMDGPUISD::FMUL_LEGACY",
+  "AMDGPUISD::FMIN3",
+  "AMDGPUISD::FMAX3",
+  "AMDGPUISD::FMED3",
+  "AMDGPUISD::LOAD_D16_LO",
+  "AMDGPUISD::LOAD_D16_LO_U8",
+  "AMDGPUISD::LOAD_D16_LO_I8",
+  "AMDGPUISD::LOAD_D16_HI",
+  "AMDGPUISD::LOAD_D16_HI_U8",
+  "AMDGPUISD::LOAD_D16_HI_I8",
+  "AMDGPUISD::ATOMIC_CMP_SWAP",
+  "int_amdgcn_raw_buffer_load",
+  "int_amdgcn_raw_buffer_store",
+  "int_amdgcn_raw_buffer_atomic_add",
+  "int_amdgcn_raw_buffer_atomic_and",
+  "int_amdgcn_raw_buffer_atomic_cmpswap",
+  "int_amdgcn_raw_buffer_atomic_dec",
+  "int_amdgcn_raw_buffer_atomic_fadd",
+  "int_amdgcn_raw_buffer_atomic_fmax",
+  "int_amdgcn_raw_buffer_atomic_fmin",
+  "int_amdgcn_raw_buffer_atomic_inc",
+  "int_amdgcn_raw_buffer_atomic_or",
+  "int_amdgcn_raw_buffer_atomic_smax",
+  "int_amdgcn_raw_buffer_atomic_smin",
+  "int_amdgcn_raw_buffer_atomic_sub",
+  "int_amdgcn_raw_buffer_atomic_swap",
+  "int_amdgcn_raw_buffer_atomic_umax",
+  "int_amdgcn_raw_buffer_atomic_umin",
+  "int_amdgcn_raw_buffer_atomic_xor",
+  "int_amdgcn_struct_buffer_load",
+  "int_amdgcn_struct_buffer_store",
+  "int_amdgcn_struct_buffer_atomic_add",
+  "int_amdgcn_struct_buffer_atomic_and",
+  "int_amdgcn_struct_buffer_atomic_cmpswap",
+  "int_amdgcn_struct_buffer_atomic_dec",
+  "int_amdgcn_struct_buffer_atomic_fadd",
+  "int_amdgcn_struct_buffer_atomic_fmax",
+  "int_amdgcn_struct_buffer_atomic_fmin",
+  "int_amdgcn_struct_buffer_atomic_inc",
+  "int_amdgcn_struct_buffer_atomic_or",
+  "int_amdgcn_struct_buffer_atomic_smax",
+  "int_amdgcn_struct_buffer_atomic_smin",
+  "int_amdgcn_struct_buffer_atomic_sub",
+  "int_amdgcn_struct_buffer_atomic_swap",
+  "int_amdgcn_struct_buffer_atomic_umax",
+  "int_amdgcn_struct_buffer_atomic_umin",
+  "int_amdgcn_struct_buffer_atomic_xor",
+  "int_amdgcn_lds_direct_load",
+  "int_amdgcn_lds_param_load",
+  "int_amdgcn_image_atomic_add_1d",
+  "int_amdgcn_image_atomic_and_1d",
+  "int_amdgcn_image_atomic_cmpswap_1d",
+  "int_amdgcn_image_atomic_dec_1d",
+  "int_amdgcn_image_atomic_inc_1d",
+  "int_amdgcn_image_load_1d",
+  "int_amdgcn_image_atomic_or_1d",
+  "int_amdgcn_image_atomic_smax_1d",
+  "int_amdgcn_image_atomic_smin_1d",
+  "int_amdgcn_image_store_1d",
+  "int_amdgcn_image_atomic_sub_1d",
+  "int_amdgcn_image_atomic_swap_1d",
+  "int_amdgcn_image_atomic_umax_1d",
+  "int_amdgcn_image_atomic_umin_1d",
+  "int_amdgcn_image_atomic_xor_1d",
+  "int_amdgcn_image_atomic_add_2d",
+  "int_amdgcn_image_atomic_and_2d",
+  "int_amdgcn_image_atomic_cmpswap_2d",
+  "int_amdgcn_image_atomic_dec_2d",
+  "int_amdgcn_image_atomic_inc_2d",
+  "int_amdgcn_image_load_2d",
+  "int_amdgcn_image_load_mip_2d",
+  "int_amdgcn_image_atomic_or_2d",
+  "int_amdgcn_image_atomic_smax_2d",
+  "int_amdgcn_image_atomic_smin_2d",
+  "int_amdgcn_image_store_2d",
+  "int_amdgcn_image_store_mip_2d",
+  "int_amdgcn_image_atomic_sub_2d",
+  "int_amdgcn_image_atomic_swap_2d",
+  "int_amdgcn_image_atomic_umax_2d",
+  "int_amdgcn_image_atomic_umin_2d",
+  "int_amdgcn_image_atomic_xor_2d",
+  "int_amdgcn_image_load_2darray",
+  "int_amdgcn_image_store_2darray",
+  "int_amdgcn_image_load_3d",
+  "int_amdgcn_image_store_3d",
+  "int_amdgcn_workitem_id_x",
+  "int_amdgcn_workitem_id_y",
+  "int_amdgcn_workitem_id_z",
+  "int_amdgcn_ds_bpermute",
+  "int_amdgcn_ds_swizzle",
+  "int_amdgcn_ds_permute",
+  "int_amdgcn_swmmac_bf16_16x16x32_bf16",
+  "int_amdgcn_swmmac_f16_16x16x32_f16",
+  "int_amdgcn_swmmac_f32_16x16x32_bf8_bf8",
+  "int_amdgcn_swmmac_f32_16x16x32_bf8_fp8",
+  "int_amdgcn_swmmac_f32_16x16x32_bf16",
+  "int_amdgcn_swmmac_f32_16x16x32_f16",
+  "int_amdgcn_swmmac_f32_16x16x32_fp8_bf8",
+  "int_amdgcn_swmmac_f32_16x16x32_fp8_fp8",
+  "int_amdgcn_swmmac_i32_16x16x32_iu4",
+  "int_amdgcn_swmmac_i32_16x16x32_iu8",
+  "int_amdgcn_swmmac_i32_16x16x64_iu4",
 };
 
 constexpr const char* type_names[] = {
-  "", "OtherVT", "i1", "i2",
-  "i4", "i8", "i16", "i32",
-  "i64", "i128", "bf16", "f16",
-  "f32", "f64", "f128", "v1i1",
-  "v2i1", "v3i1", "v4i1", "v8i1",
-  "v16i1", "v32i1", "v1i8", "v2i8",
-  "v3i8", "v4i8", "v8i8", "v16i8",
-  "v32i8", "v1i16", "v2i16", "v3i16",
-  "v4i16", "v8i16", "v16i16", "v32i16",
-  "v1i32", "v2i32", "v3i32", "v4i32",
-  "v8i32", "v16i32", "v32i32", "v1i64",
-  "v2i64", "v3i64", "v4i64", "v8i64",
-  "v16i64", "v32i64", "v1bf16", "v2bf16",
-  "v3bf16", "v4bf16", "v8bf16", "v16bf16",
-  "v32bf16", "v1f16", "v2f16", "v3f16",
-  "v4f16", "v8f16", "v16f16", "v32f16",
-  "v1f32", "v2f32", "v3f32", "v4f32",
-  "v8f32", "v16f32", "v32f32", "v1f64",
-  "v2f64", "v3f64", "v4f64", "v8f64",
-  "v16f64", "v32f64", "Glue", "isVoid",
-  "untyped", "pAny", "vAny", "fAny",
-  "iAny", "iPTR", "Any",
+  "",
+  "OtherVT",
+  "i1",
+  "i2",
+  "i4",
+  "i8",
+  "i16",
+  "i32",
+  "i64",
+  "i128",
+  "bf16",
+  "f16",
+  "f32",
+  "f64",
+  "f128",
+  "v1i1",
+  "v2i1",
+  "v3i1",
+  "v4i1",
+  "v8i1",
+  "v16i1",
+  "v32i1",
+  "v1i8",
+  "v2i8",
+  "v3i8",
+  "v4i8",
+  "v8i8",
+  "v16i8",
+  "v32i8",
+  "v1i16",
+  "v2i16",
+  "v3i16",
+  "v4i16",
+  "v8i16",
+  "v16i16",
+  "v32i16",
+  "v1i32",
+  "v2i32",
+  "v3i32",
+  "v4i32",
+  "v8i32",
+  "v16i32",
+  "v32i32",
+  "v1i64",
+  "v2i64",
+  "v3i64",
+  "v4i64",
+  "v8i64",
+  "v16i64",
+  "v32i64",
+  "v1bf16",
+  "v2bf16",
+  "v3bf16",
+  "v4bf16",
+  "v8bf16",
+  "v16bf16",
+  "v32bf16",
+  "v1f16",
+  "v2f16",
+  "v3f16",
+  "v4f16",
+  "v8f16",
+  "v16f16",
+  "v32f16",
+  "v1f32",
+  "v2f32",
+  "v3f32",
+  "v4f32",
+  "v8f32",
+  "v16f32",
+  "v32f32",
+  "v1f64",
+  "v2f64",
+  "v3f64",
+  "v4f64",
+  "v8f64",
+  "v16f64",
+  "v32f64",
+  "Glue",
+  "isVoid",
+  "untyped",
+  "pAny",
+  "vAny",
+  "fAny",
+  "iAny",
+  "iPTR",
+  "Any",
 };
 
 constexpr const char* symbol_names[] = {
-  "", "SETEQ", "SETGE", "SETGT",
-  "SETLE", "SETLT", "SETNE", "SETO",
-  "SETOEQ", "SETOGE", "SETOGT", "SETOLE",
-  "SETOLT", "SETONE", "SETUEQ", "SETUGE",
-  "SETUGT", "SETULE", "SETULT", "SETUNE",
-  "SETUO", "OtherVT", "i1", "i2",
-  "i4", "i8", "i16", "i32",
-  "i64", "i128", "bf16", "f16",
-  "f32", "f64", "f128", "v1i1",
-  "v2i1", "v3i1", "v4i1", "v8i1",
-  "v16i1", "v32i1", "v1i8", "v2i8",
-  "v3i8", "v4i8", "v8i8", "v16i8",
-  "v32i8", "v1i16", "v2i16", "v3i16",
-  "v4i16", "v8i16", "v16i16", "v32i16",
-  "v1i32", "v2i32", "v3i32", "v4i32",
-  "v8i32", "v16i32", "v32i32", "v1i64",
-  "v2i64", "v3i64", "v4i64", "v8i64",
-  "v16i64", "v32i64", "v1bf16", "v2bf16",
-  "v3bf16", "v4bf16", "v8bf16", "v16bf16",
-  "v32bf16", "v1f16", "v2f16", "v3f16",
-  "v4f16", "v8f16", "v16f16", "v32f16",
-  "v1f32", "v2f32", "v3f32", "v4f32",
-  "v8f32", "v16f32", "v32f32", "v1f64",
-  "v2f64", "v3f64", "v4f64", "v8f64",
-  "v16f64", "v32f64", "Glue", "isVoid",
-  "untyped", "pAny", "vAny", "fAny",
-  "iAny", "iPTR", "Any", "SCC",
-  "M0", "VReg_64", "sub0", "sub1",
-  "SReg_64", "VReg_128", "sub0_sub1", "sub2_sub3",
-  "VReg_96", "sub2", "SReg_96", "sub3",
-  "SReg_128", "sub4", "sub5", "sub6",
-  "sub7", "sub8", "sub9", "sub10",
-  "sub11", "sub12", "sub13", "sub14",
-  "sub15", "VReg_64_Align2", "VReg_96_Align2", "SGPR_NULL",
-  "VGPR0", "VGPR1", "VGPR2", "EXEC",
-  "EXEC_LO", "FLAT_SCR", "VCC",
+  "",
+  "SETEQ",
+  "SETGE",
+  "SETGT",
+  "SETLE",
+  "SETLT",
+  "SETNE",
+  "SETO",
+  "SETOEQ",
+  "SETOGE",
+  "SETOGT",
+  "SETOLE",
+  "SETOLT",
+  "SETONE",
+  "SETUEQ",
+  "SETUGE",
+  "SETUGT",
+  "SETULE",
+  "SETULT",
+  "SETUNE",
+  "SETUO",
+  "OtherVT",
+  "i1",
+  "i2",
+  "i4",
+  "i8",
+  "i16",
+  "i32",
+  "i64",
+  "i128",
+  "bf16",
+  "f16",
+  "f32",
+  "f64",
+  "f128",
+  "v1i1",
+  "v2i1",
+  "v3i1",
+  "v4i1",
+  "v8i1",
+  "v16i1",
+  "v32i1",
+  "v1i8",
+  "v2i8",
+  "v3i8",
+  "v4i8",
+  "v8i8",
+  "v16i8",
+  "v32i8",
+  "v1i16",
+  "v2i16",
+  "v3i16",
+  "v4i16",
+  "v8i16",
+  "v16i16",
+  "v32i16",
+  "v1i32",
+  "v2i32",
+  "v3i32",
+  "v4i32",
+  "v8i32",
+  "v16i32",
+  "v32i32",
+  "v1i64",
+  "v2i64",
+  "v3i64",
+  "v4i64",
+  "v8i64",
+  "v16i64",
+  "v32i64",
+  "v1bf16",
+  "v2bf16",
+  "v3bf16",
+  "v4bf16",
+  "v8bf16",
+  "v16bf16",
+  "v32bf16",
+  "v1f16",
+  "v2f16",
+  "v3f16",
+  "v4f16",
+  "v8f16",
+  "v16f16",
+  "v32f16",
+  "v1f32",
+  "v2f32",
+  "v3f32",
+  "v4f32",
+  "v8f32",
+  "v16f32",
+  "v32f32",
+  "v1f64",
+  "v2f64",
+  "v3f64",
+  "v4f64",
+  "v8f64",
+  "v16f64",
+  "v32f64",
+  "Glue",
+  "isVoid",
+  "untyped",
+  "pAny",
+  "vAny",
+  "fAny",
+  "iAny",
+  "iPTR",
+  "Any",
+  "SCC",
+  "M0",
+  "EXEC",
+  "EXEC_LO",
+  "FLAT_SCR",
+  "SGPR_NULL",
+  "SReg_128",
+  "SReg_64",
+  "SReg_96",
+  "VCC",
+  "VGPR0",
+  "VGPR1",
+  "VGPR2",
+  "VReg_128",
+  "VReg_64",
+  "VReg_64_Align2",
+  "VReg_96",
+  "VReg_96_Align2",
+  "sub0",
+  "sub0_sub1",
+  "sub1",
+  "sub10",
+  "sub11",
+  "sub12",
+  "sub13",
+  "sub14",
+  "sub15",
+  "sub2",
+  "sub2_sub3",
+  "sub3",
+  "sub4",
+  "sub5",
+  "sub6",
+  "sub7",
+  "sub8",
+  "sub9",
 };
 
 constexpr const char* question_names[] = {
-  "", "DenormalMode::getIEEE()", "DenormalMode::getPreserveSign()", "MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp",
-  "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals", "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals", "MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE", "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()",
-  "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()", "MF->getInfo<SIMachineFunctionInfo>()->mayNeedAGPRs()", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(1)", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(16)",
-  "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(2)", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(32)", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(4)", "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(8)",
-  "TM.Options.NoNaNsFPMath", "d16PreservesUnusedBits()", "enableFlatScratch()", "getConstantBusLimit(AMDGPU::V_ADD3_U32_e64)",
-  "getGeneration()", "getLDSBankCount()", "getScalarizeGlobalBehavior()", "getWavefrontSize()",
-  "has16BitInsts()", "hasAddNoCarry()", "hasArchitectedFlatScratch()", "hasAsyncMark()",
-  "hasAtomicCSubNoRtnInsts()", "hasAtomicFMinFMaxF32FlatInsts()", "hasAtomicFMinFMaxF32GlobalInsts()", "hasAtomicFMinFMaxF64FlatInsts()",
-  "hasAtomicFMinFMaxF64GlobalInsts()", "hasAtomicFaddNoRtnInsts()", "hasAtomicFaddRtnInsts()", "hasCvtFP8VOP1Bug()",
-  "hasD16LoadStore()", "hasDLInsts()", "hasExportInsts()", "hasFP16Denormals()",
-  "hasFP32Denormals()", "hasFP64Denormals()", "hasFlatAddressSpace()", "hasFlatAtomicFaddF32Inst()",
-  "hasFlatBufferGlobalAtomicFaddF64Inst()", "hasFlatGlobalInsts()", "hasFlatInstOffsets()", "hasFlatScratchEnabled()",
-  "hasFlatScratchInsts()", "hasFlatScratchSTMode()", "hasFlatScratchSVSMode()", "hasFlatScratchSVSSwizzleBug()",
-  "hasFlatSegmentOffsetBug()", "hasFmaMixInsts()", "hasFormattedMUBUFInsts()", "hasGDS()",
-  "hasGFX10_3Insts()", "hasGFX1250Insts()", "hasGFX90AInsts()", "hasGFX940Insts()",
-  "hasGFX950Insts()", "hasIEEEMode()", "hasInv2PiInlineImm()", "hasLDSFPAtomicAddF32()",
-  "hasLDSMisalignedBug()", "hasLdsAtomicAddF64()", "hasMTBUFInsts()", "hasMadMacF32Insts()",
-  "hasMadMixInsts()", "hasMed3_16()", "hasMemoryAtomicFaddF32DenormalSupport()", "hasNegativeScratchOffsetBug()",
-  "hasNegativeUnalignedScratchOffsetBug()", "hasPackedTID()", "hasPkMinMax3Insts()", "hasRestrictedSOffset()",
-  "hasSALUFloatInsts()", "hasSGetShaderCyclesInst()", "hasSafeCUPrefetch()", "hasSafeSmemPrefetch()",
-  "hasScalarDwordx3Loads()", "hasScalarSubwordLoads()", "hasSignedScratchOffsets()", "hasSupportsSRAMECC()",
-  "hasUnalignedAccessMode()", "hasUnalignedDSAccess()", "hasUsableDSOffset()", "hasVINTERPEncoding()",
-  "hasVOP3PInsts()", "isWave32()", "isWave64()", "isXNACKEnabled()",
-  "ldsRequiresM0Init()", "needsAlignedVGPRs()", "privateMemoryResourceIsRangeChecked()", "supportsMinMaxDenormModes()",
+  "",
+  "DenormalMode::getIEEE()",
+  "DenormalMode::getPreserveSign()",
+  "MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp",
+  "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals",
+  "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals",
+  "MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE",
+  "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()",
+  "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()",
+  "MF->getInfo<SIMachineFunctionInfo>()->mayNeedAGPRs()",
+  "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(1)",
+  "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(16)",
+  "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(2)",
+  "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(32)",
+  "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(4)",
+  "MF->getInfo<SIMachineFunctionInfo>()->selectAGPRFormMFMA(8)",
+  "TM.Options.NoNaNsFPMath",
+  "d16PreservesUnusedBits()",
+  "enableFlatScratch()",
+  "getConstantBusLimit(AMDGPU::V_ADD3_U32_e64)",
+  "getGeneration()",
+  "getLDSBankCount()",
+  "getScalarizeGlobalBehavior()",
+  "getWavefrontSize()",
+  "has16BitInsts()",
+  "hasAddNoCarry()",
+  "hasArchitectedFlatScratch()",
+  "hasAsyncMark()",
+  "hasAtomicCSubNoRtnInsts()",
+  "hasAtomicFMinFMaxF32FlatInsts()",
+  "hasAtomicFMinFMaxF32GlobalInsts()",
+  "hasAtomicFMinFMaxF64FlatInsts()",
+  "hasAtomicFMinFMaxF64GlobalInsts()",
+  "hasAtomicFaddNoRtnInsts()",
+  "hasAtomicFaddRtnInsts()",
+  "hasCvtFP8VOP1Bug()",
+  "hasD16LoadStore()",
+  "hasDLInsts()",
+  "hasExportInsts()",
+  "hasFP16Denormals()",
+  "hasFP32Denormals()",
+  "hasFP64Denormals()",
+  "hasFlatAddressSpace()",
+  "hasFlatAtomicFaddF32Inst()",
+  "hasFlatBufferGlobalAtomicFaddF64Inst()",
+  "hasFlatGlobalInsts()",
+  "hasFlatInstOffsets()",
+  "hasFlatScratchEnabled()",
+  "hasFlatScratchInsts()",
+  "hasFlatScratchSTMode()",
+  "hasFlatScratchSVSMode()",
+  "hasFlatScratchSVSSwizzleBug()",
+  "hasFlatSegmentOffsetBug()",
+  "hasFmaMixInsts()",
+  "hasFormattedMUBUFInsts()",
+  "hasGDS()",
+  "hasGFX10_3Insts()",
+  "hasGFX1250Insts()",
+  "hasGFX90AInsts()",
+  "hasGFX940Insts()",
+  "hasGFX950Insts()",
+  "hasIEEEMode()",
+  "hasInv2PiInlineImm()",
+  "hasLDSFPAtomicAddF32()",
+  "hasLDSMisalignedBug()",
+  "hasLdsAtomicAddF64()",
+  "hasMTBUFInsts()",
+  "hasMadMacF32Insts()",
+  "hasMadMixInsts()",
+  "hasMed3_16()",
+  "hasMemoryAtomicFaddF32DenormalSupport()",
+  "hasNegativeScratchOffsetBug()",
+  "hasNegativeUnalignedScratchOffsetBug()",
+  "hasPackedTID()",
+  "hasPkMinMax3Insts()",
+  "hasRestrictedSOffset()",
+  "hasSALUFloatInsts()",
+  "hasSGetShaderCyclesInst()",
+  "hasSafeCUPrefetch()",
+  "hasSafeSmemPrefetch()",
+  "hasScalarDwordx3Loads()",
+  "hasScalarSubwordLoads()",
+  "hasSignedScratchOffsets()",
+  "hasSupportsSRAMECC()",
+  "hasUnalignedAccessMode()",
+  "hasUnalignedDSAccess()",
+  "hasUsableDSOffset()",
+  "hasVINTERPEncoding()",
+  "hasVOP3PInsts()",
+  "isWave32()",
+  "isWave64()",
+  "isXNACKEnabled()",
+  "ldsRequiresM0Init()",
+  "needsAlignedVGPRs()",
+  "privateMemoryResourceIsRangeChecked()",
+  "supportsMinMaxDenormModes()",
   "useRealTrue16Insts()",
 };
 
@@ -7888,19 +8394,20 @@ constexpr const char* callback_names[] = {
 const char* name(Opcode opcode) { return opcode_names[opcode]; }
 const char* name(Type type) { return type_names[type]; }
 const char* name(Symbol symbol) { return symbol_names[symbol]; }
-const char* name(Inst instruction) { return texts + layouts[instruction].name; }
+const char* name(Inst instruction) { return layouts[instruction].name; }
 const char* name(Question question) { return question_names[question]; }
 const char* name(Callback callback) { return callback_names[callback]; }
-const char* rule_name(std::size_t rule) { return texts + rule_names[std::min(rule, rule_count)]; }
-Span<const Symbol> implicit_defs(Inst i) { return {registers + layouts[i].defs, layouts[i].def_count}; }
-Span<const Symbol> implicit_uses(Inst i) { return {registers + layouts[i].uses, layouts[i].use_count}; }
+const char* rule_name(std::size_t rule) { return rule_names[std::min(rule, rule_count)]; }
+Span<const Symbol> implicit_defs(Inst i) { return {layouts[i].registers, layouts[i].def_count}; }
+Span<const Symbol> implicit_uses(Inst i) { return {layouts[i].registers + layouts[i].def_count, layouts[i].use_count}; }
 bool may_access_memory(Inst i) { return layouts[i].accesses; }
 
 std::optional<Subtarget> processor(std::string_view wanted) {
-  for (const Processor& each : processors) {
-    if (each.name == wanted) return each.answers;
-  }
-  return {};
+  const auto found = std::find(processor_names.begin(), processor_names.end(), wanted);
+  if (found == processor_names.end()) return {};
+  Subtarget subtarget;
+  for (std::size_t i = 0; i < question_count; ++i) subtarget[i] = answers[i][found - processor_names.begin()];
+  return subtarget;
 }
 
 Subtarget default_processor() {
