@@ -17,9 +17,6 @@ def HighNode : SDNode<"AMDGPUISD::LOAD_D16_HI", SDTypeProfile<1, 2, [SDTCisPtrTy
                       [SDNPMayLoad, SDNPMemOperand, SDNPHasChain]>;
 def High : PatFrag<(ops node:$p, node:$old), (HighNode $p, $old),
                    [{ return cast<MemSDNode>(N)->getAddressSpace() == 1; }]>;
-let mayLoad = 1, hasSideEffects = 0 in
-def GLOBAL_LOAD_SHORT_D16_HI_SADDR : GCNInstruction<(outs VGPR_32:$vdst),
-    (ins SReg_64:$saddr, VGPR_32:$vaddr, i32imm:$offset, i32imm:$cpol, VGPR_32:$vdst_in)>;
 def Half : GCNPat<(v2i16 (High (i64 (Scaled i64:$s, i32:$v, i32:$offset, i32:$cpol)), v2i16:$old)),
                   (GLOBAL_LOAD_SHORT_D16_HI_SADDR $s, $v, $offset, $cpol, $old)>;
 """
