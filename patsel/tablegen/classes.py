@@ -65,7 +65,7 @@ class Origin:
 INNER = Expr("inner", UNSET)
 
 
-class Check(NamedTuple):
+class Assertion(NamedTuple):
     """An `assert`, or without a condition a `dump`."""
 
     condition: Expr | None
@@ -95,7 +95,7 @@ class Body:
         self.frame: Frame = [None, None]
         self.parents: tuple[Parent, ...] = ()
         self.origins: dict[str, Origin] = {}
-        self.checks: tuple[Check, ...] = ()
+        self.checks: tuple[Assertion, ...] = ()
         self.owns_fields = False
 
     def origin(self, name: str) -> Origin | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from patsel.diagnostics import InputError, Note, render
 from patsel.tablegen import limits, regexes
-from patsel.tablegen.classes import Body, Check, Class, InheritanceCache
+from patsel.tablegen.classes import Assertion, Body, Class, InheritanceCache
 from patsel.tablegen.convert import as_int, conversion, is_instance
 from patsel.tablegen.expr import Frame
 from patsel.tablegen.limits import TOO_DEEP
@@ -129,7 +129,7 @@ class Session:
         finally:
             self.current = caller
 
-    def check(self, check: Check, frame: Frame, error: Callable[[str, int], InputError]) -> None:
+    def check(self, check: Assertion, frame: Frame, error: Callable[[str, int], InputError]) -> None:
         try:
             if check.condition is not None and as_int(evaluate(check.condition, frame)):
                 return

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from patsel.diagnostics import InputError, Note
 from patsel.tablegen import limits
-from patsel.tablegen.classes import Body, Check, Let, Parent, Template
+from patsel.tablegen.classes import Assertion, Body, Let, Parent, Template
 from patsel.tablegen.convert import as_int
 from patsel.tablegen.expansion import Expansion, backtrace
 from patsel.tablegen.expr import Expr, Frame
@@ -207,7 +207,7 @@ class If:
 
 @dataclass(slots=True)
 class Assert:
-    check: Check
+    check: Assertion
 
     def run(self, frame: Frame, context: DefmContext, expansion: Expansion | None, loops: Loops) -> None:
         context.session.check(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from patsel.diagnostics import Note
-from patsel.tablegen.classes import Body, Check, Let, Origin, Parent, Template, describe
+from patsel.tablegen.classes import Assertion, Body, Let, Origin, Parent, Template, describe
 from patsel.tablegen.convert import finalizer
 from patsel.tablegen.expr import NOTHING, USES_NAME, Expr, Frame, Thunk, Variable, coerce
 from patsel.tablegen.parse import suffixes
@@ -181,7 +181,7 @@ def parse_defvar(p: Parser, shared: bool) -> Variable | Expr:
     return variable
 
 
-def parse_check(p: Parser) -> Check:
+def parse_check(p: Parser) -> Assertion:
     """`assert condition, message;` or `dump message;`."""
     position, condition = p.at, None
     p.at += 1
@@ -191,7 +191,7 @@ def parse_check(p: Parser) -> Check:
         p.expect(",")
     message = p.value()
     p.expect(";")
-    return Check(condition, message, position)
+    return Assertion(condition, message, position)
 
 
 def _has_unset(value: object) -> bool:
