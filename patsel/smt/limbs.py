@@ -5,7 +5,7 @@ An operation with no integer form becomes a bounded unknown. So this over-approx
 
 import z3
 
-from patsel.smt.lower import Expression
+from patsel.smt.lower import Z3Expr
 from patsel.terms import Op, Term, postorder
 
 _LIMB = 32
@@ -18,7 +18,7 @@ def has_wide_product(root: Term) -> bool:
     )
 
 
-def as_integers(root: Term) -> Expression:
+def as_integers(root: Term) -> Z3Expr:
     """A formula that is satisfiable if the one-bit `root` can be true."""
     integers = _Integers()
     for term in postorder([root]):
@@ -26,32 +26,32 @@ def as_integers(root: Term) -> Expression:
     return z3.And(integers.values[root] == 1, *integers.ranges)
 
 
-def _bit(condition: Expression) -> Expression:
+def _bit(condition: Z3Expr) -> Z3Expr:
     return z3.If(condition, z3.IntVal(1), z3.IntVal(0))
 
 
 class _Integers:
     def __init__(self) -> None:
-        self.values: dict[Term, Expression] = {}
-        self.ranges: list[Expression] = []
-        self._limbs: dict[Term, list[Expression]] = {}
+        self.values: dict[Term, Z3Expr] = {}
+        self.ranges: list[Z3Expr] = []
+        self._limbs: dict[Term, list[Z3Expr]] = {}
 
     def add(self, term: Term) -> None:
         value = self._value(term, [self.values[arg] for arg in term.args])
         self.values[term] = self._unknown(term) if value is None else value
 
-    def _unknown(self, term: Term) -> Expression:
+    def _unknown(self, term: Term) -> Z3Expr:
         starts = range(0, term.width, _LIMB)
         limbs = self._limbs[term] = [z3.Int(f"{len(self.values)}.{start}") for start in starts]
         for start, limb in zip(starts, limbs, strict=True):
             self.ranges += [limb >= 0, limb < 1 << min(_LIMB, term.width - start)]
         return z3.Sum([limb * (1 << start) for start, limb in zip(starts, limbs, strict=True)])
 
-    def _signed(self, term: Term) -> Expression:
+    def _signed(self, term: Term) -> Z3Expr:
         value = self.values[term]
         return z3.If(value >= 1 << (term.width - 1), value - (1 << term.width), value)
 
-    def _value(self, term: Term, args: list[Expression]) -> Expression | None:
+    def _value(self, term: Term, args: list[Z3Expr]) -> Z3Expr | None:
         size, last = 1 << term.width, term.args[-1] if term.args else term
         match term.op:
             case Op.CONST:

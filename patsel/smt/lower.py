@@ -12,19 +12,19 @@ from patsel.terms.ops import FLOAT_OPS, Op
 from patsel.terms.term import Term
 from patsel.terms.walk import postorder
 
-Expression: TypeAlias = Any
+Z3Expr: TypeAlias = Any
 
 
-def lower(root: Term) -> Expression:
+def lower(root: Term) -> Z3Expr:
     """A bit vector of the term's width."""
-    lowered: dict[Term, Expression] = {}
+    lowered: dict[Term, Z3Expr] = {}
     for term in postorder([root]):
         step = lower_floats.lower if term.op in FLOAT_OPS else _lower
         lowered[term] = step(term, [lowered[arg] for arg in term.args])
     return lowered[root]
 
 
-def _lower(term: Term, args: list[Expression]) -> Expression:
+def _lower(term: Term, args: list[Z3Expr]) -> Z3Expr:
     match term.op:
         case Op.CONST:
             return z3.BitVecVal(term.value, term.width)
@@ -39,18 +39,18 @@ def _lower(term: Term, args: list[Expression]) -> Expression:
     return _PLAIN[term.op](*args)
 
 
-def _bit(condition: Expression) -> Expression:
+def _bit(condition: Z3Expr) -> Z3Expr:
     return z3.If(condition, z3.BitVecVal(1, 1), z3.BitVecVal(0, 1))
 
 
-def _bits(a: Expression) -> list[Expression]:
+def _bits(a: Z3Expr) -> list[Z3Expr]:
     """Lowest first."""
     return [z3.Extract(index, index, a) for index in range(a.size())]
 
 
-def _popcount(a: Expression) -> Expression:
+def _popcount(a: Z3Expr) -> Z3Expr:
     # A tree of narrow adders is far easier on the solver than a chain of wide ones.
-    def count(bits: list[Expression], width: int) -> Expression:
+    def count(bits: list[Z3Expr], width: int) -> Z3Expr:
         if len(bits) == 1:
             return z3.ZeroExt(width - 1, bits[0])
         needed, half = len(bits).bit_length(), len(bits) // 2
@@ -59,14 +59,14 @@ def _popcount(a: Expression) -> Expression:
     return count(_bits(a), a.size())
 
 
-def _zeros_before_one(bits: list[Expression]) -> Expression:
+def _zeros_before_one(bits: list[Z3Expr]) -> Z3Expr:
     count = z3.BitVecVal(len(bits), len(bits))
     for index in reversed(range(len(bits))):
         count = z3.If(bits[index] == 1, z3.BitVecVal(index, len(bits)), count)
     return count
 
 
-_PLAIN: dict[Op, Callable[..., Expression]] = {
+_PLAIN: dict[Op, Callable[..., Z3Expr]] = {
     Op.NOT: operator.invert,
     Op.AND: operator.and_,
     Op.OR: operator.or_,

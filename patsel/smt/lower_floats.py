@@ -11,7 +11,7 @@ from patsel.terms.ieee import Format, Rounding
 from patsel.terms.ops import FloatParams, Op
 from patsel.terms.term import Term
 
-Expression: TypeAlias = Any
+Z3Expr: TypeAlias = Any
 
 _MODES = {
     Rounding.ZERO: z3.RTZ,
@@ -30,7 +30,7 @@ _ARITHMETIC = {
 }
 
 
-def lower(term: Term, args: list[Expression]) -> Expression:
+def lower(term: Term, args: list[Z3Expr]) -> Z3Expr:
     params = FloatParams.of(term.value)
     f, source = Format(term.width, params.exponent), Format(term.args[0].width, params.source)
     mode = _MODES[params.mode]()
@@ -48,20 +48,20 @@ def lower(term: Term, args: list[Expression]) -> Expression:
     return z3.If(z3.fpIsNaN(result), z3.BitVecVal(f.nan, f.width), z3.fpToIEEEBV(result))
 
 
-def _sort(f: Format) -> Expression:
+def _sort(f: Format) -> Z3Expr:
     return z3.FPSort(f.exponent, f.fraction + 1)
 
 
-def _read(f: Format, bits: Expression) -> Expression:
+def _read(f: Format, bits: Z3Expr) -> Z3Expr:
     return z3.fpBVToFP(bits, _sort(f))
 
 
-def _resize(bits: Expression, width: int) -> Expression:
+def _resize(bits: Z3Expr, width: int) -> Z3Expr:
     spare = width - bits.size()
     return z3.ZeroExt(spare, bits) if spare >= 0 else z3.Extract(width - 1, 0, bits)
 
 
-def _to_integer(f: Format, a: Expression, width: int) -> Expression:
+def _to_integer(f: Format, a: Z3Expr, width: int) -> Z3Expr:
     magnitude, negative = z3.Extract(f.width - 2, 0, a), a < 0
     size = max(width, f.width) + 1
     exponent = _resize(z3.LShR(magnitude, f.fraction), size)
@@ -75,7 +75,7 @@ def _to_integer(f: Format, a: Expression, width: int) -> Expression:
     return z3.If(z3.UGT(magnitude, f.infinity), z3.BitVecVal(0, width), number)
 
 
-def _scale(f: Format, mode: Expression, a: Expression, power: Expression) -> Expression:
+def _scale(f: Format, mode: Z3Expr, a: Z3Expr, power: Z3Expr) -> Z3Expr:
     """Adds to the exponent in a format where no value is denormal or overflows, then rounds once."""
     reach = 2 * f.bias + f.width
     spare = (4 * reach).bit_length() + 1 - f.exponent

@@ -13,7 +13,7 @@ import z3
 
 from patsel.smt import limbs
 from patsel.smt.abstraction import abstractions, without_products
-from patsel.smt.lower import Expression, lower
+from patsel.smt.lower import Z3Expr, lower
 from patsel.smt.sampling import Inputs, samples
 from patsel.terms import FALSE, Program, Term, variables
 from patsel.terms.walk import among, is_word_arithmetic
@@ -106,20 +106,20 @@ class Solver:
             return None
         bound = among(universal, term)
 
-        def formula() -> Expression:
+        def formula() -> Z3Expr:
             body = lower(term) == 1
             return z3.ForAll([*map(lower, bound)], body) if bound else body
 
         model = self._check(formula, work)
         return None if model is None else _values(model, [v for v in variables(term) if v not in bound])
 
-    def _is_unsat(self, formula: Callable[[], Expression], work: int = SHORT_WORK_LIMIT) -> bool:
+    def _is_unsat(self, formula: Callable[[], Z3Expr], work: int = SHORT_WORK_LIMIT) -> bool:
         try:
             return self._check(formula, work) is None
         except WorkLimitReached:
             return False
 
-    def _check(self, formula: Callable[[], Expression], work: int) -> Any:
+    def _check(self, formula: Callable[[], Z3Expr], work: int) -> Any:
         """Z3's model, or None if there is none. The formula is built here, so that Z3's errors are caught."""
         if time.monotonic() >= self.deadline:
             raise Undecided("time ran out")

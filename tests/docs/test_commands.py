@@ -103,3 +103,12 @@ def test_every_link_leads_somewhere():
         or (anchor and anchor not in anchors(path))
     ]
     assert not broken
+
+
+def test_the_architecture_page_names_only_files_and_tables_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text()
+    for path in re.findall(r"`([\w/]+/\w+\.(?:py|td))`", page):
+        assert (ROOT / path).exists() or (ROOT / "patsel" / path).exists(), path
+    for table, path in re.findall(r"`(_?[A-Z]+)` in `([\w/]+\.py)`", page):
+        file = ROOT / path if path.startswith("tests/") else ROOT / "patsel" / path
+        assert re.search(rf"^{table}\b", file.read_text(), re.M), (table, path)
