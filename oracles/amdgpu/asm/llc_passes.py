@@ -42,7 +42,7 @@ def _stand_in(isa, op):
 
 def _instruction(isa, op):
     real, name = op.real, op.real.pseudo
-    inputs = [_operand(op.operands[port.name]) for port in real.inputs]
+    inputs = [_operand(op.operands[desc.name]) for desc in real.inputs]
     if real.unit == "control":
         immediate = int.from_bytes(asm.line(isa, op).encoding[:2], "little")
         inputs = ["undef $sgpr_null"] * (name == "S_WAITCNT_VSCNT") + [str(immediate)]
@@ -59,7 +59,7 @@ def _instruction(isa, op):
         inputs += ["implicit $mode"]
     if real.unit not in ("salu", "smem", "control"):
         inputs += ["implicit $exec"] + ["implicit $flat_scr"] * (real.unit in ("flat", "global"))
-    outputs = ", ".join(_operand(op.operands[port.name]) for port in real.outputs)
+    outputs = ", ".join(_operand(op.operands[desc.name]) for desc in real.outputs)
     text = (
         f"{'early-clobber ' * real.early_clobber}{outputs}{' = ' * bool(outputs)}{name} {', '.join(inputs)}"
     )

@@ -29,30 +29,30 @@ def _groups(mcpu, wave64):
     return list(groups.values())
 
 
-def _operand(rng, isa, real, port):
-    if not port.banks:
+def _operand(rng, isa, real, desc):
+    if not desc.banks:
         fields = {"cpol": len(real.outputs) if "_ATOMIC_" in real.pseudo else 0, "dmask": 1, "waitvsrc": 1}
-        region = port.name == "gds" and real.mask("gds") and "M0" in real.implicit_uses
-        return rng.randrange(2) if region else fields.get(port.name, 0)
-    if port.constants and rng.random() < (0.5 if port.name == "soffset" else 0.1):
+        region = desc.name == "gds" and real.mask("gds") and "M0" in real.implicit_uses
+        return rng.randrange(2) if region else fields.get(desc.name, 0)
+    if desc.constants and rng.random() < (0.5 if desc.name == "soffset" else 0.1):
         return 1
-    if real.pseudo == "S_MOV_B32" and port.name == "sdst" and rng.random() < 0.5:
+    if real.pseudo == "S_MOV_B32" and desc.name == "sdst" and rng.random() < 0.5:
         return "M0"
-    if not port.words and rng.random() < 0.3:
+    if not desc.words and rng.random() < 0.3:
         return isa.vcc
-    bank, size = rng.choice(port.banks), isa.size(port)
+    bank, size = rng.choice(desc.banks), isa.size(desc)
     room = 32 if real.unit == "matrix" else 8
-    return Register(bank, rng.randrange(0, max(room - size, 0) + 1, isa.alignment_in(real, port, bank)), size)
+    return Register(bank, rng.randrange(0, max(room - size, 0) + 1, isa.alignment_in(real, desc, bank)), size)
 
 
 def _op(rng, isa, real):
     while True:
-        operands = {port.name: _operand(rng, isa, real, port) for port in real.all_operands}
+        operands = {desc.name: _operand(rng, isa, real, desc) for desc in real.all_operands}
         if real.tied:
             operands[real.tied] = operands[real.outputs[0].name]
         # The register allocator never lets a wide result overlap a source.
         wide = real.pseudo.startswith((*WIDE_SHIFTS, "V_MAD_U64", "V_MAD_I64"))
-        if wide and any(operands["vdst"].overlaps(operands[port.name]) for port in real.inputs):
+        if wide and any(operands["vdst"].overlaps(operands[desc.name]) for desc in real.inputs):
             continue
         with contextlib.suppress(IllegalOperand):
             asm.line(isa, op := MachineInstr(real, operands, None))

@@ -51,15 +51,15 @@ class Wave:
         if real.pseudo == "V_READFIRSTLANE_B32":
             return self.write(given["vdst"], self.read(given["src0"]).read(32))
         instruction = self.target.instructions[real.pseudo]
-        operands = [given[port.name] for port in instruction.inputs]
+        operands = [given[desc.name] for desc in instruction.inputs]
         operands = [
             Immediate(const(each, 64)) if isinstance(each, int) else self.read(each) for each in operands
         ]
         physical = {"SCC": self.scc, "VCC": self.read("VCC"), "M0": self.read("M0")}
         execution = Execution(self.effects, self.target.rules, instruction, operands, physical)
         results = Interpreter(self.target, self.effects).execute(execution)
-        for port, result in zip(instruction.outputs, results, strict=True):
-            self.write(given[port.name], result.read(32 * len(_cells(given[port.name]))))
+        for desc, result in zip(instruction.outputs, results, strict=True):
+            self.write(given[desc.name], result.read(32 * len(_cells(given[desc.name]))))
         if "VCC" in instruction.implicit_defs:
             self.write("VCC", execution.defined["VCC"])
         if "SCC" in instruction.implicit_defs:

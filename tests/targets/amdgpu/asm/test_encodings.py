@@ -28,30 +28,30 @@ _OFFSETS = [
 _TRIES = 200
 
 
-def _limit(isa, real, port):
+def _limit(isa, real, desc):
     inputs = tuple(Operand(each.name, each.record) for each in real.inputs)
     instruction = Instruction(real.pseudo, Span("", 0), (), inputs)
-    return limits.limit(instruction, Operand(port.name, port.record), 0, assemblers.facts(isa.processor))
+    return limits.limit(instruction, Operand(desc.name, desc.record), 0, assemblers.facts(isa.processor))
 
 
-def _field(rng, isa, real, port):
-    limit = _limit(isa, real, port)
-    if port.name.startswith("offset"):
+def _field(rng, isa, real, desc):
+    limit = _limit(isa, real, desc)
+    if desc.name.startswith("offset"):
         values = _OFFSETS
     else:
-        values = range({"cpol": 32, "attr": 64}.get(port.name, 16))
-    if not limit and port.name != "cpol" and "MIX" not in real.pseudo:
+        values = range({"cpol": 32, "attr": 64}.get(desc.name, 16))
+    if not limit and desc.name != "cpol" and "MIX" not in real.pseudo:
         values = range(4)
-    if port.name in ("r128", "a16", "tfe", "lwe", "d16") or port.record.startswith("Int32"):
+    if desc.name in ("r128", "a16", "tfe", "lwe", "d16") or desc.record.startswith("Int32"):
         return 0
     return rng.choice([value for value in values if not limit or limit.allows(value)])
 
 
-def _operand(rng, isa, real, port):
-    if not port.banks:
-        return _field(rng, isa, real, port)
-    size = isa.size(port)
-    if port.constants and rng.random() < 0.4:
+def _operand(rng, isa, real, desc):
+    if not desc.banks:
+        return _field(rng, isa, real, desc)
+    size = isa.size(desc)
+    if desc.constants and rng.random() < 0.4:
         named = ["M0", "VCC_HI", "EXEC_LO"] if size == 1 else ["VCC", "EXEC"]
         numbers = [
             rng.randint(-16, 64) % (1 << 32 * size),
@@ -59,16 +59,16 @@ def _operand(rng, isa, real, port):
             0x1234_5678,
         ]
         return rng.choice([*numbers, rng.choice(named)])
-    bank = rng.choice(port.banks)
+    bank = rng.choice(desc.banks)
     return Register(
-        bank, rng.randrange(0, (256 if bank == "v" else 102) - size, isa.alignment_in(real, port, bank)), size
+        bank, rng.randrange(0, (256 if bank == "v" else 102) - size, isa.alignment_in(real, desc, bank)), size
     )
 
 
 def random_line(rng, isa, real):
     """Assemble `real` with random operands, retrying until they pass patsel's operand rules."""
     for _ in range(_TRIES):
-        operands = {port.name: _operand(rng, isa, real, port) for port in real.all_operands}
+        operands = {desc.name: _operand(rng, isa, real, desc) for desc in real.all_operands}
         if real.tied:
             operands[real.tied] = operands[real.outputs[0].name]
         with contextlib.suppress(IllegalOperand):

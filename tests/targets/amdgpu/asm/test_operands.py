@@ -35,9 +35,9 @@ def op(isa, opcode, **given):
     """Build an instruction. Fields default to 0, and registers to ones that don't overlap."""
     real = isa.reals[opcode]
     operands = {
-        port.name: Register(port.banks[0], 16 * n, isa.size(port)) if port.banks else 0
-        for n, port in enumerate(each for each in real.all_operands if each.banks)
-    } | {port.name: 0 for port in real.all_operands if not port.banks}
+        desc.name: Register(desc.banks[0], 16 * n, isa.size(desc)) if desc.banks else 0
+        for n, desc in enumerate(each for each in real.all_operands if each.banks)
+    } | {desc.name: 0 for desc in real.all_operands if not desc.banks}
     operands |= {real.tied: given.get("vdst", operands["vdst"])} if real.tied else {}
     return MachineInstr(real, operands | given, None)
 
@@ -66,8 +66,8 @@ def test_patsel_and_llvm_mc_allow_the_same_keys_and_signs(opcode, operand, text,
     wave64 = "_w64" in opcode
     isa, target = assemblers.isa("gfx1200", wave64), assemblers.target()
     instruction = target.instructions[opcode]
-    (port,) = (each for each in instruction.inputs if each.name == operand)
-    limit = target.legality.operand_limit(instruction, port, assemblers.facts("gfx1200"))
+    (desc,) = (each for each in instruction.inputs if each.name == operand)
+    limit = target.legality.operand_limit(instruction, desc, assemblers.facts("gfx1200"))
     values = range(-1, 6) if "key" in operand else range(4 if "modifiers" in operand else 8)
     assert [value for value in values if limit.allows(value)] == allowed
 
@@ -193,15 +193,15 @@ def test_running_out_of_registers_is_an_error(divergent, kind, count):
 def test_a_wide_literal_is_moved_as_the_proofs_extend_it():
     isa, wave = assemblers.isa("gfx1100"), machine.Wave("gfx1100", False, 0, None)
     wide = [
-        (real, port) for real in isa.reals.values() for port in real.inputs if port.constants == "IMM_INT64"
+        (real, desc) for real in isa.reals.values() for desc in real.inputs if desc.constants == "IMM_INT64"
     ]
-    for real, port in wide:
+    for real, desc in wide:
         outputs, inputs = (
             tuple(Operand(p.name, p.record) for p in each) for each in (real.outputs, real.inputs)
         )
         instruction = Instruction(real.pseudo, Span("", 0), outputs, inputs)
         for literal in (-1000, 0x8000_0001):
-            moved = const(sources.extended(real, port, literal), 64)
+            moved = const(sources.extended(real, desc, literal), 64)
             results = []
             for given in (Immediate(const(literal, 64)), Held(wave.context, "moved", moved)):
                 others = (
@@ -209,12 +209,12 @@ def test_a_wide_literal_is_moved_as_the_proofs_extend_it():
                     for p in real.inputs
                 )
                 operands = [
-                    given if p is port else other for p, other in zip(real.inputs, others, strict=True)
+                    given if p is desc else other for p, other in zip(real.inputs, others, strict=True)
                 ]
                 run = Execution(
                     wave.effects, wave.target.rules, instruction, operands, {"SCC": wave.held(const(1, 1))}
                 )
                 made = Interpreter(wave.target, wave.effects).execute(run)
                 results.append([*(each.read(each.written) for each in made), *run.defined.values()])
-            assert results[0] == results[1], (real.pseudo, port.name)
+            assert results[0] == results[1], (real.pseudo, desc.name)
     assert len(wide) > 50

@@ -117,7 +117,7 @@ def test_code_without_memory_or_hazards_gets_nothing():
 def _op(mcpu, name, mem=None, **operands):
     real = assemblers.isa(mcpu).reals[name]
     origin = Instruction(name, (), (), 0, "Rule", ("n",), mem=mem)
-    return MachineInstr(real, {port.name: 0 for port in real.all_operands} | operands, origin)
+    return MachineInstr(real, {desc.name: 0 for desc in real.all_operands} | operands, origin)
 
 
 def _finished(mcpu, *ops):
@@ -161,4 +161,4 @@ def test_a_wide_result_overlaps_no_source_though_that_dies(mcpu, start):
         dag = build.dag(build.node("load", pointer, type="i64", mem={"addrspace": 4}))
     [op] = [op for op in assemblers.assigned(dag, mcpu).ops if op.real.pseudo.startswith(start)]
     result = op.operands[op.real.outputs[0].name]
-    assert not any(result.overlaps(op.operands[port.name]) for port in op.real.inputs)
+    assert not any(result.overlaps(op.operands[desc.name]) for desc in op.real.inputs)
