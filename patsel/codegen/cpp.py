@@ -45,7 +45,7 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
         "limits": limits,
         "constraint_kinds": CONSTRAINT_KINDS,
     }
-    fixed = ("matcher.h", "rules.h", "guards.h", "selector.cpp", "emitter.cpp", "tables.cpp", "main.cpp")
+    fixed = ("matcher.h", "rules.h", "constants.h", "selector.cpp", "emitter.cpp", "tables.cpp", "main.cpp")
     files = {name: render(f"cpp/{name}", **values) for name in fixed}
     for index, part in enumerate(_split_into_files(writer.in_print_order()), 1):
         called = {name for function in part for name in function.calls} - {each.name for each in part}
@@ -62,6 +62,5 @@ def _split_into_files(functions: list[Definition]) -> list[list[Definition]]:
     lines = sum(len(function.body) + 3 for function in functions)
     parts: list[list[Definition]] = [[] for _ in range(1 << (lines // _LINES_IN_A_FILE).bit_length())]
     for function in functions:
-        if not function.is_inline:
-            parts[zlib.crc32(function.owner.encode()) % len(parts)].append(function)
+        parts[zlib.crc32(function.owner.encode()) % len(parts)].append(function)
     return parts

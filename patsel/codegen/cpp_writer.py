@@ -194,7 +194,6 @@ class CppWriter(Writer):
     def term_function(self, function: Definition, places: Sequence[str], width: int) -> None:
         parameters = "".join(f", const Node& {place}" for place in places)
         function.head = f"{'bool' if width == 1 else 'u64'} {function.name}(const Selector& s{parameters})"
-        function.is_inline = True
 
     def transfer_parameter(self, term: Term) -> str:
         return f"in.{term.name.replace('_', '.')}"

@@ -28,7 +28,6 @@ class Definition:
     owner: str  # The tree function that it is printed with; "" for a helper that any tree may call.
     head: str = ""
     is_constant: bool = False  # A C++ constant: `head` defines it, in each file that uses it.
-    is_inline: bool = False  # A C++ function that is defined in a header.
     is_deep: bool = False  # Its first test is far below the pattern's root, so it rarely runs.
     body: list[str] = field(default_factory=list)
     calls: dict[str, None] = field(default_factory=dict)
@@ -78,7 +77,10 @@ class Dialect(ABC):
 
     def in_print_order(self) -> list[Definition]:
         """The shared helpers by name, so that none moves with its first caller, and then the trees."""
-        return sorted(self.functions.values(), key=lambda each: (1, "") if each.owner else (0, each.name))
+        shared = [each for each in self.functions.values() if not each.owner]
+        # In C++, a `choose` helper may call the other helpers, so it must follow them.
+        shared.sort(key=lambda each: (each.name.startswith("choose_"), each.name))
+        return shared + [each for each in self.functions.values() if each.owner]
 
     def variable(self, path: Path) -> str:
         """Such as `n0_1`, or `n0_Address` for the outputs of the ComplexPattern `Address` at operand 0."""

@@ -57,7 +57,7 @@ def test_one_rule_changes_few_lines(tmp_path, monkeypatch, added):
     before = generated(tmp_path / "rules.td", RULES)
     after = generated(tmp_path / "rules.td", [*RULES[:3], ADDED[added], *RULES[3:]])
     assert "rules_4.cpp" in before["cpp"]
-    assert "guard_above_7(" in before["cpp"]["guards.h"]
+    assert "guard_above_7(" in before["cpp"]["rules_1.cpp"]
     for lang in before:
         changed = changed_lines(before[lang], after[lang])
         assert 0 < len(changed) <= 40, "\n".join(changed)
