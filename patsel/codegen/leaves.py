@@ -50,7 +50,7 @@ class LeafWriter(Dialect):
         self.blocks = blocks(map(matcher.tree, matcher.opcodes))
         self.choices = [block.leaf for block in self.blocks if isinstance(block.leaf, Choice)]
         self.rule_names = {each.rule: matcher.rules.rules[each.rule].name for each in self.choices}
-        labels = Identifiers("")
+        labels = Identifiers("", taken=("name", "count"))  # `rule_name` and `rule_count` are in the C++ API.
         self.rule_labels = [labels.of(n, _rule_hint(rule)) for n, rule in enumerate(matcher.rules.rules)]
         self.instructions: set[str] = set()
         self.fixed: dict[tuple[int, int], str] = {}  # The name of each constant input, by bits and width.

@@ -12,10 +12,10 @@ import jinja2
 class Identifiers:
     """Gives each key a distinct identifier. The prefix avoids keywords and macros."""
 
-    def __init__(self, prefix: str) -> None:
+    def __init__(self, prefix: str, taken: tuple[str, ...] = ()) -> None:
         self.given: dict[Any, str] = {}
         self._prefix = prefix
-        self._taken: set[str] = set()
+        self._taken = set(taken)
 
     def of(self, key: Hashable, hint: str | None = None) -> str:
         """The words of `hint`, or of the key. A running number is added only if that name is taken."""

@@ -4,7 +4,9 @@ import difflib
 
 import pytest
 
+from oracles.generated_matchers import run
 from oracles.matchers import load
+from oracles.tools import tool
 from patsel.codegen import cpp, generate
 from patsel.matcher import Matcher
 from patsel.semantics.selection import Selection
@@ -65,3 +67,11 @@ def test_one_rule_changes_few_lines(tmp_path, monkeypatch, added):
 
 def test_moving_the_rules_down_changes_nothing(tmp_path):
     assert generated(tmp_path / "rules.td", RULES) == generated(tmp_path / "rules.td", ["", *RULES])
+
+
+def test_a_rule_may_have_the_name_of_a_part_of_the_api(tmp_path):
+    rules = [each.replace("Plain_add", "name").replace("Plain_or", "count") for each in RULES]
+    for name, text in generated(tmp_path / "rules.td", rules)["cpp"].items():
+        (tmp_path / name).write_text(text)
+    done = run(tool("g++"), "-std=c++17", "-fsyntax-only", tmp_path / "rules_1.cpp")
+    assert done.returncode == 0, done.stderr
