@@ -96,7 +96,7 @@ class ProofGate:
         return self._matchers[key]
 
     def unusable(self, checks: Checks, indices: Sequence[int] | None = None) -> set[AlternativeId]:
-        """The faulty alternatives of these rules' ComplexPatterns. No option lets them through."""
+        """The faulty alternatives of these rules' ComplexPatterns. No option enables them."""
         from patsel.refine.models import patterns_of
 
         patterns = patterns_of(self._rules, range(len(self._rules.rules)) if indices is None else indices)

@@ -108,7 +108,7 @@ def _disambiguate(tokens: list[str]) -> list[tuple[str, str]]:
             if previous in TEMPLATES or previous == "template" or (callee and _TEMPLATE_CALL.match(ahead)):
                 brackets.append(token)
             else:
-                seen = "<="  # Of the same precedence, and never a bracket.
+                seen = "<="  # `<=` has the precedence of `<`, and can't be parsed as a template's bracket.
         elif token in (">", ">>") and brackets[-len(token) :] == ["<"] * len(token):
             del brackets[-len(token) :]
             closed_template = True

@@ -71,7 +71,7 @@ class EVT(Struct, frozen=True):
     """A value type: the one of `cases` whose condition holds, if any does."""
 
     cases: tuple[tuple[Term, MachineType], ...]
-    fact: tuple[Ask, tuple[int, ...]] | None = None  # The fact that tests for any type, listed or not.
+    fact: tuple[Ask, tuple[int, ...]] | None = None  # Used to test for a type, even one not in `cases`.
 
 
 class Name(Struct, frozen=True):

@@ -47,7 +47,7 @@ class _Tracer:
         held = self._value(result)
         wanted = self._of_type(types[0]) if types and not self._matching.entry.output_order else ()
         for each in held if wanted else ():
-            # A copy may change the bank, so only the size must match that of the type in the result's bank.
+            # A copy may change the bank, so compare with the size that the type has in the result's bank.
             own = next((way for way in wanted if set(way.banks) & set(each.storage.banks)), wanted[0])
             slot = Storage(own.bits, own.banks if len(wanted) == 1 else "")
             if misfit := self._legality.result_violation(each.storage, slot):

@@ -11,7 +11,7 @@ from patsel.lint.context import Lint, LintContext
 from patsel.rules.model import Rule
 from patsel.verify.finding import Finding
 
-# To add a lint, write a function from a `LintContext` to its `Found`s and list it here.
+# To add a lint, write a function from a `LintContext` to its `Problem`s and list it here.
 _LINTS = {
     "shadowed": Lint("error", "Earlier rules match all that this one does", priority.shadowed),
     "ambiguous": Lint("warning", "Two rules of equal priority give different results", priority.ambiguous),

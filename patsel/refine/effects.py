@@ -122,7 +122,7 @@ class EffectComparison:
             return any_of(known.get(variable, FALSE) for variable in present) if present else TRUE
 
         def may_lack_twin(event: Event) -> Term:
-            # Twins are paired by ordinal, so a read that does nothing may have taken this one's twin.
+            # Pairing is by ordinal, so a lane read of a uniform value may have taken `event`'s twin.
             rivals = (
                 e for e, twin in events if twin and e.name == event.name and e.picked is not twin.picked
             )

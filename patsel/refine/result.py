@@ -43,7 +43,7 @@ class ResultValues:
         self.lines: list[Line] = []
         self.runs: list[Execution] = []
         self.carry_out: Term | None = None
-        self.breaks_contract = FALSE  # When the outputs of a ComplexPattern's alternative do.
+        self.breaks_contract = FALSE  # When a ComplexPattern alternative's outputs violate its contract.
         self.repeats_access = FALSE  # When the result names a node whose access must happen only once.
         self._context.node = ""
         self.outputs = self._root(entry)

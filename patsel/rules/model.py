@@ -230,7 +230,7 @@ class RuleSet(Struct):
     dropped: list[Dropped] = []
     repeats: list[Entry] = []  # Left out of `entries`, since an earlier entry tests and emits the same.
     messages: list[str] = []  # Warnings and the text of `dump`, ready to print.
-    unused_instructions: dict[str, Instruction] = {}  # Only those with a used one's operands.
+    unused_instructions: dict[str, Instruction] = {}  # For hints: those with a used instruction's operands.
     unused_predicates: dict[str, Predicate] = {}
     advice: dict[str, str] = {}  # By operator: what to say if no rule selects it.
     byte_order: ByteOrder = ""  # Empty unless a `ByteOrder` record states it.

@@ -83,7 +83,7 @@ class ProofContext:
         return answer
 
     def at_least(self, detail: str, bound: int) -> bool:
-        """Whether a fact that all machines have is at least `bound`. Splits them less finely than `fact`."""
+        """Whether a fact that all machines have is at least `bound`. Only the comparison is recorded."""
         reached = self._bounds_read[detail, bound] = self._machine.facts[detail] >= bound
         return reached
 

@@ -48,7 +48,7 @@ class _StoredReport(Struct):
 class Baseline:
     verdicts: dict[str, Status] = field(default_factory=dict)  # By rule id.
     findings: dict[tuple[str, str], _StoredFinding] = field(default_factory=dict)  # By rule id and lint.
-    # The rules of a report from before there were findings. Their findings are taken as known.
+    # The ids of the rules in a report with no `findings` key. Any finding of theirs is excused.
     unchecked: frozenset[str] = frozenset()
     # Several PATHs may have one rule, each with a verdict of its own. These are in the order of the PATHs.
     shared: Mapping[str, Sequence[Status]] = field(default_factory=dict)

@@ -112,7 +112,7 @@ def _pair(f: Format, source: Format, mode: Rounding, run: Execution) -> list[Ter
 
 
 def _pack(run: Execution) -> list[Term]:
-    """The pseudocode only moves bits, but LLVM assumes that only of canonical values, and so does this."""
+    """The pseudocode just moves bits. Like LLVM, this meaning relies on that only for canonical inputs."""
     access, flushing = FloatOperandAccess(run), MODES.flushing(run.context, F16)
     values = [access.exact(index, F16) for index in (0, 1)]
     for a in values:

@@ -39,7 +39,7 @@ def _within(own: Term, low: Term) -> Term:
 
 
 def in_row(crosses: bool, wave: Wave, o: Operands) -> Term:
-    """`V_PERMLANE16`. From an inactive lane, op_sel 0 fetches and op_sel 1 gives 0. Else `vdst_in` stays."""
+    """`V_PERMLANE16`. An inactive lane gives its value if op_sel[0], else 0 if op_sel[1], else `vdst_in`."""
     low = _picked(concat(o["src2"], o["src1"]), wave.own.zext(4), 4) if "src2" in o else o["src1"].zext(4)
     lane = _within(wave.own ^ 16 * crosses, low)
     return _fetched(wave, o["src0"], lane, o["op_sel 0"], ite(o["op_sel 1"], const(0, 32), o["vdst_in"]))
