@@ -25,7 +25,11 @@ def instantiate_choices(choices: Collection[Term], goals: Iterable[tuple[Term, T
         targeted[term] = targeted.get(term, 0) | bits
         if term.op is Op.VAR:
             found[term] |= wanted & bits
-        stack += _operand_targets(term, wanted, bits)
+        if term.op in (Op.ADD, Op.SUB, Op.XOR) and all(arg in found for arg in term.args):
+            # Both operands are choices, as in `add undef, undef`. The first is enough, with the second as 0.
+            stack.append((term.args[0], wanted, bits))
+        else:
+            stack += _operand_targets(term, wanted, bits)
     return found
 
 

@@ -329,3 +329,8 @@ def test_a_frozen_undef_needs_a_register_of_its_own(check, root):
     dag = encode([node("u", "undef"), node("f", "freeze", "u"), node("twice", "xor", "f", "f")], [root])
     assert check(dag).status == "proved"
     assert check(dag, change=_without_copies).status == "refuted"
+
+
+@pytest.mark.parametrize("op", ["add", "sub", "xor"])
+def test_both_operands_may_be_undef(check, op):
+    assert check(encode([node("u", "undef"), node("r", op, "u", "u")], ["r"])).status == "proved"
