@@ -89,7 +89,8 @@ class _Validator:
 
     def _begin(self) -> None:
         """Starts a step. Memory is equal on both sides by now, so the step treats it as arbitrary."""
-        world = World(self._context)
+        before = self._source.interpreter.effects.world
+        world = World(self._context, undef=before.undef, frozen=before.frozen)
         self._effects = Effects(world), Effects(world)
         self._source.interpreter.effects, self._result.interpreter.effects = self._effects
         self._source.undefined.clear()

@@ -334,3 +334,12 @@ def test_a_frozen_undef_needs_a_register_of_its_own(check, root):
 @pytest.mark.parametrize("op", ["add", "sub", "xor"])
 def test_both_operands_may_be_undef(check, op):
     assert check(encode([node("u", "undef"), node("r", op, "u", "u")], ["r"])).status == "proved"
+
+
+def test_a_freeze_is_remembered_after_its_own_step(check):
+    def folded(code):
+        undefined, copy = code.instructions
+        return code._replace(instructions=[undefined._replace(defs=copy.defs, covers=("f", "u"))])
+
+    dag = encode([node("u", "undef"), node("f", "freeze", "u")], ["f"])
+    assert check(dag, change=folded).status == "refuted"
