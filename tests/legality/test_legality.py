@@ -192,6 +192,13 @@ def test_llvm_repairs_only_what_its_passes_handle(tmp_path, monkeypatch):
     assert levels(found) == {name: level for name, (level, _) in results.items()}
 
 
+def test_no_pass_repairs_a_scalar_add_with_a_divergent_carry(tmp_path):
+    (tmp_path / "SIInstrInfo.cpp").write_text("int getVALUOp() { S_ADDC_U32; } void moveToVALUImpl() {}")
+    rule = "def Carry : GCNPat<(i32 (DivergentBinFrag<adde> i32:$x, i32:$y)), (S_ADDC_U32 $x, $y)>;"
+    found = findings(tmp_path, f'include "AMDGPU.td"\n{rule}', name="SIInstructions.td")
+    assert levels(found) == {"Carry": "error"}
+
+
 def test_what_patsel_cant_read_leaves_a_fault_undecided(tmp_path, monkeypatch):
     monkeypatch.setattr("patsel.legality.matching.Matching.outranked", lambda *_: 0)
     found = findings(

@@ -14,8 +14,9 @@ BANK = "SIFixSGPRCopies repairs that"
 LOW_HALF = "SIInstrInfo::copyPhysReg repairs that, by copying the low half"
 
 # The scalar instructions that have a vector form, or a sequence of such, in some version of LLVM.
+# S_ADDC and S_SUBB are left out: if only their carry is divergent, they stay scalar and read a stale SCC.
 _MOVED_TO_VALU = re.compile(
-    r"S_(MOV_B|U?(ADD|SUB)[BCO]?_|MUL_|N?AND(N2)?_B|X?N?OR(N2)?_B|NOT_|(MIN|MAX)(IMUM)?_|ASHR_|LSH[LR]_B|SEXT_|ABS"
+    r"S_(MOV_B|U?(ADD|SUB)O?_|MUL_|N?AND(N2)?_B|X?N?OR(N2)?_B|NOT_|(MIN|MAX)(IMUM)?_|ASHR_|LSH[LR]_B|SEXT_|ABS"
     r"|BFE_(U32|I)|BFM_B32|BREV_|BCNT1_|FF1_|FLBIT_I32($|_B)|CMP_|CSELECT_|CBRANCH_SCC|PACK_|CVT_|FMA"
     r"|(CEIL|FLOOR|TRUNC|RNDNE)_|LSHL\d_ADD)|V_S_"
 )
