@@ -190,6 +190,8 @@ class _Printer:
         instruction = self._rules.instructions[tree.op]
         if instruction.variadic or not all(each.register_class for each in instruction.outputs):
             raise Unprintable(f"{tree.op} has operands of no fixed class")
+        if "_F8F6F4_" in tree.op:  # Its register sizes must suit two immediates, which are printed as 0.
+            raise Unprintable(f"{tree.op} needs the formats of its sources")
         operands = [self._operand(*pair) for pair in zip(instruction.inputs, tree.operands, strict=True)]
         for name in instruction.implicit_uses:
             if name not in ("EXEC", "MODE", "FLAT_SCR"):

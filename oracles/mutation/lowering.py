@@ -18,7 +18,7 @@ Body = tuple[str, ...]
 OPTIONS = ("-x=mir", "-O0", "-start-after=amdgpu-isel", "-verify-machineinstrs")
 # ComplexPatterns whose C++ matches only on some processors, and those whose C++ matches any operand.
 _ONLY_ON = {"MUBUFAddr64": ("gfx600", "gfx700"), "SMRDImm32": ("gfx700",), "SMRDBufferImm32": ("gfx700",)}
-_MATCH_ANY = ("VOP3Mods", "VOP3Mods0", "VOP3OpSelMods", "VOP3PMods")
+_MATCH_ANY = ("VOP3Mods", "VOP3Mods0", "VOP3OpSel", "VOP3OpSelMods", "VOP3PMods")
 _FUNCTION = re.compile(r"^(f\d+):.*?^\.Lfunc_end", re.M | re.S)
 # Skip these waits: they are no part of a rule, and `llc` 21 adds some that don't assemble on gfx1250.
 INSTRUCTION = re.compile(r"^\t(?!s_wait_(?:sample|bvh|exp)cnt)[a-z].*$", re.M)

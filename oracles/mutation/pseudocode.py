@@ -67,6 +67,7 @@ class _Recorder(AMDGPUMeanings):
             each.name: run.read(each.name, _FIELDS.get(each.name, width)) for each in instruction.inputs
         }
         flags = [name for name in instruction.implicit_uses if name in ("SCC", "VCC")]
+        flags = ["VCC_LO"] if "VCC_LO" in run.physical else flags  # A wave32 rule sets only that half.
         operands["flag"] = lanes.own_bit(context, run.implicit(flags[0])) if flags else FALSE
         explicit = ["mask"] if "_CMP_" in instruction.name else ["D0", "mask"]
         explicit = explicit[: len(instruction.outputs)]
