@@ -1142,7 +1142,7 @@ class Emitter:
     def _restore_register(self, register: str, constants: Mapping[int, int]) -> None:
         """Inserts a COPY before each implicit use of `register` that would see the wrong value."""
         saved = f"%{self._defs}"  # The def that saves the register's value on entry.
-        holds: CodeOperand | tuple[str, ...] = saved  # Its value now, or the `covers` of its last writer.
+        holds: CodeOperand | tuple[str, ...] = saved  # The register's value, or its last writer's `covers`.
         code: list[Instruction] = []
         save: list[Instruction] = []
         for each in self._code:
