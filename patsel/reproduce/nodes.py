@@ -60,7 +60,8 @@ _CONSTRAINED = {
     **{f"STRICT_{name}": _CASTS[name] for name in ("FP_ROUND", "SINT_TO_FP", "UINT_TO_FP")},
 }
 # Intrinsics whose second argument says whether an edge case gives poison.
-_COUNTS = {"ABS": False, "CTLZ": False, "CTTZ": False, "CTLZ_ZERO_UNDEF": True, "CTTZ_ZERO_UNDEF": True}
+_COUNTS = {"ABS": False, "CTLZ": False, "CTTZ": False}
+_COUNTS |= {f"{name}_ZERO_{what}": True for name in ("CTLZ", "CTTZ") for what in ("UNDEF", "POISON")}
 
 
 def _flags(body: IrBody, node: IrNode, op: str) -> str:

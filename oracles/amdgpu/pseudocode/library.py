@@ -25,6 +25,7 @@ def _convert(to, toward_zero, a):
 
 def conversion(name, toward_zero):
     found = re.fullmatch(r"(?:b?f|[iu])\d+_to_((?:b?f|[iu])\d+)", name)
+    found = found or re.fullmatch(r"v_cvt_([iu]16)_f32", name)  # The manuals call these, and define neither.
     return found and partial(_convert, found[1], toward_zero)
 
 

@@ -227,8 +227,8 @@ NODES: dict[str, NodeMeaning] = {
     "PARITY": _count(lambda a: a.popcount() & 1),
     "CTLZ": _count(Term.clz),
     "CTTZ": _count(Term.ctz),
-    "CTLZ_ZERO_UNDEF": _count(Term.clz, zero_is_poison=True),
-    "CTTZ_ZERO_UNDEF": _count(Term.ctz, zero_is_poison=True),
+    **dict.fromkeys(("CTLZ_ZERO_UNDEF", "CTLZ_ZERO_POISON"), _count(Term.clz, zero_is_poison=True)),
+    **dict.fromkeys(("CTTZ_ZERO_UNDEF", "CTTZ_ZERO_POISON"), _count(Term.ctz, zero_is_poison=True)),
     "SIGN_EXTEND": elementwise(1, lambda call, a: a.sext(call.element.bits)),
     "ZERO_EXTEND": elementwise(
         1, lambda call, a: Element(a.zext(call.element.bits), call.flag("nneg") & a.sign)

@@ -30,6 +30,11 @@ def takes_constants(operand_type: str) -> bool:
     return operand_type.startswith(("OPERAND_REG_IMM", "OPERAND_REG_INLINE"))
 
 
+def is_inline_float(floats: str, bits: Term) -> Term:
+    """Whether these are the bits of an inline float of the kind "FP16", "BF16", "32" or "64"."""
+    return any_of(map(bits.eq, _FLOATS[floats]))
+
+
 def inline(instruction: Instruction, operand_type: str, facts: Facts) -> Limit | None:
     """The constants that need no literal."""
     match = _SOURCE.fullmatch(operand_type)

@@ -24,6 +24,7 @@ from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.memory.nodes import HALF_LOADS
 from patsel.targets.amdgpu.preconditions import UNALIGNED_MODE, needs_unaligned_mode
+from patsel.targets.amdgpu.uninterpreted import accesses
 from patsel.terms import Term
 
 AREAS = (integer.AREA, floats.AREA, memory.AREA, physical.AREA, ballots.AREA, uninterpreted.AREA, guards.AREA)
@@ -86,7 +87,7 @@ class AMDGPUMemory(MemoryModel):
     is_constant = staticmethod(spaces.is_constant)
 
     def access_size(self, opcode: str, type: ValueType) -> int:
-        return HALF_LOADS.get(opcode) or super().access_size(opcode, type)
+        return HALF_LOADS.get(opcode) or accesses.access_size(opcode) or super().access_size(opcode, type)
 
     @property
     def ordering_pass(self) -> str:

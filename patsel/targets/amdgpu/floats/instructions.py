@@ -6,10 +6,11 @@ from functools import partial
 
 from patsel.semantics import float_functions as functions
 from patsel.semantics.arithmetic import joined
+from patsel.semantics.context import ProofContext
 from patsel.semantics.isd.float_freedom import FloatFunction, rounding
-from patsel.semantics.registers import Execution, InstructionMeaning
+from patsel.semantics.registers import Execution, Immediate, InstructionMeaning
 from patsel.semantics.rounding import ROUNDINGS, by_mode, rounded
-from patsel.targets.amdgpu import halves, lanes
+from patsel.targets.amdgpu import halves, lanes, literals
 from patsel.targets.amdgpu.floats import division, graphics, modes
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES, Family
@@ -60,23 +61,39 @@ def _packed(family: Family, f: Format, run: Execution) -> list[Term]:
     return [access.or_opaque(joined([_computed(family, f, access, args) for args in columns]))]
 
 
-def mixed_source(flush: Callable[[Format, Term], Term], bits: Term, modifiers: Term) -> Term:
-    """A source of a mix instruction: an f32, or an f16 half extended to f32."""
-    extended = floats.convert(F32, F16, flush(F16, half_of(bits, modifiers.bit(OP_SEL))))
+def mixed_source(flush: Callable[[Format, Term], Term], bits: Term, modifiers: Term, f: Format = F16) -> Term:
+    """A source of a mix instruction: an f32, or a half of format `f` extended to f32."""
+    half = half_of(bits, modifiers.bit(OP_SEL))
+    extended = half.zext(32) << 16 if f == BF16 else floats.convert(F32, f, flush(f, half))
     return signed_by(ite(modifiers.bit(OP_SEL_HI), extended, bits), modifiers)
 
 
-def _mixed(fused: bool, half: str, run: Execution) -> list[Term]:
-    """A mix instruction. The unfused form always flushes denormals, in its f16 sources and result too."""
+def _mixed_bits(f: Format, access: FloatOperandAccess, index: int) -> Term:
+    run, bits = access.run, access.run.read(f"src{index}", 32)
+    if f != BF16 or not isinstance(run.operand(f"src{index}"), Immediate) or bits.eq(0) is TRUE:
+        return bits
+    # An inline bf16 constant is the f32 of the same value, so it lies in the upper half.
+    is_above = run.context.has("hasBF16InlineConstFromUpperFP32()")
+    access.unspecified_if(~(is_above & literals.is_inline_float("BF16", bits)) & bits.ne(0))
+    return bits << 16
+
+
+def _mixed(fused: bool, f: Format, half: str, run: Execution) -> list[Term]:
+    """A mix instruction. The unfused form always flushes denormals, in its f16 sources and result too.
+
+    `half` is the half that it writes: "LO", "HI", "t16" for a 16-bit register, or "" for an f32.
+    """
     access, family = FloatOperandAccess(run), FAMILIES["FMA" if fused else "MAD"]
     flush = access.flushed_in if fused else partial(floats.flush, when=TRUE)
-    args = [mixed_source(flush, run.read(f"src{i}", 32), halves.modifiers(run, i)) for i in range(3)]
+    args = [mixed_source(flush, _mixed_bits(f, access, i), halves.modifiers(run, i), f) for i in range(3)]
     value = family.operation(run.context, F32, *(access.flushed_in(F32, a) for a in args))
     nans = NaNs(quiet=modes.quiets_nans(run.context))
     if not half:
-        return [access.result(F32, value, nans)]
-    value = rounded(run.context, floats.convert, F16, F32, access.flushed_out(F32, value))
-    value = access.result(F16, value if fused else flush(F16, value), nans)
+        return [access.or_opaque(access.result(F32, value, nans))]
+    value = rounded(run.context, floats.convert, f, F32, access.flushed_out(F32, value))
+    value = access.or_opaque(access.result(f, value if fused else flush(f, value), nans))
+    if half == "t16":
+        return [value]
     old = run.read("vdst_in", 32)
     return [joined([value, old.extract(16, 16)] if half == "LO" else [old.zext(16), value])]
 
@@ -109,6 +126,10 @@ def _pair(f: Format, source: Format, mode: Rounding, run: Execution) -> list[Ter
     access = FloatOperandAccess(run)
     values = [access.result(f, floats.convert(f, source, access.source(i, source), mode)) for i in (0, 1)]
     return [access.register(joined(values))]
+
+
+def _integer_pair(signed: bool, _: ProofContext, f: Format, *args: Term) -> Term:
+    return joined([floats.to_integer(f, a, 16, signed) for a in args])
 
 
 def _pack(run: Execution) -> list[Term]:
@@ -179,6 +200,10 @@ _SINGLE: dict[str, InstructionMeaning] = {
     "CVT_PK_BF16_F32": partial(_pair, BF16, F32, Rounding.EVEN),
     "CVT_PKNORM_I16_F32": partial(_converting, 32, [F32, F32], partial(graphics.normalized_pair, True)),
     "CVT_PKNORM_U16_F32": partial(_converting, 32, [F32, F32], partial(graphics.normalized_pair, False)),
+    **{
+        f"CVT_PK_{t}16_F32": partial(_converting, 32, [F32, F32], partial(_integer_pair, t == "I"))
+        for t in "IU"
+    },
     "CVT_PK_U8_F32": partial(_converting, 32, [F32, 32, 32], graphics.packed_byte),
     "FREXP_EXP_I16_F16": partial(_converting, 16, [F16], ops.frexp_exponent),
     **{f"FREXP_EXP_I32_F{f.width}": partial(_converting, 32, [f], ops.frexp_exponent) for f in (F32, F64)},
@@ -190,17 +215,21 @@ _SINGLE: dict[str, InstructionMeaning] = {
         for f in (F16, F32, F64)
     },
     **{
-        f"{name}_MIX{half}_F{16 if half else 32}": partial(_mixed, name == "FMA", half)
+        f"{name}_MIX{half}_F{16 if half else 32}": partial(_mixed, name == "FMA", F16, half)
         for name in ("FMA", "MAD")
         for half in ("", "LO", "HI")
     },
+    "FMA_MIX_F32_BF16": partial(_mixed, True, BF16, ""),
+    **{f"FMA_MIX{half}_BF16": partial(_mixed, True, BF16, half) for half in ("LO", "HI")},
     "CNDMASK_B64_PSEUDO": _select64,
 }
 
 
 def meaning(name: str) -> InstructionMeaning | None:
-    if found := re.fullmatch(rf"FPTRUNC_ROUND_{_FLOAT}_{_FLOAT}_PSEUDO(_t16|_fake16)?", name):
+    if found := re.fullmatch(rf"FPTRUNC_ROUND_{_FLOAT}_{_FLOAT}(_SALU)?_PSEUDO(_t16|_fake16)?", name):
         return partial(_rounded_as_told, _FORMATS[found[1]], _FORMATS[found[2]])
+    if found := re.fullmatch("V_FMA_MIX_(B?F16)_t16", name):
+        return partial(_mixed, True, _FORMATS[found[1]], "t16")
     # The unit prefix and the suffixes change only which operands there are, and where the result goes.
     form = re.fullmatch(r"(?:V_S|V|S)_(.+?)(?:_gfx9|_pseudo)?(?:_t16|_fake16)?", name)
     stem = form[1] if form else ""

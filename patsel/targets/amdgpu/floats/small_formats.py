@@ -117,5 +117,7 @@ def narrow(
     size = ite(floats.is_zero(a), size.like(0), size + up.zext(total))
     ordinary = floats.is_finite(f, a) & ~floats.is_tiny(f, a) & ~(tiny if small.width == 16 else FALSE)
     known = scalable & (floats.is_zero(a) | (ordinary & size.ule(small.largest)))
+    if not small.signed:
+        return ite(known & ~a.sign, size.zext(small.width), _open(context, name, args, small.width))
     sign = a.sign & size.ne(0) if small.unsigned_zero else a.sign
     return ite(known, concat(sign, size.zext(small.width - 1)), _open(context, name, args, small.width))

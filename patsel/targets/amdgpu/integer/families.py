@@ -83,6 +83,10 @@ def _by_sign(signed: bool) -> dict[str, IntOperation]:
     return {
         f"MINMAX_{t}32": IntOperation(lambda a, b, c: high(low(a, b), c), _WORDS),
         f"MAXMIN_{t}32": IntOperation(lambda a, b, c: low(high(a, b), c), _WORDS),
+        **{
+            f"{name}_{t}64": IntOperation(pick, (64, 64), signed)
+            for name, pick in (("MIN", low), ("MAX", high))
+        },
         f"BFE_{t}32": IntOperation(
             lambda a, offset, width: ops.field(a, offset, width.zext(5), signed), _WORDS
         ),
@@ -125,6 +129,8 @@ OPERATIONS: dict[str, IntOperation] = {
     "MOV_B64": IntOperation(lambda a: a, (64,)),
     "ADD_U64": IntOperation(operator.add, (64, 64)),
     "SUB_U64": IntOperation(operator.sub, (64, 64)),
+    "MUL_U64": IntOperation(operator.mul, (64, 64)),
+    "MAD_U32": IntOperation(lambda a, b, c: a * b + c, _WORDS),
     "MUL_LO_I32": IntOperation(operator.mul, (32, 32)),
     "BFREV_B32": IntOperation(Term.reverse, (32,)),
     "FFBH_U32": IntOperation(ops.first_from_top, (32,)),

@@ -13,7 +13,7 @@ from patsel.targets.amdgpu.operands import sources
 from patsel.terms import FALSE, Term, const, ite
 
 _PACKED = [
-    *(f"{name}_{t}16" for name in ("ADD", "SUB", "MIN", "MAX", "MAD") for t in "IU"),
+    *(f"{name}_{t}16" for name in ("ADD", "SUB", "MIN", "MAX", "MAD", "MIN3", "MAX3") for t in "IU"),
     *("MUL_LO_U16", "LSHLREV_B16", "LSHRREV_B16", "ASHRREV_I16"),
 ]
 

@@ -18,7 +18,9 @@ from patsel.targets.amdgpu.memory.transfers import Atomic, MemoryUnit, Transfer
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.terms import FALSE, TRUE, Term, concat, const, ite
 
-_NAME = re.compile(r"T?BUFFER_(.+?)(_TFE)?(?:_VBUFFER)?_(OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64)(_RTN)?(?:_exact)?")
+_NAME = re.compile(
+    r"T?BUFFER_(.+?)(_TFE)?(?:_t16)?(?:_VBUFFER)?_(OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64)(_RTN)?(?:_exact)?"
+)
 _FORMAT = re.compile(r"(LOAD|STORE)_FORMAT_(D16_)?(X|XY|XYZ|XYZW)(_gfx80)?")
 _WORDS = "buffer load"
 
@@ -123,7 +125,7 @@ def instruction(name: str) -> InstructionMeaning | None:
     match = _NAME.fullmatch(name)
     if match is None:
         return None
-    transfer = transfers.vector_memory(match[1], true16=False, returns=bool(match[4]))
+    transfer = transfers.vector_memory(match[1], true16="_t16" in name, returns=bool(match[4]))
     if format := _FORMAT.fullmatch(match[1]):
         bits = 16 if format[2] else 32
         transfer = partial(_formatted, format[1] == "LOAD", len(format[3]), bits, bool(format[4]))

@@ -11,7 +11,7 @@ from patsel.targets.amdgpu.memory import scaling, spaces, transfers
 from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX12, generation, since
 from patsel.terms import Term, any_of, const, ite
 
-_NAME = re.compile(r"(FLAT|GLOBAL|SCRATCH)_(.+?)(?:_SADDR|_SVS|_ST)?(_RTN)?(_t16)?")
+_NAME = re.compile(r"(FLAT|GLOBAL|SCRATCH)_(.+?)(?:_t16)?(?:_SADDR|_SVS|_ST)?(_RTN)?(?:_t16)?")
 
 
 def encoded_offset(context: ProofContext, segment: str, offset: Term) -> Term:
@@ -43,39 +43,52 @@ def scratch_faults(context: ProofContext, registers: Mapping[str, Term], offset:
     return faults
 
 
-def _place(run: Execution, segment: str, size: int) -> Place:
-    context = run.context
-    offset = encoded_offset(context, segment, run.field("offset", 24))
+def offset_picks_window(context: ProofContext) -> Term:
+    """Whether the offset helps to pick the window beside a scalar base, which no document says."""
+    return context.opaque_bit("whether the offset helps to pick the window, beside a scalar base")
+
+
+def address_parts(run: Execution, segment: str, size: int) -> tuple[Term, Term]:
+    """What the registers of a flat or global instruction add up to, and its offset."""
+    offset = encoded_offset(run.context, segment, run.field("offset", 24))
+    if not run.has("saddr"):
+        return run.read("vaddr", 64), offset
+    index = lane_offset(run.context, run.read("vaddr", 32))
+    return run.read("saddr", 64) + scaling.of_instruction(run, index, size), offset
+
+
+def _scratch_place(run: Execution, size: int) -> Place:
+    offset = encoded_offset(run.context, "SCRATCH", run.field("offset", 24))
+    registers = {name: run.read(name, 32) for name in ("vaddr", "saddr") if run.has(name)}
+    if "vaddr" in registers:
+        registers["vaddr"] = scaling.of_instruction(run, registers["vaddr"], size)
+    for words, condition in scratch_faults(run.context, registers, offset).items():
+        run.forbid(condition, words)
+    return spaces.place(spaces.PRIVATE, sum(registers.values(), const(0, 32)) + offset.zext(32))
+
+
+def place(run: Execution, segment: str, size: int) -> Place:
     if segment == "SCRATCH":
-        registers = {name: run.read(name, 32) for name in ("vaddr", "saddr") if run.has(name)}
-        if "vaddr" in registers:
-            registers["vaddr"] = scaling.of_instruction(run, registers["vaddr"], size)
-        for words, condition in scratch_faults(context, registers, offset).items():
-            run.forbid(condition, words)
-        return spaces.place(spaces.PRIVATE, sum(registers.values(), const(0, 32)) + offset.zext(32))
-    if run.has("saddr"):
-        index = lane_offset(context, run.read("vaddr", 32))
-        base = run.read("saddr", 64) + scaling.of_instruction(run, index, size)
-    else:
-        base = run.read("vaddr", 64)
+        return _scratch_place(run, size)
+    context, (base, offset) = run.context, address_parts(run, segment, size)
     if segment == "GLOBAL":
         return spaces.place(spaces.GLOBAL, base + offset)
     if context.fact("hasFlatSegmentOffsetBug()"):
         offset = ite(spaces.flat_place(context, base).memory.eq(spaces.GLOBAL), offset.like(0), offset)
-    if run.has("saddr"):  # gfx1250's form. LLVM folds any offset into it, which no document justifies.
-        counts = context.opaque_bit("whether the offset helps to pick the window, beside a scalar base")
+    if run.has("saddr"):
+        counts = offset_picks_window(context)
         base, offset = ite(counts, base + offset, base), ite(counts, offset.like(0), offset)
-    place = spaces.flat_place(context, base, offset)
+    found = spaces.flat_place(context, base, offset)
     if spaces.needs_natural_alignment(context, size):
-        misaligned = place.memory.eq(spaces.LOCAL) & spaces.is_misaligned(place.address, size)
+        misaligned = found.memory.eq(spaces.LOCAL) & spaces.is_misaligned(found.address, size)
         run.forbid(misaligned, "reaches local memory at an address that isn't aligned to its size")
-    return place
+    return found
 
 
 def instruction(name: str) -> InstructionMeaning | None:
     match = _NAME.fullmatch(name)
-    transfer = match and transfers.vector_memory(match[2], true16=bool(match[4]), returns=bool(match[3]))
+    transfer = match and transfers.vector_memory(match[2], true16="_t16" in name, returns=bool(match[3]))
     if not match or not transfer:
         return None
 
-    return lambda run: transfer(run, transfers.vector_bytes(run, partial(_place, run, match[1])))
+    return lambda run: transfer(run, transfers.vector_bytes(run, partial(place, run, match[1])))

@@ -11,16 +11,18 @@ from patsel.semantics.call import NodeMeaning
 from patsel.semantics.registers import InstructionMeaning
 from patsel.targets.amdgpu.isa_area import IsaArea
 from patsel.targets.amdgpu.uninterpreted import (
+    accesses,
     control,
     cross_lane,
     image,
     interpolation,
     matrix,
+    nibbles,
     small_floats,
 )
 from patsel.targets.amdgpu.uninterpreted.operation import Uninterpreted
 
-_EVENTS = (cross_lane, matrix, interpolation, control)
+_EVENTS = (cross_lane, matrix, interpolation, accesses, nibbles, control)
 _TABLES = (small_floats, *_EVENTS)
 _VARIANTS = cross_lane.VARIANTS | small_floats.VARIANTS
 _PREFIX = "int_amdgcn_"
@@ -49,4 +51,4 @@ def _instruction(name: str) -> InstructionMeaning | None:
     return image.instruction(name)
 
 
-AREA = IsaArea(instruction=_instruction, node=_node, models=matrix.MODELS)
+AREA = IsaArea(instruction=_instruction, nodes=accesses.NODES, node=_node, models=matrix.MODELS)

@@ -7,7 +7,7 @@ from patsel.targets.amdgpu.uninterpreted.refutation import Operands
 from patsel.terms import const, ite
 
 _SIMM16 = field("simm16", 16)
-_WAITS = "waitcnt|wait_(load|store|sample|bvh|exp|ds|km|async|tensor)cnt|barrier_wait"
+_WAITS = "waitcnt|wait_(load|store|sample|bvh|exp|ds|km|async|tensor)cnt|barrier_wait|wait_event"
 _HINTS = "nop|sethalt|sleep|monitor_sleep|setprio(_inc_wg)?|(in|de)cperflevel|ttracedata_imm"
 
 _EXPORTED = [field("tgt", 6), field("en", 4), *(register(f"src{index}", width=32) for index in range(4))]
@@ -29,14 +29,15 @@ def _bit_field(_: ProofContext, operands: Operands) -> Operands:
 
 
 OPERATIONS = {
-    f"s_({_WAITS}|{_HINTS}|getreg)": Uninterpreted([_SIMM16]),
+    f"s_({_WAITS}|{_HINTS}|getreg)|wait_asyncmark": Uninterpreted([_SIMM16]),
     "s_setreg": Uninterpreted([_SIMM16, register("sdst", width=32)], masked=_bit_field),
     "s_sendmsg(halt)?": Uninterpreted([_SIMM16, M0]),
     "s_sendmsg_rtn": Uninterpreted([field("src0", 8)]),
     "s_ttracedata": Uninterpreted([M0]),
+    "s_barrier_signal": Uninterpreted([field("src0", 32)]),
     "s_sleep_var": Uninterpreted([register("src0", width=32)]),
     "s_(barrier|memtime|memrealtime|get_waveid_in_workgroup|dcache_(inv|wb)(_vol)?)": Uninterpreted([]),
-    "buffer_wbinvl1(_sc|_vol)?|wave_barrier": Uninterpreted([]),
+    "buffer_wbinvl1(_sc|_vol)?|wave_barrier|asyncmark": Uninterpreted([]),
     "sched_barrier|iglp_opt": Uninterpreted([field("mask", 32)]),
     "sched_group_barrier": Uninterpreted([field(name, 32) for name in ("mask", "size", "syncid")]),
     "exp": Uninterpreted([*_EXPORTED, _DONE, _VALID, _COMPRESSED], masked=_enabled),
@@ -47,6 +48,7 @@ OPERATIONS = {
 
 INSTRUCTIONS = {
     "(S_[GS]ETREG|S_SENDMSG_RTN)_B(32|64)": r"\1",
+    "(S_BARRIER_SIGNAL)_IMM": r"\1",
     "(EXP|EXP_ROW)(_DONE)?": r"\1",
-    r"(S_\w+|BUFFER_WBINVL1\w*|\w+_BARRIER|IGLP_OPT)": r"\1",
+    r"(S_\w+|BUFFER_WBINVL1\w*|\w+_BARRIER|IGLP_OPT|(?:WAIT_)?ASYNCMARK)": r"\1",
 }

@@ -9,6 +9,7 @@ from patsel.targets.amdgpu.uninterpreted import lane_moves
 from patsel.targets.amdgpu.uninterpreted.operand_specs import OperandSpec, data, field, op_sel, register
 from patsel.targets.amdgpu.uninterpreted.operation import Uninterpreted
 from patsel.targets.amdgpu.uninterpreted.refutation import Operands
+from patsel.terms import Term
 
 _LANE = register("src1", width=32)
 _DPP = (field("dpp_ctrl", 9), field("row_mask", 4), field("bank_mask", 4), field("bound_ctrl", 1))
@@ -43,8 +44,13 @@ def _permutes(name: str, crosses: bool) -> dict[str, Uninterpreted]:
     }
 
 
+def _first_only(_: str, operands: Operands) -> list[Term]:
+    """No manual says which bits of the other operands count."""
+    return [operands["src0"]]
+
+
 _REDUCTIONS = COMBINERS | {"SUB": lambda a, b: -a - b}
-_REDUCED = (register("src", width=32), register("strategy", width=32))
+_REDUCED = (register("src"), register("strategy", width=32))
 
 OPERATIONS = {
     "readfirstlane": Uninterpreted([data("src0")], keeps_uniform=True, in_wave=lane_moves.first_lane),
@@ -57,6 +63,13 @@ OPERATIONS = {
     "permlane64": Uninterpreted([data("src0")], in_wave=lane_moves.other_half),
     **_permutes("permlane16", False),
     **_permutes("permlanex16", True),
+    "permlane_(bcast|up|down|xor)": Uninterpreted(
+        [data("src0"), _LANE, register("src2", width=32)], significant=_first_only
+    ),
+    "permlane_idx_gen": Uninterpreted([register("src0", width=32), _LANE], significant=lambda *_: []),
+    r"cvt_scale_pk(8|16)_\w+": Uninterpreted(  # It reads its scales from other lanes.
+        [register("src0"), _LANE, field("scale_sel", 4)], significant=_first_only
+    ),
     "update_dpp": _dpp([data("old"), data("src0")]),
     "mov_dpp8": Uninterpreted(
         [_ANY_OLD, data("src0"), field("dpp8", 24), _FETCHES_INACTIVE], in_wave=lane_moves.in_eight
@@ -68,6 +81,7 @@ OPERATIONS = {
         f"wave_reduce_{name.lower()}": Uninterpreted(_REDUCED, in_wave=partial(lane_moves.reduced, combine))
         for name, combine in _REDUCTIONS.items()
     },
+    "wave_reduce_f(add|sub|min|max)": Uninterpreted(_REDUCED, significant=lambda _, o: [o["src"]]),
 }
 
 # Intrinsics that map to another intrinsic's event: its name, and their own operands.
@@ -79,6 +93,7 @@ VARIANTS = {
 INSTRUCTIONS = {
     "V_(READFIRSTLANE|READLANE|WRITELANE|PERMLANE\\w+|SET_INACTIVE)_B32": r"\1",
     "V_MOV_B32_dpp|V_MOV_B64_DPP_PSEUDO": "update_dpp",
-    "V_MOV_B32_dpp8_gfx\\d+": "mov_dpp8",
-    "(WAVE_REDUCE_[A-Z]+)_PSEUDO_[BIU]32": r"\1",
+    "V_MOV_B32_dpp8(_gfx\\d+)?": "mov_dpp8",
+    "(WAVE_REDUCE_[A-Z]+)_PSEUDO_[BIUF](32|64)": r"\1",
+    r"V_(CVT_SCALE_PK\w+)": r"\1",
 }

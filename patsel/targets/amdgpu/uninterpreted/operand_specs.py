@@ -47,9 +47,10 @@ class OperandSpec(NamedTuple):
     name: str
     read: Callable[[ModifierReader], Term]
     width: int = 0  # 0 for the width of the intrinsic's type, which must equal the register's.
-    # An "immediate" that doesn't fit gives poison. "data" is moved one word at a time. The intrinsic has no
-    # "free" or "zero" operand: in the instruction, the first may have any value and the second must be 0.
-    role: Literal["value", "immediate", "data", "free", "zero"] = "value"
+    # An "immediate" that doesn't fit gives poison, and so does a "signed" or an "optional" one. The last is 0
+    # in the versions of LLVM whose intrinsic lacks it. "data" is moved one word at a time. The intrinsic has
+    # no "free" or "zero" operand: in the instruction, the first may have any value and the second must be 0.
+    role: Literal["value", "immediate", "signed", "optional", "data", "free", "zero"] = "value"
 
 
 def register(*names: str, width: int = 0) -> OperandSpec:

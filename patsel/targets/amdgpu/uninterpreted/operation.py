@@ -37,13 +37,15 @@ class Uninterpreted:
 
     def node(self, name: str, call: NodeCall) -> list[Value]:
         given = [spec for spec in self.specs if spec.role not in ("free", "zero")]
+        absent = ("zero", "optional") if len(call.args) < len(given) else ("zero",)
+        given = [spec for spec in given if spec.role not in absent]
         if len(given) != len(call.args) or len(call.types) > 1:
             raise call.unsupported(f"has a meaning only with {len(given)} operands")
         width = width_of(call.type) if call.types else 0
         words = self._padded(width)
         args, operands, poison = iter(call.args), {}, FALSE
         for spec in self.specs:
-            if spec.role == "zero":
+            if spec.role in absent:
                 bits = const(0, spec.width)
             elif spec.role == "free":
                 bits = call.context.new_choice(spec.name, words)
@@ -53,8 +55,8 @@ class Uninterpreted:
             else:
                 # Poison makes only this operand arbitrary: the result may come from another lane.
                 bits = call.context.frozen(next(args))
-            if spec.role == "immediate":
-                poison |= ~fits(bits, spec.width, False) if bits.width > spec.width else FALSE
+            if spec.role in ("immediate", "signed", "optional"):
+                poison |= ~fits(bits, spec.width, spec.role == "signed") if bits.width > spec.width else FALSE
             elif bits.width < (wanted := words if spec.role == "data" else spec.width):
                 bits = concat(call.context.new_choice("upper bits", wanted - bits.width), bits)
             operands[spec.name] = bits.zext(spec.width or bits.width)

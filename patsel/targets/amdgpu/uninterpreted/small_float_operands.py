@@ -25,6 +25,11 @@ def _is_e5m3(reader: ModifierReader) -> Term:
     return reader.run.field("clamp", 1) if "_gfx1250" in reader.run.instruction.name else FALSE
 
 
+def _no_clamp(reader: ModifierReader) -> Term:
+    reader.unknown_value |= reader.run.field("clamp", 1)
+    return FALSE
+
+
 def _source_byte(reader: ModifierReader) -> Term:
     picked = reader.run.field("src0_sel", 3)
     reader.unknown_value |= picked.uge(_WORD_0)
@@ -57,6 +62,7 @@ def _addend(reader: ModifierReader) -> Term:
 OLD = register("vdst_in", "src2", width=32)
 EIGHTS = OperandSpec("src0", _eights, 32)
 E5M3 = OperandSpec("e5m3", _is_e5m3, 1, "zero")
+NO_CLAMP = OperandSpec("clamp", _no_clamp, 1, "zero")
 HALF = OperandSpec("src0", _half_bits, 16)
 BYTE = OperandSpec("byte", _source_byte, 2, "immediate")
 WORD = OperandSpec("word", _source_word, 1, "immediate")

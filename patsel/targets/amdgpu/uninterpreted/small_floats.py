@@ -13,7 +13,7 @@ from patsel.targets.amdgpu.floats import small_formats
 from patsel.targets.amdgpu.floats.dots import dot
 from patsel.targets.amdgpu.floats.graphics import inserted
 from patsel.targets.amdgpu.floats.small_formats import FORMATS as SMALL
-from patsel.targets.amdgpu.floats.small_formats import native
+from patsel.targets.amdgpu.floats.small_formats import Small, native
 from patsel.targets.amdgpu.uninterpreted.operand_specs import (
     OperandSpec,
     field,
@@ -30,6 +30,7 @@ from patsel.targets.amdgpu.uninterpreted.small_float_operands import (
     E5M3,
     EIGHTS,
     HALF,
+    NO_CLAMP,
     OLD,
     RESULT_BYTE,
     WORD,
@@ -69,12 +70,14 @@ def _narrowed(name: str, source: str, context: ProofContext, **ins: Term) -> Ter
     columns = zip(*(pieces(ins[key], f.width) for key in ("value", "second") if key in ins), strict=True)
     elements = [a for column in columns for a in column]
     apart = len(elements) > 2 or seed is not None  # Each element has random bits of its own.
-    value = joined(
-        [
-            small_formats.narrow(context, small, f, a, scale, seed, _tag(n, apart))
-            for n, a in enumerate(elements)
-        ]
-    )
+
+    def narrowed(to: Small) -> Term:
+        narrow = partial(small_formats.narrow, context, to, f, scale=scale, seed=seed)
+        return joined([narrow(a, tag=_tag(n, apart)) for n, a in enumerate(elements)])
+
+    value = narrowed(small)
+    if (e5m3 := ins.get("e5m3", FALSE)) is not FALSE:
+        value = ite(e5m3, narrowed(SMALL["e5m3"]), value)
     return inserted(ins["old"], value, ins["place"]) if "old" in ins else value
 
 
@@ -126,12 +129,20 @@ def _widenings() -> Iterator[tuple[str, Uninterpreted]]:
 
 def _narrowings() -> Iterator[tuple[str, Uninterpreted]]:
     seed, two = _bits(1), {"value": single(0), "second": single(1)}
+    into_half, into_byte = {"old": OLD, "place": op_sel(3)}, {"seed": seed, "old": OLD, "place": RESULT_BYTE}
     for name in _8:
-        narrow = partial(_narrowed, name, "f32")
-        yield f"cvt_pk_{name}_f32", _pure(narrow, **two, old=OLD, place=op_sel(3))
-        yield f"cvt_sr_{name}_f32", _pure(narrow, value=single(0), seed=seed, old=OLD, place=RESULT_BYTE)
+        narrow, formats = partial(_narrowed, name, "f32"), {"e5m3": E5M3} if name == "fp8" else {}
+        yield f"cvt_pk_{name}_f32", _pure(narrow, **two, **into_half, **formats)
+        yield f"cvt_sr_{name}_f32", _pure(narrow, value=single(0), **into_byte, **formats)
+        narrow = partial(_narrowed, name, "f16")
+        yield f"cvt_pk_{name}_f16", _pure(narrow, value=_bits(0))
+        yield f"cvt_sr_{name}_f16", _pure(narrow, value=half(0), **into_byte)
+    narrow = partial(_narrowed, "fp8", "f32", e5m3=TRUE)
+    yield "cvt_pk_fp8_f32_e5m3", _pure(narrow, **two, **into_half)
+    yield "cvt_sr_fp8_f32_e5m3", _pure(narrow, value=single(0), **into_byte)
     for name in _16:
         narrow = partial(_narrowed, name, "f32")
+        yield f"cvt_sr_pk_{name}_f32", _pure(narrow, **two, seed=_bits(2), clamp=NO_CLAMP)
         yield f"cvt_sr_{name}_f32", _pure(narrow, old=OLD, value=single(0), seed=seed, place=op_sel(3))
     for name, source in product((*_8, "fp4"), _WIDE):
         narrow, width = partial(_narrowed, name, source), FORMATS[source].width
@@ -179,8 +190,6 @@ VARIANTS = {
 }
 
 INSTRUCTIONS = {
-    # The true16 forms that write half of a packed result have other operands, and get no meaning.
-    r"V_CVT_PK_[BF][FP]8_F32_t16": "",
-    r"V_(CVT_\w+?|DOT4_F32_\w+?)(_OP_SEL|_gfx12|_gfx1250|_t16|_fake16|_sdwa)?": r"\1",
+    r"V_(CVT_(?!SCALE_)\w+?|DOT4_F32_\w+?)(_OP_SEL|_gfx12|_gfx1250|_t16|_fake16|_sdwa)*": r"\1",
     r"V_DOT2C?_(\w+?)(_t16|_fake16)?": r"fdot2_\1",
 }
