@@ -167,9 +167,7 @@ class ProofGate:
 
     def _check_alternatives(self, unusable: Collection[AlternativeId], checks: Checks) -> list[Verdict]:
         """The faulty alternatives that the files describe. Raises `Refused`, as for a rule."""
-        patterns = {
-            subject.pattern for subject in unusable if self.target.complex_models.is_written(subject.pattern)
-        }
+        patterns = {subject.pattern for subject in unusable if subject.pattern in self._rules.alternatives}
         found = self.prover(checks).alternatives(patterns) if patterns else {}
         faults = [verdict for subject, verdict in found.items() if subject in unusable]
         if (refused := [*filter(checks.refuses, faults)]) and checks.verify and not checks.drop_refuted:

@@ -1660,8 +1660,14 @@ bool guard_attrchan_is_0_to_3(const Selector& s, const Node& p0) {
   return (sext((p0.value & 0xffffffffull), 32) >> 2ull) == 0ull;
 }
 
-bool guard_disjoint_known_zero_value_76c6(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
-  return p0.has_flag(flag_disjoint) || ((p2.value & (s.known_zero(p1) ^ 0xffffffffffffffffull)) == 0ull);
+bool guard_disjoint_known_zero_value_158e(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+  const auto t0 = (s.known_zero(p1) | (p2.value ^ 0xffffffffffffffffull)) == 0xffffffffffffffffull;
+  return p0.has_flag(flag_disjoint) || t0;
+}
+
+bool guard_disjoint_known_zero_value_d4f6(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+  const auto t0 = ((p2.value & 0xffffffffull) ^ 0xffffffffull) | (s.known_zero(p1) & 0xffffffffull);
+  return (t0 == 0xffffffffull) || p0.has_flag(flag_disjoint);
 }
 
 bool guard_dmask_has_1_of_4_bits_value_4_08dc(const Selector& s, const Node& p0) {
@@ -1687,50 +1693,68 @@ bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0) {
   return ((t1 >> 8ull) == 0ull) || (sext((t1 & 255ull), 8) == t1);
 }
 
-bool guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(const Selector& s, const Node& p0) {
-  const auto t0 = s.answer(ask_getGeneration);
-  const auto t1 = t0 >= 11ull;
-  const auto t2 = t1 ? 0x800000ull : ((t0 == 9ull) ? 0x800ull : 0x1000ull);
-  const auto t3 = slt(p0.value, t2, 64) && ((s.answer(ask_hasFlatSegmentOffsetBug) == 0ull) && (t0 >= 8ull));
-  return (!slt(p0.value, (t1 ? (0ull - t2) : 0ull), 64) && t3) || (p0.value == 0ull);
-}
-
-bool guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(const Selector& s, const Node& p0) {
+bool guard_getGeneration_hasFlatInstOffsets_b8d0(const Selector& s, const Node& p0) {
   const auto t0 = p0.value & 0xffffffffull;
-  const auto t1 = sext(t0, 32);
-  const auto t2 = s.answer(ask_getGeneration);
-  const auto t3 = (t2 >= 11ull) ? 0x800000ull : ((t2 == 9ull) ? 0x800ull : 0x1000ull);
-  const auto t4 = (s.answer(ask_hasNegativeUnalignedScratchOffsetBug) != 0ull) && ((t1 & 3ull) != 0ull);
-  const auto t5 = (!t4 && (s.answer(ask_hasNegativeScratchOffsetBug) == 0ull)) ? (0ull - t3) : 0ull;
-  return (t0 == 0ull) || ((slt(t1, t3, 64) && (t2 >= 8ull)) && !slt(t1, t5, 64));
+  const auto t1 = s.answer(ask_getGeneration);
+  const auto t2 = sext(t0, 32);
+  const auto t3 = (t1 == 9ull) ? (t2 == sext((p0.value & 0xfffull), 12)) : (sext((p0.value & 0x1fffull), 13) == t2);
+  const auto t4 = !slt(t1, 11ull, 32) ? (t2 == sext((p0.value & 0xffffffull), 24)) : t3;
+  const auto t5 = (s.answer(ask_hasNegativeUnalignedScratchOffsetBug) != 0ull) && ((t2 & 3ull) != 0ull);
+  const auto t6 = !slt(t2, 0ull, 64) || !(t5 || (s.answer(ask_hasNegativeScratchOffsetBug) != 0ull));
+  return (t0 == 0ull) || (((s.answer(ask_hasFlatInstOffsets) != 0ull) && t4) && t6);
 }
 
-bool guard_getGeneration_value_11_4096_cb75(const Selector& s, const Node& p0) {
-  return sext((p0.value & 0xffffffffull), 32) < ((s.answer(ask_getGeneration) >= 11ull) ? 0x800000ull : 0x1000ull);
-}
-
-bool guard_getGeneration_value_3_7_11_1024_6ca1(const Selector& s, const Node& p0) {
+bool guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(const Selector& s, const Node& p0) {
   const auto t0 = s.answer(ask_getGeneration);
-  return (t0 < 7ull) ? ((p0.value < 0x400ull) && ((p0.value & 3ull) == 0ull)) : (p0.value < ((t0 >= 11ull) ? 0x800000ull : 0x100000ull));
+  const auto t1 = !slt(t0, 11ull, 32);
+  const auto t2 = (t0 == 9ull) ? (p0.value == sext((p0.value & 0xfffull), 12)) : (sext((p0.value & 0x1fffull), 13) == p0.value);
+  const auto t3 = (s.answer(ask_hasFlatInstOffsets) != 0ull) && (t1 ? (p0.value == sext((p0.value & 0xffffffull), 24)) : t2);
+  const auto t4 = (s.answer(ask_hasFlatSegmentOffsetBug) == 0ull) && (!slt(p0.value, 0ull, 64) || t1);
+  return (t3 && t4) || (p0.value == 0ull);
 }
 
-bool guard_getGeneration_value_8_9_11_2048_4096_49b5(const Selector& s, const Node& p0) {
+bool guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(const Selector& s, const Node& p0) {
   const auto t0 = s.answer(ask_getGeneration);
-  const auto t1 = (t0 >= 11ull) ? 0x800000ull : ((t0 == 9ull) ? 0x800ull : 0x1000ull);
-  const auto t2 = (slt(p0.value, t1, 64) && (t0 >= 8ull)) && !slt(p0.value, (0ull - t1), 64);
-  return t2 || (p0.value == 0ull);
+  const auto t1 = (t0 == 9ull) ? (p0.value == sext((p0.value & 0xfffull), 12)) : (sext((p0.value & 0x1fffull), 13) == p0.value);
+  const auto t2 = !slt(t0, 11ull, 32) ? (p0.value == sext((p0.value & 0xffffffull), 24)) : t1;
+  return ((s.answer(ask_hasFlatInstOffsets) != 0ull) && t2) || (p0.value == 0ull);
 }
 
-bool guard_known_zero_3_3df7(const Selector& s, const Node& p0, const Node& p1) {
-  return ((s.known_zero(p1) & 3ull) == 3ull) || ((s.known_zero(p0) & 3ull) == 3ull);
+bool guard_getGeneration_value_11_12_23_b06b(const Selector& s, const Node& p0) {
+  const auto t0 = sext((p0.value & 0xffffffffull), 32);
+  return !slt(s.answer(ask_getGeneration), 11ull, 32) ? ((t0 >> 23ull) == 0ull) : ((t0 >> 12ull) == 0ull);
 }
 
-bool guard_known_zero_getGeneration_6_af3d(const Selector& s, const Node& p0) {
-  return (((s.known_zero(p0) >> 31) & 1ull) != 0) || (s.answer(ask_getGeneration) >= 6ull);
+bool guard_getGeneration_value_2_7_32_3705(const Selector& s, const Node& p0) {
+  const auto t0 = slt(s.answer(ask_getGeneration), 7ull, 32) ? ashr(p0.value, 2ull, 64) : p0.value;
+  const auto t1 = t0 & 0xffffffffull;
+  return ((t1 >> 32ull) == 0ull) || (sext(t1, 32) == t1);
+}
+
+bool guard_getGeneration_value_3_7_10_11_20_23_a09a(const Selector& s, const Node& p0) {
+  const auto t0 = s.answer(ask_getGeneration);
+  const auto t1 = slt(t0, 7ull, 32);
+  const auto t2 = (p0.value & 3ull) == 0ull;
+  const auto t3 = (!t1 && slt(t0, 11ull, 32)) ? (((p0.value >> 20ull) == 0ull) && t2) : (((p0.value >> 23ull) == 0ull) && t2);
+  return t1 ? (((p0.value >> 10ull) == 0ull) && t2) : t3;
+}
+
+bool guard_known_zero_3_25de(const Selector& s, const Node& p0, const Node& p1) {
+  const auto t0 = (((s.known_zero(p1) & 0xffffffffull) ^ 0xffffffffull) & 3ull) == 0ull;
+  return (((s.known_zero(p0) ^ 0xffffffffffffffffull) & 3ull) == 0ull) || t0;
+}
+
+bool guard_known_zero_3_9991(const Selector& s, const Node& p0, const Node& p1) {
+  const auto t0 = (((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull) & 3ull) == 0ull;
+  return t0 || (((s.known_zero(p1) ^ 0xffffffffffffffffull) & 3ull) == 0ull);
 }
 
 bool guard_known_zero_hasGFX1250Insts_5ecf(const Selector& s, const Node& p0) {
   return (((s.known_zero(p0) >> 31) & 1ull) != 0) || (s.answer(ask_hasGFX1250Insts) == 0ull);
+}
+
+bool guard_known_zero_hasUsableDSOffset_d12f(const Selector& s, const Node& p0) {
+  return (s.answer(ask_hasUsableDSOffset) != 0ull) || (((s.known_zero(p0) >> 31) & 1ull) != 0);
 }
 
 bool guard_load_flat(const Selector& s, const Node& p0) {
@@ -1743,14 +1767,14 @@ bool guard_load_global(const Selector& s, const Node& p0) {
   return (t0 == 6ull) || ((t0 == 4ull) || (t0 == 1ull));
 }
 
-bool guard_nuw_known_zero_getGeneration_value_11_168c(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
-  const auto t0 = ((((s.known_zero(p2) >> 31) & 1ull) != 0) || p0.has_flag(flag_nuw)) || (((p1.value >> 31) & 1ull) != 0);
-  return t0 || (s.answer(ask_getGeneration) >= 11ull);
+bool guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+  const auto t0 = (s.answer(ask_hasSignedScratchOffsets) != 0ull) || slt(sext((p2.value & 0xffffffffull), 32), 0ull, 64);
+  return (p0.has_flag(flag_nuw) || t0) || (((s.known_zero(p1) >> 31) & 1ull) != 0);
 }
 
-bool guard_nuw_known_zero_getGeneration_value_11_c7db(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
-  const auto t0 = (((p2.value >> 31) & 1ull) != 0) || ((((s.known_zero(p1) >> 31) & 1ull) != 0) || p0.has_flag(flag_nuw));
-  return (s.answer(ask_getGeneration) >= 11ull) || t0;
+bool guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+  const auto t0 = slt(sext((p1.value & 0xffffffffull), 32), 0ull, 64) || (s.answer(ask_hasSignedScratchOffsets) != 0ull);
+  return (t0 || p0.has_flag(flag_nuw)) || (((s.known_zero(p2) >> 31) & 1ull) != 0);
 }
 
 bool guard_offset_is_0_to_65535(const Selector& s, const Node& p0) {
@@ -2073,6 +2097,54 @@ bool guard_store_flat(const Selector& s, const Node& p0) {
   return (t0 == 0ull) || (t0 == 1ull);
 }
 
+bool guard_value_10_6014(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 10ull) == 0ull;
+}
+
+bool guard_value_11_11e2(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 11ull) == 0ull;
+}
+
+bool guard_value_2_255_e3bf(const Selector& s, const Node& p0) {
+  return slt(ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64), 255ull, 64);
+}
+
+bool guard_value_2_32_237c(const Selector& s, const Node& p0) {
+  const auto t0 = (ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64) + 1ull) & 0xffffffffull;
+  return ((t0 >> 32ull) == 0ull) || (t0 == sext(t0, 32));
+}
+
+bool guard_value_2_32_28cb(const Selector& s, const Node& p0) {
+  const auto t0 = ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64) & 0xffffffffull;
+  return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
+}
+
+bool guard_value_2_5ef0(const Selector& s, const Node& p0) {
+  const auto t0 = ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64);
+  const auto t1 = ((t0 >> 63) & 1ull) != 0;
+  return t1 || (u64(((((t0 + 1ull) >> 63) & 1ull) != 0)) == u64(t1));
+}
+
+bool guard_value_3_255_7094(const Selector& s, const Node& p0) {
+  return slt(ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64), 255ull, 64);
+}
+
+bool guard_value_3_32_34e3(const Selector& s, const Node& p0) {
+  const auto t0 = (ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64) + 1ull) & 0xffffffffull;
+  return ((t0 >> 32ull) == 0ull) || (t0 == sext(t0, 32));
+}
+
+bool guard_value_3_32_5635(const Selector& s, const Node& p0) {
+  const auto t0 = ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64) & 0xffffffffull;
+  return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
+}
+
+bool guard_value_3_38b4(const Selector& s, const Node& p0) {
+  const auto t0 = ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64);
+  const auto t1 = ((t0 >> 63) & 1ull) != 0;
+  return (u64(t1) == u64(((((t0 + 1ull) >> 63) & 1ull) != 0))) || t1;
+}
+
 bool guard_value_3_a131(const Selector& s, const Node& p0) {
   return (sext((p0.value & 0xffffffffull), 32) & 3ull) == 0ull;
 }
@@ -2096,8 +2168,9 @@ u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p
   return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) & 0xfffffffeull) & 255ull;
 }
 
-u64 immediate_getGeneration_value_2_7_80c8(const Selector& s, const Node& p0) {
-  return ((s.answer(ask_getGeneration) < 7ull) ? (p0.value >> 2ull) : p0.value) & 0xffffffffull;
+u64 immediate_getGeneration_value_2_7_6376(const Selector& s, const Node& p0) {
+  const auto t0 = slt(s.answer(ask_getGeneration), 7ull, 32) ? ashr(p0.value, 2ull, 64) : p0.value;
+  return t0 & 0xffffffffull;
 }
 
 u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0) {
@@ -2105,12 +2178,20 @@ u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0
   return u64(((t0 & (p0.value & 0xffffffffull)) != 0ull));
 }
 
-u64 immediate_value_2_d5fd(const Selector& s, const Node& p0) {
-  return (((p0.value & 0xffffffffull) >> 2ull) + 1ull) & 0xffffffffull;
+u64 immediate_value_2_327f(const Selector& s, const Node& p0) {
+  return ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64) & 0xffffffffull;
 }
 
-u64 immediate_value_3_f83c(const Selector& s, const Node& p0) {
-  return (((p0.value & 0xffffffffull) >> 3ull) + 1ull) & 0xffffffffull;
+u64 immediate_value_2_d486(const Selector& s, const Node& p0) {
+  return (ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64) + 1ull) & 0xffffffffull;
+}
+
+u64 immediate_value_3_3ca2(const Selector& s, const Node& p0) {
+  return ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64) & 0xffffffffull;
+}
+
+u64 immediate_value_3_edc9(const Selector& s, const Node& p0) {
+  return (ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64) + 1ull) & 0xffffffffull;
 }
 
 u64 immediate_value_8_2e1d(const Selector& s, const Node& p0) {
@@ -2572,25 +2653,25 @@ Node* match_DS1Addr1Offset_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && !(0xffffull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_known_zero_getGeneration_6_af3d(s, n[0])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_offset_is_0_to_65535(s, n[1]) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[0])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
-      if (n[0].opcode == op_imm && guard_known_zero_getGeneration_6_af3d(s, n[1]) &&
-          !(0xffffull < sext((n[0].value & 0xffffffffull), 32))) {
-        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      if (n[0].opcode == op_imm && guard_known_zero_hasUsableDSOffset_d12f(s, n[1]) &&
+          guard_offset_is_0_to_65535(s, n[0])) {
+        return s.outputs({n[1], s.literal(n[0])}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && !(0xffffull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_known_zero_getGeneration_6_af3d(s, n[0]) &&
-          guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
+          guard_offset_is_0_to_65535(s, n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
       break;
     case op_imm:
-      if (!(0xffffull < sext((n.value & 0xffffffffull), 32))) {
-        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate(n.value & 0xffffffffull, 32)}, {});
+      if (guard_offset_is_0_to_65535(s, n)) {
+        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n)}, {});
       }
       break;
     default:
@@ -2633,21 +2714,19 @@ Node* match_ScratchOffset_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm &&
-          guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n[1]) &&
-          guard_nuw_known_zero_getGeneration_value_11_c7db(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1]) &&
+          guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
-      if (n[0].opcode == op_imm &&
-          guard_nuw_known_zero_getGeneration_value_11_168c(s, n, n[0], n[1]) &&
-          guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n[0])) {
-        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      if (n[0].opcode == op_imm && guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[0]) &&
+          guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(s, n, n[0], n[1])) {
+        return s.outputs({n[1], s.literal(n[0])}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1]) &&
-          guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
+          guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
       break;
     default:
@@ -2662,24 +2741,21 @@ Node* match_ScratchSAddr_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm &&
-          guard_nuw_known_zero_getGeneration_value_11_c7db(s, n, n[0], n[1]) &&
-          !n[0].divergent &&
-          guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1]) &&
+          guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(s, n, n[0], n[1]) &&
+          !n[0].divergent) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
-      if (n[0].opcode == op_imm &&
-          guard_nuw_known_zero_getGeneration_value_11_168c(s, n, n[0], n[1]) &&
-          !n[1].divergent &&
-          guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n[0])) {
-        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      if (n[0].opcode == op_imm && !n[1].divergent &&
+          guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[0]) &&
+          guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(s, n, n[0], n[1])) {
+        return s.outputs({n[1], s.literal(n[0])}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1]) &&
-          !n[0].divergent &&
-          guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
+          !n[0].divergent && guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
       break;
     default:
@@ -2702,10 +2778,12 @@ Node* match_VOP3Mods_f16(Selector& s, Node& n) {
       return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
     case op_fsub:
       if (n[0].opcode == op_fpimm) {
-        if (n[1].opcode == op_fabs && n[0].value == 0x8000) {
+        if (n[1].opcode == op_fabs && ((n[0].value & 0x3ffull) == 0ull) &&
+            (((n[0].value >> 15) & 1ull) != 0) && (((n[0].value >> 10) & 31ull) == 0ull)) {
           return s.outputs({n[1][0], s.fixed(fixed_i32_3)}, {n, n[1]});
         }
-        if (n[0].value == 0x8000) {
+        if (((n[0].value & 0x3ffull) == 0ull) && (((n[0].value >> 15) & 1ull) != 0) &&
+            (((n[0].value >> 10) & 31ull) == 0ull)) {
           return s.outputs({n[1], s.fixed(fixed_i32_1)}, {n});
         }
       }

@@ -189,13 +189,14 @@ bool guard_BufferOffset23(const Selector& s, const Node& p0);
 bool guard_ConstantF64High(const Selector& s, const Node& p0);
 bool guard_FloatBits32(const Selector& s, const Node& p0);
 bool guard_SignedElements(const Selector& s, const Node& p0);
-bool guard_disjoint_known_zero_value_76c6(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
+bool guard_disjoint_known_zero_value_158e(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
 bool guard_dmask_has_1_of_4_bits_value_4_08dc(const Selector& s, const Node& p0);
 bool guard_extract_cpol(const Selector& s, const Node& p0);
 bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
 bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
-bool guard_getGeneration_value_8_9_11_2048_4096_49b5(const Selector& s, const Node& p0);
-bool guard_known_zero_3_3df7(const Selector& s, const Node& p0, const Node& p1);
+bool guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(const Selector& s, const Node& p0);
+bool guard_known_zero_3_25de(const Selector& s, const Node& p0, const Node& p1);
+bool guard_known_zero_3_9991(const Selector& s, const Node& p0, const Node& p1);
 bool guard_known_zero_hasGFX1250Insts_5ecf(const Selector& s, const Node& p0);
 bool guard_load_flat(const Selector& s, const Node& p0);
 bool guard_load_global(const Selector& s, const Node& p0);
@@ -223,8 +224,7 @@ bool precondition_with_the_LDS_misalignment_bug_an_access_that_may(const Selecto
 
 Node* match_BUFSOffset_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
-    if (n.opcode == op_imm && ((n.value & 0xffffffffull) == 0ull) &&
-        !(s.answer(ask_getGeneration) < 11ull)) {
+    if (n.opcode == op_imm && n.value == 0 && !slt(s.answer(ask_getGeneration), 11ull, 32)) {
       return s.outputs({s.named(sym_SGPR_NULL)}, {});
     }
     return s.outputs({n}, {});
@@ -236,23 +236,25 @@ Node* match_GlobalOffset_i64(Selector& s, Node& n) {
   if (n.type == vt_i64) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm &&
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
-      if (n[0].opcode == op_imm && guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[0])) {
-        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      if (n[0].opcode == op_imm &&
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
+        return s.outputs({n[1], s.literal(n[0])}, {n});
       }
       break;
     case op_ptradd:
       if (n[1].opcode == op_imm && n[1].type == vt_i64 &&
-          guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1]) &&
-          guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
       break;
     default:
@@ -270,20 +272,20 @@ Node* match_GlobalSAddr_i64_i64_add_8c29(Selector& s, Node& n) {
     case op_add:
       if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
           guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
-          guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
       }
       if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
           guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0][0]) && !n[0][1].divergent &&
-          guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-        return s.outputs({n[0][1], n[0][0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][0]});
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+        return s.outputs({n[0][1], n[0][0][0], s.literal(n[1])}, {n, n[0], n[0][0]});
       }
       break;
     case op_ptradd:
       if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
           !n[0][0].divergent && guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
-          guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
       }
       break;
     default:
@@ -292,24 +294,24 @@ Node* match_GlobalSAddr_i64_i64_add_8c29(Selector& s, Node& n) {
     break;
   case op_add:
     if (n[0].opcode == op_imm) {
-      if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 &&
-          guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[0]) && !n[1][0].divergent &&
-          guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][1][0])) {
-        return s.outputs({n[1][0], n[1][1][0], s.immediate(n[0].value & 0xffffffffull, 32)}, {n, n[1], n[1][1]});
+      if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 && !n[1][0].divergent &&
+          guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][1][0]) &&
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
+        return s.outputs({n[1][0], n[1][1][0], s.literal(n[0])}, {n, n[1], n[1][1]});
       }
       if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 &&
-          guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[0]) &&
-          guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][0][0]) && !n[1][1].divergent) {
-        return s.outputs({n[1][1], n[1][0][0], s.immediate(n[0].value & 0xffffffffull, 32)}, {n, n[1], n[1][0]});
+          guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][0][0]) && !n[1][1].divergent &&
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
+        return s.outputs({n[1][1], n[1][0][0], s.literal(n[0])}, {n, n[1], n[1][0]});
       }
     }
     break;
   case op_ptradd:
     if (n[0].opcode == op_imm && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
-        n[1][1][0].type == vt_i32 &&
-        guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[0]) && !n[1][0].divergent &&
-        guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][1][0])) {
-      return s.outputs({n[1][0], n[1][1][0], s.immediate(n[0].value & 0xffffffffull, 32)}, {n, n[1], n[1][1]});
+        n[1][1][0].type == vt_i32 && !n[1][0].divergent &&
+        guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][1][0]) &&
+        guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
+      return s.outputs({n[1][0], n[1][1][0], s.literal(n[0])}, {n, n[1], n[1][1]});
     }
     break;
   case op_zext:
@@ -325,13 +327,14 @@ Node* match_GlobalSAddr_i64_i64_add_8c29(Selector& s, Node& n) {
       guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0]) && !n[1].divergent) {
     return s.outputs({n[1], n[0][0], s.fixed(fixed_i32_0)}, {n, n[0]});
   }
-  if (n[1].opcode == op_imm && !n[0].divergent &&
-      guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-    return s.outputs({n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+  if (n[1].opcode == op_imm &&
+      guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) &&
+      !n[0].divergent) {
+    return s.outputs({n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1])}, {n});
   }
   if (n[0].opcode == op_imm && !n[1].divergent &&
-      guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[0])) {
-    return s.outputs({n[1], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
+    return s.outputs({n[1], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[0])}, {n});
   }
   return nullptr;
 }
@@ -349,27 +352,27 @@ Node* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n) {
         case op_add:
           if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
               guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
-              guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-            return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+              guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+            return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
           }
           if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
               guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0][0]) && !n[0][1].divergent &&
-              guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-            return s.outputs({n[0][1], n[0][0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][0]});
+              guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+            return s.outputs({n[0][1], n[0][0][0], s.literal(n[1])}, {n, n[0], n[0][0]});
           }
           break;
         case op_ptradd:
           if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
               !n[0][0].divergent && guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
-              guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-            return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+              guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+            return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
           }
           break;
         default:
           break;
         }
-        if (!n[0].divergent && guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1])) {
-          return s.outputs({n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+        if (guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) && !n[0].divergent) {
+          return s.outputs({n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1])}, {n});
         }
       }
       break;
@@ -387,33 +390,33 @@ Node* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n) {
     if (n[1].opcode == op_imm) {
       switch (n[0].opcode) {
       case op_add:
-        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
-            guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
-            guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1]) &&
-            guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
+            guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) &&
+            guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) && !n[0][0].divergent &&
+            guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0])) {
+          return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
         }
         if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
             guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0][0]) && !n[0][1].divergent &&
-            guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1]) &&
-            guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-          return s.outputs({n[0][1], n[0][0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][0]});
+            guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+            guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+          return s.outputs({n[0][1], n[0][0][0], s.literal(n[1])}, {n, n[0], n[0][0]});
         }
         break;
       case op_ptradd:
         if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
-            !n[0][0].divergent && guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
-            guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1]) &&
-            guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+            guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) &&
+            guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) && !n[0][0].divergent &&
+            guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0])) {
+          return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
         }
         break;
       default:
         break;
       }
-      if (!n[0].divergent && guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n[1]) &&
-          guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) &&
+          guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) && !n[0].divergent) {
+        return s.outputs({n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1])}, {n});
       }
     }
     break;
@@ -438,18 +441,18 @@ Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
   case op_add:
     if (n.type == vt_i64) {
       if (n[1].opcode == op_zext && n[1][0].type == vt_i32 &&
-          guard_known_zero_3_3df7(s, n[0], n[1][0])) {
+          guard_known_zero_3_25de(s, n[0], n[1][0])) {
         return s.outputs({n[0], n[1][0]}, {n, n[1]});
       }
       if (n[0].opcode == op_zext && n[0][0].type == vt_i32 &&
-          guard_known_zero_3_3df7(s, n[0][0], n[1])) {
+          guard_known_zero_3_9991(s, n[0][0], n[1])) {
         return s.outputs({n[1], n[0][0]}, {n, n[0]});
       }
     }
     break;
   case op_ptradd:
     if (n.type == vt_i64 && n[1].opcode == op_zext && n[1].type == vt_i64 &&
-        n[1][0].type == vt_i32 && guard_known_zero_3_3df7(s, n[0], n[1][0])) {
+        n[1][0].type == vt_i32 && guard_known_zero_3_25de(s, n[0], n[1][0])) {
       return s.outputs({n[0], n[1][0]}, {n, n[1]});
     }
     break;

@@ -162,21 +162,28 @@ bool guard_BufferOffset23(const Selector& s, const Node& p0);
 bool guard_SignedElements(const Selector& s, const Node& p0);
 bool guard_attr_is_0_to_63(const Selector& s, const Node& p0);
 bool guard_attrchan_is_0_to_3(const Selector& s, const Node& p0);
-bool guard_disjoint_known_zero_value_76c6(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
+bool guard_disjoint_known_zero_value_158e(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
+bool guard_disjoint_known_zero_value_d4f6(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
 bool guard_dmask_has_1_of_4_bits_value_4_08dc(const Selector& s, const Node& p0);
 bool guard_extract_cpol(const Selector& s, const Node& p0);
 bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
 bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
-bool guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(const Selector& s, const Node& p0);
-bool guard_known_zero_getGeneration_6_af3d(const Selector& s, const Node& p0);
+bool guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(const Selector& s, const Node& p0);
+bool guard_known_zero_hasUsableDSOffset_d12f(const Selector& s, const Node& p0);
 bool guard_load_flat(const Selector& s, const Node& p0);
 bool guard_load_global(const Selector& s, const Node& p0);
 bool guard_only_cache_bits(const Selector& s, const Node& p0);
+bool guard_value_10_6014(const Selector& s, const Node& p0);
+bool guard_value_2_255_e3bf(const Selector& s, const Node& p0);
+bool guard_value_2_32_237c(const Selector& s, const Node& p0);
+bool guard_value_2_32_28cb(const Selector& s, const Node& p0);
+bool guard_value_2_5ef0(const Selector& s, const Node& p0);
 bool guard_value_3_a131(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_17d0(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_36e9(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p0);
-u64 immediate_value_2_d5fd(const Selector& s, const Node& p0);
+u64 immediate_value_2_327f(const Selector& s, const Node& p0);
+u64 immediate_value_2_d486(const Selector& s, const Node& p0);
 u64 immediate_value_8_2e1d(const Selector& s, const Node& p0);
 Node* match_BUFSOffset_i32(Selector& s, Node& n);
 Node* match_BufferOffset_i32(Selector& s, Node& n);
@@ -197,26 +204,35 @@ Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && !(0x3f8ull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_value_3_a131(s, n[1]) && guard_known_zero_getGeneration_6_af3d(s, n[0])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && guard_value_2_5ef0(s, n[1]) &&
+          guard_value_2_32_237c(s, n[1]) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
+          guard_value_2_255_e3bf(s, n[1]) && guard_value_10_6014(s, n[1]) &&
+          guard_value_3_a131(s, n[1]) && guard_value_2_32_28cb(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_value_2_327f(s, n[1]), 32), s.immediate(immediate_value_2_d486(s, n[1]), 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_known_zero_getGeneration_6_af3d(s, n[1]) &&
-          guard_value_3_a131(s, n[0]) &&
-          !(0x3f8ull < sext((n[0].value & 0xffffffffull), 32))) {
-        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[0]), 32)}, {n});
+      if (n[0].opcode == op_imm && guard_known_zero_hasUsableDSOffset_d12f(s, n[1]) &&
+          guard_value_2_255_e3bf(s, n[0]) && guard_value_10_6014(s, n[0]) &&
+          guard_value_3_a131(s, n[0]) && guard_value_2_32_28cb(s, n[0]) &&
+          guard_value_2_5ef0(s, n[0]) && guard_value_2_32_237c(s, n[0])) {
+        return s.outputs({n[1], s.immediate(immediate_value_2_327f(s, n[0]), 32), s.immediate(immediate_value_2_d486(s, n[0]), 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && !(0x3f8ull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_value_3_a131(s, n[1]) && guard_known_zero_getGeneration_6_af3d(s, n[0]) &&
-          guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && guard_value_2_5ef0(s, n[1]) &&
+          guard_value_2_32_237c(s, n[1]) && guard_value_2_32_28cb(s, n[1]) &&
+          guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
+          guard_value_2_255_e3bf(s, n[1]) && guard_value_10_6014(s, n[1]) &&
+          guard_value_3_a131(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_value_2_327f(s, n[1]), 32), s.immediate(immediate_value_2_d486(s, n[1]), 32)}, {n});
       }
       break;
     case op_imm:
-      if (!(0x3f8ull < sext((n.value & 0xffffffffull), 32)) && guard_value_3_a131(s, n)) {
-        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n), 32)}, {});
+      if (guard_value_2_32_237c(s, n) && guard_value_2_5ef0(s, n) &&
+          guard_value_2_32_28cb(s, n) && guard_value_10_6014(s, n) &&
+          guard_value_3_a131(s, n) && guard_value_2_255_e3bf(s, n)) {
+        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate(immediate_value_2_327f(s, n), 32), s.immediate(immediate_value_2_d486(s, n), 32)}, {});
       }
       break;
     default:
@@ -232,28 +248,28 @@ Node* match_FlatOffset_i64(Selector& s, Node& n) {
     switch (n.opcode) {
     case op_add:
       if (n[1].opcode == op_imm &&
-          guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(s, n[1]) &&
+          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[1]) &&
           n.has_flag(flag_inbounds)) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
-      if (n[0].opcode == op_imm && n.has_flag(flag_inbounds) &&
-          guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(s, n[0])) {
-        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      if (n[0].opcode == op_imm &&
+          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[0]) &&
+          n.has_flag(flag_inbounds)) {
+        return s.outputs({n[1], s.literal(n[0])}, {n});
       }
       break;
     case op_ptradd:
       if (n[1].opcode == op_imm && n[1].type == vt_i64 &&
-          guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(s, n[1]) &&
+          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[1]) &&
           n.has_flag(flag_inbounds)) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm &&
-          guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(s, n[1]) &&
-          !(((n[1].value >> 63) & 1ull) != 0) &&
-          guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+          !slt(n[1].value, 0ull, 64) &&
+          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
       break;
     default:

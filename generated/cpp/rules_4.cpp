@@ -172,15 +172,18 @@ bool guard_BfeWidthBelow32(const Selector& s, const Node& p0);
 bool guard_BufferOffset12(const Selector& s, const Node& p0);
 bool guard_BufferOffset23(const Selector& s, const Node& p0);
 bool guard_QuietsNaNs(const Selector& s);
-bool guard_disjoint_known_zero_value_76c6(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
+bool guard_disjoint_known_zero_value_158e(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
+bool guard_disjoint_known_zero_value_d4f6(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
 bool guard_dmask_has_1_of_4_bits_value_4_08dc(const Selector& s, const Node& p0);
 bool guard_extract_cpol(const Selector& s, const Node& p0);
 bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
 bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
-bool guard_getGeneration_value_11_4096_cb75(const Selector& s, const Node& p0);
-bool guard_getGeneration_value_3_7_11_1024_6ca1(const Selector& s, const Node& p0);
-bool guard_known_zero_3_3df7(const Selector& s, const Node& p0, const Node& p1);
-bool guard_known_zero_getGeneration_6_af3d(const Selector& s, const Node& p0);
+bool guard_getGeneration_value_11_12_23_b06b(const Selector& s, const Node& p0);
+bool guard_getGeneration_value_2_7_32_3705(const Selector& s, const Node& p0);
+bool guard_getGeneration_value_3_7_10_11_20_23_a09a(const Selector& s, const Node& p0);
+bool guard_known_zero_3_25de(const Selector& s, const Node& p0, const Node& p1);
+bool guard_known_zero_3_9991(const Selector& s, const Node& p0, const Node& p1);
+bool guard_known_zero_hasUsableDSOffset_d12f(const Selector& s, const Node& p0);
 bool guard_load_flat(const Selector& s, const Node& p0);
 bool guard_load_global(const Selector& s, const Node& p0);
 bool guard_only_cache_bits(const Selector& s, const Node& p0);
@@ -233,13 +236,19 @@ bool guard_smrd_load_v2i1_v2i16_v2i32_v2i8_1212(const Selector& s, const Node& p
 bool guard_smrd_load_v3i1_v3i16_v3i32_v3i8_d033(const Selector& s, const Node& p0);
 bool guard_smrd_load_v4i1_v4i16_v4i32_v4i8_6b81(const Selector& s, const Node& p0);
 bool guard_smrd_load_v8i1_v8i16_v8i32_v8i8_b16b(const Selector& s, const Node& p0);
+bool guard_value_11_11e2(const Selector& s, const Node& p0);
+bool guard_value_3_255_7094(const Selector& s, const Node& p0);
+bool guard_value_3_32_34e3(const Selector& s, const Node& p0);
+bool guard_value_3_32_5635(const Selector& s, const Node& p0);
+bool guard_value_3_38b4(const Selector& s, const Node& p0);
 bool guard_value_7_170e(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_17d0(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_36e9(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p0);
-u64 immediate_getGeneration_value_2_7_80c8(const Selector& s, const Node& p0);
+u64 immediate_getGeneration_value_2_7_6376(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0);
-u64 immediate_value_3_f83c(const Selector& s, const Node& p0);
+u64 immediate_value_3_3ca2(const Selector& s, const Node& p0);
+u64 immediate_value_3_edc9(const Selector& s, const Node& p0);
 Node* match_BUFSOffset_i32(Selector& s, Node& n);
 Node* match_DS1Addr1Offset_i32(Selector& s, Node& n);
 Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n);
@@ -262,17 +271,17 @@ Node* match_BufferOffset_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_getGeneration_value_11_4096_cb75(s, n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_getGeneration_value_11_12_23_b06b(s, n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
-      if (n[0].opcode == op_imm && guard_getGeneration_value_11_4096_cb75(s, n[0])) {
-        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      if (n[0].opcode == op_imm && guard_getGeneration_value_11_12_23_b06b(s, n[0])) {
+        return s.outputs({n[1], s.literal(n[0])}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_getGeneration_value_11_4096_cb75(s, n[1]) &&
-          guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
+          guard_getGeneration_value_11_12_23_b06b(s, n[1])) {
+        return s.outputs({n[0], s.literal(n[1])}, {n});
       }
       break;
     default:
@@ -287,26 +296,36 @@ Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && !(0x7f0ull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_value_7_170e(s, n[1]) && guard_known_zero_getGeneration_6_af3d(s, n[0])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && guard_value_3_32_5635(s, n[1]) &&
+          guard_value_11_11e2(s, n[1]) && guard_value_7_170e(s, n[1]) &&
+          guard_value_3_255_7094(s, n[1]) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
+          guard_value_3_32_34e3(s, n[1]) && guard_value_3_38b4(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_value_3_3ca2(s, n[1]), 32), s.immediate(immediate_value_3_edc9(s, n[1]), 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_known_zero_getGeneration_6_af3d(s, n[1]) &&
-          !(0x7f0ull < sext((n[0].value & 0xffffffffull), 32)) &&
-          guard_value_7_170e(s, n[0])) {
-        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[0]), 32)}, {n});
+      if (n[0].opcode == op_imm && guard_value_3_32_5635(s, n[0]) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[1]) &&
+          guard_value_11_11e2(s, n[0]) && guard_value_7_170e(s, n[0]) &&
+          guard_value_3_255_7094(s, n[0]) && guard_value_3_32_34e3(s, n[0]) &&
+          guard_value_3_38b4(s, n[0])) {
+        return s.outputs({n[1], s.immediate(immediate_value_3_3ca2(s, n[0]), 32), s.immediate(immediate_value_3_edc9(s, n[0]), 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && !(0x7f0ull < sext((n[1].value & 0xffffffffull), 32)) &&
-          guard_value_7_170e(s, n[1]) && guard_known_zero_getGeneration_6_af3d(s, n[0]) &&
-          guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && guard_value_11_11e2(s, n[1]) &&
+          guard_value_7_170e(s, n[1]) && guard_value_3_255_7094(s, n[1]) &&
+          guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
+          guard_value_3_32_5635(s, n[1]) && guard_value_3_32_34e3(s, n[1]) &&
+          guard_value_3_38b4(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_value_3_3ca2(s, n[1]), 32), s.immediate(immediate_value_3_edc9(s, n[1]), 32)}, {n});
       }
       break;
     case op_imm:
-      if (!(0x7f0ull < sext((n.value & 0xffffffffull), 32)) && guard_value_7_170e(s, n)) {
-        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n), 32)}, {});
+      if (guard_value_11_11e2(s, n) && guard_value_7_170e(s, n) &&
+          guard_value_3_255_7094(s, n) && guard_value_3_32_5635(s, n) &&
+          guard_value_3_32_34e3(s, n) && guard_value_3_38b4(s, n)) {
+        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate(immediate_value_3_3ca2(s, n), 32), s.immediate(immediate_value_3_edc9(s, n), 32)}, {});
       }
       break;
     default:
@@ -321,27 +340,27 @@ Node* match_SMRDImm_i64(Selector& s, Node& n) {
   if (n.type == vt_i64) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-          ((n[1].value & 3ull) == 0ull)) {
-        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_getGeneration_value_3_7_11_1024_6ca1(s, n[0]) &&
-          ((n[0].value & 3ull) == 0ull)) {
-        return s.outputs({n[1], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[0]), 32)}, {n});
+      if (n[0].opcode == op_imm && guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0]) &&
+          guard_getGeneration_value_2_7_32_3705(s, n[0])) {
+        return s.outputs({n[1], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[0]), 32)}, {n});
       }
       break;
     case op_ptradd:
       if (n[1].opcode == op_imm && n[1].type == vt_i64 &&
-          guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-          ((n[1].value & 3ull) == 0ull)) {
-        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n});
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1]) &&
-          guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-          ((n[1].value & 3ull) == 0ull)) {
-        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n});
       }
       break;
     default:
@@ -357,16 +376,16 @@ Node* match_SMRDSgprImm_i64_add_966e(Selector& s, Node& n) {
   case op_add:
     if (n.type == vt_i64 && n[1].opcode == op_imm) {
       if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
-          guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-          ((n[1].value & 3ull) == 0ull) &&
-          guard_known_zero_3_3df7(s, n[0][0], n[0][1][0])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n, n[0], n[0][1]});
+          guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
-          guard_known_zero_3_3df7(s, n[0][0][0], n[0][1]) &&
-          guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-          ((n[1].value & 3ull) == 0ull)) {
-        return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n, n[0], n[0][0]});
+          guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+        return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][0]});
       }
     }
     break;
@@ -375,25 +394,25 @@ Node* match_SMRDSgprImm_i64_add_966e(Selector& s, Node& n) {
     case op_add:
       if (n.type == vt_i64) {
         if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 &&
-            guard_known_zero_3_3df7(s, n[1][0], n[1][1][0]) &&
-            guard_getGeneration_value_3_7_11_1024_6ca1(s, n[0]) &&
-            ((n[0].value & 3ull) == 0ull)) {
-          return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[0]), 32)}, {n, n[1], n[1][1]});
+            guard_known_zero_3_25de(s, n[1][0], n[1][1][0]) &&
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0]) &&
+            guard_getGeneration_value_2_7_32_3705(s, n[0])) {
+          return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[0]), 32)}, {n, n[1], n[1][1]});
         }
         if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 &&
-            guard_getGeneration_value_3_7_11_1024_6ca1(s, n[0]) &&
-            ((n[0].value & 3ull) == 0ull) &&
-            guard_known_zero_3_3df7(s, n[1][0][0], n[1][1])) {
-          return s.outputs({n[1][1], n[1][0][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[0]), 32)}, {n, n[1], n[1][0]});
+            guard_known_zero_3_9991(s, n[1][0][0], n[1][1]) &&
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0]) &&
+            guard_getGeneration_value_2_7_32_3705(s, n[0])) {
+          return s.outputs({n[1][1], n[1][0][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[0]), 32)}, {n, n[1], n[1][0]});
         }
       }
       break;
     case op_ptradd:
       if (n.type == vt_i64 && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
-          n[1][1][0].type == vt_i32 && guard_known_zero_3_3df7(s, n[1][0], n[1][1][0]) &&
-          guard_getGeneration_value_3_7_11_1024_6ca1(s, n[0]) &&
-          ((n[0].value & 3ull) == 0ull)) {
-        return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[0]), 32)}, {n, n[1], n[1][1]});
+          n[1][1][0].type == vt_i32 && guard_known_zero_3_25de(s, n[1][0], n[1][1][0]) &&
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0]) &&
+          guard_getGeneration_value_2_7_32_3705(s, n[0])) {
+        return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[0]), 32)}, {n, n[1], n[1][1]});
       }
       break;
     default:
@@ -403,10 +422,10 @@ Node* match_SMRDSgprImm_i64_add_966e(Selector& s, Node& n) {
   case op_ptradd:
     if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
         n[0][1][0].type == vt_i32 && n[1].opcode == op_imm &&
-        guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-        ((n[1].value & 3ull) == 0ull) &&
-        guard_known_zero_3_3df7(s, n[0][0], n[0][1][0])) {
-      return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n, n[0], n[0][1]});
+        guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
+        guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+        guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+      return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
     }
     break;
   default:
@@ -425,26 +444,26 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
     case op_add:
       if (n.type == vt_i64 && n[1].opcode == op_imm && n[1].type == vt_i64) {
         if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
-            guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-            ((n[1].value & 3ull) == 0ull) &&
-            guard_known_zero_3_3df7(s, n[0][0], n[0][1][0])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n, n[0], n[0][1]});
+            guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+            guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
         }
         if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
-            guard_known_zero_3_3df7(s, n[0][0][0], n[0][1]) &&
-            guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-            ((n[1].value & 3ull) == 0ull)) {
-          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n, n[0], n[0][0]});
+            guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+            guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][0]});
         }
       }
       break;
     case op_ptradd:
       if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
           n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && n[1].type == vt_i64 &&
-          guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-          ((n[1].value & 3ull) == 0ull) &&
-          guard_known_zero_3_3df7(s, n[0][0], n[0][1][0])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n, n[0], n[0][1]});
+          guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       break;
     default:
@@ -456,29 +475,29 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
     case op_add:
       if (n.type == vt_i64 && n[1].opcode == op_imm) {
         if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
-            guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-            ((n[1].value & 3ull) == 0ull) &&
-            guard_known_zero_3_3df7(s, n[0][0], n[0][1][0]) &&
-            guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n, n[0], n[0][1]});
+            guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+            guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+            guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
         }
         if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
-            guard_known_zero_3_3df7(s, n[0][0][0], n[0][1]) &&
-            guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-            ((n[1].value & 3ull) == 0ull) &&
-            guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n, n[0], n[0][0]});
+            guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+            guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+            guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][0]});
         }
       }
       break;
     case op_ptradd:
       if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
           n[0][1][0].type == vt_i32 && n[1].opcode == op_imm &&
-          guard_getGeneration_value_3_7_11_1024_6ca1(s, n[1]) &&
-          ((n[1].value & 3ull) == 0ull) &&
-          guard_known_zero_3_3df7(s, n[0][0], n[0][1][0]) &&
-          guard_disjoint_known_zero_value_76c6(s, n, n[0], n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n[1]), 32)}, {n, n[0], n[0][1]});
+          guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+          guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
+          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       break;
     default:
@@ -512,10 +531,12 @@ Node* match_VOP3Mods_f32(Selector& s, Node& n) {
       return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
     case op_fsub:
       if (n[0].opcode == op_fpimm) {
-        if (n[1].opcode == op_fabs && n[0].value == 0x80000000ull) {
+        if (n[1].opcode == op_fabs && ((n[0].value & 0x7fffffull) == 0ull) &&
+            (((n[0].value >> 31) & 1ull) != 0) && (((n[0].value >> 23) & 255ull) == 0ull)) {
           return s.outputs({n[1][0], s.fixed(fixed_i32_3)}, {n, n[1]});
         }
-        if (n[0].value == 0x80000000ull) {
+        if (((n[0].value & 0x7fffffull) == 0ull) && (((n[0].value >> 31) & 1ull) != 0) &&
+            (((n[0].value >> 23) & 255ull) == 0ull)) {
           return s.outputs({n[1], s.fixed(fixed_i32_1)}, {n});
         }
       }
@@ -540,10 +561,12 @@ Node* match_VOP3Mods_f64(Selector& s, Node& n) {
       return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
     case op_fsub:
       if (n[0].opcode == op_fpimm) {
-        if (n[1].opcode == op_fabs && n[0].value == 0x8000000000000000ull) {
+        if (n[1].opcode == op_fabs && ((n[0].value & 0xfffffffffffffull) == 0ull) &&
+            (((n[0].value >> 52) & 0x7ffull) == 0ull) && (((n[0].value >> 63) & 1ull) != 0)) {
           return s.outputs({n[1][0], s.fixed(fixed_i32_3)}, {n, n[1]});
         }
-        if (n[0].value == 0x8000000000000000ull) {
+        if (((n[0].value & 0xfffffffffffffull) == 0ull) &&
+            (((n[0].value >> 52) & 0x7ffull) == 0ull) && (((n[0].value >> 63) & 1ull) != 0)) {
           return s.outputs({n[1], s.fixed(fixed_i32_1)}, {n});
         }
       }

@@ -1597,8 +1597,14 @@ def guard_attrchan_is_0_to_3(s, p0):
     return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) >> 2) == 0
 
 
-def guard_disjoint_known_zero_value_76c6(s, p0, p1, p2):
-    return (p0.has_flag("disjoint") or ((p2.value & (s.known_zero(p1) ^ 0xffffffffffffffff)) == 0))
+def guard_disjoint_known_zero_value_158e(s, p0, p1, p2):
+    t0 = (s.known_zero(p1) | (p2.value ^ 0xffffffffffffffff)) == 0xffffffffffffffff
+    return (p0.has_flag("disjoint") or t0)
+
+
+def guard_disjoint_known_zero_value_d4f6(s, p0, p1, p2):
+    t0 = ((p2.value & 0xffffffff) ^ 0xffffffff) | (s.known_zero(p1) & 0xffffffff)
+    return ((t0 == 0xffffffff) or p0.has_flag("disjoint"))
 
 
 def guard_dmask_has_1_of_4_bits_value_4_08dc(s, p0):
@@ -1624,51 +1630,66 @@ def guard_extract_cpol_set_glc(s, p0):
     return ((t1 >> 8) == 0) or ((sext((t1 & 255), 8) & 0xffffffffffffffff) == t1)
 
 
-def guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(s, p0):
-    t0 = s.answers["getGeneration()"]
-    t1 = t0 >= 11
-    t2 = 0x800000 if t1 else (0x800 if (t0 == 9) else 0x1000)
-    t3 = not slt(p0.value, (((0 - t2) & 0xffffffffffffffff) if t1 else 0), 64)
-    t4 = (slt(p0.value, t2, 64) and ((s.answers["hasFlatSegmentOffsetBug()"] == 0) and (t0 >= 8)))
-    return (t3 and t4) or (p0.value == 0)
-
-
-def guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, p0):
+def guard_getGeneration_hasFlatInstOffsets_b8d0(s, p0):
     t0 = p0.value & 0xffffffff
-    t1 = sext(t0, 32) & 0xffffffffffffffff
-    t2 = s.answers["getGeneration()"]
-    t3 = 0x800000 if (t2 >= 11) else (0x800 if (t2 == 9) else 0x1000)
-    t4 = ((s.answers["hasNegativeUnalignedScratchOffsetBug()"] != 0) and ((t1 & 3) != 0))
-    t5 = (((0 - t3) & 0xffffffffffffffff) if ((not t4) and (s.answers["hasNegativeScratchOffsetBug()"] == 0)) else 0)
-    return (t0 == 0) or ((slt(t1, t3, 64) and (t2 >= 8)) and (not slt(t1, t5, 64)))
+    t1 = s.answers["getGeneration()"]
+    t2 = sext(t0, 32) & 0xffffffffffffffff
+    t3 = (t2 == (sext((p0.value & 0xfff), 12) & 0xffffffffffffffff)) if (t1 == 9) else ((sext((p0.value & 0x1fff), 13) & 0xffffffffffffffff) == t2)
+    t4 = (t2 == (sext((p0.value & 0xffffff), 24) & 0xffffffffffffffff)) if (not slt(t1, 11, 32)) else t3
+    t5 = ((s.answers["hasNegativeUnalignedScratchOffsetBug()"] != 0) and ((t2 & 3) != 0))
+    t6 = ((not slt(t2, 0, 64)) or (not (t5 or (s.answers["hasNegativeScratchOffsetBug()"] != 0))))
+    return ((t0 == 0) or (((s.answers["hasFlatInstOffsets()"] != 0) and t4) and t6))
 
 
-def guard_getGeneration_value_11_4096_cb75(s, p0):
-    return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) < (0x800000 if (s.answers["getGeneration()"] >= 11) else 0x1000))
-
-
-def guard_getGeneration_value_3_7_11_1024_6ca1(s, p0):
+def guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, p0):
     t0 = s.answers["getGeneration()"]
-    return ((p0.value < 0x400) and ((p0.value & 3) == 0)) if (t0 < 7) else (p0.value < (0x800000 if (t0 >= 11) else 0x100000))
+    t1 = not slt(t0, 11, 32)
+    t2 = (p0.value == (sext((p0.value & 0xfff), 12) & 0xffffffffffffffff)) if (t0 == 9) else ((sext((p0.value & 0x1fff), 13) & 0xffffffffffffffff) == p0.value)
+    t3 = (p0.value == (sext((p0.value & 0xffffff), 24) & 0xffffffffffffffff)) if t1 else t2
+    t4 = ((s.answers["hasFlatSegmentOffsetBug()"] == 0) and ((not slt(p0.value, 0, 64)) or t1))
+    return ((((s.answers["hasFlatInstOffsets()"] != 0) and t3) and t4) or (p0.value == 0))
 
 
-def guard_getGeneration_value_8_9_11_2048_4096_49b5(s, p0):
+def guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, p0):
     t0 = s.answers["getGeneration()"]
-    t1 = 0x800000 if (t0 >= 11) else (0x800 if (t0 == 9) else 0x1000)
-    t2 = (slt(p0.value, t1, 64) and (t0 >= 8)) and (not slt(p0.value, ((0 - t1) & 0xffffffffffffffff), 64))
-    return t2 or (p0.value == 0)
+    t1 = (p0.value == (sext((p0.value & 0xfff), 12) & 0xffffffffffffffff)) if (t0 == 9) else ((sext((p0.value & 0x1fff), 13) & 0xffffffffffffffff) == p0.value)
+    t2 = (p0.value == (sext((p0.value & 0xffffff), 24) & 0xffffffffffffffff)) if (not slt(t0, 11, 32)) else t1
+    return (((s.answers["hasFlatInstOffsets()"] != 0) and t2) or (p0.value == 0))
 
 
-def guard_known_zero_3_3df7(s, p0, p1):
-    return ((s.known_zero(p1) & 3) == 3) or ((s.known_zero(p0) & 3) == 3)
+def guard_getGeneration_value_11_12_23_b06b(s, p0):
+    t0 = sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff
+    return (((t0 >> 23) == 0) if (not slt(s.answers["getGeneration()"], 11, 32)) else ((t0 >> 12) == 0))
 
 
-def guard_known_zero_getGeneration_6_af3d(s, p0):
-    return (((s.known_zero(p0) >> 31) & 1) or (s.answers["getGeneration()"] >= 6))
+def guard_getGeneration_value_2_7_32_3705(s, p0):
+    t0 = ((ashr(p0.value, 2, 64) & 0xffffffffffffffff) if slt(s.answers["getGeneration()"], 7, 32) else p0.value)
+    t1 = t0 & 0xffffffff
+    return ((t1 >> 32) == 0) or ((sext(t1, 32) & 0xffffffffffffffff) == t1)
+
+
+def guard_getGeneration_value_3_7_10_11_20_23_a09a(s, p0):
+    t0 = s.answers["getGeneration()"]
+    t1 = slt(t0, 7, 32)
+    t2 = (p0.value & 3) == 0
+    t3 = (((p0.value >> 20) == 0) and t2) if ((not t1) and slt(t0, 11, 32)) else (((p0.value >> 23) == 0) and t2)
+    return (((p0.value >> 10) == 0) and t2) if t1 else t3
+
+
+def guard_known_zero_3_25de(s, p0, p1):
+    return (((s.known_zero(p0) ^ 0xffffffffffffffff) & 3) == 0) or ((((s.known_zero(p1) & 0xffffffff) ^ 0xffffffff) & 3) == 0)
+
+
+def guard_known_zero_3_9991(s, p0, p1):
+    return ((((s.known_zero(p0) & 0xffffffff) ^ 0xffffffff) & 3) == 0) or (((s.known_zero(p1) ^ 0xffffffffffffffff) & 3) == 0)
 
 
 def guard_known_zero_hasGFX1250Insts_5ecf(s, p0):
     return (((s.known_zero(p0) >> 31) & 1) or (s.answers["hasGFX1250Insts()"] == 0))
+
+
+def guard_known_zero_hasUsableDSOffset_d12f(s, p0):
+    return ((s.answers["hasUsableDSOffset()"] != 0) or ((s.known_zero(p0) >> 31) & 1))
 
 
 def guard_load_flat(s, p0):
@@ -1681,14 +1702,14 @@ def guard_load_global(s, p0):
     return (t0 == 6) or ((t0 == 4) or (t0 == 1))
 
 
-def guard_nuw_known_zero_getGeneration_value_11_168c(s, p0, p1, p2):
-    t0 = ((((s.known_zero(p2) >> 31) & 1) or p0.has_flag("nuw")) or ((p1.value >> 31) & 1))
-    return (t0 or (s.answers["getGeneration()"] >= 11))
+def guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(s, p0, p1, p2):
+    t0 = ((s.answers["hasSignedScratchOffsets()"] != 0) or slt((sext((p2.value & 0xffffffff), 32) & 0xffffffffffffffff), 0, 64))
+    return ((p0.has_flag("nuw") or t0) or ((s.known_zero(p1) >> 31) & 1))
 
 
-def guard_nuw_known_zero_getGeneration_value_11_c7db(s, p0, p1, p2):
-    t0 = (((p2.value >> 31) & 1) or (((s.known_zero(p1) >> 31) & 1) or p0.has_flag("nuw")))
-    return ((s.answers["getGeneration()"] >= 11) or t0)
+def guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(s, p0, p1, p2):
+    t0 = (slt((sext((p1.value & 0xffffffff), 32) & 0xffffffffffffffff), 0, 64) or (s.answers["hasSignedScratchOffsets()"] != 0))
+    return ((t0 or p0.has_flag("nuw")) or ((s.known_zero(p2) >> 31) & 1))
 
 
 def guard_offset_is_0_to_65535(s, p0):
@@ -2018,6 +2039,60 @@ def guard_store_flat(s, p0):
     return (t0 == 0) or (t0 == 1)
 
 
+def guard_value_10_6014(s, p0):
+    return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) >> 10) == 0
+
+
+def guard_value_11_11e2(s, p0):
+    return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) >> 11) == 0
+
+
+def guard_value_2_255_e3bf(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
+    return slt(t0, 255, 64)
+
+
+def guard_value_2_32_237c(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
+    t1 = ((t0 + 1) & 0xffffffffffffffff) & 0xffffffff
+    return ((t1 >> 32) == 0) or (t1 == (sext(t1, 32) & 0xffffffffffffffff))
+
+
+def guard_value_2_32_28cb(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
+    t1 = t0 & 0xffffffff
+    return ((t1 >> 32) == 0) or ((sext(t1, 32) & 0xffffffffffffffff) == t1)
+
+
+def guard_value_2_5ef0(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
+    t1 = (t0 >> 63) & 1
+    return t1 or (((((t0 + 1) & 0xffffffffffffffff) >> 63) & 1) == t1)
+
+
+def guard_value_3_255_7094(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
+    return slt(t0, 255, 64)
+
+
+def guard_value_3_32_34e3(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
+    t1 = ((t0 + 1) & 0xffffffffffffffff) & 0xffffffff
+    return ((t1 >> 32) == 0) or (t1 == (sext(t1, 32) & 0xffffffffffffffff))
+
+
+def guard_value_3_32_5635(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
+    t1 = t0 & 0xffffffff
+    return ((t1 >> 32) == 0) or ((sext(t1, 32) & 0xffffffffffffffff) == t1)
+
+
+def guard_value_3_38b4(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
+    t1 = (t0 >> 63) & 1
+    return (t1 == ((((t0 + 1) & 0xffffffffffffffff) >> 63) & 1)) or t1
+
+
 def guard_value_3_a131(s, p0):
     return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) & 3) == 0
 
@@ -2041,8 +2116,9 @@ def immediate_getGeneration_value_11_23_31_b076(s, p0):
     return (((t0 & (p0.value & 0xffffffff)) & 0xffffffff) & 0xfffffffe) & 255
 
 
-def immediate_getGeneration_value_2_7_80c8(s, p0):
-    return (((p0.value >> 2) if (s.answers["getGeneration()"] < 7) else p0.value) & 0xffffffff)
+def immediate_getGeneration_value_2_7_6376(s, p0):
+    t0 = ((ashr(p0.value, 2, 64) & 0xffffffffffffffff) if slt(s.answers["getGeneration()"], 7, 32) else p0.value)
+    return t0 & 0xffffffff
 
 
 def immediate_getGeneration_value_8_11_64_f2bc(s, p0):
@@ -2050,12 +2126,24 @@ def immediate_getGeneration_value_8_11_64_f2bc(s, p0):
     return (t0 & (p0.value & 0xffffffff)) != 0
 
 
-def immediate_value_2_d5fd(s, p0):
-    return (((p0.value & 0xffffffff) >> 2) + 1) & 0xffffffff
+def immediate_value_2_327f(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
+    return t0 & 0xffffffff
 
 
-def immediate_value_3_f83c(s, p0):
-    return (((p0.value & 0xffffffff) >> 3) + 1) & 0xffffffff
+def immediate_value_2_d486(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
+    return ((t0 + 1) & 0xffffffffffffffff) & 0xffffffff
+
+
+def immediate_value_3_3ca2(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
+    return t0 & 0xffffffff
+
+
+def immediate_value_3_edc9(s, p0):
+    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
+    return ((t0 + 1) & 0xffffffffffffffff) & 0xffffffff
 
 
 def immediate_value_8_2e1d(s, p0):
@@ -2122,8 +2210,8 @@ def match_BUFSOffset_i32(s, n):
     if n.type == "i32":
         if (
             n.opcode == "ISD::Constant"
-            and ((n.value & 0xffffffff) == 0)
-            and not (s.answers["getGeneration()"] < 11)
+            and n.value == 0
+            and not slt(s.answers["getGeneration()"], 11, 32)
         ):
             return s.outputs((s.named("SGPR_NULL"),), ())
         return s.outputs((n,), ())
@@ -2136,21 +2224,21 @@ def match_BufferOffset_i32(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_getGeneration_value_11_4096_cb75(s, n1)
+                and guard_getGeneration_value_11_12_23_b06b(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
-                and guard_getGeneration_value_11_4096_cb75(s, n0)
+                and guard_getGeneration_value_11_12_23_b06b(s, n0)
             ):
-                return s.outputs((n.operands[1], s.immediate(n0.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[1], s.literal(n0)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_getGeneration_value_11_4096_cb75(s, n1)
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
+                and guard_disjoint_known_zero_value_d4f6(s, n, n.operands[0], n1)
+                and guard_getGeneration_value_11_12_23_b06b(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
         return s.outputs((n, fixed_i32_0), ())
     return None
 
@@ -2161,33 +2249,49 @@ def match_DS128Bit8ByteAligned_i32(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and not (0x7f0 < (sext((n1.value & 0xffffffff), 32) & 0xffffffffffffffff))
+                and guard_value_3_32_5635(s, n1)
+                and guard_value_11_11e2(s, n1)
                 and guard_value_7_170e(s, n1)
-                and guard_known_zero_getGeneration_6_af3d(s, n.operands[0])
+                and guard_value_3_255_7094(s, n1)
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
+                and guard_value_3_32_34e3(s, n1)
+                and guard_value_3_38b4(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate((n1.value & 0xffffffff) >> 3, 32), s.immediate(immediate_value_3_f83c(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_value_3_3ca2(s, n1), 32), s.immediate(immediate_value_3_edc9(s, n1), 32)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
-                and guard_known_zero_getGeneration_6_af3d(s, n.operands[1])
-                and not (0x7f0 < (sext((n0.value & 0xffffffff), 32) & 0xffffffffffffffff))
+                and guard_value_3_32_5635(s, n0)
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[1])
+                and guard_value_11_11e2(s, n0)
                 and guard_value_7_170e(s, n0)
+                and guard_value_3_255_7094(s, n0)
+                and guard_value_3_32_34e3(s, n0)
+                and guard_value_3_38b4(s, n0)
             ):
-                return s.outputs((n.operands[1], s.immediate((n0.value & 0xffffffff) >> 3, 32), s.immediate(immediate_value_3_f83c(s, n0), 32)), (n,))
+                return s.outputs((n.operands[1], s.immediate(immediate_value_3_3ca2(s, n0), 32), s.immediate(immediate_value_3_edc9(s, n0), 32)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and not (0x7f0 < (sext((n1.value & 0xffffffff), 32) & 0xffffffffffffffff))
+                and guard_value_11_11e2(s, n1)
                 and guard_value_7_170e(s, n1)
-                and guard_known_zero_getGeneration_6_af3d(s, n.operands[0])
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
+                and guard_value_3_255_7094(s, n1)
+                and guard_disjoint_known_zero_value_d4f6(s, n, n.operands[0], n1)
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
+                and guard_value_3_32_5635(s, n1)
+                and guard_value_3_32_34e3(s, n1)
+                and guard_value_3_38b4(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate((n1.value & 0xffffffff) >> 3, 32), s.immediate(immediate_value_3_f83c(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_value_3_3ca2(s, n1), 32), s.immediate(immediate_value_3_edc9(s, n1), 32)), (n,))
         elif key == "ISD::Constant":
             if (
-                not (0x7f0 < (sext((n.value & 0xffffffff), 32) & 0xffffffffffffffff))
+                guard_value_11_11e2(s, n)
                 and guard_value_7_170e(s, n)
+                and guard_value_3_255_7094(s, n)
+                and guard_value_3_32_5635(s, n)
+                and guard_value_3_32_34e3(s, n)
+                and guard_value_3_38b4(s, n)
             ):
-                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate((n.value & 0xffffffff) >> 3, 32), s.immediate(immediate_value_3_f83c(s, n), 32)), ())
+                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate(immediate_value_3_3ca2(s, n), 32), s.immediate(immediate_value_3_edc9(s, n), 32)), ())
         return s.outputs((n, fixed_i32_0, fixed_i32_1), ())
     return None
 
@@ -2198,27 +2302,27 @@ def match_DS1Addr1Offset_i32(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and not (0xffff < (sext((n1.value & 0xffffffff), 32) & 0xffffffffffffffff))
-                and guard_known_zero_getGeneration_6_af3d(s, n.operands[0])
+                and guard_offset_is_0_to_65535(s, n1)
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
-                and guard_known_zero_getGeneration_6_af3d(s, n.operands[1])
-                and not (0xffff < (sext((n0.value & 0xffffffff), 32) & 0xffffffffffffffff))
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[1])
+                and guard_offset_is_0_to_65535(s, n0)
             ):
-                return s.outputs((n.operands[1], s.immediate(n0.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[1], s.literal(n0)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and not (0xffff < (sext((n1.value & 0xffffffff), 32) & 0xffffffffffffffff))
-                and guard_known_zero_getGeneration_6_af3d(s, n.operands[0])
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
+                and guard_disjoint_known_zero_value_d4f6(s, n, n.operands[0], n1)
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
+                and guard_offset_is_0_to_65535(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
         elif key == "ISD::Constant":
-            if not (0xffff < (sext((n.value & 0xffffffff), 32) & 0xffffffffffffffff)):
-                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate(n.value & 0xffffffff, 32)), ())
+            if guard_offset_is_0_to_65535(s, n):
+                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.literal(n)), ())
         return s.outputs((n, fixed_i32_0), ())
     return None
 
@@ -2229,33 +2333,49 @@ def match_DS64Bit4ByteAligned_i32(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and not (0x3f8 < (sext((n1.value & 0xffffffff), 32) & 0xffffffffffffffff))
+                and guard_value_2_5ef0(s, n1)
+                and guard_value_2_32_237c(s, n1)
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
+                and guard_value_2_255_e3bf(s, n1)
+                and guard_value_10_6014(s, n1)
                 and guard_value_3_a131(s, n1)
-                and guard_known_zero_getGeneration_6_af3d(s, n.operands[0])
+                and guard_value_2_32_28cb(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate((n1.value & 0xffffffff) >> 2, 32), s.immediate(immediate_value_2_d5fd(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_value_2_327f(s, n1), 32), s.immediate(immediate_value_2_d486(s, n1), 32)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
-                and guard_known_zero_getGeneration_6_af3d(s, n.operands[1])
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[1])
+                and guard_value_2_255_e3bf(s, n0)
+                and guard_value_10_6014(s, n0)
                 and guard_value_3_a131(s, n0)
-                and not (0x3f8 < (sext((n0.value & 0xffffffff), 32) & 0xffffffffffffffff))
+                and guard_value_2_32_28cb(s, n0)
+                and guard_value_2_5ef0(s, n0)
+                and guard_value_2_32_237c(s, n0)
             ):
-                return s.outputs((n.operands[1], s.immediate((n0.value & 0xffffffff) >> 2, 32), s.immediate(immediate_value_2_d5fd(s, n0), 32)), (n,))
+                return s.outputs((n.operands[1], s.immediate(immediate_value_2_327f(s, n0), 32), s.immediate(immediate_value_2_d486(s, n0), 32)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and not (0x3f8 < (sext((n1.value & 0xffffffff), 32) & 0xffffffffffffffff))
+                and guard_value_2_5ef0(s, n1)
+                and guard_value_2_32_237c(s, n1)
+                and guard_value_2_32_28cb(s, n1)
+                and guard_disjoint_known_zero_value_d4f6(s, n, n.operands[0], n1)
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
+                and guard_value_2_255_e3bf(s, n1)
+                and guard_value_10_6014(s, n1)
                 and guard_value_3_a131(s, n1)
-                and guard_known_zero_getGeneration_6_af3d(s, n.operands[0])
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
             ):
-                return s.outputs((n.operands[0], s.immediate((n1.value & 0xffffffff) >> 2, 32), s.immediate(immediate_value_2_d5fd(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_value_2_327f(s, n1), 32), s.immediate(immediate_value_2_d486(s, n1), 32)), (n,))
         elif key == "ISD::Constant":
             if (
-                not (0x3f8 < (sext((n.value & 0xffffffff), 32) & 0xffffffffffffffff))
+                guard_value_2_32_237c(s, n)
+                and guard_value_2_5ef0(s, n)
+                and guard_value_2_32_28cb(s, n)
+                and guard_value_10_6014(s, n)
                 and guard_value_3_a131(s, n)
+                and guard_value_2_255_e3bf(s, n)
             ):
-                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate((n.value & 0xffffffff) >> 2, 32), s.immediate(immediate_value_2_d5fd(s, n), 32)), ())
+                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate(immediate_value_2_327f(s, n), 32), s.immediate(immediate_value_2_d486(s, n), 32)), ())
         return s.outputs((n, fixed_i32_0, fixed_i32_1), ())
     return None
 
@@ -2266,32 +2386,32 @@ def match_FlatOffset_i64(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(s, n1)
+                and guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n1)
                 and n.has_flag("inbounds")
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
+                and guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n0)
                 and n.has_flag("inbounds")
-                and guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(s, n0)
             ):
-                return s.outputs((n.operands[1], s.immediate(n0.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[1], s.literal(n0)), (n,))
         elif key == "ISD::PTRADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
                 and n1.type == "i64"
-                and guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(s, n1)
+                and guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n1)
                 and n.has_flag("inbounds")
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_getGeneration_hasFlatSegmentOffsetBug_value_8_9_11_2048_5d41(s, n1)
-                and not ((n1.value >> 63) & 1)
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
+                and guard_disjoint_known_zero_value_158e(s, n, n.operands[0], n1)
+                and not slt(n1.value, 0, 64)
+                and guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
         return s.outputs((n, fixed_i32_0), ())
     return None
 
@@ -2302,28 +2422,28 @@ def match_GlobalOffset_i64(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n0)
+                and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n0)
             ):
-                return s.outputs((n.operands[1], s.immediate(n0.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[1], s.literal(n0)), (n,))
         elif key == "ISD::PTRADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
                 and n1.type == "i64"
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                and guard_disjoint_known_zero_value_158e(s, n, n.operands[0], n1)
+                and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
         return s.outputs((n, fixed_i32_0), ())
     return None
 
@@ -2338,17 +2458,17 @@ def match_GlobalSAddr_i64_i64_add_8c29(s, n):
                 and n0_1.operands[0].type == "i32"
                 and not n0.operands[0].divergent
                 and guard_known_zero_hasGFX1250Insts_5ecf(s, n0_1.operands[0])
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
             ):
-                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n, n0, n0_1))
+                return s.outputs((n0.operands[0], n0_1.operands[0], s.literal(n1)), (n, n0, n0_1))
             if (
                 (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
                 and n0_0.operands[0].type == "i32"
                 and guard_known_zero_hasGFX1250Insts_5ecf(s, n0_0.operands[0])
                 and not n0.operands[1].divergent
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
             ):
-                return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n, n0, n0_0))
+                return s.outputs((n0.operands[1], n0_0.operands[0], s.literal(n1)), (n, n0, n0_0))
         elif key == "ISD::PTRADD":
             if (
                 (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
@@ -2356,38 +2476,38 @@ def match_GlobalSAddr_i64_i64_add_8c29(s, n):
                 and n0_1.operands[0].type == "i32"
                 and not n0.operands[0].divergent
                 and guard_known_zero_hasGFX1250Insts_5ecf(s, n0_1.operands[0])
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
             ):
-                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n, n0, n0_1))
+                return s.outputs((n0.operands[0], n0_1.operands[0], s.literal(n1)), (n, n0, n0_1))
     elif key == "ISD::ADD":
         if (n0 := n.operands[0]).opcode == "ISD::Constant":
             if (
                 (n1_1 := n1.operands[1]).opcode == "ISD::ZERO_EXTEND"
                 and n1_1.operands[0].type == "i32"
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n0)
                 and not n1.operands[0].divergent
                 and guard_known_zero_hasGFX1250Insts_5ecf(s, n1_1.operands[0])
+                and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n0)
             ):
-                return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(n0.value & 0xffffffff, 32)), (n, n1, n1_1))
+                return s.outputs((n1.operands[0], n1_1.operands[0], s.literal(n0)), (n, n1, n1_1))
             if (
                 (n1_0 := n1.operands[0]).opcode == "ISD::ZERO_EXTEND"
                 and n1_0.operands[0].type == "i32"
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n0)
                 and guard_known_zero_hasGFX1250Insts_5ecf(s, n1_0.operands[0])
                 and not n1.operands[1].divergent
+                and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n0)
             ):
-                return s.outputs((n1.operands[1], n1_0.operands[0], s.immediate(n0.value & 0xffffffff, 32)), (n, n1, n1_0))
+                return s.outputs((n1.operands[1], n1_0.operands[0], s.literal(n0)), (n, n1, n1_0))
     elif key == "ISD::PTRADD":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
             and (n1_1 := n1.operands[1]).opcode == "ISD::ZERO_EXTEND"
             and n1_1.type == "i64"
             and n1_1.operands[0].type == "i32"
-            and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n0)
             and not n1.operands[0].divergent
             and guard_known_zero_hasGFX1250Insts_5ecf(s, n1_1.operands[0])
+            and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n0)
         ):
-            return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(n0.value & 0xffffffff, 32)), (n, n1, n1_1))
+            return s.outputs((n1.operands[0], n1_1.operands[0], s.literal(n0)), (n, n1, n1_1))
     elif key == "ISD::ZERO_EXTEND":
         if (
             n1.operands[0].type == "i32"
@@ -2404,16 +2524,16 @@ def match_GlobalSAddr_i64_i64_add_8c29(s, n):
         return s.outputs((n.operands[1], n0.operands[0], fixed_i32_0), (n, n0))
     if (
         (n1 := n.operands[1]).opcode == "ISD::Constant"
+        and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
         and not n.operands[0].divergent
-        and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
     ):
-        return s.outputs((n.operands[0], s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate(n1.value & 0xffffffff, 32)), (n,))
+        return s.outputs((n.operands[0], s.made(make_V_MOV_B32_e32_46ad, ()), s.literal(n1)), (n,))
     if (
         (n0 := n.operands[0]).opcode == "ISD::Constant"
         and not n.operands[1].divergent
-        and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n0)
+        and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n0)
     ):
-        return s.outputs((n.operands[1], s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate(n0.value & 0xffffffff, 32)), (n,))
+        return s.outputs((n.operands[1], s.made(make_V_MOV_B32_e32_46ad, ()), s.literal(n0)), (n,))
     return None
 
 
@@ -2433,17 +2553,17 @@ def match_GlobalSAddr_i64_i64_31a7(s, n):
                         and n0_1.operands[0].type == "i32"
                         and not n0.operands[0].divergent
                         and guard_known_zero_hasGFX1250Insts_5ecf(s, n0_1.operands[0])
-                        and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                        and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
                     ):
-                        return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n, n0, n0_1))
+                        return s.outputs((n0.operands[0], n0_1.operands[0], s.literal(n1)), (n, n0, n0_1))
                     if (
                         (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
                         and n0_0.operands[0].type == "i32"
                         and guard_known_zero_hasGFX1250Insts_5ecf(s, n0_0.operands[0])
                         and not n0.operands[1].divergent
-                        and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                        and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
                     ):
-                        return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n, n0, n0_0))
+                        return s.outputs((n0.operands[1], n0_0.operands[0], s.literal(n1)), (n, n0, n0_0))
                 elif key == "ISD::PTRADD":
                     if (
                         (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
@@ -2451,14 +2571,14 @@ def match_GlobalSAddr_i64_i64_31a7(s, n):
                         and n0_1.operands[0].type == "i32"
                         and not n0.operands[0].divergent
                         and guard_known_zero_hasGFX1250Insts_5ecf(s, n0_1.operands[0])
-                        and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                        and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
                     ):
-                        return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n, n0, n0_1))
+                        return s.outputs((n0.operands[0], n0_1.operands[0], s.literal(n1)), (n, n0, n0_1))
                 if (
-                    not n.operands[0].divergent
-                    and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
+                    guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
+                    and not n.operands[0].divergent
                 ):
-                    return s.outputs((n.operands[0], s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                    return s.outputs((n.operands[0], s.made(make_V_MOV_B32_e32_46ad, ()), s.literal(n1)), (n,))
         elif key == "ISD::ZERO_EXTEND":
             if (
                 n1.type == "i64"
@@ -2474,38 +2594,38 @@ def match_GlobalSAddr_i64_i64_31a7(s, n):
                 if (
                     (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
                     and n0_1.operands[0].type == "i32"
+                    and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
+                    and guard_disjoint_known_zero_value_158e(s, n, n0, n1)
                     and not n0.operands[0].divergent
                     and guard_known_zero_hasGFX1250Insts_5ecf(s, n0_1.operands[0])
-                    and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
-                    and guard_disjoint_known_zero_value_76c6(s, n, n0, n1)
                 ):
-                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n, n0, n0_1))
+                    return s.outputs((n0.operands[0], n0_1.operands[0], s.literal(n1)), (n, n0, n0_1))
                 if (
                     (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
                     and n0_0.operands[0].type == "i32"
                     and guard_known_zero_hasGFX1250Insts_5ecf(s, n0_0.operands[0])
                     and not n0.operands[1].divergent
-                    and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
-                    and guard_disjoint_known_zero_value_76c6(s, n, n0, n1)
+                    and guard_disjoint_known_zero_value_158e(s, n, n0, n1)
+                    and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
                 ):
-                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n, n0, n0_0))
+                    return s.outputs((n0.operands[1], n0_0.operands[0], s.literal(n1)), (n, n0, n0_0))
             elif key == "ISD::PTRADD":
                 if (
                     (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
                     and n0_1.type == "i64"
                     and n0_1.operands[0].type == "i32"
+                    and guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
+                    and guard_disjoint_known_zero_value_158e(s, n, n0, n1)
                     and not n0.operands[0].divergent
                     and guard_known_zero_hasGFX1250Insts_5ecf(s, n0_1.operands[0])
-                    and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
-                    and guard_disjoint_known_zero_value_76c6(s, n, n0, n1)
                 ):
-                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n, n0, n0_1))
+                    return s.outputs((n0.operands[0], n0_1.operands[0], s.literal(n1)), (n, n0, n0_1))
             if (
-                not n.operands[0].divergent
-                and guard_getGeneration_value_8_9_11_2048_4096_49b5(s, n1)
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
+                guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n1)
+                and guard_disjoint_known_zero_value_158e(s, n, n.operands[0], n1)
+                and not n.operands[0].divergent
             ):
-                return s.outputs((n.operands[0], s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.made(make_V_MOV_B32_e32_46ad, ()), s.literal(n1)), (n,))
     if not n.divergent:
         return s.outputs((n, s.made(make_V_MOV_B32_e32_46ad, ()), fixed_i32_0), ())
     return None
@@ -2524,32 +2644,32 @@ def match_SMRDImm_i64(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                and ((n1.value & 3) == 0)
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
-                and guard_getGeneration_value_3_7_11_1024_6ca1(s, n0)
-                and ((n0.value & 3) == 0)
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
+                and guard_getGeneration_value_2_7_32_3705(s, n0)
             ):
-                return s.outputs((n.operands[1], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n0), 32)), (n,))
+                return s.outputs((n.operands[1], s.immediate(immediate_getGeneration_value_2_7_6376(s, n0), 32)), (n,))
         elif key == "ISD::PTRADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
                 and n1.type == "i64"
-                and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                and ((n1.value & 3) == 0)
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
-                and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                and ((n1.value & 3) == 0)
+                and guard_disjoint_known_zero_value_158e(s, n, n.operands[0], n1)
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n,))
         return s.outputs((n, fixed_i32_0), ())
     return None
 
@@ -2561,13 +2681,13 @@ def match_SMRDSgpr_i64(s, n):
             if (
                 (n1 := n.operands[1]).opcode == "ISD::ZERO_EXTEND"
                 and n1.operands[0].type == "i32"
-                and guard_known_zero_3_3df7(s, n.operands[0], n1.operands[0])
+                and guard_known_zero_3_25de(s, n.operands[0], n1.operands[0])
             ):
                 return s.outputs((n.operands[0], n1.operands[0]), (n, n1))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::ZERO_EXTEND"
                 and n0.operands[0].type == "i32"
-                and guard_known_zero_3_3df7(s, n0.operands[0], n.operands[1])
+                and guard_known_zero_3_9991(s, n0.operands[0], n.operands[1])
             ):
                 return s.outputs((n.operands[1], n0.operands[0]), (n, n0))
     elif key == "ISD::PTRADD":
@@ -2576,7 +2696,7 @@ def match_SMRDSgpr_i64(s, n):
             and (n1 := n.operands[1]).opcode == "ISD::ZERO_EXTEND"
             and n1.type == "i64"
             and n1.operands[0].type == "i32"
-            and guard_known_zero_3_3df7(s, n.operands[0], n1.operands[0])
+            and guard_known_zero_3_25de(s, n.operands[0], n1.operands[0])
         ):
             return s.outputs((n.operands[0], n1.operands[0]), (n, n1))
     return None
@@ -2589,19 +2709,19 @@ def match_SMRDSgprImm_i64_add_966e(s, n):
             if (
                 (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
                 and n0_1.operands[0].type == "i32"
-                and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                and ((n1.value & 3) == 0)
-                and guard_known_zero_3_3df7(s, n0.operands[0], n0_1.operands[0])
+                and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n, n0, n0_1))
+                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
             if (
                 (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
                 and n0_0.operands[0].type == "i32"
-                and guard_known_zero_3_3df7(s, n0_0.operands[0], n0.operands[1])
-                and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                and ((n1.value & 3) == 0)
+                and guard_known_zero_3_9991(s, n0_0.operands[0], n0.operands[1])
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n, n0, n0_0))
+                return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_0))
     elif key == "ISD::Constant":
         key = (n1 := n.operands[1]).opcode
         if key == "ISD::ADD":
@@ -2609,30 +2729,30 @@ def match_SMRDSgprImm_i64_add_966e(s, n):
                 if (
                     (n1_1 := n1.operands[1]).opcode == "ISD::ZERO_EXTEND"
                     and n1_1.operands[0].type == "i32"
-                    and guard_known_zero_3_3df7(s, n1.operands[0], n1_1.operands[0])
-                    and guard_getGeneration_value_3_7_11_1024_6ca1(s, n0)
-                    and ((n0.value & 3) == 0)
+                    and guard_known_zero_3_25de(s, n1.operands[0], n1_1.operands[0])
+                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
+                    and guard_getGeneration_value_2_7_32_3705(s, n0)
                 ):
-                    return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n0), 32)), (n, n1, n1_1))
+                    return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n0), 32)), (n, n1, n1_1))
                 if (
                     (n1_0 := n1.operands[0]).opcode == "ISD::ZERO_EXTEND"
                     and n1_0.operands[0].type == "i32"
-                    and guard_getGeneration_value_3_7_11_1024_6ca1(s, n0)
-                    and ((n0.value & 3) == 0)
-                    and guard_known_zero_3_3df7(s, n1_0.operands[0], n1.operands[1])
+                    and guard_known_zero_3_9991(s, n1_0.operands[0], n1.operands[1])
+                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
+                    and guard_getGeneration_value_2_7_32_3705(s, n0)
                 ):
-                    return s.outputs((n1.operands[1], n1_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n0), 32)), (n, n1, n1_0))
+                    return s.outputs((n1.operands[1], n1_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n0), 32)), (n, n1, n1_0))
         elif key == "ISD::PTRADD":
             if (
                 n.type == "i64"
                 and (n1_1 := n1.operands[1]).opcode == "ISD::ZERO_EXTEND"
                 and n1_1.type == "i64"
                 and n1_1.operands[0].type == "i32"
-                and guard_known_zero_3_3df7(s, n1.operands[0], n1_1.operands[0])
-                and guard_getGeneration_value_3_7_11_1024_6ca1(s, n0)
-                and ((n0.value & 3) == 0)
+                and guard_known_zero_3_25de(s, n1.operands[0], n1_1.operands[0])
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
+                and guard_getGeneration_value_2_7_32_3705(s, n0)
             ):
-                return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n0), 32)), (n, n1, n1_1))
+                return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n0), 32)), (n, n1, n1_1))
     elif key == "ISD::PTRADD":
         if (
             n.type == "i64"
@@ -2640,11 +2760,11 @@ def match_SMRDSgprImm_i64_add_966e(s, n):
             and n0_1.type == "i64"
             and n0_1.operands[0].type == "i32"
             and (n1 := n.operands[1]).opcode == "ISD::Constant"
-            and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-            and ((n1.value & 3) == 0)
-            and guard_known_zero_3_3df7(s, n0.operands[0], n0_1.operands[0])
+            and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
+            and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+            and guard_getGeneration_value_2_7_32_3705(s, n1)
         ):
-            return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n, n0, n0_1))
+            return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
     return None
 
 
@@ -2664,19 +2784,19 @@ def match_SMRDSgprImm_i64(s, n):
                 if (
                     (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
                     and n0_1.operands[0].type == "i32"
-                    and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                    and ((n1.value & 3) == 0)
-                    and guard_known_zero_3_3df7(s, n0.operands[0], n0_1.operands[0])
+                    and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
+                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                    and guard_getGeneration_value_2_7_32_3705(s, n1)
                 ):
-                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n, n0, n0_1))
+                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
                 if (
                     (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
                     and n0_0.operands[0].type == "i32"
-                    and guard_known_zero_3_3df7(s, n0_0.operands[0], n0.operands[1])
-                    and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                    and ((n1.value & 3) == 0)
+                    and guard_known_zero_3_9991(s, n0_0.operands[0], n0.operands[1])
+                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                    and guard_getGeneration_value_2_7_32_3705(s, n1)
                 ):
-                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n, n0, n0_0))
+                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_0))
         elif key == "ISD::PTRADD":
             if (
                 n.type == "i64"
@@ -2685,11 +2805,11 @@ def match_SMRDSgprImm_i64(s, n):
                 and n0_1.operands[0].type == "i32"
                 and (n1 := n.operands[1]).opcode == "ISD::Constant"
                 and n1.type == "i64"
-                and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                and ((n1.value & 3) == 0)
-                and guard_known_zero_3_3df7(s, n0.operands[0], n0_1.operands[0])
+                and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n, n0, n0_1))
+                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
     elif key == "ISD::OR":
         key = (n0 := n.operands[0]).opcode
         if key == "ISD::ADD":
@@ -2697,21 +2817,21 @@ def match_SMRDSgprImm_i64(s, n):
                 if (
                     (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
                     and n0_1.operands[0].type == "i32"
-                    and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                    and ((n1.value & 3) == 0)
-                    and guard_known_zero_3_3df7(s, n0.operands[0], n0_1.operands[0])
-                    and guard_disjoint_known_zero_value_76c6(s, n, n0, n1)
+                    and guard_disjoint_known_zero_value_158e(s, n, n0, n1)
+                    and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
+                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                    and guard_getGeneration_value_2_7_32_3705(s, n1)
                 ):
-                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n, n0, n0_1))
+                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
                 if (
                     (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
                     and n0_0.operands[0].type == "i32"
-                    and guard_known_zero_3_3df7(s, n0_0.operands[0], n0.operands[1])
-                    and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                    and ((n1.value & 3) == 0)
-                    and guard_disjoint_known_zero_value_76c6(s, n, n0, n1)
+                    and guard_disjoint_known_zero_value_158e(s, n, n0, n1)
+                    and guard_known_zero_3_9991(s, n0_0.operands[0], n0.operands[1])
+                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                    and guard_getGeneration_value_2_7_32_3705(s, n1)
                 ):
-                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n, n0, n0_0))
+                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_0))
         elif key == "ISD::PTRADD":
             if (
                 n.type == "i64"
@@ -2719,12 +2839,12 @@ def match_SMRDSgprImm_i64(s, n):
                 and n0_1.type == "i64"
                 and n0_1.operands[0].type == "i32"
                 and (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_getGeneration_value_3_7_11_1024_6ca1(s, n1)
-                and ((n1.value & 3) == 0)
-                and guard_known_zero_3_3df7(s, n0.operands[0], n0_1.operands[0])
-                and guard_disjoint_known_zero_value_76c6(s, n, n0, n1)
+                and guard_disjoint_known_zero_value_158e(s, n, n0, n1)
+                and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_80c8(s, n1), 32)), (n, n0, n0_1))
+                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
     return None
 
 
@@ -2764,23 +2884,23 @@ def match_ScratchOffset_i32(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n1)
-                and guard_nuw_known_zero_getGeneration_value_11_c7db(s, n, n.operands[0], n1)
+                and guard_getGeneration_hasFlatInstOffsets_b8d0(s, n1)
+                and guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(s, n, n.operands[0], n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
-                and guard_nuw_known_zero_getGeneration_value_11_168c(s, n, n0, n.operands[1])
-                and guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n0)
+                and guard_getGeneration_hasFlatInstOffsets_b8d0(s, n0)
+                and guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(s, n, n0, n.operands[1])
             ):
-                return s.outputs((n.operands[1], s.immediate(n0.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[1], s.literal(n0)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
-                and guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n1)
+                and guard_disjoint_known_zero_value_d4f6(s, n, n.operands[0], n1)
+                and guard_getGeneration_hasFlatInstOffsets_b8d0(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
         return s.outputs((n, fixed_i32_0), ())
     return None
 
@@ -2791,26 +2911,26 @@ def match_ScratchSAddr_i32(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_nuw_known_zero_getGeneration_value_11_c7db(s, n, n.operands[0], n1)
+                and guard_getGeneration_hasFlatInstOffsets_b8d0(s, n1)
+                and guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(s, n, n.operands[0], n1)
                 and not n.operands[0].divergent
-                and guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
-                and guard_nuw_known_zero_getGeneration_value_11_168c(s, n, n0, n.operands[1])
                 and not n.operands[1].divergent
-                and guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n0)
+                and guard_getGeneration_hasFlatInstOffsets_b8d0(s, n0)
+                and guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(s, n, n0, n.operands[1])
             ):
-                return s.outputs((n.operands[1], s.immediate(n0.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[1], s.literal(n0)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_disjoint_known_zero_value_76c6(s, n, n.operands[0], n1)
+                and guard_disjoint_known_zero_value_d4f6(s, n, n.operands[0], n1)
                 and not n.operands[0].divergent
-                and guard_getGeneration_hasNegativeScratchOffsetBug_b3b7(s, n1)
+                and guard_getGeneration_hasFlatInstOffsets_b8d0(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(n1.value & 0xffffffff, 32)), (n,))
+                return s.outputs((n.operands[0], s.literal(n1)), (n,))
         if not n.divergent:
             return s.outputs((n, fixed_i32_0), ())
     return None
@@ -2825,9 +2945,18 @@ def match_VOP3Mods_f16(s, n):
             return s.outputs((n.operands[0], fixed_i32_1), (n,))
         elif key == "ISD::FSUB":
             if (n0 := n.operands[0]).opcode == "ISD::ConstantFP":
-                if (n1 := n.operands[1]).opcode == "ISD::FABS" and n0.value == 0x8000:
+                if (
+                    (n1 := n.operands[1]).opcode == "ISD::FABS"
+                    and ((n0.value & 0x3ff) == 0)
+                    and ((n0.value >> 15) & 1)
+                    and (((n0.value >> 10) & 31) == 0)
+                ):
                     return s.outputs((n1.operands[0], fixed_i32_3), (n, n1))
-                if n0.value == 0x8000:
+                if (
+                    ((n0.value & 0x3ff) == 0)
+                    and ((n0.value >> 15) & 1)
+                    and (((n0.value >> 10) & 31) == 0)
+                ):
                     return s.outputs((n.operands[1], fixed_i32_1), (n,))
         elif key == "ISD::FABS":
             return s.outputs((n.operands[0], fixed_i32_2), (n,))
@@ -2844,9 +2973,18 @@ def match_VOP3Mods_f32(s, n):
             return s.outputs((n.operands[0], fixed_i32_1), (n,))
         elif key == "ISD::FSUB":
             if (n0 := n.operands[0]).opcode == "ISD::ConstantFP":
-                if (n1 := n.operands[1]).opcode == "ISD::FABS" and n0.value == 0x80000000:
+                if (
+                    (n1 := n.operands[1]).opcode == "ISD::FABS"
+                    and ((n0.value & 0x7fffff) == 0)
+                    and ((n0.value >> 31) & 1)
+                    and (((n0.value >> 23) & 255) == 0)
+                ):
                     return s.outputs((n1.operands[0], fixed_i32_3), (n, n1))
-                if n0.value == 0x80000000:
+                if (
+                    ((n0.value & 0x7fffff) == 0)
+                    and ((n0.value >> 31) & 1)
+                    and (((n0.value >> 23) & 255) == 0)
+                ):
                     return s.outputs((n.operands[1], fixed_i32_1), (n,))
         elif key == "ISD::FABS":
             return s.outputs((n.operands[0], fixed_i32_2), (n,))
@@ -2865,10 +3003,16 @@ def match_VOP3Mods_f64(s, n):
             if (n0 := n.operands[0]).opcode == "ISD::ConstantFP":
                 if (
                     (n1 := n.operands[1]).opcode == "ISD::FABS"
-                    and n0.value == 0x8000000000000000
+                    and ((n0.value & 0xfffffffffffff) == 0)
+                    and (((n0.value >> 52) & 0x7ff) == 0)
+                    and ((n0.value >> 63) & 1)
                 ):
                     return s.outputs((n1.operands[0], fixed_i32_3), (n, n1))
-                if n0.value == 0x8000000000000000:
+                if (
+                    ((n0.value & 0xfffffffffffff) == 0)
+                    and (((n0.value >> 52) & 0x7ff) == 0)
+                    and ((n0.value >> 63) & 1)
+                ):
                     return s.outputs((n.operands[1], fixed_i32_1), (n,))
         elif key == "ISD::FABS":
             return s.outputs((n.operands[0], fixed_i32_2), (n,))

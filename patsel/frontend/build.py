@@ -100,7 +100,6 @@ class _RuleSetBuilder:
         instructions = [record for record in records.derived("Instruction") if fields.raw(record, "Pattern")]
         for record in sorted({*instructions, *records.derived("Pattern")}, key=attrgetter("index")):
             attempt(record, self._read_rule, record)
-        self._read_descriptions()
 
         ordered = sorted(self._typed_rules, key=_llvm_order)
         written = [Candidate(rule, source, WRITTEN) for rule in ordered for source in rule.typed.sources]
@@ -113,6 +112,7 @@ class _RuleSetBuilder:
         ]
         for candidate in written + variants:
             rules.entries += attempt(candidate.rule.record, self._entries.of, candidate) or ()
+        self._read_descriptions()
         if self._errors:
             raise self._failure()
         rules.entries.sort(key=lambda entry: (entry.rank, entry.rule if entry.rank[-1] == WRITTEN else 0))

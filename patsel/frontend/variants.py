@@ -91,7 +91,7 @@ class Variants:
         for choices in arrangements:
             for children in product(*choices):
                 form = self._forms.make(like, children)
-                if not form.flags & UNMATCHABLE:
+                if not form.flags & ~like.flags & UNMATCHABLE:
                     found.setdefault(self.shape(form), form)
         return list(found.values())
 

@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec import msgpack
 
 from patsel.cache import digest
 from patsel.cxx.facts import Translation
 from patsel.refine.case import Claim
 from patsel.refine.rule_verifier import ProofTask, RuleVerifier
-from patsel.refine.verdict import Status
 from patsel.rules.guards import Condition
 from patsel.rules.model import ComplexPattern, Entry, Kind, Rule, RuleSet, Tree
 from patsel.rules.show import show
 from patsel.rules.walk import walk
 from patsel.semantics.selection import Alternative, Build, Output, Physical
 from patsel.semantics.target import Target
+from patsel.semantics.uniformity import subtrees
+from patsel.terms.program import pack
 
 
 class AlternativeId(NamedTuple):
@@ -32,25 +33,26 @@ def patterns_of(rules: RuleSet, indices: Iterable[int]) -> set[str]:
 
 
 def cache_key(target: Target, name: str) -> str:
-    """What the proofs of a built-in model read from the files, other than processors: for a cache key."""
-    rules = target.rules
-    by_type = {type: found for (owner, type), found in target.selection.alternatives.items() if owner == name}
-    alternatives = [each for found in by_type.values() for each in found]
-    trees = [each.source for each in alternatives]
-    for tree in trees:  # Faster than `walk`, which builds paths. Every `select` runs this.
-        trees += tree.operands
-    nodes = [rules.operators[op] for op in sorted({tree.op for tree in trees if tree.kind is Kind.NODE})]
-    builds = sorted(
-        {o.instruction.name for each in alternatives for o in each.outputs if isinstance(o, Build)}
-    )
-    return repr(
-        [
-            (rules.target, rules.complex_patterns[name].function),
-            [(rules.types[type], [each.name for each in found]) for type, found in by_type.items()],
-            [(node.opcode, sorted(node.properties), rules.meanings.get(node.opcode)) for node in nodes],
-            [(target.instructions[op].inputs, rules.meanings.get(op)) for op in builds],
-        ]
-    )
+    """A digest of what proofs against a built-in contract read from the files, other than processors."""
+    rules, pattern = target.rules, target.rules.complex_patterns[name]
+    claims = [
+        (each.name, *_claim(pattern, type, each))
+        for (owner, type), found in target.selection.alternatives.items()
+        if owner == name
+        for each in found
+    ]
+    entries = [entry for _, entry, _, _ in claims]
+    trees = [*subtrees(*(tree for entry in entries for tree in (entry.source, entry.result)))]
+    conditions = (each for _, _, guards, transforms in claims for each in (*guards, *transforms.values()))
+    terms = [each.meaning.value for each in conditions if isinstance(each.meaning, Translation)]
+    read = [
+        (rules.target, rules.byte_order, pattern.function, rules.meanings, rules.immediate_fields),
+        [(label, entry) for label, entry, _, _ in claims],
+        {type: rules.types.get(type) for tree in trees for type in tree.types},
+        {tree.op: rules.operators[tree.op] for tree in trees if tree.kind is Kind.NODE},
+        {tree.op: target.instructions[tree.op] for tree in trees if tree.kind is Kind.INSTRUCTION},
+    ]
+    return digest(msgpack.encode(read, order="deterministic"), repr(pack(terms)))
 
 
 def tasks(
@@ -68,19 +70,7 @@ def tasks(
             title = f"{name}, {label}"
             span = places.get(label, pattern.span)
             rule = Rule(digest(title)[:12], title, span, (), show(entry.source), show(entry.result))
-            stale = (
-                "" if target.complex_models.is_written(name) else target.backend.staleness(pattern.function)
-            )
-            yield AlternativeId(name, label), _unless_stale(verifier.prove(rule, "other", found), stale)
-
-
-def _unless_stale(task: ProofTask, stale: str) -> ProofTask:
-    """Makes a refutation `unknown` if the tree's C++ differs from the model, since it may be fixed there."""
-    verdict = yield from task
-    if not stale or verdict.status is not Status.REFUTED:
-        return verdict
-    reason = f"it is refuted in LLVM 21, but {stale}"
-    return replace(verdict, status=Status.UNKNOWN, reason=reason, counterexample=None)
+            yield AlternativeId(name, label), verifier.prove(rule, "other", found)
 
 
 def _claim(pattern: ComplexPattern, type: str, alternative: Alternative) -> Claim:

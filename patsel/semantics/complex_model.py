@@ -1,13 +1,12 @@
 """The model of a ComplexPattern, which is a C++ function outside the `.td` files."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from patsel.rules.model import ValueType
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate, Register
-from patsel.semantics.selection import Alternative
 from patsel.terms import Term
 
 Outputs: TypeAlias = Sequence[Register | Immediate]
@@ -22,8 +21,3 @@ class ComplexModel:
     outputs: str  # A letter for each output: "r" for a register, "i" for an immediate.
     promise: str  # The contract, in words.
     contract: Contract
-    # Gives the fully typed alternatives at a matched type, in the order in which they are tried.
-    # None if only a host's callback can do the matching.
-    alternatives: Callable[[ValueType], Sequence[Alternative]] | None
-    # The alternatives that LLVM has although they break the contract. The packaged library omits them.
-    faulty: Collection[str] = ()

@@ -1,20 +1,22 @@
-"""The model of a ComplexPattern whose contract and alternatives are written in TableGen."""
+"""Translates the contracts and the alternatives of ComplexPatterns that are written in TableGen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Protocol
 
 from msgspec.structs import replace
 
 from patsel.cxx.environment import Environment
 from patsel.cxx.facts import Ask, Fact, Opaque
+from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS
 from patsel.diagnostics import InputError, Note, Span
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import ComplexAlternative, Entry, Kind, Meaning, Tree, ValueType
 from patsel.rules.show import show
+from patsel.rules.walk import walk
 from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, World
-from patsel.semantics.features import getters
 from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Immediate
@@ -26,33 +28,38 @@ from patsel.terms.ops import FLOAT_OPS
 _OWN_VALUE = Fact(Ask.VALUE).term
 
 
+class SnippetTarget(TargetSemantics, Protocol):
+    """A target, with what the C++ in its records may ask."""
+
+    @property
+    def environment(self) -> Environment: ...
+
+    @property
+    def processors(self) -> Mapping[str, Mapping[str, int]]: ...
+
+
 class Contracts:
-    def __init__(self, target: TargetSemantics) -> None:
+    def __init__(self, target: SnippetTarget) -> None:
         self._target = target
         self._rules = target.rules
 
     @cached_property
     def _guards(self) -> Guards:
-        return Guards(self._rules, Environment())
+        return Guards(self._rules, self._target.environment)
 
     def model(self, name: str) -> ComplexModel:
         """Raises `InputError` for C++ that can't be translated: a host has no callback for one guard."""
         records = {record.head.types[0]: record for record in self._rules.meanings[name]}
         first = next(iter(records.values()))
         promises = {key: [self._promise(o, r.span) for o in r.head.operands] for key, r in records.items()}
-        written = [(each.entry.result.types[0], each) for each in self._rules.alternatives.get(name, ())]
-        alternatives = [(key, self._alternative(each, records[key].head)) for key, each in written]
 
         def contract(context: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
             if type.name not in records:
                 raise Unsupported(name, f"has no meaning at type {type.name}")
             return self._apply(context, records[type.name], promises[type.name], outputs)
 
-        def at(type: ValueType) -> list[Alternative]:
-            return [alternative for key, alternative in alternatives if key == type.name]
-
         letters = "".join("i" if output.kind is Kind.NODE else "r" for output in first.head.operands)
-        return ComplexModel(letters, f"it matches {show(first.body)}", contract, at if written else None)
+        return ComplexModel(letters, f"it matches {show(first.body)}", contract)
 
     def _apply(
         self, context: ProofContext, record: Meaning, promises: Sequence[Term], outputs: Outputs
@@ -68,7 +75,9 @@ class Contracts:
                     raise Unsupported(record.head.op, reason)
                 bits = output.read(width_of(type))
                 holds.append(bits.sext(output.value.width).eq(output.value))
-                holds.append(substitute(promise, {_OWN_VALUE: bits.zext(64)}))
+                asked = (each for each in variables(promise) if each is not _OWN_VALUE)
+                answers = {each: context.answer(Fact.of(each).detail) for each in asked}
+                holds.append(substitute(promise, {**answers, _OWN_VALUE: bits.zext(64)}))
             else:
                 bits = self._target.registers.read(context, output, width_of(type), type)
             args.append(Value.of(type, bits))
@@ -81,15 +90,24 @@ class Contracts:
         """The condition that the guards on one output of the contract put on its value."""
         conditions = self._guards.conditions(Entry(-1, output, Tree(Kind.INT), (), 0, ()))
         promise = all_of(term for each in conditions for term in self._translated(each, at))
-        if any(variable is not _OWN_VALUE for variable in variables(promise)):
-            raise InputError(f"the guard on `${output.names[0]}` may ask only for its value", at)
+        others = (Fact.of(each) for each in variables(promise) if each is not _OWN_VALUE)
+        if any(fact.ask is not Ask.SUBTARGET for fact in others):
+            message = f"the guard on `${output.names[0]}` may ask only for its value and the subtarget"
+            raise InputError(message, at)
         return promise
 
-    def _alternative(self, written: ComplexAlternative, head: Tree) -> Alternative:
+    def alternative(self, written: ComplexAlternative, letters: str) -> Alternative:
+        """`letters` is the contract's `ComplexModel.outputs`."""
         entry, at = written.entry, written.span
+        for number, (given, letter) in enumerate(zip(entry.result.operands, letters, strict=True), 1):
+            if self._is_immediate(given, entry.source) != (letter == "i"):
+                wanted, other = ("an immediate", "a register")[:: 1 if letter == "i" else -1]
+                message = f"the contract says that output {number} is {wanted}, but this gives {other}"
+                raise InputError(message, at)
         guards = [term for each in self._guards.conditions(entry) for term in self._translated(each, at)]
 
-        def output(tree: Tree, least: int = 0) -> Output:
+        def output(tree: Tree, widen: bool = False) -> Output:
+            width = self._rules.types[tree.types[0]].bits if tree.types else 0
             match tree.kind:
                 case Kind.VALUE:
                     return tree.names[0]
@@ -98,15 +116,20 @@ class Contracts:
                 case Kind.INSTRUCTION:
                     return Build(self._rules.instructions[tree.op], tuple(map(output, tree.operands)))
                 case Kind.INT:
-                    width = self._rules.types[tree.types[0]].bits if tree.types else 0
                     return const(tree.value, width if 0 < width < 64 else 64)
             defined, value = self._translated(self._guards.immediate(entry, tree), at)
             guards.append(defined)
-            return value.sext(max(least, value.width))
+            return value.sext(max(width, value.width)) if widen else value
 
-        widths = (self._rules.types[declared.types[0]].bits for declared in head.operands)
-        outputs = tuple(map(output, entry.result.operands, widths))
+        outputs = tuple(output(each, widen=True) for each in entry.result.operands)
         return Alternative(written.name, _unguarded(entry.source), outputs, all_of(guards))
+
+    def _is_immediate(self, output: Tree, source: Tree) -> bool:
+        if output.kind is not Kind.VALUE:
+            return output.kind in (Kind.INT, Kind.TRANSFORM)
+        named = [tree for _, tree in walk(source) if output.names[0] in tree.names]
+        opcodes = {self._rules.operators[tree.op].opcode for tree in named if tree.kind is Kind.NODE}
+        return any(tree.kind is Kind.INT for tree in named) or bool(opcodes & {*CONSTANTS, *FLOAT_CONSTANTS})
 
     def _translated(self, condition: Condition, at: Span) -> tuple[Term, Term]:
         """The condition under which the C++ is defined, and its value."""
@@ -122,7 +145,7 @@ class Contracts:
         """Why a matcher couldn't compute these terms without a host callback, or ""."""
         if any(term.width > 64 or term.op in FLOAT_OPS for term in postorder(terms)):
             return "it computes with floats, or with more than 64 bits"
-        answered = next(iter(getters(self._rules.processors).values()), {})
+        answered = next(iter(self._target.processors.values()), {})
         for fact in map(Fact.of, variables(*terms)):
             if fact.ask is Ask.SUBTARGET and fact.detail not in answered:
                 return f"no processor's features answer `{fact.detail}`"

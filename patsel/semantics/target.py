@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 
+from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
 from patsel.diagnostics import InputError
 from patsel.rules.guards import Condition
@@ -37,7 +38,7 @@ class Target:
         self.rules = rules
         self.memory = MemoryModel(rules)
         self.registers = RegisterModel(self.memory)
-        self.instructions: Mapping[str, Instruction] = rules.instructions  # Also those that models build.
+        self.instructions: Mapping[str, Instruction] = rules.instructions  # Also those that bridges build.
 
     @functools.cached_property
     def backend(self) -> Backend:
@@ -57,11 +58,22 @@ class Target:
         return [] if facts is None else [Machine(processor, facts, processor)]
 
     @functools.cached_property
+    def environment(self) -> Environment:
+        """What the C++ of guards and transforms may name."""
+        return Environment()
+
+    @functools.cached_property
+    def processors(self) -> Mapping[str, Mapping[str, int]]:
+        """For each processor, the subtarget facts that a matcher reads."""
+        return getters(self.rules.processors)
+
+    @functools.cached_property
     def selection(self) -> Selection:
-        processors = getters(self.rules.processors)
-        default = next(iter(processors), "")
         return Selection(
-            processors=processors, default_processor=default, alternatives=self.complex_models.alternatives()
+            environment=self.environment,
+            processors=self.processors,
+            default_processor=next(iter(self.processors), ""),
+            alternatives=self.complex_models.alternatives(),
         )
 
     def reach_conditions(self, entry: Entry) -> Iterable[Condition]:
@@ -96,5 +108,6 @@ def check_records(target: Target) -> None:
             known = key in GENERIC or key in pseudo.INSTRUCTIONS or target.meanings.node(key) is not None
         if known:
             raise InputError(f"`{head.op}` has a meaning already, which a file can't change", records[0].span)
-        if head.kind is Kind.COMPLEX:  # Building the model reports its errors even if no rule uses it.
-            target.complex_models.model(target.rules.complex_patterns[key])
+        if head.kind is Kind.COMPLEX:  # This reports the errors in its records even if no rule uses it.
+            for record in records:
+                target.complex_models.written_alternatives(key, record.head.types[0])

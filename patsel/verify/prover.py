@@ -75,27 +75,34 @@ class Prover:
         """The verdict on each alternative of these ComplexPatterns."""
         tasks = models.tasks(self.target, self.verifier, patterns)
         found = run_tasks(tasks, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
-        written = self.target.complex_models.is_written
-        marked = ((s, msgspec.structs.replace(verdict, written=written(s.pattern))) for s, verdict in found)
+        records = self.target.rules.alternatives
+        marked = ((s, msgspec.structs.replace(v, written=s.pattern in records)) for s, v in found)
         return dict(sorted(marked, key=lambda pair: pair[0]))
 
     def unusable(self, patterns: Iterable[str]) -> set[AlternativeId]:
         """The alternatives that a matcher must leave out. Cached, since every `select` needs it."""
-        target, found = self.target, set()
+        found: set[AlternativeId] = set()
         machines = repr([machine.facts for machine in self.machines])
         for name in patterns:
-            if target.complex_models.is_written(name):  # The cache key below covers only built-in models.
-                found |= {s for s, verdict in self.alternatives([name]).items() if is_fault(verdict)}
-                continue
-            key = digest("unusable", models.cache_key(target, name), machines)
-            if stored := self.cache.get(key):
+            inputs = self._inputs_of(name)
+            key = digest("unusable", name, inputs or "", machines)
+            if inputs and (stored := self.cache.get(key)):
                 found |= {AlternativeId(name, alternative) for alternative in json.loads(stored)}
                 continue
             faults = {s: v for s, v in self.alternatives([name]).items() if is_fault(v)}
-            if all(verdict.status is Status.REFUTED for verdict in faults.values()):
+            if inputs and all(verdict.status is Status.REFUTED for verdict in faults.values()):
                 self.cache.put(key, json.dumps([subject.alternative for subject in faults]).encode())
             found |= set(faults)
         return found
+
+    def _inputs_of(self, pattern: str) -> str | None:
+        """A digest of what the proofs of a pattern's alternatives depend on, if one can be made."""
+        if self.target.complex_models.is_written(pattern):  # A `Meaning<>` may use any record.
+            return self.inputs_digest
+        try:
+            return models.cache_key(self.target, pattern)
+        except UnicodeEncodeError:  # A file's name isn't valid UTF-8.
+            return None
 
 
 def is_fault(alternative: Verdict) -> bool:

@@ -1,4 +1,4 @@
-// The buffer instructions, and what splits an intrinsic's operands for them.
+// The buffer instructions, and what takes an intrinsic's cache bits apart for them.
 
 def SCSrc_b32 : SourceOperand<SReg_32, "INLINE_C_INT32">;
 def i1imm_0 : OperandWithDefaultOps<i1, (ops (i1 0))>;
@@ -36,11 +36,6 @@ let SubtargetPredicate = HasUnrestrictedSOffset in
 defm BUFFER : BufferForms<"", SCSrc_b32>;
 let SubtargetPredicate = HasRestrictedSOffset in
 defm BUFFER : BufferForms<"_VBUFFER", SReg_32>;
-
-// The scalar offset. On gfx12, zero is the null register.
-def BUFSOffset : ComplexPattern<iPTR, 1, "SelectBUFSOffset">;
-// A lane's offset as (register, immediate). LLVM has no such record: it splits the offset before selection.
-def BufferOffset : ComplexPattern<iPTR, 2, "SelectBufferOffset">;
 
 // An intrinsic's last operand holds the cache bits and the swizzle bit, which gfx12 moved.
 class CacheBits<string value> : SDNodeXForm<timm, [{

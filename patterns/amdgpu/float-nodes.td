@@ -1,4 +1,4 @@
-// AMDGPU's own float nodes, and the fragments, modes and source modifiers that float rules use.
+// AMDGPU's own float nodes, and the fragments and modes that float rules use.
 
 // The hardware's approximations, and the fraction.
 foreach name = ["rcp", "rsq", "log", "exp", "fract"] in
@@ -12,13 +12,6 @@ def AMDGPUfmul_legacy : AMDGPUNode<"fmul_legacy", SDTFPBinOp, [SDNPCommutative]>
 
 foreach name = ["fmin3", "fmax3", "fmed3"] in
   def AMDGPU # name : AMDGPUNode<name, SDTFPTernaryOp>;
-
-// A source and its sign modifiers; the same with a zero clamp and omod; a source that needs none.
-def VOP3Mods : ComplexPattern<untyped, 2, "SelectVOP3Mods">;
-def VOP3Mods0 : ComplexPattern<untyped, 4, "SelectVOP3Mods0">;
-def VOP3NoMods : ComplexPattern<untyped, 1, "SelectVOP3NoMods">;
-// For an instruction that does no arithmetic: it doesn't take `fsub -0.0, x` for a negation.
-def VOP3ModsNonCanonicalizing : ComplexPattern<untyped, 2, "SelectVOP3ModsNonCanonicalizing">;
 
 defvar FunctionMode = "MF->getInfo<SIMachineFunctionInfo>()->getMode()";
 def IEEEModeEnabled : Predicate<FunctionMode # ".IEEE">;

@@ -9,6 +9,12 @@ def neg_hi0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 foreach size = [8, 16] in {
   def IndexKey # size # "bit" : Operand<i32>;
   def SWMMACIndex # size : ComplexPattern<untyped, 2, "SelectSWMMACIndex" # size>;
+
+  defvar pattern = !cast<ComplexPattern>("SWMMACIndex" # size);
+  foreach key = !range(1, !div(32, size)) in
+    def pattern # _Part # key : ComplexAlternative<(srl i32:$x, (i32 !mul(key, size))), (pattern $x, key)>;
+  foreach type = [i16, i32] in
+    def pattern # _Plain_ # type : ComplexAlternative<(type type:$x), (pattern $x, 0)>;
 }
 
 foreach size = [32, 64, 128, 256] in

@@ -1,4 +1,4 @@
-// Fragments for the accesses of each address space, and the addressing modes that split their pointers.
+// Fragments for the accesses of each address space.
 
 def AddrSpaces {
   int Flat = 0;
@@ -118,20 +118,3 @@ defm atomic_cmp_swap : AtomicInSpaces<atomic_cmp_swap, [i32, i64], (ops node:$pt
 class SMRDLoadPat<PatFrag op> : UnaryFragment<op, [{ return isUniformLoad(N); }]>;
 foreach op = [load, extloadi8, extloadi16, sextloadi8, sextloadi16, zextloadi8, zextloadi16] in
   def smrd_ # op : SMRDLoadPat<op>;
-
-// (base, offset), and (base, first offset, second offset) in units of half the access.
-def DS1Addr1Offset : ComplexPattern<iPTR, 2, "SelectDS1Addr1Offset">;
-def DS64Bit4ByteAligned : ComplexPattern<iPTR, 3, "SelectDS64Bit4ByteAligned">;
-def DS128Bit8ByteAligned : ComplexPattern<iPTR, 3, "SelectDS128Bit8ByteAligned">;
-
-// (base, offset). An SAddr mode needs a uniform base, and GlobalSAddr has a lane's offset in between.
-let WantsRoot = true in {
-  foreach name = ["FlatOffset", "GlobalOffset", "ScratchOffset", "ScratchSAddr"] in
-    def "" # name : ComplexPattern<iPTR, 2, "Select" # name, [], [], -10>;
-  def GlobalSAddr : ComplexPattern<iPTR, 3, "SelectGlobalSAddr", [], [], -10>;
-}
-
-// A base with an immediate offset, one in a register, or both.
-def SMRDImm : ComplexPattern<iPTR, 2, "SelectSMRDImm">;
-def SMRDSgpr : ComplexPattern<iPTR, 2, "SelectSMRDSgpr">;
-def SMRDSgprImm : ComplexPattern<iPTR, 3, "SelectSMRDSgprImm">;

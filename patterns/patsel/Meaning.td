@@ -13,6 +13,7 @@ class Meaning<dag head, dag body> {
 }
 
 // One shape that a ComplexPattern matches, and its outputs there. The first that fits wins.
+// The pattern needs a Meaning<>, unless the contract of its C++ function is built in.
 //   def : ComplexAlternative<(add i32:$base, Short:$offset), (Address $base, $offset)>;
 class ComplexAlternative<dag source, dag outputs> {
   dag AlternativeSource = source;

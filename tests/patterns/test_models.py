@@ -8,8 +8,8 @@ from oracles.amdgpu import reference
 from oracles.amdgpu.dags import Builder
 from patsel import api
 from patsel.cache import Cache
+from patsel.cxx.facts import Ask, Fact
 from patsel.targets import AMDGPU
-from patsel.targets.amdgpu.memory.shapes import constant
 from patsel.verify.prover import Budget, Prover
 from tests.patterns import machine
 from tests.verify.helpers import verdicts
@@ -29,21 +29,6 @@ def test_every_alternative_is_proved(rules):
     assert not {subject: verdict.status for subject, verdict in found.items() if verdict.status != "proved"}
 
 
-def test_the_forms_that_only_llvm_has_are_refuted(rules, monkeypatch):
-    ours, theirs = AMDGPU(rules), AMDGPU(rules)
-    monkeypatch.setattr(theirs.backend, "is_llvm", True)
-    common = {
-        (name, each.name) for (name, _), found in ours.complex_models.alternatives().items() for each in found
-    }
-    found = prover(theirs, Cache.default()).alternatives(rules.complex_patterns)
-    extra = {subject: verdict for subject, verdict in found.items() if subject not in common}
-    assert {"VOP3Mods", "FlatOffset"} <= {name for name, _ in extra}
-    # A lane's offset is signed only on gfx1250, which the library lacks.
-    assert [subject for subject, verdict in extra.items() if verdict.status != "refuted"] == [
-        ("GlobalSAddr", "base + index, of either sign")
-    ]
-
-
 @pytest.mark.parametrize(
     ("pattern", "type", "planted"),
     [
@@ -58,9 +43,40 @@ def test_the_forms_that_only_llvm_has_are_refuted(rules, monkeypatch):
 def test_a_planted_fault_makes_an_alternative_unusable(rules, pattern, type, planted):
     target = AMDGPU(rules)
     first, *others = target.selection.alternatives[pattern, type]
-    alternatives = {(pattern, type): (replace(first, **planted(constant((1,), type))), others[-1])}
+    offset = Fact(Ask.VALUE, (1,)).term.zext(rules.types[type].bits).sext(64)
+    alternatives = {(pattern, type): (replace(first, **planted(offset)), others[-1])}
     target.selection = replace(target.selection, alternatives=alternatives)
-    assert prover(target).unusable([pattern]) == {(pattern, "base + constant")}
+    assert prover(target).unusable([pattern]) == {(pattern, f"{pattern}_Add")}
+
+
+def test_a_record_of_your_own_for_a_function_gets_the_library_s_alternatives(tmp_path):
+    (tmp_path / "own.td").write_text("""
+    include "AMDGPU.td"
+    def Mods : ComplexPattern<untyped, 2, "SelectVOP3Mods">;
+    def Floor : GCNPat<(ffloor (f32 (Mods f32:$x, i32:$m))), (V_FLOOR_F32_e64 $m, $x)>;
+    """)
+    build = Builder()
+    negated = build.node("fneg", build.node("arg", type="f32", id="x"), type="f32")
+    patterns = api.load(tmp_path / "own.td")
+    [floor] = patterns.select(build.dag(build.node("ffloor", negated, type="f32"))).code.instructions
+    assert floor.operands[:2] == (1, "$x")
+    assert "VOP3Mods" not in patterns.rule_set.alternatives
+
+
+def test_the_alternatives_that_no_rule_of_the_library_needs_are_proved(tmp_path):
+    (tmp_path / "uses.td").write_text("""
+    include "AMDGPU.td"
+    foreach type = Types32 # [i64, f64, v2f32] in {
+      def : GCNPat<(type (freeze (type (VOP3Mods type:$x)))), (COPY $x)>;
+      def : GCNPat<(type (freeze (type (VOP3Mods0 type:$x)))), (COPY $x)>;
+      def : GCNPat<(type (freeze (type (VOP3ModsNonCanonicalizing type:$x)))), (COPY $x)>;
+      def : GCNPat<(type (freeze (type (VOP3NoMods type:$x)))), (COPY $x)>;
+    }
+    """)
+    rules = api.load(tmp_path / "uses.td").rule_set
+    found = prover(AMDGPU(rules)).alternatives(rules.complex_patterns)
+    assert {"VOP3Mods0_f32_SubAbs", "VOP3Mods_v2f16_Neg", "VOP3NoMods_i64"} <= {name for _, name in found}
+    assert {verdict.status for verdict in found.values()} == {"proved"}
 
 
 def test_select_leaves_out_the_fold_that_would_reach_the_wrong_memory(rules):

@@ -162,6 +162,22 @@ def test_alternatives_commute_and_obey_their_predicates(tmp_path):
     assert opcodes(patterns.select(dag, mcpu="slow")) == ["SLLI", "ADD", "LX"]
 
 
+@pytest.mark.parametrize(
+    ("source", "folds"), [("i32:$b, Short:$k", [True, False]), ("Short:$k, i32:$b", [True, True])]
+)
+def test_a_constant_that_is_written_first_matches_on_either_side(tmp_path, source, folds):
+    text = f"""
+    def : ComplexAlternative<(add {source}), (Address $b, $k)>;
+    def : ComplexAlternative<(i32 GPR:$b), (Address $b, 0)>;
+    def : Pat<(add i32:$a, i32:$b), (ADD $a, $b)>;
+    def : Pat<(i32 imm:$k), (ADD R0, R0)>, Trusted<"it only has to match">;
+    """
+    patterns, dag = loaded(tmp_path, ADDRESS + LOAD + text), load_from("add", 8)
+    for folded in folds:
+        assert (len(opcodes(patterns.select(dag, verify=False))) == 1) == folded
+        dag["nodes"][2]["operands"].reverse()
+
+
 def test_with_no_alternative_the_host_does_the_matching(tmp_path):
     generated = loaded(tmp_path, ADDRESS + LOAD).generate("python")
     assert [each.name for each in generated.callbacks] == ["Address"] and not generated.unproved

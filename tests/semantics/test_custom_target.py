@@ -199,7 +199,8 @@ MISTAKES = {
     PAIR + "def : Meaning<(Pair i32:$a, (i1 imm:$k)), (i32 $a)>;": "must be wider than i1",
     PAIR + "def : Meaning<(Pair i32:$a, i32:$b), (load $a)>;": "can't access memory",
     PAIR + 'def : Meaning<(Pair i32:$a, Fits<"odd(Imm)">:$k), (add $a, $k)>;': "can't use `Fits",
-    PAIR + "def : ComplexAlternative<(add i32:$a, i32:$b), (Pair $a, $b)>;": "no `Meaning<>` to prove",
+    PAIR + "def : ComplexAlternative<(add i32:$a, i32:$b), (Pair $a, $b)>;"
+    "def : Pat<(sub (Pair i32:$a, i32:$b), 0), (ADD $a, $b)>;": "no `Meaning<>` to prove",
     ADDRESS + "def : Meaning<(Address i32:$a, i32:$b), (add $a, $b)>;": "already has a meaning",
     alternative("(i32 GPR:$a)", "(ADD $a, $a)"): "must apply a ComplexPattern",
     alternative("(i32 GPR:$a)", "(Address $a)"): "takes 2 operands",
@@ -210,7 +211,6 @@ MISTAKES = {
     ): ("is no value"),
     alternative("(add i32:$a, i32:$b)", "(Address $a, $b)"): "is an immediate, but this gives a register",
     alternative("(i32 imm:$k)", "(Address $k, 0)"): "is a register, but this gives an immediate",
-    alternative("(add Short:$k, i32:$a)", "(Address $a, $k)"): "must be the last operand",
     alternative("(i32 (load i32:$a))", "(Address $a, 0)"): "has a chain or glue",
     alternative("(udivrem i32:$a, i32:$a)", "(Address $a, 0)"): "matches one value, not 2",
     alternative("(Address i32:$a, i32:$k)", "(Address $a, $k)"): "can't stand in an alternative's source",

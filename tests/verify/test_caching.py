@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from patsel import api
 from patsel.cache import Cache
 from patsel.refine import decide
@@ -15,23 +17,26 @@ from tests.verify.helpers import TOY
 NEGATING = """
 def FPR : RegisterClass<"Toy", [f32], 32, (add R0)>;
 def Mods : ComplexPattern<untyped, 2, "SelectVOP3Mods">;
+def Zero : PatLeaf<(fpimm), [{ return N->getValueAPF().isNegZero(); }]>;
+def Negated : ComplexAlternative<(fsub Zero, f32:$x), (Mods $x, 1)>;
 def V_FLOOR_F32_e64 : Op<(ins i32imm:$src0_modifiers, FPR:$src0)> { let OutOperandList = (outs FPR:$d); }
 def : Pat<(ffloor (f32 (Mods f32:$x, i32:$m))), (V_FLOOR_F32_e64 $m, $x)>;
 """
 
 
-def test_the_faults_of_a_model_depend_on_the_nodes_that_the_files_define(tmp_path):
-    file = tmp_path / "SIInstructions.td"  # Only LLVM's own back end has the faulty forms.
-    file.write_text(TOY.replace("def Toy :", "def AMDGPU :") + NEGATING)
-    rules = api.load(file).rule_set
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("isNegZero", "isZero"), ("(Mods $x, 1)", "(Mods $x, 3)"), ("(fsub Zero", "(fdiv Zero")],
+    ids=["guard", "output", "node"],
+)
+def test_an_edit_to_an_alternative_is_not_hidden_by_the_cached_faults(tmp_path, old, new):
+    def unusable(text):
+        (tmp_path / "mods.td").write_text(TOY.replace("def Toy :", "def AMDGPU :") + text)
+        target = target_for(api.load(tmp_path / "mods.td").rule_set)
+        return Prover(target, Cache(tmp_path), Budget(60, 1), "gfx900").unusable(["Mods"])
 
-    def unusable():
-        return Prover(target_for(rules), Cache(tmp_path), Budget(60, 1), "gfx900").unusable(["Mods"])
-
-    subtraction = rules.operators.pop("fsub")
-    assert not unusable()
-    rules.operators["fsub"] = subtraction
-    assert ("Mods", "fsub +0.0, x") in unusable()
+    assert not unusable(NEGATING)
+    assert unusable(NEGATING.replace(old, new)) == {("Mods", "Negated")}
 
 
 def test_a_rule_with_time_left_does_not_inherit_a_time_out(monkeypatch):

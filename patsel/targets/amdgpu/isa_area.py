@@ -19,7 +19,7 @@ class IsaArea:
     nodes: Mapping[str, NodeMeaning] = field(default_factory=dict)  # By opcode.
     node: Callable[[str], NodeMeaning | None] = lambda opcode: None  # For opcodes matched by a pattern.
     models: Mapping[str, ComplexModel] = field(default_factory=dict)  # By C++ function.
-    builds: Sequence[Instruction] = ()  # The instructions that its models make.
+    builds: Sequence[Instruction] = ()  # The instructions that its bridges make.
     preconditions: Mapping[str, Callable[[NodeCall], None]] = field(default_factory=dict)  # By opcode.
     # Subtarget facts that are inputs of a proof, such as modes, and their values for `select`.
     answers: Mapping[str, Callable[[ProofContext], Term]] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 import functools
 from collections import ChainMap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
@@ -54,21 +54,26 @@ class AMDGPU(Target):
         return [machine for machine in self.machines if machine.processor == processor]
 
     @functools.cached_property
-    def selection(self) -> Selection:
-        defaults = dict.fromkeys(subtargets.OPTIONS, 0)
+    def environment(self) -> Environment:
         constants = dict(subtargets.CONSTANTS)
         for area in AREAS:
-            defaults |= area.defaults
             constants |= area.constants
         constants |= self.backend.constants()
-        processors = {
-            machine.processor: defaults | dict(machine.facts) for machine in reversed(self.machines)
-        }
+        return Environment(constants, "\n".join(area.functions for area in AREAS), frozenset(ANALYSES))
+
+    @functools.cached_property
+    def processors(self) -> Mapping[str, Mapping[str, int]]:
+        defaults = dict.fromkeys(subtargets.OPTIONS, 0)
+        for area in AREAS:
+            defaults |= area.defaults
+        return {machine.processor: defaults | dict(machine.facts) for machine in reversed(self.machines)}
+
+    @functools.cached_property
+    def selection(self) -> Selection:
+        processors = self.processors
         opcodes = [operator.opcode for operator in self.rules.operators.values()]
         return Selection(
-            environment=Environment(
-                constants, "\n".join(area.functions for area in AREAS), frozenset(ANALYSES)
-            ),
+            environment=self.environment,
             processors=dict(sorted(processors.items())),
             default_processor=self.machines[0].processor,
             alternatives=self.complex_models.alternatives(),

@@ -2,14 +2,12 @@
 
 from functools import partial
 
-from patsel.cxx.facts import Ask, Fact
-from patsel.rules.model import Kind, Tree, ValueType
+from patsel.rules.model import ValueType
 from patsel.semantics import arithmetic as math
 from patsel.semantics.call import NodeMeaning
 from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, InstructionMeaning
-from patsel.semantics.selection import Alternative
 from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.halves import NEG, OP_SEL_HI
 from patsel.targets.amdgpu.integer.nodes import whole
@@ -67,11 +65,6 @@ def flag_contract(bit: int, _: ProofContext, type: ValueType, outputs: Outputs) 
     return (modifiers & ~(1 << bit)).eq(_NO_MODIFIERS), modifiers.bit(bit).zext(type.bits)
 
 
-def _sign_alternatives(type: ValueType) -> list[Alternative]:
-    modifiers = Fact(Ask.VALUE).term.zext(1).zext(32) | _NO_MODIFIERS
-    return [Alternative("constant", Tree(Kind.NODE, "imm", (type.name,)), (modifiers,))]
-
-
 INSTRUCTIONS: dict[str, InstructionMeaning] = {
     **{f"V_DOT{n}_U32_U{size}": partial(_instruction, size, False) for n, size in _SIZES.items()},
     **{
@@ -95,6 +88,4 @@ NODES: dict[str, NodeMeaning] = {
 }
 
 _SIGN_PROMISE = "the modifiers are op_sel_hi, with neg if the value is true"
-MODELS = {
-    "SelectVOP3PModsNeg": ComplexModel("i", _SIGN_PROMISE, partial(flag_contract, NEG), _sign_alternatives)
-}
+MODELS = {"SelectVOP3PModsNeg": ComplexModel("i", _SIGN_PROMISE, partial(flag_contract, NEG))}

@@ -2,14 +2,12 @@
 
 from functools import partial
 
-from patsel.cxx.facts import Ask, Fact
-from patsel.rules.model import Kind, Tree, ValueType
+from patsel.rules.model import ValueType
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, InstructionMeaning
-from patsel.semantics.selection import Alternative
-from patsel.terms import Term, concat, const, ite
+from patsel.terms import Term, concat, ite
 
 _LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32)
 
@@ -39,25 +37,6 @@ def _contract(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term,
     return offset.sle(0) | ~base.sign | (base + offset).sign, base + offset
 
 
-def _alternatives(type: ValueType) -> list[Alternative]:
-    types = (type.name,)
-    base = Tree(Kind.VALUE, types=types, names=("x",))
-    offset = Fact(Ask.VALUE, (1,)).term.zext(type.bits)
-    zeros = Fact(Ask.KNOWN_ZERO, (0,)).term.zext(type.bits)
-    guards = {
-        "add": offset.sle(0) | zeros.sign,
-        "or": (offset & ~zeros).eq(0) | Fact(Ask.FLAG, (), "disjoint").term,
-    }
-    operands = (base, Tree(Kind.NODE, "imm", types))
-    return [
-        *(
-            Alternative(f"{op} x, constant", Tree(Kind.NODE, op, types, operands), ("x", offset), guard)
-            for op, guard in guards.items()
-        ),
-        Alternative("x", base, ("x", const(0, type.bits)), ~Fact(Ask.CONSTANT).term),
-    ]
-
-
 INSTRUCTIONS: dict[str, InstructionMeaning] = {
     f"SI_INDIRECT_{name}_V{length}": partial(meaning, length)
     for name, meaning in (("SRC", _read), ("DST", _write))
@@ -69,6 +48,5 @@ MODELS = {
         "ri",
         "the value is base plus offset, and a positive offset doesn't lift a negative base past zero",
         _contract,
-        _alternatives,
     )
 }

@@ -12,7 +12,6 @@ from patsel.targets.amdgpu.memory import (
     nodes,
     policy,
     scalar,
-    shapes,
     spaces,
 )
 
@@ -25,7 +24,6 @@ AREA = IsaArea(
     instruction=_instruction,
     nodes={**nodes.NODES, **buffer_nodes.NODES, **scalar.NODES},
     models={**addressing.MODELS, **descriptors.MODELS},
-    builds=[shapes.MOVE],
     preconditions=dict.fromkeys(("ISD::ADD", "ISD::PTRADD"), spaces.require_in_bounds),
     constants={**spaces.CONSTANTS, **{f"AMDGPU::CPol::{name}": bits for name, bits in policy.BITS.items()}},
     functions=scalar.FUNCTIONS,

@@ -4,14 +4,12 @@ Since LLVM 22, the ComplexPatterns that may set that bit give `cpol` as one more
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from patsel.rules.model import ComplexPattern, ValueType
 from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution
-from patsel.semantics.selection import Alternative
-from patsel.terms import FALSE, Term, const, ite
+from patsel.terms import FALSE, Term, ite
 
 _BIT = 11
 
@@ -58,19 +56,8 @@ def _extended(model: ComplexModel, bits: int) -> ComplexModel:
         free = 1 << _BIT if _is_offered(context) else 0
         return holds & (outputs[-1].read(32) | free).eq(bits | free), address
 
-    def alternatives(type: ValueType) -> list[Alternative]:
-        """Matchers leave every index unscaled."""
-        found = model.alternatives(type) if model.alternatives else ()
-        return [replace(each, outputs=(*each.outputs, const(bits, 32))) for each in found]
-
     policy = f"; the cache policy is {'GLC' if bits else '0'}, but for gfx1250's bit that scales the index"
-    return ComplexModel(
-        f"{model.outputs}i",
-        model.promise + policy,
-        contract,
-        model.alternatives and alternatives,
-        model.faulty,
-    )
+    return ComplexModel(f"{model.outputs}i", model.promise + policy, contract)
 
 
 def models(plain: Mapping[str, ComplexModel], patterns: Iterable[ComplexPattern]) -> dict[str, ComplexModel]:

@@ -3,16 +3,13 @@
 import re
 from functools import partial
 
-from patsel.cxx.facts import Ask, Fact
-from patsel.rules.model import Kind, Tree, ValueType
+from patsel.rules.model import ValueType
 from patsel.semantics.arithmetic import joined, pieces
 from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate
-from patsel.semantics.selection import Alternative
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.integer.dots import flag_contract
-from patsel.targets.amdgpu.memory.shapes import node
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.targets.amdgpu.uninterpreted.operand_specs import (
     ModifierReader,
@@ -23,7 +20,7 @@ from patsel.targets.amdgpu.uninterpreted.operand_specs import (
 )
 from patsel.targets.amdgpu.uninterpreted.operation import Uninterpreted
 from patsel.targets.amdgpu.uninterpreted.refutation import Operands
-from patsel.terms import TRUE, Term, concat, const, floats, ite
+from patsel.terms import TRUE, Term, const, floats, ite
 
 _PLAIN = 1 << OP_SEL_HI  # The modifiers of an unmodified source. The instructions ignore OP_SEL_HI.
 
@@ -142,10 +139,6 @@ INSTRUCTIONS = {
 }
 
 
-def _value(type: ValueType) -> Tree:
-    return Tree(Kind.VALUE, types=(type.name,), names=("x",))
-
-
 def _modified(element: int, _: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
     holds = (modifiers - _PLAIN).ult(4)
@@ -155,30 +148,12 @@ def _modified(element: int, _: ProofContext, type: ValueType, outputs: Outputs) 
 
 
 def _modifiers(element: int, promise: str) -> ComplexModel:
-    # LLVM also folds signs that every element of a `build_vector` has. Our matchers don't.
-    def alternatives(type: ValueType) -> list[Alternative]:
-        return [Alternative("x", _value(type), ("x", const(_PLAIN, 32)))]
-
-    return ComplexModel("ri", promise, partial(_modified, element), alternatives)
+    return ComplexModel("ri", promise, partial(_modified, element))
 
 
 def _keyed(step: int, _: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     key = outputs[1].read(32)
     return key.ult(32 // step), outputs[0].read(32).lshr(key * step).zext(type.bits)
-
-
-def _keyed_alternatives(step: int, type: ValueType) -> list[Alternative]:
-    def shifted(key: int) -> Tree:
-        return node("srl", "i32", _value(type), Tree(Kind.INT, types=("i32",), value=key * step))
-
-    keys = range(1, 32 // step) if type.name == "i32" else ()
-    found = [Alternative(f"x >> {key * step}", shifted(key), ("x", const(key, 32))) for key in keys]
-    return [*found, Alternative("x", _value(type), ("x", const(0, 32)))]
-
-
-def _high_alternatives(type: ValueType) -> list[Alternative]:
-    modifiers = concat(const(1, 29), Fact(Ask.VALUE).term.bit(0), const(0, OP_SEL))
-    return [Alternative("constant", Tree(Kind.NODE, "imm", (type.name,)), (modifiers,))]
 
 
 _SIGNED = "each element is the source's, with the sign modifiers applied"
@@ -188,20 +163,18 @@ MODELS = {
     "SelectWMMAModsF16NegAbs": _modifiers(16, _SIGNED),
     "SelectWMMAModsF32NegAbs": _modifiers(32, _SIGNED),
     "SelectWMMAOpSelVOP3PMods": ComplexModel(
-        "i", "the op_sel bit is the value", partial(flag_contract, OP_SEL), _high_alternatives
+        "i", "the op_sel bit is the value", partial(flag_contract, OP_SEL)
     ),
     "SelectWMMAVISrc": ComplexModel(
         "r",
         "the output is an inline constant that the instruction reads as the value",
         lambda _, type, outputs: (TRUE, outputs[0].read(type.bits)),
-        None,
     ),
     **{
         f"SelectSWMMACIndex{step}": ComplexModel(
             "ri",
             f"the value is the source, shifted right by {step} bits for each step of the key",
             partial(_keyed, step),
-            partial(_keyed_alternatives, step),
         )
         for step in (8, 16)
     },
