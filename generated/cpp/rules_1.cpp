@@ -1725,12 +1725,6 @@ bool guard_getGeneration_value_11_12_23_b06b(const Selector& s, const Node& p0) 
   return !slt(s.answer(ask_getGeneration), 11ull, 32) ? ((t0 >> 23ull) == 0ull) : ((t0 >> 12ull) == 0ull);
 }
 
-bool guard_getGeneration_value_2_7_32_3705(const Selector& s, const Node& p0) {
-  const auto t0 = slt(s.answer(ask_getGeneration), 7ull, 32) ? ashr(p0.value, 2ull, 64) : p0.value;
-  const auto t1 = t0 & 0xffffffffull;
-  return ((t1 >> 32ull) == 0ull) || (sext(t1, 32) == t1);
-}
-
 bool guard_getGeneration_value_3_7_10_11_20_23_a09a(const Selector& s, const Node& p0) {
   const auto t0 = s.answer(ask_getGeneration);
   const auto t1 = slt(t0, 7ull, 32);
@@ -2097,54 +2091,6 @@ bool guard_store_flat(const Selector& s, const Node& p0) {
   return (t0 == 0ull) || (t0 == 1ull);
 }
 
-bool guard_value_10_6014(const Selector& s, const Node& p0) {
-  return (sext((p0.value & 0xffffffffull), 32) >> 10ull) == 0ull;
-}
-
-bool guard_value_11_11e2(const Selector& s, const Node& p0) {
-  return (sext((p0.value & 0xffffffffull), 32) >> 11ull) == 0ull;
-}
-
-bool guard_value_2_255_e3bf(const Selector& s, const Node& p0) {
-  return slt(ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64), 255ull, 64);
-}
-
-bool guard_value_2_32_237c(const Selector& s, const Node& p0) {
-  const auto t0 = (ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64) + 1ull) & 0xffffffffull;
-  return ((t0 >> 32ull) == 0ull) || (t0 == sext(t0, 32));
-}
-
-bool guard_value_2_32_28cb(const Selector& s, const Node& p0) {
-  const auto t0 = ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64) & 0xffffffffull;
-  return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
-}
-
-bool guard_value_2_5ef0(const Selector& s, const Node& p0) {
-  const auto t0 = ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64);
-  const auto t1 = ((t0 >> 63) & 1ull) != 0;
-  return t1 || (u64(((((t0 + 1ull) >> 63) & 1ull) != 0)) == u64(t1));
-}
-
-bool guard_value_3_255_7094(const Selector& s, const Node& p0) {
-  return slt(ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64), 255ull, 64);
-}
-
-bool guard_value_3_32_34e3(const Selector& s, const Node& p0) {
-  const auto t0 = (ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64) + 1ull) & 0xffffffffull;
-  return ((t0 >> 32ull) == 0ull) || (t0 == sext(t0, 32));
-}
-
-bool guard_value_3_32_5635(const Selector& s, const Node& p0) {
-  const auto t0 = ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64) & 0xffffffffull;
-  return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
-}
-
-bool guard_value_3_38b4(const Selector& s, const Node& p0) {
-  const auto t0 = ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64);
-  const auto t1 = ((t0 >> 63) & 1ull) != 0;
-  return (u64(t1) == u64(((((t0 + 1ull) >> 63) & 1ull) != 0))) || t1;
-}
-
 bool guard_value_3_a131(const Selector& s, const Node& p0) {
   return (sext((p0.value & 0xffffffffull), 32) & 3ull) == 0ull;
 }
@@ -2168,9 +2114,9 @@ u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p
   return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) & 0xfffffffeull) & 255ull;
 }
 
-u64 immediate_getGeneration_value_2_7_6376(const Selector& s, const Node& p0) {
-  const auto t0 = slt(s.answer(ask_getGeneration), 7ull, 32) ? ashr(p0.value, 2ull, 64) : p0.value;
-  return t0 & 0xffffffffull;
+u64 immediate_getGeneration_value_2_7_373a(const Selector& s, const Node& p0) {
+  const auto t0 = p0.value & 0xffffffffull;
+  return slt(s.answer(ask_getGeneration), 7ull, 32) ? (t0 >> 2ull) : t0;
 }
 
 u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0) {
@@ -2178,20 +2124,12 @@ u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0
   return u64(((t0 & (p0.value & 0xffffffffull)) != 0ull));
 }
 
-u64 immediate_value_2_327f(const Selector& s, const Node& p0) {
-  return ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64) & 0xffffffffull;
+u64 immediate_value_2_d5fd(const Selector& s, const Node& p0) {
+  return (((p0.value & 0xffffffffull) >> 2ull) + 1ull) & 0xffffffffull;
 }
 
-u64 immediate_value_2_d486(const Selector& s, const Node& p0) {
-  return (ashr(sext((p0.value & 0xffffffffull), 32), 2ull, 64) + 1ull) & 0xffffffffull;
-}
-
-u64 immediate_value_3_3ca2(const Selector& s, const Node& p0) {
-  return ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64) & 0xffffffffull;
-}
-
-u64 immediate_value_3_edc9(const Selector& s, const Node& p0) {
-  return (ashr(sext((p0.value & 0xffffffffull), 32), 3ull, 64) + 1ull) & 0xffffffffull;
+u64 immediate_value_3_f83c(const Selector& s, const Node& p0) {
+  return (((p0.value & 0xffffffffull) >> 3ull) + 1ull) & 0xffffffffull;
 }
 
 u64 immediate_value_8_2e1d(const Selector& s, const Node& p0) {

@@ -173,17 +173,11 @@ bool guard_known_zero_hasUsableDSOffset_d12f(const Selector& s, const Node& p0);
 bool guard_load_flat(const Selector& s, const Node& p0);
 bool guard_load_global(const Selector& s, const Node& p0);
 bool guard_only_cache_bits(const Selector& s, const Node& p0);
-bool guard_value_10_6014(const Selector& s, const Node& p0);
-bool guard_value_2_255_e3bf(const Selector& s, const Node& p0);
-bool guard_value_2_32_237c(const Selector& s, const Node& p0);
-bool guard_value_2_32_28cb(const Selector& s, const Node& p0);
-bool guard_value_2_5ef0(const Selector& s, const Node& p0);
 bool guard_value_3_a131(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_17d0(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_36e9(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p0);
-u64 immediate_value_2_327f(const Selector& s, const Node& p0);
-u64 immediate_value_2_d486(const Selector& s, const Node& p0);
+u64 immediate_value_2_d5fd(const Selector& s, const Node& p0);
 u64 immediate_value_8_2e1d(const Selector& s, const Node& p0);
 Node* match_BUFSOffset_i32(Selector& s, Node& n);
 Node* match_BufferOffset_i32(Selector& s, Node& n);
@@ -204,35 +198,25 @@ Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_value_2_5ef0(s, n[1]) &&
-          guard_value_2_32_237c(s, n[1]) &&
-          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
-          guard_value_2_255_e3bf(s, n[1]) && guard_value_10_6014(s, n[1]) &&
-          guard_value_3_a131(s, n[1]) && guard_value_2_32_28cb(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_value_2_327f(s, n[1]), 32), s.immediate(immediate_value_2_d486(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && !(0x3f8ull < (n[1].value & 0xffffffffull)) &&
+          guard_value_3_a131(s, n[1]) && guard_known_zero_hasUsableDSOffset_d12f(s, n[0])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[1]), 32)}, {n});
       }
       if (n[0].opcode == op_imm && guard_known_zero_hasUsableDSOffset_d12f(s, n[1]) &&
-          guard_value_2_255_e3bf(s, n[0]) && guard_value_10_6014(s, n[0]) &&
-          guard_value_3_a131(s, n[0]) && guard_value_2_32_28cb(s, n[0]) &&
-          guard_value_2_5ef0(s, n[0]) && guard_value_2_32_237c(s, n[0])) {
-        return s.outputs({n[1], s.immediate(immediate_value_2_327f(s, n[0]), 32), s.immediate(immediate_value_2_d486(s, n[0]), 32)}, {n});
+          guard_value_3_a131(s, n[0]) && !(0x3f8ull < (n[0].value & 0xffffffffull))) {
+        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[0]), 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_value_2_5ef0(s, n[1]) &&
-          guard_value_2_32_237c(s, n[1]) && guard_value_2_32_28cb(s, n[1]) &&
-          guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
+      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
           guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
-          guard_value_2_255_e3bf(s, n[1]) && guard_value_10_6014(s, n[1]) &&
-          guard_value_3_a131(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_value_2_327f(s, n[1]), 32), s.immediate(immediate_value_2_d486(s, n[1]), 32)}, {n});
+          !(0x3f8ull < (n[1].value & 0xffffffffull)) && guard_value_3_a131(s, n[1])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[1]), 32)}, {n});
       }
       break;
     case op_imm:
-      if (guard_value_2_32_237c(s, n) && guard_value_2_5ef0(s, n) &&
-          guard_value_2_32_28cb(s, n) && guard_value_10_6014(s, n) &&
-          guard_value_3_a131(s, n) && guard_value_2_255_e3bf(s, n)) {
-        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate(immediate_value_2_327f(s, n), 32), s.immediate(immediate_value_2_d486(s, n), 32)}, {});
+      if (!(0x3f8ull < (n.value & 0xffffffffull)) && guard_value_3_a131(s, n)) {
+        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n), 32)}, {});
       }
       break;
     default:

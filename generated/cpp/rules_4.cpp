@@ -179,7 +179,6 @@ bool guard_extract_cpol(const Selector& s, const Node& p0);
 bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
 bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
 bool guard_getGeneration_value_11_12_23_b06b(const Selector& s, const Node& p0);
-bool guard_getGeneration_value_2_7_32_3705(const Selector& s, const Node& p0);
 bool guard_getGeneration_value_3_7_10_11_20_23_a09a(const Selector& s, const Node& p0);
 bool guard_known_zero_3_25de(const Selector& s, const Node& p0, const Node& p1);
 bool guard_known_zero_3_9991(const Selector& s, const Node& p0, const Node& p1);
@@ -236,19 +235,13 @@ bool guard_smrd_load_v2i1_v2i16_v2i32_v2i8_1212(const Selector& s, const Node& p
 bool guard_smrd_load_v3i1_v3i16_v3i32_v3i8_d033(const Selector& s, const Node& p0);
 bool guard_smrd_load_v4i1_v4i16_v4i32_v4i8_6b81(const Selector& s, const Node& p0);
 bool guard_smrd_load_v8i1_v8i16_v8i32_v8i8_b16b(const Selector& s, const Node& p0);
-bool guard_value_11_11e2(const Selector& s, const Node& p0);
-bool guard_value_3_255_7094(const Selector& s, const Node& p0);
-bool guard_value_3_32_34e3(const Selector& s, const Node& p0);
-bool guard_value_3_32_5635(const Selector& s, const Node& p0);
-bool guard_value_3_38b4(const Selector& s, const Node& p0);
 bool guard_value_7_170e(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_17d0(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_36e9(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p0);
-u64 immediate_getGeneration_value_2_7_6376(const Selector& s, const Node& p0);
+u64 immediate_getGeneration_value_2_7_373a(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0);
-u64 immediate_value_3_3ca2(const Selector& s, const Node& p0);
-u64 immediate_value_3_edc9(const Selector& s, const Node& p0);
+u64 immediate_value_3_f83c(const Selector& s, const Node& p0);
 Node* match_BUFSOffset_i32(Selector& s, Node& n);
 Node* match_DS1Addr1Offset_i32(Selector& s, Node& n);
 Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n);
@@ -296,36 +289,25 @@ Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_value_3_32_5635(s, n[1]) &&
-          guard_value_11_11e2(s, n[1]) && guard_value_7_170e(s, n[1]) &&
-          guard_value_3_255_7094(s, n[1]) &&
-          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
-          guard_value_3_32_34e3(s, n[1]) && guard_value_3_38b4(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_value_3_3ca2(s, n[1]), 32), s.immediate(immediate_value_3_edc9(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
+          !(0x7f0ull < (n[1].value & 0xffffffffull)) && guard_value_7_170e(s, n[1])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[1]), 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_value_3_32_5635(s, n[0]) &&
-          guard_known_zero_hasUsableDSOffset_d12f(s, n[1]) &&
-          guard_value_11_11e2(s, n[0]) && guard_value_7_170e(s, n[0]) &&
-          guard_value_3_255_7094(s, n[0]) && guard_value_3_32_34e3(s, n[0]) &&
-          guard_value_3_38b4(s, n[0])) {
-        return s.outputs({n[1], s.immediate(immediate_value_3_3ca2(s, n[0]), 32), s.immediate(immediate_value_3_edc9(s, n[0]), 32)}, {n});
+      if (n[0].opcode == op_imm && !(0x7f0ull < (n[0].value & 0xffffffffull)) &&
+          guard_value_7_170e(s, n[0]) && guard_known_zero_hasUsableDSOffset_d12f(s, n[1])) {
+        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[0]), 32)}, {n});
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_value_11_11e2(s, n[1]) &&
-          guard_value_7_170e(s, n[1]) && guard_value_3_255_7094(s, n[1]) &&
-          guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
+      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
           guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
-          guard_value_3_32_5635(s, n[1]) && guard_value_3_32_34e3(s, n[1]) &&
-          guard_value_3_38b4(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_value_3_3ca2(s, n[1]), 32), s.immediate(immediate_value_3_edc9(s, n[1]), 32)}, {n});
+          !(0x7f0ull < (n[1].value & 0xffffffffull)) && guard_value_7_170e(s, n[1])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[1]), 32)}, {n});
       }
       break;
     case op_imm:
-      if (guard_value_11_11e2(s, n) && guard_value_7_170e(s, n) &&
-          guard_value_3_255_7094(s, n) && guard_value_3_32_5635(s, n) &&
-          guard_value_3_32_34e3(s, n) && guard_value_3_38b4(s, n)) {
-        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate(immediate_value_3_3ca2(s, n), 32), s.immediate(immediate_value_3_edc9(s, n), 32)}, {});
+      if (!(0x7f0ull < (n.value & 0xffffffffull)) && guard_value_7_170e(s, n)) {
+        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n), 32)}, {});
       }
       break;
     default:
@@ -340,27 +322,23 @@ Node* match_SMRDImm_i64(Selector& s, Node& n) {
   if (n.type == vt_i64) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n});
       }
-      if (n[0].opcode == op_imm && guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0]) &&
-          guard_getGeneration_value_2_7_32_3705(s, n[0])) {
-        return s.outputs({n[1], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[0]), 32)}, {n});
+      if (n[0].opcode == op_imm && guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0])) {
+        return s.outputs({n[1], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32)}, {n});
       }
       break;
     case op_ptradd:
       if (n[1].opcode == op_imm && n[1].type == vt_i64 &&
-          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n});
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n});
       }
       break;
     case op_or:
       if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
-          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n});
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n});
       }
       break;
     default:
@@ -371,48 +349,57 @@ Node* match_SMRDImm_i64(Selector& s, Node& n) {
   return nullptr;
 }
 
-Node* match_SMRDSgprImm_i64_add_966e(Selector& s, Node& n) {
-  switch (n[0].opcode) {
+Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
+  switch (n.opcode) {
   case op_add:
-    if (n.type == vt_i64 && n[1].opcode == op_imm) {
-      if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
-          guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
-          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
-      }
-      if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
-          guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
-          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-        return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][0]});
-      }
-    }
-    break;
-  case op_imm:
-    switch (n[1].opcode) {
+    switch (n[0].opcode) {
     case op_add:
-      if (n.type == vt_i64) {
-        if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 &&
-            guard_known_zero_3_25de(s, n[1][0], n[1][1][0]) &&
-            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0]) &&
-            guard_getGeneration_value_2_7_32_3705(s, n[0])) {
-          return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[0]), 32)}, {n, n[1], n[1][1]});
+      if (n.type == vt_i64 && n[1].opcode == op_imm) {
+        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
+            guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
         }
-        if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 &&
-            guard_known_zero_3_9991(s, n[1][0][0], n[1][1]) &&
-            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0]) &&
-            guard_getGeneration_value_2_7_32_3705(s, n[0])) {
-          return s.outputs({n[1][1], n[1][0][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[0]), 32)}, {n, n[1], n[1][0]});
+        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
+            guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][0]});
         }
       }
       break;
+    case op_imm:
+      switch (n[1].opcode) {
+      case op_add:
+        if (n.type == vt_i64) {
+          if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 &&
+              guard_known_zero_3_25de(s, n[1][0], n[1][1][0]) &&
+              guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0])) {
+            return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32)}, {n, n[1], n[1][1]});
+          }
+          if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 &&
+              guard_known_zero_3_9991(s, n[1][0][0], n[1][1]) &&
+              guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0])) {
+            return s.outputs({n[1][1], n[1][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32)}, {n, n[1], n[1][0]});
+          }
+        }
+        break;
+      case op_ptradd:
+        if (n.type == vt_i64 && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
+            n[1][1][0].type == vt_i32 && guard_known_zero_3_25de(s, n[1][0], n[1][1][0]) &&
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0])) {
+          return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32)}, {n, n[1], n[1][1]});
+        }
+        break;
+      default:
+        break;
+      }
+      break;
     case op_ptradd:
-      if (n.type == vt_i64 && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
-          n[1][1][0].type == vt_i32 && guard_known_zero_3_25de(s, n[1][0], n[1][1][0]) &&
-          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0]) &&
-          guard_getGeneration_value_2_7_32_3705(s, n[0])) {
-        return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[0]), 32)}, {n, n[1], n[1][1]});
+      if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
+          n[0][1][0].type == vt_i32 && n[1].opcode == op_imm &&
+          guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       break;
     default:
@@ -420,40 +407,18 @@ Node* match_SMRDSgprImm_i64_add_966e(Selector& s, Node& n) {
     }
     break;
   case op_ptradd:
-    if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
-        n[0][1][0].type == vt_i32 && n[1].opcode == op_imm &&
-        guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
-        guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-        guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-      return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
-  switch (n.opcode) {
-  case op_add:
-    if (Node* found = match_SMRDSgprImm_i64_add_966e(s, n)) return found;
-    break;
-  case op_ptradd:
     switch (n[0].opcode) {
     case op_add:
       if (n.type == vt_i64 && n[1].opcode == op_imm && n[1].type == vt_i64) {
         if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
             guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
-            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-            guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
         }
         if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
             guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
-            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-            guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][0]});
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][0]});
         }
       }
       break;
@@ -461,9 +426,8 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
       if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
           n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && n[1].type == vt_i64 &&
           guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
-          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       break;
     default:
@@ -477,16 +441,14 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
         if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
             guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
             guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
-            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-            guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
         }
         if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
             guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
             guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
-            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-            guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][0]});
+            guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][0]});
         }
       }
       break;
@@ -495,9 +457,8 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
           n[0][1][0].type == vt_i32 && n[1].opcode == op_imm &&
           guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
           guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
-          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1]) &&
-          guard_getGeneration_value_2_7_32_3705(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n[1]), 32)}, {n, n[0], n[0][1]});
+          guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       break;
     default:

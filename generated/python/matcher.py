@@ -1662,12 +1662,6 @@ def guard_getGeneration_value_11_12_23_b06b(s, p0):
     return (((t0 >> 23) == 0) if (not slt(s.answers["getGeneration()"], 11, 32)) else ((t0 >> 12) == 0))
 
 
-def guard_getGeneration_value_2_7_32_3705(s, p0):
-    t0 = ((ashr(p0.value, 2, 64) & 0xffffffffffffffff) if slt(s.answers["getGeneration()"], 7, 32) else p0.value)
-    t1 = t0 & 0xffffffff
-    return ((t1 >> 32) == 0) or ((sext(t1, 32) & 0xffffffffffffffff) == t1)
-
-
 def guard_getGeneration_value_3_7_10_11_20_23_a09a(s, p0):
     t0 = s.answers["getGeneration()"]
     t1 = slt(t0, 7, 32)
@@ -2039,60 +2033,6 @@ def guard_store_flat(s, p0):
     return (t0 == 0) or (t0 == 1)
 
 
-def guard_value_10_6014(s, p0):
-    return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) >> 10) == 0
-
-
-def guard_value_11_11e2(s, p0):
-    return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) >> 11) == 0
-
-
-def guard_value_2_255_e3bf(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
-    return slt(t0, 255, 64)
-
-
-def guard_value_2_32_237c(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
-    t1 = ((t0 + 1) & 0xffffffffffffffff) & 0xffffffff
-    return ((t1 >> 32) == 0) or (t1 == (sext(t1, 32) & 0xffffffffffffffff))
-
-
-def guard_value_2_32_28cb(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
-    t1 = t0 & 0xffffffff
-    return ((t1 >> 32) == 0) or ((sext(t1, 32) & 0xffffffffffffffff) == t1)
-
-
-def guard_value_2_5ef0(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
-    t1 = (t0 >> 63) & 1
-    return t1 or (((((t0 + 1) & 0xffffffffffffffff) >> 63) & 1) == t1)
-
-
-def guard_value_3_255_7094(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
-    return slt(t0, 255, 64)
-
-
-def guard_value_3_32_34e3(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
-    t1 = ((t0 + 1) & 0xffffffffffffffff) & 0xffffffff
-    return ((t1 >> 32) == 0) or (t1 == (sext(t1, 32) & 0xffffffffffffffff))
-
-
-def guard_value_3_32_5635(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
-    t1 = t0 & 0xffffffff
-    return ((t1 >> 32) == 0) or ((sext(t1, 32) & 0xffffffffffffffff) == t1)
-
-
-def guard_value_3_38b4(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
-    t1 = (t0 >> 63) & 1
-    return (t1 == ((((t0 + 1) & 0xffffffffffffffff) >> 63) & 1)) or t1
-
-
 def guard_value_3_a131(s, p0):
     return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) & 3) == 0
 
@@ -2116,9 +2056,9 @@ def immediate_getGeneration_value_11_23_31_b076(s, p0):
     return (((t0 & (p0.value & 0xffffffff)) & 0xffffffff) & 0xfffffffe) & 255
 
 
-def immediate_getGeneration_value_2_7_6376(s, p0):
-    t0 = ((ashr(p0.value, 2, 64) & 0xffffffffffffffff) if slt(s.answers["getGeneration()"], 7, 32) else p0.value)
-    return t0 & 0xffffffff
+def immediate_getGeneration_value_2_7_373a(s, p0):
+    t0 = p0.value & 0xffffffff
+    return ((t0 >> 2) if slt(s.answers["getGeneration()"], 7, 32) else t0)
 
 
 def immediate_getGeneration_value_8_11_64_f2bc(s, p0):
@@ -2126,24 +2066,12 @@ def immediate_getGeneration_value_8_11_64_f2bc(s, p0):
     return (t0 & (p0.value & 0xffffffff)) != 0
 
 
-def immediate_value_2_327f(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
-    return t0 & 0xffffffff
+def immediate_value_2_d5fd(s, p0):
+    return (((p0.value & 0xffffffff) >> 2) + 1) & 0xffffffff
 
 
-def immediate_value_2_d486(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 2, 64) & 0xffffffffffffffff
-    return ((t0 + 1) & 0xffffffffffffffff) & 0xffffffff
-
-
-def immediate_value_3_3ca2(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
-    return t0 & 0xffffffff
-
-
-def immediate_value_3_edc9(s, p0):
-    t0 = ashr((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff), 3, 64) & 0xffffffffffffffff
-    return ((t0 + 1) & 0xffffffffffffffff) & 0xffffffff
+def immediate_value_3_f83c(s, p0):
+    return (((p0.value & 0xffffffff) >> 3) + 1) & 0xffffffff
 
 
 def immediate_value_8_2e1d(s, p0):
@@ -2249,49 +2177,30 @@ def match_DS128Bit8ByteAligned_i32(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_value_3_32_5635(s, n1)
-                and guard_value_11_11e2(s, n1)
-                and guard_value_7_170e(s, n1)
-                and guard_value_3_255_7094(s, n1)
                 and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
-                and guard_value_3_32_34e3(s, n1)
-                and guard_value_3_38b4(s, n1)
+                and not (0x7f0 < (n1.value & 0xffffffff))
+                and guard_value_7_170e(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_value_3_3ca2(s, n1), 32), s.immediate(immediate_value_3_edc9(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate((n1.value & 0xffffffff) >> 3, 32), s.immediate(immediate_value_3_f83c(s, n1), 32)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
-                and guard_value_3_32_5635(s, n0)
-                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[1])
-                and guard_value_11_11e2(s, n0)
+                and not (0x7f0 < (n0.value & 0xffffffff))
                 and guard_value_7_170e(s, n0)
-                and guard_value_3_255_7094(s, n0)
-                and guard_value_3_32_34e3(s, n0)
-                and guard_value_3_38b4(s, n0)
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[1])
             ):
-                return s.outputs((n.operands[1], s.immediate(immediate_value_3_3ca2(s, n0), 32), s.immediate(immediate_value_3_edc9(s, n0), 32)), (n,))
+                return s.outputs((n.operands[1], s.immediate((n0.value & 0xffffffff) >> 3, 32), s.immediate(immediate_value_3_f83c(s, n0), 32)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_value_11_11e2(s, n1)
-                and guard_value_7_170e(s, n1)
-                and guard_value_3_255_7094(s, n1)
                 and guard_disjoint_known_zero_value_d4f6(s, n, n.operands[0], n1)
                 and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
-                and guard_value_3_32_5635(s, n1)
-                and guard_value_3_32_34e3(s, n1)
-                and guard_value_3_38b4(s, n1)
+                and not (0x7f0 < (n1.value & 0xffffffff))
+                and guard_value_7_170e(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_value_3_3ca2(s, n1), 32), s.immediate(immediate_value_3_edc9(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate((n1.value & 0xffffffff) >> 3, 32), s.immediate(immediate_value_3_f83c(s, n1), 32)), (n,))
         elif key == "ISD::Constant":
-            if (
-                guard_value_11_11e2(s, n)
-                and guard_value_7_170e(s, n)
-                and guard_value_3_255_7094(s, n)
-                and guard_value_3_32_5635(s, n)
-                and guard_value_3_32_34e3(s, n)
-                and guard_value_3_38b4(s, n)
-            ):
-                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate(immediate_value_3_3ca2(s, n), 32), s.immediate(immediate_value_3_edc9(s, n), 32)), ())
+            if not (0x7f0 < (n.value & 0xffffffff)) and guard_value_7_170e(s, n):
+                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate((n.value & 0xffffffff) >> 3, 32), s.immediate(immediate_value_3_f83c(s, n), 32)), ())
         return s.outputs((n, fixed_i32_0, fixed_i32_1), ())
     return None
 
@@ -2333,49 +2242,30 @@ def match_DS64Bit4ByteAligned_i32(s, n):
         if key == "ISD::ADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_value_2_5ef0(s, n1)
-                and guard_value_2_32_237c(s, n1)
-                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
-                and guard_value_2_255_e3bf(s, n1)
-                and guard_value_10_6014(s, n1)
+                and not (0x3f8 < (n1.value & 0xffffffff))
                 and guard_value_3_a131(s, n1)
-                and guard_value_2_32_28cb(s, n1)
+                and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_value_2_327f(s, n1), 32), s.immediate(immediate_value_2_d486(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate((n1.value & 0xffffffff) >> 2, 32), s.immediate(immediate_value_2_d5fd(s, n1), 32)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
                 and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[1])
-                and guard_value_2_255_e3bf(s, n0)
-                and guard_value_10_6014(s, n0)
                 and guard_value_3_a131(s, n0)
-                and guard_value_2_32_28cb(s, n0)
-                and guard_value_2_5ef0(s, n0)
-                and guard_value_2_32_237c(s, n0)
+                and not (0x3f8 < (n0.value & 0xffffffff))
             ):
-                return s.outputs((n.operands[1], s.immediate(immediate_value_2_327f(s, n0), 32), s.immediate(immediate_value_2_d486(s, n0), 32)), (n,))
+                return s.outputs((n.operands[1], s.immediate((n0.value & 0xffffffff) >> 2, 32), s.immediate(immediate_value_2_d5fd(s, n0), 32)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and guard_value_2_5ef0(s, n1)
-                and guard_value_2_32_237c(s, n1)
-                and guard_value_2_32_28cb(s, n1)
                 and guard_disjoint_known_zero_value_d4f6(s, n, n.operands[0], n1)
                 and guard_known_zero_hasUsableDSOffset_d12f(s, n.operands[0])
-                and guard_value_2_255_e3bf(s, n1)
-                and guard_value_10_6014(s, n1)
+                and not (0x3f8 < (n1.value & 0xffffffff))
                 and guard_value_3_a131(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_value_2_327f(s, n1), 32), s.immediate(immediate_value_2_d486(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate((n1.value & 0xffffffff) >> 2, 32), s.immediate(immediate_value_2_d5fd(s, n1), 32)), (n,))
         elif key == "ISD::Constant":
-            if (
-                guard_value_2_32_237c(s, n)
-                and guard_value_2_5ef0(s, n)
-                and guard_value_2_32_28cb(s, n)
-                and guard_value_10_6014(s, n)
-                and guard_value_3_a131(s, n)
-                and guard_value_2_255_e3bf(s, n)
-            ):
-                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate(immediate_value_2_327f(s, n), 32), s.immediate(immediate_value_2_d486(s, n), 32)), ())
+            if not (0x3f8 < (n.value & 0xffffffff)) and guard_value_3_a131(s, n):
+                return s.outputs((s.made(make_V_MOV_B32_e32_46ad, ()), s.immediate((n.value & 0xffffffff) >> 2, 32), s.immediate(immediate_value_2_d5fd(s, n), 32)), ())
         return s.outputs((n, fixed_i32_0, fixed_i32_1), ())
     return None
 
@@ -2645,31 +2535,27 @@ def match_SMRDImm_i64(s, n):
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
                 and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n,))
             if (
                 (n0 := n.operands[0]).opcode == "ISD::Constant"
                 and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
-                and guard_getGeneration_value_2_7_32_3705(s, n0)
             ):
-                return s.outputs((n.operands[1], s.immediate(immediate_getGeneration_value_2_7_6376(s, n0), 32)), (n,))
+                return s.outputs((n.operands[1], s.immediate(immediate_getGeneration_value_2_7_373a(s, n0), 32)), (n,))
         elif key == "ISD::PTRADD":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
                 and n1.type == "i64"
                 and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n,))
         elif key == "ISD::OR":
             if (
                 (n1 := n.operands[1]).opcode == "ISD::Constant"
                 and guard_disjoint_known_zero_value_158e(s, n, n.operands[0], n1)
                 and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n,))
+                return s.outputs((n.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n,))
         return s.outputs((n, fixed_i32_0), ())
     return None
 
@@ -2702,77 +2588,65 @@ def match_SMRDSgpr_i64(s, n):
     return None
 
 
-def match_SMRDSgprImm_i64_add_966e(s, n):
-    key = (n0 := n.operands[0]).opcode
-    if key == "ISD::ADD":
-        if n.type == "i64" and (n1 := n.operands[1]).opcode == "ISD::Constant":
-            if (
-                (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
-                and n0_1.operands[0].type == "i32"
-                and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
-                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                and guard_getGeneration_value_2_7_32_3705(s, n1)
-            ):
-                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
-            if (
-                (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
-                and n0_0.operands[0].type == "i32"
-                and guard_known_zero_3_9991(s, n0_0.operands[0], n0.operands[1])
-                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                and guard_getGeneration_value_2_7_32_3705(s, n1)
-            ):
-                return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_0))
-    elif key == "ISD::Constant":
-        key = (n1 := n.operands[1]).opcode
-        if key == "ISD::ADD":
-            if n.type == "i64":
-                if (
-                    (n1_1 := n1.operands[1]).opcode == "ISD::ZERO_EXTEND"
-                    and n1_1.operands[0].type == "i32"
-                    and guard_known_zero_3_25de(s, n1.operands[0], n1_1.operands[0])
-                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
-                    and guard_getGeneration_value_2_7_32_3705(s, n0)
-                ):
-                    return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n0), 32)), (n, n1, n1_1))
-                if (
-                    (n1_0 := n1.operands[0]).opcode == "ISD::ZERO_EXTEND"
-                    and n1_0.operands[0].type == "i32"
-                    and guard_known_zero_3_9991(s, n1_0.operands[0], n1.operands[1])
-                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
-                    and guard_getGeneration_value_2_7_32_3705(s, n0)
-                ):
-                    return s.outputs((n1.operands[1], n1_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n0), 32)), (n, n1, n1_0))
-        elif key == "ISD::PTRADD":
-            if (
-                n.type == "i64"
-                and (n1_1 := n1.operands[1]).opcode == "ISD::ZERO_EXTEND"
-                and n1_1.type == "i64"
-                and n1_1.operands[0].type == "i32"
-                and guard_known_zero_3_25de(s, n1.operands[0], n1_1.operands[0])
-                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
-                and guard_getGeneration_value_2_7_32_3705(s, n0)
-            ):
-                return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n0), 32)), (n, n1, n1_1))
-    elif key == "ISD::PTRADD":
-        if (
-            n.type == "i64"
-            and (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
-            and n0_1.type == "i64"
-            and n0_1.operands[0].type == "i32"
-            and (n1 := n.operands[1]).opcode == "ISD::Constant"
-            and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
-            and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-            and guard_getGeneration_value_2_7_32_3705(s, n1)
-        ):
-            return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
-    return None
-
-
 def match_SMRDSgprImm_i64(s, n):
     key = n.opcode
     if key == "ISD::ADD":
-        if found := match_SMRDSgprImm_i64_add_966e(s, n):
-            return found
+        key = (n0 := n.operands[0]).opcode
+        if key == "ISD::ADD":
+            if n.type == "i64" and (n1 := n.operands[1]).opcode == "ISD::Constant":
+                if (
+                    (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
+                    and n0_1.operands[0].type == "i32"
+                    and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
+                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                ):
+                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n, n0, n0_1))
+                if (
+                    (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
+                    and n0_0.operands[0].type == "i32"
+                    and guard_known_zero_3_9991(s, n0_0.operands[0], n0.operands[1])
+                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+                ):
+                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n, n0, n0_0))
+        elif key == "ISD::Constant":
+            key = (n1 := n.operands[1]).opcode
+            if key == "ISD::ADD":
+                if n.type == "i64":
+                    if (
+                        (n1_1 := n1.operands[1]).opcode == "ISD::ZERO_EXTEND"
+                        and n1_1.operands[0].type == "i32"
+                        and guard_known_zero_3_25de(s, n1.operands[0], n1_1.operands[0])
+                        and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
+                    ):
+                        return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n0), 32)), (n, n1, n1_1))
+                    if (
+                        (n1_0 := n1.operands[0]).opcode == "ISD::ZERO_EXTEND"
+                        and n1_0.operands[0].type == "i32"
+                        and guard_known_zero_3_9991(s, n1_0.operands[0], n1.operands[1])
+                        and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
+                    ):
+                        return s.outputs((n1.operands[1], n1_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n0), 32)), (n, n1, n1_0))
+            elif key == "ISD::PTRADD":
+                if (
+                    n.type == "i64"
+                    and (n1_1 := n1.operands[1]).opcode == "ISD::ZERO_EXTEND"
+                    and n1_1.type == "i64"
+                    and n1_1.operands[0].type == "i32"
+                    and guard_known_zero_3_25de(s, n1.operands[0], n1_1.operands[0])
+                    and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n0)
+                ):
+                    return s.outputs((n1.operands[0], n1_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n0), 32)), (n, n1, n1_1))
+        elif key == "ISD::PTRADD":
+            if (
+                n.type == "i64"
+                and (n0_1 := n0.operands[1]).opcode == "ISD::ZERO_EXTEND"
+                and n0_1.type == "i64"
+                and n0_1.operands[0].type == "i32"
+                and (n1 := n.operands[1]).opcode == "ISD::Constant"
+                and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
+                and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
+            ):
+                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n, n0, n0_1))
     elif key == "ISD::PTRADD":
         key = (n0 := n.operands[0]).opcode
         if key == "ISD::ADD":
@@ -2786,17 +2660,15 @@ def match_SMRDSgprImm_i64(s, n):
                     and n0_1.operands[0].type == "i32"
                     and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
                     and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                    and guard_getGeneration_value_2_7_32_3705(s, n1)
                 ):
-                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
+                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n, n0, n0_1))
                 if (
                     (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
                     and n0_0.operands[0].type == "i32"
                     and guard_known_zero_3_9991(s, n0_0.operands[0], n0.operands[1])
                     and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                    and guard_getGeneration_value_2_7_32_3705(s, n1)
                 ):
-                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_0))
+                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n, n0, n0_0))
         elif key == "ISD::PTRADD":
             if (
                 n.type == "i64"
@@ -2807,9 +2679,8 @@ def match_SMRDSgprImm_i64(s, n):
                 and n1.type == "i64"
                 and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
                 and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
+                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n, n0, n0_1))
     elif key == "ISD::OR":
         key = (n0 := n.operands[0]).opcode
         if key == "ISD::ADD":
@@ -2820,18 +2691,16 @@ def match_SMRDSgprImm_i64(s, n):
                     and guard_disjoint_known_zero_value_158e(s, n, n0, n1)
                     and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
                     and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                    and guard_getGeneration_value_2_7_32_3705(s, n1)
                 ):
-                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
+                    return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n, n0, n0_1))
                 if (
                     (n0_0 := n0.operands[0]).opcode == "ISD::ZERO_EXTEND"
                     and n0_0.operands[0].type == "i32"
                     and guard_disjoint_known_zero_value_158e(s, n, n0, n1)
                     and guard_known_zero_3_9991(s, n0_0.operands[0], n0.operands[1])
                     and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                    and guard_getGeneration_value_2_7_32_3705(s, n1)
                 ):
-                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_0))
+                    return s.outputs((n0.operands[1], n0_0.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n, n0, n0_0))
         elif key == "ISD::PTRADD":
             if (
                 n.type == "i64"
@@ -2842,9 +2711,8 @@ def match_SMRDSgprImm_i64(s, n):
                 and guard_disjoint_known_zero_value_158e(s, n, n0, n1)
                 and guard_known_zero_3_25de(s, n0.operands[0], n0_1.operands[0])
                 and guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n1)
-                and guard_getGeneration_value_2_7_32_3705(s, n1)
             ):
-                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_6376(s, n1), 32)), (n, n0, n0_1))
+                return s.outputs((n0.operands[0], n0_1.operands[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n1), 32)), (n, n0, n0_1))
     return None
 
 

@@ -26,8 +26,8 @@ multiclass PlusOffset<ValueType type, dag base, ImmLeaf range, dag outputs, stri
 
 class UniformValue<ValueType type> : PatFrag<(ops node:$a), (type $a), WhenUniform>;
 class OffsetField<string value> : SDNodeXForm<imm, [{
-  const int64_t Offset = N->getSExtValue();
-  return CurDAG->getTargetConstant(uint32_t(}] # value # "), SDLoc(N), MVT::i32);">;
+  const APInt Offset = N->getAPIntValue().zextOrTrunc(32);
+  return CurDAG->getTargetConstant(}] # value # ", SDLoc(N), MVT::i32);">;
 
 // Local and region memory: (base, offset), or (base, first offset, second offset) in units of half the access.
 def DS1Addr1Offset : ComplexPattern<iPTR, 2, "SelectDS1Addr1Offset">;
@@ -42,15 +42,18 @@ multiclass DSAddress<ComplexPattern pattern, ImmLeaf range, dag fields, dag unmo
   def _Base : ComplexAlternative<(i32 i32:$base), !con((pattern $base), unmoved)>;
 }
 
-multiclass DSPairAddress<ComplexPattern pattern, int shift>
-    : DSAddress<pattern, ImmLeaf<i32, "return isShiftedUInt<8, " # shift # ">(Imm) && (Imm >> " # shift # ") < 255;">,
-                (pattern (OffsetField<"Offset >> " # shift> $offset), (OffsetField<"(Offset >> " # shift # ") + 1"> $offset)),
-                (pattern 0, 1)>;
+// Both offsets must fit their 8 bits.
+multiclass DSPairAddress<ComplexPattern pattern, int unit> {
+  defvar range = ImmLeaf<i32, "return uint32_t(Imm) <= 254 * " # unit # " && (Imm & (" # unit # " - 1)) == 0;">;
+  defvar first = OffsetField<"Offset.lshr(" # !logtwo(unit) # ")">;
+  defvar second = OffsetField<"Offset.lshr(" # !logtwo(unit) # ") + 1">;
+  defm "" : DSAddress<pattern, range, (pattern (first $offset), (second $offset)), (pattern 0, 1)>;
+}
 
 def DSOffsetRange : ImmLeaf<i32, [{ return isUInt<16>(Imm); }]>;
 defm DS1Addr1Offset : DSAddress<DS1Addr1Offset, DSOffsetRange, (DS1Addr1Offset $offset), (DS1Addr1Offset 0)>;
-defm DS64Bit4ByteAligned : DSPairAddress<DS64Bit4ByteAligned, 2>;
-defm DS128Bit8ByteAligned : DSPairAddress<DS128Bit8ByteAligned, 3>;
+defm DS64Bit4ByteAligned : DSPairAddress<DS64Bit4ByteAligned, 4>;
+defm DS128Bit8ByteAligned : DSPairAddress<DS128Bit8ByteAligned, 8>;
 
 // Flat, global and scratch: (base, offset). An SAddr mode needs a uniform base, and GlobalSAddr has a lane's
 // offset in between.
@@ -113,7 +116,8 @@ def SMRDOffsetRange : ImmLeaf<i64, [{
     return isShiftedUInt<18, 2>(Imm);
   return isShiftedUInt<21, 2>(Imm);
 }]>;
-def SMRDOffsetField : OffsetField<"Subtarget->getGeneration() < AMDGPUSubtarget::VOLCANIC_ISLANDS ? Offset >> 2 : Offset">;
+def SMRDOffsetField
+    : OffsetField<"Subtarget->getGeneration() < AMDGPUSubtarget::VOLCANIC_ISLANDS ? Offset.lshr(2) : Offset">;
 def sum_with_aligned_part : IndexSum<[{
   CurDAG->MaskedValueIsZero(Base, APInt(64, 3)) || CurDAG->MaskedValueIsZero(Index, APInt(32, 3)) }]>;
 

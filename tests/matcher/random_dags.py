@@ -2,6 +2,8 @@
 
 import random
 
+from msgspec.structs import replace
+
 from oracles.matchers import encode, node
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.dag.model import FLAGS, SCOPES, FloatMode
@@ -23,6 +25,12 @@ def _passing(guard):
     if [Fact.of(each).ask for each in asked] != [Ask.VALUE]:
         return []
     return [value for value in range(64) if evaluate(guard, {**oldest, asked[0].name: value})]
+
+
+def _renamed(tree):
+    """Keeps an alternative's leaves from being taken for a rule's, which `RandomDags.scalar` lists."""
+    names = tuple(f"inner {name}" for name in tree.names)
+    return replace(tree, names=names, operands=tuple(map(_renamed, tree.operands)))
 
 
 class RandomDags:
@@ -148,7 +156,7 @@ class _Builder:
         elif tree.kind is Kind.NODE:
             values = self.operation(tree, names, types)
         elif alternatives := self.dags.matcher.selection.alternatives.get((tree.op, types[0])):
-            values = self.shape(self.rng.choice(alternatives).source, {}, types[0])
+            values = self.shape(_renamed(self.rng.choice(alternatives).source), {}, types[0])
         else:
             values = [self.value(types[0])]
         names.update(dict.fromkeys(tree.names, values))

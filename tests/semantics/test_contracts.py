@@ -170,11 +170,11 @@ def test_a_constant_that_is_written_first_matches_on_either_side(tmp_path, sourc
     def : ComplexAlternative<(add {source}), (Address $b, $k)>;
     def : ComplexAlternative<(i32 GPR:$b), (Address $b, 0)>;
     def : Pat<(add i32:$a, i32:$b), (ADD $a, $b)>;
-    def : Pat<(i32 imm:$k), (ADD R0, R0)>, Trusted<"it only has to match">;
+    def : Pat<(i32 Short:$k), (ADDI (i32 R0), $k)>;
     """
     patterns, dag = loaded(tmp_path, ADDRESS + LOAD + text), load_from("add", 8)
     for folded in folds:
-        assert (len(opcodes(patterns.select(dag, verify=False))) == 1) == folded
+        assert (len(opcodes(patterns.select(dag))) == 1) == folded
         dag["nodes"][2]["operands"].reverse()
 
 
