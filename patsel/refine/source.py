@@ -205,7 +205,7 @@ class SourceValues:
             made = Immediate(bits) if letter == "i" else Register(context, output.label, bits, bits)
             output.operand = output.operand or made
             operands.append(output.operand)
-        context.access_size = 0
+        context.access_size, context.user_operand = 0, partial(self._user_operand, path)
         if path and (access := self._forms.get(path[:-1])):
             user = target.rules.operators[self._trees[path[:-1]].op]
             context.access_size = target.memory.access_size(user.opcode, access.type)
@@ -215,6 +215,13 @@ class SourceValues:
         matched = Matched(tree, f"t{len(self.lines)}", [Value.of(type, bits)], outputs)
         self.lines.append(Line(matched.label, tree.op, [output.label for output in outputs], matched.values))
         return matched
+
+    def _user_operand(self, path: Path, index: int) -> Term:
+        """A sibling of the ComplexPattern at `path`, counted from the end."""
+        siblings = self._trees[path[:-1]].operands if path else ()
+        if (at := len(siblings) + index) < 0 or at == path[-1]:
+            raise Unsupported(self._trees[path].op, "has no meaning unless its user has more operands")
+        return self._visit((*path[:-1], at), siblings[at]).value.bits
 
     def _memory(self, node: Matched, form: Form) -> MemoryOperand:
         context = self._context

@@ -1,6 +1,6 @@
 """The variables of one proof (inputs, choices and opaque values), its machine and its assumptions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -74,6 +74,10 @@ class ProofContext:
         self._names: set[str] = set()
         self._choice_inputs: dict[Term, Term] = {}
         self.access_size = 0  # Bytes accessed by the node whose operand a ComplexPattern matches, or 0.
+        # That node's operands, by a negative index. Opaque, unless set before a contract is applied.
+        self.user_operand: Callable[[int], Term] = lambda index: self.function(
+            f"operand {index} of the user", [], 32, opaque="the node that uses a ComplexPattern"
+        )
         self.node = ""  # The label, in a trace, of the node being evaluated.
         self._choice_labels: dict[Term, str] = {}
 

@@ -41,11 +41,11 @@ def inline(instruction: Instruction, operand_type: str, facts: Facts) -> Limit |
     if match is None or instruction.name.startswith("SI_") or instruction.name.endswith("_PSEUDO"):
         return None
     floats = match[4] if match[4] != "16" else "32" if match[3] == "INT" else match[3] + "16"
-    return _inline(floats, bool(facts.get("hasInv2PiInlineImm()")))
+    return inline_constants(floats, bool(facts.get("hasInv2PiInlineImm()")))
 
 
 @functools.cache
-def _inline(floats: str, has_inverse_two_pi: bool) -> Limit:
+def inline_constants(floats: str, has_inverse_two_pi: bool) -> Limit:
     bits, listed = int(floats[-2:]), _FLOATS[floats][: None if has_inverse_two_pi else -1]
 
     def holds(value: Term) -> Term:

@@ -61,7 +61,7 @@ def _packed(family: Family, f: Format, run: Execution) -> list[Term]:
     return [access.or_opaque(joined([_computed(family, f, access, args) for args in columns]))]
 
 
-def mixed_source(flush: Callable[[Format, Term], Term], bits: Term, modifiers: Term, f: Format = F16) -> Term:
+def mixed_source(flush: Callable[[Format, Term], Term], bits: Term, modifiers: Term, f: Format) -> Term:
     """A source of a mix instruction: an f32, or a half of format `f` extended to f32."""
     half = half_of(bits, modifiers.bit(OP_SEL))
     extended = half.zext(32) << 16 if f == BF16 else floats.convert(F32, f, flush(f, half))

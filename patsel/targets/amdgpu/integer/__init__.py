@@ -11,6 +11,7 @@ from patsel.targets.amdgpu.integer import (
     nodes,
     scalar,
     short_forms,
+    truth_tables,
     vector,
 )
 from patsel.targets.amdgpu.isa_area import IsaArea
@@ -28,5 +29,5 @@ def _meaning(name: str) -> InstructionMeaning | None:
 AREA = IsaArea(
     instruction=_meaning,
     nodes=nodes.NODES | dots.NODES | add_min_max.NODES,
-    models=dots.MODELS | indirect.MODELS,
+    models=dots.MODELS | indirect.MODELS | truth_tables.MODELS,
 )

@@ -11,6 +11,9 @@ from patsel.targets.amdgpu.memory import ds, flat, scaling, spaces
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX9, GFX10, GFX12
 from patsel.terms import FALSE, TRUE, Term, any_of, const, ite
 
+_SCALAR_BASE = ("saddr", "vaddr")
+_EITHER = "global or flat"  # gfx1250's flat instructions take the global ones' scalar base.
+
 
 def never(type: ValueType) -> tuple[Term, Term]:
     """An unsatisfiable contract, for a type that the C++ function never receives."""
@@ -76,9 +79,18 @@ def _flat_contract(
         address = sum(registers[1:], registers[0]) + encoded.zext(32)
         return holds & (~any_of(faults.values()) | address.uge(spaces.NARROW_LIMIT)), address
     indices = (scaling.of_pattern(context, cpol, flat.lane_offset(context, each)) for each in registers[1:])
-    address = sum(indices, registers[0]) + encoded
-    same_window = spaces.same_memory(context, registers[0], address) if segment == "flat" else TRUE
-    return holds & same_window, address
+    base = sum(indices, registers[0])
+    address = base + encoded
+    if segment == "flat":
+        holds &= spaces.same_memory(context, base, address)
+    elif segment == _EITHER and cpol and scaling.is_offered(context):
+        holds &= flat.offset_picks_window(context) | spaces.same_memory(context, base, address)
+    return holds, address
+
+
+def _indexed_contract(context: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    no_offset = [*outputs[:2], Immediate(const(0, 32)), *outputs[2:]]
+    return _flat_contract("global", _SCALAR_BASE, context, type, no_offset)
 
 
 _PROMISES = {"flat": " and stays in the base's window", "scratch": ", and no erratum of scratch applies"}
@@ -93,6 +105,8 @@ def _flat(segment: str, names: Sequence[str]) -> ComplexModel:
     )
 
 
+_INDEXED = ComplexModel("rr", "the address is the sum of the outputs", _indexed_contract)
+
 MODELS = {
     "SelectDS1Addr1Offset": ComplexModel("ri", "the address is the base plus a 16-bit offset", _ds_contract),
     **{
@@ -105,7 +119,13 @@ MODELS = {
     },
     "SelectFlatOffset": _flat("flat", ["vaddr"]),
     "SelectGlobalOffset": _flat("global", ["vaddr"]),
-    "SelectGlobalSAddr": _flat("global", ["saddr", "vaddr"]),
+    "SelectGlobalSAddr": _flat(_EITHER, _SCALAR_BASE),
+    # An intrinsic's cache policy is its last operand, or else comes just before the value for M0.
+    **{
+        f"SelectGlobalSAddr{name}{suffix}": scaling.passing_policy(model, index)
+        for name, model in (("CPol", _flat("global", _SCALAR_BASE)), ("NoIOffset", _INDEXED))
+        for suffix, index in (("", -1), ("M0", -2))
+    },
     "SelectScratchOffset": _flat("scratch", ["vaddr"]),
     "SelectScratchSAddr": _flat("scratch", ["saddr"]),
     "SelectScratchSVAddr": _flat("scratch", ["vaddr", "saddr"]),

@@ -13,6 +13,9 @@ from patsel.terms import FALSE, Term, ite
 
 _BIT = 11
 
+_SCALED = "but for gfx1250's bit that scales the index"
+_WINDOW = "; on gfx1250 the offset stays in the base's window, if a flat instruction needs that"
+
 # For each C++ function: the function whose model it extends, and the other `cpol` bits that it sets.
 FUNCTIONS = {
     "SelectGlobalSAddr": ("SelectGlobalSAddr", 0),
@@ -23,7 +26,7 @@ FUNCTIONS = {
 }
 
 
-def _is_offered(context: ProofContext) -> bool:
+def is_offered(context: ProofContext) -> bool:
     return bool(context.fact("hasGFX1250Insts()"))
 
 
@@ -34,7 +37,7 @@ def known_bits(run: Execution) -> int:
         indexed = "SGPR" in name
     else:
         indexed = run.has("vaddr") and (run.has("saddr") or name.startswith("SCRATCH_"))
-    return 1 << _BIT if indexed and run.has("cpol") and _is_offered(run.context) else 0
+    return 1 << _BIT if indexed and run.has("cpol") and is_offered(run.context) else 0
 
 
 def of_instruction(run: Execution, index: Term, size: int) -> Term:
@@ -43,20 +46,35 @@ def of_instruction(run: Execution, index: Term, size: int) -> Term:
 
 def of_pattern(context: ProofContext, cpol: Outputs, index: Term) -> Term:
     """Scale `index` as a pattern's `cpol` says. `cpol` is its last output, or empty before LLVM 22."""
-    if not cpol or not _is_offered(context):
+    if not cpol or not is_offered(context):
         return index
     size, reason = context.access_size, "the size of the access"
     scaled = index * size if size else context.new_opaque("scaled index", index.width, reason)
     return ite(cpol[0].read(32).bit(_BIT), scaled, index)
 
 
-def _extended(model: ComplexModel, bits: int) -> ComplexModel:
+def _is_policy(context: ProofContext, outputs: Outputs, bits: Term | int) -> Term:
+    free = 1 << _BIT if is_offered(context) else 0
+    return (outputs[-1].read(32) | free).eq(bits | free)
+
+
+def passing_policy(model: ComplexModel, index: int) -> ComplexModel:
+    """Add a `cpol` output, which is the operand at `index` of the intrinsic that uses the address."""
+
     def contract(context: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
         holds, address = model.contract(context, type, outputs)
-        free = 1 << _BIT if _is_offered(context) else 0
-        return holds & (outputs[-1].read(32) | free).eq(bits | free), address
+        return holds & _is_policy(context, outputs, context.user_operand(index).zext(32)), address
 
-    policy = f"; the cache policy is {'GLC' if bits else '0'}, but for gfx1250's bit that scales the index"
+    promise = f"{model.promise}; the cache policy is the intrinsic's, {_SCALED}"
+    return ComplexModel(f"{model.outputs}i", promise, contract)
+
+
+def _extended(model: ComplexModel, bits: int, windowed: bool) -> ComplexModel:
+    def contract(context: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+        holds, address = model.contract(context, type, outputs)
+        return holds & _is_policy(context, outputs, bits), address
+
+    policy = f"; the cache policy is {'GLC' if bits else '0'}, {_SCALED}{_WINDOW * windowed}"
     return ComplexModel(f"{model.outputs}i", model.promise + policy, contract)
 
 
@@ -64,7 +82,7 @@ def models(plain: Mapping[str, ComplexModel], patterns: Iterable[ComplexPattern]
     """The extended models, for the patterns that have the extra `cpol` output."""
     found = ((each, *FUNCTIONS[each.function]) for each in patterns if each.function in FUNCTIONS)
     return {
-        pattern.function: _extended(plain[base], bits)
+        pattern.function: _extended(plain[base], bits, base == "SelectGlobalSAddr")
         for pattern, base, bits in found
         if pattern.outputs == len(plain[base].outputs) + 1
     }

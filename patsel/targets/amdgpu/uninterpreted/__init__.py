@@ -17,6 +17,8 @@ from patsel.targets.amdgpu.uninterpreted import (
     image,
     interpolation,
     matrix,
+    matrix_contracts,
+    matrix_gfx1250,
     nibbles,
     small_floats,
 )
@@ -31,7 +33,7 @@ _PREFIX = "int_amdgcn_"
 def _find(name: str) -> tuple[str, Uninterpreted] | None:
     if name in small_floats.OPERATIONS:
         return name, small_floats.OPERATIONS[name]
-    operations = (pair for table in _EVENTS for pair in table.OPERATIONS.items())
+    operations = (pair for table in (matrix_gfx1250, *_EVENTS) for pair in table.OPERATIONS.items())
     found = next((operation for pattern, operation in operations if re.fullmatch(pattern, name)), None)
     # A matrix's shape and its type are written with and without an underscore between them.
     return (re.sub(r"(x\d+)_", r"\1", name), found) if found else None
@@ -51,4 +53,4 @@ def _instruction(name: str) -> InstructionMeaning | None:
     return image.instruction(name)
 
 
-AREA = IsaArea(instruction=_instruction, nodes=accesses.NODES, node=_node, models=matrix.MODELS)
+AREA = IsaArea(instruction=_instruction, nodes=accesses.NODES, node=_node, models=matrix_contracts.MODELS)

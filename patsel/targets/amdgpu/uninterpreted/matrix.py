@@ -1,49 +1,52 @@
-"""Matrix multiplies, and the ComplexPatterns of their operands."""
+"""Matrix multiplies, up to gfx1201."""
 
 import re
 from functools import partial
 
-from patsel.rules.model import ValueType
 from patsel.semantics.arithmetic import joined, pieces
-from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Immediate
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
-from patsel.targets.amdgpu.integer.dots import flag_contract
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.targets.amdgpu.uninterpreted.operand_specs import (
     ModifierReader,
     OperandSpec,
     field,
     register,
-    signed,
 )
 from patsel.targets.amdgpu.uninterpreted.operation import Uninterpreted
 from patsel.targets.amdgpu.uninterpreted.refutation import Operands
-from patsel.terms import TRUE, Term, const, floats, ite
+from patsel.terms import Term, const, floats, ite
 
-_PLAIN = 1 << OP_SEL_HI  # The modifiers of an unmodified source. The instructions ignore OP_SEL_HI.
+_GFX12_FORM = re.compile(r"_w(32|64)_\w+addr")  # gfx1170 has these too.
+_UNIT_SCALE = 127  # A scale is the biased exponent of a power of two.
 
 
-def _negated_halves(value: Term, modifiers: Term) -> Term:
+def negated_halves(value: Term, modifiers: Term) -> Term:
     signs = modifiers.bit(NEG), modifiers.bit(ABS)
     return joined([floats.with_sign(x, x.sign ^ signs[i % 2]) for i, x in enumerate(pieces(value, 16))])
 
 
-def _factor(index: int, floating: bool = True) -> OperandSpec:
+def factor_spec(index: int, floating: bool = True) -> OperandSpec:
     def read(reader: ModifierReader) -> Term:
         value = reader.register(f"src{index}")
         modifiers = reader.modifiers(index, OP_SEL_HI, *((NEG, ABS) if floating else ()))
-        return _negated_halves(value, modifiers) if floating else value
+        return negated_halves(value, modifiers) if floating else value
 
     return OperandSpec(f"src{index}", read)
 
 
-def _addend(element: int) -> OperandSpec:
+def addend_spec(element: int) -> OperandSpec:
     def read(reader: ModifierReader) -> Term:
-        reader.modifiers(2, OP_SEL_HI)
-        modified = element and since(reader.run.context, GFX12)
-        return (signed(2, element) if modified else register("src2")).read(reader)
+        run, value = reader.run, reader.register("src2")
+        if isinstance(run.operand("src2"), Immediate):  # Every element gets the constant.
+            size = element or 32
+            value = joined([value.zext(size)] * (value.width // size))
+        if not element or not (_GFX12_FORM.search(run.instruction.name) or since(run.context, GFX12)):
+            reader.modifiers(2, OP_SEL_HI)
+            return value
+        modifiers = reader.modifiers(2, NEG, ABS, OP_SEL_HI)
+        return joined([signed_by(each, modifiers) for each in pieces(value, element)])
 
     return OperandSpec("src2", read)
 
@@ -55,6 +58,8 @@ def _bit(name: str, index: int, bit: int) -> OperandSpec:
 def _sparsity(reader: ModifierReader) -> Term:
     run = reader.run
     skipped = run.field("index_key_8bit", 2).zext(32) * 8 + run.field("index_key_16bit", 1).zext(32) * 16
+    if run.has("index_key_32bit"):
+        return reader.register("src2", 64).lshr(run.field("index_key_32bit", 1).zext(64) * 32)
     return reader.register("src2", 32).lshr(skipped)
 
 
@@ -63,6 +68,13 @@ def _scale_byte(index: int) -> OperandSpec:
         return reader.modifiers(index, OP_SEL, OP_SEL_HI).extract(OP_SEL, 2)
 
     return OperandSpec(f"byte of scale {index}", read, 2, "immediate")
+
+
+def _scale(index: int) -> OperandSpec:
+    name = f"scale_src{index}"
+    return OperandSpec(
+        name, lambda r: r.register(name, 32) if r.run.has(name) else const(_UNIT_SCALE, 32), 32
+    )
 
 
 def _accumulator(reader: ModifierReader) -> Term:
@@ -80,7 +92,7 @@ def _moderate(value: Term, element: re.Match[str] | None) -> Term:
     return joined([(x.bit(size - 2) ^ x.bit(size - 3)).sext(size) for x in pieces(value, size)])
 
 
-def _significant(name: str, operands: Operands) -> list[Term]:
+def significant_parts(name: str, operands: Operands) -> list[Term]:
     """The parts of the operands that are known to affect the result. Negating both factors doesn't."""
     known, a, b = dict(operands), operands["src0"], operands["src1"]
     addend = "srcTiedDef" if "srcTiedDef" in known else "src2"
@@ -111,71 +123,30 @@ def _scales(_: ProofContext, operands: Operands) -> Operands:
     return masked
 
 
-_Matrix = partial(Uninterpreted, significant=_significant)
+_Matrix = partial(Uninterpreted, significant=significant_parts)
 _ABC = [register("src0"), register("src1"), OperandSpec("src2", _accumulator)]
-_HALVES = [_factor(0), _factor(1)]
-_BYTES = [_factor(0, False), _factor(1, False)]
-_INTEGERS = [_bit("sign of src0", 0, NEG), _BYTES[0], _bit("sign of src1", 1, NEG), _BYTES[1]]
-_SPARSE = [register("srcTiedDef"), OperandSpec("index", _sparsity, 32)]
-_SCALES = [spec for i in (0, 1) for spec in (_scale_byte(i), register(f"scale_src{i}", width=32))]
-_SHAPE, _EIGHT = r"\d+x\d+x\d+", "[bf][fp]8_[bf][fp]8"
+_HALVES = [factor_spec(0), factor_spec(1)]
+_BYTES = [factor_spec(0, False), factor_spec(1, False)]
+INTEGERS = [_bit("sign of src0", 0, NEG), _BYTES[0], _bit("sign of src1", 1, NEG), _BYTES[1]]
+SPARSE = [register("srcTiedDef"), OperandSpec("index", _sparsity)]
+_SCALES = [spec for i in (0, 1) for spec in (_scale_byte(i), _scale(i))]
+_SHAPE, EIGHT = r"\d+x\d+x\d+", "[bf][fp]8_[bf][fp]8"
 
 OPERATIONS = {
     r"mfma_scale_\w+": _Matrix([*_ABC, field("cbsz", 3), field("blgp", 3), *_SCALES], masked=_scales),
-    r"mfma_(?!\w*f8f6f4)\w+": _Matrix([*_ABC, field("cbsz", 3), field("abid", 4), field("blgp", 3)]),
+    r"mfma_\w+": _Matrix([*_ABC, field("cbsz", 3), field("abid", 4), field("blgp", 3)]),
     r"smfmac_\w+": _Matrix([*_ABC, register("idx", width=32), field("cbsz", 3), field("abid", 4)]),
-    f"wmma_f32_{_SHAPE}_b?f16": _Matrix([*_HALVES, _addend(32)]),
-    f"wmma_f32_{_SHAPE}_{_EIGHT}": _Matrix([*_BYTES, _addend(32)]),
-    f"wmma_b?f16_{_SHAPE}_b?f16(_tied)?": _Matrix([*_HALVES, _addend(16), _bit("op_sel", 2, OP_SEL)]),
-    f"wmma_i32_{_SHAPE}_iu[48]": _Matrix([*_INTEGERS, _addend(0), field("clamp", 1)]),
-    f"swmmac_(f32|b?f16)_{_SHAPE}_b?f16": _Matrix([*_HALVES, *_SPARSE]),
-    f"swmmac_f32_{_SHAPE}_{_EIGHT}": _Matrix([*_BYTES, *_SPARSE]),
-    f"swmmac_i32_{_SHAPE}_iu[48]": _Matrix([*_INTEGERS, *_SPARSE, field("clamp", 1)]),
+    f"wmma_f32_{_SHAPE}_b?f16": _Matrix([*_HALVES, addend_spec(32)]),
+    f"wmma_f32_{_SHAPE}_{EIGHT}": _Matrix([*_BYTES, addend_spec(32)]),
+    f"wmma_b?f16_{_SHAPE}_b?f16(_tied)?": _Matrix([*_HALVES, addend_spec(16), _bit("op_sel", 2, OP_SEL)]),
+    f"wmma_i32_{_SHAPE}_iu[48]": _Matrix([*INTEGERS, addend_spec(0), field("clamp", 1)]),
+    f"swmmac_(f32|b?f16)_{_SHAPE}_b?f16": _Matrix([*_HALVES, *SPARSE]),
+    f"swmmac_f32_{_SHAPE}_{EIGHT}": _Matrix([*_BYTES, *SPARSE]),
+    f"swmmac_i32_{_SHAPE}_iu[48]": _Matrix([*INTEGERS, *SPARSE, field("clamp", 1)]),
 }
 
 INSTRUCTIONS = {
+    r"V_MFMA_(F32_\w+_F8F6F4)(_f[468]_f[468])?(_mac)?(_vgprcd)?": r"mfma_scale_\1",
     r"V_(S?MFMAC?_\w+?)(_f[468]_f[468])?(_mac)?(_vgprcd)?": r"\1",
-    r"V_(S?WMMAC?_\w+?)(_w32|_w64|_twoaddr|_threeaddr)+": r"\1",
-}
-
-
-def _modified(element: int, _: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
-    value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
-    holds = (modifiers - _PLAIN).ult(4)
-    if not element:
-        return holds, _negated_halves(value, modifiers)
-    return holds, joined([signed_by(each, modifiers) for each in pieces(value, element)])
-
-
-def _modifiers(element: int, promise: str) -> ComplexModel:
-    return ComplexModel("ri", promise, partial(_modified, element))
-
-
-def _keyed(step: int, _: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
-    key = outputs[1].read(32)
-    return key.ult(32 // step), outputs[0].read(32).lshr(key * step).zext(type.bits)
-
-
-_SIGNED = "each element is the source's, with the sign modifiers applied"
-
-MODELS = {
-    "SelectWMMAModsF16Neg": _modifiers(0, "each half is the source's, negated if its neg bit is set"),
-    "SelectWMMAModsF16NegAbs": _modifiers(16, _SIGNED),
-    "SelectWMMAModsF32NegAbs": _modifiers(32, _SIGNED),
-    "SelectWMMAOpSelVOP3PMods": ComplexModel(
-        "i", "the op_sel bit is the value", partial(flag_contract, OP_SEL)
-    ),
-    "SelectWMMAVISrc": ComplexModel(
-        "r",
-        "the output is an inline constant that the instruction reads as the value",
-        lambda _, type, outputs: (TRUE, outputs[0].read(type.bits)),
-    ),
-    **{
-        f"SelectSWMMACIndex{step}": ComplexModel(
-            "ri",
-            f"the value is the source, shifted right by {step} bits for each step of the key",
-            partial(_keyed, step),
-        )
-        for step in (8, 16)
-    },
+    r"V_(S?WMMAC?_\w+?)(_f[468]_f[468])?(_w32|_w64|_twoaddr|_threeaddr)+": r"\1",
 }
