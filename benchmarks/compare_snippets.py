@@ -18,9 +18,9 @@ from typing import NamedTuple
 from oracles import gxx
 from patsel.cache import Cache
 from patsel.cxx import translate
-from patsel.cxx.environment import Environment
+from patsel.cxx.environment import Environment, SnippetContext
 from patsel.cxx.facts import Ask, Fact, Translation
-from patsel.cxx.shapes import CONSTANTS, MachineType, NodeShape, SnippetContext
+from patsel.cxx.shapes import CONSTANTS, MachineType, NodeShape
 from patsel.cxx.values import SDValue
 from patsel.frontend.load import load_rules
 from patsel.terms import Program, mask, variables

@@ -12,10 +12,9 @@ from pathlib import Path
 
 from oracles.tools import llvm_includes, tool
 from patsel.cxx.apfloat import EXPONENT_BITS
-from patsel.cxx.environment import Environment
+from patsel.cxx.environment import Environment, SnippetContext
 from patsel.cxx.names import UINT64
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import SnippetContext
 from patsel.cxx.statements import Interpreter
 from patsel.cxx.syntax import parse_body
 from patsel.cxx.values import APFloat, Int, KnownBits, Untranslatable

@@ -23,7 +23,7 @@ from patsel.dag.inputs import Expression, Input
 from patsel.diagnostics import InputError, PatselError
 from patsel.files import LIBRARY
 from patsel.frontend.load import load_fragments, load_records, load_rules, load_table
-from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused
+from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused, prover_of
 from patsel.refine.verdict import Change, Counterexample, Status, Verdict
 from patsel.report import display
 from patsel.rules.model import Entry, Rule, RuleSet
@@ -184,53 +184,76 @@ class Patterns:
         from patsel.hints.driver import hints as find_hints
         from patsel.history import Commit
         from patsel.legality.finding_cache import find_illegal
-        from patsel.rules.choose import choose, is_named
+        from patsel.refine.models import patterns_of
+        from patsel.rules.choose import choose, is_named, named_patterns
         from patsel.targets import target_for
-        from patsel.verify import changes, cxx_edits
+        from patsel.verify import changes, cxx_changes
         from patsel.verify.baseline import Baseline, read
         from patsel.verify.driver import UnitPlan, verify_units
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
         wanted = [(path, index) for path, unit in self._units.items() for index in range(len(unit.rules))]
+        named = {
+            text: {name for unit in self._units.values() for name in named_patterns(unit, text)}
+            for text in only
+        }
+        whole = {name for names in named.values() for name in names}
         if only:
-            wanted = [wanted[n] for n in sorted(choose([self._units[p].rules[i] for p, i in wanted], only))]
+            rules = [self._units[path].rules[index] for path, index in wanted]
+            wanted = [wanted[n] for n in sorted(choose(rules, [text for text in only if not named[text]]))]
         plans: list[UnitPlan] = []
         warnings: list[str] = []
-        edited: list[Verdict] = []
+        unjudged: list[Verdict] = []
         for path, unit in self._units.items():
-            indices = {index for owner, index in wanted if owner is path}
-            earlier = None
+            indices, target = (
+                {index for owner, index in wanted if owner is path},
+                target_for(unit, self._cache),
+            )
+            patterns = patterns_of(unit, indices) | (whole & unit.complex_patterns.keys())
+            plans.append(UnitPlan(target, sorted(indices), patterns))
             if changed is not None:
                 commit = Commit(path, changed)
-                earlier = self._at(commit, changed, path, warnings)
-                edited += cxx_edits.edited_verdicts(target_for(unit), indices, commit, earlier is None)
-            if earlier:
-                plans.append(changes.plan_changed(target_for(earlier), target_for(unit), indices))
-            else:
-                plans.append(UnitPlan(unit, sorted(indices)))
+                earlier, disk = self._at(commit, changed, path, warnings), cxx_changes.EarlierFiles(commit)
+                old = target_for(earlier or unit, self._cache, disk)
+                cxx = cxx_changes.CxxChanges(target, old)
+                if earlier:
+                    plans[-1] = changes.plan_changed(old, target, cxx, indices, patterns)
+                if earlier or not disk.doubt:
+                    judged = indices | cxx.users(whole)
+                    unjudged += cxx_changes.unjudged_verdicts(target, cxx, judged, disk.doubt)
         checks = Checks(timeout=timeout, jobs=jobs)
         report = verify_units(
             plans,
-            lambda unit: ProofGate(unit, self._cache).prover(checks, mcpu),
+            lambda target: prover_of(target, checks, mcpu),
             find_illegal,
             known,
             progress,
             find_hints if hints else None,
         )
-        report = cxx_edits.with_edits(report, edited, [self._units[p].rules[i] for p, i in wanted])
-        warnings += cxx_edits.stale_warnings(report)
+        report = cxx_changes.with_unjudged(
+            report, unjudged, (r for unit in self._units.values() for r in unit.rules)
+        )
         if known and any(
             each.known and each.rule and each.rule.id in known.unchecked for each in report.findings
         ):
             warnings.append(
                 f"{baseline} lists no findings, so those of its rules count as known; write it anew"
             )
+        if known and known.lacks_forms and any(each.refuted for each in report.complex_patterns):
+            warnings.append(
+                f"{baseline} lists no forms of the C++, so their faults count as known; write it anew"
+            )
         models = [
-            replace(each, unnamed=bool(only) and not is_named(each.rule, only)) for each in report.models
+            replace(
+                each,
+                unnamed=bool(only)
+                and not is_named(each.rule, only)
+                and each.rule.name.partition(",")[0] not in whole,
+            )
+            for each in report.models
         ]
-        return replace(
-            report, models=models, unchanged=len(wanted) - len(report.rules), warnings=tuple(warnings)
-        )
+        unchanged = max(len(wanted) - len(report.rules), 0)
+        return replace(report, models=models, unchanged=unchanged, warnings=tuple(warnings))
 
     def reproducers(
         self,

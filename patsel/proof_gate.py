@@ -60,6 +60,12 @@ class CheckedMatcher(NamedTuple):
     dropped: list[Verdict]
 
 
+def prover_of(target: Target, checks: Checks, mcpu: str | None) -> Prover:
+    from patsel.verify.prover import Budget, Prover
+
+    return Prover(target, target.cache, Budget(checks.timeout, checks.jobs or os.cpu_count() or 1), mcpu)
+
+
 class ProofGate:
     def __init__(self, rules: RuleSet, cache: Cache) -> None:
         self._rules = rules
@@ -70,13 +76,10 @@ class ProofGate:
     def target(self) -> Target:
         from patsel.targets import target_for
 
-        return target_for(self._rules)
+        return target_for(self._rules, self._cache)
 
     def prover(self, checks: Checks, mcpu: str | None = None) -> Prover:
-        from patsel.verify.prover import Budget, Prover
-
-        budget = Budget(checks.timeout, checks.jobs or os.cpu_count() or 1)
-        return Prover(self.target, self._cache, budget, mcpu)
+        return prover_of(self.target, checks, mcpu)
 
     def matcher(
         self,

@@ -8,9 +8,9 @@ from pathlib import PurePath
 from patsel.codegen.dialect import Dialect, Scope
 from patsel.codegen.expressions import bare, lower, number
 from patsel.codegen.text import Identifiers, hashed, shortened
-from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.facts import Ask, Fact, facts_of
 from patsel.matcher import Matcher, knownbits
-from patsel.matcher.formulas import ANALYSES, FIELDS, METHODS, facts_of
+from patsel.matcher.formulas import ANALYSES, FIELDS, METHODS
 from patsel.matcher.plan import Action, Built, Choice, Computed, Input, Leaf, Literal, Outputs, Slot, Use
 from patsel.matcher.tree import blocks
 from patsel.rules.model import Rule

@@ -1,16 +1,21 @@
 """Models of `APFloat`, as the bits of an IEEE format."""
 
 from collections.abc import Callable
+from functools import partial
 
 from patsel.cxx import bits
 from patsel.cxx.models import Models
-from patsel.cxx.values import APFloat
+from patsel.cxx.values import APFloat, Name, Untranslatable
 from patsel.terms import Term, floats, ite, mask
 from patsel.terms.ieee import Format
 
 EXPONENT_BITS = {name: format.exponent for name, format in floats.FORMATS.items()}
 
+# LLVM's name for each format, by its width and its exponent's.
+_SEMANTICS = {(16, 5): "IEEEhalf", (16, 8): "BFloat", (32, 8): "IEEEsingle", (64, 11): "IEEEdouble"}
+
 APFLOAT = Models()
+FLOAT_STATICS = Models()
 
 
 def fields(x: APFloat) -> tuple[Term, Term]:
@@ -31,6 +36,18 @@ def _exact_log2(x: APFloat) -> Term:
     subnormal = fraction.ctz().zext(32) + (1 - bias - fraction.width)
     exact = ite(exponent.eq(0), bits.is_power_of_2(fraction), exponent.ne(-1) & fraction.eq(0))
     return ite(exact, ite(exponent.eq(0), subnormal, normal), 1 << 31)
+
+
+def _semantics(name: str) -> Name:
+    """A format, which is also its own enumerator."""
+    return Name(f"APFloatBase::S_{name}")
+
+
+def _from_bits(semantics: Name, bits: Term) -> APFloat:
+    for (width, exponent), name in _SEMANTICS.items():
+        if (_semantics(name), width) == (semantics, bits.width):
+            return APFloat(bits, exponent)
+    raise Untranslatable(f"no model of an `APFloat` of {bits.width} bits in `{semantics.text}`")
 
 
 def _test(names: str, model: Callable[[Term, Term, Term], Term]) -> None:
@@ -56,3 +73,8 @@ APFLOAT.add("isExactlyValue", "APFloat Double -> bool", lambda x, real: _is_exac
 APFLOAT.add("isExactlyValue", "APFloat n -> bool", lambda x, whole: _is_exactly(x, float(whole)))
 APFLOAT.add("getExactLog2Abs", "APFloat -> i32", _exact_log2)
 APFLOAT.add("getExactLog2", "APFloat -> i32", lambda x: ite(~x.term.sign, _exact_log2(x), 1 << 31))
+APFLOAT.add("getSemantics", "APFloat -> any", lambda x: _semantics(_SEMANTICS[x.term.width, x.exponent]))
+FLOAT_STATICS.add("APFloat", "Name ap -> any", _from_bits)
+FLOAT_STATICS.add("APFloat::SemanticsToEnum", "Name -> any", lambda semantics: semantics)
+for _name in _SEMANTICS.values():
+    FLOAT_STATICS.add(f"APFloat::{_name} APFloatBase::{_name}", "-> any", partial(_semantics, _name))

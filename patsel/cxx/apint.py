@@ -193,6 +193,17 @@ def _known_sign_bits(zero: Term, one: Term) -> Term:
     return ite(zero.sign, (~zero).clz(), ite(one.sign, (~one).clz(), 1)).zext(32)
 
 
+def _known_sum(a: KnownBits, b: KnownBits) -> KnownBits:
+    """A bit of the sum is known where both operands' bits are, and the carry is the same at both extremes."""
+    if a.zero.width != b.zero.width:
+        raise Untranslatable("`KnownBits::add` is given values of different widths")
+    most, least = ~a.zero + ~b.zero, a.one + b.one
+    carry_known = ~(most ^ a.zero ^ b.zero) | (least ^ a.one ^ b.one)
+    known = (a.zero | a.one) & (b.zero | b.one) & carry_known
+    return KnownBits(~most & known, least & known)
+
+
+STATICS.add("KnownBits::add", "KnownBits KnownBits -> any", _known_sum)
 STATICS.add("KnownBits::haveNoCommonBitsSet", "KnownBits KnownBits -> bool", no_common_bits)
 STATICS.add("KnownBits::makeConstant", "ap -> any", lambda x: KnownBits(~x, x))
 _known(".Zero", "ap", lambda zero, one: zero)

@@ -1,152 +1,441 @@
-"""Evaluation of C++ calls: of models, of the target's functions, and of the subtarget."""
+"""Evaluation of C++ calls: of models, of the back end's functions, and of the subtarget."""
 
 from abc import abstractmethod
+from collections.abc import Callable, Sequence
 
-from patsel.cxx import functions, helpers, nodes, operators
-from patsel.cxx.apint import MUTATORS, STATICS
-from patsel.cxx.expressions import ExpressionEvaluator
-from patsel.cxx.facts import Ask
+from patsel.cxx import apint, containers, functions, helpers, nodes, operators
+from patsel.cxx.apfloat import FLOAT_STATICS
+from patsel.cxx.conversions import coerce, zero
+from patsel.cxx.expressions import ExpressionEvaluator, feature_test
+from patsel.cxx.facts import UNCHECKED, Ask, Fact
 from patsel.cxx.functions import CxxFunction
-from patsel.cxx.integers import truth
-from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, read_type, unqualified
-from patsel.cxx.run import Variable
+from patsel.cxx.integers import integer, truth
+from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, unqualified
+from patsel.cxx.prelude import PRELUDE
+from patsel.cxx.run import Frame, Run
 from patsel.cxx.selectiondag import FUNCTIONS
+from patsel.cxx.symbols import field
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import DAG, LOWERING, VOID, CxxValue, Int, IntType, Query, SDValue, Untranslatable
-from patsel.terms import FALSE
+from patsel.cxx.values import (
+    DAG,
+    LOWERING,
+    SUBTARGET,
+    VOID,
+    APFloat,
+    APInt,
+    CxxType,
+    CxxValue,
+    Int,
+    IntType,
+    Items,
+    Lambda,
+    Name,
+    Place,
+    Query,
+    SDValue,
+    Template,
+    Untranslatable,
+)
+from patsel.terms import FALSE, TRUE, variables
 
 MAX_CALL_DEPTH = 16
 
-_DAG_QUERIES = ("getSubtarget", "getTarget", "getMachineFunction", "getDataLayout", "shouldOptForSize")
+_DAG_QUERIES = ("getTarget", "getDataLayout", "shouldOptForSize")
+_CASTS = ("cast", "dyn_cast", "dyn_cast_or_null", "dyn_cast_if_present", "isa")
+_MODELS = (helpers.HELPERS, apint.STATICS, FLOAT_STATICS, FUNCTIONS)
+_SUBTARGET_MACRO = "GET_SUBTARGETINFO_MACRO"
 
 
 class CallEvaluator(ExpressionEvaluator):
-    depth = 0
+    asserting = False  # Inside an `assert`, which a release build leaves out.
 
     @abstractmethod
-    def body(self, block: Syntax, result: IntType | str) -> CxxValue:
-        """Execute a function's body, and return its result."""
+    def body(self, block: Syntax, result: CxxType) -> CxxValue:
+        """Execute a function's body in the current frame, and return its result."""
 
     def call(self, node: Syntax) -> CxxValue:
-        callee, arguments = node["function"], node["arguments"].children
+        run, callee, arguments = self.run, node["function"], node["arguments"].children
         if callee.kind == "field_expression":
             return self._method(callee, node["arguments"])
+        if place := run.find(callee.text):
+            if not isinstance(closure := run.read(callee.text, place), Lambda):
+                raise node.unsupported()
+            return self._inline([closure.function], arguments, closure.frame.this, closure=closure.frame)
         last = callee
         while last.kind == "qualified_identifier":
             last = last["name"]
-        is_name = last.kind in ("identifier", "primitive_type", "template_function")
-        if not is_name or self.run.find(callee.text):
+        if last.kind not in ("identifier", "primitive_type", "template_function"):
             raise node.unsupported()
-        name = unqualified(callee.text)
-        if name.startswith("numeric_limits<") and (limit := self.limit(node)):
-            return limit
-        if name.partition("<")[0] == "getSubtarget" and not arguments:
-            return Query(node.text)
-        if name == "getTargetLowering" and not arguments:
-            return LOWERING
-        if last.kind == "template_function":
-            return self._template(name.partition("<")[0], last["arguments"].children, arguments)
-        if name == "assert" and len(arguments) == 1:
-            # A release build skips the assertion, so `operands` forbids side effects in it.
-            self.run.require(truth(self.operands(*arguments)[0]))
-            return VOID
-        if name == "llvm_unreachable":
-            self.run.require(FALSE)
-            return VOID
-        for scoped in self.scoped(name):
-            if found := functions.candidates(self.run.context.environment, scoped, len(arguments)):
-                return self._inline(found, arguments)
-        for table in (helpers.HELPERS, STATICS, FUNCTIONS):
+        written = callee.text.partition("<")[0]
+        name, constants = (
+            unqualified(written),
+            last["arguments"].children if last.kind == "template_function" else (),
+        )
+        if special := self._special(name, node):
+            return special
+        if (found := self.memo.get(callee)) is None:
+            found = self.memo[callee] = self._functions(written, len(arguments))
+        if found:
+            return self._call_found(found, arguments, constants)
+        if constants:
+            return self._template(name, callee, constants, arguments)
+        for table in _MODELS:
             if name in table:
                 values = self.operands(*arguments)
                 if callee.text == "abs" and any(
                     isinstance(v, Int) and v.type.bits > INT.bits for v in values
                 ):
                     raise Untranslatable("plain `abs` may be C's, which takes an `int`; write `std::abs`")
-                return table.call(self.run, name, values)
-        type = read_type(callee.words)
-        if isinstance(type, IntType) and len(arguments) == 1:
-            return operators.coerce(type, self.evaluate(arguments[0]))
+                return table.call(run, name, values)
+        if isinstance(type := self.type(callee.words), IntType) and len(arguments) <= 1:
+            return coerce(type, self.evaluate(arguments[0])) if arguments else zero(type)
+        if (this := run.frame.this) and this.text == SUBTARGET and "::" not in written:
+            return self._of_object(this, name, "->", node["arguments"])
         raise Untranslatable(f"no model of the function {callee.quoted}")
 
-    def _method(self, access: Syntax, argument_list: Syntax) -> CxxValue:
-        owner, name, arguments = self.owner(access), access["field"].text, argument_list.children
-        if owner == LOWERING and name in self.run.context.environment.analyses:
-            match self.operands(*arguments):
-                case [first, SDValue() as value] if first == DAG:
-                    return Int(nodes.ask(value, Ask.ANALYSIS, name), BOOL)
-        if owner == DAG and name.partition("<")[0] in _DAG_QUERIES:
-            owner = Query(DAG.text)
-        if isinstance(owner, Query):
-            # The call's text identifies the fact, so it must mean the same in every snippet.
-            if any(argument.kind not in ("qualified_identifier", "number_literal") for argument in arguments):
-                raise Untranslatable(f"`{name}` is asked of the subtarget with an argument that may vary")
-            return Query(owner.text + access["operator"].text + name + argument_list.text)
-        result = operators.member(self.run, owner, name, self.operands(*arguments))
-        if name not in MUTATORS:
-            return result
-        self.run.write(access["argument"].text, self.variable(access["argument"]), result)
+    def _special(self, name: str, node: Syntax) -> CxxValue | None:
+        arguments, program = node["arguments"].children, self.run.context.environment.program
+        match name, len(arguments):
+            case "numeric_limits", _:
+                return self.limit(node)
+            case "getSubtarget", 0:
+                return program.subtarget
+            case "getTargetLowering", 0:
+                return program.lowering
+            case "assert", 1:
+                self._assert(arguments[0])
+            case "llvm_unreachable" | "report_fatal_error", _:
+                self.run.require(FALSE, f"reaches `{name}`")
+            case "subregisterAt", 2:  # For stand-ins.
+                return self._subregister(*self.operands(*arguments))
+            case _ if name != "LLVM_DEBUG":
+                return None
         return VOID
 
-    def _template(self, name: str, parameters: tuple[Syntax, ...], arguments: tuple[Syntax, ...]) -> CxxValue:
+    def _subregister(self, offset: CxxValue, size: CxxValue) -> Name:
+        terms = integer(offset).term, integer(size).term
+        found = self.run.context.subregisters.get((terms[0].value, terms[1].value))
+        if found is None or not (terms[0].is_const and terms[1].is_const):
+            raise Untranslatable("asks for a subregister index that isn't known")
+        return Name(f"{self.run.context.environment.program.target}::{found}")
+
+    def _assert(self, condition: Syntax) -> None:
+        """A release build skips an assertion. So an unreadable one is skipped, and none may have effects."""
+        run = self.run
+        saved = run.frame, run.live, run.region, run.accesses, self.asserting
+        existing, defined = (
+            {place.variable for block in run.frame.variables for place in block.values()},
+            run.defined,
+        )
+        log = run.accesses = []
+        self.asserting = True
+        try:
+            holds = truth(self.evaluate(condition))
+        except Untranslatable:
+            holds = TRUE
+        run.frame, run.live, run.region, run.accesses, self.asserting = saved
+        if any(wrote and variable in existing for variable, wrote in log):
+            raise Untranslatable("changes a variable inside a larger expression, an `assert`")
+        if run.release:
+            run.defined = defined
+        run.expect(holds, f"fails the assertion {condition.quoted}" if holds is FALSE else "")
+
+    def _functions(self, written: str, count: int) -> list[CxxFunction]:
+        """The overloads that a call may mean, unless a model in Python is the best."""
+        symbols, scope, name = self.symbols, self.run.frame.scope, unqualified(written)
+        searches: tuple[Callable[[], list[CxxFunction]], ...] = (
+            lambda: symbols.overloads(symbols.stand_ins(name)),
+            lambda: [] if written.startswith("std::") else symbols.functions(written, scope),
+            lambda: symbols.overloads(PRELUDE.find((name,), PRELUDE.home)),
+            lambda: (
+                [] if any(name in table for table in _MODELS) else symbols.functions(written, scope, True)
+            ),
+        )
+        found = ([each for each in search() if each.takes(count)] for search in searches)
+        return next(filter(None, found), [])
+
+    def _call_found(
+        self, found: Sequence[CxxFunction], arguments: Sequence[Syntax], constants: Sequence[Syntax]
+    ) -> CxxValue:
+        program, definition, this = (
+            self.run.context.environment.program,
+            found[0].definition,
+            self.run.frame.this,
+        )
+        assert definition
+        if self.symbols.stand_ins(definition.name):
+            self._trust(definition.name)
+        elif not (this and definition.scope and definition.scope[-1] in program.lineage(this.cxx_class)):
+            this = None
+        if this and this.text == SUBTARGET and not arguments:
+            return self._getter(this, definition.name)
+        return self._inline(found, arguments, this, constants=constants)
+
+    def _trust(self, name: str) -> None:
+        """Note a function for which the target has a model of its own."""
+        self.run.unread.add(name)
+        if self.run.context.environment.backend:
+            self.run.assumptions.add(f"{UNCHECKED}: `{name}` does what patsel takes it to do")
+
+    def _method(self, access: Syntax, argument_list: Syntax) -> CxxValue:
+        run, owner, name, arguments = (
+            self.run,
+            self.owner(access),
+            access["field"].text,
+            argument_list.children,
+        )
+        if owner == DAG:
+            if (stem := name.partition("<")[0]) == "getMachineFunction":
+                return Query("MF")
+            if stem in _DAG_QUERIES or stem == "getSubtarget":
+                owner = Query(DAG.text)
+            elif generic := self.symbols.overloads(PRELUDE.find((name,), PRELUDE.home)):
+                return self._inline(generic, arguments, None)
+        if isinstance(owner, Query):
+            return self._of_object(
+                owner,
+                name,
+                "->" if owner.text in ("MF", SUBTARGET) else access["operator"].text,
+                argument_list,
+            )
+        result = operators.member(run, owner, name, self.operands(*arguments))
+        if name not in (containers.MUTATORS if isinstance(owner, Items) else apint.MUTATORS):
+            return result
+        if access["operator"].text == "->":
+            raise access.unsupported()
+        run.write(self.target(access["argument"]), result)
+        return VOID
+
+    def _of_object(self, owner: Query, name: str, operator: str, argument_list: Syntax) -> CxxValue:
+        run, arguments, environment = self.run, argument_list.children, self.run.context.environment
+        if name.partition("<")[0] == "getSubtarget" and not arguments:
+            return environment.program.subtarget
+        if owner.text == LOWERING and name in environment.analyses:
+            match self.operands(*arguments):
+                case [first, SDValue() as value] if first == DAG:
+                    self._trust(name)
+                    return Int(nodes.ask(value, Ask.ANALYSIS, name), BOOL)
+        if owner.cxx_class:
+            if owner.text == SUBTARGET and not arguments:
+                return self._getter(owner, name)
+            replaced = self.symbols.stand_ins(name)
+            if replaced:
+                self._trust(name)
+            overloads = self.symbols.overloads(replaced or environment.program.members(owner.cxx_class, name))
+            if found := [each for each in overloads if each.takes(len(arguments))]:
+                return self._inline(found, arguments, owner)
+            if owner.text != SUBTARGET:
+                raise Untranslatable(f"no model of the method `{name}` of `{owner.cxx_class}`")
+        # The call's text identifies the fact, so it must mean the same in every snippet.
+        texts = [self._fixed_argument(name, each) for each in arguments]
+        if name == "test" and len(texts) == 1 and (test := feature_test(owner, Name(texts[0]))):
+            return test
+        run.unread.add(name.partition("<")[0])
+        return Query(f"{owner.text}{operator}{name}({','.join(texts)})")
+
+    def _fixed_argument(self, method: str, node: Syntax) -> str:
+        if node.kind in ("qualified_identifier", "number_literal"):
+            return node.text
+        if isinstance(value := self.evaluate(node), Name) and "::" in value.text:
+            return value.text
+        raise Untranslatable(f"`{method}` is asked of the subtarget with an argument that may vary")
+
+    def _getter(self, subtarget: Query, name: str) -> CxxValue:
+        """A getter's C++ as a term over the subtarget's fields, or else a fact of its own."""
+        if (key := ("getter", name)) not in self.memo:
+            self.memo[key] = None  # Stops infinite recursion.
+            self.memo[key] = self._translated_getter(subtarget, name)
+        found: tuple[CxxValue, set[str]] = self.memo[key] or (Query(f"{SUBTARGET}->{name}()"), {name})
+        self.run.unread |= found[1]
+        return found[0]
+
+    def _translated_getter(self, subtarget: Query, name: str) -> tuple[CxxValue, set[str]] | None:
+        environment = self.run.context.environment
+        program, run = environment.program, Run(self.run.context)
+        if f"{name}()" in environment.options:
+            return None
+        try:
+            if found := [
+                each
+                for each in self.symbols.overloads(program.members(subtarget.cxx_class, name))
+                if each.takes(0)
+            ]:
+                value = type(self)(run)._inline(found, (), subtarget)
+            elif program.sources.lookup(_SUBTARGET_MACRO, program.sources.home) and name != "getFeatureBits":
+                value = coerce(BOOL, field(name[0].upper() + name[1:]))
+            else:
+                return None
+        except Untranslatable:
+            return None
+        asked = {Fact.of(each).detail for each in variables(value.term)} if isinstance(value, Int) else set()
+        # The target may know the answer although the features don't settle a field.
+        is_known = f"{name}()" in environment.answered and not all(
+            each in environment.answered for each in asked
+        )
+        return None if is_known or run.defined is not TRUE else (value, run.unread)
+
+    def _template(
+        self, name: str, callee: Syntax, parameters: Sequence[Syntax], arguments: Sequence[Syntax]
+    ) -> CxxValue:
         if name not in TEMPLATES:
             raise Untranslatable(f"unknown template `{name}`")
         values = self.operands(*arguments)
-        types = [read_type(parameter.words) for parameter in parameters]
-        if name in ("static_cast", "const_cast") and len(types) == len(values) == 1:
-            if isinstance(types[0], str) and types[0].endswith("SDNode*"):
-                return operators.node_cast(self.run, "cast", [types[0][:-1]], values[0])
-            return operators.coerce(types[0], values[0])
-        if name in ("cast", "dyn_cast", "dyn_cast_or_null", "isa") and len(values) == 1:
-            return operators.node_cast(self.run, name, [str(type) for type in types], values[0])
         if f"{name}<>" in helpers.HELPERS:
-            # tree-sitter parses a lone name as a type, even if it is a constant.
-            numbers = [
-                p["type"] if p.kind == "type_descriptor" and p["type"].words == p.words else p
-                for p in parameters
-            ]
-            return helpers.HELPERS.call(self.run, f"{name}<>", self.operands(*numbers) + values)
+            return helpers.HELPERS.call(self.run, f"{name}<>", [*self._constants(parameters), *values])
+        if name in _CASTS and len(values) == 1:
+            return operators.node_cast(
+                self.run,
+                name,
+                [unqualified(each.text).removeprefix("const") for each in parameters],
+                values[0],
+            )
+        if name in ("static_cast", "const_cast") and len(parameters) == len(values) == 1:
+            type = self.type(parameters[0].words)
+            if isinstance(type, str) and type.endswith("SDNode*"):
+                return operators.node_cast(self.run, "cast", [type[:-1]], values[0])
+            return coerce(type, values[0])
+        if isinstance(container := self.type(callee.words), Template):
+            return coerce(container, values[0] if len(values) == 1 else Items(tuple(values)))
         if len(parameters) != 1:
             raise Untranslatable(f"no model of `{name}` with {len(parameters)} template arguments")
         return helpers.call_at_type(self.run, name, integer_type(parameters[0].words), values)
 
-    def _inline(self, overloads: list[CxxFunction], arguments: tuple[Syntax, ...]) -> CxxValue:
-        run = self.run
-        if self.depth == MAX_CALL_DEPTH:
+    def _constants(self, parameters: Sequence[Syntax]) -> list[CxxValue]:
+        # tree-sitter parses a lone name as a type, even if it is a constant.
+        is_name = (each.kind == "type_descriptor" and each["type"].words == each.words for each in parameters)
+        return self.operands(
+            *(each["type"] if lone else each for each, lone in zip(parameters, is_name, strict=True))
+        )
+
+    def _argument(self, node: Syntax) -> Place | Items:
+        """A variable, which a parameter may refer to, or else the value alone in a list."""
+        return self.place(node) or Items((self.evaluate(node),))
+
+    def _peek(self, argument: Place | Items) -> CxxValue:
+        """An argument's value for the choice of an overload. A variable may have none yet."""
+        if isinstance(argument, Items):
+            return argument.values[0]
+        variable = argument.variable
+        if argument.indices or not isinstance(variable.type, IntType) or isinstance(variable.value, Name):
+            return zero(variable.type) if variable.value is None else self.run.read("", argument)
+        return zero(variable.type)
+
+    def _inline(
+        self,
+        overloads: Sequence[CxxFunction],
+        nodes: Sequence[Syntax],
+        this: Query | None,
+        constants: Sequence[Syntax] = (),
+        closure: Frame | None = None,
+    ) -> CxxValue:
+        run, caller = self.run, self.run.frame
+        if caller.depth == MAX_CALL_DEPTH:
             raise Untranslatable(f"calls nest deeper than {MAX_CALL_DEPTH} at `{overloads[0].name}`")
+        arguments: list[Place | Items] = self.unordered(nodes, self._argument)
+        overloads = [each for each in overloads if len(each.constants) == len(constants)] or overloads
+        function = (
+            overloads[0]
+            if len(overloads) == 1
+            else functions.resolve(overloads, [*map(self._peek, arguments)])
+        )
+        if function.body is None:
+            raise Untranslatable(f"no file of the back end defines `{function.name}`")
+        if len(function.constants) != len(constants) or not function.takes(len(nodes)):
+            raise Untranslatable(f"no model of `{function.name}` with these arguments")
+        fixed = self._constants(constants)
+        names = [each.text for each in nodes]
+        if (
+            run.search
+            and not (closure or fixed)
+            and (known := self._on_numbers(function, arguments, names, this))
+        ):
+            return known
+        return self._enter(function, arguments, names, this, fixed, closure)
+
+    def _on_numbers(
+        self,
+        function: CxxFunction,
+        arguments: Sequence[Place | Items],
+        names: Sequence[str],
+        this: Query | None,
+    ) -> CxxValue | None:
+        """The result of a function that can't see the DAG. A search repeats such calls on every run."""
+        if any(each.writable or each.type in ("SDValue", "SDNode*") for each in function.parameters):
+            return None
+        run = self.run
         values = [
-            None
-            if all(function.parameters[index].writable for function in overloads) and run.find(node.text)
-            else self.operands(node)[0]
-            for index, node in enumerate(arguments)
+            each.values[0] if isinstance(each, Items) else run.read(name, each)
+            for each, name in zip(arguments, names, strict=True)
         ]
-        function = functions.resolve(overloads, values)
-        shared: dict[int, Variable] = {}
-        for index, node in enumerate(arguments):
-            if function.parameters[index].writable and run.find(node.text) and values[index] != DAG:
-                shared[index] = self.variable(node)
-                wanted = function.parameters[index].type
-                if isinstance(wanted, IntType) and shared[index].type != wanted:
-                    raise Untranslatable(f"no model of `{function.name}` for the type of {node.quoted}")
-                if sum(node.text in other.words for other in arguments) > 1:
-                    raise Untranslatable(f"passes {node.quoted} twice, once by reference")
-        scopes, namespace, live = run.scopes, self.namespace, run.live
-        run.scopes, self.namespace = [], function.name.rpartition("::")[0]
-        self.depth += 1
-        with run.scope(live), self.ordered(True):
-            for index, parameter in enumerate(function.parameters):
-                if index in shared:
-                    run.scopes[-1][parameter.name] = shared[index]
-                    continue
-                value = values[index] if index < len(values) else None
-                if value is None:
-                    assert parameter.initial is not None
-                    value = self.evaluate(parameter.initial)
-                variable = run.declare(
-                    parameter.name, parameter.type, operators.coerce(parameter.type, value)
+        if not all(
+            isinstance(each, Int | APInt | APFloat | Query) or (isinstance(each, Name) and each != DAG)
+            for each in values
+        ):
+            return None
+        if (key := (function, this, *values)) not in self.memo:
+            own = Run(run.context, release=True)
+            try:
+                result = type(self)(own)._enter(function, [Items((each,)) for each in values], names, this)
+                self.memo[key] = None if own.defined is FALSE else (result, own)
+            except Untranslatable:  # It may need the search after all.
+                self.memo[key] = None
+        if self.memo[key] is None:
+            return None
+        known: tuple[CxxValue, Run] = self.memo[key]
+        run.require(known[1].defined)
+        run.adopt(known[1])
+        return known[0]
+
+    def _enter(
+        self,
+        function: CxxFunction,
+        arguments: Sequence[Place | Items],
+        names: Sequence[str],
+        this: Query | None,
+        fixed: Sequence[CxxValue] = (),
+        closure: Frame | None = None,
+    ) -> CxxValue:
+        assert function.body
+        run, caller = self.run, self.run.frame
+        live, region, line = run.live, run.region, run.line
+        if closure:
+            run.frame = Frame(closure.scope, this, caller, closure.definition)
+            run.frame.variables.insert(0, closure.variables[0])
+        else:
+            assert function.definition
+            run.frame = Frame(
+                run.context.environment.program.scope_of(function.definition),
+                this,
+                caller,
+                function.definition,
+            )
+            run.entered[function.definition] = function.body
+        run.region = object()
+        for parameter, value in zip(function.constants, fixed, strict=True):
+            run.declare(parameter.name, parameter.type, coerce(parameter.type, value))
+        for index, parameter in enumerate(function.parameters):
+            if index < len(arguments):
+                self.bind(parameter, arguments[index], names[index])
+            elif parameter.initial:
+                self.bind(parameter, Items((self.evaluate(parameter.initial),)), "")
+        result = self.body(function.body, function.result)
+        run.frame, run.live, run.region, run.line = caller, live, region, line
+        return run.pick(result)
+
+    def bind(self, declared: functions.Declarator, argument: Place | Items, name: str) -> None:
+        """Declare a parameter or a variable. A reference shares a variable that needs no conversion."""
+        run, type = self.run, declared.type
+        if isinstance(argument, Place) and declared.reference:
+            actual = self._peek(argument) if isinstance(type, IntType) else None
+            converts = isinstance(actual, Int) and actual.type != type
+            if isinstance(type, Template) and isinstance(other := argument.variable.type, Template | IntType):
+                converts = not argument.indices and not (
+                    isinstance(other, Template) and other.name == type.name
                 )
-                variable.aliased = parameter.reference
-            result = self.body(function.body, function.result)
-        self.depth -= 1
-        run.scopes, self.namespace, run.live = scopes, namespace, live
-        return result
+            if not converts:
+                run.frame.variables[-1][declared.name] = argument
+                return
+            if declared.writable:
+                raise Untranslatable(f"no model of a reference to `{name}` at another type")
+        value = coerce(type, argument.values[0] if isinstance(argument, Items) else run.read(name, argument))
+        run.declare(declared.name, value.type if type == "auto" and isinstance(value, Int) else type, value)

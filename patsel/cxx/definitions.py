@@ -1,116 +1,178 @@
-"""Finds the functions and constants that C++ files define, by regular expressions and brace matching.
-
-Definitions are indexed by unqualified name, so overloads and same-named definitions share an entry.
-"""
+"""Finds what a C++ file defines, by regular expressions and brace matching. Bodies are parsed when called."""
 
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-
-from patsel.cache import digest
+from enum import Enum, auto
 
 _LITERAL = r""""(?:\\.|[^"\\\n])*"|'(?<!\w')(?:\\.|[^'\\\n])+'"""
-_COMMENT = re.compile(rf"(?=[/\"'])(?:({_LITERAL})|//[^\n]*|/\*.*?\*/)", re.DOTALL)
-_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(\w*)(.*)", re.MULTILINE)
+_COMMENT = re.compile(rf"(?=[/\"'])(?:({_LITERAL})|//(?:\\\n|[^\n])*|/\*.*?\*/)", re.DOTALL)
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(\w*)((?:\\\n|.)*)", re.MULTILINE)
 _DELIMITER = re.compile(rf"(?=[{{}};\"'])(?:{_LITERAL}|[{{}};])")
 _WORD = re.compile(rf"{_LITERAL}|\w+|->|::|&&|\|\||<<|>>|[-+<>=!]=|\+\+|--|\S")
-_SCOPE = re.compile(r"\b(?:namespace|class|struct|union|extern)\b\s*((?:\w|::)*)[^()=]*$")
-_CLASS = re.compile(r"(?:class|struct) +(\w+)")
-_ENUM = re.compile(r"\benum\b\s*(?:(?:class|struct)\s+(\w+))?[^()=]*$")
-_FUNCTION = re.compile(r"\b(?!LLVM_\w+|__attribute__|decltype)(\w+)\s*\(")
-_VARIABLE = re.compile(r"[^()=]*?\b(?!operator)(\w+)\s*(?:\[[^]]*\]\s*)*=")
-_ACCESS = re.compile(r"\b(?:public|protected|private)\s*:(?!:)")
+_PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+# Access specifiers, attributes, and macro calls that no semicolon ends.
+_NOISE = re.compile(
+    rf"\b(?:public|protected|private)\s*:(?!:)|\[\[.*?\]\]|\bLLVM_\w+(?:{_PARENTHESES})?"
+    rf"|^[A-Z][A-Z0-9]*_[A-Z0-9_]+ ?{_PARENTHESES}[ \t]*$",
+    re.MULTILINE,
+)
+_NAMESPACE = re.compile(r"\b(?:namespace|extern)\b\s*([\w:]*)[^()=]*$")
+_CLASS = re.compile(r"\b(?:class|struct|union)\b\s*([\w:]*)[^()=]*$")
+_ENUM = re.compile(r"\benum\b\s*(class\b|struct\b)?\s*(\w*)\s*(?::([^()=]*))?$")
+_FUNCTION = re.compile(r"((?:\w+\s*::\s*)*)\b(?!__attribute__|decltype)(\w+)\s*\(")
+_VARIABLE = re.compile(r"([^()=]*?[\s*&>])((?:\w+::)*)(\w+)\s*(?:\[[^]]*\]\s*)*(?::\s*\d+\s*)?(?:=|$)")
+_ALIAS = re.compile(r"\s*(?:using\s+(\w+)\s*=(.*)|typedef\s+([^()]*?)(\w+)\s*$)", re.DOTALL)
+_DEFINES_NOTHING = re.compile(r"\s*(?:using|friend|class|struct|enum|static_assert)\b|[^(]*\boperator\b")
+_TEMPLATE = re.compile(r"\s*template\s*<(?:[^<>]|<[^<>]*>)*>")
 
 
-@dataclass(frozen=True)
+class Sort(Enum):
+    FUNCTION = auto()
+    PROTOTYPE = auto()
+    VARIABLE = auto()
+    ENUMERATOR = auto()
+    ENUM = auto()
+    CLASS = auto()
+    ALIAS = auto()
+    MACRO = auto()
+
+
+@dataclass(frozen=True, eq=False)
 class Definition:
-    scope: tuple[str, ...]  # The namespaces and classes around it.
+    sort: Sort
+    scope: tuple[str, ...]  # The named namespaces and classes around it, other than `llvm`.
     name: str
-    text: str
-    value: str = ""  # An enumerator's expression.
+    text: str  # With no comments. Only the head of a class.
+    file: str = ""
+    line: int = 0
+    # The expression of an enumerator or a macro, the type behind an alias or an enum, or a variable's type.
+    value: str = ""
+    enum: "Definition | None" = None  # An enumerator's.
+
+    @property
+    def qualified(self) -> str:
+        return "::".join((*self.scope, self.name))
 
     @functools.cached_property
     def words(self) -> list[str]:
-        return _WORD.findall(self.text)
+        return words_in(self.text)
+
+
+@dataclass(frozen=True, eq=False)
+class SourceFile:
+    includes: tuple[str, ...]
+    by_name: Mapping[str, list[Definition]]
+
+
+def words_in(code: str) -> list[str]:
+    return _WORD.findall(code)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " + "\n" * match[0].count("\n")
 
 
 def without_comments(source: bytes) -> str:
-    text = re.sub(r"\\\r?\n", "", source.decode(errors="replace"))
-    return _COMMENT.sub(lambda match: match[1] or " ", text)
+    """The text with the same lines."""
+    text = source.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return _COMMENT.sub(lambda match: match[1] or _blank(match), text)
 
 
-def _enumerators(scope: tuple[str, ...], body: str) -> Iterator[Definition]:
+@functools.lru_cache(maxsize=256)
+def scan(file: str, source: bytes) -> SourceFile:
+    text = without_comments(source)
+    found: dict[str, list[Definition]] = defaultdict(list)
+    includes = []
+    for each in _DIRECTIVE.finditer(text):
+        if each[1] == "include":
+            includes.append(each[3].strip(' \t"<>'))
+        elif each[1] == "define":
+            body = each[3].replace("\\\n", " ")
+            found[each[2]].append(Definition(Sort.MACRO, (), each[2], each[2] + body, file, value=body))
+    text = _DIRECTIVE.sub(lambda each: _blank(each) if each[1] == "define" else each[0], text)
+    for definition in _Scanner(file, text).definitions():
+        found[definition.name].append(definition)
+    return SourceFile(tuple(includes), dict(found))
+
+
+def _parts(qualifier: str) -> tuple[str, ...]:
+    return tuple(part for part in re.findall(r"\w+", qualifier) if part != "llvm")
+
+
+class _Scanner:
+    def __init__(self, file: str, text: str) -> None:
+        self._file, self._text = file, text
+        self._scopes: list[tuple[str, ...]] = [()]
+        self._line, self._counted = 1, 0
+
+    def definitions(self) -> Iterator[Definition]:
+        """Yield the definitions that are outside all function bodies."""
+        text, head = self._text, ""
+        start = opened = depth = 0
+        for match in _DELIMITER.finditer(text):
+            mark = match[0]
+            if depth:
+                depth += (mark == "{") - (mark == "}")
+                if not depth:
+                    yield from self._with_body(head, text[opened : match.end()])
+                    start = match.end()
+            elif mark in ("{", "}", ";"):
+                head = _NOISE.sub(_blank, _DIRECTIVE.sub(_blank, text[start : match.start()])).lstrip()
+                if mark != ";" and head.count("(") > head.count(")"):  # A default argument such as `= {}`.
+                    continue
+                self._line += text.count("\n", self._counted, match.start())
+                self._counted, start = match.start(), match.end()
+                if mark == "}":
+                    self._scopes = self._scopes[:-1] or [()]
+                elif mark == ";":
+                    yield from self._declared(head, "")
+                elif not _ENUM.search(head) and (inner := _NAMESPACE.search(head) or _CLASS.search(head)):
+                    if inner.re is _CLASS and (names := _parts(inner[1])):
+                        yield self._made(Sort.CLASS, "::".join(names[:-1]), names[-1], head)
+                    self._scopes.append(self._scopes[-1] + _parts(inner[1]))
+                else:
+                    opened, depth = match.start(), 1
+
+    def _made(
+        self, sort: Sort, qualifier: str, name: str, head: str, body: str = "", value: str = ""
+    ) -> Definition:
+        line = self._line - head.count("\n")
+        return Definition(
+            sort, self._scopes[-1] + _parts(qualifier), name, head + body, self._file, line, value
+        )
+
+    def _with_body(self, head: str, body: str) -> Iterator[Definition]:
+        if enum := _ENUM.search(head):
+            whole = self._made(Sort.ENUM, "", enum[2], head, body, enum[3] or ("int" if enum[1] else ""))
+            yield whole
+            yield from _enumerators(whole, is_scoped=bool(enum[1]))
+        else:
+            yield from self._declared(head, body)
+
+    def _declared(self, head: str, body: str) -> Iterator[Definition]:
+        template = _TEMPLATE.match(head)
+        rest = head[template.end() :] if template else head
+        if alias := _ALIAS.match(rest):
+            yield self._made(Sort.ALIAS, "", alias[1] or alias[4], head, value=alias[2] or alias[3])
+        elif _DEFINES_NOTHING.match(rest):
+            return
+        elif variable := _VARIABLE.match(rest):
+            yield self._made(Sort.VARIABLE, variable[2], variable[3], head, body, variable[1])
+        elif function := _FUNCTION.search(rest):
+            yield self._made(Sort.FUNCTION if body else Sort.PROTOTYPE, function[1], function[2], head, body)
+
+
+def _enumerators(enum: Definition, is_scoped: bool) -> Iterator[Definition]:
     """Yield each enumerator with an explicit value, so that its text changes only if its value can."""
+    scope = (*enum.scope, enum.name) if is_scoped else enum.scope
     implied = "0"
-    for item in re.split(r",(?![^()]*\))", body):
+    for item in re.split(r",(?![^()]*\))", enum.text[enum.text.index("{") + 1 : -1]):
         if match := re.match(r"(?:\s|#.*)*+(\w+)\s*(?:=((?s:.*)))?", item):
             # An `#include` may add enumerators, and an `#if` may drop some.
             value = match[2] or ("" if "#" in item else implied)
-            yield Definition(scope, match[1], f"{match[1]} = {value}", value)
+            text = f"{enum.value} {match[1]} = {value}"
+            yield Definition(Sort.ENUMERATOR, scope, match[1], text, enum.file, enum.line, value, enum)
             implied = f"{match[1]} + 1"
-
-
-def _scan(text: str) -> Iterator[Definition]:
-    """Yield the definitions that are outside all function bodies."""
-    yield from (Definition((), each[2], each[0]) for each in _DIRECTIVE.finditer(text) if each[1] == "define")
-    text = _DIRECTIVE.sub(lambda directive: "" if directive[1] == "define" else directive[0], text)
-    start = opened = depth = 0
-    head = ""
-    scope: tuple[str, ...] = ()
-    for match in _DELIMITER.finditer(text):
-        mark = match[0]
-        if depth:
-            depth += (mark == "{") - (mark == "}")
-            if depth:
-                continue
-            body, start = text[opened : match.end()], match.end()
-            if enum := _ENUM.search(head):
-                yield from _enumerators((*scope, enum[1] or ""), body[1:-1])
-            elif named := _VARIABLE.match(head) or _FUNCTION.search(head):
-                yield Definition(scope, named[1], head + body)
-        elif mark in ("{", "}", ";"):
-            head, start = _ACCESS.sub("", _DIRECTIVE.sub("", text[start : match.start()])), match.end()
-            if mark == "}":
-                scope = scope[:-1]
-            elif mark == ";":
-                # A function declaration is recorded if it has default arguments.
-                if "=" in head and (named := _VARIABLE.match(head) or _FUNCTION.search(head)):
-                    yield Definition(scope, named[1], head)
-            elif (inner := _SCOPE.search(head)) and not _ENUM.search(head):
-                scope += (inner[1],)
-            else:
-                opened, depth = match.start(), 1
-
-
-class Definitions:
-    def __init__(self, sources: Iterable[bytes]) -> None:
-        self.by_name: dict[str, list[Definition]] = defaultdict(list)
-        self._classes: set[str] = set()
-        for source in map(without_comments, sources):
-            self._classes.update(_CLASS.findall(source))
-            for definition in _scan(source):
-                self.by_name[definition.name].append(definition)
-        self.by_name = dict(self.by_name)
-        self._uses = functools.cache(self._find_uses)
-        self.hash_of = functools.cache(self._hash)
-
-    def _find_uses(self, name: str) -> list[str]:
-        """Return the defined names that `name`'s definitions mention, other than those of classes."""
-        mentioned = dict.fromkeys(word for each in self.by_name[name] for word in each.words)
-        return [word for word in mentioned if word in self.by_name and word not in self._classes]
-
-    def _hash(self, name: str) -> str:
-        """Hash a name's definitions, ignoring comments and spacing. Return "" if there are none."""
-        texts = sorted(" ".join(each.words) for each in self.by_name.get(name, ()))
-        return digest(*texts)[:12] if texts else ""
-
-    def reached_from(self, root: str) -> list[str]:
-        """The name, and all that its definitions use directly or through others, nearest first."""
-        reached, seen = [root], {root}
-        for name in reached:
-            new = [word for word in self._uses(name) if word not in seen] if name in self.by_name else []
-            reached += new
-            seen.update(new)
-        return reached

@@ -1,14 +1,49 @@
-"""The names that a target adds to what snippets may use."""
+"""All that snippets may use besides the DAG: the target's constants, functions and facts."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import Struct
+
+from patsel.cxx.program import Program
+from patsel.cxx.shapes import MachineType
+from patsel.cxx.sources import Sources
 
 
 @dataclass(frozen=True, eq=False)
 class Environment:
-    # Enumerators by qualified name, such as "AMDGPUAS::LOCAL_ADDRESS".
+    # Enumerators by qualified name, such as "AMDGPUAS::LOCAL_ADDRESS", for files with no C++.
     constants: Mapping[str, int] = field(default_factory=dict)
-    # Models of the functions that its snippets call, as C++ definitions in the subset that translates.
-    functions: str = ""
+    functions: str = ""  # Likewise the functions that snippets may call, as C++.
     # The `TargetLowering` methods that test one value, and become `Ask.ANALYSIS` facts.
     analyses: frozenset[str] = frozenset()
+    backend: Program | None = None
+    # C++ that replaces the back end's definitions of these names, which depend on more than the DAG.
+    stand_ins: str = ""
+    answered: Collection[str] = frozenset()  # The subtarget facts that every processor has a value for.
+    options: Collection[str] = frozenset()  # The getters that are facts, whatever their C++ is.
+    # What the interpreter has worked out that no run can change, such as the values of constants.
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    @functools.cached_property
+    def program(self) -> Program:
+        return self.backend or Program(Sources.of_text(self.functions))
+
+    @functools.cached_property
+    def replacements(self) -> Program:
+        return Program(Sources.of_text(self.stand_ins))
+
+    @functools.cached_property
+    def replaced(self) -> Collection[str]:
+        return self.replacements.sources.scanned("").by_name.keys()
+
+
+class SnippetContext(Struct, frozen=True, eq=False):
+    """What all the snippets of a set of rules share."""
+
+    environment: Environment
+    types: Mapping[str, MachineType]
+    arities: Mapping[str, int]  # The operand count of each opcode that has a fixed one and no chain.
+    subregisters: Mapping[tuple[int, int], str] = {}  # By offset and size.

@@ -1,122 +1,168 @@
 """Evaluation of C++ expressions."""
 
+import functools
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from patsel.cxx import helpers, integers, operators, valuetypes
-from patsel.cxx.apint import APINT
+from msgspec.structs import replace
+
+from patsel.cxx import containers, helpers, integers, operators
+from patsel.cxx.apint import APINT, MUTATORS
+from patsel.cxx.conversions import coerce
+from patsel.cxx.functions import CxxFunction, read_parameters
 from patsel.cxx.integers import constant, number, truth
-from patsel.cxx.names import BOOL, CONSTANTS, INT, UINT64, integer_type, read_type, size_of, unqualified
-from patsel.cxx.run import Run, Variable
+from patsel.cxx.names import BOOL, INT, UINT64, integer_type, read_type, size_of, unqualified
+from patsel.cxx.run import Frame, Run
+from patsel.cxx.symbols import Symbols
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import DAG, LOWERING, APInt, CxxValue, Int, Name, Operands, Query, Untranslatable
-from patsel.terms import FALSE
+from patsel.cxx.values import (
+    DAG,
+    NULL,
+    VOID,
+    APInt,
+    CxxType,
+    CxxValue,
+    Int,
+    Items,
+    Lambda,
+    Maybe,
+    Name,
+    Operands,
+    Place,
+    Query,
+    SDNode,
+    Template,
+    Untranslatable,
+)
+from patsel.terms import FALSE, Term
 
-_QUERY_ROOTS = ("Subtarget", "TM", "MF", "OptLevel")
 _LIMIT = re.compile(r"numeric_limits<.*>::(\w+(?:\(\))?)")
+_STRINGS = ("string_literal", "concatenated_string")
+_MUTATORS = MUTATORS | containers.MUTATORS
+_PAIR = {"first": 0, "second": 1}
 
 
 class ExpressionEvaluator(ABC):
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.namespace = ""  # Of the function that is being inlined.
-        # Set inside operands that C++ may evaluate in any order, where assignments are therefore rejected.
-        self.unordered = False
+        self.memo = run.context.environment.memo
+        self.symbols = Symbols(run.context, type(self))
 
     @abstractmethod
     def call(self, node: Syntax) -> CxxValue: ...
 
-    def evaluate(self, node: Syntax) -> CxxValue:
-        run = self.run
-        run.step()
-        match node.kind:
-            case "number_literal":
-                return integers.literal(node.text)
-            case "true" | "false":
-                return number(node.kind == "true", BOOL)
-            case "char_literal" if len(node.text) == 3:
-                return number(ord(node.text[1]), integer_type(["char"]))
-            case "null":
-                return operators.NULL
-            case "identifier" | "type_identifier" | "qualified_identifier":
-                return self._name(node)
-            case "parenthesized_expression" if len(node.children) == 1:
-                return self.evaluate(node.children[0])
-            case "comma_expression":
-                self.evaluate(node["left"])
-                return self.evaluate(node["right"])
-            case "unary_expression":
-                return operators.unary(run, node["operator"].text, self.evaluate(node["argument"]))
-            case "binary_expression":
-                return self._binary(node)
-            case "conditional_expression":
-                condition = truth(self.evaluate(node["condition"]))
-                with run.only_if(condition):
-                    then = self.evaluate(node["consequence"])
-                with run.only_if(~condition):
-                    otherwise = self.evaluate(node["alternative"])
-                return operators.choose(condition, then, otherwise)
-            case "cast_expression":
-                type = read_type(self._type_words(node["type"].words))
-                return operators.coerce(type, self.evaluate(node["value"]))
-            case "compound_literal_expression" if len(node["value"].children) == 1:
-                type = integer_type(node["type"].words)
-                return operators.coerce(type, self.evaluate(node["value"].children[0]))
-            case "sizeof_expression":
-                return number(size_of(self._type_words(node.words[2:-1])), UINT64)
-            case "assignment_expression":
-                return self._assign(node["left"], node["operator"].text[:-1], self.operands(node["right"])[0])
-            case "update_expression":
-                before = self.evaluate(node["argument"])
-                after = self._assign(node["argument"], node["operator"].text[0], number(1, INT))
-                return after if node.words[0] in ("++", "--") else before
-            case "call_expression":
-                return self.call(node)
-            case "field_expression":
-                owner = self.owner(node)
-                if isinstance(owner, Query):
-                    return Query(owner.text + node["operator"].text + node["field"].text)
-                return operators.member(run, owner, f".{node['field'].text}", [])
-            case "subscript_expression" if len(node["indices"].children) == 1:
-                return self._subscript(*self.operands(node["argument"], node["indices"].children[0]))
-            case "pointer_expression" if node["operator"].text == "*":
-                pointer = self.evaluate(node["argument"])
-                if pointer in (DAG, LOWERING) or (
-                    isinstance(pointer, Query) and pointer.text in _QUERY_ROOTS[:3]
-                ):
-                    return pointer
-        raise node.unsupported()
+    @abstractmethod
+    def execute(self, node: Syntax) -> None: ...
 
-    @contextmanager
-    def ordered(self, is_ordered: bool) -> Iterator[None]:
-        before, self.unordered = self.unordered, not is_ordered
-        yield
-        self.unordered = before
+    def evaluate(self, node: Syntax) -> CxxValue:
+        self.run.step()
+        if (rule := _RULES.get(node.kind)) is None:
+            raise node.unsupported()
+        return rule(self, node)
+
+    def evaluate_if(self, condition: Term, node: Syntax) -> CxxValue:
+        """Evaluate an operand that is reached only if `condition` holds, as in `&&` or `?:`."""
+        run = self.run
+        run.executed.add(node)
+        if condition.is_const:
+            return self.evaluate(node)
+        live, region = run.live, run.region
+        run.live, run.region = live & condition, object()
+        value = self.evaluate(node)
+        run.live, run.region = live, region
+        return value
+
+    def unordered(self, nodes: Sequence[Syntax], evaluate: Callable[[Syntax], Any]) -> list[Any]:
+        """Evaluate operands whose order C++ leaves open. So none may change a variable that another uses."""
+        if len(nodes) < 2 or not any(map(_may_write, nodes)):
+            return [*map(evaluate, nodes)]
+        run, outer = self.run, self.run.accesses
+        values, logs = [], []
+        try:
+            for node in nodes:
+                run.accesses = []
+                values.append(evaluate(node))
+                logs.append(run.accesses)
+        finally:
+            run.accesses = outer
+        for log in logs:
+            for variable in {variable for variable, wrote in log if wrote}:
+                if any(variable is used for other in logs if other is not log for used, _ in other):
+                    raise Untranslatable(
+                        "changes a variable inside a larger expression that uses it; make that a statement"
+                    )
+            if outer is not None:
+                outer += log
+        return values
 
     def operands(self, *nodes: Syntax) -> list[CxxValue]:
-        with self.ordered(False):
-            return [self.evaluate(node) for node in nodes]
+        return self.unordered(nodes, self.evaluate)
 
     def owner(self, access: Syntax) -> CxxValue:
         """Evaluate the left side of `.` or `->`."""
-        value = self.operands(access["argument"])[0]
+        value = self.evaluate(access["argument"])
         return operators.dereference(self.run, value) if access["operator"].text == "->" else value
 
-    def variable(self, node: Syntax) -> Variable:
-        """Return the local variable that an assignment targets, or raise if it may not be assigned here."""
-        variable = self.run.find(node.text)
-        if variable is None:
-            raise Untranslatable(f"changes {node.quoted}, which is not a local variable")
-        if self.unordered:
-            raise Untranslatable(f"changes {node.quoted} inside a larger expression; make that a statement")
-        return variable
+    def place(self, node: Syntax) -> Place | None:
+        """The local variable, or the part of one, that an expression names."""
+        match node.kind:
+            case "identifier" | "type_identifier":
+                return self.run.find(node.text)
+            case "parenthesized_expression" if len(node.children) == 1:
+                return self.place(node.children[0])
+            case "pointer_expression" if node["operator"].text == "*" and self.place(node["argument"]):
+                pointer = self.evaluate(node["argument"])
+                if pointer == NULL:
+                    self.run.require(FALSE, "follows a null pointer")
+                return pointer if isinstance(pointer, Place) else None
+            case "subscript_expression" | "field_expression" if whole := self.place(node["argument"]):
+                index = self._index(node, whole)
+                return None if index is None else Place(whole.variable, (*whole.indices, index))
+        return None
 
-    def scoped(self, name: str) -> list[str]:
-        """Return the qualified names that `name` may refer to, innermost namespace first."""
-        parts = self.namespace.split("::") if self.namespace else []
-        return ["::".join([*parts[:count], unqualified(name)]) for count in range(len(parts), -1, -1)]
+    def _index(self, node: Syntax, whole: Place) -> int | None:
+        if not isinstance(self.run.read(node["argument"].text, whole), Items):
+            return None
+        if node.kind == "field_expression":
+            return _PAIR.get(node["field"].text)
+        # An index with an effect would be evaluated twice if it turned out to name no place.
+        if {"++", "--", "="}.intersection(node["indices"].words):
+            raise Untranslatable(f"{node.quoted} changes a variable in an index; make that a statement")
+        index = integers.integer(self.evaluate(node["indices"].children[0]))
+        return constant(index, "") if index.term.is_const else None
+
+    def target(self, node: Syntax) -> Place:
+        place = self.place(node)
+        if place is None:
+            raise Untranslatable(
+                f"changes {node.quoted}, which is not a local variable or a fixed element of one"
+            )
+        return place
+
+    def store(self, name: str, place: Place, value: CxxValue) -> CxxValue:
+        """Assign, with the conversion that the place's type implies."""
+        type = place.variable.type
+        for index in place.indices:
+            is_tuple = isinstance(type, Template) and type.name == "tuple"
+            type = type.arguments[index * is_tuple] if isinstance(type, Template) else "auto"
+        if type == "auto" and place.variable.value is not None:
+            before = self.run.read(name, place)
+            if isinstance(before, APInt) != isinstance(value, APInt):
+                raise Untranslatable(f"assigns a value of another class to `{name}`")
+            if isinstance(before, Query):
+                raise Untranslatable(f"assigns to `{name}`, whose type isn't known")
+            type = before.type if isinstance(before, Int) else type
+        value = coerce(type, value)
+        self.run.write(place, value)
+        return value
+
+    def type(self, words: Sequence[str]) -> CxxType:
+        """Reject a type name that a variable hides: tree-sitter parses `(Align) - x` as a cast regardless."""
+        if hidden := next(filter(self.run.find, words), None):
+            raise Untranslatable(f"the variable `{hidden}` has the name of a type; rename it")
+        return self.symbols.type(read_type(words), self.run.frame.scope)
 
     def limit(self, node: Syntax) -> Int | None:
         """Evaluate a member of `std::numeric_limits`, or return None if `node` isn't one."""
@@ -126,57 +172,128 @@ class ExpressionEvaluator(ABC):
         words = node.words[node.words.index("<") + 1 : node.words.index(">")]
         return helpers.numeric_limit(integer_type(words), match[1])
 
-    def _type_words(self, words: tuple[str, ...]) -> tuple[str, ...]:
-        """Reject a type name that a variable hides: tree-sitter parses `(Align) - x` as a cast regardless."""
-        if hidden := next(filter(self.run.find, words), None):
-            raise Untranslatable(f"the variable `{hidden}` has the name of a type; rename it")
-        return words
-
     def _name(self, node: Syntax) -> CxxValue:
-        run, name = self.run, unqualified(node.text)
-        if variable := run.find(node.text):
-            return run.read(name, variable)
-        if name in CONSTANTS:
-            return number(*CONSTANTS[name])
-        if name.startswith("MVT::"):
-            return valuetypes.named(run, name.rpartition("::")[2])
-        if name in _QUERY_ROOTS:
-            return Query(name)
-        if name == DAG.text or "ISD::" in name:
-            return Name(name)
-        for scoped in self.scoped(name):
-            if scoped in run.context.environment.constants:
-                return integers.enumerator(run.context.environment.constants[scoped])
-        if limit := self.limit(node):
-            return limit
-        raise Untranslatable(f"unknown name {node.quoted}")
+        if len(node.words) == 1 and (place := self.run.find(node.text)):
+            return self.run.read(node.text, place)
+        if node.words[-1] in self.run.context.environment.replaced:
+            self.run.unread.add(node.words[-1])
+        value: CxxValue | None = self.memo.get(node)
+        if value is None:
+            value = self.memo[node] = self.limit(node) or self.symbols.value(self.run, node.text)
+        if value is None:
+            raise Untranslatable(f"unknown name {node.quoted}")
+        return value
+
+    def _this(self, node: Syntax) -> CxxValue:
+        if self.run.frame.this is None:
+            raise node.unsupported()
+        return self.run.frame.this
+
+    def _literal(self, node: Syntax) -> CxxValue:
+        if node not in self.memo:
+            self.memo[node] = integers.literal(node.text)
+        value: CxxValue = self.memo[node]
+        return value
+
+    def _character(self, node: Syntax) -> CxxValue:
+        if len(node.text) != 3:
+            raise node.unsupported()
+        return number(ord(node.text[1]), integer_type(["char"]))
+
+    def _parenthesized(self, node: Syntax) -> CxxValue:
+        if len(node.children) != 1:
+            raise node.unsupported()
+        return self.evaluate(node.children[0])
+
+    def _comma(self, node: Syntax) -> CxxValue:
+        self.evaluate(node["left"])
+        return self.evaluate(node["right"])
+
+    def _unary(self, node: Syntax) -> CxxValue:
+        return operators.unary(self.run, node["operator"].text, self.evaluate(node["argument"]))
 
     def _binary(self, node: Syntax) -> CxxValue:
         op = node["operator"].text
         if op not in ("&&", "||"):
             return operators.binary(self.run, op, *self.operands(node["left"], node["right"]))
-        left = truth(self.evaluate(node["left"]))
-        continues = left if op == "&&" else ~left
         # In `assert(x && "message")`, the string is true.
-        if continues is FALSE or (
-            op == "&&" and node["right"].kind in ("string_literal", "concatenated_string")
-        ):
+        sides = [side for side in (node["left"], node["right"]) if op == "||" or side.kind not in _STRINGS]
+        left = truth(self.evaluate(sides[0] if sides else node["left"]))
+        continues = left if op == "&&" else ~left
+        if continues is FALSE or len(sides) == 1:
             return Int(left, BOOL)
-        with self.run.only_if(continues):
-            right = truth(self.evaluate(node["right"]))
+        right = truth(self.evaluate_if(continues, sides[1]))
         return Int(left & right if op == "&&" else left | right, BOOL)
 
-    def _assign(self, target: Syntax, op: str, value: CxxValue) -> CxxValue:
-        variable = self.variable(target)
-        if op:
-            value = operators.binary(self.run, op, self.run.read(target.text, variable), value)
-        if isinstance(variable.value, APInt) != isinstance(value, APInt) and variable.value is not None:
-            raise Untranslatable(f"assigns a value of another class to {target.quoted}")
-        value = operators.coerce(variable.type, value)
-        self.run.write(target.text, variable, value)
+    def _conditional(self, node: Syntax) -> CxxValue:
+        condition = truth(self.evaluate(node["condition"]))
+        arms = (condition, node["consequence"]), (~condition, node["alternative"])
+        if condition.is_const:
+            (_, skipped), taken = arms if condition is FALSE else arms[::-1]
+            value = self.evaluate_if(*taken)
+            if not isinstance(value, Int | Query) or (isinstance(value, Query) and value.cxx_class):
+                return value
+            # The other arm decides the type too.
+            other = self._only_for_type(skipped)
+            return operators.choose(~FALSE, value, other)
+        return self.run.pick(operators.choose(condition, *(self.evaluate_if(*arm) for arm in arms)))
+
+    def _only_for_type(self, node: Syntax) -> CxxValue:
+        run = self.run
+        live, region, search = run.live, run.region, run.search
+        run.live, run.region, run.search = FALSE, object(), None
+        value = self.evaluate(node)
+        run.live, run.region, run.search = live, region, search
         return value
 
-    def _subscript(self, array: CxxValue, index: CxxValue) -> CxxValue:
+    def _cast(self, node: Syntax) -> CxxValue:
+        return coerce(self.type(node["type"].words), self.evaluate(node["value"]))
+
+    def _list(self, node: Syntax) -> CxxValue:
+        return Items(tuple(map(self.evaluate, node.children)))
+
+    def _sizeof(self, node: Syntax) -> CxxValue:
+        self.type(node.words[2:-1])
+        return number(size_of(node.words[2:-1]), UINT64)
+
+    def _assignment(self, node: Syntax) -> CxxValue:
+        target, value = node["left"], self.evaluate(node["right"])
+        if target.kind != "call_expression" or unqualified(target["function"].text) != "tie":
+            return self._assign(target, node["operator"].text[:-1], value)
+        parts = target["arguments"].children
+        for index, part in enumerate(parts):
+            if unqualified(part.text) != "ignore":
+                self._assign(part, "", self.run.pick(self.run.items(value, index).values[index]))
+        return VOID
+
+    def _assign(self, target: Syntax, op: str, value: CxxValue) -> CxxValue:
+        place = self.target(target)
+        if op:
+            value = operators.binary(self.run, op, self.run.read(target.text, place), value)
+        if place.variable.type == "APInt" and not isinstance(value, APInt):
+            raise Untranslatable(f"assigns a value of another class to {target.quoted}")
+        return self.store(target.text, place, value)
+
+    def _update(self, node: Syntax) -> CxxValue:
+        before = self.evaluate(node["argument"])
+        after = self._assign(node["argument"], node["operator"].text[0], number(1, INT))
+        return after if node.words[0] in ("++", "--") else before
+
+    def _field(self, node: Syntax) -> CxxValue:
+        owner, name = self.owner(node), node["field"].text
+        if not isinstance(owner, Query):
+            return operators.member(self.run, owner, f".{name}", [])
+        known = self.symbols.member(owner, name) if owner.cxx_class else None
+        return known or Query(owner.text + node["operator"].text + name)
+
+    def _subscript(self, node: Syntax) -> CxxValue:
+        if len(node["indices"].children) != 1:
+            raise node.unsupported()
+        array, index = self.operands(node["argument"], node["indices"].children[0])
+        if isinstance(array, Items):
+            return containers.element(self.run, array, index)
+        if isinstance(array, Query) and isinstance(index, Name) and (test := feature_test(array, index)):
+            return test
         if not isinstance(array, Operands):
             return APINT.call(self.run, "[]", [array, index])
         position = constant(index, "an index into `Operands`")
@@ -184,3 +301,83 @@ class ExpressionEvaluator(ABC):
         if value is None:
             raise Untranslatable(f"`Operands[{position}]` is not a node that the fragment's pattern names")
         return value
+
+    def _pointer(self, node: Syntax) -> CxxValue:
+        """`*` and `&`. A pointer to something that never changes is modelled as that thing."""
+        is_address = node["operator"].text == "&"
+        place = self.place(node["argument"]) if is_address else None
+        if place and not (isinstance(place.variable.value, Query) or place.variable.value == DAG):
+            return place
+        value = self.evaluate(node["argument"])
+        if isinstance(value, Query | Name) and value != NULL:
+            return value
+        if is_address or not isinstance(value, Place | Maybe | SDNode | Name):
+            raise node.unsupported()
+        return operators.dereference(self.run, value)
+
+    def _lambda(self, node: Syntax) -> CxxValue:
+        frame, captures = self.run.frame, node["captures"].words[1:-1]
+        parts = " ".join(captures).split(",")
+        if any("=" in part and part.strip() != "=" for part in parts):
+            raise node["captures"].unsupported()
+        named = {part.strip() for part in parts}
+        closure = Frame(frame.scope, frame.this, None, frame.definition)
+        for name, place in {
+            name: place for block in frame.variables for name, place in block.items()
+        }.items():
+            if name in named or ("=" in named and f"& {name}" not in named):
+                place = Place(replace(place.variable), place.indices)
+            closure.variables[0][name] = place
+        head = node.fields.get("declarator")
+        returned = [each for each in head.children if each.kind == "trailing_return_type"] if head else []
+        result = read_type(returned[0].words[1:]) if returned else "auto"
+        function = CxxFunction(
+            "a lambda", result, read_parameters(head["parameters"]) if head else (), node["body"]
+        )
+        return Lambda(function.with_types(lambda type: self.symbols.type(type, frame.scope)), closure)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _may_write(node: Syntax) -> bool:
+    """Whether evaluating it may change a variable. A method given no variable does only as a mutator."""
+    if node.kind in ("assignment_expression", "update_expression"):
+        return True
+    if node.kind == "call_expression":
+        callee = node["function"]
+        is_method = callee.kind == "field_expression" and callee["field"].text not in _MUTATORS
+        if not is_method or any(each.kind != "number_literal" for each in node["arguments"].children):
+            return True
+    return any(map(_may_write, node.children))
+
+
+def feature_test(bits: Query, feature: Name) -> Query | None:
+    """An element of `getFeatureBits()` is the same fact as `hasFeature`."""
+    owner = bits.text.removesuffix("getFeatureBits()")
+    return None if owner == bits.text else Query(f"{owner}hasFeature({feature.text})")
+
+
+_E = ExpressionEvaluator
+_RULES: dict[str, Callable[[ExpressionEvaluator, Syntax], CxxValue]] = {
+    **dict.fromkeys(("identifier", "type_identifier", "qualified_identifier"), _E._name),
+    **dict.fromkeys(("true", "false"), lambda _, node: number(node.kind == "true", BOOL)),
+    "null": lambda _, node: NULL,
+    "this": _E._this,
+    "number_literal": _E._literal,
+    "char_literal": _E._character,
+    "parenthesized_expression": _E._parenthesized,
+    "comma_expression": _E._comma,
+    "unary_expression": _E._unary,
+    "binary_expression": _E._binary,
+    "conditional_expression": _E._conditional,
+    "cast_expression": _E._cast,
+    "compound_literal_expression": _E._cast,
+    "initializer_list": _E._list,
+    "sizeof_expression": _E._sizeof,
+    "assignment_expression": _E._assignment,
+    "update_expression": _E._update,
+    "call_expression": lambda evaluator, node: evaluator.call(node),
+    "field_expression": _E._field,
+    "subscript_expression": _E._subscript,
+    "pointer_expression": _E._pointer,
+    "lambda_expression": _E._lambda,
+}

@@ -4,10 +4,12 @@ A fact is a variable in a term. The prover binds it to anything that could be tr
 nodes, and a matcher to what is true of them, so both work from the same term.
 """
 
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from typing import NamedTuple
 
-from patsel.terms import TRUE, Term, var
+from patsel.terms import TRUE, Term, var, variables
 
 
 class Ask(StrEnum):
@@ -38,6 +40,9 @@ class Ask(StrEnum):
 
 EXTENSIONS = ("none", "anyext", "sext", "zext")
 ORDERINGS = ("none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
+
+# Starts an assumption about C++ that patsel hasn't executed.
+UNCHECKED = "not checked against the C++"
 
 _NUMBERS = {
     Ask.VALUE: 64,
@@ -70,9 +75,15 @@ class Fact:
         return var(f"{self.ask}/{'.'.join(map(str, self.path))}/{self.detail}", _NUMBERS.get(self.ask, 1))
 
     @staticmethod
+    @functools.lru_cache(maxsize=1 << 14)
     def of(variable: Term) -> "Fact":
         ask, path, detail = variable.name.split("/", 2)
         return Fact(Ask(ask), tuple(int(step) for step in path.split(".") if step), detail)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def facts_of(term: Term) -> tuple[Fact, ...]:
+    return tuple(map(Fact.of, variables(term)))
 
 
 @dataclass(frozen=True)
@@ -88,6 +99,7 @@ class Translation:
     defined: Term = TRUE
     target_constant: bool = True  # For a transform: `getTargetConstant`, not `getConstant`.
     assumptions: tuple[str, ...] = ()  # What must hold for the terms to equal the C++.
+    unread: tuple[str, ...] = field(default=(), compare=False)  # The back end's functions taken on trust.
 
 
 @dataclass(frozen=True)
@@ -95,3 +107,11 @@ class Opaque:
     """A snippet that can't be translated, and why."""
 
     reason: str
+
+
+class Site(NamedTuple):
+    """A place in a back end's C++, and what stands there."""
+
+    file: str
+    line: int
+    text: str

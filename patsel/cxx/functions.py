@@ -1,118 +1,157 @@
-"""A target's own C++ functions: reading their definitions, and picking among overloads."""
+"""C++ functions and variables as they are declared, and how a call picks among overloads."""
 
 import functools
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from patsel.cxx.environment import Environment
+from patsel.cxx.conversions import accepts
+from patsel.cxx.definitions import Definition, Sort
 from patsel.cxx.integers import promote
 from patsel.cxx.names import read_type
-from patsel.cxx.operators import accepts
-from patsel.cxx.syntax import Syntax, parse_definitions
-from patsel.cxx.values import CxxValue, Int, IntType, Untranslatable
+from patsel.cxx.syntax import Syntax, parse_definitions, words_of
+from patsel.cxx.values import CxxType, CxxValue, Int, IntType, Name, Template, Untranslatable
 
-# LLVM helpers with output parameters. A `Models` entry can't write to a reference, so these are inlined C++.
-_BUILT_IN = "".join(
-    f"""bool isShiftedMask_{width}(uint{width}_t Bits, unsigned &Low, unsigned &Length) {{
-      bool Found = isShiftedMask_{width}(Bits);
-      if (Found) {{ Length = popcount(Bits); Low = countr_zero(Bits); }}
-      return Found;
-    }}
-    bool AddOverflow(int{width}_t A, int{width}_t B, int{width}_t &Sum) {{
-      Sum = uint{width}_t(A) + B;
-      return (B < 0) != (Sum < A);
-    }}
-    bool SubOverflow(int{width}_t A, int{width}_t B, int{width}_t &Difference) {{
-      Difference = uint{width}_t(A) - B;
-      return (B > 0) != (Difference < A);
-    }}
-    bool MulOverflow(int{width}_t A, int{width}_t B, int{width}_t &Product) {{
-      Product = uint{width}_t(A) * B;
-      return B == -1 ? A == INT{width}_MIN : B && Product / B != A;
-    }}"""
-    for width in (32, 64)
-)
+_SPECIFIER = re.compile(r"\b(?:virtual|static|inline|explicit|constexpr|override|final|noexcept)\b")
 
 
 class Declarator(Struct, frozen=True):
     name: str
-    type: IntType | str
+    type: CxxType
     reference: bool
     writable: bool  # A reference that isn't `const`.
     initial: Syntax | None
+    size: Syntax | None = None  # An array's.
+    is_direct: bool = False  # The initializer is in parentheses.
+    bindings: tuple[str, ...] = ()  # The names in `auto [a, b]`.
 
 
-class CxxFunction(Struct, frozen=True):
+class CxxFunction(Struct, frozen=True, eq=False):
     name: str
-    result: IntType | str
+    result: CxxType
     parameters: tuple[Declarator, ...]
-    body: Syntax
+    body: Syntax | None
+    definition: Definition | None = None
+    constants: tuple[Declarator, ...] = ()  # A template's parameters that aren't types.
+
+    def takes(self, count: int) -> bool:
+        return sum(each.initial is None for each in self.parameters) <= count <= len(self.parameters)
+
+    def with_types(self, resolve: Callable[[CxxType], CxxType]) -> "CxxFunction":
+        parameters = tuple(replace(each, type=resolve(each.type)) for each in self.parameters)
+        constants = tuple(replace(each, type=resolve(each.type)) for each in self.constants)
+        return replace(self, result=resolve(self.result), parameters=parameters, constants=constants)
 
 
 def read_declarator(declaration: Syntax, declarator: Syntax | None) -> Declarator:
     """Read one declarator of a declaration, or a parameter."""
     initial = declaration.fields.get("value") or declaration.fields.get("default_value")
+    is_direct = bool(declarator and declarator.words[1:2] == ("(",))
     if declarator and declarator.kind == "init_declarator":
         declarator, initial = declarator["declarator"], declarator["value"]
     elif declarator and declarator.kind == "function_declarator" and len(declarator.words) == 4:
         # tree-sitter takes `int a(b);` for the declaration of a function.
         declarator, initial = declarator["declarator"], declarator["parameters"].children[0]["type"]
+    sizes = []
+    while declarator and declarator.kind == "array_declarator":
+        sizes.append(declarator.fields.get("size"))
+        declarator = declarator["declarator"]
     words = list(declarator.words) if declarator else []
     name = words.pop() if words and words[-1].isidentifier() else ""
-    if not {"*", "&", "const"}.issuperset(words):
+    bindings: tuple[str, ...] = ()
+    if "[" in words and declaration["type"].text == "auto":
+        words, bindings = words[: words.index("[")], tuple(words[words.index("[") + 1 :: 2])
+        name = f"[{bindings}]"
+    if not {"*", "&", "&&", "const"}.issuperset(words):
         raise declaration.unsupported()
-    writable = "&" in words and "const" not in declaration.words
-    return Declarator(name, read_type([*declaration["type"].words, *words]), "&" in words, writable, initial)
+    type = read_type([*declaration["type"].words, *words])
+    for _ in sizes:
+        type = Template("vector", (type,))
+    is_const = any(each.text == "const" for each in declaration.children)
+    reference = "&" in words or "&&" in words
+    size = sizes[-1] if sizes else None
+    return Declarator(name, type, reference, reference and not is_const, initial, size, is_direct, bindings)
 
 
-def _definitions(unit: Syntax, prefix: str) -> Iterator[CxxFunction]:
-    for item in unit.children:
-        if item.kind == "namespace_definition":
-            yield from _definitions(item["body"], f"{prefix}{item['name'].text}::")
-        elif item.kind == "function_definition" and item["declarator"].kind == "function_declarator":
-            head = item["declarator"]
-            parameters = [p for p in head["parameters"].children if p.text != "void"]
-            name = (prefix + head["declarator"].text).removeprefix("llvm::")
-            declarators = tuple(read_declarator(p, p.fields.get("declarator")) for p in parameters)
-            yield CxxFunction(name, read_type(item["type"].words), declarators, item["body"])
-        else:
-            raise item.unsupported()
+def read_parameters(parameters: Syntax) -> tuple[Declarator, ...]:
+    listed = (each for each in parameters.children if each.text != "void")
+    return tuple(read_declarator(each, each.fields.get("declarator")) for each in listed)
 
 
-@functools.lru_cache(maxsize=16)
-def _read(code: str) -> list[CxxFunction]:
+@functools.lru_cache(maxsize=4096)
+def read_function(definition: Definition) -> CxxFunction:
+    """Parse a definition or a prototype. Its head is cut down to what tree-sitter reads without context."""
+    text, constants, generic = definition.text, "", []
+    if template := re.match(r"template\s*<([^>]*)>", text):
+        generic = re.findall(r"(?:typename|class)\s+(\w+)", template[1])
+        constants = ",".join(
+            each for each in template[1].split(",") if not re.match(r"\s*(typename|class)\b", each)
+        )
+    named = re.compile(rf"(?:\w+\s*::\s*)*\b{definition.name}\s*(?=\()").search(
+        text, template.end() if template else 0
+    )
+    assert named
+    head, brace, body = (
+        text[named.end() :].partition("{")
+        if definition.sort is Sort.FUNCTION
+        else (text[named.end() :], "", "")
+    )
+    if not brace:
+        head = re.sub(r"=\s*\w+\s*$", "", head)
+    line = definition.line + text.count("\n", 0, named.end())
     try:
-        return list(_definitions(parse_definitions(code), ""))
+        code = f"void c({' '.join(constants.split())}); void f{_SPECIFIER.sub('', head)}{brace + body or ';'}"
+        first, parsed, *_ = parse_definitions(code, line).children
+        function = CxxFunction(
+            definition.name,
+            read_type(words_of(text[template.end() if template else 0 : named.start()])),
+            read_parameters(parsed["declarator"]["parameters"]),
+            parsed.fields.get("body"),
+            definition,
+            read_parameters(first["declarator"]["parameters"]),
+        )
     except Untranslatable as error:
-        raise Untranslatable(f"in the target's functions: {error}") from None
+        raise Untranslatable(f"in `{definition.name}`: {error}") from None
+    return function.with_types(lambda type: "auto" if type in generic else type)
 
 
-def candidates(environment: Environment, name: str, count: int) -> list[CxxFunction]:
-    """Return the overloads of `name` that accept `count` arguments."""
-    return [
-        function
-        for code in (environment.functions, _BUILT_IN if count == 3 else "")
-        if name.rpartition("::")[2] in code
-        for function in _read(code)
-        if function.name == name
-        and sum(p.initial is None for p in function.parameters) <= count <= len(function.parameters)
-    ]
+def with_defaults(functions: Sequence[CxxFunction]) -> list[CxxFunction]:
+    """Join each definition with its prototype, which has its default arguments."""
+    joined: dict[tuple[CxxType, ...], CxxFunction] = {}
+    others = []
+    for function in sorted(functions, key=lambda each: each.body is not None):
+        earlier = joined.setdefault(key := tuple(each.type for each in function.parameters), function)
+        if earlier.body is None:
+            pairs = zip(function.parameters, earlier.parameters, strict=True)
+            parameters = tuple(replace(own, initial=own.initial or other.initial) for own, other in pairs)
+            joined[key] = replace(function, parameters=parameters)
+        elif earlier is not function:  # A second body, as under `#else`, makes every call ambiguous.
+            others.append(function)
+    return [*joined.values(), *others]
 
 
-def _rank(target: IntType | str, value: CxxValue | None) -> int:
+def _rank(target: CxxType, value: CxxValue) -> int:
     """Rank an argument for overload resolution: 0 if exact, 1 for a promotion, 2 for a conversion."""
     if not isinstance(value, Int) or value.type == target:
         return 0
     return 1 if promote(value).type == target else 2
 
 
-def resolve(functions: list[CxxFunction], arguments: list[CxxValue | None]) -> CxxFunction:
-    """Pick the best overload. An argument is None if it is an output variable, which may be uninitialized."""
+def _fits(parameter: Declarator, value: CxxValue) -> bool:
+    if parameter.writable and isinstance(parameter.type, IntType):
+        return value.type == parameter.type if isinstance(value, Int) else isinstance(value, Name)
+    return accepts(parameter.type, value)
+
+
+def resolve(functions: Sequence[CxxFunction], arguments: Sequence[CxxValue]) -> CxxFunction:
+    if len(functions) == 1:
+        return functions[0]
     ranks = [
         (function, [_rank(p.type, value) for p, value in zip(function.parameters, arguments, strict=False)])
         for function in functions
-        if all(v is None or accepts(p.type, v) for p, v in zip(function.parameters, arguments, strict=False))
+        if all(map(_fits, function.parameters, arguments))
     ]
     best = [
         function

@@ -13,8 +13,8 @@ from patsel.cxx.integers import compare, constant, convert, integer, number, pro
 from patsel.cxx.models import Models
 from patsel.cxx.names import BOOL, INT, UINT64, UNSIGNED, limits
 from patsel.cxx.run import Run
-from patsel.cxx.values import CxxValue, Int, IntType, Untranslatable
-from patsel.terms import TRUE, Term, concat, const, ite
+from patsel.cxx.values import CxxValue, Double, Int, IntType, Untranslatable
+from patsel.terms import TRUE, Term, concat, const, floats, ite
 
 HELPERS = Models()
 _add = HELPERS.add
@@ -235,7 +235,10 @@ def call_at_type(run: Run, name: str, type: IntType, arguments: list[CxxValue]) 
         count = convert(arguments[0], UNSIGNED).term
         run.require(count.ule(type.bits))
         return Int(_MASKS[name](count, type.bits), type)
-    if name == "bit_cast" and len(arguments) == 1 and integer(arguments[0]).type.bits == type.bits:
+    if name == "bit_cast" and len(arguments) == 1 and isinstance(real := arguments[0], Double):
+        if real.bits == type.bits:
+            return Int(floats.number(floats.F32 if real.bits == 32 else floats.F64, real.number), type)
+    elif name == "bit_cast" and len(arguments) == 1 and integer(arguments[0]).type.bits == type.bits:
         return convert(arguments[0], type)
     if name not in HELPERS or name == "alignTo":
         raise Untranslatable(f"no model of `{name}` at this type")

@@ -7,7 +7,22 @@ from collections.abc import Callable
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.cxx.names import BOOL, ENUM_INT, INT, INT64, UINT64, UNSIGNED, limits
-from patsel.cxx.values import CxxValue, Double, Int, IntType, Query, SDNode, Untranslatable, describe
+from patsel.cxx.values import (
+    NO_VALUE,
+    NULL,
+    CxxValue,
+    Double,
+    Int,
+    IntType,
+    Maybe,
+    Name,
+    Place,
+    Query,
+    SDNode,
+    SDValue,
+    Untranslatable,
+    describe,
+)
 from patsel.terms import TRUE, Op, Term, const, signed
 
 COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
@@ -42,7 +57,7 @@ def literal(text: str) -> Int | Double:
         real = float(match[1])
         # Rounding to `float` by way of `double` could round twice.
         if not match[2] or (real < 1e38 and struct.unpack("f", struct.pack("f", real))[0] == real):
-            return Double(real)
+            return Double(real, 32 if match[2] else 64)
     raise Untranslatable(f"unsupported literal `{text[:40]}`")
 
 
@@ -53,7 +68,7 @@ def enumerator(value: int) -> Int:
 
 
 def integer(value: CxxValue) -> Int:
-    if isinstance(value, Query):
+    if isinstance(value, Query) and not value.cxx_class:
         return Int(Fact(Ask.SUBTARGET, (), _SUBTARGET.sub("", value.text)).term, ENUM_INT)
     if not isinstance(value, Int):
         raise Untranslatable(f"{describe(value)} has no known integer value")
@@ -61,7 +76,18 @@ def integer(value: CxxValue) -> Int:
 
 
 def truth(value: CxxValue) -> Term:
-    return ~value.null if isinstance(value, SDNode) else integer(value).term.ne(0)
+    match value:
+        case Int():
+            return value.term if value.term.width == 1 else value.term.ne(0)
+        case SDNode():
+            return ~value.null
+        case Maybe():
+            return value.present
+        case SDValue() | Place():
+            return const(value != NO_VALUE, 1)
+        case Name() if value == NULL or value.text.endswith("RegClass"):
+            return const(value != NULL, 1)
+    return integer(value).term.ne(0)
 
 
 def constant(value: CxxValue, what: str) -> int:

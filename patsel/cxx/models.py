@@ -5,6 +5,7 @@ A signature reads "u32 u64 -> bool". A parameter is one of
   n                          an integer that must be constant, as an `int`
   ap, same                   an `APInt` as a term; `same` is as wide as the first
   a class of `values`        that value; `any` is any value
+  ...                        any number of values
   run                        no argument: the model gets the `Run`
 The result is a term of an integer type or `ap`, or `any` value. A model with a precondition returns a
 pair: its result, and where it is defined.
@@ -46,11 +47,13 @@ class Models:
         for parameters, result, model in self.overloads[name]:
             leading = [run] if parameters[:1] == ["run"] else []
             parameters = parameters[len(leading) :]
+            if parameters[-1:] == ["..."]:
+                parameters = parameters[:-1] + ["any"] * (len(arguments) + 1 - len(parameters))
             if len(parameters) == len(arguments) and all(map(_accepts, parameters, arguments)):
                 made = model(*leading, *_prepare(name, parameters, arguments))
                 if isinstance(made, tuple):
                     made, defined = made
-                    run.require(defined)
+                    run.expect(defined)
                 return _wrap(result, made)
         raise Untranslatable(f"no model of `{name}` for ({', '.join(map(describe, arguments))})")
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from patsel.cxx.values import IntType, Untranslatable
+from patsel.cxx.values import CxxType, IntType, Template, Untranslatable
 
 BOOL = IntType(1, False)
 INT, UNSIGNED = IntType(32, True), IntType(32, False)
@@ -13,7 +13,8 @@ ENUM_INT = IntType(32, True, sign_unknown=True)
 _SIZED = {f"{'' if s else 'u'}int{n}_t": IntType(n, s) for n in (8, 16, 32, 64) for s in (True, False)}
 # Classes and enumerations that are modelled as their numbers.
 _AS_INTEGERS = {
-    **dict.fromkeys(("Align", "TypeSize"), UINT64),
+    **dict.fromkeys(("Align", "TypeSize", "LocationSize"), UINT64),
+    **dict.fromkeys(("Register", "MCRegister", "MCPhysReg", "ISD::NodeType"), UNSIGNED),
     **dict.fromkeys(("ISD::CondCode", "ISD::LoadExtType", "ISD::MemIndexedMode", "AtomicOrdering"), INT),
 }
 _ALIASES = {
@@ -24,7 +25,25 @@ _ALIASES = {
     **_AS_INTEGERS,
 }
 _KEYWORDS = {"signed", "unsigned", "char", "short", "int", "long"}
-_QUALIFIERS = {"const", "constexpr", "&"}
+_QUALIFIERS = {
+    "const",
+    "constexpr",
+    "&",
+    "&&",
+    "static",
+    "inline",
+    "virtual",
+    "mutable",
+    "typename",
+    "extern",
+}
+_CONTAINERS = {
+    **dict.fromkeys(("SmallVector", "SmallVectorImpl", "ArrayRef", "vector", "array"), "vector"),
+    **dict.fromkeys(("pair", "tuple"), "tuple"),
+    **dict.fromkeys(("function", "function_ref"), "function"),
+    "optional": "optional",
+    "Optional": "optional",
+}
 
 CLASSES = frozenset({"APInt", "APFloat", "KnownBits", "SDValue", "SDLoc", "SDNodeFlags", "EVT", "MVT"})
 
@@ -38,18 +57,34 @@ TEMPLATES = frozenset(
         popcount countr_zero countl_zero countr_one countl_one countPopulation countTrailingZeros
         countLeadingZeros countTrailingOnes countLeadingOnes findFirstSet findLastSet has_single_bit
         bit_width bit_floor bit_ceil byteswap reverseBits rotl rotr SaturatingAdd SaturatingMultiply
-        SaturatingMultiplyAdd AbsoluteValue getInfo getSubtarget""",
+        SaturatingMultiplyAdd AbsoluteValue getInfo getSubtarget cast_or_null dyn_cast_if_present""",
     )
-)
+).union(_CONTAINERS)
 
 
 def unqualified(name: str) -> str:
     return name.removeprefix("::").removeprefix("llvm::").removeprefix("std::")
 
 
-def read_type(words: Sequence[str]) -> IntType | str:
-    """An integer type, or else the name of the type, with a `*` if it is a pointer."""
-    words = [word for word in words if word not in _QUALIFIERS]
+def _arguments(words: Sequence[str]) -> list[list[str]]:
+    parts: list[list[str]] = [[]]
+    depth = 0
+    for word in words:
+        depth += word in ("<", "(")
+        depth -= word in (">", ")")
+        if word == "," and not depth:
+            parts.append([])
+        else:
+            parts[-1].append(word)
+    return parts
+
+
+def read_type(words: Sequence[str]) -> CxxType:
+    words = [part for word in words if word not in _QUALIFIERS for part in (">>" if word == ">>" else [word])]
+    if words[-1:] == [">"] and "<" in words:
+        start = words.index("<")
+        if container := _CONTAINERS.get(unqualified("".join(words[:start]))):
+            return Template(container, tuple(map(read_type, _arguments(words[start + 1 : -1]))))
     if words and _KEYWORDS.issuperset(words):
         bits = 8 if "char" in words else 16 if "short" in words else 64 if "long" in words else 32
         return IntType(bits, "unsigned" not in words)
@@ -59,8 +94,8 @@ def read_type(words: Sequence[str]) -> IntType | str:
 
 def integer_type(words: Sequence[str]) -> IntType:
     found = read_type(words)
-    if isinstance(found, str):
-        raise Untranslatable(f"`{found}` is not a known integer type")
+    if not isinstance(found, IntType):
+        raise Untranslatable(f"`{''.join(words)}` is not a known integer type")
     return found
 
 
@@ -100,8 +135,11 @@ def _enumerators(prefix: str, names: str) -> dict[str, tuple[int, IntType]]:
     return {prefix + name: (value, INT) for value, name in enumerate(names.split()) if name != "-"}
 
 
+MEMORY_FLAGS = {"Volatile": 4, "Invariant": 32}
+
 CONSTANTS = {
     **_macros(),
+    **{f"MachineMemOperand::MO{name}": (bit, INT) for name, bit in MEMORY_FLAGS.items()},
     **_enumerators("ISD::", "NON_EXTLOAD EXTLOAD SEXTLOAD ZEXTLOAD"),
     **_enumerators("ISD::", "UNINDEXED PRE_INC PRE_DEC POST_INC POST_DEC"),
     **_enumerators(

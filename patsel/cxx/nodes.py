@@ -1,20 +1,25 @@
 """Queries about a node. Each is a constant if the pattern determines it, and a `Fact` otherwise."""
 
+import functools
 import re
+
+from msgspec.structs import replace
 
 from patsel.cxx import valuetypes
 from patsel.cxx.apfloat import EXPONENT_BITS
 from patsel.cxx.facts import Ask, Fact
-from patsel.cxx.run import Run
-from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, NodeShape
-from patsel.cxx.values import EVT, APFloat, KnownBits, SDNode, SDValue, Untranslatable
-from patsel.terms import FALSE, TRUE, Term, any_of, const, ite, substitute, variables
+from patsel.cxx.run import Excluded, Run
+from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, USER, MachineType, NodeShape
+from patsel.cxx.values import EVT, NO_VALUE, APFloat, KnownBits, SDNode, SDValue, Untranslatable
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, substitute, variables
 
 _OPCODES = {
     "ConstantFPSDNode": FLOAT_CONSTANTS,
     "CondCodeSDNode": ("ISD::CONDCODE",),
     "VTSDNode": ("ISD::VALUETYPE",),
     "FrameIndexSDNode": ("ISD::FrameIndex", "ISD::TargetFrameIndex"),
+    "GlobalAddressSDNode": ("ISD::GlobalAddress", "ISD::TargetGlobalAddress"),
+    "RegisterSDNode": ("ISD::Register",),
     "BuildVectorSDNode": ("ISD::BUILD_VECTOR",),
     "ShuffleVectorSDNode": ("ISD::VECTOR_SHUFFLE",),
     "LoadSDNode": ("ISD::LOAD",),
@@ -28,7 +33,11 @@ _OPCODES = {
 }
 _ACCESS = re.compile(r"ISD::(M?LOAD|M?STORE|MGATHER|MSCATTER|ATOMIC_(?!FENCE)\w+)")
 # Excludes range markers such as `FIRST_...`, which are aliases of other opcodes.
-_OPCODE = re.compile(r"\w*ISD::(?!FIRST_|LAST_|BUILTIN_OP_END)\w+")
+_is_opcode = functools.cache(re.compile(r"\w*ISD::(?!FIRST_|LAST_|BUILTIN_OP_END)\w+").fullmatch)
+
+
+# The user's operands are counted from its last, since how many it has depends on the rule.
+_USER_OPERANDS = 1 << 16
 
 
 def path_of(value: SDValue) -> tuple[int, ...]:
@@ -41,9 +50,33 @@ def ask(value: SDValue, question: Ask, detail: str = "") -> Term:
     return Fact(question, path_of(value), detail).term
 
 
+def opcode(value: SDValue) -> str:
+    """The opcode if it is settled, or ""."""
+    return value.shape.dag.opcode(path_of(value)) if value.shape.dag else value.shape.opcode
+
+
+def is_same(a: SDValue, b: SDValue) -> Term:
+    """`a == b`. LLVM merges equal nodes, so two new ones are the same if their operands are."""
+    if a == b or NO_VALUE in (a, b):
+        return const(a == b, 1)
+    if a.shape.dag and b.shape.dag:
+        return const(a.shape.dag.is_same(path_of(a), path_of(b)), 1)
+    if a.new and b.new:
+        alike = (a.new.opcode, a.result, len(a.new.operands)) == (b.new.opcode, b.result, len(b.new.operands))
+        return all_of(map(is_same, a.new.operands, b.new.operands)) if alike else FALSE
+    if a.shape.value is not None and b.shape.value is not None:
+        alike = (a.shape.opcode, a.shape.type) == (b.shape.opcode, b.shape.type)
+        return a.shape.value.eq(b.shape.value) if alike else FALSE
+    if any(each.path is None and each.shape.opcode not in CONSTANTS[:1] for each in (a, b)):
+        return FALSE  # An instruction or a target constant is no node of the source.
+    raise Untranslatable("asks whether two values are the same; give them one name in the pattern")
+
+
 def has_opcode(value: SDValue, opcode: str) -> Term:
-    if not _OPCODE.fullmatch(opcode):
+    if not _is_opcode(opcode):
         raise Untranslatable(f"`{opcode}` is not a known opcode")
+    if value.shape.dag:
+        return TRUE if value.shape.dag.is_one_of(path_of(value), (opcode,)) else FALSE
     if value.shape.opcode:
         return const(value.shape.opcode == opcode, 1)
     return FALSE if value.shape.constant and opcode not in CONSTANTS else ask(value, Ask.OPCODE, opcode)
@@ -53,6 +86,10 @@ def is_a(value: SDValue, node_class: str, asserted: bool = False) -> Term:
     """`isa<node_class>`. With `asserted`, as for `cast<>`, a target's own memory node always passes."""
     shape = value.shape
     if node_class == "SDNode":
+        return TRUE
+    if shape.dag and (opcodes := CONSTANTS if node_class == "ConstantSDNode" else _OPCODES.get(node_class)):
+        return const(shape.dag.is_one_of(path_of(value), opcodes), 1)
+    if value.path == (USER,) and node_class == "MemSDNode":
         return TRUE
     if node_class == "ConstantSDNode":
         return const(shape.constant, 1) if shape.constant or shape.opcode else ask(value, Ask.CONSTANT)
@@ -73,13 +110,39 @@ def is_a(value: SDValue, node_class: str, asserted: bool = False) -> Term:
 
 
 def cast(run: Run, value: SDValue, node_class: str) -> SDNode:
-    run.require(is_a(value, node_class, asserted=True))
+    if run.search and value.path == () and is_a(value, node_class) is FALSE:
+        # Only the rules can ensure this, as they do by `timm` and `ImmArg`.
+        if run.search.fork(run.live):
+            raise Excluded(f"the matched node is a `{node_class}`, to which the C++ casts it")
+        raise Untranslatable("no run gets here")
+    run.require(is_a(value, node_class, asserted=True), f"casts another node to `{node_class}`")
     return SDNode(value, node_class)
+
+
+def operand_count(value: SDValue) -> int:
+    if value.shape.dag:
+        return value.shape.dag.operand_count(path_of(value))
+    if value.path == (USER,):
+        return _USER_OPERANDS
+    if value.new:
+        return len(value.new.operands)
+    if not value.shape.opcode or value.shape.hidden or value.shape.memory:
+        raise Untranslatable("counts the operands of a node that the pattern doesn't settle")
+    return len(value.shape.operands)
 
 
 def operand(run: Run, value: SDValue, index: int) -> SDValue:
     """`getOperand(index)`."""
     shape = value.shape
+    if value.path == (USER,) and _USER_OPERANDS // 2 < index < _USER_OPERANDS:
+        return SDValue(
+            (USER, index - _USER_OPERANDS), NodeShape(type=run.context.types["i32"], constant=True)
+        )
+    if shape.dag or value.new:
+        if not 0 <= index < operand_count(value):
+            run.require(FALSE, f"takes operand {index} of {opcode(value)}, which has none such")
+            raise Untranslatable(f"{opcode(value)} has no operand {index}")
+        return value.new.operands[index] if value.new else SDValue((*path_of(value), index), shape)
     if shape.complex or shape.output:
         raise Untranslatable("looks at the operands of a node that a ComplexPattern matches")
     if shape.opcode:
@@ -103,21 +166,41 @@ def operand(run: Run, value: SDValue, index: int) -> SDValue:
 def result(run: Run, node: SDNode, index: int) -> SDValue:
     """`SDValue(node, index)`. Facts are about the result that the pattern uses."""
     shape = node.value.shape
+    if node.value.new and index < len(node.value.new.types):
+        return replace(node.value, result=index)
     if index != 0:
         raise Untranslatable(f"asks about result {index} of a node")
-    if not (shape.opcode or shape.constant or node.node_class in ("ConstantSDNode", "ConstantFPSDNode")):
+    if not (
+        shape.dag
+        or shape.opcode
+        or shape.constant
+        or node.node_class in ("ConstantSDNode", "ConstantFPSDNode")
+    ):
         run.assumptions.add("where a guard asks about result 0 of a node, the rule uses that result")
     return node.value
 
 
 def type_of(run: Run, value: SDValue) -> EVT:
+    if value.new:
+        return value.new.types[value.result]
+    if value.shape.dag:
+        return EVT((), of=value)
     if value.shape.type:
         return valuetypes.exactly(value.shape.type)
     return valuetypes.from_facts(Ask.TYPE, path_of(value), run.context.types.values())
 
 
+def _type(value: SDValue) -> MachineType | None:
+    if value.new:
+        made = value.new.types[value.result]
+        return _type(made.of) if made.of else valuetypes.known_type(made)
+    return (
+        value.shape.dag.classify(path_of(value), lambda type: type) if value.shape.dag else value.shape.type
+    )
+
+
 def scalar_width(value: SDValue) -> int:
-    type = value.shape.type
+    type = _type(value)
     if type is None:
         raise Untranslatable("needs the width of a value whose type the pattern doesn't settle")
     if type.vector_length or not 0 < type.bits <= 64:
@@ -132,20 +215,20 @@ def constant_bits(value: SDValue) -> Term:
 
 
 def float_bits(value: SDValue) -> APFloat:
-    exponent = EXPONENT_BITS.get(value.shape.type.name if value.shape.type else "")
+    exponent = EXPONENT_BITS.get(known.name if (known := _type(value)) else "")
     if exponent is None:
         raise Untranslatable("needs a float whose type the pattern settles as f16, bf16, f32 or f64")
     return APFloat(constant_bits(value), exponent)
 
 
 def zero_extended(value: SDValue) -> Term:
-    if value.shape.type is None or value.shape.output:
+    if value.shape.value is None and (value.shape.type is None or value.shape.output):
         return ask(value, Ask.VALUE)
     return constant_bits(value).zext(64)
 
 
 def sign_extended(run: Run, value: SDValue) -> Term:
-    if value.shape.type:
+    if value.shape.type or value.shape.dag:
         return constant_bits(value).sext(64)
     extended = raw = ask(value, Ask.VALUE)
     types = {width: ask(value, Ask.TYPE, f"i{width}") for width in (1, 8, 16, 32, 64)}
@@ -157,6 +240,8 @@ def sign_extended(run: Run, value: SDValue) -> Term:
 
 def known_bits(value: SDValue) -> KnownBits:
     width = scalar_width(value)
-    if value.shape.constant:
+    if value.new and value.path is None:  # LLVM knows nothing of an instruction's result.
+        return KnownBits(const(0, width), const(0, width))
+    if value.shape.constant or opcode(value) in CONSTANTS:
         return KnownBits(~constant_bits(value), constant_bits(value))
     return KnownBits(ask(value, Ask.KNOWN_ZERO).zext(width), ask(value, Ask.KNOWN_ONE).zext(width))

@@ -1,28 +1,34 @@
-"""Operators, conversions and member access, dispatched on the kinds of the values."""
+"""Operators and member access, dispatched on the kinds of the values."""
 
 from msgspec.structs import replace
 
-from patsel.cxx import integers, nodes, sdnode, valuetypes
+from patsel.cxx import containers, integers, memory, nodes, sdnode, valuetypes
 from patsel.cxx.apfloat import APFLOAT
 from patsel.cxx.apint import APINT, KNOWN_BITS
-from patsel.cxx.integers import convert, integer, truth
+from patsel.cxx.integers import integer, truth
 from patsel.cxx.names import BOOL
+from patsel.cxx.new_nodes import BUILDERS
 from patsel.cxx.run import Run
-from patsel.cxx.selectiondag import SELECTION_DAG
+from patsel.cxx.selectiondag import ANALYSES
 from patsel.cxx.values import (
     DAG,
     EVT,
-    LOCATION,
-    LOWERING,
+    NO_VALUE,
+    NOTHING,
+    NULL,
     APFloat,
     APInt,
     CxxValue,
     Double,
     Int,
-    IntType,
+    Items,
     KnownBits,
+    Maybe,
+    MemFlags,
+    MemOperand,
     Name,
     Opcode,
+    Place,
     Query,
     SDNode,
     SDNodeFlags,
@@ -31,9 +37,7 @@ from patsel.cxx.values import (
     describe,
     merge,
 )
-from patsel.terms import FALSE, TRUE, Term
-
-NULL = Name("nullptr")
+from patsel.terms import FALSE, TRUE, Term, const
 
 _METHODS = {
     APInt: APINT,
@@ -42,7 +46,12 @@ _METHODS = {
     EVT: valuetypes.VALUE_TYPE,
     SDValue: sdnode.VALUE,
     SDNodeFlags: sdnode.FLAGS,
+    MemOperand: memory.OPERAND,
+    Items: containers.LIST,
+    Maybe: containers.OPTIONAL,
 }
+# `Align`, `TypeSize` and `LocationSize` are modelled as their numbers.
+_UNWRAPPERS = ("value", "getValue", "getFixedValue", "getFixedSize", "getKnownMinValue")
 
 
 def unary(run: Run, op: str, value: CxxValue) -> CxxValue:
@@ -51,16 +60,21 @@ def unary(run: Run, op: str, value: CxxValue) -> CxxValue:
     if op == "!":
         return Int(~truth(value), BOOL)
     if isinstance(value, Double) and op != "~":
-        return Double(-value.number) if op == "-" else value
+        return Double(-value.number, value.bits) if op == "-" else value
     result, defined = integers.unary(op, integer(value))
     run.require(defined)
     return result
 
 
 def binary(run: Run, op: str, a: CxxValue, b: CxxValue) -> CxxValue:
+    if type(a) is Opcode and type(b) is Name and op in ("==", "!="):  # By far the commonest.
+        holds = nodes.has_opcode(a.value, b.text)
+        return Int(holds if op == "==" else ~holds, BOOL)
+    if op == "&" and isinstance(a, MemFlags):
+        return memory.masked_flags(a, b)
     if (isinstance(a, APInt) or isinstance(b, APInt)) and op in APINT:
         return APINT.call(run, op, [a, b])
-    if op in ("==", "!="):
+    if op in ("==", "!=") and not (type(a) is type(b) is Int):
         same = _equal(run, a, b)
         same = _equal(run, b, a) if same is None else same
         if same is not None:
@@ -74,77 +88,70 @@ def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
     match a, b:
         case Opcode(), Name():
             return nodes.has_opcode(a.value, b.text)
-        case Opcode(), Opcode() if b.value.shape.opcode:
-            return nodes.has_opcode(a.value, b.value.shape.opcode)
+        case Opcode(), Opcode() if opcode := nodes.opcode(b.value):
+            return nodes.has_opcode(a.value, opcode)
         case EVT(), EVT():
             return valuetypes.same_type(run, a, b)
         case SDNode(), Name() if b == NULL:
             return a.null
+        case Place() | Name(), Name() if NULL in (a, b):
+            return const(a == b, 1)
+        case Name(), Name() if _is_distinct(a) and _is_distinct(b):
+            return const(a == b, 1)
+        case Maybe(), Maybe() if b == NOTHING:
+            return ~a.present
         case SDValue(), SDValue():
-            if a.path is None or a.path != b.path:
-                raise Untranslatable(
-                    "asks whether two values are the same; give them one name in the pattern"
-                )
-            return TRUE
+            return nodes.is_same(a, b)
+        case SDNode(), SDNode() if a.null is b.null is FALSE:
+            return nodes.is_same(a.value, b.value)
     return None
+
+
+def _is_distinct(name: Name) -> bool:
+    """Whether no other enumerator of its kind has this one's value, as a range marker may."""
+    return "::" in name.text and not any(mark in name.text for mark in ("FIRST", "LAST", "_END"))
 
 
 def choose(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
     """`?:`"""
-    if isinstance(a, Int | Query) or isinstance(b, Int | Query):
+    if isinstance(a, Int | Query) and isinstance(b, Int | Query) and (a != b or isinstance(a, Int)):
         a, b = integer(a), integer(b)
         if a.type != b.type:
             a, b = integers.to_common_type(a, b)
     return merge(condition, a, b)
 
 
-def accepts(target: IntType | str, value: CxxValue) -> bool:
-    """Whether the value converts to the type implicitly."""
-    if isinstance(target, IntType):
-        if isinstance(value, Opcode | Name):
-            return target.bits >= 32 and (isinstance(value, Opcode) or "ISD::" in value.text)
-        return isinstance(value, Int | Query) or (target == BOOL and isinstance(value, SDNode))
-    if target in ("auto", "auto*", "void"):
-        return True
-    if isinstance(value, SDNode):
-        return target.endswith("SDNode*")
-    if value == LOWERING:
-        return target.rstrip("*").endswith("TargetLowering")
-    if isinstance(value, Name):
-        return (value, target.rstrip("*")) in ((LOCATION, "SDLoc"), (DAG, "SelectionDAG"))
-    if isinstance(value, Query):
-        return target.rstrip("*").endswith(("Subtarget", "Function", "FunctionInfo", "Options", "Machine"))
-    return {"MVT": "EVT", "double": "Double"}.get(target, target) == type(value).__name__ != "Int"
-
-
-def coerce(target: IntType | str, value: CxxValue) -> CxxValue:
-    if not accepts(target, value):
-        wanted = f"`{target}`" if isinstance(target, str) else "this integer type"
-        raise Untranslatable(f"can't convert {describe(value)} to {wanted}")
-    if isinstance(target, IntType) and not isinstance(value, Opcode | Name):
-        return convert(value, target)
-    return value
-
-
 def dereference(run: Run, value: CxxValue) -> CxxValue:
     """Return the object on the left of `->`, requiring a node pointer to be non-null."""
-    if isinstance(value, SDValue):
+    if value in (NULL, NO_VALUE):
+        run.require(FALSE, "follows a null pointer")
+    elif isinstance(value, SDValue):
         return SDNode(value)
-    if isinstance(value, SDNode):
-        run.require(~value.null)
+    elif isinstance(value, SDNode) and value.null is not FALSE:
+        run.require(~value.null, "follows a null pointer")
         return replace(value, null=FALSE)
+    elif isinstance(value, Maybe):
+        return containers.content(run, value)
+    elif isinstance(value, Place):
+        return run.read("the pointer's target", value)
     return value
 
 
 def member(run: Run, owner: CxxValue, name: str, arguments: list[CxxValue]) -> CxxValue:
     """A method's result; or a field's value, if the name starts with a dot."""
-    if owner == DAG and name in SELECTION_DAG:
-        return SELECTION_DAG.call(run, name, arguments)
-    if isinstance(owner, Int) and name in ("value", "getFixedValue", "getFixedSize") and not arguments:
-        return owner  # `Align` and `TypeSize` are modelled as their numbers.
+    if name == "getOpcode" and type(owner) is SDValue and owner.path is not None and not arguments:
+        return Opcode(owner)
+    if isinstance(owner, Int) and name in (*_UNWRAPPERS, "hasValue") and not arguments:
+        return Int(TRUE, BOOL) if name == "hasValue" else owner
+    if isinstance(owner, Name) and owner.text.endswith("RegClass") and name == "getID":
+        return Name(f"{owner.text}ID")
+    if owner == NO_VALUE and name != "getNode":
+        run.require(FALSE, "uses an `SDValue` that has no node")
     tables = [_METHODS[type(owner)]] if type(owner) in _METHODS else []
+    if owner == DAG and (name in ANALYSES or name in BUILDERS):
+        return (ANALYSES if name in ANALYSES else BUILDERS).call(run, name, arguments)
     if isinstance(owner, SDNode):
-        tables = [sdnode.NODE, sdnode.CONSTANT if owner.node_class == "ConstantSDNode" else sdnode.MEMORY]
+        tables = [sdnode.NODE, sdnode.CONSTANT if owner.node_class == "ConstantSDNode" else memory.NODE]
     for table in tables:
         if name in table:
             return table.call(run, name, [owner, *arguments])
@@ -159,11 +166,14 @@ def member(run: Run, owner: CxxValue, name: str, arguments: list[CxxValue]) -> C
 
 def node_cast(run: Run, name: str, classes: list[str], value: CxxValue) -> CxxValue:
     """`cast`, `dyn_cast` and `isa`."""
+    value = NO_VALUE if value == NULL else value
     if not isinstance(value, SDNode | SDValue) or not classes or (len(classes) > 1 and name != "isa"):
         raise Untranslatable(f"no model of `{name}` on {describe(value)}")
     node = SDNode(value) if isinstance(value, SDValue) else value
-    if name != "dyn_cast_or_null":
-        run.require(~node.null)
+    if node.value == NO_VALUE:
+        node = replace(node, null=TRUE)
+    if name not in ("dyn_cast_or_null", "dyn_cast_if_present"):
+        run.require(~node.null, "casts a null pointer")
     if name == "cast":
         return nodes.cast(run, node.value, classes[0])
     holds = FALSE

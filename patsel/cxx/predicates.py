@@ -6,35 +6,39 @@ one fact.
 """
 
 from patsel.cxx.integers import COMPARISONS, compare, constant, integer, truth
-from patsel.cxx.names import ENUM_INT, INT
+from patsel.cxx.names import ENUM_INT, INT, UNSIGNED
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import SnippetContext
 from patsel.cxx.statements import Interpreter
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import Int, Query, Untranslatable
+from patsel.cxx.values import SUBTARGET, Int, Query, Untranslatable
 from patsel.terms import TRUE, Term, const, ite
 
 _ATOMS = ("identifier", "qualified_identifier", "call_expression", "field_expression")
 
 
-def holds(context: SnippetContext, node: Syntax) -> Term:
+def holds(run: Run, node: Syntax) -> Term:
     node = _unparenthesized(node)
     op = node["operator"].text if node.kind in ("unary_expression", "binary_expression") else ""
     if op == "!":
-        return ~holds(context, node["argument"])
+        return ~holds(run, node["argument"])
     if op in ("&&", "||"):
-        left, right = holds(context, node["left"]), holds(context, node["right"])
+        left, right = holds(run, node["left"]), holds(run, node["right"])
         return left & right if op == "&&" else left | right
     if node.kind == "conditional_expression":
-        return ite(*(holds(context, node[part]) for part in ("condition", "consequence", "alternative")))
+        return ite(*(holds(run, node[part]) for part in ("condition", "consequence", "alternative")))
     if op in COMPARISONS:
-        a, b = _comparable(context, node["left"]), _comparable(context, node["right"])
+        a, b = _comparable(run, node["left"]), _comparable(run, node["right"])
         if a is not None and b is not None:
             return compare(op, a, b, is_signed=True)
-    known = _try_evaluate(context, node)
+    known = _try_evaluate(run, node)
     if known and (known.term.is_const or node.kind in _ATOMS):
         return truth(known)
-    return truth(Query(node.text))
+    return truth(_as_fact(run, node))
+
+
+def _as_fact(run: Run, node: Syntax) -> Query:
+    run.unread.update(word for word in node.words if word.isidentifier() and word != SUBTARGET)
+    return Query(node.text)
 
 
 def _unparenthesized(node: Syntax) -> Syntax:
@@ -43,23 +47,24 @@ def _unparenthesized(node: Syntax) -> Syntax:
     return node
 
 
-def _try_evaluate(context: SnippetContext, node: Syntax) -> Int | None:
-    run = Run(context)
+def _try_evaluate(run: Run, node: Syntax) -> Int | None:
+    attempt = Run(run.context)
     try:
-        value = integer(Interpreter(run).evaluate(node))
+        value = integer(Interpreter(attempt).evaluate(node))
     except Untranslatable:
         return None
-    return value if run.defined is TRUE else None
+    run.unread |= attempt.unread
+    return value if attempt.defined is TRUE else None
 
 
-def _comparable(context: SnippetContext, node: Syntax) -> Term | None:
+def _comparable(run: Run, node: Syntax) -> Term | None:
     node = _unparenthesized(node)
-    known = _try_evaluate(context, node)
+    known = _try_evaluate(run, node)
     if known and known.term.is_const:
         value = constant(known, "")
         return const(value, 32) if 0 <= value < 1 << 30 else None
     if node.kind not in _ATOMS:
         return None
     if known is None:
-        return integer(Query(node.text)).term
-    return known.term if known.type in (INT, ENUM_INT) else None
+        return integer(_as_fact(run, node)).term
+    return known.term if known.type in (INT, ENUM_INT, UNSIGNED) else None

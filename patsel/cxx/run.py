@@ -1,87 +1,217 @@
-"""The state of one symbolic execution of a snippet.
+"""The state of one symbolic execution.
 
 Both arms of a branch are executed, each under its own path condition, `live`. A requirement or an assignment
-applies only under the current path condition.
+applies only under the current path condition. Values that can't be merged need a `Search`, which runs the
+code again for each way of settling them.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from typing import Protocol
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from patsel.cxx.shapes import SnippetContext
-from patsel.cxx.values import CxxValue, IntType, Untranslatable, merge
+from patsel.cxx.definitions import Definition
+from patsel.cxx.environment import SnippetContext
+from patsel.cxx.facts import Site
+from patsel.cxx.program import Scope
+from patsel.cxx.syntax import Syntax
+from patsel.cxx.values import (
+    Choice,
+    CxxType,
+    CxxValue,
+    Items,
+    Place,
+    Query,
+    SDValue,
+    Untranslatable,
+    Variable,
+    describe,
+    merge,
+)
 from patsel.terms import FALSE, TRUE, Term
+from patsel.terms.conjunctions import conjuncts
 
 MAX_STEPS = 20_000
 
 
-class Variable(Struct, eq=False):
-    type: IntType | str
-    value: CxxValue | None
-    region: object
-    assigned: Term = TRUE
-    # A reference is modelled as a copy, so neither it nor what it may refer to can change.
-    aliased: bool = False
+class Search(Protocol):
+    def fork(self, condition: Term, given: Term = TRUE) -> bool:
+        """Whether the condition holds on this run, wherever `given` does."""
+
+
+class Stopped(Exception):
+    """This run of a search can't go on. Unless it `crashes`, the fault is that patsel can't read the C++."""
+
+    def __init__(self, reason: str, site: Site, crashes: bool, stack: Sequence[Definition]) -> None:
+        super().__init__(reason)
+        self.site, self.crashes, self.stack = site, crashes, stack
+
+
+class Excluded(Exception):
+    """This run of a search is on a DAG that no rule gives to the C++. The message is that assumption."""
+
+
+class Frame:
+    """One call of a function."""
+
+    __slots__ = (
+        "broken",
+        "caller",
+        "continued",
+        "definition",
+        "depth",
+        "result",
+        "returns",
+        "scope",
+        "this",
+        "variables",
+    )
+
+    def __init__(
+        self, scope: Scope, this: Query | None, caller: "Frame | None", definition: Definition | None
+    ) -> None:
+        self.scope, self.this, self.caller, self.definition = scope, this, caller, definition
+        self.depth: int = caller.depth + 1 if caller else 0
+        self.variables: list[dict[str, Place]] = [{}]  # One table for each open block.
+        self.result: CxxType = "void"
+        # The paths that have left the function, and the innermost loop or switch.
+        self.returns: list[tuple[Term, CxxValue]] = []
+        self.broken: Term | None = None
+        self.continued: Term | None = None
 
 
 class Run:
-    def __init__(self, context: SnippetContext) -> None:
+    def __init__(self, context: SnippetContext, search: Search | None = None, release: bool = False) -> None:
+        """With `release`, and in a search, assertions don't make the C++ undefined."""
+        self.release = release or search is not None
         self.context = context
+        self.search = search
         self.live = TRUE
         self.defined = TRUE
         self.assumptions: set[str] = set()
-        self.scopes: list[dict[str, Variable]] = [{}]
+        program = context.environment.program
+        self.frame = Frame(program.home, program.selector, None, None)
         # Identifies the current branch. A variable declared in it can be assigned without testing `live`.
         self.region = object()
-        self._steps = 0
+        self.steps = 0
+        self.line = 0  # Of the statement that is being executed.
+        self.unread: set[str] = set()  # The back end's functions that were taken on trust.
+        self.made: list[SDValue] = []  # The generic nodes that the C++ has made.
+        self.entered: dict[Definition, Syntax] = {}  # The body of each function that was called.
+        self.executed: set[object] = set()  # Statements, and operands that only some paths evaluate.
+        self.branches: list[tuple[Site, Term]] = []  # Each `if` that a search entered, and its condition.
+        self.accesses: list[tuple[Variable, bool]] | None = None  # Reads and writes, while they are watched.
 
     def step(self) -> None:
-        self._steps += 1
-        if self._steps > MAX_STEPS:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
             raise Untranslatable(f"the C++ takes more than {MAX_STEPS} steps")
 
-    def require(self, condition: Term) -> None:
-        """Record that the behaviour is undefined, or an assertion fails, unless `condition` holds."""
-        self.defined &= ~self.live | condition
+    def adopt(self, other: "Run") -> None:
+        """Take over what a run of a part of this one has noted."""
+        self.assumptions |= other.assumptions
+        self.unread |= other.unread
+        self.entered |= other.entered
+        self.executed |= other.executed
 
-    @contextmanager
-    def scope(self, live: Term | None = None) -> Iterator[None]:
-        """Enter a block, or a branch with the path condition `live`, which the caller must then reset."""
-        region = self.region
-        if live is not None:
-            self.live, self.region = live, object()
-        self.scopes.append({})
-        yield
-        self.scopes.pop()
-        self.region = region
+    def site(self, text: str = "") -> Site:
+        frame: Frame | None = self.frame
+        while frame and not (frame.definition and frame.definition.file):
+            frame = frame.caller
+        if frame is None or frame.definition is None:
+            return Site("", 0, text)
+        return Site(frame.definition.file, self.line if frame is self.frame else frame.definition.line, text)
 
-    @contextmanager
-    def only_if(self, condition: Term) -> Iterator[None]:
-        """Enter an operand that is evaluated only if `condition` holds, as in `&&` or `?:`."""
-        live = self.live
-        with self.scope(live & condition):
-            yield
-        self.live = live
+    def stop(self, reason: str, crashes: bool) -> Stopped:
+        stack, frame = [], self.frame
+        while frame.caller:
+            stack += [frame.definition] if frame.definition else []
+            frame = frame.caller
+        return Stopped(reason, self.site(), crashes, stack)
 
-    def declare(self, name: str, type: IntType | str, value: CxxValue | None) -> Variable:
-        variable = self.scopes[-1][name] = Variable(
-            type, value, self.region, FALSE if value is None else TRUE
-        )
-        return variable
+    def require(self, condition: Term, fault: str = "has undefined behaviour") -> None:
+        """Record that the behaviour is undefined unless `condition` holds."""
+        if condition is TRUE:
+            return
+        if self.search is None or condition is not FALSE:
+            self.defined &= ~self.live | condition
+        elif self.search.fork(self.live):
+            raise self.stop(fault, crashes=True)
 
-    def find(self, name: str) -> Variable | None:
-        return next((scope[name] for scope in reversed(self.scopes) if name in scope), None)
+    def expect(self, condition: Term, fault: str = "") -> None:
+        """An assertion. A search goes on as a release build does, or a wrong edit could hide behind it.
 
-    def read(self, name: str, variable: Variable) -> CxxValue:
-        if variable.value is None:
+        It stops only where the shape of the DAG fails one that the back end wrote, which `fault` describes.
+        """
+        if not self.release:
+            self.require(condition)
+        elif condition is FALSE and fault:
+            self.require(FALSE, fault)
+
+    def decide(self, condition: Term, what: str) -> bool:
+        if condition.is_const:
+            return condition is TRUE
+        known = set(conjuncts(self.live))
+        for answer, term in ((True, condition), (False, ~condition)):
+            if known.issuperset(conjuncts(term)):
+                return answer
+        if self.search is None:
+            raise Untranslatable(f"can't follow {what}")
+        return self.search.fork(condition, self.live)
+
+    def pick(self, value: CxxValue) -> CxxValue:
+        while type(value) is Choice:
+            what = "" if self.search else f"a choice between {describe(value.then)} and a different one"
+            value = value.then if self.decide(value.condition, what) else value.otherwise
+        return value
+
+    def declare(self, name: str, type: CxxType, value: CxxValue | None) -> Place:
+        place = Place(Variable(type, value, self.region, FALSE if value is None else TRUE))
+        self.frame.variables[-1][name] = place
+        return place
+
+    def find(self, name: str) -> Place | None:
+        for block in reversed(self.frame.variables):
+            if name in block:
+                return block[name]
+        return None
+
+    def items(self, value: CxxValue | None, index: int | None = None) -> Items:
+        """The list that a value is, which must have this index."""
+        value = value and self.pick(value)
+        if not isinstance(value, Items):
+            raise Untranslatable(f"{describe(value) if value else 'a variable with no value'} is not a list")
+        if index is not None and not 0 <= index < len(value.values):
+            self.require(FALSE, "reads or writes past the end of a list")
+            raise Untranslatable(f"a list of {len(value.values)} has no element {index}")
+        return value
+
+    def read(self, name: str, place: Place) -> CxxValue:
+        variable = place.variable
+        if (value := variable.value) is None:
             raise Untranslatable(f"`{name}` is read before it has a value")
-        self.require(variable.assigned)
-        return variable.value
+        if self.accesses is not None:
+            self.accesses.append((variable, False))
+        if variable.assigned is not TRUE:
+            self.require(variable.assigned)
+        for index in place.indices:
+            value = self.items(value, index).values[index]
+        return self.pick(value) if type(value) is Choice else value
 
-    def write(self, name: str, variable: Variable, value: CxxValue) -> None:
-        if variable.aliased:
-            raise Untranslatable(f"`{name}` is changed while a reference may share it")
+    def write(self, place: Place, value: CxxValue) -> None:
+        variable = place.variable
+        if self.accesses is not None:
+            self.accesses.append((variable, True))
+        value = self._with_element(variable.value, place.indices, value)
         where = TRUE if variable.region is self.region else self.live
         variable.value = value if variable.value is None else merge(where, value, variable.value)
-        variable.assigned |= where
+        if variable.assigned is not TRUE:
+            variable.assigned |= where
+
+    def _with_element(self, whole: CxxValue | None, indices: tuple[int, ...], value: CxxValue) -> CxxValue:
+        if not indices:
+            return value
+        items = self.items(whole, indices[0])
+        values = list(items.values)
+        values[indices[0]] = self._with_element(values[indices[0]], indices[1:], value)
+        return replace(items, values=tuple(values))

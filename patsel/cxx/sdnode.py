@@ -3,19 +3,20 @@
 from collections.abc import Callable
 
 from patsel.cxx import nodes, valuetypes
-from patsel.cxx.facts import ORDERINGS, Ask
+from patsel.cxx.facts import Ask
+from patsel.cxx.integers import number
 from patsel.cxx.models import Models
-from patsel.cxx.names import CONSTANTS
+from patsel.cxx.names import CONSTANTS, INT
 from patsel.cxx.nodes import ask
 from patsel.cxx.run import Run
+from patsel.cxx.shapes import CONSTANTS as NODE_CONSTANTS
 from patsel.cxx.shapes import FLOAT_CONSTANTS
-from patsel.cxx.values import EVT, Opcode, SDNode, SDNodeFlags, SDValue, Untranslatable
-from patsel.terms import FALSE, TRUE, Term, ite
+from patsel.cxx.values import NO_VALUE, FrameSlot, Items, Opcode, SDNode, SDNodeFlags, SDValue, Untranslatable
+from patsel.terms import FALSE, TRUE, Term, any_of, const
 
 VALUE = Models()
 NODE = Models()
 CONSTANT = Models()  # Of `ConstantSDNode`. Other methods are looked up in `APINT`.
-MEMORY = Models()
 FLAGS = Models()
 
 _FLAGS = {
@@ -66,8 +67,48 @@ def _has_uses(run: Run, node: SDNode, count: int, index: int) -> Term:
 
 
 def _divergent(node: SDNode) -> Term:
-    shape = node.value.shape
-    return FALSE if shape.constant or shape.opcode in FLOAT_CONSTANTS else ask(node.value, Ask.DIVERGENT)
+    value = node.value
+    if value.new:
+        return any_of(_divergent(SDNode(operand)) for operand in value.new.operands)
+    is_fixed = (
+        value.shape.constant
+        or value.shape.symbol
+        or nodes.opcode(value) in (*NODE_CONSTANTS, *FLOAT_CONSTANTS)
+    )
+    return FALSE if is_fixed else ask(value, Ask.DIVERGENT)
+
+
+def _operands(run: Run, value: SDValue) -> Items:
+    return Items(
+        tuple(nodes.operand(run, value, index) for index in range(nodes.operand_count(value))), "SDValue"
+    )
+
+
+def _is_machine(run: Run, value: SDValue) -> Term:
+    if value.shape.dag:
+        run.assumptions.add("no operand that a ComplexPattern looks into is a machine node")
+    return const(value.new is not None and "::" not in value.new.opcode, 1)
+
+
+def _mask(node: SDNode) -> Items:
+    if not node.value.shape.dag:
+        raise Untranslatable("a pattern doesn't settle the mask of a shuffle")
+    return Items(
+        tuple(number(each, INT) for each in node.value.shape.dag.mask(nodes.path_of(node.value))), INT
+    )
+
+
+def splat(run: Run, node: SDNode) -> SDValue:
+    """The one value that all the defined elements of a `build_vector` are, or `SDValue()`."""
+    found = NO_VALUE
+    for index in range(nodes.operand_count(node.value)):
+        element = nodes.operand(run, node.value, index)
+        if run.decide(nodes.has_opcode(element, "ISD::UNDEF"), "an element that may be undefined"):
+            continue
+        if found != NO_VALUE and nodes.is_same(found, element) is FALSE:
+            return NO_VALUE
+        found = element if found == NO_VALUE else found
+    return nodes.operand(run, node.value, 0) if found == NO_VALUE else found
 
 
 def _symbol(node: SDNode, opcode: str) -> str:
@@ -100,7 +141,20 @@ _add_to_both(
 _add_to_both("getOperand", "n -> any", nodes.operand)
 _add_to_both("getConstantOperandVal", "n -> u64", lambda run, v, i: _as_u64(run, nodes.operand(run, v, i)))
 _add_to_both("getConstantOperandAPInt", "n -> ap", lambda run, v, i: _as_apint(run, nodes.operand(run, v, i)))
-VALUE.add("getNode", "SDValue -> any", SDNode)
+_add_to_both("getNumOperands", "-> u32", lambda run, value: nodes.operand_count(value))
+_add_to_both("ops op_values", "-> any", _operands)
+_add_to_both("isMachineOpcode", "-> bool", _is_machine)
+_add_to_both(
+    "isAnyAdd", "-> bool", lambda run, v: nodes.has_opcode(v, "ISD::ADD") | nodes.has_opcode(v, "ISD::PTRADD")
+)
+VALUE.add("getNode", "SDValue -> any", lambda value: SDNode(value, null=TRUE if value == NO_VALUE else FALSE))
+NODE.add("getIndex", "SDNode -> any", lambda node: FrameSlot(node.value))
+NODE.add("getMask", "SDNode -> any", _mask)
+NODE.add(
+    "getMaskElt", "run SDNode n -> any", lambda run, node, index: run.items(_mask(node), index).values[index]
+)
+NODE.add("getSplatValue", "run SDNode -> any", splat)
+NODE.add("getSplatValue", "run SDNode Place -> any", lambda run, node, _: splat(run, node))
 VALUE.add(
     "getValue", "run SDValue n -> any", lambda run, value, index: nodes.result(run, SDNode(value), index)
 )
@@ -130,70 +184,3 @@ CONSTANT.add("getSExtValue", "run SDNode -> i64", lambda run, node: nodes.sign_e
 CONSTANT.add("getAPIntValue", "SDNode -> ap", lambda node: nodes.constant_bits(node.value))
 CONSTANT.add("isZero isNullValue", "SDNode -> bool", lambda node: nodes.zero_extended(node.value).eq(0))
 CONSTANT.add("isOne", "SDNode -> bool", lambda node: nodes.zero_extended(node.value).eq(1))
-
-
-def memory_type(run: Run, value: SDValue) -> EVT:
-    """Return the type in memory. For a plain access it has the value's kind and length, and is no wider."""
-    shape = value.shape
-    types = list(run.context.types.values())
-    full = shape.type if shape.opcode == "ISD::LOAD" else None
-    if shape.opcode == "ISD::STORE" and shape.operands:
-        full = shape.operands[0].type
-    if full:
-        form = full.kind, full.vector_length
-        types = [t for t in types if (t.kind, t.vector_length) == form and t.bits <= full.bits]
-    return valuetypes.from_facts(Ask.MEMORY_TYPE, nodes.path_of(value), types)
-
-
-def _ordering(value: SDValue) -> Term:
-    """Return the ordering as an `AtomicOrdering`, whose numbering skips 3."""
-    index = ask(value, Ask.ORDERING).zext(32)
-    return ite(index.uge(ORDERINGS.index("acquire")), index + 1, index)
-
-
-def _success_ordering(value: SDValue) -> Term:
-    shape = value.shape
-    if not shape.opcode.startswith("ISD::") or "CMP_SWAP" in shape.opcode or shape.hidden > 1:
-        raise Untranslatable("only the merged ordering of what may be a compare-and-swap is known")
-    return _ordering(value)
-
-
-def _unindexed(value: SDValue) -> Term:
-    if value.shape.opcode == "ISD::STORE" and len(value.shape.operands) > 2:
-        raise Untranslatable("indexed stores are not modelled")
-    return TRUE
-
-
-def _addressing_mode(value: SDValue) -> Term:
-    if value.shape.opcode not in ("ISD::LOAD", "ISD::STORE"):
-        raise Untranslatable("addressing modes are modelled only for plain loads and stores")
-    return ~_unindexed(value)
-
-
-def _access(names: str, result: str, model: Callable[[SDValue], object]) -> None:
-    MEMORY.add(names, f"SDNode -> {result}", lambda node: model(node.value))
-
-
-def _pointer(run: Run, node: SDNode) -> SDValue:
-    if node.value.shape.opcode not in ("ISD::LOAD", "ISD::STORE"):
-        raise Untranslatable("`getBasePtr` is modelled only for plain loads and stores")
-    return nodes.operand(run, node.value, 1 if node.value.shape.opcode == "ISD::LOAD" else 2)
-
-
-_access("getAddressSpace", "u32", lambda value: ask(value, Ask.ADDRESS_SPACE))
-_access("getAlign", "u64", lambda value: ask(value, Ask.ALIGNMENT))
-_access("getAlignment", "u32", lambda value: ask(value, Ask.ALIGNMENT))
-_access("getExtensionType", "i32", lambda value: ask(value, Ask.EXTENSION))
-_access("isTruncatingStore", "bool", lambda value: ask(value, Ask.EXTENSION).ne(0))
-_access("isVolatile", "bool", lambda value: ask(value, Ask.VOLATILE))
-_access("isInvariant", "bool", lambda value: ask(value, Ask.INVARIANT))
-_access("isAtomic", "bool", lambda value: ask(value, Ask.ORDERING).ne(0))
-_access("isSimple", "bool", lambda value: ask(value, Ask.ORDERING).eq(0) & ~ask(value, Ask.VOLATILE))
-_access("isUnordered", "bool", lambda value: ask(value, Ask.ORDERING).ule(1) & ~ask(value, Ask.VOLATILE))
-_access("getMergedOrdering", "i32", _ordering)
-_access("getSuccessOrdering getOrdering", "i32", _success_ordering)
-_access("isUnindexed", "bool", _unindexed)
-_access("isIndexed", "bool", _addressing_mode)
-_access("getAddressingMode", "i32", _addressing_mode)
-MEMORY.add("getMemoryVT", "run SDNode -> any", lambda run, node: memory_type(run, node.value))
-MEMORY.add("getBasePtr", "run SDNode -> any", _pointer)

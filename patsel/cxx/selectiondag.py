@@ -1,4 +1,4 @@
-"""Models of `SelectionDAG`'s methods, and of the free functions on nodes."""
+"""Models of `SelectionDAG`'s analyses, and of the free functions on nodes."""
 
 from collections.abc import Callable
 
@@ -7,48 +7,11 @@ from patsel.cxx.apint import no_common_bits
 from patsel.cxx.facts import Ask
 from patsel.cxx.models import Models
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import CONSTANTS, NodeShape
-from patsel.cxx.values import EVT, LOCATION, APFloat, SDValue, Untranslatable
-from patsel.terms import FALSE, TRUE, Term, const
+from patsel.cxx.values import LOCATION, NO_VALUE, APFloat, SDValue, Untranslatable
+from patsel.terms import FALSE, TRUE, Term
 
-SELECTION_DAG = Models()
+ANALYSES = Models()
 FUNCTIONS = Models()
-
-
-def _make(term: Term, value_type: EVT, target: int, resize: bool = True) -> SDValue:
-    type = valuetypes.known_type(value_type)
-    if type is None or type.kind != "int" or type.vector_length or type.bits > 64:
-        raise Untranslatable("makes a constant whose type is not a known scalar integer of up to 64 bits")
-    if not resize and term.width != type.bits:
-        raise Untranslatable(f"makes an `{type.name}` constant from an APInt of {term.width} bits")
-    return SDValue(None, NodeShape(CONSTANTS[bool(target)], type, constant=True, value=term.zext(type.bits)))
-
-
-def _from_integer(term: Term, value_type: EVT, target: int, is_signed: bool) -> tuple[SDValue, Term]:
-    made = _make(term, value_type, target)
-    width = const(nodes.scalar_width(made), 32)
-    # Until version 20 `getConstant` took negative values, and it still gives the right bits for them.
-    return made, bits.fits_signed(term, width) | (FALSE if is_signed else bits.fits_unsigned(term, width))
-
-
-def _constant_maker(name: str, target: bool, is_signed: bool) -> None:
-    for extra in ("",) if target else ("", "n"):
-        SELECTION_DAG.add(
-            name,
-            f"u64 Name EVT {extra} -> any",
-            lambda x, _, type, target=target: _from_integer(x, type, target, is_signed),
-        )
-        SELECTION_DAG.add(
-            name,
-            f"ap Name EVT {extra} -> any",
-            lambda x, _, type, target=target: _make(x, type, target, False),
-        )
-
-
-_constant_maker("getConstant", False, False)
-_constant_maker("getTargetConstant", True, False)
-_constant_maker("getSignedConstant", False, True)
-_constant_maker("getSignedTargetConstant", True, True)
 
 
 def _masked(known: Term, mask: Term) -> Term:
@@ -93,30 +56,35 @@ def _is_constant_and(value: SDValue, test: Callable[[SDValue], Term]) -> Term:
     return FALSE if is_constant is FALSE else is_constant & test(value)
 
 
-def _opcode(value: SDValue) -> str:
-    if not value.shape.opcode:
+def _among(value: SDValue, *opcodes: str) -> str:
+    """Which of these opcodes the node has, or ""."""
+    if not (value.shape.opcode or value.shape.dag):
         raise Untranslatable("asks whether a node adds, and the pattern doesn't settle its opcode")
-    return value.shape.opcode
+    return next((opcode for opcode in opcodes if nodes.has_opcode(value, opcode) is TRUE), "")
 
 
 def _is_add_like(run: Run, value: SDValue) -> Term:
-    if _opcode(value) not in ("ISD::OR", "ISD::XOR"):
+    if not (opcode := _among(value, "ISD::OR", "ISD::XOR")):
         return FALSE
     a, b = nodes.operand(run, value, 0), nodes.operand(run, value, 1)
-    if value.shape.opcode == "ISD::OR":
+    if opcode == "ISD::OR":
         return nodes.ask(value, Ask.FLAG, "disjoint") | _disjoint(a, b)
     return _is_constant_and(b, lambda b: nodes.constant_bits(b).eq(1 << (nodes.scalar_width(b) - 1)))
 
 
 def _is_base_with_offset(run: Run, value: SDValue) -> Term:
-    adds = TRUE if _opcode(value) in ("ISD::ADD", "ISD::PTRADD") else _is_add_like(run, value)
-    return FALSE if adds is FALSE else adds & nodes.is_a(nodes.operand(run, value, 1), "ConstantSDNode")
+    if not (opcode := _among(value, "ISD::ADD", "ISD::PTRADD", "ISD::OR", "ISD::XOR")):
+        return FALSE
+    adds = opcode.endswith("ADD")
+    return _is_constant_and(
+        nodes.operand(run, value, 1), lambda _: TRUE if adds else _is_add_like(run, value)
+    )
 
 
 def _analysis(name: str, signature: str, model: Callable[..., object]) -> None:
     """Add an analysis, and its overload with a starting depth, which only limits what it finds."""
-    SELECTION_DAG.add(name, signature, model)
-    SELECTION_DAG.add(name, signature.replace("->", "n ->"), lambda *arguments: model(*arguments[:-1]))
+    ANALYSES.add(name, signature, model)
+    ANALYSES.add(name, signature.replace("->", "n ->"), lambda *arguments: model(*arguments[:-1]))
 
 
 def _constant_test(name: str, test: Callable[[SDValue], Term]) -> None:
@@ -132,19 +100,22 @@ _analysis("SignBitIsZero", "SDValue -> bool", lambda value: nodes.known_bits(val
 _analysis("isKnownNeverZero", "SDValue -> bool", lambda value: nodes.known_bits(value).one.ne(0))
 _analysis("ComputeNumSignBits", "SDValue -> u32", _sign_bits)
 _analysis("ComputeMaxSignificantBits", "SDValue -> u32", lambda v: -_sign_bits(v) + nodes.scalar_width(v) + 1)
-SELECTION_DAG.add("haveNoCommonBitsSet", "SDValue SDValue -> bool", _disjoint)
-SELECTION_DAG.add("isKnownNeverNaN", "SDValue -> bool", _never_nan)
-SELECTION_DAG.add("isKnownNeverSNaN", "SDValue -> bool", _never_signalling)
-SELECTION_DAG.add("isKnownToBeAPowerOfTwo", "SDValue -> bool", _power_of_two)
-SELECTION_DAG.add("isADDLike", "run SDValue -> bool", _is_add_like)
-SELECTION_DAG.add("isBaseWithConstantOffset", "run SDValue -> bool", _is_base_with_offset)
+ANALYSES.add("haveNoCommonBitsSet", "SDValue SDValue -> bool", _disjoint)
+ANALYSES.add("isKnownNeverNaN", "SDValue -> bool", _never_nan)
+ANALYSES.add("isKnownNeverSNaN", "SDValue -> bool", _never_signalling)
+ANALYSES.add("isKnownToBeAPowerOfTwo", "SDValue -> bool", _power_of_two)
+ANALYSES.add("isADDLike", "run SDValue -> bool", _is_add_like)
+ANALYSES.add("isBaseWithConstantOffset", "run SDValue -> bool", _is_base_with_offset)
 
 FUNCTIONS.add("SDLoc", "any -> any", lambda _: LOCATION)
 FUNCTIONS.add("SDLoc", "-> any", lambda: LOCATION)
 FUNCTIONS.add(
     "SDValue", "run SDNode n -> any", lambda run, node, index: (nodes.result(run, node, index), ~node.null)
 )
+FUNCTIONS.add("SDValue", "-> any", lambda: NO_VALUE)
+FUNCTIONS.add("SDValue", "SDValue -> any", lambda value: value)
 FUNCTIONS.add("EVT MVT", "EVT -> any", lambda type: type)
+FUNCTIONS.add("MVT::getIntegerVT", "run n -> any", lambda run, width: valuetypes.named(run, f"i{width}"))
 _constant_test("isNullConstant", lambda value: nodes.zero_extended(value).eq(0))
 _constant_test("isOneConstant", lambda value: nodes.zero_extended(value).eq(1))
 _constant_test("isAllOnesConstant", lambda value: nodes.constant_bits(value).eq(-1))

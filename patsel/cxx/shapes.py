@@ -1,14 +1,20 @@
 """What a pattern determines about the nodes that a snippet reads, so that no fact is needed for it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Sequence
+from typing import Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from patsel.cxx.environment import Environment
 from patsel.terms import Term
 
 CONSTANTS = ("ISD::Constant", "ISD::TargetConstant")
 FLOAT_CONSTANTS = ("ISD::ConstantFP", "ISD::TargetConstantFP")
+
+
+Path: TypeAlias = tuple[int, ...]
+# A path that starts with one of these leaves the matched value: for its user, or for a node that C++ made.
+USER, MADE = -1, -2
+_Answer = TypeVar("_Answer", bound=Hashable)
 
 
 class MachineType(Struct, frozen=True):
@@ -18,6 +24,26 @@ class MachineType(Struct, frozen=True):
     vector_length: int = 0  # 0 for a scalar.
     element: str = ""
     scalable: bool = False
+
+
+class OpenDag(Protocol):
+    """A DAG that takes shape as C++ inspects it. Each answer holds for one path through the code."""
+
+    def is_one_of(self, path: Path, opcodes: Sequence[str]) -> bool:
+        """Only the first of the opcodes is tried: it stands for the others."""
+
+    def opcode(self, path: Path) -> str:
+        """The opcode if a test has settled it, or ""."""
+
+    def operand_count(self, path: Path) -> int: ...
+
+    def classify(self, path: Path, measure: Callable[[MachineType], _Answer]) -> _Answer:
+        """Settles the value's type just enough to know `measure` of it."""
+
+    def is_same(self, a: Path, b: Path) -> bool: ...
+
+    def mask(self, path: Path) -> Sequence[int]:
+        """A shuffle's."""
 
 
 class NodeShape(Struct, frozen=True, cache_hash=True):
@@ -33,11 +59,4 @@ class NodeShape(Struct, frozen=True, cache_hash=True):
     symbol: str = ""  # A condition code or a value type.
     complex: bool = False  # A ComplexPattern matches it.
     output: bool = False  # A ComplexPattern made it, so `type` is only what the pattern claims.
-
-
-class SnippetContext(Struct, frozen=True, eq=False):
-    """What all the snippets of a set of rules share."""
-
-    environment: Environment
-    types: Mapping[str, MachineType]
-    arities: Mapping[str, int]  # The operand count of each opcode that has a fixed one and no chain.
+    dag: OpenDag | None = None  # No pattern describes the node, and this answers instead.

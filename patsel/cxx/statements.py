@@ -1,43 +1,36 @@
 """Execution of C++ statements."""
 
-from msgspec import Struct
+import functools
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from patsel.cxx import operators
 from patsel.cxx.calls import CallEvaluator
-from patsel.cxx.functions import read_declarator
-from patsel.cxx.integers import number, truth
-from patsel.cxx.run import Run
+from patsel.cxx.conversions import coerce, default, zero
+from patsel.cxx.functions import Declarator, read_declarator
+from patsel.cxx.integers import constant, truth
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import VOID, CxxValue, Int, IntType, Query, Untranslatable, merge
+from patsel.cxx.values import VOID, CxxType, CxxValue, IntType, Items, Place, Template, Untranslatable, merge
 from patsel.terms import FALSE, TRUE, Term, any_of
 
 MAX_ITERATIONS = 128
-
-
-class _Exits(Struct):
-    """The paths that have left the innermost function, loop or switch."""
-
-    result: IntType | str
-    returns: list[tuple[Term, CxxValue]] = []
-    broken: Term | None = None
-    continued: Term | None = None
+_LOOPS = ("for_statement", "while_statement", "do_statement")
 
 
 class Interpreter(CallEvaluator):
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        self._exits = _Exits("void")
-
-    def body(self, block: Syntax, result: IntType | str) -> CxxValue:
-        outer, self._exits = self._exits, _Exits(result)
+    def body(self, block: Syntax, result: CxxType) -> CxxValue:
+        run, frame = self.run, self.run.frame
+        frame.result = result
         self.execute(block)
-        returns, self._exits = self._exits.returns, outer
-        if result == "void":
+        returns = frame.returns
+        if result == "void" or (result == "auto" and all(value == VOID for _, value in returns)):
             return VOID
-        self.run.require(FALSE)  # For the paths that fall off the end.
+        if run.live is not FALSE:
+            run.require(FALSE, "falls off the end of a function")
         if not returns:
             if isinstance(result, IntType):
-                return number(0, result)
+                return zero(result)
             raise Untranslatable("the C++ returns nothing")
         value = returns.pop()[1]
         for live, earlier in reversed(returns):
@@ -45,37 +38,57 @@ class Interpreter(CallEvaluator):
         return value
 
     def execute(self, node: Syntax) -> None:
-        run, exits = self.run, self._exits
-        run.step()
-        if run.live is FALSE:
+        run = self.run
+        live, frame, region, blocks = run.live, run.frame, run.region, len(run.frame.variables)
+        if live is FALSE:
             return
+        run.line = node.line
+        run.executed.add(node)
+        try:
+            run.step()
+            self._execute(node)
+        except Untranslatable as error:
+            if run.search is None or self.asserting:
+                raise
+            # Only the paths that reach this statement are lost.
+            if run.search.fork(live):
+                raise run.stop(str(error), crashes=False) from None
+            run.live, run.frame, run.region = FALSE, frame, region
+        finally:
+            if node.kind != "declaration":
+                del frame.variables[blocks:]
+
+    def _execute(self, node: Syntax) -> None:
+        run, frame = self.run, self.run.frame
         match node.kind:
-            case "compound_statement":
-                with run.scope():
-                    for child in node.children:
-                        self.execute(child)
             case "expression_statement" | "init_statement":
                 for child in node.children:
                     self._statement_or_expression(child)
-            case "declaration":
-                self._declare(node)
+            case "compound_statement":
+                frame.variables.append({})
+                for child in node.children:
+                    self.execute(child)
+            case "if_statement":
+                frame.variables.append({})
+                self._if(node)
             case "return_statement":
                 value = self.evaluate(node.children[0]) if node.children else VOID
-                exits.returns.append((run.live, operators.coerce(exits.result, value)))
+                frame.returns.append((run.live, coerce(frame.result, value)))
                 run.live = FALSE
-            case "break_statement" if exits.broken is not None:
-                exits.broken, run.live = exits.broken | run.live, FALSE
-            case "continue_statement" if exits.continued is not None:
-                exits.continued, run.live = exits.continued | run.live, FALSE
-            case "if_statement":
-                with run.scope():
-                    self._if(node)
+            case "declaration":
+                self._declare(node)
+            case "break_statement" if frame.broken is not None:
+                frame.broken, run.live = frame.broken | run.live, FALSE
+            case "continue_statement" if frame.continued is not None:
+                frame.continued, run.live = frame.continued | run.live, FALSE
             case "switch_statement":
-                with run.scope():
-                    self._switch(node)
-            case "for_statement" | "while_statement" | "do_statement":
-                with run.scope(run.live):
-                    self._loop(node)
+                frame.variables.append({})
+                self._switch(node)
+            case kind if kind in _LOOPS or kind == "for_range_loop":
+                frame.variables.append({})
+                self._loop(node)
+            case "using_declaration" | "static_assert_declaration":
+                pass  # A name that only `using` makes visible is found without it, if it is unique.
             case _:
                 raise node.unsupported()
 
@@ -85,35 +98,86 @@ class Interpreter(CallEvaluator):
         else:
             self.evaluate(node)
 
-    def _declare(self, node: Syntax) -> CxxValue | None:
-        if self.run.find(node["type"].text):
-            raise Untranslatable(f"{node.quoted} has no effect")  # `a * b;` reads as a declaration.
-        value = None
+    def _declarators(self, node: Syntax) -> list[Declarator]:
+        found = []
         for child in node.children:
             if child is node["type"] or child is node.fields.get("value") or child.kind == "type_qualifier":
                 continue
-            if child.kind == "storage_class_specifier" and "constexpr" in node.words:
+            if child.kind == "storage_class_specifier" and {"const", "constexpr"}.intersection(
+                node.words[:3]
+            ):
                 continue
             if child.kind != "identifier" and not child.kind.endswith("_declarator"):
                 raise node.unsupported()
-            name = read_declarator(node, child)
-            type, initial, value = name.type, name.initial, None
+            found.append(self._declarator(node, child))
+        return found
+
+    def _declarator(self, node: Syntax, declarator: Syntax) -> Declarator:
+        declared = read_declarator(node, declarator)
+        return replace(declared, type=self.symbols.type(declared.type, self.run.frame.scope))
+
+    def _declare(self, node: Syntax) -> Place | None:
+        run = self.run
+        if run.find(node["type"].text):
+            raise Untranslatable(f"{node.quoted} has no effect")  # `a * b;` reads as a declaration.
+        if (declarators := self.memo.get(node)) is None:
+            declarators = self.memo[node] = self._declarators(node)
+        for declared in declarators:
             # The name is in scope in its own initializer.
-            self.run.declare(name.name, type, None)
-            if initial:
-                if initial.kind in ("argument_list", "initializer_list") and len(initial.children) == 1:
-                    initial = initial.children[0]
-                value = operators.coerce(type, self.evaluate(initial))
-                if type == "auto" and isinstance(value, Int):
-                    type = value.type
-                for word in initial.words if name.reference else ():
-                    if shared := self.run.find(word):
-                        shared.aliased = True
-            elif type == "auto" or not (isinstance(type, IntType) or type.endswith(("*", "SDValue", "VT"))):
+            run.declare(declared.name, declared.type, None)
+            if declared.initial is not None or declared.size is not None:
+                is_static = "static" in node.words[:3]
+                if is_static and declared.initial and any(map(run.find, declared.initial.words)):
+                    raise node.unsupported()  # Only the first call would initialize it.
+                self._bind_all(declared, self._initial(declared))
+            elif declared.type == "auto":
                 raise node.unsupported()
-            # The type that `auto` deduces from a query is unknown, so `aliased` forbids assigning to it.
-            self.run.declare(name.name, type, value).aliased = name.reference or isinstance(value, Query)
-        return value
+            else:
+                run.declare(declared.name, declared.type, default(declared.type))
+        return run.find(declarators[-1].name) if declarators else None
+
+    def _bind_all(self, declared: Declarator, value: Place | Items) -> None:
+        """Bind the declared name, and each name of a structured binding to an element of it."""
+        self.bind(declared, value, declared.initial.text if declared.initial else "")
+        whole = self.run.frame.variables[-1][declared.name]
+        for index, name in enumerate(declared.bindings):
+            self.run.frame.variables[-1][name] = Place(whole.variable, (*whole.indices, index))
+
+    def _initial(self, declared: Declarator) -> Place | Items:
+        type, initial = declared.type, declared.initial
+        if isinstance(type, Template) and type.name == "vector":
+            if declared.size:
+                given = self.run.items(self.evaluate(initial)).values if initial else ()
+                if not initial and default(type.arguments[0]) is None:
+                    raise Untranslatable(f"the array `{declared.name}` has no initializer")
+                missing = self._count(declared.size) - len(given)
+                return Items((Items((*given, *(zero(type.arguments[0]) for _ in range(missing)))),))
+            if initial and declared.is_direct:
+                return Items((self._new_vector(type, initial.children or (initial,)),))
+        assert initial
+        if initial.kind == "argument_list":
+            if len(initial.children) != 1:
+                return Items((Items(tuple(self.operands(*initial.children))),))
+            initial = initial.children[0]
+        elif initial.kind == "initializer_list" and type == "auto" and len(initial.children) == 1:
+            initial = initial.children[0]
+        return (self.place(initial) if declared.reference else None) or Items((self.evaluate(initial),))
+
+    def _count(self, node: Syntax) -> int:
+        count = constant(self.evaluate(node), "the size of a list")
+        if not 0 <= count <= 8 * MAX_ITERATIONS:
+            raise Untranslatable(f"a list of {count} elements")
+        return count
+
+    def _new_vector(self, type: Template, arguments: Sequence[Syntax]) -> CxxValue:
+        first, *rest = arguments
+        if len(rest) == 1 and first.text.endswith(".begin()") and rest[0].text == f"{first.text[:-7]}end()":
+            return self.evaluate(first["function"]["argument"])
+        if not rest and isinstance(copied := self.evaluate(first), Items):
+            return copied
+        if len(rest) > 1 or {"++", "--", "="}.intersection(first.words):
+            raise Untranslatable("no model of this constructor of a vector")
+        return Items((self.evaluate(rest[0]) if rest else zero(type.arguments[0]),) * self._count(first))
 
     def _condition(self, clause: Syntax) -> CxxValue:
         if clause.kind != "condition_clause":
@@ -122,77 +186,120 @@ class Interpreter(CallEvaluator):
             self.execute(clause["initializer"])
         if clause["value"].kind != "declaration":
             return self.evaluate(clause["value"])
-        value = self._declare(clause["value"])
-        if value is None:
+        place = self._declare(clause["value"])
+        if place is None:
             raise clause.unsupported()
-        return value
+        return self.run.read(clause.text, place)
 
-    def _branch(self, live: Term, node: Syntax | None) -> Term:
-        """Execute a statement under the path condition `live`, and return the path condition at its end."""
-        with self.run.scope(live):
-            if node:
-                self.execute(node)
-        return self.run.live
+    def _branch(self, live: Term, *nodes: Syntax) -> Term:
+        """Execute statements under the path condition `live`, and return the path condition at their end."""
+        run, region = self.run, self.run.region
+        run.live, run.region = live, object()
+        run.frame.variables.append({})
+        for node in nodes:
+            self.execute(node)
+        run.frame.variables.pop()
+        run.region = region
+        return run.live
 
     def _if(self, node: Syntax) -> None:
         run = self.run
         condition = truth(self._condition(node["condition"]))
-        otherwise = node["alternative"].children[0] if "alternative" in node.fields else None
+        otherwise = node["alternative"].children[:1] if "alternative" in node.fields else ()
+        if run.search and condition is not FALSE and not self.asserting:
+            run.line = node.line
+            run.branches.append((run.site(_condition_text(node)), run.live & condition))
         if condition.is_const:
-            if taken := node["consequence"] if condition is TRUE else otherwise:
+            for taken in [node["consequence"]] if condition is TRUE else otherwise:
                 self.execute(taken)
             return
         live = run.live
         entries = live & condition, live & ~condition
-        ends = self._branch(entries[0], node["consequence"]), self._branch(entries[1], otherwise)
+        ends = self._branch(entries[0], node["consequence"]), self._branch(entries[1], *otherwise)
         run.live = live if ends == entries else ends[0] | ends[1]
 
     def _switch(self, node: Syntax) -> None:
-        run, exits = self.run, self._exits
+        run, frame = self.run, self.run.frame
         subject = self._condition(node["condition"])
-        cases = node["body"].children
-        if any(case.kind != "case_statement" for case in cases):
-            raise node.unsupported()
-        # A label inside a nested block could be jumped to even where the block's start can't be reached.
-        if _labels(node["body"]) != len(cases):
-            raise Untranslatable("a `case` label inside a nested statement")
+        cases = _cases(node)
+        if node not in self.memo:
+            _check_cases(node)
+            self.memo[node] = True
         tests = {
             case: truth(operators.binary(run, "==", subject, self.evaluate(case["value"])))
             for case in cases
             if "value" in case.fields
         }
         live, unmatched = run.live, ~any_of(tests.values())
-        outer, exits.broken, falling = exits.broken, FALSE, FALSE
-        for case in cases:
-            with run.scope(falling | (live & tests.get(case, unmatched))):
-                for child in case.children:
-                    if child.kind == "declaration" and case is not cases[-1]:
-                        raise Untranslatable("a declaration that later cases can see; put it in braces")
-                    if child is not case.fields.get("value"):
-                        self.execute(child)
-            falling = run.live
-        skipped = live & unmatched if len(tests) == len(cases) else FALSE
-        run.live, exits.broken = falling | exits.broken | skipped, outer
+        outer, frame.broken, falling = frame.broken, FALSE, FALSE
+        try:
+            for case in cases:
+                statements = (child for child in case.children if child is not case.fields.get("value"))
+                falling = self._branch(falling | (live & tests.get(case, unmatched)), *statements)
+            skipped = live & unmatched if len(tests) == len(cases) else FALSE
+            run.live = falling | frame.broken | skipped
+        finally:
+            frame.broken = outer
 
     def _loop(self, node: Syntax) -> None:
         """Unroll a loop until its path condition is false."""
-        run, exits = self.run, self._exits
-        if "initializer" in node.fields:
-            self._statement_or_expression(node["initializer"])
-        outer, exits.broken = (exits.broken, exits.continued), FALSE
-        for iteration in range(MAX_ITERATIONS + 1):
-            if "condition" in node.fields and (iteration or node.kind != "do_statement"):
-                continues = truth(self._condition(node["condition"]))
-                exits.broken, run.live = exits.broken | (run.live & ~continues), run.live & continues
-            exits.continued = FALSE
-            run.live = self._branch(run.live, node["body"]) | exits.continued
-            if run.live is FALSE:
-                run.live = exits.broken
-                exits.broken, exits.continued = outer
-                return
-            if "update" in node.fields:
-                self.evaluate(node["update"])
+        run, frame = self.run, self.run.frame
+        outer, region = (frame.broken, frame.continued), run.region
+        run.region, frame.broken = object(), FALSE
+        try:
+            if "initializer" in node.fields:
+                self._statement_or_expression(node["initializer"])
+            listed = self._argument(node["right"]) if node.kind == "for_range_loop" else None
+            for iteration in range(MAX_ITERATIONS + 1):
+                continues = self._next(node, iteration, listed)
+                frame.broken, frame.continued = frame.broken | (run.live & ~continues), FALSE
+                run.live = self._branch(run.live & continues, node["body"]) | frame.continued
+                if run.live is FALSE:
+                    run.live = frame.broken
+                    return
+                if "update" in node.fields:
+                    self.evaluate(node["update"])
+        finally:
+            (frame.broken, frame.continued), run.region = outer, region
         raise Untranslatable(f"a loop that isn't seen to end within {MAX_ITERATIONS} rounds")
+
+    def _next(self, loop: Syntax, iteration: int, listed: Place | Items | None) -> Term:
+        """Whether the loop goes on. A loop over a list gets its variable for this round."""
+        run = self.run
+        if listed is not None:
+            items = run.items(
+                listed.values[0] if isinstance(listed, Items) else run.read(loop["right"].text, listed)
+            )
+            if iteration >= len(items.values):
+                return FALSE
+            if isinstance(listed, Items):
+                element: Place | Items = Items((run.pick(items.values[iteration]),))
+            else:
+                element = Place(listed.variable, (*listed.indices, iteration))
+            self._bind_all(self._declarator(loop, loop["declarator"]), element)
+        elif "condition" in loop.fields and (iteration or loop.kind != "do_statement"):
+            return truth(self._condition(loop["condition"]))
+        return TRUE
+
+
+@functools.lru_cache(maxsize=1024)
+def _condition_text(statement: Syntax) -> str:
+    return statement["condition"]["value"].quoted
+
+
+def _cases(switch: Syntax) -> list[Syntax]:
+    return [each for each in switch["body"].children if each.kind != "using_declaration"]
+
+
+def _check_cases(switch: Syntax) -> None:
+    cases = _cases(switch)
+    if any(case.kind != "case_statement" for case in cases):
+        raise switch.unsupported()
+    # A label inside a nested block could be jumped to even where the block's start can't be reached.
+    if _labels(switch["body"]) != len(cases):
+        raise Untranslatable("a `case` label inside a nested statement")
+    if any(child.kind == "declaration" for case in cases[:-1] for child in case.children):
+        raise Untranslatable("a declaration that later cases can see; put it in braces")
 
 
 def _labels(node: Syntax) -> int:

@@ -28,7 +28,7 @@ _TOKEN = re.compile(
 # Lines are joined before anything else, in comments too. Compilers allow spaces after the backslash.
 _SPLICE = re.compile(r"\\[ \t\f\v]*\r?\n")
 _SPELLED_OUT = {"and": "&&", "or": "||", "not": "!", "xor": "^", "not_eq": "!=", "compl": "~"}
-_TEMPLATE_CALL = re.compile(r"< \w+( :: \w+)* > \(")
+_TEMPLATE_CALL = re.compile(r"< \w+( (::|,) \w+)* > \(")
 
 
 class Syntax(Struct, frozen=True, eq=False):
@@ -36,19 +36,18 @@ class Syntax(Struct, frozen=True, eq=False):
     words: tuple[str, ...]
     children: tuple["Syntax", ...]
     fields: dict[str, "Syntax"]
-
-    @property
-    def text(self) -> str:
-        return "".join(self.words)
+    text: str  # The words, with no spaces.
+    line: int
 
     @property
     def quoted(self) -> str:
         return _quote(self.words)
 
     def __getitem__(self, field: str) -> "Syntax":
-        if field not in self.fields:
-            raise self.unsupported()
-        return self.fields[field]
+        try:
+            return self.fields[field]
+        except KeyError:
+            raise self.unsupported() from None
 
     def unsupported(self) -> Untranslatable:
         return Untranslatable(f"unsupported {self.kind.replace('_', ' ')} {self.quoted}")
@@ -62,7 +61,7 @@ def _quote(words: tuple[str, ...]) -> str:
 @functools.lru_cache(maxsize=4096)
 def parse_body(code: str) -> Syntax:
     """Parse statements as one block."""
-    unit = _parse(["void", "f", "(", ")", "{", *_tokens(code), "}"])
+    unit = _parse(*_tokens(f"void f() {{{code}\n}}", 0))
     if [child.kind for child in unit.children] != ["function_definition"]:
         raise Untranslatable("malformed C++: unbalanced braces")
     return unit.children[0]["body"]
@@ -75,32 +74,57 @@ def parse_expression(code: str) -> Syntax:
     return statements[0].children[0]
 
 
-def parse_definitions(code: str) -> Syntax:
-    return _parse(_tokens(code))
+def parse_definitions(code: str, line: int) -> Syntax:
+    return _parse(*_tokens(code, line))
 
 
-def _tokens(code: str) -> list[str]:
+@functools.lru_cache(maxsize=4096)
+def declared_names(function: str) -> tuple[str, ...]:
+    """The parameters and local variables of any function, however much of it patsel can execute."""
+    names, waiting = [], [parser().parse(function.encode()).root_node]
+    while waiting:
+        node = waiting.pop()
+        waiting += reversed(node.children)
+        declared = node.children_by_field_name("declarator") if node.type != "function_declarator" else []
+        if node.type in ("reference_declarator", "structured_binding_declarator"):
+            declared = node.named_children
+        elif node.type == "function_declarator" and node.parent and node.parent.type == "declaration":
+            declared = node.named_children  # As in `SDLoc DL(N);`
+        names += [each.text.decode() for each in declared if each.type == "identifier" and each.text]
+    return tuple(dict.fromkeys(names))
+
+
+def words_of(code: str) -> list[str]:
+    return _tokens(code, 0)[0]
+
+
+def _tokens(code: str, line: int) -> tuple[list[str], list[int]]:
+    """The tokens, and the line of each, given that of the first."""
     tokens: list[str] = []
+    lines = []
     for match in _TOKEN.finditer(_SPLICE.sub("", code)):
         token = match[1]
         if token is None:
+            line += match[0].count("\n")
             continue
         if token in ("#", "\\", "/*", '"', "'", "\0") or not token.isascii():
             raise Untranslatable(f"malformed or unsupported C++: stray {token[:20]!a}")
         if len(tokens) == MAX_TOKENS:
             raise Untranslatable(f"the C++ is longer than {MAX_TOKENS} tokens")
         tokens.append(_SPELLED_OUT.get(token, token))
-    return tokens
+        lines.append(line)
+    return tokens, lines
 
 
-def _disambiguate(tokens: list[str]) -> list[tuple[str, str]]:
-    """Return pairs of a token to give to tree-sitter and the original token."""
-    out: list[tuple[str, str]] = []
+def _disambiguate(tokens: list[str]) -> list[tuple[str, str, int]]:
+    """Return each token to give to tree-sitter, with the original token and its index."""
+    out: list[tuple[str, str, int]] = []
     brackets: list[str] = []
     closed_template = False
     for index, token in enumerate(tokens):
         previous = tokens[index - 1] if index else ""
         callee = closed_template or (previous.isidentifier() and previous not in ("return", "else", "case"))
+        callee |= previous == "]"  # A lambda's parameters.
         closed_template = False
         seen = token
         if token == "<":
@@ -117,20 +141,27 @@ def _disambiguate(tokens: list[str]) -> list[tuple[str, str]]:
         elif token in ("(", "[", "{"):
             if token == "(" and callee and tokens[index - 2] in CLASSES and brackets[-1:] == ["{"]:
                 # `APInt a(b, c);` would be read as the declaration of a function.
-                out += [("=", "="), (tokens[index - 2], tokens[index - 2])]
+                out += [("=", "=", index), (tokens[index - 2], tokens[index - 2], index)]
             brackets.append(token)
         elif token in (")", "]", "}") and brackets:
             brackets.pop()
         if len(brackets) > MAX_DEPTH:
             raise Untranslatable(f"the C++ nests deeper than {MAX_DEPTH} levels")
-        out.append((seen, token))
-        if token == "(" and not callee and not _starts_cast(tokens[index + 1 : index + 10]):
-            out += [("0", ""), (",", "")]  # `(0, x)` can't be read as a cast.
+        out.append((seen, token, index))
+        if token == "(" and not callee and not _starts_cast(tokens[index + 1 : index + 12]):
+            out += [("0", "", index), (",", "", index)]  # `(0, x)` can't be read as a cast.
     return out
 
 
 def _starts_cast(tokens: list[str]) -> bool:
-    return ")" in tokens and (tokens[0] == ")" or is_type(tokens[: tokens.index(")")]))
+    if ")" not in tokens:
+        return False
+    inside, after = tokens[: tokens.index(")")], tokens[tokens.index(")") + 1 :]
+    # A name can directly follow parentheses only if they hold a type.
+    is_named = (
+        all(word == "::" or word.isidentifier() for word in inside) and after and after[0].isidentifier()
+    )
+    return not inside or bool(is_named) or is_type(inside)
 
 
 @functools.cache
@@ -138,11 +169,11 @@ def parser() -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))
 
 
-def _parse(tokens: list[str]) -> Syntax:
+def _parse(tokens: list[str], lines: list[int]) -> Syntax:
     pairs = _disambiguate(tokens)
-    written = [token for _, token in pairs]
-    starts = list(accumulate((len(seen) + 1 for seen, _ in pairs), initial=0))
-    root = parser().parse(" ".join(seen for seen, _ in pairs).encode()).root_node
+    written = [token for _, token, _ in pairs]
+    starts = list(accumulate((len(seen) + 1 for seen, _, _ in pairs), initial=0))
+    root = parser().parse(" ".join(seen for seen, _, _ in pairs).encode()).root_node
 
     def words(start: int, end: int) -> tuple[str, ...]:
         return tuple(filter(None, written[bisect_left(starts, start) : bisect_left(starts, end)]))
@@ -161,7 +192,11 @@ def _parse(tokens: list[str]) -> Syntax:
                     fields[field] = converted
                 if child.is_named:
                     children.append(converted)
-        return Syntax(node.type, words(node.start_byte, node.end_byte), tuple(children), fields)
+        own, first = (
+            words(node.start_byte, node.end_byte),
+            min(bisect_left(starts, node.start_byte), len(pairs) - 1),
+        )
+        return Syntax(node.type, own, tuple(children), fields, "".join(own), lines[pairs[first][2]])
 
     if not root.has_error:
         return convert(root, 0)

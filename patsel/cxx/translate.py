@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from patsel.cxx import nodes
+from patsel.cxx.environment import SnippetContext
 from patsel.cxx.facts import Opaque, Translation
-from patsel.cxx.integers import truth
+from patsel.cxx.integers import integer, truth
 from patsel.cxx.names import BOOL, INT64
 from patsel.cxx.predicates import holds
+from patsel.cxx.program import Scope
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import CONSTANTS, SnippetContext
+from patsel.cxx.shapes import CONSTANTS
 from patsel.cxx.statements import Interpreter
 from patsel.cxx.syntax import parse_body, parse_expression
 from patsel.cxx.values import APInt, CxxValue, Int, Operands, SDValue, Untranslatable
@@ -19,7 +21,9 @@ from patsel.terms import Term
 def attempt(context: SnippetContext, compute: Callable[[Run], Term]) -> Translation | Opaque:
     run = Run(context)
     try:
-        return Translation(compute(run), run.defined, assumptions=tuple(sorted(run.assumptions)))
+        value = compute(run)
+        assumptions, unread = (tuple(sorted(each)) for each in (run.assumptions, run.unread))
+        return Translation(value, run.defined, assumptions=assumptions, unread=unread)
     except Untranslatable as error:
         return Opaque(str(error))
     except RecursionError:
@@ -77,7 +81,7 @@ def transform(
         nonlocal opcode
         run.declare("N", "auto", nodes.cast(run, node, node_class))
         run.declare("V", "auto", node)
-        made = Interpreter(run).body(parse_body(code), "SDValue")
+        made = run.pick(Interpreter(run).body(parse_body(code), "SDValue"))
         if not isinstance(made, SDValue) or not made.shape.constant:
             raise Untranslatable("the transform's result is not an integer constant")
         opcode = made.shape.opcode
@@ -91,7 +95,19 @@ def transform(
 
 def predicate(context: SnippetContext, code: str) -> Translation | Opaque:
     """A `Predicate`'s condition."""
-    return attempt(context, lambda run: holds(run.context, parse_expression(code.strip() or "true")))
+    return attempt(context, lambda run: holds(run, parse_expression(code.strip() or "true")))
+
+
+def number(context: SnippetContext, code: str) -> int | None:
+    """The value of a constant expression in the subtarget's class, or None if it isn't known."""
+
+    def compute(run: Run) -> Term:
+        program = context.environment.program
+        run.frame.scope = Scope(program.home.file, (program.subtarget.cxx_class,))
+        return integer(Interpreter(run).evaluate(parse_expression(code))).term
+
+    found = attempt(context, compute)
+    return found.value.value if isinstance(found, Translation) and found.value.is_const else None
 
 
 def is_switched_off(code: str) -> bool:

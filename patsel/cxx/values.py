@@ -1,13 +1,13 @@
-"""The symbolic values of C++ expressions."""
+"""The types and the symbolic values of C++ expressions. No value is ever changed in place."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from patsel.cxx.facts import Ask
-from patsel.cxx.shapes import MachineType, NodeShape
-from patsel.terms import FALSE, Term, ite
+from patsel.cxx.shapes import MachineType, NodeShape, Path
+from patsel.terms import FALSE, TRUE, Term, ite
 
 
 class Untranslatable(Exception):
@@ -21,6 +21,17 @@ class IntType(Struct, frozen=True):
     sign_unknown: bool = False
 
 
+class Template(Struct, frozen=True):
+    """A type such as `std::optional<int>`. Every kind of list is a "vector", and a pair is a "tuple"."""
+
+    name: str
+    arguments: tuple["CxxType", ...]
+
+
+# Any other type is its name, with a `*` if it is a pointer.
+CxxType: TypeAlias = IntType | Template | str
+
+
 class Int(Struct, frozen=True):
     term: Term
     type: IntType
@@ -30,6 +41,7 @@ class Double(Struct, frozen=True):
     """A floating-point literal."""
 
     number: float
+    bits: int = 64
 
 
 class APInt(Struct, frozen=True):
@@ -46,9 +58,19 @@ class KnownBits(Struct, frozen=True):
     one: Term
 
 
+class NewNode(Struct, frozen=True):
+    """A node that the C++ makes."""
+
+    opcode: str  # An instruction's name, or an opcode such as "ISD::SUB".
+    types: tuple["EVT", ...]
+    operands: tuple["SDValue", ...]
+
+
 class SDValue(Struct, frozen=True):
-    path: tuple[int, ...] | None  # None for a constant that isn't in the DAG.
+    path: Path | None  # None for a constant or an instruction that isn't in the DAG.
     shape: NodeShape
+    new: NewNode | None = None
+    result: int = 0
 
 
 class SDNode(Struct, frozen=True):
@@ -63,6 +85,20 @@ class SDNodeFlags(Struct, frozen=True):
     value: SDValue
 
 
+class MemOperand(Struct, frozen=True):
+    value: SDValue
+
+
+class MemFlags(Struct, frozen=True):
+    value: SDValue
+
+
+class FrameSlot(Struct, frozen=True):
+    """The index of a `FrameIndexSDNode`."""
+
+    value: SDValue
+
+
 class Opcode(Struct, frozen=True):
     value: SDValue
 
@@ -71,11 +107,12 @@ class EVT(Struct, frozen=True):
     """A value type: the one of `cases` whose condition holds, if any does."""
 
     cases: tuple[tuple[Term, MachineType], ...]
-    fact: tuple[Ask, tuple[int, ...]] | None = None  # Used to test for a type, even one not in `cases`.
+    fact: tuple[Ask, Path] | None = None  # Used to test for a type, even one not in `cases`.
+    of: SDValue | None = None  # Instead of cases: the node of an `OpenDag` that has this type.
 
 
 class Name(Struct, frozen=True):
-    """Something known only by its name, such as `ISD::SRL` or `CurDAG`."""
+    """Something known only by its name, such as `ISD::SRL`, `CurDAG`, or a generated enumerator."""
 
     text: str
 
@@ -84,19 +121,68 @@ class Query(Struct, frozen=True):
     """A chain of members of the subtarget, the options or the function."""
 
     text: str
+    cxx_class: str = ""  # Set for an object of the back end whose methods are executed.
 
 
 class Operands(Struct, frozen=True):
     values: tuple[SDValue | None, ...]
 
 
+class Items(Struct, frozen=True):
+    """A vector, an array, a tuple, or a list in braces."""
+
+    values: tuple["CxxValue", ...]
+    element: CxxType = "auto"
+
+
+class Maybe(Struct, frozen=True):
+    """A `std::optional`."""
+
+    present: Term
+    value: "CxxValue | None"
+
+
+class Choice(Struct, frozen=True):
+    """One of two values that no term can merge. `Run.pick` settles it when it is read."""
+
+    condition: Term
+    then: "CxxValue"
+    otherwise: "CxxValue"
+
+
+class Variable(Struct, eq=False):
+    type: CxxType
+    value: "CxxValue | None"
+    region: object
+    assigned: Term = TRUE
+
+
+class Place(Struct, frozen=True):
+    """A variable or an element of one. As a value it is a pointer."""
+
+    variable: Variable
+    indices: tuple[int, ...] = ()
+
+
+class Lambda(Struct, frozen=True, eq=False):
+    function: Any  # A `CxxFunction`, and the `Frame` in which it was made. Both types need this module.
+    frame: Any
+
+
 _Number: TypeAlias = Int | Double | APInt | APFloat | KnownBits
-CxxValue: TypeAlias = _Number | SDValue | SDNode | SDNodeFlags | Opcode | EVT | Name | Query | Operands
+_OfNode: TypeAlias = SDValue | SDNode | SDNodeFlags | MemOperand | MemFlags | FrameSlot | Opcode
+CxxValue: TypeAlias = (
+    _Number | _OfNode | EVT | Name | Query | Operands | Items | Maybe | Choice | Place | Lambda
+)
 
 VOID = Name("void")
+NULL = Name("nullptr")
+NOTHING = Maybe(FALSE, None)
 DAG = Name("CurDAG")
-LOWERING = Name("getTargetLowering()")
 LOCATION = Name("SDLoc")
+LOWERING = "getTargetLowering()"  # The text of a `Query`, as is the next.
+SUBTARGET = "Subtarget"
+NO_VALUE = SDValue(None, NodeShape("no node"))  # `SDValue()`
 
 
 def describe(value: CxxValue) -> str:
@@ -104,7 +190,10 @@ def describe(value: CxxValue) -> str:
         return f"`{value.text}`"
     if isinstance(value, SDNode):
         return f"`{value.node_class}`"
-    return "an integer" if isinstance(value, Int) else f"`{type(value).__name__}`"
+    return _DESCRIPTIONS.get(type(value)) or f"`{type(value).__name__}`"
+
+
+_DESCRIPTIONS = {Int: "an integer", Items: "a list", Maybe: "an optional", Place: "a pointer"}
 
 
 def merge(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
@@ -116,7 +205,7 @@ def merge(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
             return Int(ite(condition, a.term, b.term), a.type)
         case APInt(), APInt() if a.term.width == b.term.width:
             return APInt(ite(condition, a.term, b.term))
-        case EVT(), EVT():
+        case EVT(of=None), EVT(of=None):
             first = tuple((condition & holds, case) for holds, case in a.cases)
             return EVT(first + tuple((~condition & holds, case) for holds, case in b.cases))
         case SDValue(), SDValue() if (
@@ -125,4 +214,11 @@ def merge(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
             and (a.shape.opcode, a.shape.type) == (b.shape.opcode, b.shape.type)
         ):
             return SDValue(None, replace(a.shape, value=ite(condition, a.shape.value, b.shape.value)))
-    raise Untranslatable(f"can't follow a choice between {describe(a)} and a different {describe(b)}")
+        case Items(), Items() if len(a.values) == len(b.values):
+            return replace(
+                a, values=tuple(merge(condition, *pair) for pair in zip(a.values, b.values, strict=True))
+            )
+        case Maybe(), Maybe():
+            both = merge(condition, a.value, b.value) if a.value and b.value else a.value or b.value
+            return Maybe(ite(condition, a.present, b.present), both)
+    return Choice(condition, a, b)

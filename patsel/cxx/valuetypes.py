@@ -1,15 +1,17 @@
 """Models of `EVT` and `MVT`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.cxx.models import Models
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import MachineType
+from patsel.cxx.shapes import USER, MachineType
 from patsel.cxx.values import EVT, Untranslatable
 from patsel.terms import FALSE, TRUE, Term, any_of, const, ite
 
 VALUE_TYPE = Models()
+_Answer = TypeVar("_Answer", bound=Hashable)
 
 
 def exactly(type: MachineType) -> EVT:
@@ -32,14 +34,32 @@ def known_type(value: EVT) -> MachineType | None:
     return value.cases[0][1] if len(value.cases) == 1 and value.cases[0][0] is TRUE else None
 
 
+def _classify(value: EVT, measure: Callable[[MachineType], _Answer]) -> _Answer:
+    assert value.of and value.of.shape.dag and value.of.path is not None
+    return value.of.shape.dag.classify(value.of.path, measure)
+
+
+def settled(run: Run, value: EVT) -> MachineType:
+    if value.of:
+        return _classify(value, lambda type: type)
+    for holds, type in value.cases:
+        if run.decide(holds, "a value type that isn't constant"):
+            return type
+    raise Untranslatable("uses a value type that isn't known")
+
+
 def _cases(run: Run, value: EVT) -> tuple[tuple[Term, MachineType], ...]:
+    if value.of:
+        return ((TRUE, settled(run, value)),)
     # The result is undefined for a type that isn't among the cases.
-    run.require(any_of(holds for holds, _ in value.cases))
+    run.expect(any_of(holds for holds, _ in value.cases))
     return value.cases
 
 
 def same_type(run: Run, a: EVT, b: EVT) -> Term:
     for unknown, other in ((a, b), (b, a)):
+        if unknown.of and (type := known_type(other)):
+            return const(_classify(unknown, type.__eq__), 1)
         if unknown.fact and (type := known_type(other)):
             return Fact(*unknown.fact, type.name).term
     left, right = _cases(run, a), _cases(run, b)
@@ -49,12 +69,16 @@ def same_type(run: Run, a: EVT, b: EVT) -> Term:
 def _measure(run: Run, value: EVT, measure: Callable[[MachineType], int | None], width: int = 64) -> Term:
     """Return `measure` of the type. It gives None where LLVM would assert, or for a scalable size."""
     groups: dict[int, Term] = {}
+    if value.of and (answer := _classify(value, measure)) is not None:
+        return const(answer, width)
+    if value.fact == (Ask.MEMORY_TYPE, (USER,)) and measure is _size:
+        return Fact(Ask.MEMORY_SIZE, (USER,)).term * 8
     for holds, type in value.cases:
         if (answer := measure(type)) is not None:
             groups[answer] = groups.get(answer, FALSE) | holds
     if not groups:
         raise Untranslatable("asks for a size or a count that the value type doesn't have")
-    run.require(any_of(groups.values()))
+    run.expect(any_of(groups.values()))
     result = const(groups.popitem()[0], width)
     for answer, holds in groups.items():
         result = ite(holds, const(answer, width), result)
@@ -76,11 +100,13 @@ def _store_size(type: MachineType) -> int | None:
 
 def _scalar(run: Run, value: EVT) -> EVT:
     types = run.context.types
+    if value.of:
+        return exactly(_classify(value, lambda type: types.get(type.element, type)))
     return EVT(tuple((holds, types.get(type.element, type)) for holds, type in value.cases))
 
 
 def _element(run: Run, value: EVT) -> tuple[EVT, Term]:
-    return _scalar(run, value), any_of(holds for holds, type in value.cases if type.vector_length)
+    return _scalar(run, value), _measure(run, value, lambda type: type.vector_length > 0, 1)
 
 
 def _compare_sizes(name: str, op: Callable[[Term, Term], Term]) -> None:

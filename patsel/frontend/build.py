@@ -1,7 +1,7 @@
 """Builds a `RuleSet` from records. `_RuleSetBuilder.build` lists the steps."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import ParamSpec, TypeVar
 
@@ -40,8 +40,11 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def build(records: Records) -> model.RuleSet:
-    return _RuleSetBuilder(records).build()
+def build(records: Records, selector: str = "", named: Sequence[str] = ()) -> model.RuleSet:
+    """`selector` is the back end's C++ file for selection, and `named` the records that it mentions."""
+    rules = _RuleSetBuilder(records).build(named)
+    rules.selector = selector
+    return rules
 
 
 def _empty(catalog: Catalog) -> model.RuleSet:
@@ -95,7 +98,7 @@ class _RuleSetBuilder:
         self._typed_rules: list[TypedRule] = []
         self._errors: dict[tuple[object, ...], InputError] = {}
 
-    def build(self) -> model.RuleSet:
+    def build(self, named: Sequence[str]) -> model.RuleSet:
         records, rules, attempt = self._records, self._rules, self._attempt
         instructions = [record for record in records.derived("Instruction") if fields.raw(record, "Pattern")]
         for record in sorted({*instructions, *records.derived("Pattern")}, key=attrgetter("index")):
@@ -130,6 +133,7 @@ class _RuleSetBuilder:
             rules.dropped.append(
                 model.Dropped(loser.rule.number, self._printer.source(loser.source), winner.rule.number)
             )
+        self._tables.add_named(named)
         self._tables.finish(self._effects, self._predicates)
         warnings = (render("warning", warning.message, warning.span) for warning in self._catalog.warnings)
         rules.messages = [*records.messages, *dict.fromkeys(warnings)]

@@ -62,27 +62,28 @@ def load_rules(
     def make(records: "Records") -> RuleSet:
         from patsel.frontend.build import build
 
-        rules = build(records)
-        if rules.processors and (targets := records.derived("Target")):
-            _read_getters(rules, Path(targets[0].span.file).parent, records.inputs, disk)
-        return rules
+        return build(records, *_selector(records, disk))
 
     source = _Source(resolve(path, include_dirs, library, disk), tuple(defines), stdin, disk)
     return _cached(source, "rules", RuleSet, make, cache)
 
 
-def _read_getters(rules: RuleSet, backend: Path, inputs: dict[str, str | None], disk: Disk) -> None:
-    """Add the values of the subtarget's C++ getters to `rules.processors`, and the files read to `inputs`."""
-    from patsel.frontend.subtarget import with_getters
+def _selector(records: "Records", disk: Disk) -> tuple[str, list[str]]:
+    """The target's selector in C++, and the records that it names. The files read join `records.inputs`."""
+    from patsel.frontend.backend import find_selector, named_records
 
     def read(file: Path) -> bytes:
         with contextlib.suppress(OSError):
-            inputs[str(file)] = _content(file, disk)
+            records.inputs[str(file)] = _content(file, disk)
         return disk.read_if_there(file)
 
     with contextlib.suppress(OSError):
-        if headers := sorted(file for file in disk.listing(backend) if file.name.endswith("Subtarget.h")):
-            rules.processors = with_getters(rules.processors, rules.target, headers, read)
+        for target in records.derived("Target")[:1]:
+            directory = Path(target.span.file).parent
+            read(directory / f"{target.name}ISelDAGToDAG.cpp")  # So that the cache notices a new one.
+            if selector := find_selector(directory, target.name, disk, read):
+                return os.path.normpath(selector), named_records(read(selector), target.name)
+    return "", []
 
 
 def load_fragments(

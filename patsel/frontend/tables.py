@@ -1,6 +1,7 @@
 """Collects the instructions, classes and indices that a rule set's trees name."""
 
 import contextlib
+from collections.abc import Sequence
 
 from patsel.diagnostics import InputError
 from patsel.frontend.checks import check_result
@@ -48,6 +49,21 @@ class Tables:
         if name not in self.rules.subregisters:
             bits, offset = fields.integer(record, "Size", -1), fields.integer(record, "Offset", -1)
             self.rules.subregisters[name] = model.SubRegIndex(name, bits, offset)
+
+    def add_named(self, names: Sequence[str]) -> None:
+        """Add what C++ may build with: the instructions among `names`, and every class and subregister."""
+        records = self.catalog.records
+        classes = records.derived("RegisterClass") if names else []
+        for record in (*filter(None, map(records.get, names)), *classes):
+            with contextlib.suppress(InputError):  # The C++ may never use this one.
+                if record.is_a("RegisterClass"):
+                    self.add_class(record)
+                elif record.is_a("Instruction") and isinstance(
+                    op := self.catalog.operator(record), InstructionOp
+                ):
+                    self.add_instruction(op)
+        for record in records.derived("SubRegIndex") if names else ():
+            self.add_subregister(record.name, record)
 
     def defaults(self, decl: DeclaredOperand) -> list[Form]:
         if decl.record not in self._defaults:

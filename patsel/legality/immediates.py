@@ -5,10 +5,9 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.cxx.facts import Ask, Fact, Translation, facts_of
 from patsel.legality.machines import Mask
 from patsel.legality.matching import CheckContext, Fault, Matching
-from patsel.matcher.formulas import facts_of
 from patsel.rules.model import Instruction, Kind, Operand, Tree
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo

@@ -8,19 +8,17 @@ import operator
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.cxx.facts import Ask, Fact, Translation, facts_of
 from patsel.dag.model import CONSTANTS
 from patsel.diagnostics import Note
 from patsel.legality.earlier_entries import EarlierEntries
 from patsel.legality.legal_nodes import LegalNodes
 from patsel.legality.machines import MachineSets, Mask
-from patsel.matcher.formulas import facts_of
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import Path, walk
 from patsel.search.dag_search import DagSearch, has_shape
 from patsel.search.symbolic_dag import SymbolicDag, replace_facts
-from patsel.semantics.backend import UnreadBackend
 from patsel.semantics.selection import Alternative
 from patsel.semantics.target import Target
 from patsel.terms import FALSE, TRUE, Op, Term, all_of, any_of, const, substitute
@@ -65,7 +63,7 @@ class CheckContext:
     @functools.cached_property
     def legal_nodes(self) -> LegalNodes | None:
         """None if the back end has no legalizer, or if the target models it in `Legality.why_unreachable`."""
-        if not isinstance(self.target.backend, UnreadBackend):
+        if not self.is_llvm or self.legality.models_legalizer:
             return None
         return LegalNodes(self.rules, lambda entry, given: Matching(self, entry, entry).surely_present(given))
 
@@ -75,7 +73,7 @@ class CheckContext:
 
     def _where_matches(self, name: str, type: str) -> Mask:
         """The machines on which a ComplexPattern can match."""
-        alternatives = self._alternatives.get((name, type))
+        alternatives = self._alternatives(name, type)
         if alternatives is None:
             can_match = functools.partial(self.legality.can_match, self.rules.complex_patterns[name])
             return sum(mask for can, mask in self.machines.partition(can_match, self.machines.all) if can)
@@ -86,7 +84,7 @@ class CheckContext:
         """For each alternative of the ComplexPattern at `path`: its source, and the condition over it."""
         found = []
         asked = [fact for fact in facts_of(condition) if fact.path[:-1] == path and fact.path != path]
-        for each in self._alternatives.get((name, type), ()):
+        for each in self._alternatives(name, type) or ():
             answers = {fact.term: self._of_output(each, fact, path) for fact in asked}
             found.append((each.source, substitute(condition, answers) & _rebased(each.guard, path)))
         return found

@@ -5,10 +5,9 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.facts import Ask, Fact, facts_of
 from patsel.diagnostics import Note
 from patsel.lint.context import LintContext, Problem
-from patsel.matcher.formulas import facts_of
 from patsel.matcher.plan import Check, Plan, Test
 from patsel.rules.model import Kind, Tree
 from patsel.search.executor import SymbolicExecutor

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.facts import Ask, Fact, facts_of
 from patsel.matcher.plan import Computed, Path
-from patsel.terms import TRUE, Op, Term, substitute, variables
+from patsel.terms import TRUE, Op, Term, substitute
 
 # The member of a vertex that answers each fact, in Python and in C++.
 FIELDS = {Ask.VALUE: "value", Ask.DIVERGENT: "divergent"}
@@ -33,11 +33,6 @@ ANALYSES = {
     Ask.NEVER_SIGNALLING: "never_signalling",
     Ask.MEMORY_SIZE: "memory_size",
 }
-
-
-@lru_cache(maxsize=1 << 14)
-def facts_of(term: Term) -> tuple[Fact, ...]:
-    return tuple(map(Fact.of, variables(term)))
 
 
 @lru_cache(maxsize=1 << 14)

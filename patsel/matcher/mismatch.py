@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from patsel.cxx.facts import EXTENSIONS, Ask, Fact
+from patsel.cxx.facts import EXTENSIONS, Ask, Fact, facts_of
 from patsel.dag.model import ARG
 from patsel.dag.vocabulary import counted
-from patsel.matcher.formulas import facts_of
 from patsel.matcher.interpreter import TreeRun
 from patsel.matcher.plan import Binder, Callback, Check, Choice, Outcome, Path, Plan, Test, stage
 from patsel.terms import Op, Program, Term

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
-from patsel.cxx.facts import Ask, Fact, Opaque, Translation
+from patsel.cxx.facts import Ask, Fact, Opaque, Translation, facts_of
 from patsel.dag.model import CONSTANT, CONSTANTS
 from patsel.matcher.actions import build_action, result_action, results_yielded
-from patsel.matcher.formulas import equations, facts_of, rebased
+from patsel.matcher.formulas import equations, rebased
 from patsel.matcher.plan import (
     Binder,
     Callback,
@@ -74,7 +74,7 @@ class Planner:
         return {test: outcome for test, outcome in tests.items() if stage(test) == 0}
 
     def alternatives(self, binder: Binder) -> Iterator[Plan]:
-        for alternative in self.selection.alternatives[binder.name, binder.type]:
+        for alternative in self.selection.alternatives(binder.name, binder.type) or ():
             with suppress(NeverMatches):
                 tests = _Tests(self, alternative.source)
                 tests.require(alternative.guard, alternative.name)
@@ -196,7 +196,7 @@ class _EntryPlanner(_Tests):
         if any(each.never or each.meaning == Translation(FALSE) for each in conditions):
             raise NeverMatches
         for path, binder in shape.complex:
-            if (binder.name, binder.type) in planner.selection.alternatives:
+            if planner.selection.alternatives(binder.name, binder.type) is not None:
                 shape.expect(Test(Check.COMPLEX, (path,), binder))
             else:
                 self._ask_host(Test(Check.HOST, (path,), binder), binder.name, "complex", "it has no model")

@@ -1,6 +1,9 @@
 """Answers the facts that guards ask for, with terms that range over all that a matched DAG could give."""
 
+from collections.abc import Sequence
+
 from patsel.cxx.facts import Ask, Fact, Opaque
+from patsel.cxx.shapes import MADE, USER
 from patsel.refine.source import Matched
 from patsel.rules.guards import Condition
 from patsel.rules.model import Kind
@@ -12,7 +15,10 @@ from patsel.terms import FALSE, TRUE, Term, all_of, const, floats, ite, substitu
 
 
 class Answers:
-    def __init__(self, target: Target, context: ProofContext, root: Matched) -> None:
+    def __init__(
+        self, target: Target, context: ProofContext, root: Matched, made: Sequence[Matched] = ()
+    ) -> None:
+        self._made = made
         self._target = target
         self._context = context
         self._root = root
@@ -36,8 +42,15 @@ class Answers:
         width = fact.term.width
         if fact.ask is Ask.SUBTARGET:
             return self._target.meanings.answer(self._context, fact.detail)
-        node: Matched | None = self._root
-        for step in fact.path:
+        if fact.path[:1] == (USER,):
+            if fact.ask is Ask.VALUE and len(fact.path) == 2:
+                return self._context.user_operand(fact.path[1]).zext(width)
+            return self._context.shared_input(
+                f"{fact.ask.replace('_', ' ')} of the user {fact.detail}".strip(), width
+            )
+        is_made = fact.path[:1] == (MADE,)
+        node: Matched | None = self._made[fact.path[1]] if is_made else self._root
+        for step in fact.path[2 * is_made :]:
             node = node.operands[step] if node and step < len(node.operands) else None
         answer = self._of(node, fact.ask, fact.detail) if node else None
         if answer is not None:

@@ -53,8 +53,8 @@ class Case:
             c.meaning for c in [*conditions, *transforms.values()] if isinstance(c.meaning, Translation)
         ]
         asked = {Fact.of(v) for meaning in translated for v in variables(meaning.value, meaning.defined)}
-        self.source = source = SourceValues(target, self._effects[0], entry.source, asked, forms)
-        self._answers = Answers(target, context, source.root)
+        self.source = source = SourceValues(target, self._effects[0], entry, asked, forms)
+        self._answers = Answers(target, context, source.root, source.made)
         guards = all_of(self._answers.value(condition) for condition in conditions)
         if premise:
             context.require(premise(source))

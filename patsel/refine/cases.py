@@ -65,12 +65,12 @@ class Cases:
         for those machines, and the missing instruction is a finding.
         """
         predicates = _predicates(conditions)
-        if not self._residues(_all_hold(predicates), self._everywhere):
+        if not self._residues(predicates_hold(predicates), self._everywhere):
             predicates = [each for each in predicates if not each.instruction]
-        return self._residues(_all_hold(predicates), self._machines)
+        return self._residues(predicates_hold(predicates), self._machines)
 
 
-def _all_hold(predicates: Sequence[Condition]) -> Term:
+def predicates_hold(predicates: Sequence[Condition]) -> Term:
     meanings = (each.meaning for each in predicates if isinstance(each.meaning, Translation))
     return all_of(meaning.value | ~meaning.defined for meaning in meanings)
 

@@ -1,4 +1,4 @@
-"""Proves each alternative of a ComplexPattern's model against the model's contract."""
+"""Proves each `ComplexAlternative<>` record against its pattern's contract."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -32,15 +32,16 @@ def patterns_of(rules: RuleSet, indices: Iterable[int]) -> set[str]:
     return {tree.op for entry in entries for _, tree in walk(entry.source) if tree.kind is Kind.COMPLEX}
 
 
+def _written(target: Target, name: str) -> Iterator[tuple[str, Alternative]]:
+    """The alternatives that records give, at each type at which rules use the pattern."""
+    for type in target.complex_models.uses.get(name, ()) if name in target.rules.alternatives else ():
+        yield from ((type, each) for each in target.complex_models.alternatives(name, type) or ())
+
+
 def cache_key(target: Target, name: str) -> str:
     """A digest of what proofs against a built-in contract read from the files, other than processors."""
     rules, pattern = target.rules, target.rules.complex_patterns[name]
-    claims = [
-        (each.name, *_claim(pattern, type, each))
-        for (owner, type), found in target.selection.alternatives.items()
-        if owner == name
-        for each in found
-    ]
+    claims = [(each.name, *_claim(pattern, type, each)) for type, each in _written(target, name)]
     entries = [entry for _, entry, _, _ in claims]
     trees = [*subtrees(*(tree for entry in entries for tree in (entry.source, entry.result)))]
     conditions = (each for _, _, guards, transforms in claims for each in (*guards, *transforms.values()))
@@ -62,9 +63,8 @@ def tasks(
         pattern = target.rules.complex_patterns[name]
         claims: dict[str, list[Claim]] = {}
         places = {each.name: each.span for each in target.rules.alternatives.get(name, ())}
-        for (owner, type), alternatives in target.selection.alternatives.items():
-            for alternative in alternatives if owner == name else ():
-                claims.setdefault(alternative.name, []).append(_claim(pattern, type, alternative))
+        for type, alternative in _written(target, name):
+            claims.setdefault(alternative.name, []).append(_claim(pattern, type, alternative))
         for label, found in claims.items():
             entry = found[0][0]
             title = f"{name}, {label}"

@@ -39,6 +39,7 @@ class ResultValues:
         self._source = source
         self._answers = answers
         self._transforms = transforms
+        self._replaces = entry.result.kind is not Kind.COMPLEX
         self._registers: dict[Matched, Register] = {}
         self.lines: list[Line] = []
         self.runs: list[Execution] = []
@@ -154,9 +155,9 @@ class ResultValues:
                 return self._transform(tree)
             case Kind.INSTRUCTION:
                 outputs, _ = self._instruction(tree, {}, 1)
-                if not outputs:
+                if tree.value >= len(outputs):  # Only C++ can use a result other than the first.
                     raise Unsupported(tree.op, "is used as a value, and has none")
-                return outputs[0], self.lines[-1].name
+                return outputs[tree.value], self.lines[-1].name
         raise Unsupported(tree.op, "has no meaning in a result")
 
     def _value(self, node: Matched) -> tuple[OperandValue, str]:
@@ -169,7 +170,7 @@ class ResultValues:
         # A literal is a constant node, but a name on it doesn't make it an immediate: LLVM selects it.
         if node.constant and node.tree.kind is Kind.NODE and node.value.type.kind == "int":
             return Immediate(node.value.bits), node.label
-        if node is self._source.root and (node.tree.kind is Kind.INT or node.operands):
+        if self._replaces and node is self._source.root and (node.tree.kind is Kind.INT or node.operands):
             raise Unsupported("its result", "uses the node that it replaces")
         if not node.reusable:
             raise Unsupported(

@@ -54,7 +54,7 @@ class RuleVerifier:
         """`narrowed` says that the user picked the machines, so a rule that none enables is no mistake."""
         self._narrowed = narrowed
         self._target = target
-        self._guards = Guards(target.rules, target.selection.environment)
+        self.guards = Guards(target.rules, target.selection.environment)
         self._pointers = pointer_types(target.rules)
         self.cases = Cases(target, machines)
         self._entries: dict[int, list[Entry]] = defaultdict(list)
@@ -72,8 +72,8 @@ class RuleVerifier:
 
     def claim(self, entry: Entry) -> Claim:
         trees = (tree for _, tree in walk(entry.result) if tree.kind is Kind.TRANSFORM)
-        transforms = {tree: self._guards.immediate(entry, tree) for tree in trees}
-        return entry, self._guards.conditions(entry), transforms
+        transforms = {tree: self.guards.immediate(entry, tree) for tree in trees}
+        return entry, self.guards.conditions(entry), transforms
 
     def prove(self, rule: Rule, kind: str, claims: Iterable[Claim]) -> ProofTask:
         return (yield from self.prove_with_witness(rule, kind, claims))[0]

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.shapes import MADE
 from patsel.refine.accesses import Form, Forms
 from patsel.refine.trace import Line
-from patsel.rules.model import Kind, Tree
+from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import Path, walk
 from patsel.semantics.call import MemoryOperand, NodeCall
 from patsel.semantics.effects import Effects
@@ -24,6 +25,13 @@ _CONSTANTS = ("ISD::Constant", "ISD::TargetConstant", "ISD::ConstantFP", "ISD::T
 _WITH_IMMEDIATES = ("ISD::IS_FPCLASS", "ISD::FPTRUNC_ROUND")
 _OUTPUT_BITS = 32
 _SPLATS = {"immAllOnesV": -1, "immAllZerosV": 0}
+
+
+class FormEntry(Entry, frozen=True, array_like=True):
+    """A form of a ComplexPattern. Its result is the contract."""
+
+    made: tuple[Tree, ...] = ()  # The generic nodes that the C++ makes of the source's values.
+    access_size: int = 0  # That of the matched node's user, if the C++ asks.
 
 
 @dataclass(eq=False)
@@ -74,14 +82,16 @@ def _tested_outputs(source: Tree) -> Iterator[str]:
 
 class SourceValues:
     def __init__(
-        self, target: Target, effects: Effects, tree: Tree, asked: Collection[Fact], forms: Forms
+        self, target: Target, effects: Effects, entry: Entry, asked: Collection[Fact], forms: Forms
     ) -> None:
+        tree, made = entry.source, entry.made if isinstance(entry, FormEntry) else ()
         self._target = target
         self._interpreter = interpreter = Interpreter(target, effects)
         self._context = interpreter.context
         self._asked = asked
         self._forms = forms
         self._trees = dict(walk(tree))
+        self._trees |= {(MADE, n, *path): part for n, each in enumerate(made) for path, part in walk(each)}
         self._matched: dict[Path, Matched] = {}
         self._shared: dict[object, tuple[Sequence[Value], bool]] = {}
         # Where each name is defined. A node or a ComplexPattern is preferred to a plain leaf.
@@ -106,6 +116,9 @@ class SourceValues:
         operators = interpreter.rules.operators
         open_rounding(self._context, (operators[t.op].opcode for _, t in walk(tree) if t.op in operators))
         self.root = self._visit((), tree)
+        self.made = [self._visit((MADE, number), each) for number, each in enumerate(made)]
+        if isinstance(entry, FormEntry):
+            self._context.access_size = entry.access_size
 
     @property
     def nodes(self) -> list[Matched]:
@@ -211,7 +224,7 @@ class SourceValues:
             context.access_size = target.memory.access_size(user.opcode, access.type)
         holds, bits = model.contract(context, type, operands)
         context.require(holds)
-        context.assume(f"{pattern.function}: {model.promise}{target.complex_models.staleness_note(pattern)}")
+        context.assume(f"{pattern.function}: {model.promise}")
         matched = Matched(tree, f"t{len(self.lines)}", [Value.of(type, bits)], outputs)
         self.lines.append(Line(matched.label, tree.op, [output.label for output in outputs], matched.values))
         return matched

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from patsel.cxx.facts import Site
 from patsel.rules.model import Rule
 
 
@@ -61,6 +62,8 @@ class Verdict(Struct, frozen=True):
     written: bool = False  # For a ComplexPattern's alternative: the user's files define it.
     hint: str = ""  # For a refuted rule: a change with which it was proved.
     unnamed: bool = False  # For an alternative: `--only` names only rules that use it.
+    branches: tuple[Site, ...] = ()  # For a form of a ComplexPattern's C++: those that it takes.
+    variants: tuple[str, ...] = ()  # And the ids of the other forms that fail for the same cause.
 
     @property
     def acceptable(self) -> bool:
@@ -69,4 +72,5 @@ class Verdict(Struct, frozen=True):
     @property
     def is_fault(self) -> bool:
         """For an alternative that isn't proved: whether it affects the exit code, as a rule would."""
-        return self.written or (self.status is Status.REFUTED and not self.unnamed)
+        is_new = self.change in (Change.NEW, Change.WORSENED)
+        return self.written or ((self.status is Status.REFUTED or is_new) and not self.unnamed)

@@ -5,8 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from patsel.cxx.facts import UNCHECKED
+from patsel.dag.vocabulary import counted
 from patsel.refine.verdict import Status, Verdict
 from patsel.semantics.context import WIRING_ONLY
+from patsel.verify.report import PatternSummary
 
 _MISSING_LISTED = 15
 
@@ -18,6 +21,29 @@ def summary(verdicts: Sequence[Verdict]) -> dict[str, int]:
 
 def wiring_only(verdicts: Sequence[Verdict]) -> int:
     return sum(v.status is Status.PROVED and WIRING_ONLY in v.assumptions for v in verdicts)
+
+
+def unchecked(verdicts: Sequence[Verdict]) -> int:
+    """How many proofs rest on a contract or a model that wasn't checked against the back end's C++."""
+    proved = (verdict for verdict in verdicts if verdict.status is Status.PROVED)
+    return sum(any(each.startswith(UNCHECKED) for each in verdict.assumptions) for verdict in proved)
+
+
+def of_patterns(patterns: Sequence[PatternSummary]) -> Iterator[str]:
+    if patterns:
+        counts = {
+            name: sum(getattr(each, name) for each in patterns)
+            for name in ("proved", "refuted", "undecided", "skipped")
+        }
+        whole, bounded = (
+            sum(not each.untranslated for each in patterns),
+            sum(each.bound is not None for each in patterns),
+        )
+        forms = ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "none"
+        yield (
+            f"The C++ of {counted(len(patterns), 'ComplexPattern')}: {whole} with every path translated,"
+            f" {bounded} searched up to a bound; forms: {forms}"
+        )
 
 
 def missing(verdicts: Sequence[Verdict]) -> list[tuple[str, int]]:
@@ -36,6 +62,7 @@ def as_json(verdicts: Sequence[Verdict]) -> dict[str, Any]:
     return {
         "summary": summary(verdicts),
         "wiring_only": wiring_only(verdicts),
+        "unchecked": unchecked(verdicts),
         "by_file": _by(lambda verdict: verdict.rule.span.file, verdicts),
         "by_kind": _by(lambda verdict: verdict.kind, verdicts),
         "missing": [{"name": name, "rules": count} for name, count in missing(verdicts)],

@@ -7,12 +7,13 @@ from typing import Any
 
 import msgspec
 
+from patsel.cxx.facts import UNCHECKED
 from patsel.dag.vocabulary import counted
-from patsel.diagnostics import render
+from patsel.diagnostics import Span, render
 from patsel.refine.verdict import Change, Counterexample, Status, TraceStep, Verdict
 from patsel.report import lint, tallies
 from patsel.verify.finding import Finding
-from patsel.verify.report import REPORT_VERSION, Report
+from patsel.verify.report import REPORT_VERSION, PatternSummary, Report
 
 _SHOWN_LAST = (Status.TRUSTED, Status.VACUOUS, Status.UNSUPPORTED, Status.UNKNOWN, Status.REFUTED)
 _LISTED = 5
@@ -23,6 +24,7 @@ def as_json(report: Report) -> str:
     left_out = {"unchanged": report.unchanged, "unfinished": report.unfinished}
     listed = {"rules": [*map(_entry, report.rules)], "models": [*map(_entry, report.models)]}
     listed["findings"] = [*map(lint.json_entry, report.findings)]
+    listed["complex_patterns"] = [*map(_pattern_entry, report.complex_patterns)]
     whole = {"version": REPORT_VERSION, **tallies.as_json(report.rules), **left_out, **listed}
     return json.dumps(whole, indent=1) + "\n"
 
@@ -44,7 +46,14 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
         "assumptions": verdict.assumptions,
         "counterexample": msgspec.to_builtins(verdict.counterexample),
         "hint": verdict.hint,
+        **({"branches": [site._asdict() for site in verdict.branches]} if verdict.branches else {}),
+        **({"variants": verdict.variants} if verdict.variants else {}),
     }
+
+
+def _pattern_entry(summary: PatternSummary) -> dict[str, Any]:
+    file, line, function = summary.function
+    return {**msgspec.structs.asdict(summary), "function": function, "file": file, "line": line}
 
 
 def as_text(report: Report) -> str:
@@ -54,9 +63,12 @@ def as_text(report: Report) -> str:
     if assumed:
         lines = (f"  {text} ({counted(count, 'rule')})" for text, count in assumed.most_common())
         blocks.append("\n".join(["The proofs assume:", *lines]))
-    if report.models:
-        blocks.append("These forms of a ComplexPattern break its contract; no matcher of patsel's uses them.")
-        blocks += _blocks(_by_line(report.models))
+    models = [each for each in report.models if each.change is not Change.KNOWN]
+    if undecided := [each for each in models if each.status is not Status.REFUTED]:
+        blocks.append(
+            "These forms of a ComplexPattern may break its contract; no matcher of patsel's uses them."
+        )
+        blocks += _blocks(_by_line(undecided))
     blocks += _findings([each for each in report.findings if each.level != "error" and not each.known])
     nothing_else = all(verdict.deliberate for verdict in report.counted)
     for status in _SHOWN_LAST:
@@ -64,9 +76,21 @@ def as_text(report: Report) -> str:
         groups = _by_line(shown)
         if status is Status.REFUTED:
             blocks += [*map(lint.describe, lint.by_cause(report.errors)), *map(describe, groups)]
+            if refuted := _by_line(each for each in models if each.status is Status.REFUTED):
+                title = (
+                    "These forms of a ComplexPattern break its contract; no matcher of patsel's uses them."
+                )
+                blocks += [title, *map(describe, refuted)]
         else:
             blocks += _blocks(groups)
-    return "\n\n".join([*blocks, *tallies.as_text(verdicts), _last_line(report) + "\n"])
+    return "\n\n".join(
+        [
+            *blocks,
+            *tallies.as_text(verdicts),
+            *tallies.of_patterns(report.complex_patterns),
+            _last_line(report) + "\n",
+        ]
+    )
 
 
 def _by_line(verdicts: Iterable[Verdict]) -> list[list[Verdict]]:
@@ -83,8 +107,11 @@ def _last_line(report: Report) -> str:
         for status, count in tallies.summary(report.rules).items()
         if count
     ]
-    known = sum(verdict.change is Change.KNOWN and not verdict.acceptable for verdict in report.rules)
+    known = sum(
+        each.change is Change.KNOWN and not each.acceptable for each in (*report.rules, *report.models)
+    )
     rest = {
+        f"proved with something {UNCHECKED}": tallies.unchecked(report.rules),
         "no worse than before, and not shown": known,
         "unchanged": report.unchanged,
         "not reached": report.unfinished,
@@ -123,10 +150,16 @@ def describe(group: Sequence[Verdict]) -> str:
     lines = [render(first.status.value, f"{rule.name}: {first.reason}", rule.span)]
     lines += [f"  instantiated at {span}" for span in rule.instantiated_at]
     lines += [f"     {rule.source}", f"  => {rule.result}"]
+    if first.branches:
+        lines += [
+            "  branches taken:",
+            *(f"    {Span(file, line)}: {text}" for file, line, text in first.branches),
+        ]
     if first.counterexample and first.status is Status.REFUTED:
         lines += _counterexample(first.counterexample)
     lines += [f"  hint: {first.hint}"] if first.hint else ()
     lines += [f"  assuming: {assumption}" for assumption in first.assumptions]
+    lines += [f"  and {counted(len(first.variants), 'more form')} for this cause"] if first.variants else ()
     for other in group[1 : _LISTED + 1]:
         where = f" (from {other.rule.instantiated_at[-1]})" if other.rule.instantiated_at else ""
         lines.append(f"  also {other.status}: {other.rule.name}{where}: {other.reason}")

@@ -24,7 +24,7 @@ class _Fit:
 
 def unfold(target: Target, values: Valuation, node: Matched) -> Matched | None:
     """The nodes of the ComplexPattern's smallest alternative that gives these outputs, if any does."""
-    alternatives = target.selection.alternatives.get((node.tree.op, node.tree.types[0]), ())
+    alternatives = target.selection.alternatives(node.tree.op, node.tree.types[0]) or ()
     for alternative in sorted(alternatives, key=lambda each: sum(1 for _ in walk(each.source))):
         if fit := _fit(target, values, node, alternative):
             return _build(target, values, fit, alternative.source, ())

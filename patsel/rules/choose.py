@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from patsel.diagnostics import InputError, Note
-from patsel.rules.model import Rule
+from patsel.diagnostics import InputError, Note, Span
+from patsel.rules.model import Rule, RuleSet
 
 
 def choose(rules: Sequence[Rule], wanted: Sequence[str]) -> set[int]:
@@ -22,6 +22,15 @@ def choose(rules: Sequence[Rule], wanted: Sequence[str]) -> set[int]:
             raise InputError(f"--only {text} is no rule's name, file or place", notes=notes)
         chosen |= found
     return chosen
+
+
+def named_patterns(rules: RuleSet, text: str) -> list[str]:
+    """The ComplexPatterns with C++ that `text` names: by their record, their function, or its file."""
+    if not rules.selector:
+        return []
+    if _test(text)(Rule("", "", Span(rules.selector, 0), (), "", "")):
+        return [*rules.complex_patterns]
+    return [name for name, each in rules.complex_patterns.items() if text in (name, each.function_name)]
 
 
 def is_named(rule: Rule, wanted: Sequence[str]) -> bool:

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 from patsel.cxx import nodes
 from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask
+from patsel.cxx.memory import memory_type
 from patsel.cxx.run import Run
-from patsel.cxx.sdnode import memory_type
 from patsel.cxx.values import SDNode, SDValue, Untranslatable
 from patsel.rules import access_fields
 from patsel.terms import Term, all_of, any_of

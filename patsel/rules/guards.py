@@ -7,9 +7,9 @@ from typing import Literal
 from msgspec import structs
 
 from patsel.cxx import translate
-from patsel.cxx.environment import Environment
+from patsel.cxx.environment import Environment, SnippetContext
 from patsel.cxx.facts import Opaque, Translation
-from patsel.cxx.shapes import CONSTANTS, MachineType, NodeShape, SnippetContext
+from patsel.cxx.shapes import CONSTANTS, MachineType, NodeShape
 from patsel.cxx.values import SDValue
 from patsel.diagnostics import Span
 from patsel.rules.guard_fields import fields_hold
@@ -38,7 +38,8 @@ class Guards:
     def __init__(self, rules: RuleSet, environment: Environment) -> None:
         self._rules = rules
         self._types = {name: MachineType(*structs.astuple(type)) for name, type in rules.types.items()}
-        self._context = SnippetContext(environment, self._types, _arities(rules))
+        subregisters = {(each.offset, each.bits): name for name, each in reversed(rules.subregisters.items())}
+        self.context = SnippetContext(environment, self._types, _arities(rules), subregisters)
         self._shapes: dict[Tree, NodeShape] = {}
         self._sources: dict[Tree, list[Condition]] = {}
         self._guards: dict[tuple[GuardCall, Path, NodeShape], list[Condition]] = {}
@@ -51,11 +52,14 @@ class Guards:
         guards = self._sources.get(entry.source)
         if guards is None:
             guards = self._sources[entry.source] = list(self._guards_in(entry.source))
+        return self.predicates(entry) + guards
+
+    def predicates(self, entry: Entry) -> list[Condition]:
         used = (tree.op for _, tree, _ in _walk(entry.result) if tree.kind is Kind.INSTRUCTION)
         needed = {name: op for op in used for name in self._rules.instructions[op].predicates}
         predicates = [*map(self.predicate, dict.fromkeys(entry.predicates))]
         predicates += (self._needed(name, op) for name, op in needed.items() if name not in entry.predicates)
-        return [condition for condition in predicates if condition.meaning != _ALWAYS] + guards
+        return [condition for condition in predicates if condition.meaning != _ALWAYS]
 
     def immediate(self, entry: Entry, transform: Tree) -> Condition:
         """Translate a transform in the entry's result. The `path` is that of its innermost operand."""
@@ -77,7 +81,7 @@ class Guards:
             return Condition(record.name, record.span, "transform", path, node)
         key = (record.name, node)
         if key not in self._transforms:
-            self._transforms[key] = translate.transform(self._context, record.code, node, record.node_class)
+            self._transforms[key] = translate.transform(self.context, record.code, node, record.node_class)
         meaning = self._transforms[key]
         if isinstance(meaning, Translation):
             meaning = replace(meaning, defined=defined & meaning.defined)
@@ -88,7 +92,7 @@ class Guards:
             record = self._rules.predicates[name]
             if (code := record.code) not in self._tests:
                 never = translate.is_switched_off(f"return {code};")
-                self._tests[code] = translate.predicate(self._context, code), never
+                self._tests[code] = translate.predicate(self.context, code), never
             meaning, never = self._tests[code]
             self._predicates[name] = Condition(name, record.span, "predicate", (), meaning, never)
         return self._predicates[name]
@@ -106,7 +110,7 @@ class Guards:
                 yield from self._guards[key]
 
     def _guard(self, call: GuardCall, path: Path, shape: NodeShape) -> Iterator[Condition]:
-        guard, node, context = self._rules.guards[call.name], SDValue(path, shape), self._context
+        guard, node, context = self._rules.guards[call.name], SDValue(path, shape), self.context
         if guard.fields:
             meaning = translate.attempt(context, lambda run: fields_hold(run, dict(guard.fields), node))
             yield Condition(guard.name, guard.span, "guard", path, meaning)

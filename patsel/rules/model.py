@@ -103,6 +103,11 @@ class ComplexPattern(Struct, frozen=True, array_like=True):
     roots: tuple[str, ...]  # Opcodes.
     properties: frozenset[str]
 
+    @property
+    def function_name(self) -> str:
+        """Without the arguments of a template."""
+        return self.function.partition("<")[0].strip()
+
 
 class Operand(Struct, frozen=True, array_like=True, gc=False):
     name: str
@@ -236,3 +241,4 @@ class RuleSet(Struct):
     byte_order: ByteOrder = ""  # Empty unless a `ByteOrder` record states it.
     ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.
     has_encodings: bool = False  # The files list real encodings, as LLVM's AMDGPU back end does.
+    selector: str = ""  # The C++ file that has the ComplexPatterns' functions, if the rules are LLVM's.

@@ -99,7 +99,7 @@ class DagSearch:
         """A DAG for each choice of the ComplexPatterns' alternatives, simplest first. `fixed` pins some."""
         alternatives = self.matcher.selection.alternatives
         options = {
-            path: [each.source for each in reversed(alternatives.get((tree.op, tree.types[0]), ()))]
+            path: [each.source for each in reversed(alternatives(tree.op, tree.types[0]) or ())]
             for path, tree in walk(source)
             if tree.kind is Kind.COMPLEX
         }

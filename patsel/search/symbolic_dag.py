@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask, Fact
+from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask, Fact, facts_of
 from patsel.dag.model import ARG, CONSTANT, FLOAT_CONSTANT
 from patsel.dag.vocabulary import SYMBOL_TYPE
 from patsel.matcher import Matcher
-from patsel.matcher.formulas import facts_of
 from patsel.matcher.shapes import matched_opcode
 from patsel.rules.model import Kind, Tree
 from patsel.rules.walk import Path, walk

@@ -1,49 +1,102 @@
 """The C++ back end that the rules belong to, as far as proofs depend on it."""
 
-from collections.abc import Mapping
+import contextlib
+import functools
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from patsel.cache import digest
+from patsel.cxx.definitions import without_comments
+from patsel.cxx.dependencies import Dependencies
+from patsel.cxx.environment import Environment, SnippetContext
+from patsel.cxx.program import Program
+from patsel.cxx.sources import Sources
+from patsel.cxx.translate import number
 from patsel.files import Disk
 from patsel.rules.model import RuleSet
-
-STALE = "the model may be stale"
+from patsel.semantics.features import FeatureFields
 
 
 class Backend:
-    """The base class stands for a target with no C++, such as the packaged library."""
+    """Its `program` is None for rules with no C++, such as the packaged library."""
 
-    is_llvm = False  # Whether LLVM selects with the rules, after its legalizer and before its other passes.
-    digest = ""  # A hash of all the C++ that patsel reads.
+    def __init__(self, rules: RuleSet, disk: Disk, marker: str) -> None:
+        """A directory of rules that holds a file like `marker` is one of LLVM's back ends."""
+        self._rules = rules
+        self._disk = disk
+        self._marker = marker
 
-    def constants(self) -> Mapping[str, int]:
-        """The enumerators that guards and transforms may name."""
-        return {}
+    @functools.cached_property
+    def is_llvm(self) -> bool:
+        """Whether LLVM selects with the rules, after its legalizer and before its other passes."""
+        directories = {Path(file).parent for file in {rule.span.file for rule in self._rules.rules}}
+        return bool(self._rules.selector) or any(any(each.glob(self._marker)) for each in directories)
 
-    def staleness(self, function: str) -> str:
-        """Why patsel's model of a C++ function may be out of date, or ""."""
-        return ""
+    def _files_in(self, directory: Path) -> Iterator[str]:
+        with contextlib.suppress(OSError):
+            for path in sorted(self._disk.listing(directory)):
+                if path.suffix in (".cpp", ".h"):
+                    yield str(path)
+                elif not path.suffix and self._disk.is_dir(path) and self._disk.real(path).name == path.name:
+                    yield from self._files_in(path)
 
-    def stale_callees(self, rule: int) -> list[str]:
-        """An assumption for each function that the rule's snippets call, and whose model may be stale."""
-        return []
+    @functools.cached_property
+    def _files(self) -> list[str]:
+        return list(self._files_in(Path(self._rules.selector).parent))
 
-    def edits(self, earlier: Disk) -> Mapping[int, str]:
-        """By rule, the name of a C++ function that it uses, that patsel can't read, and that was edited."""
-        return {}
+    @functools.cached_property
+    def program(self) -> Program | None:
+        if not (home := self._rules.selector):
+            return None
+        units = [file for file in self._files if file.endswith(".cpp")]
+        sources = Sources(home, lambda file: self._disk.read_if_there(Path(file)), units, self._rules.target)
+        return Program(sources, self._rules.target)
+
+    @functools.cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.program or Program(Sources.of_text("")))
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """A hash of all the C++ that patsel may read."""
+        if self.program is None:
+            return str(self.is_llvm)
+        sources = self.program.sources
+        return digest(*map(sources.read, dict.fromkeys((*self._files, *sources.included(sources.home)))))
 
     def mentions(self, function: str, name: str) -> bool | None:
-        """Whether a C++ function's body contains this name. None if the function wasn't read."""
-        return None
+        """Whether a C++ function's body contains this name. None if there is no such function."""
+        found = self.dependencies.named(function)
+        return any(name in each.words for each in found) if found else None
 
+    @functools.cached_property
+    def fields(self) -> Mapping[str, Mapping[str, int]]:
+        """For each processor, the value of each field of the subtarget that its features settle."""
+        if (program := self.program) is None:
+            return {}
+        processors = self._rules.processors
+        heads = filter(None, map(program.definition_of, program.lineage(program.subtarget.cxx_class)))
+        code = (
+            without_comments(program.sources.read(str(Path(each.file).with_suffix(".cpp")))) for each in heads
+        )
+        assigned = {name for text in code for name in re.findall(r"\b(\w+)\s*[-+*|&]?=(?!=)", text)}
+        # A boolean that some processor sets defaults to the opposite value, unless the C++ assigns it.
+        # One that no processor sets is a user option, and stays unknown.
+        defaults = {
+            field: str(int(value == "false"))
+            for fields in processors.values()
+            for field, value in fields.items()
+            if value in ("true", "false") and field not in assigned
+        }
+        value_of = functools.cache(
+            functools.partial(number, SnippetContext(Environment(backend=program), {}, {}))
+        )
 
-class UnreadBackend(Backend):
-    """An LLVM back end whose C++ patsel doesn't read."""
+        def values(fields: FeatureFields) -> dict[str, int]:
+            # By LLVM's convention, the user may flip a field named `Enable...` on any processor.
+            own = (each for each in (defaults | dict(fields)).items() if each[0].isidentifier())
+            found = ((name, value_of(text)) for name, text in own if not name.startswith("Enable"))
+            return {name: value for name, value in found if value is not None}
 
-    is_llvm = True
-    digest = "unread"
-
-
-def backend_of(rules: RuleSet) -> Backend:
-    directories = {Path(file).parent for file in {rule.span.file for rule in rules.rules}}
-    has_lowering = any(any(each.glob("*ISelLowering.cpp")) for each in directories)
-    return UnreadBackend() if has_lowering else Backend()
+        return {name: values(fields) for name, fields in processors.items()}

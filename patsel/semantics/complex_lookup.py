@@ -1,25 +1,80 @@
-"""Finds the model of each ComplexPattern, built in or written in the files, and its alternatives."""
+"""Finds each ComplexPattern's contract, and the shapes that it matches: from records, or from its C++."""
 
 import functools
 from collections.abc import Mapping
 
+from patsel.cache import Cache
 from patsel.diagnostics import InputError, Note
-from patsel.rules.model import ComplexPattern, Kind
-from patsel.semantics.backend import STALE, Backend
+from patsel.rules.model import ComplexPattern, Entry
+from patsel.semantics.backend import Backend
 from patsel.semantics.complex_model import ComplexModel
+from patsel.semantics.context import ProofContext
 from patsel.semantics.contracts import Contracts, SnippetTarget
-from patsel.semantics.pointers import pointer_types
+from patsel.semantics.forms import alternatives
+from patsel.semantics.forms.finder import FormFinder, uses_of
+from patsel.semantics.forms.model import ALL_TYPES_UP_TO
+from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative
 from patsel.semantics.uniformity import subtrees
 from patsel.semantics.values import Unsupported
+from patsel.terms import FALSE
 
 
 class ComplexModels:
-    def __init__(self, target: SnippetTarget, backend: Backend, built_in: Mapping[str, ComplexModel]) -> None:
+    def __init__(
+        self, target: SnippetTarget, backend: Backend, cache: Cache, built_in: Mapping[str, ComplexModel]
+    ) -> None:
         self.rules = target.rules
         self.built_in = built_in  # By the name of the C++ function.
+        self._target = target
         self._contracts = Contracts(target)
         self._backend = backend
+        self._cache = cache
+        self.alternatives = functools.cache(self._alternatives)
+
+    @functools.cached_property
+    def uses(self) -> Mapping[str, Mapping[str, list[Entry]]]:
+        return uses_of(self.rules)
+
+    @functools.cached_property
+    def finder(self) -> FormFinder:
+        return FormFinder(
+            self.rules,
+            self._backend,
+            self._target.environment,
+            self._cache,
+            functools.cache(self._types),
+            self._target.lowering,
+        )
+
+    def _types(self, name: str) -> list[str]:
+        """The types that it matches. `iPTR` stands for every size of pointer, and the contract says which."""
+        used = self.uses.get(name, {})
+        is_pointer = {
+            t.types for each in used.values() for t in subtrees(each[0].source) if t.op == name
+        } >= {("iPTR",)}
+        sized = [
+            type
+            for type in used
+            if self.rules.types[type].kind != "other" and not self.rules.types[type].scalable
+        ]
+        return [type for type in sized if not is_pointer or self._has_contract_at(name, type)]
+
+    def _has_contract_at(self, name: str, type: str) -> bool:
+        model, context = (
+            self._model(self.rules.complex_patterns[name]),
+            ProofContext(self._target.machines[0]),
+        )
+        if model is None:
+            return True
+        outputs = [
+            Register(context, "", None) if letter == "r" else Immediate(context.new_input("", 32))
+            for letter in model.outputs
+        ]
+        try:
+            return model.contract(context, self.rules.types[type], outputs)[0] is not FALSE
+        except Unsupported:
+            return False
 
     @functools.cached_property
     def _written_models(self) -> Mapping[str, ComplexModel]:
@@ -31,20 +86,33 @@ class ComplexModels:
         """Whether a ComplexPattern's contract is a `Meaning<>` record, and not built in."""
         return pattern in self.rules.meanings
 
+    def is_executed(self, name: str) -> bool:
+        """Whether it has a contract, and the back end's C++ is what must meet that."""
+        has_contract = self._model(self.rules.complex_patterns[name]) is not None
+        return has_contract and self._backend.program is not None and name in self.uses
+
     def _model(self, pattern: ComplexPattern) -> ComplexModel | None:
         model = self.built_in.get(pattern.function) or self._written_models.get(pattern.name)
         return model if model and len(model.outputs) == pattern.outputs else None
 
-    def alternatives(self) -> dict[tuple[str, str], tuple[Alternative, ...]]:
-        """The alternatives of each ComplexPattern that has some, at each type at which the rules use it."""
-        trees = subtrees(*(entry.source for entry in self.rules.entries))
-        uses = {(tree.op, tree.types[0]) for tree in trees if tree.kind is Kind.COMPLEX and tree.types}
-        found = {}
-        for name, written in sorted(uses):
-            for type in pointer_types(self.rules) if written == "iPTR" else [written]:
-                if name in self.rules.alternatives:
-                    found[name, type] = self.written_alternatives(name, type)
-        return found
+    def _alternatives(self, name: str, type: str) -> tuple[Alternative, ...] | None:
+        """What a matcher tries at this type, in order. None if only a host's callback can match."""
+        if name in self.rules.alternatives:
+            return self.written_alternatives(name, type)
+        if not self.is_executed(name):
+            return None
+        if type not in self.finder.types(name):
+            return ()
+        letters = self.model(self.rules.complex_patterns[name]).outputs
+        answered = next(iter(self._target.processors.values()), {})
+        return (
+            tuple(
+                alternatives.alternatives(
+                    self.rules, self.finder.explore(name, ALL_TYPES_UP_TO), type, letters, answered
+                )
+            )
+            or None
+        )
 
     def written_alternatives(self, name: str, type: str) -> tuple[Alternative, ...]:
         """Translates a ComplexPattern's `ComplexAlternative<>` records of one type."""
@@ -59,8 +127,3 @@ class ComplexModels:
         if (model := self._model(pattern)) is None:
             raise Unsupported(pattern.name, "is a ComplexPattern with no model")
         return model
-
-    def staleness_note(self, pattern: ComplexPattern) -> str:
-        """A note on why the pattern's model may not describe this tree's C++, or ""."""
-        reason = self._backend.staleness(pattern.function)
-        return f" ({STALE}: {reason})" if reason else ""

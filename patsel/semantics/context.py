@@ -74,9 +74,9 @@ class ProofContext:
         self._names: set[str] = set()
         self._choice_inputs: dict[Term, Term] = {}
         self.access_size = 0  # Bytes accessed by the node whose operand a ComplexPattern matches, or 0.
-        # That node's operands, by a negative index. Opaque, unless set before a contract is applied.
-        self.user_operand: Callable[[int], Term] = lambda index: self.function(
-            f"operand {index} of the user", [], 32, opaque="the node that uses a ComplexPattern"
+        # That node's operands, by a negative index. Any values, unless set before a contract is applied.
+        self.user_operand: Callable[[int], Term] = lambda index: self.shared_input(
+            f"operand {index} of the user", 32
         )
         self.node = ""  # The label, in a trace, of the node being evaluated.
         self._choice_labels: dict[Term, str] = {}

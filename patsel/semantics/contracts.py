@@ -15,10 +15,11 @@ from patsel.rules.model import ComplexAlternative, Entry, Kind, Meaning, Tree, V
 from patsel.rules.show import show
 from patsel.rules.walk import walk
 from patsel.semantics.complex_model import ComplexModel, Outputs
-from patsel.semantics.context import ProofContext
+from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.lowering import Lowering
 from patsel.semantics.registers import Immediate
 from patsel.semantics.selection import Alternative, Build, Output, Physical
 from patsel.semantics.values import Unsupported, Value, width_of
@@ -33,6 +34,12 @@ class SnippetTarget(TargetSemantics, Protocol):
 
     @property
     def environment(self) -> Environment: ...
+
+    @property
+    def lowering(self) -> Lowering: ...
+
+    @property
+    def machines(self) -> Sequence[Machine]: ...
 
     @property
     def processors(self) -> Mapping[str, Mapping[str, int]]: ...

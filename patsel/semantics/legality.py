@@ -46,6 +46,8 @@ class Violation(NamedTuple):
 
 
 class Legality:
+    models_legalizer = False  # Whether `why_unreachable` knows what LLVM's legalizer keeps away.
+
     def __init__(self, rules: RuleSet, backend: Backend) -> None:
         self.rules = rules
         self.backend = backend

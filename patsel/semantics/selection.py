@@ -1,5 +1,6 @@
 """What a target's C++ adds to selection, as data that the prover checks and the matchers run."""
 
+import functools
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
@@ -17,7 +18,7 @@ from patsel.terms import TRUE, Term
 
 @dataclass(frozen=True)
 class Physical:
-    """A physical register as an operand."""
+    """A physical register, a register class or a subregister index as an operand."""
 
     name: str
 
@@ -68,7 +69,8 @@ class Selection:
     processors: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     default_processor: str = ""
     # By the ComplexPattern's name and the type that it matches. The first alternative that fits wins.
-    alternatives: Mapping[tuple[str, str], tuple[Alternative, ...]] = field(default_factory=dict)
+    # None if only a host's callback can match.
+    alternatives: Callable[[str, str], tuple[Alternative, ...] | None] = lambda name, type: None
     bridges: tuple[Bridge, ...] = ()
     # Opcodes whose value is divergent, or uniform, whatever their operands are.
     always_divergent: frozenset[str] = frozenset()
@@ -100,8 +102,10 @@ class Selection:
 
     def without(self, unusable: Collection[tuple[str, str]]) -> "Selection":
         """A copy without these alternatives, each given as (ComplexPattern name, alternative name)."""
-        usable = {
-            key: tuple(each for each in alternatives if (key[0], each.name) not in unusable)
-            for key, alternatives in self.alternatives.items()
-        }
+
+        @functools.cache
+        def usable(name: str, type: str) -> tuple[Alternative, ...] | None:
+            found = self.alternatives(name, type)
+            return found and tuple(each for each in found if (name, each.name) not in unusable)
+
         return replace(self, alternatives=usable)

@@ -3,15 +3,17 @@
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 
+from patsel.cache import Cache
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
 from patsel.diagnostics import InputError
+from patsel.files import DISK, Disk
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Instruction, Kind, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo
 from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
-from patsel.semantics.backend import Backend, backend_of
+from patsel.semantics.backend import Backend
 from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.context import Machine
 from patsel.semantics.features import getters
@@ -19,6 +21,7 @@ from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, RegisterMo
 from patsel.semantics.interpreter import GENERIC
 from patsel.semantics.ir import IrDialect
 from patsel.semantics.legality import Legality
+from patsel.semantics.lowering import Lowering
 from patsel.semantics.selection import Selection
 from patsel.semantics.values import Unsupported
 from patsel.terms import Term
@@ -30,23 +33,24 @@ _WIDENED_FLOATS = {"PPC": {"f32"}, "X86": {"f32", "f64"}}
 class Target:
     meanings = BuiltInMeanings()
     dialect = IrDialect()
+    lowering = Lowering()
+    backend_file = "*ISelLowering.cpp"  # Beside rules, it marks them as LLVM's.
     # Predicates that a repair hint may propose: terms over `Ask.SUBTARGET` facts, by their description.
     mode_guards: Mapping[str, Term] = {}
     machine_guards: Mapping[str, Term] = {}
 
-    def __init__(self, rules: RuleSet) -> None:
+    def __init__(self, rules: RuleSet, cache: Cache | None = None, disk: Disk = DISK) -> None:
+        """`disk` has the back end's C++."""
         self.rules = rules
+        self.cache = cache or Cache(None)
+        self.backend = Backend(rules, disk, self.backend_file)
         self.memory = MemoryModel(rules)
         self.registers = RegisterModel(self.memory)
         self.instructions: Mapping[str, Instruction] = rules.instructions  # Also those that bridges build.
 
     @functools.cached_property
-    def backend(self) -> Backend:
-        return backend_of(self.rules)
-
-    @functools.cached_property
     def complex_models(self) -> ComplexModels:
-        return ComplexModels(self, self.backend, {})
+        return ComplexModels(self, self.backend, self.cache, {})
 
     @functools.cached_property
     def machines(self) -> Sequence[Machine]:
@@ -60,12 +64,13 @@ class Target:
     @functools.cached_property
     def environment(self) -> Environment:
         """What the C++ of guards and transforms may name."""
-        return Environment()
+        return Environment(backend=self.backend.program)
 
     @functools.cached_property
     def processors(self) -> Mapping[str, Mapping[str, int]]:
         """For each processor, the subtarget facts that a matcher reads."""
-        return getters(self.rules.processors)
+        found = getters(self.rules.processors)
+        return {name: {**facts, **self.backend.fields.get(name, {})} for name, facts in found.items()}
 
     @functools.cached_property
     def selection(self) -> Selection:
@@ -73,7 +78,7 @@ class Target:
             environment=self.environment,
             processors=self.processors,
             default_processor=next(iter(self.processors), ""),
-            alternatives=self.complex_models.alternatives(),
+            alternatives=self.complex_models.alternatives,
         )
 
     def reach_conditions(self, entry: Entry) -> Iterable[Condition]:

@@ -1,5 +1,7 @@
 """The built-in targets, picked by the name of the files' `Target` record."""
 
+from patsel.cache import Cache
+from patsel.files import DISK, Disk
 from patsel.rules.model import RuleSet
 from patsel.semantics.target import Target
 from patsel.targets.amdgpu.target import AMDGPU
@@ -7,5 +9,5 @@ from patsel.targets.amdgpu.target import AMDGPU
 _BUILT_IN: dict[str, type[Target]] = {"AMDGPU": AMDGPU}
 
 
-def target_for(rules: RuleSet) -> Target:
-    return _BUILT_IN.get(rules.target, Target)(rules)
+def target_for(rules: RuleSet, cache: Cache | None = None, disk: Disk = DISK) -> Target:
+    return _BUILT_IN.get(rules.target, Target)(rules, cache, disk)

@@ -1,6 +1,6 @@
 """Traversals of terms. None recurses, since a whole DAG's term is as deep as the DAG."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from patsel.terms.ops import FLOAT_OPS, Op
@@ -10,13 +10,19 @@ from patsel.terms.term import Term, make
 def postorder(roots: Iterable[Term]) -> list[Term]:
     """Every distinct subterm, each after its operands."""
     done: dict[Term, None] = {}
-    stack = list(roots)[::-1]
+    stack: list[tuple[Term | None, Iterator[Term]]] = [(None, iter(roots))]
     while stack:
-        waiting = [arg for arg in reversed(stack[-1].args) if arg not in done]
-        if waiting:
-            stack.extend(waiting)
+        term, waiting = stack[-1]
+        for arg in waiting:
+            if arg not in done:
+                if arg.args:
+                    stack.append((arg, iter(arg.args)))
+                    break
+                done[arg] = None
         else:
-            done[stack.pop()] = None
+            stack.pop()
+            if term is not None:
+                done[term] = None
     return list(done)
 
 
@@ -28,12 +34,13 @@ def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
     """Replace subterms all at once, and simplify what that changes."""
     new: dict[Term, Term] = {}
     for term in postorder([root]):
-        args = tuple(new[arg] for arg in term.args)
         if term in replacements:
             new[term] = term.like(replacements[term])
-        else:
-            new[term] = term if args == term.args else make(term.op, term.width, args, term.value, term.name)
-    return new[root]
+        elif not new.keys().isdisjoint(term.args):
+            args = tuple([new.get(arg, arg) for arg in term.args])
+            if args != term.args:
+                new[term] = make(term.op, term.width, args, term.value, term.name)
+    return new.get(root, root)
 
 
 def among(candidates: Sequence[Term], *terms: Term) -> tuple[Term, ...]:

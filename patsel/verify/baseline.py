@@ -28,6 +28,7 @@ def _severity(status: Status) -> int:
 class _StoredVerdict(Struct):
     id: str
     verdict: Status
+    variants: tuple[str, ...] = ()
 
 
 class _StoredFinding(Struct):
@@ -42,6 +43,7 @@ class _StoredReport(Struct):
     rules: list[_StoredVerdict]
     models: list[_StoredVerdict] = []
     findings: list[_StoredFinding] | None = None
+    complex_patterns: list[object] | None = None
 
 
 @dataclass
@@ -54,11 +56,19 @@ class Baseline:
     shared: Mapping[str, Sequence[Status]] = field(default_factory=dict)
     # How many more findings each stored one may excuse: one for each PATH that had it.
     spare: Counter[tuple[str, str]] = field(default_factory=Counter)
+    lacks_forms: bool = False  # It is from a patsel that didn't execute C++. Every form's fault is excused.
 
     def for_units(self, units: Sequence[RuleSet]) -> list["Baseline"]:
         """A copy for each unit. If the PATHs have changed, a shared rule has its best verdict."""
         pasts = [
-            Baseline({**self.verdicts}, {**self.findings}, self.unchecked, spare=self.spare) for _ in units
+            Baseline(
+                {**self.verdicts},
+                {**self.findings},
+                self.unchecked,
+                spare=self.spare,
+                lacks_forms=self.lacks_forms,
+            )
+            for _ in units
         ]
         ids = [{rule.id for rule in unit.rules} for unit in units] if self.shared else []
         for id, statuses in self.shared.items():
@@ -107,16 +117,19 @@ def read(path: Path) -> Baseline:
         raise InputError(f"the baseline {path} is not a report of `verify --format json`: {error}") from None
     if stored.version > REPORT_VERSION:
         raise InputError(f"the baseline {path} has version {stored.version}, and needs a later patsel")
-    verdicts = {entry.id: entry.verdict for entry in (*stored.rules, *stored.models)}
+    verdicts = {
+        id: each.verdict for each in (*stored.rules, *stored.models) for id in (each.id, *each.variants)
+    }
+    lacks_forms = stored.complex_patterns is None
     statuses = defaultdict(list)
     for entry in stored.rules:
         statuses[entry.id].append(entry.verdict)
     shared = {id: each for id, each in statuses.items() if len(set(each)) > 1}
     if stored.findings is None:
-        return Baseline(verdicts, unchecked=frozenset(verdicts), shared=shared)
+        return Baseline(verdicts, unchecked=frozenset(verdicts), shared=shared, lacks_forms=lacks_forms)
     findings = {(each.id, each.lint): each for each in stored.findings}
     spare = Counter((each.id, each.lint) for each in stored.findings)
-    return Baseline(verdicts, findings, shared=shared, spare=spare)
+    return Baseline(verdicts, findings, shared=shared, spare=spare, lacks_forms=lacks_forms)
 
 
 def compared(verdict: Verdict, before: Mapping[str, Status]) -> Verdict:

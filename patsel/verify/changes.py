@@ -1,20 +1,44 @@
-"""Which rules `--changed` must try again."""
+"""Which rules and ComplexPatterns `--changed` must try again."""
 
 from collections import defaultdict
 
+from patsel.refine.forms import FormProofs
+from patsel.refine.models import patterns_of
+from patsel.refine.rule_verifier import RuleVerifier
 from patsel.rules import fingerprint
 from patsel.semantics.target import Target
+from patsel.verify.cxx_changes import CxxChanges
 from patsel.verify.driver import UnitPlan
 
 
-def plan_changed(old: Target, new: Target, indices: set[int]) -> UnitPlan:
-    """Keeps those of `indices` whose verdict or findings may differ from the ones in `old`."""
+def plan_changed(
+    old: Target, new: Target, cxx: CxxChanges, indices: set[int], patterns: set[str]
+) -> UnitPlan:
+    """Keeps those of `indices` and `patterns` whose verdicts or findings may differ from `old`'s."""
     # A proof may assume that earlier rules take some DAGs, so it can change when only those rules do.
     before, after = _conditions(old), _conditions(new)
     changed = {n for n, rule in enumerate(new.rules.rules) if before.get(rule.id) != after.get(rule.id)}
-    changed |= fingerprint.changed(old.rules, new.rules)
+    changed |= fingerprint.changed(old.rules, new.rules) | cxx.rules
     rivals = fingerprint.competing(old.rules, new.rules, changed)
-    return UnitPlan(new.rules, sorted(indices & changed), old.rules, sorted(indices & rivals))
+    # A pattern's forms may now be used on other processors, or build instructions that have changed.
+    exposed = patterns if changed and _built(old) != _built(new) else patterns_of(new.rules, changed)
+    proofs = [FormProofs(each, RuleVerifier(each, each.machines)) for each in (old, new)] if exposed else []
+
+    def differs(name: str) -> bool:
+        is_old = name in old.rules.complex_patterns and old.complex_models.is_executed(name)
+        return not is_old or proofs[0].inputs(name) != proofs[1].inputs(name)
+
+    again = {name for name in exposed & patterns if new.complex_models.is_executed(name) and differs(name)}
+    return UnitPlan(
+        new, sorted(indices & changed), again | (patterns & cxx.patterns), old, sorted(indices & rivals)
+    )
+
+
+def _built(target: Target) -> object:
+    """The records that a form may use although no rule with its pattern does."""
+    rules = target.rules
+    operands = {name: (each.inputs, each.outputs) for name, each in rules.instructions.items()}
+    return operands, rules.subregisters, rules.register_classes, rules.operators, len(rules.meanings)
 
 
 def _conditions(target: Target) -> dict[str, set[object]]:

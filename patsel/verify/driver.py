@@ -1,7 +1,7 @@
 """One run of `verify`: proves the chosen rules of each unit (PATH), and compares with a baseline."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
@@ -9,8 +9,10 @@ from msgspec.structs import replace
 from patsel.refine.models import patterns_of
 from patsel.refine.verdict import Status, Verdict
 from patsel.rules.model import RuleSet
+from patsel.semantics.target import Target
 from patsel.verify.baseline import Baseline, compared
 from patsel.verify.finding import Finding
+from patsel.verify.forms import FormReview
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import Interrupted, Report
 
@@ -18,15 +20,16 @@ FindIllegal: TypeAlias = Callable[[Prover, Sequence[int]], list[Finding]]
 
 
 class UnitPlan(NamedTuple):
-    unit: RuleSet
+    unit: Target
     indices: Sequence[int]
-    earlier: RuleSet | None = None  # The unit at another commit.
+    patterns: Collection[str]  # The ComplexPatterns whose C++ is to be proved.
+    earlier: Target | None = None  # The unit at another commit.
     rivals: Sequence[int] = ()  # Unchanged rules, which may now be picked for DAGs that others took.
 
 
 def verify_units(
     plans: Sequence[UnitPlan],
-    prover_for: Callable[[RuleSet], Prover],
+    prover_for: Callable[[Target], Prover],
     find_illegal: FindIllegal,
     known: Baseline | None,
     progress: Callable[[int, int], None] | None,
@@ -38,8 +41,9 @@ def verify_units(
     findings: list[Finding] = []
     # Units may share a rule's id and not its verdict, so each has its own baseline.
     baselines: Sequence[Baseline | None] = (
-        [None] * len(plans) if known is None else known.for_units([plan.unit for plan in plans])
+        [None] * len(plans) if known is None else known.for_units([plan.unit.rules for plan in plans])
     )
+    reviews: list[FormReview] = []
     total = sum(len(plan.indices) for plan in plans)
 
     def with_change(number: int, verdict: Verdict) -> Verdict:
@@ -50,16 +54,20 @@ def verify_units(
         faults: list[Verdict] = []
         for each in itertools.starmap(with_change, models):
             faults += [each] * (each not in faults)
+        faults += (each for review in reviews for each in review.faults)
+        summaries = [each for review in reviews for each in review.summaries.values()]
         # An undecided finding is left out if its rule is not proved anyway.
         unproved = {verdict.rule for verdict in verdicts if not verdict.acceptable}
         shown = [each for each in findings if not (each.undecided and each.rule in unproved)]
-        return Report(verdicts, faults, unfinished=total - len(found), findings=shown)
+        return Report(
+            verdicts, faults, unfinished=total - len(found), findings=shown, complex_patterns=summaries
+        )
 
     try:
         for number, (plan, baseline) in enumerate(zip(plans, baselines, strict=True)):
-            unit, indices, earlier, _ = plan
+            unit, indices, earlier = plan.unit.rules, plan.indices, plan.earlier and plan.earlier.rules
             before = baseline.verdicts if baseline else {}
-            prover, old_prover = prover_for(unit), prover_for(earlier) if earlier else None
+            prover, old_prover = prover_for(plan.unit), prover_for(plan.earlier) if plan.earlier else None
             findings += _illegal(plan, prover, old_prover, find_illegal, baseline)
             for index, verdict in prover.rules(indices):
                 found[number, index] = verdict
@@ -81,6 +89,11 @@ def verify_units(
                 patterns = {subject.pattern for subject in faults} & earlier.complex_patterns.keys()
                 for verdict in old_prover.alternatives(patterns).values():
                     before.setdefault(verdict.rule.id, verdict.status)
+            reviews.append(review := FormReview(prover, old_prover, baseline))
+            review.prove(sorted(filter(plan.unit.complex_models.is_executed, plan.patterns)))
+            for index, notes in review.assumptions(indices).items():
+                if (verdict := found[number, index]).status is not Status.VACUOUS:
+                    found[number, index] = replace(verdict, assumptions=verdict.assumptions + notes)
     except KeyboardInterrupt:
         raise Interrupted(report()) from None
     return report()
@@ -103,9 +116,11 @@ def _illegal(
         return
     if plan.earlier and old_prover:
         known.add(
-            find_illegal(old_prover, _indices(plan.earlier, {each.rule.id for each in found if each.rule}))
+            find_illegal(
+                old_prover, _indices(plan.earlier.rules, {each.rule.id for each in found if each.rule})
+            )
         )
-    chosen = {plan.unit.rules[index] for index in plan.indices}
+    chosen = {plan.unit.rules.rules[index] for index in plan.indices}
     for each in found:
         if not (is_known := known.excuses(each)) or each.rule in chosen:
             yield replace(each, known=is_known)

@@ -10,9 +10,12 @@ import msgspec
 from patsel.cache import Cache, digest
 from patsel.diagnostics import InputError
 from patsel.refine import models
+from patsel.refine.forms import FormProofs, form_rule_id
 from patsel.refine.models import AlternativeId
 from patsel.refine.rule_verifier import ProofTask, RuleVerifier
 from patsel.refine.verdict import Status, Verdict
+from patsel.semantics.forms.alternatives import form_name
+from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Form
 from patsel.semantics.target import Target, check_records
 from patsel.smt.version import solver_version
 from patsel.verify import verdict_cache
@@ -59,13 +62,8 @@ class Prover:
         return verdict_cache.cached(self.cache, self.inputs_digest, indices, self._prove)
 
     def _prove(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
-        tasks = ((index, self._task(index)) for index in indices)
+        tasks = ((index, self.verifier.task(index)) for index in indices)
         return run_tasks(tasks, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
-
-    def _task(self, index: int) -> ProofTask:
-        verdict = yield from self.verifier.task(index)
-        stale = () if verdict.status is Status.VACUOUS else self.target.backend.stale_callees(index)
-        return msgspec.structs.replace(verdict, assumptions=(*verdict.assumptions, *stale))
 
     def run(self, task: ProofTask) -> Verdict:
         [(_, verdict)] = run_tasks([(None, task)], cache=self.cache, timeout=self.budget.timeout, jobs=1)
@@ -79,6 +77,34 @@ class Prover:
         marked = ((s, msgspec.structs.replace(v, written=s.pattern in records)) for s, v in found)
         return dict(sorted(marked, key=lambda pair: pair[0]))
 
+    @functools.cached_property
+    def form_proofs(self) -> FormProofs:
+        return FormProofs(self.target, self.verifier)
+
+    def forms(self, forms: Sequence[tuple[str, Form]]) -> list[Verdict]:
+        """The verdict on each form, which comes with the name of its ComplexPattern."""
+        ids = [form_rule_id(*each) for each in forms]
+        by_id, patterns = dict(zip(ids, forms, strict=True)), self.target.rules.complex_patterns
+
+        def prove(wanted: Sequence[str]) -> Iterator[tuple[str, Verdict]]:
+            tasks = ((id, self.form_proofs.task(patterns[by_id[id][0]], by_id[id][1])) for id in wanted)
+            return run_tasks(tasks, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
+
+        if not forms:
+            return []
+        key = self.inputs_digest
+        found = dict(verdict_cache.cached(self.cache, key, [*by_id], prove) if key else prove([*by_id]))
+        return [found[id] for id in ids]
+
+    def _faults(self, name: str) -> dict[AlternativeId, Verdict]:
+        models = self.target.complex_models
+        found = self.alternatives([name])
+        if name not in models.rules.alternatives and models.is_executed(name):
+            forms = models.finder.explore(name, ALL_TYPES_UP_TO).forms
+            verdicts = self.forms([(name, each) for each in forms])
+            found = {AlternativeId(name, form_name(each)): v for each, v in zip(forms, verdicts, strict=True)}
+        return {subject: verdict for subject, verdict in found.items() if is_fault(verdict)}
+
     def unusable(self, patterns: Iterable[str]) -> set[AlternativeId]:
         """The alternatives that a matcher must leave out. Cached, since every `select` needs it."""
         found: set[AlternativeId] = set()
@@ -89,15 +115,16 @@ class Prover:
             if inputs and (stored := self.cache.get(key)):
                 found |= {AlternativeId(name, alternative) for alternative in json.loads(stored)}
                 continue
-            faults = {s: v for s, v in self.alternatives([name]).items() if is_fault(v)}
-            if inputs and all(verdict.status is Status.REFUTED for verdict in faults.values()):
+            faults = self._faults(name)
+            if inputs and not any(verdict.undecided for verdict in faults.values()):
                 self.cache.put(key, json.dumps([subject.alternative for subject in faults]).encode())
             found |= set(faults)
         return found
 
     def _inputs_of(self, pattern: str) -> str | None:
         """A digest of what the proofs of a pattern's alternatives depend on, if one can be made."""
-        if self.target.complex_models.is_written(pattern):  # A `Meaning<>` may use any record.
+        # A `Meaning<>` may use any record, and so may C++.
+        if self.target.complex_models.is_written(pattern) or self.target.backend.program:
             return self.inputs_digest
         try:
             return models.cache_key(self.target, pattern)

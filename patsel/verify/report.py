@@ -2,10 +2,25 @@
 
 from msgspec import Struct
 
+from patsel.cxx.facts import Site
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.verify.finding import Finding
 
 REPORT_VERSION = 1
+
+
+class PatternSummary(Struct, frozen=True):
+    """How the forms of one ComplexPattern's C++ fared."""
+
+    name: str
+    function: Site
+    proved: int
+    refuted: int
+    undecided: int
+    # Forms that weren't proved: they take the branches of a refuted one, or do what they did at the commit.
+    skipped: int
+    bound: int | None  # Every DAG up to this size was tried. None if every DAG was.
+    untranslated: tuple[str, ...]  # Each path that patsel can't execute.
 
 
 class Report(Struct, frozen=True):
@@ -15,6 +30,7 @@ class Report(Struct, frozen=True):
     unfinished: int = 0  # Rules that an interrupted run didn't get to.
     warnings: tuple[str, ...] = ()
     findings: list[Finding] = []  # Rules whose code is illegal, whatever their verdicts.
+    complex_patterns: list[PatternSummary] = []
 
     @property
     def counted(self) -> list[Verdict]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeAlias
+from typing import TypeVar
 
 import msgspec
 
@@ -11,14 +11,17 @@ from patsel.refine.verdict import Verdict
 
 _SAVE_SECONDS = 5
 
-Prove: TypeAlias = Callable[[Sequence[int]], Iterator[tuple[int, Verdict]]]
+Key = TypeVar("Key", int, str)  # A rule's index, or a form's id.
 
 
 def cached(
-    cache: Cache, inputs_digest: str, indices: Sequence[int], prove: Prove
-) -> Iterator[tuple[int, Verdict]]:
+    cache: Cache,
+    inputs_digest: str,
+    indices: Sequence[Key],
+    prove: Callable[[Sequence[Key]], Iterator[tuple[Key, Verdict]]],
+) -> Iterator[tuple[Key, Verdict]]:
     """Yields the stored verdicts, and calls `prove` for the rest. The digest covers all their inputs."""
-    keys = {index: digest("verdict", inputs_digest, str(index)) for index in indices}
+    keys: dict[Key, str] = {index: digest("verdict", inputs_digest, repr(index)) for index in indices}
     stored = cache.get_many([*keys.values()])
     decoder = msgspec.msgpack.Decoder(Verdict)
     yield from ((index, decoder.decode(stored[key])) for index, key in keys.items() if key in stored)

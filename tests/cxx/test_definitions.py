@@ -1,7 +1,7 @@
 import pytest
+from patsel.cxx.headers import Header
 
 from patsel.cxx.definitions import Definitions
-from patsel.cxx.headers import Header
 
 SOURCE = r"""
 #define LIMIT(x) \

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from patsel.cxx import translate
-from patsel.cxx.environment import Environment
+from patsel.cxx.environment import Environment, SnippetContext
 from patsel.cxx.facts import Opaque, Translation
-from patsel.cxx.shapes import MachineType, NodeShape, SnippetContext
+from patsel.cxx.shapes import MachineType, NodeShape
 from patsel.cxx.values import SDValue
 from patsel.terms import FALSE, TRUE
 

@@ -1,10 +1,11 @@
-"""Models of the functions that AMDGPU's guards call."""
+"""The functions that guards may call in files with no C++, such as the library, and LLVM's analyses."""
 
 from patsel.semantics.context import ProofContext
 from patsel.semantics.isd.float_freedom import format_of
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.isa_area import IsaArea
+from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.operands import INVERSE_TWO_PI
 from patsel.targets.amdgpu.subtargets import AGPR_FORMS, FLAT_SCRATCH, FLAT_SCRATCH_RENAMED
 from patsel.terms import Term, all_of, floats
@@ -59,6 +60,9 @@ def _canonical(context: ProofContext, value: Value) -> Term:
 AREA = IsaArea(
     functions=_FUNCTIONS,
     analyses={"isCanonicalized": _canonical},
-    answers={FLAT_SCRATCH_RENAMED: lambda context: context.answer(FLAT_SCRATCH)},
-    defaults=dict.fromkeys(AGPR_FORMS, 1),
+    answers={
+        FLAT_SCRATCH_RENAMED: lambda context: context.answer(FLAT_SCRATCH),
+        "MF->getInfo<SIMachineFunctionInfo>()->get32BitAddressHighBits()": spaces.high_half,
+    },
+    defaults=dict.fromkeys((*AGPR_FORMS, "getScalarizeGlobalBehavior()"), 1),
 )

@@ -33,6 +33,8 @@ def _described(storage: Storage) -> str:
 
 
 class AMDGPULegality(Legality):
+    models_legalizer = True
+
     def operand_limit(self, instruction: Instruction, operand: Operand, facts: Facts) -> Limit | None:
         registers = self.rules.register_classes.get(operand.register_class)
         return limits.limit(instruction, operand, registers.bits if registers else 0, facts)

@@ -23,6 +23,8 @@ def _work_item(context: ProofContext, axis: int) -> Term:
 def register(context: ProofContext, name: str) -> Register:
     if name in ("SGPR_NULL", "SGPR_NULL64"):
         return Register(context, name, const(0, 64))
+    if name.endswith("getScratchRSrcReg()"):  # What it holds is part of the contracts that name it.
+        return Register(context, "the scratch descriptor", None)
     if name in ("EXEC", "EXEC_LO"):
         mask = lanes.exec_mask(context)
         return Register(context, name, mask if name == "EXEC" else mask.zext(32))

@@ -44,8 +44,13 @@ OPTIONS = frozenset(
         "hasAtomicCSubNoRtnInsts()",
         "hasSafeCUPrefetch()",
         "hasSafeSmemPrefetch()",
+        "useFlatForGlobal()",
     }
 )
+# An option that says it is unsafe is taken to be off.
+_UNSAFE = "unsafeDSOffsetFoldingEnabled()"
+# The getters that each machine answers itself, so that their C++ isn't read.
+NOT_FROM_FIELDS = OPTIONS | {_UNSAFE, WAVE_SIZE, "isWave32()", "isWave64()", TRUE16}
 
 # Features that meanings ask about, and that the files may give to no processor.
 _RARE = (
@@ -89,12 +94,18 @@ def _known_fact(context: ProofContext, detail: str) -> int:
     return answer
 
 
-def machines(processors: Mapping[str, FeatureFields]) -> Iterator[Machine]:
-    """Each processor in each wave size and 16-bit mode. The default processor and modes come first."""
+def machines(
+    processors: Mapping[str, FeatureFields], fields: Mapping[str, Mapping[str, int]]
+) -> Iterator[Machine]:
+    """Each processor in each wave size and 16-bit mode. The default processor and modes come first.
+
+    `fields` has the values that a back end's C++ reads. Meanings read other facts, which come from the
+    features alone, so that no edit to the C++ can change what the hardware is.
+    """
     usable = {name: fields for name, fields in processors.items() if _generation(fields)} or KNOWN
     answers = getters(usable)
     for name in sorted(usable, key=lambda name: (name != DEFAULT, not name.startswith("gfx"), "-" in name)):
-        facts = _facts(usable[name], answers[name])
+        facts = {**fields.get(name, {}), **_facts(usable[name], answers[name])}
         only_32 = facts["hasGFX1250Insts()"] and facts[GENERATION] < GFX13
         for size in (64,) if facts[GENERATION] < GFX10 else (32,) if only_32 else (32, 64):
             for true16 in range(1 + facts.get("hasTrue16BitInsts()", 0)):
@@ -109,13 +120,12 @@ def _generation(fields: FeatureFields) -> int:
 
 
 def _facts(fields: FeatureFields, plain: Mapping[str, int]) -> dict[str, int]:
-    """A fact comes from the tree's header, else from the feature of its name, else from `_fallback_facts`."""
+    """A fact comes from the feature of its name, else from `_fallback_facts`."""
     level = _generation(fields)
-    read = {detail: int(answer) for detail, answer in fields.items() if detail.endswith("()")}
-    found = {**plain, **read}
-    facts = _fallback_facts(level, found)
-    facts |= {detail: found[detail] for detail in found if detail not in OPTIONS}
+    facts = _fallback_facts(level, plain)
+    facts |= {detail: plain[detail] for detail in plain if detail not in OPTIONS}
     facts |= {
+        _UNSAFE: 0,
         GENERATION: level,
         "getLDSBankCount()": int(fields.get("LDSBankCount", "32")),
         # Use the feature alone. Up to LLVM 22, the getter also tests the mode in which the erratum shows.

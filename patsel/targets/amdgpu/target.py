@@ -4,8 +4,10 @@ import functools
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 
+from patsel.cache import Cache
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
+from patsel.files import DISK, Disk
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, RuleSet
 from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
@@ -15,11 +17,11 @@ from patsel.semantics.interfaces import BuiltInMeanings
 from patsel.semantics.legality import Legality
 from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu import ballots, divergence, hint_predicates, physical, subtargets
-from patsel.targets.amdgpu.backend import backend_of
+from patsel.targets.amdgpu import ballots, divergence, hint_predicates, physical, stand_ins, subtargets
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.floats.modes import mode_answers
 from patsel.targets.amdgpu.legality import AMDGPULegality
+from patsel.targets.amdgpu.lowering import LOWERING
 from patsel.targets.amdgpu.memory import scaling
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
 from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards, needs_unaligned_mode
@@ -29,26 +31,27 @@ from patsel.targets.amdgpu.semantics import ANALYSES, AREAS, AMDGPUMeanings, AMD
 class AMDGPU(Target):
     meanings: BuiltInMeanings = AMDGPUMeanings()
     dialect = AMDGPUDialect()
+    lowering = LOWERING
+    backend_file = "SIInstructions.td"
     mode_guards = hint_predicates.MODES
     machine_guards = hint_predicates.MACHINES
 
-    def __init__(self, rules: RuleSet) -> None:
-        super().__init__(rules)
+    def __init__(self, rules: RuleSet, cache: Cache | None = None, disk: Disk = DISK) -> None:
+        super().__init__(rules, cache, disk)
         self.memory = AMDGPUMemory(rules)
         self.registers = AMDGPURegisters(self.memory)
         built = {instruction.name: instruction for area in AREAS for instruction in area.builds}
-        self.backend = backend_of(rules, AREAS)
         self.instructions = ChainMap(rules.instructions, built)
 
     @functools.cached_property
     def complex_models(self) -> ComplexModels:
         models = {function: model for area in AREAS for function, model in area.models.items()}
         scaled = scaling.models(models, self.rules.complex_patterns.values())
-        return ComplexModels(self, self.backend, {**models, **scaled})
+        return ComplexModels(self, self.backend, self.cache, {**models, **scaled})
 
     @functools.cached_property
     def machines(self) -> Sequence[Machine]:
-        return list(subtargets.machines(self.rules.processors))
+        return list(subtargets.machines(self.rules.processors, self.backend.fields))
 
     def machines_of(self, processor: str) -> Sequence[Machine]:
         return [machine for machine in self.machines if machine.processor == processor]
@@ -58,8 +61,17 @@ class AMDGPU(Target):
         constants = dict(subtargets.CONSTANTS)
         for area in AREAS:
             constants |= area.constants
-        constants |= self.backend.constants()
-        return Environment(constants, "\n".join(area.functions for area in AREAS), frozenset(ANALYSES))
+        if not self.backend.is_llvm:
+            return Environment(constants, "\n".join(area.functions for area in AREAS), frozenset(ANALYSES))
+        program = self.backend.program
+        return Environment(
+            {} if program else constants,
+            analyses=frozenset(ANALYSES),
+            backend=program,
+            stand_ins=stand_ins.CODE,
+            answered=frozenset.intersection(*(frozenset(machine.facts) for machine in self.machines)),
+            options=subtargets.NOT_FROM_FIELDS,
+        )
 
     @functools.cached_property
     def processors(self) -> Mapping[str, Mapping[str, int]]:
@@ -76,7 +88,7 @@ class AMDGPU(Target):
             environment=self.environment,
             processors=dict(sorted(processors.items())),
             default_processor=self.machines[0].processor,
-            alternatives=self.complex_models.alternatives(),
+            alternatives=self.complex_models.alternatives,
             bridges=physical.BRIDGES,
             always_divergent=divergence.always_divergent(opcodes),
             always_uniform=divergence.always_uniform(opcodes),

@@ -7,7 +7,7 @@ from patsel.semantics.arithmetic import pieces
 from patsel.semantics.complex_model import ComplexModel, Outputs
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, InstructionMeaning
-from patsel.terms import Term, concat, ite
+from patsel.terms import FALSE, Term, concat, const, ite
 
 _LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32)
 
@@ -33,6 +33,8 @@ def _write(length: int, run: Execution) -> list[Term]:
 
 
 def _contract(_: ProofContext, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    if type.name != "i32":  # Rules write the index as `iPTR`, and `getVectorIdxTy` makes it an i32.
+        return FALSE, const(0, type.bits)
     base, offset = (output.read(type.bits) for output in outputs)
     return offset.sle(0) | ~base.sign | (base + offset).sign, base + offset
 

@@ -45,11 +45,15 @@ def require_in_bounds(call: NodeCall) -> None:
             call.context.require(~call.flag("inbounds") | ~fits(offset, 32, True) | stays)
 
 
+def high_half(context: ProofContext) -> Term:
+    return context.shared_input("high half of 32-bit addresses", 32)
+
+
 def widened(context: ProofContext, address: Term) -> Term:
     """Extend a global address to 64 bits. A 32-bit one gets the high half that its function specifies."""
     if address.width != 32:
         return address.zext(64)
-    return concat(context.shared_input("high half of 32-bit addresses", 32), address)
+    return concat(high_half(context), address)
 
 
 def is_constant(space: Term) -> Term:

@@ -1,0 +1,99 @@
+"""Which definitions a piece of C++ may use, judged by its words alone, and whether they were edited."""
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+
+from patsel.cache import digest
+from patsel.cxx.definitions import Definition, Sort
+from patsel.cxx.program import Program, Scope
+from patsel.cxx.syntax import declared_names
+
+_NOT_LOCAL = (".", "->", "::")
+
+
+class Dependencies:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._used_by = functools.cache(self._find_used)
+
+    def named(self, name: str) -> list[Definition]:
+        """The definitions of a function that a snippet or a ComplexPattern names, or that a method has."""
+        return list(dict.fromkeys(self.mentioned([name, ".", name])))
+
+    def mentioned(self, words: Sequence[str], scope: Scope | None = None) -> Iterator[Definition]:
+        program = self._program
+        scope = scope or program.home
+        for index, word in enumerate(words):
+            if not (word.isidentifier() and (found := program.sources.lookup(word, scope.file))):
+                continue
+            start = index
+            while start > 1 and words[start - 1] == "::" and words[start - 2].isidentifier():
+                start -= 2
+            if start and words[start - 1] in (".", "->"):
+                found = [each for each in found if each.scope and self._is_reachable(each.scope[-1])]
+            else:
+                written = (*(each for each in words[start:index:2] if each != "llvm"), word)
+                found = [*(program.find(written, scope) or program.find(written, scope, True))]
+            # A constructor runs before selection, and a class's head is all that a mention of it needs.
+            yield from (each for each in found if each.scope[-1:] != (each.name,))
+
+    def _is_reachable(self, cxx_class: str) -> bool:
+        """Whether C++ that runs during selection can have an object of this class."""
+        program = self._program
+        return bool(program.object_of(cxx_class)) or "MachineFunctionInfo" in program.lineage(cxx_class)
+
+    def _find_used(self, definition: Definition) -> list[Definition]:
+        words = [*definition.words]
+        if definition.sort is Sort.ENUM:  # Each enumerator is a definition of its own.
+            words = words[: words.index("{")]
+        if definition.name in words:  # Its head doesn't mention its namesakes.
+            words[words.index(definition.name)] = ""
+        return list(dict.fromkeys(self.mentioned(words, self._program.scope_of(definition))))
+
+    def reach(self, start: Iterable[Definition]) -> list[Definition]:
+        """These definitions and all that they may use, directly or through others, nearest first."""
+        reached = dict.fromkeys(start)
+        waiting = list(reached)
+        for definition in waiting:
+            new = [each for each in self._used_by(definition) if each not in reached]
+            waiting += new
+            reached |= dict.fromkeys(new)
+        return waiting
+
+
+def exact_digest(definitions: Iterable[Definition]) -> str:
+    return digest(*(f"{each.file}:{each.line}:{each.qualified}:{each.text}" for each in definitions))
+
+
+def first_edit(now: Sequence[Definition], then: Sequence[Definition]) -> str:
+    """The name of the first definition that differs by more than names, comments and spacing, or ""."""
+    if [each.words for each in now] == [each.words for each in then]:
+        return ""
+    ours, theirs = _renamed(now), _renamed(then)
+    if ours == theirs:
+        return ""
+    # A new definition shifts the numbers of later names, so look for an edit by the real names first.
+    for own, other in ((now, then), (then, now)):
+        known = {(each.qualified, *_renamed([each], False)) for each in other}
+        if edited := next(
+            (each for each in own if (each.qualified, *_renamed([each], False)) not in known), None
+        ):
+            return edited.name
+    return (now or then)[0].name
+
+
+def _renamed(definitions: Sequence[Definition], globally: bool = True) -> list[tuple[object, ...]]:
+    """Each definition's words, with numbers for its local names, and if `globally` for the defined ones."""
+    names = {each.name: ("global", number) for number, each in enumerate(definitions)} if globally else {}
+    found: list[tuple[object, ...]] = []
+    for each in definitions:
+        local = declared_names(each.text) if each.sort in (Sort.FUNCTION, Sort.PROTOTYPE) else ()
+        numbers = {name: ("local", number) for number, name in enumerate(local) if name not in names}
+        pairs = zip(("", *each.words), each.words, strict=False)
+        found.append(
+            tuple(
+                (before not in _NOT_LOCAL and numbers.get(word)) or names.get(word, word)
+                for before, word in pairs
+            )
+        )
+    return found

@@ -1,0 +1,124 @@
+"""Resolves names in a back end's C++ as a compiler would: by namespace, class and base class."""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from patsel.cxx.definitions import Definition, Sort
+from patsel.cxx.sources import Sources
+from patsel.cxx.values import LOWERING, SUBTARGET, Query
+
+# A back end has one object of each class that derives from one of these, and they keep no state of a DAG.
+_SERVICES = re.compile(r"\w*Gen(Instr|Register|Subtarget)Info|TargetLowering|SelectionDAGISel")
+_GENERIC_SUBTARGETS = ("MCSubtargetInfo", "TargetSubtargetInfo")
+
+
+class Scope(NamedTuple):
+    """Where a name is written."""
+
+    file: str
+    path: tuple[str, ...]  # The namespaces and classes around it.
+
+
+class Program:
+    def __init__(self, sources: Sources, target: str = "") -> None:
+        self.sources = sources
+        self.target = target
+        self.find = functools.cache(self._find)
+        self.members = functools.cache(self._members)
+        self.lineage = functools.cache(self._lineage)
+        self.object_of = functools.cache(self._object_of)
+
+    def _classes(self) -> Iterator[str]:
+        files = map(self.sources.scanned, self.sources.included(self.sources.home))
+        every = (each for file in files for named in file.by_name.values() for each in named)
+        return (each.name for each in every if each.sort is Sort.CLASS)
+
+    def _derived_from(self, base: str) -> str:
+        """The most derived class with this base."""
+        found = [name for name in self._classes() if base in self.lineage(name)]
+        return max(found, key=lambda name: len(self.lineage(name)), default="")
+
+    @functools.cached_property
+    def selector(self) -> Query | None:
+        """The `SelectionDAGISel`, whose members snippets and ComplexPatterns are."""
+        name = self._derived_from("SelectionDAGISel")
+        return Query("this", name) if name else None
+
+    @functools.cached_property
+    def subtarget(self) -> Query:
+        return Query(SUBTARGET, self._derived_from(f"{self.target}GenSubtargetInfo"))
+
+    @functools.cached_property
+    def lowering(self) -> Query:
+        return Query(LOWERING, self._derived_from("TargetLowering"))
+
+    @functools.cached_property
+    def home(self) -> Scope:
+        return Scope(self.sources.home, (self.selector.cxx_class,) if self.selector else ())
+
+    def scope_of(self, definition: Definition) -> Scope:
+        file = definition.file if definition.file.endswith(".cpp") else self.sources.home
+        return Scope(file, definition.scope)
+
+    def definition_of(self, cxx_class: str) -> Definition | None:
+        found = self.sources.lookup(cxx_class, self.sources.home)
+        return next((each for each in found if each.sort is Sort.CLASS), None)
+
+    def _lineage(self, cxx_class: str) -> tuple[str, ...]:
+        """The class, then its bases."""
+        found = [cxx_class]
+        for name in found:
+            if head := self.definition_of(name):
+                bases = re.findall(r"(\w+)\s*(?:,|$)", re.split(r"(?<!:):(?!:)", head.text + ":")[1])
+                found += [base for base in bases if base not in found]
+        return tuple(found)
+
+    def _object_of(self, cxx_class: str) -> Query | None:
+        """The back end's one object of this class, if there is only one."""
+        if cxx_class in _GENERIC_SUBTARGETS:
+            return self.subtarget
+        for each in (self.subtarget, self.lowering, self.selector):
+            if each and each.cxx_class and cxx_class in self.lineage(each.cxx_class):
+                return each
+        is_service = any(map(_SERVICES.fullmatch, self.lineage(cxx_class)[1:]))
+        return Query(cxx_class, cxx_class) if is_service else None
+
+    def _members(self, cxx_class: str, name: str) -> Sequence[Definition]:
+        found = self.sources.lookup(name, self.sources.home)
+        for owner in self.lineage(cxx_class):
+            if own := [each for each in found if each.scope[-1:] == (owner,)]:
+                return own
+        return ()
+
+    def _find(self, written: tuple[str, ...], scope: Scope, imported: bool = False) -> Sequence[Definition]:
+        """The overloads of a name. With `imported`, those that only a `using` could have made visible."""
+        *qualifiers, name = written
+        found = self.sources.lookup(name, scope.file)
+        if not found:
+            return ()
+        if imported:
+            found = [each for each in found if _is_qualified(each, tuple(qualifiers), False)]
+            found = [
+                each
+                for each in found
+                if qualifiers or not (each.scope and self.definition_of(each.scope[-1]))
+            ]
+            return found if len({each.scope for each in found}) == 1 else ()
+        for depth in range(len(scope.path), -1, -1):
+            wanted = (*scope.path[:depth], *qualifiers)
+            if exact := [each for each in found if _is_qualified(each, wanted, True)]:
+                return exact
+            if wanted and self.definition_of(wanted[-1]) and (inherited := self.members(wanted[-1], name)):
+                return inherited
+        return ()
+
+
+def _is_qualified(definition: Definition, written: tuple[str, ...], whole: bool) -> bool:
+    scopes = [definition.scope]
+    if definition.enum:  # A plain enum's name may be written too.
+        scopes.append((*definition.scope, definition.enum.name))
+    return any(
+        scope == written if whole else not written or scope[-len(written) :] == written for scope in scopes
+    )

@@ -1,0 +1,228 @@
+"""What a name that is no local variable means: a type, a constant, a member or a function."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from patsel.cxx import integers, valuetypes
+from patsel.cxx.conversions import coerce
+from patsel.cxx.definitions import Definition, Sort
+from patsel.cxx.environment import SnippetContext
+from patsel.cxx.functions import CxxFunction, read_function, with_defaults
+from patsel.cxx.names import CONSTANTS, ENUM_INT, INT, INT64, UINT64, UNSIGNED, limits, read_type, unqualified
+from patsel.cxx.program import Scope
+from patsel.cxx.run import Frame, Run
+from patsel.cxx.syntax import Syntax, parse_body, parse_expression, words_of
+from patsel.cxx.values import (
+    DAG,
+    NOTHING,
+    SUBTARGET,
+    CxxType,
+    CxxValue,
+    Int,
+    IntType,
+    Name,
+    Query,
+    Template,
+    Untranslatable,
+)
+from patsel.terms import TRUE
+
+QUERY_ROOTS = ("TM", "MF", "OptLevel")
+_CALLABLE = (Sort.FUNCTION, Sort.PROTOTYPE)
+_VALUES = (Sort.ENUMERATOR, Sort.VARIABLE, Sort.MACRO)
+# Only such a macro means the same as an expression would, wherever it stands.
+_SELF_CONTAINED = re.compile(r"\s+(-?[\w:]+|\(([^()]|\([^()]*\))*\))\s*")
+
+
+class Evaluator(Protocol):
+    def evaluate(self, node: Syntax) -> CxxValue: ...
+
+    def execute(self, node: Syntax) -> None: ...
+
+
+class Symbols:
+    def __init__(self, context: SnippetContext, evaluator: Callable[[Run], Evaluator]) -> None:
+        self._context = context
+        self._environment = context.environment
+        self._program = context.environment.program
+        self._memo = context.environment.memo
+        self._evaluator = evaluator
+
+    def _find(
+        self, name: str, scope: Scope, sorts: Sequence[Sort], imported: bool = False
+    ) -> list[Definition]:
+        written = tuple(name.removeprefix("::").removeprefix("llvm::").split("::"))
+        return [each for each in self._program.find(written, scope, imported) if each.sort in sorts]
+
+    def type(self, type: CxxType, scope: Scope) -> CxxType:
+        """The type with the back end's enums and aliases replaced by what they stand for."""
+        if isinstance(type, IntType):
+            return type
+        if isinstance(type, Template):
+            return Template(type.name, tuple(self.type(each, scope) for each in type.arguments))
+        if (key := ("type", type, scope)) not in self._memo:
+            self._memo[key] = type  # Stops infinite recursion.
+            sorts = Sort.ENUM, Sort.ALIAS
+            for found in (self._find(type, scope, sorts) or self._find(type, scope, sorts, True))[:1]:
+                inner = self._program.scope_of(found)
+                self._memo[key] = (
+                    self.type(read_type(words_of(found.value)), inner) if found.value else ENUM_INT
+                )
+        resolved: CxxType = self._memo[key]
+        return resolved
+
+    def overloads(self, definitions: Sequence[Definition]) -> list[CxxFunction]:
+        if (key := ("overloads", *definitions)) not in self._memo:
+            self._memo[key] = with_defaults(
+                [self._read(each) for each in definitions if each.sort in _CALLABLE]
+            )
+        found: list[CxxFunction] = self._memo[key]
+        return found
+
+    def _read(self, definition: Definition) -> CxxFunction:
+        scope = self._program.scope_of(definition)
+        return read_function(definition).with_types(lambda type: self.type(type, scope))
+
+    def functions(self, name: str, scope: Scope, imported: bool = False) -> list[CxxFunction]:
+        return self.overloads(self._find(name, scope, _CALLABLE, imported))
+
+    def stand_ins(self, name: str) -> Sequence[Definition]:
+        replacements = self._environment.replacements
+        return replacements.find((name.rpartition("::")[2],), replacements.home)
+
+    def value(self, run: Run, written: str) -> CxxValue | None:
+        name, frame = unqualified(written), run.frame
+        if name in CONSTANTS:
+            return integers.number(*CONSTANTS[name])
+        if name.startswith("MVT::"):
+            return valuetypes.named(run, name.rpartition("::")[2])
+        if name == DAG.text or "ISD::" in name:
+            return Name(name)
+        if name in QUERY_ROOTS:
+            return Query(name)
+        if name == "nullopt":
+            return NOTHING
+        if replaced := self.stand_ins(name):
+            return self._defined(replaced, frame.this)
+        if found := self._find(written, frame.scope, _VALUES):
+            return self._defined(found, frame.this, frame.definition)
+        if name == SUBTARGET:
+            return self._program.subtarget
+        if found := self._find(written, frame.scope, _VALUES, imported=True):
+            return self._defined(found, frame.this)
+        for depth in range(len(frame.scope.path), -1, -1):
+            if (
+                known := self._environment.constants.get("::".join((*frame.scope.path[:depth], name)))
+            ) is not None:
+                return integers.enumerator(known)
+        return self._generated(name, frame)
+
+    def _generated(self, name: str, frame: Frame) -> CxxValue | None:
+        """A name from a file that TableGen generates: an instruction, a register, a feature or its field."""
+        namespace, _, last = name.rpartition("::")
+        target = self._program.target
+        if namespace in ("APFloat", "APFloatBase") and last.startswith("S_"):
+            return Name(f"APFloatBase::{last}")
+        if not target:
+            return None
+        if namespace in (target, "TargetOpcode") or (not namespace and target in frame.scope.path):
+            return Name(f"{target}::{last}")
+        return field(last) if not namespace and frame.this == self._program.subtarget else None
+
+    def member(self, owner: Query, name: str) -> CxxValue | None:
+        found = [each for each in self._program.members(owner.cxx_class, name) if each.sort in _VALUES]
+        return self._defined(found, owner) if found else None
+
+    def _defined(
+        self, found: Sequence[Definition], owner: Query | None, within: Definition | None = None
+    ) -> CxxValue:
+        definition = found[0]
+        if len(found) > 1 and len(found := [each for each in found if "=" in each.words]) != 1:
+            raise Untranslatable(f"`{definition.name}` has several definitions")
+        definition = found[0]
+        if definition.sort is Sort.ENUMERATOR:
+            return self._enumerator(definition, within)
+        is_member = bool(definition.scope and self._program.definition_of(definition.scope[-1]))
+        if definition.sort is Sort.VARIABLE and is_member and "static" not in definition.words:
+            return self._data_member(definition, owner)
+        return self._constant(definition)
+
+    def _data_member(self, definition: Definition, owner: Query | None) -> CxxValue:
+        words = words_of(definition.value)
+        if known := next(filter(None, map(self._program.object_of, reversed(words))), None):
+            return known
+        if owner != self._program.subtarget:
+            return Query(f"{owner.text}->{definition.name}" if owner else definition.name)
+        type = self.type(read_type(words), self._program.scope_of(definition))
+        return coerce(type, field(definition.name)) if isinstance(type, IntType) else field(definition.name)
+
+    def _constant(self, definition: Definition) -> CxxValue:
+        if definition not in self._memo:
+            self._memo[definition] = None  # Stops infinite recursion.
+            try:
+                self._memo[definition] = self._initial(definition)
+            except Untranslatable as error:
+                self._memo[definition] = str(error)
+        value: CxxValue | str | None = self._memo[definition]
+        if value is None or isinstance(value, str):
+            raise Untranslatable(
+                f"the value of `{definition.name}` isn't known: {value or 'it needs itself'}"
+            )
+        return value
+
+    def _initial(self, definition: Definition) -> CxxValue:
+        run = Run(self._context)
+        run.frame = Frame(self._program.scope_of(definition), None, None, definition)
+        evaluator = self._evaluator(run)
+        if definition.sort is Sort.VARIABLE:
+            if not {"const", "constexpr"} & {*words_of(definition.value)} or "extern" in definition.words:
+                raise Untranslatable("it is no constant")
+            evaluator.execute(parse_body(f"{definition.text};").children[0])
+            place = run.find(definition.name)
+            value = run.read(definition.name, place) if place else NOTHING
+        elif not definition.value or (
+            definition.sort is Sort.MACRO and not _SELF_CONTAINED.fullmatch(definition.value)
+        ):
+            raise Untranslatable("it needs the preprocessor")
+        else:
+            value = evaluator.evaluate(parse_expression(definition.value))
+        if run.defined is not TRUE:
+            raise Untranslatable("its initializer is undefined")
+        return value
+
+    def _enumerator(self, definition: Definition, within: Definition | None) -> CxxValue:
+        assert definition.enum
+        value, enum = self._constant(definition), definition.enum
+        if not isinstance(value, Int):
+            return value
+        if enum.value:
+            return coerce(self.type(read_type(words_of(enum.value)), self._program.scope_of(enum)), value)
+        if within and within.enum is enum:  # Inside its enum, an enumerator has its initializer's type.
+            return value
+        if (key := ("promoted", enum)) not in self._memo:
+            self._memo[key] = ENUM_INT
+            self._memo[key] = self._promoted(enum)
+        if self._memo[key] is ENUM_INT:
+            return integers.enumerator(integers.constant(value, f"`{definition.name}`"))
+        return coerce(self._memo[key], value)
+
+    def _promoted(self, enum: Definition) -> IntType:
+        """The first of C++'s types that holds every enumerator, or `ENUM_INT` if one isn't known."""
+        named = self._program.sources.scanned(enum.file).by_name.values()
+        siblings = [each for found in named for each in found if each.enum is enum]
+        try:
+            values = [integers.constant(self._constant(each), "an enumerator") for each in siblings]
+        except Untranslatable:
+            return ENUM_INT
+        fitting = (
+            type
+            for type in (INT, UNSIGNED, INT64)
+            if limits(type)[0] <= min(values) <= max(values) <= limits(type)[1]
+        )
+        return next(fitting, UINT64)
+
+
+def field(name: str) -> Query:
+    """A data member of the subtarget, which processors' features set."""
+    return Query(f"{SUBTARGET}->{name}")

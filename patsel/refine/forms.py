@@ -1,0 +1,109 @@
+"""Proves each form that a ComplexPattern's C++ has against the pattern's contract."""
+
+import functools
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from patsel.cache import digest
+from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.cxx.shapes import USER
+from patsel.diagnostics import Span
+from patsel.refine.case import Claim
+from patsel.refine.cases import predicates_hold, residues
+from patsel.refine.rule_verifier import ProofTask, RuleVerifier
+from patsel.refine.source import FormEntry
+from patsel.rules.guards import Condition
+from patsel.rules.model import ComplexPattern, Kind, Rule, Tree
+from patsel.rules.show import show
+from patsel.semantics.forms.alternatives import form_id
+from patsel.semantics.forms.model import Form
+from patsel.semantics.target import Target
+from patsel.semantics.uniformity import subtrees
+from patsel.terms import Term, any_of, substitute, variables
+
+_NOWHERE = Span("", 0)
+_SIZE = Fact(Ask.MEMORY_SIZE, (USER,)).term
+_ACCESS_SIZES = (1, 2, 4, 8, 12, 16, 32, 64)
+
+
+def form_rule_id(pattern: str, form: Form) -> str:
+    return digest(pattern, form_id(form))[:12]
+
+
+class FormProofs:
+    def __init__(self, target: Target, verifier: RuleVerifier) -> None:
+        self._target = target
+        self._uses = target.complex_models.uses
+        self._verifier = verifier
+        self.enabled = functools.cache(self._enabled)
+
+    def _enabled(self, name: str, type: str) -> Term:
+        """Where some rule uses the ComplexPattern at this type. Elsewhere its outputs go unused."""
+        distinct = {(entry.predicates, entry.result.op): entry for entry in self._uses[name][type]}
+        found = {predicates_hold(self._verifier.guards.predicates(entry)) for entry in distinct.values()}
+        return any_of(sorted(found, key=lambda term: term.order))
+
+    def inputs(self, name: str) -> object:
+        """All that the proofs of a pattern's forms read, other than its C++, with no places in it."""
+        target, rules = self._target, self._target.rules
+        finder = target.complex_models.finder
+        where = {
+            type: {
+                left: [each.name for each in machines]
+                for left, machines in residues(self.enabled(name, type), target.machines).items()
+            }
+            for type in finder.types(name)
+        }
+        words = {word for each in finder.reach(name) for word in each.words}
+        built = [
+            replace(rules.instructions[each], span=_NOWHERE)
+            for each in sorted(words & rules.instructions.keys())
+        ]
+        meanings = [(each.head, each.body) for found in rules.meanings.values() for each in found]
+        pattern = replace(rules.complex_patterns[name], span=_NOWHERE)
+        return pattern, where, built, meanings, rules.processors, rules.byte_order, finder.records_digest
+
+    def task(self, pattern: ComplexPattern, form: Form) -> ProofTask:
+        result = Tree(Kind.COMPLEX, pattern.name, (), form.outputs)
+        source = show(form.source, types=True)
+        rule = Rule(
+            form_rule_id(pattern.name, form),
+            f"{pattern.name}, {show(form.source)}",
+            pattern.span,
+            (),
+            source,
+            show(result),
+        )
+        return self._verifier.prove(rule, "other", self._claims(pattern, form))
+
+    def _claims(self, pattern: ComplexPattern, form: Form) -> Iterator[Claim]:
+        """The form as entries whose result is the contract, applied to its outputs."""
+        result = Tree(Kind.COMPLEX, pattern.name, form.source.types, form.outputs)
+        enabled = Translation(self.enabled(pattern.name, form.source.types[0]))
+        computed = {tree for tree in subtrees(result) if tree.kind is Kind.TRANSFORM}
+        sizes = _ACCESS_SIZES if _SIZE in variables(form.guard, *form.immediates) else (0,)
+        for size in sizes:
+
+            def condition(term: Term, size: int = size) -> Translation:
+                value, defined = (
+                    substitute(each, {_SIZE: _SIZE.like(size)}) if size else each
+                    for each in (term, form.defined)
+                )
+                return Translation(value, defined)
+
+            conditions = [
+                Condition("its rules' predicates", _NOWHERE, "predicate", (), enabled),
+                Condition(pattern.function, _NOWHERE, "guard", (), condition(form.guard)),
+            ]
+            transforms = {
+                tree: Condition(
+                    pattern.function, _NOWHERE, "transform", (), condition(form.immediates[tree.value])
+                )
+                for tree in computed
+            }
+            yield (
+                FormEntry(-1, form.source, result, (), 0, (), made=form.made, access_size=size),
+                conditions,
+                transforms,
+            )

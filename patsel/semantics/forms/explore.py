@@ -1,0 +1,197 @@
+"""Runs a ComplexPattern's function on every DAG that it can tell apart, smallest first."""
+
+import heapq
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from patsel.cxx.definitions import Definition
+from patsel.cxx.environment import SnippetContext
+from patsel.cxx.facts import Site
+from patsel.cxx.functions import CxxFunction
+from patsel.cxx.integers import truth
+from patsel.cxx.names import BOOL
+from patsel.cxx.run import Excluded, Run, Stopped
+from patsel.cxx.shapes import USER, NodeShape
+from patsel.cxx.statements import Interpreter
+from patsel.cxx.syntax import Syntax, parse_body
+from patsel.cxx.values import NO_VALUE, SDNode, SDValue, Untranslatable
+from patsel.rules.model import ComplexPattern, Tree
+from patsel.semantics.forms.assemble import Accepted, Assembler
+from patsel.semantics.forms.feasibility import Feasibility
+from patsel.semantics.forms.model import Exploration, Stop
+from patsel.semantics.forms.open_dag import Impossible, OpenDag, Trail
+from patsel.semantics.forms.signatures import Signatures
+from patsel.terms import FALSE, TRUE
+
+# A search ends once its runs have taken this many steps in all. Unlike seconds, that is repeatable.
+MAX_STEPS = 600_000
+_EXHAUSTIVE_SHARE = 0.75
+_DIVE = 4
+_DAGS_OF_A_STOP = 64
+_USER = SDNode(SDValue((USER,), NodeShape("the node that uses the operand", memory=True)))
+
+
+class _Start(NamedTuple):
+    """The answers with which a run begins."""
+
+    size: int
+    scramble: int  # Orders the DAGs of one size, so that those of an unfinished size are a fair sample.
+    text: str
+    trail: Trail
+
+    @staticmethod
+    def of(size: int, trail: Trail) -> "_Start":
+        return _Start(size, zlib.crc32((text := repr(trail)).encode()), text, trail)
+
+
+def _search(
+    attempt: Callable[[_Start], list[_Start]], spent: Callable[[], float], largest: int | None
+) -> int | None:
+    """Tries DAGs by size, then samples larger ones. Returns `Exploration.bound`."""
+    waiting = [_Start.of(0, ())]
+    while waiting and spent() < _EXHAUSTIVE_SHARE and (largest is None or waiting[0].size <= largest):
+        for other in attempt(heapq.heappop(waiting)):
+            heapq.heappush(waiting, other)
+    while waiting and spent() < 1 and largest is None:
+        start = heapq.heappop(waiting)
+        for _ in range(_DIVE):
+            if not (others := sorted(attempt(start), key=lambda each: each.scramble)):
+                break
+            start, *rest = others
+            for other in rest:
+                heapq.heappush(waiting, other)
+        else:
+            heapq.heappush(waiting, start)
+    return waiting[0].size - 1 if waiting else None
+
+
+class Explorer:
+    def __init__(self, context: SnippetContext, signatures: Signatures, assembler: Assembler) -> None:
+        self._context = context
+        self._signatures = signatures
+        self._assembler = assembler
+        self.feasibility = Feasibility()
+
+    def explore(
+        self,
+        pattern: ComplexPattern,
+        types: Sequence[str],
+        largest: int | None = None,
+        seen: Tree | None = None,
+    ) -> Exploration:
+        """Tries the DAGs of these types up to the size `largest`, or only the one that a form has `seen`."""
+        root = sum(1 << self._signatures.numbers[name] for name in types)
+        name = pattern.function_name
+        if not root:
+            return Exploration(Site(pattern.span.file, pattern.span.line, name))
+        try:
+            function, call = self._call(pattern, name)
+        except Untranslatable as error:
+            site = Site(pattern.span.file, pattern.span.line, name)
+            dag = OpenDag(self._signatures, root, (), self.feasibility.roughly)
+            return Exploration(
+                site, stops=(Stop(site, str(error), False, *self._assembler.shape(dag)),), unread=(name,)
+            )
+        assert function.definition
+        site = Site(function.definition.file, function.definition.line, name)
+        found = _Findings()
+
+        def attempt(start: _Start) -> list[_Start]:
+            dag = OpenDag(self._signatures, root, start.trail, self.feasibility.roughly)
+            if seen:
+                dag.fix(seen)
+            self._run(dag, call, pattern.outputs, start.size, found, site)
+            return [_Start.of(start.size + more, trail) for more, trail in dag.others]
+
+        bound = _search(attempt, lambda: found.steps / MAX_STEPS, largest)
+        is_partial = bound is not None or found.assumptions or found.stops
+        return Exploration(
+            site,
+            self._assembler.forms(found.accepted, self.feasibility.roughly, bound is None),
+            tuple(found.stops.values()),
+            tuple(sorted(found.assumptions)),
+            bound,
+            tuple(sorted(found.unread)),
+            tuple(found.unreached()) if is_partial else (),
+            tuple(sorted({each.name for each in found.entered})),
+        )
+
+    def _call(self, pattern: ComplexPattern, name: str) -> tuple[CxxFunction, Syntax]:
+        """The function, and the call that LLVM's matcher makes. It may pass the root and the user first."""
+        run = Run(self._context)
+        for function in Interpreter(run).symbols.functions(name, run.frame.scope):
+            users = next((n for n, each in enumerate(function.parameters) if each.type != "SDNode*"), 0)
+            outputs = function.parameters[users + 1 :][: pattern.outputs]
+            if function.takes(users + 1 + pattern.outputs) and all(
+                each.type == "SDValue" for each in outputs
+            ):
+                arguments = ["User"] * users + ["Matched", *(f"Output{n}" for n in range(pattern.outputs))]
+                return function, parse_body(f"return {pattern.function}({', '.join(arguments)});")
+        raise Untranslatable(f"the back end has no `{name}` with {pattern.outputs} outputs")
+
+    def _run(self, dag: OpenDag, call: Syntax, count: int, cost: int, found: "_Findings", site: Site) -> None:
+        run = Run(self._context, dag)
+        run.declare("User", "SDNode*", _USER)
+        run.declare("Matched", "SDValue", SDValue((), NodeShape(dag=dag)))
+        places = [run.declare(f"Output{n}", "SDValue", NO_VALUE) for n in range(count)]
+        try:
+            accepts = truth(Interpreter(run).body(call, BOOL))
+            if accepts is not FALSE and (accepts is TRUE or dag.fork(accepts)):
+                run.live = TRUE
+                outputs = [run.read("an output", place) for place in places]
+                if NO_VALUE in outputs:
+                    raise Stopped("returns true, and leaves an output unset", site, True, ())
+                found.accepted.append(self._assembler.accept(dag, run, outputs, cost + dag.cost))
+        except Impossible:
+            found.steps += run.steps
+            return
+        except Excluded as assumption:
+            run.assumptions.add(str(assumption))
+        except (Stopped, Untranslatable, RecursionError) as error:
+            stop = error if isinstance(error, Stopped) else Stopped(str(error), site, False, [*run.entered])
+            where = stop.site if stop.site.file else site
+            try:
+                found.add_stop(Stop(where, str(stop), stop.crashes, *self._assembler.shape(dag)))
+            except Impossible:
+                return
+            found.unread.update(() if stop.crashes else (site.text, *(each.name for each in stop.stack)))
+        found.steps += run.steps
+        found.assumptions |= run.assumptions | dag.assumptions
+        found.unread |= run.unread
+        found.executed |= run.executed
+        found.entered |= run.entered
+
+
+class _Findings:
+    def __init__(self) -> None:
+        self.steps = 0
+        self.accepted: list[Accepted] = []
+        self.stops: dict[tuple[Site, str], Stop] = {}
+        self.assumptions: set[str] = set()
+        self.unread: set[str] = set()
+        self.executed: set[object] = set()
+        self.entered: dict[Definition, Syntax] = {}
+
+    def add_stop(self, stop: Stop) -> None:
+        first = self.stops.setdefault((stop.site, stop.reason), stop)
+        if first is not stop and len(first.seen) < _DAGS_OF_A_STOP:
+            self.stops[stop.site, stop.reason] = replace(first, seen=first.seen + stop.seen)
+
+    def unreached(self) -> Iterator[tuple[str, tuple[str, ...]]]:
+        for definition, body in self.entered.items():
+            yield from ((definition.name, each.words) for each in self._skipped(body) if definition.file)
+
+    def _skipped(self, node: Syntax) -> Iterator[Syntax]:
+        if node.words[:1] == ("assert",):
+            return
+        optional = [each for each in node.children if each.kind.endswith(("_statement", "declaration"))]
+        if node.kind == "conditional_expression":
+            optional = [node["consequence"], node["alternative"]]
+        elif node.kind == "binary_expression" and node["operator"].text in ("&&", "||"):
+            optional = [node["right"]]
+        for child in node.children:
+            is_skipped = child in optional and child.kind not in ("case_statement", "parameter_declaration")
+            yield from [child] if is_skipped and child not in self.executed else self._skipped(child)

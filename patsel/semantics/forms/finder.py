@@ -1,0 +1,124 @@
+"""The forms of a rule set's ComplexPatterns, found on demand and cached."""
+
+import contextlib
+import functools
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import msgpack
+
+from patsel.cache import Cache, digest
+from patsel.cxx.definitions import Definition
+from patsel.cxx.dependencies import exact_digest
+from patsel.cxx.environment import Environment
+from patsel.rules.guards import Guards
+from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.semantics.backend import Backend
+from patsel.semantics.forms.model import Exploration, decode, encode
+from patsel.semantics.forms.signatures import Signatures
+from patsel.semantics.lowering import Lowering
+from patsel.semantics.pointers import pointer_types
+from patsel.semantics.uniformity import subtrees
+from patsel.terms import Term
+
+if TYPE_CHECKING:
+    from patsel.semantics.forms.explore import Explorer
+
+
+def uses_of(rules: RuleSet) -> dict[str, dict[str, list[Entry]]]:
+    """For each ComplexPattern that rules use: by matched type, the entries that do."""
+    found: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    pointers = pointer_types(rules)
+    for entry in (*rules.entries, *rules.repeats):
+        for tree in subtrees(entry.source):
+            if tree.kind is Kind.COMPLEX and tree.types:
+                for type in pointers if tree.types[0] == "iPTR" else tree.types[:1]:
+                    found[tree.op][type].append(entry)
+    return {name: dict(sorted(types.items())) for name, types in sorted(found.items())}
+
+
+class FormFinder:
+    def __init__(
+        self,
+        rules: RuleSet,
+        backend: Backend,
+        environment: Environment,
+        cache: Cache,
+        types: Callable[[str], Sequence[str]],
+        lowering: Lowering,
+    ) -> None:
+        """`types` lists those that each ComplexPattern matches."""
+        self._rules = rules
+        self._backend = backend
+        self._environment = environment
+        self._cache = cache
+        self.types = types
+        self._lowering = lowering
+        self._explored = functools.cache(self._explore)
+
+    def reach(self, name: str) -> list[Definition]:
+        """All the C++ that a ComplexPattern may use."""
+        dependencies = self._backend.dependencies
+        return dependencies.reach(dependencies.named(self._rules.complex_patterns[name].function_name))
+
+    @functools.cached_property
+    def _signatures(self) -> Signatures:
+        return Signatures(self._rules, self._lowering)
+
+    @functools.cached_property
+    def _explorer(self) -> "Explorer":
+        from patsel.semantics.forms.assemble import Assembler
+        from patsel.semantics.forms.explore import Explorer  # It imports the solver, which is slow.
+
+        context = Guards(self._rules, self._environment).context
+        return Explorer(context, self._signatures, Assembler(self._rules, self._signatures))
+
+    @functools.cached_property
+    def records_digest(self) -> str:
+        """A digest of all that an exploration reads from the records, other than instructions."""
+        rules, signatures = self._rules, self._signatures
+        nodes = [each for each in signatures.operators.values() if each.opcode.startswith("ISD::")]
+        loose = {key: types for key, types in signatures.loose_types.items() if key.startswith("ISD::")}
+        read = signatures.types, nodes, loose, rules.subregisters, pointer_types(rules)
+        return digest(msgpack.encode((read, sorted(self._environment.answered)), order="deterministic"))
+
+    def explore(self, name: str, largest: int | None = None) -> Exploration:
+        """The forms up to the size `largest`, or as many as the search's limit allows."""
+        return self._explored(name, largest)
+
+    def _explore(self, name: str, largest: int | None) -> Exploration:
+        rules, pattern, types, reach = (
+            self._rules,
+            self._rules.complex_patterns[name],
+            self.types(name),
+            self.reach(name),
+        )
+        words = {word for each in reach for word in each.words}
+        own = [each for key, each in self._signatures.operators.items() if key.rpartition("::")[2] in words]
+        named = (
+            sorted(words & rules.instructions.keys()),
+            [(each.opcode, each.operands, each.constraints) for each in own],
+        )
+        key = digest(
+            "forms",
+            repr((pattern.function, pattern.outputs, types, largest, named)),
+            exact_digest(reach),
+            self.records_digest,
+        )
+        if stored := self._cache.get(key):
+            return decode(stored)
+        found = self._explorer.explore(pattern, types, largest)
+        if reach:  # Otherwise it holds the record's place.
+            with contextlib.suppress(UnicodeEncodeError):  # A file's name isn't valid UTF-8.
+                self._cache.put(key, encode(found))
+        return found
+
+    def on(self, name: str, seen: Tree) -> Exploration:
+        """What the C++ does with the one DAG that a form has `seen`, which may come from other C++."""
+        known = self._signatures.numbers.keys() >= {tree.types[0] for tree in subtrees(seen)}
+        types = seen.types if known and seen.types[0] in self.types(name) else ()
+        return self._explorer.explore(self._rules.complex_patterns[name], types, seen=seen)
+
+    def is_satisfiable(self, term: Term) -> bool:
+        return self._explorer.feasibility.closely(term)

@@ -1,0 +1,333 @@
+"""The DAG of one run of a ComplexPattern's function, and the choices that gave it its shape.
+
+A run repeats the choices of an earlier one up to some point, then takes the cheapest at each new question.
+The cost of a DAG is its size: each node with an opcode counts 1, as does each value that stands twice. A
+constant shift amount or index is free. An element of a vector counts only where it differs from the first,
+or no wide vector could be reached.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from patsel.cxx.facts import facts_of
+from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MachineType, Path
+from patsel.cxx.values import Untranslatable
+from patsel.rules.model import Tree
+from patsel.semantics.forms.signatures import BITCAST, BUILD_VECTOR, Signatures, TypeSet
+from patsel.terms import TRUE, Term
+from patsel.terms.conjunctions import conjuncts
+
+Trail: TypeAlias = tuple[Any, ...]  # The answer to each question so far.
+_Answer = TypeVar("_Answer", bound=Hashable)
+_ANY_ELEMENT = -1
+_SECOND_OPERAND = 3  # What a node costs beside another that has operands. Such pairs are most of all DAGs.
+_IN_THE_MIDDLE = 3  # What a difference costs in an element other than the second and the last.
+_IDEMPOTENT = ("ISD::AND", "ISD::OR", "ISD::XOR")  # The combiner folds these of two equal operands.
+_CONSTANTS = (*CONSTANTS, *FLOAT_CONSTANTS)
+# Where C++ takes the operands of a node that may be anything, these show whether that matters.
+_SAMPLES = (BITCAST, "ISD::SUB", "ISD::FSUB")
+
+
+class Impossible(Exception):
+    """No DAG gives the answers of this run."""
+
+
+class Node:
+    __slots__ = (
+        "alike",
+        "distinct",
+        "excluded",
+        "is_amount",
+        "is_closed",
+        "is_in_the_middle",
+        "mask",
+        "opcode",
+        "operands",
+        "path",
+        "similar",
+        "tied",
+        "types",
+        "users",
+    )
+
+    def __init__(self, path: Path, types: TypeSet, alike: Path, similar: Path) -> None:
+        self.path, self.types = path, types
+        # The path with `_ANY_ELEMENT` for an element of a vector of more than two, and of any vector.
+        self.alike, self.similar = alike, similar
+        self.opcode = ""
+        self.is_amount = False  # A shift amount or an index, which is usually a constant.
+        self.is_closed = False  # It stays a plain value.
+        self.is_in_the_middle = False
+        self.excluded: set[str] = set()
+        self.operands: list[Node] = []
+        self.users: list[Node] = []
+        self.mask: tuple[int, ...] = ()
+        self.tied: Node | None = None  # The node that it turned out to be.
+        self.distinct: list[Node] = []
+
+    @property
+    def real(self) -> "Node":
+        return self.tied.real if self.tied else self
+
+    def below(self) -> Iterator["Node"]:
+        for operand in self.operands:
+            yield operand.real
+            yield from operand.real.below()
+
+
+class OpenDag:
+    def __init__(
+        self,
+        signatures: Signatures,
+        types: TypeSet,
+        trail: Trail,
+        is_satisfiable: Callable[[Iterable[Term]], bool],
+    ) -> None:
+        self._signatures = signatures
+        self.is_satisfiable = is_satisfiable
+        self.root = Node((), types, (), ())
+        self.trail = list(trail)
+        self._position = 0
+        self._first: dict[Hashable, Any] = {}  # The answers about the first element of a vector.
+        self.cost = 0  # Of the choices after the given trail, as are those of `others`.
+        self.others: list[tuple[int, Trail]] = []
+        self.decided: dict[Term, None] = {}  # The conditions that hold on this run.
+        self._implied: dict[Term, bool] = {}
+        self.assumptions: set[str] = set()
+        self._is_fixed = False
+
+    def fix(self, seen: Tree) -> None:
+        """Take the shape of a `Form.seen`, so that only questions about values are open."""
+        named: dict[str, Node] = {}
+
+        def build(node: Node, tree: Tree) -> None:
+            node.types, node.opcode = 1 << self._signatures.numbers[tree.types[0]], tree.op
+            node.tied = None if named.setdefault(tree.names[0], node) is node else named[tree.names[0]]
+            node.mask = tuple(int(each) for each in tree.names[1:])
+            node.operands = [Node((*node.path, n), 0, (), ()) for n in range(len(tree.operands))]
+            for pair in zip(node.operands, tree.operands, strict=True):
+                build(*pair)
+
+        build(self.root, seen)
+        self._is_fixed = True
+
+    def at(self, path: Path) -> Node:
+        node = self.root
+        for step in path:
+            node = node.operands[step].real
+        return node
+
+    def _choose(
+        self, question: Hashable, nodes: Sequence[Node], costs: Callable[[], Mapping[_Answer, int]]
+    ) -> _Answer:
+        """One of the possible answers, which `costs` lists. The others are left for later runs."""
+        keys = []
+        if any(_ANY_ELEMENT in node.similar for node in nodes):
+            keys = [
+                (question, *(node.alike for node in nodes)),
+                (question, *(node.similar for node in nodes), None),
+            ]
+        if self._position == len(self.trail):
+            options = costs()
+            first = next((self._first[key] for key in keys if key in self._first), None)
+            if first in options:
+                cost = _IN_THE_MIDDLE if any(node.is_in_the_middle for node in nodes) else 1
+                options = {answer: cost * (answer != first) for answer in options}
+            if not options:
+                raise Impossible
+            cheapest, *rest = sorted(options, key=options.__getitem__)
+            self.others += [(self.cost + options[other], (*self.trail, other)) for other in rest]
+            self.cost += options[cheapest] if rest else 0
+            self.trail.append(cheapest)
+        answer: _Answer = self.trail[self._position]
+        self._position += 1
+        for key in keys:
+            self._first.setdefault(key, answer)
+        return answer
+
+    def fork(self, condition: Term, given: Term = TRUE) -> bool:
+        if condition.is_const or condition in self.decided or ~condition in self.decided:
+            return condition is TRUE or condition in self.decided
+        if condition in self._implied:
+            return self._implied[condition]
+
+        def costs() -> dict[str, int]:
+            possible = [
+                name
+                for name, term in (("no", ~condition), ("yes", condition))
+                if self.is_satisfiable((given, term, *self.decided))
+            ]
+            if len(possible) == 2:
+                return dict.fromkeys(possible, 0)
+            return {f"always {possible[0] if possible else 'no'}": 0}
+
+        facts = [fact for fact in facts_of(condition) if fact.path[:1] >= (0,)]
+        answer = self._choose(condition.op, [self.at(fact.path) for fact in facts], costs)
+        if answer in ("yes", "no"):
+            self.decided |= dict.fromkeys(conjuncts(condition if answer == "yes" else ~condition))
+        if given is TRUE or answer in ("yes", "no"):
+            self._implied[condition] = answer.endswith("yes")
+        return answer.endswith("yes")
+
+    def opcode(self, path: Path) -> str:
+        return self.at(path).opcode
+
+    def is_one_of(self, path: Path, opcodes: Sequence[str]) -> bool:
+        node = self.at(path)
+        if node.opcode or node.is_closed or self._is_fixed:
+            return node.opcode in opcodes
+        opcode = next((each for each in opcodes if each not in node.excluded), None)
+        if opcode is None or not self._counts(node, opcode):
+            return False
+        if opcode in _CONSTANTS and any(self._would_fold(user.real, node) for user in node.users):
+            return False
+        costs = {False: 0, True: 1}
+        if node.is_amount and opcode == "ISD::Constant":
+            costs = {True: 0, False: 1}
+        elif opcode not in _CONSTANTS and any(_branches(user.real) for user in node.users):
+            costs[True] = _SECOND_OPERAND
+        if self._choose(opcode, [node], lambda: costs):
+            self._expand(node, opcode)
+            return True
+        node.excluded.update(opcodes)
+        return False
+
+    def _would_fold(self, user: Node, constant: Node) -> bool:
+        others = (each.real for each in user.operands if each.real is not constant)
+        return user.opcode != BUILD_VECTOR and all(each.opcode in _CONSTANTS for each in others)
+
+    def _counts(self, node: Node, opcode: str) -> list[int]:
+        """How many operands the node may have with this opcode."""
+        return self._signatures.operand_counts(opcode, node.types)
+
+    def _expand(self, node: Node, opcode: str) -> None:
+        node.opcode = opcode
+        count = self._choose("operands", [node], lambda: dict.fromkeys(self._counts(node, opcode), 0))
+        for index in range(count):
+            similar = _ANY_ELEMENT if opcode == BUILD_VECTOR else index
+            alike = similar if count > 2 else index
+            operand = Node(
+                (*node.path, index),
+                self._signatures.beside(node.types),
+                (*node.alike, alike),
+                (*node.similar, similar),
+            )
+            operand.users.append(node)
+            operand.is_in_the_middle = node.is_in_the_middle or (
+                opcode == BUILD_VECTOR and 1 < index < count - 1
+            )
+            operand.is_amount = self._signatures.is_amount(opcode, index)
+            operand.excluded.update(self._signatures.folded(opcode, index))
+            node.operands.append(operand)
+        self._propagate(node)
+
+    def _propagate(self, node: Node) -> None:
+        if node.opcode:
+            nodes = [node, *(operand.real for operand in node.operands)]
+            kept = self._signatures.narrowed(node.opcode, tuple(each.types for each in nodes))
+            for each, types in zip(nodes, kept, strict=True):
+                self._narrow(each, types)
+
+    def _narrow(self, node: Node, types: TypeSet) -> None:
+        if node.types & ~types:
+            node.types &= types
+            if not node.types:
+                raise Impossible
+            for each in (node, *node.users):
+                self._propagate(each.real)
+
+    def operand_count(self, path: Path) -> int:
+        node = self.at(path)
+        if not node.opcode:
+            samples = [each for each in _SAMPLES if each not in node.excluded and self._counts(node, each)]
+            if self._is_fixed or not samples:
+                raise Untranslatable("looks at the operands of a node whose opcode it hasn't tested")
+            self.assumptions.add(
+                "a node whose operands the C++ takes without a test is a bit cast or a difference"
+            )
+            self._expand(node, self._choose("sample", [node], lambda: dict.fromkeys(samples, 0)))
+            for operand in node.operands:
+                operand.is_closed = True
+        if not node.operands and "Constant" not in node.opcode:
+            raise Untranslatable(f"looks at the operands of {node.opcode}, which aren't modelled")
+        return len(node.operands)
+
+    def classify(self, path: Path, measure: Callable[[MachineType], _Answer]) -> _Answer:
+        node, signatures = self.at(path), self._signatures
+        groups: dict[_Answer, TypeSet] = {}
+        for number in signatures.members(node.types):
+            answer = measure(signatures.types[number])
+            groups[answer] = groups.get(answer, 0) | 1 << number
+        if len(groups) > 1:
+            chosen = self._choose(("type", node.types), [node], lambda: dict.fromkeys(groups.values(), 0))
+            self._narrow(node, chosen)
+        return next(answer for answer, types in groups.items() if types & node.types)
+
+    def mask(self, path: Path) -> Sequence[int]:
+        node = self.at(path)
+        while len(node.mask) < 2:  # -1 is an undefined element.
+            node.mask += (
+                self._choose(("mask", len(node.mask)), [node], lambda: dict.fromkeys(range(-1, 4), 0)),
+            )
+        if not {0, 1}.intersection(node.mask):  # `getVectorShuffle` would have swapped or dropped it.
+            raise Impossible
+        return node.mask
+
+    def is_same(self, a: Path, b: Path) -> bool:
+        first, second = self.at(a), self.at(b)
+        if first is second:
+            return True
+        if self._is_fixed or any(each.real is second for each in first.distinct):
+            return False
+        cost = int(_ANY_ELEMENT not in first.similar)  # Code that compares elements looks for equal ones.
+        if self._choose(
+            "same", [first, second], lambda: {True: cost, False: 0} if _may_tie(first, second) else {False: 0}
+        ):
+            self._tie(first, second)
+            return True
+        first.distinct.append(second)
+        second.distinct.append(first)
+        return False
+
+    def _tie(self, first: Node, second: Node) -> None:
+        if first is second:
+            return
+        if not _may_tie(first, second):
+            raise Impossible
+        if second.opcode and not first.opcode:
+            first, second = second, first
+        second.tied = first
+        first.excluded |= second.excluded
+        first.users += second.users
+        first.distinct += second.distinct
+        first.mask = first.mask or second.mask
+        for ours, theirs in zip(first.operands, second.operands, strict=False):
+            self._tie(ours.real, theirs.real)
+        self._narrow(first, second.types)
+        for user in second.users:
+            self._propagate(user.real)
+
+
+def _branches(user: Node) -> bool:
+    """Whether another node with operands under this one would make the DAG wider, and not only deeper."""
+    return user.opcode != BUILD_VECTOR and any(each.real.operands for each in user.operands)
+
+
+def _may_tie(a: Node, b: Node) -> bool:
+    if a is b:
+        return True
+    if not a.types & b.types or a.opcode in b.excluded or b.opcode in a.excluded:
+        return False
+    if any(
+        user.real.opcode in _IDEMPOTENT and any(each.real is user.real for each in b.users)
+        for user in a.users
+    ):
+        return False
+    if any(each.real is b for each in a.distinct) or a in b.below() or b in a.below():
+        return False
+    if not (a.opcode and b.opcode):
+        return True
+    is_alike = (a.opcode, len(a.operands)) == (b.opcode, len(b.operands)) and (
+        a.mask == b.mask or not (a.mask and b.mask)
+    )
+    return is_alike and all(_may_tie(x.real, y.real) for x, y in zip(a.operands, b.operands, strict=True))

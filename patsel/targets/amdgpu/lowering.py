@@ -1,0 +1,23 @@
+"""The nodes that AMDGPU's lowering removes, and those that it makes and that only C++ selects."""
+
+from patsel.cxx.shapes import MachineType
+from patsel.rules.model import Kind, Tree
+from patsel.semantics.lowering import Lowering
+
+
+def _replaces(opcode: str, type: MachineType) -> bool:
+    # SITargetLowering::lowerBUILD_VECTOR splits these into pairs.
+    return opcode == "ISD::BUILD_VECTOR" and type.vector_length > 2 and type.bits == 16 * type.vector_length
+
+
+def _wide_mad(extension: str) -> Tree:
+    def wide(op: str, *operands: Tree) -> Tree:
+        return Tree(Kind.NODE, op, ("i64",), operands)
+
+    a, b, c = (Tree(Kind.VALUE, types=(type,), value=n) for n, type in enumerate(("i32", "i32", "i64")))
+    return wide("add", wide("mul", wide(extension, a), wide(extension, b)), c)
+
+
+LOWERING = Lowering(
+    _replaces, {"AMDGPUISD::MAD_U64_U32": _wide_mad("zext"), "AMDGPUISD::MAD_I64_I32": _wide_mad("sext")}
+)

@@ -1,0 +1,183 @@
+"""What an edit to a back end's C++ means for `--changed`: what to prove again, and what can't be judged."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from patsel.cxx.definitions import Definition, words_in
+from patsel.cxx.dependencies import first_edit
+from patsel.cxx.facts import Opaque
+from patsel.diagnostics import InputError
+from patsel.files import Disk
+from patsel.refine.cases import predicates_hold, residues
+from patsel.refine.kinds import kind_of
+from patsel.refine.verdict import Change, Status, Verdict
+from patsel.rules.guards import Condition, Guards
+from patsel.rules.model import Entry, Kind, Rule
+from patsel.semantics.backend import Backend
+from patsel.semantics.target import Target
+from patsel.semantics.uniformity import subtrees
+from patsel.verify.report import Report
+
+
+class EarlierFiles(Disk):
+    """A commit in which a C++ file of unknown state is empty, so that all it defines counts as edited."""
+
+    def __init__(self, commit: Disk) -> None:
+        self._commit = commit
+        self.doubt = ""  # Why some file's state isn't known.
+
+    def is_dir(self, path: Path) -> bool:
+        return self._commit.is_dir(path)
+
+    def real(self, path: Path) -> Path:
+        return self._commit.real(path)
+
+    def listing(self, directory: Path) -> set[Path]:
+        return self._commit.listing(directory)
+
+    def read_if_there(self, path: Path) -> bytes:
+        try:
+            return self._commit.read_if_there(path)
+        except InputError as error:
+            self.doubt = self.doubt or error.message
+            return b""
+
+
+class CxxChanges:
+    """`old` has the C++ of the commit. Its rules needn't be those of the commit."""
+
+    def __init__(self, new: Target, old: Target) -> None:
+        self._new, self._old = new, old
+        self._is_same = new.backend.digest == old.backend.digest
+        self.edited = functools.cache(self._edited)
+        self.patterns = {name for name in new.complex_models.uses if self._edited_pattern(name)}
+        self.rules: set[int] = set()  # Those whose translated C++ differs.
+        self.unjudged: dict[
+            int, str
+        ] = {}  # By rule, an edited function that it rests on, and that isn't read.
+        if not self._is_same:
+            self._compare()
+
+    def users(self, patterns: Iterable[str]) -> set[int]:
+        uses = self._new.complex_models.uses
+        return {
+            entry.rule for name in patterns for entries in uses.get(name, {}).values() for entry in entries
+        }
+
+    def _edited(self, words: tuple[str, ...]) -> str:
+        """The first edited definition that C++ with these words may use, or ""."""
+        return (
+            ""
+            if self._is_same
+            else first_edit(*(_reach(each.backend, words) for each in (self._new, self._old)))
+        )
+
+    def _edited_function(self, name: str) -> str:
+        return self.edited((name, ".", name))
+
+    def _edited_pattern(self, name: str) -> str:
+        return self._edited_function(self._new.rules.complex_patterns[name].function_name)
+
+    def _compare(self) -> None:
+        rules = self._new.rules
+        if (
+            rules.processors == self._old.rules.processors
+            and self._new.backend.fields != self._old.backend.fields
+        ):
+            self.rules.update(range(len(rules.rules)))
+            self.patterns.update(self._new.complex_models.uses)
+        for name in sorted(self.patterns):
+            if function := self._unread_in(name):
+                self.unjudged |= dict.fromkeys(self.users([name]), function)
+        guards = [Guards(rules, each.environment) for each in (self._new, self._old)]
+        code = {name: each.code for name, each in rules.predicates.items()}
+        code |= {name: each.code for name, each in rules.transforms.items()}
+        code |= {name: f"{each.code} {each.immediate_code}" for name, each in rules.guards.items()}
+        edited = {
+            name: function for name, text in code.items() if (function := self.edited(tuple(words_in(text))))
+        }
+        where = functools.cache(lambda term: residues(term, self._new.machines))
+        for entry in (*rules.entries, *rules.repeats) if edited else ():
+            if edited.keys().isdisjoint(self._snippets(entry)):
+                continue
+            now, then = (_conditions(each, entry) for each in guards)
+            predicates = [[each for each in side if each.kind == "predicate"] for side in (now, then)]
+            others = [[each.meaning for each in side if each.kind != "predicate"] for side in (now, then)]
+            if others[0] != others[1] or where(predicates_hold(predicates[0])) != where(
+                predicates_hold(predicates[1])
+            ):
+                self.rules.add(entry.rule)
+            for each in now:
+                is_opaque = isinstance(each.meaning, Opaque)
+                unread = [] if isinstance(each.meaning, Opaque) else each.meaning.unread
+                found = [edited.get(each.name, "")] if is_opaque else map(self._edited_function, unread)
+                if function := next(filter(None, found), ""):
+                    self.unjudged.setdefault(entry.rule, function)
+
+    def _snippets(self, entry: Entry) -> Iterator[str]:
+        yield from entry.predicates
+        for tree in subtrees(entry.source, entry.result):
+            yield from (call.name for call in tree.guards)
+            if tree.kind is Kind.TRANSFORM:
+                yield tree.op
+            elif tree.kind is Kind.INSTRUCTION:
+                yield from self._new.rules.instructions[tree.op].predicates
+
+    def _unread_in(self, name: str) -> str:
+        """An edited function of which no path of this ComplexPattern shows the effect, or ""."""
+        if not self._new.complex_models.is_executed(name):
+            return self._edited_pattern(name)
+        found = self._new.complex_models.finder.explore(name)
+        if function := next(filter(None, map(self._edited_function, found.unread)), ""):
+            return function
+        before: dict[str, str] = defaultdict(str)
+        for each in _reach(self._old.backend, (found.site.text,)):
+            before[each.name] += "".join(each.words)
+        for function, words in found.unreached:
+            if "".join(words) not in before[function] and self._edited_function(function):
+                return function
+            # What such code calls may be unreached as well.
+            if (callee := self.edited(words)) and callee not in found.entered:
+                return callee
+        return ""
+
+
+def _reach(backend: Backend, words: Sequence[str]) -> list[Definition]:
+    dependencies = backend.dependencies
+    return dependencies.reach(dependencies.mentioned(words))
+
+
+def _conditions(guards: Guards, entry: Entry) -> list[Condition]:
+    transforms = (tree for tree in subtrees(entry.result) if tree.kind is Kind.TRANSFORM)
+    return [*guards.conditions(entry), *(guards.immediate(entry, tree) for tree in transforms)]
+
+
+def unjudged_verdicts(
+    target: Target, changes: CxxChanges, indices: Collection[int], doubt: str
+) -> list[Verdict]:
+    what = f"may have been edited ({doubt})" if doubt else "was edited"
+    sources = {entry.rule: entry.source for entry in reversed((*target.rules.entries, *target.rules.repeats))}
+    return [
+        Verdict(
+            target.rules.rules[index],
+            kind_of(target, sources[index]),
+            Status.UNKNOWN,
+            f"it rests on the C++ of `{name}`, which {what}: patsel can't judge that change",
+            change=Change.NEW,
+        )
+        for index, name in changes.unjudged.items()
+        if index in indices
+    ]
+
+
+def with_unjudged(report: Report, unjudged: Sequence[Verdict], order: Iterable[Rule]) -> Report:
+    """Replaces verdicts by those in `unjudged`. A new refutation stays, since it is the worse result."""
+    if not unjudged:
+        return report
+    verdicts = {verdict.rule: verdict for verdict in (*report.rules, *unjudged)}
+    verdicts |= {verdict.rule: verdict for verdict in report.counted if verdict.status is Status.REFUTED}
+    return replace(report, rules=[verdicts[rule] for rule in dict.fromkeys(order) if rule in verdicts])

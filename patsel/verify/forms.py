@@ -1,0 +1,229 @@
+"""Proves the forms of the ComplexPatterns' C++, and reports each cause of a failure once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from patsel.cache import digest
+from patsel.cxx.facts import UNCHECKED, Site
+from patsel.diagnostics import Span
+from patsel.refine.forms import form_rule_id
+from patsel.refine.verdict import Change, Status, Verdict
+from patsel.rules.model import Rule
+from patsel.rules.show import show
+from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Exploration, Form, Stop
+from patsel.semantics.uniformity import subtrees
+from patsel.verify.baseline import Baseline, compared
+from patsel.verify.form_changes import same_before, stopped_before
+from patsel.verify.prover import Prover, is_fault
+from patsel.verify.report import PatternSummary
+
+_POINTED_TO = 3  # The refuted forms whose places a rule lists.
+
+
+class FormReview:
+    """The forms of one unit's ComplexPatterns. `earlier` is the unit at the commit of `--changed`."""
+
+    def __init__(self, prover: Prover, earlier: Prover | None, baseline: Baseline | None) -> None:
+        self._prover, self._earlier, self._baseline = prover, earlier, baseline
+        self._models = prover.target.complex_models
+        self.faults: list[Verdict] = []
+        self.summaries: dict[str, PatternSummary] = {}
+        self._refuted: dict[str, list[Span]] = {}
+
+    def prove(self, names: Sequence[str]) -> None:
+        finder = self._models.finder
+        waiting = [(name, form) for name in names for form in sorted(finder.explore(name).forms, key=_size)]
+        if self._earlier:
+            unchanged = {name for name in names if self._has_same_inputs(name)}
+            earlier = self._earlier.target.complex_models
+            waiting = [each for each in waiting if not (each[0] in unchanged and same_before(earlier, *each))]
+        tried: dict[str, list[tuple[Form, Verdict]]] = defaultdict(list)
+        skipped: dict[str, list[tuple[Form, Verdict]]] = defaultdict(list)
+        # One fault shows in hundreds of forms. So small ones go first, and spare those that extend them.
+        for is_small in (True, False):
+            wave = []
+            for name, form in waiting:
+                if (form.size <= ALL_TYPES_UP_TO) == is_small:
+                    # Against a commit, a known fault mustn't hide a new one.
+                    if not self._earlier and (cause := _refuted_within(form, tried[name])):
+                        skipped[name].append((form, cause))
+                    else:
+                        wave.append((name, form))
+            for (name, form), verdict in zip(wave, self._prover.forms(wave), strict=True):
+                tried[name].append((form, verdict))
+        for name in names:
+            self._report(name, finder.explore(name), tried[name], skipped[name])
+
+    def _has_same_inputs(self, name: str) -> bool:
+        assert self._earlier
+        earlier = self._earlier.target.complex_models
+        is_old = name in earlier.rules.complex_patterns and earlier.is_executed(name)
+        return is_old and self._earlier.form_proofs.inputs(name) == self._prover.form_proofs.inputs(name)
+
+    def _report(
+        self,
+        name: str,
+        found: Exploration,
+        tried: Sequence[tuple[Form, Verdict]],
+        skipped: Sequence[tuple[Form, Verdict]],
+    ) -> None:
+        failing = [(form, verdict) for form, verdict in tried if is_fault(verdict)]
+        blame, known = _Blame(found.site, tried), self._failed_before(name, failing)
+        placed = [_placed(verdict, form, blame.of(form, verdict)) for form, verdict in failing]
+        if self._baseline and not self._earlier and found.bound is not None:
+            # Which larger DAGs are sampled varies with the C++, so a known cause explains those.
+            listed = [v.rule.span for v in placed if self._baseline.verdicts.get(v.rule.id) is Status.REFUTED]
+            sampled = (pair for pair in zip(failing, placed, strict=True) if pair[0][0].size > found.bound)
+            known |= {verdict.rule.id for _, verdict in sampled if verdict.rule.span in listed}
+        causes = {verdict.rule.id: verdict for verdict in placed}
+        for form, cause in skipped:
+            first = causes[cause.rule.id]
+            if (
+                found.bound is not None
+                and form.size > found.bound
+                and self._compared(first, False).change is Change.KNOWN
+            ):
+                known.add(form_rule_id(name, form))
+            placed.append(replace(first, rule=replace(first.rule, id=form_rule_id(name, form))))
+        faults = _folded([self._compared(verdict, verdict.rule.id in known) for verdict in placed])
+        self.faults += [*faults, *(self._stopped(name, stop) for stop in found.stops)]
+        self._refuted[name] = list(
+            dict.fromkeys(each.rule.span for each in faults if each.status is Status.REFUTED)
+        )
+        counts = Counter(verdict.status for _, verdict in tried)
+        self.summaries[name] = PatternSummary(
+            name,
+            found.site,
+            counts[Status.PROVED],
+            counts[Status.REFUTED],
+            len(failing) - counts[Status.REFUTED],
+            len(found.forms) - len(tried),
+            found.bound,
+            tuple(f"{Span(*stop.site[:2])}: {stop.reason}" for stop in found.gaps),
+        )
+
+    def _compared(self, verdict: Verdict, is_known: bool) -> Verdict:
+        if self._baseline is None:
+            return verdict
+        if is_known or self._baseline.lacks_forms:
+            return replace(verdict, change=Change.KNOWN)
+        return compared(verdict, self._baseline.verdicts)
+
+    def _failed_before(self, name: str, failing: Sequence[tuple[Form, Verdict]]) -> set[str]:
+        """The ids of the forms that the earlier C++ had too, and that failed with the earlier records."""
+        if not (self._earlier and failing) or self._has_same_inputs(name):
+            return set()
+        earlier = self._earlier.target.complex_models
+        matched = [(verdict, same_before(earlier, name, form)) for form, verdict in failing]
+        old = iter(self._earlier.forms([(name, form) for _, forms in matched for form in forms]))
+        statuses = [(verdict, {next(old).status for _ in forms}) for verdict, forms in matched]
+        return {verdict.rule.id for verdict, then in statuses if {verdict.status, Status.REFUTED} & then}
+
+    def _stopped(self, name: str, stop: Stop) -> Verdict:
+        function = self._models.rules.complex_patterns[name].function_name
+        what = "" if stop.crashes else "has a path that isn't translated: "
+        source, span = show(stop.source, types=True), Span(*stop.site[:2])
+        rule = Rule(
+            digest(name, stop.reason, source)[:12],
+            f"{name}, {show(stop.source)}",
+            span,
+            (),
+            source,
+            "nothing",
+        )
+        verdict = Verdict(rule, "other", Status.UNKNOWN, f"`{function}` {what}{stop.reason}")
+        earlier = self._earlier and self._earlier.target.complex_models
+        return self._compared(verdict, bool(earlier and stopped_before(earlier, name, stop)))
+
+    def assumptions(self, indices: Collection[int]) -> dict[int, tuple[str, ...]]:
+        """For each of these rules that uses LLVM's ComplexPatterns, what their contracts rest on."""
+        found: dict[int, tuple[str, ...]] = defaultdict(tuple)
+        for name, by_type in self._models.uses.items() if self._prover.target.backend.is_llvm else ():
+            users = {entry.rule for entries in by_type.values() for entry in entries}.intersection(indices)
+            notes = tuple(self._assumed(name)) if users else ()
+            for index in users:
+                found[index] += tuple(each for each in notes if each not in found[index])
+        return found
+
+    def _assumed(self, name: str) -> Iterator[str]:
+        models = self._models
+        function = models.rules.complex_patterns[name].function_name
+        if not models.is_executed(name):
+            if self._prover.target.backend.program is None:
+                yield f"{UNCHECKED}: the contract of `{function}`, since the back end's files are missing"
+            return
+        found = (
+            models.finder.explore(name)
+            if name in self.summaries
+            else models.finder.explore(name, ALL_TYPES_UP_TO)
+        )
+        yield from (f"`{function}`: {each}" for each in found.assumptions)
+        for stop in found.gaps[:1]:
+            where = f"{Span(*stop.site[:2])}: {stop.reason}"
+            yield f"{UNCHECKED}: the contract of `{function}` on an untranslated path ({where})"
+        if name in self.summaries and found.bound is not None:
+            yield f"`{function}` meets its contract beyond size {found.bound}, where DAGs were sampled"
+        if places := self._refuted.get(name):
+            more = f" and {len(places) - _POINTED_TO} more" * (len(places) > _POINTED_TO)
+            listed = ", ".join(map(str, places[:_POINTED_TO]))
+            yield f"`{function}` doesn't take its refuted forms, at {listed}{more}"
+
+
+class _Blame:
+    """Finds the branch that best explains a failure: the one after which the fewest forms hold."""
+
+    def __init__(self, function: Site, tried: Sequence[tuple[Form, Verdict]]) -> None:
+        self._function = function
+        self._taken: Counter[tuple[tuple[str, ...], Site, Status | None]] = Counter()
+        for form, verdict in tried:
+            for site in form.branches if verdict.status is not Status.VACUOUS else ():
+                self._taken.update((form.source.types, site, each) for each in (verdict.status, None))
+
+    def of(self, form: Form, verdict: Verdict) -> Site:
+        def share(site: Site) -> tuple[float, int]:
+            failing, every = (self._taken[form.source.types, site, each] for each in (verdict.status, None))
+            return failing / every, failing
+
+        return max(reversed(form.branches), key=share, default=self._function)
+
+
+def _size(form: Form) -> int:
+    return sum(1 for _ in subtrees(form.source))
+
+
+def _refuted_within(form: Form, tried: Iterable[tuple[Form, Verdict]]) -> Verdict | None:
+    """A refuted form of the same type, all of whose branches this one takes."""
+    refuted = (
+        pair
+        for pair in tried
+        if pair[1].status is Status.REFUTED and pair[0].source.types == form.source.types
+    )
+    return next((verdict for other, verdict in refuted if {*other.branches} <= {*form.branches}), None)
+
+
+def _placed(verdict: Verdict, form: Form, site: Site) -> Verdict:
+    return replace(
+        verdict, rule=replace(verdict.rule, span=Span(site.file, site.line)), branches=form.branches
+    )
+
+
+def _folded(failing: Sequence[Verdict]) -> list[Verdict]:
+    """Keeps the first of the forms that fail at one line, or that take all the branches of a failing one."""
+    firsts: list[tuple[Verdict, list[str]]] = []
+    for verdict in failing:
+        for first, variants in firsts:
+            is_alike = (first.status, first.change, first.reason) == (
+                verdict.status,
+                verdict.change,
+                verdict.reason,
+            )
+            if is_alike and (
+                first.rule.span == verdict.rule.span or {*first.branches} <= {*verdict.branches}
+            ):
+                variants.append(verdict.rule.id)
+                break
+        else:
+            firsts.append((verdict, []))
+    return [replace(first, variants=tuple(variants)) for first, variants in firsts]
