@@ -107,7 +107,7 @@ class _Match:
         return None
 
     def complex(self, tree, value, path):
-        for alternative in self.facts.naive.selection.alternatives.get((tree.op, tree.types[0]), ()):
+        for alternative in self.facts.naive.selection.alternatives(tree.op, tree.types[0]) or ():
             try:
                 inner = _Match(self.facts, alternative.source, value)
                 require(inner.evaluate(alternative.guard))

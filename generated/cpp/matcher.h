@@ -2422,6 +2422,8 @@ enum Question : std::uint16_t {
   ask_needsAlignedVGPRs,  // needsAlignedVGPRs()
   ask_privateMemoryResourceIsRangeChecked,  // privateMemoryResourceIsRangeChecked()
   ask_supportsMinMaxDenormModes,  // supportsMinMaxDenormModes()
+  ask_unsafeDSOffsetFoldingEnabled,  // unsafeDSOffsetFoldingEnabled()
+  ask_useFlatForGlobal,  // useFlatForGlobal()
   ask_useRealTrue16Insts,  // useRealTrue16Insts()
 };
 
@@ -2457,7 +2459,7 @@ enum class Scope : std::uint8_t { singlethread, wavefront, workgroup, agent, sys
 constexpr std::size_t opcode_count = 364;
 constexpr std::size_t type_count = 87;
 constexpr std::size_t symbol_count = 143;
-constexpr std::size_t question_count = 97;
+constexpr std::size_t question_count = 99;
 constexpr std::size_t rule_count = 2713;
 
 template <class T>

@@ -52330,7 +52330,7 @@ _ANSWERS = {
     "getConstantBusLimit(AMDGPU::V_ADD3_U32_e64)": [2, 2, 2, 1, 1],
     "getGeneration()": [9, 10, 11, 8, 8],
     "getLDSBankCount()": [32, 32, 32, 32, 32],
-    "getScalarizeGlobalBehavior()": [0, 0, 0, 0, 0],
+    "getScalarizeGlobalBehavior()": [1, 1, 1, 1, 1],
     "getWavefrontSize()": [32, 32, 32, 64, 64],
     "has16BitInsts()": [1, 1, 1, 1, 1],
     "hasAddNoCarry()": [1, 1, 1, 1, 1],
@@ -52404,6 +52404,8 @@ _ANSWERS = {
     "needsAlignedVGPRs()": [0, 0, 0, 0, 1],
     "privateMemoryResourceIsRangeChecked()": [0, 0, 0, 0, 0],
     "supportsMinMaxDenormModes()": [1, 1, 1, 1, 1],
+    "unsafeDSOffsetFoldingEnabled()": [0, 0, 0, 0, 0],
+    "useFlatForGlobal()": [0, 0, 0, 0, 0],
     "useRealTrue16Insts()": [0, 0, 0, 0, 0],
 }
 PROCESSORS = {

@@ -79,6 +79,9 @@ STATEMENTS = [
     "return pick(int8_t(x)) + 10 * pick(x) + 100 * pick(APInt(64, y));",
     "return inner::twice(x) + scaled(y) + scaled(y, 3);",
     "unsigned low = 9; if (split(x, low)) return low; return low + 1;",
+    "int a = x; return clash(a, a);",
+    "auto &r = x; r = 0; return x;",
+    "const auto &r = x; x = 0; return r;",
     "return x < 32 ? checked(x) : false && checked(y) ? 1 : 2;",
 ]
 FUNCTIONS = """
@@ -91,6 +94,7 @@ namespace inner {
   uint64_t twice(uint64_t y) { return once(y) + once(y); }
 }
 bool split(uint64_t V, unsigned &Low) { if (V > 40) return false; Low = V & 3; return true; }
+bool clash(int &A, const int &B) { A = 1; return B; }
 int checked(unsigned N) { assert(N != 7); return 1 << N; }
 """
 

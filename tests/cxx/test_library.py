@@ -1,9 +1,10 @@
 """Every model of an LLVM helper, against the real one."""
 
+import random
 import re
 
 from oracles.gxx import Case, assert_agree, edges, grid
-from patsel.cxx.apfloat import APFLOAT
+from patsel.cxx.apfloat import APFLOAT, FLOAT_STATICS
 from patsel.cxx.apint import APINT, KNOWN_BITS, MUTATORS, STATICS
 from patsel.cxx.helpers import HELPERS
 from patsel.cxx.names import CONSTANTS
@@ -15,6 +16,7 @@ COUNTS = [0, 1, 2, 5, 12, 13, 14, 31, 32, 33, 63, 64, 65, 1 << 13, -1]
 FEW = sorted({*edges(64), 3, 0xFFF, 0x1000, 0x1FFF, 1 << 31, (1 << 32) - 1})
 ONE, TWO, COUNTED = grid(VALUES), grid(FEW, FEW), grid(FEW, COUNTS)
 UNSIGNED = ["uint8_t", "uint16_t", "uint32_t", "uint64_t"]
+SEMANTICS = {"F16": "IEEEhalf", "BF16": "BFloat", "F32": "IEEEsingle", "F64": "IEEEdouble"}
 
 OLD_METHODS = ["isNullValue", "isOneValue", "isAllOnesValue", "getMinSignedBits", "countPopulation"]
 OLD_STATICS = ["APInt::getNullValue", "APInt::getAllOnesValue"]
@@ -145,6 +147,14 @@ def known_bits_cases():
         "(K64, KnownBits::makeConstant(APInt(64, z)))",
         [(x, y, z) for x, y, _ in TWO for z in (0, 1, -2)],
     )
+    # Each operand has known zeros, known ones and unknown bits.
+    other = "KnownBits b = KnownBits::add(K64, KnownBits::makeConstant(APInt(64, z)));"
+    rng = random.Random(0)
+    inputs = [
+        (rng.getrandbits(64) | rng.getrandbits(64), *map(rng.getrandbits, (64, 64))) for _ in range(200)
+    ]
+    for sum in ("b", "KnownBits::add(b, K64)", "KnownBits::add(K13, K13)"):
+        cases += [Case(f"{other} return {sum}.{bits};", inputs + TWO) for bits in ("Zero", "One")]
     for name in KNOWN_BITS.overloads:
         member = name if name.startswith(".") else f".{name}()"
         cases += calls("K13 K64", member, TWO)
@@ -152,7 +162,8 @@ def known_bits_cases():
 
 
 def float_cases():
-    cases = []
+    cases = calls("llvm::bit_cast<uint32_t>(-0.5f) llvm::bit_cast<int32_t>(4.0f)", "", grid([0]))
+    cases += calls("llvm::bit_cast<uint64_t>(0.1) llvm::bit_cast<int64_t>(-0.0)", "", grid([0]))
     for name, width, exponent in (("F16", 16, 5), ("BF16", 16, 8), ("F32", 32, 8), ("F64", 64, 11)):
         fraction, ones = width - 1 - exponent, (1 << exponent) - 1
         inputs = grid(
@@ -163,8 +174,15 @@ def float_cases():
                 for f in (0, 1, 2, 3, 1 << (fraction - 1), (1 << fraction) - 1)
             ]
         )
-        for method in APFLOAT.overloads.keys() - {"isExactlyValue"}:
+        for method in APFLOAT.overloads.keys() - {"isExactlyValue", "getSemantics"}:
             cases += calls(f"{name}.{method}", "()", inputs)
+        bits = f"APInt(64, x).trunc({width})"
+        for semantics in (f"{name}.getSemantics()", f"APFloatBase::{SEMANTICS[name]}()"):
+            cases += calls("APFloat", f"({semantics}, {bits}).isInfinity()", inputs)
+        for other in SEMANTICS.values():
+            cases += calls(
+                "APFloat::SemanticsToEnum", f"({name}.getSemantics()) == APFloat::S_{other}", grid([0])
+            )
         literals = (
             "0.0 -0.0 1 +1.0 -.5 0.5f 2. 1.5 65504.0 65520.0 1e300 6e-8 2.9e-8 1.4e-45 5e-324 1.00048828125"
         )
@@ -199,7 +217,11 @@ def test_old_names_agree_with_llvm_14(tmp_path):
 
 def test_every_model_is_compared():
     called = set(re.findall(r"\w+", " ".join(case.code for case in current_cases() + old_cases())))
-    names = [name for table in (HELPERS, APINT, KNOWN_BITS, STATICS, APFLOAT) for name in table.overloads]
+    names = [
+        name
+        for table in (HELPERS, APINT, KNOWN_BITS, STATICS, APFLOAT, FLOAT_STATICS)
+        for name in table.overloads
+    ]
     modelled = set(re.findall(r"\w+", " ".join(names)))
     # test_language.py covers the `INT64_C` family of macros with the literals.
     assert {name for name in modelled - called if not name.endswith("_C")} == set()

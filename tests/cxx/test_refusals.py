@@ -17,7 +17,6 @@ bool forever(int V) { return forever(V); }
 bool either(int V) { return true; }
 bool either(unsigned V) { return false; }
 int bump(int &V) { return ++V; }
-bool clash(int &A, const int &B) { A = 1; return B; }
 """
 CONTEXT = SnippetContext(Environment({"T::Four": 4}, FUNCTIONS), {"i32": I32}, {})
 IMMEDIATE = SDValue((), NodeShape("ISD::Constant", I32, constant=True))
@@ -44,14 +43,11 @@ REFUSALS = {
     "return Subtarget->fits(Imm);": "an argument that may vary",
     "return Imm++ + Imm;": "inside a larger expression",
     "int a = 0; return bump(a) + a;": "inside a larger expression",
-    "int a = 0; return clash(a, a);": "twice",
     "assert(Imm = 1); return true;": "inside a larger expression",
-    "auto &r = Imm; r = 0; return Imm;": "a reference may share it",
-    "const auto &r = Imm; Imm = 0; return r;": "a reference may share it",
     "static int first = Imm; return first;": "unsupported declaration",
     "int a; return a;": "`a` is read before it has a value",
     "{ int Imm = Imm; return Imm; }": "`Imm` is read before it has a value",
-    "int a[2]; return true;": "unsupported declaration",
+    "int a[2]; return true;": "has no initializer",
     "goto out; out: return true;": "unsupported goto statement",
     "switch (Imm) { case 0: return true; { case 1: return true; } } return false;": "nested statement",
     "while (Imm) Imm /= 2; return true;": "isn't seen to end",
@@ -97,10 +93,7 @@ def test_falling_off_the_end_is_undefined():
 
 def test_a_fault_in_the_targets_functions_is_named():
     context = SnippetContext(Environment(functions="bool broken(int V) { return V }"), {}, {})
-    assert (
-        "in the target's functions"
-        in translate.immediate_guard(context, "return broken(1);", IMMEDIATE).reason
-    )
+    assert "in `broken`" in translate.immediate_guard(context, "return broken(1);", IMMEDIATE).reason
 
 
 SEEDS = [

@@ -72,7 +72,7 @@ def test_a_file_without_a_target_or_rules(tmp_path):
 def builds(monkeypatch):
     """A list that grows by one each time that rules are built rather than found in the cache."""
     made, real = [], build.build
-    monkeypatch.setattr(build, "build", lambda records: made.append(1) or real(records))
+    monkeypatch.setattr(build, "build", lambda *given: made.append(1) or real(*given))
     return made
 
 

@@ -6,8 +6,15 @@ import pytest
 
 from oracles.tools import tool
 from patsel.cache import Cache
+from patsel.cxx.environment import SnippetContext
+from patsel.cxx.integers import integer
+from patsel.cxx.run import Run
+from patsel.cxx.statements import Interpreter
+from patsel.cxx.syntax import parse_expression
 from patsel.files import LIBRARY
+from patsel.semantics.target import Target
 from patsel.targets.amdgpu import subtargets
+from patsel.terms import const, substitute
 from tests.frontend.support import ERRORS
 from tests.frontend.test_load import load, names, rule_text, write
 
@@ -29,6 +36,7 @@ public:
 };
 """
 HEADER = """
+#include "Base.h"
 class ToySubtarget final : public ToyGenSubtargetInfo, public Base {
 public:
   bool HasFast = false, Quick = true, EnableMode = false, Option = false;
@@ -44,6 +52,13 @@ public:
   bool isOverridden() const override;
 };
 """.replace("Base", "BaseSubtarget")
+SELECTOR = """
+#include "ToySubtarget.h"
+class ToyISel : public SelectionDAGISel {
+#include "ToyGenDAGISel.inc"
+};
+"""
+GETTERS = "hasFast isQuick getGeneration isLate getWidth fastOrOption usesMode isOverridden"
 
 
 @pytest.fixture
@@ -52,12 +67,24 @@ def backend(tmp_path):
     (root.parent / "toy.inc").write_text((ERRORS / "toy.inc").read_text() + PROCESSORS)
     (root.parent / "BaseSubtarget.h").write_text(BASE.replace("Base", "BaseSubtarget"))
     (root.parent / "ToySubtarget.h").write_text(HEADER)
+    (root.parent / "ToyISelDAGToDAG.cpp").write_text(SELECTOR)
     return root.parent
 
 
 def answers(backend, cache=None):
-    processors = load(backend, cache, library=[LIBRARY / "prelude"]).processors
-    return {name: {k: int(v) for k, v in each.items() if "(" in k} for name, each in processors.items()}
+    """For each processor, the getters whose C++ its features settle."""
+    target = Target(load(backend, cache, library=[LIBRARY / "prelude"]))
+    context = SnippetContext(target.environment, {}, {})
+
+    def settled(facts):
+        known = {subtargets.subtarget(detail): const(value, 32) for detail, value in facts.items()}
+        for getter in GETTERS.split():
+            call = parse_expression(f"Subtarget->{getter}()")
+            term = substitute(integer(Interpreter(Run(context)).evaluate(call)).term, known)
+            if term.is_const:
+                yield f"{getter}()", term.value
+
+    return {name: dict(settled(facts)) for name, facts in target.processors.items()}
 
 
 def test_getters_answer_as_gxx_does_unless_the_user_has_a_say(backend):
@@ -71,7 +98,7 @@ def test_getters_answer_as_gxx_does_unless_the_user_has_a_say(backend):
         for getter, answer in each.items()
     )
     (backend / "main.cpp").write_text(
-        'struct ToyGenSubtargetInfo {};\n#include "BaseSubtarget.h"\n#include "ToySubtarget.h"\n'
+        'struct ToyGenSubtargetInfo {};\n#include "ToySubtarget.h"\n'
         f"bool ToySubtarget::isOverridden() const {{ return true; }} int main() {{ {checks} }}"
     )
     subprocess.run([tool("g++"), "main.cpp", "-o", "main"], cwd=backend, check=True)
@@ -93,17 +120,23 @@ def test_generated_getters_and_fields_that_the_constructor_sets(backend):
     assert "isQuick()" not in answers(backend)["new"]
 
 
-def test_amdgpu_takes_the_header_then_the_feature_then_the_generation():
+def test_amdgpu_takes_the_feature_then_the_generation():
     gen = "GCNSubtarget::GFX{}".format
     processors = {
-        "a": {"Gen": gen(9), "HasGFX90AInsts": "true", "HasDX10ClampAndIEEEMode": "true"},
-        "b": {"Gen": gen(11), "needsAlignedVGPRs()": "1", "hasUnalignedAccessMode()": "1"},
+        "a": {
+            "Gen": gen(9),
+            "HasGFX90AInsts": "true",
+            "RequiresAlignVGPR": "true",
+            "HasDX10ClampAndIEEEMode": "true",
+        },
+        "b": {"Gen": gen(11), "RequiresAlignVGPR": "true", "UnalignedAccessMode": "true"},
         "c": {"Gen": gen(13), "HasGFX1250Insts": "true"},
     }
-    facts = {machine.name: machine.facts for machine in subtargets.machines(processors)}
+    facts = {machine.name: machine.facts for machine in subtargets.machines(processors, {})}
     assert list(facts) == ["a, wave64", "b, wave32", "b, wave64", "c, wave32", "c, wave64"]
     a, b, c = (facts[f"{name}, wave64"] for name in "abc")
-    assert [each["needsAlignedVGPRs()"] for each in (a, b, c)] == [1, 1, 1]
+    assert [each["needsAlignedVGPRs()"] for each in (a, b, c)] == [1, 1, 0]
+    assert [each["hasLdsAtomicAddF64()"] for each in (a, b, c)] == [1, 0, 1]
     assert [each["hasIEEEMode()"] for each in (a, b, c)] == [1, 0, 0]
     assert [each["hasFlatScratchSVSSwizzleBug()"] for each in (a, b, c)] == [0, 1, 0]
     assert subtargets.UNALIGNED not in b

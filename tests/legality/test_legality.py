@@ -1,6 +1,7 @@
 """Each kind of illegal code, beside a similar legal rule. The rules of one test never overlap."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -177,8 +178,12 @@ def test_twins_that_share_encodings_are_for_their_own_processors(tmp_path):
 
 def test_llvm_repairs_only_what_its_passes_handle(tmp_path, monkeypatch):
     monkeypatch.setattr("patsel.legality.matching.Matching.outranked", lambda *_: 0)
-    (tmp_path / "SIInstrInfo.cpp").write_text(
-        "int getVALUOp() { S_NOT_B32; S_BFE_U32; } void moveToVALUImpl() {} void legalizeOperands() {}"
+    shutil.copy(ROOT / "patterns/AMDGPU.td", tmp_path)  # The C++ is looked for beside the `Target` record.
+    (tmp_path / "AMDGPUISelDAGToDAG.cpp").write_text(
+        """#include "AMDGPUGenDAGISel.inc"
+        class SIInstrInfo : public AMDGPUGenInstrInfo {
+          int getVALUOp() { S_NOT_B32; S_BFE_U32; } void moveToVALUImpl() {} void legalizeOperands() {}
+        };"""
     )
     results = {
         "Short": ("warning", "(S_NOT_B32 (S_NOT_B32 (S_NOT_B32 $x)))"),

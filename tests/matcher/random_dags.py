@@ -155,7 +155,9 @@ class _Builder:
             values = self.constant(types[0], tree.value + self.missed())
         elif tree.kind is Kind.NODE:
             values = self.operation(tree, names, types)
-        elif alternatives := self.dags.matcher.selection.alternatives.get((tree.op, types[0])):
+        elif tree.kind is Kind.COMPLEX and (
+            alternatives := self.dags.matcher.selection.alternatives(tree.op, types[0])
+        ):
             values = self.shape(_renamed(self.rng.choice(alternatives).source), {}, types[0])
         else:
             values = [self.value(types[0])]

@@ -61,7 +61,7 @@ def toy():
             "big": {"hasFastCount()": 1, "isWide()": 1},
         },
         default_processor="small",
-        alternatives={("Address", "i32"): address, ("Negated", "f32"): negated},
+        alternatives=lambda *key: {("Address", "i32"): address, ("Negated", "f32"): negated}.get(key),
         bridges=(
             Bridge("FLAGS", Build(get, (const(64, 32),)), Build(put, ("value",)), wide),
             Bridge("FLAGS", Build(get, (const(32, 32),)), Build(put, ("value",))),

@@ -23,7 +23,10 @@ def test_every_alternative_is_proved(rules):
     target = AMDGPU(rules)
     found = prover(target, Cache.default()).alternatives(rules.complex_patterns)
     listed = {
-        (name, each.name) for (name, _), found in target.selection.alternatives.items() for each in found
+        (name, each.name)
+        for name, types in target.complex_models.uses.items()
+        for type in types
+        for each in target.selection.alternatives(name, type) or ()
     }
     assert set(found) == listed and {name for name, _ in listed} == set(rules.complex_patterns)
     assert not {subject: verdict.status for subject, verdict in found.items() if verdict.status != "proved"}
@@ -42,10 +45,10 @@ def test_every_alternative_is_proved(rules):
 )
 def test_a_planted_fault_makes_an_alternative_unusable(rules, pattern, type, planted):
     target = AMDGPU(rules)
-    first, *others = target.selection.alternatives[pattern, type]
+    first, *others = target.selection.alternatives(pattern, type)
     offset = Fact(Ask.VALUE, (1,)).term.zext(rules.types[type].bits).sext(64)
     alternatives = {(pattern, type): (replace(first, **planted(offset)), others[-1])}
-    target.selection = replace(target.selection, alternatives=alternatives)
+    target.complex_models.alternatives = lambda *key: alternatives.get(key)
     assert prover(target).unusable([pattern]) == {(pattern, f"{pattern}_Add")}
 
 

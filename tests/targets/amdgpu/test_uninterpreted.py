@@ -2,6 +2,7 @@ from pathlib import Path
 
 from oracles.tools import llvm_includes
 from patsel import api
+from patsel.cxx.facts import UNCHECKED
 from tests.verify.helpers import expectations, verdicts
 
 FILE = Path(__file__).with_name("uninterpreted.td")
@@ -41,18 +42,18 @@ def test_the_functions_that_guards_call_are_modelled(tmp_path):
     }
 
 
-def test_a_model_is_stale_where_its_cxx_differs(tmp_path):
+def test_a_contract_is_unchecked_in_a_back_end_that_lacks_its_cxx(tmp_path):
     text = """
     def Mods : ComplexPattern<f32, 2, "SelectVOP3Mods">;
     def Floor : GCNPat<(ffloor (Mods f32:$x, i32:$m)), (V_FLOOR_F32_e64 $m, $x)>;
     """
 
-    def stale(file):
+    def is_unchecked(file):
         (tmp_path / file).write_text(text)
         verdict = verdicts(tmp_path, f'include "{file}"')["Floor"]
         assert verdict.status == "proved"
-        return any("may be stale" in assumption for assumption in verdict.assumptions)
+        return any(assumption.startswith(UNCHECKED) for assumption in verdict.assumptions)
 
-    assert not stale("mine.td")
-    (tmp_path / "AMDGPUISelDAGToDAG.cpp").write_text("bool ISel::SelectVOP3Mods(SDValue In) { return true; }")
-    assert stale("SIInstructions.td")
+    assert not is_unchecked("mine.td")
+    (tmp_path / "AMDGPUISelDAGToDAG.cpp").write_text("")
+    assert is_unchecked("SIInstructions.td")
