@@ -91,6 +91,10 @@ def is_a(value: SDValue, node_class: str, asserted: bool = False) -> Term:
         return const(shape.dag.is_one_of(path_of(value), opcodes), 1)
     if value.path == (USER,) and node_class == "MemSDNode":
         return TRUE
+    kind = {"ConstantSDNode": "int", "ConstantFPSDNode": "float"}.get(node_class)
+    type = shape.type if not (shape.opcode or shape.constant) else None
+    if kind and type and type.kind != "other" and (type.kind != kind or type.vector_length):
+        return FALSE
     if node_class == "ConstantSDNode":
         return const(shape.constant, 1) if shape.constant or shape.opcode else ask(value, Ask.CONSTANT)
     if node_class in _OPCODES:

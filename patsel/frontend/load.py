@@ -13,6 +13,7 @@ from msgspec import DecodeError, Raw, msgpack
 
 from patsel.cache import Cache, digest
 from patsel.files import DISK, Disk
+from patsel.frontend.backend import SELECTOR_STEM, find_selector, mentions, named_records
 from patsel.frontend.paths import Unit, resolve
 from patsel.gc_pause import paused_gc
 from patsel.rules.model import RuleSet
@@ -70,7 +71,6 @@ def load_rules(
 
 def _selector(records: "Records", disk: Disk) -> tuple[str, list[str]]:
     """The target's selector in C++, and the records that it names. The files read join `records.inputs`."""
-    from patsel.frontend.backend import find_selector, named_records
 
     def read(file: Path) -> bytes:
         with contextlib.suppress(OSError):
@@ -80,7 +80,7 @@ def _selector(records: "Records", disk: Disk) -> tuple[str, list[str]]:
     with contextlib.suppress(OSError):
         for target in records.derived("Target")[:1]:
             directory = Path(target.span.file).parent
-            read(directory / f"{target.name}ISelDAGToDAG.cpp")  # So that the cache notices a new one.
+            read(directory / f"{target.name}{SELECTOR_STEM}.cpp")  # So that the cache notices a new one.
             if selector := find_selector(directory, target.name, disk, read):
                 return os.path.normpath(selector), named_records(read(selector), target.name)
     return "", []
@@ -152,4 +152,11 @@ def _if_fresh(stored: bytes, disk: Disk, shape: type[_Stored]) -> _Stored | None
 
 
 def _content(file: Path, disk: Disk) -> str | None:
-    return digest(disk.read(file)) if disk.is_file(file) else None
+    if not disk.is_file(file):
+        return None
+    content = disk.read(file)
+    return (
+        digest(*mentions(content))
+        if file.suffix != ".td" and file.stem.endswith(SELECTOR_STEM)
+        else digest(content)
+    )
