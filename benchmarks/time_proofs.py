@@ -3,14 +3,13 @@
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.support.llvm_tree import target_file, tblgen_command
+from benchmarks.support.llvm_tree import scratch_checkout, target_file, tblgen_command
 
 EDITED, BEFORE = "SIInstructions.td", "(V_BCNT_U32_B32_e64 $popcnt, $val)"
 EDITS = {
@@ -25,25 +24,6 @@ def timed(command: list[str], cache: Path) -> tuple[float, bytes]:
     if done.returncode not in (0, 1, 3):
         sys.exit(done.stderr.decode())
     return time.perf_counter() - start, done.stdout
-
-
-def checkout(file: Path, scratch: Path) -> Path:
-    """Commit the tree's `.td` files and `*DAGToDAG.cpp` to a new repository.
-
-    Return the target's directory.
-    """
-    llvm = file.parents[3]
-    for path in (
-        *llvm.glob("include/**/*.td"),
-        *file.parent.glob("*.td"),
-        *file.parent.glob("*DAGToDAG.cpp"),
-    ):
-        (copy := scratch / "llvm" / path.relative_to(llvm)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, copy)
-    git = ["git", "-C", str(scratch), "-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    for words in ("init -q", "add llvm", "commit -q -m first"):
-        subprocess.run([*git, *words.split()], check=True)
-    return scratch / "llvm" / file.parent.relative_to(llvm)
 
 
 def table(report: dict) -> None:
@@ -65,7 +45,7 @@ def main() -> None:
     file = target_file(arguments.tree, "AMDGPU")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        directory, cache = checkout(file, scratch), scratch / "cache"
+        directory, cache = scratch_checkout(file, scratch), scratch / "cache"
         verify = [sys.executable, "-m", "patsel", "verify", str(directory), "--format", "json", "-j2"]
         peer, _ = timed(tblgen_command(arguments.tblgen, file), cache)
         print(f"llvm-tblgen -gen-dag-isel: {peer:.1f} s")

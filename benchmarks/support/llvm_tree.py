@@ -1,5 +1,7 @@
 """Finds a target in an LLVM checkout."""
 
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,6 +16,19 @@ def target_file(tree: Path, name: str) -> Path:
     if not found:
         sys.exit(f"error: {llvm} has no lib/Target/*/{name}.td")
     return found[0]
+
+
+def scratch_checkout(file: Path, scratch: Path) -> Path:
+    """Commit a target's files and those that it includes to a new repository. Return its directory there."""
+    llvm = file.parents[3]
+    own = (path for path in file.parent.rglob("*") if path.suffix in (".td", ".cpp", ".h"))
+    for path in (*llvm.glob("include/**/*.td"), *llvm.glob(f"include/**/*{file.parent.name}*.h"), *own):
+        (copy := scratch / "llvm" / path.relative_to(llvm)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, copy)
+    git = ["git", "-C", str(scratch), "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    for words in ("init -q", "add llvm", "commit -q -m first"):
+        subprocess.run([*git, *words.split()], check=True)
+    return scratch / "llvm" / file.parent.relative_to(llvm)
 
 
 def tblgen_command(tblgen: str, file: Path) -> list[str]:

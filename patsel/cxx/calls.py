@@ -245,11 +245,14 @@ class CallEvaluator(ExpressionEvaluator):
         if (key := ("getter", name)) not in self.memo:
             self.memo[key] = None  # Stops infinite recursion.
             self.memo[key] = self._translated_getter(subtarget, name)
-        found: tuple[CxxValue, set[str]] = self.memo[key] or (Query(f"{SUBTARGET}->{name}()"), {name})
-        self.run.unread |= found[1]
+        found: tuple[CxxValue, Run] | None = self.memo[key]
+        if found is None:
+            self.run.unread.add(name)
+            return Query(f"{SUBTARGET}->{name}()")
+        self.run.adopt(found[1])
         return found[0]
 
-    def _translated_getter(self, subtarget: Query, name: str) -> tuple[CxxValue, set[str]] | None:
+    def _translated_getter(self, subtarget: Query, name: str) -> tuple[CxxValue, Run] | None:
         environment = self.run.context.environment
         program, run = environment.program, Run(self.run.context)
         if f"{name}()" in environment.options:
@@ -272,7 +275,7 @@ class CallEvaluator(ExpressionEvaluator):
         is_known = f"{name}()" in environment.answered and not all(
             each in environment.answered for each in asked
         )
-        return None if is_known or run.defined is not TRUE else (value, run.unread)
+        return None if is_known or run.defined is not TRUE else (value, run)
 
     def _template(
         self, name: str, callee: Syntax, parameters: Sequence[Syntax], arguments: Sequence[Syntax]
