@@ -1,4 +1,4 @@
-"""Changes one token of the C++ that patsel reads in an LLVM tree, and runs `verify --changed` on each mutant."""
+"""Changes one token of the C++ that patsel reads in an LLVM tree, and runs `verify --changed` on it."""
 
 import argparse
 import json
@@ -185,9 +185,8 @@ def main() -> None:
     )
     print(", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items())))
     ratios = [each["seconds"] / peer for each in results]
-    print(
-        f"times llvm-tblgen: median {statistics.median(ratios):.2f}, most {max(ratios):.2f}; {sum(r > 2 for r in ratios)} over 2"
-    )
+    median, slow = statistics.median(ratios), sum(ratio > 2 for ratio in ratios)
+    print(f"times llvm-tblgen: median {median:.2f}, most {max(ratios):.2f}; {slow} over 2")
 
 
 if __name__ == "__main__":
