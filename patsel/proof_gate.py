@@ -145,12 +145,22 @@ class ProofGate:
         for index, fault in self._illegal(prover.inputs_digest, usable, mcpu).items():
             rule, kind = verdicts[index].rule, verdicts[index].kind
             verdicts[index] = Verdict(rule, kind, Status.REFUTED, f"its code is illegal: {fault}")
+        for index, needed in self._untranslated(prover, usable).items() if checks.require_proved else ():
+            if (verdict := verdicts[index]).status is Status.PROVED:
+                verdicts[index] = Verdict(verdict.rule, verdict.kind, Status.UNKNOWN, f"it needs {needed}")
         found = sorted(verdicts.items())
         unproved = {i: v for i, v in found if v.status is not Status.PROVED and not v.deliberate}
         refused = {index: verdict for index, verdict in unproved.items() if checks.refuses(verdict)}
         if refused and not checks.drop_refuted:
             raise Refused(list(refused.values()))
         return [verdict for index, verdict in unproved.items() if index not in refused], refused
+
+    def _untranslated(self, prover: Prover, indices: Sequence[int]) -> dict[int, str]:
+        """By rule, C++ that only a host can run. No proof covers what the host's callback does."""
+        from patsel.refine.untranslated import untranslated
+
+        found = ((index, untranslated(self.target, prover.verifier, index)) for index in indices)
+        return {index: needed for index, needed in found if needed}
 
     def _illegal(self, inputs_digest: str | None, indices: Sequence[int], mcpu: str | None) -> dict[int, str]:
         """The rules with an error that a matcher would emit. Each answer is cached, as a verdict is."""

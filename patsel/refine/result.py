@@ -79,6 +79,7 @@ class ResultValues:
         operands = [self._operand(operand) for operand in tree.operands]
         outputs = [operand for operand, _ in operands if not isinstance(operand, str)]
         type = self._interpreter.type(tree.types[0])
+        self._context.proves_contract = True
         holds, bits = model.contract(self._context, type, outputs)
         self.breaks_contract = ~holds
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], [bits]))

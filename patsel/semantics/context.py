@@ -78,6 +78,7 @@ class ProofContext:
         self.user_operand: Callable[[int], Term] = lambda index: self.shared_input(
             f"operand {index} of the user", 32
         )
+        self.proves_contract = False  # A contract is the goal here, and no assumption.
         self.node = ""  # The label, in a trace, of the node being evaluated.
         self._choice_labels: dict[Term, str] = {}
 

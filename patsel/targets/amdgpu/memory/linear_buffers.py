@@ -5,7 +5,7 @@ from patsel.semantics.effects import Place
 from patsel.semantics.registers import Execution, Register
 from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX11, GFX12, since, wave_size
-from patsel.terms import FALSE, TRUE, Term, const, ite
+from patsel.terms import FALSE, TRUE, Term, concat, const, ite
 
 # The values of `Register.role` that a ComplexPattern's contract may give a descriptor.
 GLOBAL = "a descriptor of global memory"
@@ -60,6 +60,15 @@ def place(run: Execution, mode: str, size: int) -> Place:
         "buffer address", 64, "where a descriptor with a stride or a swizzle leads"
     )
     return spaces.place(spaces.GLOBAL, ite(known, bits.zext(_BASE_BITS).zext(64) + total, elsewhere))
+
+
+def has_role(context: ProofContext, descriptor: Register) -> Term:
+    """Whether the two words after the base are those of plain memory, with a range that holds any offset."""
+    if context.fact("hasGFX1250Insts()"):  # Its layout differs, and it has flat instructions for these.
+        return TRUE
+    words = descriptor.read(128).extract(64, 64)
+    in_range = words.zext(32).eq(-1) if descriptor.role == GLOBAL else TRUE
+    return in_range & _is_linear(context, concat(words, const(0, 64)))
 
 
 def _is_linear(context: ProofContext, descriptor: Term) -> Term:
