@@ -15,10 +15,12 @@ def plan_changed(
     old: Target, new: Target, cxx: CxxChanges, indices: set[int], patterns: set[str]
 ) -> UnitPlan:
     """Keeps those of `indices` and `patterns` whose verdicts or findings may differ from `old`'s."""
-    # A proof may assume that earlier rules take some DAGs, so it can change when only those rules do.
-    before, after = _conditions(old), _conditions(new)
-    changed = {n for n, rule in enumerate(new.rules.rules) if before.get(rule.id) != after.get(rule.id)}
-    changed |= fingerprint.changed(old.rules, new.rules) | cxx.rules
+    edited = set() if old.rules == new.rules else fingerprint.changed(old.rules, new.rules)
+    changed = edited | cxx.rules
+    if cxx.has_predicates or old.rules != new.rules:
+        # A proof may assume that earlier rules take some DAGs, so it can change when only those rules do.
+        before, after = _conditions(old), _conditions(new)
+        changed |= {n for n, rule in enumerate(new.rules.rules) if before.get(rule.id) != after.get(rule.id)}
     rivals = fingerprint.competing(old.rules, new.rules, changed)
     # A pattern's forms may now be used on other processors, or build instructions that have changed.
     exposed = patterns if changed and _built(old) != _built(new) else patterns_of(new.rules, changed)
@@ -29,9 +31,8 @@ def plan_changed(
         return not is_old or proofs[0].inputs(name) != proofs[1].inputs(name)
 
     again = {name for name in exposed & patterns if new.complex_models.is_executed(name) and differs(name)}
-    return UnitPlan(
-        new, sorted(indices & changed), again | (patterns & cxx.patterns), old, sorted(indices & rivals)
-    )
+    again |= patterns & cxx.patterns
+    return UnitPlan(new, sorted(indices & changed), again, old, sorted(indices & rivals), cxx.rules - edited)
 
 
 def _built(target: Target) -> object:

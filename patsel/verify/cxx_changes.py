@@ -56,6 +56,7 @@ class CxxChanges:
         self.edited = functools.cache(self._edited)
         self.patterns = {name for name in new.complex_models.uses if self._edited_pattern(name)}
         self.rules: set[int] = set()  # Those whose translated C++ differs.
+        self.has_predicates = False  # Whether some predicate holds elsewhere than it did.
         self.unjudged: dict[
             int, str
         ] = {}  # By rule, an edited function that it rests on, and that isn't read.
@@ -107,9 +108,9 @@ class CxxChanges:
             now, then = (_conditions(each, entry) for each in guards)
             predicates = [[each for each in side if each.kind == "predicate"] for side in (now, then)]
             others = [[each.meaning for each in side if each.kind != "predicate"] for side in (now, then)]
-            if others[0] != others[1] or where(predicates_hold(predicates[0])) != where(
-                predicates_hold(predicates[1])
-            ):
+            is_moved = where(predicates_hold(predicates[0])) != where(predicates_hold(predicates[1]))
+            self.has_predicates |= is_moved
+            if is_moved or others[0] != others[1]:
                 self.rules.add(entry.rule)
             for each in now:
                 is_opaque = isinstance(each.meaning, Opaque)

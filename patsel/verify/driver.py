@@ -25,6 +25,7 @@ class UnitPlan(NamedTuple):
     patterns: Collection[str]  # The ComplexPatterns whose C++ is to be proved.
     earlier: Target | None = None  # The unit at another commit.
     rivals: Sequence[int] = ()  # Unchanged rules, which may now be picked for DAGs that others took.
+    by_cxx: Collection[int] = ()  # Rules of which only the C++ changed. No edit of the rule is the repair.
 
 
 def verify_units(
@@ -74,6 +75,7 @@ def verify_units(
                 if progress:
                     progress(len(found), total)
             refuted = [index for index in indices if found[number, index].status is Status.REFUTED]
+            refuted = [index for index in refuted if index not in plan.by_cxx]
             for index, hint in hints(prover, refuted) if hints and refuted else ():
                 found[number, index] = replace(found[number, index], hint=hint)
             if earlier and old_prover:
