@@ -5,8 +5,9 @@ from functools import partial
 
 from patsel.cxx import bits
 from patsel.cxx.models import Models
+from patsel.cxx.run import Run
 from patsel.cxx.values import APFloat, Name, Untranslatable
-from patsel.terms import Term, floats, ite, mask
+from patsel.terms import FALSE, Term, floats, ite, mask
 from patsel.terms.ieee import Format
 
 EXPONENT_BITS = {name: format.exponent for name, format in floats.FORMATS.items()}
@@ -43,10 +44,11 @@ def _semantics(name: str) -> Name:
     return Name(f"APFloatBase::S_{name}")
 
 
-def _from_bits(semantics: Name, bits: Term) -> APFloat:
+def _from_bits(run: Run, semantics: Name, bits: Term) -> APFloat:
     for (width, exponent), name in _SEMANTICS.items():
         if (_semantics(name), width) == (semantics, bits.width):
             return APFloat(bits, exponent)
+    run.require(FALSE, f"makes an `APFloat` of another size from {bits.width} bits")
     raise Untranslatable(f"no model of an `APFloat` of {bits.width} bits in `{semantics.text}`")
 
 
@@ -74,7 +76,7 @@ APFLOAT.add("isExactlyValue", "APFloat n -> bool", lambda x, whole: _is_exactly(
 APFLOAT.add("getExactLog2Abs", "APFloat -> i32", _exact_log2)
 APFLOAT.add("getExactLog2", "APFloat -> i32", lambda x: ite(~x.term.sign, _exact_log2(x), 1 << 31))
 APFLOAT.add("getSemantics", "APFloat -> any", lambda x: _semantics(_SEMANTICS[x.term.width, x.exponent]))
-FLOAT_STATICS.add("APFloat", "Name ap -> any", _from_bits)
+FLOAT_STATICS.add("APFloat", "run Name ap -> any", _from_bits)
 FLOAT_STATICS.add("APFloat::SemanticsToEnum", "Name -> any", lambda semantics: semantics)
 for _name in _SEMANTICS.values():
     FLOAT_STATICS.add(f"APFloat::{_name} APFloatBase::{_name}", "-> any", partial(_semantics, _name))

@@ -26,6 +26,7 @@ Typing: TypeAlias = Mapping[object, int]  # The number of each node's type.
 
 _CONSTANT = "ISD::Constant"
 _LEAVES_WITH_MEANING = (_CONSTANT, "ISD::TargetConstant", "ISD::ConstantFP", "ISD::UNDEF")
+_SHIFTS = ("ISD::SHL", "ISD::SRL", "ISD::SRA")
 _CUT_OFF = -3  # Starts the path of a node that a form leaves out.
 
 
@@ -279,8 +280,21 @@ class _Draft:
         for types in typings:
             source = self.source(types)
             yield replace(
-                form, source=source, seen=None if self._cut else self.seen(path.dag.root, types, set())
+                form,
+                matches=matches & self._amounts_fit(types),
+                source=source,
+                seen=None if self._cut else self.seen(path.dag.root, types, set()),
             )
+
+    def _amounts_fit(self, types: Typing) -> Term:
+        """`getNode` folds a shift by its width or more, so no matcher needs the outputs for one."""
+        shifts = (node for node in self._places if self._opcode(node) in _SHIFTS)
+        amounts = ((node.operands[1].real, self._signatures.types[types[node]].bits) for node in shifts)
+        return all_of(
+            Fact(Ask.VALUE, self._places[amount]).term.ult(bits)
+            for amount, bits in amounts
+            if self._opcode(amount) == _CONSTANT and amount not in self._literals
+        )
 
     def seen(self, node: Node, types: Typing, done: set[Node]) -> Tree:
         number = types.get(node, self._signatures.members(node.types)[0])

@@ -22,14 +22,14 @@ from patsel.rules.model import ComplexPattern, Tree
 from patsel.semantics.forms.assemble import Accepted, Assembler
 from patsel.semantics.forms.feasibility import Feasibility
 from patsel.semantics.forms.model import Exploration, Stop
-from patsel.semantics.forms.open_dag import Impossible, OpenDag, Trail
+from patsel.semantics.forms.open_dag import SHARED, Impossible, OpenDag, Trail
 from patsel.semantics.forms.signatures import Signatures
 from patsel.terms import FALSE, TRUE
 
 # A search ends once its runs have taken this many steps in all. Unlike seconds, that is repeatable.
 MAX_STEPS = 600_000
 _EXHAUSTIVE_SHARE = 0.75
-_DIVE = 4
+_DIVE = 5
 _DAGS_OF_A_STOP = 64
 _USER = SDNode(SDValue((USER,), NodeShape("the node that uses the operand", memory=True)))
 
@@ -51,15 +51,23 @@ def _search(
     attempt: Callable[[_Start], list[_Start]], spent: Callable[[], float], largest: int | None
 ) -> int | None:
     """Tries DAGs by size, then samples larger ones. Returns `Exploration.bound`."""
-    waiting = [_Start.of(0, ())]
+    waiting, size, runs = [_Start.of(0, ())], 0, 0
     while waiting and spent() < _EXHAUSTIVE_SHARE and (largest is None or waiting[0].size <= largest):
+        if waiting[0].size > size and largest is None:
+            size = waiting[0].size
+            # A sample of a size that can't be finished finds less than dives do.
+            if spent() / runs * sum(each.size == size for each in waiting) > 1:
+                break
+        runs += 1
         for other in attempt(heapq.heappop(waiting)):
             heapq.heappush(waiting, other)
     while waiting and spent() < 1 and largest is None:
         start = heapq.heappop(waiting)
-        for _ in range(_DIVE):
+        for depth in range(_DIVE):
             if not (others := sorted(attempt(start), key=lambda each: each.scramble)):
                 break
+            if depth % 2 == 0:  # Few large DAGs share a value, and code that follows sharing errs most.
+                others.sort(key=lambda each: each.trail[-1] != SHARED)
             start, *rest = others
             for other in rest:
                 heapq.heappush(waiting, other)

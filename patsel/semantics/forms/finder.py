@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from patsel.cache import Cache, digest
 from patsel.cxx.definitions import Definition
@@ -15,12 +16,12 @@ from patsel.cxx.environment import Environment
 from patsel.rules.guards import Guards
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.semantics.backend import Backend
-from patsel.semantics.forms.model import Exploration, decode, encode
+from patsel.semantics.forms.model import Exploration, Form, decode, encode
 from patsel.semantics.forms.signatures import Signatures
 from patsel.semantics.lowering import Lowering
 from patsel.semantics.pointers import pointer_types
 from patsel.semantics.uniformity import subtrees
-from patsel.terms import Term
+from patsel.terms import Op, Term
 
 if TYPE_CHECKING:
     from patsel.semantics.forms.explore import Explorer
@@ -84,7 +85,7 @@ class FormFinder:
         return digest(msgpack.encode((read, sorted(self._environment.answered)), order="deterministic"))
 
     def explore(self, name: str, largest: int | None = None) -> Exploration:
-        """The forms up to the size `largest`, or as many as the search's limit allows."""
+        """The forms for a matcher, up to the size `largest`, or as many as the search's limit allows."""
         return self._explored(name, largest)
 
     def _explore(self, name: str, largest: int | None) -> Exploration:
@@ -109,10 +110,27 @@ class FormFinder:
         if stored := self._cache.get(key):
             return decode(stored)
         found = self._explorer.explore(pattern, types, largest)
+        if largest is not None:
+            found = replace(found, forms=tuple(map(self._widened, found.forms)))
         if reach:  # Otherwise it holds the record's place.
             with contextlib.suppress(UnicodeEncodeError):  # A file's name isn't valid UTF-8.
                 self._cache.put(key, encode(found))
         return found
+
+    def _widened(self, form: Form) -> Form:
+        """For a matcher, a narrow immediate that is cut from an unsigned value that fits stays unsigned.
+
+        LLVM sign-extends it, and its encoder cuts it again. A matcher's user sees the number itself.
+        """
+
+        def widened(term: Term) -> Term:
+            if not (1 < term.width < 32 and term.op is Op.EXTRACT and not term.value):
+                return term
+            return (
+                term if self.is_satisfiable(form.guard & term.args[0].uge(1 << term.width)) else term.zext(32)
+            )
+
+        return replace(form, immediates=tuple(map(widened, form.immediates)))
 
     def on(self, name: str, seen: Tree) -> Exploration:
         """What the C++ does with the one DAG that a form has `seen`, which may come from other C++."""

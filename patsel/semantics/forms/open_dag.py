@@ -19,6 +19,7 @@ from patsel.terms.conjunctions import conjuncts
 
 Trail: TypeAlias = tuple[Any, ...]  # The answer to each question so far.
 _Answer = TypeVar("_Answer", bound=Hashable)
+SHARED = "shared"  # The answer that two values are one.
 _ANY_ELEMENT = -1
 _SECOND_OPERAND = 3  # What a node costs beside another that has operands. Such pairs are most of all DAGs.
 _IN_THE_MIDDLE = 3  # What a difference costs in an element other than the second and the last.
@@ -280,9 +281,8 @@ class OpenDag:
         if self._is_fixed or any(each.real is second for each in first.distinct):
             return False
         cost = int(_ANY_ELEMENT not in first.similar)  # Code that compares elements looks for equal ones.
-        if self._choose(
-            "same", [first, second], lambda: {True: cost, False: 0} if _may_tie(first, second) else {False: 0}
-        ):
+        costs = {SHARED: cost, "": 0}
+        if self._choose("same", [first, second], lambda: costs if _may_tie(first, second) else {"": 0}):
             self._tie(first, second)
             return True
         first.distinct.append(second)
