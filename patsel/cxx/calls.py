@@ -2,15 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 from patsel.cxx import apint, containers, functions, helpers, nodes, operators
 from patsel.cxx.apfloat import FLOAT_STATICS
-from patsel.cxx.conversions import coerce, zero
+from patsel.cxx.conversions import coerce, is_alike, zero
 from patsel.cxx.expressions import ExpressionEvaluator, feature_test
 from patsel.cxx.facts import UNCHECKED, Ask, Fact
 from patsel.cxx.functions import CxxFunction
 from patsel.cxx.integers import integer, truth
-from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, unqualified
+from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, read_type, unqualified
 from patsel.cxx.prelude import PRELUDE
 from patsel.cxx.run import Frame, Run
 from patsel.cxx.selectiondag import FUNCTIONS
@@ -35,6 +36,8 @@ from patsel.cxx.values import (
     SDValue,
     Template,
     Untranslatable,
+    Variable,
+    type_of,
 )
 from patsel.terms import FALSE, TRUE, variables
 
@@ -73,10 +76,11 @@ class CallEvaluator(ExpressionEvaluator):
         )
         if special := self._special(name, node):
             return special
-        if (found := self.memo.get(callee)) is None:
-            found = self.memo[callee] = self._functions(written, len(arguments))
+        if (found := self.memo.get(key := self.in_place(callee))) is None:
+            is_class = isinstance(read_type(callee.words), Template)
+            found = self.memo[key] = [] if is_class else self._functions(written, len(arguments))
         if found:
-            return self._call_found(found, arguments, constants)
+            return self._call_found(found, arguments, constants, "::" in written)
         if constants:
             return self._template(name, callee, constants, arguments)
         for table in _MODELS:
@@ -155,7 +159,11 @@ class CallEvaluator(ExpressionEvaluator):
         return next(filter(None, found), [])
 
     def _call_found(
-        self, found: Sequence[CxxFunction], arguments: Sequence[Syntax], constants: Sequence[Syntax]
+        self,
+        found: Sequence[CxxFunction],
+        arguments: Sequence[Syntax],
+        constants: Sequence[Syntax],
+        is_qualified: bool,
     ) -> CxxValue:
         program, definition, this = (
             self.run.context.environment.program,
@@ -167,6 +175,14 @@ class CallEvaluator(ExpressionEvaluator):
             self._trust(definition.name)
         elif not (this and definition.scope and definition.scope[-1] in program.lineage(this.cxx_class)):
             this = None
+        elif (own := program.members(this.cxx_class, definition.name)) and own[0].scope != definition.scope:
+            # A derived class has a method of this name, which overrides only a virtual one.
+            declared = program.members(definition.scope[-1], definition.name)
+            if is_qualified or not any("virtual" in each.words for each in declared):
+                return self._inline(found, arguments, this, constants=constants)
+            found = self.symbols.overloads(own)
+            if len(found) != 1 or len(self.symbols.overloads(declared)) != 1:
+                raise Untranslatable(f"the virtual method `{definition.name}` is overloaded")
         if this and this.text == SUBTARGET and not arguments:
             return self._getter(this, definition.name)
         return self._inline(found, arguments, this, constants=constants)
@@ -198,12 +214,13 @@ class CallEvaluator(ExpressionEvaluator):
                 "->" if owner.text in ("MF", SUBTARGET) else access["operator"].text,
                 argument_list,
             )
-        result = operators.member(run, owner, name, self.operands(*arguments))
+        values = self.operands(*arguments)
         if name not in (containers.MUTATORS if isinstance(owner, Items) else apint.MUTATORS):
-            return result
+            return operators.member(run, owner, name, values)
         if access["operator"].text == "->":
             raise access.unsupported()
-        run.write(self.target(access["argument"]), result)
+        place = self.target(access["argument"])  # Read again, since an argument may have changed it.
+        run.write(place, operators.member(run, run.read(access["argument"].text, place), name, values))
         return VOID
 
     def _of_object(self, owner: Query, name: str, operator: str, argument_list: Syntax) -> CxxValue:
@@ -298,6 +315,12 @@ class CallEvaluator(ExpressionEvaluator):
                 return operators.node_cast(self.run, "cast", [type[:-1]], values[0])
             return coerce(type, values[0])
         if isinstance(container := self.type(callee.words), Template):
+            if (
+                container.name == "vector"
+                and values
+                and not (len(values) == 1 and isinstance(values[0], Items))
+            ):
+                raise Untranslatable("no model of this constructor of a vector")
             return coerce(container, values[0] if len(values) == 1 else Items(tuple(values)))
         if len(parameters) != 1:
             raise Untranslatable(f"no model of `{name}` with {len(parameters)} template arguments")
@@ -312,7 +335,15 @@ class CallEvaluator(ExpressionEvaluator):
 
     def _argument(self, node: Syntax) -> Place | Items:
         """A variable, which a parameter may refer to, or else the value alone in a list."""
-        return self.place(node) or Items((self.evaluate(node),))
+        run = self.run
+        if place := self.place(node):
+            if run.accesses is not None:  # It may be read before another argument changes it, or after.
+                run.accesses.append((place.variable, False))
+            return place
+        value = self.evaluate(node)
+        if sources := self.sources(node):
+            return Place(Variable(type_of(value), value, run.region, sources=sources, is_copy=True))
+        return Items((value,))
 
     def _peek(self, argument: Place | Items) -> CxxValue:
         """An argument's value for the choice of an overload. A variable may have none yet."""
@@ -416,12 +447,13 @@ class CallEvaluator(ExpressionEvaluator):
         run.region = object()
         for parameter, value in zip(function.constants, fixed, strict=True):
             run.declare(parameter.name, parameter.type, coerce(parameter.type, value))
-        for index, parameter in enumerate(function.parameters):
-            if index < len(arguments):
-                self.bind(parameter, arguments[index], names[index])
-            elif parameter.initial:
-                self.bind(parameter, Items((self.evaluate(parameter.initial),)), "")
-        result = self.body(function.body, function.result)
+        # A default argument can't see the parameters.
+        left_out = function.parameters[len(arguments) :]
+        defaults = [Items((self.evaluate(each.initial),)) for each in left_out if each.initial]
+        for parameter, argument, name in zip_longest(function.parameters, [*arguments, *defaults], names):
+            self.bind(parameter, argument, name or "")
+        like = function.result_like and run.find(function.result_like)
+        result = self.body(function.body, like.type if like else function.result)
         run.frame, run.live, run.region, run.line = caller, live, region, line
         return run.pick(result)
 
@@ -431,14 +463,18 @@ class CallEvaluator(ExpressionEvaluator):
         if isinstance(argument, Place) and declared.reference:
             actual = self._peek(argument) if isinstance(type, IntType) else None
             converts = isinstance(actual, Int) and actual.type != type
-            if isinstance(type, Template) and isinstance(other := argument.variable.type, Template | IntType):
-                converts = not argument.indices and not (
-                    isinstance(other, Template) and other.name == type.name
-                )
+            if isinstance(type, Template):
+                converts = not (declared.writable or is_alike(type, argument.type))
             if not converts:
                 run.frame.variables[-1][declared.name] = argument
                 return
             if declared.writable:
                 raise Untranslatable(f"no model of a reference to `{name}` at another type")
         value = coerce(type, argument.values[0] if isinstance(argument, Items) else run.read(name, argument))
-        run.declare(declared.name, value.type if type == "auto" and isinstance(value, Int) else type, value)
+        variable = run.declare(declared.name, type_of(value) if type == "auto" else type, value).variable
+        variable.is_copy = declared.reference
+        if isinstance(argument, Place):
+            view, source = argument.type if type == "auto" else type, argument.variable
+            if isinstance(view, Template) and view.is_view:
+                variable.sources = ((source, source.value), *source.sources)
+                variable.is_copy |= type == "auto"

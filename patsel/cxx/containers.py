@@ -6,8 +6,7 @@ from patsel.cxx.conversions import coerce
 from patsel.cxx.integers import constant, integer
 from patsel.cxx.models import Models
 from patsel.cxx.run import Run
-from patsel.cxx.values import CxxValue, Items, Maybe, Untranslatable, merge
-from patsel.terms import FALSE
+from patsel.cxx.values import CxxValue, Items, Maybe, Untranslatable, merge, type_of
 
 LIST = Models()
 OPTIONAL = Models()
@@ -16,14 +15,16 @@ MUTATORS = frozenset({"push_back", "emplace_back", "pop_back", "clear", "append"
 
 
 def element(run: Run, items: Items, index: CxxValue) -> CxxValue:
-    term = integer(index).term
+    number = integer(index)
+    # An index whose sign is unknown is out of range either way, if its top bit is set.
+    term = (number.term.sext if number.type.signed else number.term.zext)(64)
     if term.is_const or not items.values:
         position = constant(index, "an index into an empty list")
         return run.pick(run.items(items, position).values[position])
-    run.require(term.zext(64).ult(len(items.values)))
+    run.require(term.ult(len(items.values)))
     value = items.values[0]
     for position, each in enumerate(items.values):
-        value = merge(term.zext(64).eq(position), each, value)
+        value = merge(term.eq(position), each, value)
     return run.pick(value)
 
 
@@ -47,9 +48,9 @@ def _extended(items: Items, *values: CxxValue) -> Items:
 
 
 def _value_or(maybe: Maybe, other: CxxValue) -> CxxValue:
-    if maybe.value is None or maybe.present is FALSE:
+    if maybe.value is None:
         return other
-    return merge(maybe.present, maybe.value, coerce(getattr(maybe.value, "type", "auto"), other))
+    return merge(maybe.present, maybe.value, coerce(type_of(maybe.value), other))
 
 
 _at("front .first", 0)

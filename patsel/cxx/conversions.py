@@ -1,5 +1,7 @@
 """Implicit conversions, and the values that variables start with."""
 
+from msgspec.structs import replace
+
 from patsel.cxx.integers import convert, number
 from patsel.cxx.names import BOOL
 from patsel.cxx.values import (
@@ -28,6 +30,8 @@ from patsel.cxx.values import (
     Untranslatable,
     describe,
 )
+
+MAX_LENGTH = 1024  # Of a list whose size is given as a number.
 
 _CLASSES = {
     "MVT": "EVT",
@@ -62,7 +66,11 @@ def default(type: CxxType) -> CxxValue | None:
     if isinstance(type, Template):
         if type.name == "tuple":
             return Items(tuple(map(zero, type.arguments)))
-        return NOTHING if type.name == "optional" else Items((), type.arguments[0])
+        if type.name == "optional":
+            return _empty(type)
+        if type.size and default(type.arguments[0]) is None:
+            raise Untranslatable("an array of numbers has no initializer")
+        return None if type.name == "function" else _contained(type, Items(()))
     if isinstance(type, IntType) or type.endswith("*"):
         return None
     if type not in _DEFAULTS:
@@ -72,7 +80,15 @@ def default(type: CxxType) -> CxxValue | None:
 
 def zero(type: CxxType) -> CxxValue:
     """`type{}`"""
+    if isinstance(type, Template) and type.size:
+        return _contained(type, Items(()))
     return number(0, type) if isinstance(type, IntType) else default(type) or NULL
+
+
+def _empty(optional: Template) -> Maybe:
+    """An empty optional of a number keeps a value, to show its type."""
+    inner = optional.arguments[0]
+    return Maybe(NOTHING.present, zero(inner) if isinstance(inner, IntType) else None)
 
 
 def accepts(target: CxxType, value: CxxValue) -> bool:
@@ -103,13 +119,20 @@ def accepts(target: CxxType, value: CxxValue) -> bool:
     return _CLASSES.get(target, target) == type(value).__name__ != "Int"
 
 
+def is_alike(a: CxxType, b: CxxType) -> bool:
+    """Whether a value of one type needs no conversion to the other. Classes that differ have none here."""
+    if isinstance(a, Template) and isinstance(b, Template):
+        return a.name == b.name and all(map(is_alike, a.arguments, b.arguments))
+    return a == b or (isinstance(a, str) and isinstance(b, str))
+
+
 def coerce(target: CxxType, value: CxxValue) -> CxxValue:
     if type(value) is Int and value.type == target:
         return value
     if isinstance(value, Choice):
         return Choice(value.condition, coerce(target, value.then), coerce(target, value.otherwise))
     if isinstance(value, Items) and not isinstance(target, Template) and target not in ("auto", "SDVTList"):
-        if len(value.values) <= 1:  # `{}` and `{x}`
+        if len(value.values) <= 1 and value.element == "auto":  # `{}` and `{x}`
             return coerce(target, value.values[0]) if value.values else zero(target)
     elif isinstance(target, Template):
         return _contained(target, value)
@@ -122,19 +145,46 @@ def coerce(target: CxxType, value: CxxValue) -> CxxValue:
 
 
 def _contained(target: Template, value: CxxValue) -> CxxValue:
-    inner = target.arguments[0]
+    inner = target.arguments[0] if target.arguments else "auto"
     match target.name, value:
         case "optional", Maybe():
-            return Maybe(value.present, value.value and coerce(inner, value.value))
-        case "optional", Items(values=()):
-            return NOTHING
+            return Maybe(value.present, coerce(inner, value.value)) if value.value else _empty(target)
+        case "optional", Items(values=(), element="auto"):
+            return _empty(target)
         case "optional", _:
             return Maybe(~NOTHING.present, coerce(inner, value))
+        case "vector", Items() if target.size:
+            if not (target.size.isdecimal() and len(value.values) <= int(target.size) <= MAX_LENGTH):
+                raise Untranslatable(f"no model of an array of `{target.size}` elements")
+            rest = (zero(inner) for _ in range(int(target.size) - len(value.values)))
+            return Items((*(coerce(inner, each) for each in value.values), *rest), inner)
         case "vector", Items():
             is_typed = value.element == inner != "auto"
             return value if is_typed else Items(tuple(coerce(inner, each) for each in value.values), inner)
         case "tuple", Items() if len(value.values) == len(target.arguments):
             return Items(tuple(map(coerce, target.arguments, value.values)))
         case "function", Lambda():
-            return value
+            return _with_signature(value, *target.arguments)
     raise Untranslatable(f"can't convert {describe(value)} to a `{target.name}`")
+
+
+def _with_signature(closure: Lambda, result: CxxType, *types: CxxType) -> Lambda:
+    """A `std::function` converts the arguments and the result. Two conversions of one value are refused."""
+    function = closure.function
+    pairs = [(own.type, type) for own, type in zip(function.parameters, types, strict=False)]
+    pairs += [(function.result, result)] if result != "void" else []
+    if any(own != "auto" and not is_alike(own, type) for own, type in pairs) or any(
+        own.writable and own.type == "auto" for own in function.parameters
+    ):
+        raise Untranslatable("a lambda whose types aren't those of its `std::function`")
+    typed = [
+        replace(own, type=type) if own.type == "auto" else own
+        for own, type in zip(function.parameters, types, strict=False)
+    ]
+    parameters = (*typed, *function.parameters[len(typed) :])
+    return Lambda(
+        replace(
+            function, result=result if function.result == "auto" else function.result, parameters=parameters
+        ),
+        closure.frame,
+    )

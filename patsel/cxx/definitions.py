@@ -155,6 +155,8 @@ class _Scanner:
     def _declared(self, head: str, body: str) -> Iterator[Definition]:
         template = _TEMPLATE.match(head)
         rest = head[template.end() :] if template else head
+        if template and not template[0].partition("<")[2][:-1].strip():  # A specialization, as in `f<3>(`.
+            rest = re.sub(r"<[^()]*>\s*(?=\()", "", rest, count=1)
         if alias := _ALIAS.match(rest):
             yield self._made(Sort.ALIAS, "", alias[1] or alias[4], head, value=alias[2] or alias[3])
         elif _DEFINES_NOTHING.match(rest):

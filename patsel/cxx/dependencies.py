@@ -34,8 +34,14 @@ class Dependencies:
             else:
                 written = (*(each for each in words[start:index:2] if each != "llvm"), word)
                 found = [*(program.find(written, scope) or program.find(written, scope, True))]
+                found += self._overriding(found[0]) if found else ()
             # A constructor runs before selection, and a class's head is all that a mention of it needs.
             yield from (each for each in found if each.scope[-1:] != (each.name,))
+
+    def _overriding(self, member: Definition) -> Sequence[Definition]:
+        """What a call of this method runs, if it is virtual."""
+        owner = self._program.object_of(member.scope[-1]) if member.scope else None
+        return self._program.members(owner.cxx_class, member.name) if owner else ()
 
     def _is_reachable(self, cxx_class: str) -> bool:
         """Whether C++ that runs during selection can have an object of this class."""

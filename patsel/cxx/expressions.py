@@ -3,7 +3,7 @@
 import functools
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from patsel.cxx import containers, helpers, integers, operators
 from patsel.cxx.apint import APINT, MUTATORS
 from patsel.cxx.conversions import coerce
-from patsel.cxx.functions import CxxFunction, read_parameters
+from patsel.cxx.functions import CxxFunction, read_parameters, trailing_type
 from patsel.cxx.integers import constant, number, truth
 from patsel.cxx.names import BOOL, INT, UINT64, integer_type, read_type, size_of, unqualified
 from patsel.cxx.run import Frame, Run
@@ -33,14 +33,19 @@ from patsel.cxx.values import (
     Place,
     Query,
     SDNode,
+    Snapshot,
     Template,
     Untranslatable,
+    type_of,
 )
 from patsel.terms import FALSE, Term
 
 _LIMIT = re.compile(r"numeric_limits<.*>::(\w+(?:\(\))?)")
 _STRINGS = ("string_literal", "concatenated_string")
 _MUTATORS = MUTATORS | containers.MUTATORS
+# The methods and the functions that return a reference to their object's part, or to an argument.
+_ELEMENT_GETTERS = ("front", "back", "value")
+_PASSING_ON = ("min", "max", "move", "ArrayRef")
 _PAIR = {"first": 0, "second": 1}
 
 
@@ -97,6 +102,23 @@ class ExpressionEvaluator(ABC):
                 outer += log
         return values
 
+    def repeatable(self, node: Syntax) -> CxxValue:
+        """Evaluate an expression that may be evaluated again, and so mustn't change a variable."""
+        if not _may_write(node):
+            return self.evaluate(node)
+        before = [(variable, variable.value) for variable in self.run.variables()]
+        value = self.evaluate(node)
+        if any(variable.value is not then for variable, then in before):
+            raise Untranslatable(
+                f"{node.quoted} changes a variable in an index or a size; make that a statement"
+            )
+        return value
+
+    def sources(self, node: Syntax) -> Snapshot:
+        """The variables to which a reference to this expression may refer, with their values."""
+        variables = [place.variable for name in _referents(node) if (place := self.run.find(name))]
+        return tuple(pair for each in variables for pair in ((each, each.value), *each.sources))
+
     def operands(self, *nodes: Syntax) -> list[CxxValue]:
         return self.unordered(nodes, self.evaluate)
 
@@ -127,10 +149,10 @@ class ExpressionEvaluator(ABC):
             return None
         if node.kind == "field_expression":
             return _PAIR.get(node["field"].text)
+        if len(node["indices"].children) != 1:
+            raise node.unsupported()
         # An index with an effect would be evaluated twice if it turned out to name no place.
-        if {"++", "--", "="}.intersection(node["indices"].words):
-            raise Untranslatable(f"{node.quoted} changes a variable in an index; make that a statement")
-        index = integers.integer(self.evaluate(node["indices"].children[0]))
+        index = integers.integer(self.repeatable(node["indices"].children[0]))
         return constant(index, "") if index.term.is_const else None
 
     def target(self, node: Syntax) -> Place:
@@ -143,17 +165,14 @@ class ExpressionEvaluator(ABC):
 
     def store(self, name: str, place: Place, value: CxxValue) -> CxxValue:
         """Assign, with the conversion that the place's type implies."""
-        type = place.variable.type
-        for index in place.indices:
-            is_tuple = isinstance(type, Template) and type.name == "tuple"
-            type = type.arguments[index * is_tuple] if isinstance(type, Template) else "auto"
+        type = place.type
         if type == "auto" and place.variable.value is not None:
             before = self.run.read(name, place)
             if isinstance(before, APInt) != isinstance(value, APInt):
                 raise Untranslatable(f"assigns a value of another class to `{name}`")
             if isinstance(before, Query):
                 raise Untranslatable(f"assigns to `{name}`, whose type isn't known")
-            type = before.type if isinstance(before, Int) else type
+            type = type_of(before)
         value = coerce(type, value)
         self.run.write(place, value)
         return value
@@ -172,14 +191,19 @@ class ExpressionEvaluator(ABC):
         words = node.words[node.words.index("<") + 1 : node.words.index(">")]
         return helpers.numeric_limit(integer_type(words), match[1])
 
+    def in_place(self, node: Syntax) -> Hashable:
+        """A key for what a name in `node` means. Code with the same text shares its syntax everywhere."""
+        frame = self.run.frame
+        return node, frame.definition or frame.scope
+
     def _name(self, node: Syntax) -> CxxValue:
         if len(node.words) == 1 and (place := self.run.find(node.text)):
             return self.run.read(node.text, place)
         if node.words[-1] in self.run.context.environment.replaced:
             self.run.unread.add(node.words[-1])
-        value: CxxValue | None = self.memo.get(node)
+        value: CxxValue | None = self.memo.get(key := self.in_place(node))
         if value is None:
-            value = self.memo[node] = self.limit(node) or self.symbols.value(self.run, node.text)
+            value = self.memo[key] = self.limit(node) or self.symbols.value(self.run, node.text)
         if value is None:
             raise Untranslatable(f"unknown name {node.quoted}")
         return value
@@ -235,6 +259,8 @@ class ExpressionEvaluator(ABC):
                 return value
             # The other arm decides the type too.
             other = self._only_for_type(skipped)
+            if other == VOID:
+                raise Untranslatable(f"the type of {skipped.quoted} isn't known")
             return operators.choose(~FALSE, value, other)
         return self.run.pick(operators.choose(condition, *(self.evaluate_if(*arm) for arm in arms)))
 
@@ -259,6 +285,9 @@ class ExpressionEvaluator(ABC):
     def _assignment(self, node: Syntax) -> CxxValue:
         target, value = node["left"], self.evaluate(node["right"])
         if target.kind != "call_expression" or unqualified(target["function"].text) != "tie":
+            place = self.place(target) if isinstance(value, Items) else None
+            if place and isinstance(type := place.type, Template) and type.is_view:
+                place.variable.sources += self.sources(node["right"])
             return self._assign(target, node["operator"].text[:-1], value)
         parts = target["arguments"].children
         for index, part in enumerate(parts):
@@ -329,8 +358,9 @@ class ExpressionEvaluator(ABC):
                 place = Place(replace(place.variable), place.indices)
             closure.variables[0][name] = place
         head = node.fields.get("declarator")
-        returned = [each for each in head.children if each.kind == "trailing_return_type"] if head else []
-        result = read_type(returned[0].words[1:]) if returned else "auto"
+        if "mutable" in node.words[: -len(node["body"].words)]:
+            raise Untranslatable("unsupported `mutable` lambda")
+        result = (head and trailing_type(head)) or "auto"
         function = CxxFunction(
             "a lambda", result, read_parameters(head["parameters"]) if head else (), node["body"]
         )
@@ -348,6 +378,28 @@ def _may_write(node: Syntax) -> bool:
         if not is_method or any(each.kind != "number_literal" for each in node["arguments"].children):
             return True
     return any(map(_may_write, node.children))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _referents(node: Syntax) -> tuple[str, ...]:
+    """The names of which an expression may denote the whole or a part, and not only give the value."""
+    inner: Sequence[Syntax] = ()
+    match node.kind:
+        case "identifier" | "type_identifier":
+            return (node.text,)
+        case "conditional_expression":
+            inner = node.children[1:]
+        case "parenthesized_expression" | "comma_expression":
+            inner = node.children[-1:]
+        case "assignment_expression":
+            inner = [node["left"]]
+        case "subscript_expression" | "field_expression" | "pointer_expression" | "update_expression":
+            inner = [] if node.words[-1] in ("++", "--") else [node["argument"]]
+        case "call_expression" if node["function"].kind == "field_expression":
+            inner = [node["function"]] if node["function"]["field"].text in _ELEMENT_GETTERS else []
+        case "call_expression" if unqualified(node["function"].text).partition("<")[0] in _PASSING_ON:
+            inner = node["arguments"].children
+    return tuple(name for each in inner for name in _referents(each))
 
 
 def feature_test(bits: Query, feature: Name) -> Query | None:

@@ -26,6 +26,7 @@ class Declarator(Struct, frozen=True):
     size: Syntax | None = None  # An array's.
     is_direct: bool = False  # The initializer is in parentheses.
     bindings: tuple[str, ...] = ()  # The names in `auto [a, b]`.
+    is_enum: bool = False  # A parameter's type is an enum, which `type` shows as a number.
 
 
 class CxxFunction(Struct, frozen=True, eq=False):
@@ -35,6 +36,7 @@ class CxxFunction(Struct, frozen=True, eq=False):
     body: Syntax | None
     definition: Definition | None = None
     constants: tuple[Declarator, ...] = ()  # A template's parameters that aren't types.
+    result_like: str = ""  # The parameter from which a template deduces its result's type.
 
     def takes(self, count: int) -> bool:
         return sum(each.initial is None for each in self.parameters) <= count <= len(self.parameters)
@@ -67,10 +69,11 @@ def read_declarator(declaration: Syntax, declarator: Syntax | None) -> Declarato
     if not {"*", "&", "&&", "const"}.issuperset(words):
         raise declaration.unsupported()
     type = read_type([*declaration["type"].words, *words])
-    for _ in sizes:
-        type = Template("vector", (type,))
+    for row in sizes[:-1]:
+        type = Template("vector", (type,), row.text if row else "", is_view=True)
+    type = Template("vector", (type,), is_view=True) if sizes else type
     is_const = any(each.text == "const" for each in declaration.children)
-    reference = "&" in words or "&&" in words
+    reference = "&" in words or "&&" in words or (bool(sizes) and "parameter" in declaration.kind)
     size = sizes[-1] if sizes else None
     return Declarator(name, type, reference, reference and not is_const, initial, size, is_direct, bindings)
 
@@ -80,11 +83,19 @@ def read_parameters(parameters: Syntax) -> tuple[Declarator, ...]:
     return tuple(read_declarator(each, each.fields.get("declarator")) for each in listed)
 
 
+def trailing_type(head: Syntax) -> CxxType | None:
+    """The type after `->`."""
+    found = (each for each in head.children if each.kind == "trailing_return_type")
+    return next((read_type(each.words[1:]) for each in found), None)
+
+
 @functools.lru_cache(maxsize=4096)
 def read_function(definition: Definition) -> CxxFunction:
     """Parse a definition or a prototype. Its head is cut down to what tree-sitter reads without context."""
     text, constants, generic = definition.text, "", []
     if template := re.match(r"template\s*<([^>]*)>", text):
+        if not template[1].strip():
+            raise Untranslatable(f"the template `{definition.name}` is specialized")
         generic = re.findall(r"(?:typename|class)\s+(\w+)", template[1])
         constants = ",".join(
             each for each in template[1].split(",") if not re.match(r"\s*(typename|class)\b", each)
@@ -106,7 +117,8 @@ def read_function(definition: Definition) -> CxxFunction:
         first, parsed, *_ = parse_definitions(code, line).children
         function = CxxFunction(
             definition.name,
-            read_type(words_of(text[template.end() if template else 0 : named.start()])),
+            trailing_type(parsed["declarator"])
+            or read_type(words_of(text[template.end() if template else 0 : named.start()])),
             read_parameters(parsed["declarator"]["parameters"]),
             parsed.fields.get("body"),
             definition,
@@ -114,7 +126,8 @@ def read_function(definition: Definition) -> CxxFunction:
         )
     except Untranslatable as error:
         raise Untranslatable(f"in `{definition.name}`: {error}") from None
-    return function.with_types(lambda type: "auto" if type in generic else type)
+    like = next((each.name for each in function.parameters if each.type == function.result in generic), "")
+    return replace(function, result_like=like).with_types(lambda type: "auto" if type in generic else type)
 
 
 def with_defaults(functions: Sequence[CxxFunction]) -> list[CxxFunction]:
@@ -134,7 +147,7 @@ def with_defaults(functions: Sequence[CxxFunction]) -> list[CxxFunction]:
 
 def _rank(target: CxxType, value: CxxValue) -> int:
     """Rank an argument for overload resolution: 0 if exact, 1 for a promotion, 2 for a conversion."""
-    if not isinstance(value, Int) or value.type == target:
+    if not isinstance(value, Int) or target in ("auto", value.type):
         return 0
     return 1 if promote(value).type == target else 2
 
@@ -161,6 +174,9 @@ def resolve(functions: Sequence[CxxFunction], arguments: Sequence[CxxValue]) -> 
     sign_unknown = len(ranks) > 1 and any(
         isinstance(value, Int) and value.type.sign_unknown for value in arguments
     )
-    if len(best) != 1 or sign_unknown:
+    # An argument doesn't show whether it is an enumerator or a number.
+    columns = zip(*(function.parameters for function, _ in ranks), strict=False)
+    may_be_enum = any(any(p.is_enum for p in each) and len({p.type for p in each}) > 1 for each in columns)
+    if len(best) != 1 or sign_unknown or may_be_enum:
         raise Untranslatable(f"no single overload of `{functions[0].name}` fits these arguments")
     return best[0]

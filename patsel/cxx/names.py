@@ -79,12 +79,24 @@ def _arguments(words: Sequence[str]) -> list[list[str]]:
     return parts
 
 
+def _container(name: str, words: list[str]) -> Template:
+    kind, parts = _CONTAINERS[name], _arguments(words)
+    if kind == "function" and "(" in words:
+        start = words.index("(")
+        parameters = _arguments(words[start + 1 : -1])
+        parts = [words[:start], *(each for each in parameters if each not in ([], ["void"]))]
+    elif kind == "vector":
+        size = "".join(parts[-1]) if name == "array" else ""
+        return Template(kind, (read_type(parts[0]),), size, name == "ArrayRef")
+    return Template(kind, tuple(map(read_type, parts)))
+
+
 def read_type(words: Sequence[str]) -> CxxType:
     words = [part for word in words if word not in _QUALIFIERS for part in (">>" if word == ">>" else [word])]
     if words[-1:] == [">"] and "<" in words:
         start = words.index("<")
-        if container := _CONTAINERS.get(unqualified("".join(words[:start]))):
-            return Template(container, tuple(map(read_type, _arguments(words[start + 1 : -1]))))
+        if (name := unqualified("".join(words[:start]))) in _CONTAINERS:
+            return _container(name, words[start + 1 : -1])
     if words and _KEYWORDS.issuperset(words):
         bits = 8 if "char" in words else 16 if "short" in words else 64 if "long" in words else 32
         return IntType(bits, "unsigned" not in words)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from patsel.cxx import containers, integers, memory, nodes, sdnode, valuetypes
 from patsel.cxx.apfloat import APFLOAT
 from patsel.cxx.apint import APINT, KNOWN_BITS
+from patsel.cxx.conversions import coerce
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.names import BOOL
 from patsel.cxx.new_nodes import BUILDERS
@@ -36,6 +37,7 @@ from patsel.cxx.values import (
     Untranslatable,
     describe,
     merge,
+    type_of,
 )
 from patsel.terms import FALSE, TRUE, Term, const
 
@@ -118,6 +120,9 @@ def choose(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
         a, b = integer(a), integer(b)
         if a.type != b.type:
             a, b = integers.to_common_type(a, b)
+    elif isinstance(a, Maybe) != isinstance(b, Maybe):
+        optional = type_of(a if isinstance(a, Maybe) else b)
+        a, b = coerce(optional, a), coerce(optional, b)
     return merge(condition, a, b)
 
 

@@ -5,7 +5,8 @@ applies only under the current path condition. Values that can't be merged need 
 code again for each way of settling them.
 """
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from patsel.cxx.values import (
     Choice,
     CxxType,
     CxxValue,
+    Int,
     Items,
     Place,
     Query,
@@ -28,7 +30,7 @@ from patsel.cxx.values import (
     describe,
     merge,
 )
-from patsel.terms import FALSE, TRUE, Term
+from patsel.terms import FALSE, TRUE, Op, Term
 from patsel.terms.conjunctions import conjuncts
 
 MAX_STEPS = 20_000
@@ -176,6 +178,13 @@ class Run:
                 return block[name]
         return None
 
+    def variables(self) -> Iterator[Variable]:
+        """Those of every call in progress."""
+        frame: Frame | None = self.frame
+        while frame:
+            yield from (place.variable for block in frame.variables for place in block.values())
+            frame = frame.caller
+
     def items(self, value: CxxValue | None, index: int | None = None) -> Items:
         """The list that a value is, which must have this index."""
         value = value and self.pick(value)
@@ -192,6 +201,10 @@ class Run:
             raise Untranslatable(f"`{name}` is read before it has a value")
         if self.accesses is not None:
             self.accesses.append((variable, False))
+        if variable.sources and any(source.value is not then for source, then in variable.sources):
+            raise Untranslatable(f"`{name}` may refer to a variable that has changed since")
+        if variable.latest and not place.indices and _implies(self.live, variable.latest[0]):
+            return variable.latest[1]
         if variable.assigned is not TRUE:
             self.require(variable.assigned)
         for index in place.indices:
@@ -200,10 +213,17 @@ class Run:
 
     def write(self, place: Place, value: CxxValue) -> None:
         variable = place.variable
+        if variable.is_copy:
+            raise Untranslatable(
+                "assigns through a reference to what isn't a variable or a fixed element of one"
+            )
         if self.accesses is not None:
             self.accesses.append((variable, True))
         value = self._with_element(variable.value, place.indices, value)
         where = TRUE if variable.region is self.region else self.live
+        variable.latest = (
+            (where, value) if where is not TRUE and type(value) is Int and value.term.is_const else None
+        )
         variable.value = value if variable.value is None else merge(where, value, variable.value)
         if variable.assigned is not TRUE:
             variable.assigned |= where
@@ -215,3 +235,17 @@ class Run:
         values = list(items.values)
         values[indices[0]] = self._with_element(values[indices[0]], indices[1:], value)
         return replace(items, values=tuple(values))
+
+
+def _implies(live: Term, condition: Term) -> bool:
+    return live is condition or _held(live).issuperset(conjuncts(condition))
+
+
+@functools.lru_cache(maxsize=4096)
+def _held(live: Term, depth: int = 6) -> frozenset[Term]:
+    """The conditions that a path condition's form shows: its conjuncts, and those of all paths that join."""
+    parts = frozenset(conjuncts(live))
+    joined = (each for each in parts if depth and each.op is Op.OR)
+    return parts.union(
+        *(frozenset.intersection(*(_held(arm, depth - 1) for arm in each.args)) for each in joined)
+    )

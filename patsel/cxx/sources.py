@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from patsel.cxx.definitions import Definition, Sort, SourceFile, scan
+from patsel.cxx.definitions import Definition, Sort, SourceFile, scan, words_in
 
 _RESULT_TYPE = re.compile(rb"\s*+(?!return|case|else)(?:[\w:<>,]+[\s*&]+)+[\w:]*")
 
@@ -64,7 +64,9 @@ class Sources:
                 for unit in self._units
                 if unit != file and _may_define(self.read(unit), name)
                 for each in self.scanned(unit).by_name.get(name, ())
-                if each.sort is Sort.FUNCTION and any(_ends_with(scope, each.scope) for scope in declared)
+                if each.sort is Sort.FUNCTION
+                and "static" not in words_in(each.text.partition("(")[0])
+                and any(_ends_with(scope, each.scope) for scope in declared)
             )
         return found
 

@@ -7,11 +7,22 @@ from msgspec.structs import replace
 
 from patsel.cxx import operators
 from patsel.cxx.calls import CallEvaluator
-from patsel.cxx.conversions import coerce, default, zero
+from patsel.cxx.conversions import MAX_LENGTH, coerce, default, zero
 from patsel.cxx.functions import Declarator, read_declarator
 from patsel.cxx.integers import constant, truth
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import VOID, CxxType, CxxValue, IntType, Items, Place, Template, Untranslatable, merge
+from patsel.cxx.values import (
+    VOID,
+    CxxType,
+    CxxValue,
+    IntType,
+    Items,
+    Lambda,
+    Place,
+    Template,
+    Untranslatable,
+    merge,
+)
 from patsel.terms import FALSE, TRUE, Term, any_of
 
 MAX_ITERATIONS = 128
@@ -29,7 +40,7 @@ class Interpreter(CallEvaluator):
         if run.live is not FALSE:
             run.require(FALSE, "falls off the end of a function")
         if not returns:
-            if isinstance(result, IntType):
+            if isinstance(result, IntType) or (isinstance(result, Template) and result.name == "optional"):
                 return zero(result)
             raise Untranslatable("the C++ returns nothing")
         value = returns.pop()[1]
@@ -87,8 +98,12 @@ class Interpreter(CallEvaluator):
             case kind if kind in _LOOPS or kind == "for_range_loop":
                 frame.variables.append({})
                 self._loop(node)
-            case "using_declaration" | "static_assert_declaration":
-                pass  # A name that only `using` makes visible is found without it, if it is unique.
+            case "using_declaration":
+                # A name that only `using` makes visible is found without it, if it is unique.
+                if node.words[1] != "namespace" and self.symbols.hides(node.text[5:-1], frame.scope):
+                    raise Untranslatable(f"{node.quoted} hides another definition")
+            case "static_assert_declaration":
+                pass
             case _:
                 raise node.unsupported()
 
@@ -120,16 +135,20 @@ class Interpreter(CallEvaluator):
         run = self.run
         if run.find(node["type"].text):
             raise Untranslatable(f"{node.quoted} has no effect")  # `a * b;` reads as a declaration.
-        if (declarators := self.memo.get(node)) is None:
-            declarators = self.memo[node] = self._declarators(node)
+        if (declarators := self.memo.get(key := self.in_place(node))) is None:
+            declarators = self.memo[key] = self._declarators(node)
         for declared in declarators:
             # The name is in scope in its own initializer.
-            run.declare(declared.name, declared.type, None)
+            place = run.declare(declared.name, declared.type, None)
             if declared.initial is not None or declared.size is not None:
                 is_static = "static" in node.words[:3]
                 if is_static and declared.initial and any(map(run.find, declared.initial.words)):
                     raise node.unsupported()  # Only the first call would initialize it.
-                self._bind_all(declared, self._initial(declared))
+                initial = self._initial(declared)
+                if isinstance(initial, Items) and isinstance(initial.values[0], Lambda):
+                    self.store(declared.name, place, initial.values[0])  # It may call itself by this name.
+                else:
+                    self._bind_all(declared, initial)
             elif declared.type == "auto":
                 raise node.unsupported()
             else:
@@ -152,20 +171,22 @@ class Interpreter(CallEvaluator):
                     raise Untranslatable(f"the array `{declared.name}` has no initializer")
                 missing = self._count(declared.size) - len(given)
                 return Items((Items((*given, *(zero(type.arguments[0]) for _ in range(missing)))),))
-            if initial and declared.is_direct:
+            if initial and declared.is_direct and not type.is_view:
                 return Items((self._new_vector(type, initial.children or (initial,)),))
         assert initial
         if initial.kind == "argument_list":
+            if len(initial.children) > 1 and isinstance(type, Template) and type.is_view:
+                raise Untranslatable("no model of this constructor of an `ArrayRef`")
             if len(initial.children) != 1:
                 return Items((Items(tuple(self.operands(*initial.children))),))
             initial = initial.children[0]
         elif initial.kind == "initializer_list" and type == "auto" and len(initial.children) == 1:
             initial = initial.children[0]
-        return (self.place(initial) if declared.reference else None) or Items((self.evaluate(initial),))
+        return self._argument(initial)
 
     def _count(self, node: Syntax) -> int:
         count = constant(self.evaluate(node), "the size of a list")
-        if not 0 <= count <= 8 * MAX_ITERATIONS:
+        if not 0 <= count <= MAX_LENGTH:
             raise Untranslatable(f"a list of {count} elements")
         return count
 
@@ -173,9 +194,9 @@ class Interpreter(CallEvaluator):
         first, *rest = arguments
         if len(rest) == 1 and first.text.endswith(".begin()") and rest[0].text == f"{first.text[:-7]}end()":
             return self.evaluate(first["function"]["argument"])
-        if not rest and isinstance(copied := self.evaluate(first), Items):
+        if not rest and isinstance(copied := self.repeatable(first), Items):
             return copied
-        if len(rest) > 1 or {"++", "--", "="}.intersection(first.words):
+        if len(rest) > 1:
             raise Untranslatable("no model of this constructor of a vector")
         return Items((self.evaluate(rest[0]) if rest else zero(type.arguments[0]),) * self._count(first))
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from patsel.cxx import integers, valuetypes
 from patsel.cxx.conversions import coerce
 from patsel.cxx.definitions import Definition, Sort
@@ -53,6 +55,8 @@ class Symbols:
         self, name: str, scope: Scope, sorts: Sequence[Sort], imported: bool = False
     ) -> list[Definition]:
         written = tuple(name.removeprefix("::").removeprefix("llvm::").split("::"))
+        if name.startswith(("::", "llvm::")):
+            scope = Scope(scope.file, ())
         return [each for each in self._program.find(written, scope, imported) if each.sort in sorts]
 
     def type(self, type: CxxType, scope: Scope) -> CxxType:
@@ -60,17 +64,34 @@ class Symbols:
         if isinstance(type, IntType):
             return type
         if isinstance(type, Template):
-            return Template(type.name, tuple(self.type(each, scope) for each in type.arguments))
+            return replace(type, arguments=tuple(self.type(each, scope) for each in type.arguments))
         if (key := ("type", type, scope)) not in self._memo:
             self._memo[key] = type  # Stops infinite recursion.
-            sorts = Sort.ENUM, Sort.ALIAS
-            for found in (self._find(type, scope, sorts) or self._find(type, scope, sorts, True))[:1]:
-                inner = self._program.scope_of(found)
-                self._memo[key] = (
-                    self.type(read_type(words_of(found.value)), inner) if found.value else ENUM_INT
-                )
+            if (found := self._named_type(type, scope)) and found.value:
+                self._memo[key] = self.type(read_type(words_of(found.value)), self._program.scope_of(found))
+            elif found:
+                self._memo[key] = ENUM_INT  # For the casts in its own enumerators.
+                self._memo[key] = ENUM_INT if (wide := self._promoted(found)) == INT else wide
         resolved: CxxType = self._memo[key]
         return resolved
+
+    def _named_type(self, type: CxxType, scope: Scope) -> Definition | None:
+        if not isinstance(type, str):
+            return None
+        sorts = Sort.ENUM, Sort.ALIAS
+        return next(iter(self._find(type, scope, sorts) or self._find(type, scope, sorts, True)), None)
+
+    def _is_enum(self, type: CxxType, scope: Scope) -> bool:
+        if not isinstance(self.type(type, scope), IntType) or not (found := self._named_type(type, scope)):
+            return False
+        return found.sort is Sort.ENUM or self._is_enum(
+            read_type(words_of(found.value)), self._program.scope_of(found)
+        )
+
+    def hides(self, written: str, scope: Scope) -> bool:
+        """Whether `using` this qualified name changes what its last part means."""
+        seen = self._find(written.rpartition("::")[2], scope, tuple(Sort))
+        return bool(seen) and seen != self._find(written, scope, tuple(Sort))
 
     def overloads(self, definitions: Sequence[Definition]) -> list[CxxFunction]:
         if (key := ("overloads", *definitions)) not in self._memo:
@@ -82,7 +103,9 @@ class Symbols:
 
     def _read(self, definition: Definition) -> CxxFunction:
         scope = self._program.scope_of(definition)
-        return read_function(definition).with_types(lambda type: self.type(type, scope))
+        function = read_function(definition)
+        marked = tuple(replace(each, is_enum=self._is_enum(each.type, scope)) for each in function.parameters)
+        return replace(function, parameters=marked).with_types(lambda type: self.type(type, scope))
 
     def functions(self, name: str, scope: Scope, imported: bool = False) -> list[CxxFunction]:
         return self.overloads(self._find(name, scope, _CALLABLE, imported))
@@ -187,6 +210,12 @@ class Symbols:
             raise Untranslatable("it needs the preprocessor")
         else:
             value = evaluator.evaluate(parse_expression(definition.value))
+            if (
+                definition.enum
+                and definition.value.endswith(" + 1")
+                and value == integers.number(0, UNSIGNED)
+            ):
+                raise Untranslatable("it needs a wider type than the enumerator before it")
         if run.defined is not TRUE:
             raise Untranslatable("its initializer is undefined")
         return value
@@ -200,14 +229,18 @@ class Symbols:
             return coerce(self.type(read_type(words_of(enum.value)), self._program.scope_of(enum)), value)
         if within and within.enum is enum:  # Inside its enum, an enumerator has its initializer's type.
             return value
-        if (key := ("promoted", enum)) not in self._memo:
-            self._memo[key] = ENUM_INT
-            self._memo[key] = self._promoted(enum)
-        if self._memo[key] is ENUM_INT:
+        if (promoted := self._promoted(enum)) is ENUM_INT:
             return integers.enumerator(integers.constant(value, f"`{definition.name}`"))
-        return coerce(self._memo[key], value)
+        return coerce(promoted, value)
 
     def _promoted(self, enum: Definition) -> IntType:
+        if (key := ("promoted", enum)) not in self._memo:
+            self._memo[key] = ENUM_INT  # Stops infinite recursion.
+            self._memo[key] = self._holding_all(enum)
+        found: IntType = self._memo[key]
+        return found
+
+    def _holding_all(self, enum: Definition) -> IntType:
         """The first of C++'s types that holds every enumerator, or `ENUM_INT` if one isn't known."""
         named = self._program.sources.scanned(enum.file).by_name.values()
         siblings = [each for found in named for each in found if each.enum is enum]
@@ -218,7 +251,7 @@ class Symbols:
         fitting = (
             type
             for type in (INT, UNSIGNED, INT64)
-            if limits(type)[0] <= min(values) <= max(values) <= limits(type)[1]
+            if limits(type)[0] <= min(values, default=0) <= max(values, default=0) <= limits(type)[1]
         )
         return next(fitting, UINT64)
 

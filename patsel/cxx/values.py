@@ -25,7 +25,9 @@ class Template(Struct, frozen=True):
     """A type such as `std::optional<int>`. Every kind of list is a "vector", and a pair is a "tuple"."""
 
     name: str
-    arguments: tuple["CxxType", ...]
+    arguments: tuple["CxxType", ...]  # A "function" has its result, then its parameters.
+    size: str = ""  # As written, of a `std::array` or of a row of a C array.
+    is_view: bool = False  # A copy of it shares the elements: an `ArrayRef`, or a C array.
 
 
 # Any other type is its name, with a `*` if it is a pointer.
@@ -155,6 +157,12 @@ class Variable(Struct, eq=False):
     value: "CxxValue | None"
     region: object
     assigned: Term = TRUE
+    # The last constant that some paths assigned, with those paths. It lets a loop's counter stay a constant.
+    latest: "tuple[Term, Int] | None" = None
+    # A reference that is no `Place` is modelled as a copy. That is right only while the variables that it may
+    # refer to keep these values, and nothing is assigned through it.
+    sources: "Snapshot" = ()
+    is_copy: bool = False
 
 
 class Place(Struct, frozen=True):
@@ -162,6 +170,15 @@ class Place(Struct, frozen=True):
 
     variable: Variable
     indices: tuple[int, ...] = ()
+
+    @property
+    def type(self) -> CxxType:
+        type = self.variable.type
+        for index in self.indices:
+            parts = type.arguments if isinstance(type, Template) else ()
+            at = index if isinstance(type, Template) and type.name == "tuple" else 0
+            type = parts[at] if 0 <= at < len(parts) else "auto"
+        return type
 
 
 class Lambda(Struct, frozen=True, eq=False):
@@ -174,6 +191,7 @@ _OfNode: TypeAlias = SDValue | SDNode | SDNodeFlags | MemOperand | MemFlags | Fr
 CxxValue: TypeAlias = (
     _Number | _OfNode | EVT | Name | Query | Operands | Items | Maybe | Choice | Place | Lambda
 )
+Snapshot: TypeAlias = tuple[tuple[Variable, CxxValue | None], ...]
 
 VOID = Name("void")
 NULL = Name("nullptr")
@@ -194,6 +212,20 @@ def describe(value: CxxValue) -> str:
 
 
 _DESCRIPTIONS = {Int: "an integer", Items: "a list", Maybe: "an optional", Place: "a pointer"}
+
+
+def type_of(value: CxxValue | None) -> CxxType:
+    """The type that `auto` deduces, as far as conversions depend on it."""
+    match value:
+        case Int():
+            return value.type
+        case Maybe():
+            return Template("optional", (type_of(value.value),))
+        case Items(element="auto"):
+            return Template("tuple", tuple(map(type_of, value.values)))
+        case Items():
+            return Template("vector", (value.element,))
+    return "auto"
 
 
 def merge(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
@@ -219,6 +251,7 @@ def merge(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
                 a, values=tuple(merge(condition, *pair) for pair in zip(a.values, b.values, strict=True))
             )
         case Maybe(), Maybe():
-            both = merge(condition, a.value, b.value) if a.value and b.value else a.value or b.value
+            x, y = (None if each.present is FALSE else each.value for each in (a, b))
+            both = merge(condition, x, y) if x and y else x or y or a.value or b.value
             return Maybe(ite(condition, a.present, b.present), both)
     return Choice(condition, a, b)
