@@ -21,6 +21,7 @@ Trail: TypeAlias = tuple[Any, ...]  # The answer to each question so far.
 _Answer = TypeVar("_Answer", bound=Hashable)
 SHARED = "shared"  # The answer that two values are one.
 _ANY_ELEMENT = -1
+_DEEPEST = 10  # Ends a walk down a chain of nodes, before the interpreter's limits on calls and loops do.
 _SECOND_OPERAND = 3  # What a node costs beside another that has operands. Such pairs are most of all DAGs.
 _IN_THE_MIDDLE = 3  # What a difference costs in an element other than the second and the last.
 _IDEMPOTENT = ("ISD::AND", "ISD::OR", "ISD::XOR")  # The combiner folds these of two equal operands.
@@ -179,6 +180,9 @@ class OpenDag:
             return node.opcode in opcodes
         opcode = next((each for each in opcodes if each not in node.excluded), None)
         if opcode is None or not self._counts(node, opcode):
+            return False
+        if len(path) >= _DEEPEST and opcode not in _CONSTANTS:
+            self.assumptions.add(f"what it matches is at most {_DEEPEST} nodes deep")
             return False
         if opcode in _CONSTANTS and any(self._would_fold(user.real, node) for user in node.users):
             return False
