@@ -62,7 +62,9 @@ class FormProofs:
         ]
         meanings = [(each.head, each.body) for found in rules.meanings.values() for each in found]
         pattern = replace(rules.complex_patterns[name], span=_NOWHERE)
-        return pattern, where, built, meanings, rules.processors, rules.byte_order, finder.records_digest
+        promised, cxx = target.complex_models.contract_words(name), target.backend.dependencies
+        contract = meanings, promised, [each.words for each in cxx.reach(cxx.mentioned(promised))]
+        return pattern, where, built, contract, rules.processors, rules.byte_order, finder.records_digest
 
     def task(self, pattern: ComplexPattern, form: Form) -> ProofTask:
         result = Tree(Kind.COMPLEX, pattern.name, (), form.outputs)

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Mapping
 
 from patsel.cache import Cache
+from patsel.cxx.definitions import words_in
 from patsel.diagnostics import InputError, Note
 from patsel.rules.model import ComplexPattern, Entry
 from patsel.semantics.backend import Backend
@@ -85,6 +86,14 @@ class ComplexModels:
     def is_written(self, pattern: str) -> bool:
         """Whether a ComplexPattern's contract is a `Meaning<>` record, and not built in."""
         return pattern in self.rules.meanings
+
+    def contract_words(self, pattern: str) -> tuple[str, ...]:
+        """The C++ of the guards in a ComplexPattern's `Meaning<>` records."""
+        heads = (each.head for each in self.rules.meanings.get(pattern, ()))
+        guards = (
+            self.rules.guards[call.name] for head in heads for tree in head.operands for call in tree.guards
+        )
+        return tuple(word for each in guards for word in words_in(f"{each.code} {each.immediate_code}"))
 
     def is_executed(self, name: str) -> bool:
         """Whether it has a contract, and the back end's C++ is what must meet that."""

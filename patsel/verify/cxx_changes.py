@@ -94,6 +94,10 @@ class CxxChanges:
         for name in sorted(self.patterns):
             if function := self._unread_in(name):
                 self.unjudged |= dict.fromkeys(self.users([name]), function)
+        models = self._new.complex_models
+        promising = [name for name in models.uses if self.edited(models.contract_words(name))]
+        self.patterns.update(promising)
+        self.rules.update(self.users(promising))
         guards = [Guards(rules, each.environment) for each in (self._new, self._old)]
         code = {name: each.code for name, each in rules.predicates.items()}
         code |= {name: each.code for name, each in rules.transforms.items()}
