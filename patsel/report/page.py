@@ -82,6 +82,7 @@ def _entry(verdict: Verdict, short: Callable[[str], str]) -> dict[str, Any]:
         "file": short(rule.span.file),
         "line": rule.span.line,
         "from": [f"{short(span.file)}:{span.line}" for span in rule.instantiated_at],
+        "branches": [f"{short(file)}:{line}: {printable(text)}" for file, line, text in verdict.branches],
         "assumptions": [*map(printable, verdict.assumptions)],
         "markup": found and markup.part("counterexample", found),
     }

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from patsel.diagnostics import Note
+from patsel.diagnostics import Note, Span
 from patsel.legality import CHECKS
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.report import lint, sarif, tallies
@@ -55,7 +55,10 @@ def _result(verdict: Verdict, kind: str, counts: bool, compared: bool) -> sarif.
         _LEVELS.get(verdict.status, "warning") if counts else "note",
         _message(verdict),
         rule.span,
-        [Note("instantiated here", span) for span in rule.instantiated_at],
+        [
+            *(Note("instantiated here", span) for span in rule.instantiated_at),
+            *(Note(f"branch taken: {text}", Span(file, line)) for file, line, text in verdict.branches),
+        ],
         rule.id,
         _BASELINE.get(verdict.change, "unchanged") if compared else None,
         {key: value for key, value in details.items() if value},

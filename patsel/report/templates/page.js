@@ -27,6 +27,7 @@ function body(rule) {
     ["Hint", rule.hint],
     ["Written at", place(rule)],
     ...(rule.from ?? []).map((where) => ["Instantiated at", where]),
+    ...(rule.branches ?? []).map((text) => ["Branch taken", text]),
     ...(rule.assumptions ?? []).map((text) => ["Assuming", text]),
     ["Kind", rule.kind],
     ["Id", code(rule.id)],
