@@ -1,0 +1,183 @@
+"""`--changed` on edits to a back end's C++."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.backend.conftest import (
+    COLD,
+    CONSTANTS,
+    HEADER,
+    HELPERS,
+    RECORDS,
+    SELECTOR,
+    SUBTARGET,
+    SWAPPED,
+    UNREADABLE,
+    UNREADABLE_GUARD,
+)
+from tests.cli.test_patches import git
+
+WRONG = {
+    "an output": [SWAPPED],
+    "a machine node": [(SELECTOR, "*Whole - Low", "*Whole")],
+    "a dropped test": [(SELECTOR, " && isAllOnesConstant(In.getOperand(1))", "")],
+    "a new form": [(SELECTOR, "== ISD::ADD", "== ISD::ADD || Address.getOpcode() == ISD::OR")],
+    "a helper": [(HELPERS, "isIntN", "isUIntN")],
+    "a getter": [(SUBTARGET, "? 12", "? 13")],
+    "an enum": [(CONSTANTS, "NONE, INVERT", "INVERT, NONE")],
+    "a guard's helper": [(HELPERS, "Value >= 0", "Value >= -1")],
+    "a guard's method": [(HEADER, "== 31", ">= 30")],
+    "a default argument": [(CONSTANTS, "= SmallBits", "= SmallBits + 1")],
+    "a constant": [(CONSTANTS, "SmallBits = 4", "SmallBits = 5")],
+    "a contract": [(RECORDS, "isInt<12>(Imm)", "isInt<11>(Imm)")],
+    "another function": [(RECORDS, '"selectAddress"', '"selectInverted"')],
+}
+HARMLESS = {
+    "a narrower form": [(SELECTOR, "Added && ", "Added && *Added > 0 && ")],
+    "a dropped form": [(SELECTOR, "Address.getOpcode() == ISD::ADD", "false")],
+    "a right new form": [
+        (
+            SELECTOR,
+            "  return Finish(Address, 0);",
+            "  if (Address.getOpcode() == ISD::XOR && isNullConstant(Address.getOperand(1)))\n"
+            "    return Finish(Address.getOperand(0), 0);\n  return Finish(Address, 0);",
+        )
+    ],
+    "a narrower getter": [(SUBTARGET, ": 8", ": 7")],
+    "a narrower guard": [(HELPERS, "Value >= 0", "Value > 0")],
+    "comments": [(SELECTOR, "SDLoc DL", '// Why {\n/* " */ SDLoc DL'), (HELPERS, "return", "/**/ return")],
+    "locals": [(SELECTOR, "Taken", "Subtracted"), (SELECTOR, "Finish", "Done"), (HELPERS, "Value", "V")],
+    "functions": [
+        (SELECTOR, "constantOf", "asNumber"),
+        *((file, "isLegalOffset", "fits") for file in (SELECTOR, HELPERS, CONSTANTS)),
+    ],
+    "the pattern's function": [
+        (file, "selectAddress", "matchAddress") for file in (SELECTOR, HEADER, RECORDS)
+    ],
+    "an equivalent guard": [(HELPERS, "Value >= 0 && Value < (1 << Bits)", "isUIntN(Bits, Value)")],
+    "an equivalent form": [
+        (SELECTOR, "Low == *Whole", "isInt<8>(*Whole)"),
+        (SELECTOR, "-*Taken))", "0 - *Taken))"),
+    ],
+    "unused code": [(HELPERS, "return 16", "return 8")],
+}
+
+
+def changed(toy):
+    return toy.verify("--changed", "HEAD")
+
+
+def new_reasons(report):
+    return {
+        each["name"]: each["reason"]
+        for each in report["rules"]
+        if each.get("change") != "known" and each["verdict"] != "proved"
+    }
+
+
+@pytest.mark.parametrize("edits", WRONG.values(), ids=WRONG)
+def test_a_wrong_edit_fails(toy, edits):
+    toy.commit()
+    toy.edit(*edits)
+    assert changed(toy)[0] == 1
+
+
+@pytest.mark.parametrize("edits", HARMLESS.values(), ids=HARMLESS)
+def test_a_harmless_edit_passes_beside_an_old_fault(toy, edits):
+    toy.commit(SWAPPED)
+    toy.edit(*edits)
+    assert changed(toy)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("*Taken / 2", "*Taken / 4", 1),
+        ("Taken && Toy::isLegalOffset(*Subtarget, -*Taken)", "Taken && isInt<12>(*Taken)", 1),
+        ("Taken && ", "Taken && *Taken > 4 && ", 0),
+        ("*Taken / 2", "-*Taken", 0),
+    ],
+    ids=["wrong in another way", "wider", "narrower", "repaired"],
+)
+def test_an_edit_within_a_refuted_form(toy, old, new, code):
+    toy.commit(SWAPPED)
+    toy.edit((SELECTOR, old, new))
+    assert changed(toy)[0] == code
+
+
+@pytest.mark.parametrize(
+    ("edit", "function"),
+    [
+        ((SELECTOR, "1 > 2", "1 < 2"), "isCold"),
+        (SWAPPED, "selectAddress"),
+        ((HELPERS, "isIntN", "isUIntN"), None),
+    ],
+    ids=["untranslated", "unreached", "also reached elsewhere"],
+)
+def test_an_edit_that_no_path_shows_is_not_passed(toy, edit, function):
+    toy.commit(COLD, UNREADABLE)
+    toy.edit(edit)
+    code, report = changed(toy)
+    if function:
+        assert (
+            code == 3
+            and [*new_reasons(report)] == ["Load"]
+            and f"`{function}`" in new_reasons(report)["Load"]
+        )
+    else:
+        assert code == 1
+
+
+@pytest.mark.parametrize(
+    ("bits", "code"), [("11", 1), ("13", 1), ("6 + 6", 0)], ids=["form", "rule", "neither"]
+)
+def test_an_edit_to_a_function_that_a_contract_calls(toy, bits, code):
+    declared = "  bool isOffset(int64_t Imm) const { return isIntN(12, Imm); }\n  bool isSmall"
+    toy.commit((RECORDS, "isInt<12>(Imm)", "isOffset(Imm)"), (HEADER, "  bool isSmall", declared))
+    toy.edit((HEADER, "12", bits))
+    assert changed(toy)[0] == code
+
+
+def test_an_edit_that_makes_a_path_untranslated_is_not_passed(toy):
+    toy.commit()
+    toy.edit(COLD, UNREADABLE)
+    assert changed(toy)[0] == 3
+
+
+def test_an_edit_that_makes_a_path_crash_is_not_passed(toy):
+    toy.commit()
+    toy.edit((SELECTOR, "Added && ", ""))
+    assert changed(toy)[0] != 0
+
+
+def test_names_and_comments_in_untranslated_code_pass(toy):
+    toy.commit(COLD, UNREADABLE)
+    toy.edit(
+        (SELECTOR, "isCold", "isRare"), (SELECTOR, "Taken", "Less"), (SELECTOR, "goto", "/* Why. */ goto")
+    )
+    assert changed(toy)[0] == 0
+
+
+def test_an_edit_to_an_untranslated_guard_is_not_passed(toy):
+    toy.commit(UNREADABLE_GUARD)
+    toy.edit((HELPERS, ">= 0", ">= -1"))
+    code, report = changed(toy)
+    assert code == 3 and "`fitsField`" in new_reasons(report)["AddSmall"]
+
+
+@pytest.mark.parametrize("file", [HELPERS, CONSTANTS, SUBTARGET, HEADER, SELECTOR])
+def test_a_deleted_file_is_not_passed(toy, file):
+    toy.commit()
+    Path(file).unlink()
+    assert changed(toy)[0] != 0
+
+
+def test_an_edit_to_a_file_with_no_history_is_not_passed(toy):
+    toy.commit()
+    Path(".gitignore").write_text(HELPERS)
+    git("rm", "--cached", HELPERS)
+    toy.commit()
+    assert changed(toy)[0] == 0
+    toy.edit((HELPERS, "isIntN", "isUIntN"))
+    assert changed(toy)[0] == 1
