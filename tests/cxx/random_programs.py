@@ -91,7 +91,9 @@ class _Writer:
             case 0:
                 return f"for (int {name} = 0; {name} < 2; ++{name}) {self.block(*looped)}"
             case 1:
-                return f"{{ int {name} = 0; while ({name}++ < 2) {self.block(*looped)} {word} += {name}; }}"
+                # Under nested branches, patsel may lose sight of a counter that outlives its loop.
+                body = self.block(looped[0], 0, looped[2])
+                return f"{{ int {name} = 0; while ({name}++ < 2) {body} {word} += {name}; }}"
             case 2:
                 return f"for (uint8_t {name} : list) {self.block(*looped)}"
             case 3:
