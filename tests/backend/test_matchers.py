@@ -5,7 +5,7 @@ import pytest
 from oracles.generated_matchers import Programs
 from oracles.matchers import encode, load_node, node
 from patsel import api
-from tests.backend.conftest import COLD, SWAPPED, UNREADABLE, UNREADABLE_GUARD
+from tests.backend.conftest import COLD, SELECTOR, SWAPPED, UNREADABLE, UNREADABLE_GUARD
 
 
 def constant(value):
@@ -40,7 +40,11 @@ def test_select_takes_a_form_while_it_is_right(toy):
     assert "LW %1, 0" in toy.run(*command)[1]
 
 
-@pytest.mark.parametrize("edits", [[COLD, UNREADABLE], [UNREADABLE_GUARD]], ids=["form", "guard"])
+@pytest.mark.parametrize(
+    "edits",
+    [[(SELECTOR, "  SDLoc DL", "  goto Start;\nStart:\n  SDLoc DL")], [UNREADABLE_GUARD]],
+    ids=["pattern", "guard"],
+)
 def test_require_proved_refuses_a_rule_that_needs_untranslated_cxx(toy, edits):
     command = "gen", ".", "--lang", "python", "-o", "out", "--require-proved"
     assert toy.run(*command)[0] == 0
