@@ -49,6 +49,10 @@ _MODELS = (helpers.HELPERS, apint.STATICS, FLOAT_STATICS, FUNCTIONS)
 _SUBTARGET_MACRO = "GET_SUBTARGETINFO_MACRO"
 
 
+def is_modelled(name: str) -> bool:
+    return any(name in table for table in _MODELS) or bool(PRELUDE.find((name,), PRELUDE.home))
+
+
 class CallEvaluator(ExpressionEvaluator):
     asserting = False  # Inside an `assert`, which a release build leaves out.
 
@@ -147,13 +151,13 @@ class CallEvaluator(ExpressionEvaluator):
     def _functions(self, written: str, count: int) -> list[CxxFunction]:
         """The overloads that a call may mean, unless a model in Python is the best."""
         symbols, scope, name = self.symbols, self.run.frame.scope, unqualified(written)
+        if self.run.context.environment.program.macros(name.rpartition("::")[2], scope):
+            raise Untranslatable(f"calls the macro `{name}`")
         searches: tuple[Callable[[], list[CxxFunction]], ...] = (
             lambda: symbols.overloads(symbols.stand_ins(name)),
             lambda: [] if written.startswith("std::") else symbols.functions(written, scope),
             lambda: symbols.overloads(PRELUDE.find((name,), PRELUDE.home)),
-            lambda: (
-                [] if any(name in table for table in _MODELS) else symbols.functions(written, scope, True)
-            ),
+            lambda: [] if is_modelled(name) else symbols.functions(written, scope, True),
         )
         found = ([each for each in search() if each.takes(count)] for search in searches)
         return next(filter(None, found), [])

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -25,8 +26,11 @@ _ENUM = re.compile(r"\benum\b\s*(class\b|struct\b)?\s*(\w*)\s*(?::([^()=]*))?$")
 _FUNCTION = re.compile(r"((?:\w+\s*::\s*)*)\b(?!__attribute__|decltype)(\w+)\s*\(")
 _VARIABLE = re.compile(r"([^()=]*?[\s*&>])((?:\w+::)*)(\w+)\s*(?:\[[^]]*\]\s*)*(?::\s*\d+\s*)?(?:=|$)")
 _ALIAS = re.compile(r"\s*(?:using\s+(\w+)\s*=(.*)|typedef\s+([^()]*?)(\w+)\s*$)", re.DOTALL)
+_USING = re.compile(r"\s*using\s+(namespace\s+)?([\w:\s]+)$")
 _DEFINES_NOTHING = re.compile(r"\s*(?:using|friend|class|struct|enum|static_assert)\b|[^(]*\boperator\b")
 _TEMPLATE = re.compile(r"\s*template\s*<(?:[^<>]|<[^<>]*>)*>")
+
+USING = "using"
 
 
 class Sort(Enum):
@@ -38,6 +42,7 @@ class Sort(Enum):
     CLASS = auto()
     ALIAS = auto()
     MACRO = auto()
+    USING = auto()  # Its name is `USING`, and its value the namespace with `::` after it, or the name.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,7 @@ class Definition:
     # The expression of an enumerator or a macro, the type behind an alias or an enum, or a variable's type.
     value: str = ""
     enum: "Definition | None" = None  # An enumerator's.
+    conditions: str = ""  # The `#if` lines around it. They aren't evaluated, but an edit to one counts.
 
     @property
     def qualified(self) -> str:
@@ -58,7 +64,7 @@ class Definition:
 
     @functools.cached_property
     def words(self) -> list[str]:
-        return words_in(self.text)
+        return words_in(f"{self.text} {self.conditions}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +91,19 @@ def without_comments(source: bytes) -> str:
 def scan(file: str, source: bytes) -> SourceFile:
     text = without_comments(source)
     found: dict[str, list[Definition]] = defaultdict(list)
-    includes = []
+    includes, conditions = [], _Conditions()
     for each in _DIRECTIVE.finditer(text):
+        conditions.follow(text, each)
         if each[1] == "include":
             includes.append(each[3].strip(' \t"<>'))
         elif each[1] == "define":
             body = each[3].replace("\\\n", " ")
-            found[each[2]].append(Definition(Sort.MACRO, (), each[2], each[2] + body, file, value=body))
+            macro = Definition(
+                Sort.MACRO, (), each[2], each[2] + body, file, value=body, conditions=conditions.last
+            )
+            found[each[2]].append(macro)
     text = _DIRECTIVE.sub(lambda each: _blank(each) if each[1] == "define" else each[0], text)
-    for definition in _Scanner(file, text).definitions():
+    for definition in _Scanner(file, text, conditions).definitions():
         found[definition.name].append(definition)
     return SourceFile(tuple(includes), dict(found))
 
@@ -102,9 +112,41 @@ def _parts(qualifier: str) -> tuple[str, ...]:
     return tuple(part for part in re.findall(r"\w+", qualifier) if part != "llvm")
 
 
+class _Conditions:
+    """The conditional directives that are open at each line, other than a header's guard."""
+
+    def __init__(self) -> None:
+        self._open: list[str] = []
+        self._lines, self._texts = [0], [""]
+        self._line, self._counted = 1, 0
+
+    @property
+    def last(self) -> str:
+        return self._texts[-1]
+
+    def at(self, line: int) -> str:
+        return self._texts[bisect_right(self._lines, line) - 1]
+
+    def follow(self, text: str, directive: re.Match[str]) -> None:
+        kind = directive[1]
+        if kind.startswith("if"):
+            is_guard = kind == "ifndef" and len(self._lines) == 1 and not text[: directive.start()].strip()
+            self._open.append("" if is_guard else directive[0])
+        elif kind.startswith("el") and self._open:
+            self._open[-1] += f" {directive[0]}"
+        elif kind == "endif" and self._open:
+            self._open.pop()
+        else:
+            return
+        self._line += text.count("\n", self._counted, directive.start())
+        self._counted = directive.start()
+        self._lines.append(self._line)
+        self._texts.append(" ".join(filter(None, self._open)))
+
+
 class _Scanner:
-    def __init__(self, file: str, text: str) -> None:
-        self._file, self._text = file, text
+    def __init__(self, file: str, text: str, conditions: _Conditions) -> None:
+        self._file, self._text, self._conditions = file, text, conditions
         self._scopes: list[tuple[str, ...]] = [()]
         self._line, self._counted = 1, 0
 
@@ -141,7 +183,14 @@ class _Scanner:
     ) -> Definition:
         line = self._line - head.count("\n")
         return Definition(
-            sort, self._scopes[-1] + _parts(qualifier), name, head + body, self._file, line, value
+            sort,
+            self._scopes[-1] + _parts(qualifier),
+            name,
+            head + body,
+            self._file,
+            line,
+            value,
+            conditions=self._conditions.at(line),
         )
 
     def _with_body(self, head: str, body: str) -> Iterator[Definition]:
@@ -159,6 +208,8 @@ class _Scanner:
             rest = re.sub(r"<[^()]*>\s*(?=\()", "", rest, count=1)
         if alias := _ALIAS.match(rest):
             yield self._made(Sort.ALIAS, "", alias[1] or alias[4], head, value=alias[2] or alias[3])
+        elif (using := _USING.match(rest)) and (named := _parts(using[2])):
+            yield self._made(Sort.USING, "", USING, head, value="::".join(named) + "::" * bool(using[1]))
         elif _DEFINES_NOTHING.match(rest):
             return
         elif variable := _VARIABLE.match(rest):
@@ -176,5 +227,7 @@ def _enumerators(enum: Definition, is_scoped: bool) -> Iterator[Definition]:
             # An `#include` may add enumerators, and an `#if` may drop some.
             value = match[2] or ("" if "#" in item else implied)
             text = f"{enum.value} {match[1]} = {value}"
-            yield Definition(Sort.ENUMERATOR, scope, match[1], text, enum.file, enum.line, value, enum)
+            yield Definition(
+                Sort.ENUMERATOR, scope, match[1], text, enum.file, enum.line, value, enum, enum.conditions
+            )
             implied = f"{match[1]} + 1"

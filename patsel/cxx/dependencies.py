@@ -1,20 +1,25 @@
 """Which definitions a piece of C++ may use, judged by its words alone, and whether they were edited."""
 
 import functools
+import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.cache import digest
-from patsel.cxx.definitions import Definition, Sort
+from patsel.cxx.definitions import Definition, Sort, without_comments
 from patsel.cxx.program import Program, Scope
 from patsel.cxx.syntax import declared_names
 
 _NOT_LOCAL = (".", "->", "::")
+_SMALL = re.compile(r"\s*(-?\d{1,9}|0x[\da-fA-F]{1,7}|\(?1[uU]?\s*<<\s*([12]?\d|30)\)?)\s*")
+_INCLUDE = re.compile(r'#\s*include\s*"([^"]+)"')
 
 
 class Dependencies:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._used_by = functools.cache(self._find_used)
+        self._whole = functools.cache(self._whole_file)
 
     def named(self, name: str) -> list[Definition]:
         """The definitions of a function that a snippet or a ComplexPattern names, or that a method has."""
@@ -35,6 +40,7 @@ class Dependencies:
                 written = (*(each for each in words[start:index:2] if each != "llvm"), word)
                 found = [*(program.find(written, scope) or program.find(written, scope, True))]
                 found += self._overriding(found[0]) if found else ()
+            found += program.macros(word, scope)
             # A constructor runs before selection, and a class's head is all that a mention of it needs.
             yield from (each for each in found if each.scope[-1:] != (each.name,))
 
@@ -54,7 +60,30 @@ class Dependencies:
             words = words[: words.index("{")]
         if definition.name in words:  # Its head doesn't mention its namesakes.
             words[words.index(definition.name)] = ""
-        return list(dict.fromkeys(self.mentioned(words, self._program.scope_of(definition))))
+        used = self.mentioned(words, self._program.scope_of(definition))
+        return list(dict.fromkeys((*used, *self._widening(definition), *self._included(definition))))
+
+    def _widening(self, definition: Definition) -> list[Definition]:
+        """The enumerators that may not fit an `int`, and so decide the type of this one or of its enum."""
+        enum = definition if definition.sort is Sort.ENUM else definition.enum
+        siblings = self._program.enumerators(enum) if enum and not enum.value else []
+        names = {each.name for each in siblings}
+        return [
+            each
+            for each in siblings
+            if not (_SMALL.fullmatch(each.value) or each.value.strip().removesuffix(" + 1") in names)
+        ]
+
+    def _included(self, definition: Definition) -> Iterator[Definition]:
+        """The files that are included in the middle of a definition, such as the rows of a table."""
+        sources = self._program.sources
+        for name in _INCLUDE.findall(definition.text):
+            if (path := sources.resolve(name, definition.file)) is not None:
+                yield self._whole(path)
+
+    def _whole_file(self, path: str) -> Definition:
+        text = without_comments(self._program.sources.read(path))
+        return Definition(Sort.MACRO, (), os.path.basename(path), text, path)
 
     def reach(self, start: Iterable[Definition]) -> list[Definition]:
         """These definitions and all that they may use, directly or through others, nearest first."""
@@ -68,7 +97,9 @@ class Dependencies:
 
 
 def exact_digest(definitions: Iterable[Definition]) -> str:
-    return digest(*(f"{each.file}:{each.line}:{each.qualified}:{each.text}" for each in definitions))
+    return digest(
+        *(f"{each.file}:{each.line}:{each.qualified}:{each.text}:{each.conditions}" for each in definitions)
+    )
 
 
 def first_edit(now: Sequence[Definition], then: Sequence[Definition]) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from patsel.cxx.definitions import Definition, Sort
+from patsel.cxx.definitions import USING, Definition, Sort
 from patsel.cxx.sources import Sources
 from patsel.cxx.values import LOWERING, SUBTARGET, Query
 
@@ -28,6 +28,7 @@ class Program:
         self.find = functools.cache(self._find)
         self.members = functools.cache(self._members)
         self.lineage = functools.cache(self._lineage)
+        self.enumerators = functools.cache(self._enumerators)
         self.object_of = functools.cache(self._object_of)
 
     def _classes(self) -> Iterator[str]:
@@ -65,6 +66,10 @@ class Program:
     def definition_of(self, cxx_class: str) -> Definition | None:
         found = self.sources.lookup(cxx_class, self.sources.home)
         return next((each for each in found if each.sort is Sort.CLASS), None)
+
+    def _enumerators(self, enum: Definition) -> list[Definition]:
+        named = self.sources.scanned(enum.file).by_name.values()
+        return [each for found in named for each in found if each.enum is enum]
 
     def _lineage(self, cxx_class: str) -> tuple[str, ...]:
         """The class, then its bases."""
@@ -108,11 +113,24 @@ class Program:
             return found if len({each.scope for each in found}) == 1 else ()
         for depth in range(len(scope.path), -1, -1):
             wanted = (*scope.path[:depth], *qualifiers)
-            if exact := [each for each in found if _is_qualified(each, wanted, True)]:
+            used = [*self._used(written, Scope(scope.file, scope.path[:depth]))]
+            if exact := [each for each in found if _is_qualified(each, wanted, True) or each in used]:
                 return exact
             if wanted and self.definition_of(wanted[-1]) and (inherited := self.members(wanted[-1], name)):
                 return inherited
         return ()
+
+    def _used(self, written: tuple[str, ...], scope: Scope) -> Iterator[Definition]:
+        """What the `using` lines of this very namespace make visible under a name."""
+        for using in self.sources.lookup(USING, scope.file):
+            *namespace, name = using.value.split("::")
+            if using.scope == scope.path and name in ("", written[0]):
+                found = self.sources.lookup(written[-1], scope.file)
+                yield from (each for each in found if _is_qualified(each, (*namespace, *written[:-1]), False))
+
+    def macros(self, name: str, scope: Scope) -> list[Definition]:
+        """Macros have no scope, so they replace whatever else has this name."""
+        return [each for each in self.sources.lookup(name, scope.file) if each.sort is Sort.MACRO]
 
 
 def _is_qualified(definition: Definition, written: tuple[str, ...], whole: bool) -> bool:

@@ -34,7 +34,7 @@ class Sources:
     def of_text(code: str) -> "Sources":
         return Sources("", lambda file: b"" if file else code.encode())
 
-    def _included(self, name: str, by: str) -> str | None:
+    def resolve(self, name: str, by: str) -> str | None:
         """Of LLVM's own headers, only the target's are read: patsel has models of the others."""
         directory = os.path.dirname(self.home)
         places = [os.path.dirname(by), directory]
@@ -49,7 +49,7 @@ class Sources:
         """The file, and all that it includes."""
         files = [file]
         for each in files:
-            found = (self._included(name, each) for name in self.scanned(each).includes)
+            found = (self.resolve(name, each) for name in self.scanned(each).includes)
             files += [path for path in dict.fromkeys(found) if path and path not in files]
         return files
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from patsel.cxx import operators
-from patsel.cxx.calls import CallEvaluator
+from patsel.cxx.calls import CallEvaluator, is_modelled
 from patsel.cxx.conversions import MAX_LENGTH, coerce, default, zero
 from patsel.cxx.functions import Declarator, read_declarator
 from patsel.cxx.integers import constant, truth
@@ -100,7 +100,9 @@ class Interpreter(CallEvaluator):
                 self._loop(node)
             case "using_declaration":
                 # A name that only `using` makes visible is found without it, if it is unique.
-                if node.words[1] != "namespace" and self.symbols.hides(node.text[5:-1], frame.scope):
+                if node.words[1] != "namespace" and self.symbols.hides(
+                    node.text[5:-1], frame.scope, is_modelled(node.words[-2])
+                ):
                     raise Untranslatable(f"{node.quoted} hides another definition")
             case "static_assert_declaration":
                 pass

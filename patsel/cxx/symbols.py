@@ -88,10 +88,12 @@ class Symbols:
             read_type(words_of(found.value)), self._program.scope_of(found)
         )
 
-    def hides(self, written: str, scope: Scope) -> bool:
+    def hides(self, written: str, scope: Scope, is_modelled: bool) -> bool:
         """Whether `using` this qualified name changes what its last part means."""
-        seen = self._find(written.rpartition("::")[2], scope, tuple(Sort))
-        return bool(seen) and seen != self._find(written, scope, tuple(Sort))
+        seen, meant = (
+            self._find(each, scope, tuple(Sort)) for each in (written.rpartition("::")[2], written)
+        )
+        return seen != meant and (bool(seen) or is_modelled)
 
     def overloads(self, definitions: Sequence[Definition]) -> list[CxxFunction]:
         if (key := ("overloads", *definitions)) not in self._memo:
@@ -116,6 +118,10 @@ class Symbols:
 
     def value(self, run: Run, written: str) -> CxxValue | None:
         name, frame = unqualified(written), run.frame
+        if macros := self._program.macros(name.rpartition("::")[2], frame.scope):
+            if len(macros) > 1 or self._find(written, frame.scope, _VALUES) != macros:
+                raise Untranslatable(f"`{name}` has several definitions, and one is a macro")
+            return self._constant(macros[0])
         if name in CONSTANTS:
             return integers.number(*CONSTANTS[name])
         if name.startswith("MVT::"):
@@ -242,8 +248,7 @@ class Symbols:
 
     def _holding_all(self, enum: Definition) -> IntType:
         """The first of C++'s types that holds every enumerator, or `ENUM_INT` if one isn't known."""
-        named = self._program.sources.scanned(enum.file).by_name.values()
-        siblings = [each for found in named for each in found if each.enum is enum]
+        siblings = self._program.enumerators(enum)
         try:
             values = [integers.constant(self._constant(each), "an enumerator") for each in siblings]
         except Untranslatable:

@@ -139,6 +139,57 @@ def test_an_edit_to_a_function_that_a_contract_calls(toy, bits, code):
     assert changed(toy)[0] == code
 
 
+# Definitions of `ZERO`, an edit after which it is no longer 0, and the exit code.
+INDIRECT = {
+    "macro": ("#define ZERO 0", "0", "1", 1),
+    "alias": ("using T = int8_t; const int ZERO = T(256);", "8_t", "16_t", 1),
+    "another enumerator": (
+        "enum { ONE = 1, TWO = 2 }; const int ZERO = ONE - 2 > 0;",
+        "= 2",
+        "= 1u << 31",
+        1,
+    ),
+    "using": (
+        "namespace A { enum { ZERO }; } namespace B { enum { ZERO = 1 }; } using namespace A;",
+        "A;",
+        "B;",
+        1,
+    ),
+    "an overload by using": (
+        "namespace A { int f(int) { return 0; } } using A::f; int f(long) { return 0; } "
+        "const int ZERO = f(0);",
+        "(int) { return 0",
+        "(int) { return 1",
+        1,
+    ),
+    "a macro over a function": ("int f() { return 0; }\nconst int ZERO = f();", "\n", "\n#define f() 1\n", 3),
+    "a macro over a constant": ("const int ZERO = 0;", ";", ";\n#define ZERO 1", 3),
+    "#if": ("#if 1\nconst int ZERO = 0;\n#else\nconst int ZERO = 1;\n#endif", "#if 1", "#if 0", 3),
+}
+
+
+def with_zero(definitions):
+    return (SELECTOR, "namespace llvm;", f"namespace llvm;\n{definitions}"), (
+        SELECTOR,
+        "(Address, 0)",
+        "(Address, ZERO)",
+    )
+
+
+@pytest.mark.parametrize(("definitions", "old", "new", "code"), INDIRECT.values(), ids=INDIRECT)
+def test_an_edit_to_what_a_name_means(toy, definitions, old, new, code):
+    toy.commit(*with_zero(definitions))
+    toy.edit((SELECTOR, definitions, definitions.replace(old, new)))
+    assert changed(toy)[0] == code
+
+
+def test_an_edit_to_the_included_rows_of_a_table(toy):
+    Path("Rows.def").write_text("0, 0")
+    toy.commit(*with_zero('const int Rows[] = {\n#include "Rows.def"\n};\nconst int ZERO = Rows[0];'))
+    toy.edit(("Rows.def", "0,", "1,"))
+    assert changed(toy)[0] == 3
+
+
 def test_an_edit_that_makes_a_path_untranslated_is_not_passed(toy):
     toy.commit()
     toy.edit(COLD, UNREADABLE)

@@ -224,7 +224,7 @@ REFUSED = {
     "can't convert a list": [
         "int a[1] = {0}; bool b = a; return b;",
     ],
-    "no model of the function": [
+    "calls the macro": [
         "return DOUBLED(x);",
     ],
     "hides another": [
