@@ -9,7 +9,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -62,6 +61,12 @@ class Mutant(NamedTuple):
     old: str
     new: str
     function: str
+
+
+def children_seconds() -> float:
+    """CPU time, which other work on the machine doesn't inflate, and which a second core can only divide."""
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def executed(directory: Path, cache: Path) -> list[Definition]:
@@ -133,11 +138,11 @@ def verify(directory: Path, cache: Path, mutant: Mutant, jobs: int) -> dict:
         "--format",
         "json",
     ]
-    start = time.perf_counter()
+    start = children_seconds()
     done = subprocess.run(
         [*command, f"-j{jobs}"], capture_output=True, env=os.environ | {"PATSEL_CACHE_DIR": str(cache)}
     )
-    seconds = time.perf_counter() - start
+    seconds = children_seconds() - start
     path.write_text(before)
     if done.returncode not in (0, 1, 3) or b"Traceback" in done.stderr:
         sys.exit(f"{mutant}\n{done.stderr.decode()}")
@@ -165,9 +170,9 @@ def main() -> None:
     file = target_file(arguments.tree, "AMDGPU")
     with tempfile.TemporaryDirectory() as name:
         directory, cache = scratch_checkout(file, Path(name)), Path(name) / "cache"
-        start = time.perf_counter()
+        start = children_seconds()
         subprocess.run(tblgen_command(arguments.tblgen, file), check=True, capture_output=True)
-        peer = time.perf_counter() - start
+        peer = children_seconds() - start
         functions = executed(directory, cache)
         every = [mutant for function in functions for mutant in mutants(function)]
         print(

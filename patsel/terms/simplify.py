@@ -84,6 +84,24 @@ def _mul(a: Term, b: Term) -> Term | None:
     return a if _is(b, 1) else None
 
 
+def _toward_zero(a: Term, b: Term) -> Term | None:
+    """For a positive power of two `b`: `a`, raised if negative so that a shift rounds it toward zero."""
+    if not b.is_const or b.value.bit_count() != 1 or b.sign.value:
+        return None
+    return a + (a.ashr(a.width - 1) & b.value - 1)
+
+
+# A solver builds a whole divider for these, even by a constant.
+def _sdiv(a: Term, b: Term) -> Term | None:
+    raised = _toward_zero(a, b)
+    return None if raised is None else raised.ashr(b.value.bit_length() - 1)
+
+
+def _srem(a: Term, b: Term) -> Term | None:
+    raised = _toward_zero(a, b)
+    return None if raised is None else a - (raised & -b.value)
+
+
 def _shift(a: Term, b: Term) -> Term | None:
     return a if _is(b, 0) or _is(a, 0) else None
 
@@ -173,6 +191,8 @@ _RULES: dict[Op, Callable[..., Term | None]] = {
     Op.ADD: _add,
     Op.SUB: _sub,
     Op.MUL: _mul,
+    Op.SDIV: _sdiv,
+    Op.SREM: _srem,
     Op.SHL: _shift,
     Op.LSHR: _shift,
     Op.ASHR: _shift,

@@ -35,8 +35,8 @@ class FormReview:
     def prove(self, names: Sequence[str]) -> None:
         finder = self._models.finder
         waiting = [(name, form) for name in names for form in sorted(finder.explore(name).forms, key=_size)]
+        unchanged = {name for name in names if not self._earlier or self._has_same_inputs(name)}
         if self._earlier:
-            unchanged = {name for name in names if self._has_same_inputs(name)}
             earlier = self._earlier.target.complex_models
             waiting = [each for each in waiting if not (each[0] in unchanged and same_before(earlier, *each))]
         tried: dict[str, list[tuple[Form, Verdict]]] = defaultdict(list)
@@ -46,8 +46,8 @@ class FormReview:
             wave = []
             for name, form in waiting:
                 if (form.size <= ALL_TYPES_UP_TO) == is_small:
-                    # Against a commit, a known fault mustn't hide a new one.
-                    if not self._earlier and (cause := _refuted_within(form, tried[name])):
+                    # With other records, a fault may be a known one, and mustn't hide a new one.
+                    if name in unchanged and (cause := _refuted_within(form, tried[name])):
                         skipped[name].append((form, cause))
                     else:
                         wave.append((name, form))
