@@ -31,6 +31,13 @@ def form_rule_id(pattern: str, form: Form) -> str:
     return digest(pattern, form_id(form))[:12]
 
 
+def form_rule(pattern: ComplexPattern, form: Form) -> Rule:
+    """The rule that stands for the form in a verdict."""
+    result = Tree(Kind.COMPLEX, pattern.name, (), form.outputs)
+    name, source = f"{pattern.name}, {show(form.source)}", show(form.source, types=True)
+    return Rule(form_rule_id(pattern.name, form), name, pattern.span, (), source, show(result))
+
+
 class FormProofs:
     def __init__(self, target: Target, verifier: RuleVerifier) -> None:
         self._target = target
@@ -67,19 +74,9 @@ class FormProofs:
         return pattern, where, built, contract, rules.processors, rules.byte_order, finder.records_digest
 
     def task(self, pattern: ComplexPattern, form: Form) -> ProofTask:
-        result = Tree(Kind.COMPLEX, pattern.name, (), form.outputs)
-        source = show(form.source, types=True)
-        rule = Rule(
-            form_rule_id(pattern.name, form),
-            f"{pattern.name}, {show(form.source)}",
-            pattern.span,
-            (),
-            source,
-            show(result),
-        )
-        return self._verifier.prove(rule, "other", self._claims(pattern, form))
+        return self._verifier.prove(form_rule(pattern, form), "other", self.claims(pattern, form))
 
-    def _claims(self, pattern: ComplexPattern, form: Form) -> Iterator[Claim]:
+    def claims(self, pattern: ComplexPattern, form: Form) -> Iterator[Claim]:
         """The form as entries whose result is the contract, applied to its outputs."""
         result = Tree(Kind.COMPLEX, pattern.name, form.source.types, form.outputs)
         enabled = Translation(self.enabled(pattern.name, form.source.types[0]))
