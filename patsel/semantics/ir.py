@@ -154,6 +154,10 @@ class IrDialect:
         """The index of the operand of a target-specific node that is a pointer in IR."""
         return None
 
+    def address_spaces(self, bits: int) -> Sequence[int]:
+        """Those whose pointers have this many bits."""
+        return (0,)
+
     def takes_constant(self, opcode: str, is_last: bool, type: ValueType) -> bool:
         """Whether IR wants a constant for an operand that patterns may write as any value."""
         return False

@@ -1,7 +1,7 @@
 """The AMDGPU specifics of a reproducer: `llc`'s options, and the IR for target nodes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from patsel.rules.model import ValueType
@@ -9,6 +9,7 @@ from patsel.semantics.context import Machine
 from patsel.semantics.ir import IrBody, IrDialect, IrNode, Setup
 from patsel.targets.amdgpu import intrinsics, subtargets
 from patsel.targets.amdgpu.floats import modes
+from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX10, GFX12, TRUE16, WAVE_SIZE
 
 # Unlike HSA, PAL has every generation and both graphics and compute intrinsics.
@@ -18,6 +19,8 @@ _FEATURES = {
     subtargets.UNALIGNED: ("unaligned-access-mode", True),
     subtargets.D16_PRESERVES: ("sramecc", False),
     subtargets.FLAT_SCRATCH: ("enable-flat-scratch", True),
+    "useFlatForGlobal()": ("flat-for-global", True),
+    subtargets.FLAT_SCRATCH_RENAMED: ("enable-flat-scratch", True),
     "isXNACKEnabled()": ("xnack", True),
     "hasAtomicCSubNoRtnInsts()": ("atomic-csub-no-rtn-insts", True),
 }
@@ -77,8 +80,12 @@ class AMDGPUDialect(IrDialect):
     def address_index(self, opcode: str) -> int | None:
         return 0 if intrinsics.ADDRESSED.search(opcode) else None
 
+    def address_spaces(self, bits: int) -> Sequence[int]:
+        narrow = spaces.LOCAL, spaces.PRIVATE, spaces.CONSTANT_32BIT, spaces.REGION
+        return {32: narrow, 64: (spaces.GLOBAL, spaces.CONSTANT, spaces.FLAT)}.get(bits, ())
+
     def takes_constant(self, opcode: str, is_last: bool, type: ValueType) -> bool:
-        if re.match(r"int_amdgcn_s?wmma", opcode):
+        if re.match(r"int_amdgcn_(s?wmma|sudot)", opcode):
             return type.name == "i1"
         return is_last and bool(re.match(r"int_amdgcn_(wave_reduce_|bitop3)|AMDGPUISD::FDOT2", opcode))
 
