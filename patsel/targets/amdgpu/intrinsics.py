@@ -148,6 +148,8 @@ def spell(body: IrBody, node: IrNode) -> IrValue | None:
     if name in _IDIOMS:
         body.note(f"IR has no {node.opcode}. LLVM may make it from the operations that stand for it here.")
         return _IDIOMS[name](body, node)
+    if name == "SBUFFER_LOAD":
+        return intrinsic(body, node, "amdgcn.s.buffer.load", node.type)
     if access := _BUFFER.fullmatch(name):
         return _buffer(body, node, *access.groups(""))
     return None
