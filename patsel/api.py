@@ -265,23 +265,26 @@ class Patterns:
         timeout: float = DEFAULT_TIMEOUT,
         jobs: int | None = None,
     ) -> dict[Path, Reproducer]:
-        """LLVM IR for each refuted rule of a report, written to `directory` if one is given.
+        """LLVM IR for each refuted rule and form of a report, written to `directory` if one is given.
 
         `mcpu` is the one that `verify` had. With `llc`, each says what that program selects.
         """
         from patsel.report.reproducer import as_text, names
         from patsel.reproduce.driver import reproducers
+        from patsel.reproduce.forms import form_reproducer
         from patsel.reproduce.llc import find
 
         program = None if llc is None else find(os.fspath(llc))
         refuted = {verdict.rule: verdict for verdict in report.rules if verdict.status is Status.REFUTED}
+        forms = [each for each in report.models if each.status is Status.REFUTED and not each.unnamed]
         found: list[Reproducer] = []
         for unit in self._units.values():
-            if own := [
-                (index, refuted.pop(rule)) for index, rule in enumerate(unit.rules) if rule in refuted
-            ]:
+            own = [(index, refuted.pop(rule)) for index, rule in enumerate(unit.rules) if rule in refuted]
+            if own or (forms and unit.selector):
                 prover = ProofGate(unit, self._cache).prover(Checks(timeout=timeout, jobs=jobs), mcpu)
-                found += reproducers(prover, own, program)
+                made = [form_reproducer(prover, each, program) for each in forms]
+                forms = [verdict for verdict, each in zip(forms, made, strict=True) if each is None]
+                found += [*reproducers(prover, own, program), *filter(None, made)]
         placed = {Path(directory or "", name): each for name, each in zip(names(found), found, strict=True)}
         if directory is not None:
             files.write({path: as_text(each) for path, each in placed.items()})

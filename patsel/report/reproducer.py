@@ -11,6 +11,8 @@ from patsel.semantics.context import WIRING_ONLY
 # LLVM's lit obeys these anywhere in a file, so a rule's name could otherwise make it run a command.
 _DIRECTIVES = re.compile(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|DEFINE|END)(?=[:.])")
 _WIDTH = 108
+_OF_RULE = "Expected", "The rule's instructions give", "the rule's instructions"
+_OF_FORM = "The matched value is", "The outputs stand for", "the outputs"
 
 
 def names(reproducers: Sequence[Reproducer]) -> list[str]:
@@ -42,13 +44,15 @@ def summary(reproducer: Reproducer) -> str:
     if not reproducer.module:
         return f"has no function: {reproducer.notes[0]}"
     found = [f"llc {reproducer.probe.message}"] if reproducer.probe else []
-    found += ["see its notes"] if reproducer.notes else ()
+    # A form's first note only says where it is.
+    found += ["see its notes"] if reproducer.notes[reproducer.is_form :] else ()
     return "; ".join(found)
 
 
 def _header(reproducer: Reproducer) -> Iterator[str]:
     verdict = reproducer.verdict
     rule, found = verdict.rule, verdict.counterexample
+    expected, given, result = _OF_FORM if reproducer.is_form else _OF_RULE
     yield f"patsel refutes {rule.name}: {verdict.reason}"
     yield f"  defined at {rule.span}"
     yield from (f"  instantiated at {span}" for span in rule.instantiated_at)
@@ -65,14 +69,14 @@ def _header(reproducer: Reproducer) -> Iterator[str]:
     if found:
         yield from (f"  with {name} = {value}" for name, value in found.state.items())
         for title, value, effects in (
-            ("Expected", found.source, found.source_effects),
-            ("The rule's instructions give", found.result, found.result_effects),
+            (expected, found.source, found.source_effects),
+            (given, found.result, found.result_effects),
         ):
             yield f"{title}: {value or 'no value'}"
             yield from (f"  {effect}" for effect in effects)
     notes = [*reproducer.notes] if reproducer.module else []
     if reproducer.is_nondeterministic:
-        notes.append("The source may allow other results too, but not that of the rule's instructions.")
+        notes.append(f"The source may allow other results too, but not that of {result}.")
     if WIRING_ONLY in verdict.assumptions:
         notes.append(
             "An operation here is uninterpreted, so what it yields is made up, and these inputs may not show"

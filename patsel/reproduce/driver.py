@@ -1,7 +1,7 @@
 """For each refuted rule, builds a module of LLVM IR from which `llc` should select that rule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from msgspec import structs
@@ -10,7 +10,8 @@ from patsel.cxx.facts import Fact
 from patsel.refine.verdict import Verdict
 from patsel.refine.witness import Witness
 from patsel.reproduce.function import IrFunction, Parameter
-from patsel.reproduce.llc import Closeness, LlcOutcome, options, probe
+from patsel.reproduce.llc import NO_TRIPLE, Closeness, LlcOutcome, options, probe
+from patsel.reproduce.scene import Scene
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.ir import Setup, Unspellable
 from patsel.semantics.target import Target
@@ -28,6 +29,9 @@ class Reproducer:
     notes: Sequence[str] = ()  # Where the module departs from the rule's source and guards.
     is_nondeterministic: bool = False  # The source may yield other values than the counterexample's.
     probe: LlcOutcome | None = None
+    is_form: bool = (
+        False  # What is refuted is a form of a ComplexPattern, which the module has inside a rule.
+    )
 
 
 def reproducers(prover: Prover, refuted: Sequence[tuple[int, Verdict]], llc: str | None) -> list[Reproducer]:
@@ -63,24 +67,33 @@ def _reproducer(
         return Reproducer(verdict, notes=[str(error)])
     best, found = attempts[0], None
     if llc and best.setup.triple:
-        best, found = _closest(target, attempts, llc)
+        best, found = _closest(target, witness, attempts, llc)
     elif llc:
-        found = LlcOutcome(Closeness.UNKNOWN, "wasn't run, for want of a triple")
+        found = NO_TRIPLE
     function, setup, global_isel = best
-    notes = [*function.body.notes]
-    notes += () if setup.triple else ["patsel knows no triple for this target: add -mtriple."]
+    made = reproducer_of(
+        verdict, witness, function, setup, options(setup, global_isel), [*function.body.notes]
+    )
+    return replace(made, probe=found)
+
+
+def reproducer_of(
+    verdict: Verdict, witness: Witness, function: IrFunction, setup: Setup, flags: list[str], notes: list[str]
+) -> Reproducer:
+    notes = notes if setup.triple else [*notes, "patsel knows no triple for this target: add -mtriple."]
     parameters, has_choices = [*function.parameters.values()], bool(witness.case.obligation.choices)
-    module, flags = function.module(setup), options(setup, global_isel)
-    return Reproducer(verdict, module, flags, parameters, notes, has_choices, found)
+    return Reproducer(verdict, function.module(setup), flags, parameters, notes, has_choices)
 
 
-def _closest(target: Target, attempts: Sequence[_Attempt], llc: str) -> tuple[_Attempt, LlcOutcome]:
+def _closest(
+    target: Target, witness: Witness, attempts: Sequence[_Attempt], llc: str
+) -> tuple[_Attempt, LlcOutcome]:
     """The attempt that comes closest. Which rule `llc` picks varies with the processor and the selector."""
-    best, closest = attempts[0], probe(llc, target.dialect, *attempts[0])
+    best, closest = attempts[0], probe(llc, target.dialect, witness, *attempts[0])
     for attempt in attempts[1:]:
         if closest.closeness in (Closeness.SELECTED, Closeness.UNKNOWN):
             break
-        found = probe(llc, target.dialect, *attempt)
+        found = probe(llc, target.dialect, witness, *attempt)
         if found.closeness > closest.closeness:
             best, closest = attempt, found
     return best, closest
@@ -88,24 +101,22 @@ def _closest(target: Target, attempts: Sequence[_Attempt], llc: str) -> tuple[_A
 
 def _attempts(target: Target, witness: Witness, machines: Sequence[Machine]) -> list[_Attempt]:
     """Each function, machine and selector to try. The counterexample holds for all of them."""
-    functions = [IrFunction(target, witness)]
-    functions += [IrFunction(target, witness, uniform=True)] if functions[0].guessed else ()
-    kinds: dict[tuple[int, ...], Machine] = {}
-    for machine in machines:
-        kinds.setdefault(_machine_key(target, machine), machine)
-    setups = [_setup(target, witness, machine) for machine in kinds.values()]
+    scene = Scene.of(witness)
+    functions = [IrFunction(target, scene)]
+    functions += [IrFunction(target, scene, uniform=True)] if functions[0].guessed else ()
+    setups = [target.dialect.setup(machine, scene.state.get) for machine in machine_kinds(target, machines)]
     return [_Attempt(each, setup, isel) for isel in (False, True) for setup in setups for each in functions]
 
 
+def machine_kinds(target: Target, machines: Sequence[Machine]) -> list[Machine]:
+    """The first of the machines that give the target's `machine_guards` the same values."""
+    kinds: dict[tuple[int, ...], Machine] = {}
+    for machine in machines:
+        kinds.setdefault(_machine_key(target, machine), machine)
+    return [*kinds.values()]
+
+
 def _machine_key(target: Target, machine: Machine) -> tuple[int, ...]:
-    """The values of the target's `machine_guards`. Only one machine with the same values is tried."""
     guards = target.machine_guards.values()
     facts = {v.name: ProofContext(machine).fact(Fact.of(v).detail) or 0 for v in variables(*guards)}
     return tuple(evaluate(guard, facts) for guard in guards)
-
-
-def _setup(target: Target, witness: Witness, machine: Machine) -> Setup:
-    case = witness.case
-    relevant = {variable.name for variable in (*variables(case.obligation.wrong), *case.forced)}
-    values = {label: witness.inputs.get(label, 0) for label in relevant}
-    return target.dialect.setup(machine, values.get)

@@ -1,14 +1,15 @@
-"""A refuted rule's source as a function in LLVM's IR, made to satisfy the rule's guards."""
+"""A rule's source as a function in LLVM's IR, made to satisfy the rule's guards."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from patsel.cxx.facts import ORDERINGS, Ask
 from patsel.refine.source import Matched
-from patsel.refine.witness import Witness
+from patsel.refine.trace import Valuation
 from patsel.reproduce import memory, nodes
 from patsel.reproduce.complex_patterns import unfold
+from patsel.reproduce.scene import Scene
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo
@@ -30,36 +31,49 @@ class Parameter:
 
 
 class IrFunction:
-    """Raises `Unspellable` if IR can't express the source. `uniform` makes every argument uniform."""
+    """Raises `Unspellable` if IR can't express the source."""
 
-    def __init__(self, target: Target, witness: Witness, uniform: bool = False) -> None:
+    def __init__(
+        self, target: Target, scene: Scene, uniform: bool = False, marked: Sequence[Matched] = ()
+    ) -> None:
+        """`uniform` makes every argument uniform. Machine code will show the registers of `marked`."""
         self._target = target
-        self.witness = witness
-        self._values = witness.values
+        self.scene = scene
+        self._values = Valuation(scene.inputs)
+        self._pointers: dict[Matched, IrValue] = {}
         self._written: dict[Matched, IrValue] = {}
         self._unfolded: dict[Matched, Matched] = {}
         self._null = False  # Whether it accesses the null pointer, which needs `null_pointer_is_valid`.
         self.body = IrBody()
         self.parameters: dict[str, Parameter] = {}
         self.guessed = False  # Whether some ComplexPattern couldn't be unfolded, and became an argument.
-        root = self._unfold(witness.case.source.root)
+        root = self._unfold(scene.source.root)
         self._uniform = self._uniform_leaves(root, uniform)
         result = self._whole(root)
         self.result = IrValue("void", "") if self._fact(root, Ask.NO_USE) else result
+        for node in marked:
+            self.body.emit("void", f"call void (...) @llvm.fake.use({self.value_of(node)})")
+
+    def value_of(self, node: Matched) -> IrValue:
+        """An address is a pointer, and writing it as a number too could make a second node."""
+        return self._pointers.get(node) or self._value(node)
 
     @property
     def _signature(self) -> str:
         return ", ".join(f"{p.operand.type} {p.attributes}{p.operand.text}" for p in self.parameters.values())
 
-    def module(self, setup: Setup) -> str:
+    def definition(self, setup: Setup, name: str = NAME) -> str:
         attributes = "".join(f' "{key}"="{value}"' for key, value in setup.attributes)
         attributes += " null_pointer_is_valid" * self._null
         lines = [*self.body.lines, "ret void" if self.result.type == "void" else f"ret {self.result}"]
-        head = f"define {self.result.type} @{NAME}({self._signature}){attributes} {{"
-        metadata = self._target.dialect.metadata if any("!" in line for line in lines) else ()
+        head = f"define {self.result.type} @{name}({self._signature}){attributes} {{"
+        return "\n  ".join([head, *lines]) + "\n}"
+
+    def module(self, setup: Setup, name: str = NAME) -> str:
+        metadata = self._target.dialect.metadata if any("!" in line for line in self.body.lines) else ()
         parts = [
             f'target triple = "{setup.triple}"' if setup.triple else "",
-            "\n  ".join([head, *lines]) + "\n}",
+            self.definition(setup, name),
             "\n".join(self.body.declarations),
             "\n".join(metadata),
         ]
@@ -75,7 +89,7 @@ class IrFunction:
     def arguments_of(self, operand: Tree) -> set[str]:
         """The labels of the arguments from which a part of the rule's result is computed."""
         names = (tree.names[0] for _, tree in walk(operand) if tree.kind is Kind.VALUE)
-        named = map(self.witness.case.source.named, names)
+        named = map(self.scene.source.named, names)
         labels = {each.label for node in named for each in self._subtree(self._unfold(node))}
         return labels & self.parameters.keys()
 
@@ -108,7 +122,7 @@ class IrFunction:
     def _uniform_leaves(self, root: Matched, every: bool) -> set[str]:
         found = list(self._subtree(root))
         divergent = [node for node in found if self._fact(node, Ask.DIVERGENT)]
-        made = (t.op for _, t in walk(self.witness.claim[0].result) if t.kind is Kind.INSTRUCTION)
+        made = (t.op for _, t in walk(self.scene.result) if t.kind is Kind.INSTRUCTION)
         first = next((op for op in made if op not in pseudo.INSTRUCTIONS), "")
         tops = [root] if not divergent and (every or self._target.registers.is_scalar(first)) else []
         tops += [n for n in found if self._fact(n, Ask.DIVERGENT) == 0 or n.tree.kind is Kind.REGISTER]
@@ -132,7 +146,7 @@ class IrFunction:
             is_leaf = node.tree.kind is not Kind.NODE or node.constant or node.tree.op.startswith("immAll")
             self._written[node] = value = self._leaf(node) if is_leaf else self._node(node)
             for key in ((Ask.ONE_USE, ""), (Ask.NODE_ONE_USE, "")):
-                if node.facts.get(key) in self.witness.case.forced and not self._fact(node, *key):
+                if node.facts.get(key) in self.scene.forced and not self._fact(node, *key):
                     self.body.emit("void", f"store volatile {value}, ptr poison")
                     note = f"The volatile store gives {node.label} the second use that a guard needs."
                     self.body.note(note)
@@ -238,8 +252,8 @@ class IrFunction:
             raise Unspellable(f"IR has no address space {space}")
         # A counterexample has the least alignment, at which LLVM splits the access. Try the natural one.
         natural = max(form.type.bits // 8 - 1, 0).bit_length()
-        aligned = {**self.witness.inputs, f"{node.label} log2 of alignment": natural}
-        if alignment < 1 << natural and self.witness.case.replay(aligned, None):
+        aligned = {**self.scene.inputs, f"{node.label} log2 of alignment": natural}
+        if alignment < 1 << natural and self.scene.stands(aligned):
             alignment = 1 << natural
         self._null |= not space and not self._values(address.value.bits)
         pointer = self._pointer(address, f"ptr addrspace({space})" if space else "ptr")
@@ -248,6 +262,10 @@ class IrFunction:
 
     def _pointer(self, node: Matched, type: str) -> IrValue:
         node = self._unfold(node)
+        self._pointers[node] = self._address(node, type)
+        return self._pointers[node]
+
+    def _address(self, node: Matched, type: str) -> IrValue:
         is_plain = node.tree.kind is Kind.VALUE and not any(ask in _ANALYSES for ask, _ in node.facts)
         if is_plain and (pointer := self._parameter(node, type)).type == type:
             return pointer

@@ -1,5 +1,6 @@
 """Asks an `llc` what it selects for a function, and compares that with a rule's result."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -40,6 +41,9 @@ class LlcOutcome:
     message: str  # A sentence without its subject, "llc".
 
 
+NO_TRIPLE = LlcOutcome(Closeness.UNKNOWN, "wasn't run, for want of a triple")
+
+
 def find(llc: str) -> str:
     if (found := shutil.which(llc)) is None:
         raise InputError(f"--llc {llc} is no program that can be run")
@@ -51,14 +55,24 @@ def options(setup: Setup, global_isel: bool) -> list[str]:
     return [f"-{name}={value}" for name, value in given.items() if value] + ["-global-isel"] * global_isel
 
 
-def probe(llc: str, dialect: IrDialect, function: IrFunction, setup: Setup, global_isel: bool) -> LlcOutcome:
+def probe(
+    llc: str, dialect: IrDialect, witness: Witness, function: IrFunction, setup: Setup, global_isel: bool
+) -> LlcOutcome:
     stop = "instruction-select" if global_isel else dialect.selector
+    flags = [*options(setup, global_isel), f"-stop-after={stop}"]
+    code = machine_code(llc, flags, function.module(setup) + function.echoes())
+    return code if isinstance(code, LlcOutcome) else _compare(dialect, witness, function, code)
+
+
+def machine_code(llc: str, flags: Sequence[str], module: str) -> dict[str, list[MirInstruction]] | LlcOutcome:
+    """Each function's instructions, or why there are none."""
     try:
         done = subprocess.run(
-            [llc, *options(setup, global_isel), f"-stop-after={stop}", "-o", "-"],
-            input=(function.module(setup) + function.echoes()).encode(),
+            [llc, *flags, "-o", "-"],
+            input=module.encode(),
             capture_output=True,
             timeout=_SECONDS,
+            env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"},  # A crash takes a second otherwise.
         )
     except subprocess.TimeoutExpired:
         return LlcOutcome(Closeness.FAILED, f"didn't finish in {_SECONDS} s")
@@ -71,7 +85,7 @@ def probe(llc: str, dialect: IrDialect, function: IrFunction, setup: Setup, glob
     if done.returncode or bad_cpu or NAME not in code:
         reason = bad_cpu or next(iter(complaints), "it printed no machine code")
         return LlcOutcome(Closeness.FAILED, f"failed: {reason[:200]}")
-    return _compare(dialect, function, code)
+    return code
 
 
 def _instructions(tree: Tree) -> Iterator[Tree]:
@@ -83,12 +97,11 @@ def _instructions(tree: Tree) -> Iterator[Tree]:
 
 
 def _compare(
-    dialect: IrDialect, function: IrFunction, code: Mapping[str, Sequence[MirInstruction]]
+    dialect: IrDialect, witness: Witness, function: IrFunction, code: Mapping[str, Sequence[MirInstruction]]
 ) -> LlcOutcome:
     def is_real(name: str) -> bool:
         return name not in pseudo.INSTRUCTIONS and not dialect.is_boilerplate(name)
 
-    witness = function.witness
     runs = zip(_instructions(witness.claim[0].result), witness.case.result.runs, strict=True)
     made = [(tree, run) for tree, run in runs if is_real(tree.op)]
     wanted = Counter(tree.op for tree, _ in made)

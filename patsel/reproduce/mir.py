@@ -12,6 +12,7 @@ class MirInstruction(NamedTuple):
     opcode: str
     operands: list[str]
     sources: list[frozenset[str]]  # For each operand, the incoming registers that it is computed from.
+    results: list[str]
 
 
 def read(text: str) -> dict[str, list[MirInstruction]]:
@@ -28,8 +29,8 @@ def _instructions(body: str) -> list[MirInstruction]:
             frozenset().union(*(origins.get(name, {name}) for name in _REGISTER.findall(operand)))
             for operand in operands
         ]
-        found.append(MirInstruction(opcode, operands, sources))
+        found.append(MirInstruction(opcode, operands, sources, _REGISTER.findall(results)))
         # Skip implicit operands: they are shared state, such as a mode register.
         explicit = (each for each, text in zip(sources, operands, strict=True) if "implicit" not in text)
-        origins |= dict.fromkeys(_REGISTER.findall(results), frozenset().union(*explicit))
+        origins |= dict.fromkeys(found[-1].results, frozenset().union(*explicit))
     return found
