@@ -3183,7 +3183,7 @@ constexpr std::array<std::uint32_t, processor_names.size()> answers[] = {
   {2, 2, 2, 1, 1},  // ask_getConstantBusLimit_AMDGPU_V_ADD3_U32_e64
   {9, 10, 11, 8, 8},  // ask_getGeneration
   {32, 32, 32, 32, 32},  // ask_getLDSBankCount
-  {1, 1, 1, 1, 1},  // ask_getScalarizeGlobalBehavior
+  {0, 0, 0, 0, 0},  // ask_getScalarizeGlobalBehavior
   {32, 32, 32, 64, 64},  // ask_getWavefrontSize
   {1, 1, 1, 1, 1},  // ask_has16BitInsts
   {1, 1, 1, 1, 1},  // ask_hasAddNoCarry

@@ -52330,7 +52330,7 @@ _ANSWERS = {
     "getConstantBusLimit(AMDGPU::V_ADD3_U32_e64)": [2, 2, 2, 1, 1],
     "getGeneration()": [9, 10, 11, 8, 8],
     "getLDSBankCount()": [32, 32, 32, 32, 32],
-    "getScalarizeGlobalBehavior()": [1, 1, 1, 1, 1],
+    "getScalarizeGlobalBehavior()": [0, 0, 0, 0, 0],
     "getWavefrontSize()": [32, 32, 32, 64, 64],
     "has16BitInsts()": [1, 1, 1, 1, 1],
     "hasAddNoCarry()": [1, 1, 1, 1, 1],

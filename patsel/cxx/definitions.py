@@ -27,7 +27,9 @@ _FUNCTION = re.compile(r"((?:\w+\s*::\s*)*)\b(?!__attribute__|decltype)(\w+)\s*\
 _VARIABLE = re.compile(r"([^()=]*?[\s*&>])((?:\w+::)*)(\w+)\s*(?:\[[^]]*\]\s*)*(?::\s*\d+\s*)?(?:=|$)")
 _ALIAS = re.compile(r"\s*(?:using\s+(\w+)\s*=(.*)|typedef\s+([^()]*?)(\w+)\s*$)", re.DOTALL)
 _USING = re.compile(r"\s*using\s+(namespace\s+)?([\w:\s]+)$")
-_DEFINES_NOTHING = re.compile(r"\s*(?:using|friend|class|struct|enum|static_assert)\b|[^(]*\boperator\b")
+_DEFINES_NOTHING = re.compile(r"\s*(?:using|friend|class|struct|enum|static_assert)\b")
+_OPERATOR = re.compile(r"(?!\s*using)[^(]*\boperator\b")
+OPERATOR = "operator"  # The name of every overloaded operator.
 _TEMPLATE = re.compile(r"\s*template\s*<(?:[^<>]|<[^<>]*>)*>")
 
 USING = "using"
@@ -210,6 +212,8 @@ class _Scanner:
             yield self._made(Sort.ALIAS, "", alias[1] or alias[4], head, value=alias[2] or alias[3])
         elif (using := _USING.match(rest)) and (named := _parts(using[2])):
             yield self._made(Sort.USING, "", USING, head, value="::".join(named) + "::" * bool(using[1]))
+        elif _OPERATOR.match(rest):
+            yield self._made(Sort.FUNCTION if body else Sort.PROTOTYPE, "", OPERATOR, head, body)
         elif _DEFINES_NOTHING.match(rest):
             return
         elif variable := _VARIABLE.match(rest):

@@ -61,7 +61,10 @@ class Dependencies:
         if definition.name in words:  # Its head doesn't mention its namesakes.
             words[words.index(definition.name)] = ""
         used = self.mentioned(words, self._program.scope_of(definition))
-        return list(dict.fromkeys((*used, *self._widening(definition), *self._included(definition))))
+        operators = self._program.operators(definition.enum) if definition.enum else ()
+        return list(
+            dict.fromkeys((*used, *operators, *self._widening(definition), *self._included(definition)))
+        )
 
     def _widening(self, definition: Definition) -> list[Definition]:
         """The enumerators that may not fit an `int`, and so decide the type of this one or of its enum."""

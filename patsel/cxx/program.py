@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from patsel.cxx.definitions import USING, Definition, Sort
+from patsel.cxx.definitions import OPERATOR, USING, Definition, Sort, words_in
 from patsel.cxx.sources import Sources
 from patsel.cxx.values import LOWERING, SUBTARGET, Query
 
@@ -26,6 +26,7 @@ class Program:
         self.sources = sources
         self.target = target
         self.find = functools.cache(self._find)
+        self.operators = functools.cache(self._operators)
         self.members = functools.cache(self._members)
         self.lineage = functools.cache(self._lineage)
         self.enumerators = functools.cache(self._enumerators)
@@ -62,6 +63,14 @@ class Program:
     def scope_of(self, definition: Definition) -> Scope:
         file = definition.file if definition.file.endswith(".cpp") else self.sources.home
         return Scope(file, definition.scope)
+
+    def _operators(self, enum: Definition) -> list[Definition]:
+        """The overloaded operators that take this enum, other than those that print it."""
+        heads = (
+            (each, each.text.partition("{")[0])
+            for each in self.sources.lookup(OPERATOR, self.scope_of(enum).file)
+        )
+        return [each for each, head in heads if enum.name in words_in(head) and "ostream" not in head]
 
     def definition_of(self, cxx_class: str) -> Definition | None:
         found = self.sources.lookup(cxx_class, self.sources.home)

@@ -229,6 +229,8 @@ class Symbols:
     def _enumerator(self, definition: Definition, within: Definition | None) -> CxxValue:
         assert definition.enum
         value, enum = self._constant(definition), definition.enum
+        if self._program.operators(enum):
+            raise Untranslatable(f"the enum `{enum.name}` has operators of its own")
         if not isinstance(value, Int):
             return value
         if enum.value:

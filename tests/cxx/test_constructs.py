@@ -255,3 +255,9 @@ def test_constructs_and_random_programs_agree_with_gxx(tmp_path):
 def test_what_has_no_exact_model_is_refused(reason, code):
     with pytest.raises(Untranslatable, match=reason):
         translate(code, FUNCTIONS)
+
+
+def test_an_enum_with_its_own_operators_is_refused():
+    functions = "enum Way { Up = 1, Down = 2 }; Way operator|(Way a, Way b) { return a; }"
+    with pytest.raises(Untranslatable, match="`Way` has operators of its own"):
+        translate("return Up | Down;", functions)

@@ -64,5 +64,5 @@ AREA = IsaArea(
         FLAT_SCRATCH_RENAMED: lambda context: context.answer(FLAT_SCRATCH),
         "MF->getInfo<SIMachineFunctionInfo>()->get32BitAddressHighBits()": spaces.high_half,
     },
-    defaults=dict.fromkeys((*AGPR_FORMS, "getScalarizeGlobalBehavior()"), 1),
+    defaults=dict.fromkeys(AGPR_FORMS, 1),
 )

@@ -23,6 +23,7 @@ WAVE_SIZE = "getWavefrontSize()"
 UNALIGNED = "hasUnalignedAccessMode()"
 D16_PRESERVES = "d16PreservesUnusedBits()"
 TRUE16 = "useRealTrue16Insts()"
+SCALARIZES = "getScalarizeGlobalBehavior()"  # An option that is on in LLVM by default.
 FLAT_SCRATCH, FLAT_SCRATCH_RENAMED = "enableFlatScratch()", "hasFlatScratchEnabled()"
 # Whether a function's matrix instructions take AGPRs. Since LLVM 22 the query takes a register count.
 AGPR_FORMS = tuple(
@@ -40,7 +41,7 @@ OPTIONS = frozenset(
         "isXNACKEnabled()",
         *AGPR_FORMS,
         "TM.Options.NoNaNsFPMath",
-        "getScalarizeGlobalBehavior()",
+        SCALARIZES,
         "hasAtomicCSubNoRtnInsts()",
         "hasSafeCUPrefetch()",
         "hasSafeSmemPrefetch()",

@@ -78,6 +78,7 @@ class AMDGPU(Target):
         defaults = dict.fromkeys(subtargets.OPTIONS, 0)
         for area in AREAS:
             defaults |= area.defaults
+        defaults[subtargets.SCALARIZES] = int(self.backend.is_llvm)
         return {machine.processor: defaults | dict(machine.facts) for machine in reversed(self.machines)}
 
     @functools.cached_property
