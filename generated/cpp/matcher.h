@@ -2415,6 +2415,7 @@ enum Question : std::uint16_t {
   ask_hasUsableDSOffset,  // hasUsableDSOffset()
   ask_hasVINTERPEncoding,  // hasVINTERPEncoding()
   ask_hasVOP3PInsts,  // hasVOP3PInsts()
+  ask_isAmdHsaOS,  // isAmdHsaOS()
   ask_isWave32,  // isWave32()
   ask_isWave64,  // isWave64()
   ask_isXNACKEnabled,  // isXNACKEnabled()
@@ -2459,7 +2460,7 @@ enum class Scope : std::uint8_t { singlethread, wavefront, workgroup, agent, sys
 constexpr std::size_t opcode_count = 364;
 constexpr std::size_t type_count = 87;
 constexpr std::size_t symbol_count = 143;
-constexpr std::size_t question_count = 99;
+constexpr std::size_t question_count = 100;
 constexpr std::size_t rule_count = 2713;
 
 template <class T>

@@ -3250,6 +3250,7 @@ constexpr std::array<std::uint32_t, processor_names.size()> answers[] = {
   {1, 1, 1, 1, 1},  // ask_hasUsableDSOffset
   {0, 1, 1, 0, 0},  // ask_hasVINTERPEncoding
   {1, 1, 1, 1, 1},  // ask_hasVOP3PInsts
+  {0, 0, 0, 0, 0},  // ask_isAmdHsaOS
   {1, 1, 1, 0, 0},  // ask_isWave32
   {0, 0, 0, 1, 1},  // ask_isWave64
   {0, 0, 0, 0, 0},  // ask_isXNACKEnabled
@@ -3258,7 +3259,7 @@ constexpr std::array<std::uint32_t, processor_names.size()> answers[] = {
   {0, 0, 0, 0, 0},  // ask_privateMemoryResourceIsRangeChecked
   {1, 1, 1, 1, 1},  // ask_supportsMinMaxDenormModes
   {0, 0, 0, 0, 0},  // ask_unsafeDSOffsetFoldingEnabled
-  {0, 0, 0, 0, 0},  // ask_useFlatForGlobal
+  {1, 1, 1, 1, 1},  // ask_useFlatForGlobal
   {0, 0, 0, 0, 0},  // ask_useRealTrue16Insts
 };
 
@@ -8377,6 +8378,7 @@ constexpr const char* question_names[] = {
   "hasUsableDSOffset()",
   "hasVINTERPEncoding()",
   "hasVOP3PInsts()",
+  "isAmdHsaOS()",
   "isWave32()",
   "isWave64()",
   "isXNACKEnabled()",

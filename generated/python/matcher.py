@@ -52397,6 +52397,7 @@ _ANSWERS = {
     "hasUsableDSOffset()": [1, 1, 1, 1, 1],
     "hasVINTERPEncoding()": [0, 1, 1, 0, 0],
     "hasVOP3PInsts()": [1, 1, 1, 1, 1],
+    "isAmdHsaOS()": [0, 0, 0, 0, 0],
     "isWave32()": [1, 1, 1, 0, 0],
     "isWave64()": [0, 0, 0, 1, 1],
     "isXNACKEnabled()": [0, 0, 0, 0, 0],
@@ -52405,7 +52406,7 @@ _ANSWERS = {
     "privateMemoryResourceIsRangeChecked()": [0, 0, 0, 0, 0],
     "supportsMinMaxDenormModes()": [1, 1, 1, 1, 1],
     "unsafeDSOffsetFoldingEnabled()": [0, 0, 0, 0, 0],
-    "useFlatForGlobal()": [0, 0, 0, 0, 0],
+    "useFlatForGlobal()": [1, 1, 1, 1, 1],
     "useRealTrue16Insts()": [0, 0, 0, 0, 0],
 }
 PROCESSORS = {

@@ -199,7 +199,10 @@ class _EntryPlanner(_Tests):
             if planner.selection.alternatives(binder.name, binder.type) is not None:
                 shape.expect(Test(Check.COMPLEX, (path,), binder))
             else:
-                self._ask_host(Test(Check.HOST, (path,), binder), binder.name, "complex", "it has no model")
+                reason = (
+                    "it has no form that a matcher can run" if planner.rules.selector else "it has no model"
+                )
+                self._ask_host(Test(Check.HOST, (path,), binder), binder.name, "complex", reason)
         for condition in conditions:
             self._condition(condition)
         for result in range(results_yielded(planner.rules, entry), len(entry.source.types)):

@@ -6,7 +6,7 @@ import z3
 
 from oracles.random_terms import WIDTHS, edge_value, random_term
 from patsel.smt.lower import lower
-from patsel.terms import Op, Program, concat, const, evaluate, postorder, substitute, var, variables
+from patsel.terms import Op, Program, concat, const, evaluate, postorder, signed, substitute, var, variables
 from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.program import pack, unpack
 from patsel.terms.term import intern, make
@@ -123,3 +123,12 @@ def test_a_deep_term_needs_no_recursion():
     for _ in range(20_000):
         term = term + x
     assert evaluate(term, {"x": 3}) == 60_003
+
+
+def test_division_by_a_power_of_two_rounds_toward_zero():
+    x = var("x", 6)
+    for divisor in (1, 2, 8, 16, 32):
+        for value in range(-32, 32):
+            quotient = int(value / signed(divisor, 6))
+            assert evaluate(x.sdiv(divisor), {"x": value}) == quotient % 64
+            assert evaluate(x.srem(divisor), {"x": value}) == (value - quotient * signed(divisor, 6)) % 64

@@ -111,6 +111,8 @@ class FormFinder:
             return decode(stored)
         found = self._explorer.explore(pattern, types, largest)
         if largest is not None:
+            if not found.forms and found.bound is not None:  # Its smallest form is larger.
+                found = self._explorer.explore(pattern, types, largest + 1)
             found = replace(found, forms=tuple(map(self._widened, found.forms)))
         if reach:  # Otherwise it holds the record's place.
             with contextlib.suppress(UnicodeEncodeError):  # A file's name isn't valid UTF-8.

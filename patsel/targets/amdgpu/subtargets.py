@@ -23,6 +23,7 @@ WAVE_SIZE = "getWavefrontSize()"
 UNALIGNED = "hasUnalignedAccessMode()"
 D16_PRESERVES = "d16PreservesUnusedBits()"
 TRUE16 = "useRealTrue16Insts()"
+FLAT_FOR_GLOBAL = "useFlatForGlobal()"
 SCALARIZES = "getScalarizeGlobalBehavior()"  # An option that is on in LLVM by default.
 FLAT_SCRATCH, FLAT_SCRATCH_RENAMED = "enableFlatScratch()", "hasFlatScratchEnabled()"
 # Whether a function's matrix instructions take AGPRs. Since LLVM 22 the query takes a register count.
@@ -45,7 +46,8 @@ OPTIONS = frozenset(
         "hasAtomicCSubNoRtnInsts()",
         "hasSafeCUPrefetch()",
         "hasSafeSmemPrefetch()",
-        "useFlatForGlobal()",
+        FLAT_FOR_GLOBAL,
+        "isAmdHsaOS()",
     }
 )
 # An option that says it is unsafe is taken to be off.

@@ -79,7 +79,11 @@ class AMDGPU(Target):
         for area in AREAS:
             defaults |= area.defaults
         defaults[subtargets.SCALARIZES] = int(self.backend.is_llvm)
-        return {machine.processor: defaults | dict(machine.facts) for machine in reversed(self.machines)}
+        found = {machine.processor: defaults | dict(machine.facts) for machine in reversed(self.machines)}
+        for facts in found.values():
+            # As for HSA. A buffer descriptor of global memory depends on the system, so only gfx6 gets one.
+            facts[subtargets.FLAT_FOR_GLOBAL] = int(facts[subtargets.GENERATION] > subtargets.GFX6)
+        return found
 
     @functools.cached_property
     def selection(self) -> Selection:
