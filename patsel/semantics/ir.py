@@ -155,7 +155,7 @@ class IrDialect:
         return None
 
     def address_spaces(self, bits: int) -> Sequence[int]:
-        """Those whose pointers have this many bits."""
+        """Those whose pointers have this many bits, in the order in which to try them."""
         return (0,)
 
     def takes_constant(self, opcode: str, is_last: bool, type: ValueType) -> bool:

@@ -82,7 +82,8 @@ class AMDGPUDialect(IrDialect):
 
     def address_spaces(self, bits: int) -> Sequence[int]:
         narrow = spaces.LOCAL, spaces.PRIVATE, spaces.CONSTANT_32BIT, spaces.REGION
-        return {32: narrow, 64: (spaces.GLOBAL, spaces.CONSTANT, spaces.FLAT)}.get(bits, ())
+        # Flat and scalar rules accept the global space too, but there a global rule wins.
+        return {32: narrow, 64: (spaces.FLAT, spaces.CONSTANT, spaces.GLOBAL)}.get(bits, ())
 
     def takes_constant(self, opcode: str, is_last: bool, type: ValueType) -> bool:
         if re.match(r"int_amdgcn_(s?wmma|sudot)", opcode):
