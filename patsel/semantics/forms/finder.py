@@ -128,9 +128,9 @@ class FormFinder:
         def widened(term: Term) -> Term:
             if not (1 < term.width < 32 and term.op is Op.EXTRACT and not term.value):
                 return term
-            return (
-                term if self.is_satisfiable(form.guard & term.args[0].uge(1 << term.width)) else term.zext(32)
-            )
+            # A constant's fact has 64 bits whatever its type, and a guard on an i32 tests only 32.
+            is_cut = self.is_satisfiable(form.guard & term.args[0].zext(32).uge(1 << term.width))
+            return term if is_cut else term.zext(32)
 
         return replace(form, immediates=tuple(map(widened, form.immediates)))
 
