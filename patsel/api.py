@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from patsel.matcher.plan import Callback
     from patsel.report.decisions import DecisionTree
     from patsel.reproduce.driver import Reproducer
+    from patsel.semantics.target import Target
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -203,7 +204,7 @@ class Patterns:
             wanted = [wanted[n] for n in sorted(choose(rules, [text for text in only if not named[text]]))]
         plans: list[UnitPlan] = []
         warnings: list[str] = []
-        unjudged: list[Verdict] = []
+        edits: list[tuple[Target, cxx_changes.CxxChanges, set[int], str]] = []
         for path, unit in self._units.items():
             indices, target = (
                 {index for owner, index in wanted if owner is path},
@@ -217,10 +218,10 @@ class Patterns:
                 old = target_for(earlier or unit, self._cache, disk)
                 cxx = cxx_changes.CxxChanges(target, old)
                 if earlier:
-                    plans[-1] = changes.plan_changed(old, target, cxx, indices, patterns)
+                    plan = changes.plan_changed(old, target, cxx, indices, patterns)
+                    plans[-1] = plan._replace(stops_early=not only)
                 if earlier or not disk.doubt:
-                    judged = indices | cxx.users(whole)
-                    unjudged += cxx_changes.unjudged_verdicts(target, cxx, judged, disk.doubt)
+                    edits.append((target, cxx, indices | cxx.users(whole), disk.doubt))
         checks = Checks(timeout=timeout, jobs=jobs)
         report = verify_units(
             plans,
@@ -230,6 +231,12 @@ class Patterns:
             progress,
             find_hints if hints else None,
         )
+        is_searched = bool(only) or not any(each.status is Status.REFUTED for each in report.faults)
+        unjudged = [
+            verdict
+            for target, cxx, judged, doubt in edits
+            for verdict in cxx_changes.unjudged_verdicts(target, cxx.unjudged(is_searched), judged, doubt)
+        ]
         report = cxx_changes.with_unjudged(
             report, unjudged, (r for unit in self._units.values() for r in unit.rules)
         )
@@ -253,7 +260,7 @@ class Patterns:
             for each in report.models
         ]
         unchanged = max(len(wanted) - len(report.rules), 0)
-        return replace(report, models=models, unchanged=unchanged, warnings=tuple(warnings))
+        return replace(report, models=models, unchanged=unchanged, warnings=(*warnings, *report.warnings))
 
     def reproducers(
         self,

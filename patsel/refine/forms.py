@@ -16,14 +16,17 @@ from patsel.refine.source import FormEntry
 from patsel.rules.guards import Condition
 from patsel.rules.model import ComplexPattern, Kind, Rule, Tree
 from patsel.rules.show import show
+from patsel.rules.walk import walk
 from patsel.semantics.forms.alternatives import form_id
 from patsel.semantics.forms.model import Form
 from patsel.semantics.target import Target
 from patsel.semantics.uniformity import subtrees
-from patsel.terms import Term, any_of, substitute, variables
+from patsel.terms import Term, all_of, any_of, substitute, variables
+from patsel.terms.conjunctions import conjuncts
 
 _NOWHERE = Span("", 0)
 _SIZE = Fact(Ask.MEMORY_SIZE, (USER,)).term
+_SPACE = Fact(Ask.ADDRESS_SPACE, (USER,)).term
 _ACCESS_SIZES = (1, 2, 4, 8, 12, 16, 32, 64)
 
 
@@ -44,11 +47,27 @@ class FormProofs:
         self._uses = target.complex_models.uses
         self._verifier = verifier
         self.enabled = functools.cache(self._enabled)
+        self._spaces = functools.cache(self._user_spaces)
 
     def _enabled(self, name: str, type: str) -> Term:
         """Where some rule uses the ComplexPattern at this type. Elsewhere its outputs go unused."""
         distinct = {(entry.predicates, entry.result.op): entry for entry in self._uses[name][type]}
         found = {predicates_hold(self._verifier.guards.predicates(entry)) for entry in distinct.values()}
+        return any_of(sorted(found, key=lambda term: term.order))
+
+    def _user_spaces(self, name: str, type: str) -> Term:
+        """What the rules ask of the address space of the access whose operand the pattern matches."""
+        found: dict[Term, None] = {}
+        for entry in {each.source: each for each in self._uses[name][type]}.values():
+            guards = [each.meaning for each in self._verifier.guards.conditions(entry)]
+            tests = [
+                term for each in guards if isinstance(each, Translation) for term in conjuncts(each.value)
+            ]
+            for path, tree in walk(entry.source):
+                if tree.kind is Kind.COMPLEX and tree.op == name:
+                    space = Fact(Ask.ADDRESS_SPACE, path[:-1]).term
+                    asked = all_of(each for each in tests if [*variables(each)] == [space])
+                    found[substitute(asked, {space: _SPACE})] = None
         return any_of(sorted(found, key=lambda term: term.order))
 
     def inputs(self, name: str) -> object:
@@ -71,7 +90,17 @@ class FormProofs:
         pattern = replace(rules.complex_patterns[name], span=_NOWHERE)
         promised, cxx = target.complex_models.contract_words(name), target.backend.dependencies
         contract = meanings, promised, [each.words for each in cxx.reach(cxx.mentioned(promised))]
-        return pattern, where, built, contract, rules.processors, rules.byte_order, finder.records_digest
+        spaces = [self._spaces(name, type) for type in finder.types(name)]
+        return (
+            pattern,
+            where,
+            spaces,
+            built,
+            contract,
+            rules.processors,
+            rules.byte_order,
+            finder.records_digest,
+        )
 
     def task(self, pattern: ComplexPattern, form: Form) -> ProofTask:
         return self._verifier.prove(form_rule(pattern, form), "other", self.claims(pattern, form))
@@ -82,6 +111,9 @@ class FormProofs:
         enabled = Translation(self.enabled(pattern.name, form.source.types[0]))
         computed = {tree for tree in subtrees(result) if tree.kind is Kind.TRANSFORM}
         sizes = _ACCESS_SIZES if _SIZE in variables(form.guard, *form.immediates) else (0,)
+        guard = form.guard
+        if _SPACE in variables(guard):
+            guard &= self._spaces(pattern.name, form.source.types[0])
         for size in sizes:
 
             def condition(term: Term, size: int = size) -> Translation:
@@ -93,7 +125,7 @@ class FormProofs:
 
             conditions = [
                 Condition("its rules' predicates", _NOWHERE, "predicate", (), enabled),
-                Condition(pattern.function, _NOWHERE, "guard", (), condition(form.guard)),
+                Condition(pattern.function, _NOWHERE, "guard", (), condition(guard)),
             ]
             transforms = {
                 tree: Condition(

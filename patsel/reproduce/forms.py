@@ -43,8 +43,11 @@ def form_reproducer(prover: Prover, verdict: Verdict, llc: str | None) -> Reprod
     models, name = prover.target.complex_models, pattern_of(verdict)
     if name not in models.rules.complex_patterns or not models.is_executed(name):
         return None
-    forms = {form_rule_id(name, form): form for form in models.finder.explore(name).forms}
-    if verdict.rule.id not in forms:
+    for search in (models.finder.explore, models.finder.preview):
+        forms = {form_rule_id(name, form): form for form in search(name).forms}
+        if verdict.rule.id in forms:
+            break
+    else:
         return None
     tried = []
     # LLVM may rewrite the smallest form that has the fault, and leave a larger one as it is.

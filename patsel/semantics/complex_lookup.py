@@ -13,7 +13,6 @@ from patsel.semantics.context import ProofContext
 from patsel.semantics.contracts import Contracts, SnippetTarget
 from patsel.semantics.forms import alternatives
 from patsel.semantics.forms.finder import FormFinder, uses_of
-from patsel.semantics.forms.model import ALL_TYPES_UP_TO
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative
 from patsel.semantics.uniformity import subtrees
@@ -116,9 +115,7 @@ class ComplexModels:
         answered = next(iter(self._target.processors.values()), {})
         return (
             tuple(
-                alternatives.alternatives(
-                    self.rules, self.finder.explore(name, ALL_TYPES_UP_TO), type, letters, answered
-                )
+                alternatives.alternatives(self.rules, self.finder.for_matchers(name), type, letters, answered)
             )
             or None
         )

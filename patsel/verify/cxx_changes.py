@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -57,11 +57,18 @@ class CxxChanges:
         self.patterns = {name for name in new.complex_models.uses if self._edited_pattern(name)}
         self.rules: set[int] = set()  # Those whose translated C++ differs.
         self.has_predicates = False  # Whether some predicate holds elsewhere than it did.
-        self.unjudged: dict[
-            int, str
-        ] = {}  # By rule, an edited function that it rests on, and that isn't read.
+        self._unread: dict[int, str] = {}  # By rule, an edited function that its snippets rest on unread.
+        self._edited_patterns = sorted(self.patterns)
         if not self._is_same:
             self._compare()
+
+    def unjudged(self, in_patterns: bool) -> dict[int, str]:
+        """By rule, an edited function that it rests on, and that isn't read. `in_patterns` is slow."""
+        found = dict(self._unread)
+        for name in self._edited_patterns if in_patterns else ():
+            if function := self._unread_in(name):
+                found |= dict.fromkeys(self.users([name]), function)
+        return found
 
     def users(self, patterns: Iterable[str]) -> set[int]:
         uses = self._new.complex_models.uses
@@ -91,9 +98,6 @@ class CxxChanges:
         ):
             self.rules.update(range(len(rules.rules)))
             self.patterns.update(self._new.complex_models.uses)
-        for name in sorted(self.patterns):
-            if function := self._unread_in(name):
-                self.unjudged |= dict.fromkeys(self.users([name]), function)
         models = self._new.complex_models
         promising = [name for name in models.uses if self.edited(models.contract_words(name))]
         self.patterns.update(promising)
@@ -121,7 +125,7 @@ class CxxChanges:
                 unread = [] if isinstance(each.meaning, Opaque) else each.meaning.unread
                 found = [edited.get(each.name, "")] if is_opaque else map(self._edited_function, unread)
                 if function := next(filter(None, found), ""):
-                    self.unjudged.setdefault(entry.rule, function)
+                    self._unread.setdefault(entry.rule, function)
 
     def _snippets(self, entry: Entry) -> Iterator[str]:
         yield from entry.predicates
@@ -162,7 +166,7 @@ def _conditions(guards: Guards, entry: Entry) -> list[Condition]:
 
 
 def unjudged_verdicts(
-    target: Target, changes: CxxChanges, indices: Collection[int], doubt: str
+    target: Target, unjudged: Mapping[int, str], indices: Collection[int], doubt: str
 ) -> list[Verdict]:
     what = f"may have been edited ({doubt})" if doubt else "was edited"
     sources = {entry.rule: entry.source for entry in reversed((*target.rules.entries, *target.rules.repeats))}
@@ -174,7 +178,7 @@ def unjudged_verdicts(
             f"it rests on the C++ of `{name}`, which {what}: patsel can't judge that change",
             change=Change.NEW,
         )
-        for index, name in changes.unjudged.items()
+        for index, name in unjudged.items()
         if index in indices
     ]
 

@@ -18,6 +18,8 @@ from patsel.verify.report import Interrupted, Report
 
 FindIllegal: TypeAlias = Callable[[Prover, Sequence[int]], list[Finding]]
 
+_STOPPED = "the search of the C++ stopped at its first refuted form; `--only PATTERN` shows all of them"
+
 
 class UnitPlan(NamedTuple):
     unit: Target
@@ -26,6 +28,7 @@ class UnitPlan(NamedTuple):
     earlier: Target | None = None  # The unit at another commit.
     rivals: Sequence[int] = ()  # Unchanged rules, which may now be picked for DAGs that others took.
     by_cxx: Collection[int] = ()  # Rules of which only the C++ changed. No edit of the rule is the repair.
+    stops_early: bool = False  # At the first form that an edit to the C++ breaks.
 
 
 def verify_units(
@@ -44,6 +47,7 @@ def verify_units(
     baselines: Sequence[Baseline | None] = (
         [None] * len(plans) if known is None else known.for_units([plan.unit.rules for plan in plans])
     )
+    warnings: list[str] = []
     reviews: list[FormReview] = []
     total = sum(len(plan.indices) for plan in plans)
 
@@ -61,7 +65,12 @@ def verify_units(
         unproved = {verdict.rule for verdict in verdicts if not verdict.acceptable}
         shown = [each for each in findings if not (each.undecided and each.rule in unproved)]
         return Report(
-            verdicts, faults, unfinished=total - len(found), findings=shown, complex_patterns=summaries
+            verdicts,
+            faults,
+            unfinished=total - len(found),
+            warnings=tuple(warnings),
+            findings=shown,
+            complex_patterns=summaries,
         )
 
     try:
@@ -92,7 +101,11 @@ def verify_units(
                 for verdict in old_prover.alternatives(patterns).values():
                     before.setdefault(verdict.rule.id, verdict.status)
             reviews.append(review := FormReview(prover, old_prover, baseline))
-            review.prove(sorted(filter(plan.unit.complex_models.is_executed, plan.patterns)))
+            executed = sorted(filter(plan.unit.complex_models.is_executed, plan.patterns))
+            if plan.stops_early and review.refutes_an_edit(executed):
+                warnings.append(_STOPPED)
+            else:
+                review.prove(executed)
             for index, notes in review.assumptions(indices).items():
                 if (verdict := found[number, index]).status is not Status.VACUOUS:
                     found[number, index] = replace(verdict, assumptions=verdict.assumptions + notes)

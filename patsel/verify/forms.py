@@ -1,5 +1,7 @@
 """Proves the forms of the ComplexPatterns' C++, and reports each cause of a failure once."""
 
+import functools
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -19,6 +21,7 @@ from patsel.verify.form_changes import same_before, stopped_before
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import PatternSummary
 
+_FIRST_BATCH = 4
 _POINTED_TO = 3  # The refuted forms whose places a rule lists.
 
 
@@ -31,14 +34,41 @@ class FormReview:
         self.faults: list[Verdict] = []
         self.summaries: dict[str, PatternSummary] = {}
         self._refuted: dict[str, list[Span]] = {}
+        self._explored: dict[str, Exploration] = {}
+        self._verdicts: dict[str, Verdict] = {}  # By a form's id. The cache doesn't keep undecided ones.
+        self._has_same_inputs = functools.cache(self._inputs_are_same)
+
+    def refutes_an_edit(self, names: Sequence[str]) -> bool:
+        """Looks for one new refuted form, the cheapest searches first. Only that pattern is then reported."""
+        finder, edited = self._models.finder, [*filter(self._has_same_inputs, names)]
+        for search, name in itertools.product((finder.preview, finder.explore), edited):
+            found = search(name)
+            waiting = (form for form in sorted(found.forms, key=_size) if not self._is_old(name, form))
+            tried: list[tuple[Form, Verdict]] = []
+            while batch := [*itertools.islice(waiting, max(len(tried), _FIRST_BATCH))]:
+                tried += zip(batch, self._forms([(name, form) for form in batch]), strict=True)
+                refuted = (verdict for _, verdict in tried if verdict.status is Status.REFUTED)
+                if any(self._compared(each, False).change is not Change.KNOWN for each in refuted):
+                    self._report(name, found, tried, ())
+                    return True
+        return False
+
+    def _is_old(self, name: str, form: Form) -> bool:
+        assert self._earlier
+        return bool(same_before(self._earlier.target.complex_models, name, form))
+
+    def _forms(self, forms: Sequence[tuple[str, Form]]) -> list[Verdict]:
+        ids = [form_rule_id(*each) for each in forms]
+        new = {id: each for id, each in zip(ids, forms, strict=True) if id not in self._verdicts}
+        self._verdicts |= zip(new, self._prover.forms([*new.values()]), strict=True)
+        return [self._verdicts[id] for id in ids]
 
     def prove(self, names: Sequence[str]) -> None:
         finder = self._models.finder
         waiting = [(name, form) for name in names for form in sorted(finder.explore(name).forms, key=_size)]
         unchanged = {name for name in names if not self._earlier or self._has_same_inputs(name)}
         if self._earlier:
-            earlier = self._earlier.target.complex_models
-            waiting = [each for each in waiting if not (each[0] in unchanged and same_before(earlier, *each))]
+            waiting = [each for each in waiting if not (each[0] in unchanged and self._is_old(*each))]
         tried: dict[str, list[tuple[Form, Verdict]]] = defaultdict(list)
         skipped: dict[str, list[tuple[Form, Verdict]]] = defaultdict(list)
         # One fault shows in hundreds of forms. So small ones go first, and spare those that extend them.
@@ -51,12 +81,12 @@ class FormReview:
                         skipped[name].append((form, cause))
                     else:
                         wave.append((name, form))
-            for (name, form), verdict in zip(wave, self._prover.forms(wave), strict=True):
+            for (name, form), verdict in zip(wave, self._forms(wave), strict=True):
                 tried[name].append((form, verdict))
         for name in names:
             self._report(name, finder.explore(name), tried[name], skipped[name])
 
-    def _has_same_inputs(self, name: str) -> bool:
+    def _inputs_are_same(self, name: str) -> bool:
         assert self._earlier
         earlier = self._earlier.target.complex_models
         is_old = name in earlier.rules.complex_patterns and earlier.is_executed(name)
@@ -92,6 +122,7 @@ class FormReview:
         self._refuted[name] = list(
             dict.fromkeys(each.rule.span for each in faults if each.status is Status.REFUTED)
         )
+        self._explored[name] = found
         counts = Counter(verdict.status for _, verdict in tried)
         self.summaries[name] = PatternSummary(
             name,
@@ -154,11 +185,7 @@ class FormReview:
             if self._prover.target.backend.program is None:
                 yield f"{UNCHECKED}: the contract of `{function}`, since the back end's files are missing"
             return
-        found = (
-            models.finder.explore(name)
-            if name in self.summaries
-            else models.finder.explore(name, ALL_TYPES_UP_TO)
-        )
+        found = self._explored.get(name) or models.finder.explore(name, ALL_TYPES_UP_TO)
         yield from (f"`{function}`: {each}" for each in found.assumptions)
         for stop in found.gaps[:1]:
             where = f"{Span(*stop.site[:2])}: {stop.reason}"

@@ -15,7 +15,7 @@ from patsel.refine.models import AlternativeId
 from patsel.refine.rule_verifier import ProofTask, RuleVerifier
 from patsel.refine.verdict import Status, Verdict
 from patsel.semantics.forms.alternatives import form_name
-from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Form
+from patsel.semantics.forms.model import Form
 from patsel.semantics.target import Target, check_records
 from patsel.smt.version import solver_version
 from patsel.verify import verdict_cache
@@ -100,7 +100,7 @@ class Prover:
         models = self.target.complex_models
         found = self.alternatives([name])
         if name not in models.rules.alternatives and models.is_executed(name):
-            forms = models.finder.explore(name, ALL_TYPES_UP_TO).forms
+            forms = models.finder.for_matchers(name).forms
             verdicts = self.forms([(name, each) for each in forms])
             found = {AlternativeId(name, form_name(each)): v for each, v in zip(forms, verdicts, strict=True)}
         return {subject: verdict for subject, verdict in found.items() if is_fault(verdict)}

@@ -232,3 +232,16 @@ def test_an_edit_to_a_file_with_no_history_is_not_passed(toy):
     assert changed(toy)[0] == 0
     toy.edit((HELPERS, "isIntN", "isUIntN"))
     assert changed(toy)[0] == 1
+
+
+def test_the_search_stops_at_the_first_refuted_form_unless_patterns_are_named(toy):
+    toy.commit()
+    toy.edit(*WRONG["an output"], *WRONG["an enum"])
+
+    def refuted(report):
+        return {each["name"] for each in report["complex_patterns"] if each["refuted"]}
+
+    code, report = changed(toy)
+    assert (code, len(refuted(report))) == (1, 1)
+    code, report = toy.verify("--changed", "HEAD", "--only", SELECTOR)
+    assert (code, len(refuted(report))) == (1, 2)

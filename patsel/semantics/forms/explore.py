@@ -21,13 +21,11 @@ from patsel.cxx.values import NO_VALUE, SDNode, SDValue, Untranslatable
 from patsel.rules.model import ComplexPattern, Tree
 from patsel.semantics.forms.assemble import Accepted, Assembler
 from patsel.semantics.forms.feasibility import Feasibility
-from patsel.semantics.forms.model import Exploration, Stop
+from patsel.semantics.forms.model import MAX_STEPS, Exploration, Stop
 from patsel.semantics.forms.open_dag import SHARED, Impossible, OpenDag, Trail
 from patsel.semantics.forms.signatures import Signatures
 from patsel.terms import FALSE, TRUE
 
-# A search ends once its runs have taken this many steps in all. Unlike seconds, that is repeatable.
-MAX_STEPS = 600_000
 _EXHAUSTIVE_SHARE = 0.75
 _DIVE = 5
 _DAGS_OF_A_STOP = 64
@@ -89,6 +87,7 @@ class Explorer:
         types: Sequence[str],
         largest: int | None = None,
         seen: Tree | None = None,
+        steps: int = MAX_STEPS,
     ) -> Exploration:
         """Tries the DAGs of these types up to the size `largest`, or only the one that a form has `seen`."""
         root = sum(1 << self._signatures.numbers[name] for name in types)
@@ -114,7 +113,7 @@ class Explorer:
             self._run(dag, call, pattern.outputs, start.size, found, site)
             return [_Start.of(start.size + more, trail) for more, trail in dag.others]
 
-        bound = _search(attempt, lambda: found.steps / MAX_STEPS, largest)
+        bound = _search(attempt, lambda: found.steps / steps, largest)
         is_partial = bound is not None or found.assumptions or found.stops
         return Exploration(
             site,

@@ -16,7 +16,15 @@ from patsel.cxx.environment import Environment
 from patsel.rules.guards import Guards
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.semantics.backend import Backend
-from patsel.semantics.forms.model import Exploration, Form, decode, encode
+from patsel.semantics.forms.model import (
+    ALL_TYPES_UP_TO,
+    MAX_STEPS,
+    PREVIEW_STEPS,
+    Exploration,
+    Form,
+    decode,
+    encode,
+)
 from patsel.semantics.forms.signatures import Signatures
 from patsel.semantics.lowering import Lowering
 from patsel.semantics.pointers import pointer_types
@@ -57,6 +65,7 @@ class FormFinder:
         self.types = types
         self._lowering = lowering
         self._explored = functools.cache(self._explore)
+        self.on = functools.cache(self._on)
 
     def reach(self, name: str) -> list[Definition]:
         """All the C++ that a ComplexPattern may use."""
@@ -85,10 +94,20 @@ class FormFinder:
         return digest(msgpack.encode((read, sorted(self._environment.answered)), order="deterministic"))
 
     def explore(self, name: str, largest: int | None = None) -> Exploration:
-        """The forms for a matcher, up to the size `largest`, or as many as the search's limit allows."""
-        return self._explored(name, largest)
+        """The forms up to the size `largest`, or as many as the search's limit allows."""
+        return self._explored(name, largest, MAX_STEPS)
 
-    def _explore(self, name: str, largest: int | None) -> Exploration:
+    def preview(self, name: str) -> Exploration:
+        """A short search, which is enough to refute most wrong edits."""
+        return self._explored(name, None, PREVIEW_STEPS)
+
+    def for_matchers(self, name: str) -> Exploration:
+        found = self.explore(name, ALL_TYPES_UP_TO)
+        if not found.forms and found.bound is not None:  # Its smallest form is larger.
+            found = self.explore(name, ALL_TYPES_UP_TO + 1)
+        return replace(found, forms=tuple(map(self._widened, found.forms)))
+
+    def _explore(self, name: str, largest: int | None, steps: int) -> Exploration:
         rules, pattern, types, reach = (
             self._rules,
             self._rules.complex_patterns[name],
@@ -100,20 +119,17 @@ class FormFinder:
         named = (
             sorted(words & rules.instructions.keys()),
             [(each.opcode, each.operands, each.constraints) for each in own],
+            [sorted(self._signatures.selected_types.get(each.opcode, ())) for each in own],
         )
         key = digest(
             "forms",
-            repr((pattern.function, pattern.outputs, types, largest, named)),
+            repr((pattern.function, pattern.outputs, types, largest, steps, named)),
             exact_digest(reach),
             self.records_digest,
         )
         if stored := self._cache.get(key):
             return decode(stored)
-        found = self._explorer.explore(pattern, types, largest)
-        if largest is not None:
-            if not found.forms and found.bound is not None:  # Its smallest form is larger.
-                found = self._explorer.explore(pattern, types, largest + 1)
-            found = replace(found, forms=tuple(map(self._widened, found.forms)))
+        found = self._explorer.explore(pattern, types, largest, steps=steps)
         if reach:  # Otherwise it holds the record's place.
             with contextlib.suppress(UnicodeEncodeError):  # A file's name isn't valid UTF-8.
                 self._cache.put(key, encode(found))
@@ -134,7 +150,7 @@ class FormFinder:
 
         return replace(form, immediates=tuple(map(widened, form.immediates)))
 
-    def on(self, name: str, seen: Tree) -> Exploration:
+    def _on(self, name: str, seen: Tree) -> Exploration:
         """What the C++ does with the one DAG that a form has `seen`, which may come from other C++."""
         known = self._signatures.numbers.keys() >= {tree.types[0] for tree in subtrees(seen)}
         types = seen.types if known and seen.types[0] in self.types(name) else ()

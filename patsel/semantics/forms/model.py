@@ -12,6 +12,9 @@ from patsel.terms.program import Packed, pack, unpack
 
 # A larger form is tried at a sample of its types, and a matcher leaves it out: there are thousands of them.
 ALL_TYPES_UP_TO = 3
+# A search ends once its runs have taken this many steps in all. Unlike seconds, that is repeatable.
+MAX_STEPS = 600_000
+PREVIEW_STEPS = 40_000
 
 
 class Form(Struct, frozen=True, array_like=True):

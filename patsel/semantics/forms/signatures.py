@@ -141,7 +141,21 @@ class Signatures:
         if not self.has_operands(opcode):
             return [(n,) for n, _ in every]
         operator = self.operators[opcode]
-        return list(dict.fromkeys((row[0], *row[operator.results :]) for row in self._extended(operator, ())))
+        rows = list(dict.fromkeys((row[0], *row[operator.results :]) for row in self._extended(operator, ())))
+        selected = self.selected_types.get(opcode, ())
+        return [row for row in rows if tuple(self.types[n].name for n in row) in selected] or rows
+
+    @functools.cached_property
+    def selected_types(self) -> Mapping[str, set[tuple[str, ...]]]:
+        """The types at which rules select each of the target's own nodes. Lowering makes it at no others."""
+        found: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        for tree in self._sources:
+            operator = self._rules.operators.get(tree.op) if tree.kind is Kind.NODE else None
+            if operator and "::" in operator.opcode and not operator.opcode.startswith("ISD::"):
+                found[operator.opcode].add(
+                    tuple(name for each in (tree, *tree.operands) for name in each.types[:1])
+                )
+        return dict(found)
 
     def _extended(self, operator: Operator, row: Row) -> Iterator[Row]:
         at = len(row)

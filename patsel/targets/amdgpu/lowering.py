@@ -6,6 +6,8 @@ from patsel.semantics.lowering import Lowering
 
 
 def _replaces(opcode: str, type: MachineType) -> bool:
+    if opcode == "ISD::PTRADD":  # SITargetLowering::shouldPreservePtrArith
+        return type.name != "i64"
     # SITargetLowering::lowerBUILD_VECTOR splits these into pairs.
     return opcode == "ISD::BUILD_VECTOR" and type.vector_length > 2 and type.bits == 16 * type.vector_length
 

@@ -5,7 +5,7 @@ from patsel.semantics.call import NodeCall
 from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import MEMORY_BITS, Place
 from patsel.targets.amdgpu.subtargets import GFX9, UNALIGNED, since
-from patsel.terms import FALSE, Term, any_of, concat, const, ite
+from patsel.terms import FALSE, Term, all_of, any_of, concat, const, ite
 
 FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE, CONSTANT_32BIT = range(7)
 _NAMES = [f"{name}_ADDRESS" for name in ("FLAT", "GLOBAL", "REGION", "LOCAL", "CONSTANT", "PRIVATE")]
@@ -23,10 +23,15 @@ def place(space: int | Term, address: Term) -> Place:
     return Place(const(space, MEMORY_BITS) if isinstance(space, int) else space, address.zext(64))
 
 
+def _windows(context: ProofContext) -> list[Term]:
+    """The upper halves of the flat addresses of local and of private memory."""
+    return [context.shared_input(f"{name} window", 32) for name in ("local", "private")]
+
+
 def flat_place(context: ProofContext, base: Term, offset: Term | int = 0) -> Place:
     """The place of a flat address. The base's upper half alone picks the LDS or the scratch window."""
     window, address = base.extract(32, 32), base + offset
-    local, private = (window.eq(context.shared_input(f"{name} window", 32)) for name in ("local", "private"))
+    local, private = (window.eq(each) for each in _windows(context))
     memory = ite(local, const(LOCAL, MEMORY_BITS), ite(private, const(PRIVATE, MEMORY_BITS), GLOBAL))
     return Place(memory, ite(local | private, address.zext(32).zext(64), address))
 
@@ -36,13 +41,24 @@ def same_memory(context: ProofContext, base: Term, address: Term) -> Term:
 
 
 def require_in_bounds(call: NodeCall) -> None:
-    """Assume that an `inbounds` sum stays in its base's window, if the other operand fits 32 bits."""
-    if call.flag("inbounds") is not FALSE and call.type.name == "i64":
-        a, b = (arg.bits for arg in call.args)
-        call.context.assume("an `inbounds` sum stays in its object, and so in one window of the flat space")
-        for base, offset in ((a, b), (b, a))[: 1 if call.operator.opcode == "ISD::PTRADD" else 2]:
-            stays = same_memory(call.context, base, a + b)
-            call.context.require(~call.flag("inbounds") | ~fits(offset, 32, True) | stays)
+    """Assume that no window's edge lies between an `inbounds` sum and its base."""
+    if call.flag("inbounds") is FALSE or call.type.name != "i64":
+        return
+    context, (a, b) = call.context, (arg.bits for arg in call.args)
+    context.assume("an `inbounds` sum stays in its object, and so in one window of the flat space")
+    if call.operator.opcode == "ISD::PTRADD":
+        context.require(~call.flag("inbounds") | _crosses_no_edge(context, a, b))
+        return
+    for base, offset in ((a, b), (b, a)):  # An `add` doesn't say which is the base.
+        context.require(~call.flag("inbounds") | ~fits(offset, 32, True) | same_memory(context, base, a + b))
+
+
+def _crosses_no_edge(context: ProofContext, base: Term, offset: Term) -> Term:
+    start, end = base.extract(32, 32), (base + offset).extract(32, 32)
+    same_side = (
+        start.ult(each).eq(end.ult(each)) & each.ult(start).eq(each.ult(end)) for each in _windows(context)
+    )
+    return all_of(same_side) & (base + offset).ult(base).eq(offset.sign)
 
 
 def high_half(context: ProofContext) -> Term:
