@@ -58,7 +58,8 @@ class FormProofs:
     def _user_spaces(self, name: str, type: str) -> Term:
         """What the rules ask of the address space of the access whose operand the pattern matches."""
         found: dict[Term, None] = {}
-        for entry in {each.source: each for each in self._uses[name][type]}.values():
+        for entry in {(each.source, each.predicates): each for each in self._uses[name][type]}.values():
+            enabled = predicates_hold([*map(self._verifier.guards.predicate, entry.predicates)])
             guards = [each.meaning for each in self._verifier.guards.conditions(entry)]
             tests = [
                 term for each in guards if isinstance(each, Translation) for term in conjuncts(each.value)
@@ -67,7 +68,7 @@ class FormProofs:
                 if tree.kind is Kind.COMPLEX and tree.op == name:
                     space = Fact(Ask.ADDRESS_SPACE, path[:-1]).term
                     asked = all_of(each for each in tests if [*variables(each)] == [space])
-                    found[substitute(asked, {space: _SPACE})] = None
+                    found[enabled & substitute(asked, {space: _SPACE})] = None
         return any_of(sorted(found, key=lambda term: term.order))
 
     def inputs(self, name: str) -> object:
