@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from patsel.matcher.plan import Callback
     from patsel.report.decisions import DecisionTree
     from patsel.reproduce.driver import Reproducer
-    from patsel.semantics.target import Target
+    from patsel.scope import Scope
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -180,87 +180,30 @@ class Patterns:
         With `changed`, a git ref, only the rules that differ from that commit's are tried. With that or
         with `baseline`, the path of a JSON report, each verdict says how it compares.
         """
-        from msgspec.structs import replace
-
         from patsel.hints.driver import hints as find_hints
-        from patsel.history import Commit
         from patsel.legality.finding_cache import find_illegal
-        from patsel.refine.models import patterns_of
-        from patsel.rules.choose import choose, is_named, named_patterns
-        from patsel.targets import target_for
-        from patsel.verify import changes, cxx_changes
-        from patsel.verify.baseline import Baseline, read
-        from patsel.verify.driver import UnitPlan, verify_units
+        from patsel.verify.baseline import Baseline, read, with_warnings
+        from patsel.verify.driver import verify_units
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
-        wanted = [(path, index) for path, unit in self._units.items() for index in range(len(unit.rules))]
-        named = {
-            text: {name for unit in self._units.values() for name in named_patterns(unit, text)}
-            for text in only
-        }
-        whole = {name for names in named.values() for name in names}
-        if only:
-            rules = [self._units[path].rules[index] for path, index in wanted]
-            wanted = [wanted[n] for n in sorted(choose(rules, [text for text in only if not named[text]]))]
-        plans: list[UnitPlan] = []
-        warnings: list[str] = []
-        edits: list[tuple[Target, cxx_changes.CxxChanges, set[int], str]] = []
-        for path, unit in self._units.items():
-            indices, target = (
-                {index for owner, index in wanted if owner is path},
-                target_for(unit, self._cache),
-            )
-            patterns = patterns_of(unit, indices) | (whole & unit.complex_patterns.keys())
-            plans.append(UnitPlan(target, sorted(indices), patterns))
-            if changed is not None:
-                commit = Commit(path, changed)
-                earlier, disk = self._at(commit, changed, path, warnings), cxx_changes.EarlierFiles(commit)
-                old = target_for(earlier or unit, self._cache, disk)
-                cxx = cxx_changes.CxxChanges(target, old)
-                if earlier:
-                    plan = changes.plan_changed(old, target, cxx, indices, patterns)
-                    plans[-1] = plan._replace(stops_early=not only)
-                if earlier or not disk.doubt:
-                    edits.append((target, cxx, indices | cxx.users(whole), disk.doubt))
-        checks = Checks(timeout=timeout, jobs=jobs)
+        scope, checks = self._scope(only, changed), Checks(timeout=timeout, jobs=jobs)
         report = verify_units(
-            plans,
+            scope.plans,
             lambda target: prover_of(target, checks, mcpu),
             find_illegal,
             known,
             progress,
             find_hints if hints else None,
         )
-        is_searched = bool(only) or not any(each.status is Status.REFUTED for each in report.faults)
-        unjudged = [
-            verdict
-            for target, cxx, judged, doubt in edits
-            for verdict in cxx_changes.unjudged_verdicts(target, cxx.unjudged(is_searched), judged, doubt)
-        ]
-        report = cxx_changes.with_unjudged(
-            report, unjudged, (r for unit in self._units.values() for r in unit.rules)
-        )
-        if known and any(
-            each.known and each.rule and each.rule.id in known.unchecked for each in report.findings
-        ):
-            warnings.append(
-                f"{baseline} lists no findings, so those of its rules count as known; write it anew"
-            )
-        if known and known.lacks_forms and any(each.refuted for each in report.complex_patterns):
-            warnings.append(
-                f"{baseline} lists no forms of the C++, so their faults count as known; write it anew"
-            )
-        models = [
-            replace(
-                each,
-                unnamed=bool(only)
-                and not is_named(each.rule, only)
-                and each.rule.name.partition(",")[0] not in whole,
-            )
-            for each in report.models
-        ]
-        unchanged = max(len(wanted) - len(report.rules), 0)
-        return replace(report, models=models, unchanged=unchanged, warnings=(*warnings, *report.warnings))
+        return scope.complete(with_warnings(report, known) if known else report)
+
+    def _scope(self, only: Sequence[str], changed: str | None) -> Scope:
+        from patsel.scope import Scope
+
+        def load_at(path: Path, disk: files.Disk) -> RuleSet:
+            return load_rules(path, cache=self._cache, disk=disk, **self._searches[path])
+
+        return Scope(self._units, load_at, self._cache, only, changed)
 
     def reproducers(
         self,
@@ -296,15 +239,6 @@ class Patterns:
         if directory is not None:
             files.write({path: as_text(each) for path, each in placed.items()})
         return placed
-
-    def _at(self, commit: files.Disk, ref: str, path: Path, warnings: list[str]) -> RuleSet | None:
-        try:
-            if path.is_file() and not commit.is_file(path):
-                return None
-            return load_rules(path, cache=self._cache, disk=commit, **self._searches[path])
-        except InputError as error:
-            warnings.append(f"every rule of {path} counts as new, since at {ref}: {error.message}")
-            return None
 
     @functools.cached_property
     def _gate(self) -> ProofGate:

@@ -16,7 +16,7 @@ from patsel.diagnostics import InputError
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.model import RuleSet
 from patsel.verify.finding import Cause, Finding, Level
-from patsel.verify.report import REPORT_VERSION
+from patsel.verify.report import REPORT_VERSION, Report
 
 _SEVERITY = {Status.PROVED: 0, Status.TRUSTED: 1, Status.REFUTED: 3}
 
@@ -57,6 +57,7 @@ class Baseline:
     # How many more findings each stored one may excuse: one for each PATH that had it.
     spare: Counter[tuple[str, str]] = field(default_factory=Counter)
     lacks_forms: bool = False  # It is from a patsel that didn't execute C++. Every form's fault is excused.
+    file: str = ""
 
     def for_units(self, units: Sequence[RuleSet]) -> list["Baseline"]:
         """A copy for each unit. If the PATHs have changed, a shared rule has its best verdict."""
@@ -126,10 +127,23 @@ def read(path: Path) -> Baseline:
         statuses[entry.id].append(entry.verdict)
     shared = {id: each for id, each in statuses.items() if len(set(each)) > 1}
     if stored.findings is None:
-        return Baseline(verdicts, unchecked=frozenset(verdicts), shared=shared, lacks_forms=lacks_forms)
+        return Baseline(
+            verdicts, unchecked=frozenset(verdicts), shared=shared, lacks_forms=lacks_forms, file=str(path)
+        )
     findings = {(each.id, each.lint): each for each in stored.findings}
     spare = Counter((each.id, each.lint) for each in stored.findings)
-    return Baseline(verdicts, findings, shared=shared, spare=spare, lacks_forms=lacks_forms)
+    return Baseline(verdicts, findings, shared=shared, spare=spare, lacks_forms=lacks_forms, file=str(path))
+
+
+def with_warnings(report: Report, known: Baseline) -> Report:
+    """Says where a baseline from an older patsel excuses more than it lists."""
+    causes = []
+    if any(each.known and each.rule and each.rule.id in known.unchecked for each in report.findings):
+        causes.append("lists no findings, so those of its rules count as known")
+    if known.lacks_forms and any(each.refuted for each in report.complex_patterns):
+        causes.append("lists no forms of the C++, so their faults count as known")
+    warnings = (f"{known.file} {cause}; write it anew" for cause in causes)
+    return replace(report, warnings=(*warnings, *report.warnings))
 
 
 def compared(verdict: Verdict, before: Mapping[str, Status]) -> Verdict:

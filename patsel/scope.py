@@ -1,0 +1,107 @@
+"""What one run of `verify` or `lint` covers: all rules, or those that `--only` and `--changed` pick."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from patsel.cache import Cache
+from patsel.diagnostics import InputError
+from patsel.files import Disk
+from patsel.history import Commit
+from patsel.refine.models import patterns_of
+from patsel.refine.verdict import Status, Verdict
+from patsel.rules.choose import choose, is_named, named_patterns
+from patsel.rules.model import RuleSet
+from patsel.semantics.target import Target
+from patsel.targets import target_for
+from patsel.verify import changes, cxx_changes
+from patsel.verify.driver import UnitPlan
+from patsel.verify.report import Report
+
+
+class _CxxEdit(NamedTuple):
+    target: Target
+    changes: cxx_changes.CxxChanges
+    judged: set[int]
+    doubt: str  # Why the earlier state of some file isn't known.
+
+
+class Scope:
+    def __init__(
+        self,
+        units: Mapping[Path, RuleSet],
+        load_at: Callable[[Path, Disk], RuleSet],
+        cache: Cache,
+        only: Sequence[str],
+        changed: str | None,
+    ) -> None:
+        """`load_at` reads a unit from other files than today's. `changed` is a git ref."""
+        self._units, self._load_at, self._cache = units, load_at, cache
+        self._only, self._changed = only, changed
+        self._warnings: list[str] = []
+        self._edits: list[_CxxEdit] = []
+        named = {
+            text: {name for unit in units.values() for name in named_patterns(unit, text)} for text in only
+        }
+        self._named_patterns = {name for names in named.values() for name in names}
+        self._wanted = [(path, index) for path, unit in units.items() for index in range(len(unit.rules))]
+        if only:
+            rules = [units[path].rules[index] for path, index in self._wanted]
+            chosen = choose(rules, [text for text in only if not named[text]])
+            self._wanted = [self._wanted[n] for n in sorted(chosen)]
+
+    @functools.cached_property
+    def plans(self) -> list[UnitPlan]:
+        """For each unit, the rules and ComplexPatterns to try."""
+        return [self._plan(path, unit) for path, unit in self._units.items()]
+
+    def _plan(self, path: Path, unit: RuleSet) -> UnitPlan:
+        target = target_for(unit, self._cache)
+        indices = {index for owner, index in self._wanted if owner is path}
+        patterns = patterns_of(unit, indices) | (self._named_patterns & unit.complex_patterns.keys())
+        whole = UnitPlan(target, sorted(indices), patterns)
+        if self._changed is None:
+            return whole
+        commit = Commit(path, self._changed)
+        earlier, disk = self._earlier(path, commit), cxx_changes.EarlierFiles(commit)
+        old = target_for(earlier or unit, self._cache, disk)
+        cxx = cxx_changes.CxxChanges(target, old)
+        plan = changes.plan_changed(old, target, cxx, indices, patterns) if earlier else whole
+        if earlier or not disk.doubt:
+            self._edits.append(_CxxEdit(target, cxx, indices | cxx.users(self._named_patterns), disk.doubt))
+        return plan._replace(stops_early=bool(earlier) and not self._only)
+
+    def _earlier(self, path: Path, commit: Commit) -> RuleSet | None:
+        try:
+            return None if path.is_file() and not commit.is_file(path) else self._load_at(path, commit)
+        except InputError as error:
+            cause = f"at {self._changed}: {error.message}"
+            self._warnings.append(f"every rule of {path} counts as new, since {cause}")
+            return None
+
+    def complete(self, report: Report) -> Report:
+        """Adds the edits to the C++ that no proof could judge, and says what was left out."""
+        order = (rule for unit in self._units.values() for rule in unit.rules)
+        report = cxx_changes.with_unjudged(report, self._unjudged(report), order)
+        return replace(
+            report,
+            models=[replace(each, unnamed=not self._names(each)) for each in report.models],
+            unchanged=max(len(self._wanted) - len(report.rules), 0),
+            warnings=(*self._warnings, *report.warnings),
+        )
+
+    def _unjudged(self, report: Report) -> list[Verdict]:
+        is_searched = bool(self._only) or not any(each.status is Status.REFUTED for each in report.faults)
+        return [
+            verdict
+            for target, cxx, judged, doubt in self._edits
+            for verdict in cxx_changes.unjudged_verdicts(target, cxx.unjudged(is_searched), judged, doubt)
+        ]
+
+    def _names(self, form: Verdict) -> bool:
+        """Whether `--only`, if given, names this form of a ComplexPattern, and not just its users."""
+        pattern = form.rule.name.partition(",")[0]
+        return not self._only or is_named(form.rule, self._only) or pattern in self._named_patterns
