@@ -1,14 +1,17 @@
 """One entry on one machine: its obligation, and how to explain a counterexample to it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from typing import TypeAlias
 
 from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.dag.vocabulary import counted
 from patsel.refine import guarantees
 from patsel.refine.accesses import Forms
 from patsel.refine.answers import Answers
 from patsel.refine.build import build_obligation
 from patsel.refine.check import RefinementCheck
+from patsel.refine.difference import Describer, stated, undefined
 from patsel.refine.result import ResultValues
 from patsel.refine.source import SourceValues
 from patsel.refine.trace import Valuation
@@ -85,31 +88,42 @@ class Case:
         for run in result.runs:
             for words, condition in run.faults:
                 detail = words and f": {run.instruction.name} {words}"
-                check.fail_if(f"the result has undefined behaviour{detail}", condition)
+                describe = undefined(run.instruction.name, words)
+                check.fail_if(f"the result has undefined behaviour{detail}", condition, describe)
         check.fail_if(
-            "the outputs aren't as the contract promises", result.breaks_contract & ~source.root.poison
+            "the outputs aren't as the contract promises",
+            result.breaks_contract & ~source.root.poison,
+            lambda words: words.contract(source.root.value, *result.contract),
         )
         check.fail_if(
-            "a volatile or atomic access is used by name, and so is selected again", result.repeats_access
+            "a volatile or atomic access is used by name, and so is selected again",
+            result.repeats_access,
+            Describer.repeated_access,
         )
         check.compare_effects()
         ours, theirs = (side.accesses for side in self._effects)
-        for reason, condition in guarantees.order_failures(ours, theirs, source.unordered):
-            check.fail_if(reason, condition)
+        for failure in guarantees.order_failures(ours, theirs, source.unordered):
+            check.fail_if(*failure)
+        count = len(source.root.values)
         for index, value in enumerate(source.root.values):
             if index >= len(result.outputs):
                 unused = self._answers.fact(Fact(Ask.NO_USE)) if index == 0 else FALSE
-                check.fail_if("the result lacks a value that may be used", ~unused)
+                describe = stated(f"has {counted(count, 'value')}", f"has {len(result.outputs) or 'none'}")
+                check.fail_if("the result lacks a value that may be used", ~unused, describe)
                 continue
             output = result.outputs[index]
             if isinstance(output, str):
                 raise Unsupported(output, "is no value")
             bits = self._target.registers.read(self.context, output, value.bits.width, value.type)
             self._outputs.append(bits)
-            check.compare_value("values differ", value, bits)
-        if source.carry_out is not None:
-            carry = TRUE if result.carry_out is None else result.carry_out.ne(source.carry_out)
-            check.fail_if("carries differ", ~source.root.value.any_poison & carry)
+            check.compare_value("values differ", value, bits, f"value {index}" * (count > 1))
+        if (carry_out := source.carry_out) is not None:
+            carry = TRUE if result.carry_out is None else result.carry_out.ne(carry_out)
+            check.fail_if(
+                "carries differ",
+                ~source.root.value.any_poison & carry,
+                lambda words: words.carries(carry_out, result.carry_out),
+            )
 
     @property
     def needs_byte_order(self) -> str:
@@ -139,4 +153,10 @@ class Case:
             source_effects=values.effects(self._effects[0], self._target.memory.names),
             result_effects=values.effects(self._effects[1], self._target.memory.names),
             machine=machine.name if machine else "",
+            difference=self._check.difference(values, self._target.memory.names),
+            decimals=values.decimals(
+                source.inputs,
+                [*source.lines, *self.result.lines],
+                [*zip_longest(source.root.values, self._outputs)],
+            ),
         )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from patsel.refine import guarantees
+from patsel.refine.difference import Describer, Failure
 from patsel.semantics.effects import Access, Effects, Event, Place
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, variables
 
@@ -21,7 +22,7 @@ class EffectComparison:
         self._ours, self._theirs = _with_twins(source, result), _with_twins(result, source)
         self._lone = [event for event, twin in (*self._ours, *self._theirs) if not twin]
 
-    def failures(self) -> Iterator[tuple[str, Term]]:
+    def failures(self) -> Iterator[Failure]:
         """Each way in which the effects can differ, with the condition under which they do."""
         source, result = self._source.accesses, self._result.accesses
         yield from self._event_failures()
@@ -29,13 +30,16 @@ class EffectComparison:
         if all(access.read is None for access in source):
             # An exchange may stand for a store. The check of the writes shows that it has the store's bytes.
             reads = [access for access in reads if access.written is None]
-        yield "the result reads a byte that the source doesn't", _reads_more(source, reads)
-        yield "writes differ", _writes_differ(source, result)
+        yield Failure(
+            "the result reads a byte that the source doesn't", _reads_more(source, reads), Describer.reads
+        )
+        yield Failure("writes differ", _writes_differ(source, result), lambda words: words.writes(_final))
         yield from guarantees.failures(source, result)
         if (moved := self._access_passes_event()) is not FALSE:
-            yield "memory differs at an effect", moved & self._context.opaque_bit(_EVENT_MEMORY)
+            moved &= self._context.opaque_bit(_EVENT_MEMORY)
+            yield Failure("memory differs at an effect", moved, Describer.accesses_between_events)
 
-    def _event_failures(self) -> Iterator[tuple[str, Term]]:
+    def _event_failures(self) -> Iterator[Failure]:
         def counts(event: Event) -> Term:
             return self._context.opaque_bit(event.opaque_reason) if event.opaque_reason else TRUE
 
@@ -45,12 +49,17 @@ class EffectComparison:
         )
         lone = any_of(~event.optional & counts(event) for event in self._lone)
         same_order = [twin for _, twin in paired] == [event for event, twin in self._theirs if twin]
-        yield f"effects differ: {ours} in the source, {theirs} in the result", lone if same_order else TRUE
+        reason = f"effects differ: {ours} in the source, {theirs} in the result"
+        yield Failure(reason, lone if same_order else TRUE, Describer.events)
         for event, twin in paired:
             for name in dict.fromkeys([*event.operands, *twin.operands]):
                 a, b = event.operands.get(name), twin.operands.get(name)
                 differs = TRUE if a is None or b is None or a.width != b.width else a.ne(b)
-                yield f"effects differ: the {name} of the {event.name}", ~event.free & differs & counts(event)
+                yield Failure(
+                    f"effects differ: the {name} of the {event.name}",
+                    ~event.free & differs & counts(event),
+                    functools.partial(Describer.operand, event=event, name=name, ours=a, theirs=b),
+                )
 
     @functools.cached_property
     def _writes_differ_by_stretch(self) -> list[Term]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby
 from typing import TypeAlias
 
+from patsel.refine.difference import Describer, Failure
 from patsel.semantics.effects import Access
 from patsel.semantics.orderings import ACQUIRE, RELEASE, SEQ_CST, covers
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const
@@ -11,29 +12,34 @@ from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const
 Accesses: TypeAlias = Sequence[Access]
 
 
-def failures(source: Accesses, result: Accesses) -> Iterator[tuple[str, Term]]:
+def failures(source: Accesses, result: Accesses) -> Iterator[Failure]:
     atomic = [access for access in source if access.atomic]
-    yield "the result is less atomic", any_of(_is_torn(ours, source, result) for ours in atomic)
-    yield "the result's ordering is weaker", any_of(~_is_ordered(ours, result) for ours in atomic)
+    torn = any_of(_is_torn(ours, source, result) for ours in atomic)
+    yield Failure("the result is less atomic", torn, Describer.atomicity)
+    weaker = any_of(~_is_ordered(ours, result) for ours in atomic)
+    yield Failure("the result's ordering is weaker", weaker, Describer.orderings)
     stale = any_of(_may_be_stale(theirs, source) for theirs in result if theirs.incoherent)
-    yield "the result reads memory that may change, through a cache that stores don't update", stale
+    reason = "the result reads memory that may change, through a cache that stores don't update"
+    yield Failure(reason, stale, Describer.staleness)
     if any(access.volatile is not FALSE for access in source):
         instructions = [[*group] for _, group in groupby(result, lambda access: access.instruction)]
         broken = ~_keeps_volatile(source, instructions) | _repeats_volatile(source, instructions)
-        yield "a volatile access doesn't happen once, at its width and in its turn", broken
+        reason = "a volatile access doesn't happen once, at its width and in its turn"
+        yield Failure(reason, broken, Describer.volatility)
 
 
 def order_failures(
     source: Accesses, result: Accesses, unordered: Sequence[tuple[int, int]]
-) -> Iterator[tuple[str, Term]]:
+) -> Iterator[Failure]:
     """For a rule, whose accesses are matched by address. `validate/ordering.py` checks a whole selection.
 
     `unordered` has the pairs of the source's accesses that a DAG may chain either way.
     """
     moved = any_of(_is_fenced(a, b) & _is_swapped(a, b, result) for a, b in combinations(source, 2))
-    yield "the result moves an access past an atomic one that orders it", moved
+    yield Failure("the result moves an access past an atomic one that orders it", moved, Describer.orderings)
     reordered = any_of(_is_reordered(source[b], source[a], result) for a, b in unordered)
-    yield "the DAG may order two accesses either way, and the result has one order", reordered
+    reason = "the DAG may order two accesses either way, and the result has one order"
+    yield Failure(reason, reordered, Describer.either_order)
 
 
 def _is_reordered(first: Access, second: Access, result: Accesses) -> Term:

@@ -45,6 +45,7 @@ class ResultValues:
         self.runs: list[Execution] = []
         self.carry_out: Term | None = None
         self.breaks_contract = FALSE  # When a ComplexPattern alternative's outputs violate its contract.
+        self.contract: tuple[list[Term], str] = [], ""  # Those outputs, and the contract in words.
         self.repeats_access = FALSE  # When the result names a node whose access must happen only once.
         self._context.node = ""
         self.outputs = self._root(entry)
@@ -82,7 +83,9 @@ class ResultValues:
         self._context.proves_contract = True
         holds, bits = model.contract(self._context, type, outputs)
         self.breaks_contract = ~holds
-        self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], [bits]))
+        self.contract = [o.value if isinstance(o, Immediate) else o.bits for o in outputs], model.promise
+        labels = [label for _, label in operands]
+        self.lines.append(Line(f"%{len(self.lines)}", tree.op, labels, [bits], type))
         return [self._target.registers.holding(self._context, bits, tree.op, type)]
 
     def _glue(self, tree: Tree) -> str:
@@ -137,7 +140,8 @@ class ResultValues:
             )
         self.runs.append(run)
         values = [output.read(output.written) for output in outputs if output.written]
-        self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], values))
+        labels, type = [label for _, label in operands], rules.types.get(next(iter(tree.types), ""))
+        self.lines.append(Line(f"%{len(self.lines)}", tree.op, labels, values, type))
         return list(outputs), run
 
     def _operand(self, tree: Tree) -> tuple[OperandValue, str]:

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from patsel.refine.verdict import TraceStep
+from patsel.rules.model import ValueType
 from patsel.semantics.effects import Effects
 from patsel.semantics.values import Value
 from patsel.terms import Program, Term, variables
+from patsel.terms.decimal import as_decimal
+from patsel.terms.floats import FORMATS
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class Line:
     op: str
     operands: Sequence[str]
     values: Sequence[Value | Term]
+    type: ValueType | None = None  # Of the first value, if that is a register's bits.
 
 
 class Valuation:
@@ -37,6 +41,32 @@ class Valuation:
     def show_all(self, values: Sequence[Value | Term]) -> str:
         return ", ".join(map(self.show, values))
 
+    def decimal(self, value: Value | Term) -> str:
+        """Empty unless the value is a float, or a vector of them, that isn't all poison."""
+        if isinstance(value, Term) or not (format := FORMATS.get(value.type.element or value.type.name)):
+            return ""
+        elements = [
+            "poison" if self(each.any_poison) else as_decimal(format, self(each.bits))
+            for each in value.elements
+        ]
+        if set(elements) == {"poison"}:
+            return ""
+        return f"<{', '.join(elements)}>" if value.type.vector_length else elements[0]
+
+    def readable(self, value: Value) -> str:
+        return f"{self.show(value)} ({decimal})" if (decimal := self.decimal(value)) else self.show(value)
+
+    def decimals(
+        self, inputs: Mapping[str, Value], lines: Sequence[Line], ends: Sequence[tuple[Value, Term | None]]
+    ) -> dict[str, str]:
+        """For `Counterexample.decimals`. `ends` pairs each value of the source with the result's bits."""
+        labelled: dict[str, Sequence[Value | Term]] = {f"${name}": [each] for name, each in inputs.items()}
+        labelled |= {line.name: [_typed(each, line.type) for each in line.values[:1]] for line in lines}
+        labelled["source"] = [value for value, _ in ends]
+        labelled["result"] = [_typed(bits, value.type) for value, bits in ends if bits is not None]
+        shown = {label: ", ".join(filter(None, map(self.decimal, each))) for label, each in labelled.items()}
+        return {label: text for label, text in shown.items() if text}
+
     def step(self, line: Line) -> TraceStep:
         return TraceStep(line.name, line.op, tuple(line.operands), self.show_all(line.values))
 
@@ -50,3 +80,10 @@ class Valuation:
             operands = ", ".join(f"{name} {self.show(term)}" for name, term in event.operands.items())
             lines.append(f"{event.name}: {operands}" if operands else event.name)
         return tuple(lines)
+
+
+def _typed(value: Value | Term, type: ValueType | None) -> Value | Term:
+    """A register's low bits as a float of the type, if it is one and they are enough."""
+    if isinstance(value, Term) and type and type.kind == "float" and 0 < type.bits <= value.width:
+        return value if type.scalable else Value.of(type, value.zext(type.bits))
+    return value

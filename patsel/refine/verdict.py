@@ -34,6 +34,16 @@ class TraceStep(Struct, frozen=True):
     value: str
 
 
+class Difference(Struct, frozen=True):
+    """What each side does that the other doesn't, in words that follow "the source" and "the result"."""
+
+    source: str
+    result: str
+
+    def __str__(self) -> str:
+        return f"the source {self.source}, and the result {self.result.removeprefix('gives ')}"
+
+
 class Counterexample(Struct, frozen=True):
     """Values are in hex at their full width, or "poison"; a vector lists its elements, lowest first."""
 
@@ -46,6 +56,12 @@ class Counterexample(Struct, frozen=True):
     source_effects: tuple[str, ...] = ()
     result_effects: tuple[str, ...] = ()
     machine: str = ""  # Set only if the proof depended on the processor.
+    difference: Difference | None = None
+    # The floats in decimal, by `$` and an input's name, a step's name, "source" or "result".
+    decimals: dict[str, str] = {}
+
+    def with_decimal(self, label: str, value: str) -> str:
+        return f"{value} ({self.decimals[label]})" if label in self.decimals else value
 
 
 class Verdict(Struct, frozen=True):
@@ -64,6 +80,7 @@ class Verdict(Struct, frozen=True):
     unnamed: bool = False  # For an alternative: `--only` names only rules that use it.
     branches: tuple[Site, ...] = ()  # For a form of a ComplexPattern's C++: those that it takes.
     variants: tuple[str, ...] = ()  # And the ids of the other forms that fail for the same cause.
+    selector: str = ""  # "SelectionDAG" or "GlobalISel", unless the verdict holds for all that have the rule.
 
     @property
     def acceptable(self) -> bool:

@@ -14,15 +14,17 @@ def sides(found: Counterexample) -> tuple[Picture, Picture]:
     """Pictures of the source and the result, with every value. Outcomes that differ are marked."""
     values = found.source != found.result
     # The result may use a value that the source matched. Such a value is drawn as an input.
-    known = {f"${name}": value for name, value in found.inputs.items()}
-    matched = {step.name: step.value for step in found.source_steps}
-    source = _side("source", found.source_steps, known)
-    result = _side("result", found.result_steps, known | matched)
+    known = {f"${name}": found.with_decimal(f"${name}", value) for name, value in found.inputs.items()}
+    matched = {step.name: found.with_decimal(step.name, step.value) for step in found.source_steps}
+    source = _side("source", found, found.source_steps, known)
+    result = _side("result", found, found.result_steps, known | matched)
     for picture, steps, value, effects, others in (
         (source, found.source_steps, found.source, found.source_effects, found.result_effects),
         (result, found.result_steps, found.result, found.result_effects, found.source_effects),
     ):
-        ends = [Box(("gives",), "wrong" if values else "end", value)] * bool(value)
+        ends = [
+            Box(("gives",), "wrong" if values else "end", found.with_decimal(picture.title, value))
+        ] * bool(value)
         ends += [Box((effect,), "end" if effect in others else "wrong") for effect in effects]
         for number, box in enumerate(ends or [Box(("no value and no effect",), "end")]):
             picture.boxes[number] = box
@@ -30,7 +32,7 @@ def sides(found: Counterexample) -> tuple[Picture, Picture]:
     return source, result
 
 
-def _side(title: str, steps: Sequence[TraceStep], given: dict[str, str]) -> Picture:
+def _side(title: str, found: Counterexample, steps: Sequence[TraceStep], given: dict[str, str]) -> Picture:
     picture = Picture(title)
     for step in steps:
         for operand in step.operands:
@@ -40,7 +42,7 @@ def _side(title: str, steps: Sequence[TraceStep], given: dict[str, str]) -> Pict
             if name in picture.boxes and name != step.name:
                 picture.links.append(Link(step.name, name))
         text = f"{step.name} = {step.op} {', '.join(step.operands)}"
-        picture.boxes[step.name] = Box((text,), "step", step.value)
+        picture.boxes[step.name] = Box((text,), "step", found.with_decimal(step.name, step.value))
     return picture
 
 

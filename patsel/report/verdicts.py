@@ -46,6 +46,7 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
         "assumptions": verdict.assumptions,
         "counterexample": msgspec.to_builtins(verdict.counterexample),
         "hint": verdict.hint,
+        "selector": verdict.selector,
         **({"branches": [site._asdict() for site in verdict.branches]} if verdict.branches else {}),
         **({"variants": verdict.variants} if verdict.variants else {}),
     }
@@ -182,9 +183,13 @@ def of_selection(verdict: Verdict) -> str:
 
 def _counterexample(found: Counterexample) -> Iterator[str]:
     def rows(steps: Sequence[TraceStep]) -> list[tuple[str, str]]:
-        return [(f"{s.name} = {s.op} {', '.join(s.operands)}".rstrip(), s.value) for s in steps]
+        return [
+            (f"{s.name} = {s.op} {', '.join(s.operands)}".rstrip(), found.with_decimal(s.name, s.value))
+            for s in steps
+        ]
 
-    inputs = [*((f"${name}", value) for name, value in found.inputs.items()), *found.state.items()]
+    inputs = [(f"${name}", found.with_decimal(f"${name}", value)) for name, value in found.inputs.items()]
+    inputs += found.state.items()
     sections = {
         f"inputs, on {found.machine}" if found.machine else "inputs": (inputs, ()),
         "source": (rows(found.source_steps), found.source_effects),
@@ -196,5 +201,5 @@ def _counterexample(found: Counterexample) -> Iterator[str]:
             yield f"  {title}:"
             yield from (f"    {left:{width}}  {value}".rstrip() for left, value in values)
             yield from (f"    {effect}" for effect in effects)
-    if found.source or found.result:
-        yield f"  the source gives {found.source or 'no value'}, and the result {found.result or 'no value'}"
+    if found.difference:
+        yield f"  {found.difference}"

@@ -68,12 +68,10 @@ def _result(verdict: Verdict, kind: str, counts: bool, compared: bool) -> sarif.
 def _message(verdict: Verdict) -> str:
     sentences = [": ".join(filter(None, [f"{verdict.rule.name} is {verdict.status}", verdict.reason]))]
     if (found := verdict.counterexample) and verdict.status is Status.REFUTED:
-        given = [*(f"${name} = {value}" for name, value in found.inputs.items())]
+        given = [f"${name} = {found.with_decimal(f'${name}', value)}" for name, value in found.inputs.items()]
         given += [f"{name} = {value}" for name, value in found.state.items()]
         setting = [f"on {found.machine}"] * bool(found.machine) + [f"with {', '.join(given)}"] * bool(given)
-        source = "; ".join(filter(None, [found.source, *found.source_effects])) or "nothing"
-        result = "; ".join(filter(None, [found.result, *found.result_effects])) or "nothing"
-        text = ", ".join([*setting, f"the source gives {source}", f"and the result {result}"])
+        text = ", ".join([*setting, str(found.difference)])
         sentences.append(text[0].upper() + text[1:])
     if verdict.hint:
         sentences.append(f"Hint: {verdict.hint}")

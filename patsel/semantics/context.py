@@ -195,7 +195,9 @@ class ProofContext:
         return self._opaque_bits[reason]
 
     def why_opaque(self, unknowns: Sequence[Term]) -> str:
-        return " or ".join(dict.fromkeys(self.opaque[each] for each in unknowns))
+        """What follows "it depends on". Each reason is a clause, so it needs an "on" of its own."""
+        reasons = [*dict.fromkeys(self.opaque[each] for each in unknowns)]
+        return ", or on ".join(filter(None, [", on ".join(reasons[:-1]), *reasons[-1:]]))
 
     def at_zero_choices(self, term: Term) -> Term:
         """`term` with every choice replaced by 0."""

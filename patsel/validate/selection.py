@@ -15,6 +15,7 @@ from patsel.dag.model import ARG, Dag
 from patsel.diagnostics import Span
 from patsel.refine.build import Formula, build_obligation, renamed
 from patsel.refine.check import RefinementCheck
+from patsel.refine.difference import undefined
 from patsel.refine.obligation import Answer, Obligation, Outcome
 from patsel.refine.rule_verifier import ProofTask
 from patsel.refine.trace import Valuation
@@ -99,7 +100,11 @@ class _Validator:
 
     def _effects_check(self) -> RefinementCheck:
         check = RefinementCheck(*self._effects)
-        check.fail_if("the code has undefined behaviour", any_of(self._result.undefined))
+        check.fail_if(
+            "the code has undefined behaviour",
+            any_of(self._result.undefined),
+            undefined("one of its instructions"),
+        )
         check.compare_effects()
         return check
 
@@ -219,7 +224,7 @@ class _Validator:
         roots = [*self._roots(code)]
         check = self._effects_check()
         for name, value, bits in roots:
-            check.compare_value(f"`{name}` differs", value, bits)
+            check.compare_value(f"`{name}` differs", value, bits, f"`{name}`" * (len(roots) > 1))
         formula = self._formula(check)
         formula = formula._replace(allowed=formula.allowed & self._modes)
         obligation, forced = build_obligation(self._context, formula)
@@ -232,14 +237,14 @@ class _Validator:
         if outcome.answer is not Answer.FAILS or (reason := check.replay(obligation, values)) is None:
             opaque = self._context.why_opaque(obligation.opaque)
             return self.verdict(Status.UNKNOWN, outcome.reason or f"it depends on {opaque}")
-        arguments = (
-            (node.id, self._source.values.get(i))
+        arguments = {
+            node.id: held[0]
             for i, node in enumerate(self._dag.nodes)
-            if node.opcode == ARG
-        )
+            if node.opcode == ARG and (held := self._source.values.get(i))
+        }
         source, result = (values.effects(side, self._target.memory.names) for side in self._effects)
         found = Counterexample(
-            inputs={name: values.show_all(held) for name, held in arguments if held},
+            inputs={name: values.show(value) for name, value in arguments.items()},
             source=values.show_all([value for _, value, _ in roots]),
             result=values.show_all([bits for _, _, bits in roots]),
             state={},
@@ -247,5 +252,7 @@ class _Validator:
             result_steps=(),
             source_effects=source,
             result_effects=result,
+            difference=check.difference(values, self._target.memory.names),
+            decimals=values.decimals(arguments, (), [(value, bits) for _, value, bits in roots]),
         )
         return self.verdict(Status.REFUTED, reason, found)

@@ -24,4 +24,5 @@ def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch):
         if found[v.rule.name].isdisjoint(expected[v.rule.name])
     }
     assert not wrong
-    assert all(v.counterexample for v in verdicts if v.status == "refuted")
+    differences = [v.counterexample.difference for v in verdicts if v.status == "refuted"]
+    assert all(each.source != each.result for each in differences)

@@ -15,7 +15,7 @@ def test_leaving_out_an_idle_event_lets_no_store_pass_another():
         steps = [lambda: result.perform("wait", {}), lambda: result.store(place, var("x", 8))]
         for step in reversed(steps) if store_first else steps:
             step()
-        return any_of(failure for _, failure in EffectComparison(source, result).failures())
+        return any_of(failure.condition for failure in EffectComparison(source, result).failures())
 
     assert failing(store_first=False) is FALSE
     assert failing(store_first=True) is not FALSE
