@@ -10,6 +10,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from patsel.rules.model import Kind
 
 TYPE_NAMES = {"OtherVT": "Other", "untyped": "Untyped", "FlagVT": "Glue", "MetadataVT": "Metadata"}
@@ -84,6 +86,24 @@ def compare(ruleset, tblgen_output):
     uses = Counter(part for pair in pairs for part in pair)
     comparison.intrinsics = sorted(pair for pair in pairs if uses[pair[0]] > 1 or uses[pair[1]] > 1)
     return comparison
+
+
+def compare_imported(ruleset, tblgen_output):
+    """Compares the sources and results in `-gen-global-isel`'s table with the entries of its rule set."""
+    whole = replace(ruleset, entries=ruleset.entries + ruleset.repeats)
+    lines = (
+        line.partition("// ")[2].split("  =>  ") for line in tblgen_output.splitlines() if "  =>  " in line
+    )
+    theirs = Counter(
+        Row(_read(source, 0, [])[0], _read(result, 0, None)[0], 0, ()) for source, result in lines
+    )
+    rows = [(row._replace(complexity=0, predicates=()), entry) for row, _, entry in rows_of(whole)]
+    ours, names = (
+        Counter(row for row, _ in rows),
+        {row: ruleset.rules[entry.rule].name for row, entry in rows},
+    )
+    extra = [(row, names[row]) for row in (ours - theirs).elements()]
+    return Comparison(theirs.total(), ours.total(), list((theirs - ours).elements()), extra)
 
 
 def _shape(tree):

@@ -1,7 +1,8 @@
 """Builds a `RuleSet` from records. `_RuleSetBuilder.build` lists the steps."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from operator import attrgetter
 from typing import ParamSpec, TypeVar
 
@@ -11,6 +12,7 @@ from patsel.cache import digest
 from patsel.diagnostics import InputError, InputErrors, Note, render
 from patsel.frontend.aliases import find_aliases
 from patsel.frontend.alternatives import Alternatives
+from patsel.frontend.backend import Selectors
 from patsel.frontend.effects import Effects
 from patsel.frontend.entries import WRITTEN, Candidate, Duplicates, Entries, TypedRule
 from patsel.frontend.expand import Expander
@@ -21,6 +23,7 @@ from patsel.frontend.printer import Printer
 from patsel.frontend.records import fields
 from patsel.frontend.records.catalog import Catalog
 from patsel.frontend.records.encodings import has_encodings
+from patsel.frontend.records.global_isel import read_global_isel
 from patsel.frontend.records.immediates import read_field
 from patsel.frontend.records.instructions import mentions_null_frag, own_pattern
 from patsel.frontend.records.memory_model import read_byte_order, read_ordering_pass
@@ -40,11 +43,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def build(records: Records, selector: str = "", named: Sequence[str] = ()) -> model.RuleSet:
-    """`selector` is the back end's C++ file for selection, and `named` the records that it mentions."""
-    rules = _RuleSetBuilder(records).build(named)
-    rules.selector = selector
-    return rules
+def build(records: Records, selectors: Selectors) -> model.RuleSet:
+    return _RuleSetBuilder(records, selectors).build()
 
 
 def _empty(catalog: Catalog) -> model.RuleSet:
@@ -82,8 +82,9 @@ def _llvm_order(rule: TypedRule) -> tuple[object, ...]:
 
 
 class _RuleSetBuilder:
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: Records, selectors: Selectors) -> None:
         self._records = records
+        self._selectors = selectors
         self._catalog = catalog = Catalog(records)
         self._rules = _empty(catalog)
         expander = Expander(catalog, catalog.types.legal)
@@ -96,9 +97,10 @@ class _RuleSetBuilder:
         self._effects = Effects()
         self._occurrences: Counter[str] = Counter()
         self._typed_rules: list[TypedRule] = []
+        self._global_isel_rules: list[TypedRule] = []  # With the sources that SelectionDAG lacks.
         self._errors: dict[tuple[object, ...], InputError] = {}
 
-    def build(self, named: Sequence[str]) -> model.RuleSet:
+    def build(self) -> model.RuleSet:
         records, rules, attempt = self._records, self._rules, self._attempt
         instructions = [record for record in records.derived("Instruction") if fields.raw(record, "Pattern")]
         for record in sorted({*instructions, *records.derived("Pattern")}, key=attrgetter("index")):
@@ -115,6 +117,7 @@ class _RuleSetBuilder:
         ]
         for candidate in written + variants:
             rules.entries += attempt(candidate.rule.record, self._entries.of, candidate) or ()
+        rules.selector, rules.global_isel = self._selectors.dag, self._read_global_isel()
         self._read_descriptions()
         if self._errors:
             raise self._failure()
@@ -133,7 +136,7 @@ class _RuleSetBuilder:
             rules.dropped.append(
                 model.Dropped(loser.rule.number, self._printer.source(loser.source), winner.rule.number)
             )
-        self._tables.add_named(named)
+        self._tables.add_named(self._selectors.named)
         self._tables.finish(self._effects, self._predicates)
         warnings = (render("warning", warning.message, warning.span) for warning in self._catalog.warnings)
         rules.messages = [*records.messages, *dict.fromkeys(warnings)]
@@ -192,7 +195,14 @@ class _RuleSetBuilder:
         content += tuple(test.code for test in self._predicates.of(predicates))
         texts = source, printer.result(result)
 
-        sources = [form for form in typed.sources if not form.flags & NO_FUNCTION]
+        outermost = (record.span, *record.instantiated_at)[-1]
+        in_dag = os.path.basename(outermost.file) not in self._selectors.global_isel_files
+        sources = [form for form in typed.sources if in_dag and not form.flags & NO_FUNCTION]
+        others = [form for form in typed.sources if form not in sources]
+        if others := [form for form in others if not (form.flags | result.flags) & (UNTYPED | UNMATCHABLE)]:
+            self._global_isel_rules.append(
+                TypedRule(len(self._rules.rules), record, typed._replace(sources=others), predicates, added)
+            )
         if typed.sources and not sources:
             self._add_rule(record, texts, content, "GlobalISel only")
             return
@@ -227,6 +237,23 @@ class _RuleSetBuilder:
         identity = (digest(key, str(self._occurrences[key])) if self._occurrences[key] > 1 else key)[:12]
         place = title(record), record.span, record.instantiated_at
         self._rules.rules.append(model.Rule(identity, *place, *texts, trusted, switched_off, unmatchable))
+
+    def _read_global_isel(self) -> model.GlobalISel | None:
+        own = [Candidate(r, source, WRITTEN) for r in self._global_isel_rules for source in r.typed.sources]
+        duplicates = Duplicates(self._forms, own)
+        own += [
+            new
+            for each in own
+            for new in self._attempt(each.rule.record, duplicates.new_variants, each) or ()
+        ]
+        entries = [
+            new for each in own for new in self._attempt(each.rule.record, self._entries.of, each) or ()
+        ]
+        if found := read_global_isel(self._catalog, self._rules, self._selectors):
+            rules = *self._typed_rules, *self._global_isel_rules
+            found.ignored = [each.number for each in rules if fields.flag(each.record, "GISelShouldIgnore")]
+            found.entries = entries
+        return found
 
     def _read_descriptions(self) -> None:
         """Read the records of Meaning.td's classes: immediate fields, advice, meanings and alternatives."""

@@ -13,8 +13,8 @@ from msgspec import DecodeError, Raw, msgpack
 
 from patsel.cache import Cache, digest
 from patsel.files import DISK, Disk
-from patsel.frontend.backend import SELECTOR_STEM, find_selector, mentions, named_records
-from patsel.frontend.paths import Unit, resolve
+from patsel.frontend.backend import SELECTOR_STEMS, Selectors, find_selectors, mentions
+from patsel.frontend.paths import Unit, resolve, with_global_isel
 from patsel.gc_pause import paused_gc
 from patsel.rules.model import RuleSet
 
@@ -63,14 +63,15 @@ def load_rules(
     def make(records: "Records") -> RuleSet:
         from patsel.frontend.build import build
 
-        return build(records, *_selector(records, disk))
+        return build(records, _selectors(records, disk)._replace(global_isel_files=added))
 
-    source = _Source(resolve(path, include_dirs, library, disk), tuple(defines), stdin, disk)
+    unit, added = with_global_isel(resolve(path, include_dirs, library, disk), disk)
+    source = _Source(unit, tuple(defines), stdin, disk)
     return _cached(source, "rules", RuleSet, make, cache)
 
 
-def _selector(records: "Records", disk: Disk) -> tuple[str, list[str]]:
-    """The target's selector in C++, and the records that it names. The files read join `records.inputs`."""
+def _selectors(records: "Records", disk: Disk) -> Selectors:
+    """The files that are read join `records.inputs`."""
 
     def read(file: Path) -> bytes:
         with contextlib.suppress(OSError):
@@ -79,11 +80,8 @@ def _selector(records: "Records", disk: Disk) -> tuple[str, list[str]]:
 
     with contextlib.suppress(OSError):
         for target in records.derived("Target")[:1]:
-            directory = Path(target.span.file).parent
-            read(directory / f"{target.name}{SELECTOR_STEM}.cpp")  # So that the cache notices a new one.
-            if selector := find_selector(directory, target.name, disk, read):
-                return os.path.normpath(selector), named_records(read(selector), target.name)
-    return "", []
+            return find_selectors(Path(target.span.file).parent, target.name, disk, read)
+    return Selectors()
 
 
 def load_fragments(
@@ -157,6 +155,6 @@ def _content(file: Path, disk: Disk) -> str | None:
     content = disk.read(file)
     return (
         digest(*mentions(content))
-        if file.suffix != ".td" and file.stem.endswith(SELECTOR_STEM)
+        if file.suffix != ".td" and file.stem.endswith(SELECTOR_STEMS)
         else digest(content)
     )

@@ -45,6 +45,17 @@ def resolve(path: Path, include_dirs: Sequence[Path], library: Sequence[Path], d
     return Unit(files, searched, once=True)
 
 
+def with_global_isel(unit: Unit, disk: Disk) -> tuple[Unit, frozenset[str]]:
+    """If a `*GISel.td` includes the root, return its unit and the files that it adds."""
+    root = unit.roots[0]
+    wider = root.parent / f"{root.stem}GISel.td"
+    included = {os.fsdecode(name) for name in _INCLUDE.findall(disk.read_if_there(wider))}
+    if len(unit.roots) > 1 or root.name not in included:
+        return unit, frozenset()
+    added = {wider.name, *(Path(name).name for name in included - {root.name})}
+    return Unit([wider], [*dict.fromkeys([root.parent, *unit.include_dirs])]), frozenset(added)
+
+
 def _includes_the_rest(root: Path, files: list[Path], disk: Disk) -> bool:
     reached = [root]
     for file in reached:

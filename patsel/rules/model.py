@@ -102,11 +102,16 @@ class ComplexPattern(Struct, frozen=True, array_like=True):
     outputs: int
     roots: tuple[str, ...]  # Opcodes.
     properties: frozenset[str]
+    matcher: str = ""  # Under GlobalISel, the function that runs instead. The contract stays `function`'s.
+
+    @property
+    def executed(self) -> str:
+        return self.matcher or self.function
 
     @property
     def function_name(self) -> str:
-        """Without the arguments of a template."""
-        return self.function.partition("<")[0].strip()
+        """The function that runs, without the arguments of a template."""
+        return self.executed.partition("<")[0].strip()
 
 
 class Operand(Struct, frozen=True, array_like=True, gc=False):
@@ -208,6 +213,21 @@ class Dropped(Struct, frozen=True, array_like=True):
     winner: int  # The rule that has the entry.
 
 
+class GlobalISel(Struct):
+    """What GlobalISel has in place of SelectionDAG's C++. `rules.global_isel` makes a rule set of it."""
+
+    selector: str  # As `RuleSet.selector`.
+    opcodes: dict[str, tuple[str, ...]]  # By SDNode record, the generic opcodes that stand for it.
+    compares: dict[str, tuple[str, str]]  # By condition code, its integer and its float predicate.
+    banks: tuple[str, ...]  # The register banks, in the order of their numbers.
+    has_float_types: bool  # Its types tell a float from an integer, and one float format from another.
+    guards: dict[str, Guard] = {}  # Only the code, of each fragment that has some for GlobalISel.
+    renderers: dict[str, Transform] = {}  # By SDNodeXForm.
+    matchers: dict[str, str] = {}  # By ComplexPattern, a function's name.
+    ignored: list[int] = []  # The rules with `GISelShouldIgnore`.
+    entries: list[Entry] = []  # Those that SelectionDAG lacks.
+
+
 class RuleSet(Struct):
     """All that the prover and the matcher know of a set of `.td` files."""
 
@@ -242,3 +262,5 @@ class RuleSet(Struct):
     ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.
     has_encodings: bool = False  # The files list real encodings, as LLVM's AMDGPU back end does.
     selector: str = ""  # The C++ file that has the ComplexPatterns' functions, if the rules are LLVM's.
+    global_isel: GlobalISel | None = None
+    is_global_isel: bool = False  # The entries and their C++ are GlobalISel's.

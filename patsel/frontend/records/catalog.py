@@ -34,6 +34,7 @@ class Catalog:
         self.registers = Registers(records, self.types)
         self.placeholder = Leaf("", None, Role.PLACEHOLDER)
         self.warnings: list[InputError] = []
+        self.guarded: list[Record] = []  # The fragments whose guards have been read.
         self._profiles = Profiles(self.types)
         self._instructions = Instructions(self.types, self.registers, self.names)
         # Ops compare by identity, so each is made only once.
@@ -112,6 +113,7 @@ class Catalog:
         tests = self._tests(fragment)
         if not (code or immediate or tests):
             return None
+        self.guarded.append(fragment)
         span = fields.code_span(fragment, "ImmediateCode" if immediate else "PredicateCode")
         is_apint, is_apfloat = fields.flag(fragment, "IsAPInt"), fields.flag(fragment, "IsAPFloat")
         guard = model.Guard(

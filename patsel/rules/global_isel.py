@@ -1,0 +1,175 @@
+"""The rules as GlobalISel has them: the entries that it imports, with its own C++.
+
+The result is an ordinary `RuleSet` with the same `rules`, so it is proved and compared as any other is.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from patsel.rules import access_fields
+from patsel.rules.model import Entry, GlobalISel, Guard, Kind, RuleSet, Tree
+from patsel.rules.walk import walk
+
+SELECTION_DAG, GLOBAL_ISEL = "SelectionDAG", "GlobalISel"
+
+_SPLATS = ("immAllOnesV", "immAllZerosV")
+_OPERANDS = ("timm", "bb")  # Nodes in a DAG, and plain operands in machine IR.
+_RENDERED = (*_OPERANDS, "imm", "fpimm", "tframeindex", "blockaddress")
+_USES = ("HasOneUse", "HasNoUse")
+# Of one fragment's fields, GlobalISel tests only the first group that is set.
+_FIELD_GROUPS = (
+    ("AddressSpaces",),
+    ("MinAlignment",),
+    ("IsNonExtLoad",),
+    ("IsAnyExtLoad",),
+    ("IsTruncStore", "MemoryVT"),
+    ("IsSignExtLoad",),
+    ("IsZeroExtLoad",),
+    ("MemoryVT",),
+    ("IsUnindexed",),
+    *((name,) for name in access_fields.ORDERINGS),
+)
+_IN_THE_OPCODE = ("IsSignExtLoad", "IsZeroExtLoad")
+_CONDITION_CODES = {"ORD": "O", "UNO": "UO"}
+
+
+def for_global_isel(rules: RuleSet) -> RuleSet | None:
+    if (own := rules.global_isel) is None:
+        return None
+    importer, ignored = _Importer(rules, own), set(own.ignored)
+
+    def imported(entries: list[Entry]) -> list[Entry]:
+        return [each for entry in entries if entry.rule not in ignored and (each := importer.entry(entry))]
+
+    patterns = rules.complex_patterns
+    return replace(
+        rules,
+        entries=sorted(imported([*rules.entries, *own.entries]), key=lambda entry: entry.rank),
+        repeats=imported(rules.repeats),
+        guards=rules.guards | importer.guards,
+        transforms=rules.transforms | own.renderers,
+        complex_patterns={
+            name: replace(each, matcher=own.matchers.get(name, "")) for name, each in patterns.items()
+        },
+        alternatives={},
+        dropped=[],
+        selector=own.selector,
+        is_global_isel=True,
+    )
+
+
+def _tested_fields(guard: Guard) -> dict[str, int | str | tuple[int, ...]]:
+    fields = dict(guard.fields)
+
+    def is_set(name: str) -> bool:
+        return name in fields and (bool(fields[name]) or name.endswith(("TruncStore", "OrStronger")))
+
+    tested = next((group for group in _FIELD_GROUPS if is_set(group[0])), ())
+    if tested and fields.get(tested[0]) == 0:
+        tested = tested[:1]
+    kept = (*access_fields.KINDS, *tested, *_IN_THE_OPCODE) if tested else ()
+    return {name: value for name, value in fields.items() if name in (*kept, *_USES)}
+
+
+class _Importer:
+    """Follows `llvm-tblgen -gen-global-isel`. Where in doubt it imports, which only adds a proof."""
+
+    def __init__(self, rules: RuleSet, own: GlobalISel) -> None:
+        self._rules, self._own = rules, own
+        self.guards: dict[str, Guard] = {}
+        self._guard = functools.cache(self._imports_guard)
+        self._sources: dict[int, Tree | None] = {}  # By `id`, since entries share their trees.
+        self._codes = {code: [*map(_condition_code, pair)] for code, pair in own.compares.items()}
+
+    def entry(self, entry: Entry) -> Entry | None:
+        root = entry.source
+        if root.kind not in (Kind.NODE, Kind.INT) or root.op in (*_OPERANDS, *_SPLATS):
+            return None
+        if entry.result_registers or (source := self._source(root)) is None or not self._renders(entry):
+            return None
+        return entry if source is root else replace(entry, source=source)
+
+    def _source(self, tree: Tree) -> Tree | None:
+        if id(tree) not in self._sources:
+            self._sources[id(tree)] = self._imported(tree) if self._is_matched(tree) else None
+        return self._sources[id(tree)]
+
+    def _imported(self, tree: Tree) -> Tree | None:
+        if tree.kind is Kind.COMPLEX:
+            return tree
+        operands = [self._operand(tree, each) for each in tree.operands]
+        if any(each is None for each in operands):
+            return None
+        is_same = all(ours is theirs for ours, theirs in zip(operands, tree.operands, strict=True))
+        return tree if is_same else replace(tree, operands=tuple(filter(None, operands)))
+
+    def _operand(self, user: Tree, tree: Tree) -> Tree | None:
+        if tree.kind is Kind.SYMBOL and tree.op in self._codes:
+            is_float = self._rules.types[user.operands[0].types[0]].kind == "float"
+            code = self._codes[tree.op][is_float] if user.op in self._compares else ""
+            return None if not code else tree if code == tree.op else replace(tree, op=code)
+        if tree.types == ("iPTR",) and not self._takes_pointers(user):
+            return None
+        return self._source(tree) if len(tree.types) == 1 else None
+
+    def _takes_pointers(self, user: Tree) -> bool:
+        """An index has the type of a pointer too, and machine IR has no type for that."""
+        return not self._rules.operators[user.op].opcode.endswith(("VECTOR_ELT", "SUBVECTOR"))
+
+    @functools.cached_property
+    def _compares(self) -> set[str]:
+        return {node for node, opcodes in self._own.opcodes.items() if {"G_ICMP", "G_FCMP"} & {*opcodes}}
+
+    def _is_matched(self, tree: Tree) -> bool:
+        if tree.kind is Kind.SYMBOL or tree.op == "bb":
+            return True
+        if not (tree.op == "timm" or all(map(self._has_type, tree.types))):
+            return False
+        if tree.kind is Kind.COMPLEX:
+            return tree.op in self._own.matchers
+        is_leaf = tree.kind is not Kind.NODE or tree.op in _SPLATS
+        if not (is_leaf or tree.op in (*self._own.opcodes, "timm") or tree.op.startswith("int_")):
+            return False
+        return all(self._guard(call.name, is_leaf) or tree.op == "timm" for call in tree.guards)
+
+    def _has_type(self, name: str) -> bool:
+        type = self._rules.types[name]
+        if "bf16" in (name, type.element):
+            return self._own.has_float_types
+        return type.kind != "other" or name == "iPTR" or bool(re.fullmatch(r"p\d+", name))
+
+    def _imports_guard(self, name: str, on_leaf: bool) -> bool:
+        """Also notes what GlobalISel tests for it. That may be less than SelectionDAG does, or nothing."""
+        guard, own = self._rules.guards[name], self._own.guards.get(name)
+        if guard.immediate_code:
+            self.guards[name] = replace(guard, fields=(), node_class="MachineInstr")
+            return not on_leaf
+        fields = _tested_fields(guard)
+        self.guards[name] = replace(own or replace(guard, code=""), fields=tuple(fields.items()))
+        wanted = "MachineOperand" if on_leaf else "MachineInstr"
+        return (own is not None and own.node_class == wanted) or (bool(fields) and not on_leaf)
+
+    def _renders(self, entry: Entry) -> bool:
+        result = entry.result
+        if result.kind is not Kind.INSTRUCTION:
+            return result.kind is Kind.VALUE and result.op in self._rules.register_classes
+        return result.op != "COPY" and all(self._parts(result))  # A plain copy has no class.
+
+    def _parts(self, result: Tree) -> Iterator[bool]:
+        for _, tree in walk(result):
+            if tree.kind is Kind.TRANSFORM:
+                yield tree.op in self._own.renderers and tree.operands[0].kind is Kind.VALUE
+            elif tree.op == "EXTRACT_SUBREG" and tree.operands[0].kind is Kind.VALUE:
+                yield tree.operands[0].op not in ("", *self._rules.types)  # It must be given a class.
+            elif tree.kind is Kind.VALUE and tree.op in self._rules.operators:
+                yield tree.op in _RENDERED
+
+
+def _condition_code(predicate: str) -> str:
+    """The condition code with the meaning of a predicate such as `ICMP_SLT`, or ""."""
+    kind, _, test = predicate.partition("_")
+    test = test.removeprefix("S") if kind == "ICMP" else _CONDITION_CODES.get(test, test)
+    return test and f"SET{test}"
