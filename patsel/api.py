@@ -116,11 +116,12 @@ def records(
     return dump_json(loaded, of_class), loaded.messages
 
 
-def format_report(report: Report, format: str = "text") -> str:
-    """What `patsel verify` prints, as "text", "json", "sarif", "junit" or "html"."""
+def format_report(report: Report, format: str = "text", verbose: bool = False) -> str:
+    """What `patsel verify` prints, as "text", "json", "sarif", "junit" or "html". `verbose` is its `-v`."""
     from patsel.report import formats
 
-    return formats.writer(formats.VERIFY, format)(report)
+    write = formats.writer(formats.VERIFY, format)
+    return write(report, verbose) if format == "text" else write(report)
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _checks(given: dict[str, Any]) -> Iterator[api.Checks]:
                 progress=progress,
             )
     except api.Refused as refused:
-        tell(verdicts.as_text(api.Report(refused.verdicts, [])))
+        tell(verdicts.of_refusal(refused.verdicts))
         raise
 
 
@@ -86,6 +86,7 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
     type=options.PATH,
     help="Count only what is new or worse than in this JSON report.",
 )
+@click.option("-v", "--verbose", is_flag=True, help="Also print what doesn't set the exit code, and counts.")
 @click.option("--no-hints", is_flag=True, help="Don't look for repairs of the refuted rules.")
 @click.option(
     "--reproducers", metavar="DIR", type=options.PATH, help="Write LLVM IR for each refutation here."
@@ -113,12 +114,12 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
     except api.Interrupted as stopped:
         # Don't overwrite a complete report with a partial one.
         place = output.with_name(f"{output.name}.partial") if output and output.is_file() else output
-        emit(api.format_report(stopped.report, format), place)
+        emit(api.format_report(stopped.report, format, given["verbose"]), place)
         where = f"; they are in {place}" if place else ""
         tell(f"interrupted after {len(stopped.report.rules)} rules{where}")
         raise
     tell(*(render("warning", text, None) for text in found.warnings))
-    emit(api.format_report(found, format), output)
+    emit(api.format_report(found, format, given["verbose"]), output)
     if given["reproducers"]:
         reproducers.write(patterns, found, given)
     if found.failed:

@@ -10,9 +10,9 @@ from typing import cast
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError
 
-# Each takes a `Report`.
+# Each takes a `Report`, and "text" also whether to be verbose.
 VERIFY = {
-    "text": "verdicts:as_text",
+    "text": "verdicts_text:as_text",
     "json": "verdicts:as_json",
     "sarif": "verdicts_sarif:as_sarif",
     "junit": "junit:as_junit",

@@ -1,7 +1,7 @@
 """Findings as text, JSON and SARIF: for `lint`, and as parts of the reports of `verify`."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,21 +10,13 @@ from msgspec.structs import replace
 
 from patsel.dag.vocabulary import counted
 from patsel.diagnostics import Note, Span, render
-from patsel.report import sarif
+from patsel.report import causes, sarif
 from patsel.verify.finding import Finding
 
 
 def _notes(finding: Finding) -> list[Note]:
     chain = finding.rule.instantiated_at if finding.rule else ()
     return [*(Note("instantiated from here", span) for span in chain), *finding.notes]
-
-
-def by_cause(findings: Sequence[Finding]) -> list[list[Finding]]:
-    """Groups the findings of one lint, level and file by their reason or, if they have none, their line."""
-    groups: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
-    for each in findings:
-        groups[each.lint, each.level, each.known, each.span.file, each.reason or each.span.line].append(each)
-    return list(groups.values())
 
 
 def describe(group: Sequence[Finding]) -> str:
@@ -34,28 +26,15 @@ def describe(group: Sequence[Finding]) -> str:
         lines.append(render("note", note.message, note.span and replace(note.span, text="")))
     if witness := first.witness:
         lines.append(f"  witness{f', on {witness.mcpu}' if witness.mcpu else ''}: {json.dumps(witness.dag)}")
-    lines += [f"  {others(group)}"] * (len(group) > 1)
+    lines += [f"  {causes.other_findings(group)}"] * (len(group) > 1)
     return "\n".join(lines)
-
-
-def others(group: Sequence[Finding]) -> str:
-    """A line that lists where a group's findings after the first are, with the rules' names if any."""
-    first, *rest = group
-    if all(each.span.line == first.span.line for each in rest):
-        return f"and {len(rest)} more from this line" * bool(rest)
-    places: dict[int, str] = {}
-    for each in sorted(rest, key=lambda each: each.span.line):
-        is_named = each.rule and not each.rule.name.endswith(f":{each.span.line}")
-        places.setdefault(each.span.line, f" (`{each.rule.name}`)" if each.rule and is_named else "")
-    listed = ", ".join(f"{line}{name}" for line, name in places.items())
-    return f"and {len(rest)} more with this cause, from line{'s' * (len(places) > 1)} {listed}"
 
 
 def as_text(findings: Sequence[Finding]) -> str:
     counts = Counter(each.lint for each in findings)
     listed = ", ".join(f"{count} {name}" for name, count in counts.most_common())
     total = f"{counted(len(findings), 'finding')}: {listed}" if findings else "no findings"
-    return "\n\n".join([*map(describe, by_cause(findings)), total + "\n"])
+    return "\n\n".join([*map(describe, causes.of_findings(findings)), total + "\n"])
 
 
 def _place(span: Span | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from patsel import __version__
 from patsel.refine.verdict import Status, Verdict
-from patsel.report import lint, markup, tallies
+from patsel.report import causes, markup, tallies
 from patsel.report.escape import printable
 from patsel.verify.finding import Finding
 from patsel.verify.report import Report
@@ -42,7 +42,7 @@ def as_html(report: Report) -> str:
         wiring_only=tallies.wiring_only(report.rules),
         switched_off=sum(verdict.deliberate for verdict in report.rules),
         missing=tallies.missing(report.rules),
-        findings=[_cause(group, short) for group in lint.by_cause(findings)],
+        findings=[_cause(group, short) for group in causes.of_findings(findings)],
         data={"rules": entries(report.rules), "models": entries(report.models)},
     )
 
@@ -60,7 +60,7 @@ def _cause(group: Sequence[Finding], short: Callable[[str], str]) -> dict[str, A
         "level": first.level + " (no worse than before)" * bool(first.known),
         "place": f"{short(first.span.file)}:{first.span.line}",
         "message": printable(f"{first.message} [{first.lint}]"),
-        "others": printable(lint.others(group)),
+        "others": printable(causes.other_findings(group)),
     }
 
 

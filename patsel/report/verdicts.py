@@ -1,23 +1,18 @@
-"""Verdicts as text and as JSON."""
+"""Verdicts as JSON, and each of them as text."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
 
-from patsel.cxx.facts import UNCHECKED
 from patsel.dag.vocabulary import counted
 from patsel.diagnostics import Span, render
-from patsel.refine.verdict import Change, Counterexample, Status, TraceStep, Verdict
-from patsel.report import lint, tallies
-from patsel.verify.finding import Finding
+from patsel.refine.verdict import Counterexample, Status, TraceStep, Verdict
+from patsel.report import causes, lint, tallies
 from patsel.verify.report import REPORT_VERSION, PatternSummary, Report
 
-_SHOWN_LAST = (Status.TRUSTED, Status.VACUOUS, Status.UNSUPPORTED, Status.UNKNOWN, Status.REFUTED)
 _LISTED = 5
-_IN_FULL = 12  # With more groups of one verdict than this, each is shown as one line.
 
 
 def as_json(report: Report) -> str:
@@ -57,98 +52,16 @@ def _pattern_entry(summary: PatternSummary) -> dict[str, Any]:
     return {**msgspec.structs.asdict(summary), "function": function, "file": file, "line": line}
 
 
-def as_text(report: Report) -> str:
-    """Each finding, and each rule that isn't proved. The worst come last, where they stay on screen."""
-    verdicts, blocks = report.rules, []
-    assumed = Counter(text for v in report.counted if v.status is Status.PROVED for text in v.assumptions)
-    if assumed:
-        lines = (f"  {text} ({counted(count, 'rule')})" for text, count in assumed.most_common())
-        blocks.append("\n".join(["The proofs assume:", *lines]))
-    models = [each for each in report.models if each.change is not Change.KNOWN]
-    if undecided := [each for each in models if each.status is not Status.REFUTED]:
-        blocks.append(
-            "These forms of a ComplexPattern may break its contract; no matcher of patsel's uses them."
-        )
-        blocks += _blocks(_by_line(undecided))
-    blocks += _findings([each for each in report.findings if each.level != "error" and not each.known])
-    nothing_else = all(verdict.deliberate for verdict in report.counted)
-    for status in _SHOWN_LAST:
-        shown = (v for v in report.counted if v.status is status and (nothing_else or not v.deliberate))
-        groups = _by_line(shown)
-        if status is Status.REFUTED:
-            blocks += [*map(lint.describe, lint.by_cause(report.errors)), *map(describe, groups)]
-            if refuted := _by_line(each for each in models if each.status is Status.REFUTED):
-                title = (
-                    "These forms of a ComplexPattern break its contract; no matcher of patsel's uses them."
-                )
-                blocks += [title, *map(describe, refuted)]
-        else:
-            blocks += _blocks(groups)
-    return "\n\n".join(
-        [
-            *blocks,
-            *tallies.as_text(verdicts),
-            *tallies.of_patterns(report.complex_patterns),
-            _last_line(report) + "\n",
-        ]
-    )
-
-
-def _by_line(verdicts: Iterable[Verdict]) -> list[list[Verdict]]:
-    groups = defaultdict(list)
-    for verdict in verdicts:
-        groups[verdict.rule.span.file, verdict.rule.span.line, verdict.status].append(verdict)
-    return [*groups.values()]
-
-
-def _last_line(report: Report) -> str:
-    wiring = tallies.wiring_only(report.rules)
-    counts = [
-        f"{count} {status}{f' ({wiring} wiring only)' if status == Status.PROVED and wiring else ''}"
-        for status, count in tallies.summary(report.rules).items()
-        if count
-    ]
-    known = sum(
-        each.change is Change.KNOWN and not each.acceptable for each in (*report.rules, *report.models)
-    )
-    rest = {
-        f"proved with something {UNCHECKED}": tallies.unchecked(report.rules),
-        "no worse than before, and not shown": known,
-        "unchanged": report.unchanged,
-        "not reached": report.unfinished,
-        "not proved among the ComplexPatterns' alternatives": len(report.faults),
-    }
-    line = ": ".join(filter(None, [counted(len(report.rules), "rule"), ", ".join(counts)]))
-    parts = [line, *(f"{count} {text}" for text, count in rest.items() if count)]
-    levels = Counter(
-        "known finding" if each.known else "undecided finding" if each.undecided else each.level
-        for each in report.findings
-    )
-    illegal = ", ".join(counted(count, level) for level, count in sorted(levels.items()))
-    return "; ".join([*parts, f"illegal code: {illegal}"] if illegal else parts)
-
-
-def _findings(findings: Sequence[Finding]) -> list[str]:
-    groups = lint.by_cause(findings)
-    if len(groups) <= _IN_FULL:
-        return [*map(lint.describe, groups)]
-    firsts = ((group[0], f" ({lint.others(group)})" * (len(group) > 1)) for group in groups)
-    return ["\n".join(f"{f.span}: {f.level}: {f.message} [{f.lint}]{more}" for f, more in firsts)]
-
-
-def _blocks(groups: Sequence[Sequence[Verdict]]) -> list[str]:
-    return ["\n".join(map(_briefly, groups))] if len(groups) > _IN_FULL else [*map(describe, groups)]
-
-
-def _briefly(group: Sequence[Verdict]) -> str:
-    first, more = group[0], f" (and {len(group) - 1} more from this line)" * (len(group) > 1)
-    return f"{first.rule.span}: {first.status}: {first.rule.name}: {first.reason}{more}"
+def headline(verdict: Verdict) -> str:
+    """The rule's name and the reason. A selector is named if the verdict is for that one alone."""
+    selector = f", under {verdict.selector}" * (verdict.selector not in verdict.reason)
+    return f"{verdict.rule.name}: {verdict.reason}{selector}"
 
 
 def describe(group: Sequence[Verdict]) -> str:
-    """Describes rules with the same verdict and source line: the first in full, the others by name."""
+    """Describes rules with one verdict and cause: the first in full, the others by name."""
     first, rule = group[0], group[0].rule
-    lines = [render(first.status.value, f"{rule.name}: {first.reason}", rule.span)]
+    lines = [render(first.status.value, headline(first), rule.span)]
     lines += [f"  instantiated at {span}" for span in rule.instantiated_at]
     lines += [f"     {rule.source}", f"  => {rule.result}"]
     if first.branches:
@@ -162,11 +75,16 @@ def describe(group: Sequence[Verdict]) -> str:
     lines += [f"  assuming: {assumption}" for assumption in first.assumptions]
     lines += [f"  and {counted(len(first.variants), 'more form')} for this cause"] if first.variants else ()
     for other in group[1 : _LISTED + 1]:
-        where = f" (from {other.rule.instantiated_at[-1]})" if other.rule.instantiated_at else ""
+        where = f" at {other.rule.span}" * (other.rule.span != rule.span)
+        where += f" (from {other.rule.instantiated_at[-1]})" if other.rule.instantiated_at else ""
         lines.append(f"  also {other.status}: {other.rule.name}{where}: {other.reason}")
-    if len(group) > _LISTED + 1:
-        lines.append(f"  and {len(group) - _LISTED - 1} more from this line")
+    lines += [f"  {causes.other_verdicts([first, *group[_LISTED + 1 :]])}"] * (len(group) > _LISTED + 1)
     return "\n".join(lines)
+
+
+def of_refusal(refused: Sequence[Verdict]) -> str:
+    """The rules that `select` or `gen` won't use, as text."""
+    return "".join(f"{describe(group)}\n\n" for group in causes.by_line(refused)).removesuffix("\n")
 
 
 def of_selection(verdict: Verdict) -> str:

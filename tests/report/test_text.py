@@ -1,6 +1,6 @@
 from patsel.diagnostics import Span
 from patsel.refine.verdict import Status, Verdict
-from patsel.report.verdicts import as_text
+from patsel.report.verdicts_text import as_text
 from patsel.rules.model import Rule
 from patsel.verify.report import Report
 
