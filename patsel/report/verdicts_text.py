@@ -9,13 +9,14 @@ from patsel.refine.verdict import Change, Status, Verdict
 from patsel.report import causes, lint, tallies
 from patsel.report.verdicts import describe, headline
 from patsel.verify.finding import Finding
-from patsel.verify.report import Report
+from patsel.verify.report import UNJUDGED, Report
 
 _IN_FULL = 12  # With more groups than this, each is shown in brief.
 _WIDTH = 120  # Of a pattern, or a list of inputs, in brief.
 _UNDECIDED = (Status.UNKNOWN, Status.UNSUPPORTED, Status.VACUOUS)
 _TRUST = 'mark the rule `Trusted<"why">`'
 _ADVICE = {
+    "edit": "unknown: review the edit to the C++ by other means, or keep to the C++ that patsel translates.",
     "time": f"unknown: the solver gave up. Give it a larger `--timeout`, or {_TRUST}.",
     Status.UNKNOWN: f"unknown: add a guard that rules out what the rule depends on, or {_TRUST}.",
     Status.UNSUPPORTED: f"unsupported: write a `Meaning<>` for what has none, or {_TRUST}.",
@@ -110,7 +111,7 @@ def _aside(text: str) -> str:
 def _advice(report: Report) -> Iterator[str]:
     """What to do about each kind of thing that is undecided."""
     rules = (each for each in report.counted if each.status in _UNDECIDED and not each.deliberate)
-    kinds = {"time" if each.undecided and each.status is Status.UNKNOWN else each.status for each in rules}
+    kinds = {*map(_obstacle, rules)}
     kinds |= {"form" for each in report.faults if each.status in _UNDECIDED}
     kinds |= {"finding" for _ in report.doubts}
     if kinds:
@@ -119,6 +120,12 @@ def _advice(report: Report) -> Iterator[str]:
         yield "\n  ".join(["What is undecided doesn't pass. To settle it:", *lines])
     elif _is_all_off(report):
         yield "Nothing was proved: each rule is switched off, or isn't for the `--mcpu` given."
+
+
+def _obstacle(verdict: Verdict) -> str:
+    if verdict.status is Status.UNKNOWN and verdict.undecided:
+        return "time"
+    return "edit" if verdict.reason.endswith(UNJUDGED) else verdict.status
 
 
 def _other_forms(report: Report) -> list[Verdict]:

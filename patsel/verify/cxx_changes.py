@@ -20,7 +20,7 @@ from patsel.rules.model import Entry, Kind, Rule
 from patsel.semantics.backend import Backend
 from patsel.semantics.target import Target
 from patsel.semantics.uniformity import subtrees
-from patsel.verify.report import Report
+from patsel.verify.report import UNJUDGED, Report
 
 
 class EarlierFiles(Disk):
@@ -175,7 +175,7 @@ def unjudged_verdicts(
             target.rules.rules[index],
             kind_of(target, sources[index]),
             Status.UNKNOWN,
-            f"it rests on the C++ of `{name}`, which {what}: patsel can't judge that change",
+            f"it rests on the C++ of `{name}`, which {what}: {UNJUDGED}",
             change=Change.NEW,
         )
         for index, name in unjudged.items()

@@ -7,6 +7,7 @@ from patsel.refine.verdict import Change, Status, Verdict
 from patsel.verify.finding import Finding
 
 REPORT_VERSION = 1
+UNJUDGED = "patsel can't judge that change"  # Ends the reason of a rule whose C++ was edited.
 
 
 class PatternSummary(Struct, frozen=True):

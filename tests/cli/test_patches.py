@@ -157,4 +157,4 @@ def test_the_report_tallies_files_kinds_and_missing_meanings(patsel):
     assert report["missing"] == [{"name": "Odd2", "rules": 2}, {"name": "Odd1", "rules": 1}]
     assert (report["by_file"]["a.td"]["unsupported"], report["by_file"]["b.td"]["proved"]) == (3, 2)
     assert (report["by_kind"]["integer"]["proved"], report["by_kind"]["shuffle"]["proved"]) == (1, 1)
-    assert "shuffle       1            ." in patsel("verify a.td b.td")[1]
+    assert "shuffle       1            ." in patsel("verify a.td b.td -v")[1]
