@@ -130,7 +130,7 @@ class Selected:
     code: Code
     unproved: list[Verdict]  # Used, though not proved.
     dropped: list[Verdict]
-    left_out: list[tuple[Rule, str]]  # Rules that need a host's callback, each with the reason.
+    left_out: list[tuple[Rule, str]]  # Rules that need a host's callback and might have won, and why.
     checked: Verdict | None = None  # The verdict on the code as a whole, with `check`.
     mcpu: str = ""  # The processor that the code is for.
 
@@ -347,7 +347,10 @@ class Patterns:
         mcpu = mcpu or matcher.default_processor
         check_immediates(self._gate.target, code, matcher.selection.processors.get(mcpu, {}))
         checked = self._check(graph, code, mcpu, checks) if check else None
-        left_out = [(self.rule_set.rules[index], reason) for index, reason in matcher.left_out_for(graph)]
+        left_out = [
+            (self.rule_set.rules[index], reason)
+            for index, reason in matcher.left_out_for(graph, mcpu or None)
+        ]
         return Selected(graph, code, unproved, dropped, left_out, checked, mcpu)
 
     def assemble(self, selected: Selected) -> Assembly:

@@ -13,6 +13,7 @@ from patsel.cli import completion, explaining, inputs, options, reproducers
 from patsel.cli.terminal import DONE, FAILED, UNDECIDED, check_output, emit, progress_bar, tell
 from patsel.diagnostics import Span, render
 from patsel.report import entries, formats, verdicts
+from patsel.rules.model import NEVER_MATCHES
 
 _LISTED = 20
 
@@ -35,11 +36,12 @@ def patsel() -> None:
 patsel.add_command(completion.completion)
 
 
-def _load(paths: Sequence[Path], given: dict[str, Any]) -> api.Patterns:
+def _load(paths: Sequence[Path], given: dict[str, Any], hidden: str | None = None) -> api.Patterns:
+    """Prints the files' messages, except those that contain `hidden`."""
     patterns = api.load(
         *paths, include_dirs=given["include_dirs"], defines=given["defines"], cache=not given["no_cache"]
     )
-    tell(*patterns.messages)
+    tell(*(text for text in patterns.messages if hidden is None or hidden not in text))
     return patterns
 
 
@@ -106,7 +108,8 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
     """
     check_output(output, *paths)
     reproducers.check(given["reproducers"], given["llc"])
-    patterns = _load(paths, given)
+    # Such a rule is reported as vacuous.
+    patterns = _load(paths, given, None if given["verbose"] else f"warning: {NEVER_MATCHES}")
     passed = {name: given[name] for name in ("mcpu", "baseline", "changed", "timeout", "jobs")}
     try:
         with progress_bar() as progress:
@@ -161,12 +164,14 @@ def select(
         raise click.UsageError("--show-encoding needs --format asm")
     dag, node = explaining.dag_path(dag, given), given["explain"]
     check_output(output, *inputs.files_of(dag, given), *paths)
-    patterns = _load(paths, given)
+    patterns = _load(paths, given, NEVER_MATCHES)
     read = inputs.read(patterns, dag, given)
     try:
         with _checks(given) as checks:
             selected = patterns.select(read, mcpu=mcpu, checks=checks, check=given["check"])
     except api.PatselError as error:
+        if isinstance(error, CannotSelect):  # One of these may be the rule that was meant for the node.
+            tell(*(text for text in patterns.messages if NEVER_MATCHES in text))
         if node is not None and not isinstance(error, api.InputError):
             without = [*error.without] if isinstance(error, CannotSelect) else []
             explained = patterns.explain(read, node, mcpu=mcpu, without=without)

@@ -128,7 +128,7 @@ class _RuleSetBuilder:
             if rule.number not in matched:
                 reason = "its types fit no hardware mode"
                 rules.rules[rule.number] = structs.replace(rules.rules[rule.number], unmatchable=reason)
-                self._warn(rule.record, f"this rule can never match: {reason}")
+                self._warn(rule.record, f"{model.NEVER_MATCHES}: {reason}")
         repeats = find_repeats(rules)
         rules.repeats = [rules.entries[index] for index in sorted(repeats)]
         rules.entries = [entry for index, entry in enumerate(rules.entries) if index not in repeats]
@@ -216,7 +216,7 @@ class _RuleSetBuilder:
             else:
                 usable.append(form)
         if reason:
-            self._warn(record, f"{'an alternative of ' if usable else ''}this rule can never match: {reason}")
+            self._warn(record, f"{'an alternative of ' if usable else ''}{model.NEVER_MATCHES}: {reason}")
         if usable:
             self._typed_rules.append(
                 TypedRule(len(self._rules.rules), record, typed._replace(sources=usable), predicates, added)

@@ -1,13 +1,13 @@
 """For `select --explain`: why each node got its rule, or got none."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from patsel.dag.model import Dag
 from patsel.dag.vocabulary import counted, unknown
 from patsel.diagnostics import InputError
 from patsel.matcher import Matcher
 from patsel.matcher.runtime.selector import Selector
-from patsel.matcher.runtime.tables import Procedure, Stuck
+from patsel.matcher.runtime.tables import Stuck
 from patsel.matcher.runtime.vertex import Vertex
 from patsel.rules.model import Entry, Rule
 
@@ -32,21 +32,14 @@ def explain(matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "") -> lis
     if only and only not in ids:
         raise InputError(f"--explain: {unknown('node', only, ids)}")
     selector = matcher.selector(dag, mcpu)
-    real, found = selector.tables.matcher_for, {}
+    found, stuck = {}, ""
 
-    # What may be folded depends on the matches so far, so each node is explained during selection.
-    def watched(opcode: str) -> Procedure:
-        def run(selector: Any, node: Vertex) -> Vertex | None:
-            if not only or only == node.id:
-                found[node.id] = _explain_node(matcher, dag, selector, node, mcpu, 8 if only else 3)
-            return (procedure := real(opcode)) and procedure(selector, node)
+    def visit(node: Vertex) -> None:
+        if not only or only == node.id:
+            found[node.id] = _explain_node(matcher, dag, selector, node, mcpu, 8 if only else 3)
 
-        return run
-
-    selector.tables = selector.tables._replace(matcher_for=watched)
-    stuck = ""
     try:
-        selector.run()
+        matcher.watch(selector, visit)
     except Stuck as error:
         stuck = error.node.id
     if not only or only in found:

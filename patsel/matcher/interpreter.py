@@ -42,6 +42,17 @@ class TreeRun:
     def passes(self, tests: Mapping[Test, Outcome]) -> bool:
         return all(self.outcome(test) == outcome for test, outcome in tests.items())
 
+    def may_pass(self, tests: Mapping[Test, Outcome]) -> bool:
+        """Whether the tests pass, but for those that ask the host or read its outputs."""
+        unbound: list[Path] = []
+        for test, outcome in tests.items():
+            is_unknown = any(path[: len(start)] == start for path in test.paths for start in unbound)
+            if is_unknown or test.check in (Check.HOST, Check.HOLDS):
+                unbound += [(*test.paths[0], test.detail.step)] if isinstance(test.detail, Binder) else ()
+            elif self.outcome(test) != outcome:
+                return False
+        return True
+
     def at(self, path: Path) -> Vertex:
         vertex = self._root
         for length, step in enumerate(path, 1):

@@ -1,5 +1,7 @@
 """A set of rules as a matcher. Each opcode's tree is built when a DAG first needs it."""
 
+import contextlib
+import itertools
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -21,7 +23,7 @@ from patsel.matcher.runtime.vertex import Vertex
 from patsel.matcher.shapes import matched_opcode
 from patsel.matcher.tree import Block, TreeBuilder
 from patsel.matcher.vocabulary import vocabulary_of
-from patsel.rules.model import Entry, Instruction, Rule, RuleSet, Tree
+from patsel.rules.model import Entry, Instruction, Rule, RuleSet
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.selection import Selection
 from patsel.semantics.uniformity import with_vector_copies
@@ -85,6 +87,7 @@ class Matcher:
         self.default_processor = selection.default_processor or next(iter(selection.processors), "")
         builder = self._builder = TreeBuilder()
         self._planned = cache(self._plan)
+        self._unrunnable = cache(self._find_unrunnable)
         self.tree: Callable[[str], Block] = cache(self._tree)
         self.alternatives: Callable[[Binder], Block] = cache(lambda b: builder.build(planner.alternatives(b)))
         # For each flag register, the trees that select the instructions to read it and to write it.
@@ -127,26 +130,48 @@ class Matcher:
         found = (each for opcode in sorted(self._entries) for each in self._unrunnable(opcode))
         return _first_of_each(found, lambda rule: rule)
 
-    def left_out_for(self, dag: Dag) -> list[LeftOut]:
-        """The rules of `left_out` whose shape matches a live node, at most one for each source line."""
-        opcodes = sorted({matched_opcode(node.opcode) for node in dag.nodes})
-        unrunnable = {opcode: found for opcode in opcodes if (found := self._unrunnable(opcode))}
-        if not unrunnable:
+    def left_out_for(self, dag: Dag, mcpu: str | None = None) -> list[LeftOut]:
+        """The rules of `left_out` that might have won at a node, at most one for each source line."""
+        if not any(map(self._unrunnable, {matched_opcode(node.opcode) for node in dag.nodes})):
             return []
-        selector = self.selector(dag)
-        runs: dict[str, list[TreeRun]] = {opcode: [] for opcode in unrunnable}
-        for node in selector.graph.order:
-            if node.opcode in runs:
-                runs[node.opcode].append(TreeRun(self.alternatives, selector, node))
-
-        @cache
-        def occurs(opcode: str, source: Tree) -> bool:
-            tests = self.planner.shape_of(source)
-            return any(run.passes(tests) for run in runs[opcode])
-
-        shaped = (each for op, found in unrunnable.items() for each in found if occurs(op, each[0].source))
+        found: list[tuple[Entry, str]] = []
+        selector = self.selector(dag, mcpu)
+        with contextlib.suppress(Stuck):
+            self.watch(selector, lambda node: found.extend(self._contenders(selector, node)))
         spans = [rule.span for rule in self.rules.rules]
-        return _first_of_each(shaped, lambda rule: (spans[rule].file, spans[rule].line))
+        return _first_of_each(found, lambda rule: (spans[rule].file, spans[rule].line))
+
+    @staticmethod
+    def watch(selector: Selector, visit: Callable[[Vertex], object]) -> None:
+        """Selects, and visits each node just before its match: what may be folded depends on the order."""
+        real = selector.tables.matcher_for
+
+        def watched(opcode: str) -> Procedure:
+            def run(selector: Selector, node: Vertex) -> Vertex | None:
+                visit(node)
+                return (procedure := real(opcode)) and procedure(selector, node)
+
+            return run
+
+        selector.tables = selector.tables._replace(matcher_for=watched)
+        selector.run()
+
+    def _contenders(self, selector: Selector, node: Vertex) -> Iterator[tuple[Entry, str]]:
+        """The entries that can't be run, that outrank the node's winner, and that fail no test which can."""
+        if not self._unrunnable(node.opcode):
+            return
+        plans, refused = self._planned(node.opcode)
+        winner = next((plan for plan in plans if self.matches(selector, node, plan)), None)
+        for plan in itertools.takewhile(lambda plan: plan is not winner, plans):
+            needed = self._callbacks(plan)
+            if needed and TreeRun(self.alternatives, selector, node).may_pass(plan.tests):
+                yield plan.entry, str(needed[0])
+        for entry, reason in refused:
+            is_ahead = winner is None or entry.rank <= winner.entry.rank
+            if is_ahead and TreeRun(self.alternatives, selector, node).passes(
+                self.planner.shape_of(entry.source)
+            ):
+                yield entry, reason
 
     @property
     def refused(self) -> list[LeftOut]:
@@ -164,7 +189,7 @@ class Matcher:
         asked = (name for test, name in plan.origins.items() if test.check in (Check.HOST, Check.HOLDS))
         return [self.planner.callbacks[name] for name in asked]
 
-    def _unrunnable(self, opcode: str) -> list[tuple[Entry, str]]:
+    def _find_unrunnable(self, opcode: str) -> list[tuple[Entry, str]]:
         plans, refused = self._planned(opcode)
         return [*refused, *((plan.entry, str(each)) for plan in plans for each in self._callbacks(plan))]
 

@@ -36,7 +36,8 @@ def as_text(report: Report, verbose: bool = False) -> str:
         blocks += [*_verdicts(undecided), *_findings(report.doubts, False), *_advice(report)]
     if verbose:
         blocks += _rest(report)
-    summary = [*_what_verbose_adds(report, is_postponed)] * (not verbose) + [_totals(report)]
+    summary = [*_what_verbose_adds(report, is_postponed)] * (not verbose)
+    summary += [*tallies.of_patterns(report.complex_patterns), _totals(report)]
     return "\n\n".join([*blocks, "\n".join(summary)]) + "\n"
 
 
@@ -150,7 +151,6 @@ def _rest(report: Report) -> Iterator[str]:
         lines = (f"  {text} ({counted(count, 'rule')})" for text, count in assumed.most_common())
         yield "\n".join(["The proofs assume:", *lines])
     yield from tallies.as_text(report.rules)
-    yield from tallies.of_patterns(report.complex_patterns)
 
 
 def _what_verbose_adds(report: Report, is_postponed: bool) -> Iterator[str]:

@@ -13,6 +13,9 @@ from patsel.diagnostics import Span
 ByteOrder = Literal["", "little", "big"]
 
 
+NEVER_MATCHES = "this rule can never match"  # In a warning, by which commands can tell it from others.
+
+
 class ValueType(Struct, frozen=True, array_like=True):
     name: str
     kind: Literal["int", "float", "other"]  # Of the element, for a vector. `iPTR` is "other".

@@ -1,5 +1,7 @@
 """The input formats and options of `select`."""
 
+from pathlib import Path
+
 import pytest
 
 from patsel.cli import run
@@ -64,3 +66,22 @@ def Deep : GCNPat<(odd (not i32:$a), i32:$b), (S_OR_B32 $a, $b)>;
 """
     code, _, told = patsel("select dag.txt -p r.td --no-verify", r_td=rules, dag_txt=LOG)
     assert code == 0 and told.count("left out") == 1 and told.startswith("r.td:5:")
+
+
+def test_select_warns_of_no_rule_that_could_not_have_won(patsel):
+    rules = """
+def odd : PatFrag<(ops node:$a, node:$b), (add $a, $b), [{ return isOdd(N); }]>;
+let AddedComplexity = 5 in def : GCNPat<(add i32:$a, i32:$b), (V_ADD_U32_e64 $a, $b)>;
+def Outranked : GCNPat<(odd i32:$a, i32:$b), (V_OR_B32_e64 $a, $b)>;
+let AddedComplexity = 9 in {
+  let OtherPredicates = [isGFX11Plus] in def Newer : GCNPat<(odd i32:$a, i32:$b), (V_AND_B32_e64 $a, $b)>;
+  def Folded : GCNPat<(odd i32:$a, (i32 imm:$b)), (V_XOR_B32_e64 $a, $b)>;
+}
+def Dead : GCNPat<(xor imm:$a, i32:$b), (V_XOR_B32_e64 $b, $a)>;
+"""
+    Path("dag.txt").write_text("(add i32:$x, i32:$y)")
+    assert patsel("select dag.txt -p r.td --no-verify --mcpu gfx900", r_td=rules)[::2] == (0, "")
+    told = patsel("select dag.txt -p r.td --no-verify --mcpu gfx1100")[2]
+    assert told.count("warning") == 1 and "left out Newer" in told
+    Path("dag.txt").write_text("(xor i32:$x, 5)")
+    assert "can never match" in patsel("select dag.txt -p r.td --no-verify")[2]

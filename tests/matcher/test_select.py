@@ -222,7 +222,7 @@ def test_rules_that_need_a_host_are_listed():
     assert list(names) == ["Lucky", "Scrambled", "ScaledSwap", "Leading"]
     assert "hasClz()" in names["Leading"]
     nodes = [*XYZ, *uniform("w", type="i64"), node("r", "ctlz", "x"), node("wide", "ctlz", "w", type="i64")]
-    for roots, reasons in ((["r", "wide"], [names["Leading"]]), (["wide"], [])):
+    for roots, reasons in ((["r"], [names["Leading"]]), (["wide"], [])):
         assert [reason for _, reason in toy().left_out_for(read(toy(), encode(nodes, roots)))] == reasons
 
 
