@@ -95,7 +95,7 @@ def load(
         path: _search(path, include_dirs, defines) for path in dict.fromkeys(map(Path, paths or [LIBRARY]))
     }
     patterns = Patterns(searches, store)
-    if not any(unit.rules for unit in patterns._units.values()):
+    if not any(unit.rules or unit.mir_rules for unit in patterns._units.values()):
         raise InputError(f"there are no rules in {', '.join(map(str, paths))}")
     return patterns
 
@@ -185,6 +185,7 @@ class Patterns:
         from patsel.legality.finding_cache import find_illegal
         from patsel.verify.baseline import Baseline, read, with_warnings
         from patsel.verify.driver import verify_units
+        from patsel.verify.mir_rules import with_mir_rules
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
         scope, checks = self._scope(only, changed), Checks(timeout=timeout, jobs=jobs)
@@ -196,7 +197,8 @@ class Patterns:
             progress,
             find_hints if hints else None,
         )
-        return scope.complete(with_warnings(report, known) if known else report)
+        report = scope.complete(with_warnings(report, known) if known else report)
+        return with_mir_rules(report, scope.mir_plans, lambda target: prover_of(target, checks, mcpu), known)
 
     def _scope(self, only: Sequence[str], changed: str | None) -> Scope:
         from patsel.scope import Scope

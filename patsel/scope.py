@@ -19,6 +19,7 @@ from patsel.semantics.target import Target
 from patsel.targets import target_for
 from patsel.verify import changes, cxx_changes
 from patsel.verify.driver import UnitPlan
+from patsel.verify.mir_rules import MirPlan
 from patsel.verify.report import Report
 
 
@@ -48,10 +49,13 @@ class Scope:
         }
         self._named_patterns = {name for names in named.values() for name in names}
         self._wanted = [(path, index) for path, unit in units.items() for index in range(len(unit.rules))]
+        self._mir_wanted = [each.rule for unit in units.values() for each in unit.mir_rules]
+        self.mir_plans: list[MirPlan] = []  # Filled along with `plans`.
         if only:
-            rules = [units[path].rules[index] for path, index in self._wanted]
-            chosen = choose(rules, [text for text in only if not named[text]])
-            self._wanted = [self._wanted[n] for n in sorted(chosen)]
+            rules = [*(units[path].rules[index] for path, index in self._wanted), *self._mir_wanted]
+            chosen = sorted(choose(rules, [text for text in only if not named[text]]))
+            self._mir_wanted = [rules[n] for n in chosen if n >= len(self._wanted)]
+            self._wanted = [self._wanted[n] for n in chosen if n < len(self._wanted)]
 
     @functools.cached_property
     def plans(self) -> list[UnitPlan]:
@@ -63,10 +67,13 @@ class Scope:
         indices = {index for owner, index in self._wanted if owner is path}
         patterns = patterns_of(unit, indices) | (self._named_patterns & unit.complex_patterns.keys())
         whole = UnitPlan(target, sorted(indices), patterns)
+        mir_rules = [each for each in unit.mir_rules if each.rule in self._mir_wanted]
+        self.mir_plans.append(MirPlan(target, mir_rules, self._only))
         if self._changed is None:
             return whole
         commit = Commit(path, self._changed)
         earlier, disk = self._earlier(path, commit), cxx_changes.EarlierFiles(commit)
+        self.mir_plans[-1] = MirPlan(target, mir_rules, self._only, earlier, disk)
         old = target_for(earlier or unit, self._cache, disk)
         cxx = cxx_changes.CxxChanges(target, old)
         plan = changes.plan_changed(old, target, cxx, indices, patterns) if earlier else whole

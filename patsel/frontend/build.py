@@ -18,6 +18,7 @@ from patsel.frontend.entries import WRITTEN, Candidate, Duplicates, Entries, Typ
 from patsel.frontend.expand import Expander
 from patsel.frontend.infer.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Forms
 from patsel.frontend.meanings import Meanings
+from patsel.frontend.mir import read_mir_rules
 from patsel.frontend.patterns import Patterns, TypedPattern
 from patsel.frontend.printer import Printer
 from patsel.frontend.records import fields
@@ -44,7 +45,9 @@ T = TypeVar("T")
 
 
 def build(records: Records, selectors: Selectors) -> model.RuleSet:
-    return _RuleSetBuilder(records, selectors).build()
+    rules = _RuleSetBuilder(records, selectors).build()
+    rules.mir_rules = read_mir_rules(records, rules)
+    return rules
 
 
 def _empty(catalog: Catalog) -> model.RuleSet:

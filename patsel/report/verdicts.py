@@ -20,6 +20,10 @@ def as_json(report: Report) -> str:
     listed = {"rules": [*map(_entry, report.rules)], "models": [*map(_entry, report.models)]}
     listed["findings"] = [*map(lint.json_entry, report.findings)]
     listed["complex_patterns"] = [*map(_pattern_entry, report.complex_patterns)]
+    listed["cxx_combines"] = [
+        {"id": each.id, "name": each.name, "file": each.span.file, "line": each.span.line}
+        for each in report.cxx_combines
+    ]
     whole = {"version": REPORT_VERSION, **tallies.as_json(report.rules), **left_out, **listed}
     return json.dumps(whole, indent=1) + "\n"
 

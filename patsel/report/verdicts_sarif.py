@@ -8,6 +8,7 @@ from patsel.diagnostics import Note, Span
 from patsel.legality import CHECKS
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.report import lint, sarif, tallies
+from patsel.verify.finding import RESTORED_FLAG
 from patsel.verify.report import Report
 
 _MODEL = "faulty-model"
@@ -18,6 +19,7 @@ _DESCRIPTIONS = {
     Status.VACUOUS.value: "Nothing satisfies the rule's guards.",
     Status.TRUSTED.value: "The rule is taken on trust, or holds up to an approximation.",
     _MODEL: "A form of a ComplexPattern breaks its contract, or may.",
+    RESTORED_FLAG: "A combine clears a flag that LLVM then gives back.",
     **{name: f"{check.description}." for name, check in CHECKS.items()},
 }
 _LEVELS: dict[Status, Literal["error", "note"]] = {Status.REFUTED: "error", Status.TRUSTED: "note"}

@@ -180,6 +180,7 @@ def _totals(report: Report) -> str:
         "no worse than before, and not shown": known,
         "unchanged": report.unchanged,
         "not reached": report.unfinished,
+        "in C++ among the combines, and not read": len(report.cxx_combines),
         "not proved among the ComplexPatterns' alternatives": len(report.faults),
     }
     line = ": ".join(filter(None, [counted(len(report.rules), "rule"), ", ".join(counts)]))

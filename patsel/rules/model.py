@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from patsel.diagnostics import Span
+from patsel.rules.mir import Combine, CxxCombine, Equivalence
 
 ByteOrder = Literal["", "little", "big"]
 
@@ -185,6 +186,13 @@ class Rule(Struct, frozen=True, array_like=True):
     unmatchable: str = ""  # Why it unintentionally has no entry.
 
 
+class MirRule(Struct, frozen=True, array_like=True):
+    """A `GICombineRule` or a `GINodeEquiv`. It is proved and reported, and has no entry."""
+
+    rule: Rule
+    body: Combine | CxxCombine | Equivalence
+
+
 class Entry(Struct, frozen=True, array_like=True):
     """One form of a rule: one choice of fragment alternatives, types and operand order."""
 
@@ -255,6 +263,7 @@ class RuleSet(Struct):
     operand_types: dict[str, str] = {}  # Each operand record's `OperandType`.
     intrinsics: tuple[str, ...] = ()  # All that the files define, used or not.
     processors: dict[str, dict[str, str]] = {}  # For each, the values that its features give to fields.
+    mir_rules: list[MirRule] = []  # In source order.
     dropped: list[Dropped] = []
     repeats: list[Entry] = []  # Left out of `entries`, since an earlier entry tests and emits the same.
     messages: list[str] = []  # Warnings and the text of `dump`, ready to print.

@@ -17,6 +17,8 @@ from patsel.semantics.backend import Backend
 from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.context import Machine
 from patsel.semantics.features import getters
+from patsel.semantics.gisel.opcode import GenericOpcode
+from patsel.semantics.gisel.opcodes import OPCODES
 from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, RegisterModel
 from patsel.semantics.interpreter import GENERIC
 from patsel.semantics.ir import IrDialect
@@ -32,6 +34,7 @@ _WIDENED_FLOATS = {"PPC": {"f32"}, "X86": {"f32", "f64"}}
 
 class Target:
     meanings = BuiltInMeanings()
+    generic_opcodes: Mapping[str, GenericOpcode] = OPCODES
     dialect = IrDialect()
     lowering = Lowering()
     backend_file = "*ISelLowering.cpp"  # Beside rules, it marks them as LLVM's.

@@ -38,12 +38,17 @@ class _StoredFinding(Struct):
     causes: tuple[Cause, ...] = ()
 
 
+class _StoredCombine(Struct):
+    id: str
+
+
 class _StoredReport(Struct):
     version: int
     rules: list[_StoredVerdict]
     models: list[_StoredVerdict] = []
     findings: list[_StoredFinding] | None = None
     complex_patterns: list[object] | None = None
+    cxx_combines: list[_StoredCombine] | None = None
 
 
 @dataclass
@@ -58,6 +63,7 @@ class Baseline:
     spare: Counter[tuple[str, str]] = field(default_factory=Counter)
     lacks_forms: bool = False  # It is from a patsel that didn't execute C++. Every form's fault is excused.
     file: str = ""
+    cxx_combines: frozenset[str] | None = None  # The ids of those that it counts, if it counts them.
 
     def for_units(self, units: Sequence[RuleSet]) -> list["Baseline"]:
         """A copy for each unit. If the PATHs have changed, a shared rule has its best verdict."""
@@ -132,7 +138,10 @@ def read(path: Path) -> Baseline:
         )
     findings = {(each.id, each.lint): each for each in stored.findings}
     spare = Counter((each.id, each.lint) for each in stored.findings)
-    return Baseline(verdicts, findings, shared=shared, spare=spare, lacks_forms=lacks_forms, file=str(path))
+    known = Baseline(verdicts, findings, shared=shared, spare=spare, lacks_forms=lacks_forms, file=str(path))
+    if stored.cxx_combines is not None:
+        known.cxx_combines = frozenset(each.id for each in stored.cxx_combines)
+    return known
 
 
 def with_warnings(report: Report, known: Baseline) -> Report:

@@ -8,6 +8,7 @@ from patsel.diagnostics import Note, Span
 from patsel.rules.model import Rule
 
 Level = Literal["error", "warning", "note"]
+RESTORED_FLAG = "restored-flag"  # The one finding about a combine.
 
 
 class WitnessDag(NamedTuple):

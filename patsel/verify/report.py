@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from patsel.cxx.facts import Site
 from patsel.refine.verdict import Change, Status, Verdict
+from patsel.rules.model import Rule
 from patsel.verify.finding import Finding
 
 REPORT_VERSION = 1
@@ -32,6 +33,7 @@ class Report(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     findings: list[Finding] = []  # Rules whose code is illegal, whatever their verdicts.
     complex_patterns: list[PatternSummary] = []
+    cxx_combines: list[Rule] = []  # Combines whose rewrite is C++. They are only counted.
 
     @property
     def counted(self) -> list[Verdict]:

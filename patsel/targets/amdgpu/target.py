@@ -20,6 +20,7 @@ from patsel.semantics.target import Target
 from patsel.targets.amdgpu import ballots, divergence, hint_predicates, physical, stand_ins, subtargets
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.floats.modes import mode_answers
+from patsel.targets.amdgpu.generic_opcodes import GENERIC_OPCODES
 from patsel.targets.amdgpu.legality import AMDGPULegality
 from patsel.targets.amdgpu.lowering import LOWERING
 from patsel.targets.amdgpu.memory import scaling
@@ -30,6 +31,7 @@ from patsel.targets.amdgpu.semantics import ANALYSES, AREAS, AMDGPUMeanings, AMD
 
 class AMDGPU(Target):
     meanings: BuiltInMeanings = AMDGPUMeanings()
+    generic_opcodes = GENERIC_OPCODES
     dialect = AMDGPUDialect()
     lowering = LOWERING
     backend_file = "SIInstructions.td"

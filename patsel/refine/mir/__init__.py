@@ -1,0 +1,1 @@
+"""Proves GlobalISel's combines and node equivalences, through the one refinement check."""

@@ -1,0 +1,127 @@
+"""Verifies the combines and the equivalences of a unit, and adds them to a report."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from patsel.files import Disk
+from patsel.refine.mir.case import Judgement
+from patsel.refine.mir.combine import NOT_CLEARS, prove_combine
+from patsel.refine.mir.equivalence import EquivalenceProof
+from patsel.refine.rule_verifier import ProofTask
+from patsel.refine.verdict import Change, Status, Verdict
+from patsel.rules.mir import CxxCombine, Equivalence
+from patsel.rules.model import MirRule, Rule, RuleSet
+from patsel.semantics.target import Target
+from patsel.verify import verdict_cache
+from patsel.verify.baseline import Baseline, compared
+from patsel.verify.combiner_changes import CombinerChanges
+from patsel.verify.finding import RESTORED_FLAG, Finding
+from patsel.verify.prover import Prover
+from patsel.verify.report import Interrupted, Report
+from patsel.verify.scheduler import run_tasks
+
+
+class MirPlan(NamedTuple):
+    target: Target
+    rules: Sequence[MirRule]  # Those that `--only` leaves.
+    only: Sequence[str] = ()
+    earlier: RuleSet | None = None  # The unit at the commit of `--changed`.
+    earlier_files: Disk | None = None
+
+
+def with_mir_rules(
+    report: Report,
+    plans: Sequence[MirPlan],
+    prover_for: Callable[[Target], Prover],
+    known: Baseline | None,
+) -> Report:
+    verdicts, findings, counted = [*report.rules], [*report.findings], [*report.cxx_combines]
+    unchanged = report.unchanged
+
+    def whole() -> Report:
+        return replace(report, rules=verdicts, findings=findings, cxx_combines=counted, unchanged=unchanged)
+
+    try:
+        for plan in plans:
+            edits = _edits(plan)
+            tried = [each for each in plan.rules if _is_tried(plan, each, known) or edits.get(each.rule.id)]
+            left = [each for each in plan.rules if each not in tried]
+            counted += (each.rule for each in left if isinstance(each.body, CxxCombine))
+            unchanged += sum(not isinstance(each.body, CxxCombine) for each in left)
+            for verdict in _verdicts(prover_for(plan.target), tried) if tried else ():
+                verdict = compared(verdict, known.verdicts) if known else verdict
+                verdicts.append(_with_edit(verdict, edits.get(verdict.rule.id, "")))
+                if NOT_CLEARS in verdict.assumptions:
+                    finding = _restored_flag(verdict.rule)
+                    findings.append(replace(finding, known=known.excuses(finding)) if known else finding)
+    except KeyboardInterrupt:
+        raise Interrupted(whole()) from None
+    return whole()
+
+
+def _edits(plan: MirPlan) -> dict[str, str]:
+    """By rule id, an edited function that the rule's C++ may call."""
+    if plan.earlier_files is None:
+        return {}
+    changes = CombinerChanges(plan.target.rules, plan.earlier_files)
+    combines = ((each.rule.id, each.body) for each in plan.rules)
+    return {id: changes.edited(body.code) for id, body in combines if not isinstance(body, Equivalence)}
+
+
+def _is_tried(plan: MirPlan, rule: MirRule, known: Baseline | None) -> bool:
+    """A back end's combine in C++ is only counted, unless it is new or is asked for."""
+    unit, earlier, is_cxx = plan.target.rules, plan.earlier, isinstance(rule.body, CxxCombine)
+    if earlier:
+        is_old = any(each.rule.id == rule.rule.id for each in earlier.mir_rules)
+        return not is_old or (not is_cxx and _meanings(earlier) != _meanings(unit))
+    if not is_cxx or rule.rule.name in plan.only or not unit.selector or plan.earlier_files:
+        return True
+    return bool(known and known.cxx_combines is not None and rule.rule.id not in known.cxx_combines)
+
+
+def _meanings(unit: RuleSet) -> object:
+    return {key: [(each.head, each.body) for each in records] for key, records in unit.meanings.items()}
+
+
+def _with_edit(verdict: Verdict, function: str) -> Verdict:
+    """Only a proof that reads no C++ of the combiners stands after an edit to it."""
+    is_read = any(function in each for each in verdict.assumptions)
+    if not function or (verdict.status is Status.PROVED and not is_read):
+        return verdict
+    reason = f"it rests on the C++ of `{function}`, which was edited: patsel can't judge that change"
+    return Verdict(verdict.rule, verdict.kind, Status.UNKNOWN, reason, change=Change.NEW)
+
+
+def _verdicts(prover: Prover, rules: Sequence[MirRule]) -> Iterator[Verdict]:
+    by_id, budget = {each.rule.id: each for each in rules}, prover.budget
+
+    def prove(ids: Sequence[str]) -> Iterator[tuple[str, Verdict]]:
+        tasks = ((id, _task(prover, by_id[id])) for id in ids)
+        return run_tasks(tasks, cache=prover.cache, timeout=budget.timeout, jobs=budget.jobs)
+
+    key = prover.inputs_digest
+    found = dict(verdict_cache.cached(prover.cache, key, [*by_id], prove) if key else prove([*by_id]))
+    return (found[id] for id in by_id)
+
+
+def _task(prover: Prover, rule: MirRule) -> ProofTask:
+    target, machines, body = prover.target, prover.machines, rule.body
+    if isinstance(body, Equivalence):
+        found = yield from EquivalenceProof(target, body).run(machines)
+    elif isinstance(body, CxxCombine):
+        found = Judgement(Status.UNSUPPORTED, "its rewrite is written in C++, which patsel doesn't read")
+    else:
+        found = yield from prove_combine(target, body, machines)
+    return Verdict(
+        rule.rule, "equivalence" if isinstance(body, Equivalence) else "combine", **found._asdict()
+    )
+
+
+def _restored_flag(rule: Rule) -> Finding:
+    message = (
+        f"`{rule.name}` is right only without a flag that it clears, but LLVM's executor then gives each new"
+        " instruction the root's flags again (propagateFlags); match only a root that lacks the flag"
+    )
+    return Finding(RESTORED_FLAG, "error", message, rule.span, rule)
