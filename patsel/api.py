@@ -76,8 +76,13 @@ PathLike: TypeAlias = str | os.PathLike[str]
 display.install()
 
 
-def _search(path: Path, include_dirs: Sequence[PathLike], defines: Sequence[str]) -> dict[str, Any]:
+def _search(
+    path: Path, include_dirs: Sequence[PathLike], defines: Sequence[str], meanings: Sequence[PathLike]
+) -> dict[str, Any]:
+    if files.STDIN in map(Path, meanings):
+        raise InputError("--meanings needs a file, not standard input")
     return {
+        "meanings": [*map(Path, meanings)],
         "include_dirs": [Path(directory) for directory in include_dirs],
         "defines": defines,
         "library": [LIBRARY, LIBRARY / "prelude"],
@@ -86,13 +91,21 @@ def _search(path: Path, include_dirs: Sequence[PathLike], defines: Sequence[str]
 
 
 def load(
-    *paths: PathLike, include_dirs: Sequence[PathLike] = (), defines: Sequence[str] = (), cache: bool = True
+    *paths: PathLike,
+    include_dirs: Sequence[PathLike] = (),
+    defines: Sequence[str] = (),
+    cache: bool = True,
+    meanings: Sequence[PathLike] = (),
 ) -> Patterns:
-    """Read `.td` files or directories, each as a unit of its own. With no path, read the library."""
+    """Read `.td` files or directories, each as a unit of its own. With no path, read the library.
+
+    The files in `meanings` are read after each path, and have more `Meaning<>` records.
+    """
     store = Cache.default() if cache else Cache(None)
 
     searches = {
-        path: _search(path, include_dirs, defines) for path in dict.fromkeys(map(Path, paths or [LIBRARY]))
+        path: _search(path, include_dirs, defines, meanings)
+        for path in dict.fromkeys(map(Path, paths or [LIBRARY]))
     }
     patterns = Patterns(searches, store)
     if not any(unit.rules or unit.mir_rules for unit in patterns._units.values()):
@@ -106,11 +119,12 @@ def records(
     include_dirs: Sequence[PathLike] = (),
     defines: Sequence[str] = (),
     of_class: str | None = None,
+    meanings: Sequence[PathLike] = (),
 ) -> tuple[dict[str, Any], list[str]]:
     """A file's records, as `llvm-tblgen --dump-json` gives them; and its warnings and `dump` output."""
     from patsel.tablegen import dump_json
 
-    loaded = load_records(Path(path), **_search(Path(path), include_dirs, defines))
+    loaded = load_records(Path(path), **_search(Path(path), include_dirs, defines, meanings))
     if of_class is not None and not loaded.has_class(of_class):
         raise InputError(f"there is no class `{of_class}` in {path}")
     return dump_json(loaded, of_class), loaded.messages
@@ -188,7 +202,7 @@ class Patterns:
         from patsel.verify.mir_rules import with_mir_rules
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
-        scope, checks = self._scope(only, changed), Checks(timeout=timeout, jobs=jobs)
+        scope, checks = self._scope(only, changed, mcpu), Checks(timeout=timeout, jobs=jobs)
         report = verify_units(
             scope.plans,
             lambda target: prover_of(target, checks, mcpu),
@@ -200,13 +214,10 @@ class Patterns:
         report = scope.complete(with_warnings(report, known) if known else report)
         return with_mir_rules(report, scope.mir_plans, lambda target: prover_of(target, checks, mcpu), known)
 
-    def _scope(self, only: Sequence[str], changed: str | None) -> Scope:
+    def _scope(self, only: Sequence[str], changed: str | None, mcpu: str | None) -> Scope:
         from patsel.scope import Scope
 
-        def load_at(path: Path, disk: files.Disk) -> RuleSet:
-            return load_rules(path, cache=self._cache, disk=disk, **self._searches[path])
-
-        return Scope(self._units, load_at, self._cache, only, changed)
+        return Scope(self._units, self._searches, self._cache, only, changed, mcpu)
 
     def reproducers(
         self,

@@ -1,15 +1,15 @@
 """What one run of `verify` or `lint` covers: all rules, or those that `--only` and `--changed` pick."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from patsel.cache import Cache
 from patsel.diagnostics import InputError
-from patsel.files import Disk
+from patsel.frontend.earlier import EarlierUnit, load_earlier
 from patsel.history import Commit
 from patsel.refine.models import patterns_of
 from patsel.refine.verdict import Status, Verdict
@@ -34,14 +34,15 @@ class Scope:
     def __init__(
         self,
         units: Mapping[Path, RuleSet],
-        load_at: Callable[[Path, Disk], RuleSet],
+        searches: Mapping[Path, Mapping[str, Any]],
         cache: Cache,
         only: Sequence[str],
         changed: str | None,
+        mcpu: str | None,
     ) -> None:
-        """`load_at` reads a unit from other files than today's. `changed` is a git ref."""
-        self._units, self._load_at, self._cache = units, load_at, cache
-        self._only, self._changed = only, changed
+        """`searches` has the arguments with which each unit was loaded. `changed` is a git ref."""
+        self._units, self._searches, self._cache = units, searches, cache
+        self._only, self._changed, self._mcpu = only, changed, mcpu
         self._warnings: list[str] = []
         self._edits: list[_CxxEdit] = []
         named = {
@@ -73,21 +74,29 @@ class Scope:
             return whole
         commit = Commit(path, self._changed)
         earlier, disk = self._earlier(path, commit), cxx_changes.EarlierFiles(commit)
-        self.mir_plans[-1] = MirPlan(target, mir_rules, self._only, earlier, disk)
-        old = target_for(earlier or unit, self._cache, disk)
+        self.mir_plans[-1] = MirPlan(target, mir_rules, self._only, earlier.rules if earlier else None, disk)
+        old = target_for(earlier.rules if earlier else unit, self._cache, disk)
+        if earlier and self._mcpu and not old.machines_of(self._mcpu):
+            if target.machines_of(self._mcpu):
+                self._all_new(path, f"there is no processor `{self._mcpu}`")
+            return whole
         cxx = cxx_changes.CxxChanges(target, old)
-        plan = changes.plan_changed(old, target, cxx, indices, patterns) if earlier else whole
+        plan = changes.plan_changed(old, target, cxx, indices, patterns, self._mcpu) if earlier else whole
+        if earlier:
+            plan = plan._replace(uncompared=changes.with_meanings_from(unit, earlier.lacked))
         if earlier or not disk.doubt:
             self._edits.append(_CxxEdit(target, cxx, indices | cxx.users(self._named_patterns), disk.doubt))
         return plan._replace(stops_early=bool(earlier) and not self._only)
 
-    def _earlier(self, path: Path, commit: Commit) -> RuleSet | None:
+    def _earlier(self, path: Path, commit: Commit) -> EarlierUnit | None:
         try:
-            return None if path.is_file() and not commit.is_file(path) else self._load_at(path, commit)
+            return load_earlier(path, commit, self._cache, self._searches[path])
         except InputError as error:
-            cause = f"at {self._changed}: {error.message}"
-            self._warnings.append(f"every rule of {path} counts as new, since {cause}")
+            self._all_new(path, error.message)
             return None
+
+    def _all_new(self, path: Path, cause: str) -> None:
+        self._warnings.append(f"every rule of {path} counts as new, since at {self._changed}: {cause}")
 
     def complete(self, report: Report) -> Report:
         """Adds the edits to the C++ that no proof could judge, and says what was left out."""

@@ -39,7 +39,11 @@ patsel.add_command(completion.completion)
 def _load(paths: Sequence[Path], given: dict[str, Any], hidden: str | None = None) -> api.Patterns:
     """Prints the files' messages, except those that contain `hidden`."""
     patterns = api.load(
-        *paths, include_dirs=given["include_dirs"], defines=given["defines"], cache=not given["no_cache"]
+        *paths,
+        include_dirs=given["include_dirs"],
+        defines=given["defines"],
+        meanings=given["meanings"],
+        cache=not given["no_cache"],
     )
     tell(*(text for text in patterns.messages if hidden is None or hidden not in text))
     return patterns
@@ -106,7 +110,7 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
       patsel verify llvm/lib/Target/AMDGPU --changed main
       patsel verify llvm/lib/Target/AMDGPU --format html -o report.html
     """
-    check_output(output, *paths)
+    check_output(output, *paths, *given["meanings"])
     reproducers.check(given["reproducers"], given["llc"])
     # Such a rule is reported as vacuous.
     patterns = _load(paths, given, None if given["verbose"] else f"warning: {NEVER_MATCHES}")
@@ -163,7 +167,7 @@ def select(
     if given["show_encoding"] and format != "asm":
         raise click.UsageError("--show-encoding needs --format asm")
     dag, node = explaining.dag_path(dag, given), given["explain"]
-    check_output(output, *inputs.files_of(dag, given), *paths)
+    check_output(output, *inputs.files_of(dag, given), *paths, *given["meanings"])
     patterns = _load(paths, given, NEVER_MATCHES)
     read = inputs.read(patterns, dag, given)
     try:
@@ -238,7 +242,7 @@ def rules(paths: Sequence[Path], format: str, opcode: str | None, output: Path |
     """
     if opcode is not None and format != "dot":
         raise click.UsageError("--opcode needs --format dot")
-    check_output(output, *paths)
+    check_output(output, *paths, *given["meanings"])
     if format == "dot":
         emit(_load(paths, given).decision_tree(opcode).dot(), output)
         return DONE
@@ -260,9 +264,13 @@ def records(file: Path, of_class: str | None, output: Path | None, **given: Any)
       patsel records my-rules.td --class Pattern
       patsel records AMDGPU.td -I llvm/include -o records.json
     """
-    check_output(output, file)
+    check_output(output, file, *given["meanings"])
     found, messages = api.records(
-        file, include_dirs=given["include_dirs"], defines=given["defines"], of_class=of_class
+        file,
+        include_dirs=given["include_dirs"],
+        defines=given["defines"],
+        meanings=given["meanings"],
+        of_class=of_class,
     )
     tell(*messages)
     emit(json.dumps(found) + "\n", output)
@@ -288,7 +296,7 @@ def lint(
       patsel lint patterns/
       patsel lint llvm/lib/Target/AMDGPU --mcpu gfx1100 --disable ambiguous
     """
-    check_output(output, *paths)
+    check_output(output, *paths, *given["meanings"])
     names = [name for listed in disable for name in listed.split(",")]
     found = _load(paths, given).lint(mcpu=given["mcpu"], disable=names)
     emit(formats.writer(formats.LINT, format)(found), output)

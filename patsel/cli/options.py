@@ -52,6 +52,9 @@ reading = together(
         help="Look for includes here too.",
     ),
     click.option("-D", "defines", metavar="NAME", multiple=True, help="Define a preprocessor name."),
+    click.option(
+        "--meanings", metavar="FILE", multiple=True, type=PATH, help="Read more Meaning<> records after PATH."
+    ),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 )
 

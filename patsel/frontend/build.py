@@ -269,6 +269,7 @@ class _RuleSetBuilder:
         meanings = Meanings(self._tables, lowerings)
         for record in records.derived("Meaning"):
             attempt(record, meanings.add, record)
+        meanings.finish()
         if not self._errors:  # After an error in a contract, its alternatives would report it missing.
             alternatives = Alternatives(self._tables, lowerings, meanings.contracts)
             for record in records.derived("ComplexAlternative"):

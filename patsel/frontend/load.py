@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from msgspec import DecodeError, Raw, msgpack
 
 from patsel.cache import Cache, digest
-from patsel.files import DISK, Disk
+from patsel.files import DISK, LIBRARY, Disk
 from patsel.frontend.backend import SELECTOR_STEMS, Selectors, find_selectors, mentions
 from patsel.frontend.paths import Unit, resolve, with_global_isel
 from patsel.gc_pause import paused_gc
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from patsel.tablegen import Records
 
 _Stored = TypeVar("_Stored")
+_MEANING_CLASSES = LIBRARY / "patsel/Meaning.td"
 
 
 class _Source(NamedTuple):
@@ -30,12 +31,22 @@ class _Source(NamedTuple):
     defines: tuple[str, ...] = ()
     stdin: bytes | None = None
     disk: Disk = DISK
+    meanings: tuple[Path, ...] = ()
 
     def evaluate(self) -> "Records":
         from patsel.tablegen import load
 
-        (roots, include_dirs, once), defines, stdin, disk = self
-        return load(roots, include_dirs=include_dirs, defines=defines, stdin=stdin, once=once, disk=disk)
+        (roots, include_dirs, once), defines, stdin, disk, meanings = self
+        appended = (_MEANING_CLASSES, *meanings) if meanings else ()
+        return load(
+            roots,
+            include_dirs=include_dirs,
+            defines=defines,
+            stdin=stdin,
+            once=once,
+            disk=disk,
+            appended=appended,
+        )
 
 
 def load_records(
@@ -45,9 +56,12 @@ def load_records(
     defines: Sequence[str] = (),
     library: Sequence[Path] = (),
     stdin: bytes | None = None,
+    meanings: Sequence[Path] = (),
 ) -> "Records":
-    """`library` is searched last for includes. `stdin` is the content of the path `-`."""
-    return _Source(resolve(path, include_dirs, library), tuple(defines), stdin).evaluate()
+    """`library` is searched last for includes. `stdin` is the content of `-`. `meanings` are read last."""
+    return _Source(
+        resolve(path, include_dirs, library), tuple(defines), stdin, DISK, tuple(meanings)
+    ).evaluate()
 
 
 def load_rules(
@@ -59,6 +73,7 @@ def load_rules(
     cache: Cache,
     stdin: bytes | None = None,
     disk: Disk = DISK,
+    meanings: Sequence[Path] = (),
 ) -> RuleSet:
     def make(records: "Records") -> RuleSet:
         from patsel.frontend.build import build
@@ -66,7 +81,7 @@ def load_rules(
         return build(records, _selectors(records, disk)._replace(global_isel_files=added))
 
     unit, added = with_global_isel(resolve(path, include_dirs, library, disk), disk)
-    source = _Source(unit, tuple(defines), stdin, disk)
+    source = _Source(unit, tuple(defines), stdin, disk, tuple(meanings))
     return _cached(source, "rules", RuleSet, make, cache)
 
 
@@ -92,6 +107,7 @@ def load_fragments(
     library: Sequence[Path] = (),
     cache: Cache,
     stdin: bytes | None = None,
+    meanings: Sequence[Path] = (),
 ) -> "dict[str, Fragment]":
     """Load an example of each fragment. These are cached apart from the rules, as few commands need them."""
     from patsel.dag.expr.fragments import Fragment
@@ -101,7 +117,7 @@ def load_fragments(
 
         return examples(records)
 
-    source = _Source(resolve(path, include_dirs, library), tuple(defines), stdin)
+    source = _Source(resolve(path, include_dirs, library), tuple(defines), stdin, DISK, tuple(meanings))
     return _cached(source, "fragments", dict[str, Fragment], make, cache)
 
 
@@ -121,8 +137,8 @@ def load_table(
 def _cached(
     source: _Source, name: str, shape: type[_Stored], make: "Callable[[Records], _Stored]", cache: Cache
 ) -> _Stored:
-    unit, defines, stdin, disk = source
-    key = digest(name, repr((unit, defines, stdin is None)), stdin or b"", disk.version)
+    unit, defines, stdin, disk, meanings = source
+    key = digest(name, repr((unit, defines, stdin is None, meanings)), stdin or b"", disk.version)
     with paused_gc():
         if (stored := cache.get(key)) and (fresh := _if_fresh(stored, disk, shape)) is not None:
             return fresh

@@ -1,23 +1,25 @@
 """Types the `Meaning<>` records: the semantics of an instruction, node, register or ComplexPattern."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from patsel.diagnostics import InputError, Note
-from patsel.frontend import checks
+from patsel.frontend import checks, identity
 from patsel.frontend.expand import Expander
 from patsel.frontend.infer import errors
 from patsel.frontend.infer.forms import Form, hardware_modes
 from patsel.frontend.infer.nodes import PatternNode
 from patsel.frontend.infer.propagate import ConstraintSet, Inference
 from patsel.frontend.lower import Lowering, NotInMode
-from patsel.frontend.records import fields
+from patsel.frontend.records import fields, modifiers
 from patsel.frontend.records.instructions import InstructionOp
 from patsel.frontend.records.ops import Complex, Leaf, NodeOp, Role
 from patsel.frontend.records.valuetypes import Types
 from patsel.frontend.tables import Tables
 from patsel.rules import model
 from patsel.rules.bodies import check_body
-from patsel.rules.merge import add_meaning
+from patsel.rules.merge import add_meaning, head_types
 from patsel.tablegen import Dag, Record
 
 
@@ -40,9 +42,48 @@ class Meanings:
         self._catalog = tables.catalog
         self._expanders = {self._catalog.types.legal: tables.expander}
         self.contracts: dict[str, Form] = {}  # The head of each ComplexPattern's meaning.
+        # Meanings that records give to other heads than their own. A head's own records go first.
+        self._derived: list[model.Meaning] = []
 
     def add(self, record: Record) -> None:
-        head, body = self._read(record)
+        head_dag, body_dag = fields.dag(record, "MeaningHead"), fields.dag(record, "MeaningBody")
+        expander = self._expander(head_dag, body_dag)
+        head = _head(expander, head_dag)
+        body = expander.expand_one(body_dag, body_dag, "a meaning")
+        if record.is_a("ForIntrinsic"):
+            intrinsic = fields.dag(record, "MeaningIntrinsic")
+            node = expander.expand_one(intrinsic, intrinsic, "a meaning")
+            identity.check_operands(head, node)
+            self._add(record, expander, head.copied(), node, is_reversed=True)
+        if isinstance(head.op, NodeOp) and isinstance(body.op, InstructionOp):
+            self._add(record, expander, identity.as_head(head, body), head, is_reversed=True)
+        else:
+            self._add(record, expander, head, body)
+
+    def finish(self) -> None:
+        """Adds the derived meanings, those that are stated before those that are only implied."""
+        meanings = self._rules.meanings
+        for meaning in sorted(self._derived, key=lambda each: each.implied):
+            listed = meanings.setdefault(self._key(meaning.head), [])
+            if not any(head_types(each.head) == head_types(meaning.head) for each in listed) and not (
+                meaning.implied and any(not each.implied for each in listed)
+            ):
+                listed.append(meaning)
+
+    def _key(self, head: model.Tree) -> str:
+        return self._rules.operators[head.op].opcode if head.kind is model.Kind.NODE else head.op
+
+    def _add(
+        self,
+        record: Record,
+        expander: Expander,
+        head_node: PatternNode,
+        body_node: PatternNode,
+        is_reversed: bool = False,
+    ) -> None:
+        """`is_reversed` says that the record is about the node in the body, and not the instruction."""
+        inputs = _bare_inputs(self._rules.target, head_node)
+        head, body = self._typed(expander, head_node, body_node, inputs)
         op = head.op
         if isinstance(op, Complex) and self.contracts.setdefault(op.name, head) is not head:
             notes = [
@@ -52,7 +93,9 @@ class Meanings:
         for mode in hardware_modes(head, body) or [0]:
             lowering = self._lowerings[mode]
             try:
-                meaning = model.Meaning(record.span, self._lower_head(lowering, head), lowering.source(body))
+                meaning = model.Meaning(
+                    record.span, self._lower_head(lowering, head), lowering.source(body), inputs
+                )
             except NotInMode:
                 continue
             try:
@@ -60,8 +103,28 @@ class Meanings:
             except InputError as error:
                 error.span = fields.dag(record, "MeaningBody").span
                 raise
-            key = op.operator.opcode if isinstance(op, NodeOp) else op.name
-            add_meaning(self._rules.meanings.setdefault(key, []), meaning)
+            stated = identity.reverse(meaning) if is_reversed else meaning
+            add_meaning(self._rules.meanings.setdefault(self._key(stated.head), []), stated)
+            if is_reversed:
+                meaning = replace(meaning, implied=True)
+                self._derived.append(meaning)
+            elif identity.names_a_node(self._rules, meaning):
+                self._derived.append(replace(identity.reverse(meaning), implied=True))
+            for other in self._encodings(op) if isinstance(op, InstructionOp) and inputs else ():
+                self._tables.add_instruction(other)
+                self._derived.append(replace(meaning, head=replace(meaning.head, op=other.name)))
+
+    def _encodings(self, op: InstructionOp) -> Iterator[InstructionOp]:
+        """The instruction's other encodings that have the same operands, modifiers aside."""
+
+        def operands(each: InstructionOp) -> object:
+            inputs = modifiers.bare_inputs(self._rules.target, each.name, each.signature.flat_inputs)
+            return inputs, [output.name for output in each.signature.flat_outputs], each.results
+
+        for record in filter(None, map(self._catalog.records.get, modifiers.encodings(op.name))):
+            other = self._catalog.operator(record)
+            if isinstance(other, InstructionOp) and operands(other) == operands(op):
+                yield other
 
     def _lower_head(self, lowering: Lowering, head: Form) -> model.Tree:
         if not isinstance(head.op, InstructionOp):
@@ -70,19 +133,20 @@ class Meanings:
         operands = tuple(map(lowering.source, head.children))
         return model.Tree(model.Kind.INSTRUCTION, head.op.name, lowering.types(head.types), operands)
 
-    def _read(self, record: Record) -> tuple[Form, Form]:
-        """Return the typed head and body."""
-        head_dag, body_dag = fields.dag(record, "MeaningHead"), fields.dag(record, "MeaningBody")
+    def _expander(self, head_dag: Dag, body_dag: Dag) -> Expander:
         types = self._catalog.types
         # A meaning may compute in types that no register holds, if it names them.
         legal = types.legal | _mentioned(head_dag, types) | _mentioned(body_dag, types)
         if legal not in self._expanders:
             self._expanders[legal] = Expander(self._catalog, legal)
-        expander = self._expanders[legal]
-        head = _head(expander, head_dag)
-        body = expander.expand_one(body_dag, body_dag, "a meaning")
+        return self._expanders[legal]
+
+    def _typed(
+        self, expander: Expander, head: PatternNode, body: PatternNode, inputs: Sequence[str]
+    ) -> tuple[Form, Form]:
+        types = self._catalog.types
         checks.check_source(body, {}, placeholders=True)
-        _infer(expander.inference, head, body)
+        _infer(expander.inference, head, body, inputs)
         for output in head.children if isinstance(head.op, Complex) else ():
             # An i1 `true` would be read as 1 when zero-extended, and as -1 when sign-extended.
             if output.op.constant and any(mask == types.bit("i1") for mask in output.type.masks.values()):
@@ -122,18 +186,31 @@ def _head(expander: Expander, dag: Dag) -> PatternNode:
     return head
 
 
-def _constrain_head(inference: Inference, head: PatternNode) -> ConstraintSet:
+def _bare_inputs(target: str, head: PatternNode) -> tuple[str, ...]:
+    """The inputs that a head names, if it is an instruction's bare operation. It may add `clamp`."""
+    if not isinstance(op := head.op, InstructionOp):
+        return ()
+    every = [each.name for each in op.signature.flat_inputs]
+    bare = modifiers.bare_inputs(target, op.name, op.signature.flat_inputs)
+    choices = [bare, (*bare, "clamp")] if bare and "clamp" in every else [bare]
+    count = len(head.children)
+    found = next((each for each in choices if len(each) == count), ())
+    if not found and count != len(every):
+        also = f", or {len(bare)} without its modifiers ({', '.join(bare)})" * (0 < len(bare) < len(every))
+        message = (
+            f"{op.name} has {len(every)} inputs ({', '.join(every)}){also}, but this meaning gives it {count}"
+        )
+        raise InputError(message, head.span, [Note(f"{op.name} is defined here", op.record.span)])
+    return found if count < len(every) or list(found) == every else ()
+
+
+def _constrain_head(inference: Inference, head: PatternNode, inputs: Sequence[str]) -> ConstraintSet:
     op = head.op
     if not isinstance(op, InstructionOp):
         return inference.start([head])
     # Unlike a result, a head lists every input, those with defaults too.
     decls = [part for decl in op.signature.inputs for part in decl.parts or [decl]]
-    if len(decls) != len(head.children):
-        listed = ", ".join(decl.name for decl in decls)
-        message = (
-            f"{op.name} has {len(decls)} inputs ({listed}), but this meaning gives it {len(head.children)}"
-        )
-        raise InputError(message, head.span, [Note(f"{op.name} is defined here", op.record.span)])
+    decls = [next(decl for decl in decls if decl.name == name) for name in inputs] or decls
     system = inference.start(head.children)
     for child, decl in zip(head.children, decls, strict=True):
         inference.narrow(child, decl.types, decl, op)
@@ -142,8 +219,8 @@ def _constrain_head(inference: Inference, head: PatternNode) -> ConstraintSet:
     return system
 
 
-def _infer(inference: Inference, head: PatternNode, body: PatternNode) -> None:
-    declared = _constrain_head(inference, head)
+def _infer(inference: Inference, head: PatternNode, body: PatternNode, inputs: Sequence[str]) -> None:
+    declared = _constrain_head(inference, head, inputs)
     _give_types(inference, body, declared)
     system = inference.start([body])
     if body.op.results > head.op.results or (head.op.results and not body.op.results):

@@ -77,14 +77,21 @@ def predicates_hold(predicates: Sequence[Condition]) -> Term:
 
 def residues(predicate: Term, machines: Sequence[Machine]) -> dict[Term, list[Machine]]:
     """Groups machines by what the predicate simplifies to with their facts. Drops those where it is false."""
-    asked = {variable: Fact.of(variable).detail for variable in variables(predicate)}
-    left: dict[tuple[int | None, ...], Term] = {}
     found: dict[Term, list[Machine]] = defaultdict(list)
+    for machine, residue in zip(machines, residue_on_each(predicate, machines), strict=True):
+        found[residue].append(machine)
+    found.pop(FALSE, None)
+    return found
+
+
+def residue_on_each(term: Term, machines: Sequence[Machine]) -> list[Term]:
+    asked = {variable: Fact.of(variable).detail for variable in variables(term)}
+    left: dict[tuple[int | None, ...], Term] = {}
+    found = []
     for machine in machines:
         answers = tuple(map(machine.facts.get, asked.values()))
         if answers not in left:
             known = {v: const(a, v.width) for v, a in zip(asked, answers, strict=True) if a is not None}
-            left[answers] = substitute(predicate, known)
-        found[left[answers]].append(machine)
-    found.pop(FALSE, None)
+            left[answers] = substitute(term, known)
+        found.append(left[answers])
     return found

@@ -10,18 +10,20 @@ from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.cxx.shapes import USER
 from patsel.diagnostics import Span
 from patsel.refine.case import Claim
-from patsel.refine.cases import predicates_hold, residues
+from patsel.refine.cases import predicates_hold, residue_on_each
 from patsel.refine.rule_verifier import ProofTask, RuleVerifier
 from patsel.refine.source import FormEntry
+from patsel.rules import fingerprint
 from patsel.rules.guards import Condition
 from patsel.rules.model import ComplexPattern, Kind, Rule, Tree
 from patsel.rules.show import show
 from patsel.rules.walk import walk
 from patsel.semantics.forms.alternatives import form_id
 from patsel.semantics.forms.model import Form
+from patsel.semantics.machine_facts import last_word, readable
 from patsel.semantics.target import Target
 from patsel.semantics.uniformity import subtrees
-from patsel.terms import Term, all_of, any_of, substitute, variables
+from patsel.terms import FALSE, Term, all_of, any_of, substitute, variables
 from patsel.terms.conjunctions import conjuncts
 
 _NOWHERE = Span("", 0)
@@ -75,33 +77,29 @@ class FormProofs:
         """All that the proofs of a pattern's forms read, other than its C++, with no places in it."""
         target, rules = self._target, self._target.rules
         finder = target.complex_models.finder
-        where = {
-            type: {
-                left: [each.name for each in machines]
-                for left, machines in residues(self.enabled(name, type), target.machines).items()
-            }
-            for type in finder.types(name)
-        }
+        promised, cxx = target.complex_models.contract_words(name), target.backend.dependencies
+        contract = promised, [each.words for each in cxx.reach(cxx.mentioned(promised))]
         words = {word for each in finder.reach(name) for word in each.words}
+        words.update(promised, *contract[1])
+        machines = self._verifier.machines
+        facts = readable(target, machines, words)
+        where = {}
+        for type in finder.types(name):
+            columns = (residue_on_each(each(name, type), machines) for each in (self.enabled, self._spaces))
+            where[type] = {row for row in zip(*columns, facts, strict=True) if row[0] is not FALSE}
         built = [
-            replace(rules.instructions[each], span=_NOWHERE)
+            replace(rules.instructions[each], span=_NOWHERE, predicates=())
             for each in sorted(words & rules.instructions.keys())
         ]
-        meanings = [(each.head, each.body) for found in rules.meanings.values() for each in found]
-        pattern = replace(rules.complex_patterns[name], span=_NOWHERE)
-        promised, cxx = target.complex_models.contract_words(name), target.backend.dependencies
-        contract = meanings, promised, [each.words for each in cxx.reach(cxx.mentioned(promised))]
-        spaces = [self._spaces(name, type) for type in finder.types(name)]
-        return (
-            pattern,
-            where,
-            spaces,
-            built,
-            contract,
-            rules.processors,
-            rules.byte_order,
-            finder.records_digest,
+        named = (
+            each
+            for key, found in rules.meanings.items()
+            if key == name or last_word(key).removeprefix("int_") in words
+            for each in found
         )
+        meanings = {*fingerprint.of_trees(rules, [each.head for each in named])}
+        pattern = replace(rules.complex_patterns[name], span=_NOWHERE)
+        return pattern, where, built, meanings, contract, rules.byte_order, finder.records_digest
 
     def task(self, pattern: ComplexPattern, form: Form) -> ProofTask:
         return self._verifier.prove(form_rule(pattern, form), "other", self.claims(pattern, form))

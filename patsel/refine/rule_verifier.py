@@ -54,6 +54,7 @@ class RuleVerifier:
         """`narrowed` says that the user picked the machines, so a rule that none enables is no mistake."""
         self._narrowed = narrowed
         self._target = target
+        self.machines = machines
         self.guards = Guards(target.rules, target.selection.environment)
         self._pointers = pointer_types(target.rules)
         self.cases = Cases(target, machines)

@@ -80,6 +80,7 @@ class Verdict(Struct, frozen=True):
     unnamed: bool = False  # For an alternative: `--only` names only rules that use it.
     branches: tuple[Site, ...] = ()  # For a form of a ComplexPattern's C++: those that it takes.
     variants: tuple[str, ...] = ()  # And the ids of the other forms that fail for the same cause.
+    stub: str = ""  # For an unsupported rule: the `Meaning<>` records that it lacks, to be filled in.
     selector: str = ""  # "SelectionDAG" or "GlobalISel", unless the verdict holds for all that have the rule.
 
     @property

@@ -1,6 +1,7 @@
 """Verdicts as JSON, and each of them as text."""
 
 import json
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -45,6 +46,7 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
         "assumptions": verdict.assumptions,
         "counterexample": msgspec.to_builtins(verdict.counterexample),
         "hint": verdict.hint,
+        **({"stub": verdict.stub} if verdict.stub else {}),
         "selector": verdict.selector,
         **({"branches": [site._asdict() for site in verdict.branches]} if verdict.branches else {}),
         **({"variants": verdict.variants} if verdict.variants else {}),
@@ -76,6 +78,8 @@ def describe(group: Sequence[Verdict]) -> str:
     if first.counterexample and first.status is Status.REFUTED:
         lines += _counterexample(first.counterexample)
     lines += [f"  hint: {first.hint}"] if first.hint else ()
+    if stubs := "\n".join(dict.fromkeys(each.stub for each in group if each.stub)):
+        lines += ["  fill this in, and pass its file with --meanings:", textwrap.indent(stubs, "    ")]
     lines += [f"  assuming: {assumption}" for assumption in first.assumptions]
     lines += [f"  and {counted(len(first.variants), 'more form')} for this cause"] if first.variants else ()
     for other in group[1 : _LISTED + 1]:

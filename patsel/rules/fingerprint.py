@@ -1,7 +1,7 @@
 """Compares two versions of a rule set by everything that a verdict depends on, ignoring source locations."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
 _NOWHERE = Span("", 0)
-_GLOBAL_INPUTS = attrgetter("target", "processors", "byte_order", "ordering_pass", "has_encodings")
+_GLOBAL_INPUTS = attrgetter("target", "byte_order", "ordering_pass", "has_encodings")
 
 
 def changed(old: RuleSet, new: RuleSet) -> set[int]:
@@ -51,13 +51,18 @@ def _fingerprints(rules: RuleSet) -> dict[str, set[object]]:
 def _of_entry(rules: RuleSet, entry: Entry) -> Iterator[object]:
     yield replace(entry, rule=0, rank=())
     yield from (rules.predicates[name].code for name in entry.predicates)
-    pending, seen = [entry.source, entry.result], set()
+    yield from of_trees(rules, [entry.source, entry.result])
+
+
+def of_trees(rules: RuleSet, trees: Iterable[Tree]) -> Iterator[object]:
+    """All that these trees name, and all that the meanings of those things name."""
+    pending, seen = [*trees], set()
     while pending:
         for _, tree in walk(pending.pop()):
             yield from _named_by(rules, tree)
             key = rules.operators[tree.op].opcode if tree.op in rules.operators else tree.op
             for meaning in rules.meanings.get(key, ()) if key not in seen else ():
-                yield meaning.head, meaning.body
+                yield replace(meaning, span=_NOWHERE)
                 pending += [*meaning.head.operands, meaning.body]
             for order, each in enumerate(rules.alternatives.get(key, ()) if key not in seen else ()):
                 yield order, each.entry

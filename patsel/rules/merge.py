@@ -86,14 +86,15 @@ def _agreed(stated: Sequence[_Stated], what: str) -> _Stated:
     return max(stated)
 
 
+def head_types(head: Tree) -> list[tuple[str, ...]]:
+    """The types that tell the meanings of one record apart."""
+    return [each.types for each in (head, *(() if head.kind is Kind.COMPLEX else head.operands))]
+
+
 def add_meaning(listed: list[Meaning], meaning: Meaning) -> None:
     """Append a meaning unless it is a duplicate. Raise if another has the same types and differs."""
-
-    def types(head: Tree) -> list[tuple[str, ...]]:
-        return [each.types for each in (head, *(() if head.kind is Kind.COMPLEX else head.operands))]
-
     for other in listed:
-        if types(other.head) == types(meaning.head):
+        if head_types(other.head) == head_types(meaning.head):
             if (other.head, other.body) == (meaning.head, meaning.body):
                 return
             message = f"{meaning.head.op} already has a meaning at these types"

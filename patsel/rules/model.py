@@ -164,12 +164,14 @@ class Meaning(Struct, frozen=True, array_like=True):
     """A `Meaning<>` record.
 
     `head` is a register, or an instruction, node or ComplexPattern applied to named, typed values. A
-    ComplexPattern's immediate outputs are `imm` nodes.
+    ComplexPattern's immediate outputs are `imm` nodes. The `body` of a node may be one instruction.
     """
 
     span: Span
     head: Tree
     body: Tree
+    bare_inputs: tuple[str, ...] = ()  # If the instruction's modifiers are left out: the inputs that aren't.
+    implied: bool = False  # A record says it the other way round. A built-in meaning goes first.
 
 
 class Rule(Struct, frozen=True, array_like=True):

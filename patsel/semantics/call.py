@@ -45,6 +45,7 @@ class NodeCall:
     carry_given: Term | None = None  # The value for `carry_in`. If None, that is a new input.
     big_endian: Callable[[], Term] = lambda: FALSE
     undefined: Term = FALSE  # The condition under which the node has undefined behaviour.
+    in_hardware: bool = False  # It is a step of an instruction, so it flushes just as the mode says.
 
     @property
     def context(self) -> ProofContext:

@@ -8,9 +8,19 @@ from patsel.semantics import byte_order
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.context import FloatModes, ProofContext
 from patsel.semantics.effects import MEMORY_BITS, Place
-from patsel.semantics.registers import Immediate, InstructionMeaning, Register
+from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register
 from patsel.semantics.values import Unsupported, Value, element_of
 from patsel.terms import FALSE, Term, const
+
+
+class Modifiers(Protocol):
+    """What one execution of an instruction does before and after its bare operation."""
+
+    def source(self, name: str, type: ValueType) -> Term | None:
+        """The value that the operation gets for this input. None if no modifier applies to it."""
+
+    def result(self, bits: Term, type: ValueType) -> Term:
+        """The bits that are written for the operation's first result."""
 
 
 class BuiltInMeanings:
@@ -24,6 +34,14 @@ class BuiltInMeanings:
 
     def instruction(self, name: str) -> InstructionMeaning | None:
         return None
+
+    def modifiers(self, run: Execution, named: Sequence[str]) -> Modifiers:
+        """The modifiers around a `Meaning<>` that names only these inputs."""
+        raise run.unsupported("has no meaning for its modifiers")
+
+    def unmodified(self, instruction: Instruction, name: str) -> Immediate:
+        """The value at which this modifier changes nothing."""
+        return Immediate(const(0, 32))
 
     def answer(self, context: ProofContext, detail: str) -> Term:
         """The value of an `Ask.SUBTARGET` fact."""

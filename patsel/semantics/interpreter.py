@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from patsel.rules.bodies import AccessSpec, access_of, is_access
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
-from patsel.semantics import pseudo
+from patsel.semantics import identities, pseudo
 from patsel.semantics.call import MemoryOperand, NodeCall, NodeMeaning
+from patsel.semantics.context import WIRING_ONLY
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.isd import compare, floats, integer, memory, shuffle
@@ -91,6 +92,8 @@ class Interpreter:
         wanted = (tuple(type.name for type in call.types), [arg.type.name for arg in call.args])
         for record in records:
             if (record.head.types, [operand.types[0] for operand in record.head.operands]) == wanted:
+                if record.body.kind is Kind.INSTRUCTION:
+                    return self._apply_instruction(call, record)
                 body = self.expand(record, call.args, call.carry_given)
                 results, call.undefined, carry_in, carry_out = body
                 for glue, carry in (("SDNPInGlue", carry_in), ("SDNPOutGlue", carry_out)):
@@ -101,13 +104,42 @@ class Interpreter:
                 return results
         raise call.unsupported(f"has no meaning{' at these types' if records else ''}")
 
+    def _apply_instruction(self, call: NodeCall, record: Meaning) -> Sequence[Value]:
+        """The results of a node that is an instruction, with no modifier set."""
+        self.context.assume(WIRING_ONLY)
+        if identities.is_uninterpreted(self.target, record):
+            return identities.perform(call)
+        named = {o.names[0]: arg for o, arg in zip(record.head.operands, call.args, strict=True)}
+        args = [named[operand.names[0]] for operand in record.body.operands]
+        types = [(arg.type.name,) for arg in args]
+        for own in identities.records_of(self.target, record.body.op):
+            # The body keeps its freedom here, which the instruction's own run then refines.
+            if [o.types for o in own.head.operands] == types and own.body.types == record.head.types:
+                results, call.undefined, _, _ = self.expand(own, args, as_node=True)
+                return results
+        instruction, registers = self.rules.instructions[record.body.op], self.target.registers
+        names = [each.name for each in instruction.inputs]
+        held = {
+            name: registers.holding(self.context, self.context.frozen(arg), name, arg.type)
+            for name, arg in zip(record.bare_inputs or names, args, strict=True)
+        }
+        if instruction.may_load or instruction.may_store or len(call.types) > len(instruction.outputs):
+            raise call.unsupported(f"can be {instruction.name} only if a `Meaning<>` gives that its types")
+        operands = [held.get(name) or self.target.meanings.unmodified(instruction, name) for name in names]
+        outputs = self.execute(run := Execution(self.effects, self.rules, instruction, operands))
+        call.undefined = run.undefined
+        return [
+            identities.as_node_result(call, n, registers.read(self.context, outputs[n], width_of(type), type))
+            for n, type in enumerate(call.types)
+        ]
+
     def execute(self, run: Execution, types: Sequence[str] = ()) -> list[Register]:
         """Return an instruction's explicit results. Its operands' `types` select among its `Meaning<>`s."""
         name, first = run.instruction.name, len(self.effects.accesses)
-        if name in self.rules.meanings:
+        if records := identities.records_of(self.target, name):
             if self.target.meanings.instruction(name):
                 self.context.assume(f"{name} does what its `Meaning<>` says, and not what patsel knows of it")
-            results: Sequence[Term | Register] = self._execute_record(run, types)
+            results: Sequence[Term | Register] = self._execute_record(run, records, types)
         elif built_in := pseudo.INSTRUCTIONS.get(name) or self.target.meanings.instruction(name):
             results = built_in(run)
         else:
@@ -120,14 +152,28 @@ class Interpreter:
             self.effects.amend(first, ordering=SEQ_CST)
         return [Register(self.context, name, r) if isinstance(r, Term) else r for r in results]
 
-    def _execute_record(self, run: Execution, types: Sequence[str]) -> list[Register]:
-        name = run.instruction.name
-        records = self.rules.meanings[name]
-        fitting = [r for r in records if [operand.types[0] for operand in r.head.operands] == list(types)]
+    def _execute_record(
+        self, run: Execution, records: Sequence[Meaning], types: Sequence[str]
+    ) -> list[Register]:
+        name, names = run.instruction.name, [each.name for each in run.instruction.inputs]
+
+        def fits(record: Meaning) -> bool:
+            given = dict(zip(names, types, strict=False))
+            wanted = dict(zip(record.bare_inputs or names, record.head.operands, strict=True))
+            return bool(types or not names) and all(
+                given.get(key, tree.types[0]) == tree.types[0] for key, tree in wanted.items()
+            )
+
+        fitting = [*filter(fits, records)]
         if not fitting and len(records) > 1:
             raise run.unsupported("has no meaning at these types")
         record = (fitting or records)[0]
-        args = [self._argument(run, n, self.type(o.types[0])) for n, o in enumerate(record.head.operands)]
+        modifiers = self.target.meanings.modifiers(run, record.bare_inputs) if record.bare_inputs else None
+        args = []
+        for key, operand in zip(record.bare_inputs or names, record.head.operands, strict=True):
+            type = self.type(operand.types[0])
+            bits = modifiers.source(key, type) if modifiers else None
+            args.append(self._argument(run, names.index(key), type) if bits is None else Value.of(type, bits))
         uses, defs = run.instruction.implicit_uses, run.instruction.implicit_defs
         carry = (
             self.target.registers.read(self.context, run.implicit(uses[0]), 1)
@@ -149,10 +195,10 @@ class Interpreter:
         if body.carry_out is not None and defs:
             carry_out = Value.of(BIT, body.carry_out, body.values[0].any_poison)
             run.defined[defs[0]] = self.context.register_bits(carry_out, defs[0])
-        return [
-            self.target.registers.holding(self.context, self.context.register_bits(r, name), name, r.type)
-            for r in body.values
-        ]
+        results = [(self.context.register_bits(each, name), each.type) for each in body.values]
+        if modifiers and results:
+            results[0] = modifiers.result(*results[0]), results[0][1]
+        return [self.target.registers.holding(self.context, bits, name, type) for bits, type in results]
 
     def _argument(self, run: Execution, index: int, type: ValueType) -> Value:
         operand, declared, width = run.operand(index), run.instruction.inputs[index], width_of(type)
@@ -182,16 +228,20 @@ class Interpreter:
         bits = self.context.register_bits(body.values[0].poisoned(body.undefined), name)
         return self.target.registers.holding(self.context, bits, name, body.values[0].type)
 
-    def expand(self, record: Meaning, args: Sequence[Value], carry: Term | None = None) -> Evaluated:
+    def expand(
+        self, record: Meaning, args: Sequence[Value], carry: Term | None = None, as_node: bool = False
+    ) -> Evaluated:
         if record in self._expanding:
             raise Unsupported(record.head.op, "has a meaning that refers to itself")
         self._expanding.append(record)
         try:
-            return self._evaluate(record, args, carry)
+            return self._evaluate(record, args, carry, as_node)
         finally:
             self._expanding.pop()
 
-    def _evaluate(self, record: Meaning, args: Sequence[Value], carry: Term | None) -> Evaluated:
+    def _evaluate(
+        self, record: Meaning, args: Sequence[Value], carry: Term | None, as_node: bool
+    ) -> Evaluated:
         """Evaluate the body of a `Meaning<>`. `carry` is the carry into its root, if that takes one."""
         named = {o.names[0]: arg for o, arg in zip(record.head.operands, args, strict=True)}
 
@@ -204,7 +254,7 @@ class Interpreter:
             if any(operand.carry_in is not None for operand in operands):
                 raise Unsupported(record.head.op, "has a meaning that takes a carry below its root")
             call = self.call(tree, [operand.values[0] for operand in operands])
-            call.carry_given = carry
+            call.carry_given, call.in_hardware = carry, bool(record.bare_inputs) and not as_node
             if is_access(self.rules, tree):
                 self._prepare_access(call, access_of(self.rules, tree))
             values = self.apply(call)

@@ -11,7 +11,7 @@ from patsel.files import DISK, Disk
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Instruction, Kind, RuleSet
 from patsel.rules.walk import walk
-from patsel.semantics import pseudo
+from patsel.semantics import identities, pseudo
 from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
 from patsel.semantics.backend import Backend
 from patsel.semantics.complex_lookup import ComplexModels
@@ -41,6 +41,7 @@ class Target:
     # Predicates that a repair hint may propose: terms over `Ask.SUBTARGET` facts, by their description.
     mode_guards: Mapping[str, Term] = {}
     machine_guards: Mapping[str, Term] = {}
+    built_in_facts: frozenset[str] = frozenset()  # The subtarget facts that its Python reads.
 
     def __init__(self, rules: RuleSet, cache: Cache | None = None, disk: Disk = DISK) -> None:
         """`disk` has the back end's C++."""
@@ -90,6 +91,7 @@ class Target:
 
     def check_supported(self, entry: Entry) -> None:
         """Raise `Unsupported` if the target's model can't soundly verify the entry."""
+        identities.check_paired(self, entry)
         if widened := _WIDENED_FLOATS.get(self.rules.target):
             types = {name for _, tree in walk(entry.source) for name in tree.types}
             made = (tree.op for _, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION)
@@ -114,7 +116,7 @@ def check_records(target: Target) -> None:
             known = target.registers.is_built_in
         else:
             known = key in GENERIC or key in pseudo.INSTRUCTIONS or target.meanings.node(key) is not None
-        if known:
+        if known and not records[0].implied:
             raise InputError(f"`{head.op}` has a meaning already, which a file can't change", records[0].span)
         if head.kind is Kind.COMPLEX:  # This reports the errors in its records even if no rule uses it.
             for record in records:

@@ -38,10 +38,11 @@ class Lexer:
         self._includes = 0
         self._tokens_left = limits.TOKENS
 
-    def read_roots(self, roots: Sequence[Path], stdin: bytes | None) -> None:
+    def read_roots(self, roots: Sequence[Path], stdin: bytes | None, appended: Sequence[Path] = ()) -> None:
         file = SourceFile("<no input>", b"")
         try:
-            for root in roots:
+            for number, root in enumerate((*roots, *appended)):
+                self._once |= number == len(roots)
                 if str(root) == "-":
                     file = SourceFile("<stdin>", stdin or b"")
                 elif self._should_read(str(root)):

@@ -66,11 +66,15 @@ def load(
     stdin: bytes | None = None,
     once: bool = False,
     disk: Disk = DISK,
+    appended: Sequence[Path] = (),
 ) -> Records:
-    """Read the roots as one unit. With several, or with `once`, no file is read twice at the top level."""
+    """Read the roots as one unit. With several, or with `once`, no file is read twice at the top level.
+
+    The `appended` files come last, and skip any include that was read before.
+    """
     with paused_gc(), deep_stack():
         lexer = Lexer(include_dirs, defines, once or len(roots) > 1, disk)
-        lexer.read_roots(roots, stdin)
+        lexer.read_roots(roots, stdin, appended)
         session = Session(lexer.sources)
         parse(lexer, session)
     return Records(session, lexer.inputs)

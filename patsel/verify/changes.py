@@ -1,30 +1,45 @@
 """Which rules and ComplexPatterns `--changed` must try again."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from patsel.refine.forms import FormProofs
 from patsel.refine.models import patterns_of
 from patsel.refine.rule_verifier import RuleVerifier
 from patsel.rules import fingerprint
+from patsel.rules.model import RuleSet
 from patsel.semantics.target import Target
+from patsel.verify import processor_changes
 from patsel.verify.cxx_changes import CxxChanges
 from patsel.verify.driver import UnitPlan
 
 
 def plan_changed(
-    old: Target, new: Target, cxx: CxxChanges, indices: set[int], patterns: set[str]
+    old: Target, new: Target, cxx: CxxChanges, indices: set[int], patterns: set[str], mcpu: str | None
 ) -> UnitPlan:
     """Keeps those of `indices` and `patterns` whose verdicts or findings may differ from `old`'s."""
     edited = set() if old.rules == new.rules else fingerprint.changed(old.rules, new.rules)
     changed = edited | cxx.rules
-    if cxx.has_predicates or old.rules != new.rules:
+    by_machine = None
+    if old.rules.processors != new.rules.processors or old.backend.digest != new.backend.digest:
+        unedited = [each for each in (*new.rules.entries, *new.rules.repeats) if each.rule not in changed]
+        by_machine = processor_changes.changed(old, new, mcpu, unedited)
+        changed |= by_machine or set()
+    if cxx.has_predicates or by_machine or old.rules != new.rules:
         # A proof may assume that earlier rules take some DAGs, so it can change when only those rules do.
         before, after = _conditions(old), _conditions(new)
         changed |= {n for n, rule in enumerate(new.rules.rules) if before.get(rule.id) != after.get(rule.id)}
     rivals = fingerprint.competing(old.rules, new.rules, changed)
     # A pattern's forms may now be used on other processors, or build instructions that have changed.
-    exposed = patterns if changed and _built(old) != _built(new) else patterns_of(new.rules, changed)
-    proofs = [FormProofs(each, RuleVerifier(each, each.machines)) for each in (old, new)] if exposed else []
+    is_any_exposed = by_machine is not None or (changed and _built(old) != _built(new))
+    exposed = patterns if is_any_exposed else patterns_of(new.rules, changed)
+    proofs = [
+        FormProofs(each, RuleVerifier(each, each.machines_of(mcpu) if mcpu else each.machines))
+        for each in ((old, new) if exposed else ())
+    ]
 
     def differs(name: str) -> bool:
         is_old = name in old.rules.complex_patterns and old.complex_models.is_executed(name)
@@ -35,11 +50,28 @@ def plan_changed(
     return UnitPlan(new, sorted(indices & changed), again, old, sorted(indices & rivals), cxx.rules - edited)
 
 
+def with_meanings_from(rules: RuleSet, files: Collection[Path]) -> set[int]:
+    """The rules that use a `Meaning<>` from one of these files."""
+    if not files:
+        return set()
+    meanings = {
+        key: [each for each in found if Path(each.span.file) not in files]
+        for key, found in rules.meanings.items()
+    }
+    return fingerprint.changed(replace(rules, meanings=meanings), rules)
+
+
 def _built(target: Target) -> object:
     """The records that a form may use although no rule with its pattern does."""
     rules = target.rules
     operands = {name: (each.inputs, each.outputs) for name, each in rules.instructions.items()}
-    return operands, rules.subregisters, rules.register_classes, rules.operators, len(rules.meanings)
+    return (
+        operands,
+        rules.subregisters,
+        rules.register_classes,
+        rules.operators,
+        [(each.head, each.body) for found in rules.meanings.values() for each in found],
+    )
 
 
 def _conditions(target: Target) -> dict[str, set[object]]:

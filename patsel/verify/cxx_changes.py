@@ -92,12 +92,6 @@ class CxxChanges:
 
     def _compare(self) -> None:
         rules = self._new.rules
-        if (
-            rules.processors == self._old.rules.processors
-            and self._new.backend.fields != self._old.backend.fields
-        ):
-            self.rules.update(range(len(rules.rules)))
-            self.patterns.update(self._new.complex_models.uses)
         models = self._new.complex_models
         promising = [name for name in models.uses if self.edited(models.contract_words(name))]
         self.patterns.update(promising)

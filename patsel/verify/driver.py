@@ -15,6 +15,7 @@ from patsel.verify.finding import Finding
 from patsel.verify.forms import FormReview
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import Interrupted, Report
+from patsel.verify.stubs import stub
 
 FindIllegal: TypeAlias = Callable[[Prover, Sequence[int]], list[Finding]]
 
@@ -29,6 +30,9 @@ class UnitPlan(NamedTuple):
     rivals: Sequence[int] = ()  # Unchanged rules, which may now be picked for DAGs that others took.
     by_cxx: Collection[int] = ()  # Rules of which only the C++ changed. No edit of the rule is the repair.
     stops_early: bool = False  # At the first form that an edit to the C++ breaks.
+    uncompared: Collection[
+        int
+    ] = ()  # Rules with a meaning that `earlier` lacks. Their old verdicts excuse nothing.
 
 
 def verify_units(
@@ -80,7 +84,7 @@ def verify_units(
             prover, old_prover = prover_for(plan.unit), prover_for(plan.earlier) if plan.earlier else None
             findings += _illegal(plan, prover, old_prover, find_illegal, baseline)
             for index, verdict in prover.rules(indices):
-                found[number, index] = verdict
+                found[number, index] = _with_stub(prover, index, verdict)
                 if progress:
                     progress(len(found), total)
             refuted = [index for index in indices if found[number, index].status is Status.REFUTED]
@@ -90,6 +94,7 @@ def verify_units(
             if earlier and old_prover:
                 # These rules kept their ids while a record that they use changed: prove their old forms.
                 ids = {v.rule.id for (n, _), v in found.items() if n == number and not v.acceptable}
+                ids -= {unit.rules[index].id for index in plan.uncompared}
                 old_indices = _indices(earlier, ids - before.keys())
                 before |= (
                     {v.rule.id: v.status for _, v in old_prover.rules(old_indices)} if old_indices else {}
@@ -112,6 +117,12 @@ def verify_units(
     except KeyboardInterrupt:
         raise Interrupted(report()) from None
     return report()
+
+
+def _with_stub(prover: Prover, index: int, verdict: Verdict) -> Verdict:
+    if verdict.status is not Status.UNSUPPORTED:
+        return verdict
+    return replace(verdict, stub=stub(prover.target, prover.verifier.entries(index), verdict.missing))
 
 
 def _indices(unit: RuleSet, ids: set[str]) -> list[int]:

@@ -12,6 +12,14 @@ class Meaning<dag head, dag body> {
   dag MeaningBody = body;
 }
 
+// Says that an intrinsic is the instruction in the head:
+//   def : Meaning<(ANDN i32:$a, i32:$b), (and $a, (not $b))>, ForIntrinsic<(int_andn $a, $b)>;
+// To say only that, and not what they compute:
+//   def : Meaning<(int_andn i32:$a, i32:$b), (ANDN $a, $b)>;
+class ForIntrinsic<dag intrinsic> {
+  dag MeaningIntrinsic = intrinsic;
+}
+
 // One shape that a ComplexPattern matches, and its outputs there. The first that fits wins.
 // The pattern needs a Meaning<>, unless the contract of its C++ function is built in.
 //   def : ComplexAlternative<(add i32:$base, Short:$offset), (Address $base, $offset)>;

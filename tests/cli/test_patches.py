@@ -1,6 +1,7 @@
 """`--changed`, `--baseline` and Ctrl-C."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import pytest
 
 from oracles.tools import ROOT
 from patsel import api
+from patsel.targets.amdgpu import subtargets
 from patsel.verify.prover import Prover
+from tests.cli.conftest import HEAD
 from tests.cli.test_commands import RIGHT, WRONG
 
 FRAGMENT = "def Small : ImmLeaf<i32, [{ return Imm == 0; }]>;\n"
@@ -19,6 +22,7 @@ def : Meaning<(MINE i32:$a, i32:$b), (and $a, $b)>;
 def Own : GCNPat<(and i32:$x, i32:$y), (MINE $x, $y)>;
 def OwnWrong : GCNPat<(xor i32:$x, i32:$y), (MINE $x, $y)>;
 """
+ADDED = "def Added : GCNPat<(or i32:$x, i32:$y), (V_OR_B32_e64 $x, $y)>;\n"
 RULES = RIGHT + WRONG + USER + OWN
 
 
@@ -66,6 +70,66 @@ def test_changed_sees_commits_and_new_deleted_and_renamed_files(checkout):
     assert checkout("verify . --changed HEAD~1")[:2] == (0, "0 rules; 5 unchanged\n")
     code, output, _ = checkout("verify c.td --changed HEAD --format json", c_td=WRONG)
     assert (code, changes(output)) == (1, {"Wrong": ("refuted", "new")})
+
+
+def test_what_a_new_root_file_includes_is_not_new(checkout):
+    Path("c.td").write_text('include "a.td"\ninclude "c.inc"\n')
+    code, output, _ = checkout("verify c.td --changed HEAD --format json", c_inc=ADDED)
+    assert (code, changes(output)) == (0, {"Added": ("proved", "new")})
+
+
+FEATURES = """
+def FeatureNew : Flag<"HasNew">;
+def : GCNProcessor<"gfx1101", [FeatureGFX11, FeatureGDS, FeatureNew]>;
+def : GCNProcessor<"gfx1201", [FeatureGFX12]>;
+let SubtargetPredicate = isGFX12Plus, OtherPredicates = [Predicate<"Subtarget->hasNew()">] in
+def Latent : GCNPat<(sub i32:$x, i32:$y), (S_ADD_I32 $x, $y)>;
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "tried"),
+    [
+        ("FeatureNew]", 'FeatureNew, Flag<"HasUnused">]', 0, []),
+        (
+            "def FeatureNew",
+            'def : GCNProcessor<"gfx1102", [FeatureGFX11, FeatureGDS]>; def FeatureNew',
+            0,
+            [],
+        ),
+        (
+            "[FeatureGFX12]>;",
+            '[FeatureGFX12]>; def : GCNProcessor<"x", [FeatureGFX12, FeatureNew]>;',
+            1,
+            ["Latent"],
+        ),
+        ("[FeatureGFX12]", "[FeatureGFX12, FeatureNew]", 1, ["Latent"]),
+        ("[FeatureGFX12]", "[FeatureGFX12, FeaturePackedTID, FeatureNegativeScratchOffsetBug]", 0, ["Added"]),
+    ],
+    ids=["unused feature", "similar processor", "processor", "predicate's feature", "meanings' feature"],
+)
+def test_a_change_of_processors_reaches_only_the_rules_that_can_tell(patsel, old, new, code, tried):
+    Path("a.td").write_text(HEAD + FEATURES + ADDED)
+    for command in ("init", "add .", "commit -m first"):
+        git(*command.split())
+    edited = FEATURES.replace(old, new) + ADDED
+    found, output, _ = patsel("verify a.td --changed HEAD --no-hints --format json", a_td=edited)
+    assert (found, [*changes(output)]) == (code, tried)
+
+
+def test_every_rule_is_new_to_a_new_processor_that_is_asked_for(checkout):
+    added = RULES + 'def : GCNProcessor<"gfx1101", [FeatureGFX11]>;'
+    code, _, errors = checkout("verify a.td --changed HEAD --no-hints --mcpu gfx1101", a_td=added)
+    assert code == 1
+    assert "there is no processor `gfx1101`" in errors
+
+
+def test_the_facts_that_python_reads_are_all_listed():
+    files = [each for each in (ROOT / "patsel/targets/amdgpu").rglob("*.py") if each.name != "subtargets.py"]
+    texts = (each.read_text() for each in files if each.parent.name not in ("asm", "hazards"))
+    read = {name for text in texts for name in re.findall(r'"((?:has|is|use|supports|get)\w+\(\))"', text)}
+    assert len(read) > 20
+    assert read - subtargets.BUILT_IN <= {"getScratchRSrcReg()"}  # No processor settles this one.
 
 
 def test_a_commit_that_does_not_load_makes_every_rule_new(checkout):

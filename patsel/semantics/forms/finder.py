@@ -86,12 +86,12 @@ class FormFinder:
 
     @functools.cached_property
     def records_digest(self) -> str:
-        """A digest of all that an exploration reads from the records, other than instructions."""
+        """A digest of what an exploration reads from the records, other than instructions and features."""
         rules, signatures = self._rules, self._signatures
         nodes = [each for each in signatures.operators.values() if each.opcode.startswith("ISD::")]
         loose = {key: types for key, types in signatures.loose_types.items() if key.startswith("ISD::")}
         read = signatures.types, nodes, loose, rules.subregisters, pointer_types(rules)
-        return digest(msgpack.encode((read, sorted(self._environment.answered)), order="deterministic"))
+        return digest(msgpack.encode(read, order="deterministic"))
 
     def explore(self, name: str, largest: int | None = None) -> Exploration:
         """The forms up to the size `largest`, or as many as the search's limit allows."""
@@ -126,6 +126,7 @@ class FormFinder:
             repr((pattern.function, pattern.outputs, types, largest, steps, named)),
             exact_digest(reach),
             self.records_digest,
+            *sorted(self._environment.answered),
         )
         if stored := self._cache.get(key):
             return decode(stored)

@@ -31,7 +31,7 @@ def _may(call: NodeCall, allowed: Term, label: str) -> Term:
 
 
 def may_flush(call: NodeCall, f: Format, a: Term, mode: Term) -> Term:
-    return floats.flush(f, a, mode & ~_may(call, mode, "keeps a denormal"))
+    return floats.flush(f, a, mode if call.in_hardware else mode & ~_may(call, mode, "keeps a denormal"))
 
 
 def _any_zero(call: NodeCall, f: Format, a: Term) -> Term:

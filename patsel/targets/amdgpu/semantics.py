@@ -2,15 +2,17 @@
 
 import functools
 import re
+from collections.abc import Sequence
 
-from patsel.rules.model import Operator, ValueType
+from patsel.rules.model import Instruction, Operator, ValueType
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.context import ProofContext
-from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, RegisterModel
-from patsel.semantics.registers import InstructionMeaning
+from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, Modifiers, RegisterModel
+from patsel.semantics.registers import Execution, Immediate, InstructionMeaning
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu import (
     ballots,
+    bare_operations,
     divergence,
     floats,
     guards,
@@ -51,6 +53,12 @@ class AMDGPUMeanings(BuiltInMeanings):
     float_modes = MODES
     node = staticmethod(_node)
     instruction = staticmethod(_instruction)
+
+    def modifiers(self, run: Execution, named: Sequence[str]) -> Modifiers:
+        return bare_operations.VectorModifiers(run, named)
+
+    def unmodified(self, instruction: Instruction, name: str) -> Immediate:
+        return bare_operations.unmodified([each.name for each in instruction.inputs], name)
 
     def answer(self, context: ProofContext, detail: str) -> Term:
         found = (area.answers[detail] for area in AREAS if detail in area.answers)

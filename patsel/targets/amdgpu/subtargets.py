@@ -61,6 +61,17 @@ _RARE = (
     *("hasGFX90AInsts()", "hasGFX940Insts()", "hasGFX950Insts()", "hasGFX1250Insts()"),
 )
 
+# Every fact that a meaning, a contract or a check of legal code reads. `--changed` relies on this list.
+BUILT_IN = NOT_FROM_FIELDS | {
+    GENERATION,
+    *_RARE,
+    *("has64BitLiterals()", "hasBF16InlineConstFromUpperFP32()", "hasCvtFP8VOP1Bug()", "hasGDS()"),
+    *("hasFlatScratchSVSSwizzleBug()", "hasIEEEMode()", "hasInv2PiInlineImm()", "hasLDSMisalignedBug()"),
+    *("hasMADIntraFwdBug()", "hasMAIInsts()", "hasMFMAInlineLiteralBug()", "hasNegativeScratchOffsetBug()"),
+    *("hasMemoryAtomicFaddF32DenormalSupport()", "hasScalarDwordx3Loads()", "hasTrue16BitInsts()"),
+    *("hasUnalignedDSAccess()", "hasUnpackedD16VMem()", "supportsMinMaxDenormModes()"),
+}
+
 # The processors to use for files that define none.
 KNOWN: Mapping[str, FeatureFields] = {
     "gfx600": {"Gen": "SOUTHERN_ISLANDS"},

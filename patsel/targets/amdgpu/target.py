@@ -37,6 +37,7 @@ class AMDGPU(Target):
     backend_file = "SIInstructions.td"
     mode_guards = hint_predicates.MODES
     machine_guards = hint_predicates.MACHINES
+    built_in_facts = subtargets.BUILT_IN
 
     def __init__(self, rules: RuleSet, cache: Cache | None = None, disk: Disk = DISK) -> None:
         super().__init__(rules, cache, disk)
@@ -115,6 +116,7 @@ class AMDGPU(Target):
         return self._open_flags.conditions(entry)
 
     def check_supported(self, entry: Entry) -> None:
+        super().check_supported(entry)
         ballots.check_supported(self.rules, entry)
 
     @functools.cached_property
