@@ -1,15 +1,19 @@
-"""Reproducers as files for a bug report."""
+"""Reproducers as lit tests for a bug report."""
 
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from patsel.report import lit
+from patsel.report.verdicts import headline
 from patsel.reproduce.driver import Reproducer
 from patsel.reproduce.function import NAME
+from patsel.reproduce.listing import Listing
 from patsel.semantics.context import WIRING_ONLY
 
 # LLVM's lit obeys these anywhere in a file, so a rule's name could otherwise make it run a command.
 _DIRECTIVES = re.compile(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|DEFINE|END)(?=[:.])")
+_CHECKS = re.compile(rf"(?<![\w-])({'|'.join(lit.PREFIXES)})(?=[-_:{{])")  # And FileCheck these.
 _WIDTH = 108
 _OF_RULE = "Expected", "The rule's instructions give", "the rule's instructions"
 _OF_FORM = "The matched value is", "The outputs stand for", "the outputs"
@@ -30,14 +34,18 @@ def names(reproducers: Sequence[Reproducer]) -> list[str]:
 
 def _comment(text: str) -> str:
     plain = "".join(character if character.isprintable() else " " for character in text)
-    return "; " + _DIRECTIVES.sub(r"\1 ", plain) if plain else ";"
+    return "; " + _CHECKS.sub(r"\1 ", _DIRECTIVES.sub(r"\1 ", plain)) if plain else ";"
 
 
 def as_text(reproducer: Reproducer) -> str:
     comments = "\n".join(map(_comment, _header(reproducer))) + "\n"
     if not reproducer.module:
         return comments
-    return f"; RUN: {' '.join(['llc', *reproducer.options])} < %s\n;\n{comments}\n{reproducer.module}"
+    runs, checks = (
+        "".join(f"; {line}\n" for line in lines(reproducer)) for lines in (lit.run_lines, lit.check_lines)
+    )
+    purpose = "".join(f"{_comment(line)}\n" for line in textwrap.wrap(lit.purpose(reproducer), _WIDTH))
+    return f"{runs};\n{comments}\n{purpose}{checks}\n{reproducer.module}"
 
 
 def summary(reproducer: Reproducer) -> str:
@@ -53,7 +61,7 @@ def _header(reproducer: Reproducer) -> Iterator[str]:
     verdict = reproducer.verdict
     rule, found = verdict.rule, verdict.counterexample
     expected, given, result = _OF_FORM if reproducer.is_form else _OF_RULE
-    yield f"patsel refutes {rule.name}: {verdict.reason}"
+    yield f"patsel refutes {headline(verdict)}"
     yield f"  defined at {rule.span}"
     yield from (f"  instantiated at {span}" for span in rule.instantiated_at)
     yield from (f"     {rule.source}", f"  => {rule.result}")
@@ -69,11 +77,13 @@ def _header(reproducer: Reproducer) -> Iterator[str]:
     if found:
         yield from (f"  with {name} = {value}" for name, value in found.state.items())
         for title, value, effects in (
-            (expected, found.source, found.source_effects),
-            (given, found.result, found.result_effects),
+            (expected, found.with_decimal("source", found.source), found.source_effects),
+            (given, found.with_decimal("result", found.result), found.result_effects),
         ):
             yield f"{title}: {value or 'no value'}"
             yield from (f"  {effect}" for effect in effects)
+        if found.difference and (found.source_effects or not found.difference.result.startswith("gives 0x")):
+            yield from textwrap.wrap(f"What differs: {found.difference}.", _WIDTH, subsequent_indent="  ")
     notes = [*reproducer.notes] if reproducer.module else []
     if reproducer.is_nondeterministic:
         notes.append(f"The source may allow other results too, but not that of {result}.")
@@ -86,3 +96,13 @@ def _header(reproducer: Reproducer) -> Iterator[str]:
     yield from [""] if notes else ()
     for note in notes:
         yield from textwrap.wrap(note, _WIDTH, subsequent_indent="  ")
+    yield from _assembly(reproducer.listing) if reproducer.listing else ()
+
+
+def _assembly(listing: Listing) -> Iterator[str]:
+    yield ""
+    yield f"llc ({listing.version}) {listing.failure or 'emits:'}"
+    width = max((len(listing.lines[index]) for index in listing.wrong), default=0)
+    for index, line in enumerate(listing.lines):
+        indent = "  " if line.endswith(":") else "    "
+        yield indent + (f"{line:{width}}  <-- wrong" if index in listing.wrong else line)

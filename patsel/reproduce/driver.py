@@ -10,7 +10,8 @@ from patsel.cxx.facts import Fact
 from patsel.refine.verdict import Verdict
 from patsel.refine.witness import Witness
 from patsel.reproduce.function import IrFunction, Parameter
-from patsel.reproduce.llc import NO_TRIPLE, Closeness, LlcOutcome, options, probe
+from patsel.reproduce.listing import Listing, listing
+from patsel.reproduce.llc import NO_TRIPLE, Closeness, LlcOutcome, opcodes_of, options, probe, selection_pass
 from patsel.reproduce.scene import Scene
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.ir import Setup, Unspellable
@@ -29,9 +30,10 @@ class Reproducer:
     notes: Sequence[str] = ()  # Where the module departs from the rule's source and guards.
     is_nondeterministic: bool = False  # The source may yield other values than the counterexample's.
     probe: LlcOutcome | None = None
-    is_form: bool = (
-        False  # What is refuted is a form of a ComplexPattern, which the module has inside a rule.
-    )
+    is_form: bool = False  # A form of a ComplexPattern is refuted, which the module has inside a rule.
+    listing: Listing | None = None  # The assembly, if an `llc` was run.
+    opcodes: Sequence[str] = ()  # Of the rule's result, but for copies and moves. None for a form.
+    selection_pass: str = ""  # For `llc -stop-after`.
 
 
 def reproducers(prover: Prover, refuted: Sequence[tuple[int, Verdict]], llc: str | None) -> list[Reproducer]:
@@ -47,12 +49,12 @@ def reproducers(prover: Prover, refuted: Sequence[tuple[int, Verdict]], llc: str
         if witness is None:
             found[index] = Reproducer(verdicts[index], notes=[f"refuting it again failed: {again.reason}"])
         else:
-            verdict = structs.replace(again, hint=verdicts[index].hint)
+            verdict = structs.replace(again, hint=verdicts[index].hint, selector=verdicts[index].selector)
             found[index] = _reproducer(prover.target, verdict, witness, verifier.alike(witness), llc)
     return [found[index] for index in verdicts]
 
 
-class _Attempt(NamedTuple):
+class Attempt(NamedTuple):
     function: IrFunction
     setup: Setup
     global_isel: bool
@@ -62,7 +64,7 @@ def _reproducer(
     target: Target, verdict: Verdict, witness: Witness, machines: Sequence[Machine], llc: str | None
 ) -> Reproducer:
     try:
-        attempts = _attempts(target, witness, machines)
+        attempts = _attempts(target, witness, machines, selectors(verdict))
     except Unspellable as error:
         return Reproducer(verdict, notes=[str(error)])
     best, found = attempts[0], None
@@ -70,24 +72,44 @@ def _reproducer(
         best, found = _closest(target, witness, attempts, llc)
     elif llc:
         found = NO_TRIPLE
-    function, setup, global_isel = best
-    made = reproducer_of(
-        verdict, witness, function, setup, options(setup, global_isel), [*function.body.notes]
-    )
-    return replace(made, probe=found)
+    made = reproducer_of(target, verdict, witness, best, found, llc)
+    return replace(made, opcodes=opcodes_of(target.dialect, witness.claim[0].result))
+
+
+def selectors(verdict: Verdict) -> Sequence[bool]:
+    """Whether to pass `-global-isel`, for each selector that is at fault. SelectionDAG is tried first."""
+    return {"SelectionDAG": [False], "GlobalISel": [True]}.get(verdict.selector, [False, True])
 
 
 def reproducer_of(
-    verdict: Verdict, witness: Witness, function: IrFunction, setup: Setup, flags: list[str], notes: list[str]
+    target: Target,
+    verdict: Verdict,
+    witness: Witness,
+    attempt: Attempt,
+    found: LlcOutcome | None,
+    llc: str | None,
 ) -> Reproducer:
-    notes = notes if setup.triple else [*notes, "patsel knows no triple for this target: add -mtriple."]
-    parameters, has_choices = [*function.parameters.values()], bool(witness.case.obligation.choices)
-    return Reproducer(verdict, function.module(setup), flags, parameters, notes, has_choices)
+    function, setup, global_isel = attempt
+    module, flags = function.module(setup), options(setup, global_isel)
+    no_triple = ["patsel knows no triple for this target: add -mtriple."] * (not setup.triple)
+    return Reproducer(
+        verdict,
+        module,
+        flags,
+        [*function.parameters.values()],
+        [*function.body.notes, *no_triple],
+        is_nondeterministic=bool(witness.case.obligation.choices),
+        probe=found,
+        listing=listing(llc, target.dialect, flags, module, found)
+        if llc and found and setup.triple
+        else None,
+        selection_pass=selection_pass(target.dialect, global_isel),
+    )
 
 
 def _closest(
-    target: Target, witness: Witness, attempts: Sequence[_Attempt], llc: str
-) -> tuple[_Attempt, LlcOutcome]:
+    target: Target, witness: Witness, attempts: Sequence[Attempt], llc: str
+) -> tuple[Attempt, LlcOutcome]:
     """The attempt that comes closest. Which rule `llc` picks varies with the processor and the selector."""
     best, closest = attempts[0], probe(llc, target.dialect, witness, *attempts[0])
     for attempt in attempts[1:]:
@@ -99,13 +121,15 @@ def _closest(
     return best, closest
 
 
-def _attempts(target: Target, witness: Witness, machines: Sequence[Machine]) -> list[_Attempt]:
+def _attempts(
+    target: Target, witness: Witness, machines: Sequence[Machine], isels: Sequence[bool]
+) -> list[Attempt]:
     """Each function, machine and selector to try. The counterexample holds for all of them."""
     scene = Scene.of(witness)
     functions = [IrFunction(target, scene)]
     functions += [IrFunction(target, scene, uniform=True)] if functions[0].guessed else ()
     setups = [target.dialect.setup(machine, scene.state.get) for machine in machine_kinds(target, machines)]
-    return [_Attempt(each, setup, isel) for isel in (False, True) for setup in setups for each in functions]
+    return [Attempt(each, setup, isel) for isel in isels for setup in setups for each in functions]
 
 
 def machine_kinds(target: Target, machines: Sequence[Machine]) -> list[Machine]:

@@ -15,10 +15,10 @@ from patsel.refine.source import FormEntry
 from patsel.refine.verdict import Verdict
 from patsel.refine.witness import Witness
 from patsel.reproduce import outputs
-from patsel.reproduce.driver import Reproducer, machine_kinds, reproducer_of
+from patsel.reproduce.driver import Attempt, Reproducer, machine_kinds, reproducer_of, selectors
 from patsel.reproduce.function import NAME, IrFunction
 from patsel.reproduce.hosts import hosts
-from patsel.reproduce.llc import NO_TRIPLE, Closeness, LlcOutcome, machine_code, options
+from patsel.reproduce.llc import NO_TRIPLE, Closeness, LlcOutcome, machine_code, options, selection_pass
 from patsel.reproduce.placement import Placement, machines_for, written_guard
 from patsel.reproduce.scene import Scene
 from patsel.rules.walk import walk
@@ -76,12 +76,13 @@ def _reproducer(prover: Prover, first: Verdict, form: Form, llc: str | None) -> 
     if witness is None:
         return Reproducer(first, notes=[f"refuting it again failed: {verdict.reason}"], is_form=True)
     obstacles: list[str] = []
+    verdict, global_isel = structs.replace(verdict, selector=first.selector), selectors(first)[0]
     best: tuple[_Attempt, LlcOutcome | None] | None = None
     for attempt in _attempts(prover, pattern.name, form, witness, obstacles):
         if not (llc and attempt.setup.triple):
             best = attempt, NO_TRIPLE if llc else None
             break
-        found = _probe(target, llc, attempt)
+        found = _probe(target, llc, attempt, global_isel)
         if not (best and best[1]) or found.closeness > best[1].closeness:
             best = attempt, found
         if found.closeness is Closeness.SELECTED:
@@ -91,10 +92,11 @@ def _reproducer(prover: Prover, first: Verdict, form: Form, llc: str | None) -> 
         return Reproducer(verdict, notes=[reason], is_form=True)
     (placement, function, setup), probe = best
     host, value = target.rules.rules[placement.host.entry.rule], function.value_of(placement.at(()))
-    notes = [f"{pattern.name} matches {value.text}, in the rule at {host.span}.", *function.body.notes]
+    notes = [f"{pattern.name} matches {value.text}, in the rule at {host.span}."]
+    made = reproducer_of(target, verdict, witness, Attempt(function, setup, global_isel), probe, llc)
+    notes += made.notes
     notes += [f"This form has the same cause as {first.rule.id}."] * (rule.id != first.rule.id)
-    made = reproducer_of(verdict, witness, function, setup, options(setup, False), notes)
-    return replace(made, probe=probe, is_form=True)
+    return replace(made, notes=notes, is_form=True)
 
 
 def _attempts(
@@ -141,11 +143,11 @@ def _pins(target: Target, witness: Witness, placement: Placement) -> Iterator[Te
             yield placement.answered(fact.term).eq(value)
 
 
-def _probe(target: Target, llc: str, attempt: _Attempt) -> LlcOutcome:
+def _probe(target: Target, llc: str, attempt: _Attempt, global_isel: bool) -> LlcOutcome:
     """A twin of the function marks the values that the outputs name, so that their registers are known."""
     placement, function, setup = attempt
     twin = IrFunction(target, function.scene, marked=outputs.marked_nodes(placement))
-    flags = [*options(setup, False), f"-stop-after={target.dialect.selector}"]
+    flags = [*options(setup, global_isel), f"-stop-after={selection_pass(target.dialect, global_isel)}"]
     code = machine_code(llc, flags, twin.module(setup, _MARKED) + function.definition(setup))
     if isinstance(code, LlcOutcome):
         return code

@@ -160,7 +160,7 @@ class IrFunction:
             value = constant(node.value.type, self._values(node.value.bits))
             text = f"inttoptr ({value} to {type})" if type.startswith("ptr") else value.text
             attributes += "inreg " * (node.label in self._uniform and self._target.dialect.has_lanes)
-            shown = self._values.show(node.value)
+            shown = self._values.readable(node.value)
             self.parameters[node.label] = Parameter(IrValue(type, f"%{name}"), attributes, text, shown)
         return self.parameters[node.label].operand
 

@@ -39,6 +39,7 @@ class LlcOutcome:
 
     closeness: Closeness
     message: str  # A sentence without its subject, "llc".
+    wrong: Sequence[MirInstruction] = ()  # What it selected that is the rule's result, or takes the form.
 
 
 NO_TRIPLE = LlcOutcome(Closeness.UNKNOWN, "wasn't run, for want of a triple")
@@ -55,17 +56,20 @@ def options(setup: Setup, global_isel: bool) -> list[str]:
     return [f"-{name}={value}" for name, value in given.items() if value] + ["-global-isel"] * global_isel
 
 
+def selection_pass(dialect: IrDialect, global_isel: bool) -> str:
+    return "instruction-select" if global_isel else dialect.selector
+
+
 def probe(
     llc: str, dialect: IrDialect, witness: Witness, function: IrFunction, setup: Setup, global_isel: bool
 ) -> LlcOutcome:
-    stop = "instruction-select" if global_isel else dialect.selector
-    flags = [*options(setup, global_isel), f"-stop-after={stop}"]
+    flags = [*options(setup, global_isel), f"-stop-after={selection_pass(dialect, global_isel)}"]
     code = machine_code(llc, flags, function.module(setup) + function.echoes())
     return code if isinstance(code, LlcOutcome) else _compare(dialect, witness, function, code)
 
 
-def machine_code(llc: str, flags: Sequence[str], module: str) -> dict[str, list[MirInstruction]] | LlcOutcome:
-    """Each function's instructions, or why there are none."""
+def run(llc: str, flags: Sequence[str], module: str) -> str | LlcOutcome:
+    """What `llc` prints, or why it failed."""
     try:
         done = subprocess.run(
             [llc, *flags, "-o", "-"],
@@ -81,11 +85,27 @@ def machine_code(llc: str, flags: Sequence[str], module: str) -> dict[str, list[
     complaints = done.stderr.decode(errors="replace").strip().splitlines()
     # Given an unknown processor, llc only warns, and then selects for another.
     bad_cpu = next((line for line in complaints if "not a recognized processor" in line), None)
-    code = read(done.stdout.decode(errors="replace"))
-    if done.returncode or bad_cpu or NAME not in code:
-        reason = bad_cpu or next(iter(complaints), "it printed no machine code")
+    if done.returncode or bad_cpu:
+        reason = bad_cpu or next(iter(complaints), f"its exit code is {done.returncode}")
         return LlcOutcome(Closeness.FAILED, f"failed: {reason[:200]}")
-    return code
+    return done.stdout.decode(errors="replace")
+
+
+def machine_code(llc: str, flags: Sequence[str], module: str) -> dict[str, list[MirInstruction]] | LlcOutcome:
+    """Each function's instructions, or why there are none."""
+    if isinstance(output := run(llc, flags, module), LlcOutcome):
+        return output
+    code = read(output)
+    return code if NAME in code else LlcOutcome(Closeness.FAILED, "failed: it printed no machine code")
+
+
+def opcodes_of(dialect: IrDialect, result: Tree) -> list[str]:
+    """Those of a result's instructions that don't just copy or move a value."""
+    return [*dict.fromkeys(tree.op for tree in _instructions(result) if _is_real(dialect, tree.op))]
+
+
+def _is_real(dialect: IrDialect, name: str) -> bool:
+    return name not in pseudo.INSTRUCTIONS and not dialect.is_boilerplate(name)
 
 
 def _instructions(tree: Tree) -> Iterator[Tree]:
@@ -99,13 +119,10 @@ def _instructions(tree: Tree) -> Iterator[Tree]:
 def _compare(
     dialect: IrDialect, witness: Witness, function: IrFunction, code: Mapping[str, Sequence[MirInstruction]]
 ) -> LlcOutcome:
-    def is_real(name: str) -> bool:
-        return name not in pseudo.INSTRUCTIONS and not dialect.is_boilerplate(name)
-
     runs = zip(_instructions(witness.claim[0].result), witness.case.result.runs, strict=True)
-    made = [(tree, run) for tree, run in runs if is_real(tree.op)]
+    made = [(tree, execution) for tree, execution in runs if _is_real(dialect, tree.op)]
     wanted = Counter(tree.op for tree, _ in made)
-    selected = [each for each in code[NAME] if is_real(each.opcode)]
+    selected = [each for each in code[NAME] if _is_real(dialect, each.opcode)]
     if function.result.type == "i1" and selected[1:] and selected[-1].opcode not in wanted:
         selected.pop()  # The last instruction only widens the i1 for the return.
     got = Counter(each.opcode for each in selected)
@@ -118,17 +135,19 @@ def _compare(
     if missing:
         instead = ", ".join(got) or "only copies"
         return LlcOutcome(Closeness.MISSED, f"doesn't select {', '.join(missing)}, but {instead}")
-    registers = _registers(function, code)
-    for tree, run in made:
+    registers, same = _registers(function, code), []
+    for tree, execution in made:
         alike = [each for each in selected if each.opcode == tree.op]
         alike = [each for each in alike if _same_arguments(function, registers, tree, each)]
-        if not any(_same_immediates(witness, run, each) for each in alike):
+        same += (equal := [each for each in alike if _same_immediates(witness, execution, each)])[-1:]
+        if not equal:
             what = "immediates" if alike else "operands"
             message = f"selects {tree.op}, but with other {what} than the rule"
             return LlcOutcome(Closeness.OTHER_OPERANDS, message)
+    wrong = [each for each in selected if each in same]
     if others:
-        return LlcOutcome(Closeness.AMONG_OTHERS, f"selects {', '.join(wanted)}, but also {others}")
-    return LlcOutcome(Closeness.SELECTED, f"selects the rule's instructions: {', '.join(wanted)}")
+        return LlcOutcome(Closeness.AMONG_OTHERS, f"selects {', '.join(wanted)}, but also {others}", wrong)
+    return LlcOutcome(Closeness.SELECTED, f"selects the rule's instructions: {', '.join(wanted)}", wrong)
 
 
 def _registers(function: IrFunction, code: Mapping[str, Sequence[MirInstruction]]) -> dict[str, set[str]]:
@@ -152,8 +171,8 @@ def _same_arguments(
     return True
 
 
-def _same_immediates(witness: Witness, run: Execution, theirs: MirInstruction) -> bool:
-    for ours, text in zip(run.operands, theirs.operands, strict=False):
+def _same_immediates(witness: Witness, execution: Execution, theirs: MirInstruction) -> bool:
+    for ours, text in zip(execution.operands, theirs.operands, strict=False):
         # A truth value is written as 1 or as -1.
         if isinstance(ours, Immediate) and re.fullmatch(r"-?\d+", text):
             width = 1 if ours.value.width <= 2 else ours.value.width

@@ -37,11 +37,11 @@ def compare(placement: Placement, function: IrFunction, code: Sequence[MirInstru
     operands = _Operands(
         placement, Valuation(function.scene.inputs), code, dict(zip(nodes, marks, strict=True))
     )
-    wrong = min(map(operands.differing, candidates), key=len)
-    if wrong:
+    nearest = min(candidates, key=lambda each: len(operands.differing(each)))
+    if wrong := operands.differing(nearest):
         message = f"doesn't take the form: it gives {host.instruction} {' and '.join(wrong)}"
         return LlcOutcome(Closeness.OTHER_OPERANDS, message)
-    return LlcOutcome(Closeness.SELECTED, f"takes the form: {host.instruction} gets its outputs")
+    return LlcOutcome(Closeness.SELECTED, f"takes the form: {host.instruction} gets its outputs", [nearest])
 
 
 def immediates(code: Sequence[MirInstruction], opcode: str) -> list[list[str]]:

@@ -162,6 +162,10 @@ class IrDialect:
         """Whether IR wants a constant for an operand that patterns may write as any value."""
         return False
 
+    def is_emitted_as(self, selected: str, emitted: str) -> bool:
+        """Whether an opcode of the assembly is the one that was selected, or an encoding of it."""
+        return emitted == selected
+
     def is_boilerplate(self, instruction: str) -> bool:
         """Whether the instruction is a move or a return, which any compiled function may contain."""
         return False

@@ -25,6 +25,8 @@ _FEATURES = {
     "hasAtomicCSubNoRtnInsts()": ("atomic-csub-no-rtn-insts", True),
 }
 _PLUMBING = re.compile(r"[SV]_MOV_B(16|32|64)(_|$)|SI_RETURN|S_ENDPGM|V_READFIRSTLANE_B32")
+# The parts of an opcode that name an encoding or a processor, which later passes may change.
+_ENCODING = re.compile(r"_(e32|e64|t16|fake16|vi|si|ci|gfx\w+|sdwa|dpp8?|vgprcd|mac|vcd|acd|NUM)(?=_|$)")
 
 
 def _denormals(mode: int) -> str:
@@ -89,6 +91,9 @@ class AMDGPUDialect(IrDialect):
         if re.match(r"int_amdgcn_(s?wmma|sudot)", opcode):
             return type.name == "i1"
         return is_last and bool(re.match(r"int_amdgcn_(wave_reduce_|bitop3)|AMDGPUISD::FDOT2", opcode))
+
+    def is_emitted_as(self, selected: str, emitted: str) -> bool:
+        return _ENCODING.sub("", selected) == _ENCODING.sub("", emitted)
 
     def is_boilerplate(self, instruction: str) -> bool:
         return bool(_PLUMBING.match(instruction))
