@@ -234,7 +234,7 @@ class Patterns:
         `mcpu` is the one that `verify` had. With `llc`, each says what that program selects.
         """
         from patsel.report.reproducer import as_text, names
-        from patsel.reproduce.driver import reproducers
+        from patsel.reproduce.driver import reproducers, without_test
         from patsel.reproduce.forms import form_reproducer
         from patsel.reproduce.llc import find
 
@@ -249,6 +249,7 @@ class Patterns:
                 made = [form_reproducer(prover, each, program) for each in forms]
                 forms = [verdict for verdict, each in zip(forms, made, strict=True) if each is None]
                 found += [*reproducers(prover, own, program), *filter(None, made)]
+        found += map(without_test, refuted.values())  # What is left is no selection rule.
         placed = {Path(directory or "", name): each for name, each in zip(names(found), found, strict=True)}
         if directory is not None:
             files.write({path: as_text(each) for path, each in placed.items()})

@@ -25,8 +25,8 @@ def run_lines(reproducer: Reproducer) -> Iterator[str]:
 
 def check_lines(reproducer: Reproducer) -> Iterator[str]:
     yield f"CHECK-LABEL: {NAME}:"
-    if (listing := reproducer.listing) and listing.wrong:
-        yield f"CHECK-NOT: {_GAP.join(_literal(listing.lines[index]) for index in listing.wrong)}"
+    if emitted := _emitted(reproducer):
+        yield f"CHECK-NOT: {_GAP.join(emitted)}"
     if selected := _selected(reproducer):
         yield f"ISEL-LABEL: name: {NAME}"
         yield f"ISEL-NOT: {_GAP.join(selected)}"
@@ -34,28 +34,36 @@ def check_lines(reproducer: Reproducer) -> Iterator[str]:
 
 def purpose(reproducer: Reproducer) -> str:
     """What the CHECK lines assert, and whether they are known to fail."""
-    probe, listing = reproducer.probe, reproducer.listing
-    if listing and listing.wrong:
+    probe = reproducer.probe
+    if _emitted(reproducer):
         return "This test forbids the code that is marked as wrong, so it fails while the fault stands."
-    if probe and probe.wrong:
+    if reproducer.is_confirmed:
         return (
             "This test forbids what llc selected, so it fails while the fault stands."
-            " Later passes rewrite that, so no line of the assembly is marked."
+            " Later passes rewrite some of that, which is then not marked in the assembly."
         )
     if _selected(reproducer):
         how = "so it passes with that llc" if probe else "whatever their operands. --llc gives an exact test"
         return f"This test forbids the rule's instructions, {how}."
     why = "llc wasn't seen to emit the wrong code" if probe else "that needs --llc"
+    if probe and probe.closeness is Closeness.AMONG_OTHERS:
+        why = "the other instructions may mend the result, so read the code"
     return f"This test only compiles the function, and doesn't check for the fault: {why}."
+
+
+def _emitted(reproducer: Reproducer) -> list[str]:
+    """The lines of assembly to forbid."""
+    listing = reproducer.listing
+    if listing and listing.is_complete and reproducer.is_confirmed:
+        return [_literal(listing.lines[index]) for index in listing.marked]
+    return []
 
 
 def _selected(reproducer: Reproducer) -> list[str]:
     """The machine instructions to forbid, where no line of assembly is known to be wrong."""
-    probe, listing = reproducer.probe, reproducer.listing
-    if listing and listing.wrong:
-        return []
-    if probe and probe.wrong:
-        return [*map(_pattern, probe.wrong)]
+    probe = reproducer.probe
+    if probe and reproducer.is_confirmed:
+        return [] if _emitted(reproducer) else [*map(_pattern, probe.made)]
     # If llc has the opcodes with other operands, its code may be right.
     is_absent = probe is None or probe.closeness is Closeness.MISSED
     return [_opcode(each) for each in reproducer.opcodes] * is_absent

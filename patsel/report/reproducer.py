@@ -96,13 +96,14 @@ def _header(reproducer: Reproducer) -> Iterator[str]:
     yield from [""] if notes else ()
     for note in notes:
         yield from textwrap.wrap(note, _WIDTH, subsequent_indent="  ")
-    yield from _assembly(reproducer.listing) if reproducer.listing else ()
+    yield from _assembly(reproducer.listing, reproducer.is_confirmed) if reproducer.listing else ()
 
 
-def _assembly(listing: Listing) -> Iterator[str]:
+def _assembly(listing: Listing, is_wrong: bool) -> Iterator[str]:
     yield ""
     yield f"llc ({listing.version}) {listing.failure or 'emits:'}"
-    width = max((len(listing.lines[index]) for index in listing.wrong), default=0)
+    width = max((len(listing.lines[index]) for index in listing.marked), default=0)
+    mark = "wrong" if is_wrong else "as in the rule"
     for index, line in enumerate(listing.lines):
         indent = "  " if line.endswith(":") else "    "
-        yield indent + (f"{line:{width}}  <-- wrong" if index in listing.wrong else line)
+        yield indent + (f"{line:{width}}  <-- {mark}" if index in listing.marked else line)

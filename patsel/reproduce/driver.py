@@ -1,22 +1,25 @@
 """For each refuted rule, builds a module of LLVM IR from which `llc` should select that rule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from msgspec import structs
 
 from patsel.cxx.facts import Fact
+from patsel.refine.case import Premise
+from patsel.refine.source import SourceValues
 from patsel.refine.verdict import Verdict
 from patsel.refine.witness import Witness
 from patsel.reproduce.function import IrFunction, Parameter
 from patsel.reproduce.listing import Listing, listing
 from patsel.reproduce.llc import NO_TRIPLE, Closeness, LlcOutcome, opcodes_of, options, probe, selection_pass
 from patsel.reproduce.scene import Scene
+from patsel.rules.model import Kind
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.ir import Setup, Unspellable
 from patsel.semantics.target import Target
-from patsel.terms import evaluate, variables
+from patsel.terms import Term, all_of, evaluate, variables
 from patsel.verify.prover import Prover
 from patsel.verify.scheduler import run_tasks
 
@@ -35,23 +38,54 @@ class Reproducer:
     opcodes: Sequence[str] = ()  # Of the rule's result, but for copies and moves. None for a form.
     selection_pass: str = ""  # For `llc -stop-after`.
 
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether `llc` selected the refuted code, and nothing that might mend it."""
+        return self.probe is not None and self.probe.closeness is Closeness.SELECTED
+
 
 def reproducers(prover: Prover, refuted: Sequence[tuple[int, Verdict]], llc: str | None) -> list[Reproducer]:
     """A reproducer for each rule, given as its index and its verdict."""
-    verifier, verdicts, found = prover.verifier, dict(refuted), {}
+    found = dict(_reproducers(prover, refuted, llc, None))
+    # LLVM may fold a counterexample's modifiers and offsets in another way, so try one that has none.
+    missed = [(index, verdict) for index, verdict in refuted if _may_improve(found[index])]
+    for index, plain in _reproducers(prover, missed, llc, _plain_outputs):
+        if plain.probe and (first := found[index].probe) and plain.probe.closeness > first.closeness:
+            found[index] = plain
+    return [found[index] for index, _ in refuted]
+
+
+def without_test(verdict: Verdict) -> Reproducer:
+    return Reproducer(verdict, notes=[f"patsel writes no test for a refuted {verdict.kind}"])
+
+
+def _may_improve(reproducer: Reproducer) -> bool:
+    return reproducer.probe is not None and reproducer.probe.closeness is Closeness.OTHER_OPERANDS
+
+
+def _plain_outputs(source: SourceValues) -> Term:
+    """That each immediate which a ComplexPattern yields is 0."""
+    outputs = (each for node in source.nodes if node.tree.kind is Kind.COMPLEX for each in node.operands)
+    return all_of(each.value.bits.eq(0) for each in outputs if each.constant)
+
+
+def _reproducers(
+    prover: Prover, refuted: Sequence[tuple[int, Verdict]], llc: str | None, premise: Premise | None
+) -> Iterator[tuple[int, Reproducer]]:
+    verifier, verdicts = prover.verifier, dict(refuted)
     # A cached verdict has no terms, so each rule is verified again. The solver's answers are cached too.
     tasks = (
-        (i, verifier.prove_with_witness(v.rule, v.kind, map(verifier.claim, verifier.entries(i))))
+        (i, verifier.prove_with_witness(v.rule, v.kind, map(verifier.claim, verifier.entries(i)), premise))
         for i, v in refuted
     )
     timeout, jobs = prover.budget.timeout, prover.budget.jobs
     for index, (again, witness) in run_tasks(tasks, cache=prover.cache, timeout=timeout, jobs=jobs):
+        first = verdicts[index]
         if witness is None:
-            found[index] = Reproducer(verdicts[index], notes=[f"refuting it again failed: {again.reason}"])
+            yield index, Reproducer(first, notes=[f"refuting it again failed: {again.reason}"])
         else:
-            verdict = structs.replace(again, hint=verdicts[index].hint, selector=verdicts[index].selector)
-            found[index] = _reproducer(prover.target, verdict, witness, verifier.alike(witness), llc)
-    return [found[index] for index in verdicts]
+            verdict = structs.replace(again, hint=first.hint, selector=first.selector)
+            yield index, _reproducer(prover.target, verdict, witness, verifier.alike(witness), llc)
 
 
 class Attempt(NamedTuple):
@@ -70,6 +104,9 @@ def _reproducer(
     best, found = attempts[0], None
     if llc and best.setup.triple:
         best, found = _closest(target, witness, attempts, llc)
+        # If the hint mends one of several instructions, that one is the wrong one.
+        mended = [each for each in found.made if f"`{each.opcode}`" in verdict.hint.partition(": ")[0]]
+        found = replace(found, made=mended or found.made)
     elif llc:
         found = NO_TRIPLE
     made = reproducer_of(target, verdict, witness, best, found, llc)

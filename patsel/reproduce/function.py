@@ -231,7 +231,9 @@ class IrFunction:
 
     def _argument(self, opcode: str, node: Matched, is_last: bool) -> IrValue:
         is_value = node.tree.kind is Kind.VALUE
-        if is_value and self._target.dialect.takes_constant(opcode, is_last, node.value.type):
+        # An intrinsic may need a constant for an operand that the pattern ignores.
+        is_ignored = node.tree.op == "srcvalue" and not opcode.startswith("ISD::")
+        if is_value and (is_ignored or self._target.dialect.takes_constant(opcode, is_last, node.value.type)):
             return constant(node.value.type, self._values(node.value.bits))
         return self._value(node)
 

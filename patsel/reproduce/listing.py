@@ -19,7 +19,8 @@ _LINE = re.compile(r"^(?:\t([^\s.;][^;\n]*?)\s*; <MCInst #\d+ (\w+)|(\.?\w+:))",
 class Listing:
     version: str
     lines: Sequence[str] = ()  # The function's instructions and labels.
-    wrong: Sequence[int] = ()  # Indices of `lines`. Empty unless all that the rule made was found.
+    marked: Sequence[int] = ()  # The indices of the lines that the rule made.
+    is_complete: bool = False  # Each instruction of `LlcOutcome.made` is among them.
     failure: str = ""  # Why there are no lines, in words that follow "llc".
 
 
@@ -30,17 +31,14 @@ def listing(llc: str, dialect: IrDialect, flags: Sequence[str], module: str, fou
     if not (body := _BODY.search(output)):
         return Listing(version(llc), failure="printed no assembly")
     rows = _LINE.findall(body[1])
-    wrong: list[int] = []
-    for opcode, count in Counter(each.opcode for each in found.wrong).items():
+    marked: set[int] = set()
+    for opcode, count in Counter(each.opcode for each in found.made).items():
         same = [
             index for index, (_, real, _) in enumerate(rows) if real and dialect.is_emitted_as(opcode, real)
         ]
-        if not same:
-            wrong = []
-            break
-        wrong += same[-count:]  # Any others prepare the operands, and so come first.
+        marked.update(same[-count:])  # Any others prepare the operands, and so come first.
     lines = [" ".join(text.split()) or label for text, _, label in rows]
-    return Listing(version(llc), lines, sorted({*wrong}))
+    return Listing(version(llc), lines, sorted(marked), len(marked) == len(found.made))
 
 
 @functools.cache

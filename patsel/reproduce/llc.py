@@ -39,7 +39,7 @@ class LlcOutcome:
 
     closeness: Closeness
     message: str  # A sentence without its subject, "llc".
-    wrong: Sequence[MirInstruction] = ()  # What it selected that is the rule's result, or takes the form.
+    made: Sequence[MirInstruction] = ()  # What it selected that is the rule's result, or takes the form.
 
 
 NO_TRIPLE = LlcOutcome(Closeness.UNKNOWN, "wasn't run, for want of a triple")
@@ -144,10 +144,10 @@ def _compare(
             what = "immediates" if alike else "operands"
             message = f"selects {tree.op}, but with other {what} than the rule"
             return LlcOutcome(Closeness.OTHER_OPERANDS, message)
-    wrong = [each for each in selected if each in same]
+    ours = [each for each in selected if each in same]
     if others:
-        return LlcOutcome(Closeness.AMONG_OTHERS, f"selects {', '.join(wanted)}, but also {others}", wrong)
-    return LlcOutcome(Closeness.SELECTED, f"selects the rule's instructions: {', '.join(wanted)}", wrong)
+        return LlcOutcome(Closeness.AMONG_OTHERS, f"selects {', '.join(wanted)}, but also {others}", ours)
+    return LlcOutcome(Closeness.SELECTED, f"selects the rule's instructions: {', '.join(wanted)}", ours)
 
 
 def _registers(function: IrFunction, code: Mapping[str, Sequence[MirInstruction]]) -> dict[str, set[str]]:

@@ -2,8 +2,10 @@ import re
 import struct
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from oracles.tools import ROOT, tool
 from patsel import api
@@ -37,6 +39,20 @@ def run(*command, text=None):
     return done.stdout
 
 
+def passes(file, version):
+    """Whether lit would pass the test. FileCheck may complain only of a line that the test forbids."""
+    for line in re.findall(r"^[;#] RUN: (.*)", file.read_text(), re.M):
+        llc, check = (
+            part.replace("%s", str(file)).split()[1:] for part in line.replace("< ", "-o - ").split(" | ")
+        )
+        output = run(tool(f"llc-{version}"), *llc)
+        done = subprocess.run([tool("FileCheck-22"), *check], input=output, capture_output=True, text=True)
+        if done.returncode:
+            assert "excluded string found" in done.stderr, done.stderr
+            return False
+    return True
+
+
 def verify(*arguments):
     command = [sys.executable, "-m", "patsel", "verify", "-j1", "--no-hints", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True)
@@ -54,8 +70,11 @@ def test_the_bfe_reproducer_shows_the_bug_in_llvm_19_and_not_in_22(tmp_path, ver
     done = verify(BFE, "--reproducers", tmp_path, "--llc", llc)
     (file,) = tmp_path.iterdir()
     text = file.read_text()
-    options = re.match(r"; RUN: llc (.*) < %s\n", text)[1].split()
+    options = re.match(r"; RUN: llc (.*) < %s", text)[1].split()
     assert ("v_bfe_u32" in run(llc, *options, text=text)) == is_wrong
+    assert passes(file, version) != is_wrong and passes(file, 22)
+    assert re.search(rf"^; llc \(.*LLVM version {version}\.\S+\) emits:\n;     s_waitcnt", text, re.M)
+    assert re.findall(r"^; +(\w+) .*<-- wrong$", text, re.M) == ["v_bfe_u32"] * is_wrong
     assert done.returncode == 1
     assert (
         "llc selects the rule's instructions" if is_wrong else "llc doesn't select V_BFE_U32"
@@ -182,8 +201,33 @@ CLOSENESS = {
 
 @pytest.mark.parametrize("rule", CLOSENESS)
 def test_llc_is_said_to_select_a_rule_only_with_its_operands(tmp_path, rule):
-    found = one(tmp_path, f"def R : GCNPat<{rule}>;", llc=tool("llc-22"))
+    found = one(tmp_path, f"def R : GCNPat<{rule}>;", llc=tool("llc-22"), directory=tmp_path / "out")
     assert found.probe.closeness is CLOSENESS[rule], found.probe.message
+    # Only code that is surely the rule's may be called wrong.
+    [file], is_wrong = (tmp_path / "out").iterdir(), CLOSENESS[rule] is Closeness.SELECTED
+    assert (not passes(file, 22), "<-- wrong" in file.read_text()) == (is_wrong, is_wrong)
+
+
+def test_without_llc_the_test_forbids_the_rules_instructions(tmp_path):
+    [file] = reproduce(BFE, tmp_path)
+    assert not passes(file, 19) and passes(file, 22)
+
+
+def test_what_later_passes_rewrite_is_forbidden_just_after_selection(tmp_path):
+    [(file, found)] = reproduce(BFE, tmp_path, llc=tool("llc-19")).items()
+    file.write_text(text := as_text(replace(found, listing=replace(found.listing, is_complete=False))))
+    assert "CHECK-NOT" not in text and "ISEL-NOT" in text and not passes(file, 19) and passes(file, 22)
+
+
+def test_global_isel_is_used_where_it_is_at_fault(tmp_path):
+    rule = "(i32 (rotr i32:$x, i32:$n)), (V_ALIGNBIT_B32_e64 $n, $x, $x)"
+    (tmp_path / "rules.td").write_text(f"{HEAD}def R : GCNPat<{rule}>;")
+    patterns = api.load(tmp_path / "rules.td")
+    [verdict] = patterns.verify(jobs=1, hints=False).rules
+    for selector, expected in {"": False, "SelectionDAG": False, "GlobalISel": True}.items():
+        report = api.Report([structs.replace(verdict, selector=selector)], [])
+        [found] = patterns.reproducers(report, jobs=1).values()
+        assert ("-global-isel <" in as_text(found)) == expected
 
 
 def test_a_node_that_ir_lacks_is_named(of_cases):
@@ -204,7 +248,7 @@ def test_a_target_without_a_triple_says_so(tmp_path):
 
 
 def test_names_stay_in_comments_and_out_of_paths(tmp_path):
-    name = r"../a b\ndefine void @x() RUN: false END."
+    name = r"../a b\ndefine void @x() RUN: false END. CHECK: x ISEL-NOT: y"
     rules = "".join(
         f'def "{each}" : GCNPat<(sub i32:$_, i32:$t), (V_XOR_B32_e64 $_, $t)>;\n'
         for each in (name, "same", "SAME", "x" * 400)
@@ -216,7 +260,8 @@ def test_names_stay_in_comments_and_out_of_paths(tmp_path):
     for path in found:
         text = path.read_text()
         assert re.fullmatch(r"\w[\w-]{1,100}\.ll", path.name)
-        assert (text.count("RUN:"), text.count("END."), text.count("\ndefine")) == (1, 0, 1)
+        assert (text.count("RUN:"), text.count("END."), text.count("\ndefine")) == (2, 0, 1)
+        assert (text.count("CHECK:"), text.count("ISEL-NOT:")) == (0, 1)
         run(tool("llvm-as-22"), "--disable-output", text=text)
 
 
