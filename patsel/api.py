@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from patsel import files
 from patsel.cache import Cache
 from patsel.dag.inputs import Expression, Input
-from patsel.diagnostics import InputError, PatselError
+from patsel.diagnostics import InputError, PatselError, render
 from patsel.files import LIBRARY
 from patsel.frontend.load import load_fragments, load_records, load_rules, load_table
 from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused, prover_of
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from patsel.dag.expr.fragments import Fragment
     from patsel.dag.expr.read import ExpressionScope
     from patsel.dag.model import Dag
-    from patsel.diagnostics import Span
     from patsel.matcher import Matcher
     from patsel.matcher.explanation import Explanation
     from patsel.matcher.plan import Callback
@@ -263,25 +262,28 @@ class Patterns:
         """The matcher for all rules, proved or not. Its class is not part of the public interface."""
         return self._gate.matcher((), self._gate.unusable(checks or Checks()), as_written)
 
-    def lint(self, *, mcpu: str | None = None, disable: Collection[str] = ()) -> list[Finding]:
-        """Dead, shadowed and ambiguous rules. With `mcpu`, on that processor alone, and its gaps too."""
-        from patsel.frontend.unused import unused_fragments
-        from patsel.lint import lint
-        from patsel.lint.context import LintContext
-        from patsel.search.dag_search import DagSearch
+    def lint(
+        self,
+        *,
+        only: Sequence[str] = (),
+        mcpu: str | None = None,
+        baseline: PathLike | None = None,
+        changed: str | None = None,
+        disable: Collection[str] = (),
+    ) -> list[Finding]:
+        """Dead, shadowed and ambiguous rules. With `mcpu`, on that processor alone, and its gaps too.
 
-        def unused() -> list[tuple[str, Span]]:
-            return unused_fragments(
-                {path: load_records(path, **each) for path, each in self._searches.items()}
-            )
+        `only`, `baseline` and `changed` are as for `verify`. With the last two, a finding says whether it
+        is `known`. If a commit's rules can't be read, `messages` gets a warning.
+        """
+        from patsel.lint.baseline import KnownFindings, read
+        from patsel.lint_driver import LintRun
 
-        machines = self._gate.prover(Checks(), mcpu).machines
-        return lint(
-            LintContext(
-                self._gate.target, DagSearch(self.matcher(as_written=True), machines, mcpu), mcpu, unused
-            ),
-            disable,
-        )
+        known = read(Path(baseline)) if baseline is not None else None if changed is None else KnownFindings()
+        scope = None if changed is None else self._scope((), changed, mcpu)
+        found = LintRun(self._gate, self._searches, self._cache, mcpu, disable).findings(only, known, scope)
+        self.messages += (render("warning", text, None) for text in (scope.warnings if scope else ()))
+        return found
 
     @property
     def processors(self) -> list[str]:

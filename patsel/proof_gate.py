@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from patsel.cache import Cache, digest
 from patsel.diagnostics import InputError, PatselError
+from patsel.files import DISK, Disk
 from patsel.refine.verdict import Status, Verdict
 from patsel.rules.model import RuleSet
 
@@ -67,8 +68,10 @@ def prover_of(target: Target, checks: Checks, mcpu: str | None) -> Prover:
 
 
 class ProofGate:
-    def __init__(self, rules: RuleSet, cache: Cache) -> None:
+    def __init__(self, rules: RuleSet, cache: Cache, disk: Disk = DISK) -> None:
+        """`disk` has the back end's C++."""
         self._rules = rules
+        self._disk = disk
         self._cache = cache
         self._matchers: dict[object, Matcher] = {}  # Each keeps the trees that it has built.
 
@@ -76,7 +79,7 @@ class ProofGate:
     def target(self) -> Target:
         from patsel.targets import target_for
 
-        return target_for(self._rules, self._cache)
+        return target_for(self._rules, self._cache, self._disk)
 
     def prover(self, checks: Checks, mcpu: str | None = None) -> Prover:
         return prover_of(self.target, checks, mcpu)

@@ -43,8 +43,9 @@ class Scope:
         """`searches` has the arguments with which each unit was loaded. `changed` is a git ref."""
         self._units, self._searches, self._cache = units, searches, cache
         self._only, self._changed, self._mcpu = only, changed, mcpu
-        self._warnings: list[str] = []
+        self.warnings: list[str] = []
         self._edits: list[_CxxEdit] = []
+        self.earlier: dict[Path, EarlierUnit] = {}  # The units at the commit. Filled along with `plans`.
         named = {
             text: {name for unit in units.values() for name in named_patterns(unit, text)} for text in only
         }
@@ -83,6 +84,7 @@ class Scope:
         cxx = cxx_changes.CxxChanges(target, old)
         plan = changes.plan_changed(old, target, cxx, indices, patterns, self._mcpu) if earlier else whole
         if earlier:
+            self.earlier[path] = earlier
             plan = plan._replace(uncompared=changes.with_meanings_from(unit, earlier.lacked))
         if earlier or not disk.doubt:
             self._edits.append(_CxxEdit(target, cxx, indices | cxx.users(self._named_patterns), disk.doubt))
@@ -96,7 +98,7 @@ class Scope:
             return None
 
     def _all_new(self, path: Path, cause: str) -> None:
-        self._warnings.append(f"every rule of {path} counts as new, since at {self._changed}: {cause}")
+        self.warnings.append(f"every rule of {path} counts as new, since at {self._changed}: {cause}")
 
     def complete(self, report: Report) -> Report:
         """Adds the edits to the C++ that no proof could judge, and says what was left out."""
@@ -106,7 +108,7 @@ class Scope:
             report,
             models=[replace(each, unnamed=not self._names(each)) for each in report.models],
             unchanged=max(len(self._wanted) - len(report.rules), 0),
-            warnings=(*self._warnings, *report.warnings),
+            warnings=(*self.warnings, *report.warnings),
         )
 
     def _unjudged(self, report: Report) -> list[Verdict]:

@@ -83,15 +83,8 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
 @options.paths
 @options.formats(*formats.VERIFY)
 @options.output
-@click.option("--only", metavar="X", multiple=True, help="Only the rules of this name, file or FILE:LINE.")
 @options.mcpu(help="Prove for this processor alone.")
-@click.option("--changed", metavar="GIT_REF", help="Only the rules that differ from that commit's.")
-@click.option(
-    "--baseline",
-    metavar="REPORT",
-    type=options.PATH,
-    help="Count only what is new or worse than in this JSON report.",
-)
+@options.scope
 @click.option("-v", "--verbose", is_flag=True, help="Also print what doesn't set the exit code, and counts.")
 @click.option("--no-hints", is_flag=True, help="Don't look for repairs of the refuted rules.")
 @click.option(
@@ -282,6 +275,7 @@ def records(file: Path, of_class: str | None, output: Path | None, **given: Any)
 @options.formats(*formats.LINT)
 @options.output
 @options.mcpu(help="Lint for this processor alone, and list its gaps.")
+@options.scope
 @click.option(
     "--disable", metavar="NAME", multiple=True, shell_complete=completion.lints, help="Switch off this lint."
 )
@@ -294,10 +288,16 @@ def lint(
     \b
     Examples:
       patsel lint patterns/
+      patsel lint llvm/lib/Target/AMDGPU --changed main
       patsel lint llvm/lib/Target/AMDGPU --mcpu gfx1100 --disable ambiguous
     """
     check_output(output, *paths, *given["meanings"])
     names = [name for listed in disable for name in listed.split(",")]
-    found = _load(paths, given).lint(mcpu=given["mcpu"], disable=names)
+    patterns = _load(paths, given)
+    told = len(patterns.messages)
+    found = patterns.lint(
+        disable=names, **{name: given[name] for name in ("only", "mcpu", "baseline", "changed")}
+    )
+    tell(*patterns.messages[told:])
     emit(formats.writer(formats.LINT, format)(found), output)
-    return FAILED if any(each.level == "error" for each in found) else DONE
+    return FAILED if any(each.level == "error" and not each.known for each in found) else DONE

@@ -58,6 +58,19 @@ reading = together(
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 )
 
+scope = together(
+    click.option(
+        "--only", metavar="X", multiple=True, help="Only the rules of this name, file or FILE:LINE."
+    ),
+    click.option("--changed", metavar="GIT_REF", help="Only the rules that differ from that commit's."),
+    click.option(
+        "--baseline",
+        metavar="REPORT",
+        type=PATH,
+        help="Count only what is new or worse than in this JSON report.",
+    ),
+)
+
 solving = together(
     click.option(
         "--timeout",

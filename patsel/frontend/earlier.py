@@ -2,15 +2,18 @@
 
 import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from patsel.cache import Cache
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
-from patsel.frontend.load import load_rules
+from patsel.frontend.load import load_records, load_rules
 from patsel.rules.model import RuleSet
+
+if TYPE_CHECKING:
+    from patsel.tablegen import Records
 
 _COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _DIRECTIVE = re.compile(rb'^[ \t]*(?:include\s*"[^"\n]*"|#(?:ifn?def|else|endif|define)\b.*)', re.MULTILINE)
@@ -19,6 +22,8 @@ _DIRECTIVE = re.compile(rb'^[ \t]*(?:include\s*"[^"\n]*"|#(?:ifn?def|else|endif|
 class EarlierUnit(NamedTuple):
     rules: RuleSet
     lacked: frozenset[Path]  # The files of meanings that it was read without.
+    disk: Disk
+    records: Callable[[], "Records"]
 
 
 class _NewRoot(Disk):
@@ -52,8 +57,9 @@ def load_earlier(path: Path, commit: Disk, cache: Cache, search: Mapping[str, An
     disk, meanings = _NewRoot(commit) if is_new else commit, search["meanings"]
 
     def load(kept: list[Path]) -> EarlierUnit:
-        rules = load_rules(path, cache=cache, disk=disk, **{**search, "meanings": kept})
-        return EarlierUnit(rules, frozenset(meanings) - {*kept})
+        options = {**search, "meanings": kept, "disk": disk}
+        rules, lacked = load_rules(path, cache=cache, **options), frozenset(meanings) - {*kept}
+        return EarlierUnit(rules, lacked, commit, lambda: load_records(path, **options))
 
     if kept := [each for each in meanings if _was_there(each, commit)]:
         with contextlib.suppress(InputError):  # It may name an instruction that the commit lacks.

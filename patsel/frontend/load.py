@@ -56,11 +56,12 @@ def load_records(
     defines: Sequence[str] = (),
     library: Sequence[Path] = (),
     stdin: bytes | None = None,
+    disk: Disk = DISK,
     meanings: Sequence[Path] = (),
 ) -> "Records":
     """`library` is searched last for includes. `stdin` is the content of `-`. `meanings` are read last."""
     return _Source(
-        resolve(path, include_dirs, library), tuple(defines), stdin, DISK, tuple(meanings)
+        resolve(path, include_dirs, library, disk), tuple(defines), stdin, disk, tuple(meanings)
     ).evaluate()
 
 

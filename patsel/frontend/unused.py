@@ -38,7 +38,8 @@ def unused_fragments(units: Mapping[Path, Records]) -> list[tuple[str, Span]]:
     """
     own = {os.path.realpath(path if path.is_dir() else path.parent) for path in units}
     read = {os.path.realpath(name) for records in units.values() for name in records.inputs}
-    others = (path for each in own for path in Path(each).glob("*.td") if os.path.realpath(path) not in read)
+    beside = (path for each in own for path in Path(each).glob("*.td") if path.is_file())
+    others = (path for path in beside if os.path.realpath(path) not in read)
     elsewhere = {word.decode() for path in others for word in re.findall(rb"\w+", files.read(path))}
     made: dict[Span, dict[str, bool]] = defaultdict(dict)
     for records in units.values():

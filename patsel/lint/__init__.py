@@ -40,6 +40,6 @@ def lint(context: LintContext, disabled: Collection[str] = ()) -> list[Finding]:
             findings.append(Finding(name, level, message, span, rule, tuple(notes), witness))
     if wanted := CHECKS.keys() - disabled:
         checker = Checker(context.target, context.search.machines, wanted, witnesses=True)
-        for index in range(len(context.target.rules.rules)):
+        for index in sorted(context.indices):
             findings += (each for each in checker.findings(index) if not each.undecided)
     return sorted(findings, key=lambda finding: (finding.span.file, finding.span.line))

@@ -11,16 +11,16 @@ from patsel.verify.finding import named
 
 
 def literals(context: LintContext) -> Iterator[Problem]:
-    rules, seen = context.target.rules, set()
+    rules, waiting = context.target.rules, {*context.indices}
     for entry in rules.entries:
-        for literal, wanted in _unmatched(rules, entry.source) if entry.rule not in seen else ():
-            seen.add(entry.rule)
+        for literal, wanted in _unmatched(rules, entry.source) if entry.rule in waiting else ():
+            waiting.remove(entry.rule)
             rule = rules.rules[entry.rule]
             message = f"{named(rule)} never matches the {literal.types[0]} literal {literal.value} in LLVM"
             note = Note(f"LLVM sign-extends a constant before it compares; write {wanted}")
             yield Problem(message, rule, [note])
             break
-    for rule in rules.rules:
+    for rule in context.rules:
         if "constant" in rule.unmatchable:
             yield Problem(f"{named(rule)} never matches: {rule.unmatchable}", rule)
 
@@ -39,7 +39,7 @@ def _unmatched(rules: RuleSet, source: Tree) -> Iterator[tuple[Tree, int]]:
 
 
 def unmatchable(context: LintContext) -> Iterator[Problem]:
-    for rule in context.target.rules.rules:
+    for rule in context.rules:
         if rule.unmatchable and "constant" not in rule.unmatchable:
             yield Problem(f"{named(rule)} never matches: {rule.unmatchable}", rule)
 

@@ -24,13 +24,15 @@ def gaps(context: LintContext) -> Iterator[Problem]:
     """Finds nodes that no rule may match when their operands are plain values, which no rule can fold."""
     search, rules = context.search, context.target.rules.rules
     matcher = search.matcher
-    for opcode in matcher.opcodes if context.mcpu else ():
+    for opcode in context.opcodes if context.mcpu else ():
         plans = matcher.plans(opcode)
         shapes: dict[Tree, list[Plan]] = {}
         for plan in plans:
             if plan.entry.source.kind is Kind.NODE and search.enabled_on(plan):
                 shapes.setdefault(_with_plain_operands(context, plan.entry.source), []).append(plan)
         for shape, covering in shapes.items():
+            if not any(plan.entry.rule in context.indices for plan in covering):
+                continue
             dag = SymbolicDag(matcher, shape)
             executor = SymbolicExecutor(dag)
             paths = [*executor.paths(matcher.tree(opcode))]

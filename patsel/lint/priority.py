@@ -17,19 +17,19 @@ _PAIRS_TRIED = 3  # For two rules, how many pairs of their entries are searched 
 _SPECIFICITY = {Kind.COMPLEX: 1, Kind.NODE: 2, Kind.INT: 3, Kind.SYMBOL: 3}
 
 
-def _entries_by_rule(search: DagSearch) -> dict[int, list[tuple[str, int]]]:
+def _entries_by_rule(context: LintContext) -> dict[int, list[tuple[str, int]]]:
     found: dict[int, list[tuple[str, int]]] = defaultdict(list)
-    for opcode in search.matcher.opcodes:
-        for number, plan in enumerate(search.matcher.plans(opcode)):
-            if has_shape(plan):
+    for opcode in context.opcodes:
+        for number, plan in enumerate(context.search.matcher.plans(opcode)):
+            if has_shape(plan) and plan.entry.rule in context.indices:
                 found[plan.entry.rule].append((opcode, number))
     return dict(sorted(found.items()))
 
 
 def shadowed(context: LintContext) -> Iterator[Problem]:
     search, rules = context.search, context.target.rules
-    partly_planned = {rule for rule, _ in search.matcher.refused}
-    for rule, places in _entries_by_rule(search).items():
+    partly_planned = {entry.rule for op in (*context.opcodes, "") for entry, _ in search.matcher.refusals(op)}
+    for rule, places in _entries_by_rule(context).items():
         lost = []
         for place in places if rule not in partly_planned else ():
             conditions = search.match_conditions(*place)
@@ -44,7 +44,7 @@ def shadowed(context: LintContext) -> Iterator[Problem]:
                 yield _shadowed_problem(context, rule, lost)
     # An entry that exactly repeats an earlier one never reaches the matcher, so the loop above misses it.
     planned = {entry.rule for entry in rules.entries}
-    for index in sorted({entry.rule for entry in rules.repeats} - planned):
+    for index in sorted({entry.rule for entry in rules.repeats if entry.rule in context.indices} - planned):
         repeat = rules.rules[index]
         yield Problem(f"{named(repeat)} is never picked: an earlier rule is the same", repeat)
 
@@ -67,12 +67,13 @@ def _shadowed_problem(
 def ambiguous(context: LintContext) -> Iterator[Problem]:
     search, rules = context.search, context.target.rules.rules
     reported: set[int] = set()
-    for opcode in search.matcher.opcodes:
+    for opcode in context.opcodes:
         plans = search.matcher.plans(opcode)
         for _, level in itertools.groupby(enumerate(plans), lambda pair: pair[1].entry.rank[:-1]):
             numbers = [n for n, plan in level if has_shape(plan)]
             for (winner, loser), pairs in _overlaps(plans, numbers).items():
-                tried = (_tie_witness(search, opcode, *pair) for pair in pairs if loser not in reported)
+                is_wanted = loser in context.indices and loser not in reported
+                tried = (_tie_witness(search, opcode, *pair) for pair in pairs if is_wanted)
                 if found := next(filter(None, tried), None):
                     witness, why = found
                     reported.add(loser)
@@ -149,7 +150,7 @@ def dropped(context: LintContext) -> Iterator[Problem]:
     rules = context.target.rules
     sources = {(each.rule, each.winner): each.source for each in reversed(rules.dropped)}
     for (rule, kept), source in sources.items():
-        if rule != kept:
+        if rule != kept and rule in context.indices:
             lost, other = rules.rules[rule], rules.rules[kept]
             message = f"{named(lost)} gets no entry for {source}, since another rule has that source"
             yield Problem(message, lost, [Note(f"{named(other)} has it, whatever its result", other.span)])

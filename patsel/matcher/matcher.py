@@ -100,6 +100,10 @@ class Matcher:
         """The plans of the entries with this opcode at their root, highest priority first."""
         return self._planned(opcode).plans
 
+    def refusals(self, opcode: str) -> list[tuple[Entry, str]]:
+        """The entries with this opcode at their root that have no plan, each with the reason."""
+        return self._planned(opcode).refused
+
     def _tree(self, opcode: str) -> Block:
         with paused_gc():
             return self._builder.build(self.plans(opcode), Test(Check.OPCODE, ((),)))

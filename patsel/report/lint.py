@@ -30,10 +30,13 @@ def describe(group: Sequence[Finding]) -> str:
     return "\n".join(lines)
 
 
-def as_text(findings: Sequence[Finding]) -> str:
+def as_text(every: Sequence[Finding]) -> str:
+    findings = [each for each in every if not each.known]
     counts = Counter(each.lint for each in findings)
     listed = ", ".join(f"{count} {name}" for name, count in counts.most_common())
     total = f"{counted(len(findings), 'finding')}: {listed}" if findings else "no findings"
+    if known := len(every) - len(findings):
+        total += f"; {known} known, and not shown"
     return "\n\n".join([*map(describe, causes.of_findings(findings)), total + "\n"])
 
 

@@ -32,6 +32,36 @@ def competing(old: RuleSet, new: RuleSet, differing: Collection[int]) -> set[int
     return found
 
 
+def sharing_roots(rules: RuleSet, indices: Collection[int]) -> set[int]:
+    """These rules, and those that may compete with one of them for a node."""
+    return {*indices} | with_roots(rules, roots(rules, indices))
+
+
+def roots(rules: RuleSet, indices: Collection[int]) -> set[str]:
+    """The opcodes that these rules may match at their roots."""
+    return {
+        root
+        for entry in (*rules.entries, *rules.repeats)
+        if entry.rule in indices
+        for root in _roots(rules, entry)
+    }
+
+
+def with_roots(rules: RuleSet, opcodes: set[str]) -> set[int]:
+    return {
+        entry.rule
+        for entry in (*rules.entries, *rules.repeats)
+        if not opcodes.isdisjoint(_roots(rules, entry))
+    }
+
+
+def _roots(rules: RuleSet, entry: Entry) -> tuple[str, ...]:
+    root = entry.source
+    if root.kind is Kind.COMPLEX:
+        return rules.complex_patterns[root.op].roots
+    return (rules.operators[root.op].opcode if root.kind is Kind.NODE else "ISD::Constant",)
+
+
 def _by_root(rules: RuleSet) -> dict[str, list[int]]:
     """Map each root opcode to the rule of each of its entries, in priority order."""
     found = defaultdict(list)

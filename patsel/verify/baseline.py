@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -31,22 +32,29 @@ class _StoredVerdict(Struct):
     variants: tuple[str, ...] = ()
 
 
-class _StoredFinding(Struct):
-    id: str
+class StoredFinding(Struct):
+    id: str | None
     lint: str
     level: Level
     causes: tuple[Cause, ...] = ()
+    message: str = ""
 
 
 class _StoredCombine(Struct):
     id: str
 
 
-class _StoredReport(Struct):
+class Versioned(Struct):
     version: int
+
+
+_Stored = TypeVar("_Stored", bound=Versioned)
+
+
+class _StoredReport(Versioned):
     rules: list[_StoredVerdict]
     models: list[_StoredVerdict] = []
-    findings: list[_StoredFinding] | None = None
+    findings: list[StoredFinding] | None = None
     complex_patterns: list[object] | None = None
     cxx_combines: list[_StoredCombine] | None = None
 
@@ -54,7 +62,7 @@ class _StoredReport(Struct):
 @dataclass
 class Baseline:
     verdicts: dict[str, Status] = field(default_factory=dict)  # By rule id.
-    findings: dict[tuple[str, str], _StoredFinding] = field(default_factory=dict)  # By rule id and lint.
+    findings: dict[tuple[str, str], StoredFinding] = field(default_factory=dict)  # By rule id and lint.
     # The ids of the rules in a report with no `findings` key. Any finding of theirs is excused.
     unchecked: frozenset[str] = frozenset()
     # Several PATHs may have one rule, each with a verdict of its own. These are in the order of the PATHs.
@@ -89,7 +97,7 @@ class Baseline:
     def add(self, findings: Iterable[Finding]) -> None:
         for each in findings:
             assert each.rule
-            self.findings[each.rule.id, each.lint] = _StoredFinding(
+            self.findings[each.rule.id, each.lint] = StoredFinding(
                 each.rule.id, each.lint, each.level, each.causes
             )
             self.spare.pop((each.rule.id, each.lint), None)
@@ -114,16 +122,23 @@ def _is_among(cause: Cause, earlier: Iterable[Cause]) -> bool:
     return set(cause.processors) <= {processor for each in alike for processor in each.processors}
 
 
-def read(path: Path) -> Baseline:
-    """Reads a report that `verify --format json` wrote."""
+def decode(path: Path, shape: type[_Stored], command: str) -> _Stored:
     try:
-        stored = msgspec.json.decode(decode_json(files.read(path)), type=_StoredReport)
+        stored = msgspec.json.decode(decode_json(files.read(path)), type=shape)
     except Mistake as mistake:
         raise InputError(f"can't read the baseline {path}: {mistake}, or write it with -o") from None
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"the baseline {path} is not a report of `verify --format json`: {error}") from None
+        raise InputError(
+            f"the baseline {path} is not a report of `{command} --format json`: {error}"
+        ) from None
     if stored.version > REPORT_VERSION:
         raise InputError(f"the baseline {path} has version {stored.version}, and needs a later patsel")
+    return stored
+
+
+def read(path: Path) -> Baseline:
+    """Reads a report that `verify --format json` wrote."""
+    stored = decode(path, _StoredReport, "verify")
     verdicts = {
         id: each.verdict for each in (*stored.rules, *stored.models) for id in (each.id, *each.variants)
     }
@@ -136,8 +151,8 @@ def read(path: Path) -> Baseline:
         return Baseline(
             verdicts, unchecked=frozenset(verdicts), shared=shared, lacks_forms=lacks_forms, file=str(path)
         )
-    findings = {(each.id, each.lint): each for each in stored.findings}
-    spare = Counter((each.id, each.lint) for each in stored.findings)
+    findings = {(each.id, each.lint): each for each in stored.findings if each.id}
+    spare = Counter((each.id, each.lint) for each in stored.findings if each.id)
     known = Baseline(verdicts, findings, shared=shared, spare=spare, lacks_forms=lacks_forms, file=str(path))
     if stored.cxx_combines is not None:
         known.cxx_combines = frozenset(each.id for each in stored.cxx_combines)
