@@ -228,12 +228,13 @@ class Patterns:
         timeout: float = DEFAULT_TIMEOUT,
         jobs: int | None = None,
     ) -> dict[Path, Reproducer]:
-        """LLVM IR for each refuted rule and form of a report, written to `directory` if one is given.
+        """A lit test for each refuted rule and form of a report, written to `directory` if one is given.
 
         `mcpu` is the one that `verify` had. With `llc`, each says what that program selects.
         """
         from patsel.report.reproducer import as_text, names
-        from patsel.reproduce.driver import reproducers, without_test
+        from patsel.reproduce.combines import mir_reproducer
+        from patsel.reproduce.driver import reproducers
         from patsel.reproduce.forms import form_reproducer
         from patsel.reproduce.llc import find
 
@@ -243,12 +244,13 @@ class Patterns:
         found: list[Reproducer] = []
         for unit in self._units.values():
             own = [(index, refuted.pop(rule)) for index, rule in enumerate(unit.rules) if rule in refuted]
-            if own or (forms and unit.selector):
+            mir = [(each, refuted.pop(each.rule)) for each in unit.mir_rules if each.rule in refuted]
+            if own or mir or (forms and unit.selector):
                 prover = ProofGate(unit, self._cache).prover(Checks(timeout=timeout, jobs=jobs), mcpu)
                 made = [form_reproducer(prover, each, program) for each in forms]
                 forms = [verdict for verdict, each in zip(forms, made, strict=True) if each is None]
                 found += [*reproducers(prover, own, program), *filter(None, made)]
-        found += map(without_test, refuted.values())  # What is left is no selection rule.
+                found += (mir_reproducer(prover, rule, verdict, program) for rule, verdict in mir)
         placed = {Path(directory or "", name): each for name, each in zip(names(found), found, strict=True)}
         if directory is not None:
             files.write({path: as_text(each) for path, each in placed.items()})

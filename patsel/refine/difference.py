@@ -40,6 +40,9 @@ class Describer:
         where = f" in element {index}" * bool(value.type.vector_length) + f" for {name}" * bool(name)
         return Difference(f"gives {values.readable(a)}{where}", f"gives {values.readable(b)}")
 
+    def poison(self, ours: Value, theirs: Value) -> Difference:
+        return Difference(f"gives {self._values.readable(ours)}", f"gives {self._values.readable(theirs)}")
+
     def uses(self, value: Value, one: Term, another: Term) -> Difference:
         first, second = (self._values.readable(Value.of(value.type, bits)) for bits in (one, another))
         return Difference(

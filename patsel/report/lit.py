@@ -24,7 +24,7 @@ def run_lines(reproducer: Reproducer) -> Iterator[str]:
 
 
 def check_lines(reproducer: Reproducer) -> Iterator[str]:
-    yield f"CHECK-LABEL: {NAME}:"
+    yield f"CHECK-LABEL: name: {NAME}" if reproducer.is_mir else f"CHECK-LABEL: {NAME}:"
     if emitted := _emitted(reproducer):
         yield f"CHECK-NOT: {_GAP.join(emitted)}"
     if selected := _selected(reproducer):

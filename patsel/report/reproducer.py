@@ -22,30 +22,32 @@ _OF_FORM = "The matched value is", "The outputs stand for", "the outputs"
 def names(reproducers: Sequence[Reproducer]) -> list[str]:
     """A safe file name for each reproducer, distinct even on a case-insensitive file system."""
     found: dict[str, str] = {}
-    for rule in (each.verdict.rule for each in reproducers):
+    for each in reproducers:
+        rule, suffix = each.verdict.rule, "mir" if each.is_mir else "ll"
         stem = re.sub(r"[^A-Za-z0-9_]+", "-", rule.name.replace(".td:", "-")).strip("-")[:80] or "rule"
-        name, count = f"{stem}-{rule.id}.ll", 1
+        name, count = f"{stem}-{rule.id}.{suffix}", 1
         while name.lower() in found:
             count += 1
-            name = f"{stem}-{rule.id}-{count}.ll"
+            name = f"{stem}-{rule.id}-{count}.{suffix}"
         found[name.lower()] = name
     return [*found.values()]
 
 
-def _comment(text: str) -> str:
+def _inert(text: str) -> str:
+    """Text that stays on its line, and that neither lit nor FileCheck obeys."""
     plain = "".join(character if character.isprintable() else " " for character in text)
-    return "; " + _CHECKS.sub(r"\1 ", _DIRECTIVES.sub(r"\1 ", plain)) if plain else ";"
+    return _CHECKS.sub(r"\1 ", _DIRECTIVES.sub(r"\1 ", plain))
 
 
 def as_text(reproducer: Reproducer) -> str:
-    comments = "\n".join(map(_comment, _header(reproducer))) + "\n"
+    def comments(*lines: str) -> str:
+        return "".join(f"{'#' if reproducer.is_mir else ';'} {line}".rstrip() + "\n" for line in lines)
+
+    header = [*map(_inert, _header(reproducer))]
     if not reproducer.module:
-        return comments
-    runs, checks = (
-        "".join(f"; {line}\n" for line in lines(reproducer)) for lines in (lit.run_lines, lit.check_lines)
-    )
-    purpose = "".join(f"{_comment(line)}\n" for line in textwrap.wrap(lit.purpose(reproducer), _WIDTH))
-    return f"{runs};\n{comments}\n{purpose}{checks}\n{reproducer.module}"
+        return comments(*header)
+    checks = comments(*textwrap.wrap(lit.purpose(reproducer), _WIDTH), *lit.check_lines(reproducer))
+    return "\n".join([comments(*lit.run_lines(reproducer), "", *header), checks, reproducer.module])
 
 
 def summary(reproducer: Reproducer) -> str:
@@ -69,6 +71,9 @@ def _header(reproducer: Reproducer) -> Iterator[str]:
     yield ""
     if not reproducer.module:
         yield f"There is no function here: {reproducer.notes[0]}."
+    elif reproducer.is_mir:
+        yield "Inputs, which the function loads:"
+    if reproducer.is_mir or not reproducer.module:
         yield from (f"  ${name} = {value}" for name, value in found.inputs.items()) if found else ()
     else:
         arguments = ", ".join(f"{each.operand.type} {each.value}" for each in reproducer.parameters)
@@ -82,7 +87,7 @@ def _header(reproducer: Reproducer) -> Iterator[str]:
         ):
             yield f"{title}: {value or 'no value'}"
             yield from (f"  {effect}" for effect in effects)
-        if found.difference and (found.source_effects or not found.difference.result.startswith("gives 0x")):
+        if found.difference and (found.source_effects or found.source == found.result or not found.difference.result.startswith("gives")):
             yield from textwrap.wrap(f"What differs: {found.difference}.", _WIDTH, subsequent_indent="  ")
     notes = [*reproducer.notes] if reproducer.module else []
     if reproducer.is_nondeterministic:

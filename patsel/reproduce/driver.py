@@ -23,6 +23,8 @@ from patsel.terms import Term, all_of, evaluate, variables
 from patsel.verify.prover import Prover
 from patsel.verify.scheduler import run_tasks
 
+NO_TRIPLE_NOTE = "patsel knows no triple for this target: add -mtriple."
+
 
 @dataclass(frozen=True)
 class Reproducer:
@@ -37,6 +39,7 @@ class Reproducer:
     listing: Listing | None = None  # The assembly, if an `llc` was run.
     opcodes: Sequence[str] = ()  # Of the rule's result, but for copies and moves. None for a form.
     selection_pass: str = ""  # For `llc -stop-after`.
+    is_mir: bool = False  # The module is generic MIR, for a combine.
 
     @property
     def is_confirmed(self) -> bool:
@@ -53,10 +56,6 @@ def reproducers(prover: Prover, refuted: Sequence[tuple[int, Verdict]], llc: str
         if plain.probe and (first := found[index].probe) and plain.probe.closeness > first.closeness:
             found[index] = plain
     return [found[index] for index, _ in refuted]
-
-
-def without_test(verdict: Verdict) -> Reproducer:
-    return Reproducer(verdict, notes=[f"patsel writes no test for a refuted {verdict.kind}"])
 
 
 def _may_improve(reproducer: Reproducer) -> bool:
@@ -128,7 +127,7 @@ def reproducer_of(
 ) -> Reproducer:
     function, setup, global_isel = attempt
     module, flags = function.module(setup), options(setup, global_isel)
-    no_triple = ["patsel knows no triple for this target: add -mtriple."] * (not setup.triple)
+    no_triple = [NO_TRIPLE_NOTE] * (not setup.triple)
     return Reproducer(
         verdict,
         module,

@@ -133,6 +133,7 @@ class IrDialect:
     """The base class suits a target of which patsel knows only the `.td` files."""
 
     selector = "finalize-isel"  # The pass after which `llc`'s MIR shows the selected instructions.
+    combiners: Sequence[tuple[str, bool]] = ()  # GlobalISel's passes, and whether each follows the legalizer.
     has_lanes = False  # If true, an argument is uniform exactly when it is `inreg`.
     scope = ""  # The `syncscope` of an atomic.
     promises: Sequence[str] = ()  # Metadata that an atomic update needs to become one instruction.

@@ -36,6 +36,7 @@ def _denormals(mode: int) -> str:
 class AMDGPUDialect(IrDialect):
     # Later passes move scalar instructions to the vector unit and expand pseudos.
     selector = "amdgpu-isel"
+    combiners = (("amdgpu-prelegalizer-combiner", False), ("amdgpu-postlegalizer-combiner", True))
     has_lanes = True
     scope = 'syncscope("agent")'
     promises = (
