@@ -87,7 +87,11 @@ def _header(reproducer: Reproducer) -> Iterator[str]:
         ):
             yield f"{title}: {value or 'no value'}"
             yield from (f"  {effect}" for effect in effects)
-        if found.difference and (found.source_effects or found.source == found.result or not found.difference.result.startswith("gives")):
+        if found.difference and (
+            found.source_effects
+            or found.source == found.result
+            or not found.difference.result.startswith("gives")
+        ):
             yield from textwrap.wrap(f"What differs: {found.difference}.", _WIDTH, subsequent_indent="  ")
     notes = [*reproducer.notes] if reproducer.module else []
     if reproducer.is_nondeterministic:

@@ -19,7 +19,7 @@ _ADVICE = {
     "edit": "unknown: review the edit to the C++ by other means, or keep to the C++ that patsel translates.",
     "time": f"unknown: the solver gave up. Give it a larger `--timeout`, or {_TRUST}.",
     Status.UNKNOWN: f"unknown: add a guard that rules out what the rule depends on, or {_TRUST}.",
-    Status.UNSUPPORTED: f"unsupported: write a `Meaning<>` for what has none, or {_TRUST}.",
+    Status.UNSUPPORTED: f"unsupported: write a `Meaning<>` from the stub that `--only` shows, or {_TRUST}.",
     Status.VACUOUS: "vacuous: the rule can't match. Mend its guards, predicates or types, or delete it.",
     "form": "A ComplexPattern isn't proved: check that path by other means, or write it more plainly.",
     "finding": "A finding is undecided: give the rule a predicate or a guard that patsel can read.",

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from patsel.refine.build import build_obligation
 from patsel.refine.check import RefinementCheck
-from patsel.refine.difference import stated
+from patsel.refine.difference import Describer, stated
 from patsel.refine.obligation import Answer, Obligation, Outcome
 from patsel.refine.trace import Line, Valuation
 from patsel.refine.verdict import Counterexample, Status
@@ -155,9 +156,8 @@ class MirCase:
         check.compare_effects()
         for a, b in zip(*self._compared, strict=True):
             more = any_of(~x & y for x, y in zip(a.poison, b.poison, strict=True))
-            check.fail_if(
-                "the result is poison where the source isn't", more, stated("has a value", "is poison")
-            )
+            describe = partial(Describer.poison, ours=a, theirs=b)
+            check.fail_if("the result is poison where the source isn't", more, describe)
             check.compare_value("values differ", a, b.bits)
 
     def prove(self, may_be_vacuous: bool) -> Proof:
