@@ -88,7 +88,7 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
 @click.option("-v", "--verbose", is_flag=True, help="Also print what doesn't set the exit code, and counts.")
 @click.option("--no-hints", is_flag=True, help="Don't look for repairs of the refuted rules.")
 @click.option(
-    "--reproducers", metavar="DIR", type=options.PATH, help="Write LLVM IR for each refutation here."
+    "--reproducers", metavar="DIR", type=options.PATH, help="Write a lit test for each refutation here."
 )
 @click.option("--llc", metavar="PATH", help="Say whether this llc selects each reproducer's rule.")
 @options.solving

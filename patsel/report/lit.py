@@ -13,6 +13,7 @@ from patsel.reproduce.mir import MirInstruction
 
 PREFIXES = "CHECK", "ISEL"  # Of the assembly, and of the machine code just after selection.
 _GAP = "{{(.|[[:space:]])*}}"  # With this between them, instructions are forbidden only all together.
+_END = "{{ *(;|$)}}"  # A repair may only add a modifier to the line.
 _REGISTER = "{{[^,]*}}"
 
 
@@ -55,7 +56,7 @@ def _emitted(reproducer: Reproducer) -> list[str]:
     """The lines of assembly to forbid."""
     listing = reproducer.listing
     if listing and listing.is_complete and reproducer.is_confirmed:
-        return [_literal(listing.lines[index]) for index in listing.marked]
+        return [_literal(listing.lines[index]) + _END for index in listing.marked]
     return []
 
 

@@ -11,8 +11,8 @@ from patsel.reproduce.llc import LlcOutcome, run
 from patsel.semantics.ir import IrDialect
 
 _BODY = re.compile(rf"^{NAME}:.*?$(.*?)^\.Lfunc_end", re.M | re.S)
-# With `-asm-show-inst`, a comment gives the opcode of each instruction, beside it or on the next line.
-_LINE = re.compile(r"^(?:\t([^\s.;][^;\n]*?)\s*; <MCInst #\d+ (\w+)|(\.?\w+:))", re.M)
+# With `-asm-show-inst`, one of the comments after an instruction gives its opcode.
+_LINE = re.compile(r"^(?:\t([^\s.;][^;\n]*?)\s*(?:;.*\n +)*?; <MCInst #\d+ (\w+)|(\.?\w+:))", re.M)
 
 
 @dataclass(frozen=True)
