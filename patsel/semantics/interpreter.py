@@ -80,7 +80,7 @@ class Interpreter:
             return self._apply_record(call)
         try:
             results = built_in(call)
-        except (TypeError, ValueError, IndexError) as error:
+        except (TypeError, ValueError, LookupError) as error:
             # A file may declare a known opcode with any profile at all.
             raise call.unsupported("has no meaning with these operands") from error
         if [result.type for result in results] != list(call.types):

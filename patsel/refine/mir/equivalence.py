@@ -53,6 +53,7 @@ class _Instance(NamedTuple):
     name: str
     opcode: GenericOpcode
     slots: Sequence[str]
+    defs: int
     types: Sequence[ValueType]  # Of each operand's register, results first.
     node_types: Sequence[ValueType]
     immediate: int | None  # The predicate or the immediate, unless any is tried.
@@ -76,15 +77,14 @@ class EquivalenceProof:
             return Judgement(Status.REFUTED, str(mismatch))
         builders = (partial(self._case, each, flipped) for each in instances for flipped in (False, True))
         found = yield from prove_cases(builders, machines, may_be_vacuous=False)
-        stranger = next((each for each in instances if each.opcode.node != self._operation), None)
-        owner = self._owner()
-        if found.status is Status.PROVED and stranger and owner and stranger.variant.field == "I":
-            # The meanings leave out some differences, such as float exceptions.
-            reason = f"couldn't prove: the values agree, but {self._node.name} is the operation of {owner}"
-            return Judgement(Status.UNKNOWN, reason)
+        name, owner = self._record.opcodes["I"], self._owner()
+        is_own = self._target.generic_opcodes[name].node == self._operation
+        if owner and not is_own and found.status is not Status.REFUTED:
+            # Values don't tell all operations apart: some differ only in exceptions, or in taking pointers.
+            return Judgement(Status.REFUTED, f"{self._node.name} is the operation of {owner}, not of {name}")
         if found.status is not Status.PROVED:
             return found
-        return found._replace(assumptions=(*([] if stranger and not owner else [WIRING_ONLY]), _FROM_TABLE))
+        return found._replace(assumptions=(WIRING_ONLY, _FROM_TABLE) if is_own else (_FROM_TABLE,))
 
     def _owner(self) -> str:
         """The opcode whose row in the table names this node."""
@@ -122,7 +122,7 @@ class EquivalenceProof:
             raise Unsupported(name)
         if not (self._has_meaning(node.opcode) or self._owner()):
             raise Unsupported(node.name)
-        defs, uses = opcode.signature.counts(max(node.operands, 2))
+        defs, uses = opcode.signature.counts(max(node.operands, node.results, 2))
         slots = opcode.signature.slots(defs, uses) or []
         profile = Profile(self._target.rules, node, slots, defs, variant.field == "IfFloatingPoint")
         if opcode.is_convergent is None and not profile.fits_counts(name):
@@ -151,7 +151,7 @@ class EquivalenceProof:
             for immediate, code in self._immediates(opcode, slots, types, node_types):
                 for is_atomic in self._atomicities(name, opcode):
                     yield _Instance(
-                        variant, name, opcode, slots, types, node_types, immediate, code, is_atomic
+                        variant, name, opcode, slots, defs, types, node_types, immediate, code, is_atomic
                     )
 
     def _immediates(
@@ -190,8 +190,7 @@ class EquivalenceProof:
         return matched
 
     def _case(self, instance: _Instance, flipped: bool, machine: Machine) -> MirCase:
-        case = MirCase(self._target, machine)
-        defs = instance.opcode.signature.counts(1)[0]
+        case, defs = MirCase(self._target, machine), instance.defs
         args = []
         for number, (slot, type) in enumerate(zip(instance.slots[defs:], instance.types[defs:], strict=True)):
             if slot in (IMMEDIATE, PREDICATE) and instance.immediate is not None:
@@ -216,7 +215,7 @@ class EquivalenceProof:
 
     def _call(self, case: MirCase, side: Side, instance: _Instance, args: Sequence[Value]) -> NodeCall:
         """The node, with the instruction's operands as LLVM's importer pairs them."""
-        defs = len(instance.slots) - len(args)
+        defs = instance.defs
         profile = Profile(self._target.rules, self._node, instance.slots, defs)
         operands: list[Value] = []
         symbols: list[str | ValueType] = [instance.code] * bool(instance.code)
@@ -241,7 +240,7 @@ class EquivalenceProof:
     def _instruction(
         self, case: MirCase, side: Side, instance: _Instance, args: Sequence[Value]
     ) -> list[Value]:
-        opcode, types = instance.opcode, instance.types[: len(instance.slots) - len(args)]
+        opcode, types = instance.opcode, instance.types[: instance.defs]
         call = self._call(case, side, instance, args)
         if opcode.meaning or self._has_meaning(opcode.node):
             memory = call.memory
