@@ -174,6 +174,10 @@ class Patterns:
         """All units together: `.rules` in source order, and `.entries` in priority order."""
         from patsel.rules.merge import merge
 
+        if not any(unit.rules for unit in self._units.values()):
+            raise InputError(
+                "there are no selection patterns here; only `verify` reads combines and equivalences"
+            )
         return merge([*self._units.values()])
 
     def verify(
