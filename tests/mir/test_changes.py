@@ -11,7 +11,10 @@ _CLASSES = """
 include "llvm/Target/Target.td"
 def defs; def match; def apply; def root;
 def type0;
-class Generic : Instruction { let OutOperandList = (outs type0:$d); let InOperandList = (ins type0:$a, type0:$b); }
+class Generic : Instruction {
+  let OutOperandList = (outs type0:$d);
+  let InOperandList = (ins type0:$a, type0:$b);
+}
 def G_ADD : Generic; def G_SUB : Generic;
 class GIBuiltinInst; def GIReplaceReg : GIBuiltinInst;
 class GINodeEquiv<Instruction i, SDNode node> { Instruction I = i; SDNode Node = node; }
@@ -22,7 +25,8 @@ def Own : Target { let InstructionSet = Instructions; }
 _RULES = """
 def : GINodeEquiv<G_ADD, add>;
 def : GINodeEquiv<G_SUB, sub>;
-def Right : GICombineRule<(defs root:$r), (match (G_ADD $r, $x, 0), [{ return isCheap(); }]), (apply (GIReplaceReg $r, $x))>;
+def Right : GICombineRule<(defs root:$r), (match (G_ADD $r, $x, 0), [{ return isCheap(); }]),
+                          (apply (GIReplaceReg $r, $x))>;
 def Wrong : GICombineRule<(defs root:$r), (match (G_SUB $r, 0, $x)), (apply (GIReplaceReg $r, $x))>;
 def InCxx : GICombineRule<(defs root:$r), (match (G_ADD $d, $x, $y):$r), (apply [{ applyFold(*${r}); }])>;
 """

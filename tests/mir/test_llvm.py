@@ -49,7 +49,8 @@ def _folding_rules():
         folded = re.search(rf"{result}:_\(s{bits}\) = G_CONSTANT i{bits} (\S+)", body)[1]
         uses = [str(_COMPARES[predicate])] if predicate else []
         match = f"({opcode} i{bits}:$r, {', '.join([*uses, *(f'(i8 {each})' for each in operands)])})"
-        yield f"def : GICombineRule<(defs root:$r), (match {match}), (apply (G_CONSTANT $r, (i{bits} {folded})))>;"
+        apply = f"(G_CONSTANT $r, (i{bits} {folded}))"
+        yield f"def : GICombineRule<(defs root:$r), (match {match}), (apply {apply})>;"
 
 
 @pytest.fixture(scope="module")
