@@ -92,6 +92,10 @@ def NoMeaning : Rule<(match (G_FPOWI $r, $x, 1)), (apply (GIReplaceReg $r, $x))>
 // expect: unsupported
 def UndefinedName : Rule<(match (G_ADD $r, $x, 0)), (apply (GIReplaceReg $r, $y))>;
 // expect: unsupported
+def NamedLiteral : Rule<(match (G_ADD $r, $x, $y)), (apply (G_SUB $r, $x, 0:$y))>;
+// expect: unsupported
+def DropsRoundingMode : Rule<(match (G_STRICT_FADD $r, $x, $y)), (apply (G_FADD $r, $x, $y))>;
+// expect: unsupported
 def Circular : Rule<(match (G_ADD $r, $x, 0), (G_ADD $x, $r, 0)), (apply (GIReplaceReg $r, $x))>;
 // expect: unsupported
 def InCxx : Rule<(match (G_ADD $d, $x, 0):$r), (apply [{ rewrite(*${r}); }])>;

@@ -52,8 +52,13 @@ class CombineTypes:
         for each in (*match[:-1], *self.built):
             if self.opcode(each).has_effects:
                 raise Unsupported(each.opcode, "has effects, and so a meaning only as the root of a match")
+        root = self.opcode(match[-1])
+        if root.has_effects and match[-1].defs and not root.has_memory_operand:
+            raise Unsupported(match[-1].opcode, "has effects and a result, and so no meaning in a combine")
         for each in self.built:
             for operand in each.uses:
+                if operand.value is not None and not operand.name.startswith("#"):
+                    raise Unsupported("its apply", f"gives a literal the name ${operand.name}")
                 if operand.value is None and operand.name not in known - replaced:
                     raise Unsupported("its apply", f"uses ${operand.name}, which nothing defines")
             for operand in each.defs:
