@@ -110,10 +110,9 @@ def _rule_clues(verdict: Verdict) -> Iterator[Hashable]:
     made = [name for name in _OPERATOR.findall(rule.result) if not _COPIES.fullmatch(name)][:1]
     yield failure, rule.span.line
     if verdict.kind in ("combine", "equivalence"):
-        # These name no instruction. Combines that fail only with the same flags all inherit them.
-        state = verdict.counterexample.state if verdict.counterexample else ()
-        if flags := frozenset(map(_plain, state)):
-            yield failure, "flags", flags
+        # These name no instruction. A combine that fails only with a flag set has inherited it.
+        if verdict.kind == "combine" and verdict.counterexample and verdict.counterexample.state:
+            yield failure, "flags"
         return
     yield failure, "family", operation, *("_".join(name.split("_")[:2]) for name in made)
     if made and len(_OPERATOR.findall(rule.source)) > 1:

@@ -45,7 +45,7 @@ def test_only_the_combine_that_llc_runs_is_marked_and_fails(loaded, tmp_path, mo
     assert "patsel writes no test for a refuted equivalence" in equivalence.read_text()
 
 
-def test_combines_have_one_cause_only_if_the_same_flags_make_them_fail(loaded):
+def test_combines_have_one_cause_only_if_flags_make_them_fail(loaded):
     refuted = [each for each in loaded[1].rules if each.kind == "combine"]
     names = [[each.rule.name for each in group] for group in causes.of_rules(refuted)]
     assert names == [["Negate", "Other"], ["Swapped"]]
