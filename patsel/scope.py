@@ -12,7 +12,7 @@ from patsel.diagnostics import InputError
 from patsel.frontend.earlier import EarlierUnit, load_earlier
 from patsel.history import Commit
 from patsel.refine.models import patterns_of
-from patsel.refine.verdict import Status, Verdict
+from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.choose import choose, is_named, named_patterns
 from patsel.rules.model import RuleSet
 from patsel.semantics.target import Target
@@ -104,6 +104,9 @@ class Scope:
         """Adds the edits to the C++ that no proof could judge, and says what was left out."""
         order = (rule for unit in self._units.values() for rule in unit.rules)
         report = cxx_changes.with_unjudged(report, self._unjudged(report), order)
+        if self._changed is not None:
+            models = [each for each in report.models if each.change is not Change.KNOWN]
+            report = replace(report, rules=changes.excusing_idle_variants(report.rules), models=models)
         return replace(
             report,
             models=[replace(each, unnamed=not self._names(each)) for each in report.models],

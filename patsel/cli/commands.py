@@ -293,7 +293,12 @@ def lint(
     """
     check_output(output, *paths, *given["meanings"])
     names = [name for listed in disable for name in listed.split(",")]
-    patterns = _load(paths, given)
+    # Such a rule is a finding, if it is in scope.
+    patterns = _load(
+        paths,
+        given,
+        f"warning: {NEVER_MATCHES}" if given["only"] or given["changed"] or given["baseline"] else None,
+    )
     told = len(patterns.messages)
     found = patterns.lint(
         disable=names, **{name: given[name] for name in ("only", "mcpu", "baseline", "changed")}

@@ -25,6 +25,8 @@ ProofTask: TypeAlias = Generator[Obligation, Outcome, Verdict]
 # A `ProofTask` that also returns the witness of a refutation.
 WitnessTask: TypeAlias = Generator[Obligation, Outcome, tuple[Verdict, Witness | None]]
 
+NO_PROCESSOR = "no processor satisfies its predicates"
+
 _WORST_FIRST = (
     Status.REFUTED,
     Status.UNSUPPORTED,
@@ -131,7 +133,7 @@ class RuleVerifier:
         except Unsupported as missing:
             found.append(_CaseVerdict(Status.UNSUPPORTED, str(missing), missing=missing.subject))
         except NoMachine:
-            reason = "no processor satisfies its predicates"
+            reason = NO_PROCESSOR
             if self._narrowed:
                 reason = "the processor chosen doesn't satisfy its predicates and those of its instructions"
             return [_CaseVerdict(Status.VACUOUS, reason, deliberate=self._narrowed)]

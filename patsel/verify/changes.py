@@ -1,14 +1,15 @@
 """Which rules and ComplexPatterns `--changed` must try again."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from patsel.refine.forms import FormProofs
 from patsel.refine.models import patterns_of
-from patsel.refine.rule_verifier import RuleVerifier
+from patsel.refine.rule_verifier import NO_PROCESSOR, RuleVerifier
+from patsel.refine.verdict import Status, Verdict
 from patsel.rules import fingerprint
 from patsel.rules.model import RuleSet
 from patsel.semantics.target import Target
@@ -59,6 +60,26 @@ def with_meanings_from(rules: RuleSet, files: Collection[Path]) -> set[int]:
         for key, found in rules.meanings.items()
     }
     return fingerprint.changed(replace(rules, meanings=meanings), rules)
+
+
+def excusing_idle_variants(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Lets a rule that no processor enables pass, if its `defm` made a variant of it that is enabled.
+
+    A multiclass makes a rule for each 16-bit mode or wave size, even where the instruction has only one.
+    """
+
+    def family(verdict: Verdict) -> object:
+        return verdict.rule.span, verdict.rule.instantiated_at[-1:]
+
+    enabled = {
+        family(each) for each in verdicts if each.rule.instantiated_at and each.status is not Status.VACUOUS
+    }
+    return [
+        replace(each, deliberate=True)
+        if each.status is Status.VACUOUS and NO_PROCESSOR in each.reason and family(each) in enabled
+        else each
+        for each in verdicts
+    ]
 
 
 def _built(target: Target) -> object:

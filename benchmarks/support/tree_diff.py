@@ -1,0 +1,135 @@
+"""Splits the difference between two checkouts into changes that can each be applied alone.
+
+Hunks belong together if they touch one top-level definition, or share a name that only one checkout has.
+"""
+
+import bisect
+import itertools
+import re
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from patsel.cxx.definitions import without_comments, words_in
+
+_HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
+_ENCODING = re.compile(r"(_t16|_fake16)?(_e32|_e64)?$")  # A multiclass pastes these onto a name.
+
+
+def code_of(text: str) -> str:
+    return without_comments(text.encode())
+
+
+class Hunk(NamedTuple):
+    file: Path  # Relative to the checkout.
+    start: int  # The first line that it replaces, from 0.
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+    definitions: range  # The numbers of the top-level definitions that it touches.
+    context: str  # Their text before the change.
+
+    @property
+    def changes_code(self) -> bool:
+        before, after = (words_in(code_of("".join(lines))) for lines in (self.removed, self.added))
+        return before != after
+
+
+def sources(checkout: Path) -> set[Path]:
+    return {
+        path.relative_to(checkout) for path in checkout.rglob("*") if path.suffix in (".td", ".cpp", ".h")
+    }
+
+
+def changes(old: Path, new: Path) -> list[list[Hunk]]:
+    """Leaves out those that need a file which only one checkout has."""
+    files = sources(old), sources(new)
+    vocabularies = [
+        {file: _names((root / file).read_text()) for file in own}
+        for root, own in zip((old, new), files, strict=True)
+    ]
+    before, after = (set().union(*each.values()) for each in vocabularies)
+    one_sided = before ^ after
+    lone = (names for each in vocabularies for file, names in each.items() if file in files[0] ^ files[1])
+    blocked = one_sided & set().union(*lone)
+    hunks = [
+        hunk for file in sorted(files[0] & files[1]) for hunk in _hunks(old, new, file) if hunk.changes_code
+    ]
+    links = {hunk: _names("".join(hunk.removed + hunk.added)) & one_sided for hunk in hunks}
+    for hunk in hunks:
+        links[hunk] |= {f"{hunk.file}:{number}" for number in hunk.definitions}
+    return [group for group in _components(links) if all(blocked.isdisjoint(links[each]) for each in group)]
+
+
+def _names(text: str) -> set[str]:
+    words = set(re.findall(r"\b[A-Za-z_]\w+", _STRING.sub(_keep_calls, code_of(text))))
+    return {_ENCODING.sub("", word, count=1) for word in words}
+
+
+def _keep_calls(string: re.Match[str]) -> str:
+    """A predicate's C++ is a string. Any other string is prose or a mnemonic."""
+    return string[0] if "(" in string[0] or " " not in string[0] else ""
+
+
+def _hunks(old: Path, new: Path, file: Path) -> Iterator[Hunk]:
+    before, after = ((root / file).read_text().splitlines(keepends=True) for root in (old, new))
+    if before == after:
+        return
+    command = [
+        "git",
+        "diff",
+        "--no-index",
+        "--no-ext-diff",
+        "--no-color",
+        "--histogram",
+        "-U0",
+        old / file,
+        new / file,
+    ]
+    diff = subprocess.run(command, capture_output=True, text=True).stdout
+    pairs = enumerate(itertools.pairwise(before), 1)
+    starts = [
+        0,
+        *(n for n, (above, line) in pairs if not above.strip() and re.match(r"[^\s}]", line)),
+        len(before),
+    ]
+    for found in _HEADER.finditer(diff):
+        count, added = (int(each or 1) for each in found.group(2, 4))
+        start, first = int(found[1]) - bool(count), int(found[3]) - bool(added)
+        low, high = (
+            bisect.bisect_right(starts, min(n, len(before) - 1)) - 1
+            for n in (start, start + max(count - 1, 0))
+        )
+        # Text that is put between two definitions touches neither.
+        touched = range(0) if not count and start in starts else range(low, high + 1)
+        context = "".join(before[starts[low] : starts[high + 1]]) if touched else ""
+        yield Hunk(
+            file, start, (*before[start : start + count],), (*after[first : first + added],), touched, context
+        )
+
+
+def _components(links: dict[Hunk, set[str]]) -> Iterator[list[Hunk]]:
+    sharing = defaultdict(list)
+    for hunk, keys in links.items():
+        for key in keys:
+            sharing[key].append(hunk)
+    seen = set()
+    for first in links:
+        group = [] if first in seen else [first]
+        seen.add(first)
+        for hunk in group:
+            found = {other for key in links[hunk] for other in sharing.pop(key, ())} - seen
+            seen |= found
+            group += found
+        if group:
+            yield sorted(group, key=lambda hunk: (hunk.file, hunk.start))
+
+
+def apply(checkout: Path, change: Sequence[Hunk]) -> None:
+    for file, hunks in itertools.groupby(change, lambda hunk: hunk.file):
+        lines = (checkout / file).read_text().splitlines(keepends=True)
+        for hunk in reversed([*hunks]):
+            lines[hunk.start : hunk.start + len(hunk.removed)] = hunk.added
+        (checkout / file).write_text("".join(lines))
