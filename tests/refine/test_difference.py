@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from patsel import api
 from patsel.refine import guarantees
 from patsel.refine.difference import Describer
 from patsel.refine.effects import EffectComparison
@@ -86,6 +87,8 @@ def test_the_sentence_names_the_value_byte_or_access_that_differs(tmp_path):
     assert [str(found[f"R{n}"].counterexample.difference) for n in range(len(RULES))] == [*RULES.values()]
     floats = found["R0"].counterexample
     assert floats.decimals == {"$x": "0.0", "t0": "-0.0", "%0": "0.0", "source": "-0.0", "result": "0.0"}
+    for format in ("text", "html"):
+        assert "0x80000000 (-0.0)" in api.format_report(api.Report([found["R0"]], []), format)
     assert (floats.inputs, floats.source) == ({"x": "0x00000000"}, "0x80000000")
 
 

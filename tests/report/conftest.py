@@ -3,6 +3,7 @@ from msgspec.structs import replace
 
 from patsel import api
 from patsel.diagnostics import Span
+from patsel.refine.verdict import Difference
 
 RULES = """include "AMDGPU.td"
 def Good : GCNPat<(and i32:$a, i32:$b), (V_AND_B32_e64 $a, $b)>;
@@ -55,6 +56,7 @@ def hostile(verdicts):
     found = replace(
         found, state={HOSTILE: "0x1"}, source_steps=steps, result_effects=(HOSTILE,), machine=HOSTILE
     )
+    found = replace(found, difference=Difference(HOSTILE, HOSTILE))
     rule = replace(
         verdict.rule, name=HOSTILE, span=span, instantiated_at=(span,), source=HOSTILE, result=HOSTILE
     )
