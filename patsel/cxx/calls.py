@@ -6,11 +6,12 @@ from itertools import zip_longest
 
 from patsel.cxx import apint, containers, functions, helpers, nodes, operators
 from patsel.cxx.apfloat import FLOAT_STATICS
-from patsel.cxx.conversions import coerce, is_alike, zero
+from patsel.cxx.conversions import coerce, default, is_alike, zero
 from patsel.cxx.expressions import ExpressionEvaluator, feature_test
 from patsel.cxx.facts import UNCHECKED, Ask, Fact
 from patsel.cxx.functions import CxxFunction
 from patsel.cxx.integers import integer, truth
+from patsel.cxx.mir import builder, patterns, registers
 from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, read_type, unqualified
 from patsel.cxx.prelude import PRELUDE
 from patsel.cxx.run import Frame, Run
@@ -30,6 +31,8 @@ from patsel.cxx.values import (
     IntType,
     Items,
     Lambda,
+    MachineInstr,
+    Matcher,
     Name,
     Place,
     Query,
@@ -37,6 +40,7 @@ from patsel.cxx.values import (
     Template,
     Untranslatable,
     Variable,
+    VReg,
     type_of,
 )
 from patsel.terms import FALSE, TRUE, variables
@@ -45,7 +49,7 @@ MAX_CALL_DEPTH = 16
 
 _DAG_QUERIES = ("getTarget", "getDataLayout", "shouldOptForSize")
 _CASTS = ("cast", "dyn_cast", "dyn_cast_or_null", "dyn_cast_if_present", "isa")
-_MODELS = (helpers.HELPERS, apint.STATICS, FLOAT_STATICS, FUNCTIONS)
+_MODELS = (helpers.HELPERS, apint.STATICS, FLOAT_STATICS, FUNCTIONS, registers.UTILITIES, builder.FUNCTIONS)
 _SUBTARGET_MACRO = "GET_SUBTARGETINFO_MACRO"
 
 
@@ -80,6 +84,12 @@ class CallEvaluator(ExpressionEvaluator):
         )
         if special := self._special(name, node):
             return special
+        if run.context.machine_ir and (
+            matching := self._matching(name.removeprefix("MIPatternMatch::"), arguments)
+        ):
+            return matching
+        if isinstance(struct := self.symbols.type(name, run.frame.scope), Template):
+            return self._constructed(struct, arguments)
         if (found := self.memo.get(key := self.in_place(callee))) is None:
             is_class = isinstance(read_type(callee.words), Template)
             found = self.memo[key] = [] if is_class else self._functions(written, len(arguments))
@@ -119,6 +129,42 @@ class CallEvaluator(ExpressionEvaluator):
             case _ if name != "LLVM_DEBUG":
                 return None
         return VOID
+
+    def _matching(self, name: str, arguments: Sequence[Syntax]) -> CxxValue | None:
+        if patterns.is_matcher(name):
+            given = map(self._argument, arguments)
+            return Matcher(name, tuple(each if isinstance(each, Place) else each.values[0] for each in given))
+        if name != "mi_match" or len(arguments) != 3:
+            return None
+        subject, matcher = self.evaluate(arguments[0]), self.evaluate(arguments[2])
+        register = subject.register if isinstance(subject, MachineInstr) else subject
+        if not isinstance(register, VReg):
+            raise Untranslatable("`mi_match` is given a register that isn't in the DAG")
+        return Int(patterns.match(self.run, matcher, register), BOOL)
+
+    def _constructed(self, struct: Template, arguments: Sequence[Syntax]) -> CxxValue:
+        place = Place(Variable(struct, default(struct), self.run.region))
+        if self.run.context.environment.program.members(struct.size, struct.size):
+            self._of_struct(place, struct, struct.size, arguments)
+        elif arguments:
+            raise Untranslatable(f"`{struct.size}` has no such constructor")
+        return self.run.read(struct.size, place)
+
+    def _of_struct(self, place: Place, struct: Template, name: str, arguments: Sequence[Syntax]) -> CxxValue:
+        """Calls a method, to which the fields are variables of an enclosing function."""
+        program = self.run.context.environment.program
+        overloads = self.symbols.overloads(program.members(struct.size, name))
+        if (
+            not (found := [each for each in overloads if each.takes(len(arguments))])
+            or not found[0].definition
+        ):
+            raise Untranslatable(f"no model of the method `{name}` of `{struct.size}`")
+        definition = found[0].definition
+        fields = Frame(program.scope_of(definition), None, None, definition)
+        for index, field_name in enumerate(struct.fields):
+            fields.variables[0][field_name] = Place(place.variable, (*place.indices, index))
+        self.run.entered |= {each.definition: each.body for each in found if each.definition and each.body}
+        return self._inline(found, arguments, None, closure=fields)
 
     def _subregister(self, offset: CxxValue, size: CxxValue) -> Name:
         terms = integer(offset).term, integer(size).term
@@ -218,6 +264,9 @@ class CallEvaluator(ExpressionEvaluator):
                 "->" if owner.text in ("MF", SUBTARGET) else access["operator"].text,
                 argument_list,
             )
+        if isinstance(owner, Items) and owner.struct and owner.struct.initial:
+            copy = Place(Variable(owner.struct, owner, run.region, is_copy=True))
+            return self._of_struct(self.place(access["argument"]) or copy, owner.struct, name, arguments)
         values = self.operands(*arguments)
         if name not in (containers.MUTATORS if isinstance(owner, Items) else apint.MUTATORS):
             return operators.member(run, owner, name, values)
@@ -231,11 +280,21 @@ class CallEvaluator(ExpressionEvaluator):
         run, arguments, environment = self.run, argument_list.children, self.run.context.environment
         if name.partition("<")[0] == "getSubtarget" and not arguments:
             return environment.program.subtarget
+        if name == "getTargetLowering" and not arguments:
+            return environment.program.lowering
         if owner.text == LOWERING and name in environment.analyses:
             match self.operands(*arguments):
                 case [first, SDValue() as value] if first == DAG:
                     self._trust(name)
                     return Int(nodes.ask(value, Ask.ANALYSIS, name), BOOL)
+                case [VReg() as register, Query(text="MF")]:
+                    self._trust(name)
+                    return Int(nodes.ask(register.value, Ask.ANALYSIS, name), BOOL)
+        for services in (registers.SERVICES, builder.SERVICES) if run.context.machine_ir else ():
+            if name in services and not (
+                owner.cxx_class and environment.program.members(owner.cxx_class, name)
+            ):
+                return services.call(run, name, self.operands(*arguments))
         if owner.cxx_class:
             if owner.text == SUBTARGET and not arguments:
                 return self._getter(owner, name)

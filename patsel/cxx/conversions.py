@@ -1,26 +1,34 @@
 """Implicit conversions, and the values that variables start with."""
 
+import re
+
 from msgspec.structs import replace
 
 from patsel.cxx.integers import convert, number
-from patsel.cxx.names import BOOL
+from patsel.cxx.names import BOOL, UNSIGNED
 from patsel.cxx.values import (
     DAG,
     EVT,
     LOCATION,
+    NO_REGISTER,
     NO_VALUE,
     NOTHING,
     NULL,
+    APInt,
     Choice,
     CxxType,
     CxxValue,
     FrameSlot,
+    InstrBuilder,
     Int,
     IntType,
     Items,
     Lambda,
+    MachineInstr,
+    MachineOpcode,
     Maybe,
     Name,
+    NewVReg,
     Opcode,
     Place,
     Query,
@@ -28,8 +36,10 @@ from patsel.cxx.values import (
     SDValue,
     Template,
     Untranslatable,
+    VReg,
     describe,
 )
+from patsel.terms import FALSE, TRUE
 
 MAX_LENGTH = 1024  # Of a list whose size is given as a number.
 
@@ -38,8 +48,13 @@ _CLASSES = {
     "double": "Double",
     "float": "Double",
     "MachineMemOperand*": "MemOperand",
+    "MachineMemOperand": "MemOperand",
+    "MachineOperand*": "MachineOperand",
     "SDVTList": "Items",
 }
+_TESTED = SDNode | SDValue | Maybe | Place | MachineInstr | VReg | NewVReg
+_NUMBERED = Opcode | FrameSlot | MachineOpcode | VReg | NewVReg  # Numbers in C++, whose values aren't known.
+_INSTRUCTION = re.compile(r"(MachineInstr|G[A-Z]\w+)\*?")
 _STATEFUL = (
     "Subtarget",
     "SubtargetInfo",
@@ -50,6 +65,10 @@ _STATEFUL = (
     "Lowering",
     "Defaults",
     "Bitset",
+    "Block",
+    "Builder",
+    "Tracking",
+    "GISelKnownBits",
 )
 # What a declaration with no initializer gives. A `BitVector` can only be passed on.
 _DEFAULTS: dict[CxxType, CxxValue] = {
@@ -58,12 +77,18 @@ _DEFAULTS: dict[CxxType, CxxValue] = {
     "EVT": EVT(()),
     "MVT": EVT(()),
     "BitVector": Name("BitVector"),
+    "Register": NO_REGISTER,
+    "APInt": APInt(FALSE),
 }
 
 
 def default(type: CxxType) -> CxxValue | None:
     """The value of a variable with no initializer, or None if it has none."""
     if isinstance(type, Template):
+        if type.name == "struct":
+            if None in type.initial:
+                raise Untranslatable(f"a field of `{type.size}` has no initializer")
+            return _contained(type, Items(()))
         if type.name == "tuple":
             return Items(tuple(map(zero, type.arguments)))
         if type.name == "optional":
@@ -97,23 +122,33 @@ def accepts(target: CxxType, value: CxxValue) -> bool:
         if isinstance(value, Int | Query):
             return True
         if target == BOOL:
-            return isinstance(value, SDNode | SDValue | Maybe | Place) or value == NULL
+            return isinstance(value, _TESTED) or value == NULL
         is_enumerator = isinstance(value, Name) and "::" in value.text
-        return target.bits >= 32 and (is_enumerator or isinstance(value, Opcode | FrameSlot))
+        return target.bits >= 32 and (is_enumerator or isinstance(value, _NUMBERED))
     if isinstance(target, Template):
         if target.name == "optional":
             return isinstance(value, Maybe) or accepts(target.arguments[0], value)
         return isinstance(value, Lambda if target.name == "function" else Items)
     if target in ("auto", "auto*", "void"):
         return True
+    if target == "Register":
+        return accepts(UNSIGNED, value)
+    if isinstance(value, Items) and value.struct:
+        return target.removesuffix("*") == value.struct.size
+    if isinstance(value, MachineInstr | InstrBuilder):
+        return _INSTRUCTION.fullmatch(target) is not None or target == "MachineInstrBuilder"
     if isinstance(value, SDNode):
-        return target.endswith("SDNode*")
+        return target.endswith("SDNode*") or target in ("ConstantInt*", "ConstantFP*")
     if isinstance(value, Place) or value == NULL:
         return target.endswith("*")
     if isinstance(value, Name):
         name = target.rstrip("*")
         is_class = name == "TargetRegisterClass" and value.text.endswith("RegClass")
-        return is_class or (value, name) in ((LOCATION, "SDLoc"), (DAG, "SelectionDAG"))
+        return is_class or (value, name) in (
+            (LOCATION, "SDLoc"),
+            (LOCATION, "DebugLoc"),
+            (DAG, "SelectionDAG"),
+        )
     if isinstance(value, Query):
         return target.rstrip("*").endswith(_STATEFUL)
     return _CLASSES.get(target, target) == type(value).__name__ != "Int"
@@ -131,7 +166,9 @@ def coerce(target: CxxType, value: CxxValue) -> CxxValue:
         return value
     if isinstance(value, Choice):
         return Choice(value.condition, coerce(target, value.then), coerce(target, value.otherwise))
-    if isinstance(value, Items) and not isinstance(target, Template) and target not in ("auto", "SDVTList"):
+    if isinstance(value, Items) and not (
+        isinstance(target, Template) or value.struct or target in ("auto", "SDVTList")
+    ):
         if len(value.values) <= 1 and value.element == "auto":  # `{}` and `{x}`
             return coerce(target, value.values[0]) if value.values else zero(target)
     elif isinstance(target, Template):
@@ -139,7 +176,7 @@ def coerce(target: CxxType, value: CxxValue) -> CxxValue:
     if not accepts(target, value):
         wanted = f"`{target}`" if isinstance(target, str) else "this integer type"
         raise Untranslatable(f"can't convert {describe(value)} to {wanted}")
-    if isinstance(target, IntType) and (target == BOOL or not isinstance(value, Opcode | Name | FrameSlot)):
+    if isinstance(target, IntType) and (target == BOOL or not isinstance(value, _NUMBERED | Name)):
         return convert(value, target)
     return value
 
@@ -151,6 +188,10 @@ def _contained(target: Template, value: CxxValue) -> CxxValue:
             return Maybe(value.present, coerce(inner, value.value)) if value.value else _empty(target)
         case "optional", Items(values=(), element="auto"):
             return _empty(target)
+        case "optional", Items(values=(Items() as only,), element="auto", struct=None) if isinstance(
+            inner, Template
+        ):
+            return Maybe(TRUE, coerce(inner, only))
         case "optional", _:
             return Maybe(~NOTHING.present, coerce(inner, value))
         case "vector", Items() if target.size:
@@ -163,6 +204,16 @@ def _contained(target: Template, value: CxxValue) -> CxxValue:
             return value if is_typed else Items(tuple(coerce(inner, each) for each in value.values), inner)
         case "tuple", Items() if len(value.values) == len(target.arguments):
             return Items(tuple(map(coerce, target.arguments, value.values)))
+        case "struct", Items() if value.struct == target:
+            return value
+        case "struct", Items(struct=None) if len(value.values) <= len(target.fields):
+            given = (*value.values, *target.initial[len(value.values) :])
+            pairs = zip(target.arguments, given, strict=True)
+            return Items(
+                tuple(coerce(type, each) if each else zero(type) for type, each in pairs), struct=target
+            )
+        case "struct", Query():
+            return value
         case "function", Lambda():
             return _with_signature(value, *target.arguments)
     raise Untranslatable(f"can't convert {describe(value)} to a `{target.name}`")

@@ -62,8 +62,11 @@ class Dependencies:
             words[words.index(definition.name)] = ""
         used = self.mentioned(words, self._program.scope_of(definition))
         operators = self._program.operators(definition.enum) if definition.enum else ()
+        members = self._program.plain_members(definition) if definition.sort is Sort.CLASS else ()
         return list(
-            dict.fromkeys((*used, *operators, *self._widening(definition), *self._included(definition)))
+            dict.fromkeys(
+                (*used, *operators, *members, *self._widening(definition), *self._included(definition))
+            )
         )
 
     def _widening(self, definition: Definition) -> list[Definition]:

@@ -1,7 +1,7 @@
 """All that snippets may use besides the DAG: the target's constants, functions and facts."""
 
 import functools
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,6 +40,12 @@ class Environment:
         return self.replacements.sources.scanned("").by_name.keys()
 
 
+class MachineIr(Struct, frozen=True):
+    opcodes: Mapping[str, Sequence[str]]  # By SelectionDAG opcode, the generic opcodes that stand for it.
+    banks: Sequence[str] = ()
+    has_float_types: bool = False
+
+
 class SnippetContext(Struct, frozen=True, eq=False):
     """What all the snippets of a set of rules share."""
 
@@ -47,3 +53,4 @@ class SnippetContext(Struct, frozen=True, eq=False):
     types: Mapping[str, MachineType]
     arities: Mapping[str, int]  # The operand count of each opcode that has a fixed one and no chain.
     subregisters: Mapping[tuple[int, int], str] = {}  # By offset and size.
+    machine_ir: MachineIr | None = None  # Set if the snippets are GlobalISel's.

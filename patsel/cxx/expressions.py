@@ -24,10 +24,14 @@ from patsel.cxx.values import (
     APInt,
     CxxType,
     CxxValue,
+    InstrBuilder,
     Int,
     Items,
     Lambda,
+    MachineInstr,
+    MachineOperand,
     Maybe,
+    MemOperand,
     Name,
     Operands,
     Place,
@@ -36,6 +40,7 @@ from patsel.cxx.values import (
     Snapshot,
     Template,
     Untranslatable,
+    VReg,
     type_of,
 )
 from patsel.terms import FALSE, Term
@@ -46,7 +51,7 @@ _MUTATORS = MUTATORS | containers.MUTATORS
 # The methods and the functions that return a reference to their object's part, or to an argument.
 _ELEMENT_GETTERS = ("front", "back", "value")
 _PASSING_ON = ("min", "max", "move", "ArrayRef")
-_PAIR = {"first": 0, "second": 1}
+_PAIR = ("first", "second")
 
 
 class ExpressionEvaluator(ABC):
@@ -69,15 +74,11 @@ class ExpressionEvaluator(ABC):
 
     def evaluate_if(self, condition: Term, node: Syntax) -> CxxValue:
         """Evaluate an operand that is reached only if `condition` holds, as in `&&` or `?:`."""
-        run = self.run
-        run.executed.add(node)
+        self.run.executed.add(node)
         if condition.is_const:
             return self.evaluate(node)
-        live, region = run.live, run.region
-        run.live, run.region = live & condition, object()
-        value = self.evaluate(node)
-        run.live, run.region = live, region
-        return value
+        with self.run.only_if(condition):
+            return self.evaluate(node)
 
     def unordered(self, nodes: Sequence[Syntax], evaluate: Callable[[Syntax], Any]) -> list[Any]:
         """Evaluate operands whose order C++ leaves open. So none may change a variable that another uses."""
@@ -145,10 +146,11 @@ class ExpressionEvaluator(ABC):
         return None
 
     def _index(self, node: Syntax, whole: Place) -> int | None:
-        if not isinstance(self.run.read(node["argument"].text, whole), Items):
+        if not isinstance(items := self.run.read(node["argument"].text, whole), Items):
             return None
         if node.kind == "field_expression":
-            return _PAIR.get(node["field"].text)
+            fields = items.struct.fields if items.struct else _PAIR
+            return fields.index(node["field"].text) if node["field"].text in fields else None
         if len(node["indices"].children) != 1:
             raise node.unsupported()
         # An index with an effect would be evaluated twice if it turned out to name no place.
@@ -319,7 +321,7 @@ class ExpressionEvaluator(ABC):
         if len(node["indices"].children) != 1:
             raise node.unsupported()
         array, index = self.operands(node["argument"], node["indices"].children[0])
-        if isinstance(array, Items):
+        if isinstance(array, Items) and not array.struct:
             return containers.element(self.run, array, index)
         if isinstance(array, Query) and isinstance(index, Name) and (test := feature_test(array, index)):
             return test
@@ -329,18 +331,24 @@ class ExpressionEvaluator(ABC):
         value = array.values[position] if 0 <= position < len(array.values) else None
         if value is None:
             raise Untranslatable(f"`Operands[{position}]` is not a node that the fragment's pattern names")
-        return value
+        return MachineOperand(VReg(value)) if self.run.context.machine_ir else value
 
     def _pointer(self, node: Syntax) -> CxxValue:
         """`*` and `&`. A pointer to something that never changes is modelled as that thing."""
         is_address = node["operator"].text == "&"
         place = self.place(node["argument"]) if is_address else None
-        if place and not (isinstance(place.variable.value, Query) or place.variable.value == DAG):
+        if place and not (
+            isinstance(place.variable.value, Query | MachineInstr) or place.variable.value == DAG
+        ):
             return place
         value = self.evaluate(node["argument"])
-        if isinstance(value, Query | Name) and value != NULL:
+        if (isinstance(value, Query | Name) and value != NULL) or (
+            is_address and isinstance(value, MachineInstr)
+        ):
             return value
-        if is_address or not isinstance(value, Place | Maybe | SDNode | Name):
+        if is_address or not isinstance(
+            value, Place | Maybe | SDNode | Name | MachineInstr | InstrBuilder | MemOperand
+        ):
             raise node.unsupported()
         return operators.dereference(self.run, value)
 

@@ -35,6 +35,8 @@ class Ask(StrEnum):
     ORDERING = auto()  # An index into `ORDERINGS`.
     VOLATILE = auto()
     INVARIANT = auto()  # Whether nothing writes the memory while the program runs.
+    BANK = auto()  # In machine IR, the number of the bank of the value's register, or of the copy `detail`.
+    PROPERTY = auto()  # In machine IR, whether it is `detail`, as in "a pointer". No value depends on that.
     SUBTARGET = auto()  # The value of the subtarget or option query `detail`, as in "hasFMA()".
 
 
@@ -54,6 +56,7 @@ _NUMBERS = {
     Ask.MEMORY_SIZE: 64,
     Ask.EXTENSION: 2,
     Ask.ORDERING: 3,
+    Ask.BANK: 32,
     Ask.SUBTARGET: 32,
 }
 

@@ -115,10 +115,12 @@ def read_function(definition: Definition) -> CxxFunction:
     try:
         code = f"void c({' '.join(constants.split())}); void f{_SPECIFIER.sub('', head)}{brace + body or ';'}"
         first, parsed, *_ = parse_definitions(code, line).children
+        if any(each.kind == "field_initializer_list" for each in parsed.children):
+            raise Untranslatable("a constructor's list of initializers")
         function = CxxFunction(
             definition.name,
             trailing_type(parsed["declarator"])
-            or read_type(words_of(text[template.end() if template else 0 : named.start()])),
+            or read_type(words_of(text[template.end() if template else 0 : named.start()]) or ["void"]),
             read_parameters(parsed["declarator"]["parameters"]),
             parsed.fields.get("body"),
             definition,

@@ -8,19 +8,23 @@ from collections.abc import Callable
 from patsel.cxx.facts import Ask, Fact
 from patsel.cxx.names import BOOL, ENUM_INT, INT, INT64, UINT64, UNSIGNED, limits
 from patsel.cxx.values import (
+    NO_REGISTER,
     NO_VALUE,
     NULL,
     CxxValue,
     Double,
     Int,
     IntType,
+    MachineInstr,
     Maybe,
     Name,
+    NewVReg,
     Place,
     Query,
     SDNode,
     SDValue,
     Untranslatable,
+    VReg,
     describe,
 )
 from patsel.terms import TRUE, Op, Term, const, signed
@@ -79,8 +83,10 @@ def truth(value: CxxValue) -> Term:
     match value:
         case Int():
             return value.term if value.term.width == 1 else value.term.ne(0)
-        case SDNode():
+        case SDNode() | MachineInstr():
             return ~value.null
+        case VReg() | NewVReg():
+            return const(value != NO_REGISTER, 1)
         case Maybe():
             return value.present
         case SDValue() | Place():

@@ -14,7 +14,7 @@ _SIZED = {f"{'' if s else 'u'}int{n}_t": IntType(n, s) for n in (8, 16, 32, 64) 
 # Classes and enumerations that are modelled as their numbers.
 _AS_INTEGERS = {
     **dict.fromkeys(("Align", "TypeSize", "LocationSize"), UINT64),
-    **dict.fromkeys(("Register", "MCRegister", "MCPhysReg", "ISD::NodeType"), UNSIGNED),
+    **dict.fromkeys(("MCRegister", "MCPhysReg", "ISD::NodeType"), UNSIGNED),
     **dict.fromkeys(("ISD::CondCode", "ISD::LoadExtType", "ISD::MemIndexedMode", "AtomicOrdering"), INT),
 }
 _ALIASES = {
@@ -24,6 +24,7 @@ _ALIASES = {
     **dict.fromkeys(("ssize_t", "intptr_t", "intmax_t", "ptrdiff_t"), INT64),
     **_AS_INTEGERS,
 }
+_RENDERERS = Template("optional", (Template("vector", ("auto",)),))
 _KEYWORDS = {"signed", "unsigned", "char", "short", "int", "long"}
 _QUALIFIERS = {
     "const",
@@ -45,7 +46,9 @@ _CONTAINERS = {
     "Optional": "optional",
 }
 
-CLASSES = frozenset({"APInt", "APFloat", "KnownBits", "SDValue", "SDLoc", "SDNodeFlags", "EVT", "MVT"})
+CLASSES = frozenset(
+    {"APInt", "APFloat", "KnownBits", "SDValue", "SDLoc", "SDNodeFlags", "EVT", "MVT", "Register", "LLT"}
+)
 
 # The only names after which `<` opens a list of arguments.
 TEMPLATES = frozenset(
@@ -101,7 +104,7 @@ def read_type(words: Sequence[str]) -> CxxType:
         bits = 8 if "char" in words else 16 if "short" in words else 64 if "long" in words else 32
         return IntType(bits, "unsigned" not in words)
     name = unqualified("".join(words))
-    return _ALIASES.get(name, name)
+    return _RENDERERS if name.rpartition("::")[2] == "ComplexRendererFns" else _ALIASES.get(name, name)
 
 
 def integer_type(words: Sequence[str]) -> IntType:

@@ -64,14 +64,14 @@ def _record(name: Name) -> str:
     return name.text.rpartition("::")[2].removesuffix("RegClassID")
 
 
-def _symbol(name: Name) -> SDValue:
+def symbol(name: Name) -> SDValue:
     """A register class or a subregister index as an operand."""
     return SDValue(None, NodeShape(CONSTANTS[1], symbol=_record(name)))
 
 
 def _register(run: Run, name: Name | Query, type: EVT) -> SDValue:
-    symbol = _record(name) if isinstance(name, Name) else name.text
-    return SDValue(None, NodeShape(REGISTER, valuetypes.settled(run, type), symbol=symbol))
+    text = _record(name) if isinstance(name, Name) else name.text
+    return SDValue(None, NodeShape(REGISTER, valuetypes.settled(run, type), symbol=text))
 
 
 def _new(run: Run, opcode: str, arguments: tuple[CxxValue, ...]) -> NewNode:
@@ -104,11 +104,11 @@ def _generic(run: Run, name: Name, _: CxxValue, *arguments: CxxValue) -> SDValue
 
 
 def _extract(run: Run, index: Name, location: CxxValue, type: EVT, value: SDValue) -> SDValue:
-    return _instruction(run, Name("EXTRACT_SUBREG"), location, type, value, _symbol(index)).value
+    return _instruction(run, Name("EXTRACT_SUBREG"), location, type, value, symbol(index)).value
 
 
 def _insert(run: Run, index: Name, location: CxxValue, type: EVT, whole: SDValue, part: SDValue) -> SDValue:
-    return _instruction(run, Name("INSERT_SUBREG"), location, type, whole, part, _symbol(index)).value
+    return _instruction(run, Name("INSERT_SUBREG"), location, type, whole, part, symbol(index)).value
 
 
 def _frame_index(slot: FrameSlot, _: EVT) -> SDValue:
@@ -126,7 +126,7 @@ _constant_maker("getSignedConstant", False, True)
 _constant_maker("getSignedTargetConstant", True, True)
 BUILDERS.add("getAllOnesConstant", "run any EVT -> any", _all_ones)
 BUILDERS.add("getAllOnesConstant", "run any EVT n -> any", _all_ones)
-BUILDERS.add("getTargetConstant", "Name any EVT -> any", lambda name, *_: _symbol(name))
+BUILDERS.add("getTargetConstant", "Name any EVT -> any", lambda name, *_: symbol(name))
 BUILDERS.add("getRegister", "run Name EVT -> any", _register)
 BUILDERS.add("getRegister", "run Query EVT -> any", _register)
 BUILDERS.add("getTargetFrameIndex", "FrameSlot EVT -> any", _frame_index)

@@ -37,7 +37,7 @@ _is_opcode = functools.cache(re.compile(r"\w*ISD::(?!FIRST_|LAST_|BUILTIN_OP_END
 
 
 # The user's operands are counted from its last, since how many it has depends on the rule.
-_USER_OPERANDS = 1 << 16
+USER_OPERANDS = 1 << 16
 
 
 def path_of(value: SDValue) -> tuple[int, ...]:
@@ -127,7 +127,7 @@ def operand_count(value: SDValue) -> int:
     if value.shape.dag:
         return value.shape.dag.operand_count(path_of(value))
     if value.path == (USER,):
-        return _USER_OPERANDS
+        return USER_OPERANDS
     if value.new:
         return len(value.new.operands)
     if not value.shape.opcode or value.shape.hidden or value.shape.memory:
@@ -138,10 +138,8 @@ def operand_count(value: SDValue) -> int:
 def operand(run: Run, value: SDValue, index: int) -> SDValue:
     """`getOperand(index)`."""
     shape = value.shape
-    if value.path == (USER,) and _USER_OPERANDS // 2 < index < _USER_OPERANDS:
-        return SDValue(
-            (USER, index - _USER_OPERANDS), NodeShape(type=run.context.types["i32"], constant=True)
-        )
+    if value.path == (USER,) and USER_OPERANDS // 2 < index < USER_OPERANDS:
+        return SDValue((USER, index - USER_OPERANDS), NodeShape(type=run.context.types["i32"], constant=True))
     if shape.dag or value.new:
         if not 0 <= index < operand_count(value):
             run.require(FALSE, f"takes operand {index} of {opcode(value)}, which has none such")
@@ -219,7 +217,10 @@ def constant_bits(value: SDValue) -> Term:
 
 
 def float_bits(value: SDValue) -> APFloat:
-    exponent = EXPONENT_BITS.get(known.name if (known := _type(value)) else "")
+    name = known.name if (known := _type(value)) else ""
+    if value.shape.dag and known and known.kind == "int":  # Machine IR may have one type for both.
+        name = f"f{known.bits}"
+    exponent = EXPONENT_BITS.get(name)
     if exponent is None:
         raise Untranslatable("needs a float whose type the pattern settles as f16, bf16, f32 or f64")
     return APFloat(constant_bits(value), exponent)

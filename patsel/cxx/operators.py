@@ -7,6 +7,7 @@ from patsel.cxx.apfloat import APFLOAT
 from patsel.cxx.apint import APINT, KNOWN_BITS
 from patsel.cxx.conversions import coerce
 from patsel.cxx.integers import integer, truth
+from patsel.cxx.mir import builder, instructions, opcodes, registers
 from patsel.cxx.names import BOOL
 from patsel.cxx.new_nodes import BUILDERS
 from patsel.cxx.run import Run
@@ -14,6 +15,8 @@ from patsel.cxx.selectiondag import ANALYSES
 from patsel.cxx.values import (
     DAG,
     EVT,
+    LLT,
+    NO_REGISTER,
     NO_VALUE,
     NOTHING,
     NULL,
@@ -21,13 +24,18 @@ from patsel.cxx.values import (
     APInt,
     CxxValue,
     Double,
+    InstrBuilder,
     Int,
     Items,
     KnownBits,
+    MachineInstr,
+    MachineOpcode,
+    MachineOperand,
     Maybe,
     MemFlags,
     MemOperand,
     Name,
+    NewVReg,
     Opcode,
     Place,
     Query,
@@ -35,6 +43,7 @@ from patsel.cxx.values import (
     SDNodeFlags,
     SDValue,
     Untranslatable,
+    VReg,
     describe,
     merge,
     type_of,
@@ -51,6 +60,12 @@ _METHODS = {
     MemOperand: memory.OPERAND,
     Items: containers.LIST,
     Maybe: containers.OPTIONAL,
+    MachineInstr: instructions.INSTRUCTION,
+    MachineOperand: instructions.OPERAND,
+    InstrBuilder: builder.BUILDER,
+    VReg: registers.REGISTER,
+    NewVReg: registers.REGISTER,
+    LLT: registers.TYPE,
 }
 # `Align`, `TypeSize` and `LocationSize` are modelled as their numbers.
 _UNWRAPPERS = ("value", "getValue", "getFixedValue", "getFixedSize", "getKnownMinValue")
@@ -72,6 +87,13 @@ def binary(run: Run, op: str, a: CxxValue, b: CxxValue) -> CxxValue:
     if type(a) is Opcode and type(b) is Name and op in ("==", "!="):  # By far the commonest.
         holds = nodes.has_opcode(a.value, b.text)
         return Int(holds if op == "==" else ~holds, BOOL)
+    if (
+        op == "<"
+        and isinstance(a, MachineOpcode)
+        and isinstance(b, Name)
+        and b.text.endswith("::GENERIC_OP_END")
+    ):
+        return Int(opcodes.is_generic(a.register), BOOL)
     if op == "&" and isinstance(a, MemFlags):
         return memory.masked_flags(a, b)
     if (isinstance(a, APInt) or isinstance(b, APInt)) and op in APINT:
@@ -94,7 +116,15 @@ def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
             return nodes.has_opcode(a.value, opcode)
         case EVT(), EVT():
             return valuetypes.same_type(run, a, b)
-        case SDNode(), Name() if b == NULL:
+        case MachineOpcode(), Name() if _is_distinct(b):
+            return opcodes.has_opcode(run, a.register, b.text.rpartition("::")[2])
+        case VReg() | NewVReg(), VReg() | NewVReg():
+            return registers.is_same(a, b)
+        case VReg() | NewVReg(), Int() | Name() if isinstance(b, Name) or truth(b) is FALSE:
+            return const(a == NO_REGISTER and isinstance(b, Int), 1)
+        case LLT(), LLT():
+            return registers.same_type(run, a, b)
+        case SDNode() | MachineInstr(), Name() if b == NULL:
             return a.null
         case Place() | Name(), Name() if NULL in (a, b):
             return const(a == b, 1)
@@ -132,7 +162,7 @@ def dereference(run: Run, value: CxxValue) -> CxxValue:
         run.require(FALSE, "follows a null pointer")
     elif isinstance(value, SDValue):
         return SDNode(value)
-    elif isinstance(value, SDNode) and value.null is not FALSE:
+    elif isinstance(value, SDNode | MachineInstr) and value.null is not FALSE:
         run.require(~value.null, "follows a null pointer")
         return replace(value, null=FALSE)
     elif isinstance(value, Maybe):
@@ -150,11 +180,18 @@ def member(run: Run, owner: CxxValue, name: str, arguments: list[CxxValue]) -> C
         return Int(TRUE, BOOL) if name == "hasValue" else owner
     if isinstance(owner, Name) and owner.text.endswith("RegClass") and name == "getID":
         return Name(f"{owner.text}ID")
+    if isinstance(owner, Items) and owner.struct:
+        field = "ID" if (owner.struct.size, name) == ("RegisterBank", "getID") else name[1:]
+        if field in owner.struct.fields:
+            return run.pick(owner.values[owner.struct.fields.index(field)])
+        raise Untranslatable(f"no model of `{name.lstrip('.')}` of a `{owner.struct.size}`")
     if owner == NO_VALUE and name != "getNode":
         run.require(FALSE, "uses an `SDValue` that has no node")
     tables = [_METHODS[type(owner)]] if type(owner) in _METHODS else []
     if owner == DAG and (name in ANALYSES or name in BUILDERS):
         return (ANALYSES if name in ANALYSES else BUILDERS).call(run, name, arguments)
+    if isinstance(owner, InstrBuilder):
+        tables.append(instructions.INSTRUCTION)
     if isinstance(owner, SDNode):
         tables = [sdnode.NODE, sdnode.CONSTANT if owner.node_class == "ConstantSDNode" else memory.NODE]
     for table in tables:
@@ -171,6 +208,8 @@ def member(run: Run, owner: CxxValue, name: str, arguments: list[CxxValue]) -> C
 
 def node_cast(run: Run, name: str, classes: list[str], value: CxxValue) -> CxxValue:
     """`cast`, `dyn_cast` and `isa`."""
+    if isinstance(value, MachineInstr):
+        return instructions.cast(run, name, classes, value)
     value = NO_VALUE if value == NULL else value
     if not isinstance(value, SDNode | SDValue) or not classes or (len(classes) > 1 and name != "isa"):
         raise Untranslatable(f"no model of `{name}` on {describe(value)}")

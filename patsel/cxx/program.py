@@ -10,7 +10,9 @@ from patsel.cxx.sources import Sources
 from patsel.cxx.values import LOWERING, SUBTARGET, Query
 
 # A back end has one object of each class that derives from one of these, and they keep no state of a DAG.
-_SERVICES = re.compile(r"\w*Gen(Instr|Register|Subtarget)Info|TargetLowering|SelectionDAGISel")
+_SERVICES = re.compile(
+    r"\w*Gen(Instr|Register|Subtarget)Info|TargetLowering|SelectionDAGISel|InstructionSelector"
+)
 _GENERIC_SUBTARGETS = ("MCSubtargetInfo", "TargetSubtargetInfo")
 
 
@@ -30,6 +32,7 @@ class Program:
         self.members = functools.cache(self._members)
         self.lineage = functools.cache(self._lineage)
         self.enumerators = functools.cache(self._enumerators)
+        self.plain_members = functools.cache(self._plain_members)
         self.object_of = functools.cache(self._object_of)
 
     def _classes(self) -> Iterator[str]:
@@ -44,8 +47,8 @@ class Program:
 
     @functools.cached_property
     def selector(self) -> Query | None:
-        """The `SelectionDAGISel`, whose members snippets and ComplexPatterns are."""
-        name = self._derived_from("SelectionDAGISel")
+        """The class whose members snippets and ComplexPatterns are."""
+        name = self._derived_from("SelectionDAGISel") or self._derived_from("InstructionSelector")
         return Query("this", name) if name else None
 
     @functools.cached_property
@@ -75,6 +78,15 @@ class Program:
     def definition_of(self, cxx_class: str) -> Definition | None:
         found = self.sources.lookup(cxx_class, self.sources.home)
         return next((each for each in found if each.sort is Sort.CLASS), None)
+
+    def _plain_members(self, head: Definition) -> Sequence[Definition]:
+        """The members of a class that has no base, and that is declared in the selector's file or class."""
+        is_local = head.file == self.sources.home or head.scope == self.home.path != ()
+        if not is_local or len(self.lineage(head.name)) > 1:
+            return ()
+        named = self.sources.scanned(head.file).by_name.values()
+        members = (each for found in named for each in found if each.scope == (*head.scope, head.name))
+        return sorted(members, key=lambda each: each.line)
 
     def _enumerators(self, enum: Definition) -> list[Definition]:
         named = self.sources.scanned(enum.file).by_name.values()

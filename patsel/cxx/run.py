@@ -5,6 +5,7 @@ applies only under the current path condition. Values that can't be merged need 
 code again for each way of settling them.
 """
 
+import contextlib
 import functools
 from collections.abc import Iterator, Sequence
 from typing import Protocol
@@ -149,6 +150,18 @@ class Run:
             self.require(condition)
         elif condition is FALSE and fault:
             self.require(FALSE, fault)
+
+    @contextlib.contextmanager
+    def only_if(self, condition: Term) -> Iterator[None]:
+        """Execute something on those of the live paths where `condition` holds."""
+        live, region = self.live, self.region
+        if condition is not TRUE:
+            self.live, self.region = live & condition, object()
+        yield
+        self.live, self.region = live, region
+
+    def is_known(self, condition: Term) -> bool:
+        return _implies(self.live, condition)
 
     def decide(self, condition: Term, what: str) -> bool:
         if condition.is_const:

@@ -181,6 +181,6 @@ NODE.add(
 )
 CONSTANT.add("getZExtValue", "SDNode -> u64", lambda node: nodes.zero_extended(node.value))
 CONSTANT.add("getSExtValue", "run SDNode -> i64", lambda run, node: nodes.sign_extended(run, node.value))
-CONSTANT.add("getAPIntValue", "SDNode -> ap", lambda node: nodes.constant_bits(node.value))
+CONSTANT.add("getAPIntValue getValue", "SDNode -> ap", lambda node: nodes.constant_bits(node.value))
 CONSTANT.add("isZero isNullValue", "SDNode -> bool", lambda node: nodes.zero_extended(node.value).eq(0))
 CONSTANT.add("isOne", "SDNode -> bool", lambda node: nodes.zero_extended(node.value).eq(1))

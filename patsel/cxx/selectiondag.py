@@ -33,7 +33,7 @@ def _disjoint(a: SDValue, b: SDValue) -> Term:
     return no_common_bits(nodes.known_bits(a), nodes.known_bits(b))
 
 
-def _never_nan(value: SDValue) -> Term:
+def never_nan(value: SDValue) -> Term:
     format = nodes.float_bits(value).exponent
     exponent, fraction = apfloat.fields(APFloat(nodes.known_bits(value).zero, format))
     known = exponent.ne(0) | fraction.eq(-1)
@@ -41,9 +41,9 @@ def _never_nan(value: SDValue) -> Term:
     return known | nodes.ask(value, Ask.FLAG, "nnan") if value.shape.opcode.startswith("ISD::F") else known
 
 
-def _never_signalling(value: SDValue) -> Term:
+def never_signalling(value: SDValue) -> Term:
     quiet = apfloat.fields(APFloat(nodes.known_bits(value).one, nodes.float_bits(value).exponent))[1].sign
-    return _never_nan(value) | quiet
+    return never_nan(value) | quiet
 
 
 def _power_of_two(value: SDValue) -> Term:
@@ -101,8 +101,8 @@ _analysis("isKnownNeverZero", "SDValue -> bool", lambda value: nodes.known_bits(
 _analysis("ComputeNumSignBits", "SDValue -> u32", _sign_bits)
 _analysis("ComputeMaxSignificantBits", "SDValue -> u32", lambda v: -_sign_bits(v) + nodes.scalar_width(v) + 1)
 ANALYSES.add("haveNoCommonBitsSet", "SDValue SDValue -> bool", _disjoint)
-ANALYSES.add("isKnownNeverNaN", "SDValue -> bool", _never_nan)
-ANALYSES.add("isKnownNeverSNaN", "SDValue -> bool", _never_signalling)
+ANALYSES.add("isKnownNeverNaN", "SDValue -> bool", never_nan)
+ANALYSES.add("isKnownNeverSNaN", "SDValue -> bool", never_signalling)
 ANALYSES.add("isKnownToBeAPowerOfTwo", "SDValue -> bool", _power_of_two)
 ANALYSES.add("isADDLike", "run SDValue -> bool", _is_add_like)
 ANALYSES.add("isBaseWithConstantOffset", "run SDValue -> bool", _is_base_with_offset)

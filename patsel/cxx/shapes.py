@@ -45,6 +45,9 @@ class OpenDag(Protocol):
     def mask(self, path: Path) -> Sequence[int]:
         """A shuffle's."""
 
+    def classify_user(self, measure: Callable[[str, int], _Answer]) -> _Answer:
+        """Settles the user just enough to know `measure` of its opcode and the matched operand's number."""
+
 
 class NodeShape(Struct, frozen=True, cache_hash=True):
     """A node of a pattern. Each field's default means "unknown"."""
@@ -53,6 +56,7 @@ class NodeShape(Struct, frozen=True, cache_hash=True):
     type: MachineType | None = None
     operands: tuple["NodeShape", ...] = ()
     hidden: int = 0  # Operands that C++ counts before the pattern's first: a chain, an intrinsic's number.
+    results: int = 1  # Other than a chain.
     memory: bool = False  # It may read or write memory.
     constant: bool = False  # An `imm` or a `timm`.
     value: Term | None = None  # A constant's bits, as wide as its type.

@@ -10,6 +10,11 @@ from patsel.cxx.definitions import Definition, Sort, SourceFile, scan, words_in
 _RESULT_TYPE = re.compile(rb"\s*+(?!return|case|else)(?:[\w:<>,]+[\s*&]+)+[\w:]*")
 
 
+def backend_directory(selector: str) -> str:
+    directory = os.path.dirname(selector)
+    return os.path.dirname(directory) if os.path.basename(directory) == "GISel" else directory
+
+
 class Sources:
     def __init__(
         self,
@@ -36,7 +41,7 @@ class Sources:
 
     def resolve(self, name: str, by: str) -> str | None:
         """Of LLVM's own headers, only the target's are read: patsel has models of the others."""
-        directory = os.path.dirname(self.home)
+        directory = backend_directory(self.home)
         places = [os.path.dirname(by), directory]
         if name.startswith("llvm/"):
             if not self._target or self._target not in name or "Intrinsics" in name:

@@ -11,6 +11,7 @@ from patsel.cxx.conversions import coerce
 from patsel.cxx.definitions import Definition, Sort
 from patsel.cxx.environment import SnippetContext
 from patsel.cxx.functions import CxxFunction, read_function, with_defaults
+from patsel.cxx.mir.registers import bank_number
 from patsel.cxx.names import CONSTANTS, ENUM_INT, INT, INT64, UINT64, UNSIGNED, limits, read_type, unqualified
 from patsel.cxx.program import Scope
 from patsel.cxx.run import Frame, Run
@@ -23,6 +24,7 @@ from patsel.cxx.values import (
     CxxValue,
     Int,
     IntType,
+    Lambda,
     Name,
     Query,
     Template,
@@ -31,6 +33,7 @@ from patsel.cxx.values import (
 from patsel.terms import TRUE
 
 QUERY_ROOTS = ("TM", "MF", "OptLevel")
+_SERVICES = ("MRI", "VT", "KB", "RBI", "TRI", "TII")  # Members that GlobalISel's base classes may declare.
 _CALLABLE = (Sort.FUNCTION, Sort.PROTOTYPE)
 _VALUES = (Sort.ENUMERATOR, Sort.VARIABLE, Sort.MACRO)
 # Only such a macro means the same as an expression would, wherever it stands.
@@ -64,16 +67,42 @@ class Symbols:
         if isinstance(type, IntType):
             return type
         if isinstance(type, Template):
-            return replace(type, arguments=tuple(self.type(each, scope) for each in type.arguments))
+            return (
+                type
+                if type.fields
+                else replace(type, arguments=tuple(self.type(each, scope) for each in type.arguments))
+            )
         if (key := ("type", type, scope)) not in self._memo:
             self._memo[key] = type  # Stops infinite recursion.
             if (found := self._named_type(type, scope)) and found.value:
                 self._memo[key] = self.type(read_type(words_of(found.value)), self._program.scope_of(found))
+            elif not found and (struct := self._struct(type, scope)):
+                self._memo[key] = struct
             elif found:
                 self._memo[key] = ENUM_INT  # For the casts in its own enumerators.
                 self._memo[key] = ENUM_INT if (wide := self._promoted(found)) == INT else wide
         resolved: CxxType = self._memo[key]
         return resolved
+
+    def _struct(self, name: str, scope: Scope) -> Template | None:
+        """A class of the back end that is plain data, if its fields can be read."""
+        head = next(iter(self._find(name.removesuffix("*"), scope, [Sort.CLASS])), None)
+        members = self._program.plain_members(head) if head and not name.endswith("*") else ()
+        run = Run(self._context)
+        try:
+            for each in members:
+                if each.sort is Sort.VARIABLE and "static" not in each.words:
+                    run.frame.scope = self._program.scope_of(each)
+                    self._evaluator(run).execute(parse_body(f"{each.text};").children[0])
+        except Untranslatable:
+            return None
+        fields = {name: place.variable for name, place in run.frame.variables[0].items()}
+        types, values = ([getattr(each, part) for each in fields.values()] for part in ("type", "value"))
+        return (
+            Template("struct", (*types,), head.name, fields=(*fields,), initial=(*values,))
+            if head and fields
+            else None
+        )
 
     def _named_type(self, type: CxxType, scope: Scope) -> Definition | None:
         if not isinstance(type, str):
@@ -126,7 +155,7 @@ class Symbols:
             return integers.number(*CONSTANTS[name])
         if name.startswith("MVT::"):
             return valuetypes.named(run, name.rpartition("::")[2])
-        if name == DAG.text or "ISD::" in name:
+        if name == DAG.text or "ISD::" in name or name.startswith(("MachineInstr::", "Intrinsic::")):
             return Name(name)
         if name in QUERY_ROOTS:
             return Query(name)
@@ -145,7 +174,17 @@ class Symbols:
                 known := self._environment.constants.get("::".join((*frame.scope.path[:depth], name)))
             ) is not None:
                 return integers.enumerator(known)
+        if self._context.machine_ir and (member := self._of_global_isel(run, written)):
+            return member
+        if len(named := self.functions(written, frame.scope)) == 1 and named[0].definition:
+            function = named[0].definition  # Its name stands for a pointer to it.
+            return Lambda(named[0], Frame(self._program.scope_of(function), None, None, function))
         return self._generated(name, frame)
+
+    def _of_global_isel(self, run: Run, written: str) -> CxxValue | None:
+        if written.startswith("TargetOpcode::") and not self._program.target:
+            return Name(written)
+        return Query(written) if written in _SERVICES else bank_number(run, written.rpartition("::")[2])
 
     def _generated(self, name: str, frame: Frame) -> CxxValue | None:
         """A name from a file that TableGen generates: an instruction, a register, a feature or its field."""

@@ -139,7 +139,12 @@ def _disambiguate(tokens: list[str]) -> list[tuple[str, str, int]]:
         elif token == ">":
             seen = ">="
         elif token in ("(", "[", "{"):
-            if token == "(" and callee and tokens[index - 2] in CLASSES and brackets[-1:] == ["{"]:
+            if (
+                token == "("
+                and callee
+                and brackets[-1:] == ["{"]
+                and _is_constructed(tokens[index - 3 : index])
+            ):
                 # `APInt a(b, c);` would be read as the declaration of a function.
                 out += [("=", "=", index), (tokens[index - 2], tokens[index - 2], index)]
             brackets.append(token)
@@ -151,6 +156,13 @@ def _disambiguate(tokens: list[str]) -> list[tuple[str, str, int]]:
         if token == "(" and not callee and not _starts_cast(tokens[index + 1 : index + 12]):
             out += [("0", "", index), (",", "", index)]  # `(0, x)` can't be read as a cast.
     return out
+
+
+def _is_constructed(tokens: list[str]) -> bool:
+    """Whether these three, before a parenthesis, end in a class and the name of a variable."""
+    if len(tokens) < 3 or not tokens[2].isidentifier():
+        return False
+    return tokens[1] in CLASSES or (tokens[0] in ("{", "}", ";") and tokens[1][:1].isupper())
 
 
 def _starts_cast(tokens: list[str]) -> bool:

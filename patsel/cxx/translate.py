@@ -3,19 +3,34 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from patsel.cxx import nodes
+from patsel.cxx import integers, nodes
 from patsel.cxx.environment import SnippetContext
 from patsel.cxx.facts import Opaque, Translation
 from patsel.cxx.integers import integer, truth
-from patsel.cxx.names import BOOL, INT64
+from patsel.cxx.mir import builder
+from patsel.cxx.mir.instructions import RENDERED, user_of
+from patsel.cxx.names import BOOL, INT, INT64
 from patsel.cxx.predicates import holds
 from patsel.cxx.program import Scope
 from patsel.cxx.run import Run
 from patsel.cxx.shapes import CONSTANTS
 from patsel.cxx.statements import Interpreter
 from patsel.cxx.syntax import parse_body, parse_expression
-from patsel.cxx.values import APInt, CxxValue, Int, Operands, SDValue, Untranslatable
-from patsel.terms import Term
+from patsel.cxx.values import (
+    APInt,
+    CxxValue,
+    Int,
+    MachineInstr,
+    MachineOperand,
+    Operands,
+    Query,
+    SDValue,
+    Untranslatable,
+    VReg,
+)
+from patsel.terms import TRUE, Term
+
+_FUNCTION = {"MF": Query("MF"), "MRI": Query("MRI")}
 
 
 def attempt(context: SnippetContext, compute: Callable[[Run], Term]) -> Translation | Opaque:
@@ -43,9 +58,17 @@ def guard(
     node_class: str = "SDNode",
     operands: Sequence[SDValue | None] = (),
 ) -> Translation | Opaque:
-    """A fragment's `PredicateCode`."""
+    """A fragment's `PredicateCode`, or its code for GlobalISel if `node_class` is one of machine IR."""
 
     def compute(run: Run) -> Term:
+        if node_class == "MachineInstr":
+            instruction = MachineInstr(VReg(node, is_source=True))
+            return _test(run, code, MI=instruction, Operands=Operands(tuple(operands)), **_FUNCTION)
+        if node_class == "MachineOperand":
+            operand = MachineOperand(VReg(node), "matched")
+            return _test(
+                run, code, MO=operand, Reg=operand.register, Operands=Operands(tuple(operands)), **_FUNCTION
+            )
         pointer = nodes.cast(run, node, node_class)
         return _test(run, code, N=pointer, Node=pointer, Op=node, Operands=Operands(tuple(operands)))
 
@@ -74,14 +97,12 @@ def immediate_guard(
 def transform(
     context: SnippetContext, code: str, node: SDValue, node_class: str = "SDNode"
 ) -> Translation | Opaque:
-    """An `SDNodeXForm` that makes an integer constant."""
+    """An `SDNodeXForm` that makes an integer constant, or the call of GlobalISel's renderer for one."""
     opcode = ""
 
     def compute(run: Run) -> Term:
         nonlocal opcode
-        run.declare("N", "auto", nodes.cast(run, node, node_class))
-        run.declare("V", "auto", node)
-        made = run.pick(Interpreter(run).body(parse_body(code), "SDValue"))
+        made = (_rendered if context.machine_ir else _transformed)(run, code, node, node_class)
         if not isinstance(made, SDValue) or not made.shape.constant:
             raise Untranslatable("the transform's result is not an integer constant")
         opcode = made.shape.opcode
@@ -91,6 +112,24 @@ def transform(
     if isinstance(result, Opaque):
         return result
     return replace(result, target_constant=opcode != CONSTANTS[0])
+
+
+def _transformed(run: Run, code: str, node: SDValue, node_class: str) -> CxxValue:
+    run.declare("N", "auto", nodes.cast(run, node, node_class))
+    run.declare("V", "auto", node)
+    return run.pick(Interpreter(run).body(parse_body(code), "SDValue"))
+
+
+def _rendered(run: Run, code: str, node: SDValue, node_class: str) -> CxxValue:
+    is_operand, built = node_class == "MachineOperand", builder.new_builder(run)
+    run.declare("MIB", "auto", built)
+    run.declare("MI", "auto", user_of(node) if is_operand else MachineInstr(VReg(node, is_source=True)))
+    run.declare("OpIdx", INT, integers.number(RENDERED if is_operand else -1, INT))
+    Interpreter(run).body(parse_body(code), "void")
+    run.live = TRUE
+    if len(operands := builder.rendered(run, built)) != 1:
+        raise Untranslatable(f"the renderer adds {len(operands)} operands")
+    return operands[0]
 
 
 def predicate(context: SnippetContext, code: str) -> Translation | Opaque:

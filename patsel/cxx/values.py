@@ -28,6 +28,9 @@ class Template(Struct, frozen=True):
     arguments: tuple["CxxType", ...]  # A "function" has its result, then its parameters.
     size: str = ""  # As written, of a `std::array` or of a row of a C array.
     is_view: bool = False  # A copy of it shares the elements: an `ArrayRef`, or a C array.
+    # A "struct" of the back end: its fields' names and first values. `size` is then its own name.
+    fields: tuple[str, ...] = ()
+    initial: tuple["CxxValue | None", ...] = ()
 
 
 # Any other type is its name, with a `*` if it is a pointer.
@@ -131,10 +134,11 @@ class Operands(Struct, frozen=True):
 
 
 class Items(Struct, frozen=True):
-    """A vector, an array, a tuple, or a list in braces."""
+    """A vector, an array, a tuple, a struct, or a list in braces."""
 
     values: tuple["CxxValue", ...]
     element: CxxType = "auto"
+    struct: Template | None = None  # Set if the values are the fields of one.
 
 
 class Maybe(Struct, frozen=True):
@@ -176,7 +180,7 @@ class Place(Struct, frozen=True):
         type = self.variable.type
         for index in self.indices:
             parts = type.arguments if isinstance(type, Template) else ()
-            at = index if isinstance(type, Template) and type.name == "tuple" else 0
+            at = index if isinstance(type, Template) and type.name in ("tuple", "struct") else 0
             type = parts[at] if 0 <= at < len(parts) else "auto"
         return type
 
@@ -186,10 +190,59 @@ class Lambda(Struct, frozen=True, eq=False):
     frame: Any
 
 
+class VReg(Struct, frozen=True):
+    """The virtual register that holds a value of the DAG. A copy may lie between, unless it `is_source`."""
+
+    value: SDValue
+    is_source: bool = False
+
+
+class NewVReg(Struct, frozen=True):
+    definition: Variable  # It holds the `InstrBuilder` that defines the register.
+    register_class: str = ""
+
+
+class MachineInstr(Struct, frozen=True):
+    """The instruction that defines a register, or a pointer to it."""
+
+    register: VReg
+    null: Term = FALSE
+
+
+class MachineOpcode(Struct, frozen=True):
+    register: VReg
+
+
+class MachineOperand(Struct, frozen=True):
+    register: VReg | NewVReg
+    role: str = "use"  # Or "def", "literal" for that of a constant, or "matched" for a pattern's.
+
+
+class InstrBuilder(Struct, frozen=True):
+    opcode: str
+    operands: Variable  # It holds a list.
+
+
+class LLT(Struct, frozen=True):
+    type: EVT
+    is_exact: bool = False  # It tells an integer from a float.
+    is_pointer: Term = FALSE
+
+
+class Matcher(Struct, frozen=True):
+    """One of `MIPatternMatch`, such as `m_GAdd(a, b)`."""
+
+    name: str
+    arguments: tuple["CxxValue", ...]
+
+
+_Machine: TypeAlias = (
+    VReg | NewVReg | MachineInstr | MachineOpcode | MachineOperand | InstrBuilder | LLT | Matcher
+)
 _Number: TypeAlias = Int | Double | APInt | APFloat | KnownBits
 _OfNode: TypeAlias = SDValue | SDNode | SDNodeFlags | MemOperand | MemFlags | FrameSlot | Opcode
 CxxValue: TypeAlias = (
-    _Number | _OfNode | EVT | Name | Query | Operands | Items | Maybe | Choice | Place | Lambda
+    _Number | _OfNode | _Machine | EVT | Name | Query | Operands | Items | Maybe | Choice | Place | Lambda
 )
 Snapshot: TypeAlias = tuple[tuple[Variable, CxxValue | None], ...]
 
@@ -201,6 +254,14 @@ LOCATION = Name("SDLoc")
 LOWERING = "getTargetLowering()"  # The text of a `Query`, as is the next.
 SUBTARGET = "Subtarget"
 NO_VALUE = SDValue(None, NodeShape("no node"))  # `SDValue()`
+NO_REGISTER = VReg(NO_VALUE)
+
+
+def struct_of(name: str, **fields: CxxValue) -> Items:
+    """A value of one of LLVM's own structs."""
+    return Items(
+        tuple(fields.values()), struct=Template("struct", ("auto",) * len(fields), name, fields=(*fields,))
+    )
 
 
 def describe(value: CxxValue) -> str:
@@ -221,6 +282,8 @@ def type_of(value: CxxValue | None) -> CxxType:
             return value.type
         case Maybe():
             return Template("optional", (type_of(value.value),))
+        case Items(struct=Template() as struct):
+            return struct
         case Items(element="auto"):
             return Template("tuple", tuple(map(type_of, value.values)))
         case Items():
@@ -246,6 +309,8 @@ def merge(condition: Term, a: CxxValue, b: CxxValue) -> CxxValue:
             and (a.shape.opcode, a.shape.type) == (b.shape.opcode, b.shape.type)
         ):
             return SDValue(None, replace(a.shape, value=ite(condition, a.shape.value, b.shape.value)))
+        case MachineInstr(), MachineInstr() if a.register == b.register:
+            return MachineInstr(a.register, ite(condition, a.null, b.null))
         case Items(), Items() if len(a.values) == len(b.values):
             return replace(
                 a, values=tuple(merge(condition, *pair) for pair in zip(a.values, b.values, strict=True))

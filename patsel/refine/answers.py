@@ -99,7 +99,9 @@ class Answers:
                 return free("has one use in all")
             case Ask.DIVERGENT:
                 return FALSE if node.constant else free("is divergent")
-            case Ask.FLAG:
+            case Ask.BANK:
+                return free(f"register bank {detail}".strip(), 32)
+            case Ask.FLAG | Ask.PROPERTY:
                 return free(f"is {detail}")
             case Ask.ANALYSIS if node.values:
                 truth = (

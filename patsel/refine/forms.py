@@ -99,7 +99,8 @@ class FormProofs:
         )
         meanings = {*fingerprint.of_trees(rules, [each.head for each in named])}
         pattern = replace(rules.complex_patterns[name], span=_NOWHERE)
-        return pattern, where, built, meanings, contract, rules.byte_order, finder.records_digest
+        in_mir = finder.users(name), finder.generic_opcodes(name)
+        return pattern, where, in_mir, built, meanings, contract, rules.byte_order, finder.records_digest
 
     def task(self, pattern: ComplexPattern, form: Form) -> ProofTask:
         return self._verifier.prove(form_rule(pattern, form), "other", self.claims(pattern, form))
@@ -124,11 +125,11 @@ class FormProofs:
 
             conditions = [
                 Condition("its rules' predicates", _NOWHERE, "predicate", (), enabled),
-                Condition(pattern.function, _NOWHERE, "guard", (), condition(guard)),
+                Condition(pattern.executed, _NOWHERE, "guard", (), condition(guard)),
             ]
             transforms = {
                 tree: Condition(
-                    pattern.function, _NOWHERE, "transform", (), condition(form.immediates[tree.value])
+                    pattern.executed, _NOWHERE, "transform", (), condition(form.immediates[tree.value])
                 )
                 for tree in computed
             }

@@ -145,7 +145,7 @@ class _Importer:
         """Also notes what GlobalISel tests for it. That may be less than SelectionDAG does, or nothing."""
         guard, own = self._rules.guards[name], self._own.guards.get(name)
         if guard.immediate_code:
-            self.guards[name] = replace(guard, fields=(), node_class="MachineInstr")
+            self.guards[name] = replace(guard, fields=())
             return not on_leaf
         fields = _tested_fields(guard)
         self.guards[name] = replace(own or replace(guard, code=""), fields=tuple(fields.items()))

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import structs
 
 from patsel.cxx import translate
-from patsel.cxx.environment import Environment, SnippetContext
+from patsel.cxx.environment import Environment, MachineIr, SnippetContext
 from patsel.cxx.facts import Opaque, Translation
 from patsel.cxx.shapes import CONSTANTS, MachineType, NodeShape
 from patsel.cxx.values import SDValue
@@ -39,7 +39,9 @@ class Guards:
         self._rules = rules
         self._types = {name: MachineType(*structs.astuple(type)) for name, type in rules.types.items()}
         subregisters = {(each.offset, each.bits): name for name, each in reversed(rules.subregisters.items())}
-        self.context = SnippetContext(environment, self._types, _arities(rules), subregisters)
+        self.context = SnippetContext(
+            environment, self._types, _arities(rules), subregisters, machine_ir(rules)
+        )
         self._shapes: dict[Tree, NodeShape] = {}
         self._sources: dict[Tree, list[Condition]] = {}
         self._guards: dict[tuple[GuardCall, Path, NodeShape], list[Condition]] = {}
@@ -179,6 +181,7 @@ class Guards:
             type,
             tuple(map(self._shape, tree.operands)),
             hidden=chained + _is_intrinsic(operator),
+            results=operator.results,
             memory=bool(_MEMORY & operator.properties),
             constant=opcode in CONSTANTS,
         )
@@ -186,6 +189,14 @@ class Guards:
 
 def _is_intrinsic(operator: Operator) -> bool:
     return operator.opcode.startswith("int_")
+
+
+def machine_ir(rules: RuleSet) -> MachineIr | None:
+    if not (rules.is_global_isel and (own := rules.global_isel)):
+        return None
+    known = (name for name in own.opcodes if name in rules.operators)
+    opcodes = {rules.operators[name].opcode: own.opcodes[name] for name in known}
+    return MachineIr(opcodes, own.banks, own.has_float_types)
 
 
 def _arities(rules: RuleSet) -> dict[str, int]:

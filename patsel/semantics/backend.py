@@ -11,7 +11,7 @@ from patsel.cxx.definitions import without_comments
 from patsel.cxx.dependencies import Dependencies
 from patsel.cxx.environment import Environment, SnippetContext
 from patsel.cxx.program import Program
-from patsel.cxx.sources import Sources
+from patsel.cxx.sources import Sources, backend_directory
 from patsel.cxx.translate import number
 from patsel.files import Disk
 from patsel.rules.model import RuleSet
@@ -43,7 +43,7 @@ class Backend:
 
     @functools.cached_property
     def _files(self) -> list[str]:
-        return list(self._files_in(Path(self._rules.selector).parent))
+        return list(self._files_in(Path(backend_directory(self._rules.selector))))
 
     @functools.cached_property
     def program(self) -> Program | None:

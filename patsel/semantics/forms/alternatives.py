@@ -22,7 +22,7 @@ class _NeedsHost(Exception):
 def form_id(form: Form) -> str:
     """A hash of what the form matches and gives, and not of how the C++ is written."""
     terms = pack([form.guard, form.defined, *form.immediates])
-    return digest(repr((form.source, form.outputs, form.made, terms)))[:12]
+    return digest(repr((form.source, form.outputs, form.made, terms)), *["in machine IR"] * form.in_mir)[:12]
 
 
 def form_name(form: Form) -> str:

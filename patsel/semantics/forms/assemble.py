@@ -15,8 +15,10 @@ from patsel.cxx.shapes import MADE, USER, Path
 from patsel.cxx.values import CxxValue, SDValue, Untranslatable, describe
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.walk import walk
+from patsel.semantics.forms.machine_signatures import MachineSignatures
 from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Form
 from patsel.semantics.forms.open_dag import Impossible, Node, OpenDag
+from patsel.semantics.forms.retype import retyped
 from patsel.semantics.forms.signatures import BUILD_VECTOR, SHUFFLE, Signatures
 from patsel.semantics.pointers import pointer_types
 from patsel.terms import FALSE, TRUE, Op, Term, all_of, const, substitute
@@ -84,6 +86,7 @@ class Assembler:
         accepted: Sequence[Accepted],
         is_satisfiable: Callable[[Iterable[Term]], bool],
         is_complete: bool,
+        types: Sequence[str],
     ) -> tuple[Form, ...]:
         """Largest first, which is the order in which a matcher must try them."""
         common = set.intersection(*(set(each.branches) for each in accepted)) if accepted else set()
@@ -118,7 +121,16 @@ class Assembler:
                 or not all(map(is_covered, trimmed.forms(trimmed.typings(), None)))
             ):
                 add(each)
-        return tuple(sorted(found.values(), key=lambda form: -_node_count(form.source)))
+        forms = sorted(found.values(), key=lambda form: -_node_count(form.source))
+        if not isinstance(signatures := self.signatures, MachineSignatures):
+            return tuple(forms)
+        pairs = itertools.product(forms, types)
+        numbers = signatures.numbers
+        return tuple(
+            retyped(self.rules, signatures, form, type)
+            for form, type in pairs
+            if numbers[type] == numbers[form.source.types[0]]
+        )
 
 
 @functools.lru_cache(maxsize=1 << 12)

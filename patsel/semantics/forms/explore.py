@@ -2,7 +2,7 @@
 
 import heapq
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,26 +10,21 @@ from msgspec.structs import replace
 from patsel.cxx.definitions import Definition
 from patsel.cxx.environment import SnippetContext
 from patsel.cxx.facts import Site
-from patsel.cxx.functions import CxxFunction
-from patsel.cxx.integers import truth
-from patsel.cxx.names import BOOL
 from patsel.cxx.run import Excluded, Run, Stopped
-from patsel.cxx.shapes import USER, NodeShape
-from patsel.cxx.statements import Interpreter
-from patsel.cxx.syntax import Syntax, parse_body
-from patsel.cxx.values import NO_VALUE, SDNode, SDValue, Untranslatable
+from patsel.cxx.shapes import NodeShape
+from patsel.cxx.syntax import Syntax
+from patsel.cxx.values import SDValue, Untranslatable
 from patsel.rules.model import ComplexPattern, Tree
 from patsel.semantics.forms.assemble import Accepted, Assembler
+from patsel.semantics.forms.calls import PatternCall
 from patsel.semantics.forms.feasibility import Feasibility
 from patsel.semantics.forms.model import MAX_STEPS, Exploration, Stop
-from patsel.semantics.forms.open_dag import SHARED, Impossible, OpenDag, Trail
+from patsel.semantics.forms.open_dag import SHARED, Impossible, OpenDag, Trail, User
 from patsel.semantics.forms.signatures import Signatures
-from patsel.terms import FALSE, TRUE
 
 _EXHAUSTIVE_SHARE = 0.75
 _DIVE = 5
 _DAGS_OF_A_STOP = 64
-_USER = SDNode(SDValue((USER,), NodeShape("the node that uses the operand", memory=True)))
 
 
 class _Start(NamedTuple):
@@ -85,39 +80,38 @@ class Explorer:
         self,
         pattern: ComplexPattern,
         types: Sequence[str],
+        users: Collection[User],
         largest: int | None = None,
         seen: Tree | None = None,
         steps: int = MAX_STEPS,
     ) -> Exploration:
         """Tries the DAGs of these types up to the size `largest`, or only the one that a form has `seen`."""
-        root = sum(1 << self._signatures.numbers[name] for name in types)
+        root = sum({1 << self._signatures.numbers[name] for name in types})
         name = pattern.function_name
         if not root:
             return Exploration(Site(pattern.span.file, pattern.span.line, name))
         try:
-            function, call = self._call(pattern, name)
+            call = PatternCall(Run(self._context), pattern)
         except Untranslatable as error:
             site = Site(pattern.span.file, pattern.span.line, name)
             dag = OpenDag(self._signatures, root, (), self.feasibility.roughly)
             return Exploration(
                 site, stops=(Stop(site, str(error), False, *self._assembler.shape(dag)),), unread=(name,)
             )
-        assert function.definition
-        site = Site(function.definition.file, function.definition.line, name)
         found = _Findings()
 
         def attempt(start: _Start) -> list[_Start]:
-            dag = OpenDag(self._signatures, root, start.trail, self.feasibility.roughly)
+            dag = OpenDag(self._signatures, root, start.trail, self.feasibility.roughly, users)
             if seen:
                 dag.fix(seen)
-            self._run(dag, call, pattern.outputs, start.size, found, site)
+            self._run(dag, call, start.size, found)
             return [_Start.of(start.size + more, trail) for more, trail in dag.others]
 
         bound = _search(attempt, lambda: found.steps / steps, largest)
         is_partial = bound is not None or found.assumptions or found.stops
         return Exploration(
-            site,
-            self._assembler.forms(found.accepted, self.feasibility.roughly, bound is None),
+            call.site,
+            self._assembler.forms(found.accepted, self.feasibility.roughly, bound is None, types),
             tuple(found.stops.values()),
             tuple(sorted(found.assumptions)),
             bound,
@@ -126,31 +120,10 @@ class Explorer:
             tuple(sorted({each.name for each in found.entered})),
         )
 
-    def _call(self, pattern: ComplexPattern, name: str) -> tuple[CxxFunction, Syntax]:
-        """The function, and the call that LLVM's matcher makes. It may pass the root and the user first."""
-        run = Run(self._context)
-        for function in Interpreter(run).symbols.functions(name, run.frame.scope):
-            users = next((n for n, each in enumerate(function.parameters) if each.type != "SDNode*"), 0)
-            outputs = function.parameters[users + 1 :][: pattern.outputs]
-            if function.takes(users + 1 + pattern.outputs) and all(
-                each.type == "SDValue" for each in outputs
-            ):
-                arguments = ["User"] * users + ["Matched", *(f"Output{n}" for n in range(pattern.outputs))]
-                return function, parse_body(f"return {pattern.function}({', '.join(arguments)});")
-        raise Untranslatable(f"the back end has no `{name}` with {pattern.outputs} outputs")
-
-    def _run(self, dag: OpenDag, call: Syntax, count: int, cost: int, found: "_Findings", site: Site) -> None:
-        run = Run(self._context, dag)
-        run.declare("User", "SDNode*", _USER)
-        run.declare("Matched", "SDValue", SDValue((), NodeShape(dag=dag)))
-        places = [run.declare(f"Output{n}", "SDValue", NO_VALUE) for n in range(count)]
+    def _run(self, dag: OpenDag, call: PatternCall, cost: int, found: "_Findings") -> None:
+        run, site = Run(self._context, dag), call.site
         try:
-            accepts = truth(Interpreter(run).body(call, BOOL))
-            if accepts is not FALSE and (accepts is TRUE or dag.fork(accepts)):
-                run.live = TRUE
-                outputs = [run.read("an output", place) for place in places]
-                if NO_VALUE in outputs:
-                    raise Stopped("returns true, and leaves an output unset", site, True, ())
+            if (outputs := call.outputs(run, SDValue((), NodeShape(dag=dag)))) is not None:
                 found.accepted.append(self._assembler.accept(dag, run, outputs, cost + dag.cost))
         except Impossible:
             found.steps += run.steps

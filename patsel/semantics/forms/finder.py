@@ -13,9 +13,10 @@ from patsel.cache import Cache, digest
 from patsel.cxx.definitions import Definition
 from patsel.cxx.dependencies import exact_digest
 from patsel.cxx.environment import Environment
-from patsel.rules.guards import Guards
+from patsel.rules.guards import Guards, machine_ir
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.semantics.backend import Backend
+from patsel.semantics.forms.machine_signatures import MachineSignatures
 from patsel.semantics.forms.model import (
     ALL_TYPES_UP_TO,
     MAX_STEPS,
@@ -65,7 +66,31 @@ class FormFinder:
         self.types = types
         self._lowering = lowering
         self._explored = functools.cache(self._explore)
+        self.users = functools.cache(self._users)
         self.on = functools.cache(self._on)
+
+    def _users(self, name: str) -> list[tuple[str, int]]:
+        """The accesses that have the pattern as an operand in machine IR. Any other user is ("", -1)."""
+        found: set[tuple[str, int]] = set()
+        entries = self._rules.entries if self._rules.is_global_isel else ()
+        for user in subtrees(*{entry.source for entry in entries}):
+            for index in (
+                n for n, each in enumerate(user.operands) if (each.kind, each.op) == (Kind.COMPLEX, name)
+            ):
+                operator = self._rules.operators[user.op]
+                if "SDNPHasChain" not in operator.properties:
+                    found.add(("", -1))
+                elif "::" in operator.opcode:
+                    found.add((operator.opcode, operator.results + index))
+                else:  # An intrinsic's number comes after its results.
+                    found.add(("ISD::INTRINSIC_W_CHAIN", operator.results + 1 + index))
+        return sorted(found)
+
+    def generic_opcodes(self, name: str) -> list[tuple[str, Sequence[str]]]:
+        """The nodes that the generic opcodes in a pattern's C++ stand for."""
+        table = own.opcodes if (own := machine_ir(self._rules)) else {}
+        words = {word for each in self.reach(name) for word in each.words} if table else set()
+        return sorted((node, generics) for node, generics in table.items() if not words.isdisjoint(generics))
 
     def reach(self, name: str) -> list[Definition]:
         """All the C++ that a ComplexPattern may use."""
@@ -74,7 +99,7 @@ class FormFinder:
 
     @functools.cached_property
     def _signatures(self) -> Signatures:
-        return Signatures(self._rules, self._lowering)
+        return (MachineSignatures if self._rules.is_global_isel else Signatures)(self._rules, self._lowering)
 
     @functools.cached_property
     def _explorer(self) -> "Explorer":
@@ -90,7 +115,8 @@ class FormFinder:
         rules, signatures = self._rules, self._signatures
         nodes = [each for each in signatures.operators.values() if each.opcode.startswith("ISD::")]
         loose = {key: types for key, types in signatures.loose_types.items() if key.startswith("ISD::")}
-        read = signatures.types, nodes, loose, rules.subregisters, pointer_types(rules)
+        generic = (own.banks, own.has_float_types) if (own := machine_ir(rules)) else None
+        read = signatures.types, nodes, loose, rules.subregisters, pointer_types(rules), generic
         return digest(msgpack.encode(read, order="deterministic"))
 
     def explore(self, name: str, largest: int | None = None) -> Exploration:
@@ -118,19 +144,20 @@ class FormFinder:
         own = [each for key, each in self._signatures.operators.items() if key.rpartition("::")[2] in words]
         named = (
             sorted(words & rules.instructions.keys()),
+            self.generic_opcodes(name),
             [(each.opcode, each.operands, each.constraints) for each in own],
             [sorted(self._signatures.selected_types.get(each.opcode, ())) for each in own],
         )
         key = digest(
             "forms",
-            repr((pattern.function, pattern.outputs, types, largest, steps, named)),
+            repr((pattern.executed, pattern.outputs, types, self.users(name), largest, steps, named)),
             exact_digest(reach),
             self.records_digest,
             *sorted(self._environment.answered),
         )
         if stored := self._cache.get(key):
             return decode(stored)
-        found = self._explorer.explore(pattern, types, largest, steps=steps)
+        found = self._explorer.explore(pattern, types, self.users(name), largest, steps=steps)
         if reach:  # Otherwise it holds the record's place.
             with contextlib.suppress(UnicodeEncodeError):  # A file's name isn't valid UTF-8.
                 self._cache.put(key, encode(found))
@@ -154,8 +181,9 @@ class FormFinder:
     def _on(self, name: str, seen: Tree) -> Exploration:
         """What the C++ does with the one DAG that a form has `seen`, which may come from other C++."""
         known = self._signatures.numbers.keys() >= {tree.types[0] for tree in subtrees(seen)}
-        types = seen.types if known and seen.types[0] in self.types(name) else ()
-        return self._explorer.explore(self._rules.complex_patterns[name], types, seen=seen)
+        numbers = self._signatures.numbers
+        types = [each for each in self.types(name) if known and numbers[each] == numbers[seen.types[0]]]
+        return self._explorer.explore(self._rules.complex_patterns[name], types, self.users(name), seen=seen)
 
     def is_satisfiable(self, term: Term) -> bool:
         return self._explorer.feasibility.closely(term)

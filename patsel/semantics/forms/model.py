@@ -34,6 +34,7 @@ class Form(Struct, frozen=True, array_like=True):
     # The DAG as the C++ saw it: each node's `op` is its opcode, and its names are its own and its mask.
     seen: Tree | None = None
     size: int = 0  # As `Exploration.bound` counts it.
+    in_mir: bool = False  # GlobalISel's C++ has it.
 
 
 class Stop(Struct, frozen=True, array_like=True):

@@ -3,21 +3,23 @@
 A run repeats the choices of an earlier one up to some point, then takes the cheapest at each new question.
 The cost of a DAG is its size: each node with an opcode counts 1, as does each value that stands twice. A
 constant shift amount or index is free. An element of a vector counts only where it differs from the first,
-or no wide vector could be reached.
+or no wide vector could be reached. In machine IR, a copy or a pointer counts 1 where the code tells it apart.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
-from patsel.cxx.facts import facts_of
+from patsel.cxx.facts import Ask, facts_of
+from patsel.cxx.mir.opcodes import CONCAT
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MachineType, Path
 from patsel.cxx.values import Untranslatable
 from patsel.rules.model import Tree
 from patsel.semantics.forms.signatures import BITCAST, BUILD_VECTOR, Signatures, TypeSet
-from patsel.terms import TRUE, Term
+from patsel.terms import FALSE, TRUE, Term, substitute
 from patsel.terms.conjunctions import conjuncts
 
 Trail: TypeAlias = tuple[Any, ...]  # The answer to each question so far.
+User: TypeAlias = tuple[str, int]  # In machine IR: a node, and which of its operands is the matched value.
 _Answer = TypeVar("_Answer", bound=Hashable)
 SHARED = "shared"  # The answer that two values are one.
 _ANY_ELEMENT = -1
@@ -25,6 +27,7 @@ _DEEPEST = 10  # Ends a walk down a chain of nodes, before the interpreter's lim
 _SECOND_OPERAND = 3  # What a node costs beside another that has operands. Such pairs are most of all DAGs.
 _IN_THE_MIDDLE = 3  # What a difference costs in an element other than the second and the last.
 _IDEMPOTENT = ("ISD::AND", "ISD::OR", "ISD::XOR")  # The combiner folds these of two equal operands.
+_VECTORS = (BUILD_VECTOR, CONCAT)
 _CONSTANTS = (*CONSTANTS, *FLOAT_CONSTANTS)
 # Where C++ takes the operands of a node that may be anything, these show whether that matters.
 _SAMPLES = (BITCAST, "ISD::SUB", "ISD::FSUB")
@@ -84,7 +87,9 @@ class OpenDag:
         types: TypeSet,
         trail: Trail,
         is_satisfiable: Callable[[Iterable[Term]], bool],
+        users: Collection[User] = (),
     ) -> None:
+        self._users = users
         self._signatures = signatures
         self.is_satisfiable = is_satisfiable
         self.root = Node((), types, (), ())
@@ -160,7 +165,10 @@ class OpenDag:
                 if self.is_satisfiable((given, term, *self.decided))
             ]
             if len(possible) == 2:
-                return dict.fromkeys(possible, 0)
+                usual = substitute(
+                    condition, {f.term: FALSE for f in facts_of(condition) if f.ask is Ask.PROPERTY}
+                )
+                return {"no": int(usual is TRUE), "yes": int(usual is FALSE)}
             return {f"always {possible[0] if possible else 'no'}": 0}
 
         facts = [fact for fact in facts_of(condition) if fact.path[:1] >= (0,)]
@@ -199,7 +207,7 @@ class OpenDag:
 
     def _would_fold(self, user: Node, constant: Node) -> bool:
         others = (each.real for each in user.operands if each.real is not constant)
-        return user.opcode != BUILD_VECTOR and all(each.opcode in _CONSTANTS for each in others)
+        return user.opcode not in _VECTORS and all(each.opcode in _CONSTANTS for each in others)
 
     def _counts(self, node: Node, opcode: str) -> list[int]:
         """How many operands the node may have with this opcode."""
@@ -209,7 +217,7 @@ class OpenDag:
         node.opcode = opcode
         count = self._choose("operands", [node], lambda: dict.fromkeys(self._counts(node, opcode), 0))
         for index in range(count):
-            similar = _ANY_ELEMENT if opcode == BUILD_VECTOR else index
+            similar = _ANY_ELEMENT if opcode in _VECTORS else index
             alike = similar if count > 2 else index
             operand = Node(
                 (*node.path, index),
@@ -218,9 +226,7 @@ class OpenDag:
                 (*node.similar, similar),
             )
             operand.users.append(node)
-            operand.is_in_the_middle = node.is_in_the_middle or (
-                opcode == BUILD_VECTOR and 1 < index < count - 1
-            )
+            operand.is_in_the_middle = node.is_in_the_middle or (opcode in _VECTORS and 1 < index < count - 1)
             operand.is_amount = self._signatures.is_amount(opcode, index)
             operand.excluded.update(self._signatures.folded(opcode, index))
             node.operands.append(operand)
@@ -268,6 +274,12 @@ class OpenDag:
             self._narrow(node, chosen)
         return next(answer for answer, types in groups.items() if types & node.types)
 
+    def classify_user(self, measure: Callable[[str, int], _Answer]) -> _Answer:
+        answers = dict.fromkeys((measure(*each) for each in self._users), 0)
+        answer = self._choose("user", [], lambda: answers)
+        self._users = [each for each in self._users if measure(*each) == answer]
+        return answer
+
     def mask(self, path: Path) -> Sequence[int]:
         node = self.at(path)
         while len(node.mask) < 2:  # -1 is an undefined element.
@@ -314,7 +326,7 @@ class OpenDag:
 
 def _branches(user: Node) -> bool:
     """Whether another node with operands under this one would make the DAG wider, and not only deeper."""
-    return user.opcode != BUILD_VECTOR and any(each.real.operands for each in user.operands)
+    return user.opcode not in _VECTORS and any(each.real.operands for each in user.operands)
 
 
 def _may_tie(a: Node, b: Node) -> bool:

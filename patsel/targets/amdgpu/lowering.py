@@ -8,7 +8,11 @@ from patsel.semantics.lowering import Lowering
 def _replaces(opcode: str, type: MachineType) -> bool:
     if opcode == "ISD::PTRADD":  # SITargetLowering::shouldPreservePtrArith
         return type.name != "i64"
-    # SITargetLowering::lowerBUILD_VECTOR splits these into pairs.
+    return _is_split(opcode, type)
+
+
+def _is_split(opcode: str, type: MachineType) -> bool:
+    """SITargetLowering::lowerBUILD_VECTOR splits these into pairs, as GlobalISel's legalizer does."""
     return opcode == "ISD::BUILD_VECTOR" and type.vector_length > 2 and type.bits == 16 * type.vector_length
 
 
@@ -23,3 +27,4 @@ def _wide_mad(extension: str) -> Tree:
 LOWERING = Lowering(
     _replaces, {"AMDGPUISD::MAD_U64_U32": _wide_mad("zext"), "AMDGPUISD::MAD_I64_I32": _wide_mad("sext")}
 )
+GLOBAL_ISEL_LOWERING = Lowering(_is_split)

@@ -22,7 +22,7 @@ from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.floats.modes import mode_answers
 from patsel.targets.amdgpu.generic_opcodes import GENERIC_OPCODES
 from patsel.targets.amdgpu.legality import AMDGPULegality
-from patsel.targets.amdgpu.lowering import LOWERING
+from patsel.targets.amdgpu.lowering import GLOBAL_ISEL_LOWERING, LOWERING
 from patsel.targets.amdgpu.memory import scaling
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
 from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards, needs_unaligned_mode
@@ -33,7 +33,6 @@ class AMDGPU(Target):
     meanings: BuiltInMeanings = AMDGPUMeanings()
     generic_opcodes = GENERIC_OPCODES
     dialect = AMDGPUDialect()
-    lowering = LOWERING
     backend_file = "SIInstructions.td"
     mode_guards = hint_predicates.MODES
     machine_guards = hint_predicates.MACHINES
@@ -41,6 +40,7 @@ class AMDGPU(Target):
 
     def __init__(self, rules: RuleSet, cache: Cache | None = None, disk: Disk = DISK) -> None:
         super().__init__(rules, cache, disk)
+        self.lowering = GLOBAL_ISEL_LOWERING if rules.is_global_isel else LOWERING
         self.memory = AMDGPUMemory(rules)
         self.registers = AMDGPURegisters(self.memory)
         built = {instruction.name: instruction for area in AREAS for instruction in area.builds}

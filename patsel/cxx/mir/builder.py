@@ -1,0 +1,127 @@
+"""Models of `MachineInstrBuilder`, and what the operands that it is given amount to."""
+
+from patsel.cxx import new_nodes, nodes
+from patsel.cxx.integers import convert, truth
+from patsel.cxx.models import Models
+from patsel.cxx.names import INT64
+from patsel.cxx.run import Run
+from patsel.cxx.shapes import CONSTANTS, NodeShape
+from patsel.cxx.values import (
+    CxxValue,
+    FrameSlot,
+    InstrBuilder,
+    Items,
+    MachineOperand,
+    Name,
+    NewNode,
+    NewVReg,
+    Place,
+    Query,
+    SDValue,
+    Untranslatable,
+    Variable,
+    VReg,
+    describe,
+)
+from patsel.terms import FALSE
+
+BUILDER = Models()
+FUNCTIONS = Models()
+SERVICES = Models()  # As in `registers`.
+
+
+def new_builder(run: Run, opcode: str = "") -> InstrBuilder:
+    return InstrBuilder(opcode.rpartition("::")[2], Variable("auto", Items(()), run.region))
+
+
+def _added(run: Run, builder: InstrBuilder, operand: CxxValue) -> InstrBuilder:
+    place = Place(builder.operands)
+    run.write(place, Items((*run.items(run.read("the operands", place)).values, operand)))
+    return builder
+
+
+def _immediate(run: Run, builder: InstrBuilder, value: CxxValue) -> InstrBuilder:
+    if isinstance(value, Name):
+        return _added(run, builder, new_nodes.symbol(value))
+    shape = NodeShape(CONSTANTS[1], run.context.types["i64"], constant=True, value=convert(value, INT64).term)
+    return _added(run, builder, SDValue(None, shape))
+
+
+def _defining(run: Run, builder: InstrBuilder, register: NewVReg) -> InstrBuilder:
+    if register.definition.value is not None:
+        raise Untranslatable("defines a register twice")
+    run.write(Place(register.definition), builder)
+    return _added(run, builder, MachineOperand(register, "def"))
+
+
+def _new_register(run: Run, like: CxxValue) -> NewVReg:
+    if run.search is None:
+        raise Untranslatable("makes a register")
+    name = like.text.rpartition("::")[2].removesuffix("RegClass") if isinstance(like, Name) else ""
+    return NewVReg(Variable("auto", None, run.region, FALSE), name)
+
+
+def _operand_at(run: Run, builder: InstrBuilder, index: int) -> CxxValue:
+    found = run.items(run.read("the operands", Place(builder.operands)), index).values[index]
+    if not isinstance(found := run.pick(found), MachineOperand):
+        raise Untranslatable(f"reads back operand {index} of an instruction that it builds")
+    return found
+
+
+def rendered(run: Run, builder: InstrBuilder) -> list[SDValue]:
+    """The operands that the builder was given, other than those that it defines, as a DAG has them."""
+    given = map(run.pick, run.items(run.read("the operands", Place(builder.operands))).values)
+    return [
+        _as_value(run, each)
+        for each in given
+        if not (isinstance(each, MachineOperand) and each.role == "def")
+    ]
+
+
+def _as_value(run: Run, operand: CxxValue) -> SDValue:
+    match operand:
+        case SDValue():
+            return operand
+        case MachineOperand():
+            return _as_value(run, operand.register)
+        case VReg():
+            run.require(truth(operand), "renders a register that it hasn't set")
+            return operand.value
+        case NewVReg():
+            return _built(run, operand)
+        case Name() | Query():
+            symbol = operand.text.rpartition("::")[2] if isinstance(operand, Name) else operand.text
+            return SDValue(None, NodeShape(new_nodes.REGISTER, symbol=symbol))
+    raise Untranslatable(f"no model of {describe(operand)} as an operand")
+
+
+def _built(run: Run, register: NewVReg) -> SDValue:
+    builder = run.read("a register that no instruction of this C++ defines", Place(register.definition))
+    assert isinstance(builder, InstrBuilder)
+    operands = rendered(run, builder)
+    if builder.opcode == "COPY" and len(operands) == 1:
+        return operands[0]
+    if builder.opcode == "REG_SEQUENCE":  # A DAG's has its class as an operand.
+        operands.insert(0, new_nodes.symbol(Name(register.register_class)))
+    return SDValue(None, NodeShape(new_nodes.INSTRUCTION), NewNode(builder.opcode, (), tuple(operands)))
+
+
+def _frame_index(run: Run, builder: InstrBuilder, slot: FrameSlot) -> InstrBuilder:
+    return _added(run, builder, SDValue(nodes.path_of(slot.value), NodeShape("ISD::TargetFrameIndex")))
+
+
+BUILDER.add("addImm", "run InstrBuilder any -> any", _immediate)
+BUILDER.add("addReg addUse add", "run InstrBuilder any -> any", _added)
+BUILDER.add("addDef", "run InstrBuilder NewVReg -> any", _defining)
+BUILDER.add("addFrameIndex", "run InstrBuilder FrameSlot -> any", _frame_index)
+BUILDER.add("setOperandDead", "InstrBuilder n -> any", lambda builder, _: builder)
+BUILDER.add("getOperand", "run InstrBuilder n -> any", _operand_at)
+FUNCTIONS.add(
+    "BuildMI",
+    "run Query any any Name NewVReg -> any",
+    lambda run, *given: _defining(run, new_builder(run, given[3].text), given[4]),
+)
+FUNCTIONS.add("MachineIRBuilder", "any -> any", lambda _: Query("MachineIRBuilder"))
+SERVICES.add("get", "Name -> any", lambda opcode: opcode)
+SERVICES.add("buildInstr", "run Name -> any", lambda run, opcode: new_builder(run, opcode.text))
+SERVICES.add("createVirtualRegister cloneVirtualRegister", "run any -> any", _new_register)
