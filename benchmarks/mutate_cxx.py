@@ -19,7 +19,9 @@ from patsel import api
 from patsel.cache import Cache
 from patsel.cxx.definitions import Definition, Sort, without_comments, words_in
 from patsel.cxx.facts import Translation
+from patsel.rules.global_isel import for_global_isel
 from patsel.rules.guards import Guards
+from patsel.rules.model import RuleSet
 from patsel.targets import target_for
 
 PAIRS = [
@@ -35,6 +37,9 @@ PAIRS = [
     *(
         ("OP_SEL_0", "OP_SEL_1"),
         ("FNEG", "FABS"),
+        ("G_FNEG", "G_FABS"),
+        ("m_GFNeg", "m_GFabs"),
+        ("SGPRRegBankID", "VGPRRegBankID"),
         ("ADD", "SUB"),
         ("ZERO_EXTEND", "SIGN_EXTEND"),
         ("OR", "XOR"),
@@ -69,12 +74,13 @@ def children_seconds() -> float:
     return times.children_user + times.children_system
 
 
-def executed(directory: Path, cache: Path) -> list[Definition]:
+def executed(rules: RuleSet, cache: Path) -> list[Definition]:
     """The functions that ComplexPatterns execute, and those of the selector that translated guards call."""
-    target = target_for(api.load(directory, cache=False).rule_set, Cache(cache))
+    target = target_for(rules, Cache(cache))
     models, dependencies = target.complex_models, target.backend.dependencies
     found: set[Definition] = set()
     for name in filter(models.is_executed, models.uses):
+        models.finder.preview(name)  # As a developer's cache would have it after one run.
         entered = models.finder.explore(name).entered
         found.update(each for each in models.finder.reach(name) if each.name in entered)
     guards = Guards(target.rules, target.environment)
@@ -173,7 +179,11 @@ def main() -> None:
         start = children_seconds()
         subprocess.run(tblgen_command(arguments.tblgen, file), check=True, capture_output=True)
         peer = children_seconds() - start
-        functions = executed(directory, cache)
+        rules = api.load(directory, cache=False).rule_set
+        units = filter(None, (rules, for_global_isel(rules)))
+        functions = list(
+            {(each.file, each.line): each for unit in units for each in executed(unit, cache)}.values()
+        )
         every = [mutant for function in functions for mutant in mutants(function)]
         print(
             f"{len(every)} mutants of {len(functions)} functions; llvm-tblgen takes {peer:.1f} s", flush=True

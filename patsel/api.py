@@ -208,6 +208,7 @@ class Patterns:
         scope, checks = self._scope(only, changed, mcpu), Checks(timeout=timeout, jobs=jobs)
         report = verify_units(
             scope.plans,
+            scope.global_isel_plans,
             lambda target: prover_of(target, checks, mcpu),
             find_illegal,
             known,
@@ -237,24 +238,16 @@ class Patterns:
         `mcpu` is the one that `verify` had. With `llc`, each says what that program selects.
         """
         from patsel.report.reproducer import as_text, names
-        from patsel.reproduce.combines import mir_reproducer
-        from patsel.reproduce.driver import reproducers
-        from patsel.reproduce.forms import form_reproducer
         from patsel.reproduce.llc import find
+        from patsel.reproduce.refuted import for_report
 
-        program = None if llc is None else find(os.fspath(llc))
-        refuted = {verdict.rule: verdict for verdict in report.rules if verdict.status is Status.REFUTED}
-        forms = [each for each in report.models if each.status is Status.REFUTED and not each.unnamed]
-        found: list[Reproducer] = []
-        for unit in self._units.values():
-            own = [(index, refuted.pop(rule)) for index, rule in enumerate(unit.rules) if rule in refuted]
-            mir = [(each, refuted.pop(each.rule)) for each in unit.mir_rules if each.rule in refuted]
-            if own or mir or (forms and unit.selector):
-                prover = ProofGate(unit, self._cache).prover(Checks(timeout=timeout, jobs=jobs), mcpu)
-                made = [form_reproducer(prover, each, program) for each in forms]
-                forms = [verdict for verdict, each in zip(forms, made, strict=True) if each is None]
-                found += [*reproducers(prover, own, program), *filter(None, made)]
-                found += (mir_reproducer(prover, rule, verdict, program) for rule, verdict in mir)
+        program, checks = None if llc is None else find(os.fspath(llc)), Checks(timeout=timeout, jobs=jobs)
+        found = for_report(
+            report,
+            self._units.values(),
+            lambda unit: ProofGate(unit, self._cache).prover(checks, mcpu),
+            program,
+        )
         placed = {Path(directory or "", name): each for name, each in zip(names(found), found, strict=True)}
         if directory is not None:
             files.write({path: as_text(each) for path, each in placed.items()})

@@ -14,6 +14,7 @@ from patsel.history import Commit
 from patsel.refine.models import patterns_of
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.choose import choose, is_named, named_patterns
+from patsel.rules.global_isel import for_global_isel
 from patsel.rules.model import RuleSet
 from patsel.semantics.target import Target
 from patsel.targets import target_for
@@ -46,10 +47,11 @@ class Scope:
         self.warnings: list[str] = []
         self._edits: list[_CxxEdit] = []
         self.earlier: dict[Path, EarlierUnit] = {}  # The units at the commit. Filled along with `plans`.
-        named = {
-            text: {name for unit in units.values() for name in named_patterns(unit, text)} for text in only
-        }
-        self._named_patterns = {name for names in named.values() for name in names}
+        self._commits: dict[Path, cxx_changes.EarlierFiles] = {}
+        self._global_isel = functools.cache(lambda path: for_global_isel(units[path]))
+        views = [*units.values(), *filter(None, map(self._global_isel, units if only else ()))]
+        named = {text: [name for unit in views for name in named_patterns(unit, text)] for text in only}
+        self._all_named = {name for names in named.values() for name in names}
         self._wanted = [(path, index) for path, unit in units.items() for index in range(len(unit.rules))]
         self._mir_wanted = [each.rule for unit in units.values() for each in unit.mir_rules]
         self.mir_plans: list[MirPlan] = []  # Filled along with `plans`.
@@ -64,31 +66,68 @@ class Scope:
         """For each unit, the rules and ComplexPatterns to try."""
         return [self._plan(path, unit) for path, unit in self._units.items()]
 
+    @functools.cached_property
+    def global_isel_plans(self) -> list[UnitPlan | None]:
+        """The same under GlobalISel, for each unit that it selects with."""
+        return [self._global_isel_plan(path) for path, _ in zip(self._units, self.plans, strict=True)]
+
     def _plan(self, path: Path, unit: RuleSet) -> UnitPlan:
-        target = target_for(unit, self._cache)
-        indices = {index for owner, index in self._wanted if owner is path}
-        patterns = patterns_of(unit, indices) | (self._named_patterns & unit.complex_patterns.keys())
-        whole = UnitPlan(target, sorted(indices), patterns)
+        whole = self._whole(unit, {index for owner, index in self._wanted if owner is path})
         mir_rules = [each for each in unit.mir_rules if each.rule in self._mir_wanted]
-        self.mir_plans.append(MirPlan(target, mir_rules, self._only))
+        self.mir_plans.append(MirPlan(whole.unit, mir_rules, self._only))
         if self._changed is None:
             return whole
         commit = Commit(path, self._changed)
         earlier, disk = self._earlier(path, commit), cxx_changes.EarlierFiles(commit)
-        self.mir_plans[-1] = MirPlan(target, mir_rules, self._only, earlier.rules if earlier else None, disk)
+        self.mir_plans[-1] = MirPlan(
+            whole.unit, mir_rules, self._only, earlier.rules if earlier else None, disk
+        )
         old = target_for(earlier.rules if earlier else unit, self._cache, disk)
         if earlier and self._mcpu and not old.machines_of(self._mcpu):
-            if target.machines_of(self._mcpu):
+            if whole.unit.machines_of(self._mcpu):
                 self._all_new(path, f"there is no processor `{self._mcpu}`")
             return whole
-        cxx = cxx_changes.CxxChanges(target, old)
-        plan = changes.plan_changed(old, target, cxx, indices, patterns, self._mcpu) if earlier else whole
+        self._commits[path] = disk
         if earlier:
             self.earlier[path] = earlier
-            plan = plan._replace(uncompared=changes.with_meanings_from(unit, earlier.lacked))
+        return self._narrowed(whole, old, earlier, disk)
+
+    def _global_isel_plan(self, path: Path) -> UnitPlan | None:
+        if (unit := self._global_isel(path)) is None:
+            return None
+        imported = {entry.rule for entry in (*unit.entries, *unit.repeats)}
+        whole = self._whole(unit, {index for owner, index in self._wanted if owner is path} & imported)
+        if path not in self._commits:
+            return whole
+        earlier, disk = self.earlier.get(path), self._commits[path]
+        if earlier is None or earlier.rules == self._units[path]:
+            return self._narrowed(whole, target_for(unit, self._cache, disk), earlier, disk)
+        before = for_global_isel(earlier.rules)
+        return (
+            self._narrowed(whole, target_for(before, self._cache, disk), earlier, disk) if before else whole
+        )
+
+    def _whole(self, unit: RuleSet, indices: set[int]) -> UnitPlan:
+        patterns = patterns_of(unit, indices) | self._named_patterns(unit)
+        return UnitPlan(target_for(unit, self._cache), sorted(indices), patterns)
+
+    def _named_patterns(self, unit: RuleSet) -> set[str]:
+        return {name for text in self._only for name in named_patterns(unit, text)}
+
+    def _narrowed(
+        self, whole: UnitPlan, old: Target, earlier: EarlierUnit | None, disk: cxx_changes.EarlierFiles
+    ) -> UnitPlan:
+        """Without `earlier`, every rule is new, and `old` has only the commit's C++."""
+        target, indices = whole.unit, {*whole.indices}
+        cxx = cxx_changes.CxxChanges(target, old)
         if earlier or not disk.doubt:
-            self._edits.append(_CxxEdit(target, cxx, indices | cxx.users(self._named_patterns), disk.doubt))
-        return plan._replace(stops_early=bool(earlier) and not self._only)
+            judged = indices | cxx.users(self._named_patterns(target.rules))
+            self._edits.append(_CxxEdit(target, cxx, judged, disk.doubt))
+        if earlier is None:
+            return whole
+        plan = changes.plan_changed(old, target, cxx, indices, {*whole.patterns}, self._mcpu)
+        uncompared = changes.with_meanings_from(target.rules, earlier.lacked)
+        return plan._replace(uncompared=uncompared, stops_early=not self._only)
 
     def _earlier(self, path: Path, commit: Commit) -> EarlierUnit | None:
         try:
@@ -125,4 +164,4 @@ class Scope:
     def _names(self, form: Verdict) -> bool:
         """Whether `--only`, if given, names this form of a ComplexPattern, and not just its users."""
         pattern = form.rule.name.partition(",")[0]
-        return not self._only or is_named(form.rule, self._only) or pattern in self._named_patterns
+        return not self._only or is_named(form.rule, self._only) or pattern in self._all_named

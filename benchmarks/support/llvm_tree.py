@@ -21,7 +21,7 @@ def target_file(tree: Path, name: str) -> Path:
 def scratch_checkout(file: Path, scratch: Path) -> Path:
     """Commit a target's files and those that it includes to a new repository. Return its directory there."""
     llvm = file.parents[3]
-    own = (path for path in file.parent.rglob("*") if path.suffix in (".td", ".cpp", ".h"))
+    own = (path for path in file.parent.rglob("*") if path.suffix in (".td", ".cpp", ".h", ".txt"))
     for path in (*llvm.glob("include/**/*.td"), *llvm.glob(f"include/**/*{file.parent.name}*.h"), *own):
         (copy := scratch / "llvm" / path.relative_to(llvm)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, copy)

@@ -58,8 +58,6 @@ def is_modelled(name: str) -> bool:
 
 
 class CallEvaluator(ExpressionEvaluator):
-    asserting = False  # Inside an `assert`, which a release build leaves out.
-
     @abstractmethod
     def body(self, block: Syntax, result: CxxType) -> CxxValue:
         """Execute a function's body in the current frame, and return its result."""
@@ -176,18 +174,18 @@ class CallEvaluator(ExpressionEvaluator):
     def _assert(self, condition: Syntax) -> None:
         """A release build skips an assertion. So an unreadable one is skipped, and none may have effects."""
         run = self.run
-        saved = run.frame, run.live, run.region, run.accesses, self.asserting
+        saved = run.frame, run.live, run.region, run.accesses, run.asserting
         existing, defined = (
             {place.variable for block in run.frame.variables for place in block.values()},
             run.defined,
         )
         log = run.accesses = []
-        self.asserting = True
+        run.asserting = True
         try:
             holds = truth(self.evaluate(condition))
         except Untranslatable:
             holds = TRUE
-        run.frame, run.live, run.region, run.accesses, self.asserting = saved
+        run.frame, run.live, run.region, run.accesses, run.asserting = saved
         if any(wrote and variable in existing for variable, wrote in log):
             raise Untranslatable("changes a variable inside a larger expression, an `assert`")
         if run.release:

@@ -96,6 +96,7 @@ class Run:
         self.frame = Frame(program.home, program.selector, None, None)
         # Identifies the current branch. A variable declared in it can be assigned without testing `live`.
         self.region = object()
+        self.asserting = False  # Inside an `assert`, which a release build leaves out.
         self.steps = 0
         self.line = 0  # Of the statement that is being executed.
         self.unread: set[str] = set()  # The back end's functions that were taken on trust.

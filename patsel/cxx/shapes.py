@@ -29,6 +29,9 @@ class MachineType(Struct, frozen=True):
 class OpenDag(Protocol):
     """A DAG that takes shape as C++ inspects it. Each answer holds for one path through the code."""
 
+    def bank(self) -> str:
+        """The register bank of all its values, or ""."""
+
     def is_one_of(self, path: Path, opcodes: Sequence[str]) -> bool:
         """Only the first of the opcodes is tried: it stands for the others."""
 

@@ -59,7 +59,7 @@ class Interpreter(CallEvaluator):
             run.step()
             self._execute(node)
         except Untranslatable as error:
-            if run.search is None or self.asserting:
+            if run.search is None or run.asserting:
                 raise
             # Only the paths that reach this statement are lost.
             if run.search.fork(live):
@@ -229,7 +229,7 @@ class Interpreter(CallEvaluator):
         run = self.run
         condition = truth(self._condition(node["condition"]))
         otherwise = node["alternative"].children[:1] if "alternative" in node.fields else ()
-        if run.search and condition is not FALSE and not self.asserting:
+        if run.search and condition is not FALSE and not run.asserting:
             run.line = node.line
             run.branches.append((run.site(_condition_text(node)), run.live & condition))
         if condition.is_const:

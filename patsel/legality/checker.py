@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from importlib import import_module
 from typing import NamedTuple
 
+from patsel.cxx.facts import facts_of
 from patsel.diagnostics import Note
 from patsel.legality import CHECKS
 from patsel.legality.machines import Mask
@@ -75,7 +76,9 @@ class Checker:
                 mask = self._chosen & matching.where(fault.condition, fault.machines)
                 if mask and (fault.condition is not TRUE or context.is_llvm):
                     taken = matching.outranked(fault.condition, mask)
-                    if taken and any(each.is_picked for each in matchings):
+                    # What a ComplexPattern gives to a rule that never wins is no fault of that rule's.
+                    is_given = any(matching.is_output(fact.path) for fact in facts_of(fault.condition))
+                    if taken and (is_given or any(each.is_picked for each in matchings)):
                         mask &= ~taken
                 if not mask:
                     continue

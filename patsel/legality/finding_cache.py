@@ -6,6 +6,7 @@ from msgspec import msgpack
 
 from patsel.cache import digest
 from patsel.gc_pause import paused_gc
+from patsel.legality import CHECKS
 from patsel.verify.finding import Finding
 from patsel.verify.prover import Prover
 
@@ -19,7 +20,9 @@ def find_illegal(prover: Prover, indices: Sequence[int]) -> list[Finding]:
         return msgpack.decode(stored, type=list[Finding])
     from patsel.legality.checker import Checker  # A cached run doesn't pay for the matcher.
 
-    checker = Checker(prover.target, prover.machines)
+    # Under GlobalISel, register banks keep divergent values from scalar instructions.
+    lints = [each for each in CHECKS if each != "divergent-scalar" or not prover.target.rules.is_global_isel]
+    checker = Checker(prover.target, prover.machines, lints)
     with paused_gc():
         found = [finding for index in indices for finding in checker.findings(index)]
     if key and not checker.gave_up:

@@ -27,7 +27,7 @@ WitnessTask: TypeAlias = Generator[Obligation, Outcome, tuple[Verdict, Witness |
 
 NO_PROCESSOR = "no processor satisfies its predicates"
 
-_WORST_FIRST = (
+WORST_FIRST = (
     Status.REFUTED,
     Status.UNSUPPORTED,
     Status.UNKNOWN,
@@ -92,7 +92,7 @@ class RuleVerifier:
         if not found:
             reason = rule.switched_off or rule.unmatchable or "it has no form that can match"
             found.append(_CaseVerdict(Status.VACUOUS, reason, deliberate=bool(rule.switched_off)))
-        worst = min(found, key=lambda partial: (_WORST_FIRST.index(partial.status), partial.deliberate))
+        worst = min(found, key=lambda partial: (WORST_FIRST.index(partial.status), partial.deliberate))
         relevant = [partial for partial in found if partial.status is not Status.VACUOUS] or found
         assumptions = tuple(dict.fromkeys(text for partial in relevant for text in partial.assumptions))
         status, reason = worst.status, worst.reason

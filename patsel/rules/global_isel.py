@@ -33,6 +33,11 @@ _FIELD_GROUPS = (
     *((name,) for name in access_fields.ORDERINGS),
 )
 _IN_THE_OPCODE = ("IsSignExtLoad", "IsZeroExtLoad")
+_SIZES = ("IsNonExtLoad", "IsAnyExtLoad", "IsTruncStore", "MemoryVT")
+OPEN_SIZE = (
+    "under GlobalISel, an earlier rule takes each narrower access: it tests a fragment's address spaces and"
+    " not its size (GlobalISelEmitter::addBuiltinPredicates)"
+)
 _CONDITION_CODES = {"ORD": "O", "UNO": "UO"}
 
 
@@ -61,6 +66,16 @@ def for_global_isel(rules: RuleSet) -> RuleSet | None:
     )
 
 
+def leaves_size_open(rules: RuleSet, entry: Entry) -> bool:
+    """Whether a load or a store has a size that GlobalISel doesn't test. The proof takes it as given."""
+    accesses = (tree for _, tree in walk(entry.source) if tree.guards and tree.op in ("ld", "st"))
+    for fields in ([dict(rules.guards[call.name].fields) for call in tree.guards] for tree in accesses):
+        sized = [each for each in fields if not each.keys().isdisjoint(_SIZES)]
+        if sized and all(each.get("AddressSpaces") or each.get("MinAlignment") for each in sized):
+            return True
+    return False
+
+
 def _tested_fields(guard: Guard) -> dict[str, int | str | tuple[int, ...]]:
     fields = dict(guard.fields)
 
@@ -70,7 +85,7 @@ def _tested_fields(guard: Guard) -> dict[str, int | str | tuple[int, ...]]:
     tested = next((group for group in _FIELD_GROUPS if is_set(group[0])), ())
     if tested and fields.get(tested[0]) == 0:
         tested = tested[:1]
-    kept = (*access_fields.KINDS, *tested, *_IN_THE_OPCODE) if tested else ()
+    kept = (*access_fields.KINDS, *tested, *_IN_THE_OPCODE, *_SIZES) if tested else ()
     return {name: value for name, value in fields.items() if name in (*kept, *_USES)}
 
 

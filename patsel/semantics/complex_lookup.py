@@ -49,6 +49,8 @@ class ComplexModels:
 
     def _types(self, name: str) -> list[str]:
         """The types that it matches. `iPTR` stands for every size of pointer, and the contract says which."""
+        if known := self._target.lowering.operands.get(self.rules.complex_patterns[name].function):
+            return [known.type] if known.type in self.uses.get(name, {}) else []
         used = self.uses.get(name, {})
         is_pointer = {
             t.types for each in used.values() for t in subtrees(each[0].source) if t.op == name

@@ -2,9 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from patsel.cxx.shapes import MachineType
 from patsel.rules.model import Tree
+
+
+class KnownOperand(NamedTuple):
+    """What is known of each value that GlobalISel gives to some matcher."""
+
+    type: str
+    bank: str  # Of the value and of all its parts.
+    assumption: str
 
 
 @dataclass(frozen=True)
@@ -13,3 +22,4 @@ class Lowering:
     replaces: Callable[[str, MachineType], bool] = lambda opcode, type: False
     # The nodes that no record describes, each in generic nodes. A leaf's `value` is its operand's number.
     equivalents: Mapping[str, Tree] = field(default_factory=dict)
+    operands: Mapping[str, KnownOperand] = field(default_factory=dict)  # By a ComplexPattern's `function`.

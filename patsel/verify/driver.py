@@ -1,13 +1,13 @@
 """One run of `verify`: proves the chosen rules of each unit (PATH), and compares with a baseline."""
 
-import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
 from patsel.refine.models import patterns_of
 from patsel.refine.verdict import Status, Verdict
+from patsel.rules.global_isel import GLOBAL_ISEL, OPEN_SIZE, leaves_size_open
 from patsel.rules.model import RuleSet
 from patsel.semantics.target import Target
 from patsel.verify.baseline import Baseline, compared
@@ -15,9 +15,11 @@ from patsel.verify.finding import Finding
 from patsel.verify.forms import FormReview
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import Interrupted, Report
+from patsel.verify.selectors import merged, proved_alike
 from patsel.verify.stubs import stub
 
 FindIllegal: TypeAlias = Callable[[Prover, Sequence[int]], list[Finding]]
+FindHints: TypeAlias = Callable[[Prover, Sequence[int]], Iterable[tuple[int, str]]]
 
 _STOPPED = "the search of the C++ stopped at its first refuted form; `--only PATTERN` shows all of them"
 
@@ -30,93 +32,153 @@ class UnitPlan(NamedTuple):
     rivals: Sequence[int] = ()  # Unchanged rules, which may now be picked for DAGs that others took.
     by_cxx: Collection[int] = ()  # Rules of which only the C++ changed. No edit of the rule is the repair.
     stops_early: bool = False  # At the first form that an edit to the C++ breaks.
-    uncompared: Collection[
-        int
-    ] = ()  # Rules with a meaning that `earlier` lacks. Their old verdicts excuse nothing.
+    # Rules with a meaning that `earlier` lacks. Their old verdicts excuse nothing.
+    uncompared: Collection[int] = ()
 
 
 def verify_units(
     plans: Sequence[UnitPlan],
+    global_isel: Sequence[UnitPlan | None],
     prover_for: Callable[[Target], Prover],
     find_illegal: FindIllegal,
     known: Baseline | None,
     progress: Callable[[int, int], None] | None,
-    hints: Callable[[Prover, Sequence[int]], Iterable[tuple[int, str]]] | None = None,
+    hints: FindHints | None = None,
 ) -> Report:
-    """Unless `known` is None, each verdict and finding says whether it is new."""
-    found: dict[tuple[int, int], Verdict] = {}
-    models: list[tuple[int, Verdict]] = []
-    findings: list[Finding] = []
-    # Units may share a rule's id and not its verdict, so each has its own baseline.
-    baselines: Sequence[Baseline | None] = (
-        [None] * len(plans) if known is None else known.for_units([plan.unit.rules for plan in plans])
-    )
-    warnings: list[str] = []
-    reviews: list[FormReview] = []
-    total = sum(len(plan.indices) for plan in plans)
+    """`global_isel` has a second plan for each unit that it selects with.
 
-    def with_change(number: int, verdict: Verdict) -> Verdict:
-        return compared(verdict, baseline.verdicts) if (baseline := baselines[number]) else verdict
+    Unless `known` is None, each verdict and finding says whether it is new.
+    """
+    units: list[list[_Run]] = [[] for _ in plans]
+    total = sum(len(plan.indices) for plan in (*plans, *global_isel) if plan)
 
-    def report() -> Report:
-        verdicts = [with_change(key[0], found[key]) for key in sorted(found)]
-        faults: list[Verdict] = []
-        for each in itertools.starmap(with_change, models):
-            faults += [each] * (each not in faults)
-        faults += (each for review in reviews for each in review.faults)
-        summaries = [each for review in reviews for each in review.summaries.values()]
-        # An undecided finding is left out if its rule is not proved anyway.
-        unproved = {verdict.rule for verdict in verdicts if not verdict.acceptable}
-        shown = [each for each in findings if not (each.undecided and each.rule in unproved)]
-        return Report(
-            verdicts,
-            faults,
-            unfinished=total - len(found),
-            warnings=tuple(warnings),
-            findings=shown,
-            complex_patterns=summaries,
-        )
+    def advance() -> None:
+        if progress:
+            progress(sum(len(run.verdicts) for runs in units for run in runs), total)
+
+    def baselines() -> Sequence[Baseline | None]:
+        """Units may share a rule's id and not its verdict, so each has its own."""
+        return [None] * len(plans) if known is None else known.for_units([plan.unit.rules for plan in plans])
 
     try:
-        for number, (plan, baseline) in enumerate(zip(plans, baselines, strict=True)):
-            unit, indices, earlier = plan.unit.rules, plan.indices, plan.earlier and plan.earlier.rules
-            before = baseline.verdicts if baseline else {}
-            prover, old_prover = prover_for(plan.unit), prover_for(plan.earlier) if plan.earlier else None
-            findings += _illegal(plan, prover, old_prover, find_illegal, baseline)
-            for index, verdict in prover.rules(indices):
-                found[number, index] = _with_stub(prover, index, verdict)
-                if progress:
-                    progress(len(found), total)
-            refuted = [index for index in indices if found[number, index].status is Status.REFUTED]
-            refuted = [index for index in refuted if index not in plan.by_cxx]
-            for index, hint in hints(prover, refuted) if hints and refuted else ():
-                found[number, index] = replace(found[number, index], hint=hint)
-            if earlier and old_prover:
-                # These rules kept their ids while a record that they use changed: prove their old forms.
-                ids = {v.rule.id for (n, _), v in found.items() if n == number and not v.acceptable}
-                ids -= {unit.rules[index].id for index in plan.uncompared}
-                old_indices = _indices(earlier, ids - before.keys())
-                before |= (
-                    {v.rule.id: v.status for _, v in old_prover.rules(old_indices)} if old_indices else {}
+        for runs, plan, second, *pasts in zip(
+            units, plans, global_isel, baselines(), baselines(), strict=True
+        ):
+            runs.append(dag := _Run(plan, prover_for, pasts[0]))
+            dag.find_illegal(find_illegal, plan.indices, plan.rivals)
+            dag.prove_rules(advance, {})
+            dag.add_hints(hints)
+            if second:
+                runs.append(other := _Run(second, prover_for, pasts[1]))
+                both = [index for index in second.indices if index in dag.verdicts]
+                other.find_illegal(
+                    find_illegal, [n for n in both if dag.verdicts[n].status is Status.VACUOUS]
                 )
-            faults = {s: v for s, v in prover.alternatives(patterns_of(unit, indices)).items() if is_fault(v)}
-            models += [(number, fault) for fault in faults.values()]
-            if earlier and old_prover and faults:
-                patterns = {subject.pattern for subject in faults} & earlier.complex_patterns.keys()
-                for verdict in old_prover.alternatives(patterns).values():
-                    before.setdefault(verdict.rule.id, verdict.status)
-            reviews.append(review := FormReview(prover, old_prover, baseline))
-            executed = sorted(filter(plan.unit.complex_models.is_executed, plan.patterns))
-            if plan.stops_early and review.refutes_an_edit(executed):
-                warnings.append(_STOPPED)
-            else:
-                review.prove(executed)
-            for index, notes in review.assumptions(indices).items():
-                if (verdict := found[number, index]).status is not Status.VACUOUS:
-                    found[number, index] = replace(verdict, assumptions=verdict.assumptions + notes)
+                alike = proved_alike(dag.prover, other.prover, both)
+                other.prove_rules(advance, {index: dag.verdicts[index] for index in alike})
+            for run in runs:
+                run.prove_patterns(is_settled=any(each.stopped for each in runs))
     except KeyboardInterrupt:
-        raise Interrupted(report()) from None
-    return report()
+        raise Interrupted(_report(plans, units)) from None
+    return _report(plans, units)
+
+
+def _report(plans: Sequence[UnitPlan], units: Sequence[Sequence["_Run"]]) -> Report:
+    verdicts: list[Verdict] = []
+    for runs in units:
+        by_selector = [{n: run.compared(each) for n, each in run.verdicts.items()} for run in runs]
+        dag, other = (*by_selector, {}, {})[:2]
+        verdicts += (merged(dag.get(index), other.get(index)) for index in sorted({*dag, *other}))
+    runs = [run for each in units for run in each]
+    faults: list[Verdict] = []
+    for fault in (run.compared(each) for run in runs for each in run.alternatives):
+        faults += [fault] * (fault not in faults)
+    faults += (replace(each, selector=run.selector) for run in runs for each in run.forms.faults)
+    # An undecided finding is left out if its rule is not proved anyway.
+    unproved = {verdict.rule for verdict in verdicts if not verdict.acceptable}
+    return Report(
+        verdicts,
+        faults,
+        unfinished=max(sum(len(plan.indices) for plan in plans) - len(verdicts), 0),
+        warnings=(_STOPPED,) * any(run.stopped for run in runs),
+        findings=[
+            each for run in runs for each in run.findings if not (each.undecided and each.rule in unproved)
+        ],
+        complex_patterns=[each for run in runs for each in run.forms.summaries.values()],
+    )
+
+
+class _Run:
+    """One unit under one selector."""
+
+    def __init__(
+        self, plan: UnitPlan, prover_for: Callable[[Target], Prover], baseline: Baseline | None
+    ) -> None:
+        self._plan, self._baseline = plan, baseline
+        self._before = baseline.verdicts if baseline else {}
+        self.prover, self._old = prover_for(plan.unit), prover_for(plan.earlier) if plan.earlier else None
+        self.selector = GLOBAL_ISEL if plan.unit.rules.is_global_isel else ""
+        self.verdicts: dict[int, Verdict] = {}
+        self.findings: list[Finding] = []
+        self.alternatives: list[Verdict] = []
+        self.forms = FormReview(self.prover, self._old, baseline)
+        self.stopped = False
+
+    def compared(self, verdict: Verdict) -> Verdict:
+        return compared(verdict, self._before) if self._baseline else verdict
+
+    def find_illegal(self, find: FindIllegal, indices: Sequence[int], rivals: Sequence[int] = ()) -> None:
+        found, known = find(self.prover, sorted({*indices, *rivals})), self._baseline
+        if known and self._old:
+            known.add(find(self._old, _indices(self._old.target.rules, {f.rule.id for f in found if f.rule})))
+        chosen = {self._plan.unit.rules.rules[index] for index in indices}
+        for each in found:
+            if not (is_known := bool(known and known.excuses(each))) or each.rule in chosen:
+                self.findings.append(replace(each, known=is_known))
+
+    def prove_rules(self, advance: Callable[[], None], given: Mapping[int, Verdict]) -> None:
+        """`given` has the verdicts that are known already."""
+        plan = self._plan
+        self.verdicts |= given
+        for index, verdict in self.prover.rules([each for each in plan.indices if each not in given]):
+            self.verdicts[index] = _with_stub(self.prover, index, verdict)
+            advance()
+        for index in plan.indices if self.selector else ():
+            if any(leaves_size_open(plan.unit.rules, each) for each in self.prover.verifier.entries(index)):
+                self._assume(index, (OPEN_SIZE,))
+        if self._old:
+            # These rules kept their ids while a record that they use changed: prove their old forms.
+            ids = {each.rule.id for each in self.verdicts.values() if not each.acceptable}
+            ids -= {plan.unit.rules.rules[index].id for index in plan.uncompared}
+            if old_indices := _indices(self._old.target.rules, ids - self._before.keys()):
+                self._before |= {each.rule.id: each.status for _, each in self._old.rules(old_indices)}
+
+    def add_hints(self, hints: FindHints | None) -> None:
+        refuted = [index for index in self._plan.indices if self.verdicts[index].status is Status.REFUTED]
+        refuted = [index for index in refuted if index not in self._plan.by_cxx]
+        for index, hint in hints(self.prover, refuted) if hints and refuted else ():
+            self.verdicts[index] = replace(self.verdicts[index], hint=hint)
+
+    def prove_patterns(self, is_settled: bool) -> None:
+        """With `is_settled`, the other selector's search has stopped at a refuted form."""
+        plan, old = self._plan, self._old
+        tried = self.prover.alternatives(patterns_of(plan.unit.rules, plan.indices))
+        faults = {subject: verdict for subject, verdict in tried.items() if is_fault(verdict)}
+        self.alternatives += faults.values()
+        if old and faults:
+            patterns = {subject.pattern for subject in faults} & old.target.rules.complex_patterns.keys()
+            for verdict in old.alternatives(patterns).values():
+                self._before.setdefault(verdict.rule.id, verdict.status)
+        executed = [] if is_settled else sorted(filter(plan.unit.complex_models.is_executed, plan.patterns))
+        self.stopped = plan.stops_early and self.forms.refutes_an_edit(executed)
+        if not self.stopped:
+            self.forms.prove(executed)
+        for index, notes in self.forms.assumptions(plan.indices).items():
+            self._assume(index, notes)
+
+    def _assume(self, index: int, notes: tuple[str, ...]) -> None:
+        if (verdict := self.verdicts[index]).status is not Status.VACUOUS:
+            self.verdicts[index] = replace(verdict, assumptions=verdict.assumptions + notes)
 
 
 def _with_stub(prover: Prover, index: int, verdict: Verdict) -> Verdict:
@@ -126,27 +188,10 @@ def _with_stub(prover: Prover, index: int, verdict: Verdict) -> Verdict:
 
 
 def _indices(unit: RuleSet, ids: set[str]) -> list[int]:
-    return [index for index, rule in enumerate(unit.rules) if rule.id in ids]
-
-
-def _illegal(
-    plan: UnitPlan,
-    prover: Prover,
-    old_prover: Prover | None,
-    find_illegal: FindIllegal,
-    known: Baseline | None,
-) -> Iterator[Finding]:
-    found = find_illegal(prover, sorted({*plan.indices, *plan.rivals}))
-    if known is None:
-        yield from found
-        return
-    if plan.earlier and old_prover:
-        known.add(
-            find_illegal(
-                old_prover, _indices(plan.earlier.rules, {each.rule.id for each in found if each.rule})
-            )
-        )
-    chosen = {plan.unit.rules.rules[index] for index in plan.indices}
-    for each in found:
-        if not (is_known := known.excuses(each)) or each.rule in chosen:
-            yield replace(each, known=is_known)
+    """Under GlobalISel, only the rules that it imports."""
+    had = (
+        {entry.rule for entry in (*unit.entries, *unit.repeats)}
+        if unit.is_global_isel
+        else range(len(unit.rules))
+    )
+    return [index for index, rule in enumerate(unit.rules) if rule.id in ids and index in had]

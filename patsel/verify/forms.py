@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -14,6 +14,8 @@ from patsel.refine.forms import form_rule_id
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.model import Rule
 from patsel.rules.show import show
+from patsel.semantics.forms.alternatives import form_id
+from patsel.semantics.forms.finder import FormFinder
 from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Exploration, Form, Stop
 from patsel.semantics.uniformity import subtrees
 from patsel.verify.baseline import Baseline, compared
@@ -40,10 +42,9 @@ class FormReview:
 
     def refutes_an_edit(self, names: Sequence[str]) -> bool:
         """Looks for one new refuted form, the cheapest searches first. Only that pattern is then reported."""
-        finder, edited = self._models.finder, [*filter(self._has_same_inputs, names)]
-        for search, name in itertools.product((finder.preview, finder.explore), edited):
-            found = search(name)
-            waiting = (form for form in sorted(found.forms, key=_size) if not self._is_old(name, form))
+        edited = [*filter(self._has_same_inputs, names)]
+        for search, name in itertools.product((FormFinder.preview, FormFinder.explore), edited):
+            found, waiting = search(self._models.finder, name), self._new_forms(name, search)
             tried: list[tuple[Form, Verdict]] = []
             while batch := [*itertools.islice(waiting, max(len(tried), _FIRST_BATCH))]:
                 tried += zip(batch, self._forms([(name, form) for form in batch]), strict=True)
@@ -53,9 +54,16 @@ class FormReview:
                     return True
         return False
 
-    def _is_old(self, name: str, form: Form) -> bool:
-        assert self._earlier
-        return bool(same_before(self._earlier.target.complex_models, name, form))
+    def _new_forms(self, name: str, search: Callable[[FormFinder, str], Exploration]) -> Iterator[Form]:
+        """Smallest first. With the same records, those that do what they did at the commit are left out."""
+        forms = sorted(search(self._models.finder, name).forms, key=_size)
+        if not (self._earlier and self._has_same_inputs(name)):
+            return iter(forms)
+        earlier = self._earlier.target.complex_models
+        listed = {*map(form_id, search(earlier.finder, name).forms)}
+        return (
+            each for each in forms if form_id(each) not in listed and not same_before(earlier, name, each)
+        )
 
     def _forms(self, forms: Sequence[tuple[str, Form]]) -> list[Verdict]:
         ids = [form_rule_id(*each) for each in forms]
@@ -65,10 +73,8 @@ class FormReview:
 
     def prove(self, names: Sequence[str]) -> None:
         finder = self._models.finder
-        waiting = [(name, form) for name in names for form in sorted(finder.explore(name).forms, key=_size)]
         unchanged = {name for name in names if not self._earlier or self._has_same_inputs(name)}
-        if self._earlier:
-            waiting = [each for each in waiting if not (each[0] in unchanged and self._is_old(*each))]
+        waiting = [(name, form) for name in names for form in self._new_forms(name, FormFinder.explore)]
         tried: dict[str, list[tuple[Form, Verdict]]] = defaultdict(list)
         skipped: dict[str, list[tuple[Form, Verdict]]] = defaultdict(list)
         # One fault shows in hundreds of forms. So small ones go first, and spare those that extend them.

@@ -166,8 +166,10 @@ def _is_immediate(run: Run, operand: MachineOperand) -> Term:
     value = operand.register.value
     if operand.role == "literal" or (value.shape.opcode and not value.shape.dag):
         return const(value.shape.opcode == CONSTANTS[1] or nodes.path_of(value)[:1] == (USER,), 1)
-    if value.shape.dag:
-        return has_property(value, "an immediate") if operand.role == "matched" else FALSE
+    if value.shape.dag and operand.role != "matched":
+        return FALSE
+    if run.asserting:  # Only the rules can ensure this, so it is no crash.
+        return has_property(value, "an immediate")
     return nodes.is_a(value, "ConstantSDNode") & has_property(value, "an immediate")
 
 

@@ -56,6 +56,8 @@ def _bank(run: Run, register: VReg | NewVReg, *_: CxxValue) -> Items:
         return struct_of("RegisterBank", ID=Int(Fact(Ask.BANK, (), register.register_class).term, UNSIGNED))
     run.require(truth(register), "asks for the bank of a register that it hasn't set")
     value = register.value
+    if value.shape.dag and (known := bank_number(run, f"{value.shape.dag.bank()}ID")):
+        return struct_of("RegisterBank", ID=known)
     number = ite(
         is_copy(register), nodes.ask(value, Ask.BANK, copy_name(register)), nodes.ask(value, Ask.BANK)
     )

@@ -9,6 +9,7 @@ from patsel.refine.build import build_obligation
 from patsel.refine.check import RefinementCheck
 from patsel.refine.difference import Describer, stated
 from patsel.refine.obligation import Answer, Obligation, Outcome
+from patsel.refine.rule_verifier import WORST_FIRST
 from patsel.refine.trace import Line, Valuation
 from patsel.refine.verdict import Counterexample, Status
 from patsel.rules.model import Operator, ValueType
@@ -23,7 +24,6 @@ from patsel.semantics.values import Unsupported, Value
 from patsel.terms import FALSE, Term, any_of, const, substitute
 
 IMMEDIATE_TYPE = ValueType("i32", "int", 32)
-_WORST_FIRST = (Status.UNSUPPORTED, Status.UNKNOWN, Status.TRUSTED, Status.PROVED, Status.VACUOUS)
 
 
 class Judgement(NamedTuple):
@@ -235,6 +235,6 @@ def prove_cases(
                 return found[-1]
             remaining = [each for each in remaining[1:] if not case.context.applies_to(each)]
     nothing = Judgement(Status.VACUOUS, "no types make its match valid MIR")
-    worst = min(found, key=lambda each: _WORST_FIRST.index(each.status), default=nothing)
+    worst = min(found, key=lambda each: WORST_FIRST.index(each.status), default=nothing)
     assumptions = tuple(dict.fromkeys(text for each in found for text in each.assumptions))
     return worst._replace(assumptions=assumptions, undecided=any(each.undecided for each in found))

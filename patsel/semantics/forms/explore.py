@@ -98,10 +98,10 @@ class Explorer:
             return Exploration(
                 site, stops=(Stop(site, str(error), False, *self._assembler.shape(dag)),), unread=(name,)
             )
-        found = _Findings()
+        found, known = _Findings(), self._signatures.known_operands.get(pattern.function)
 
         def attempt(start: _Start) -> list[_Start]:
-            dag = OpenDag(self._signatures, root, start.trail, self.feasibility.roughly, users)
+            dag = OpenDag(self._signatures, root, start.trail, self.feasibility.roughly, users, known)
             if seen:
                 dag.fix(seen)
             self._run(dag, call, start.size, found)

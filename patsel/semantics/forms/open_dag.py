@@ -15,6 +15,7 @@ from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MachineType, Path
 from patsel.cxx.values import Untranslatable
 from patsel.rules.model import Tree
 from patsel.semantics.forms.signatures import BITCAST, BUILD_VECTOR, Signatures, TypeSet
+from patsel.semantics.lowering import KnownOperand
 from patsel.terms import FALSE, TRUE, Term, substitute
 from patsel.terms.conjunctions import conjuncts
 
@@ -88,8 +89,9 @@ class OpenDag:
         trail: Trail,
         is_satisfiable: Callable[[Iterable[Term]], bool],
         users: Collection[User] = (),
+        known: KnownOperand | None = None,
     ) -> None:
-        self._users = users
+        self._users, self._known = users, known
         self._signatures = signatures
         self.is_satisfiable = is_satisfiable
         self.root = Node((), types, (), ())
@@ -273,6 +275,10 @@ class OpenDag:
             chosen = self._choose(("type", node.types), [node], lambda: dict.fromkeys(groups.values(), 0))
             self._narrow(node, chosen)
         return next(answer for answer, types in groups.items() if types & node.types)
+
+    def bank(self) -> str:
+        self.assumptions.update([self._known.assumption] if self._known else ())
+        return self._known.bank if self._known else ""
 
     def classify_user(self, measure: Callable[[str, int], _Answer]) -> _Answer:
         answers = dict.fromkeys((measure(*each) for each in self._users), 0)

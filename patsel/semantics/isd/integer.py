@@ -25,6 +25,11 @@ def _wrapping(function: Binary) -> NodeMeaning:
     return elementwise(2, on_element)
 
 
+def _add_to_pointer(call: NodeCall, base: Term, offset: Term) -> Element:
+    address = base + offset.sext(base.width)
+    return Element(address, call.flag("nuw") & address.ult(base))
+
+
 def _oversized(a: Term, amount: Term) -> Term:
     return amount.zext(max(amount.width, a.width.bit_length())).uge(a.width)
 
@@ -200,7 +205,7 @@ NODES: dict[str, NodeMeaning] = {
     **_by_sign(True),
     **_by_sign(False),
     "ADD": _wrapping(operator.add),
-    "PTRADD": plain(2, lambda base, offset: base + offset.sext(base.width)),
+    "PTRADD": elementwise(2, _add_to_pointer),
     "SUB": _wrapping(operator.sub),
     "MUL": _wrapping(operator.mul),
     "ADDC": _glued(operator.add, math.carry, takes_carry=False),

@@ -2,7 +2,7 @@
 
 from patsel.cxx.shapes import MachineType
 from patsel.rules.model import Kind, Tree
-from patsel.semantics.lowering import Lowering
+from patsel.semantics.lowering import KnownOperand, Lowering
 
 
 def _replaces(opcode: str, type: MachineType) -> bool:
@@ -16,6 +16,11 @@ def _is_split(opcode: str, type: MachineType) -> bool:
     return opcode == "ISD::BUILD_VECTOR" and type.vector_length > 2 and type.bits == 16 * type.vector_length
 
 
+def _legalized(opcode: str, type: MachineType) -> bool:
+    """As AMDGPULegalizerInfo has it."""
+    return _is_split(opcode, type) or (opcode in ("ISD::FNEG", "ISD::FABS") and type.vector_length > 2)
+
+
 def _wide_mad(extension: str) -> Tree:
     def wide(op: str, *operands: Tree) -> Tree:
         return Tree(Kind.NODE, op, ("i64",), operands)
@@ -27,4 +32,13 @@ def _wide_mad(extension: str) -> Tree:
 LOWERING = Lowering(
     _replaces, {"AMDGPUISD::MAD_U64_U32": _wide_mad("zext"), "AMDGPUISD::MAD_I64_I32": _wide_mad("sext")}
 )
-GLOBAL_ISEL_LOWERING = Lowering(_is_split)
+_SCALAR_ADDRESS = KnownOperand(
+    "i64",
+    "SGPRRegBank",
+    "a scalar load's address has 64 bits (AMDGPULegalizerInfo::legalizeLoad),"
+    " and no part in a vector register (hasVgprParts)",
+)
+GLOBAL_ISEL_LOWERING = Lowering(
+    _legalized,
+    operands={f"SelectSMRD{form}": _SCALAR_ADDRESS for form in ("Imm", "Imm32", "Sgpr", "SgprImm")},
+)

@@ -99,6 +99,16 @@ def _may_flush(node: _SourceNode) -> Term:
     return keeps | _flushes(True) | node.is_in(spaces.LOCAL, spaces.REGION)
 
 
+def _is_scalar_load(node: _SourceNode) -> Term:
+    """SelectionDAG's rules test this themselves."""
+    if not node.rules.is_global_isel:
+        return TRUE
+    size = node.fact(Ask.MEMORY_SIZE)
+    unwritten = node.is_in(spaces.GLOBAL) & node.fact(Ask.INVARIANT) & ~node.fact(Ask.VOLATILE)
+    is_constant = node.is_in(spaces.CONSTANT, spaces.CONSTANT_32BIT) | unwritten
+    return is_constant & node.fact(Ask.ALIGNMENT).uge(ite(size.ult(4), size, 4))
+
+
 class _Precondition(NamedTuple):
     opcodes: str  # This and the next are regular expressions.
     instructions: str  # Some instruction of the result must match, unless this is "".
@@ -124,6 +134,13 @@ _PRECONDITIONS = (
         "",
         lambda node: FALSE if node.tree.types == ("i1",) else TRUE,
         "a load that yields an i1 is widened before selection (SITargetLowering::LowerLOAD)",
+    ),
+    _Precondition(
+        "ISD::LOAD$",
+        "S_LOAD_",
+        _is_scalar_load,
+        "under GlobalISel, a load into a scalar register is aligned, and of memory that isn't written"
+        " (AMDGPURegisterBankInfo::isScalarLoadLegal)",
     ),
     _Precondition(
         "ISD::(LOAD|STORE)$|AMDGPUISD::LOAD_D16",
