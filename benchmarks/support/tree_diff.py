@@ -16,6 +16,8 @@ from patsel.cxx.definitions import without_comments, words_in
 
 _HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
+_NAME = re.compile(r"\b[A-Za-z_]\w+")
+_BRACKET = re.compile(r"\b(\w+)\(|[(){},]")
 _ENCODING = re.compile(r"(_t16|_fake16)?(_e32|_e64)?$")  # A multiclass pastes these onto a name.
 
 
@@ -26,6 +28,7 @@ def code_of(text: str) -> str:
 class Hunk(NamedTuple):
     file: Path  # Relative to the checkout.
     start: int  # The first line that it replaces, from 0.
+    new_start: int
     removed: tuple[str, ...]
     added: tuple[str, ...]
     definitions: range  # The numbers of the top-level definitions that it touches.
@@ -46,26 +49,43 @@ def sources(checkout: Path) -> set[Path]:
 def changes(old: Path, new: Path) -> list[list[Hunk]]:
     """Leaves out those that need a file which only one checkout has."""
     files = sources(old), sources(new)
-    vocabularies = [
-        {file: _names((root / file).read_text()) for file in own}
-        for root, own in zip((old, new), files, strict=True)
-    ]
-    before, after = (set().union(*each.values()) for each in vocabularies)
-    one_sided = before ^ after
-    lone = (names for each in vocabularies for file, names in each.items() if file in files[0] ^ files[1])
-    blocked = one_sided & set().union(*lone)
-    hunks = [
-        hunk for file in sorted(files[0] & files[1]) for hunk in _hunks(old, new, file) if hunk.changes_code
-    ]
-    links = {hunk: _names("".join(hunk.removed + hunk.added)) & one_sided for hunk in hunks}
-    for hunk in hunks:
-        links[hunk] |= {f"{hunk.file}:{number}" for number in hunk.definitions}
+    before, after = (
+        {file: _names(root / file) for file in own} for root, own in zip((old, new), files, strict=True)
+    )
+
+    def vocabulary(side: dict[Path, list[set[str]]], among: set[Path]) -> set[str]:
+        return set().union(*(line for file in among & side.keys() for line in side[file]))
+
+    one_sided = vocabulary(before, files[0]) ^ vocabulary(after, files[1])
+    blocked = one_sided & (vocabulary(before, files[0] - files[1]) | vocabulary(after, files[1] - files[0]))
+    links = {}
+    for file in sorted(files[0] & files[1]):
+        for hunk in filter(lambda each: each.changes_code, _hunks(old, new, file)):
+            lines = (
+                before[file][hunk.start :][: len(hunk.removed)]
+                + after[file][hunk.new_start :][: len(hunk.added)]
+            )
+            links[hunk] = set().union(*lines) & one_sided | {
+                f"{file}:{number}" for number in hunk.definitions
+            }
     return [group for group in _components(links) if all(blocked.isdisjoint(links[each]) for each in group)]
 
 
-def _names(text: str) -> set[str]:
-    words = set(re.findall(r"\b[A-Za-z_]\w+", _STRING.sub(_keep_calls, code_of(text))))
-    return {_ENCODING.sub("", word, count=1) for word in words}
+def _names(file: Path) -> list[set[str]]:
+    """The names on each line. A C++ call also counts as `name/arity`, which ties it to its declaration."""
+    lines = _STRING.sub(_keep_calls, code_of(file.read_text())).split("\n")
+    names = [{_ENCODING.sub("", word, count=1) for word in _NAME.findall(line)} for line in lines]
+    open_calls = []  # Each with its name, its first line and its commas so far.
+    for number, line in enumerate(lines) if file.suffix != ".td" else ():
+        for found in _BRACKET.finditer(line):
+            if found[0][-1] in "({":
+                open_calls.append([found[1], number, 0])
+            elif found[0] == "," and open_calls:
+                open_calls[-1][2] += 1
+            elif open_calls and (call := open_calls.pop())[0]:
+                for each in names[call[1] : number + 1]:
+                    each.add(f"{call[0]}/{call[2]}")
+    return names
 
 
 def _keep_calls(string: re.Match[str]) -> str:
@@ -106,7 +126,13 @@ def _hunks(old: Path, new: Path, file: Path) -> Iterator[Hunk]:
         touched = range(0) if not count and start in starts else range(low, high + 1)
         context = "".join(before[starts[low] : starts[high + 1]]) if touched else ""
         yield Hunk(
-            file, start, (*before[start : start + count],), (*after[first : first + added],), touched, context
+            file,
+            start,
+            first,
+            (*before[start : start + count],),
+            (*after[first : first + added],),
+            touched,
+            context,
         )
 
 
