@@ -117,6 +117,21 @@ def test_a_change_of_processors_reaches_only_the_rules_that_can_tell(patsel, old
     assert (found, [*changes(output)]) == (code, tried)
 
 
+def test_a_variant_that_no_processor_enables_passes_beside_one_that_is_proved(checkout):
+    variants = """
+    def Never : Predicate<"Subtarget->getGeneration() < AMDGPUSubtarget::GFX9">;
+    multiclass Modes<list<Predicate> modes> {
+      foreach mode = modes in
+        let SubtargetPredicate = mode in def : GCNPat<(or i32:$x, i32:$y), (V_OR_B32_e64 $x, $y)>;
+    }
+    """
+    for modes, code in (("Never, isGFX11Plus", 0), ("Never", 3)):
+        assert (
+            checkout("verify a.td --changed HEAD", a_td=f"{RULES}{variants}defm : Modes<[{modes}]>;")[0]
+            == code
+        )
+
+
 def test_every_rule_is_new_to_a_new_processor_that_is_asked_for(checkout):
     added = RULES + 'def : GCNProcessor<"gfx1101", [FeatureGFX11]>;'
     code, _, errors = checkout("verify a.td --changed HEAD --no-hints --mcpu gfx1101", a_td=added)
