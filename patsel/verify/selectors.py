@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from patsel.cache import digest
 from patsel.cxx.facts import Opaque, Translation
 from patsel.refine.case import Claim
+from patsel.refine.cases import residues
 from patsel.refine.rule_verifier import WORST_FIRST
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.global_isel import GLOBAL_ISEL, SELECTION_DAG
@@ -57,7 +58,7 @@ class _Comparison:
         if isinstance(made, Opaque) or isinstance(rendered, Opaque) or not made.target_constant:
             return False
         differs = made.defined & (~rendered.defined | made.value.sext(64).ne(rendered.value))
-        return not self._feasibility.closely(differs)
+        return not any(map(self._feasibility.closely, residues(differs, self._provers[0].machines)))
 
 
 def _tests(target: Target, claim: Claim) -> list[object]:

@@ -1,0 +1,132 @@
+"""Rules under GlobalISel, on the invented back end with a second selector."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from patsel import api
+from patsel.rules.global_isel import for_global_isel
+from tests.backend.conftest import RECORDS, TOY, by_name
+
+MATCHERS, ROOT = "ToyInstructionSelector.cpp", "ToyGISel.td"
+
+WRONG_RULES = {
+    "Double": (RECORDS, "(doubled GPR:$a), (ADD $a, $a)", "(doubled GPR:$a), (SUB $a, $a)"),
+    "DoubleOnlyHere": (ROOT, "(ADD $a, $a)", "(AND $a, $a)"),
+    "TurnedShift": (MATCHERS, "Turns == 64", "Turns == 48"),
+    "SubtractSmall": (MATCHERS, "addImm(-MI", "addImm(MI"),
+    "Shift": (MATCHERS, "~Imm & 31", "~Imm & 15"),
+}
+WRONG_FORMS = {
+    "an operand": ("return {Sum->getOperand(1)", "return {Sum->getOperand(0)"),
+    "an opcode": ("TargetOpcode::G_ADD", "TargetOpcode::G_SUB"),
+    "a built instruction": ("Whole & ~127", "Whole & ~255"),
+    "a field's initializer": ("Offset = 0;", "Offset = 4;"),
+    "a matcher": ("m_GXor", "m_GAnd"),
+    "a matcher's constant": ("m_SpecificICst(-1)", "m_SpecificICst(1)"),
+    "a named renderer": ("ToyFlags::NONE", "ToyFlags::INVERT"),
+    "a copy": (
+        "  Register Value;",
+        "  Register Value;\n  if (mi_match(Root.getReg(), *MRI, m_Copy(m_GSub(m_Reg(Value), m_Reg()))))\n"
+        "    return {{[=](MachineInstrBuilder &MIB) { MIB.addReg(Value); }, addNoFlags}};",
+    ),
+}
+HARMLESS = {
+    "a name": ("Parts", "Pieces"),
+    "a narrower guard": ("&& Turns == 64", "&& false"),
+    "a narrower form": ("Added && ", "Added && Added->Value.getSExtValue() > 0 && "),
+    "another split": ("127", "63"),
+}
+
+
+@pytest.fixture
+def both(toy):
+    for file in TOY.with_name("ToyGISel").iterdir():
+        if file.suffix == ".added":
+            Path(file.stem).write_text(Path(file.stem).read_text() + file.read_text())
+        else:
+            shutil.copy(file, ".")
+    return toy
+
+
+def imported():
+    rules = for_global_isel(api.load(".", cache=False).rule_set)
+    return {rules.rules[entry.rule].name for entry in rules.entries}
+
+
+def test_the_back_end_is_proved_under_both_selectors(both):
+    code, report = both.verify()
+    rules = by_name(report["rules"])
+    assert (code, report["models"]) == (0, [])
+    assert {rules[name]["verdict"] for name in WRONG_RULES} == {"proved"}
+    assert [rules[name]["selector"] for name in ("Double", "DoubleOnlyHere", "Add")] == ["GlobalISel"] * 2 + [
+        ""
+    ]
+    forms = {each["function"]: each["proved"] for each in report["complex_patterns"]}
+    assert forms["matchAddress"] == 3 and forms["matchInverted"] > 1
+
+
+def test_a_rule_is_imported_only_if_each_of_its_parts_has_an_equivalent(both):
+    assert {"Average"} == {rule.name for rule in api.load(".", cache=False).rule_set.rules} - imported()
+    both.edit(
+        (ROOT, 'def : GIComplexPatternEquiv<Address, "matchAddress">;', ""),
+        (ROOT, 'def : GISDNodeXFormEquiv<Negated, "renderNegated">;', ""),
+        (RECORDS, ", ForGlobalISel<[{ return takesTurns(MI); }]>", ""),
+        (RECORDS, "(AND $a, $b)>;", "(AND $a, $b)> { bit GISelShouldIgnore = 1; }"),
+    )
+    assert imported().isdisjoint({"Load", "SubtractSmall", "TurnedShift", "And"})
+
+
+def test_select_leaves_out_what_only_global_isel_has(both):
+    rules = api.load(".", cache=False).rule_set
+    assert "DoubleOnlyHere" not in {rules.rules[entry.rule].name for entry in rules.entries}
+
+
+@pytest.mark.parametrize("name", WRONG_RULES)
+def test_a_rule_that_only_global_isel_gets_wrong_is_refuted(both, name):
+    both.commit()
+    both.edit(WRONG_RULES[name])
+    code, report = both.verify("--changed", "HEAD")
+    verdict = by_name(report["rules"])[name]
+    assert (code, verdict["verdict"], verdict["selector"]) == (1, "refuted", "GlobalISel")
+    assert "under GlobalISel" in verdict["reason"]
+
+
+def test_the_reason_names_both_selectors_where_they_differ(both):
+    both.edit(WRONG_RULES["TurnedShift"], (RECORDS, "-N->getSExtValue()", "N->getSExtValue()"))
+    rules = by_name(both.verify()[1]["rules"])
+    assert rules["TurnedShift"]["reason"].endswith("(under GlobalISel; proved under SelectionDAG)")
+    assert rules["SubtractSmall"]["reason"].endswith("(under SelectionDAG; proved under GlobalISel)")
+
+
+@pytest.mark.parametrize("edit", WRONG_FORMS.values(), ids=WRONG_FORMS)
+def test_a_wrong_matcher_has_a_refuted_form(both, edit):
+    both.commit()
+    both.edit((MATCHERS, *edit))
+    code, report = both.verify("--changed", "HEAD")
+    assert code == 1
+    assert {(each["verdict"], each["selector"]) for each in report["models"]} == {("refuted", "GlobalISel")}
+
+
+@pytest.mark.parametrize("edit", HARMLESS.values(), ids=HARMLESS)
+def test_a_harmless_edit_passes(both, edit):
+    both.commit()
+    both.edit((MATCHERS, *edit))
+    assert both.verify("--changed", "HEAD")[0] == 0
+
+
+def test_an_unreadable_guard_proves_nothing(both):
+    both.commit()
+    both.edit((MATCHERS, "return Turns % 32 == 0;", "return Sub.getAsmPrinterFlags();"))
+    code, report = both.verify("--changed", "HEAD")
+    assert (code, by_name(report["rules"])["TurnedShift"]["verdict"]) == (3, "unknown")
+
+
+def test_a_rule_that_only_global_isel_selects_gets_findings(both):
+    both.edit(
+        (ROOT, "(ADD $a, $a)>;", "(ADD $a, $a)>;\ndef Wide : Pat<(doubled GPR:$a), (ADDS (ADD $a, $a), 16)>;")
+    )
+    assert [(each["lint"], each["rule"]) for each in both.verify()[1]["findings"]] == [
+        ("operand-range", "Wide")
+    ]
