@@ -16,6 +16,7 @@ from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.choose import choose, is_named, named_patterns
 from patsel.rules.global_isel import for_global_isel
 from patsel.rules.model import RuleSet
+from patsel.rules.respelling import as_spelled_today
 from patsel.semantics.target import Target
 from patsel.targets import target_for
 from patsel.verify import changes, cxx_changes
@@ -131,10 +132,11 @@ class Scope:
 
     def _earlier(self, path: Path, commit: Commit) -> EarlierUnit | None:
         try:
-            return load_earlier(path, commit, self._cache, self._searches[path])
+            found = load_earlier(path, commit, self._cache, self._searches[path])
         except InputError as error:
             self._all_new(path, error.message)
             return None
+        return found and found._replace(rules=as_spelled_today(found.rules, self._units[path]))
 
     def _all_new(self, path: Path, cause: str) -> None:
         self.warnings.append(f"every rule of {path} counts as new, since at {self._changed}: {cause}")

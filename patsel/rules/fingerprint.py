@@ -74,11 +74,11 @@ def _by_root(rules: RuleSet) -> dict[str, list[int]]:
 def _fingerprints(rules: RuleSet) -> dict[str, set[object]]:
     found: dict[int, set[object]] = defaultdict(set)
     for entry in (*rules.entries, *rules.repeats):
-        found[entry.rule].update(_of_entry(rules, entry))
+        found[entry.rule].update(of_entry(rules, entry))
     return {rule.id: found[index] for index, rule in enumerate(rules.rules)}
 
 
-def _of_entry(rules: RuleSet, entry: Entry) -> Iterator[object]:
+def of_entry(rules: RuleSet, entry: Entry) -> Iterator[object]:
     yield replace(entry, rule=0, rank=())
     yield from (rules.predicates[name].code for name in entry.predicates)
     yield from of_trees(rules, [entry.source, entry.result])

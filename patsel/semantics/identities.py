@@ -28,12 +28,14 @@ def is_uninterpreted(target: TargetSemantics, record: Meaning) -> bool:
     return is_identity and any(each.body.op == record.head.op for each in records_of(target, record.body.op))
 
 
-def perform(call: NodeCall) -> list[Value]:
+def perform(call: NodeCall, record: Meaning) -> list[Value]:
     """An uninterpreted node, as an event that the other side of the rule must have with equal operands."""
     effects, args = call.effects, [call.context.frozen(arg) for arg in call.args]
     if "SDNPCommutative" in call.operator.properties and args[0].width == args[1].width:
         args[:2] = arithmetic.minimum(args[0], args[1], False), arithmetic.maximum(args[0], args[1], False)
-    operands = {f"operand {number}": bits for number, bits in enumerate(args, 1)}
+    operands = {
+        f"operand ${each.names[0]}": bits for each, bits in zip(record.head.operands, args, strict=True)
+    }
     unordered = not call.has_chain and effects is effects.world.source
     widths = [*map(width_of, call.types)]
     result = effects.perform(call.operator.name, operands, unordered=unordered)

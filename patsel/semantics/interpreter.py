@@ -108,7 +108,7 @@ class Interpreter:
         """The results of a node that is an instruction, with no modifier set."""
         self.context.assume(WIRING_ONLY)
         if identities.is_uninterpreted(self.target, record):
-            return identities.perform(call)
+            return identities.perform(call, record)
         named = {o.names[0]: arg for o, arg in zip(record.head.operands, call.args, strict=True)}
         args = [named[operand.names[0]] for operand in record.body.operands]
         types = [(arg.type.name,) for arg in args]

@@ -132,6 +132,15 @@ def test_a_variant_that_no_processor_enables_passes_beside_one_that_is_proved(ch
         )
 
 
+def test_a_register_operand_for_its_class_is_no_change(patsel):
+    rule = "def Old : GCNPat<(i32 (sub {}:$x, i32:$y)), (V_ADD_U32_e64 $x, $y)>;"
+    patsel("rules a.td", a_td=rule.format("VS_32"))
+    for command in ("init", "add .", "commit -m first"):
+        git(*command.split())
+    line = "verify a.td --changed HEAD --no-hints"
+    assert [patsel(line, a_td=rule.format(name))[0] for name in ("VSrc_b32", "VGPR_32")] == [0, 1]
+
+
 def test_every_rule_is_new_to_a_new_processor_that_is_asked_for(checkout):
     added = RULES + 'def : GCNProcessor<"gfx1101", [FeatureGFX11]>;'
     code, _, errors = checkout("verify a.td --changed HEAD --no-hints --mcpu gfx1101", a_td=added)
