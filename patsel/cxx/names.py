@@ -14,7 +14,7 @@ _SIZED = {f"{'' if s else 'u'}int{n}_t": IntType(n, s) for n in (8, 16, 32, 64) 
 # Classes and enumerations that are modelled as their numbers.
 _AS_INTEGERS = {
     **dict.fromkeys(("Align", "TypeSize", "LocationSize"), UINT64),
-    **dict.fromkeys(("MCRegister", "MCPhysReg", "ISD::NodeType"), UNSIGNED),
+    **dict.fromkeys(("MCRegister", "MCPhysReg", "ISD::NodeType", "Intrinsic::ID"), UNSIGNED),
     **dict.fromkeys(("ISD::CondCode", "ISD::LoadExtType", "ISD::MemIndexedMode", "AtomicOrdering"), INT),
 }
 _ALIASES = {

@@ -116,6 +116,8 @@ def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
             return nodes.has_opcode(a.value, opcode)
         case EVT(), EVT():
             return valuetypes.same_type(run, a, b)
+        case MachineOpcode(), Name() if b.text.startswith("Intrinsic::"):
+            return opcodes.has_property(a.register.value, b.text)
         case MachineOpcode(), Name() if _is_distinct(b):
             return opcodes.has_opcode(run, a.register, b.text.rpartition("::")[2])
         case VReg() | NewVReg(), VReg() | NewVReg():

@@ -40,6 +40,9 @@ class OpenDag(Protocol):
 
     def operand_count(self, path: Path) -> int: ...
 
+    def result_count(self, path: Path) -> int:
+        """In machine IR."""
+
     def classify(self, path: Path, measure: Callable[[MachineType], _Answer]) -> _Answer:
         """Settles the value's type just enough to know `measure` of it."""
 

@@ -8,7 +8,7 @@ from patsel.cxx.environment import SnippetContext
 from patsel.cxx.facts import Opaque, Translation
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.mir import builder
-from patsel.cxx.mir.instructions import RENDERED, user_of
+from patsel.cxx.mir.instructions import operand_number
 from patsel.cxx.names import BOOL, INT, INT64
 from patsel.cxx.predicates import holds
 from patsel.cxx.program import Scope
@@ -95,14 +95,21 @@ def immediate_guard(
 
 
 def transform(
-    context: SnippetContext, code: str, node: SDValue, node_class: str = "SDNode"
+    context: SnippetContext, code: str, node: SDValue, node_class: str = "SDNode", user: SDValue | None = None
 ) -> Translation | Opaque:
-    """An `SDNodeXForm` that makes an integer constant, or the call of GlobalISel's renderer for one."""
+    """An `SDNodeXForm` that makes an integer constant, or the call of GlobalISel's renderer for one.
+
+    A renderer of an operand needs the `user` that has it.
+    """
     opcode = ""
 
     def compute(run: Run) -> Term:
         nonlocal opcode
-        made = (_rendered if context.machine_ir else _transformed)(run, code, node, node_class)
+        made = (
+            _rendered(run, code, node, user)
+            if context.machine_ir
+            else _transformed(run, code, node, node_class)
+        )
         if not isinstance(made, SDValue) or not made.shape.constant:
             raise Untranslatable("the transform's result is not an integer constant")
         opcode = made.shape.opcode
@@ -120,11 +127,12 @@ def _transformed(run: Run, code: str, node: SDValue, node_class: str) -> CxxValu
     return run.pick(Interpreter(run).body(parse_body(code), "SDValue"))
 
 
-def _rendered(run: Run, code: str, node: SDValue, node_class: str) -> CxxValue:
-    is_operand, built = node_class == "MachineOperand", builder.new_builder(run)
-    run.declare("MIB", "auto", built)
-    run.declare("MI", "auto", user_of(node) if is_operand else MachineInstr(VReg(node, is_source=True)))
-    run.declare("OpIdx", INT, integers.number(RENDERED if is_operand else -1, INT))
+def _rendered(run: Run, code: str, node: SDValue, user: SDValue | None) -> CxxValue:
+    run.declare("MIB", "auto", built := builder.new_builder(run))
+    run.declare("MI", "auto", MachineInstr(VReg(user or node, is_source=True)))
+    run.declare(
+        "OpIdx", INT, integers.number(operand_number(user, nodes.path_of(node)[-1]) if user else -1, INT)
+    )
     Interpreter(run).body(parse_body(code), "void")
     run.live = TRUE
     if len(operands := builder.rendered(run, built)) != 1:

@@ -14,7 +14,7 @@ from patsel.cxx.values import SDValue
 from patsel.diagnostics import Span
 from patsel.rules.guard_fields import fields_hold
 from patsel.rules.model import Entry, GuardCall, Kind, Operator, RuleSet, Tree
-from patsel.rules.walk import Path
+from patsel.rules.walk import Path, walk
 from patsel.terms import TRUE, const
 
 _MEMORY = frozenset({"SDNPMayLoad", "SDNPMayStore", "SDNPMemOperand"})
@@ -47,7 +47,7 @@ class Guards:
         self._guards: dict[tuple[GuardCall, Path, NodeShape], list[Condition]] = {}
         self._predicates: dict[str, Condition] = {}
         self._tests: dict[str, tuple[Translation | Opaque, bool]] = {}  # By a Predicate's code.
-        self._transforms: dict[tuple[str, SDValue], Translation | Opaque] = {}
+        self._transforms: dict[tuple[str, SDValue, SDValue | None], Translation | Opaque] = {}
 
     def conditions(self, entry: Entry) -> list[Condition]:
         """Return the entry's and its instructions' Predicates, then its guards, except those always true."""
@@ -81,9 +81,14 @@ class Guards:
             path = node.path or () if isinstance(node, SDValue) else ()
         if isinstance(node, Opaque):
             return Condition(record.name, record.span, "transform", path, node)
-        key = (record.name, node)
+        user = None
+        if record.node_class == "MachineOperand" and path:
+            user = SDValue(path[:-1], self._shape(dict(walk(entry.source))[path[:-1]]))
+        key = (record.name, node, user)
         if key not in self._transforms:
-            self._transforms[key] = translate.transform(self.context, record.code, node, record.node_class)
+            self._transforms[key] = translate.transform(
+                self.context, record.code, node, record.node_class, user
+            )
         meaning = self._transforms[key]
         if isinstance(meaning, Translation):
             meaning = replace(meaning, defined=defined & meaning.defined)

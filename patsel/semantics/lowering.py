@@ -1,6 +1,6 @@
 """What a target knows of the DAGs that LLVM's lowering leaves for its ComplexPatterns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,4 +22,5 @@ class Lowering:
     replaces: Callable[[str, MachineType], bool] = lambda opcode, type: False
     # The nodes that no record describes, each in generic nodes. A leaf's `value` is its operand's number.
     equivalents: Mapping[str, Tree] = field(default_factory=dict)
+    with_carry: Collection[str] = ()  # Those of them that define a second register in machine IR.
     operands: Mapping[str, KnownOperand] = field(default_factory=dict)  # By a ComplexPattern's `function`.

@@ -21,7 +21,6 @@ from patsel.cxx.values import (
     MachineOperand,
     MemOperand,
     Name,
-    NewNode,
     NewVReg,
     Query,
     SDValue,
@@ -34,8 +33,6 @@ from patsel.terms import FALSE, TRUE, Term, any_of, const
 INSTRUCTION = Models()
 OPERAND = Models()
 
-# The `OpIdx` of a renderer. Its instruction isn't modelled beyond that one operand.
-RENDERED = 1 << 20
 _LITERALS = (*CONSTANTS, *FLOAT_CONSTANTS, "ISD::FrameIndex")
 _FLAGS = {
     "NoSWrap": "nsw",
@@ -72,12 +69,6 @@ _CLASSES = {
 }
 
 
-def user_of(operand: SDValue) -> MachineInstr:
-    """The instruction that has a pattern's operand. Of its operands it lists only that one."""
-    shape = NodeShape(memory=True, dag=operand.shape.dag)
-    return MachineInstr(VReg(SDValue((USER,), shape, NewNode("", (), (operand,))), is_source=True))
-
-
 def cast(run: Run, name: str, classes: list[str], instruction: MachineInstr) -> CxxValue:
     """`cast`, `dyn_cast` and `isa`. A release build doesn't check a `cast`."""
     if name == "cast":
@@ -95,7 +86,7 @@ def _is_a_copy(run: Run, register: VReg) -> bool:
 
 
 def _definitions(value: SDValue) -> int:
-    return len(HALVES) if nodes.opcode(value) in HALVES else value.shape.results
+    return value.shape.dag.result_count(nodes.path_of(value)) if value.shape.dag else value.shape.results
 
 
 def _leading(value: SDValue) -> int:
@@ -132,7 +123,7 @@ def operand(run: Run, instruction: MachineInstr, index: int) -> MachineOperand:
     is_literal = opcode in _LITERALS or value.shape.constant or _is_known_constant(run, value)
     if (is_literal and index == 1) or (opcode == "ISD::VECTOR_SHUFFLE" and index == 3):
         return MachineOperand(VReg(value, is_source=True), "literal")
-    if (position := index - _definitions(value) - _leading(value)) < 0:
+    if (position := index - operand_number(value, 0)) < 0:
         raise Untranslatable(f"no model of operand {index} of {opcode}")
     return MachineOperand(VReg(nodes.operand(run, value, position + value.shape.hidden)))
 
@@ -144,13 +135,17 @@ def _is_known_constant(run: Run, value: SDValue) -> bool:
 
 
 def _of_user(run: Run, user: SDValue, index: int) -> MachineOperand:
-    assert user.new
-    dag = user.shape.dag
-    if index == RENDERED or (dag and dag.classify_user(lambda _, position: position == index)):
-        return MachineOperand(VReg(user.new.operands[0]), "matched")
-    if dag and index > nodes.USER_OPERANDS // 2:
+    assert user.shape.dag
+    if index > nodes.USER_OPERANDS // 2:
         return MachineOperand(VReg(nodes.operand(run, SDValue((USER,), NodeShape()), index)), "literal")
-    raise Untranslatable(f"no model of operand {index} of the instruction that uses the matched value")
+    if not user.shape.dag.classify_user(lambda _, position: position == index):
+        raise Untranslatable(f"no model of operand {index} of the instruction that uses the matched value")
+    return MachineOperand(VReg(SDValue((), NodeShape(dag=user.shape.dag))), "matched")
+
+
+def operand_number(user: SDValue, position: int) -> int:
+    """The number in machine IR of what a pattern writes as this operand."""
+    return _definitions(user) + _leading(user) + position
 
 
 def _value(operand: MachineOperand) -> SDValue:
@@ -178,9 +173,9 @@ def _immediate(run: Run, operand: MachineOperand) -> Term:
 
 
 def _parent(operand: MachineOperand) -> MachineInstr:
-    if operand.role == "matched":
-        return user_of(_value(operand))
-    if operand.role == "use" or not isinstance(operand.register, VReg):
+    if operand.role == "matched" and (dag := _value(operand).shape.dag):
+        return MachineInstr(VReg(SDValue((USER,), NodeShape(memory=True, dag=dag)), is_source=True))
+    if operand.role in ("use", "matched") or not isinstance(operand.register, VReg):
         raise Untranslatable("asks which instruction has an operand")
     return MachineInstr(operand.register)
 
@@ -215,6 +210,9 @@ INSTRUCTION.add("getReg", "run MachineInstr n -> any", lambda run, each, n: oper
 INSTRUCTION.add(
     "getSourceReg", "run MachineInstr n -> any", lambda run, each, n: operand(run, each, n + 1).register
 )
+INSTRUCTION.add("getNumDefs", "MachineInstr -> u32", lambda each: _definitions(each.register.value))
+INSTRUCTION.add("getIntrinsicID", "MachineInstr -> any", lambda each: MachineOpcode(each.register))
+_register_at("getSourceReg", len(HALVES))
 _register_at("getDstReg", 0)
 _register_at("getBaseReg", 1)
 _register_at("getOffsetReg", 2)

@@ -53,8 +53,6 @@ def is_copy(register: VReg) -> Term:
 def has_opcode(run: Run, register: VReg, generic: str) -> Term:
     if generic == "COPY":
         return is_copy(register)
-    if not generic.startswith("G_"):  # What defines an operand is selected after its user.
-        return FALSE
     return ~is_copy(register) & _is_node(run, register.value, generic)
 
 
@@ -85,8 +83,7 @@ def _among(value: SDValue, generic: str, generics: Sequence[str]) -> Term:
 
 def _is_user(run: Run, user: SDValue, generic: str) -> Term:
     table = machine_ir(run).opcodes
-    if user.shape.dag is None:
-        raise Untranslatable("asks for the opcode of the instruction whose operand it renders")
+    assert user.shape.dag
     found = user.shape.dag.classify_user(
         lambda node, _: table[node] if generic in table.get(node, ()) else ()
     )

@@ -18,6 +18,8 @@ from patsel.cxx.values import (
     MachineInstr,
     Matcher,
     Maybe,
+    Name,
+    NewVReg,
     Place,
     SDValue,
     Untranslatable,
@@ -54,7 +56,7 @@ def match(run: Run, matcher: CxxValue, register: VReg) -> Term:
             return _bind(run, place, register)
         case "m_MInstr", (Place() as place,):
             return _bind(run, place, MachineInstr(register))
-        case "m_SpecificReg", (other,) if isinstance(other := _read(run, other), VReg):
+        case "m_SpecificReg", (other,) if isinstance(other := _read(run, other), VReg | NewVReg):
             return registers.is_same(register, other)
         case "m_Copy", (inner,):
             return _then(run, is_copy(register), [(inner, registers.source(register))])
@@ -74,7 +76,11 @@ def match(run: Run, matcher: CxxValue, register: VReg) -> Term:
         case "m_Not", (inner,):
             return match(run, Matcher("m_GXor", (inner, Matcher("m_AllOnesInt", ()))), register)
         case _ if name in _OPCODES:
-            return _instruction(run, matcher, register)
+            return _instruction(run, _OPCODES[name], arguments, name[2:] in _COMMUTATIVE.split(), register)
+        case "m_BinOp" | "m_CommutativeBinOp", (given, *parts) if isinstance(
+            opcode := _read(run, given), Name
+        ):
+            return _instruction(run, opcode.text.rpartition("::")[2], parts, name != "m_BinOp", register)
     return _constant(run, matcher, register)
 
 
@@ -99,17 +105,17 @@ def _then(run: Run, holds: Term, parts: Sequence[tuple[CxxValue, VReg]]) -> Term
     return holds
 
 
-def _instruction(run: Run, matcher: Matcher, register: VReg) -> Term:
-    if (holds := has_opcode(run, register, _OPCODES[matcher.name])) is FALSE:
+def _instruction(run: Run, opcode: str, parts: Sequence[CxxValue], commutes: bool, register: VReg) -> Term:
+    if (holds := has_opcode(run, register, opcode)) is FALSE:
         return FALSE
-    instruction, parts = MachineInstr(registers.source(register)), matcher.arguments
+    instruction = MachineInstr(registers.source(register))
     if register.value.shape.dag and instructions.operand_count(run, instruction) != len(parts) + 1:
         return FALSE
     with run.only_if(holds):
         found = [instructions.operand(run, instruction, 1 + n).register for n in range(len(parts))]
     operands = [each for each in found if isinstance(each, VReg)]
     matches = _then(run, holds, [*zip(parts, operands, strict=True)])
-    if matcher.name[2:] in _COMMUTATIVE.split():
+    if commutes:
         matches |= _then(run, holds & ~matches, [*zip(parts, reversed(operands), strict=True)])
     return matches
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from patsel.cxx import nodes, selectiondag, valuetypes
 from patsel.cxx.facts import Ask, Fact
 from patsel.cxx.integers import number, truth
-from patsel.cxx.mir.opcodes import copy_name, has_opcode, has_property, is_copy, machine_ir
+from patsel.cxx.mir.opcodes import copy_name, has_opcode, has_property, is_copy, is_generic, machine_ir
 from patsel.cxx.models import Models
 from patsel.cxx.names import INT64, UNSIGNED
 from patsel.cxx.run import Run
@@ -222,6 +222,9 @@ _of_register("getConstantFPVRegVal", "any", _float_pointer)
 _of_register("isKnownNeverNaN", "bool", lambda register: selectiondag.never_nan(register.value))
 _of_register("isKnownNeverSNaN", "bool", lambda register: selectiondag.never_signalling(register.value))
 UTILITIES.add("getOpcodeDef", "run Name VReg Query -> any", _definition_with)
+UTILITIES.add(
+    "TargetInstrInfo::isGenericOpcode", "MachineOpcode -> bool", lambda each: is_generic(each.register)
+)
 UTILITIES.add("Register", "-> any", lambda: NO_REGISTER)
 UTILITIES.add("Register", "any -> any", lambda register: register)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from typing import Any, TypeAlias, TypeVar
 
 from patsel.cxx.facts import Ask, facts_of
-from patsel.cxx.mir.opcodes import CONCAT
+from patsel.cxx.mir.opcodes import CONCAT, HALVES
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MachineType, Path
 from patsel.cxx.values import Untranslatable
 from patsel.rules.model import Tree
@@ -264,6 +264,9 @@ class OpenDag:
         if not node.operands and "Constant" not in node.opcode:
             raise Untranslatable(f"looks at the operands of {node.opcode}, which aren't modelled")
         return len(node.operands)
+
+    def result_count(self, path: Path) -> int:
+        return 2 if self.at(path).opcode in (*HALVES, *self._signatures.with_carry) else 1
 
     def classify(self, path: Path, measure: Callable[[MachineType], _Answer]) -> _Answer:
         node, signatures = self.at(path), self._signatures

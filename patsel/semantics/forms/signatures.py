@@ -57,6 +57,7 @@ class Signatures:
     def __init__(self, rules: RuleSet, lowering: Lowering) -> None:
         self._is_lowered = lowering.replaces
         self.equivalents = lowering.equivalents
+        self.with_carry = lowering.with_carry
         self.known_operands = lowering.operands
         self._rules = rules
         self._sources = set(subtrees(*{entry.source for entry in rules.entries}))

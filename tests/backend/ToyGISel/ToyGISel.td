@@ -8,8 +8,7 @@ class Generic<dag inputs> : Instruction {
 }
 foreach name = ["G_ADD", "G_SUB", "G_MUL", "G_AND", "G_XOR", "G_SHL"] in
   def name : Generic<(ins type0:$a, type0:$b)>;
-def G_LOAD : Generic<(ins type0:$a)>;
-def G_CONSTANT : Generic<(ins type0:$a)>;
+foreach name = ["G_LOAD", "G_SEXTLOAD", "G_ZEXTLOAD", "G_CONSTANT"] in def name : Generic<(ins type0:$a)>;
 
 class GINodeEquiv<Instruction i, SDNode node> { Instruction I = i; SDNode Node = node; }
 def : GINodeEquiv<G_ADD, add>;
@@ -19,7 +18,11 @@ def : GINodeEquiv<G_AND, and>;
 def : GINodeEquiv<G_XOR, xor>;
 def : GINodeEquiv<G_SHL, shl>;
 def : GINodeEquiv<G_CONSTANT, imm>;
-def : GINodeEquiv<G_LOAD, ld> { bit CheckMMOIsNonAtomic = 1; }
+def : GINodeEquiv<G_LOAD, ld> {
+  bit CheckMMOIsNonAtomic = 1;
+  Instruction IfSignExtend = G_SEXTLOAD;
+  Instruction IfZeroExtend = G_ZEXTLOAD;
+}
 
 class GIComplexPatternEquiv<ComplexPattern pattern, string function> {
   ComplexPattern SelDAGEquivalent = pattern;
