@@ -1,5 +1,6 @@
 """Compares two versions of a rule set by everything that a verdict depends on, ignoring source locations."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
@@ -7,7 +8,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from patsel.diagnostics import Span
-from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.rules.model import Entry, GuardCall, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
 _NOWHERE = Span("", 0)
@@ -18,8 +19,24 @@ def changed(old: RuleSet, new: RuleSet) -> set[int]:
     """Return the rules of `new` that `old` lacks, or has with other instructions, nodes or meanings."""
     if _GLOBAL_INPUTS(old) != _GLOBAL_INPUTS(new):
         return set(range(len(new.rules)))
-    before, after = _fingerprints(old), _fingerprints(new)
-    return {index for index, rule in enumerate(new.rules) if before.get(rule.id) != after[rule.id]}
+
+    @functools.cache
+    def is_redefined(kind: Kind, op: str, types: tuple[str, ...], guards: tuple[GuardCall, ...]) -> bool:
+        node = Tree(kind, op, types, guards=guards)
+        return {*of_trees(old, [node])} != {*of_trees(new, [node])}
+
+    def has_redefined(tree: Tree) -> bool:
+        return is_redefined(tree.kind, tree.op, tree.types, tree.guards) or any(
+            map(has_redefined, tree.operands)
+        )
+
+    before, after = _entries(old), _entries(new)
+    return {
+        index
+        for index, rule in enumerate(new.rules)
+        if before.get(rule.id) != after[rule.id]
+        or any(has_redefined(entry.source) or has_redefined(entry.result) for entry, _ in after[rule.id])
+    }
 
 
 def competing(old: RuleSet, new: RuleSet, differing: Collection[int]) -> set[int]:
@@ -71,16 +88,20 @@ def _by_root(rules: RuleSet) -> dict[str, list[int]]:
     return found
 
 
-def _fingerprints(rules: RuleSet) -> dict[str, set[object]]:
-    found: dict[int, set[object]] = defaultdict(set)
+def _entries(rules: RuleSet) -> dict[str, set[tuple[Entry, tuple[str, ...]]]]:
+    """By rule id, each entry with the code of its predicates."""
+    found: dict[int, set[tuple[Entry, tuple[str, ...]]]] = defaultdict(set)
     for entry in (*rules.entries, *rules.repeats):
-        found[entry.rule].update(of_entry(rules, entry))
+        found[entry.rule].add(_unranked(rules, entry))
     return {rule.id: found[index] for index, rule in enumerate(rules.rules)}
 
 
+def _unranked(rules: RuleSet, entry: Entry) -> tuple[Entry, tuple[str, ...]]:
+    return replace(entry, rule=0, rank=()), tuple([rules.predicates[name].code for name in entry.predicates])
+
+
 def of_entry(rules: RuleSet, entry: Entry) -> Iterator[object]:
-    yield replace(entry, rule=0, rank=())
-    yield from (rules.predicates[name].code for name in entry.predicates)
+    yield _unranked(rules, entry)
     yield from of_trees(rules, [entry.source, entry.result])
 
 

@@ -29,10 +29,12 @@ def plan_changed(
         unedited = [each for each in (*new.rules.entries, *new.rules.repeats) if each.rule not in changed]
         by_machine = processor_changes.changed(old, new, mcpu, unedited)
         changed |= by_machine or set()
-    if cxx.has_predicates or by_machine or old.rules != new.rules:
+    if moved := changed | fingerprint.competing(old.rules, new.rules, changed):
         # A proof may assume that earlier rules take some DAGs, so it can change when only those rules do.
-        before, after = _conditions(old), _conditions(new)
-        changed |= {n for n, rule in enumerate(new.rules.rules) if before.get(rule.id) != after.get(rule.id)}
+        neighbours = fingerprint.sharing_roots(new.rules, moved) - changed
+        ids = {new.rules.rules[index].id: index for index in neighbours}
+        before, after = _conditions(old, ids), _conditions(new, ids)
+        changed |= {index for id, index in ids.items() if before.get(id) != after.get(id)}
     rivals = fingerprint.competing(old.rules, new.rules, changed)
     # A pattern's forms may now be used on other processors, or build instructions that have changed.
     is_any_exposed = by_machine is not None or (changed and _built(old) != _built(new))
@@ -95,10 +97,10 @@ def _built(target: Target) -> object:
     )
 
 
-def _conditions(target: Target) -> dict[str, set[object]]:
+def _conditions(target: Target, ids: Collection[str]) -> dict[str, set[object]]:
     rules = target.rules
     found: dict[str, set[object]] = defaultdict(set)
     for entry in (*rules.entries, *rules.repeats):
-        for condition in target.reach_conditions(entry):
+        for condition in target.reach_conditions(entry) if rules.rules[entry.rule].id in ids else ():
             found[rules.rules[entry.rule].id].add(condition.meaning)
     return found

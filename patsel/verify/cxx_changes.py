@@ -56,7 +56,6 @@ class CxxChanges:
         self.edited = functools.cache(self._edited)
         self.patterns = {name for name in new.complex_models.uses if self._edited_pattern(name)}
         self.rules: set[int] = set()  # Those whose translated C++ differs.
-        self.has_predicates = False  # Whether some predicate holds elsewhere than it did.
         self._unread: dict[int, str] = {}  # By rule, an edited function that its snippets rest on unread.
         self._edited_patterns = sorted(self.patterns)
         if not self._is_same:
@@ -111,7 +110,6 @@ class CxxChanges:
             predicates = [[each for each in side if each.kind == "predicate"] for side in (now, then)]
             others = [[each.meaning for each in side if each.kind != "predicate"] for side in (now, then)]
             is_moved = where(predicates_hold(predicates[0])) != where(predicates_hold(predicates[1]))
-            self.has_predicates |= is_moved
             if is_moved or others[0] != others[1]:
                 self.rules.add(entry.rule)
             for each in now:

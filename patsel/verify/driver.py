@@ -134,7 +134,7 @@ class _Run:
         chosen = {self._plan.unit.rules.rules[index] for index in indices}
         for each in found:
             if not (is_known := bool(known and known.excuses(each))) or each.rule in chosen:
-                self.findings.append(replace(each, known=is_known))
+                self.findings.append(replace(each, known=is_known) if known else each)
 
     def prove_rules(self, advance: Callable[[], None], given: Mapping[int, Verdict]) -> None:
         """`given` has the verdicts that are known already."""

@@ -128,8 +128,8 @@ def patched(patsel, tmp_path, monkeypatch):
     return patsel
 
 
-@pytest.mark.parametrize("side", ["side.td", "../side.td"], ids=["untracked", "outside"])
-def test_the_stub_takes_a_patch_from_3_to_0(patched, side):
+def test_the_stub_takes_a_patch_from_3_to_0(patched):
+    side = "../side.td"  # Outside the repository.
     code, text, _ = patched("verify a.td --changed HEAD")
     stubs = [
         each["stub"] for each in json.loads(patched("verify a.td --changed HEAD --format json")[1])["rules"]

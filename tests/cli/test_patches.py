@@ -141,6 +141,25 @@ def test_a_register_operand_for_its_class_is_no_change(patsel):
     assert [patsel(line, a_td=rule.format(name))[0] for name in ("VSrc_b32", "VGPR_32")] == [0, 1]
 
 
+def test_a_rule_is_tried_again_when_one_that_its_proof_relies_on_goes(patsel):
+    kept = """
+    def Profile : SDTypeProfile<1, 7, [SDTCisVT<1, v4i32>] # !foreach(n, [0, 2, 3, 4, 5, 6], SDTCisVT<n, i32>)
+                                      # [SDTCisVT<7, i1>]>;
+    def buffer_load : SDNode<"AMDGPUISD::BUFFER_LOAD", Profile, [SDNPMemOperand, SDNPHasChain, SDNPMayLoad]>;
+    def Indexed : GCNPat<(buffer_load v4i32:$r, i32:$i, 0, i32:$s, 0, 0, timm),
+                         (BUFFER_LOAD_DWORD_IDXEN $i, $r, $s, 0, 0, 0)>;
+    """
+    earlier = """
+    def Plain : GCNPat<(buffer_load v4i32:$r, 0, 0, i32:$s, 0, 0, 0),
+                       (BUFFER_LOAD_DWORD_OFFSET $r, $s, 0, 0, 0)>;
+    """
+    patsel("rules a.td", a_td=kept + earlier)
+    for command in ("init", "add .", "commit -m first"):
+        git(*command.split())
+    code, output, _ = patsel("verify a.td --changed HEAD --no-hints --format json", a_td=kept)
+    assert (code, changes(output)) == (1, {"Indexed": ("refuted", "worsened")})
+
+
 def test_every_rule_is_new_to_a_new_processor_that_is_asked_for(checkout):
     added = RULES + 'def : GCNProcessor<"gfx1101", [FeatureGFX11]>;'
     code, _, errors = checkout("verify a.td --changed HEAD --no-hints --mcpu gfx1101", a_td=added)
