@@ -127,7 +127,7 @@ class Scope:
         if earlier is None:
             return whole
         plan = changes.plan_changed(old, target, cxx, indices, {*whole.patterns}, self._mcpu)
-        uncompared = changes.with_meanings_from(target.rules, earlier.lacked)
+        uncompared = {*plan.uncompared, *changes.with_meanings_from(target.rules, earlier.lacked)}
         return plan._replace(uncompared=uncompared, stops_early=not self._only)
 
     def _earlier(self, path: Path, commit: Commit) -> EarlierUnit | None:

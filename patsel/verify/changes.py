@@ -11,8 +11,9 @@ from patsel.refine.models import patterns_of
 from patsel.refine.rule_verifier import NO_PROCESSOR, RuleVerifier
 from patsel.refine.verdict import Status, Verdict
 from patsel.rules import fingerprint
-from patsel.rules.model import RuleSet
+from patsel.rules.model import RuleSet, Tree
 from patsel.semantics.target import Target
+from patsel.semantics.uniformity import subtrees
 from patsel.verify import processor_changes
 from patsel.verify.cxx_changes import CxxChanges
 from patsel.verify.driver import UnitPlan
@@ -50,7 +51,23 @@ def plan_changed(
 
     again = {name for name in exposed & patterns if new.complex_models.is_executed(name) and differs(name)}
     again |= patterns & cxx.patterns
-    return UnitPlan(new, sorted(indices & changed), again, old, sorted(indices & rivals), cxx.rules - edited)
+    plan = UnitPlan(new, sorted(indices & changed), again, old, sorted(indices & rivals), cxx.rules - edited)
+    return plan._replace(uncompared=cxx.widened | _with_other_code(old.rules, new.rules, edited))
+
+
+def _with_other_code(old: RuleSet, new: RuleSet, edited: set[int]) -> set[int]:
+    """The rules with another guard or renderer for GlobalISel, which a rule's id doesn't cover."""
+
+    def code(rules: RuleSet, tree: Tree) -> list[str]:
+        known = [rules.guards.get(call.name) for call in tree.guards]
+        return [each.code for each in (*known, rules.transforms.get(tree.op)) if each]
+
+    entries = (each for each in (*new.entries, *new.repeats) if each.rule in edited and new.is_global_isel)
+    return {
+        entry.rule
+        for entry in entries
+        if any(code(old, tree) != code(new, tree) for tree in subtrees(entry.source, entry.result))
+    }
 
 
 def with_meanings_from(rules: RuleSet, files: Collection[Path]) -> set[int]:

@@ -56,6 +56,7 @@ class CxxChanges:
         self.edited = functools.cache(self._edited)
         self.patterns = {name for name in new.complex_models.uses if self._edited_pattern(name)}
         self.rules: set[int] = set()  # Those whose translated C++ differs.
+        self.widened: set[int] = set()  # Those of them that may match more, or give another result.
         self._unread: dict[int, str] = {}  # By rule, an edited function that its snippets rest on unread.
         self._edited_patterns = sorted(self.patterns)
         if not self._is_same:
@@ -112,12 +113,24 @@ class CxxChanges:
             is_moved = where(predicates_hold(predicates[0])) != where(predicates_hold(predicates[1]))
             if is_moved or others[0] != others[1]:
                 self.rules.add(entry.rule)
+            if others[0] != others[1] and not self._only_narrows(now, then):
+                self.widened.add(entry.rule)
             for each in now:
                 is_opaque = isinstance(each.meaning, Opaque)
                 unread = [] if isinstance(each.meaning, Opaque) else each.meaning.unread
                 found = [edited.get(each.name, "")] if is_opaque else map(self._edited_function, unread)
                 if function := next(filter(None, found), ""):
                     self._unread.setdefault(entry.rule, function)
+
+    def _only_narrows(self, now: Sequence[Condition], then: Sequence[Condition]) -> bool:
+        """Whether the guards accept nothing new, and the transforms give what they gave."""
+        sides = [[each for each in side if each.kind != "predicate"] for side in (now, then)]
+        guards = [[each for each in side if each.kind == "guard"] for side in sides]
+        rest = [
+            [c.meaning for c in side if c.kind != "guard" or isinstance(c.meaning, Opaque)] for side in sides
+        ]
+        accepts_more = predicates_hold(guards[0]) & ~predicates_hold(guards[1])
+        return rest[0] == rest[1] and not self._new.complex_models.finder.is_satisfiable(accepts_more)
 
     def _snippets(self, entry: Entry) -> Iterator[str]:
         yield from entry.predicates

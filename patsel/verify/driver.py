@@ -32,7 +32,7 @@ class UnitPlan(NamedTuple):
     rivals: Sequence[int] = ()  # Unchanged rules, which may now be picked for DAGs that others took.
     by_cxx: Collection[int] = ()  # Rules of which only the C++ changed. No edit of the rule is the repair.
     stops_early: bool = False  # At the first form that an edit to the C++ breaks.
-    # Rules with a meaning that `earlier` lacks. Their old verdicts excuse nothing.
+    # Rules with a meaning that `earlier` lacks, or with C++ that does more. Their old verdicts excuse nothing.
     uncompared: Collection[int] = ()
 
 

@@ -245,3 +245,10 @@ def test_the_search_stops_at_the_first_refuted_form_unless_patterns_are_named(to
     assert (code, len(refuted(report))) == (1, 1)
     code, report = toy.verify("--changed", "HEAD", "--only", SELECTOR)
     assert (code, len(refuted(report))) == (1, 2)
+
+
+@pytest.mark.parametrize(("test", "expected"), [("Value >= -1", 3), ("Value > 0", 0)])
+def test_an_undecided_rule_excuses_only_a_narrower_guard(toy, test, expected):
+    toy.commit((RECORDS, "def : Meaning<(ADDS i32:$a, i32:$k), (add $a, $k)>;", ""))
+    toy.edit((HELPERS, "Value >= 0", test), (RECORDS, "uimm4:$k)>;", "i32imm:$k)>;"))
+    assert changed(toy)[0] == expected

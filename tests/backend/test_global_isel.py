@@ -130,3 +130,9 @@ def test_a_rule_that_only_global_isel_selects_gets_findings(both):
     assert [(each["lint"], each["rule"]) for each in both.verify()[1]["findings"]] == [
         ("operand-range", "Wide")
     ]
+
+
+def test_an_undecided_rule_with_another_guard_is_new(both):
+    both.commit((RECORDS, "def : Meaning<(SLL i32:$a, i32:$b), (shl $a, (and $b, (i32 31)))>;", ""))
+    both.edit((RECORDS, "return takesTurns(MI);", "return true;"))
+    assert both.verify("--changed", "HEAD")[0] == 3
