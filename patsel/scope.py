@@ -14,7 +14,7 @@ from patsel.history import Commit
 from patsel.refine.models import patterns_of
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.choose import choose, is_named, named_patterns
-from patsel.rules.global_isel import for_global_isel
+from patsel.rules.global_isel import for_global_isel, with_edited_code
 from patsel.rules.model import RuleSet
 from patsel.rules.respelling import as_spelled_today
 from patsel.semantics.target import Target
@@ -128,6 +128,7 @@ class Scope:
             return whole
         plan = changes.plan_changed(old, target, cxx, indices, {*whole.patterns}, self._mcpu)
         uncompared = {*plan.uncompared, *changes.with_meanings_from(target.rules, earlier.lacked)}
+        uncompared |= with_edited_code(old.rules, target.rules)
         return plan._replace(uncompared=uncompared, stops_early=not self._only)
 
     def _earlier(self, path: Path, commit: Commit) -> EarlierUnit | None:

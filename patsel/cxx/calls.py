@@ -4,6 +4,8 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
+from msgspec.structs import replace
+
 from patsel.cxx import apint, containers, functions, helpers, nodes, operators
 from patsel.cxx.apfloat import FLOAT_STATICS
 from patsel.cxx.conversions import coerce, default, is_alike, zero
@@ -86,8 +88,11 @@ class CallEvaluator(ExpressionEvaluator):
             matching := self._matching(name.removeprefix("MIPatternMatch::"), arguments)
         ):
             return matching
-        if isinstance(struct := self.symbols.type(name, run.frame.scope), Template):
-            return self._constructed(struct, arguments)
+        if isinstance(made := self.symbols.type(name, run.frame.scope), Template):
+            if made.name == "struct":
+                return self._constructed(made, arguments)
+            if made.name == "tuple" and len(arguments) == len(made.arguments):
+                return coerce(made, Items(tuple(self.operands(*arguments))))
         if (found := self.memo.get(key := self.in_place(callee))) is None:
             is_class = isinstance(read_type(callee.words), Template)
             found = self.memo[key] = [] if is_class else self._functions(written, len(arguments))
@@ -141,8 +146,9 @@ class CallEvaluator(ExpressionEvaluator):
         return Int(patterns.match(self.run, matcher, register), BOOL)
 
     def _constructed(self, struct: Template, arguments: Sequence[Syntax]) -> CxxValue:
-        place = Place(Variable(struct, default(struct), self.run.region))
-        if self.run.context.environment.program.members(struct.size, struct.size):
+        blank = self.run.items(default(replace(struct, has_constructor=False)))
+        place = Place(Variable(struct, replace(blank, struct=struct), self.run.region))
+        if struct.has_constructor:
             self._of_struct(place, struct, struct.size, arguments)
         elif arguments:
             raise Untranslatable(f"`{struct.size}` has no such constructor")
@@ -495,6 +501,10 @@ class CallEvaluator(ExpressionEvaluator):
         live, region, line = run.live, run.region, run.line
         if closure:
             run.frame = Frame(closure.scope, this, caller, closure.definition)
+            for name, lender in closure.borrowed.items():
+                if lender not in caller.stack():
+                    run.line = function.body.line
+                    run.require(FALSE, f"captures `{name}` by reference, and runs after that has ended")
             run.frame.variables.insert(0, closure.variables[0])
         else:
             assert function.definition

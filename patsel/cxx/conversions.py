@@ -207,6 +207,8 @@ def _contained(target: Template, value: CxxValue) -> CxxValue:
         case "struct", Items() if value.struct == target:
             return value
         case "struct", Items(struct=None) if len(value.values) <= len(target.fields):
+            if target.has_constructor:
+                raise Untranslatable(f"a constructor of `{target.size}` runs without being named")
             given = (*value.values, *target.initial[len(value.values) :])
             pairs = zip(target.arguments, given, strict=True)
             return Items(

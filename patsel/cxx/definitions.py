@@ -59,6 +59,7 @@ class Definition:
     value: str = ""
     enum: "Definition | None" = None  # An enumerator's.
     conditions: str = ""  # The `#if` lines around it. They aren't evaluated, but an edit to one counts.
+    offset: int = 0  # It orders the definitions of one file.
 
     @property
     def qualified(self) -> str:
@@ -112,6 +113,11 @@ def scan(file: str, source: bytes) -> SourceFile:
 
 def _parts(qualifier: str) -> tuple[str, ...]:
     return tuple(part for part in re.findall(r"\w+", qualifier) if part != "llvm")
+
+
+def _unnamed(head: str) -> str:
+    """A union with no name is listed by its keyword, so that the class around it isn't taken as plain."""
+    return "union" * (head.split() == ["union"])
 
 
 class _Conditions:
@@ -174,7 +180,7 @@ class _Scanner:
                 elif mark == ";":
                     yield from self._declared(head, "")
                 elif not _ENUM.search(head) and (inner := _NAMESPACE.search(head) or _CLASS.search(head)):
-                    if inner.re is _CLASS and (names := _parts(inner[1])):
+                    if inner.re is _CLASS and (names := _parts(inner[1] or _unnamed(head))):
                         yield self._made(Sort.CLASS, "::".join(names[:-1]), names[-1], head)
                     self._scopes.append(self._scopes[-1] + _parts(inner[1]))
                 else:
@@ -193,6 +199,7 @@ class _Scanner:
             line,
             value,
             conditions=self._conditions.at(line),
+            offset=self._counted,
         )
 
     def _with_body(self, head: str, body: str) -> Iterator[Definition]:

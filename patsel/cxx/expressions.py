@@ -358,20 +358,22 @@ class ExpressionEvaluator(ABC):
         if any("=" in part and part.strip() != "=" for part in parts):
             raise node["captures"].unsupported()
         named = {part.strip() for part in parts}
+        head = node.fields.get("declarator")
+        parameters = read_parameters(head["parameters"]) if head else ()
+        own = {each.name for each in parameters}
         closure = Frame(frame.scope, frame.this, None, frame.definition)
         for name, place in {
             name: place for block in frame.variables for name, place in block.items()
         }.items():
             if name in named or ("=" in named and f"& {name}" not in named):
                 place = Place(replace(place.variable), place.indices)
+            elif name in node["body"].words and name not in own and frame.owns(place.variable):
+                closure.borrowed[name] = frame
             closure.variables[0][name] = place
-        head = node.fields.get("declarator")
         if "mutable" in node.words[: -len(node["body"].words)]:
             raise Untranslatable("unsupported `mutable` lambda")
         result = (head and trailing_type(head)) or "auto"
-        function = CxxFunction(
-            "a lambda", result, read_parameters(head["parameters"]) if head else (), node["body"]
-        )
+        function = CxxFunction("a lambda", result, parameters, node["body"])
         return Lambda(function.with_types(lambda type: self.symbols.type(type, frame.scope)), closure)
 
 

@@ -6,6 +6,7 @@ from patsel.cxx import containers, integers, memory, nodes, sdnode, valuetypes
 from patsel.cxx.apfloat import APFLOAT
 from patsel.cxx.apint import APINT, KNOWN_BITS
 from patsel.cxx.conversions import coerce
+from patsel.cxx.facts import Ask, Fact
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.mir import builder, instructions, opcodes, registers
 from patsel.cxx.names import BOOL
@@ -124,6 +125,8 @@ def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
             return registers.is_same(a, b)
         case VReg() | NewVReg(), Int() | Name() if isinstance(b, Name) or truth(b) is FALSE:
             return const(a == NO_REGISTER and isinstance(b, Int), 1)
+        case Query(text="MBB"), Query(text="MBB"):
+            return ~Fact(Ask.PROPERTY, (), "in a block of its own").term
         case LLT(), LLT():
             return registers.same_type(run, a, b)
         case SDNode() | MachineInstr(), Name() if b == NULL:

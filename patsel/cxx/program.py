@@ -86,7 +86,7 @@ class Program:
             return ()
         named = self.sources.scanned(head.file).by_name.values()
         members = (each for found in named for each in found if each.scope == (*head.scope, head.name))
-        return sorted(members, key=lambda each: each.line)
+        return sorted(members, key=lambda each: each.offset)
 
     def _enumerators(self, enum: Definition) -> list[Definition]:
         named = self.sources.scanned(enum.file).by_name.values()

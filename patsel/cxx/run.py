@@ -58,6 +58,7 @@ class Frame:
     """One call of a function."""
 
     __slots__ = (
+        "borrowed",
         "broken",
         "caller",
         "continued",
@@ -76,11 +77,26 @@ class Frame:
         self.scope, self.this, self.caller, self.definition = scope, this, caller, definition
         self.depth: int = caller.depth + 1 if caller else 0
         self.variables: list[dict[str, Place]] = [{}]  # One table for each open block.
+        # Among a lambda's captures, each reference to a local variable, with the call that has that.
+        self.borrowed: dict[str, Frame] = {}
         self.result: CxxType = "void"
         # The paths that have left the function, and the innermost loop or switch.
         self.returns: list[tuple[Term, CxxValue]] = []
         self.broken: Term | None = None
         self.continued: Term | None = None
+
+    def stack(self) -> Iterator["Frame"]:
+        """This call, then those that are waiting for it."""
+        frame: Frame | None = self
+        while frame:
+            yield frame
+            frame = frame.caller
+
+    def owns(self, variable: Variable) -> bool:
+        """Whether the variable ends with this call. One that stands for a reference may not."""
+        callers = (block for frame in self.stack() if frame is not self for block in frame.variables)
+        is_callers = any(place.variable is variable for block in callers for place in block.values())
+        return not (is_callers or variable.is_copy)
 
 
 class Run:

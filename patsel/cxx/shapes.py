@@ -29,6 +29,9 @@ class MachineType(Struct, frozen=True):
 class OpenDag(Protocol):
     """A DAG that takes shape as C++ inspects it. Each answer holds for one path through the code."""
 
+    def assume(self, assumption: str) -> None:
+        """Notes a limit on the DAGs that are tried."""
+
     def bank(self) -> str:
         """The register bank of all its values, or ""."""
 

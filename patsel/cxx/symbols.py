@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from patsel.cxx import integers, valuetypes
 from patsel.cxx.conversions import coerce
-from patsel.cxx.definitions import Definition, Sort
+from patsel.cxx.definitions import OPERATOR, Definition, Sort, words_in
 from patsel.cxx.environment import SnippetContext
 from patsel.cxx.functions import CxxFunction, read_function, with_defaults
 from patsel.cxx.mir.registers import bank_number
@@ -88,21 +88,23 @@ class Symbols:
         """A class of the back end that is plain data, if its fields can be read."""
         head = next(iter(self._find(name.removesuffix("*"), scope, [Sort.CLASS])), None)
         members = self._program.plain_members(head) if head and not name.endswith("*") else ()
+        if head is None or not _copies_plainly(head, members):
+            return None
         run = Run(self._context)
         try:
             for each in members:
                 if each.sort is Sort.VARIABLE and "static" not in each.words:
+                    if any(map(run.find, each.words)):  # Its first value depends on another field's.
+                        return None
                     run.frame.scope = self._program.scope_of(each)
                     self._evaluator(run).execute(parse_body(f"{each.text};").children[0])
         except Untranslatable:
             return None
         fields = {name: place.variable for name, place in run.frame.variables[0].items()}
         types, values = ([getattr(each, part) for each in fields.values()] for part in ("type", "value"))
-        return (
-            Template("struct", (*types,), head.name, fields=(*fields,), initial=(*values,))
-            if head and fields
-            else None
-        )
+        has_constructor = any(each.name == head.name and "default" not in each.words[-1:] for each in members)
+        struct = Template("struct", (*types,), head.name, False, (*fields,), (*values,), has_constructor)
+        return struct if fields else None
 
     def _named_type(self, type: CxxType, scope: Scope) -> Definition | None:
         if not isinstance(type, str):
@@ -300,6 +302,20 @@ class Symbols:
             if limits(type)[0] <= min(values, default=0) <= max(values, default=0) <= limits(type)[1]
         )
         return next(fitting, UINT64)
+
+
+def _copies_plainly(head: Definition, members: Sequence[Definition]) -> bool:
+    """Whether each field is a value of its own, and no code runs when an object is copied or ends."""
+
+    def is_plain(member: Definition) -> bool:
+        if member.sort is Sort.VARIABLE:
+            return "&" not in member.value and member.conditions == head.conditions
+        signature = words_in(member.text.partition("{")[0])
+        if member.name == head.name:
+            return "~" not in signature and signature.count(head.name) == 1
+        return member.name not in (OPERATOR, "union")
+
+    return "union" not in head.words and all(map(is_plain, members))
 
 
 def field(name: str) -> Query:

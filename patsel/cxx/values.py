@@ -31,6 +31,7 @@ class Template(Struct, frozen=True):
     # A "struct" of the back end: its fields' names and first values. `size` is then its own name.
     fields: tuple[str, ...] = ()
     initial: tuple["CxxValue | None", ...] = ()
+    has_constructor: bool = False  # Only a call of that makes one.
 
 
 # Any other type is its name, with a `*` if it is a pointer.

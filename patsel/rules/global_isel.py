@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from patsel.cxx.definitions import without_comments, words_in
 from patsel.rules import access_fields
 from patsel.rules.model import Entry, GlobalISel, Guard, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
@@ -33,6 +34,7 @@ _FIELD_GROUPS = (
     *((name,) for name in access_fields.ORDERINGS),
 )
 _IN_THE_OPCODE = ("IsSignExtLoad", "IsZeroExtLoad")
+_FULL_SIZES = {"IsNonExtLoad": 1, "IsTruncStore": 0}  # Where these aren't tested, `OPEN_SIZE` is assumed.
 _SIZES = ("IsNonExtLoad", "IsAnyExtLoad", "IsTruncStore", "MemoryVT")
 OPEN_SIZE = (
     "under GlobalISel, an earlier rule takes each narrower access: it tests a fragment's address spaces and"
@@ -66,9 +68,30 @@ def for_global_isel(rules: RuleSet) -> RuleSet | None:
     )
 
 
+def with_edited_code(old: RuleSet, new: RuleSet) -> set[int]:
+    """The rules whose guards or renderers for GlobalISel were edited. A rule's id doesn't cover these."""
+    if not new.is_global_isel or old == new:
+        return set()
+    before, after = _code(old), _code(new)
+    edited = {name for name, code in after.items() if before.get(name, code) != code}
+    return {
+        entry.rule
+        for entry in ((*new.entries, *new.repeats) if edited else ())
+        for root in (entry.source, entry.result)
+        for _, tree in walk(root)
+        if not edited.isdisjoint((tree.op, *(call.name for call in tree.guards)))
+    }
+
+
+def _code(rules: RuleSet) -> dict[str, list[str]]:
+    texts = {name: each.code for name, each in rules.guards.items()}
+    texts |= {name: each.code for name, each in rules.transforms.items()}
+    return {name: words_in(without_comments(text.encode(errors="replace"))) for name, text in texts.items()}
+
+
 def leaves_size_open(rules: RuleSet, entry: Entry) -> bool:
     """Whether a load or a store has a size that GlobalISel doesn't test. The proof takes it as given."""
-    accesses = (tree for _, tree in walk(entry.source) if tree.guards and tree.op in ("ld", "st"))
+    accesses = (tree for _, tree in walk(entry.source) if tree.guards and _moves_memory(rules, tree))
     for fields in ([dict(rules.guards[call.name].fields) for call in tree.guards] for tree in accesses):
         sized = [each for each in fields if not each.keys().isdisjoint(_SIZES)]
         if sized and all(each.get("AddressSpaces") or each.get("MinAlignment") for each in sized):
@@ -76,7 +99,18 @@ def leaves_size_open(rules: RuleSet, entry: Entry) -> bool:
     return False
 
 
-def _tested_fields(guard: Guard) -> dict[str, int | str | tuple[int, ...]]:
+def _moves_memory(rules: RuleSet, tree: Tree) -> bool:
+    return tree.kind is Kind.NODE and rules.operators[tree.op].opcode.endswith(("LOAD", "STORE"))
+
+
+def _implies_size(rules: RuleSet, tree: Tree, guard: Guard) -> bool:
+    """Whether the guard's `MemoryVT` needs no test: a target's opcode or an atomic update's type gives it."""
+    if tree.kind is Kind.NODE and not rules.operators[tree.op].opcode.startswith("ISD::"):
+        return True
+    return not _moves_memory(rules, tree) and dict(guard.fields).get("MemoryVT") in tree.types
+
+
+def _tested_fields(guard: Guard, is_sized: bool) -> dict[str, int | str | tuple[int, ...]]:
     fields = dict(guard.fields)
 
     def is_set(name: str) -> bool:
@@ -85,8 +119,12 @@ def _tested_fields(guard: Guard) -> dict[str, int | str | tuple[int, ...]]:
     tested = next((group for group in _FIELD_GROUPS if is_set(group[0])), ())
     if tested and fields.get(tested[0]) == 0:
         tested = tested[:1]
-    kept = (*access_fields.KINDS, *tested, *_IN_THE_OPCODE, *_SIZES) if tested else ()
-    return {name: value for name, value in fields.items() if name in (*kept, *_USES)}
+    implied = [name for name, value in _FULL_SIZES.items() if fields.get(name) == value]
+    implied += ["MemoryVT"] * is_sized
+    kept = (*access_fields.KINDS, *tested, *_IN_THE_OPCODE, *implied) if tested else ()
+    found = {name: value for name, value in fields.items() if name in (*kept, *_USES)}
+    # A size is tested in bytes.
+    return found | {"MemoryVT": "i8"} if found.get("MemoryVT") == "i1" else found
 
 
 class _Importer:
@@ -115,6 +153,9 @@ class _Importer:
     def _imported(self, tree: Tree) -> Tree | None:
         if tree.kind is Kind.COMPLEX:
             return tree
+        if tree.op == "timm":  # Only the code of an `ImmLeaf` is run on one.
+            tested = tuple(call for call in tree.guards if self._rules.guards[call.name].immediate_code)
+            return tree if tested == tree.guards else replace(tree, guards=tested)
         operands = [self._operand(tree, each) for each in tree.operands]
         if any(each is None for each in operands):
             return None
@@ -148,7 +189,10 @@ class _Importer:
         is_leaf = tree.kind is not Kind.NODE or tree.op in _SPLATS
         if not (is_leaf or tree.op in (*self._own.opcodes, "timm") or tree.op.startswith("int_")):
             return False
-        return all(self._guard(call.name, is_leaf) or tree.op == "timm" for call in tree.guards)
+        if tree.op == "timm":
+            return True
+        guards = (self._rules.guards[call.name] for call in tree.guards)
+        return all(self._guard(each.name, is_leaf, _implies_size(self._rules, tree, each)) for each in guards)
 
     def _has_type(self, name: str) -> bool:
         type = self._rules.types[name]
@@ -156,14 +200,16 @@ class _Importer:
             return self._own.has_float_types
         return type.kind != "other" or name == "iPTR" or bool(re.fullmatch(r"p\d+", name))
 
-    def _imports_guard(self, name: str, on_leaf: bool) -> bool:
+    def _imports_guard(self, name: str, on_leaf: bool, is_sized: bool) -> bool:
         """Also notes what GlobalISel tests for it. That may be less than SelectionDAG does, or nothing."""
         guard, own = self._rules.guards[name], self._own.guards.get(name)
         if guard.immediate_code:
             self.guards[name] = replace(guard, fields=())
             return not on_leaf
-        fields = _tested_fields(guard)
-        self.guards[name] = replace(own or replace(guard, code=""), fields=tuple(fields.items()))
+        fields = _tested_fields(guard, is_sized)
+        # A guard that several nodes use keeps only the fields that are tested at all of them.
+        tested = tuple((key, fields[key]) for key, _ in self.guards.get(name, guard).fields if key in fields)
+        self.guards[name] = replace(own or replace(guard, code=""), fields=tested)
         wanted = "MachineOperand" if on_leaf else "MachineInstr"
         return (own is not None and own.node_class == wanted) or (bool(fields) and not on_leaf)
 

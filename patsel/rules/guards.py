@@ -145,7 +145,8 @@ class Guards:
                 return Opaque(f"its operand stands for all the outputs of `{tree.op}`")
             return SDValue((*path, 0), self._output(tree.operands[0] if tree.operands else tree))
         shape = self._output(tree) if is_output else self._shape(tree)
-        if operand.op == "imm" and shape.opcode == CONSTANTS[0]:  # `imm:$x` in a result is a target constant.
+        # `imm:$x` in a result is a target constant, but a renderer gets the `G_CONSTANT`.
+        if operand.op == "imm" and shape.opcode == CONSTANTS[0] and not self._rules.is_global_isel:
             shape = structs.replace(shape, opcode=CONSTANTS[1])
         return SDValue(path, shape)
 

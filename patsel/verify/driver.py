@@ -15,7 +15,7 @@ from patsel.verify.finding import Finding
 from patsel.verify.forms import FormReview
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import Interrupted, Report
-from patsel.verify.selectors import merged, proved_alike
+from patsel.verify.selectors import is_unused, merged, proved_alike
 from patsel.verify.stubs import stub
 
 FindIllegal: TypeAlias = Callable[[Prover, Sequence[int]], list[Finding]]
@@ -32,7 +32,8 @@ class UnitPlan(NamedTuple):
     rivals: Sequence[int] = ()  # Unchanged rules, which may now be picked for DAGs that others took.
     by_cxx: Collection[int] = ()  # Rules of which only the C++ changed. No edit of the rule is the repair.
     stops_early: bool = False  # At the first form that an edit to the C++ breaks.
-    # Rules with a meaning that `earlier` lacks, or with C++ that does more. Their old verdicts excuse nothing.
+    # Rules with a meaning or a snippet that `earlier` lacks, or with C++ that does more. Their old verdicts
+    # excuse nothing.
     uncompared: Collection[int] = ()
 
 
@@ -71,9 +72,8 @@ def verify_units(
             if second:
                 runs.append(other := _Run(second, prover_for, pasts[1]))
                 both = [index for index in second.indices if index in dag.verdicts]
-                other.find_illegal(
-                    find_illegal, [n for n in both if dag.verdicts[n].status is Status.VACUOUS]
-                )
+                own = [n for n in second.indices if is_unused(dag.prover, n, dag.verdicts.get(n))]
+                other.find_illegal(find_illegal, own)
                 alike = proved_alike(dag.prover, other.prover, both)
                 other.prove_rules(advance, {index: dag.verdicts[index] for index in alike})
             for run in runs:

@@ -33,6 +33,14 @@ def proved_alike(dag: Prover, global_isel: Prover, indices: Sequence[int]) -> li
     return found
 
 
+def is_unused(dag: Prover, index: int, verdict: Verdict | None) -> bool:
+    """Whether SelectionDAG never selects with the rule. `--changed` may have had no cause to prove it."""
+    if verdict:
+        return verdict.status is Status.VACUOUS
+    conditions = map(dag.verifier.guards.conditions, dag.verifier.entries(index))
+    return all(any(condition.never for condition in each) for each in conditions)
+
+
 class _Comparison:
     def __init__(self, dag: Prover, global_isel: Prover) -> None:
         from patsel.semantics.forms.feasibility import Feasibility  # It imports the solver, which is slow.

@@ -32,6 +32,33 @@ WRONG_FORMS = {
         "    return {{[=](MachineInstrBuilder &MIB) { MIB.addReg(Value); }, addNoFlags}};",
     ),
 }
+# Code that crashes, or that does what the model of machine IR can't follow.
+SUSPECT = {
+    "a dangling capture": (
+        "[=](MachineInstrBuilder &MIB) { MIB.addReg(Value)",
+        "[&](MachineInstrBuilder &MIB) { MIB.addReg(Value)",
+    ),
+    "a result among the inputs": ("MIB.addReg(Value);", "MIB.addReg(Value).addDef(Value);"),
+    "a constant read as a number": ("getCImm()->getSExtValue()", "getImm()"),
+    "a copy of a copy": (
+        "  Register Value;",
+        "  Register Value;\n"
+        "  if (mi_match(Root.getReg(), *MRI, m_Copy(m_Copy(m_GSub(m_Reg(Value), m_Reg())))))\n"
+        "    return {{[=](MachineInstrBuilder &MIB) { MIB.addReg(Value); }, addNoFlags}};",
+    ),
+    "the register of a widened constant": ("{Sum->getOperand(1).getReg(), Added", "{Added->VReg, Added"),
+    "a copy constructor": (
+        "Offset = 0;",
+        "Offset = 0;\n    Parts() = default;\n    Parts(const Parts &P) { Base = P.Base; }",
+    ),
+    "a constructor": ("Offset = 0;", "Offset = 0;\n    Parts() { Offset = 4; }"),
+    "a union": ("int64_t Offset = 0;", "union { int64_t Offset = 0; int64_t Other; };"),
+    "another block": (
+        "  if (Sum->getOpcode() !=",
+        "  if (Sum->getParent() != MRI->getVRegDef(Address)->getParent())\n"
+        "    Found.Offset = 4;\n  if (Sum->getOpcode() !=",
+    ),
+}
 HARMLESS = {
     "a name": ("Parts", "Pieces"),
     "a narrower guard": ("&& Turns == 64", "&& false"),
@@ -136,3 +163,40 @@ def test_an_undecided_rule_with_another_guard_is_new(both):
     both.commit((RECORDS, "def : Meaning<(SLL i32:$a, i32:$b), (shl $a, (and $b, (i32 31)))>;", ""))
     both.edit((RECORDS, "return takesTurns(MI);", "return true;"))
     assert both.verify("--changed", "HEAD")[0] == 3
+
+
+@pytest.mark.parametrize("edit", SUSPECT.values(), ids=SUSPECT)
+def test_a_suspect_edit_does_not_pass(both, edit):
+    both.commit()
+    both.edit((MATCHERS, *edit))
+    assert both.verify("--changed", "HEAD")[0] in (1, 3)
+
+
+def test_a_change_that_only_global_isel_sees_gets_findings(both):
+    never = "def never : PatFrag<(ops node:$a), (shl $a, (i32 1)), [{ return false; }]>,"
+    never += " ForGlobalISel<[{ return 0; }]>;"
+    wide = "def Wide : Pat<(never GPR:$a), (ADDS (ADD $a, $a), 16)>;"
+    both.commit((RECORDS, "def Double :", f"{never}\n{wide}\ndef Double :"))
+    both.edit((RECORDS, "[{ return 0; }]", "[{ return 1; }]"))
+    assert [each["rule"] for each in both.verify("--changed", "HEAD")[1]["findings"]] == ["Wide"]
+
+
+@pytest.mark.parametrize(("fields", "code"), [("", 0), ("let MinAlignment = 1;", 1)])
+def test_a_size_beside_an_alignment_is_not_tested(both, fields, code):
+    both.edit(
+        (
+            RECORDS,
+            "def Double :",
+            "def byte : PatFrag<(ops node:$p), (zextload $p)> { let IsLoad = 1; let MemoryVT = i8; "
+            + fields
+            + " }\ndef Byte : Pat<(i32 (byte GPR:$p)), (LB $p)>;\ndef Double :",
+        ),
+        (
+            RECORDS,
+            "def Offset :",
+            "let mayLoad = true in def LB : Op<(ins GPR:$p)>;\n"
+            "def : Meaning<(LB i32:$p), (i32 (zextloadi8 $p))>;\ndef Offset :",
+        ),
+    )
+    found, report = both.verify("--only", "Byte")
+    assert (found, by_name(report["rules"])["Byte"]["verdict"]) == (code, "refuted" if code else "proved")

@@ -1,5 +1,7 @@
 """Models of `MachineInstrBuilder`, and what the operands that it is given amount to."""
 
+from itertools import dropwhile
+
 from patsel.cxx import new_nodes, nodes
 from patsel.cxx.integers import convert, truth
 from patsel.cxx.models import Models
@@ -71,11 +73,14 @@ def _operand_at(run: Run, builder: InstrBuilder, index: int) -> CxxValue:
 def rendered(run: Run, builder: InstrBuilder) -> list[SDValue]:
     """The operands that the builder was given, other than those that it defines, as a DAG has them."""
     given = map(run.pick, run.items(run.read("the operands", Place(builder.operands))).values)
-    return [
-        _as_value(run, each)
-        for each in given
-        if not (isinstance(each, MachineOperand) and each.role == "def")
-    ]
+    inputs = list(dropwhile(_is_definition, given) if builder.opcode else given)
+    if any(map(_is_definition, inputs)):
+        raise Untranslatable("adds a result among an instruction's inputs")
+    return [_as_value(run, each) for each in inputs]
+
+
+def _is_definition(operand: CxxValue) -> bool:
+    return isinstance(operand, MachineOperand) and operand.role == "def"
 
 
 def _as_value(run: Run, operand: CxxValue) -> SDValue:

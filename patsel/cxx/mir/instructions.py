@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from patsel.cxx import nodes
 from patsel.cxx.facts import Ask
 from patsel.cxx.integers import number
-from patsel.cxx.mir.opcodes import HALVES, has_opcode, has_property, is_copy
+from patsel.cxx.mir.opcodes import HALVES, has_opcode, has_property, is_copy, tests_copy
 from patsel.cxx.models import Models
 from patsel.cxx.names import BOOL, INT
 from patsel.cxx.run import Run
@@ -23,6 +23,7 @@ from patsel.cxx.values import (
     Name,
     NewVReg,
     Query,
+    SDNode,
     SDValue,
     Untranslatable,
     Variable,
@@ -169,7 +170,29 @@ def _is_immediate(run: Run, operand: MachineOperand) -> Term:
 
 
 def _immediate(run: Run, operand: MachineOperand) -> Term:
+    shape = _value(operand).shape
+    is_settled = operand.role in ("def", "literal") or bool(shape.opcode) or bool(shape.dag)
+    if is_settled and operand.role != "matched":
+        run.require(_is_immediate(run, operand), "calls `getImm` on an operand that isn't a plain number")
     return nodes.sign_extended(run, nodes.cast(run, _value(operand), "ConstantSDNode").value)
+
+
+def _literal(run: Run, operand: MachineOperand, node_class: str) -> SDNode:
+    is_literal = operand.role == "literal" and _is_immediate(run, operand) is FALSE
+    run.require(const(is_literal, 1), "takes the constant from an operand that holds none")
+    return nodes.cast(run, _value(operand), node_class)
+
+
+def _register(run: Run, operand: MachineOperand) -> VReg | NewVReg:
+    run.require(const(operand.role != "literal", 1), "takes the register from an operand that holds none")
+    return operand.register
+
+
+def _is_unselected(register: VReg) -> Term:
+    """Selection runs upwards, but a value from another block may be selected already."""
+    value = register.value
+    is_open = not (nodes.opcode(value) or value.shape.constant or value.path == (USER,))
+    return ~is_copy(register) & (~has_property(value, "selected already") if is_open else TRUE)
 
 
 def _parent(operand: MachineOperand) -> MachineInstr:
@@ -216,15 +239,15 @@ _register_at("getSourceReg", len(HALVES))
 _register_at("getDstReg", 0)
 _register_at("getBaseReg", 1)
 _register_at("getOffsetReg", 2)
-INSTRUCTION.add("isCopy", "MachineInstr -> bool", lambda each: is_copy(each.register))
-INSTRUCTION.add("isPreISelOpcode", "MachineInstr -> bool", lambda each: ~is_copy(each.register))
+INSTRUCTION.add("isCopy", "MachineInstr -> bool", lambda each: tests_copy(each.register))
+INSTRUCTION.add("isPreISelOpcode", "MachineInstr -> bool", lambda each: _is_unselected(each.register))
 INSTRUCTION.add("getFlag", "MachineInstr Name -> bool", _flag)
 INSTRUCTION.add("hasOneMemOperand", "MachineInstr -> bool", lambda each: TRUE if _access(each) else FALSE)
 INSTRUCTION.add("memoperands_begin getMMO", "MachineInstr -> any", _access)
 INSTRUCTION.add("getParent", "any -> any", lambda _: Query("MBB"))
 INSTRUCTION.add("getMF", "any -> any", lambda _: Query("MF"))
 INSTRUCTION.add("getDebugLoc", "any -> any", lambda _: LOCATION)
-OPERAND.add("getReg", "MachineOperand -> any", lambda operand: operand.register)
+OPERAND.add("getReg", "run MachineOperand -> any", _register)
 OPERAND.add("isDef", "MachineOperand -> bool", lambda operand: int(operand.role == "def"))
 OPERAND.add("isImm", "run MachineOperand -> bool", _is_immediate)
 OPERAND.add(
@@ -233,13 +256,9 @@ OPERAND.add(
     lambda run, each: FALSE if each.role == "literal" else ~_is_immediate(run, each),
 )
 OPERAND.add("getImm", "run MachineOperand -> i64", _immediate)
+OPERAND.add("getCImm", "run MachineOperand -> any", lambda run, each: _literal(run, each, "ConstantSDNode"))
 OPERAND.add(
-    "getCImm", "run MachineOperand -> any", lambda run, each: nodes.cast(run, _value(each), "ConstantSDNode")
-)
-OPERAND.add(
-    "getFPImm",
-    "run MachineOperand -> any",
-    lambda run, each: nodes.cast(run, _value(each), "ConstantFPSDNode"),
+    "getFPImm", "run MachineOperand -> any", lambda run, each: _literal(run, each, "ConstantFPSDNode")
 )
 OPERAND.add("getIndex", "MachineOperand -> any", lambda operand: FrameSlot(_value(operand)))
 OPERAND.add("getShuffleMask", "MachineOperand -> any", _mask)

@@ -50,9 +50,33 @@ def is_copy(register: VReg) -> Term:
     return FALSE if register.is_source or is_matched else has_property(register.value, copy_name(register))
 
 
+def rule_out_further_copy(register: VReg) -> None:
+    """For C++ that asks whether a copy's source is itself a copy, or a physical register."""
+    shape = register.value.shape
+    if not register.is_source or nodes.opcode(register.value) or shape.constant:
+        return
+    if not shape.dag:
+        raise Untranslatable("asks what a copy is made from, other than a value that isn't copied")
+    shape.dag.assume("a copy is of a virtual register that is no copy itself")
+
+
+def tests_copy(register: VReg) -> Term:
+    rule_out_further_copy(register)
+    return is_copy(register)
+
+
+def is_constant(value: SDValue, node_class: str) -> Term:
+    """An integer's register may hold a `G_FCONSTANT`, and a float's a `G_CONSTANT`. No fact says that."""
+    shape, holds = value.shape, nodes.is_a(value, node_class)
+    is_open = not (shape.dag or shape.opcode or shape.constant)
+    if holds is FALSE and is_open and shape.type and not shape.type.vector_length:
+        raise Untranslatable(f"asks whether a `{shape.type.name}` is a constant of another type")
+    return holds
+
+
 def has_opcode(run: Run, register: VReg, generic: str) -> Term:
     if generic == "COPY":
-        return is_copy(register)
+        return tests_copy(register)
     return ~is_copy(register) & _is_node(run, register.value, generic)
 
 
@@ -61,7 +85,7 @@ def _is_node(run: Run, value: SDValue, generic: str) -> Term:
     if value.path == (USER,):
         return _is_user(run, value, generic)
     if generic == "G_CONSTANT":
-        return nodes.is_a(value, "ConstantSDNode")
+        return is_constant(value, "ConstantSDNode")
     memo, key = run.context.environment.memo, ("nodes of", generic)
     if key not in memo:
         memo[key] = [node for node, generics in table.items() if generic in generics]

@@ -8,7 +8,7 @@ from patsel.cxx.conversions import coerce
 from patsel.cxx.facts import Ask
 from patsel.cxx.integers import convert
 from patsel.cxx.mir import instructions, registers
-from patsel.cxx.mir.opcodes import CONCAT, has_opcode, is_copy
+from patsel.cxx.mir.opcodes import CONCAT, has_opcode, tests_copy
 from patsel.cxx.names import INT64
 from patsel.cxx.run import Run
 from patsel.cxx.values import (
@@ -59,9 +59,9 @@ def match(run: Run, matcher: CxxValue, register: VReg) -> Term:
         case "m_SpecificReg", (other,) if isinstance(other := _read(run, other), VReg | NewVReg):
             return registers.is_same(register, other)
         case "m_Copy", (inner,):
-            return _then(run, is_copy(register), [(inner, registers.source(register))])
+            return _then(run, tests_copy(register), [(inner, registers.source(register))])
         case "m_OneUse" | "m_OneNonDBGUse", (inner,):
-            return _then(run, nodes.ask(register.value, Ask.ONE_USE), [(inner, register)])
+            return _then(run, registers.uses(Ask.ONE_USE)(register), [(inner, register)])
         case "m_all_of", _:
             return _then(run, TRUE, [(each, register) for each in arguments])
         case "m_any_of", _:
@@ -122,11 +122,12 @@ def _instruction(run: Run, opcode: str, parts: Sequence[CxxValue], commutes: boo
 
 def _constant(run: Run, matcher: Matcher, register: VReg) -> Term:
     name = matcher.name.removesuffix("OrSplat")
-    if name != matcher.name or name in ("m_GCst", "m_GFCst"):
-        register = registers.source(register) if name.startswith("m_G") else register
-        if name != matcher.name and (element := _splat(run, register.value, name == "m_GFCst")):
-            register = VReg(element, is_source=True)
-    found = registers.float_constant(register) if name == "m_GFCst" else registers.integer_constant(register)
+    if name != matcher.name and (element := _splat(run, register.value, name == "m_GFCst")):
+        register = VReg(element, is_source=True)
+    if name in ("m_GCst", "m_GFCst"):
+        found = registers.looked_through(register, name == "m_GFCst")
+    else:
+        found = registers.integer_constant(register)
     match name, matcher.arguments:
         case "m_ICst", (Place() as place,):
             number = registers.sign_extended(found) if isinstance(place.type, IntType) else found
@@ -134,8 +135,7 @@ def _constant(run: Run, matcher: Matcher, register: VReg) -> Term:
                 with run.only_if(found.present):
                     _bind(run, place, number.value)
         case "m_GCst" | "m_GFCst", (Place() as place,):
-            struct = "ValueAndVReg" if name == "m_GCst" else "FPValueAndVReg"
-            _bind(run, place, registers.with_register(struct, found, register))
+            _bind(run, place, found)
         case "m_SpecificICst", (wanted,):
             return _equals(found, convert(_read(run, wanted), INT64).term)
         case _, () if name in _NUMBERS:

@@ -7,7 +7,16 @@ from msgspec.structs import replace
 from patsel.cxx import nodes, selectiondag, valuetypes
 from patsel.cxx.facts import Ask, Fact
 from patsel.cxx.integers import number, truth
-from patsel.cxx.mir.opcodes import copy_name, has_opcode, has_property, is_copy, is_generic, machine_ir
+from patsel.cxx.mir.opcodes import (
+    copy_name,
+    has_opcode,
+    has_property,
+    is_constant,
+    is_copy,
+    is_generic,
+    machine_ir,
+    rule_out_further_copy,
+)
 from patsel.cxx.models import Models
 from patsel.cxx.names import INT64, UNSIGNED
 from patsel.cxx.run import Run
@@ -27,6 +36,7 @@ from patsel.cxx.values import (
     NewVReg,
     Query,
     SDNode,
+    Untranslatable,
     VReg,
     struct_of,
 )
@@ -36,6 +46,8 @@ SERVICES = Models()  # Methods of the function's objects, which only these have.
 REGISTER = Models()
 TYPE = Models()
 UTILITIES = Models()
+
+_RESIZES = ("ISD::TRUNCATE", "ISD::SIGN_EXTEND", "ISD::ZERO_EXTEND")
 
 
 def source(register: VReg) -> VReg:
@@ -49,6 +61,12 @@ def is_same(a: VReg | NewVReg, b: VReg | NewVReg) -> Term:
         return FALSE
     one_copy = has_property(a.value, f"{copy_name(a)} and {copy_name(b)} at once")
     return same & is_copy(a).eq(is_copy(b)) & (~is_copy(a) | one_copy)
+
+
+def _is_physical(register: VReg | NewVReg) -> Term:
+    if isinstance(register, VReg):
+        rule_out_further_copy(register)
+    return FALSE
 
 
 def _bank(run: Run, register: VReg | NewVReg, *_: CxxValue) -> Items:
@@ -100,24 +118,24 @@ def same_type(run: Run, a: LLT, b: LLT) -> Term:
 
 
 def integer_constant(register: VReg) -> Maybe:
-    is_constant = nodes.is_a(register.value, "ConstantSDNode")
-    if is_constant is FALSE:
+    if (holds := is_constant(register.value, "ConstantSDNode")) is FALSE:
         return NOTHING
-    return Maybe(~is_copy(register) & is_constant, APInt(nodes.constant_bits(register.value)))
+    return Maybe(~is_copy(register) & holds, APInt(nodes.constant_bits(register.value)))
 
 
 def float_constant(register: VReg) -> Maybe:
-    is_constant = nodes.is_a(register.value, "ConstantFPSDNode")
-    return (
-        NOTHING
-        if is_constant is FALSE
-        else Maybe(~is_copy(register) & is_constant, nodes.float_bits(register.value))
-    )
+    if (holds := is_constant(register.value, "ConstantFPSDNode")) is FALSE:
+        return NOTHING
+    return Maybe(~is_copy(register) & holds, nodes.float_bits(register.value))
 
 
-def with_register(name: str, found: Maybe, register: VReg) -> Maybe:
-    """LLVM also looks through extensions of a constant, and gives the value that they have."""
-    return replace(found, value=found.value and struct_of(name, Value=found.value, VReg=register))
+def looked_through(register: VReg, is_float: bool) -> Maybe:
+    """LLVM also looks through extensions of a constant. So the value is known, and its `VReg` is not."""
+    if register.value.shape.opcode in _RESIZES:
+        raise Untranslatable("looks for a constant under an extension that the pattern matches")
+    found = (float_constant if is_float else integer_constant)(source(register))
+    name = "FPValueAndVReg" if is_float else "ValueAndVReg"
+    return replace(found, value=found.value and struct_of(name, Value=found.value))
 
 
 def sign_extended(found: Maybe) -> Maybe:
@@ -149,7 +167,7 @@ def _as_in_the_dag(name: str, method: str, signature: str = "") -> None:
     SERVICES.add(name, f"run VReg {signature} -> any", model)
 
 
-def _uses(question: Ask) -> Callable[[VReg], Term]:
+def uses(question: Ask) -> Callable[[VReg], Term]:
     """A copy has uses of its own."""
     return lambda each: ite(
         is_copy(each),
@@ -182,8 +200,8 @@ SERVICES.add("getVRegDef getUniqueVRegDef", "VReg -> any", MachineInstr)
 SERVICES.add("getType", "run VReg -> any", _type)
 SERVICES.add("getRegBank getRegBankOrNull", "run VReg ... -> any", _bank)
 SERVICES.add("getRegBank getRegBankOrNull", "run NewVReg ... -> any", _bank)
-SERVICES.add("hasOneUse hasOneNonDBGUse", "VReg -> bool", _uses(Ask.ONE_USE))
-SERVICES.add("use_empty use_nodbg_empty", "VReg -> bool", _uses(Ask.NO_USE))
+SERVICES.add("hasOneUse hasOneNonDBGUse", "VReg -> bool", uses(Ask.ONE_USE))
+SERVICES.add("use_empty use_nodbg_empty", "VReg -> bool", uses(Ask.NO_USE))
 SERVICES.add("getRegInfo", "-> any", lambda: Query("MRI"))
 SERVICES.add("getParent", "-> any", lambda: Query("MF"))
 _as_in_the_dag("getKnownBits", "computeKnownBits")
@@ -194,8 +212,9 @@ _as_in_the_dag("isKnownNeverNaN", "isKnownNeverNaN")
 _as_in_the_dag("isKnownNeverSNaN", "isKnownNeverSNaN")
 _analysis("getKnownZeroes", "-> ap", lambda value: nodes.known_bits(value).zero)
 _analysis("getKnownOnes", "-> ap", lambda value: nodes.known_bits(value).one)
-REGISTER.add("isValid isVirtual", "any -> bool", truth)
-REGISTER.add("isPhysical", "any -> bool", lambda _: FALSE)
+REGISTER.add("isValid", "any -> bool", truth)
+REGISTER.add("isVirtual", "any -> bool", lambda register: truth(register) & ~_is_physical(register))
+REGISTER.add("isPhysical", "any -> bool", _is_physical)
 
 _of_register("getDefIgnoringCopies", "any", lambda register: MachineInstr(source(register)))
 _of_register("getSrcRegIgnoringCopies", "any", source)
@@ -208,16 +227,8 @@ _of_register(
 )
 _of_register("getIConstantVRegVal", "any", integer_constant)
 _of_register("getIConstantVRegSExtVal", "any", lambda register: sign_extended(integer_constant(register)))
-_of_register(
-    "getIConstantVRegValWithLookThrough",
-    "any",
-    lambda each: with_register("ValueAndVReg", integer_constant(source(each)), source(each)),
-)
-_of_register(
-    "getFConstantVRegValWithLookThrough",
-    "any",
-    lambda each: with_register("FPValueAndVReg", float_constant(source(each)), source(each)),
-)
+_of_register("getIConstantVRegValWithLookThrough", "any", lambda each: looked_through(each, False))
+_of_register("getFConstantVRegValWithLookThrough", "any", lambda each: looked_through(each, True))
 _of_register("getConstantFPVRegVal", "any", _float_pointer)
 _of_register("isKnownNeverNaN", "bool", lambda register: selectiondag.never_nan(register.value))
 _of_register("isKnownNeverSNaN", "bool", lambda register: selectiondag.never_signalling(register.value))

@@ -279,6 +279,9 @@ class OpenDag:
             self._narrow(node, chosen)
         return next(answer for answer, types in groups.items() if types & node.types)
 
+    def assume(self, assumption: str) -> None:
+        self.assumptions.add(assumption)
+
     def bank(self) -> str:
         self.assumptions.update([self._known.assumption] if self._known else ())
         return self._known.bank if self._known else ""
