@@ -5,13 +5,13 @@ import re
 
 from patsel.dag.vocabulary import DagType, Mistake
 
-_INTEGER = re.compile(r"-?(0[xX][0-9a-fA-F]{1,64}|[0-9]{1,64})")
+_INTEGER = re.compile(r"-?(0[xX][0-9a-fA-F]{1,16384}|[0-9]{1,4000})")
 _EXPONENT_BITS = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}
 
 
 def constant_bits(value: int | float | str, type: DagType) -> int:
-    if type.vector_length or not 0 < type.bits <= 64:
-        raise Mistake(f"a constant must be a scalar of at most 64 bits, which {type.name} isn't")
+    if type.vector_length or not type.bits:
+        raise Mistake(f"a constant must be a scalar, which {type.name} isn't")
     if type.kind == "float":
         if not isinstance(value, str):
             return _round(value, type)

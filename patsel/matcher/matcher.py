@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from patsel.dag.code import Code
 from patsel.dag.model import ARG, TARGET_CONSTANT, Dag
-from patsel.dag.vocabulary import unknown
+from patsel.dag.vocabulary import Mistake, unknown
 from patsel.diagnostics import InputError, Note, PatselError
 from patsel.gc_pause import paused_gc
 from patsel.matcher.interpreter import TreeRun, transfer_for
@@ -240,7 +240,10 @@ class Matcher:
             known = ", ".join(processors)
             hint = f"the target has {known}" if known else "the target describes no processors"
             raise InputError(unknown("processor", mcpu, list(processors)), None, [Note(hint)])
-        graph = Graph(self.tables, DagAdapter(dag), dag.roots, dag.effects)
+        try:
+            graph = Graph(self.tables, DagAdapter(dag), dag.roots, dag.effects)
+        except Mistake as mistake:
+            raise InputError(str(mistake)) from None
         answers = self.selection.answers(mcpu or self.default_processor, dag.mode)
         return Selector(self.tables, graph, answers, {})
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from patsel.dag.model import ARG, ASSERTIONS
+from patsel.dag.types import TypeTable
 from patsel.dag.vocabulary import SYMBOL_TYPE, DagType, Signature, TypeConstraint, Vocabulary
 from patsel.rules.model import Operator, RuleSet
 
@@ -52,9 +53,9 @@ def vocabulary_of(rules: RuleSet) -> Vocabulary:
             ordered = atomic.name if atomic and alike else ""
             operators[name] = operators[plain.name] = plain._replace(atomic=ordered)
     aliases = {alias: operators[name] for alias, name in rules.aliases.items() if name in operators}
-    types = {
-        name: DagType(name, t.kind, t.bits, t.vector_length, t.element) for name, t in rules.types.items()
-    }
+    types = TypeTable(
+        (name, DagType(name, t.kind, t.bits, t.vector_length, t.element)) for name, t in rules.types.items()
+    )
     operators |= {alias: each for alias, each in aliases.items() if alias not in operators}
     operators[ARG] = Signature(ARG, ARG, 1, 0)
     codes = frozenset(rules.condition_codes)

@@ -4,10 +4,11 @@ It is plain data that refers to records by name, so it can be serialized into th
 """
 
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec import Struct
 
+from patsel.dag.types import spelled_type
 from patsel.diagnostics import Span
 from patsel.rules.mir import Combine, CxxCombine, Equivalence
 
@@ -278,3 +279,10 @@ class RuleSet(Struct):
     selector: str = ""  # The C++ file that has the ComplexPatterns' functions, if the rules are LLVM's.
     global_isel: GlobalISel | None = None
     is_global_isel: bool = False  # The entries and their C++ are GlobalISel's.
+
+    def value_type(self, name: str) -> ValueType | None:
+        """A declared type, or one that a DAG may spell without a record, such as `i24`."""
+        if name in self.types:
+            return self.types[name]
+        spelled = spelled_type(name)
+        return spelled and ValueType(name, cast(Literal["int", "float"], spelled.kind), *spelled[2:])

@@ -46,9 +46,9 @@ class Interpreter:
         self._expanding: list[Meaning] = []
 
     def type(self, name: str) -> ValueType:
-        if name not in self.rules.types:
-            raise Unsupported(f"type {name}")
-        return self.rules.types[name]
+        if found := self.rules.value_type(name):
+            return found
+        raise Unsupported(f"type {name}")
 
     def call(self, tree: Tree, args: Sequence[Value]) -> NodeCall:
         """Build the `NodeCall` for a node. `args` are the values of its operands other than symbols."""

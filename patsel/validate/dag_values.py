@@ -75,7 +75,7 @@ class DagValues:
         if node.opcode in CONSTANTS:
             return [Value.of(types[0], const(node.value, width_of(types[0])))]
         args = [self._use(each) for each in node.operands if not isinstance(each, str)]
-        symbols = [rules.types.get(each, each) for each in node.operands if isinstance(each, str)]
+        symbols = [rules.value_type(each) or each for each in node.operands if isinstance(each, str)]
         call = NodeCall(interpreter.effects, rules.operators[node.op], types, args, symbols)
         call.flags = dict.fromkeys(node.flags, TRUE)
         call.uniform = lambda number: TRUE if args[number].bits.is_const else FALSE
@@ -84,7 +84,7 @@ class DagValues:
             space, alignment = const(memory.addrspace, 32), const(memory.align, 64)
             locate = partial(target.memory.locate, context)
             call.memory = MemoryOperand(
-                rules.types[memory.type],
+                interpreter.type(memory.type),
                 memory.extension,
                 space,
                 alignment,

@@ -87,7 +87,7 @@ MISTAKES = {
     "65520.0 doesn't fit in f16": _constant(65520.0, "f16"),
     "1e+300 doesn't fit in f32": _constant(1e300, "f32"),
     "a float's value is a number, or its bits": _constant("1.5", "f32"),
-    "a constant must be a scalar of at most 64 bits": _constant(0, "v2i32"),
+    "a constant must be a scalar": _constant(0, "v2i32"),
     "`load` needs a `mem`": _with(node("n", "load", "x")),
     "missing key `addrspace`": _with(node("n", "load", "x", mem={})),
     "`addrspace` must be between": _mem(addrspace=-1),

@@ -176,7 +176,7 @@ def test_float_constants(library, constant, bits):
         ("t2: i32 = add t1, Constant:i32^<5", "isn't closed"),
         ("t2: i32 = add t1, ^Constant:i32<4294967296>", "doesn't fit"),
         ("t2: i32 = ^add t1, t2", "on a cycle"),
-        ("t2: i24 = ^truncate t1", "unknown type `i24`"),
+        ("t2: q24 = ^truncate t1", "unknown type `q24`"),
         ("t2: i64 = ^add t1, t1", "must have the type of"),
         ("t1: i32 = ^ctpop t1", "defined twice"),
         ("t2: i32,i32,ch = ^load<(load (s32)), <post-inc>> t1:1, t1, t1", "indexed access"),

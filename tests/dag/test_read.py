@@ -94,3 +94,12 @@ def test_results_glue_and_chains():
 
 def test_guards_number_extensions_and_orderings_as_the_dag_does():
     assert (model.EXTENSIONS, model.ORDERINGS) == (facts.EXTENSIONS, facts.ORDERINGS)
+
+
+def test_a_type_needs_no_record():
+    wide = node("k", "imm", type="i200", value=hex(1 << 199))
+    nodes = [wide, node("t", "trunc", "k", type="i24"), node("v", "bitconvert", "t", type="v3i8")]
+    dag = read(toy(), encode(nodes, ["v"]))
+    assert [(each.types, each.value) for each in dag.nodes[::2]] == [(("i200",), 1 << 199), (("v3i8",), 0)]
+    with pytest.raises(InputError, match=r"must have the size of operand 0 \(i24\)"):
+        read(toy(), encode([*nodes[:2], node("v", "bitconvert", "t", type="v5i8")], ["v"]))

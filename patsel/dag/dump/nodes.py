@@ -128,7 +128,7 @@ class NodeTranslator:
 
     def widened(self, asserted: str) -> str:
         """Rounds an asserted width that no record names, such as i10, up to one that does. It still holds."""
-        if asserted in self._vocabulary.types or not asserted[1:].isdecimal():
+        if not asserted.startswith("i") or not asserted[1:].isdecimal():
             return asserted
         scalars = (t for t in self._vocabulary.types.values() if t.kind == "int" and not t.vector_length)
         wide_enough = [(t.bits, t.name) for t in scalars if t.bits >= int(asserted[1:8])]

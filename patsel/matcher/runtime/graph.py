@@ -135,6 +135,8 @@ class Graph:
             if node.type not in self._tables.types:
                 raise Mistake(f"node `{name}`: {unknown('type', node.type, list(self._tables.types))}")
             width = self._tables.types[node.type].bits
+            if width > 64:  # Guards and immediates have 64 bits.
+                raise Mistake(f"node `{name}`: a constant that is selected has at most 64 bits")
             node.value = adapter.value(host) & (1 << width) - 1
             if node.opcode == TARGET_CONSTANT:
                 node.opcode, node.operand = CONSTANT, signed_bits(node.value, width)
