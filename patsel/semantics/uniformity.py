@@ -22,6 +22,7 @@ class Lanes:
     is_vector_register: Callable[[str], bool]
     diverges: Callable[[str], bool]  # An instruction whose lanes may differ although its operands don't.
     broadcasts: Callable[[str], bool]  # An instruction that makes a uniform value from a divergent one.
+    scalar_bank: str = ""  # GlobalISel's register bank for uniform values.
 
 
 class ScalarUse(NamedTuple):

@@ -18,6 +18,8 @@ from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, Rule
 from patsel.semantics.backend import Backend
+from patsel.semantics.forms.alternatives import form_id
+from patsel.semantics.forms.model import Exploration
 from patsel.semantics.target import Target
 from patsel.semantics.uniformity import subtrees
 from patsel.verify.report import UNJUDGED, Report
@@ -157,7 +159,14 @@ class CxxChanges:
             # What such code calls may be unreached as well.
             if (callee := self.edited(words)) and callee not in found.entered:
                 return callee
-        return ""
+        return self._edited_pattern(name) if self._differs_only_beyond(name, found) else ""
+
+    def _differs_only_beyond(self, name: str, found: Exploration) -> bool:
+        """Whether the search has a bound, and the edit changes no form that it found."""
+        earlier = self._old.complex_models
+        if found.bound is None or name not in earlier.rules.complex_patterns or not earlier.is_executed(name):
+            return False
+        return {*map(form_id, found.forms)} == {*map(form_id, earlier.finder.explore(name).forms)}
 
 
 def _reach(backend: Backend, words: Sequence[str]) -> list[Definition]:

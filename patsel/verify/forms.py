@@ -22,6 +22,7 @@ from patsel.verify.baseline import Baseline, compared
 from patsel.verify.form_changes import same_before, stopped_before
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import PatternSummary
+from patsel.verify.scalar_outputs import loosened
 
 _FIRST_BATCH = 4
 _POINTED_TO = 3  # The refuted forms whose places a rule lists.
@@ -125,6 +126,7 @@ class FormReview:
             placed.append(replace(first, rule=replace(first.rule, id=form_rule_id(name, form))))
         faults = _folded([self._compared(verdict, verdict.rule.id in known) for verdict in placed])
         self.faults += [*faults, *(self._stopped(name, stop) for stop in found.stops)]
+        self.faults += itertools.islice(self._loosened(name, found.site, tried), 1)
         self._refuted[name] = list(
             dict.fromkeys(each.rule.span for each in faults if each.status is Status.REFUTED)
         )
@@ -140,6 +142,17 @@ class FormReview:
             found.bound,
             tuple(f"{Span(*stop.site[:2])}: {stop.reason}" for stop in found.gaps),
         )
+
+    def _loosened(self, name: str, site: Site, tried: Sequence[tuple[Form, Verdict]]) -> Iterator[Verdict]:
+        proved = {id(form): verdict for form, verdict in tried if verdict.status is Status.PROVED}
+        earlier = self._earlier and self._earlier.target.complex_models
+        if not (proved and earlier and name in earlier.rules.complex_patterns and earlier.is_executed(name)):
+            return
+        old, new = earlier.finder.explore(name).forms, (form for form, _ in tried if id(form) in proved)
+        for form, operand in loosened(self._prover.target, name, old, new):
+            reason = f"it no longer tests that the value for {operand} is uniform"
+            verdict = _placed(proved[id(form)], form, site)
+            yield replace(verdict, status=Status.UNKNOWN, reason=reason, change=Change.NEW)
 
     def _compared(self, verdict: Verdict, is_known: bool) -> Verdict:
         if self._baseline is None:

@@ -47,4 +47,5 @@ LANES = Lanes(
         r"|FLAT_LOAD|DS_(\w+_RTN|\w*ADDTID|\w*PERMUTE|SWIZZLE|\w+_TR)|(?!S_)\w+_(ATOMIC|ADDTID)"
     ),
     broadcasts=_starts("V_READ(FIRST)?LANE|WAVE_REDUCE"),
+    scalar_bank="SGPRRegBank",
 )
