@@ -33,6 +33,7 @@ class Input:
     dag: Dag
     mcpu: str | None = None  # The processor that LLVM's stack dump names.
     warnings: Sequence[Note] = ()
+    wave_size: int | None = None  # The wave size that the input asks for.
 
     def _repr_html_(self) -> str | None:
         draw = getattr(self.dag, "_repr_html_", None)
