@@ -246,13 +246,13 @@ def unknown(what: str, name: str, known: Sequence[str]) -> str:
 
 # ---- Converts the `value` of a constant node to its bits.
 
-_INTEGER = re.compile(r"-?(0[xX][0-9a-fA-F]{1,64}|[0-9]{1,64})")
+_INTEGER = re.compile(r"-?(0[xX][0-9a-fA-F]{1,16384}|[0-9]{1,4000})")
 _EXPONENT_BITS = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}
 
 
 def constant_bits(value: int | float | str, type: DagType) -> int:
-    if type.vector_length or not 0 < type.bits <= 64:
-        raise Mistake(f"a constant must be a scalar of at most 64 bits, which {type.name} isn't")
+    if type.vector_length or not type.bits:
+        raise Mistake(f"a constant must be a scalar, which {type.name} isn't")
     if type.kind == "float":
         if not isinstance(value, str):
             return _round(value, type)
@@ -1031,6 +1031,8 @@ class Graph:
             if node.type not in self._tables.types:
                 raise Mistake(f"node `{name}`: {unknown('type', node.type, list(self._tables.types))}")
             width = self._tables.types[node.type].bits
+            if width > 64:  # Guards and immediates have 64 bits.
+                raise Mistake(f"node `{name}`: a constant that is selected has at most 64 bits")
             node.value = adapter.value(host) & (1 << width) - 1
             if node.opcode == TARGET_CONSTANT:
                 node.opcode, node.operand = CONSTANT, signed_bits(node.value, width)

@@ -3,7 +3,6 @@
 import doctest
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,9 +11,11 @@ import pytest
 
 from oracles.amdgpu.llc_errors import PERM
 from oracles.tools import ROOT, tool
+from tests.backend.standin import write_back_end
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RULE = "def : GCNPat<(add i32:$x, i32:$y), (V_ADD_U32_e64 $x, $y)>;\n"
+FLOAT_RULE = "def : GCNPat<(fadd (f32 (VOP3Mods f32:$x, i32:$m)), f32:$y), (V_ADD_F32_e64 $m, $x, 0, $y)>;\n"
 OWN = f'include "AMDGPU.td"\n{RULE}'
 # The commands that show a refutation or a node with no rule.
 FAILING = ("wrong-bfe.td", "crash.ll")
@@ -34,15 +35,11 @@ def lay_out(directory):
     """Create the files that the commands expect, with the library's target standing in for LLVM's."""
     for name in ("examples", "patterns"):
         (directory / name).symlink_to(ROOT / name)
-    target = directory / "llvm/lib/Target/AMDGPU"
-    shutil.copytree(ROOT / "patterns/amdgpu", target / "amdgpu")
+    places = {"SIInstructions.td": 2101, "VOP3Instructions.td": 927, "SOPInstructions.td": 835}
+    files = {name: "\n" * (line - 1) + RULE for name, line in places.items()}
+    write_back_end(directory / "llvm/lib/Target/AMDGPU", files | {"VOP2Instructions.td": FLOAT_RULE})
     (directory / "llvm/include").mkdir()
     (directory / "llvm-project").symlink_to(".")
-    places = {"SIInstructions.td": 2101, "VOP3Instructions.td": 927}
-    for name, line in places.items():
-        (target / name).write_text("\n" * (line - 1) + RULE)
-    includes = "".join(f'include "{name}"\n' for name in places)
-    (target / "AMDGPU.td").write_text((ROOT / "patterns/AMDGPU.td").read_text() + includes)
     for name, text in {
         "my-rules.td": OWN,
         "mine.td": OWN,

@@ -14,8 +14,9 @@ from patsel.terms import const
 def _fingerprint():
     """Return a hash of every fact about operand 1, its operand 0, and an operand that may not exist."""
     details = {Ask.OPCODE: "ISD::ADD", Ask.TYPE: "i32", Ask.FLAG: "nsw", Ask.MEMORY_TYPE: "i8"}
+    of_machine_ir = Ask.BANK, Ask.PROPERTY
     mixed = const(0, 64)
-    for ask in (each for each in Ask if each not in (Ask.ANALYSIS, Ask.SUBTARGET)):
+    for ask in (each for each in Ask if each not in (Ask.ANALYSIS, Ask.SUBTARGET, *of_machine_ir)):
         for path in ((1,), (1, 0), (1, 2)):
             mixed = mixed * 1_000_003 + Fact(ask, path, details.get(ask, "")).term.zext(64)
     return mixed

@@ -5,7 +5,6 @@ import sys
 from dataclasses import replace
 
 import pytest
-from msgspec import structs
 
 from oracles.tools import ROOT, tool
 from patsel import api
@@ -13,6 +12,7 @@ from patsel.report.reproducer import as_text, names
 from patsel.reproduce.llc import Closeness
 from patsel.rules.model import ValueType
 from patsel.semantics.ir import constant
+from tests.backend.standin import write_back_end
 from tests.verify.helpers import TOY, expectations
 
 CASES = sorted((ROOT / "tests/refine/cases").glob("*.td"))
@@ -219,15 +219,20 @@ def test_what_later_passes_rewrite_is_forbidden_just_after_selection(tmp_path):
     assert "CHECK-NOT" not in text and "ISEL-NOT" in text and not passes(file, 19) and passes(file, 22)
 
 
-def test_global_isel_is_used_where_it_is_at_fault(tmp_path):
-    rule = "(i32 (rotr i32:$x, i32:$n)), (V_ALIGNBIT_B32_e64 $n, $x, $x)"
-    (tmp_path / "rules.td").write_text(f"{HEAD}def R : GCNPat<{rule}>;")
-    patterns = api.load(tmp_path / "rules.td")
-    [verdict] = patterns.verify(jobs=1, hints=False).rules
-    for selector, expected in {"": False, "SelectionDAG": False, "GlobalISel": True}.items():
-        report = api.Report([structs.replace(verdict, selector=selector)], [])
-        [found] = patterns.reproducers(report, jobs=1).values()
-        assert ("-global-isel <" in as_text(found)) == expected
+@pytest.mark.parametrize(
+    ("dag", "global_isel", "is_used"),
+    [("true", "true", False), ("true", "false", False), ("false", "true", True)],
+)
+def test_global_isel_is_used_where_it_alone_is_at_fault(tmp_path, dag, global_isel, is_used):
+    rules = f"""
+        let GISelPredicateCode = [{{ return {global_isel}; }}] in
+        def turn : PatFrag<(ops node:$x, node:$n), (rotr node:$x, node:$n), [{{ return {dag}; }}]>;
+        def R : GCNPat<(i32 (turn i32:$x, i32:$n)), (V_ALIGNBIT_B32_e64 $n, $x, $x)>;
+    """
+    write_back_end(tmp_path, {"rules.td": rules})
+    patterns = api.load(tmp_path / "AMDGPU.td")
+    [found] = patterns.reproducers(patterns.verify(jobs=1, hints=False), jobs=1).values()
+    assert ("-global-isel <" in as_text(found)) == is_used
 
 
 def test_a_node_that_ir_lacks_is_named(of_cases):
