@@ -63,6 +63,8 @@ class ComplexModels:
         return [type for type in sized if not is_pointer or self._has_contract_at(name, type)]
 
     def _has_contract_at(self, name: str, type: str) -> bool:
+        if self.is_written(name):
+            return any(each.head.types[0] == type for each in self.rules.meanings[name])
         model, context = (
             self._model(self.rules.complex_patterns[name]),
             ProofContext(self._target.machines[0]),
