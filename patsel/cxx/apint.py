@@ -74,6 +74,11 @@ def _shift(names: str, shift: Callable[[Term, Term], Term]) -> None:
     _add(names, "ap ap -> ap", lambda x, n: shift(x, bits.amount(n, x.width)))
 
 
+def _remainder(x: Term, divisor: Term) -> tuple[Term, Term]:
+    wide = max(x.width, 64)
+    return x.zext(wide).urem(divisor.zext(wide)).zext(64), divisor.ne(0)
+
+
 def _division(name: str) -> None:
     _add(name, "ap same -> ap", lambda a, b: (getattr(a, name)(b), b.ne(0)))
 
@@ -88,6 +93,7 @@ for _op in WRAPPING:
     _arithmetic(_op)
 for _name in ("udiv", "urem", "sdiv", "srem"):
     _division(_name)
+_add("urem", "ap u64 -> u64", _remainder)
 _shift("<< shl", operator.lshift)
 _shift("lshr lshrInPlace", Term.lshr)
 _shift("ashr ashrInPlace", Term.ashr)

@@ -80,7 +80,7 @@ class ResultValues:
         operands = [self._operand(operand) for operand in tree.operands]
         outputs = [operand for operand, _ in operands if not isinstance(operand, str)]
         type = self._interpreter.type(tree.types[0])
-        self._context.proves_contract = True
+        self._context.contract_goal = self._source.root.value.bits
         holds, bits = model.contract(self._context, type, outputs)
         self.breaks_contract = ~holds
         self.contract = [o.value if isinstance(o, Immediate) else o.bits for o in outputs], model.promise

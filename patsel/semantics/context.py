@@ -78,7 +78,9 @@ class ProofContext:
         self.user_operand: Callable[[int], Term] = lambda index: self.shared_input(
             f"operand {index} of the user", 32
         )
-        self.proves_contract = False  # A contract is the goal here, and no assumption.
+        self.contract_goal: Term | None = (
+            None  # The matched value, where a contract is proved and not assumed.
+        )
         self.node = ""  # The label, in a trace, of the node being evaluated.
         self._choice_labels: dict[Term, str] = {}
 

@@ -88,10 +88,18 @@ class Contracts:
             else:
                 bits = self._target.registers.read(context, output, width_of(type), type)
             args.append(Value.of(type, bits))
+        earlier = len(context.choices)
         body = interpreter.expand(record, args)
-        # Rules assume the contract, so an alternative must satisfy it for every value of the body's choices.
+        bits, goal = body.values[0].bits, context.contract_goal
+        # Rules are proved for every value of the body's choices, so a form needs only one that fits.
+        witnesses = {
+            context.choices_to_inputs(each): goal
+            for each in context.choices[earlier:]
+            if goal is not None and each.width == goal.width
+        }
         holds.append(~body.undefined & ~body.values[0].any_poison)
-        return context.choices_to_inputs(all_of(holds)), context.choices_to_inputs(body.values[0].bits)
+        value = substitute(context.choices_to_inputs(bits), witnesses)
+        return context.choices_to_inputs(all_of(holds)), value
 
     def _promise(self, output: Tree, at: Span) -> Term:
         """The condition that the guards on one output of the contract put on its value."""

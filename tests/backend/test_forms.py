@@ -222,3 +222,72 @@ def test_a_baseline_from_before_forms_were_proved_excuses_them_but_no_rule(toy):
     assert toy.verify("--baseline", "old.json")[0] == 0
     toy.edit((RECORDS, "(SUB $a, $b)", "(SUB $b, $a)"))
     assert toy.verify("--baseline", "old.json")[0] == 1
+
+
+AMOUNT = """
+def Amount : ComplexPattern<i32, 1, "selectAmount">;
+def : Meaning<(Amount i32:$n), (or (and $n, 31), (and (i32 undef), -32))>;
+def %s : Pat<(%s GPR:$a, (Amount GPR:$n)), (%s $a, $n)>;
+def ToyInstrInfo :"""
+SELECT_AMOUNT = """
+  bool selectAmount(SDValue N, SDValue &Out) {
+    bool IsTurn = N.getOpcode() == ISD::ADD && isa<ConstantSDNode>(N.getOperand(1)) &&
+                  N.getConstantOperandAPInt(1).urem(%d) == 0;
+    Out = IsTurn ? N.getOperand(0) : N;
+    return true;
+  }
+  bool isSmall("""
+
+
+@pytest.mark.parametrize(
+    ("rule", "modulus", "wrong"),
+    [
+        (("Turn", "shl", "SLL"), 32, []),
+        (("Turn", "shl", "SLL"), 16, ["Amount, (add $x, imm:$c)"]),
+        (("Difference", "sub", "SUB"), 32, ["Difference"]),
+    ],
+)
+def test_a_contract_may_give_only_some_bits(toy, rule, modulus, wrong):
+    toy.edit(
+        (RECORDS, "\ndef ToyInstrInfo :", AMOUNT % rule),
+        (HEADER, "\n  bool isSmall(", SELECT_AMOUNT % modulus),
+    )
+    code, report = toy.verify()
+    assert (code, refuted(report)) == (int(bool(wrong)), wrong)
+    assert by_name(report["complex_patterns"])["Amount"]["proved"]
+
+
+WIDE = """
+include "llvm/Target/Target.td"
+include "patsel/Meaning.td"
+def : LittleEndian;
+def R0 : Register<"r0">;
+def GPR : RegisterClass<"Toy", [i64], 64, (add R0)>;
+def LD : Instruction {
+  let OutOperandList = (outs GPR:$d);
+  let InOperandList = (ins GPR:$base, i64imm:$k);
+  let mayLoad = true;
+}
+def : Meaning<(LD i64:$base, i64:$k), (i64 (load (add $base, $k)))>;
+def Address : ComplexPattern<iPTR, 2, "selectAddress">;
+def : Meaning<(Address i64:$base, (i64 imm:$k)), (add $base, $k)>;
+def Load : Pat<(i64 (load (Address GPR:$base, i64:$k))), (LD $base, $k)>;
+def ToyInstrInfo : InstrInfo;
+def Toy : Target { let InstructionSet = ToyInstrInfo; }
+"""
+SELECT_WIDE = """
+#include "ToyISelDAGToDAG.h"
+bool ToyDAGToDAGISel::selectAddress(SDValue Address, SDValue &Base, SDValue &Offset) {
+  Base = Address;
+  Offset = CurDAG->getTargetConstant(%d, SDLoc(Address), MVT::i64);
+  return true;
+}
+"""
+
+
+@pytest.mark.parametrize(("offset", "wrong"), [(0, []), (1, ["Address, $x"])])
+def test_the_forms_of_a_pointer_with_a_64_bit_offset_are_proved(toy, offset, wrong):
+    Path(RECORDS).write_text(WIDE)
+    Path(SELECTOR).write_text(SELECT_WIDE % offset)
+    code, report = toy.verify()
+    assert (code, refuted(report)) == (offset, wrong)

@@ -24,7 +24,7 @@ def _buffer_contract(
     lane = vector[0].read(type.bits) if vector else const(0, type.bits)
     if role != SCRATCH:
         # A rule's proof goes by the role alone, which spares it a case for each layout.
-        fits &= linear_buffers.has_role(context, descriptor) if context.proves_contract else TRUE
+        fits &= linear_buffers.has_role(context, descriptor) if context.contract_goal is not None else TRUE
         return fits, descriptor.read(64) + (offset + soffset.read(32).zext(64) + lane)
     whole, skipped = linear_buffers.scratch_offset(context, soffset.read(32))
     address = lane + offset.zext(32) + skipped
