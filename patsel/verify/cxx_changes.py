@@ -147,19 +147,26 @@ class CxxChanges:
         """An edited function of which no path of this ComplexPattern shows the effect, or ""."""
         if not self._new.complex_models.is_executed(name):
             return self._edited_pattern(name)
+        if self._is_only_renamed(name):
+            return ""
         found = self._new.complex_models.finder.explore(name)
         if function := next(filter(None, map(self._edited_function, found.unread)), ""):
             return function
-        before: dict[str, str] = defaultdict(str)
-        for each in _reach(self._old.backend, (found.site.text,)):
-            before[each.name] += "".join(each.words)
+        now, before = (_bodies(each.backend, found.site.text) for each in (self._new, self._old))
         for function, words in found.unreached:
-            if "".join(words) not in before[function] and self._edited_function(function):
+            code = "".join(words)
+            if now[function].count(code) > before[function].count(code) and self._edited_function(function):
                 return function
             # What such code calls may be unreached as well.
             if (callee := self.edited(words)) and callee not in found.entered:
                 return callee
         return self._edited_pattern(name) if self._differs_only_beyond(name, found) else ""
+
+    def _is_only_renamed(self, name: str) -> bool:
+        sides = self._new, self._old
+        return name in self._old.rules.complex_patterns and not first_edit(
+            *(each.complex_models.finder.reach(name) for each in sides)
+        )
 
     def _differs_only_beyond(self, name: str, found: Exploration) -> bool:
         """Whether the search has a bound, and the edit changes no form that it found."""
@@ -172,6 +179,14 @@ class CxxChanges:
 def _reach(backend: Backend, words: Sequence[str]) -> list[Definition]:
     dependencies = backend.dependencies
     return dependencies.reach(dependencies.mentioned(words))
+
+
+def _bodies(backend: Backend, function: str) -> dict[str, str]:
+    """By name, the text without spaces of each definition that a function may use."""
+    found: dict[str, str] = defaultdict(str)
+    for each in _reach(backend, (function,)):
+        found[each.name] += "".join(each.words)
+    return found
 
 
 def _conditions(guards: Guards, entry: Entry) -> list[Condition]:

@@ -252,3 +252,13 @@ def test_an_undecided_rule_excuses_only_a_narrower_guard(toy, test, expected):
     toy.commit((RECORDS, "def : Meaning<(ADDS i32:$a, i32:$k), (add $a, $k)>;", ""))
     toy.edit((HELPERS, "Value >= 0", test), (RECORDS, "uimm4:$k)>;", "i32imm:$k)>;"))
     assert changed(toy)[0] == expected
+
+
+def test_an_edit_to_code_for_a_type_that_no_register_holds_is_not_passed(toy):
+    start = "  unsigned Bits;\n  std::tie"
+    toy.commit(
+        (SELECTOR, start, f"  if (In.getValueType() == MVT::i64)\n    return In.hasOneUse();\n{start}")
+    )
+    toy.edit((SELECTOR, "return In.hasOneUse();", "return true;"))
+    code, report = changed(toy)
+    assert (code, [*new_reasons(report)]) == (3, ["Multiply"])

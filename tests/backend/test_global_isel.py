@@ -38,6 +38,7 @@ SUSPECT = {
         "[=](MachineInstrBuilder &MIB) { MIB.addReg(Value)",
         "[&](MachineInstrBuilder &MIB) { MIB.addReg(Value)",
     ),
+    "a dead result": ("addImm(Whole & ~127)", "addImm(Whole & ~127).setOperandDead(0)"),
     "a result among the inputs": ("MIB.addReg(Value);", "MIB.addReg(Value).addDef(Value);"),
     "a constant read as a number": ("getCImm()->getSExtValue()", "getImm()"),
     "a copy of a copy": (
@@ -141,6 +142,27 @@ def test_a_harmless_edit_passes(both, edit):
     both.commit()
     both.edit((MATCHERS, *edit))
     assert both.verify("--changed", "HEAD")[0] == 0
+
+
+def test_an_edit_to_where_a_copy_is_built_is_not_passed(both):
+    copy = """
+static Register inRegister(Register Value, MachineOperand &Root, MachineRegisterInfo &MRI) {
+  if (MRI.hasOneUse(Value))
+    return Value;
+  Register Copy = MRI.cloneVirtualRegister(Value);
+  MachineIRBuilder(*Root.getParent()).buildInstr(TargetOpcode::COPY).addDef(Copy).addReg(Value);
+  return Copy;
+}
+static void addNoFlags("""
+    last = "  return {{[=](MachineInstrBuilder &MIB) { MIB.addReg(Value)"
+    both.commit(
+        (MATCHERS, "\nstatic void addNoFlags(", copy),
+        (MATCHERS, last, f"  Value = inRegister(Value, Root, *MRI);\n{last}"),
+    )
+    assert both.verify()[0] == 0
+    both.edit((MATCHERS, "if (MRI.hasOneUse", "if (!MRI.hasOneUse"))
+    code, report = both.verify("--changed", "HEAD")
+    assert code == 3 and "`inRegister`" in by_name(report["rules"])["Multiply"]["reason"]
 
 
 def test_an_unreadable_guard_proves_nothing(both):

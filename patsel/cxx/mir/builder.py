@@ -33,7 +33,11 @@ SERVICES = Models()  # As in `registers`.
 
 
 def new_builder(run: Run, opcode: str = "") -> InstrBuilder:
-    return InstrBuilder(opcode.rpartition("::")[2], Variable("auto", Items(()), run.region))
+    name = opcode.rpartition("::")[2]
+    if name == "COPY" and run.frame.definition:
+        # A form has only the value, so no proof shows whether the copy to another bank was needed.
+        run.unread.add(run.frame.definition.name)
+    return InstrBuilder(name, Variable("auto", Items(()), run.region))
 
 
 def _added(run: Run, builder: InstrBuilder, operand: CxxValue) -> InstrBuilder:
@@ -68,6 +72,12 @@ def _operand_at(run: Run, builder: InstrBuilder, index: int) -> CxxValue:
     if not isinstance(found := run.pick(found), MachineOperand):
         raise Untranslatable(f"reads back operand {index} of an instruction that it builds")
     return found
+
+
+def _with_dead_operand(run: Run, builder: InstrBuilder, index: int) -> InstrBuilder:
+    if index != len(run.items(run.read("the operands", Place(builder.operands))).values):
+        raise Untranslatable(f"marks operand {index} as dead, which isn't the first implicit one")
+    return builder
 
 
 def rendered(run: Run, builder: InstrBuilder) -> list[SDValue]:
@@ -119,7 +129,7 @@ BUILDER.add("addImm", "run InstrBuilder any -> any", _immediate)
 BUILDER.add("addReg addUse add", "run InstrBuilder any -> any", _added)
 BUILDER.add("addDef", "run InstrBuilder NewVReg -> any", _defining)
 BUILDER.add("addFrameIndex", "run InstrBuilder FrameSlot -> any", _frame_index)
-BUILDER.add("setOperandDead", "InstrBuilder n -> any", lambda builder, _: builder)
+BUILDER.add("setOperandDead", "run InstrBuilder n -> any", _with_dead_operand)
 BUILDER.add("getOperand", "run InstrBuilder n -> any", _operand_at)
 FUNCTIONS.add(
     "BuildMI",

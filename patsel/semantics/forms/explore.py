@@ -108,7 +108,6 @@ class Explorer:
             return [_Start.of(start.size + more, trail) for more, trail in dag.others]
 
         bound = _search(attempt, lambda: found.steps / steps, largest)
-        is_partial = bound is not None or found.assumptions or found.stops
         return Exploration(
             call.site,
             self._assembler.forms(found.accepted, self.feasibility.roughly, bound is None, types),
@@ -116,7 +115,7 @@ class Explorer:
             tuple(sorted(found.assumptions)),
             bound,
             tuple(sorted(found.unread)),
-            tuple(found.unreached()) if is_partial else (),
+            tuple(found.unreached()),
             tuple(sorted({each.name for each in found.entered})),
         )
 
@@ -168,7 +167,9 @@ class _Findings:
         if node.words[:1] == ("assert",):
             return
         optional = [each for each in node.children if each.kind.endswith(("_statement", "declaration"))]
-        if node.kind == "conditional_expression":
+        if node.kind == "condition_clause":
+            optional = []
+        elif node.kind == "conditional_expression":
             optional = [node["consequence"], node["alternative"]]
         elif node.kind == "binary_expression" and node["operator"].text in ("&&", "||"):
             optional = [node["right"]]
