@@ -12,7 +12,7 @@ from patsel.semantics.values import element_of, width_of
 from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.floats.operand_access import FloatOperandAccess, NaNs
 from patsel.targets.amdgpu.halves import OP_SEL_HI
-from patsel.targets.amdgpu.operands import is_inline64
+from patsel.targets.amdgpu.operands import is_whole64
 from patsel.targets.amdgpu.subtargets import GFX8
 from patsel.terms import FALSE, Term, const, ite
 
@@ -41,7 +41,7 @@ class VectorModifiers(Modifiers):
         if isinstance(operand := run.operand(name), Immediate) and width == 64 and type.name != "f64":
             # Whether a 32-bit literal is extended by its sign varies with the instruction.
             value = operand.read(width)
-            access.unspecified_if(~is_inline64(run.context, value) & value.uge(1 << 31))
+            access.unspecified_if(~is_whole64(run, value) & value.uge(1 << 31))
             access.unspecified_if(modifiers.ne(0))
             return value
         if not self._is_packed:

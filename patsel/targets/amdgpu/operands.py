@@ -45,6 +45,13 @@ def is_inline64(context: ProofContext, value: Term) -> Term:
     return (value + 16).ule(80) | special | any_of(magnitude.eq(bits) for bits in _INLINE_DOUBLES)
 
 
+def is_whole64(run: Execution, value: Term) -> Term:
+    """Whether all 64 bits of this constant reach the instruction."""
+    name, inline = run.instruction.name, is_inline64(run.context, value)
+    is_short = name.startswith("S_") or name.endswith("_e32")
+    return inline | run.context.has("has64BitLiterals()") if is_short else inline
+
+
 def source(run: Execution, index: int, width: int, signed: bool = False) -> Term:
     operand = run.operand(f"src{index}")
     value = operand.read(width)
@@ -52,7 +59,7 @@ def source(run: Execution, index: int, width: int, signed: bool = False) -> Term
         return value
     # A literal has 32 bits, which the hardware extends by the operand's signedness.
     literal = value.zext(32).sext(64) if signed else value.zext(32).zext(64)
-    return ite(is_inline64(run.context, value), value, literal)
+    return ite(is_whole64(run, value), value, literal)
 
 
 def sources(run: Execution, widths: Sequence[int], signed: bool = False) -> list[Term]:

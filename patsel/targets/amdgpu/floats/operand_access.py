@@ -9,7 +9,7 @@ from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.floats import modes, operations
 from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
-from patsel.targets.amdgpu.operands import UnspecifiedOperands, is_inline64
+from patsel.targets.amdgpu.operands import UnspecifiedOperands, is_whole64
 from patsel.targets.amdgpu.subtargets import GFX9, generation
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, floats, ite, mask
 from patsel.terms.ieee import Format
@@ -57,7 +57,7 @@ class FloatOperandAccess(UnspecifiedOperands):
         value = operand.read(width)
         # A literal has 32 bits, which are a double's upper half.
         if constant and width == 64:
-            return ite(is_inline64(self.context, value), value, value & ~mask(32))
+            return ite(is_whole64(run, value), value, value & ~mask(32))
         return value
 
     def exact(self, index: int, type: OperandType) -> Term:
