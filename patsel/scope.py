@@ -161,7 +161,9 @@ class Scope:
         return [
             verdict
             for target, cxx, judged, doubt in self._edits
-            for verdict in cxx_changes.unjudged_verdicts(target, cxx.unjudged(is_searched), judged, doubt)
+            for verdict in cxx_changes.unjudged_verdicts(
+                target, cxx.unjudged(is_searched, report.complex_patterns), judged, doubt
+            )
         ]
 
     def _names(self, form: Verdict) -> bool:

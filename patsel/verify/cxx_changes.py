@@ -18,11 +18,13 @@ from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, Rule
 from patsel.semantics.backend import Backend
+from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.forms.alternatives import form_id
-from patsel.semantics.forms.model import Exploration
+from patsel.semantics.forms.model import Exploration, Form
 from patsel.semantics.target import Target
 from patsel.semantics.uniformity import subtrees
-from patsel.verify.report import UNJUDGED, Report
+from patsel.verify.form_changes import same_before
+from patsel.verify.report import UNJUDGED, PatternSummary, Report
 
 
 class EarlierFiles(Disk):
@@ -64,11 +66,11 @@ class CxxChanges:
         if not self._is_same:
             self._compare()
 
-    def unjudged(self, in_patterns: bool) -> dict[int, str]:
+    def unjudged(self, in_patterns: bool, summaries: Sequence[PatternSummary]) -> dict[int, str]:
         """By rule, an edited function that it rests on, and that isn't read. `in_patterns` is slow."""
         found = dict(self._unread)
         for name in self._edited_patterns if in_patterns else ():
-            if function := self._unread_in(name):
+            if function := self._unread_in(name, summaries):
                 found |= dict.fromkeys(self.users([name]), function)
         return found
 
@@ -143,7 +145,7 @@ class CxxChanges:
             elif tree.kind is Kind.INSTRUCTION:
                 yield from self._new.rules.instructions[tree.op].predicates
 
-    def _unread_in(self, name: str) -> str:
+    def _unread_in(self, name: str, summaries: Sequence[PatternSummary]) -> str:
         """An edited function of which no path of this ComplexPattern shows the effect, or ""."""
         if not self._new.complex_models.is_executed(name):
             return self._edited_pattern(name)
@@ -160,7 +162,10 @@ class CxxChanges:
             # What such code calls may be unreached as well.
             if (callee := self.edited(words)) and callee not in found.entered:
                 return callee
-        return self._edited_pattern(name) if self._differs_only_beyond(name, found) else ""
+        has_proofs = any(
+            each.proved for each in summaries if (each.name, each.function) == (name, found.site)
+        )
+        return self._edited_pattern(name) if self._differs_only_beyond(name, found, has_proofs) else ""
 
     def _is_only_renamed(self, name: str) -> bool:
         sides = self._new, self._old
@@ -168,12 +173,20 @@ class CxxChanges:
             *(each.complex_models.finder.reach(name) for each in sides)
         )
 
-    def _differs_only_beyond(self, name: str, found: Exploration) -> bool:
+    def _differs_only_beyond(self, name: str, found: Exploration, has_proofs: bool) -> bool:
         """Whether the search has a bound, and the edit changes no form that it found."""
-        earlier = self._old.complex_models
+        now, earlier = self._new.complex_models, self._old.complex_models
         if found.bound is None or name not in earlier.rules.complex_patterns or not earlier.is_executed(name):
             return False
-        return {*map(form_id, found.forms)} == {*map(form_id, earlier.finder.explore(name).forms)}
+        old = earlier.finder.explore(name).forms
+        shared = {*map(form_id, found.forms)} & {*map(form_id, old)}
+
+        # An edit also changes which larger DAGs are sampled, so each side's C++ is run on the other's.
+        def are_kept(forms: Iterable[Form], other: ComplexModels) -> bool:
+            return all(form_id(form) in shared or same_before(other, name, form) for form in forms)
+
+        # A new form that has no proof is vacuous, and shows nothing.
+        return (not has_proofs or are_kept(found.forms, earlier)) and are_kept(old, now)
 
 
 def _reach(backend: Backend, words: Sequence[str]) -> list[Definition]:
