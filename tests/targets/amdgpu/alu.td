@@ -21,12 +21,14 @@ def Eleven : Generation<"GFX11">;
 def Twelve : Generation<"GFX12">;
 def CvtBug : Flag<"HasCvtFP8VOP1Bug">;
 def LiteralBug : Flag<"HasMFMAInlineLiteralBug">;
+def WideLiterals : Flag<"Has64BitLiterals">;
 def MadBug : Flag<"HasMADIntraFwdBug">;
 def : ProcessorModel<"gfx600", NoSchedModel, [Six]>;
 def : ProcessorModel<"gfx908", NoSchedModel, [Nine, LiteralBug]>;
 def : ProcessorModel<"gfx942", NoSchedModel, [Nine, CvtBug]>;
 def : ProcessorModel<"gfx1100", NoSchedModel, [Eleven, MadBug]>;
 def : ProcessorModel<"gfx1200", NoSchedModel, [Twelve]>;
+def : ProcessorModel<"gfx1250", NoSchedModel, [Twelve, WideLiterals]>;
 
 class On<string test> : Predicate<"Subtarget->getGeneration() " # test>;
 def Gfx6 : On<"== AMDGPUSubtarget::SOUTHERN_ISLANDS">;
@@ -330,3 +332,13 @@ def Clamp : SDNode<"AMDGPUISD::CLAMP", SDTFPUnaryOp>;
 let Predicates = [Gfx11] in
 // expect: proved
 def MixClamped : Pat<(Clamp (f16 (fpround (fma f32:$a, f32:$b, f32:$c)))), (V_FMA_MIXLO_F16 0, $a, 0, $b, 0, $c, 1, $a)>;
+
+// ---- Only gfx1250's short encodings take a literal of 64 bits.
+def HasWideLiterals : Predicate<"Subtarget->has64BitLiterals()">;
+foreach size = ["e32", "e64"] in def V_MOV_B64_ # size : I<(ins V64:$src0), (outs V64:$vdst)>;
+// expect: proved
+def WideLiteral : Pat<(i64 imm:$c), (V_MOV_B64_e32 imm:$c)>, Requires<[HasWideLiterals]>;
+// expect: refuted
+def WideLiteralInLongEncoding : Pat<(i64 imm:$c), (V_MOV_B64_e64 imm:$c)>, Requires<[HasWideLiterals]>;
+// expect: refuted
+def WideLiteralOnGfx1200 : Pat<(i64 imm:$c), (V_MOV_B64_e32 imm:$c)>, Requires<[Gfx12]>;
