@@ -160,6 +160,8 @@ class _Match:
             for index in fields if self.facts.naive.selection.lanes else ():
                 if instruction.inputs[index].record != "unknown" and isinstance(operands[index], DagValue):
                     node = self.facts.nodes[operands[index].node]
+                    if _as_is(node) and operands[index].node in self.covers:
+                        continue  # A symbol that the rule asks for, which the linker makes a constant.
                     require(node.opcode in INTEGERS)
                     operands[index] = _immediate(node.value, rules.types[node.types[0]].bits, True)
             return [instruction, *operands]
