@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from patsel.semantics.context import ProofContext
 from patsel.semantics.registers import Execution, Immediate, InstructionMeaning
-from patsel.terms import FALSE, Term, any_of, ite
+from patsel.terms import FALSE, TRUE, Term, any_of, ite
 
 # The bits of 0.5, 1, 2 and 4 as doubles; each is inline with either sign.
 _INLINE_DOUBLES = [exponent << 52 for exponent in (0x3FE, 0x3FF, 0x400, 0x401)]
@@ -47,9 +47,9 @@ def is_inline64(context: ProofContext, value: Term) -> Term:
 
 def is_whole64(run: Execution, value: Term) -> Term:
     """Whether all 64 bits of this constant reach the instruction."""
-    name, inline = run.instruction.name, is_inline64(run.context, value)
+    name = run.instruction.name
     is_short = name.startswith("S_") or name.endswith("_e32")
-    return inline | run.context.has("has64BitLiterals()") if is_short else inline
+    return TRUE if is_short and run.context.fact("has64BitLiterals()") else is_inline64(run.context, value)
 
 
 def source(run: Execution, index: int, width: int, signed: bool = False) -> Term:
