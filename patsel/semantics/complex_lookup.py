@@ -100,7 +100,8 @@ class ComplexModels:
 
     def is_executed(self, name: str) -> bool:
         """Whether it has a contract, and the back end's C++ is what must meet that."""
-        has_contract = self._model(self.rules.complex_patterns[name]) is not None
+        pattern = self.rules.complex_patterns.get(name)
+        has_contract = pattern is not None and self._model(pattern) is not None
         return has_contract and self._backend.program is not None and name in self.uses
 
     def _model(self, pattern: ComplexPattern) -> ComplexModel | None:

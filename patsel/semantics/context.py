@@ -78,9 +78,8 @@ class ProofContext:
         self.user_operand: Callable[[int], Term] = lambda index: self.shared_input(
             f"operand {index} of the user", 32
         )
-        self.contract_goal: Term | None = (
-            None  # The matched value, where a contract is proved and not assumed.
-        )
+        # The matched value, where a contract is proved and not assumed.
+        self.contract_goal: Term | None = None
         self.node = ""  # The label, in a trace, of the node being evaluated.
         self._choice_labels: dict[Term, str] = {}
 

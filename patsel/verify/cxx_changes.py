@@ -176,7 +176,7 @@ class CxxChanges:
     def _differs_only_beyond(self, name: str, found: Exploration, has_proofs: bool) -> bool:
         """Whether the search has a bound, and the edit changes no form that it found."""
         now, earlier = self._new.complex_models, self._old.complex_models
-        if found.bound is None or name not in earlier.rules.complex_patterns or not earlier.is_executed(name):
+        if found.bound is None or not earlier.is_executed(name):
             return False
         old = earlier.finder.explore(name).forms
         shared = {*map(form_id, found.forms)} & {*map(form_id, old)}

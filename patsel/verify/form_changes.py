@@ -10,12 +10,8 @@ from patsel.semantics.forms.model import Form, Stop
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of
 
 
-def _is_executed(earlier: ComplexModels, name: str) -> bool:
-    return name in earlier.rules.complex_patterns and earlier.is_executed(name)
-
-
 def stopped_before(earlier: ComplexModels, name: str, stop: Stop) -> bool:
-    return _is_executed(earlier, name) and all(
+    return earlier.is_executed(name) and all(
         any(each.crashes == stop.crashes for each in earlier.finder.on(name, seen).stops)
         for seen in stop.seen
     )
@@ -23,7 +19,7 @@ def stopped_before(earlier: ComplexModels, name: str, stop: Stop) -> bool:
 
 def same_before(earlier: ComplexModels, name: str, form: Form) -> list[Form]:
     """The earlier forms that give this one's outputs, if they do so wherever its guard holds."""
-    if not (form.seen and _is_executed(earlier, name)):
+    if not (form.seen and earlier.is_executed(name)):
         return []
     alike = [*_alike(form, earlier.finder.on(name, form.seen).forms)]
     agrees = any_of(each.guard & _agrees(form, each) for each in alike)

@@ -96,7 +96,7 @@ class FormReview:
     def _inputs_are_same(self, name: str) -> bool:
         assert self._earlier
         earlier = self._earlier.target.complex_models
-        is_old = name in earlier.rules.complex_patterns and earlier.is_executed(name)
+        is_old = earlier.is_executed(name)
         return is_old and self._earlier.form_proofs.inputs(name) == self._prover.form_proofs.inputs(name)
 
     def _report(
@@ -146,7 +146,7 @@ class FormReview:
     def _loosened(self, name: str, site: Site, tried: Sequence[tuple[Form, Verdict]]) -> Iterator[Verdict]:
         proved = {id(form): verdict for form, verdict in tried if verdict.status is Status.PROVED}
         earlier = self._earlier and self._earlier.target.complex_models
-        if not (proved and earlier and name in earlier.rules.complex_patterns and earlier.is_executed(name)):
+        if not (proved and earlier and earlier.is_executed(name)):
             return
         old, new = earlier.finder.explore(name).forms, (form for form, _ in tried if id(form) in proved)
         for form, operand in loosened(self._prover.target, name, old, new):
