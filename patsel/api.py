@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from patsel import files
 from patsel.cache import Cache
 from patsel.dag.inputs import Expression, Input
+from patsel.dag.parts import Parts
 from patsel.diagnostics import InputError, PatselError, render
 from patsel.files import LIBRARY
 from patsel.frontend.load import load_fragments, load_records, load_rules, load_table
@@ -146,6 +147,8 @@ class Selected:
     left_out: list[tuple[Rule, str]]  # Rules that need a host's callback and might have won, and why.
     checked: Verdict | None = None  # The verdict on the code as a whole, with `check`.
     mcpu: str = ""  # The processor that the code is for.
+    given: Input | None = None  # What was selected. `dag` is its DAG, or the legal form of that.
+    parts: Parts = Parts()  # noqa: RUF009
 
     def _repr_html_(self) -> str:
         return display.as_html(self.code)
@@ -366,7 +369,7 @@ class Patterns:
             (self.rule_set.rules[index], reason)
             for index, reason in matcher.left_out_for(graph, mcpu or None)
         ]
-        return Selected(graph, code, unproved, dropped, left_out, checked, mcpu)
+        return Selected(graph, code, unproved, dropped, left_out, checked, mcpu, given)
 
     def assemble(self, selected: Selected) -> Assembly:
         """Real instructions and registers for what `select` gave, with the waits and fences they need."""
@@ -378,9 +381,9 @@ class Patterns:
 
         nodes = self._gate.matcher().selector(selected.dag, selected.mcpu or None).graph.nodes
         divergent = {name for name, node in nodes.items() if node.divergent}
-        return self._gate.target.assemble(
-            AssemblyJob(selected.dag, selected.code, divergent, selected.mcpu), read
-        )
+        function = selected.given.function if selected.given else None
+        job = AssemblyJob(selected.dag, selected.code, divergent, selected.mcpu, function, selected.parts)
+        return self._gate.target.assemble(job, read)
 
     def explain(
         self,

@@ -1,10 +1,5 @@
-// Plain 32-bit arithmetic: a scalar instruction for a uniform value, a vector one for a divergent value.
-include "AMDGPU.td"
-
-multiclass Arithmetic<SDPatternOperator op, Instruction scalar, Instruction vector> {
-  def Uniform : GCNPat<(i32 (UniformBinFrag<op> i32:$a, i32:$b)), (scalar $a, $b)>;
-  def Divergent : GCNPat<(i32 (DivergentBinFrag<op> i32:$a, i32:$b)), (vector $a, $b)>;
-}
+// Plain 32-bit arithmetic.
+include "shared/units.td"
 
 defm Add : Arithmetic<add, S_ADD_I32, V_ADD_U32_e64>;
 defm Sub : Arithmetic<sub, S_SUB_I32, V_SUB_U32_e64>;

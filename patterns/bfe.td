@@ -46,3 +46,16 @@ class BfeUniform<SDNode op, Instruction extract> : GCNPat<(UniformTernaryFrag<op
   (extract $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, (i32 31))))>;
 def BfeUnsignedUniform : BfeUniform<AMDGPUbfe_u32, S_BFE_U32>;
 def BfeSignedUniform : BfeUniform<AMDGPUbfe_i32, S_BFE_I32>;
+
+def sext_byte : PatFrag<(ops node:$a), (sext_inreg $a, i8)>;
+def BfeByteOffset : ImmLeaf<i32, [{ return Imm >= 0 && Imm <= 24; }]>;
+
+// For a byte, that operand is one literal.
+foreach offset = [8, 16] in
+  def BfeMaskUniform # offset : GCNPat<(UniformBinFrag<and> (srl_oneuse i32:$x, (i32 offset)), (i32 255)),
+                                       (S_BFE_U32 $x, (i32 !or(0x80000, offset)))>;
+foreach offset = [8, 16] in
+  def BfeSignedByteUniform # offset : GCNPat<(UniformUnaryFrag<sext_byte> (srl_oneuse i32:$x, (i32 offset))),
+                                             (S_BFE_I32 $x, (i32 !or(0x80000, offset)))>;
+def BfeSignedByte : GCNPat<(DivergentUnaryFrag<sext_byte> (srl_oneuse i32:$x, BfeByteOffset:$offset)),
+                           (V_BFE_I32_e64 $x, imm:$offset, (i32 8))>;

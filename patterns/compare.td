@@ -6,6 +6,9 @@ multiclass Compare<CondCode condition, string relation> {
   foreach type = [i32, i64] in
     def _ # type : GCNPat<(i1 (setcc type:$a, type:$b, condition)),
                           (!cast<Instruction>("V_CMP_" # relation # type.Size # "_e64") $a, $b)>;
+  foreach form = HalfForms in
+    let SubtargetPredicate = form.Where in
+    def _i16_ # form : GCNPat<(i1 (setcc i16:$a, i16:$b, condition)), (InForm<form, "CMP_" # relation # "16">.Op $a, $b)>;
 
   // The scalar ALU says LG for NE, and tests 64-bit values only for equality.
   foreach type = !if(!or(!eq(condition, SETEQ), !eq(condition, SETNE)), [i32, i64], [i32]) in

@@ -29,3 +29,15 @@ defm NegateUniform : ChangeSign<UniformUnaryFrag<fneg>, SReg_64, S_XOR_B32, Sign
 defm NegateDivergent : ChangeSign<DivergentUnaryFrag<fneg>, VReg_64, V_XOR_B32_e64, SignBit>;
 defm MagnitudeUniform : ChangeSign<UniformUnaryFrag<fabs>, SReg_64, S_AND_B32, AllButSignBit>;
 defm MagnitudeDivergent : ChangeSign<DivergentUnaryFrag<fabs>, VReg_64, V_AND_B32_e64, AllButSignBit>;
+
+foreach type = [f16, v2f16] in {
+  defvar sign = (i32 (S_MOV_B32 (i32 !if(type.isVector, 0x80008000, 0x8000))));
+  defvar rest = (i32 (S_MOV_B32 (i32 !if(type.isVector, 0x7fff7fff, 0x7fff))));
+  def NegateUniform_ # type : GCNPat<(type (UniformUnaryFrag<fneg> type:$a)), (S_XOR_B32 sign, $a)>;
+  def NegateDivergent_ # type : GCNPat<(type (DivergentUnaryFrag<fneg> type:$a)), (V_XOR_B32_e64 sign, $a)>;
+  def MagnitudeUniform_ # type : GCNPat<(type (UniformUnaryFrag<fabs> type:$a)), (S_AND_B32 rest, $a)>;
+  def MagnitudeDivergent_ # type : GCNPat<(type (DivergentUnaryFrag<fabs> type:$a)), (V_AND_B32_e64 rest, $a)>;
+  def CopySign_ # type : GCNPat<(type (fcopysign type:$a, type:$sign)), (V_BFI_B32_e64 rest, $a, $sign)>;
+}
+
+def NegatedMagnitude : GCNPat<(f32 (DivergentUnaryFrag<fneg> (fabs f32:$a))), (V_OR_B32_e64 (SignBit), $a)>;

@@ -28,7 +28,42 @@ multiclass BuildVector<ValueType element, int count, string bank, code guard> {
 }
 
 foreach element = [i32, f32] in
-foreach count = [2, 3, 4] in {
+foreach count = [2, 3, 4, 8, 16] in {
   defm BuildUniform_v # count # element : BuildVector<element, count, "SReg_", WhenUniform>;
   defm BuildDivergent_v # count # element : BuildVector<element, count, "VReg_", WhenDivergent>;
+}
+
+// The halves of a word. The upper half of a 16-bit value's register may hold anything.
+foreach element = [i16, f16] in {
+  defvar pair = !cast<ValueType>("v2" # element);
+  defvar upperA = (element (extractelt pair:$a, (i32 1)));
+  defvar upperB = (element (extractelt pair:$b, (i32 1)));
+  def Extract_ # pair # _0 : GCNPat<(element (extractelt pair:$a, 0)), (COPY $a)>;
+  def ExtractUniform_ # pair # _1 : GCNPat<(element (UniformBinFrag<extractelt> pair:$a, 1)), (S_LSHR_B32 $a, (i32 16))>;
+  def ExtractDivergent_ # pair # _1 : GCNPat<(element (DivergentBinFrag<extractelt> pair:$a, 1)),
+                                             (V_LSHRREV_B32_e64 (i32 16), $a)>;
+
+  defvar uniform = UniformBinFrag<build_vector>;
+  defvar divergent = DivergentBinFrag<build_vector>;
+  def PackUniform_ # pair : GCNPat<(pair (uniform element:$a, element:$b)), (S_PACK_LL_B32_B16 $a, $b)>;
+  def PackUniformLH_ # pair : GCNPat<(pair (uniform element:$a, upperB)), (S_PACK_LH_B32_B16 $a, $b)>;
+  def PackUniformHH_ # pair : GCNPat<(pair (uniform upperA, upperB)), (S_PACK_HH_B32_B16 $a, $b)>;
+  def PackDivergent_ # pair : GCNPat<(pair (divergent element:$a, element:$b)),
+                                     (V_PERM_B32_e64 $b, $a, (S_MOV_B32 (i32 0x05040100)))>;
+  def PackDivergentLH_ # pair : GCNPat<(pair (divergent element:$a, upperB)),
+                                       (V_BFI_B32_e64 (S_MOV_B32 (i32 0xffff)), $a, $b)>;
+  def PackDivergentHL_ # pair : GCNPat<(pair (divergent upperA, element:$b)), (V_ALIGNBIT_B32_e64 $b, $a, (i32 16))>;
+  def PackDivergentHH_ # pair : GCNPat<(pair (divergent upperA, upperB)),
+                                       (V_PERM_B32_e64 $b, $a, (S_MOV_B32 (i32 0x07060302)))>;
+  let AddedComplexity = 20 in
+  def PackLow_ # pair : GCNPat<(pair (build_vector element:$a, (element undef))), (COPY $a)>;
+}
+
+class Twice<SDNode constant, string value> : SDNodeXForm<constant,
+  "return CurDAG->getTargetConstant(uint32_t(" # value # ".getZExtValue() * 0x10001), SDLoc(N), MVT::i32);">;
+let AddedComplexity = 20 in {
+  def SplatConstant_v2i16 : GCNPat<(v2i16 (build_vector (i16 imm:$c), (i16 imm:$c))),
+                                   (S_MOV_B32 (i32 (Twice<imm, "N->getAPIntValue()"> $c)))>;
+  def SplatConstant_v2f16 : GCNPat<(v2f16 (build_vector (f16 fpimm:$c), (f16 fpimm:$c))),
+                                   (S_MOV_B32 (i32 (Twice<fpimm, "N->getValueAPF().bitcastToAPInt()"> $c)))>;
 }

@@ -1,15 +1,5 @@
 // f32 and f64 arithmetic. A negation or a magnitude of an operand becomes a source modifier.
-include "AMDGPU.td"
-
-class FloatUnary<SDPatternOperator op, ValueType type, Instruction inst>
-    : GCNPat<(type (op (type (VOP3Mods type:$a, i32:$am)))), (inst $am, $a)>;
-class FloatBinary<SDPatternOperator op, ValueType type, Instruction inst>
-    : GCNPat<(type (op (type (VOP3Mods type:$a, i32:$am)), (type (VOP3Mods type:$b, i32:$bm)))),
-             (inst $am, $a, $bm, $b)>;
-class FloatTernary<SDPatternOperator op, ValueType type, Instruction inst>
-    : GCNPat<(type (op (type (VOP3Mods type:$a, i32:$am)), (type (VOP3Mods type:$b, i32:$bm)),
-                       (type (VOP3Mods type:$c, i32:$cm)))),
-             (inst $am, $a, $bm, $b, $cm, $c)>;
+include "shared/floats.td"
 
 multiclass FloatType<ValueType type, string suffix> {
   def Floor : FloatUnary<ffloor, type, !cast<Instruction>("V_FLOOR" # suffix)>;
@@ -17,6 +7,11 @@ multiclass FloatType<ValueType type, string suffix> {
   def Truncate : FloatUnary<ftrunc, type, !cast<Instruction>("V_TRUNC" # suffix)>;
   def RoundEven : FloatUnary<froundeven, type, !cast<Instruction>("V_RNDNE" # suffix)>;
   def RoundNearest : FloatUnary<frint, type, !cast<Instruction>("V_RNDNE" # suffix)>;
+  def RoundNearby : FloatUnary<fnearbyint, type, !cast<Instruction>("V_RNDNE" # suffix)>;
+  let SubtargetPredicate = isGFX12Plus in {
+    def Minimum : FloatBinary<fminimum, type, !cast<Instruction>("V_MINIMUM" # suffix)>;
+    def Maximum : FloatBinary<fmaximum, type, !cast<Instruction>("V_MAXIMUM" # suffix)>;
+  }
   def Fraction : FloatUnary<AMDGPUfract, type, !cast<Instruction>("V_FRACT" # suffix)>;
   def Fma : FloatTernary<fma, type, !cast<Instruction>("V_FMA" # suffix)>;
   def Scale : GCNPat<(type (fldexp (type (VOP3Mods type:$a, i32:$am)), i32:$power)),
@@ -31,6 +26,11 @@ multiclass FloatBasics<ValueType type, dag one, Instruction plus, Instruction ti
   def Multiply : FloatBinary<fmul, type, times>;
   def Min : FloatBinary<fminnum, type, least>;
   def Max : FloatBinary<fmaxnum, type, greatest>;
+  // Only IEEE mode makes a NaN of a signalling operand.
+  let OtherPredicates = [IgnoresSignallingNaNs] in {
+    def MinNumber : FloatBinary<fminimumnum, type, least>;
+    def MaxNumber : FloatBinary<fmaximumnum, type, greatest>;
+  }
   // A multiply flushes on every processor, which a maximum doesn't.
   let OtherPredicates = [QuietsNaNs] in
   def Canonicalize : GCNPat<(type (fcanonicalize (type (VOP3Mods type:$a, i32:$am)))), (times 0, one, $am, $a)>;
@@ -67,6 +67,12 @@ let SubtargetPredicate = isGFX8GFX9GFX10GFX11, OtherPredicates = [IEEEModeEnable
   def F64MinLike : FloatBinary<fminnum_like, f64, V_MIN_F64_e64>;
   def F64MaxLike : FloatBinary<fmaxnum_like, f64, V_MAX_F64_e64>;
 }
+
+class OfThreeFloats<SDPatternOperator op, Instruction inst>
+    : GCNPat<(f32 (DivergentBinFrag<op> (HasOneUseBinOp<op> (f32 (VOP3Mods f32:$a, i32:$am)), (f32 (VOP3Mods f32:$b, i32:$bm))),
+                                        (f32 (VOP3Mods f32:$c, i32:$cm)))), (inst $am, $a, $bm, $b, $cm, $c)>;
+def F32MinOfThree : OfThreeFloats<fminnum, V_MIN3_F32_e64>;
+def F32MaxOfThree : OfThreeFloats<fmaxnum, V_MAX3_F32_e64>;
 
 def F32MultiplyLegacy : FloatBinary<AMDGPUfmul_legacy, f32, V_MUL_LEGACY_F32_e64>;
 def F32Min3 : FloatTernary<AMDGPUfmin3, f32, V_MIN3_F32_e64>;

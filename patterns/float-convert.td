@@ -7,10 +7,15 @@ class FromFloat<SDPatternOperator op, ValueType to, ValueType from, Instruction 
 def ExtendF32 : FromFloat<fpextend, f64, f32, V_CVT_F64_F32_e64>;
 def NarrowF64 : FromFloat<fpround, f32, f64, V_CVT_F32_F64_e64>;
 
-// From gfx11 on, LLVM has other records for the 16-bit forms.
-let SubtargetPredicate = isGFX9GFX10 in {
-  def ExtendF16 : FromFloat<fpextend, f32, f16, V_CVT_F32_F16_e64>;
-  def NarrowF32 : FromFloat<fpround, f16, f32, V_CVT_F16_F32_e64>;
+foreach form = HalfForms in
+let SubtargetPredicate = form.Where in {
+  defvar suffix = !if(!eq(form, Half), "", "Fake16");
+  def ExtendF16 # suffix : FromFloat<fpextend, f32, f16, InForm<form, "CVT_F32_F16">.Op>;
+  def NarrowF32 # suffix : FromFloat<fpround, f16, f32, InForm<form, "CVT_F16_F32">.Op>;
+  def F16ToSigned # suffix : FromFloat<fp_to_sint, i16, f16, InForm<form, "CVT_I16_F16">.Op>;
+  def F16ToUnsigned # suffix : FromFloat<fp_to_uint, i16, f16, InForm<form, "CVT_U16_F16">.Op>;
+  def SignedToF16 # suffix : GCNPat<(f16 (sint_to_fp i16:$a)), (InForm<form, "CVT_F16_I16">.Op $a, 0, 0)>;
+  def UnsignedToF16 # suffix : GCNPat<(f16 (uint_to_fp i16:$a)), (InForm<form, "CVT_F16_U16">.Op $a, 0, 0)>;
 }
 
 foreach type = [f32, f64] in {
@@ -23,3 +28,16 @@ foreach type = [f32, f64] in {
 
 def F32FloorToSigned : FromFloat<cvt_flr_i32_f32, i32, f32, V_CVT_FLR_I32_F32_e64>;
 def F32HalfUpToSigned : FromFloat<cvt_rpi_i32_f32, i32, f32, V_CVT_RPI_I32_F32_e64>;
+
+foreach index = 0...3 in
+  def Byte # index # ToF32 : GCNPat<
+    (f32 (DivergentUnaryFrag<uint_to_fp> !cond(!eq(index, 0) : (and i32:$a, 255), !eq(index, 3) : (srl i32:$a, (i32 24)),
+                                               true : (and (srl i32:$a, (i32 !mul(8, index))), 255)))),
+    (!cast<Instruction>("V_CVT_F32_UBYTE" # index # "_e32") $a)>;
+
+// The instructions saturate, and give 0 for a NaN.
+foreach type = [f32, f64] in
+foreach row = [["sint", "I32"], ["uint", "U32"]] in
+  def Saturating_ # row[0] # _ # type
+      : GCNPat<(i32 (!cast<SDNode>("fp_to_" # row[0] # "_sat") (type (VOP3Mods type:$a, i32:$am)), i32)),
+               (!cast<Instruction>("V_CVT_" # row[1] # "_F" # type.Size # "_e64") $am, $a)>;

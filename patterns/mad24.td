@@ -17,3 +17,19 @@ multiclass Multiply24<string sign, Instruction low, Instruction high, Instructio
 
 defm S : Multiply24<"i", V_MUL_I32_I24_e64, V_MUL_HI_I32_I24_e64, V_MAD_I32_I24_e64>;
 defm U : Multiply24<"u", V_MUL_U32_U24_e64, V_MUL_HI_U32_U24_e64, V_MAD_U32_U24_e64>;
+
+// An ordinary product of narrow factors. The 24-bit multiply is four times as fast.
+multiclass NarrowProduct<string fits, Instruction low, Instruction mad, int rank> {
+  defvar guard = "return N->isDivergent() && " # !subst("X", "N->getOperand(0)", fits) # " && " #
+                 !subst("X", "N->getOperand(1)", fits) # ";";
+  def Factors : BinaryFragment<mul, guard>;
+  defvar product = !cast<PatFrag>(NAME # "Factors");
+  let AddedComplexity = rank in {
+    def Mul : GCNPat<(i32 (product i32:$a, i32:$b)), (low $a, $b)>;
+    def Mad : GCNPat<(i32 (add (HasOneUseBinOp<product> i32:$a, i32:$b), i32:$c)), (mad $a, $b, $c)>;
+  }
+}
+
+defm NarrowUnsigned : NarrowProduct<"CurDAG->computeKnownBits(X).countMaxActiveBits() <= 24",
+                                    V_MUL_U32_U24_e64, V_MAD_U32_U24_e64, 3>;
+defm NarrowSigned : NarrowProduct<"CurDAG->ComputeNumSignBits(X) > 8", V_MUL_I32_I24_e64, V_MAD_I32_I24_e64, 2>;

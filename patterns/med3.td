@@ -24,3 +24,18 @@ defm SMin3 : OfThree<smin, AMDGPUsmin3, V_MIN3_I32_e64>;
 defm SMax3 : OfThree<smax, AMDGPUsmax3, V_MAX3_I32_e64>;
 defm UMin3 : OfThree<umin, AMDGPUumin3, V_MIN3_U32_e64>;
 defm UMax3 : OfThree<umax, AMDGPUumax3, V_MAX3_U32_e64>;
+
+// A clamp between two constants. `bounds` compares the inner one with the outer one.
+multiclass Clamp<SDPatternOperator outer, SDPatternOperator inner, string get, string bounds, Instruction med3> {
+  let PredicateCodeUsesOperands = true in
+  def Fragment : PatFrag<(ops node:$a, node:$first, node:$second), (outer (HasOneUseBinOp<inner> $a, $first), $second),
+    "return N->isDivergent() && cast<ConstantSDNode>(Operands[1])->" # get # "() " # bounds #
+    " cast<ConstantSDNode>(Operands[2])->" # get # "();">;
+  def "" : GCNPat<(!cast<PatFrag>(NAME # "Fragment") i32:$a, (i32 imm:$first), (i32 imm:$second)),
+                  (med3 $a, (S_MOV_B32 imm:$first), (S_MOV_B32 imm:$second))>;
+}
+
+defm SClampUp : Clamp<smin, smax, "getSExtValue", "<=", V_MED3_I32_e64>;
+defm SClampDown : Clamp<smax, smin, "getSExtValue", ">=", V_MED3_I32_e64>;
+defm UClampUp : Clamp<umin, umax, "getZExtValue", "<=", V_MED3_U32_e64>;
+defm UClampDown : Clamp<umax, umin, "getZExtValue", ">=", V_MED3_U32_e64>;

@@ -13,12 +13,12 @@ _NO_FLAGS: frozenset[str] = frozenset()
 
 
 def build_dag(nodes: Sequence[Mapping[str, Any]], roots: Sequence[str], vocabulary: Vocabulary) -> Dag:
-    return _DagBuilder(nodes, vocabulary).build(roots)
+    return DagChecker(nodes, vocabulary).build(roots)
 
 
-class _DagBuilder:
+class DagChecker:
     def __init__(self, listed: Sequence[Mapping[str, Any]], vocabulary: Vocabulary) -> None:
-        self.listed = listed
+        self.listed = [*listed]
         self.vocabulary = vocabulary
         self.indices: dict[str, int] = {}
         self.signatures: list[Signature] = []
@@ -40,8 +40,23 @@ class _DagBuilder:
                     values[name] = self._value(name)
                 except Mistake as mistake:
                     raise Mistake(f"in `roots`: {mistake}") from None
-        effects = tuple(index for index, signature in enumerate(self.signatures) if signature.effect)
-        return Dag(tuple(self.nodes), values, effects)
+        return Dag(tuple(self.nodes), values, self.effects)
+
+    @property
+    def effects(self) -> tuple[int, ...]:
+        return tuple(index for index, signature in enumerate(self.signatures) if signature.effect)
+
+    def append(self, node: Mapping[str, Any]) -> tuple[str, ...]:
+        """Adds a node whose operands are there already, and returns its types. A mistake adds nothing."""
+        index = len(self.nodes)
+        try:
+            self._declare(index, node)
+            self._define(index, node)
+        except Mistake:
+            del self.indices[node["id"]], self.signatures[index:], self.types[index:]
+            raise
+        self.listed.append(node)
+        return self.types[index]
 
     def _each(self, step: Callable[[int, Mapping[str, Any]], None]) -> None:
         for index, node in enumerate(self.listed):

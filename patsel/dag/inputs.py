@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from patsel.dag.function import Function
 from patsel.dag.limits import MAX_BYTES, MAX_MARKS, check_limit
 from patsel.dag.model import ARG, Dag, FloatMode
 from patsel.dag.text import decode
@@ -34,6 +35,7 @@ class Input:
     mcpu: str | None = None  # The processor that LLVM's stack dump names.
     warnings: Sequence[Note] = ()
     wave_size: int | None = None  # The wave size that the input asks for.
+    function: Function | None = None  # If the DAG came from LLVM's IR.
 
     def _repr_html_(self) -> str | None:
         draw = getattr(self.dag, "_repr_html_", None)

@@ -15,6 +15,13 @@ _STRONGER = {
 }
 
 
+def merged_ordering(success: str, failure: str | None) -> str:
+    """The weakest ordering that implies a compare-and-swap's success and failure orderings."""
+    if failure == "acquire":
+        return {"monotonic": "acquire", "release": "acq_rel"}.get(success, success)
+    return failure if failure == "seq_cst" else success
+
+
 def read_memory(
     mem: Mapping[str, Any], signature: Signature, types: Sequence[DagType], vocabulary: Vocabulary
 ) -> Memory:

@@ -92,9 +92,14 @@ def _shaped(value: object, shape: type[_Shape]) -> _Shape:
     raise Mistake(message[0].lower() + message[1:])
 
 
+def check_node(node: object) -> None:
+    """Raises `Mistake` unless the node has the keys and the kinds of values that the JSON allows."""
+    _shaped(node, _JsonNode)
+
+
 def _check_shape(index: int, node: object) -> None:
     try:
-        _shaped(node, _JsonNode)
+        check_node(node)
     except Mistake as mistake:
         if not isinstance(node, dict) or "id" not in node:
             raise Mistake(f"node number {index + 1}: {mistake}") from None

@@ -6,6 +6,10 @@ import re
 from patsel.dag.vocabulary import Mistake
 
 
+def is_bitcode(data: bytes) -> bool:
+    return data.startswith((b"BC\xc0\xde", b"\xde\xc0\x17\x0b"))
+
+
 def decode(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
         raise Mistake("this file is UTF-16 or UTF-32; save it as UTF-8")

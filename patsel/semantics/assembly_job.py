@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from patsel.dag.code import Code
+from patsel.dag.function import Function
 from patsel.dag.model import Dag
+from patsel.dag.parts import Parts
 
 if TYPE_CHECKING:
     from patsel.tablegen import Records
@@ -24,3 +26,5 @@ class AssemblyJob(NamedTuple):
     code: Code
     divergent: Collection[str]  # The ids of the nodes whose values may differ from lane to lane.
     processor: str
+    function: Function | None = None  # If the DAG came from LLVM's IR.
+    parts: Parts = Parts()

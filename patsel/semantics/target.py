@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from patsel.cache import Cache
 from patsel.cxx.environment import Environment
@@ -27,6 +28,9 @@ from patsel.semantics.lowering import Lowering
 from patsel.semantics.selection import Selection
 from patsel.semantics.values import Unsupported
 from patsel.terms import Term
+
+if TYPE_CHECKING:
+    from patsel.dag.ir.target import IrTarget
 
 # LLVM's back ends whose registers may hold these types as a wider float, so that a copy converts.
 _WIDENED_FLOATS = {"PPC": {"f32"}, "X86": {"f32", "f64"}}
@@ -97,6 +101,13 @@ class Target:
             made = (tree.op for _, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION)
             if (found := types & widened) and len(types) > 1 and pseudo.INSTRUCTIONS.keys() >= set(made):
                 raise Unsupported(min(found), "may lie in its register in a wider format")
+
+    @property
+    def ir(self) -> "IrTarget":
+        """How LLVM's IR is read for it."""
+        from patsel.dag.ir.target import IrTarget
+
+        return IrTarget()
 
     @functools.cached_property
     def legality(self) -> Legality:

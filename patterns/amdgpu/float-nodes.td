@@ -18,6 +18,7 @@ def IEEEModeEnabled : Predicate<FunctionMode # ".IEEE">;
 def IEEEModeDisabled : Predicate<!strconcat("!", FunctionMode, ".IEEE")>;
 // gfx12 has no such mode, and always quiets.
 def QuietsNaNs : Predicate<FunctionMode # ".IEEE || !Subtarget->hasIEEEMode()">;
+def IgnoresSignallingNaNs : Predicate<!strconcat("!", FunctionMode, ".IEEE || !Subtarget->hasIEEEMode()")>;
 foreach size = ["16", "32", "64"] in {
   defvar denormals = FunctionMode # !if(!eq(size, "32"), ".FP32Denormals", ".FP64FP16Denormals");
   def FP # size # Denormals : Predicate<denormals # " != DenormalMode::getPreserveSign()">;

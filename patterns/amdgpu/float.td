@@ -9,6 +9,8 @@ def omod : Operand<i32>;
 def omod0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 def op_sel0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 def op_sel_hi0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
+def neg_lo0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
+def neg_hi0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 
 def VSrc_f16 : SourceOperand<VS_32, "IMM_FP16">;
 def VSrc_f32 : SourceOperand<VS_32, "IMM_FP32">;
@@ -42,21 +44,18 @@ multiclass FloatVOP1<list<string> names, dag outputs, ValueType type, dag rest =
 }
 
 defvar Roundings = ["FLOOR", "CEIL", "TRUNC", "RNDNE", "FRACT"];
-defm V_ : FloatVOP1<!foreach(op, Roundings # ["RCP", "RSQ", "SQRT", "LOG", "EXP"], op # "_F32"), Result32, f32>;
-defm V_ : FloatVOP1<!foreach(op, Roundings # ["RCP", "RSQ", "SQRT"], op # "_F64"), Result64, f64>;
+defm V_ : FloatVOP1<!foreach(op, Roundings # ["RCP", "RCP_IFLAG", "RSQ", "SQRT", "LOG", "EXP", "SIN", "COS", "FREXP_MANT"],
+                             op # "_F32"), Result32, f32>;
+defm V_ : FloatVOP1<!foreach(op, Roundings # ["RCP", "RSQ", "SQRT", "FREXP_MANT"], op # "_F64"), Result64, f64>;
+defm V_ : FloatVOP1<["FREXP_EXP_I32_F32"], Result32, f32, Saturates>;
+defm V_ : FloatVOP1<["FREXP_EXP_I32_F64"], Result32, f64>;
 
 defm V_CVT_ : FloatVOP1<["I32_F32", "U32_F32"], Result32, f32>;
 defm V_CVT_ : FloatVOP1<["FLR_I32_F32", "RPI_I32_F32"], Result32, f32, Saturates>;
 defm V_CVT_ : FloatVOP1<["I32_F64", "U32_F64", "F32_F64"], Result32, f64>;
-defm V_CVT_ : FloatVOP1<["F32_I32", "F32_U32"], Result32, i32>;
+defm V_CVT_ : FloatVOP1<["F32_I32", "F32_U32", "F32_UBYTE0", "F32_UBYTE1", "F32_UBYTE2", "F32_UBYTE3"], Result32, i32>;
 defm V_CVT_ : FloatVOP1<["F64_I32", "F64_U32"], Result64, i32>;
 defm V_CVT_ : FloatVOP1<["F64_F32"], Result64, f32>;
-
-// From gfx11 on, LLVM has other records for the 16-bit forms.
-let SubtargetPredicate = isGFX9GFX10 in {
-  defm V_CVT_ : FloatVOP1<["F16_F32"], Result32, f32>;
-  defm V_CVT_ : FloatVOP1<["F32_F16"], Result32, f16>;
-}
 
 foreach op = ["ADD", "SUB", "SUBREV", "MUL", "MUL_LEGACY", "MIN", "MAX"] in {
   def V_ # op # _F32_e32 : VALU<Result32, [VSrc_f32, VGPR_32]>;
@@ -77,6 +76,24 @@ foreach name = ["ADD_F64_pseudo", "MUL_F64_pseudo", "MIN_NUM_F64", "MAX_NUM_F64"
   def V_ # name # _e64 : FloatVALU<Result64, [f64, f64]>;
 def V_FMA_F64_e64 : FloatVALU<Result64, [f64, f64, f64]>;
 def V_LDEXP_F64_e64 : FloatVALU<Result64, [f64, i32]>;
+
+foreach type = [f32, f64] in {
+  defvar result = !if(!eq(type, f32), Result32, Result64);
+  defvar suffix = "_F" # type.Size;
+  // A minimum and a maximum that pass a NaN on.
+  let SubtargetPredicate = isGFX12Plus in
+  foreach name = ["MINIMUM", "MAXIMUM"] in
+    def V_ # name # suffix # _e64 : FloatVALU<result, [type, type]>;
+
+  // The steps of a division. The first says in a lane mask whether the second must undo its scaling.
+  def V_DIV_SCALE # suffix # _e64 : FloatVALU<!con(result, ResultMask), [type, type, type]>;
+  // The library's own: the same, with the mask in VCC.
+  let Defs = [VCC] in
+  def V_DIV_SCALE # suffix # _e32 : VALU<result, !listsplat(FloatSource<type>.Value, 3)>;
+  let Uses = [VCC, EXEC] in
+  def V_DIV_FMAS # suffix # _e64 : FloatVALU<result, [type, type, type]>;
+  def V_DIV_FIXUP # suffix # _e64 : FloatVALU<result, [type, type, type]>;
+}
 
 // An N negates the relation, so that it holds of a NaN. LG is "less or greater".
 defvar FloatRelations = ["O", "U", "EQ", "LG", "LT", "LE", "GT", "GE", "NEQ", "NLG", "NLT", "NLE", "NGT", "NGE"];

@@ -1,9 +1,7 @@
 // gfx12's sparse matrix multiply. It adds to its result, and `src2` says which elements of A are there.
 
-// Bit 0 is neg_lo, and bit 1 neg_hi. On integers, neg_lo says that they are signed. Bit 3 is always set.
-def PackedF16InputMods : Operand<i32>;
-def neg_lo0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
-def neg_hi0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
+// In a source's modifiers, bit 0 is neg_lo and bit 1 neg_hi. On integers, neg_lo says that they are signed.
+// Bit 3 is always set.
 
 // Which byte or half of `src2` holds the indices.
 foreach size = [8, 16] in {

@@ -35,3 +35,17 @@ foreach type = Types32 # [i64, f64, v2f32] in {
   }]>;
   def VOP3NoMods_ # type : ComplexAlternative<(!cast<PatFrag>("no_sign_node_" # type) type:$x), (VOP3NoMods $x)>;
 }
+
+// A pair of 16-bit values, and which half of a register each element is. Modifier 8 is the pair as it is.
+def VOP3PMods : ComplexPattern<untyped, 2, "SelectVOP3PMods">;
+
+def VOP3PMods_Neg : ComplexAlternative<(fneg v2f16:$x), (VOP3PMods $x, 11)>;
+foreach element = [i16, f16] in {
+  defvar pair = !cast<ValueType>("v2" # element);
+  foreach row = [[0, 0], [1, 0], [1, 1]] in
+    def VOP3PMods_ # pair # _ # row[0] # row[1] : ComplexAlternative<
+      (pair (build_vector (element (extractelt pair:$x, (i32 row[0]))), (element (extractelt pair:$x, (i32 row[1]))))),
+      (VOP3PMods $x, !add(!mul(4, row[0]), !mul(8, row[1])))>;
+  def VOP3PMods_ # pair # _Splat : ComplexAlternative<(pair (build_vector element:$x, element:$x)), (VOP3PMods $x, 0)>;
+  def VOP3PMods_ # pair # _Plain : ComplexAlternative<(pair pair:$x), (VOP3PMods $x, 8)>;
+}

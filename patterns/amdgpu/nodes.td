@@ -22,6 +22,9 @@ foreach name = ["ffbh_u32", "ffbh_i32", "ffbl_b32"] in
 
 def AMDGPUbfm : AMDGPUNode<"bfm", SDTIntBinOp>;
 
+// An integer from its low and its high half. LLVM selects it in C++, so its files don't name it.
+def build_pair : SDNode<"ISD::BUILD_PAIR", SDTypeProfile<1, 2, [SDTCisInt<0>, SDTCisInt<1>, SDTCisSameAs<1, 2>]>>;
+
 // A sum or a difference with its carry, and the same with a carry in. These are generic nodes that LLVM
 // selects in C++, so its files don't name them.
 foreach op = ["uaddo", "usubo"] in {

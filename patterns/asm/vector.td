@@ -58,8 +58,9 @@ class HasShortForm<Chip chip, int opcode> {
                     true : !lt(opcode, 0x200));
 }
 
-class VOP3<On op, int opcode>
-    : LongForm<op, ["V_" # op.Name # "_e64"], !if(HasShortForm<op.Processor, opcode>.Value, "_e64", ""), ["$clamp", "$omod"]> {
+class VOP3<On op, int opcode, string infix = "">
+    : LongForm<op, ["V_" # op.Name # infix # "_e64"], !if(HasShortForm<op.Processor, opcode>.Value, "_e64", ""),
+               ["$clamp", "$omod"]> {
   bits<8> sdst;
   bits<2> omod;
   let Narrow = !if(!and(!ge(op.Processor.Generation, 11), !eq(!find(op.Name, "ALIGN"), 0)), ["src2"], []);
@@ -84,6 +85,13 @@ class VOP3P<On op, list<string> pseudos, list<string> modifiers> : LongForm<op, 
 class Mix<On op> : VOP3P<op, ["V_" # op.Name], ["$op_sel", "$op_sel_hi", "$clamp"]> {
   let Inst{13-11} = {src2_modifiers{2}, src1_modifiers{2}, src0_modifiers{2}};
   let Inst{14} = src2_modifiers{3};
+  let Inst{60-59} = {src1_modifiers{3}, src0_modifiers{3}};
+}
+
+// Where there is no third source, its bit of `op_sel_hi` is set.
+class Packed<On op> : VOP3P<op, ["V_" # op.Name], ["$op_sel", "$op_sel_hi", "$neg_lo", "$neg_hi", "$clamp"]> {
+  let Inst{13-11} = {src2_modifiers{2}, src1_modifiers{2}, src0_modifiers{2}};
+  let Inst{14} = !if(!or(!eq(op.Name, "PK_MAD_U16"), !eq(op.Name, "PK_FMA_F16")), src2_modifiers{3}, 1);
   let Inst{60-59} = {src1_modifiers{3}, src0_modifiers{3}};
 }
 
@@ -120,6 +128,25 @@ foreach chip = Chips in {
     defm : VOP3Form<op, op.Opcode>;
   foreach op = Present<chip, MixOps>.List in
     def : Mix<op>;
+
+  // The short forms of gfx11 reach only half of the registers, so the library has none.
+  defvar infix = !if(!ge(chip.Generation, 11), "_fake16", "");
+  foreach op = Present<chip, HalfVOP1Ops>.List in {
+    if !empty(infix) then
+      def : VOP1<op, "_e32">;
+    def : VOP3<op, !add(op.Opcode, !if(!eq(chip.Generation, 9), 0x140, 0x180)), infix>;
+  }
+  foreach op = Present<chip, HalfVOP2Ops>.List in {
+    if !empty(infix) then
+      def : VOP2<op>;
+    def : VOP3<op, !add(op.Opcode, 0x100), infix>;
+  }
+  foreach op = Present<chip, HalfVOPCOps>.List in
+    def : VOP3<op, op.Opcode, infix> { let Inst{7-0} = sdst; }
+  foreach op = Present<chip, HalfVOP3Ops>.List in
+    def : VOP3<op, op.Opcode, infix>;
+  foreach op = Present<chip, PackedOps>.List in
+    def : Packed<op>;
 
   foreach op = Present<chip, SparseOps>.List in
   foreach shape = !filter(each, SparseShapes, !eq("SWMMAC_" # each.Name, op.Name)) in

@@ -5,6 +5,7 @@ import re
 from fractions import Fraction
 from typing import Any
 
+from patsel.dag.memory import merged_ordering
 from patsel.dag.model import ORDERINGS, SCOPES
 from patsel.dag.vocabulary import Mistake
 
@@ -36,13 +37,6 @@ def real(details: str, type: str) -> tuple[float | str, bool]:
     return value, not fits or Fraction(found[2]) != abs(value)
 
 
-def _merged(success: str, failure: str | None) -> str:
-    """The weakest ordering that implies a compare-and-swap's success and failure orderings."""
-    if failure == "acquire":
-        return {"monotonic": "acquire", "release": "acq_rel"}.get(success, success)
-    return failure if failure == "seq_cst" else success
-
-
 def memory(details: str) -> tuple[dict[str, Any], int]:
     """A node's `mem`, and the size of the access in bits, which is 0 if it isn't printed."""
     # Drop IR names and quoted strings, which could contain the keywords searched for below.
@@ -61,7 +55,7 @@ def memory(details: str) -> tuple[dict[str, Any], int]:
     if align := re.search(r", align (\d{1,12})", text):
         mem["align"] = int(align[1])
     if ordering := re.search(rf" ({_ORDERING}) (?:({_ORDERING}) )?", text):
-        mem["ordering"] = _merged(ordering[1], ordering[2])
+        mem["ordering"] = merged_ordering(ordering[1], ordering[2])
         # An unknown scope becomes `system`, the widest. Dropping `-one-as` only strengthens a scope.
         scope = re.match(r'<\([a-z" -]* syncscope\("(\w+)(?:-one-as)?"\)', details)
         if scope and scope[1] in SCOPES:

@@ -117,6 +117,7 @@ NODES: dict[str, NodeMeaning] = {
     "UNDEF": lambda call: [_undefined(call, call.type)],
     "POISON": lambda call: [Value.of(call.type, const(0, width_of(call.type)), TRUE)],
     "FREEZE": _freeze,
+    "BUILD_PAIR": plain(2, lambda low, high: concat(high, low)),
     "BUILD_VECTOR": lambda call: _vector(call, call.args),
     "SPLAT_VECTOR": lambda call: _vector(call, [call.args[0]] * call.type.vector_length),
     "STEP_VECTOR": _steps,

@@ -13,7 +13,7 @@ ADDRESSED = re.compile(r"int_amdgcn_(atomic_cond_sub|(global|flat)_atomic_)|AMDG
 
 _SAME = "FRACT LOG RCP RSQ RCP_LEGACY RSQ_CLAMP DIV_FIXUP DIV_FMAS FMED3 FMUL_LEGACY FMAD_FTZ FDOT2 PERM"
 _SAME += " MUL_U24 MUL_I24 MULHI_U24 MULHI_I24"
-_INTRINSICS = {name: name.lower().replace("_", ".") for name in _SAME.split()} | {
+INTRINSICS = {name: name.lower().replace("_", ".") for name in _SAME.split()} | {
     "EXP": "exp2",
     "SIN_HW": "sin",
     "COS_HW": "cos",
@@ -139,10 +139,10 @@ def spell(body: IrBody, node: IrNode) -> IrValue | None:
     scope, _, name = node.opcode.partition("::")
     if scope != "AMDGPUISD":
         return None
-    if name.startswith("CVT_PK") and name in _INTRINSICS:
-        return _packed(_INTRINSICS[name], body, node)
-    if name in _INTRINSICS:
-        return intrinsic(body, node, f"amdgcn.{_INTRINSICS[name]}")
+    if name.startswith("CVT_PK") and name in INTRINSICS:
+        return _packed(INTRINSICS[name], body, node)
+    if name in INTRINSICS:
+        return intrinsic(body, node, f"amdgcn.{INTRINSICS[name]}")
     if name == "SETCC":
         return _ballot(body, node)
     if name in _IDIOMS:

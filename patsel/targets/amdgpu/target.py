@@ -3,6 +3,7 @@
 import functools
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from patsel.cache import Cache
 from patsel.cxx.environment import Environment
@@ -27,6 +28,9 @@ from patsel.targets.amdgpu.memory import scaling
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
 from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards, needs_unaligned_mode
 from patsel.targets.amdgpu.semantics import ANALYSES, AREAS, AMDGPUMeanings, AMDGPUMemory, AMDGPURegisters
+
+if TYPE_CHECKING:
+    from patsel.dag.ir.target import IrTarget
 
 
 class AMDGPU(Target):
@@ -118,6 +122,12 @@ class AMDGPU(Target):
     def check_supported(self, entry: Entry) -> None:
         super().check_supported(entry)
         ballots.check_supported(self.rules, entry)
+
+    @property
+    def ir(self) -> "IrTarget":
+        from patsel.targets.amdgpu.ir_target import AMDGPUIrTarget
+
+        return AMDGPUIrTarget(any(facts["hasGFX1250Insts()"] for facts in self.processors.values()))
 
     @functools.cached_property
     def legality(self) -> Legality:

@@ -1,0 +1,167 @@
+"""Has llvmlite parse and verify a module, and copies what it finds. No other module imports llvmlite."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from llvmlite import binding
+
+from patsel.dag.ir import printed
+from patsel.dag.ir.constants import read_constant
+from patsel.dag.ir.layout import pointer_bits
+from patsel.dag.ir.model import Foreign, Instruction, IrFunction, IrModule, IrParameter, IrType, Local, Operand
+from patsel.dag.types import spelled_type
+
+_FLOATS = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
+_DEFINITION = re.compile(r"^(define .*) \{\n((?:(?!\}$).*\n)*+)\}$", re.M)
+_INSTRUCTION = re.compile(r"^  (?![ \]])(.*)", re.M)  # Debug records are indented further.
+_NO_TYPE = IrType("other", "")
+
+
+class Rejected(Exception):
+    """LLVM's parser or verifier refused the module. The message is theirs."""
+
+
+def parse(source: str | bytes, layout: str, wanted: Callable[[str], bool]) -> IrModule:
+    """`source` is text or bitcode. `layout`, if given, replaces the module's.
+
+    A function whose name isn't `wanted` is only listed.
+    """
+    try:
+        read = binding.parse_assembly if isinstance(source, str) else binding.parse_bitcode
+        module = read(source, binding.create_context())
+        module.verify()
+    except RuntimeError as error:
+        raise Rejected(str(error)) from None
+    # Printing one instruction takes as long as printing the module, so that is printed once.
+    text = str(module)
+    copier = _Copier(module, text, layout or module.data_layout)
+    defined = (function for function in module.functions if not function.is_declaration)
+    functions = []
+    for function, (header, body) in zip(defined, _DEFINITION.findall(text), strict=True):
+        named = next(word for word in printed.split(header, " ") if word.startswith("@"))
+        name = re.split(r'(^@"[^"]*"|^[^(]*)', named)[1]
+        listed = IrFunction(printed.string(name[1:]), header)
+        parameters = printed.split(named[len(name) + 1 : -1], ",")
+        functions.append(copier.function(function, listed, parameters, body) if wanted(listed.name) else listed)
+    metadata = dict(re.findall(r"^(!\d+) = !\{(.*)\}$", text, re.M))
+    return IrModule(module.triple, module.data_layout, tuple(functions), metadata)
+
+
+class _Copier:
+    def __init__(self, module: Any, text: str, layout: str) -> None:
+        self._module, self._layout = module, layout
+        self._sizes = binding.create_target_data(layout)
+        self._structs = "".join(re.findall(r"^%.* = type .*\n", text, re.M))
+        self._scratch: list[Any] = []  # These modules stay alive, since `_types` is keyed by address.
+        self._types: dict[int, IrType] = {}
+        self._constants: dict[int, Operand] = {}
+        self._type_named = functools.cache(self._parse_type)
+        self._immediates = functools.cache(self._find_immediates)
+
+    def function(self, function: Any, listed: IrFunction, spelled: list[str], body: str) -> IrFunction:
+        arguments, blocks = [*function.arguments], [*function.blocks]
+        parameters = tuple(
+            IrParameter(
+                printed.string(printed.split(text, " ")[-1][1:]),
+                self._type(argument.type),
+                tuple(each.decode(errors="replace") for each in argument.attributes),
+            )
+            for argument, text in zip(arguments, spelled, strict=False)
+        )
+        instructions = [*blocks[0].instructions]
+        numbers = {hash(each): number for number, each in enumerate([*arguments, *instructions])}
+        lines = zip(instructions, _INSTRUCTION.findall(body), strict=False)
+        return listed._replace(
+            parameters=parameters,
+            attributes=b" ".join(function.attributes).decode(errors="replace"),
+            blocks=len(blocks),
+            instructions=tuple(self._instruction(each, line, numbers) for each, line in lines),
+        )
+
+    def _instruction(self, instruction: Any, text: str, numbers: dict[int, int]) -> Instruction:
+        opcode, operands = instruction.opcode, [*instruction.operands]
+        name = printed.string(printed.split(text, " ")[0][1:]) if text.startswith("%") else ""
+        found = Instruction(self._type(instruction.type), opcode, text, name)
+        if opcode == "call" and (called := operands.pop()).value_kind is binding.ValueKind.function:
+            callee = re.findall(r'@("[^"]*"|[^(]*)\(', next(w for w in printed.words(text) if w[0] == "@"))[0]
+            immediates = self._immediates(called.name) if callee.startswith("llvm.") else ()
+            found = found._replace(callee=printed.string(callee), immediates=immediates)
+        if opcode == "getelementptr":
+            head = printed.words(printed.split(text, ",")[0])[1:]
+            type = " ".join(word for word in head if word not in ("inbounds", "nusw", "nuw"))
+            found = found._replace(indexed=self._type_named(type))
+        return found._replace(operands=tuple(self._operands(operands, numbers)))
+
+    def _operands(self, operands: list[Any], numbers: dict[int, int]) -> Iterator[Operand]:
+        for operand in operands:
+            if (key := hash(operand)) in numbers:
+                yield Local(self._type(operand.type), numbers[key])
+                continue
+            if key not in self._constants:
+                self._constants[key] = self._constant(operand)
+            yield self._constants[key]
+
+    def _constant(self, operand: Any) -> Operand:
+        type, kind = self._type(operand.type), operand.value_kind.name
+        if kind.startswith("global") or kind == "function":
+            return Foreign(type, "@")
+        if not operand.is_constant or type.kind == "other":
+            return Foreign(type, "")
+        return read_constant(type, printed.without_type(str(operand)), self._expression)
+
+    def _parse(self, text: str) -> Any:
+        """A module with the same named structs."""
+        self._scratch.append(binding.parse_assembly(self._structs + text, binding.create_context()))
+        return self._scratch[-1]
+
+    def _expression(self, text: str) -> Operand:
+        try:
+            function = self._parse(f"define void @f() {{\n%r = {text}\nret void\n}}").get_function("f")
+        except RuntimeError:  # It has a struct with no name, which only its own module can print.
+            return Foreign(_NO_TYPE, text)
+        return self._instruction(next(next(function.blocks).instructions), text, {})
+
+    def _parse_type(self, text: str) -> IrType:
+        return self._type(next(self._parse(f"declare void @f({text})").get_function("f").arguments).type)
+
+    def _find_immediates(self, callee: str) -> tuple[int, ...]:
+        arguments = enumerate(self._module.get_function(callee).arguments)
+        return tuple(number for number, each in arguments if b"immarg" in each.attributes)
+
+    def _type(self, type: Any) -> IrType:
+        if (key := hash(type)) not in self._types:
+            found = self._shape(type)
+            if found.name and not spelled_type(found.name):
+                found = IrType("other", found.text)
+            if found.kind not in ("void", "other"):  # LLVM aborts if asked for the size of these.
+                size, align = self._sizes.get_abi_size(type), self._sizes.get_abi_alignment(type)
+                members = range(len(found.members) * (found.kind == "struct"))
+                offsets = tuple(self._sizes.get_element_offset(type, number) for number in members)
+                found = found._replace(size=size, align=align, offsets=offsets)
+            self._types[key] = found
+        return self._types[key]
+
+    def _shape(self, type: Any) -> IrType:
+        text = str(type)
+        if re.fullmatch(r"i\d+", text):
+            return IrType("int", text, text)
+        if text in _FLOATS:
+            return IrType("float", text, _FLOATS[text])
+        if type.is_pointer:
+            space = int(re.sub(r"\D", "", text) or 0)
+            return IrType("pointer", text, f"i{pointer_bits(self._layout, space)[0]}", space)
+        is_struct = type.is_struct and not type.is_opaque_struct
+        if not (is_struct or type.is_array or (type.is_vector and "vscale" not in text)):
+            return IrType("void" if text == "void" else "other", text)
+        members = tuple(map(self._type, type.elements))
+        if any(each.kind == "other" for each in members):
+            return IrType("other", text)
+        if is_struct:
+            listed = f"{{ {', '.join(each.text for each in members)} }}"
+            return IrType("struct", f"<{listed}>" if type.is_packed_struct else listed, members=members)
+        count, element = type.element_count, members[0]
+        if type.is_array:
+            return IrType("array", f"[{count} x {element.text}]", count=count, members=members)
+        return IrType("vector", text, f"v{count}{element.name}", element.space, count, members)

@@ -1,0 +1,105 @@
+"""Reads a file of LLVM's IR, as text or as bitcode."""
+
+import functools
+import re
+from collections.abc import Callable
+
+from patsel.dag.function import Function
+from patsel.dag.ir.isolated import Aborted, isolated
+from patsel.dag.ir.layout import check_layout
+from patsel.dag.ir.locate import Locator
+from patsel.dag.ir.model import IrFunction, IrModule
+from patsel.dag.ir.target import IrTarget
+from patsel.dag.ir.translate import Translator
+from patsel.dag.model import Dag
+from patsel.dag.text import decode, is_bitcode
+from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
+from patsel.diagnostics import InputError, Note, Span
+
+_LAYOUT = r'\btarget\s+datalayout\s*=\s*"([^"]*)"'
+_LISTED = 20
+
+
+def _text(data: bytes, name: str) -> str:
+    """The text without what editors and web pages add to it. Its strings stay as they are."""
+    try:
+        text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    except Mistake as mistake:
+        raise InputError(str(mistake), Span(name, mistake.line)) from None
+    if "\0" in text:
+        raise InputError("this text has a null byte", Span(name, text.count("\n", 0, text.index("\0")) + 1))
+    if text.isascii():
+        return text
+    return re.sub(r'("[^"]*"|;.*)|[\xa0\ufeff\u200b]', lambda found: found[1] or " ", text)
+
+
+class IrFile:
+    """A module, parsed once. Only the functions whose names are `wanted` can be translated."""
+
+    def __init__(self, data: bytes, name: str, target: IrTarget, wanted: Callable[[str], bool]) -> None:
+        self._name, self._target = name, target
+        self._text = "" if is_bitcode(data) else _text(data, name)
+        self._module = self._parse(data if is_bitcode(data) else self._with_layout(), wanted)
+        self.functions = self._module.functions
+        triple = self._module.triple
+        if triple and not triple.startswith(target.architecture):
+            message = f"this module is for {triple}, and the rules are for {target.architecture}"
+            advice = Note(f"compile it with --target={target.architecture}")
+            raise InputError(message, self._locator.first(r"\btarget\s+triple"), [advice])
+        stated = [found[1] for found in re.finditer(rf"^[^;\n]*?{_LAYOUT}", self._text, re.M)]
+        try:
+            for layout in (*stated, self._module.layout):
+                check_layout(layout, target.layout)
+        except Mistake as mistake:
+            raise InputError(str(mistake), self._locator.first(_LAYOUT)) from None
+
+    @functools.cached_property
+    def _locator(self) -> Locator:
+        return Locator(self._name, self._text)
+
+    def _with_layout(self) -> str:
+        """The text with the target's layout, from which the parser takes the alignments that are left out."""
+        if not (layout := self._target.layout):
+            return "\n" + self._text
+        line = f'target datalayout = "{layout}"'
+        return f"{line}\n{re.sub(_LAYOUT, lambda found: line + chr(10) * found[0].count(chr(10)), self._text)}"
+
+    def _parse(self, source: str | bytes, wanted: Callable[[str], bool]) -> IrModule:
+        try:
+            from patsel.dag.ir.parse import Rejected, parse
+        except (ImportError, OSError):
+            advice = "install it with `pip install 'patsel[llvm]'`"
+            raise InputError(f"{self._name} is LLVM IR, which needs llvmlite; {advice}") from None
+        try:
+            return isolated(lambda: parse(source, self._target.layout, wanted))
+        except (Rejected, Aborted) as error:
+            message, span = self._locator.rejection(str(error))
+            if isinstance(error, Aborted) and (not message or "Assertion" in message):
+                message = "its parser crashed"
+            raise InputError(f"LLVM can't read this: {message}", span) from None
+        except (RecursionError, UnicodeError, ValueError, MemoryError):
+            message = "this module is nested too deeply, or has a name or a constant that can't be read"
+            raise InputError(message, Span(self._name, 1)) from None
+
+    def pick(self, name: str | None) -> IrFunction:
+        """The function with this name, or the only one."""
+        names = [function.name for function in self.functions]
+        if name in names or (name is None and len(names) == 1):
+            return self.functions[names.index(name) if name is not None else 0]
+        if not names:
+            raise InputError("this module defines no function", Span(self._name, 1))
+        listed = ", ".join(names[:_LISTED]) + f" and {len(names) - _LISTED} more" * (len(names) > _LISTED)
+        message = "pick a function with --block" if name is None else unknown("function", name, names)
+        raise InputError(message, None, [Note(f"{self._name} defines {listed}")])
+
+    def translate(self, function: IrFunction, vocabulary: Vocabulary) -> tuple[Dag, Function]:
+        try:
+            return Translator(self._module, function, self._target, vocabulary).run()
+        except Mistake as mistake:
+            if mistake.node is None:
+                span, shown = self._locator.function(function), function.header
+            else:
+                span = self._locator.instruction(function, mistake.node)
+                shown = function.instructions[mistake.node].text
+            notes = [] if self._text else [Note(f"in `{function.name}`, at: {shown}")]
+            raise InputError(str(mistake), span, notes) from None

@@ -1,0 +1,40 @@
+// Two integer operations in one instruction. An inner node with a second use would be computed twice, so it
+// blocks the fold. Where several rules match, the one that saves the slower instruction wins.
+include "AMDGPU.td"
+
+class Fused<SDPatternOperator outer, SDPatternOperator inner, Instruction inst, int rank>
+    : GCNPat<(i32 (DivergentBinFrag<outer> (DivergentOneUse<inner> i32:$a, i32:$b), i32:$c)), (inst $a, $b, $c)> {
+  let AddedComplexity = rank;
+}
+
+def ShiftAdd : Fused<add, shl, V_LSHL_ADD_U32_e64, -1>;
+def XorAdd : Fused<add, xor, V_XAD_U32_e64, -2>;
+def Add3 : Fused<add, add, V_ADD3_U32_e64, -3>;
+def AddShift : Fused<shl, add, V_ADD_LSHL_U32_e64, -1>;
+def ShiftOr : Fused<or, shl, V_LSHL_OR_B32_e64, -1>;
+def AndOr : Fused<or, and, V_AND_OR_B32_e64, -2>;
+def Or3 : Fused<or, or, V_OR3_B32_e64, -3>;
+let SubtargetPredicate = isGFX10Plus in
+def Xor3 : Fused<xor, xor, V_XOR3_B32_e64, -3>;
+
+let SubtargetPredicate = HasDLInsts in
+def XnorDivergent : GCNPat<(i32 (DivergentUnaryFrag<not> (xor_oneuse i32:$a, i32:$b))), (V_XNOR_B32_e64 $a, $b)>;
+def AndNotDivergent : GCNPat<(i32 (DivergentBinFrag<and> i32:$a, (not_oneuse i32:$b))), (V_BFI_B32_e64 $b, (i32 0), $a)>;
+def OrNotDivergent : GCNPat<(i32 (DivergentBinFrag<or> i32:$a, (not_oneuse i32:$b))), (V_BFI_B32_e64 $b, $a, (i32 -1))>;
+def PopulationAdd : GCNPat<(DivergentBinFrag<add> (i32 (HasOneUseUnaryOp<ctpop> i32:$a)), i32:$b),
+                           (V_BCNT_U32_B32_e64 $a, $b)> { let AddedComplexity = 1; }
+
+foreach count = 1...4 in
+  def ShiftAddUniform # count : GCNPat<(UniformBinFrag<add> (shl_oneuse i32:$a, (i32 count)), i32:$b),
+                                       (!cast<Instruction>("S_LSHL" # count # "_ADD_U32") $a, $b)>;
+
+foreach type = [i32, i64] in {
+  foreach row = [["and", "ANDN2"], ["or", "ORN2"]] in
+    def "" # row[1] # Uniform_ # type
+        : GCNPat<(type (UniformBinFrag<!cast<SDNode>(row[0])> type:$a, (not_oneuse type:$b))),
+                 (!cast<Instruction>("S_" # row[1] # "_B" # type.Size) $a, $b)>;
+  foreach row = [["and", "NAND"], ["or", "NOR"], ["xor", "XNOR"]] in
+    def "" # row[1] # Uniform_ # type
+        : GCNPat<(type (UniformUnaryFrag<not> (!cast<PatFrag>(row[0] # "_oneuse") type:$a, type:$b))),
+                 (!cast<Instruction>("S_" # row[1] # "_B" # type.Size) $a, $b)> { let AddedComplexity = 1; }
+}
