@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from patsel.dag.code import Code
     from patsel.dag.expr.fragments import Fragment
     from patsel.dag.expr.read import ExpressionScope
+    from patsel.dag.ir.read import IrFile
     from patsel.dag.model import Dag
     from patsel.matcher import Matcher
     from patsel.matcher.explanation import Explanation
@@ -88,6 +89,10 @@ def _search(
         "library": [LIBRARY, LIBRARY / "prelude"],
         "stdin": files.read(path) if path == files.STDIN else None,
     }
+
+
+def _named_bytes(path: PathLike) -> tuple[bytes, str]:
+    return files.read(Path(path)), "<stdin>" if Path(path) == files.STDIN else str(path)
 
 
 def load(
@@ -307,7 +312,7 @@ class Patterns:
         unknown_as_input: bool = False,
         mode: Mapping[str, bool] | None = None,
     ) -> Input:
-        """A DAG from a file or its bytes (JSON, LLVM's text or a TableGen dag), or from a value.
+        """A DAG from a file or its bytes (JSON, LLVM's IR or text, a TableGen dag), or from a value.
 
         `mode` sets keys of the DAG's float mode, such as `{"flush_f32": True}`.
         """
@@ -320,19 +325,27 @@ class Patterns:
         elif isinstance(dag, Mapping | bytes):
             data, name = dag if isinstance(dag, bytes) else json.dumps(dag).encode(), "<dag>"
         else:
-            data, name = files.read(Path(dag)), "<stdin>" if Path(dag) == files.STDIN else str(dag)
+            data, name = _named_bytes(dag)
         found = read_input(
             data,
             name,
             self._gate.matcher().vocabulary,
             self._expression_context,
             self.processors,
+            lambda: self._gate.target.ir,
             is_expression=isinstance(dag, Expression),
             block=block,
             uniform=uniform,
             lenient=unknown_as_input,
         )
         return with_mode(found, mode) if mode else found
+
+    def read_ir(self, module: PathLike | bytes) -> IrFile:
+        """A module of LLVM's IR, parsed once. `.functions` has the names that `.read(name)` takes."""
+        from patsel.dag.ir.read import IrFile
+
+        data, name = (module, "<module>") if isinstance(module, bytes) else _named_bytes(module)
+        return IrFile(data, name, self._gate.target.ir, self._gate.matcher().vocabulary, self.processors)
 
     def _expression_context(self) -> ExpressionScope:
         from patsel.matcher.expression_scope import expression_scope

@@ -146,11 +146,12 @@ def select(
 ) -> int:
     """Select instructions for a DAG.
 
-    DAG is a file of JSON, or of the text that LLVM prints for a SelectionDAG.
+    DAG is a file of JSON, of LLVM IR (.ll or .bc), or of the text that LLVM prints for a SelectionDAG.
 
     \b
     Examples:
       patsel select dag.json --mcpu gfx1100
+      patsel select kernel.ll --block saxpy
       patsel select dag.json --explain t7
       patsel select -e '(add i32:$x, 5)' --uniform x
       llc crash.ll 2>&1 | patsel select - -p llvm/lib/Target/AMDGPU

@@ -32,7 +32,7 @@ dag = options.together(
         callback=_mode,
         help="Set flush_f32, flush_f64_f16, ieee or dx10_clamp in the DAG's float mode.",
     ),
-    click.option("--block", metavar="FUNCTION[:N]", help="The block to read from a log of LLVM's."),
+    click.option("--block", metavar="FUNCTION[:N]", help="The function of LLVM IR, or the block of a log."),
     click.option(
         "--unknown-as-input",
         is_flag=True,
@@ -55,5 +55,6 @@ def read(patterns: api.Patterns, dag: Path | None, given: dict[str, Any]) -> api
     found = patterns.read_dag(source, **passed)
     tell(*(render("warning", note.message, note.span) for note in found.warnings))
     if found.mcpu and not click.get_current_context().params["mcpu"]:
-        tell(render("note", f"selecting for {found.mcpu}, which the stack dump names", None))
+        source_of_mcpu = "function" if found.function else "stack dump"
+        tell(render("note", f"selecting for {found.mcpu}, which the {source_of_mcpu} names", None))
     return found

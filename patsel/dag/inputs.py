@@ -1,24 +1,26 @@
-"""Reads a DAG in whichever notation it has: JSON, LLVM's text, or a TableGen dag."""
+"""Reads a DAG in whichever notation it has: JSON, LLVM's IR, its text for a DAG, or a TableGen dag."""
 
 import contextlib
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from patsel.dag.function import Function
+from patsel.dag.given import Input as Input
 from patsel.dag.limits import MAX_BYTES, MAX_MARKS, check_limit
-from patsel.dag.model import ARG, Dag, FloatMode
-from patsel.dag.text import decode
+from patsel.dag.model import ARG, FloatMode
+from patsel.dag.text import decode, is_bitcode
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Note, Span
 
 if TYPE_CHECKING:
     from patsel.dag.dump.log import Log
     from patsel.dag.expr.read import ExpressionScope
+    from patsel.dag.ir.target import IrTarget
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|\xc2\xa0)*+\{")
 _TABLEGEN = re.compile(r"(?:\s|//.*|/\*(?s:.*?)\*/)*+\(")
+_IR = re.compile(r"^ *(?:define\s|declare\s|target +(?:triple|datalayout)|source_filename|; ModuleID)", re.M)
 _MARKED_SINCE = 19  # A release build of LLVM 19 marks divergence with `# D:1`; one of LLVM 14 doesn't.
 
 
@@ -27,19 +29,6 @@ class Expression:
     """A DAG as a TableGen dag, such as `(add i32:$x, 5)`."""
 
     text: str
-
-
-@dataclass(frozen=True)
-class Input:
-    dag: Dag
-    mcpu: str | None = None  # The processor that LLVM's stack dump names.
-    warnings: Sequence[Note] = ()
-    wave_size: int | None = None  # The wave size that the input asks for.
-    function: Function | None = None  # If the DAG came from LLVM's IR.
-
-    def _repr_html_(self) -> str | None:
-        draw = getattr(self.dag, "_repr_html_", None)
-        return draw() if draw else None
 
 
 def clean(text: str) -> str:
@@ -54,6 +43,7 @@ def read_input(
     vocabulary: Vocabulary,
     scope: Callable[[], "ExpressionScope"],
     processors: Collection[str],
+    ir_target: Callable[[], "IrTarget"],
     *,
     is_expression: bool = False,
     block: str | None = None,
@@ -64,7 +54,14 @@ def read_input(
 
     if not is_expression and (not data or data.isspace()):
         raise InputError("there is no DAG here: the input is empty", Span(name, 1))
-    text = "" if not is_expression and _JSON.match(data) else _text(data, name)
+    text = "" if not is_expression and (_JSON.match(data) or is_bitcode(data)) else _text(data, name)
+    if not is_expression and (is_bitcode(data) or _is_ir(text)):
+        from patsel.dag.ir.read import IrFile
+
+        _refuse("--uniform is for a TableGen dag" if uniform else "", name)
+        _refuse("--unknown-as-input is for LLVM's text of a DAG" if lenient else "", name)
+        file = IrFile(data, name, ir_target(), vocabulary, processors, lambda each: block in (None, each))
+        return file.read(block)
     if text and not is_expression:
         from patsel.dag.dump.log import find, is_log
 
@@ -112,6 +109,15 @@ def _text(data: bytes, name: str) -> str:
     with _located_in(name):
         check_limit(max(map(data.count, b"\r\n")), MAX_MARKS, "lines")
         return clean(decode(data))
+
+
+def _is_ir(text: str) -> bool:
+    """A log may hold IR too, and the comments of IR may hold a log."""
+    from patsel.dag.dump.log import is_log
+
+    if not _IR.search(text) or _TABLEGEN.match(text):
+        return False
+    return not is_log(re.sub(r'"[^"\n]*"|;.*', "", text))
 
 
 def _refuse(misuse: str, name: str) -> None:

@@ -22,7 +22,9 @@ def read_constant(type: IrType, text: str, expression: Callable[[str], Operand])
     if text in _WORDS:
         return Filled(type, _WORDS[text])
     if text.startswith('c"'):
-        return Aggregate(type, tuple(Filled(type.members[0], each) for each in printed.string_bytes(text[1:])))
+        return Aggregate(
+            type, tuple(Filled(type.members[0], each) for each in printed.string_bytes(text[1:]))
+        )
     if text.startswith("splat ("):
         element = read_constant(type.members[0], printed.without_type(text[7:-1]), expression)
         return Aggregate(type, (element,) * type.count)

@@ -115,10 +115,16 @@ _GENERIC: dict[str, Translation] = {
     **dict.fromkeys(_FIRST_OPERAND.split(), lambda step: step.members(0)),
     **{op: partial(_count, op) for op in ("ctlz", "cttz")},
     **{op: partial(_three_way, op) for op in ("scmp", "ucmp")},
-    **{f"{s}{op}.with.overflow": partial(_with_overflow, s, op) for s in "su" for op in ("add", "sub", "mul")},
+    **{
+        f"{s}{op}.with.overflow": partial(_with_overflow, s, op) for s in "su" for op in ("add", "sub", "mul")
+    },
     **{f"vector.reduce.{name}": partial(_reduce, op) for name, op in _REDUCTIONS.items()},
     **{f"fpto{sign}i.sat": partial(_saturating_conversion, f"fp_to_{sign}int_sat") for sign in "su"},
-    **{f"{size}{op}": partial(_to_nearest_integer, f"f{op}") for size in ("l", "ll") for op in ("round", "rint")},
+    **{
+        f"{size}{op}": partial(_to_nearest_integer, f"f{op}")
+        for size in ("l", "ll")
+        for op in ("round", "rint")
+    },
     **dict.fromkeys(("vector.extract", "vector.insert"), _subvector),
     "abs": lambda step: step.emit.node("abs", step.operand(0)),
     "ptrmask": lambda step: step.emit.node("and", *step.operands),

@@ -18,7 +18,9 @@ class Locator:
         self._code = re.sub(r'("[^"]*")|;.*', lambda found: found[1] or " " * len(found[0]), text)
         headers = [*re.finditer(rf"(?<![-\w$.%@!\"])define\b[^@]*@{_NAME}", self._code)]
         ends = [*(header.start() for header in headers[1:]), len(text)]
-        self._extents = {printed.string(h[1]): (h.start(), end) for h, end in zip(headers, ends, strict=False)}
+        self._extents = {
+            printed.string(h[1]): (h.start(), end) for h, end in zip(headers, ends, strict=False)
+        }
 
     def _at(self, offset: int) -> Span:
         return span_at(self._file, self._text, offset)

@@ -10,7 +10,16 @@ from llvmlite import binding
 from patsel.dag.ir import printed
 from patsel.dag.ir.constants import read_constant
 from patsel.dag.ir.layout import pointer_bits
-from patsel.dag.ir.model import Foreign, Instruction, IrFunction, IrModule, IrParameter, IrType, Local, Operand
+from patsel.dag.ir.model import (
+    Foreign,
+    Instruction,
+    IrFunction,
+    IrModule,
+    IrParameter,
+    IrType,
+    Local,
+    Operand,
+)
 from patsel.dag.types import spelled_type
 
 _FLOATS = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
@@ -44,7 +53,9 @@ def parse(source: str | bytes, layout: str, wanted: Callable[[str], bool]) -> Ir
         name = re.split(r'(^@"[^"]*"|^[^(]*)', named)[1]
         listed = IrFunction(printed.string(name[1:]), header)
         parameters = printed.split(named[len(name) + 1 : -1], ",")
-        functions.append(copier.function(function, listed, parameters, body) if wanted(listed.name) else listed)
+        functions.append(
+            copier.function(function, listed, parameters, body) if wanted(listed.name) else listed
+        )
     metadata = dict(re.findall(r"^(!\d+) = !\{(.*)\}$", text, re.M))
     return IrModule(module.triple, module.data_layout, tuple(functions), metadata)
 

@@ -31,7 +31,9 @@ def without_type(typed: str) -> str:
 def string_bytes(quoted: str) -> bytes:
     """The bytes of a string or a name, which may be in quotes and have escapes."""
     escape = re.compile(rb"\\([0-9A-F]{2}|\\)")
-    return escape.sub(lambda m: b"\\" if m[1] == b"\\" else bytes([int(m[1], 16)]), quoted.strip('"').encode())
+    return escape.sub(
+        lambda m: b"\\" if m[1] == b"\\" else bytes([int(m[1], 16)]), quoted.strip('"').encode()
+    )
 
 
 def string(quoted: str) -> str:

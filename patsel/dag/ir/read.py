@@ -2,9 +2,10 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from patsel.dag.function import Function
+from patsel.dag.given import Input
 from patsel.dag.ir.isolated import Aborted, isolated
 from patsel.dag.ir.layout import check_layout
 from patsel.dag.ir.locate import Locator
@@ -34,13 +35,21 @@ def _text(data: bytes, name: str) -> str:
 
 
 class IrFile:
-    """A module, parsed once. Only the functions whose names are `wanted` can be translated."""
+    """A module, parsed once. Only the functions whose names are `wanted` can be read."""
 
-    def __init__(self, data: bytes, name: str, target: IrTarget, wanted: Callable[[str], bool]) -> None:
-        self._name, self._target = name, target
+    def __init__(
+        self,
+        data: bytes,
+        name: str,
+        target: IrTarget,
+        vocabulary: Vocabulary,
+        processors: Collection[str],
+        wanted: Callable[[str], bool] = lambda name: True,
+    ) -> None:
+        self._name, self._target, self._vocabulary, self._processors = name, target, vocabulary, processors
         self._text = "" if is_bitcode(data) else _text(data, name)
         self._module = self._parse(data if is_bitcode(data) else self._with_layout(), wanted)
-        self.functions = self._module.functions
+        self.functions = {function.name: function for function in self._module.functions}
         triple = self._module.triple
         if triple and not triple.startswith(target.architecture):
             message = f"this module is for {triple}, and the rules are for {target.architecture}"
@@ -62,7 +71,9 @@ class IrFile:
         if not (layout := self._target.layout):
             return "\n" + self._text
         line = f'target datalayout = "{layout}"'
-        return f"{line}\n{re.sub(_LAYOUT, lambda found: line + chr(10) * found[0].count(chr(10)), self._text)}"
+        return (
+            f"{line}\n{re.sub(_LAYOUT, lambda found: line + chr(10) * found[0].count(chr(10)), self._text)}"
+        )
 
     def _parse(self, source: str | bytes, wanted: Callable[[str], bool]) -> IrModule:
         try:
@@ -81,20 +92,31 @@ class IrFile:
             message = "this module is nested too deeply, or has a name or a constant that can't be read"
             raise InputError(message, Span(self._name, 1)) from None
 
-    def pick(self, name: str | None) -> IrFunction:
+    def read(self, name: str | None = None) -> Input:
         """The function with this name, or the only one."""
-        names = [function.name for function in self.functions]
-        if name in names or (name is None and len(names) == 1):
-            return self.functions[names.index(name) if name is not None else 0]
+        given = self._pick(name)
+        dag, function = self._translate(given)
+        mcpu, warnings = dict(function.attributes).get("target-cpu") or None, []
+        if mcpu and mcpu not in self._processors:
+            message = f"ignoring the function's processor `{mcpu}`, which these rules don't have"
+            mcpu, warnings = None, [Note(message, self._locator.function(given))]
+        return Input(dag, mcpu, warnings, self._target.wave_size(function), function)
+
+    def _pick(self, name: str | None) -> IrFunction:
+        if name in self.functions:
+            return self.functions[name]
+        names = [*self.functions]
+        if name is None and len(names) == 1:
+            return self.functions[names[0]]
         if not names:
             raise InputError("this module defines no function", Span(self._name, 1))
         listed = ", ".join(names[:_LISTED]) + f" and {len(names) - _LISTED} more" * (len(names) > _LISTED)
         message = "pick a function with --block" if name is None else unknown("function", name, names)
         raise InputError(message, None, [Note(f"{self._name} defines {listed}")])
 
-    def translate(self, function: IrFunction, vocabulary: Vocabulary) -> tuple[Dag, Function]:
+    def _translate(self, function: IrFunction) -> tuple[Dag, Function]:
         try:
-            return Translator(self._module, function, self._target, vocabulary).run()
+            return Translator(self._module, function, self._target, self._vocabulary).run()
         except Mistake as mistake:
             if mistake.node is None:
                 span, shown = self._locator.function(function), function.header

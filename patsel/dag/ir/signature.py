@@ -18,8 +18,8 @@ _PASSING = ("inreg", "zeroext", "signext")
 _IN_MEMORY = re.compile(r"byval|byref|inalloca|preallocated|nest|swift\w+")
 _EXTENSIONS = {"zeroext": "zext", "signext": "sext"}
 # The nodes that no denormal mode changes.
-_MOVES = """arg fpimm undef freeze ld st atomic_load bitconvert select vselect build_vector extractelt insertelt
-    fneg fabs fcopysign"""
+_MOVES = """arg fpimm undef poison freeze ld st atomic_load bitconvert select vselect build_vector
+    extractelt insertelt fneg fabs fcopysign"""
 
 
 def before_name(function: IrFunction) -> list[str]:
@@ -72,7 +72,10 @@ def arguments(
     for number, (leaf, _) in enumerate(leaves(parameter.type)):
         arg = emit.arg("", extended[1] if extended else leaf.name, divergent=divergent)
         emit.rename(arg, name if parameter.type.name else f"{name}.{number}")
-        yield arg, emit.resize(emit.node(f"assert{extended[0]}", arg, leaf.name), leaf.name) if extended else arg
+        yield (
+            arg,
+            emit.resize(emit.node(f"assert{extended[0]}", arg, leaf.name), leaf.name) if extended else arg,
+        )
 
 
 def float_mode(target: IrTarget, function: Function, nodes: Sequence[Node]) -> FloatMode:
