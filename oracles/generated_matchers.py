@@ -70,27 +70,28 @@ class Programs:
             gxx(*self.library, *main.result(), "-o", self.directory / "matcher", flags=self.flags)
         return self.directory / "matcher"
 
-    def by_select(self, data, mcpu=None):
+    def by_select(self, data, mcpu=None, wave_size=None):
         try:
-            return 0, self.matcher.select(read(self.matcher, data), mcpu).json_text()
+            return 0, self.matcher.select(read(self.matcher, data), mcpu, wave_size).json_text()
         except (InputError, CannotSelect) as error:
             return 2 if isinstance(error, InputError) else 1, ""
 
-    def by_python(self, data, mcpu=None):
+    def by_python(self, data, mcpu=None, wave_size=None):
         module = self.module
         try:
-            return 0, module.select_dag(module.read_dag(data), mcpu=mcpu).json_text()
+            return 0, module.select_dag(module.read_dag(data), mcpu=mcpu, wave_size=wave_size).json_text()
         except (module.Mistake, module.Stuck) as error:
             return 2 if isinstance(error, module.Mistake) else 1, ""
 
-    def by_cpp(self, data, mcpu=None):
-        done = run(self.binary, "-", *["--mcpu", mcpu] * bool(mcpu), data=data)
+    def by_cpp(self, data, mcpu=None, wave_size=None):
+        options = ["--mcpu", mcpu] * bool(mcpu) + ["--wave-size", str(wave_size)] * bool(wave_size)
+        done = run(self.binary, "-", *options, data=data)
         assert done.returncode in (0, 1, 2) and bool(done.stderr) == bool(done.returncode), done.stderr
         return done.returncode, done.stdout.decode()
 
-    def agreed(self, data, mcpu=None):
+    def agreed(self, data, mcpu=None, wave_size=None):
         """Assert that the three matchers agree. Return their exit code and parsed JSON, if any."""
-        status, text = expected = self.by_select(data, mcpu)
-        assert self.by_python(data, mcpu) == expected, data[:2000]
-        assert self.by_cpp(data, mcpu) == expected, data[:2000]
+        status, text = expected = self.by_select(data, mcpu, wave_size)
+        assert self.by_python(data, mcpu, wave_size) == expected, data[:2000]
+        assert self.by_cpp(data, mcpu, wave_size) == expected, data[:2000]
         return status, json.loads(text or "null")

@@ -154,6 +154,7 @@ class Selected:
     mcpu: str = ""  # The processor that the code is for.
     given: Input | None = None  # What was selected. `dag` is its DAG, or the legal form of that.
     parts: Parts = Parts()  # noqa: RUF009
+    wave_size: int | None = None  # The one that the code is for. None if the target has no waves.
 
     def _repr_html_(self) -> str:
         return display.as_html(self.code)
@@ -362,27 +363,33 @@ class Patterns:
         dag: PathLike | bytes | Mapping[str, Any] | Expression | Input,
         *,
         mcpu: str | None = None,
+        wave_size: int | None = None,
         checks: Checks | None = None,
         check: bool = False,
     ) -> Selected:
         """Select instructions for a DAG: anything that `read_dag` takes or gives.
 
+        `mcpu` and `wave_size` default to the input's, and then to the target's.
         With `check`, also prove that the code as a whole refines the DAG.
         """
         from patsel.validate.immediates import check_immediates
 
         given = dag if isinstance(dag, Input) else self.read_dag(dag)
-        graph, mcpu = given.dag, mcpu or given.mcpu
+        graph = given.dag
+        mcpu, wave_size = self._machine(given, mcpu, wave_size)
         checks = checks or Checks()
-        code, (matcher, unproved, dropped) = self._gate.for_dag(graph, mcpu, checks)
-        mcpu = mcpu or matcher.default_processor
-        check_immediates(self._gate.target, code, matcher.selection.processors.get(mcpu, {}))
-        checked = self._check(graph, code, mcpu, checks) if check else None
+        code, (matcher, unproved, dropped) = self._gate.for_dag(graph, mcpu, wave_size, checks)
+        check_immediates(self._gate.target, code, matcher.selection.facts(mcpu, wave_size))
+        checked = self._check(graph, code, mcpu, wave_size, checks) if check else None
         left_out = [
             (self.rule_set.rules[index], reason)
-            for index, reason in matcher.left_out_for(graph, mcpu or None)
+            for index, reason in matcher.left_out_for(graph, mcpu or None, wave_size)
         ]
-        return Selected(graph, code, unproved, dropped, left_out, checked, mcpu, given)
+        return Selected(graph, code, unproved, dropped, left_out, checked, mcpu, given, wave_size=wave_size)
+
+    def _machine(self, given: Input, mcpu: str | None, wave_size: int | None) -> tuple[str, int | None]:
+        size, asker = (given.wave_size, "the input") if wave_size is None else (wave_size, "")
+        return self._gate.matcher().machine(mcpu or given.mcpu, size, asker)
 
     def assemble(self, selected: Selected) -> Assembly:
         """Real instructions and registers for what `select` gave, with the waits and fences they need."""
@@ -395,7 +402,15 @@ class Patterns:
         nodes = self._gate.matcher().selector(selected.dag, selected.mcpu or None).graph.nodes
         divergent = {name for name, node in nodes.items() if node.divergent}
         function = selected.given.function if selected.given else None
-        job = AssemblyJob(selected.dag, selected.code, divergent, selected.mcpu, function, selected.parts)
+        job = AssemblyJob(
+            selected.dag,
+            selected.code,
+            divergent,
+            selected.mcpu,
+            function,
+            selected.parts,
+            selected.wave_size,
+        )
         return self._gate.target.assemble(job, read)
 
     def explain(
@@ -404,6 +419,7 @@ class Patterns:
         node: str = "",
         *,
         mcpu: str | None = None,
+        wave_size: int | None = None,
         without: Collection[Rule] = (),
     ) -> list[Explanation]:
         """Why each node, or the one with this id, gets its rule or none. No rule is verified for this."""
@@ -412,12 +428,13 @@ class Patterns:
         given, rules = dag if isinstance(dag, Input) else self.read_dag(dag), self.rule_set.rules
         left_out = [index for index, rule in enumerate(rules) if rule in without]
         matcher = self._gate.matcher(left_out, self._gate.unusable(Checks()))
-        return explain(matcher, given.dag, mcpu or given.mcpu, node)
+        mcpu, wave_size = self._machine(given, mcpu, wave_size)
+        return explain(matcher, given.dag, mcpu or None, node, wave_size)
 
-    def _check(self, dag: Dag, code: Code, mcpu: str, checks: Checks) -> Verdict:
+    def _check(self, dag: Dag, code: Code, mcpu: str, wave_size: int | None, checks: Checks) -> Verdict:
         from patsel.validate.selection import proof_task
 
-        return self._gate.prover(checks).run(proof_task(self._gate.target, dag, code, mcpu))
+        return self._gate.prover(checks).run(proof_task(self._gate.target, dag, code, mcpu, wave_size))
 
     def generate(
         self,

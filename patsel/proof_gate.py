@@ -114,25 +114,27 @@ class ProofGate:
         faults = self._check_alternatives(unusable, checks)
         return CheckedMatcher(self.matcher(dropped, unusable), unproved, [*dropped.values(), *faults])
 
-    def for_dag(self, dag: Dag, mcpu: str | None, checks: Checks) -> tuple[Code, CheckedMatcher]:
+    def for_dag(
+        self, dag: Dag, mcpu: str, wave_size: int | None, checks: Checks
+    ) -> tuple[Code, CheckedMatcher]:
         """Selects, and checks only the rules that were picked. If one is dropped, it selects again."""
         dropped: dict[int, Verdict] = {}
         unusable: set[AlternativeId] = set()
         faults: list[Verdict] = []
         while True:
             matcher = self.matcher(dropped, unusable)
-            code = matcher.select(dag, mcpu)
+            code = matcher.select(dag, mcpu or None, wave_size)
             if faulty := self.unusable(checks, sorted(code.rules)) - unusable:
                 unusable |= faulty
                 faults += self._check_alternatives(faulty, checks)
                 continue
-            unproved, refused = self._check(sorted(code.rules), checks, mcpu or matcher.default_processor)
+            unproved, refused = self._check(sorted(code.rules), checks, mcpu, wave_size)
             if not refused:
                 return code, CheckedMatcher(matcher, unproved, [*dropped.values(), *faults])
             dropped |= refused
 
     def _check(
-        self, indices: Sequence[int], checks: Checks, mcpu: str | None
+        self, indices: Sequence[int], checks: Checks, mcpu: str | None, wave_size: int | None = None
     ) -> tuple[list[Verdict], dict[int, Verdict]]:
         """The unproved rules that may be used, and the refused ones by index. `gen` gives no `mcpu`."""
         if not checks.verify:
@@ -145,7 +147,7 @@ class ProofGate:
             if checks.progress:
                 checks.progress(len(verdicts), len(indices))
         usable = [index for index in indices if verdicts[index].status is not Status.REFUTED]
-        for index, fault in self._illegal(prover.inputs_digest, usable, mcpu).items():
+        for index, fault in self._illegal(prover.inputs_digest, usable, mcpu, wave_size).items():
             rule, kind = verdicts[index].rule, verdicts[index].kind
             verdicts[index] = Verdict(rule, kind, Status.REFUTED, f"its code is illegal: {fault}")
         for index, needed in self._untranslated(prover, usable).items() if checks.require_proved else ():
@@ -165,14 +167,21 @@ class ProofGate:
         found = ((index, untranslated(self.target, prover.verifier, index)) for index in indices)
         return {index: needed for index, needed in found if needed}
 
-    def _illegal(self, inputs_digest: str | None, indices: Sequence[int], mcpu: str | None) -> dict[int, str]:
+    def _illegal(
+        self, inputs_digest: str | None, indices: Sequence[int], mcpu: str | None, wave_size: int | None
+    ) -> dict[int, str]:
         """The rules with an error that a matcher would emit. Each answer is cached, as a verdict is."""
-        keys = {index: digest("illegal", inputs_digest or "", repr((mcpu, index))) for index in indices}
+        keys = {
+            index: digest("illegal", inputs_digest or "", repr((mcpu, wave_size, index))) for index in indices
+        }
         faults = self._cache.get_many([*keys.values()]) if inputs_digest else {}
         if missing := [index for index in indices if keys[index] not in faults]:
             from patsel.legality.checker import Checker
 
-            machines = self.target.machines_of(mcpu)[:1] if mcpu else self.target.machines
+            machines = self.target.machines
+            if mcpu:
+                wave = self.target.selection.wave_answers[wave_size].items() if wave_size else set()
+                machines = [each for each in self.target.machines_of(mcpu) if wave <= each.facts.items()][:1]
             checker = Checker(self.target, machines, _FOR_GEN if mcpu is None else _FOR_SELECT)
             for index in missing:
                 errors = (each.message for each in checker.findings(index) if each.level == "error")

@@ -134,6 +134,11 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
 @inputs.dag
 @click.option("-p", "paths", metavar="PATH", multiple=True, type=options.PATH, help="Rules [the library].")
 @options.mcpu(help="The processor to select for.")
+@click.option(
+    "--wave-size",
+    type=click.Choice(["32", "64"]),
+    help="The lanes of a wave [the input's or the processor's].",
+)
 @click.option("--check", is_flag=True, help="Prove that the code as a whole refines the DAG.")
 @explaining.option
 @options.formats(*formats.SELECT)
@@ -164,20 +169,21 @@ def select(
     check_output(output, *inputs.files_of(dag, given), *paths, *given["meanings"])
     patterns = _load(paths, given, NEVER_MATCHES)
     read = inputs.read(patterns, dag, given)
+    machine: dict[str, Any] = {"mcpu": mcpu, "wave_size": given["wave_size"] and int(given["wave_size"])}
     try:
         with _checks(given) as checks:
-            selected = patterns.select(read, mcpu=mcpu, checks=checks, check=given["check"])
+            selected = patterns.select(read, checks=checks, check=given["check"], **machine)
     except api.PatselError as error:
         if isinstance(error, CannotSelect):  # One of these may be the rule that was meant for the node.
             tell(*(text for text in patterns.messages if NEVER_MATCHES in text))
         if node is not None and not isinstance(error, api.InputError):
             without = [*error.without] if isinstance(error, CannotSelect) else []
-            explained = patterns.explain(read, node, mcpu=mcpu, without=without)
+            explained = patterns.explain(read, node, without=without, **machine)
             emit(explaining.with_explanations(explained, "", format))
         raise
     _warn_of_rules(selected)
     without = [verdict.rule for verdict in selected.dropped]
-    why = None if node is None else patterns.explain(read, node, mcpu=mcpu, without=without)
+    why = None if node is None else patterns.explain(read, node, without=without, **machine)
     if selected.checked:
         tell(verdicts.of_selection(selected.checked))
         if not selected.checked.acceptable:

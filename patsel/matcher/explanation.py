@@ -26,12 +26,14 @@ class Explanation(NamedTuple):
     misses: tuple[Remark, ...] = ()  # Each with the first test that it failed, the nearest first.
 
 
-def explain(matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "") -> list[Explanation]:
+def explain(
+    matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "", wave_size: int | None = None
+) -> list[Explanation]:
     """Explains every node that is matched, or only the node with the id `only`."""
     ids = [node.id for node in dag.nodes]
     if only and only not in ids:
         raise InputError(f"--explain: {unknown('node', only, ids)}")
-    selector = matcher.selector(dag, mcpu)
+    selector = matcher.selector(dag, mcpu, wave_size)
     found, stuck = {}, ""
 
     def visit(node: Vertex) -> None:
@@ -55,7 +57,10 @@ def explain(matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "") -> lis
     else:
         outcome = "it needs no instruction of its own"
     shape = matcher.shape(dag, node) if node else dag.nodes[ids.index(only)].op
-    return [Explanation(only, shape, outcome), *(explain(matcher, dag, mcpu, root.id) if root else ())]
+    return [
+        Explanation(only, shape, outcome),
+        *(explain(matcher, dag, mcpu, root.id, wave_size) if root else ()),
+    ]
 
 
 def _explain_node(

@@ -18,7 +18,7 @@ from patsel.matcher.planner import Planner
 from patsel.matcher.runtime.adapter import DagAdapter
 from patsel.matcher.runtime.graph import Graph
 from patsel.matcher.runtime.selector import Selector
-from patsel.matcher.runtime.tables import InstructionInfo, Procedure, Stuck, Tables, Traits
+from patsel.matcher.runtime.tables import InstructionInfo, Procedure, Stuck, Tables, Traits, lacks_wave_size
 from patsel.matcher.runtime.vertex import Vertex
 from patsel.matcher.shapes import matched_opcode
 from patsel.matcher.tree import Block, TreeBuilder
@@ -134,12 +134,12 @@ class Matcher:
         found = (each for opcode in sorted(self._entries) for each in self._unrunnable(opcode))
         return _first_of_each(found, lambda rule: rule)
 
-    def left_out_for(self, dag: Dag, mcpu: str | None = None) -> list[LeftOut]:
+    def left_out_for(self, dag: Dag, mcpu: str | None = None, wave_size: int | None = None) -> list[LeftOut]:
         """The rules of `left_out` that might have won at a node, at most one for each source line."""
         if not any(map(self._unrunnable, {matched_opcode(node.opcode) for node in dag.nodes})):
             return []
         found: list[tuple[Entry, str]] = []
-        selector = self.selector(dag, mcpu)
+        selector = self.selector(dag, mcpu, wave_size)
         with contextlib.suppress(Stuck):
             self.watch(selector, lambda node: found.extend(self._contenders(selector, node)))
         spans = [rule.span for rule in self.rules.rules]
@@ -233,22 +233,32 @@ class Matcher:
     def _procedure(self, block: Block) -> Procedure:
         return lambda selector, vertex: TreeRun(self.alternatives, selector, vertex).run(block)
 
-    def selector(self, dag: Dag, mcpu: str | None = None) -> Selector:
-        """A selector for the DAG on this processor, which hasn't run yet."""
+    def machine(self, mcpu: str | None, wave_size: int | None, asker: str = "") -> tuple[str, int | None]:
+        """The processor and its wave size, with defaults filled in. `asker` is what asks for that size."""
         processors = self.selection.processors
         if mcpu is not None and mcpu not in processors:
             known = ", ".join(processors)
             hint = f"the target has {known}" if known else "the target describes no processors"
             raise InputError(unknown("processor", mcpu, list(processors)), None, [Note(hint)])
+        mcpu = mcpu or self.default_processor
+        sizes = self.selection.wave_sizes.get(mcpu, ())
+        if wave_size is not None and wave_size not in sizes:
+            notes = [Note(f"{asker} asks for that size; --wave-size overrides it")] if asker else []
+            raise InputError(lacks_wave_size(mcpu, wave_size, sizes), None, notes)
+        return mcpu, wave_size or next(iter(sizes), None)
+
+    def selector(self, dag: Dag, mcpu: str | None = None, wave_size: int | None = None) -> Selector:
+        """A selector for the DAG on this processor, which hasn't run yet."""
+        mcpu, _ = self.machine(mcpu, wave_size)
         try:
             graph = Graph(self.tables, DagAdapter(dag), dag.roots, dag.effects)
         except Mistake as mistake:
             raise InputError(str(mistake)) from None
-        answers = self.selection.answers(mcpu or self.default_processor, dag.mode)
+        answers = self.selection.answers(mcpu, dag.mode, wave_size)
         return Selector(self.tables, graph, answers, {})
 
-    def select(self, dag: Dag, mcpu: str | None = None) -> Code:
-        selector = self.selector(dag, mcpu)
+    def select(self, dag: Dag, mcpu: str | None = None, wave_size: int | None = None) -> Code:
+        selector = self.selector(dag, mcpu, wave_size)
         try:
             return selector.run()
         except Stuck as stuck:
@@ -260,7 +270,12 @@ class Matcher:
     def misses(self, selector: Selector, node: Vertex, plans: Iterable[Plan], mcpu: str | None) -> list[Miss]:
         mode = {each.question: selector.answers[each.question] for each in self.selection.modes}
         mcpu = mcpu or self.default_processor
-        explainer = Explainer(self.op_names, self.planner.callbacks, self.selection.processors, mcpu, mode)
+        machines = dict(self.selection.processors)
+        for size in self.selection.wave_sizes.get(mcpu, ())[1:]:
+            machines[name := f"{mcpu} in wave{size}"] = self.selection.facts(mcpu, size)
+            if self.selection.wave_answers[size].items() <= selector.answers.items():
+                mcpu = name
+        explainer = Explainer(self.op_names, self.planner.callbacks, machines, mcpu, mode)
         return explainer.misses(plans, lambda: TreeRun(self.alternatives, selector, node))
 
     def shape(self, dag: Dag, node: Vertex) -> str:

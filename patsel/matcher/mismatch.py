@@ -141,7 +141,9 @@ class Explainer(NamedTuple):
         if not having:
             return f"{refusal}, and no processor meets all of the rule's predicates in its default mode"
         # Suggest first a short name that starts like the user's processor.
-        having.sort(key=lambda name: (name[:3] != self.mcpu[:3], len(name), name))
+        own = self.mcpu.split()[:1]  # It may be in another wave size.
+        having.sort(key=lambda name: (name.split()[:1] != own, name[:3] != self.mcpu[:3], len(name), name))
+        having = [name for name in having if name.split()[0] not in set(having) - {name}]
         others = [f"one of {len(having) - 1} others"] if len(having) > 2 else having[1:]
         return f"needs {' or '.join([having[0], *others])}: {refusal}"
 

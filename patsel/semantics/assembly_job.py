@@ -28,3 +28,4 @@ class AssemblyJob(NamedTuple):
     processor: str
     function: Function | None = None  # If the DAG came from LLVM's IR.
     parts: Parts = Parts()
+    wave_size: int | None = None  # None for the processor's usual one.

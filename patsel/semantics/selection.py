@@ -68,6 +68,12 @@ class Selection:
     # For each `--mcpu`, its value of each `Ask.SUBTARGET` fact. All processors have the same facts.
     processors: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     default_processor: str = ""
+    wave_sizes: Mapping[str, tuple[int, ...]] = field(
+        default_factory=dict
+    )  # By processor, its usual one first.
+    wave_answers: Mapping[int, Mapping[str, int]] = field(
+        default_factory=dict
+    )  # The facts that a size fixes.
     # By the ComplexPattern's name and the type that it matches. The first alternative that fits wins.
     # None if only a host's callback can match.
     alternatives: Callable[[str, str], tuple[Alternative, ...] | None] = lambda name, type: None
@@ -93,8 +99,13 @@ class Selection:
         """All the implicit guards that a matcher tests for the entry, except those on uniformity."""
         return [each for find in (*self.preconditions, *self.safeguards) for each in find(entry)]
 
-    def answers(self, processor: str, mode: FloatMode) -> dict[str, int]:
-        return {**self.processors.get(processor, {}), **mode.answers(self.modes)}
+    def facts(self, processor: str, wave_size: int | None = None) -> Mapping[str, int]:
+        """The processor's facts, by default in its usual wave size."""
+        usual = self.processors.get(processor, {})
+        return usual if wave_size is None else {**usual, **self.wave_answers[wave_size]}
+
+    def answers(self, processor: str, mode: FloatMode, wave_size: int | None = None) -> dict[str, int]:
+        return {**self.facts(processor, wave_size), **mode.answers(self.modes)}
 
     def as_written(self) -> "Selection":
         """A copy without implicit guards, for a matcher like LLVM's that tests only what rules say."""

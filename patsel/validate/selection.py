@@ -41,8 +41,8 @@ _DEPTHS = (0, 2, 7)
 _WHOLE = Rule("", "the selected code", Span("", 0), (), "", "")
 
 
-def proof_task(target: Target, dag: Dag, code: Code, mcpu: str) -> ProofTask:
-    facts = target.selection.answers(mcpu, dag.mode)
+def proof_task(target: Target, dag: Dag, code: Code, mcpu: str, wave_size: int | None = None) -> ProofTask:
+    facts = target.selection.answers(mcpu, dag.mode, wave_size)
     try:
         stepwise = _Validator(target, dag, mcpu, facts)
         if (yield from stepwise.step_by_step(code)):

@@ -53,3 +53,9 @@ class Stuck(Exception):
         super().__init__(f"cannot select node `{node.id}` ({node.opcode}, {types}): {self.why}")
         self.node = node
         self.reason = reason
+
+
+def lacks_wave_size(processor: str, size: int, sizes: Sequence[int]) -> str:
+    if not sizes:
+        return f"{processor or 'this target'} has no waves, so it takes no wave size"
+    return f"{processor} has no wave size {size}; it has {' and '.join(map(str, sizes))}"

@@ -25,7 +25,7 @@ _FAMILIES = {
 }
 
 
-def answers(fields: FeatureFields, wave_size: int) -> Mapping[str, int]:
+def answers(fields: FeatureFields) -> Mapping[str, int]:
     """Empty for files that define no encodings."""
     found = {query: int(value) for query, value in fields.items() if query.startswith("hasFeature(")}
     if found:
@@ -33,5 +33,10 @@ def answers(fields: FeatureFields, wave_size: int) -> Mapping[str, int]:
         for family, (generations, feature) in _FAMILIES.items():
             has_feature = not feature or found.get(feature_query(feature), 0)
             found[family_query(family)] = int(generation in generations and has_feature)
-        found |= {feature_query(f"FeatureWavefrontSize{size}"): int(size == wave_size) for size in (32, 64)}
     return found
+
+
+def wave_answers(fields: FeatureFields, wave_size: int) -> dict[str, int]:
+    """Empty for files that define no encodings."""
+    sizes = (32, 64) if any(query.startswith("hasFeature(") for query in fields) else ()
+    return {feature_query(f"FeatureWavefrontSize{size}"): int(size == wave_size) for size in sizes}

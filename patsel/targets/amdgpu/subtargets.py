@@ -123,10 +123,15 @@ def machines(
         only_32 = facts["hasGFX1250Insts()"] and facts[GENERATION] < GFX13
         for size in (64,) if facts[GENERATION] < GFX10 else (32,) if only_32 else (32, 64):
             for true16 in range(1 + facts.get("hasTrue16BitInsts()", 0)):
-                wave = {WAVE_SIZE: size, "isWave32()": int(size == 32), "isWave64()": int(size == 64)}
-                wave |= encodings.answers(usable[name], size)
+                wave = {**encodings.answers(usable[name]), **wave_answers(usable[name], size)}
                 label = f"{name}, wave{size}{', true16' if true16 else ''}"
                 yield Machine(label, {**facts, **wave, TRUE16: true16}, name, OPTIONS)
+
+
+def wave_answers(fields: FeatureFields, size: int) -> dict[str, int]:
+    """The facts that depend on the wave size."""
+    plain = {WAVE_SIZE: size, "isWave32()": int(size == 32), "isWave64()": int(size == 64)}
+    return plain | encodings.wave_answers(fields, size)
 
 
 def _generation(fields: FeatureFields) -> int:

@@ -96,10 +96,16 @@ class AMDGPU(Target):
     def selection(self) -> Selection:
         processors = self.processors
         opcodes = [operator.opcode for operator in self.rules.operators.values()]
+        sizes = {
+            name: [each.facts[subtargets.WAVE_SIZE] for each in self.machines_of(name)] for name in processors
+        }
+        fields = self.rules.processors.get(self.machines[0].processor, {})
         return Selection(
             environment=self.environment,
             processors=dict(sorted(processors.items())),
             default_processor=self.machines[0].processor,
+            wave_sizes={name: tuple(dict.fromkeys(each)) for name, each in sizes.items()},
+            wave_answers={size: subtargets.wave_answers(fields, size) for size in (32, 64)},
             alternatives=self.complex_models.alternatives,
             bridges=physical.BRIDGES,
             always_divergent=divergence.always_divergent(opcodes),
@@ -136,7 +142,7 @@ class AMDGPU(Target):
     def assemble(self, job: AssemblyJob, read: ReadLibrary) -> Assembly:
         from patsel.targets.amdgpu import asm  # Imported here so that other commands start faster.
 
-        isa = asm.load_isa(read, job.processor, self.selection.processors[job.processor])
+        isa = asm.load_isa(read, job.processor, self.selection.facts(job.processor, job.wave_size))
         accesses = {each.mem for each in job.code.instructions if each.mem}
         unaligned = any(
             needs_unaligned_mode(m.addrspace, m.align, self.rules.types[m.type].bits) for m in accesses
