@@ -12,14 +12,18 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from patsel import files
 from patsel.cache import Cache
+from patsel.dag.builder import DagBuilder, Value
+from patsel.dag.code import Code
+from patsel.dag.evaluation import Argument, Bits, Evaluation
 from patsel.dag.inputs import Expression, Input
+from patsel.dag.model import Dag
 from patsel.dag.parts import Parts
 from patsel.diagnostics import InputError, PatselError, render
 from patsel.files import LIBRARY
@@ -32,12 +36,12 @@ from patsel.verify.finding import Finding
 from patsel.verify.report import Interrupted, Report
 
 if TYPE_CHECKING:
+    from networkx import DiGraph, MultiDiGraph
+
     from patsel.dag.assembly import Assembly
-    from patsel.dag.code import Code
     from patsel.dag.expr.fragments import Fragment
     from patsel.dag.expr.read import ExpressionScope
     from patsel.dag.ir.read import IrFile
-    from patsel.dag.model import Dag
     from patsel.matcher import Matcher
     from patsel.matcher.explanation import Explanation
     from patsel.matcher.plan import Callback
@@ -48,10 +52,15 @@ if TYPE_CHECKING:
 __all__ = [
     "DEFAULT_TIMEOUT",
     "LIBRARY",
+    "Bits",
     "Change",
     "Checks",
+    "Code",
     "Counterexample",
+    "Dag",
+    "DagBuilder",
     "Entry",
+    "Evaluation",
     "Expression",
     "Finding",
     "Generated",
@@ -66,19 +75,29 @@ __all__ = [
     "Rule",
     "Selected",
     "Status",
+    "Value",
     "Verdict",
+    "code_from_networkx",
+    "dag_to_json",
     "format_report",
     "load",
+    "loads",
     "records",
+    "to_networkx",
 ]
 
 PathLike: TypeAlias = str | os.PathLike[str]
+DagSource: TypeAlias = PathLike | bytes | Mapping[str, Any] | Expression | Dag | Input
 
 display.install()
 
 
 def _search(
-    path: Path, include_dirs: Sequence[PathLike], defines: Sequence[str], meanings: Sequence[PathLike]
+    path: Path,
+    include_dirs: Sequence[PathLike],
+    defines: Sequence[str],
+    meanings: Sequence[PathLike],
+    text: bytes | None = None,
 ) -> dict[str, Any]:
     if files.STDIN in map(Path, meanings):
         raise InputError("--meanings needs a file, not standard input")
@@ -87,7 +106,7 @@ def _search(
         "include_dirs": [Path(directory) for directory in include_dirs],
         "defines": defines,
         "library": [LIBRARY, LIBRARY / "prelude"],
-        "stdin": files.read(path) if path == files.STDIN else None,
+        "stdin": files.read(path) if path == files.STDIN and text is None else text,
     }
 
 
@@ -106,15 +125,30 @@ def load(
 
     The files in `meanings` are read after each path, and have more `Meaning<>` records.
     """
-    store = Cache.default() if cache else Cache(None)
-
     searches = {
         path: _search(path, include_dirs, defines, meanings)
         for path in dict.fromkeys(map(Path, paths or [LIBRARY]))
     }
-    patterns = Patterns(searches, store)
+    return _patterns(searches, cache, ", ".join(map(str, paths)))
+
+
+def loads(
+    text: str,
+    *,
+    include_dirs: Sequence[PathLike] = (),
+    defines: Sequence[str] = (),
+    cache: bool = True,
+    meanings: Sequence[PathLike] = (),
+) -> Patterns:
+    """Read rules from a string, as `load` does from a file. Messages call it `<stdin>`."""
+    search = _search(files.STDIN, include_dirs, defines, meanings, files.encode(text))
+    return _patterns({files.STDIN: search}, cache, "this text")
+
+
+def _patterns(searches: Mapping[Path, dict[str, Any]], cache: bool, name: str) -> Patterns:
+    patterns = Patterns(searches, Cache.default() if cache else Cache(None))
     if not any(unit.rules or unit.mir_rules for unit in patterns._units.values()):
-        raise InputError(f"there are no rules in {', '.join(map(str, paths))}")
+        raise InputError(f"there are no rules in {name}")
     return patterns
 
 
@@ -141,6 +175,27 @@ def format_report(report: Report, format: str = "text", verbose: bool = False) -
 
     write = formats.writer(formats.VERIFY, format)
     return write(report, verbose) if format == "text" else write(report)
+
+
+def dag_to_json(dag: Dag) -> str:
+    """The JSON that `read_dag` reads back."""
+    from patsel.dag.write import json_text
+
+    return json_text(dag)
+
+
+def to_networkx(subject: Dag | Selected) -> MultiDiGraph[Any]:
+    """The graph of a DAG's nodes, or of the selected instructions."""
+    from patsel.dag.graphs import code_to_graph, dag_to_graph
+
+    return dag_to_graph(subject) if isinstance(subject, Dag) else code_to_graph(subject.dag, subject.code)
+
+
+def code_from_networkx(graph: DiGraph[Any]) -> Code:
+    """The code for a graph of instructions, such as `to_networkx` gives."""
+    from patsel.dag.graphs import graph_to_code
+
+    return graph_to_code(graph)
 
 
 @dataclass(frozen=True)
@@ -306,7 +361,7 @@ class Patterns:
 
     def read_dag(
         self,
-        dag: PathLike | bytes | Mapping[str, Any] | Expression,
+        dag: DagSource,
         *,
         uniform: Collection[str] = (),
         block: str | None = None,
@@ -321,10 +376,16 @@ class Patterns:
 
         from patsel.dag.inputs import read_input, with_mode
 
+        if isinstance(dag, Dag | Input):
+            found = dag if isinstance(dag, Input) else Input(dag)
+            return with_mode(found, mode) if mode else found
         if isinstance(dag, Expression):
             data, name = files.encode(dag.text), "<expression>"
         elif isinstance(dag, Mapping | bytes):
-            data, name = dag if isinstance(dag, bytes) else json.dumps(dag).encode(), "<dag>"
+            try:
+                data, name = dag if isinstance(dag, bytes) else json.dumps(dag).encode(), "<dag>"
+            except (TypeError, ValueError) as error:
+                raise InputError(f"this DAG is not JSON: {error}") from None
         else:
             data, name = _named_bytes(dag)
         found = read_input(
@@ -348,6 +409,16 @@ class Patterns:
         data, name = (module, "<module>") if isinstance(module, bytes) else _named_bytes(module)
         return IrFile(data, name, self._gate.target.ir, self._gate.matcher().vocabulary, self.processors)
 
+    def builder(self) -> DagBuilder:
+        """A builder for a DAG of the nodes that these rules' files define."""
+        return DagBuilder(self._gate.matcher().vocabulary)
+
+    def dag_from_networkx(self, graph: DiGraph[Any]) -> Dag:
+        """The DAG for a graph of nodes, such as `to_networkx` gives, with the checks that a file gets."""
+        from patsel.dag.graphs import graph_to_json
+
+        return self.read_dag(graph_to_json(graph, self._gate.matcher().vocabulary)).dag
+
     def _expression_context(self) -> ExpressionScope:
         from patsel.matcher.expression_scope import expression_scope
 
@@ -360,21 +431,21 @@ class Patterns:
 
     def select(
         self,
-        dag: PathLike | bytes | Mapping[str, Any] | Expression | Input,
+        dag: DagSource,
         *,
         mcpu: str | None = None,
         wave_size: int | None = None,
         checks: Checks | None = None,
         check: bool = False,
     ) -> Selected:
-        """Select instructions for a DAG: anything that `read_dag` takes or gives.
+        """Select instructions for a DAG: anything that `read_dag` takes.
 
         `mcpu` and `wave_size` default to the input's, and then to the target's.
         With `check`, also prove that the code as a whole refines the DAG.
         """
         from patsel.validate.immediates import check_immediates
 
-        given = dag if isinstance(dag, Input) else self.read_dag(dag)
+        given = self.read_dag(dag)
         graph = given.dag
         mcpu, wave_size = self._machine(given, mcpu, wave_size)
         checks = checks or Checks()
@@ -390,6 +461,31 @@ class Patterns:
     def _machine(self, given: Input, mcpu: str | None, wave_size: int | None) -> tuple[str, int | None]:
         size, asker = (given.wave_size, "the input") if wave_size is None else (wave_size, "")
         return self._gate.matcher().machine(mcpu or given.mcpu, size, asker)
+
+    def evaluate(
+        self,
+        subject: DagSource | Selected,
+        arguments: Mapping[str, Argument] | None = None,
+        memory: Mapping[tuple[int, int], bytes] | None = None,
+        *,
+        fill: Callable[[int, int], int] | None = None,
+        state: Mapping[str, int] | None = None,
+    ) -> Evaluation:
+        """Run a DAG, or the selected code, in one lane. Both have the given DAG's arguments and roots.
+
+        `memory` has bytes by their address space and first address. `fill` gives any other byte.
+        `state` has what else the lane may read, such as "work-item id x".
+        """
+        from patsel.validate.evaluate import Lowered, Values, evaluate
+
+        if isinstance(subject, Selected):
+            given, machine = subject.given or Input(subject.dag), (subject.mcpu, subject.wave_size)
+            lowered = Lowered(subject.dag, subject.parts, subject.code)
+        else:
+            given = self.read_dag(subject)
+            lowered, machine = Lowered(given.dag, Parts()), self._machine(given, None, None)
+        values = Values(arguments or {}, memory or {}, fill, state or {})
+        return evaluate(self._gate.target, *machine, given.dag, lowered, values)
 
     def assemble(self, selected: Selected) -> Assembly:
         """Real instructions and registers for what `select` gave, with the waits and fences they need."""
@@ -415,7 +511,7 @@ class Patterns:
 
     def explain(
         self,
-        dag: PathLike | bytes | Mapping[str, Any] | Expression | Input,
+        dag: DagSource,
         node: str = "",
         *,
         mcpu: str | None = None,
@@ -425,7 +521,7 @@ class Patterns:
         """Why each node, or the one with this id, gets its rule or none. No rule is verified for this."""
         from patsel.matcher.explanation import explain
 
-        given, rules = dag if isinstance(dag, Input) else self.read_dag(dag), self.rule_set.rules
+        given, rules = self.read_dag(dag), self.rule_set.rules
         left_out = [index for index, rule in enumerate(rules) if rule in without]
         matcher = self._gate.matcher(left_out, self._gate.unusable(Checks()))
         mcpu, wave_size = self._machine(given, mcpu, wave_size)

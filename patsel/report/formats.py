@@ -24,6 +24,7 @@ SELECT = {
     "json": "selection:as_json",
     "asm": "selection:as_assembly",
     "dot": "selection:as_dot",
+    "dag": "selection:as_dag",
 }
 # Each takes a list of `Finding`s.
 LINT = {"text": "lint:as_text", "json": "lint:as_json", "sarif": "lint:as_sarif"}

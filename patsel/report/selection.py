@@ -3,6 +3,7 @@
 from patsel.dag.assembly import Assembly
 from patsel.dag.code import Code, Instruction
 from patsel.dag.model import CONSTANTS, Dag, Node
+from patsel.dag.write import json_text
 from patsel.report.escape import dot_label, printable
 
 _COMMENT_COLUMN, _ASSEMBLY_COMMENT_COLUMN = 64, 56
@@ -15,6 +16,10 @@ def statement_of(instruction: Instruction) -> str:
 
 def as_json(dag: Dag, code: Code) -> str:
     return code.json_text()
+
+
+def as_dag(dag: Dag, code: Code) -> str:
+    return json_text(dag)
 
 
 def as_text(dag: Dag, code: Code) -> str:

@@ -189,6 +189,10 @@ class ProofContext:
             return near
         return ite(usable, near, self.function(name, args, estimate.width, reason))
 
+    def approximation(self, name: str, f: Format, args: Sequence[Term]) -> Term | None:
+        """One value that the hardware's approximate function may have. A proof can't assume any."""
+        return None
+
     def opaque_bit(self, reason: str) -> Term:
         """The opaque bit for this reason. A proof or a counterexample must hold for both of its values."""
         if reason not in self._opaque_bits:

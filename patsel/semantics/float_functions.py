@@ -49,7 +49,9 @@ def unknown_number(
 ) -> Term:
     """An uninterpreted function: exact in `cases`, close at a few sample points, and else not a NaN."""
     label = f"the hardware's {name}" if hardware else name
-    value = context.function(f"{label} e{f.exponent}", args, f.width, opaque=f"the values of {label}")
+    value = context.approximation(name, f, args) if hardware else None
+    if value is None:
+        value = context.function(f"{label} e{f.exponent}", args, f.width, opaque=f"the values of {label}")
     value = bounded(name, f, args[0], ite(is_nan(f, value), value.like(0), value), denormals=not hardware)
     for condition, special in reversed(cases):
         value = ite(condition, value.like(special), value)

@@ -2,9 +2,10 @@
 
 import contextlib
 import math
+import struct
 from collections.abc import Callable, Iterator
 
-from patsel.terms import Term, floats, ite
+from patsel.terms import Term, const, floats, ite
 from patsel.terms.ieee import Format
 
 ACCURATE_BITS = 5  # Fraction bits that every approximation gets right, in every format.
@@ -27,6 +28,16 @@ def _samples(name: str, denormals: bool) -> Iterator[tuple[float, float]]:
     for x in (*_POINTS, _DENORMAL_POWER) if denormals and name == "exp2" else _POINTS:
         with contextlib.suppress(ValueError):  # `x` is outside the function's domain.
             yield x, _FUNCTIONS[name](x)
+
+
+def nearest(name: str, f: Format, bits: int) -> Term | None:
+    """The function as Python computes it in doubles, rounded to `f`. None if that has no value."""
+    x = floats.convert(floats.F64, f, const(bits, f.width)).value
+    try:
+        y = _FUNCTIONS[name](struct.unpack(">d", x.to_bytes(8))[0])
+    except (KeyError, ArithmeticError, ValueError):
+        return None
+    return floats.convert(f, floats.F64, const(int.from_bytes(struct.pack(">d", y)), 64))
 
 
 def bounded(name: str, f: Format, a: Term, value: Term, denormals: bool) -> Term:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from patsel.cache import Cache
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
+from patsel.dag.model import FloatMode
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
 from patsel.rules.guards import Condition
@@ -101,6 +102,10 @@ class Target:
             made = (tree.op for _, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION)
             if (found := types & widened) and len(types) > 1 and pseudo.INSTRUCTIONS.keys() >= set(made):
                 raise Unsupported(min(found), "may lie in its register in a wider format")
+
+    def state(self, mode: FloatMode) -> Mapping[str, int]:
+        """The machine's state when a DAG is evaluated: the values of shared inputs, by their labels."""
+        return {}
 
     @property
     def ir(self) -> "IrTarget":

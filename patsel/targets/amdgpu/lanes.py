@@ -5,11 +5,12 @@ from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.targets.amdgpu.subtargets import wave_size
 from patsel.terms import TRUE, Term, const, ite
 
+INDEX_LABEL = "lane index"
 _OTHERS = "EXEC (other lanes)"
 
 
 def index(context: ProofContext) -> Term:
-    return context.shared_input("lane index", wave_size(context).bit_length() - 1)
+    return context.shared_input(INDEX_LABEL, wave_size(context).bit_length() - 1)
 
 
 def with_own_bit(context: ProofContext, others: Term, truth: Term) -> Term:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from patsel.cache import Cache
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
+from patsel.dag.model import FloatMode
 from patsel.files import DISK, Disk
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, RuleSet
@@ -18,13 +19,13 @@ from patsel.semantics.interfaces import BuiltInMeanings
 from patsel.semantics.legality import Legality
 from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu import ballots, divergence, hint_predicates, physical, stand_ins, subtargets
+from patsel.targets.amdgpu import ballots, divergence, hint_predicates, lanes, physical, stand_ins, subtargets
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
-from patsel.targets.amdgpu.floats.modes import mode_answers
+from patsel.targets.amdgpu.floats import modes
 from patsel.targets.amdgpu.generic_opcodes import GENERIC_OPCODES
 from patsel.targets.amdgpu.legality import AMDGPULegality
 from patsel.targets.amdgpu.lowering import GLOBAL_ISEL_LOWERING, LOWERING
-from patsel.targets.amdgpu.memory import scaling
+from patsel.targets.amdgpu.memory import scaling, spaces
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
 from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards, needs_unaligned_mode
 from patsel.targets.amdgpu.semantics import ANALYSES, AREAS, AMDGPUMeanings, AMDGPUMemory, AMDGPURegisters
@@ -113,7 +114,7 @@ class AMDGPU(Target):
             divergent_spaces=divergence.SPACES,
             settings=physical.SETTINGS,
             lanes=divergence.LANES,
-            modes=mode_answers(),
+            modes=modes.mode_answers(),
             preconditions=(Preconditions(self.rules, self.backend, next(iter(processors.values()))),),
             safeguards=(functools.partial(buffer_safeguards, self.rules),),
         )
@@ -128,6 +129,9 @@ class AMDGPU(Target):
     def check_supported(self, entry: Entry) -> None:
         super().check_supported(entry)
         ballots.check_supported(self.rules, entry)
+
+    def state(self, mode: FloatMode) -> Mapping[str, int]:
+        return {**modes.state(mode), **spaces.USUAL_STATE, lanes.INDEX_LABEL: 0}
 
     @property
     def ir(self) -> "IrTarget":

@@ -88,13 +88,21 @@ ANSWERS = {detail: partial(_answer, read) for detail, (read, _) in _FACTS.items(
 DEFAULTS = {detail: default for detail, (_, default) in _FACTS.items()}
 
 
+def state(mode: FloatMode) -> dict[str, int]:
+    """The values of the inputs in a DAG's mode, by their labels."""
+    return {
+        flushing_label(single=True): FLUSHES_BOTH * mode.flush_f32,
+        flushing_label(single=False): FLUSHES_BOTH * mode.flush_f64_f16,
+        IEEE_OFF_LABEL: int(not mode.ieee),
+        CLAMP_LABEL: int(mode.dx10_clamp),
+    }
+
+
 def _answers_in(mode: FloatMode) -> dict[str, int]:
     """The facts' values in a DAG's mode, computed as in a proof so that the two can't differ."""
     context = ProofContext(Machine())
-    for single, flushes in ((True, mode.flush_f32), (False, mode.flush_f64_f16)):
-        context.fix_input(flushing_label(single), const(FLUSHES_BOTH * flushes, 2))
-    context.fix_input(IEEE_OFF_LABEL, const(not mode.ieee, 1))
-    context.fix_input(CLAMP_LABEL, const(mode.dx10_clamp, 1))
+    for label, value in state(mode).items():
+        context.fix_input(label, const(value, 1 if label in (IEEE_OFF_LABEL, CLAMP_LABEL) else 2))
     return {question: answer(context).value for question, answer in ANSWERS.items()}
 
 

@@ -1,0 +1,187 @@
+"""Runs a DAG or its selected code on values, by the meanings that proofs use.
+
+What the values leave open stays a variable, such as an `undef` or the upper half of a register. The
+results are then sampled, to find the bits that depend on one.
+"""
+
+import functools
+import operator
+import random
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from patsel.dag.code import Code
+from patsel.dag.evaluation import Argument, Bits, Evaluation, argument_bits
+from patsel.dag.model import ARG, Dag
+from patsel.dag.parts import Part, Parts
+from patsel.dag.vocabulary import DagType, Mistake, unknown
+from patsel.diagnostics import InputError, PatselError
+from patsel.semantics.context import Machine
+from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.target import Target
+from patsel.semantics.values import Unsupported, Value, width_of
+from patsel.terms import Program, Term, any_of, concat, const, mask, substitute, variables
+from patsel.terms.floats import FORMATS
+from patsel.validate.code_values import CodeValues
+from patsel.validate.concrete import Address, ConcreteContext, ConcreteEffects, address_of
+from patsel.validate.dag_values import DagValues
+
+_SAMPLES = 24
+
+
+class Values(NamedTuple):
+    """What `Patterns.evaluate` is given."""
+
+    arguments: Mapping[str, Argument]
+    memory: Mapping[tuple[int, int], bytes]
+    fill: Callable[[int, int], int] | None
+    state: Mapping[str, int]
+
+
+class Lowered(NamedTuple):
+    """What stands for a DAG: its legal form, and perhaps the code for that."""
+
+    dag: Dag
+    parts: Parts
+    code: Code | None = None
+
+
+def evaluate(
+    target: Target, mcpu: str, wave_size: int | None, given: Dag, lowered: Lowered, values: Values
+) -> Evaluation:
+    """Runs `lowered` on the arguments of `given`, and gives the roots of `given`."""
+    machine = Machine(mcpu, target.selection.answers(mcpu, given.mode, wave_size), mcpu)
+    try:
+        return _Run(target, machine, given, values).of(lowered)
+    except Unsupported as missing:
+        raise PatselError(f"can't evaluate this: {missing}") from None
+
+
+class _Run:
+    def __init__(self, target: Target, machine: Machine, given: Dag, values: Values) -> None:
+        self._given, self._values = given, values
+        self._context = ConcreteContext(machine, {**target.state(given.mode), **values.state})
+        target.registers.run_alone(self._context)
+        self._memory: dict[Address, int] = {}
+        for (space, address), data in values.memory.items():
+            place, _ = target.memory.locate(self._context, const(space, 32), const(address, 64), 1, False)
+            memory, start = address_of(place)
+            self._memory.update(((memory, start + offset), byte) for offset, byte in enumerate(data))
+        self._effects = ConcreteEffects(self._context, self._initial)
+        self._interpreter = Interpreter(target, self._effects)
+
+    def _initial(self, address: Address) -> int | None:
+        fill = self._values.fill
+        return fill(*address) if fill and address not in self._memory else self._memory.get(address)
+
+    def of(self, lowered: Lowered) -> Evaluation:
+        arguments, dag, type = self._arguments(lowered.parts), lowered.dag, self._interpreter.type
+        if lowered.code is None:
+            source = DagValues(dag, self._interpreter)
+            source.values |= {i: [arguments[n.id]] for i, n in enumerate(dag.nodes) if n.opcode == ARG}
+            for index in source.effects:
+                source.of(index)
+            roots, undefined = {name: source.at(root) for name, root in dag.roots.items()}, source.undefined
+        else:
+            result = CodeValues(self._interpreter, arguments.__getitem__)
+            for instruction in lowered.code.instructions:
+                result.run(instruction)
+            roots, undefined = {}, result.undefined
+            for name, root in dag.roots.items():
+                held = type(dag.nodes[root.node].types[root.result])
+                roots[name] = Value.of(held, result.read(lowered.code.roots[name], held))
+        return self._finish(roots, lowered.parts, any_of(undefined))
+
+    def _arguments(self, parts: Parts) -> dict[str, Value]:
+        given, found = self._values.arguments, {}
+        types = {node.id: node.types[0] for node in self._given.nodes if node.opcode == ARG}
+        for name in given.keys() - types:
+            raise InputError(unknown("argument", str(name), list(types)))
+        for name, spelled in types.items():
+            type = self._interpreter.type(spelled)
+            if name not in given:
+                raise InputError(f"the argument `{name}` needs a value")
+            try:
+                shape = DagType(type.name, type.kind, width_of(type), type.vector_length, type.element)
+                whole = const(argument_bits(given[name], shape), type.bits)
+            except Mistake as mistake:
+                raise InputError(f"argument `{name}`: {mistake}") from None
+            for part in parts.arguments.get(name, [Part(name, spelled, 0, type.bits)]):
+                held, bits = self._interpreter.type(part.type), whole.extract(part.offset, part.bits)
+                if spare := held.bits - part.bits:
+                    bits = concat(self._context.new_input(f"${part.name} (upper bits)", spare), bits)
+                found[part.name] = Value.of(held, bits)
+        return found
+
+    def _joined(self, name: str, roots: Mapping[str, Value], parts: Parts) -> tuple[str, Term, Term]:
+        """The type, the bits and the poison mask of a root of the given DAG."""
+        root = self._given.roots[name]
+        type = self._interpreter.type(self._given.nodes[root.node].types[root.result])
+        bits, poison = const(0, type.bits), const(0, type.bits)
+        for part in parts.roots.get(name, [Part(name, type.name, 0, type.bits)]):
+            value = roots[part.name]
+            flags = concat(*(each.any_poison.sext(each.bits.width) for each in reversed(value.elements)))
+            bits |= value.bits.zext(part.bits).zext(type.bits) << part.offset
+            poison |= flags.zext(part.bits).zext(type.bits) << part.offset
+        return type.name, bits, poison
+
+    def _finish(self, roots: Mapping[str, Value], parts: Parts, undefined: Term) -> Evaluation:
+        context, effects = self._context, self._effects
+        written = sorted(effects.written.items())
+        results = [self._joined(name, roots, parts) for name in self._given.roots]
+        results += [("i8", bits, poison.sext(8)) for _, (bits, poison) in written]
+        hidden = {*context.opaque, *effects.unknown, *effects.world.answers.values(), *context.unknown}
+        terms = [context.constraints, undefined, effects.is_stray]
+        terms += [term for _, *pair in results for term in pair]
+        allowed, is_undefined, is_stray, *columns = _sample(terms)
+        rows = [row for row, holds in enumerate(allowed) if holds]
+        if not rows:
+            return Evaluation({}, {}, undefined=True)
+
+        def varying(column: Sequence[int]) -> int:
+            return functools.reduce(operator.or_, (column[row] ^ column[rows[0]] for row in rows))
+
+        found = []
+        for (type, term, _), bits, poison in zip(results, columns[::2], columns[1::2], strict=True):
+            poisoned, unsure = poison[rows[0]] | varying(poison), _depending(term, hidden)
+            free, kept = varying(bits) | unsure, ~poisoned
+            found.append(Bits(type, bits[rows[0]] & kept, poisoned, free & kept, unsure & kept))
+        failed = any(is_undefined[row] for row in rows)
+        if not failed and any(is_stray[row] for row in rows):
+            raise PatselError("can't evaluate this: an address depends on bits that have no one value")
+        return Evaluation(
+            dict(zip(self._given.roots, found, strict=False)),
+            dict(zip((address for address, _ in written), found[len(self._given.roots) :], strict=True)),
+            failed,
+            tuple(event.name for event in effects.events),
+            tuple(context.estimates),
+        )
+
+
+def _depending(term: Term, hidden: Collection[Term]) -> int:
+    """A mask of the bits that may depend on the `hidden` variables while all others are 0."""
+    if term.is_const or not any(each in hidden for each in variables(term)):
+        return 0
+    term = substitute(term, {each: each.like(0) for each in variables(term) if each not in hidden})
+    return sum(1 << number for number in range(term.width) if not term.bit(number).is_const)
+
+
+def _sample(terms: Sequence[Term]) -> list[list[int]]:
+    """Each term's values, first with every variable 0."""
+    if all(term.is_const for term in terms):
+        return [[term.value] for term in terms]
+    program, rng = Program(terms), random.Random(0)
+    rows = [_row(rng, number, program.variables) for number in range(_SAMPLES)]
+    return program.run_all(rows)
+
+
+def _row(rng: random.Random, number: int, free: Sequence[Term]) -> dict[str, int]:
+    def value(width: int) -> int:
+        # A random number is seldom a NaN, or small enough to be an index.
+        quiet = next((1 << f.fraction - 1 for f in FORMATS.values() if f.width == width), 0)
+        edges = (0, mask(width), mask(width) ^ quiet, 1, 1 << width - 1)
+        if number < len(edges):
+            return edges[number]
+        return rng.choice(edges) if rng.random() < 0.3 else rng.getrandbits(width)
+
+    return {each.name: value(each.width) for each in free}
