@@ -43,7 +43,8 @@ def ConstantI1 : GCNPat<(i1 imm:$c), (S_MOV_B64 imm:$c)>;
 let WaveSizePredicate = isWave32 in
 def ConstantI1Wave32 : GCNPat<(i1 imm:$c), (S_MOV_B32 imm:$c)>;
 
-foreach type = [i1, i16, i32, i64, f16, f32, f64, v2i16, v2f16, v2i32, v2f32, v4i32, v4f32] in {
-  def Undef_ # type : GCNPat<(type undef), (IMPLICIT_DEF)>;
+foreach type = [i1, i16, i32, i64, f16, f32, f64, v2i16, v2f16, v2i32, v2f32, v3i32, v3f32, v4i32, v4f32,
+                v2i64, v2f64, v8i32, v8f32, v16i32, v16f32] in {
+  def Undef_ # type : GCNPat<(type (undef_or_poison)), (IMPLICIT_DEF)>;
   def Freeze_ # type : GCNPat<(type (freeze type:$a)), (COPY $a)>;
 }

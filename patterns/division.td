@@ -20,8 +20,8 @@ def Counted : OutPatFrag<(ops node:$quotient, node:$rest, node:$b),
   (PickBy (V_CMP_GE_U32_e64 $rest, $b), (i32 (V_ADD_U32_e64 (i32 1), $quotient)), $quotient)>;
 
 def Divide : GCNPat<(udiv i32:$a, i32:$b), (Counted (Counted Quotient0, Rest0, $b), (Reduced Rest0, $b), $b)>,
-             Trusted<Tested>;
-def Remainder : GCNPat<(urem i32:$a, i32:$b), (Reduced (Reduced Rest0, $b), $b)>, Trusted<Tested>;
+             Trusted<Tested, false>;
+def Remainder : GCNPat<(urem i32:$a, i32:$b), (Reduced (Reduced Rest0, $b), $b)>, Trusted<Tested, false>;
 
 // a * b + c, and c - a * b.
 class FusedStep<ValueType type, int sign> : OutPatFrag<(ops node:$a, node:$b, node:$c),
@@ -43,19 +43,19 @@ defvar Below32 = (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a);
 defvar Above32 = (f32 (V_DIV_SCALE_F32_e32 $a, $b, $a));
 defvar Inverse32 = (Closer32 (f32 (V_RCP_F32_e32 Below32)), Below32);
 defvar Quotient32 = (Corrected32 (f32 (V_MUL_F32_e64 0, Above32, 0, Inverse32)), Inverse32, Above32, Below32);
-let OtherPredicates = [FP32Denormals] in
+let OtherPredicates = [KeepsFP32Denormals] in
 def F32Divide : GCNPat<(fdiv f32:$a, f32:$b),
   (V_DIV_FIXUP_F32_e64 0, (f32 (V_DIV_FMAS_F32_e64 0, (Minus32 Below32, Quotient32, Above32), 0, Inverse32, 0, Quotient32)),
-                       0, $b, 0, $a)>, Trusted<Tested>;
+                       0, $b, 0, $a)>, Trusted<Tested, false>;
 
 // Those steps need denormals. LLVM switches them on for a moment, and this computes in f64.
 defvar WideA = (f64 (V_CVT_F64_F32_e32 $a));
 defvar WideB = (f64 (V_CVT_F64_F32_e32 $b));
 defvar WideInverse = (Closer64 (f64 (V_RCP_F64_e32 WideB)), WideB);
-let OtherPredicates = [NoFP32Denormals] in
+let OtherPredicates = [FlushesSomeFP32Denormals] in
 def F32DivideFlushing : GCNPat<(fdiv f32:$a, f32:$b),
   (V_DIV_FIXUP_F32_e64 0, (f32 (V_CVT_F32_F64_e32 (Corrected64 Product64<WideA, WideInverse>.Value, WideInverse, WideA, WideB))),
-                       0, $b, 0, $a)>, Trusted<Tested>;
+                       0, $b, 0, $a)>, Trusted<Tested, false>;
 
 defvar Below64 = (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a);
 defvar Above64 = (f64 (V_DIV_SCALE_F64_e32 $a, $b, $a));
@@ -64,7 +64,7 @@ defvar Quotient64 = Product64<Above64, Inverse64>.Value;
 let OtherPredicates = [FP64Denormals] in
 def F64Divide : GCNPat<(fdiv f64:$a, f64:$b),
   (V_DIV_FIXUP_F64_e64 0, (f64 (V_DIV_FMAS_F64_e64 0, (Minus64 Below64, Quotient64, Above64), 0, Inverse64, 0, Quotient64)),
-                       0, $b, 0, $a)>, Trusted<Tested>;
+                       0, $b, 0, $a)>, Trusted<Tested, false>;
 
 // Each candidate's neighbours are tried: the sign of x - s * n says on which side of their midpoint the root is.
 // A small x is scaled first, since the instruction flushes denormals and so may those differences.
@@ -76,10 +76,10 @@ defvar Over32 = (i32 (V_ADD_U32_e64 (i32 1), Root32));
 defvar Nearest32 = (PickBy (V_CMP_LT_F32_e64 0, (i32 0), 0, (Minus32 Over32, Root32, Scaled32)), Over32,
                            (PickBy (V_CMP_GE_F32_e64 0, (i32 0), 0, (Minus32 Under32, Root32, Scaled32)), Under32, Root32));
 def F32Root : GCNPat<(f32 (fsqrt f32:$a)),
-  (V_LDEXP_F32_e64 0, Nearest32, 0, (PickBy IsSmall32, (i32 (V_MOV_B32_e32 (i32 -32))), (i32 0)))>, Trusted<Tested>;
+  (V_LDEXP_F32_e64 0, Nearest32, 0, (PickBy IsSmall32, (i32 (V_MOV_B32_e32 (i32 -32))), (i32 0)))>, Trusted<Tested, false>;
 
 // Goldschmidt's iteration for the root and half its reciprocal, then two corrections. It fails on 0 and infinity.
-defvar IsSmall64 = (V_CMP_GT_U32_e64 (i32 (S_MOV_B32 (i32 0x10000000))), (HighHalf $a));
+defvar IsSmall64 = (V_CMP_GT_F32_e64 0, (i32 (S_MOV_B32 (i32 0x10000000))), 2, (HighHalf $a));
 defvar Scaled64 = (f64 (V_LDEXP_F64_e64 0, $a, 0, (PickBy IsSmall64, (i32 (V_MOV_B32_e32 (i32 256))), (i32 0))));
 defvar OneHalf = (i64 0x3fe0000000000000);
 defvar Root0 = Product64<Scaled64, (f64 (V_RSQ_F64_e32 Scaled64))>.Value;
@@ -93,7 +93,7 @@ defvar Root64 = (f64 (V_LDEXP_F64_e64 0, (Corrected64 Root2, Slope1, Scaled64, R
 defvar IsOwnRoot = (V_CMP_CLASS_F64_e64 0, Scaled64, (i32 (S_MOV_B32 (i32 0x260))));
 def F64Root : GCNPat<(f64 (fsqrt f64:$a)), (VectorWords (PickBy IsOwnRoot, (LowHalf Scaled64), (LowHalf Root64)),
                                                         (PickBy IsOwnRoot, (HighHalf Scaled64), (HighHalf Root64)))>,
-              Trusted<Tested>;
+              Trusted<Tested, false>;
 
 foreach form = HalfForms in
 let SubtargetPredicate = form.Where in {
@@ -103,7 +103,7 @@ let SubtargetPredicate = form.Where in {
   defvar quotient = (Corrected32 (f32 (V_MUL_F32_e64 0, a, 0, inverse)), inverse, a, b);
   def "" # form # _fdiv : GCNPat<(fdiv f16:$a, f16:$b),
     (InForm<form, "DIV_FIXUP_F16_gfx9">.Op 0, (f16 (InForm<form, "CVT_F16_F32">.Op 0, quotient)), 0, $b, 0, $a)>,
-    Trusted<Tested>;
+    Trusted<Tested, false>;
   def "" # form # _fsqrt : GCNPat<(f16 (fsqrt (f16 (VOP3Mods f16:$a, i32:$am)))), (InForm<form, "SQRT_F16">.Op $am, $a)>,
                            Trusted<"LLVM takes the instruction to be correctly rounded">;
 }

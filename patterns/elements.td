@@ -56,7 +56,7 @@ foreach element = [i16, f16] in {
   def PackDivergentHH_ # pair : GCNPat<(pair (divergent upperA, upperB)),
                                        (V_PERM_B32_e64 $b, $a, (S_MOV_B32 (i32 0x07060302)))>;
   let AddedComplexity = 20 in
-  def PackLow_ # pair : GCNPat<(pair (build_vector element:$a, (element undef))), (COPY $a)>;
+  def PackLow_ # pair : GCNPat<(pair (build_vector element:$a, (element (undef_or_poison)))), (COPY $a)>;
 }
 
 class Twice<SDNode constant, string value> : SDNodeXForm<constant,

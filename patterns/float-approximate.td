@@ -23,7 +23,7 @@ def ReciprocalRoot : Approximation<ApproximateReciprocalRoot, V_RSQ_F32_e64>, Tr
 def SquareRoot : Approximation<ApproximateRoot, V_SQRT_F32_e64>, Trusted<Inexact>;
 
 def Quotient : GCNPat<(f32 (ApproximateDivide (f32 (VOP3Mods f32:$a, i32:$am)), f32:$b)),
-                      (V_MUL_F32_e64 $am, $a, 0, (V_RCP_F32_e32 $b))>, Trusted<Inexact>;
+                      (V_MUL_F32_e64 $am, $a, 0, (V_RCP_F32_e32 $b))>, Trusted<Inexact, false>;
 
 // The legacy multiply makes x to the 0 and 1 to the y come out as 1.
 def Power : GCNPat<(f32 (ApproximatePow (f32 (VOP3Mods f32:$x, i32:$xm)), (f32 (VOP3Mods f32:$y, i32:$ym)))),

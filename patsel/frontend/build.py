@@ -235,11 +235,14 @@ class _RuleSetBuilder:
         unmatchable: str = "",
     ) -> None:
         trusted = fields.text(record, "TrustedReason") if record.is_a("Trusted") else None
-        key = digest(repr(trusted), *content)
+        tests_only = trusted is not None and not fields.integer(record, "TrustedSolve", 1)
+        key = digest(repr(trusted), *content, *["tests only"] * tests_only)
         self._occurrences[key] += 1
         identity = (digest(key, str(self._occurrences[key])) if self._occurrences[key] > 1 else key)[:12]
         place = title(record), record.span, record.instantiated_at
-        self._rules.rules.append(model.Rule(identity, *place, *texts, trusted, switched_off, unmatchable))
+        self._rules.rules.append(
+            model.Rule(identity, *place, *texts, trusted, switched_off, unmatchable, tests_only)
+        )
 
     def _read_global_isel(self) -> model.GlobalISel | None:
         own = [Candidate(r, source, WRITTEN) for r in self._global_isel_rules for source in r.typed.sources]

@@ -1,6 +1,6 @@
 """Turns a rule's result, or an instruction that a target's C++ makes, into an action."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import chain, repeat
 
 from patsel.matcher.plan import Action, Built, CannotPlan, Input, Slot, Step
@@ -11,11 +11,14 @@ from patsel.terms import Term, mask
 
 
 class _Steps:
-    def __init__(self) -> None:
+    def __init__(self, read: Collection[str] = ()) -> None:
+        """`read` has the registers that some step reads implicitly."""
         self.steps: list[Step] = []
         self.inputs: dict[Input, Slot] = {}
         self.names: list[str] = []
-        self.shares = True
+        self._read = read
+        self._writers: dict[str, int] = {}  # The step that last wrote each of those.
+        self._made: dict[tuple[Step, tuple[int | None, ...]], int] = {}
 
     def take(self, input: Input, name: str) -> Slot:
         if input not in self.inputs:
@@ -30,11 +33,15 @@ class _Steps:
                 raise CannotPlan(f"`{instruction.name}` is an operand, but yields nothing")
             register = instruction.implicit_defs[0]
         step = Step(instruction.name, operands, register)
-        pure = not (instruction.may_load or instruction.may_store or instruction.has_side_effects)
-        if not (inner and pure and self.shares and step in self.steps):
+        # Equal instructions are emitted once, if their implicit inputs and results are still the same.
+        key = step, tuple(map(self._writers.get, instruction.implicit_uses))
+        written = [each for each in instruction.implicit_defs if each in self._read]
+        index = self._made.get(key) if inner and instruction.is_pure else None
+        if index is None or any(self._writers[each] != index for each in written):
+            index = self._made[key] = len(self.steps)
             self.steps.append(step)
-            return Slot(len(self.steps) - 1, True)
-        return Slot(self.steps.index(step), True)
+            self._writers |= dict.fromkeys(written, index)
+        return Slot(index, True)
 
 
 def result_action(
@@ -45,11 +52,8 @@ def result_action(
     `resolve` gives the input for a name or a transform, given whether it fills a field (an operand that
     takes no register). An `i1` true is 1 in a field and -1 elsewhere, as in the proofs.
     """
-    steps = _Steps()
     used = [rules.instructions[name] for name in _instructions(entry.result)]
-    # Equal instructions are emitted once, unless one may read an implicit register that another writes.
-    written = {register for each in used for register in each.implicit_defs}
-    steps.shares = not any(written.intersection(each.implicit_uses) for each in used)
+    steps = _Steps({register for each in used for register in each.implicit_uses})
 
     def operand(tree: Tree, field: bool = False, inner: bool = True) -> Slot | int | str:
         if tree.kind is Kind.INT:

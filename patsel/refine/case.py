@@ -1,6 +1,7 @@
 """One entry on one machine: its obligation, and how to explain a counterexample to it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import TypeAlias
 
@@ -44,6 +45,7 @@ class Case:
         transforms: Mapping[Tree, Condition],
         forms: Forms,
         premise: Premise | None = None,
+        tests_only: bool = False,
     ) -> None:
         target.check_supported(entry)
         conditions = [*conditions, *target.reach_conditions(entry), *target.selection.preconditions_of(entry)]
@@ -61,7 +63,7 @@ class Case:
         guards = all_of(self._answers.value(condition) for condition in conditions)
         if premise:
             context.require(premise(source))
-        self.result = ResultValues(target, self._effects[1], entry, source, self._answers, transforms)
+        self.result = ResultValues(target, self._effects[1], entry, source, self._answers, transforms, tests_only)
         self._outputs: list[Term] = []
         self._check = RefinementCheck(*self._effects)
         self._compare()
@@ -72,7 +74,8 @@ class Case:
             allowed &= self._in_other_lanes(allowed, world.other_lanes)
         all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else source.root.poison
         self.formula = self._check.formula(allowed, source.undefined, source.uniform_variables, all_poison)
-        self.obligation, self.forced = build_obligation(context, self.formula)
+        obligation, self.forced = build_obligation(context, self.formula)
+        self.obligation = replace(obligation, tests_only=tests_only)
 
     def _in_other_lanes(self, allowed: Term, copies: Mapping[Term, Term]) -> Term:
         """The guards hold in the other lanes too, and only the source's divergent inputs differ there."""

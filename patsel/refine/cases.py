@@ -37,6 +37,7 @@ class Cases:
         conditions: Sequence[Condition],
         transforms: Mapping[Tree, Condition],
         premise: Premise | None = None,
+        tests_only: bool = False,
     ) -> Iterator[list[tuple[Machine, Case]]]:
         """For each form of access, a case for each group of machines that give the proof the same facts."""
         predicates = _predicates(conditions)
@@ -51,9 +52,8 @@ class Cases:
                 open_predicates = [replace(predicates[0], meaning=Translation(residue))] if predicates else []
                 while machines:
                     context = ProofContext(machines[0])
-                    case = Case(
-                        self._target, context, entry, guards + open_predicates, transforms, forms, premise
-                    )
+                    claim = entry, guards + open_predicates, transforms
+                    case = Case(self._target, context, *claim, forms, premise, tests_only)
                     cases.append((machines[0], case))
                     machines = [machine for machine in machines[1:] if not context.applies_to(machine)]
             yield cases

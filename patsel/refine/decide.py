@@ -10,7 +10,7 @@ import itertools
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
-from patsel.refine.obligation import Answer, Obligation, Outcome
+from patsel.refine.obligation import Answer, Obligation, Outcome, PackedObligation
 from patsel.smt.abstraction import COSTLY, abstractions
 from patsel.smt.sampling import Inputs, samples, shrink
 from patsel.smt.solver import SHORT_WORK_LIMIT, Solver, Undecided, WorkLimitReached
@@ -18,7 +18,6 @@ from patsel.smt.splitting import is_never_true
 from patsel.smt.taint import true_regardless
 from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute, variables
 from patsel.terms.ops import FLOAT_OPS
-from patsel.terms.program import Packed
 from patsel.terms.walk import among
 
 _SAMPLES = 300
@@ -31,7 +30,7 @@ _MOST_CIRCUITS = 1  # How many CEGIS rounds may add exact float arithmetic to th
 _SHRINK_SECONDS = 2
 
 
-def decide(packed: tuple[Packed, int, int], seconds: float, sampling: bool = True) -> Outcome:
+def decide(packed: PackedObligation, seconds: float, sampling: bool = True) -> Outcome:
     try:
         return _Decision(Obligation.unpack(packed), Solver(time.monotonic() + seconds), sampling).run()
     except Undecided as error:
@@ -91,6 +90,9 @@ class _Decision:
 
     def run(self) -> Outcome:
         goal = self._goal
+        if goal.tests_only:
+            tested = next(filter(self._fails, itertools.islice(self._sure_samples(*self._sure()), _REPLAYS)), None)
+            return Outcome(Answer.PASSES_TESTS) if tested is None else self._refuted(tested)
         suspects = self._failing_samples()
         found = next(filter(self._fails, suspects), None)
         if found is None and (found := self._search(suspects[:1])) is not None and not self._fails(found):
@@ -101,10 +103,13 @@ class _Decision:
             if found is None:
                 return Outcome(Answer.FAILS_IF_OPAQUE_DOES)
         if found is not None:
-            return Outcome(Answer.FAILS, {name: hex(value) for name, value in self._shrunk(found).items()})
+            return self._refuted(found)
         if self._is_ever_defined():
             return Outcome(Answer.HOLDS)
         return Outcome(Answer.NEVER_ALLOWED if self._example(goal.allowed) is None else Answer.NEVER_DEFINED)
+
+    def _refuted(self, found: Inputs) -> Outcome:
+        return Outcome(Answer.FAILS, {name: hex(value) for name, value in self._shrunk(found).items()})
 
     def _is_ever_defined(self) -> bool:
         """Whether some inputs meet the guards and keep the source defined for every choice. Else: vacuous."""
@@ -163,17 +168,24 @@ class _Decision:
                 )
         return self._solver.model(goal.wrong, goal.choices)
 
-    def _untainted(self) -> Inputs | None:
-        """Inputs that fail whatever the wide opaque values are, with the opaque bits all 0 or all 1."""
+    def _sure(self) -> tuple[Term, Term]:
+        """Where the rule fails with the opaque bits all 0 and all 1, and where the wide ones don't matter."""
         bits = [variable for variable in self._goal.opaque if variable.width == 1]
         fills = ({bit: const(fill, 1) for bit in bits} for fill in (0, 1))
         wrong = all_of(substitute(self._guessed, fill) for fill in fills)
-        sure = true_regardless(wrong, set(self._goal.opaque))
+        return wrong, true_regardless(wrong, set(self._goal.opaque))
+
+    def _sure_samples(self, wrong: Term, sure: Term) -> Iterator[Inputs]:
+        program = Program([sure])
+        tried = samples(wrong, program.variables, _SAMPLES, self._goal.allowed)
+        return (inputs for inputs in tried if program.run(inputs)[0])
+
+    def _untainted(self) -> Inputs | None:
+        """Inputs that fail whatever the wide opaque values are, with the opaque bits all 0 or all 1."""
+        wrong, sure = self._sure()
         if any(part.op in FLOAT_OPS for part in postorder([sure])):
             # Sample again: all of the first samples may have been rescued by an opaque value.
-            program = Program([sure])
-            tried = samples(wrong, program.variables, _SAMPLES, self._goal.allowed)
-            return next((inputs for inputs in tried if program.run(inputs)[0]), None)
+            return next(self._sure_samples(wrong, sure), None)
         with contextlib.suppress(WorkLimitReached):
             return self._solver.model(sure, work=10 * SHORT_WORK_LIMIT)
         return None

@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import TypeAlias
 
 from msgspec import Struct
 
 from patsel.terms import Term
 from patsel.terms.program import Packed, pack, unpack
+
+PackedObligation: TypeAlias = tuple[Packed, int, int, bool]
 
 
 @dataclass(frozen=True)
@@ -20,20 +23,20 @@ class Obligation:
     choices: tuple[Term, ...] = ()
     guesses: tuple[tuple[Term, ...], ...] = ()  # Each gives a value, free of choices, to every choice.
     opaque: tuple[Term, ...] = ()
+    tests_only: bool = False  # Only concrete tests look for a counterexample.
 
-    def pack(self) -> tuple[Packed, int, int]:
+    def pack(self) -> PackedObligation:
         guesses = [term for guess in self.guesses for term in guess]
         roots = [self.allowed, self.defined, self.wrong, *self.opaque, *self.choices, *guesses]
-        return pack(roots), len(self.opaque), len(self.choices)
+        return pack(roots), len(self.opaque), len(self.choices), self.tests_only
 
     @staticmethod
-    def unpack(packed: tuple[Packed, int, int]) -> "Obligation":
-        terms, opaque, count = packed
+    def unpack(packed: PackedObligation) -> "Obligation":
+        terms, opaque, count, tests_only = packed
         allowed, defined, wrong, *rest = unpack(terms)
         rows = [tuple(rest[start : start + count]) for start in range(opaque, len(rest), count or 1)]
-        return Obligation(
-            allowed, defined, wrong, rows[0] if rows else (), tuple(rows[1:]), tuple(rest[:opaque])
-        )
+        choices = rows[0] if rows else ()
+        return Obligation(allowed, defined, wrong, choices, tuple(rows[1:]), tuple(rest[:opaque]), tests_only)
 
 
 class Answer(StrEnum):
@@ -42,6 +45,7 @@ class Answer(StrEnum):
     NEVER_ALLOWED = auto()
     NEVER_DEFINED = auto()
     FAILS_IF_OPAQUE_DOES = auto()
+    PASSES_TESTS = auto()
     UNDECIDED = auto()  # The only answer that more time could change, so it isn't cached.
 
 

@@ -30,8 +30,13 @@ class ResultValues:
         source: SourceValues,
         answers: Answers,
         transforms: Mapping[Tree, Condition],
+        shares: bool = False,
     ) -> None:
-        """`transforms` holds the translated C++ of each SDNodeXForm in the entry."""
+        """`transforms` holds the translated C++ of each SDNodeXForm in the entry.
+
+        With `shares`, equal instructions run once and get the same open bits. No proof may rely on that.
+        """
+        self._shared: dict[Tree, tuple[OperandValue, str]] | None = {} if shares else None
         self._interpreter = interpreter = Interpreter(target, effects)
         self._context = interpreter.context
         self._target = target
@@ -159,10 +164,15 @@ class ResultValues:
             case Kind.TRANSFORM:
                 return self._transform(tree)
             case Kind.INSTRUCTION:
-                outputs, _ = self._instruction(tree, {}, 1)
+                if self._shared and tree in self._shared:
+                    return self._shared[tree]
+                outputs, run = self._instruction(tree, {}, 1)
                 if tree.value >= len(outputs):  # Only C++ can use a result other than the first.
                     raise Unsupported(tree.op, "is used as a value, and has none")
-                return outputs[tree.value], self.lines[-1].name
+                found = outputs[tree.value], self.lines[-1].name
+                if self._shared is not None and run.instruction.is_pure:
+                    self._shared[tree] = found
+                return found
         raise Unsupported(tree.op, "has no meaning in a result")
 
     def _value(self, node: Matched) -> tuple[OperandValue, str]:

@@ -86,7 +86,7 @@ class RuleVerifier:
     ) -> WitnessTask:
         found: list[_CaseVerdict] = []
         for claim in claims:
-            found += yield from self._prove_cases(claim, premise)
+            found += yield from self._prove_cases(claim, premise, rule.tests_only)
             if any(partial.status is Status.REFUTED for partial in found):
                 break
         if not found:
@@ -118,14 +118,14 @@ class RuleVerifier:
         return [machine for machine in group if witness.case.context.applies_to(machine)]
 
     def _prove_cases(
-        self, claim: Claim, premise: Premise | None
+        self, claim: Claim, premise: Premise | None, tests_only: bool
     ) -> Generator[Obligation, Outcome, list[_CaseVerdict]]:
         for condition in claim[1]:
             if condition.never:
                 return [_CaseVerdict(Status.VACUOUS, f"`{condition.name}` is plainly false", deliberate=True)]
         found = []
         try:
-            for cases in self.cases.of(*claim, premise):
+            for cases in self.cases.of(*claim, premise, tests_only):
                 partials = []
                 for machine, case in cases:
                     partials.append(_case_verdict(claim, case, (yield case.obligation), machine))
@@ -157,6 +157,8 @@ def _case_verdict(claim: Claim, case: Case, outcome: Outcome, machine: Machine) 
         case Answer.FAILS_IF_OPAQUE_DOES:
             reason = f"couldn't prove: it depends on {case.context.why_opaque(case.obligation.opaque)}"
             return _CaseVerdict(Status.UNKNOWN, reason, assumptions)
+        case Answer.PASSES_TESTS:
+            return _CaseVerdict(Status.UNKNOWN, "it got only the concrete tests", assumptions)
         case Answer.UNDECIDED:
             return _CaseVerdict(Status.UNKNOWN, outcome.reason, assumptions, undecided=True)
     matters = any(answer is not None for answer in case.context.facts_read.values())

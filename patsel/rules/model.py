@@ -139,6 +139,10 @@ class Instruction(Struct, frozen=True, array_like=True):
     predicates: tuple[str, ...] = ()  # Hold where it exists. From its real encodings, if any are listed.
     maybe_atomic: bool = True  # Whether the pass that orders memory accesses looks at it.
 
+    @property
+    def is_pure(self) -> bool:
+        return not (self.may_load or self.may_store or self.has_side_effects)
+
 
 class RegisterClass(Struct, frozen=True, array_like=True):
     name: str
@@ -187,6 +191,7 @@ class Rule(Struct, frozen=True, array_like=True):
     trusted: str | None = None  # The reason given in `Trusted<>`.
     switched_off: str = ""  # Why it deliberately has no entry, such as `null_frag` or "GlobalISel only".
     unmatchable: str = ""  # Why it unintentionally has no entry.
+    tests_only: bool = False  # `Trusted<>` says that the solver isn't to be asked.
 
 
 class MirRule(Struct, frozen=True, array_like=True):

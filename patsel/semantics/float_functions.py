@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from patsel.semantics.context import ProofContext
 from patsel.semantics.float_samples import bounded
-from patsel.terms import Term, any_of, floats, ite
+from patsel.terms import Term, any_of, concat, floats, ite
 from patsel.terms.floats import is_infinite, is_nan, is_negative, is_zero, magnitude
 from patsel.terms.ieee import Format, Rounding
 
@@ -37,6 +37,21 @@ def relation(f: Format, a: Term, b: Term, outcomes: int) -> Term:
 
 def in_classes(f: Format, a: Term, mask: Term) -> Term:
     return (floats.classes(f, a) & mask.zext(10)).ne(0)
+
+
+def _is_ordinary(f: Format, a: Term) -> Term:
+    return floats.is_finite(f, a) & ~is_zero(a)
+
+
+def frexp_power(f: Format, a: Term) -> Term:
+    return ite(_is_ordinary(f, a), floats.exponent_of(f, a) + 1, 0).zext(min(f.width, 32))
+
+
+def frexp_fraction(f: Format, a: Term) -> Term:
+    digits = a.zext(f.fraction)
+    digits = ite(floats.is_tiny(f, a), digits << (digits.clz() + 1), digits)
+    fraction = concat(a.sign, digits.zext(f.width - 1) | (f.bias - 1) << f.fraction)
+    return ite(_is_ordinary(f, a), fraction, floats.plain_nan(f, a))
 
 
 def unknown_number(

@@ -8,8 +8,7 @@ import time
 from concurrent.futures import Future, TimeoutError
 from typing import TYPE_CHECKING, TypeAlias
 
-from patsel.refine.obligation import Answer, Outcome
-from patsel.terms.program import Packed
+from patsel.refine.obligation import Answer, Outcome, PackedObligation
 
 if TYPE_CHECKING:
     from pebble import ProcessPool
@@ -26,7 +25,7 @@ class Workers:
         self._count = count
         self._pool: ProcessPool | None = None
 
-    def start(self, packed: tuple[Packed, int, int], seconds: float) -> Pending:
+    def start(self, packed: PackedObligation, seconds: float) -> Pending:
         if self._pool is None:
             import multiprocessing
 
@@ -83,7 +82,7 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _solve(packed: tuple[Packed, int, int], seconds: float) -> tuple[Outcome, float]:
+def _solve(packed: PackedObligation, seconds: float) -> tuple[Outcome, float]:
     from patsel.refine.decide import decide
 
     start = time.monotonic()

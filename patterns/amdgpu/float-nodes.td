@@ -13,6 +13,12 @@ def AMDGPUfmul_legacy : AMDGPUNode<"fmul_legacy", SDTFPBinOp, [SDNPCommutative]>
 foreach name = ["fmin3", "fmax3", "fmed3"] in
   def AMDGPU # name : AMDGPUNode<name, SDTFPTernaryOp>;
 
+// Generic nodes that LLVM expands before selection, so its files don't name them.
+foreach name = ["fexp", "flog", "flog10"] in
+  def "" # name : SDNode<"ISD::" # !toupper(name), SDTFPUnaryOp>;
+// A fraction from 0.5 up to 1, and the power of two that scales it.
+def ffrexp : SDNode<"ISD::FFREXP", SDTypeProfile<2, 1, [SDTCisFP<0>, SDTCisInt<1>, SDTCisSameAs<0, 2>]>>;
+
 defvar FunctionMode = "MF->getInfo<SIMachineFunctionInfo>()->getMode()";
 def IEEEModeEnabled : Predicate<FunctionMode # ".IEEE">;
 def IEEEModeDisabled : Predicate<!strconcat("!", FunctionMode, ".IEEE")>;
@@ -23,6 +29,9 @@ foreach size = ["16", "32", "64"] in {
   defvar denormals = FunctionMode # !if(!eq(size, "32"), ".FP32Denormals", ".FP64FP16Denormals");
   def FP # size # Denormals : Predicate<denormals # " != DenormalMode::getPreserveSign()">;
   def NoFP # size # Denormals : Predicate<denormals # " == DenormalMode::getPreserveSign()">;
+  // A mode may also flush only inputs, or only results.
+  def KeepsFP # size # Denormals : Predicate<denormals # " == DenormalMode::getIEEE()">;
+  def FlushesSomeFP # size # Denormals : Predicate<denormals # " != DenormalMode::getIEEE()">;
 }
 
 // SETLT and its kin leave a NaN open, so the ordered compare serves them too.

@@ -12,12 +12,13 @@ def op_sel_hi0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 def neg_lo0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 def neg_hi0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 
+def VSrc_b16 : SourceOperand<VS_32, "IMM_INT16">;
 def VSrc_f16 : SourceOperand<VS_32, "IMM_FP16">;
 def VSrc_f32 : SourceOperand<VS_32, "IMM_FP32">;
 def VSrc_f64 : SourceOperand<VS_64, "IMM_FP64">;
 
 class FloatSource<ValueType type> {
-  DAGOperand Value = !if(type.isFP, !cast<DAGOperand>("VSrc_" # type), VSrc_b32);
+  DAGOperand Value = !if(type.isFP, !cast<DAGOperand>("VSrc_" # type), !cast<DAGOperand>("VSrc_b" # type.Size));
   DAGOperand Modifiers = !if(type.isFP, !cast<DAGOperand>("FP" # type.Size # "InputMods"), Int32InputMods);
 }
 
@@ -65,6 +66,9 @@ foreach op = ["FMA", "MIN3", "MAX3", "MED3"] in
   def V_ # op # _F32_e64 : FloatVALU<Result32, [f32, f32, f32]>;
 let SubtargetPredicate = HasMadMacF32Insts in
 def V_MAD_F32_e64 : FloatVALU<Result32, [f32, f32, f32]>;
+let SubtargetPredicate = isGFX11Plus in
+foreach op = ["MINMAX", "MAXMIN"] in
+  def V_ # op # _F32_e64 : FloatVALU<Result32, [f32, f32, f32]>;
 def V_LDEXP_F32_e64 : FloatVALU<Result32, [f32, i32]>;
 
 // gfx12 has other records for these four.
@@ -103,25 +107,35 @@ foreach type = [f32, f64] in {
   def V_CMP_CLASS_F # type.Size # _e64 : FloatVALU<ResultMask, [type], (ins VSrc_b32:$src1)>;
 }
 
-// An f32 fma. A source with modifier 8 is an f16, in the half that modifier 4 picks.
+// An f32 multiply-add, fused or not. A source with modifier 8 is an f16, in the half that modifier 4 picks.
 defvar Selectors = (ins op_sel0:$op_sel, op_sel_hi0:$op_sel_hi);
-let SubtargetPredicate = HasFmaMixInsts in {
-  def V_FMA_MIX_F32 : FloatVALU<Result32, [f16, f16, f16], !con(Saturates, Selectors)>;
+foreach op = ["FMA", "MAD"] in
+let SubtargetPredicate = !if(!eq(op, "FMA"), HasFmaMixInsts, HasMadMixInsts) in {
+  def V_ # op # _MIX_F32 : FloatVALU<Result32, [f16, f16, f16], !con(Saturates, Selectors)>;
   let Constraints = "$vdst = $vdst_in" in
   foreach half = ["LO", "HI"] in
-    def V_FMA_MIX # half # _F16
+    def V_ # op # _MIX # half # _F16
         : FloatVALU<Result32, [f16, f16, f16], !con((ins Clamp:$clamp, VGPR_32:$vdst_in), Selectors)>;
 }
 
-// gfx12's scalar ALU has f32 arithmetic too, with no modifiers.
+// gfx12's scalar ALU has f32 and f16 arithmetic too, with no modifiers.
+def SSrc_f16 : SourceOperand<SReg_32, "IMM_FP16">;
 def SSrc_f32 : SourceOperand<SReg_32, "IMM_FP32">;
 let SubtargetPredicate = HasSALUFloatInsts in {
   defm S_ : SALUFamily<["FLOOR_F32", "CEIL_F32", "TRUNC_F32", "RNDNE_F32", "CVT_F32_I32", "CVT_F32_U32",
                         "CVT_I32_F32", "CVT_U32_F32", "CVT_F32_F16", "CVT_F16_F32"], SReg_32, [SSrc_b32]>;
   defm S_ : SALUFamily<["ADD_F32", "SUB_F32", "MUL_F32", "MIN_F32", "MAX_F32"], SReg_32, [SSrc_f32, SSrc_f32]>;
-  let Constraints = "$sdst = $src2" in
-  def S_FMAC_F32 : SALU<SReg_32, [SSrc_f32, SSrc_f32, SReg_32]>;
+  defm S_ : SALUFamily<["MINIMUM_F32", "MAXIMUM_F32"], SReg_32, [SSrc_f32, SSrc_f32]>;
+  defm S_ : SALUFamily<["FLOOR_F16", "CEIL_F16", "TRUNC_F16", "RNDNE_F16"], SReg_32, [SSrc_f16]>;
+  defm S_ : SALUFamily<["ADD_F16", "SUB_F16", "MUL_F16", "MIN_F16", "MAX_F16", "MINIMUM_F16", "MAXIMUM_F16"],
+                       SReg_32, [SSrc_f16, SSrc_f16]>;
+  let Constraints = "$sdst = $src2" in {
+    def S_FMAC_F32 : SALU<SReg_32, [SSrc_f32, SSrc_f32, SReg_32]>;
+    def S_FMAC_F16 : SALU<SReg_32, [SSrc_f16, SSrc_f16, SReg_32]>;
+  }
   let Defs = [SCC] in
-  foreach relation = FloatRelations in
+  foreach relation = FloatRelations in {
     def S_CMP_ # relation # _F32 : GCNInstruction<(outs), Sources<[SSrc_b32, SSrc_b32]>.List>;
+    def S_CMP_ # relation # _F16 : GCNInstruction<(outs), Sources<[SSrc_f16, SSrc_f16]>.List>;
+  }
 }

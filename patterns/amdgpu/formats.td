@@ -22,3 +22,5 @@ def FP32InputMods : Operand<i32>;
 
 // The library's own: the halves of a register pair as two results. It stands for two copies.
 def SPLIT_B64_PSEUDO : GCNInstruction<(outs VSrc_b32:$low, VSrc_b32:$high), (ins VSrc_b64:$src0)>;
+// The same for a pair and a third register.
+def SPLIT_B96_PSEUDO : GCNInstruction<(outs VSrc_b64:$low, VSrc_b32:$high), (ins VReg_96:$src0)>;

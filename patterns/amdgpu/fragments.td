@@ -31,6 +31,8 @@ class UniformUnaryFrag<SDPatternOperator op> : UnaryFragment<op, WhenUniform>;
 class UniformBinFrag<SDPatternOperator op> : BinaryFragment<op, WhenUniform>;
 class UniformTernaryFrag<SDPatternOperator op> : TernaryFragment<op, WhenUniform>;
 
+def undef_or_poison : PatFrags<(ops), [(undef), (poison)]>;
+
 def srl_16 : PatFrag<(ops node:$a), (srl_oneuse $a, (i32 16))>;
 
 // The halves of a 64-bit value, in a result.

@@ -11,8 +11,6 @@ defvar HalfForms = [Half, Fake16];
 
 class InForm<HalfForm form, string name> { Instruction Op = !cast<Instruction>("V_" # name # form.Suffix); }
 
-def VSrc_b16 : SourceOperand<VS_32, "IMM_INT16">;
-
 // gfx9's clear the upper half of their result. Later processors use the packed instructions here.
 let SubtargetPredicate = isGFX9Only in
 foreach name = ["ADD_U16", "SUB_U16", "SUBREV_U16", "MUL_LO_U16", "LSHLREV_B16", "LSHRREV_B16", "ASHRREV_I16",
@@ -22,8 +20,9 @@ foreach name = ["ADD_U16", "SUB_U16", "SUBREV_U16", "MUL_LO_U16", "LSHLREV_B16",
                               !if(!or(!eq(name, "ADD_U16"), !eq(!find(name, "SUB"), 0)), Saturates, (ins))>;
 }
 
-defvar HalfUnary = !foreach(op, ["FLOOR", "CEIL", "TRUNC", "RNDNE", "RCP", "RSQ", "SQRT", "LOG", "EXP"], op # "_F16")
-                   # ["CVT_F32_F16", "CVT_I16_F16", "CVT_U16_F16"];
+defvar HalfUnary = !foreach(op, ["FLOOR", "CEIL", "TRUNC", "RNDNE", "RCP", "RSQ", "SQRT", "LOG", "EXP", "SIN", "COS"],
+                            op # "_F16")
+                   # ["CVT_F32_F16", "CVT_I16_F16", "CVT_U16_F16", "FREXP_MANT_F16", "FREXP_EXP_I16_F16"];
 defvar HalfBinary = ["ADD_F16", "SUB_F16", "SUBREV_F16", "MUL_F16", "MIN_F16", "MAX_F16"];
 defvar PicksHalves = !con(Scales, (ins op_sel0:$op_sel));
 
@@ -32,6 +31,7 @@ let SubtargetPredicate = isGFX9GFX10 in {
     def V_ # name # _e32 : VALU<Result32, [VSrc_f16]>;
   foreach name = HalfBinary in
     def V_ # name # _e32 : VALU<Result32, [VSrc_f16, VGPR_32]>;
+  def V_LDEXP_F16_e32 : VALU<Result32, [VSrc_f16, VGPR_32]>;
   def V_CVT_F16_F32_e32 : VALU<Result32, [VSrc_f32]>;
   foreach name = ["I16", "U16"] in
     def V_CVT_F16_ # name # _e32 : VALU<Result32, [VSrc_b16]>;
@@ -45,6 +45,13 @@ let SubtargetPredicate = form.Where in {
     def V_ # name # form.Suffix : FloatVALU<Result32, [f16, f16]>;
   foreach name = ["FMA", "DIV_FIXUP"] in
     def V_ # name # _F16_gfx9 # form.Suffix : FloatVALU<Result32, [f16, f16, f16], PicksHalves>;
+  foreach name = ["MIN3", "MAX3", "MED3"] in {
+    def V_ # name # _F16 # form.Suffix : FloatVALU<Result32, [f16, f16, f16], PicksHalves>;
+    foreach type = ["I16", "U16"] in
+      def V_ # name # _ # type # form.Suffix
+          : FloatVALU<Result32, [i16, i16, i16], !con(Saturates, (ins op_sel0:$op_sel))>;
+  }
+  def V_LDEXP_F16 # form.Suffix : FloatVALU<Result32, [f16, i16]>;
   def V_CVT_F16_F32 # form.Suffix : FloatVALU<Result32, [f32]>;
   foreach name = ["I16", "U16"] in
     def V_CVT_F16_ # name # form.Suffix : VALU<Result32, [VSrc_b16], (ins Clamp:$clamp, omod:$omod)>;
@@ -60,6 +67,9 @@ let SubtargetPredicate = isGFX9GFX10 in
 def V_CMP_CLASS_F16_e64 : FloatVALU<ResultMask, [f16], (ins VSrc_b32:$src1)>;
 let SubtargetPredicate = isGFX11Plus in
 def V_CMP_CLASS_F16_fake16_e64 : FloatVALU<ResultMask, [f16], (ins Int32InputMods:$src1_modifiers, VSrc_b16:$src1)>;
+let SubtargetPredicate = isGFX11Plus in
+foreach name = ["MINMAX", "MAXMIN"] in
+  def V_ # name # _F16_fake16_e64 : FloatVALU<Result32, [f16, f16, f16], PicksHalves>;
 let SubtargetPredicate = isGFX12Plus in
 foreach name = ["MINIMUM", "MAXIMUM"] in
   def V_ # name # _F16_fake16_e64 : FloatVALU<Result32, [f16, f16], PicksHalves>;

@@ -25,6 +25,9 @@ def AMDGPUbfm : AMDGPUNode<"bfm", SDTIntBinOp>;
 // An integer from its low and its high half. LLVM selects it in C++, so its files don't name it.
 def build_pair : SDNode<"ISD::BUILD_PAIR", SDTypeProfile<1, 2, [SDTCisInt<0>, SDTCisInt<1>, SDTCisSameAs<1, 2>]>>;
 
+// LLVM selects this in C++ too.
+def poison : SDNode<"ISD::POISON", SDTUNDEF>;
+
 // A sum or a difference with its carry, and the same with a carry in. These are generic nodes that LLVM
 // selects in C++, so its files don't name them.
 foreach op = ["uaddo", "usubo"] in {

@@ -224,12 +224,17 @@ defvar VOP3Ops = [
   Op<"MAXIMUM_F32", [-1, -1, -1, -1, 0x366]>,
   Op<"MINIMUM_F64", [-1, -1, -1, -1, 0x341]>,
   Op<"MAXIMUM_F64", [-1, -1, -1, -1, 0x342]>,
+  Op<"MINMAX_F32", [-1, -1, -1, 0x25f, 0x268], [From<12, "minmax_num_f32">]>,
+  Op<"MAXMIN_F32", [-1, -1, -1, 0x25e, 0x269], [From<12, "maxmin_num_f32">]>,
 ];
 
 defvar MixOps = [
   Op<"FMA_MIX_F32", [-1, 0x20, 0x20, 0x20, 0x20]>,
   Op<"FMA_MIXLO_F16", [-1, 0x21, 0x21, 0x21, 0x21]>,
   Op<"FMA_MIXHI_F16", [-1, 0x22, 0x22, 0x22, 0x22]>,
+  Op<"MAD_MIX_F32", [0x20, -1, -1, -1, -1]>,
+  Op<"MAD_MIXLO_F16", [0x21, -1, -1, -1, -1]>,
+  Op<"MAD_MIXHI_F16", [0x22, -1, -1, -1, -1]>,
 ];
 
 defvar SparseOps = [

@@ -60,8 +60,10 @@ class Advice<list<string> operators, string text> {
 
 // Accepts a rule that isn't proved, for the reason given:
 //   def : Pat<...>, Trusted<"checked on the hardware for all inputs">;
-class Trusted<string reason> {
+// Where no solver would finish, `solve = false` leaves only the concrete tests to look for a counterexample.
+class Trusted<string reason, bit solve = true> {
   string TrustedReason = reason;
+  bit TrustedSolve = solve;
 }
 
 #endif

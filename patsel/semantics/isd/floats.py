@@ -1,7 +1,7 @@
 """The generic float nodes, by opcode. A `STRICT_` node is its plain form in any rounding mode."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 from patsel.semantics import arithmetic as math
 from patsel.semantics import float_functions as functions
@@ -56,6 +56,21 @@ def _canonicalize(call: NodeCall, a: Term) -> Element:
     flushed = floats.flush(f, freedom.operand(call, f, a), flushing.inputs & flushing.outputs)
     flushed = freedom.may_flush(call, f, flushed, flushing.outputs)
     return Element(freedom.any_nan(call, f, flushed, quiet=TRUE), freedom.violates_flags(call, f, a))
+
+
+def _fraction_and_power(call: NodeCall) -> list[Value]:
+    """`frexp`. Both results see the same flushing, and the power of an infinity or a NaN may be anything."""
+    f, width = format_of(call.type), element_of(call.types[1]).bits
+    operand = cache(partial(freedom.operand, call, f))
+
+    def fraction(_: NodeCall, a: Term) -> Element:
+        return freedom.result(call, f, functions.frexp_fraction(f, operand(a)))
+
+    def power(_: NodeCall, a: Term) -> Term:
+        exact = functions.frexp_power(f, operand(a)).sext(width)
+        return ite(floats.is_finite(f, a), exact, call.context.new_choice("power", width))
+
+    return [*elementwise(1, fraction, power)(call)]
 
 
 def _convert(call: NodeCall, f: Format, a: Term) -> Term:
@@ -160,6 +175,7 @@ NODES: dict[str, NodeMeaning] = {
     **{f"STRICT_{name}": partial(_strict, meaning) for name, meaning in _PLAIN.items()},
     **{name: partial(_sign_change, shuffle.NODES[name]) for name in ("FNEG", "FABS", "FCOPYSIGN")},
     "FCANONICALIZE": elementwise(1, _canonicalize),
+    "FFREXP": _fraction_and_power,
     "IS_FPCLASS": elementwise(2, class_test),
     "FGETSIGN": elementwise(1, lambda call, a: a.sign.zext(call.element.bits)),
 }

@@ -36,10 +36,7 @@ defm fma : WithStrictForm<"FMA", SDTFPTernaryOp, [SDNPCommutative]>;
 def fmad : SDNode<"ISD::FMAD", SDTFPTernaryOp, [SDNPCommutative]>;
 defm fldexp : WithStrictForm<"FLDEXP", SDTFPExpOp>;
 def fcanonicalize : SDNode<"ISD::FCANONICALIZE", SDTFPUnaryOp>;
-foreach name = ["fexp", "fexp10", "flog", "flog10"] in
-  def "" # name : SDNode<"ISD::" # !toupper(name), SDTFPUnaryOp>;
-// A fraction from 0.5 up to 1, and the power of two that scales it.
-def ffrexp : SDNode<"ISD::FFREXP", SDTypeProfile<2, 1, [SDTCisFP<0>, SDTCisInt<1>, SDTCisSameAs<0, 2>]>>;
+def fexp10 : SDNode<"ISD::FEXP10", SDTFPUnaryOp>;
 foreach name = ["fsub", "fdiv", "frem", "fpow", "fatan2"] in
   defm "" # name : WithStrictForm<!toupper(name), SDTFPBinOp>;
 foreach name = ["fsqrt", "fexp2", "flog2", "fsin", "fcos", "ftan", "fasin", "facos", "fatan", "fsinh", "fcosh",

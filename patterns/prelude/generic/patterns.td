@@ -62,7 +62,6 @@ def fpimm : SDNode<"ISD::ConstantFP", SDTFPLeaf, [], "ConstantFPSDNode">;
 def vt : SDNode<"ISD::VALUETYPE", SDTOther, [], "VTSDNode">;
 def cond : SDNode<"ISD::CONDCODE", SDTOther, [], "CondCodeSDNode">;
 def undef : SDNode<"ISD::UNDEF", SDTUNDEF>;
-def poison : SDNode<"ISD::POISON", SDTUNDEF>;
 
 class SDNodeXForm<SDNode input, code body> {
   SDNode Opcode = input;

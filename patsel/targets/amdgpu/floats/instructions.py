@@ -156,6 +156,12 @@ def _high_half_extended(run: Execution) -> list[Term]:
     return [access.result(F32, floats.convert(F32, F16, half))]
 
 
+def _scaled_operand(f: Format, run: Execution) -> list[Term]:
+    access = FloatOperandAccess(run)
+    value, flag = division.scale(run.context, f, *(access.exact(index, f) for index in range(3)))
+    return [access.register(access.result(f, value, NaNs(quiet=FALSE))), *lanes.write_mask(run, flag, after=1)]
+
+
 def _scaled_fma(f: Format, run: Execution) -> list[Term]:
     access = FloatOperandAccess(run)
     flag = run.implicit("VCC_LO" if "VCC_LO" in run.physical else "VCC")
@@ -207,6 +213,7 @@ _SINGLE: dict[str, InstructionMeaning] = {
     "CVT_PK_U8_F32": partial(_converting, 32, [F32, 32, 32], graphics.packed_byte),
     "FREXP_EXP_I16_F16": partial(_converting, 16, [F16], ops.frexp_exponent),
     **{f"FREXP_EXP_I32_F{f.width}": partial(_converting, 32, [f], ops.frexp_exponent) for f in (F32, F64)},
+    **{f"DIV_SCALE_F{f.width}": partial(_scaled_operand, f) for f in (F32, F64)},
     **{f"DIV_FMAS_F{f.width}": partial(_scaled_fma, f) for f in (F32, F64)},
     **{f"CMP_CLASS_F{f.width}": partial(_class_test, f) for f in (F16, F32, F64)},
     **{

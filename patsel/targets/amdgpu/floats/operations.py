@@ -6,12 +6,12 @@ from functools import partial
 from patsel.semantics import float_functions as functions
 from patsel.semantics.context import ProofContext
 from patsel.semantics.float_functions import SpecialCases
-from patsel.semantics.isd.float_freedom import FloatFunction, rounding
+from patsel.semantics.isd.float_freedom import FloatFunction, exact, rounding
 from patsel.semantics.rounding import rounded
 from patsel.targets.amdgpu.floats import modes
 from patsel.targets.amdgpu.subtargets import GFX7, since
-from patsel.terms import TRUE, Term, concat, floats, ite, mask
-from patsel.terms.floats import F32, is_finite, is_infinite, is_nan, is_zero
+from patsel.terms import TRUE, Term, floats, ite, mask
+from patsel.terms.floats import F32, is_infinite, is_nan, is_zero
 from patsel.terms.ieee import Format, Rounding
 
 
@@ -88,19 +88,7 @@ def fraction(context: ProofContext, f: Format, a: Term) -> Term:
     return ite(difference.eq(f.one), a.like(f.one - 1), difference)
 
 
-def _is_ordinary(f: Format, a: Term) -> Term:
-    return is_finite(f, a) & ~is_zero(a)
-
-
-def frexp_exponent(_: ProofContext, f: Format, a: Term) -> Term:
-    return ite(_is_ordinary(f, a), floats.exponent_of(f, a) + 1, 0).zext(min(f.width, 32))
-
-
-def frexp_mantissa(_: ProofContext, f: Format, a: Term) -> Term:
-    digits = a.zext(f.fraction)
-    digits = ite(floats.is_tiny(f, a), digits << (digits.clz() + 1), digits)
-    mantissa = concat(a.sign, digits.zext(f.width - 1) | (f.bias - 1) << f.fraction)
-    return ite(_is_ordinary(f, a), mantissa, floats.plain_nan(f, a))
+frexp_exponent, frexp_mantissa = exact(functions.frexp_power), exact(functions.frexp_fraction)
 
 
 def _reciprocal(f: Format, a: Term) -> SpecialCases:
