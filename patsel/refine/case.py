@@ -63,7 +63,9 @@ class Case:
         guards = all_of(self._answers.value(condition) for condition in conditions)
         if premise:
             context.require(premise(source))
-        self.result = ResultValues(target, self._effects[1], entry, source, self._answers, transforms, tests_only)
+        self.result = ResultValues(
+            target, self._effects[1], entry, source, self._answers, transforms, tests_only
+        )
         self._outputs: list[Term] = []
         self._check = RefinementCheck(*self._effects)
         self._compare()

@@ -91,7 +91,9 @@ class _Decision:
     def run(self) -> Outcome:
         goal = self._goal
         if goal.tests_only:
-            tested = next(filter(self._fails, itertools.islice(self._sure_samples(*self._sure()), _REPLAYS)), None)
+            tested = next(
+                filter(self._fails, itertools.islice(self._sure_samples(*self._sure()), _REPLAYS)), None
+            )
             return Outcome(Answer.PASSES_TESTS) if tested is None else self._refuted(tested)
         suspects = self._failing_samples()
         found = next(filter(self._fails, suspects), None)

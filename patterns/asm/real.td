@@ -53,8 +53,9 @@ class Real<On op, list<string> pseudos, string mnemonic, list<string> operands, 
   list<string> Modifiers = modifiers;
   // What runs it, which decides its counters and its hazards. `isa.py` lists the units.
   string Unit = ?;
-  // Sources of which it reads 16 bits, though the pseudo's have 32.
-  list<string> Narrow = [];
+  // Sources that read a constant as the type `Constants`, and not as the pseudo's operand says.
+  list<string> Retyped = [];
+  string Constants = "IMM_INT16";
 }
 
 // What stands in the field of a scalar register that isn't used.

@@ -60,10 +60,10 @@ class HasShortForm<Chip chip, int opcode> {
 
 class VOP3<On op, int opcode, string infix = "">
     : LongForm<op, ["V_" # op.Name # infix # "_e64"], !if(HasShortForm<op.Processor, opcode>.Value, "_e64", ""),
-               ["$clamp", "$omod"]> {
+               ["$op_sel", "$clamp", "$omod"]> {
   bits<8> sdst;
   bits<2> omod;
-  let Narrow = !if(!and(!ge(op.Processor.Generation, 11), !eq(!find(op.Name, "ALIGN"), 0)), ["src2"], []);
+  let Retyped = !if(!and(!ge(op.Processor.Generation, 11), !eq(!find(op.Name, "ALIGN"), 0)), ["src2"], []);
   let Inst{25-16} = opcode;
   let Inst{31-26} = !if(!eq(op.Processor.Generation, 9), 0b110100, 0b110101);
   let Inst{60-59} = omod;
@@ -77,12 +77,32 @@ multiclass VOP3Form<On op, int opcode> {
     def : VOP3<op, opcode>;
 }
 
+// The assembler takes a float's bits for an inline constant even where the second source is an integer.
+class HalfVOP3<On op, int opcode, string infix> : VOP3<op, opcode, infix> {
+  let Retyped = !if(!or(!eq(op.Name, "LDEXP_F16"), !and(!eq(op.Name, "CMP_CLASS_F16"), !not(!empty(infix)))), ["src1"], []);
+  let Constants = "INLINE_INT32";
+}
+
+// The library's own form of a division's scaling, whose second result is VCC.
+class ScaleToVCC<On op> : VOP3<op, op.Opcode> {
+  let Pseudos = ["V_" # op.Name # "_e32"];
+  let Operands = ["$vdst", "$vcc_out", "$src0", "$src1", "$src2"];
+  let Inst{14-8} = 106;
+}
+
+// `op_sel` picks a half of each source, and of the result.
+class VOP3OfHalves<On op, string infix> : VOP3<op, op.Opcode, infix> {
+  let Inst{14-11} = {src0_modifiers{3}, src2_modifiers{2}, src1_modifiers{2}, src0_modifiers{2}};
+}
+
 class VOP3P<On op, list<string> pseudos, list<string> modifiers> : LongForm<op, pseudos, "", modifiers> {
   let Inst{22-16} = op.Opcode;
   let Inst{31-23} = !if(!eq(op.Processor.Generation, 9), 0b110100111, 0b110011000);
 }
 
 class Mix<On op> : VOP3P<op, ["V_" # op.Name], ["$op_sel", "$op_sel_hi", "$clamp"]> {
+  let Retyped = ["src0", "src1", "src2"];
+  let Constants = "INLINE_INT32";
   let Inst{13-11} = {src2_modifiers{2}, src1_modifiers{2}, src0_modifiers{2}};
   let Inst{14} = src2_modifiers{3};
   let Inst{60-59} = {src1_modifiers{3}, src0_modifiers{3}};
@@ -126,6 +146,8 @@ foreach chip = Chips in {
     def : VOP3<op, op.Opcode> { let Inst{7-0} = sdst; }
   foreach op = Present<chip, VOP3Ops>.List in
     defm : VOP3Form<op, op.Opcode>;
+  foreach op = Present<chip, !filter(each, VOP3Ops, !eq(!find(each.Name, "DIV_SCALE"), 0))>.List in
+    def : ScaleToVCC<op>;
   foreach op = Present<chip, MixOps>.List in
     def : Mix<op>;
 
@@ -139,12 +161,12 @@ foreach chip = Chips in {
   foreach op = Present<chip, HalfVOP2Ops>.List in {
     if !empty(infix) then
       def : VOP2<op>;
-    def : VOP3<op, !add(op.Opcode, 0x100), infix>;
+    def : HalfVOP3<op, !add(op.Opcode, 0x100), infix>;
   }
   foreach op = Present<chip, HalfVOPCOps>.List in
-    def : VOP3<op, op.Opcode, infix> { let Inst{7-0} = sdst; }
+    def : HalfVOP3<op, op.Opcode, infix> { let Inst{7-0} = sdst; }
   foreach op = Present<chip, HalfVOP3Ops>.List in
-    def : VOP3<op, op.Opcode, infix>;
+    def : VOP3OfHalves<op, infix>;
   foreach op = Present<chip, PackedOps>.List in
     def : Packed<op>;
 

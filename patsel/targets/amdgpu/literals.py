@@ -16,13 +16,13 @@ _SOURCE = re.compile(r"OPERAND_REG_(IMM|INLINE_A?C)_(?:NOINLINE_)?(V2)?(INT|FP|B
 _TAKES_LITERAL = re.compile(r"(?!V_)|V_(\w+_e32|\w*(MAD|FMA)[AM]K_|\w+_PSEUDO|SET_INACTIVE)")
 _NUMBERS = [*map(float, INLINE_FLOATS[32].values())]
 # The bits of each inline float, 1/2π last.
-_FLOATS = {
+INLINE_BITS = {
     "FP16": [int.from_bytes(struct.pack(">e", number)) for number in _NUMBERS],
     "BF16": [bits >> 16 for bits in INLINE_FLOATS[32]],
     "32": [*INLINE_FLOATS[32]],
     "64": [*INLINE_FLOATS[64]],
 }
-assert _FLOATS["32"][-1] == INVERSE_TWO_PI[32]
+assert INLINE_BITS["32"][-1] == INVERSE_TWO_PI[32]
 _HALF = between(-(1 << 15), (1 << 16) - 1)._replace(words="a number of 16 bits")
 
 
@@ -32,7 +32,7 @@ def takes_constants(operand_type: str) -> bool:
 
 def is_inline_float(floats: str, bits: Term) -> Term:
     """Whether these are the bits of an inline float of the kind "FP16", "BF16", "32" or "64"."""
-    return any_of(map(bits.eq, _FLOATS[floats]))
+    return any_of(map(bits.eq, INLINE_BITS[floats]))
 
 
 def inline(instruction: Instruction, operand_type: str, facts: Facts) -> Limit | None:
@@ -46,7 +46,7 @@ def inline(instruction: Instruction, operand_type: str, facts: Facts) -> Limit |
 
 @functools.cache
 def inline_constants(floats: str, has_inverse_two_pi: bool) -> Limit:
-    bits, listed = int(floats[-2:]), _FLOATS[floats][: None if has_inverse_two_pi else -1]
+    bits, listed = int(floats[-2:]), INLINE_BITS[floats][: None if has_inverse_two_pi else -1]
 
     def holds(value: Term) -> Term:
         read = value.zext(bits)

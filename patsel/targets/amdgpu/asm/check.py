@@ -4,7 +4,7 @@ from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.allocate import FILE_SIZES
 from patsel.targets.amdgpu.asm.code import SPECIAL, MachineInstr, Register, Slice, bank_of
 from patsel.targets.amdgpu.asm.isa import Isa, RealOperand
-from patsel.targets.amdgpu.halves import OP_SEL_HI
+from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL_HI
 
 _LAST_ATTRIBUTE = 32
 
@@ -49,7 +49,7 @@ def _field_fault(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
         return f"is {value}, but bit 0 must be {len(real.outputs)}: it makes an atomic return the old value"
     if name == "attr" and value > _LAST_ATTRIBUTE:
         return f"is {value}, but the last attribute is {_LAST_ATTRIBUTE}"
-    if name.endswith("_modifiers") and desc.record.startswith("Int") and value:
+    if desc.record.startswith(("Int", "PackedI")) and value & (1 << NEG | 1 << ABS):
         return f"is {value}, but an integer takes no modifier"
     encodable = real.mask(name)
     if name == "swz" or (name == "offset" and -(encodable + 1) // 2 <= value < 0):

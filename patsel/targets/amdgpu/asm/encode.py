@@ -25,7 +25,9 @@ def encode(isa: Isa, op: MachineInstr) -> bytes:
         elif short := sources.inline(desc, op.field(desc.name)):
             numbers[desc.name] = short[0]
         else:
-            numbers[desc.name], literal = sources.LITERAL, op.field(desc.name).to_bytes(4, "little")
+            word = sources.literal(desc, op.field(desc.name))
+            assert word is not None
+            numbers[desc.name], literal = sources.LITERAL, word.to_bytes(4, "little")
     bits = int.from_bytes(real.fixed, "little")
     for run in real.runs:
         bits |= (numbers.get(run.operand, 0) >> run.low & (1 << run.width) - 1) << run.position

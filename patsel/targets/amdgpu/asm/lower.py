@@ -76,6 +76,9 @@ class Lowering:
             results = [self._wide_sum(match[1] == "V", match[2], *listed.operands)]
         elif listed.opcode == "SPLIT_B64_PSEUDO":
             results = [(word,) for word in self._value(listed.operands[0], 2)]
+        elif listed.opcode == "SPLIT_B96_PSEUDO":
+            words = self._value(listed.operands[0], 3)
+            results = [words[:2], words[2:]]
         elif listed.opcode in _RENAMINGS:
             results = [_RENAMINGS[listed.opcode](self, listed.operands)]
         else:

@@ -12,12 +12,19 @@ def scattered(op: MachineInstr) -> MachineInstr:
     for name in GATHERED.keys() & operands.keys():
         bits, operands[name] = op.field(name), 0
         for index in (index for index in range(64) if bits >> index & 1):
-            modifiers = f"src{index}_modifiers"
+            modifiers, bit = f"src{index}_modifiers", GATHERED[name]
+            if name == "op_sel" and index == 3 and "op_sel_hi" not in operands:
+                modifiers, bit = "src0_modifiers", OP_SEL_HI
             if modifiers not in operands:
                 raise op.breach(name, f"is {bits}, but isn't allowed on src{index}")
-            operands[modifiers] = op._replace(operands=operands).field(modifiers) | 1 << GATHERED[name]
+            operands[modifiers] = op._replace(operands=operands).field(modifiers) | 1 << bit
     return op._replace(operands=operands)
 
 
 def gathered(op: MachineInstr, name: str) -> list[int]:
-    return [op.field(f"src{index}_modifiers") >> GATHERED[name] & 1 for index in range(3)]
+    """A bit for each source. Where there is no `op_sel_hi`, `op_sel` ends with one for the result."""
+    count = 2 if "src2" not in op.operands else 3
+    bits = [op.field(f"src{index}_modifiers") >> GATHERED[name] & 1 for index in range(count)]
+    if name == "op_sel" and "op_sel_hi" not in op.operands:
+        bits.append(op.field("src0_modifiers") >> OP_SEL_HI & 1)
+    return bits

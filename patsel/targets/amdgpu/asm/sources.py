@@ -2,21 +2,46 @@
 
 from patsel.targets.amdgpu.asm.code import MachineInstr, MachineOperand, bank_of
 from patsel.targets.amdgpu.asm.isa import Isa, Real, RealOperand
+from patsel.targets.amdgpu.halves import OP_SEL
+from patsel.targets.amdgpu.literals import INLINE_BITS
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
 from patsel.targets.amdgpu.subtargets import GFX10
 from patsel.terms import mask, signed
 
 LITERAL = 255  # The operand code that says that a 32-bit literal follows the instruction.
 WIDE_SHIFTS = ("V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64")
+# The floats that an operand of each type reads for their codes. A 16-bit one lies in the low half.
+_HALVES = dict(zip(INLINE_BITS["FP16"], INLINE_FLOATS[32].values(), strict=True))
+_FLOATS = {"IMM_FP16": _HALVES, "IMM_V2FP16": _HALVES, "IMM_INT16": {}, "IMM_V2INT16": {}, "INLINE_INT32": {}}
+
+
+def _bits(desc: RealOperand) -> int:
+    """How many bits of its value the instruction reads."""
+    return 16 if desc.constants in ("IMM_FP16", "IMM_INT16") else 32 * desc.words
 
 
 def inline(desc: RealOperand, value: int) -> tuple[int, str] | None:
     """The code and the text of a constant that needs no literal."""
-    bits = 32 * desc.words
+    value &= mask(bits := _bits(desc))
     if -16 <= (number := signed(value, bits)) <= 64:
         return 128 + number if number >= 0 else 192 - number, str(number)
-    floats = {} if desc.constants.endswith("16") else INLINE_FLOATS[bits]
+    floats = _FLOATS[desc.constants] if desc.constants in _FLOATS else INLINE_FLOATS[bits]
     return (240 + [*floats].index(value), floats[value]) if value in floats else None
+
+
+def literal(desc: RealOperand, value: int) -> int | None:
+    """The literal from which the instruction reads this constant, if there is one."""
+    match desc.constants:
+        case "IMM_FP64":
+            # The assembler would take a small upper half for an inline integer.
+            return None if value & mask(32) or -16 <= signed(value >> 32, 32) <= 64 else value >> 32
+        case "IMM_INT64":
+            return value if value < 1 << 31 else None  # Either extension gives these.
+        case "IMM_V2INT16" if value in INLINE_FLOATS[32]:
+            return None  # The assembler would make it inline, and the manuals don't say what that reads.
+        case "INLINE_INT32":
+            return None
+    return value & mask(_bits(desc))
 
 
 def extended(real: Real, desc: RealOperand, immediate: int) -> int:
@@ -28,11 +53,15 @@ def extended(real: Real, desc: RealOperand, immediate: int) -> int:
 
 def takes(isa: Isa, op: MachineInstr, desc: RealOperand, value: int) -> bool:
     """Whether the operand can be this constant, ignoring the other operands."""
-    if not desc.constants or inline(desc, value):
-        return bool(desc.constants)
-    # Operands of other sizes extend or truncate a literal, while a move gives exactly the proved bits.
-    exact = desc.constants in ("IMM_INT32", "IMM_FP32")
-    return exact and (isa.level >= GFX10 or len(op.real.fixed) == 4)
+    if not desc.constants:
+        return False
+    modifiers = op.field(f"{desc.name}_modifiers")
+    if _bits(desc) == 16 and modifiers >> OP_SEL & 1:
+        return False  # A constant has no upper half to pick.
+    has_room = isa.level >= GFX10 or len(op.real.fixed) == 4
+    if desc.words == 2 and modifiers:
+        has_room = False  # The assembler takes no sign modifier on a double's literal.
+    return bool(inline(desc, value)) or (has_room and literal(desc, value) is not None)
 
 
 def excess(isa: Isa, op: MachineInstr) -> tuple[RealOperand, str] | None:
@@ -46,8 +75,10 @@ def excess(isa: Isa, op: MachineInstr) -> tuple[RealOperand, str] | None:
         operand = op.operands[desc.name]
         if bank_of(operand) == "v" or operand == "SGPR_NULL":
             continue
-        if isinstance(operand, int) and inline(desc, operand):
-            continue
+        if isinstance(operand, int):
+            if inline(desc, operand):
+                continue
+            operand = literal(desc, operand) or operand
         scalars.add(operand)
         if sum(isinstance(each, int) for each in scalars) > 1:
             return desc, "is a second literal"

@@ -54,7 +54,7 @@ def _source(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
     operand = op.operands[desc.name]
     if isinstance(operand, int):
         short = sources.inline(desc, operand)
-        text = short[1] if short else hex(operand)
+        text = short[1] if short else f"{sources.literal(desc, operand):#x}"
     else:
         text = str(operand).lower().removeprefix("sgpr_")
     modifiers = 0 if "neg_lo" in op.operands else op.field(f"{desc.name}_modifiers")
@@ -71,7 +71,8 @@ def _field(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
     value = op.field(name)
     if name in GATHERED:
         bits = gathered(op, name)
-        return f"{name}:[{','.join(map(str, bits))}]" if any(bits) else ""
+        usual = name == "op_sel_hi" and op.real.pseudo.startswith("V_PK_")
+        return f"{name}:[{','.join(map(str, bits))}]" if any(bit != usual for bit in bits) else ""
     if desc.record.startswith("SMEMOffset"):
         return f"{'offset:' * desc.record.endswith('Mod')}{value:#x}"
     if desc.record == "Swizzle":

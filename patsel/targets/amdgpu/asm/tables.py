@@ -19,15 +19,14 @@ def read_reals(records: Records, processor: str) -> dict[str, Real]:
             continue
         pseudos = [each for each in map(records.get, fields.many(record, "Pseudos", str, "names")) if each]
         fixed, runs = _encoding(record) if pseudos else (b"", ())
-        narrow = fields.many(record, "Narrow", str, "names")
+        retyped = fields.many(record, "Retyped", str, "names")
+        kind = fields.text(record, "Constants")
         for pseudo in pseudos:
             outputs, inputs = (
                 tuple(map(desc, listed.args, listed.names))
                 for listed in (fields.dag(pseudo, "OutOperandList"), fields.dag(pseudo, "InOperandList"))
             )
-            inputs = tuple(
-                replace(each, constants="IMM_INT16") if each.name in narrow else each for each in inputs
-            )
+            inputs = tuple(replace(each, constants=kind) if each.name in retyped else each for each in inputs)
             constraints = fields.text(pseudo, "Constraints")
             tied = re.search(r"= \$(\w+)", constraints)
             wave = fields.one(pseudo, "WaveSizePredicate", "Predicate").name

@@ -159,7 +159,10 @@ def _high_half_extended(run: Execution) -> list[Term]:
 def _scaled_operand(f: Format, run: Execution) -> list[Term]:
     access = FloatOperandAccess(run)
     value, flag = division.scale(run.context, f, *(access.exact(index, f) for index in range(3)))
-    return [access.register(access.result(f, value, NaNs(quiet=FALSE))), *lanes.write_mask(run, flag, after=1)]
+    return [
+        access.register(access.result(f, value, NaNs(quiet=FALSE))),
+        *lanes.write_mask(run, flag, after=1),
+    ]
 
 
 def _scaled_fma(f: Format, run: Execution) -> list[Term]:

@@ -141,4 +141,5 @@ _BY_NAME: dict[str, InstructionMeaning] = {
 INSTRUCTIONS: dict[str, InstructionMeaning] = {
     **{f"S_{name}": meaning for name, meaning in _BY_NAME.items()},
     "SPLIT_B64": lambda run: math.pieces(run.read("src0", 64), 32),
+    "SPLIT_B96": lambda run: [run.read("src0", 64), run.read("src0", 96).extract(64, 32)],
 }

@@ -16,6 +16,8 @@ from patsel.rules.model import Instruction, Operand
 from patsel.search.dag_search import DagSearch
 from patsel.targets.amdgpu import asm, limits
 from patsel.targets.amdgpu.asm.code import MachineInstr, Register
+from patsel.targets.amdgpu.asm.modifiers import GATHERED
+from patsel.targets.amdgpu.literals import INLINE_BITS
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
 from patsel.targets.amdgpu.subtargets import CONSTANTS
 
@@ -40,9 +42,15 @@ def _field(rng, isa, real, desc):
         values = _OFFSETS
     else:
         values = range({"cpol": 32, "attr": 64}.get(desc.name, 16))
-    if not limit and desc.name != "cpol" and "MIX" not in real.pseudo:
+    picks_halves = any(each.name == "op_sel" for each in real.inputs)
+    if not limit and desc.name != "cpol" and not picks_halves:
         values = range(4)
-    if desc.name in ("r128", "a16", "tfe", "lwe", "d16") or desc.record.startswith("Int32"):
+    if desc.name in ("r128", "a16", "tfe", "lwe", "d16"):
+        return 0
+    if picks_halves and (desc.name.endswith("_modifiers") or desc.name in GATHERED):
+        # Most bits are illegal on some source, so each is set seldom.
+        return sum((rng.random() < 0.08) << bit for bit in range(4))
+    if desc.record.startswith("Int32"):
         return 0
     return rng.choice([value for value in values if not limit or limit.allows(value)])
 
@@ -56,7 +64,8 @@ def _operand(rng, isa, real, desc):
         numbers = [
             rng.randint(-16, 64) % (1 << 32 * size),
             rng.choice([*INLINE_FLOATS[32 * size]]),
-            0x1234_5678,
+            rng.choice(INLINE_BITS["FP16"]),
+            rng.choice([0x1234_5678, 0xFFF0, 0x3C00_3C00, 0x4059 << 32 * size - 16]),
         ]
         return rng.choice([*numbers, rng.choice(named)])
     bank = rng.choice(desc.banks)

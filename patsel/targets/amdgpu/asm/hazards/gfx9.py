@@ -4,12 +4,22 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm.builder import move
-from patsel.targets.amdgpu.asm.code import MachineInstr, Register, RegUnit, in_bank, reads, reg_units, writes
+from patsel.targets.amdgpu.asm.code import (
+    SPECIAL,
+    MachineInstr,
+    Register,
+    RegUnit,
+    in_bank,
+    reads,
+    reg_units,
+    writes,
+)
 from patsel.targets.amdgpu.asm.isa import VALU, VMEM, Isa
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
 
 # The wait states needed between two instructions. Each instruction in between counts as one.
 _SCALAR_WRITE_TO_VMEM = 5
+_VCC_WRITE_TO_DIV_FMAS = 4
 _M0_WRITE_TO_REGION = 1
 _WIDE_STORE_TO_OVERWRITE = 1
 _REGISTER_BLOCK = 8
@@ -81,6 +91,7 @@ def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> I
     readable: dict[RegUnit, int] = {}
     writable: dict[RegUnit, int] = {}
     m0_set = 0
+    vcc_set = _VCC_WRITE_TO_DIV_FMAS  # The code before the block may have written it last.
     for op in ops:
         unit, read, written = op.real.unit, reads(isa, op), writes(isa, op)
         start = now + clause.rejects(op, read, written)
@@ -88,6 +99,8 @@ def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> I
             start = max(start, _latest(readable, read))
         elif unit in VALU:
             start = max(start, _latest(writable, written))
+            if op.real.pseudo.startswith("V_DIV_FMAS"):
+                start = max(start, vcc_set)
         elif op.field("gds"):
             start = max(start, m0_set)
         yield from _nops(isa, start - now, op.origin)
@@ -100,6 +113,8 @@ def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> I
         now = start + 1
         if unit in VALU:
             readable |= dict.fromkeys(in_bank(written, "s"), now + _SCALAR_WRITE_TO_VMEM)
+            if written & {*SPECIAL["VCC"]}:
+                vcc_set = now + _VCC_WRITE_TO_DIV_FMAS
         elif "M0" in written:
             m0_set = now + _M0_WRITE_TO_REGION
         writable |= dict.fromkeys(_wide_data(op), now + _WIDE_STORE_TO_OVERWRITE)
