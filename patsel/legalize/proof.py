@@ -1,0 +1,212 @@
+"""Proves one use of a rewrite: its new nodes refine the old ones, whatever the nodes that it didn't read.
+
+The DAG's other users of a node see the same value. So only a replaced node's own choices are free.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from patsel.dag import model
+from patsel.dag.model import ARG, DagValue
+from patsel.diagnostics import Span
+from patsel.legalize.export import NodeList
+from patsel.legalize.facts import Assumed
+from patsel.legalize.graph import RESULT, SYMBOL, Graph, Node, postorder
+from patsel.legalize.meanings import Meanings
+from patsel.refine.build import build_obligation, renamed
+from patsel.refine.check import RefinementCheck
+from patsel.refine.difference import undefined
+from patsel.refine.obligation import Answer
+from patsel.refine.rule_verifier import ProofTask
+from patsel.refine.verdict import Status, Verdict
+from patsel.rules.model import Rule
+from patsel.semantics.context import ProofContext
+from patsel.semantics.effects import Effects
+from patsel.semantics.values import Unsupported, Value, element_count
+from patsel.terms import FALSE, TRUE, Term, any_of, mask
+from patsel.validate.dag_values import DagValues
+
+# These let a result stray by an amount that has no bound, so both sides are compared without them.
+_INEXACT = frozenset(("afn", "arcp", "contract", "reassoc"))
+_ALWAYS_OPEN = (SYMBOL, "timm", "poison")
+
+
+class Instance(NamedTuple):
+    """A use of a rewrite, with an `arg` for each node that it didn't read."""
+
+    rewrite: str
+    nodes: tuple[model.Node, ...]  # Their operands, the replaced nodes, and then the new ones.
+    old: range  # The replaced nodes.
+    pairs: tuple[tuple[DagValue, DagValue], ...]  # Each replaced value, with its replacement.
+    assumed: tuple[tuple[DagValue, Assumed], ...]
+
+    @property
+    def title(self) -> str:
+        node = self.nodes[self.old[0]]
+        operands = (o if isinstance(o, str) else self.nodes[o.node].types[o.result] for o in node.operands)
+        types = " ".join(dict.fromkeys([*node.types, *operands]))
+        return f"the rewrite `{self.rewrite}` of {node.op} {types}"
+
+    def verdict(self, status: Status, reason: str = "") -> Verdict:
+        return Verdict(Rule("", self.title, Span("", 0), (), "", ""), "other", status, reason)
+
+    @property
+    def text(self) -> str:
+        """The same in every process, which `repr` of a set isn't."""
+        return repr([(*node[1:7], sorted(node.flags), node.memory) for node in self.nodes] + [*self[2:]])
+
+
+class _Unread:
+    """The nodes that a proof doesn't look into."""
+
+    def __init__(self, graph: Graph, old: Sequence[Node]) -> None:
+        self._opened, self._effects = graph.opened, {*old, *graph.effects}
+
+    def __contains__(self, node: object) -> bool:
+        assert isinstance(node, Node)
+        if node.is_effect:
+            return node not in self._effects
+        if node.op == RESULT:
+            return node not in self._opened or node.operands[0] in self
+        return node.op == ARG or (node not in self._opened and node.op not in _ALWAYS_OPEN)
+
+
+def instance_of(name: str, replaced: Mapping[Node, Node], assumed: Mapping[Node, Assumed]) -> Instance:
+    """Call it right after the rewrite, while the graph has its record."""
+    graph = next(iter(replaced)).graph
+    # Replacing one result of a node uses that node's choices, as if it had no other result.
+    old = [node.operands[0] if node.op == RESULT else node for node in replaced]
+    graph.opened.update(old, replaced)
+    listed, unread = NodeList(), _Unread(graph, old)
+
+    def add(roots: Sequence[Node]) -> None:
+        for node in postorder(roots, unread):
+            if node not in listed.values:
+                add_inputs(node.operands)
+                listed.add(node)
+        add_inputs(roots)
+
+    def add_inputs(nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            if node not in listed.values and node.op != SYMBOL:
+                listed.add_input(node)
+
+    add([operand for node in old for operand in node.operands])
+    first = len(listed.nodes)
+    add([*replaced])
+    last = len(listed.nodes)
+    add([*graph.effects, *replaced.values()])
+    pairs = tuple((listed.values[a], listed.values[b]) for a, b in replaced.items() if a.type)
+    facts = tuple((listed.values[node], each) for node, each in assumed.items() if node in listed.values)
+    allowed = frozenset[str]().union(*(node.flags for node in listed.nodes[:last]))
+    assert all(node.flags & _INEXACT <= allowed for node in listed.nodes[last:])
+    # An access that no instruction makes whole is split, and then each piece is volatile.
+    is_split = len(old) == 1 and len(graph.effects) > 1
+    assert not is_split or len({node.memory.volatile for node in (*old, *graph.effects) if node.memory}) == 1
+    nodes = tuple(_plain(node, is_split) for node in listed.nodes)
+    return Instance(name, nodes, range(first, last), pairs, facts)
+
+
+def _plain(node: model.Node, is_split: bool) -> model.Node:
+    if node.divergent or node.flags or node.memory:
+        memory = node.memory and node.memory._replace(volatile=node.memory.volatile and not is_split)
+        return node._replace(divergent=False, flags=node.flags - _INEXACT, memory=memory)
+    return node
+
+
+def proof_task(instance: Instance, meanings: Meanings) -> ProofTask:
+    try:
+        return (yield from _Proof(instance, meanings).run())
+    except Unsupported as missing:
+        return instance.verdict(Status.UNSUPPORTED, str(missing))
+
+
+def _input(context: ProofContext, value: Value, assumed: Assumed) -> Value:
+    """The facts shape the term, which the simplifier sees, in place of constraining it."""
+    width = value.bits.width
+    free = min(width - assumed.signs + 1, (~assumed.zeros & mask(width)).bit_length() or 1)
+    bits = value.bits.zext(free).sext(width) if free == width - assumed.signs + 1 else value.bits.zext(free)
+    flags = range(element_count(value.type))
+    poison = (FALSE if assumed.never_poison else context.new_input("poison", 1) for _ in flags)
+    return Value(value.type, bits.zext(width) & ~assumed.zeros, tuple(poison))
+
+
+class _Proof:
+    def __init__(self, instance: Instance, meanings: Meanings) -> None:
+        self._instance = instance
+        self._values: DagValues = meanings.values(instance.nodes)
+        self._context = self._values.interpreter.context
+        self._assumed = dict(instance.assumed)
+        self._allowed = meanings.in_mode(self._context)
+
+    def _evaluate(self, indices: range, choices_are_free: bool) -> tuple[Term, list[Term]]:
+        """When the nodes are undefined, and their choices."""
+        values, context = self._values, self._context
+        values.undefined.clear()
+        first = len(context.choices)
+        for index in indices:
+            results = values.values[index] = [*values.of(index)]
+            if self._instance.nodes[index].opcode == ARG:
+                results[0] = _input(context, results[0], self._assumed.get(DagValue(index), Assumed()))
+            elif not choices_are_free:
+                results[:] = map(self._fixed, results)
+                for number, value in enumerate(results):
+                    self._assume(value, self._assumed.get(DagValue(index, number)))
+        return any_of(values.undefined), context.choices[first:]
+
+    def _fixed(self, value: Value) -> Value:
+        fixed = self._context.choices_to_inputs
+        return Value(value.type, fixed(value.bits), tuple(map(fixed, value.poison)))
+
+    def _assume(self, value: Value, assumed: Assumed | None) -> None:
+        if assumed:
+            bits = value.bits
+            extended = bits.zext(bits.width - assumed.signs + 1).sext(bits.width)
+            holds = (bits & assumed.zeros).eq(0) & extended.eq(bits)
+            self._allowed &= holds & ~value.any_poison if assumed.never_poison else holds | value.any_poison
+
+    def run(self) -> ProofTask:
+        instance, context, interpreter = self._instance, self._context, self._values.interpreter
+        source = interpreter.effects
+        shared, _ = self._evaluate(range(instance.old.start), False)
+        before, ours = self._evaluate(instance.old, True)
+        result = interpreter.effects = Effects(source.world)
+        after, theirs = self._evaluate(range(instance.old.stop, len(instance.nodes)), False)
+        check = RefinementCheck(source, result)
+        check.fail_if("it has undefined behaviour", context.choices_to_inputs(after), undefined("a new node"))
+        if source.accesses or source.events or result.accesses or result.events:
+            _poison_is_refined(check, source, result)
+            check.compare_effects()
+        for old, new in ((self._values.at(a), self._values.at(b)) for a, b in instance.pairs):
+            check.compare_value("values differ", old, new.bits)
+            spreads = any_of(b & ~a for a, b in zip(old.poison, new.poison, strict=True))
+            check.fail_if("it adds poison", spreads, undefined("a new node"))
+        allowed = self._allowed & context.constraints
+        formula = check.formula(allowed, context.choices_to_inputs(shared) | before, dict)
+        # Where both sides have the same operations, as in a split vector, they can make the same choices.
+        alike = bool(ours) and [each.width for each in ours] == [each.width for each in theirs]
+        paired = dict(zip(ours, map(context.choices_to_inputs, theirs), strict=False))
+        for made in (paired, {}) if alike else ({},):
+            obligation = build_obligation(context, formula, made)[0]
+            if obligation.wrong is FALSE:
+                return instance.verdict(Status.PROVED)
+            outcome = yield renamed(obligation)
+            if outcome.answer in (Answer.HOLDS, Answer.NEVER_DEFINED):
+                return instance.verdict(Status.PROVED)
+        if outcome.answer is Answer.FAILS:
+            return instance.verdict(Status.REFUTED, f"it is wrong for {outcome.inputs}; this is a bug in patsel")
+        return instance.verdict(Status.UNKNOWN, outcome.reason or outcome.answer)
+
+
+def _poison_is_refined(check: RefinementCheck, source: Effects, result: Effects) -> None:
+    """A byte that the new nodes store may be poison only if the old ones' is. Instructions store no poison."""
+    for theirs in result.accesses:
+        if theirs.poison is None or theirs.poison.eq(0) is TRUE:
+            continue
+        for number, place in enumerate(theirs.bytes):
+            excused = any_of(
+                ours.holds(place) & ours.piece(ours.poison, place)
+                for ours in source.accesses
+                if ours.poison is not None
+            )
+            check.fail_if("it stores poison", theirs.poison.bit(number) & ~excused, undefined("a new node"))
