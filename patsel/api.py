@@ -28,6 +28,7 @@ from patsel.dag.parts import Parts
 from patsel.diagnostics import InputError, PatselError, render
 from patsel.files import LIBRARY
 from patsel.frontend.load import load_fragments, load_records, load_rules, load_table
+from patsel.legal_form import LegalForms
 from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused, prover_of
 from patsel.refine.verdict import Change, Counterexample, Status, Verdict
 from patsel.report import display
@@ -446,17 +447,24 @@ class Patterns:
         from patsel.validate.immediates import check_immediates
 
         given = self.read_dag(dag)
-        graph = given.dag
         mcpu, wave_size = self._machine(given, mcpu, wave_size)
         checks = checks or Checks()
-        code, (matcher, unproved, dropped) = self._gate.for_dag(graph, mcpu, wave_size, checks)
+        run = functools.partial(self._gate.for_dag, mcpu=mcpu, wave_size=wave_size, checks=checks)
+        graph, parts, rewrites, found = self._legal_forms.select(given, mcpu, wave_size, checks, run)
+        code, (matcher, unproved, dropped) = found
         check_immediates(self._gate.target, code, matcher.selection.facts(mcpu, wave_size))
         checked = self._check(graph, code, mcpu, wave_size, checks) if check else None
         left_out = [
             (self.rule_set.rules[index], reason)
             for index, reason in matcher.left_out_for(graph, mcpu or None, wave_size)
         ]
-        return Selected(graph, code, unproved, dropped, left_out, checked, mcpu, given, wave_size=wave_size)
+        return Selected(
+            graph, code, rewrites + unproved, dropped, left_out, checked, mcpu, given, parts, wave_size
+        )
+
+    @functools.cached_property
+    def _legal_forms(self) -> LegalForms:
+        return LegalForms(self._gate)
 
     def _machine(self, given: Input, mcpu: str | None, wave_size: int | None) -> tuple[str, int | None]:
         size, asker = (given.wave_size, "the input") if wave_size is None else (wave_size, "")
@@ -525,7 +533,8 @@ class Patterns:
         left_out = [index for index, rule in enumerate(rules) if rule in without]
         matcher = self._gate.matcher(left_out, self._gate.unusable(Checks()))
         mcpu, wave_size = self._machine(given, mcpu, wave_size)
-        return explain(matcher, given.dag, mcpu or None, node, wave_size)
+        graph = self._legal_forms.matched(given, mcpu, wave_size, matcher)
+        return explain(matcher, graph, mcpu or None, node, wave_size)
 
     def _check(self, dag: Dag, code: Code, mcpu: str, wave_size: int | None, checks: Checks) -> Verdict:
         from patsel.validate.selection import proof_task

@@ -55,7 +55,15 @@ def split_root(context: Context, value: Node, parts: Sequence[Part]) -> list[tup
     if len(scalars) > 1 and scalars[0].bits == 16:
         stem, starts = parts[0].name.removesuffix(".0" * (len(parts) > 1)), range(0, value.bits, WORD)
         return [
-            (Part(f"{stem}.{n}" if len(starts) > 1 else stem, each.type, start, min(WORD, value.bits - start)), each)
+            (
+                Part(
+                    f"{stem}.{n}" if len(starts) > 1 else stem,
+                    each.type,
+                    start,
+                    min(WORD, value.bits - start),
+                ),
+                each,
+            )
             for n, (start, each) in enumerate(zip(starts, pairs(scalars), strict=True))
         ]
     found = (word for each in ([value] if _is_packed(parts) else scalars) for word in words(context, each))

@@ -61,7 +61,9 @@ def _by_constant(context: Context, node: Node) -> Node | None:
         return x - x.apply(f"{node.op[0]}div", divisor) * divisor
     if node.op == "udiv":
         return _unsigned_quotient(context, x.resize(container(node.bits), "zext"), divisor).resize(node.bits)
-    return _signed_quotient(x.resize(container(node.bits), "sext"), signed(divisor, node.bits)).resize(node.bits)
+    return _signed_quotient(x.resize(container(node.bits), "sext"), signed(divisor, node.bits)).resize(
+        node.bits
+    )
 
 
 def _narrow(context: Context, node: Node) -> Node | None:

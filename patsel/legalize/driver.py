@@ -29,7 +29,9 @@ _NAMES = {"ISD::EXTRACT_VECTOR_ELT": "extractelt", "ISD::INSERT_VECTOR_ELT": "in
 # A flag only adds freedom. These are the ones that rules read, and fewer flags give more equal nodes.
 _SUMS = ("add", "ptradd", "or")
 _MOVES = ("fneg", "fabs", "fcopysign", "select", "vselect")
-_INTEGER_FLAGS = frozenset(("nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "inbounds", "unpredictable"))
+_INTEGER_FLAGS = frozenset(
+    ("nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "inbounds", "unpredictable")
+)
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,17 @@ class Legalized(NamedTuple):
 class Legalizer:
     """For one processor and float mode. It keeps what it learns of the rules, and each verdict."""
 
-    def __init__(self, target: Target, profile: Profile, matcher: Matcher, mcpu: str, mode: FloatMode) -> None:
-        self._profile, self._matcher, self._mcpu, self._mode = profile, matcher, mcpu, mode
-        self._meanings = Meanings(target, mcpu, mode)
+    def __init__(
+        self,
+        target: Target,
+        profile: Profile,
+        matcher: Matcher,
+        mcpu: str,
+        wave_size: int | None,
+        mode: FloatMode,
+    ) -> None:
+        self._profile, self._matcher, self._machine, self._mode = profile, matcher, (mcpu, wave_size), mode
+        self._meanings = Meanings(target, mcpu, wave_size, mode)
         self._selects: dict[object, bool] = {}
         self._creates_poison: dict[object, bool] = {}
         self._verdicts: dict[Instance, Verdict | None] = {}
@@ -70,7 +80,9 @@ class Legalizer:
 
     def _is_selectable(self, node: Node) -> bool:
         node = node.operands[0] if node.op == RESULT else node
-        operands = tuple((each.type, each.divergent, each.op == "timm" and each.value) for each in node.operands)
+        operands = tuple(
+            (each.type, each.divergent, each.op == "timm" and each.value) for each in node.operands
+        )
         index = node.operands[-1:] if node.op in _NAMES.values() and node.operands[-1].op == "imm" else ()
         key = node.op, node.types, operands, node.flags, node.memory, index and index[0].value
         if key not in self._selects:
@@ -83,7 +95,9 @@ class Legalizer:
         last = len(nodes) - 1
         roots = {f"node:{number}": DagValue(last, number) for number in range(len(node.types))}
         try:
-            self._matcher.selector(Dag(tuple(nodes), roots, (last,) * node.is_effect, self._mode), self._mcpu).run()
+            self._matcher.selector(
+                Dag(tuple(nodes), roots, (last,) * node.is_effect, self._mode), *self._machine
+            ).run()
         except Stuck:
             return False
         return True
@@ -174,6 +188,8 @@ class _Import:
             return graph.constant(0, given.types[0])
         operands = tuple(graph.symbol(o) if isinstance(o, str) else self._at(o) for o in given.operands)
         flags = given.flags - {"nsw"} if op in _SUMS else given.flags - _INTEGER_FLAGS
-        node = graph.intern(op, given.types, operands, given.value, flags - flags if op in _MOVES else flags, given.memory)
+        node = graph.intern(
+            op, given.types, operands, given.value, flags - flags if op in _MOVES else flags, given.memory
+        )
         node.name = node.name or given.id
         return node

@@ -100,7 +100,9 @@ class Facts:
             zeros = high.zeros << half | low.zeros & mask(half)
             return Known(zeros & mask(64), high.ones << half | low.ones, high.signs)
         transfer = _transfer(graph.vocabulary.operators[node.op].opcode) if graph.has(node.op) else None
-        narrow = next((each for each in operands[1:2] if each.op == SYMBOL), operands[0] if operands else node)
+        narrow = next(
+            (each for each in operands[1:2] if each.op == SYMBOL), operands[0] if operands else node
+        )
         width = graph.shape(node.memory.type).bits if node.memory else narrow.bits
         if transfer is None or width > 64:
             return Known(mask(64) & ~mask(node.bits))

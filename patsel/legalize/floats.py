@@ -81,7 +81,9 @@ def _to_integer(context: Context, node: Node) -> Node | None:
     if not node.is_integer:
         return None
     if value.type == "f16" and node.bits > WORD:
-        return value.apply(node.op, type="i32").resize(node.bits, "sext" if node.op == "fp_to_sint" else "zext")
+        return value.apply(node.op, type="i32").resize(
+            node.bits, "sext" if node.op == "fp_to_sint" else "zext"
+        )
     if _is_half(value):
         return _extended(value).apply(node.op, type=node.type)
     wider = WORD if node.bits < WORD else 64

@@ -205,7 +205,12 @@ class Graph:
         return self.node("build_vector", f"v{len(elements)}{elements[0].type}", *elements)
 
     def node(
-        self, op: str, type: str, *operands: Node, flags: frozenset[str] = NO_FLAGS, memory: Memory | None = None
+        self,
+        op: str,
+        type: str,
+        *operands: Node,
+        flags: frozenset[str] = NO_FLAGS,
+        memory: Memory | None = None,
     ) -> Node:
         return self.intern(op, (type,) if type else (), operands, 0, flags, memory)
 

@@ -125,7 +125,9 @@ def _trailing_zeros(context: Context, node: Node) -> Node | None:
 def _high_product(context: Context, node: Node) -> Node | None:
     if not _is_narrow(node):
         return None
-    a, b = (each.resize(container(2 * node.bits), "sext" if node.op == "mulhs" else "zext") for each in node.args)
+    a, b = (
+        each.resize(container(2 * node.bits), "sext" if node.op == "mulhs" else "zext") for each in node.args
+    )
     return (a * b >> node.bits).resize(node.bits)
 
 
@@ -181,7 +183,9 @@ def _three_way(context: Context, node: Node) -> Node | None:
     (a, b), sign = node.args, "U" * (node.op == "ucmp")
     if not node.is_integer:
         return None
-    return a.compare(f"{sign}LT", b).select(node.like(-1), a.compare(f"{sign}GT", b).resize(node.bits, "zext"))
+    return a.compare(f"{sign}LT", b).select(
+        node.like(-1), a.compare(f"{sign}GT", b).resize(node.bits, "zext")
+    )
 
 
 def _carry(context: Context, node: Node) -> Node | None:
@@ -203,7 +207,9 @@ def _pointer_sum(context: Context, node: Node) -> Node | None:
     base, offset = node.args
     if not node.is_integer:
         return None
-    return context.graph.node("add", node.type, base, offset.resize(node.bits, "sext"), flags=node.flags & {"nuw"})
+    return context.graph.node(
+        "add", node.type, base, offset.resize(node.bits, "sext"), flags=node.flags & {"nuw"}
+    )
 
 
 ALWAYS = joined(

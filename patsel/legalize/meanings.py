@@ -13,11 +13,11 @@ from patsel.validate.dag_values import DagValues
 
 
 class Meanings:
-    def __init__(self, target: Target, mcpu: str, mode: FloatMode) -> None:
+    def __init__(self, target: Target, mcpu: str, wave_size: int | None, mode: FloatMode) -> None:
         self.target = target
-        self._machine = Machine(mcpu, target.selection.answers(mcpu, mode), mcpu)
+        self._machine = Machine(mcpu, target.selection.answers(mcpu, mode, wave_size), mcpu)
         self._modes = mode.answers(target.selection.modes)
-        self.key = repr((mcpu, mode))
+        self.key = repr((mcpu, wave_size, mode))
 
     def values(self, nodes: Sequence[model.Node]) -> DagValues:
         """In a new proof. An effect happens when its node is first asked for."""

@@ -32,7 +32,9 @@ def _address(pointer: Node, offset: int) -> Node:
     return pointer.graph.node(op, pointer.type, pointer, pointer.like(offset), flags=frozenset(flags))
 
 
-def _pieces(context: Context, total: int, make: Callable[[int, int], Node]) -> Iterator[tuple[int, int, Node]]:
+def _pieces(
+    context: Context, total: int, make: Callable[[int, int], Node]
+) -> Iterator[tuple[int, int, Node]]:
     """The offset, size and node of each access. It stops early if there is no rule even for a byte."""
     offset, effects = 0, context.graph.effects
     while offset < total:
@@ -99,12 +101,20 @@ def _store(context: Context, node: Node) -> Node | None:
 
 
 def _narrow_load(context: Context, node: Node) -> Node | None:
-    return None if _is_canonical(node, node) or node.bits >= WORD > 0 and not node.is_integer else _load(context, node)
+    return (
+        None
+        if _is_canonical(node, node) or node.bits >= WORD > 0 and not node.is_integer
+        else _load(context, node)
+    )
 
 
 def _narrow_store(context: Context, node: Node) -> Node | None:
     value = node.operands[0]
-    return None if _is_canonical(node, value) and node.memory and node.memory.type != "i1" else _store(context, node)
+    return (
+        None
+        if _is_canonical(node, value) and node.memory and node.memory.type != "i1"
+        else _store(context, node)
+    )
 
 
 def _sign_extending_load(context: Context, node: Node) -> Node | None:
@@ -133,7 +143,9 @@ def _atomic_store(context: Context, node: Node) -> Node | None:
     assert memory
     if value.type != memory.type or not value.is_integer or value.bits not in (8, 16):
         return None
-    return context.graph.node(node.op, "", value.resize(WORD), pointer, memory=memory._replace(extension="anyext"))
+    return context.graph.node(
+        node.op, "", value.resize(WORD), pointer, memory=memory._replace(extension="anyext")
+    )
 
 
 ALWAYS = {

@@ -65,7 +65,9 @@ def _merged(context: Context, run: Sequence[Node]) -> dict[Node, Node]:
     return {each: from_words([next(loaded) for _ in range(_size(each) // 4)], each.type) for each in run}
 
 
-def _merge_run(context: Context, run: list[Node], order: Sequence[Node]) -> Iterator[tuple[dict[Node, Node], Node]]:
+def _merge_run(
+    context: Context, run: list[Node], order: Sequence[Node]
+) -> Iterator[tuple[dict[Node, Node], Node]]:
     while len(run) > 1:
         counts = [n for n in range(2, min(len(run), _WIDEST // 4) + 1) if sum(map(_size, run[:n])) <= _WIDEST]
         for count in reversed(counts):

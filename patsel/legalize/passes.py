@@ -4,8 +4,18 @@ from patsel.legalize import division, floats, integers, memory, simplify, vector
 from patsel.legalize.merge import merge_accesses
 from patsel.legalize.rewriter import Block, Context, Rewriter, Table, joined
 
-_ALWAYS = joined(simplify.ALWAYS, vectors.ALWAYS, integers.ALWAYS, wide.ALWAYS, division.ALWAYS, floats.ALWAYS, memory.ALWAYS)
-_IF_STUCK = joined(vectors.IF_STUCK, division.IF_STUCK, integers.IF_STUCK, wide.IF_STUCK, floats.IF_STUCK, memory.IF_STUCK)
+_ALWAYS = joined(
+    simplify.ALWAYS,
+    vectors.ALWAYS,
+    integers.ALWAYS,
+    wide.ALWAYS,
+    division.ALWAYS,
+    floats.ALWAYS,
+    memory.ALWAYS,
+)
+_IF_STUCK = joined(
+    vectors.IF_STUCK, division.IF_STUCK, integers.IF_STUCK, wide.IF_STUCK, floats.IF_STUCK, memory.IF_STUCK
+)
 
 
 def run(context: Context, block: Block, first: Table, last: Table) -> Block:

@@ -194,7 +194,9 @@ class _Proof:
             if outcome.answer in (Answer.HOLDS, Answer.NEVER_DEFINED):
                 return instance.verdict(Status.PROVED)
         if outcome.answer is Answer.FAILS:
-            return instance.verdict(Status.REFUTED, f"it is wrong for {outcome.inputs}; this is a bug in patsel")
+            return instance.verdict(
+                Status.REFUTED, f"it is wrong for {outcome.inputs}; this is a bug in patsel"
+            )
         return instance.verdict(Status.UNKNOWN, outcome.reason or outcome.answer)
 
 

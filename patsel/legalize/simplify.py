@@ -10,7 +10,15 @@ from patsel.terms.conjunctions import forced
 _COMMUTATIVE = "add mul and or xor smin smax umin umax mulhu mulhs"
 _IDENTITIES = {"mul": 1, "and": -1, "umin": -1, "udiv": 1, "sdiv": 1}  # For the others, 0.
 _OPPOSITES = {"EQ": "NE", "LT": "GE", "LE": "GT", "ULT": "UGE", "ULE": "UGT"}
-_FLOAT_OPPOSITES = {"O": "UO", "OEQ": "UNE", "ONE": "UEQ", "OLT": "UGE", "OLE": "UGT", "OGT": "ULE", "OGE": "ULT"}
+_FLOAT_OPPOSITES = {
+    "O": "UO",
+    "OEQ": "UNE",
+    "ONE": "UEQ",
+    "OLT": "UGE",
+    "OLE": "UGT",
+    "OGT": "ULE",
+    "OGE": "ULT",
+}
 _PICKS = {"LT": "smin", "LE": "smin", "GT": "smax", "GE": "smax"}
 _PICKS |= {f"U{name}": f"u{op[1:]}" for name, op in _PICKS.items()}
 
@@ -56,7 +64,12 @@ def _identity(context: Context, node: Node) -> Node | None:
     if b.op == "imm" and node.op not in ("smin", "smax", "mulhu", "mulhs"):
         if b.value == _IDENTITIES.get(node.op, 0) & mask(b.bits) and b.constant is not None:
             return a
-    if b.op == "imm" and (node.op, b.value) in (("and", 0), ("mul", 0), ("mulhu", 0), ("or", mask(node.bits))):
+    if b.op == "imm" and (node.op, b.value) in (
+        ("and", 0),
+        ("mul", 0),
+        ("mulhu", 0),
+        ("or", mask(node.bits)),
+    ):
         return node.like(b.constant or 0)
     return None
 
@@ -144,7 +157,13 @@ def _unread_bits(context: Context, node: Node) -> Node | None:
         read = mask(rest[0].bits if rest else node.bits)
     elif rest[0].op == "imm" and (node.op == "and" or rest[0].value < node.bits):
         constant, whole = rest[0].constant or 0, mask(node.bits)
-        read = constant if node.op == "and" else whole >> constant if node.op == "shl" else whole << constant & whole
+        read = (
+            constant
+            if node.op == "and"
+            else whole >> constant
+            if node.op == "shl"
+            else whole << constant & whole
+        )
     else:
         return None
     if (simpler := _without_unread(value, read)) is value:
@@ -176,7 +195,11 @@ def _shift_pair(context: Context, node: Node) -> Node | None:
         return None
     value, count = inner
     if node.op == "sra":
-        return value.sext_inreg(node.bits - count) if node.bits - count in (8, 16, 32) and node.bits > 16 else None
+        return (
+            value.sext_inreg(node.bits - count)
+            if node.bits - count in (8, 16, 32) and node.bits > 16
+            else None
+        )
     return value & (-1 << count if node.op == "shl" else mask(node.bits - count))
 
 
@@ -209,7 +232,12 @@ def _select(context: Context, node: Node) -> Node | None:
 
 
 def _negate_compare(context: Context, node: Node) -> Node | None:
-    if node.type != "i1" or node.operands[0].op != "setcc" or node.operands[0].is_shared or not node.args[1].constant:
+    if (
+        node.type != "i1"
+        or node.operands[0].op != "setcc"
+        or node.operands[0].is_shared
+        or not node.args[1].constant
+    ):
         return None
     a, b, code = node.arg.args
     table = _OPPOSITES if a.is_integer else _FLOAT_OPPOSITES
@@ -219,7 +247,12 @@ def _negate_compare(context: Context, node: Node) -> Node | None:
 
 def _compare_condition(context: Context, node: Node) -> Node | None:
     a, b, code = node.args
-    if a.op not in ("zext", "sext") or a.arg.type != "i1" or code.type not in ("SETEQ", "SETNE") or b.constant != 0:
+    if (
+        a.op not in ("zext", "sext")
+        or a.arg.type != "i1"
+        or code.type not in ("SETEQ", "SETNE")
+        or b.constant != 0
+    ):
         return None
     return a.arg if code.type == "SETNE" else ~a.arg
 
@@ -228,7 +261,9 @@ def _rotate(context: Context, node: Node) -> Node | None:
     """One instruction funnels to the right."""
     count = node.args[-1].constant
     if node.type != "i32" or count is None:
-        return node.arg.apply("rotr", node.args[2]) if node.op == "fshr" and node.arg is node.args[1] else None
+        return (
+            node.arg.apply("rotr", node.args[2]) if node.op == "fshr" and node.arg is node.args[1] else None
+        )
     high, low = node.arg, node.args[node.op.startswith("fsh")]
     if not count % 32:
         return low if node.op == "fshr" else high
@@ -261,5 +296,10 @@ ALWAYS = joined(
     each("rotl rotr fshl fshr", _rotate),
     each("fneg fabs fcopysign", _signs),
     {"sub": [_subtract_constant], "mul": [_multiply_by_shift], "shl": [_scale_sum], "freeze": [_unfrozen]},
-    {"select": [_select], "xor": [_negate_compare], "setcc": [_compare_condition], "sext_inreg": [_top_field]},
+    {
+        "select": [_select],
+        "xor": [_negate_compare],
+        "setcc": [_compare_condition],
+        "sext_inreg": [_top_field],
+    },
 )

@@ -136,7 +136,9 @@ def _insert(context: Context, node: Node) -> Node | None:
     copies = words(context, context.graph.vector([new] * (WORD // size)))[0]
     place = index.like((1 << size) - 1) << (index << size.bit_length() - 1 & WORD - 1)
     word = index >> (WORD // size).bit_length() - 1
-    masks = [place] if len(before) == 1 else [word.compare("EQ", n).select(place, 0) for n in range(len(before))]
+    masks = (
+        [place] if len(before) == 1 else [word.compare("EQ", n).select(place, 0) for n in range(len(before))]
+    )
     return from_words([copies & m | old & ~m for m, old in zip(masks, before, strict=True)], node.type)
 
 
@@ -169,7 +171,9 @@ def _bit_cast(context: Context, node: Node) -> Node | None:
 
 
 def _constant_pair(context: Context, node: Node) -> Node | None:
-    if node.type not in ("v2i16", "v2f16") or any(o.op not in ("imm", "fpimm", "poison") for o in node.operands):
+    if node.type not in ("v2i16", "v2f16") or any(
+        o.op not in ("imm", "fpimm", "poison") for o in node.operands
+    ):
         return None
     known = [each.constant for each in node.args if each.op != "poison"]
     if len({*known}) < 2:  # The rules read a splat as one constant.

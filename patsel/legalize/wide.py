@@ -36,7 +36,11 @@ def _extend(context: Context, node: Node) -> Node | None:
 
 def _low_half(context: Context, node: Node) -> Node | None:
     source = node.operands[0]
-    return node.arg.arg.resize(node.bits) if source.op == "build_pair" and node.bits <= source.bits // 2 else None
+    return (
+        node.arg.arg.resize(node.bits)
+        if source.op == "build_pair" and node.bits <= source.bits // 2
+        else None
+    )
 
 
 def _narrow(context: Context, node: Node) -> Node | None:
@@ -109,7 +113,9 @@ def _shift(context: Context, node: Node) -> Node | None:
     rest = count ^ half - 1
     if node.op == "shl":
         moved = low << count
-        return pair(is_long.select(low.like(0), moved), is_long.select(moved, high << count | low >> 1 >> rest))
+        return pair(
+            is_long.select(low.like(0), moved), is_long.select(moved, high << count | low >> 1 >> rest)
+        )
     moved, fill = high.shift(node.op, count), high.sign_fill if node.op == "sra" else high.like(0)
     return pair(is_long.select(moved, low >> count | high << 1 << rest), is_long.select(fill, moved))
 
@@ -142,7 +148,9 @@ def _product(context: Context, node: Node) -> Node | None:
 
 def _narrow_factors(context: Context, node: Node) -> Node | None:
     """A factor that fits a word saves a multiply, and two save two."""
-    if node.type != "i64" or all(each.op == node.operands[0].op in ("zext", "sext") for each in node.operands):
+    if node.type != "i64" or all(
+        each.op == node.operands[0].op in ("zext", "sext") for each in node.operands
+    ):
         return None
     fits = context.facts.fits
     for signed, extend in ((False, "zext"), (True, "sext")):
@@ -200,7 +208,9 @@ def _count(context: Context, node: Node) -> Node | None:
     if node.op == "ctpop":
         return (count("ctpop", low) + count("ctpop", high)).resize(node.bits, "zext")
     first, second = (high, low) if node.op.startswith("ctlz") else (low, high)
-    found = first.compare("NE", 0).select(count(f"{node.op[:4]}_zero_undef", first), count(node.op, second) + half)
+    found = first.compare("NE", 0).select(
+        count(f"{node.op[:4]}_zero_undef", first), count(node.op, second) + half
+    )
     return found.resize(node.bits, "zext")
 
 

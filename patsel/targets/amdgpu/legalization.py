@@ -28,7 +28,9 @@ def _bytes(context: Context, node: Node, depth: int = 0) -> list[_Byte]:
     if node.op == "AMDGPUperm" and (picks := node.args[2].constant) is not None:
         sources = [*_bytes(context, node.args[1], depth + 1), *_bytes(context, node.arg, depth + 1)]
         codes = picks.to_bytes(4, "little")
-        return [sources[n] if n < 8 else None if n == _ZERO else old for n, old in zip(codes, own, strict=True)]
+        return [
+            sources[n] if n < 8 else None if n == _ZERO else old for n, old in zip(codes, own, strict=True)
+        ]
     if node.op == "or":
         rows = [*zip(*(_bytes(context, each, depth + 1) for each in node.args), strict=True)]
         return own if any(a and b for a, b in rows) else [a or b for a, b in rows]
@@ -58,7 +60,9 @@ def _permute(context: Context, node: Node) -> Node | None:
             return moved if kept == 0xFFFF_FFFF else moved & kept
     # One instruction does a plain `or`, and one with a shift or a mask, with no constant to load.
     direct = [each for each in node.operands if each in sources]
-    if not node.divergent or (direct and all(o in sources or o.operands[0] in sources for o in node.operands)):
+    if not node.divergent or (
+        direct and all(o in sources or o.operands[0] in sources for o in node.operands)
+    ):
         return None
     codes = bytes(4 * sources.index(each[0]) + each[1] if each else _ZERO for each in found)
     return sources[-1].apply("AMDGPUperm", sources[0], int.from_bytes(codes, "little"))
@@ -77,7 +81,9 @@ def _extract_field(context: Context, node: Node) -> Node | None:
     inner = outer and outer[0].by_constant("shl")
     if not outer or not inner or not 0 < inner[1] <= outer[1] < 32:
         return None
-    return inner[0].apply("AMDGPUbfe_i32" if node.op == "sra" else "AMDGPUbfe_u32", outer[1] - inner[1], 32 - outer[1])
+    return inner[0].apply(
+        "AMDGPUbfe_i32" if node.op == "sra" else "AMDGPUbfe_u32", outer[1] - inner[1], 32 - outer[1]
+    )
 
 
 def _wide_constant_pointer(context: Context, node: Node) -> Node | None:
