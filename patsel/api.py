@@ -448,6 +448,8 @@ class Patterns:
 
         given = self.read_dag(dag)
         mcpu, wave_size = self._machine(given, mcpu, wave_size)
+        if mcpu in given.refused:
+            raise given.refused[mcpu]
         checks = checks or Checks()
         run = functools.partial(self._gate.for_dag, mcpu=mcpu, wave_size=wave_size, checks=checks)
         graph, parts, rewrites, found = self._legal_forms.select(given, mcpu, wave_size, checks, run)

@@ -34,7 +34,7 @@ class Ask(StrEnum):
     EXTENSION = auto()  # An index into `EXTENSIONS`; for a store, 1 if it truncates.
     ORDERING = auto()  # An index into `ORDERINGS`.
     VOLATILE = auto()
-    INVARIANT = auto()  # Whether nothing writes the memory while the program runs.
+    INVARIANT = auto()  # Whether the load reads what memory held when the program started.
     BANK = auto()  # In machine IR, the number of the bank of the value's register, or of the copy `detail`.
     PROPERTY = auto()  # In machine IR, whether it is `detail`, as in "a pointer". No value depends on that.
     SUBTARGET = auto()  # The value of the subtarget or option query `detail`, as in "hasFMA()".

@@ -1,11 +1,11 @@
 """A DAG with what else its file says."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from patsel.dag.function import Function
 from patsel.dag.model import Dag
-from patsel.diagnostics import Note
+from patsel.diagnostics import InputError, Note
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Input:
     warnings: Sequence[Note] = ()
     wave_size: int | None = None  # The wave size that the input asks for.
     function: Function | None = None  # If the DAG came from LLVM's IR.
+    # The error for each processor on which no DAG does what that function says.
+    refused: Mapping[str, InputError] = field(default_factory=dict, compare=False)
 
     def _repr_html_(self) -> str | None:
         draw = getattr(self.dag, "_repr_html_", None)

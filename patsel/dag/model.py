@@ -42,7 +42,7 @@ class Memory(NamedTuple):
     ordering: str = "none"  # For a compare-and-swap, its success and failure orderings merged.
     volatile: bool = False
     scope: str = "system"
-    invariant: bool = False  # Nothing writes the memory while the program runs.
+    invariant: bool = False  # The load reads what memory held at the start. A later store may change that.
 
     def to_json(self) -> dict[str, int | str]:
         """The access as the `mem` of a node in a DAG's JSON."""

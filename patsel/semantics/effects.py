@@ -40,7 +40,7 @@ class Access:
     ordering: Term = NOT_ATOMIC  # The ordering that a node requires, or that an instruction provides.
     # Set only for a node's access:
     volatile: Term = FALSE
-    invariant: Term = FALSE  # Nothing writes these bytes while the program runs.
+    invariant: Term = FALSE  # The program has not written these bytes before this read.
     # Set only for an instruction's access:
     instruction: int = -1  # Accesses that one instruction makes have the same number.
     may_tear: bool = False  # It can't stand in for an atomic access.

@@ -1,99 +1,96 @@
-"""Loads, stores and atomic updates, by opcode."""
+"""`alloca`, loads and stores, and the intrinsics that copy or fill memory."""
 
-import re
 from collections.abc import Iterator
-from typing import Any
 
 from patsel.dag.builder import Value
 from patsel.dag.ir import printed
-from patsel.dag.ir.addresses import check_integral, offset_by
 from patsel.dag.ir.context import Step, Translation
 from patsel.dag.ir.emitter import Emitter, leaves
-from patsel.dag.ir.model import IrType
-from patsel.dag.ir.target import Access
-from patsel.dag.memory import merged_ordering
-from patsel.dag.model import ORDERINGS
-from patsel.dag.vocabulary import Mistake, unknown
+from patsel.dag.ir.places import Place
+from patsel.dag.ir.regions import OFFSET, Slot
+from patsel.dag.vocabulary import Mistake
+
+_LONGEST = 256  # In bytes. All that is copied is in registers at once.
 
 
-def _mem(step: Step, operation: str, pointer: int, type: IrType) -> dict[str, Any]:
-    """`pointer` is the number of the address's operand, and `type` is that of the data."""
-    words, target, space = step.words, step.target, step.instruction.operands[pointer].type.space
-    check_integral(step, space)
-    mem: dict[str, Any] = {"addrspace": space, "align": int(words[words.index("align") + 1])}
-    mem["volatile"] = "volatile" in words
-    if orderings := [word for word in words if word in ORDERINGS[1:]]:
-        named = next(filter(None, (re.fullmatch(r"syncscope\((.*)\)", word) for word in words)), None)
-        if (scope := printed.string(named[1]) if named else "") not in target.scopes:
-            raise Mistake(unknown("syncscope", scope, list(target.scopes)))
-        mem |= {"ordering": merged_ordering(orderings[0], orderings[-1]), "scope": target.scopes[scope]}
-    attached = printed.attachments(step.instruction.text)
-    metadata = {name: step.metadata.get(node, "") for name, node in attached.items()}
-    target.check_access(step.function, Access(operation, space, 8 * type.size, bool(orderings), metadata))
-    if operation == "load" and not (orderings or mem["volatile"]):
-        mem["invariant"] = any(mark in metadata for mark in target.invariant_marks)
-    return mem
+def _allocate(step: Step) -> Value:
+    type, count = step.instruction.indexed, step.emit.number(step.operand(0))
+    if type is None or type.kind == "other" or count is None:
+        raise Mistake("an `alloca` needs a constant size")
+    align = int(step.words[step.words.index("align") + 1])
+    step.derived = Slot(step.emit, f"`%{step.instruction.name}`", type.size * count, align)
+    return step.emit.bits(0, OFFSET)
 
 
-def _places(step: Step, pointer: int, type: IrType) -> Iterator[tuple[str, Value, dict[str, Any]]]:
-    """The type, the address and the `mem` of each scalar or vector in a value."""
-    emit, base, mem = step.emit, step.operand(pointer), _mem(step, step.instruction.opcode, pointer, type)
-    for leaf, offset in leaves(type):
-        if not offset:
-            yield leaf.name, base, mem
-            continue
-        address = offset_by(emit, base, emit.bits(offset, base.type), ["inbounds", "nuw"])
-        yield leaf.name, address, mem | {"align": min(mem["align"], offset & -offset)}
-
-
-def _in_memory(emit: Emitter, type: str) -> str:
+def in_memory(emit: Emitter, type: str) -> str:
     """Elements that aren't whole bytes are packed into an integer, whose padding LLVM makes 0."""
     return type if type == "i1" or not emit.width(type) % 8 else f"i{-(-emit.type(type).bits // 8) * 8}"
 
 
-def _as_integer(emit: Emitter, value: Value) -> Value:
-    return emit.cast(value, f"i{emit.type(value.type).bits}")
+def as_stored(emit: Emitter, value: Value) -> Value:
+    stored = in_memory(emit, value.type)
+    return value if stored == value.type else emit.resize(emit.as_integer(value), stored)
 
 
 def _load(step: Step) -> list[Value]:
-    emit, found = step.emit, []
-    for type, address, mem in _places(step, 0, step.instruction.type):
-        value = emit.load(_in_memory(emit, type), address, **mem)
-        if value.type != type:
-            value = emit.cast(emit.resize(value, f"i{emit.type(type).bits}"), type)
+    emit, place, found = step.emit, Place.of(step, 0), []
+    for leaf, offset in leaves(step.instruction.type):
+        value = place.after(offset).load(in_memory(emit, leaf.name))
+        if value.type != leaf.name:
+            value = emit.cast(emit.resize(value, f"i{emit.type(leaf.name).bits}"), leaf.name)
         found.append(value)
     return found
 
 
 def _store(step: Step) -> list[Value]:
-    emit, places = step.emit, _places(step, 1, step.instruction.operands[0].type)
-    for value, (type, address, mem) in zip(step.members(0), places, strict=True):
-        if (stored := _in_memory(emit, type)) != type:
-            value = emit.resize(_as_integer(emit, value), stored)
-        emit.store(_as_integer(emit, value) if "ordering" in mem else value, address, **mem)
+    emit, place = step.emit, Place.of(step, 1)
+    for value, (_, offset) in zip(step.members(0), leaves(step.instruction.operands[0].type), strict=True):
+        value = as_stored(emit, value)
+        place.after(offset).store(emit.as_integer(value) if place.is_atomic else value)
     return []
 
 
-def _update(step: Step) -> Value:
-    emit, operation = step.emit, step.words[1 + (step.words[1] == "volatile")]
-    mem, (pointer, data) = _mem(step, operation, 0, step.instruction.type), step.operands
-    if operation == "xchg":
-        data = _as_integer(emit, data)
-    op = "atomic_swap" if operation == "xchg" else f"atomic_load_{operation}"
-    return emit.cast(emit.node(op, pointer, data, type=data.type, mem=mem), step.type)
+def _argument_place(step: Step, number: int) -> Place:
+    words = printed.split(printed.arguments(step.instruction.text)[number], " ")
+    align = int(words[words.index("align") + 1]) if "align" in words else 1
+    return Place.at(step, number, align, bool(step.emit.number(step.operand(3))))
 
 
-def _compare_and_swap(step: Step) -> list[Value]:
-    """A `weak` one may fail for no reason, but needn't."""
-    emit, (pointer, expected, new) = step.emit, step.operands
-    mem, expected = _mem(step, "cmpxchg", 0, step.instruction.operands[1].type), emit.settled(expected)
-    old = emit.node("atomic_cmp_swap", pointer, expected, new, type=new.type, mem=mem)
-    return [old, emit.compare(old, expected, "SETEQ")]
+def _pieces(step: Step, *places: Place) -> Iterator[tuple[str, int]]:
+    """The type and the offset of each access. A slot is copied in bytes, since any of them may be poison."""
+    length = step.emit.number(step.operand(2))
+    if length is None or length > _LONGEST:
+        raise Mistake(f"this needs a loop, unless its length is a constant of at most {_LONGEST}")
+    start = 0
+    for size in (1,) if any(isinstance(each.region, Slot) for each in places) else (4, 2, 1):
+        if count := (length - start) // size:
+            yield f"v{count}i{8 * size}" if count > 1 else f"i{8 * size}", start
+        start += count * size
 
 
-ACCESSES: dict[str, Translation] = {
-    "load": _load,
-    "store": _store,
-    "atomicrmw": _update,
-    "cmpxchg": _compare_and_swap,
+def _copy(step: Step) -> list[Value]:
+    """All loads come first, so the two may overlap."""
+    to, source = _argument_place(step, 0), _argument_place(step, 1)
+    loaded = [(source.after(offset).load(type), offset) for type, offset in _pieces(step, to, source)]
+    for value, offset in loaded:
+        to.after(offset).store(value)
+    return []
+
+
+def _fill(step: Step) -> list[Value]:
+    emit, to, byte = step.emit, _argument_place(step, 0), step.operand(1)
+    for type, offset in _pieces(step, to):
+        scalar, ones = emit.scalar_of(type), (1 << emit.width(type)) // 255
+        if (number := emit.number(byte)) is not None:
+            value = emit.bits(number * ones, scalar)
+        else:
+            value = emit.node("mul", emit.resize(byte, scalar), emit.bits(ones, scalar)) if ones > 1 else byte
+        to.after(offset).store(emit.splat(value, type))
+    return []
+
+
+ACCESSES: dict[str, Translation] = {"alloca": _allocate, "load": _load, "store": _store}
+TRANSFERS: dict[str, Translation] = {
+    **dict.fromkeys(("memcpy", "memcpy.inline", "memmove"), _copy),
+    **dict.fromkeys(("memset", "memset.inline"), _fill),
 }

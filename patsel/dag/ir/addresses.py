@@ -7,6 +7,7 @@ from patsel.dag.ir.context import Step
 from patsel.dag.ir.emitter import Emitter
 from patsel.dag.ir.layout import is_integral
 from patsel.dag.ir.model import Aggregate, Filled, Operand
+from patsel.dag.ir.regions import OFFSET
 from patsel.dag.vocabulary import Mistake
 
 
@@ -66,14 +67,18 @@ def _scaled(emit: Emitter, index: Value, stride: int, flags: Sequence[str]) -> V
 
 
 def element_pointer(step: Step) -> Value:
-    check_integral(step, step.instruction.type.space)
-    emit, type, terms = step.emit, step.type, _terms(step)
-    nuw, nusw = "nuw" in step.flags, "inbounds" in step.flags or "nusw" in step.words
+    pointer, step.derived = step.pointer(0)
+    if step.derived is None or step.instruction.type.kind == "vector":
+        pointer = step.operand(0)
+        check_integral(step, step.instruction.type.space)
+    emit, type, terms = step.emit, OFFSET if step.derived else step.type, _terms(step)
+    words = [] if step.derived else step.words  # The flags speak of an address, and not of an offset.
+    nuw, nusw = "nuw" in words, "inbounds" in words or "nusw" in words
     # The flags speak of the IR's own partial sums. Under `nuw` no offset is negative, so any order has them.
     is_constant = [number is None for number, _ in terms]
     same_sums = nuw or is_constant == sorted(is_constant)
-    flags = ["inbounds"] * ("inbounds" in step.flags and same_sums) + ["nuw"] * nuw
-    pointer = emit.splat(step.operand(0), type)
+    flags = ["inbounds"] * ("inbounds" in words and same_sums) + ["nuw"] * nuw
+    pointer = emit.splat(pointer, type)
     for number, stride in terms:
         if number is not None:
             index = step.operand(number)

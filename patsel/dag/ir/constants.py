@@ -20,14 +20,14 @@ def read_constant(type: IrType, text: str, expression: Callable[[str], Operand])
     if type.kind == "other":
         return Foreign(type, text)
     if text in _WORDS:
-        return Filled(type, _WORDS[text])
+        return Filled(type, _WORDS[text], text == "poison")
     if text.startswith('c"'):
         return Aggregate(
             type, tuple(Filled(type.members[0], each) for each in printed.string_bytes(text[1:]))
         )
     if text.startswith("splat ("):
         element = read_constant(type.members[0], printed.without_type(text[7:-1]), expression)
-        return Aggregate(type, (element,) * type.count)
+        return Aggregate(type, (element,) * type.length)
     if text[0] in "<[{":
         listed = printed.split(text[2:-2] if text.startswith("<{") else text[1:-1], ",")
         types = type.members if type.kind == "struct" else type.members * len(listed)

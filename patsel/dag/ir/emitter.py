@@ -10,6 +10,7 @@ from patsel.dag.model import CONSTANTS, Node
 from patsel.dag.vocabulary import DagType, Mistake, Vocabulary
 
 _MOST_MEMBERS = 1024
+_NO_VALUE = ("undef", "poison")
 
 
 def leaves(type: IrType) -> list[tuple[IrType, int]]:
@@ -17,7 +18,7 @@ def leaves(type: IrType) -> list[tuple[IrType, int]]:
 
     def count(type: IrType) -> int:
         inner = sum(map(count, type.members))
-        return {"struct": inner, "array": type.count * max(1, inner)}.get(type.kind, 1)
+        return {"struct": inner, "array": type.length * max(1, inner)}.get(type.kind, 1)
 
     def walk(type: IrType, start: int) -> Iterator[tuple[IrType, int]]:
         if type.kind == "other":
@@ -35,7 +36,7 @@ def leaves(type: IrType) -> list[tuple[IrType, int]]:
 def members(type: IrType) -> list[tuple[IrType, int]]:
     """The members of a struct or an array, each with its offset in bytes."""
     if type.kind == "array":
-        return [(type.members[0], number * type.members[0].size) for number in range(type.count)]
+        return [(type.members[0], number * type.members[0].size) for number in range(type.length)]
     return [*zip(type.members, type.offsets, strict=False)]
 
 
@@ -49,11 +50,12 @@ class Emitter(DagBuilder):
         self._taken.update(reserved)
         self._unclaimed = set(self._taken)
         self.bits = functools.cache(self._bits)
+        self.poison = functools.cache(self._poison)
         self.element = functools.cache(self._element)
 
     def _default_id(self, node: Mapping[str, Any]) -> str:
-        if "value" in node or node["op"] == "undef":
-            return self._unique(f"{node['type'][0]}.{node.get('value', 'undef')}")
+        if "value" in node or node["op"] in _NO_VALUE:
+            return self._unique(f"{node['type'][0]}.{node.get('value', node['op'])}")
         return self._unique(f"{self.stem}.{node['op']}" if self.stem else node["op"])
 
     def rename(self, value: Value, name: str) -> None:
@@ -67,7 +69,22 @@ class Emitter(DagBuilder):
         return self._checker.nodes
 
     def is_constant(self, value: Value) -> bool:
-        return self.nodes[value.node].opcode in (*CONSTANTS, "ISD::UNDEF")
+        return self.nodes[value.node].opcode in CONSTANTS or self.nodes[value.node].op in _NO_VALUE
+
+    def operand(self, node: int, number: int) -> Value:
+        found = self.nodes[node].operands[number]
+        assert not isinstance(found, str)
+        return Value(found.node, found.result, self.nodes[found.node].types[found.result], self)
+
+    def base_and_offset(self, pointer: Value) -> tuple[Value | None, int]:
+        """The pointer without its constant offsets, and their signed sum. A constant has no base."""
+        total, sign = 0, 1 << self.width(pointer.type) - 1
+        while self.nodes[pointer.node].op in ("ptradd", "add"):
+            if (offset := self.number(self.operand(pointer.node, 1))) is None:
+                break
+            pointer, total = self.operand(pointer.node, 0), total + offset
+        start = self.number(pointer)
+        return pointer if start is None else None, (total + (start or 0) + sign) % (2 * sign) - sign
 
     def number(self, value: Value) -> int | None:
         """The bits of a scalar constant, or of one that fills a vector."""
@@ -104,6 +121,11 @@ class Emitter(DagBuilder):
             return self.bits(unsigned, type)
         return self.constant(hex(bits) if bits > 255 or self.type(type).kind == "float" else bits, type)
 
+    def _poison(self, type: str) -> Value:
+        return (
+            self.node("poison", type=type) if "poison" in self.vocabulary.operators else self.bits(None, type)
+        )
+
     def splat(self, value: Value, like: str) -> Value:
         """`value` with as many elements as `like`."""
         length = self.type(like).vector_length
@@ -114,8 +136,11 @@ class Emitter(DagBuilder):
 
     def _element(self, vector: Value, index: int) -> Value:
         type = self.type(vector.type)
-        if index >= type.vector_length or self.nodes[vector.node].op == "undef":
-            return self.bits(None, type.element)
+        op = self.nodes[vector.node].op
+        if index >= type.vector_length or op == "poison":
+            return self.poison(type.element)
+        if op in ("undef", "build_vector"):
+            return self.bits(None, type.element) if op == "undef" else self.operand(vector.node, index)
         return self.node("extractelt", vector, self.bits(index, "i32"), type=type.element)
 
     def elements(self, vector: Value) -> list[Value]:
@@ -128,6 +153,9 @@ class Emitter(DagBuilder):
 
     def cast(self, value: Value, type: str) -> Value:
         return value if value.type == type else self.node("bitconvert", value, type=type)
+
+    def as_integer(self, value: Value) -> Value:
+        return self.cast(value, f"i{self.type(value.type).bits}")
 
     def compare(self, a: Value, b: Value, condition: str, flags: Iterable[str] = ()) -> Value:
         return self.node("setcc", a, b, condition, type=self.like(a.type, "i1"), flags=flags)

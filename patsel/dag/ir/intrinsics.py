@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from patsel.dag.builder import Value
+from patsel.dag.ir.accesses import TRANSFERS
+from patsel.dag.ir.addresses import check_integral
+from patsel.dag.ir.constrained import PREFIX, constrained
 from patsel.dag.ir.context import Step, Translation
-from patsel.dag.ir.operations import same_operands
+from patsel.dag.ir.operations import NODES, same_operands
 from patsel.dag.vocabulary import Mistake, Signature
 
 _OVERLOAD = re.compile(r"\.(?:(?:v\d+)?(?:i\d+|b?f\d+|p\d+)|sl_\w+)$")
@@ -20,13 +23,12 @@ _NODES = {
     **{f"{sign}{op}.sat": f"{sign}{op}sat" for sign in "su" for op in ("add", "sub", "shl")},
     "fmuladd": "fma",
 }
-_DROPPED = "assume donothing sideeffect lifetime.start lifetime.end experimental.noalias.scope.decl"
+_DROPPED = """assume donothing sideeffect lifetime.start lifetime.end experimental.noalias.scope.decl
+    prefetch fake.use"""
 _FIRST_OPERAND = "expect expect.with.probability ssa.copy launder.invariant.group strip.invariant.group"
 _ROUNDINGS = ("towardzero", "tonearest", "upward", "downward", "tonearestaway")  # As LLVM numbers them.
-_REDUCTIONS = {
-    **{name: name for name in "add mul and or xor smin smax umin umax fadd fmul fminimum fmaximum".split()},
-    **{name: f"{name}num" for name in ("fmin", "fmax")},
-}
+_REDUCIBLE = "add mul and or xor smin smax umin umax fadd fmul fminimum fmaximum"
+_REDUCTIONS = {name: name for name in _REDUCIBLE.split()} | {"fmin": "fminnum", "fmax": "fmaxnum"}
 
 
 def _count(op: str, step: Step) -> Value:
@@ -72,7 +74,7 @@ def _subvector(step: Step) -> Value:
     emit, (whole, *part, index) = step.emit, step.operands
     start, elements = emit.number(index) or 0, emit.elements(whole)
     if not part:
-        return emit.vector(elements[start : start + step.instruction.type.count])
+        return emit.vector(elements[start : start + step.instruction.type.length])
     new = emit.elements(part[0])
     return emit.vector([*elements[:start], *new, *elements[start + len(new) :]])
 
@@ -94,6 +96,37 @@ def _round_as_told(step: Step) -> Value:
         raise Mistake("the rounding mode must be a static one")
     number = step.emit.constant(_ROUNDINGS.index(mode[0]), "i32", target=True)
     return step.emit.node("fptrunc_round", step.operand(0), number, type=step.type)
+
+
+def _power(step: Step) -> Value:
+    """The order of the products is unspecified, so this squares as `llc` does."""
+    emit, base, exponent = step.emit, step.emit.settled(step.operand(0)), step.operand(1)
+    if (bits := emit.number(exponent)) is None:
+        raise Mistake("`llvm.powi` needs a constant exponent")
+    is_negative, product = bits >> emit.width(exponent.type) - 1, None
+    left = (1 << emit.width(exponent.type)) - bits if is_negative else bits
+    while left:
+        if left & 1:
+            product = emit.node("fmul", product, base, flags=step.flags) if product else base
+        if left := left >> 1:
+            base = emit.node("fmul", base, base, flags=step.flags)
+    if product and not is_negative:
+        return product
+    one = emit.splat(emit.constant(1.0, emit.scalar_of(step.type)), step.type)
+    return emit.node("fdiv", one, product, flags=step.flags) if product else one
+
+
+def _mask_pointer(step: Step) -> Value:
+    check_integral(step, step.instruction.type.space)
+    return step.emit.node("and", *step.operands)
+
+
+def _from_half(step: Step) -> Value:
+    return step.emit.node("fpextend", step.emit.cast(step.operand(0), "f16"), type=step.type)
+
+
+def _to_half(step: Step) -> Value:
+    return step.emit.cast(step.emit.node("fpround", step.operand(0), type="f16"), step.type)
 
 
 def _operands(step: Step) -> list[Value]:
@@ -127,7 +160,11 @@ _GENERIC: dict[str, Translation] = {
     },
     **dict.fromkeys(("vector.extract", "vector.insert"), _subvector),
     "abs": lambda step: step.emit.node("abs", step.operand(0)),
-    "ptrmask": lambda step: step.emit.node("and", *step.operands),
+    "ptrmask": _mask_pointer,
+    "powi": _power,
+    "convert.from.fp16": _from_half,
+    "convert.to.fp16": _to_half,
+    **TRANSFERS,
     "frexp": partial(_call, "ffrexp"),
     "is.fpclass": partial(_call, "is_fpclass"),
     "fptrunc.round": _round_as_told,
@@ -163,6 +200,10 @@ def call(step: Step) -> Value | Sequence[Value]:
         names.append(shorter)
     if names[-1] in _GENERIC:
         return _GENERIC[names[-1]](step)
+    if names[-1].startswith(PREFIX):
+        return constrained(step, names[-1].removeprefix(PREFIX), NODES | _NODES)
     if any(word.startswith('[ "') for word in step.words):
         raise Mistake("a DAG can't hold an operand bundle")
-    return _call(_target_operator(step, names), step)
+    if step.emit.vocabulary.operators[op := _target_operator(step, names)].effect:
+        step.clobbers.write_everything()
+    return _call(op, step)

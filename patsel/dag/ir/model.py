@@ -8,7 +8,7 @@ class IrType(NamedTuple):
     text: str  # With the members of a struct in place of its name.
     name: str = ""  # The DAG's type, for a scalar or a vector.
     space: int = 0  # Of a pointer, or of a vector's pointers.
-    count: int = 0  # The length of a vector or an array.
+    length: int = 0  # Of a vector or an array.
     members: tuple["IrType", ...] = ()  # A vector or an array has one.
     # In bytes:
     size: int = 0
@@ -28,6 +28,7 @@ class Filled(NamedTuple):
 
     type: IrType
     bits: int | None
+    is_poison: bool = False
 
 
 class Aggregate(NamedTuple):
@@ -52,7 +53,7 @@ class Instruction(NamedTuple):
     operands: tuple["Operand", ...] = ()
     callee: str = ""  # Empty unless it calls a function by its name.
     immediates: tuple[int, ...] = ()  # The operands of a call that are `immarg`.
-    indexed: IrType | None = None  # What a `getelementptr` steps through.
+    indexed: IrType | None = None  # What a `getelementptr` steps through, or an `alloca` holds.
 
 
 Operand: TypeAlias = Local | Filled | Aggregate | Foreign | Instruction
@@ -62,12 +63,14 @@ class IrParameter(NamedTuple):
     name: str
     type: IrType
     attributes: tuple[str, ...]
+    pointee: IrType | None = None  # The type in its `byref`.
 
 
 class IrFunction(NamedTuple):
     name: str
     header: str  # Its `define` line, as LLVM prints it.
     parameters: tuple[IrParameter, ...] = ()
+    result: IrType = IrType("void", "void")
     attributes: str = ""
     blocks: int = 0
     instructions: tuple[Instruction, ...] = ()  # Of its first block.

@@ -7,9 +7,10 @@ from patsel.dag.builder import Value
 from patsel.dag.ir import printed
 from patsel.dag.ir.context import Step, Translation
 from patsel.dag.ir.emitter import leaves, members
+from patsel.dag.ir.regions import OFFSET
 
 _SAME = "add sub mul udiv sdiv urem srem shl and or xor fneg fadd fsub fmul fdiv frem trunc zext sext"
-_NODES = {name: name for name in _SAME.split()} | {
+NODES = {name: name for name in _SAME.split()} | {
     "lshr": "srl",
     "ashr": "sra",
     "fptrunc": "fpround",
@@ -25,12 +26,15 @@ def same_operands(op: str, step: Step) -> Value:
     return step.emit.node(op, *step.operands, type=step.type, flags=step.flags)
 
 
+def condition_code(predicate: str) -> str:
+    return "SET" + {"ord": "o", "uno": "uo"}.get(predicate, predicate.removeprefix("s")).upper()
+
+
 def _compare(step: Step) -> Value:
     predicate = next(word for word in step.words[1:] if word not in (*step.flags, "fast"))
     if predicate in ("true", "false"):
         return step.emit.bits(int(predicate == "true"), step.type)
-    code = {"ord": "o", "uno": "uo"}.get(predicate, predicate.removeprefix("s"))
-    return step.emit.compare(step.operand(0), step.operand(1), f"SET{code.upper()}", step.flags)
+    return step.emit.compare(step.operand(0), step.operand(1), condition_code(predicate), step.flags)
 
 
 def _select(step: Step) -> list[Value]:
@@ -45,7 +49,14 @@ def _resize(step: Step) -> Value:
 
 def _cast_space(step: Step) -> Value:
     spaces = step.instruction.operands[0].type.space, step.instruction.type.space
-    return step.target.cast_pointer(step.emit, step.function, step.operand(0), *spaces)
+    pointer, region = step.pointer(0)
+    if region and not region.is_shared:
+        step.derived = region
+        return pointer
+    step.derived = step.target.open_region(step.emit, step.operand(0), *spaces)
+    if step.derived:
+        return step.emit.bits(0, OFFSET)
+    return step.target.cast_pointer(step.emit, step.function, pointer, *spaces, step.refuse)
 
 
 def _extract_element(step: Step) -> Value:
@@ -58,23 +69,23 @@ def _extract_element(step: Step) -> Value:
 def _insert_element(step: Step) -> Value:
     emit, (vector, element, index) = step.emit, step.operands
     if (number := emit.number(index)) is not None:
-        if number >= step.instruction.type.count:
-            return emit.bits(None, step.type)
+        if number >= step.instruction.type.length:
+            return emit.poison(step.type)
         index = emit.bits(number, "i32")
     return emit.node("insertelt", vector, element, index)
 
 
 def _shuffle(step: Step) -> Value:
-    emit, length = step.emit, step.instruction.operands[0].type.count
+    emit, length = step.emit, step.instruction.operands[0].type.length
     mask = printed.without_type(printed.split(step.instruction.text, ",")[2])
-    picks = [mask.replace("zeroinitializer", "0")] * step.instruction.type.count
+    picks = [mask.replace("zeroinitializer", "0")] * step.instruction.type.length
     if mask.startswith("<"):
         picks = [*map(printed.without_type, printed.split(mask[1:-1], ","))]
     return emit.vector(
         [
             emit.element(step.operand(int(pick) // length), int(pick) % length)
             if pick.isdecimal()
-            else emit.bits(None, emit.scalar_of(step.type))
+            else emit.poison(emit.scalar_of(step.type))
             for pick in picks
         ]
     )
@@ -96,7 +107,7 @@ def _insert_value(step: Step) -> Sequence[Value]:
 
 
 OPERATIONS: dict[str, Translation] = {
-    **{opcode: partial(same_operands, op) for opcode, op in _NODES.items()},
+    **{opcode: partial(same_operands, op) for opcode, op in NODES.items()},
     **dict.fromkeys(("icmp", "fcmp"), _compare),
     **dict.fromkeys(("ptrtoint", "ptrtoaddr", "inttoptr"), _resize),
     "bitcast": lambda step: step.emit.cast(step.operand(0), step.type),

@@ -73,23 +73,23 @@ class _Copier:
 
     def function(self, function: Any, listed: IrFunction, spelled: list[str], body: str) -> IrFunction:
         arguments, blocks = [*function.arguments], [*function.blocks]
-        parameters = tuple(
-            IrParameter(
-                printed.string(printed.split(text, " ")[-1][1:]),
-                self._type(argument.type),
-                tuple(each.decode(errors="replace") for each in argument.attributes),
-            )
-            for argument, text in zip(arguments, spelled, strict=False)
-        )
+        parameters = tuple(map(self._parameter, arguments, spelled))
         instructions = [*blocks[0].instructions]
         numbers = {hash(each): number for number, each in enumerate([*arguments, *instructions])}
         lines = zip(instructions, _INSTRUCTION.findall(body), strict=False)
         return listed._replace(
             parameters=parameters,
+            result=self._type(function.global_value_type.get_function_return()),
             attributes=b" ".join(function.attributes).decode(errors="replace"),
             blocks=len(blocks),
             instructions=tuple(self._instruction(each, line, numbers) for each, line in lines),
         )
+
+    def _parameter(self, argument: Any, text: str) -> IrParameter:
+        *words, name = printed.split(text, " ")
+        attributes = tuple(each.decode(errors="replace") for each in argument.attributes)
+        pointee = next((self._type_named(word[6:-1]) for word in words if word.startswith("byref(")), None)
+        return IrParameter(printed.string(name[1:]), self._type(argument.type), attributes, pointee)
 
     def _instruction(self, instruction: Any, text: str, numbers: dict[int, int]) -> Instruction:
         opcode, operands = instruction.opcode, [*instruction.operands]
@@ -99,9 +99,11 @@ class _Copier:
             callee = re.findall(r'@("[^"]*"|[^(]*)\(', next(w for w in printed.words(text) if w[0] == "@"))[0]
             immediates = self._immediates(called.name) if callee.startswith("llvm.") else ()
             found = found._replace(callee=printed.string(callee), immediates=immediates)
-        if opcode == "getelementptr":
+        if opcode in ("getelementptr", "alloca"):
             head = printed.words(printed.split(text, ",")[0])[1:]
-            type = " ".join(word for word in head if word not in ("inbounds", "nusw", "nuw"))
+            type = " ".join(
+                word for word in head if word not in ("inbounds", "nusw", "nuw", "inalloca", "swifterror")
+            )
             found = found._replace(indexed=self._type_named(type))
         return found._replace(operands=tuple(self._operands(operands, numbers)))
 
@@ -174,5 +176,5 @@ class _Copier:
             return IrType("struct", f"<{listed}>" if type.is_packed_struct else listed, members=members)
         count, element = type.element_count, members[0]
         if type.is_array:
-            return IrType("array", f"[{count} x {element.text}]", count=count, members=members)
+            return IrType("array", f"[{count} x {element.text}]", length=count, members=members)
         return IrType("vector", text, f"v{count}{element.name}", element.space, count, members)

@@ -46,6 +46,12 @@ def words(text: str) -> list[str]:
     return found[2:] if found[1:2] == ["="] else found
 
 
+def arguments(call: str) -> list[str]:
+    """Each argument of a call by name, with its type and attributes."""
+    called = next(word for word in words(call) if word.startswith("@"))
+    return split(re.sub(r'^@("[^"]*"|[^(]*)', "", called)[1:-1], ",")
+
+
 def flags(words: list[str]) -> list[str]:
     return [flag for flag in FLAGS if flag in words or (flag in _FAST and "fast" in words)]
 

@@ -4,7 +4,6 @@ import functools
 import re
 from collections.abc import Callable, Collection
 
-from patsel.dag.function import Function
 from patsel.dag.given import Input
 from patsel.dag.ir.isolated import Aborted, isolated
 from patsel.dag.ir.layout import check_layout
@@ -12,7 +11,6 @@ from patsel.dag.ir.locate import Locator
 from patsel.dag.ir.model import IrFunction, IrModule
 from patsel.dag.ir.target import IrTarget
 from patsel.dag.ir.translate import Translator
-from patsel.dag.model import Dag
 from patsel.dag.text import decode, is_bitcode
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Note, Span
@@ -95,12 +93,20 @@ class IrFile:
     def read(self, name: str | None = None) -> Input:
         """The function with this name, or the only one."""
         given = self._pick(name)
-        dag, function = self._translate(given)
+        try:
+            translator = Translator(self._module, given, self._target, self._vocabulary)
+            dag, function = translator.run()
+        except Mistake as mistake:
+            raise self._error(given, str(mistake), mistake.node) from None
+        refused = {
+            name: self._error(given, f"on {name}, {why}", at)
+            for name, (why, at) in translator.refused.items()
+        }
         mcpu, warnings = dict(function.attributes).get("target-cpu") or None, []
         if mcpu and mcpu not in self._processors:
             message = f"ignoring the function's processor `{mcpu}`, which these rules don't have"
             mcpu, warnings = None, [Note(message, self._locator.function(given))]
-        return Input(dag, mcpu, warnings, self._target.wave_size(function), function)
+        return Input(dag, mcpu, warnings, self._target.wave_size(function), function, refused)
 
     def _pick(self, name: str | None) -> IrFunction:
         if name in self.functions:
@@ -114,14 +120,11 @@ class IrFile:
         message = "pick a function with --block" if name is None else unknown("function", name, names)
         raise InputError(message, None, [Note(f"{self._name} defines {listed}")])
 
-    def _translate(self, function: IrFunction) -> tuple[Dag, Function]:
-        try:
-            return Translator(self._module, function, self._target, self._vocabulary).run()
-        except Mistake as mistake:
-            if mistake.node is None:
-                span, shown = self._locator.function(function), function.header
-            else:
-                span = self._locator.instruction(function, mistake.node)
-                shown = function.instructions[mistake.node].text
-            notes = [] if self._text else [Note(f"in `{function.name}`, at: {shown}")]
-            raise InputError(str(mistake), span, notes) from None
+    def _error(self, function: IrFunction, message: str, instruction: int | None) -> InputError:
+        """An error at the instruction with this number, or at the function's header."""
+        if instruction is None:
+            span, shown = self._locator.function(function), function.header
+        else:
+            span = self._locator.instruction(function, instruction)
+            shown = function.instructions[instruction].text
+        return InputError(message, span, [] if self._text else [Note(f"in `{function.name}`, at: {shown}")])

@@ -15,7 +15,7 @@ from patsel.dag.vocabulary import Mistake
 _CONVENTION = re.compile(r"\w*cc\d*|(amdgpu|spir|ptx|aarch64)_\w+")
 _LINKAGE = re.compile(r"private|internal|weak(_odr)?|linkonce(_odr)?|hidden|protected")
 _PASSING = ("inreg", "zeroext", "signext")
-_IN_MEMORY = re.compile(r"byval|byref|inalloca|preallocated|nest|swift\w+")
+_IN_MEMORY = re.compile(r"byval|inalloca|preallocated|nest|swift\w+")
 _EXTENSIONS = {"zeroext": "zext", "signext": "sext"}
 # The nodes that no denormal mode changes.
 _MOVES = """arg fpimm undef poison freeze ld st atomic_load bitconvert select vselect build_vector
@@ -31,8 +31,6 @@ def before_name(function: IrFunction) -> list[str]:
 def describe(function: IrFunction, triple: str) -> Function:
     """The function without its parameters and its result."""
     words = before_name(function)
-    if "strictfp" in printed.split(function.attributes, " "):
-        raise Mistake("a `strictfp` function may change the float mode, and a DAG has only one")
     if "naked" in printed.split(function.attributes, " ") or re.search(r"[ (]\.\.\.\)", function.header):
         raise Mistake("a DAG can't stand for a function that is `naked` or variadic")
     return Function(
@@ -67,15 +65,22 @@ def arguments(
     """For each scalar or vector of a parameter: its `arg`, and its value at the IR's type."""
     if refused := next(filter(None, map(_IN_MEMORY.match, parameter.attributes)), None):
         raise Mistake(f"`%{parameter.name}` is `{refused[0]}`, and a DAG's arguments are plain values")
+    if parameter.pointee and not target.is_uniform(function):
+        raise Mistake(f"`%{parameter.name}` is `byref`, which patsel reads only in a kernel")
+    type = parameter.pointee or parameter.type
     divergent = not (target.is_uniform(function) or "inreg" in parameter.attributes)
-    extended = extension(emit, parameter.type, parameter.attributes, target.extended_bits(function))
-    for number, (leaf, _) in enumerate(leaves(parameter.type)):
+    extended = extension(emit, type, parameter.attributes, target.extended_bits(function))
+    for number, (leaf, _) in enumerate(leaves(type)):
         arg = emit.arg("", extended[1] if extended else leaf.name, divergent=divergent)
-        emit.rename(arg, name if parameter.type.name else f"{name}.{number}")
+        emit.rename(arg, name if type.name else f"{name}.{number}")
         yield (
             arg,
             emit.resize(emit.node(f"assert{extended[0]}", arg, leaf.name), leaf.name) if extended else arg,
         )
+
+
+def alignment(attributes: Collection[str]) -> int | None:
+    return next((int(each[6:]) for each in attributes if each.startswith("align ")), None)
 
 
 def float_mode(target: IrTarget, function: Function, nodes: Sequence[Node]) -> FloatMode:

@@ -1,22 +1,27 @@
 """What the meaning of IR depends on in a target. The base class suits one that patsel knows nothing of."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeAlias
 
 from patsel.dag.builder import Value
 from patsel.dag.function import Function
 from patsel.dag.ir.emitter import Emitter
+from patsel.dag.ir.regions import Region
 from patsel.dag.model import FloatMode
 from patsel.dag.vocabulary import Mistake
 
+# Takes the reason for each processor that can't run the instruction. An empty one means that it can.
+Refuse: TypeAlias = Callable[[Mapping[str, str]], None]
 
-class Access(NamedTuple):
-    """A load, a store or an atomic update."""
 
-    operation: str  # "load", "store", "cmpxchg", or that of an `atomicrmw`.
+class Update(NamedTuple):
+    """An atomic update."""
+
+    operation: str  # "cmpxchg", or that of an `atomicrmw`.
     space: int
     bits: int
-    is_atomic: bool
+    scope: str
+    is_argument: bool  # Whether its address is based on one.
     metadata: Mapping[str, str]  # The text in each attachment's tuple, by its name.
 
 
@@ -46,8 +51,31 @@ class IrTarget:
     def wave_size(self, function: Function) -> int | None:
         return None
 
-    def check_access(self, function: Function, access: Access) -> None:
-        """Raises `Mistake` if the instruction for this access might not do what the IR says."""
+    def check_space(self, function: Function, space: int) -> None:
+        """Raises `Mistake` if an access in this address space might not do what the IR says."""
 
-    def cast_pointer(self, emit: Emitter, function: Function, pointer: Value, old: int, new: int) -> Value:
+    def check_ordered(self, function: Function) -> None:
+        """Likewise for an atomic access or a fence."""
+
+    def check_update(self, function: Function, update: Update, refuse: Refuse) -> None:
+        """Refuses the processors whose instruction for this update might not do what the IR says."""
+
+    def is_private(self, space: int, refuse: Refuse) -> bool:
+        """Whether no other thread reaches this address space."""
+        return False
+
+    def may_overlap(self, space: int, other: int) -> bool:
+        return True
+
+    def starts_coherent(self, function: Function, space: int) -> bool:
+        """Whether a load in this space may be `invariant` if the function hasn't written its bytes."""
+        return False
+
+    def open_region(self, emit: Emitter, pointer: Value, old: int, new: int) -> Region | None:
+        """The region that starts at a pointer that is cast from one address space to another, if any."""
+        return None
+
+    def cast_pointer(
+        self, emit: Emitter, function: Function, pointer: Value, old: int, new: int, refuse: Refuse
+    ) -> Value:
         raise Mistake(f"patsel knows no cast from address space {old} to {new} on this target")

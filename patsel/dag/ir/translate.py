@@ -1,17 +1,31 @@
 """Translates a function with one block to a DAG, instruction by instruction."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Mapping, Sequence
 
 from patsel.dag.builder import Value
 from patsel.dag.function import Function, Parameter
 from patsel.dag.ir import signature
-from patsel.dag.ir.accesses import ACCESSES
+from patsel.dag.ir.accesses import ACCESSES, as_stored
 from patsel.dag.ir.addresses import element_pointer
-from patsel.dag.ir.context import Step, Translation
+from patsel.dag.ir.atomics import ATOMICS
+from patsel.dag.ir.clobbers import Clobbers
+from patsel.dag.ir.context import Step, Translated, Translation, plain
 from patsel.dag.ir.emitter import Emitter, leaves
 from patsel.dag.ir.intrinsics import call
-from patsel.dag.ir.model import Aggregate, Filled, Instruction, IrFunction, IrModule, Local, Operand
+from patsel.dag.ir.model import (
+    Aggregate,
+    Filled,
+    Instruction,
+    IrFunction,
+    IrModule,
+    IrParameter,
+    IrType,
+    Local,
+    Operand,
+)
 from patsel.dag.ir.operations import OPERATIONS
+from patsel.dag.ir.regions import OFFSET, Slot
 from patsel.dag.ir.target import IrTarget
 from patsel.dag.limits import MAX_NODES, check_limit
 from patsel.dag.model import Dag
@@ -21,6 +35,7 @@ from patsel.diagnostics import InputError
 _TRANSLATIONS: dict[str, Translation] = {
     **OPERATIONS,
     **ACCESSES,
+    **ATOMICS,
     "getelementptr": element_pointer,
     "call": call,
 }
@@ -39,89 +54,116 @@ class Translator:
         names = [each.name for each in given.parameters] + [each.name for each in given.instructions]
         self._emit = Emitter(vocabulary, map(_id, filter(None, names)))
         self._function = signature.describe(given, module.triple)
-        self._locals: list[Sequence[Value]] = []
+        self._locals: list[Translated] = []
+        self._clobbers = Clobbers(self._emit, target.may_overlap)
+        self._at: int | None = None
+        # For each processor that can't run the function: why, and the number of the instruction.
+        self.refused: dict[str, tuple[str, int | None]] = {}
 
     def run(self) -> tuple[Dag, Function]:
         *body, last = self._given.instructions
         self._target.check_function(self._function)
-        number = None
         try:
             if self._given.blocks > 1:
-                number = len(body)
+                self._at = len(body)
                 raise Mistake(f"`{self._given.name}` has {self._given.blocks} blocks, and a DAG is one")
-            parameters = tuple(self._parameters())
-            for number, instruction in enumerate(body):  # noqa: B007
+            parameters = tuple(map(self._parameter, self._given.parameters))
+            for number, instruction in enumerate(body):
+                self._at = number
                 self._locals.append(self._named(instruction))
                 check_limit(len(self._emit.nodes), MAX_NODES, "nodes")
-            number = len(body)
+            self._at = len(body)
             roots, result = self._return(last)
         except (Mistake, InputError) as error:
             mistake = Mistake(error.args[0])
-            mistake.node = number
+            mistake.node = self._at
             raise mistake from None
         mode = signature.float_mode(self._target, self._function, self._emit.nodes)
         function = self._function._replace(parameters=parameters, result=result)
         return self._emit.dag(*roots, **mode._asdict()), function
 
-    def _parameters(self) -> list[Parameter]:
-        emit, found = self._emit, []
-        for each in self._given.parameters:
-            emit.stem = _id(each.name)
-            pairs = [*signature.arguments(emit, self._target, self._function, each, emit.stem)]
-            self._locals.append([value for _, value in pairs])
-            names = [emit.name_of(arg) for arg, _ in pairs]
-            found.append(signature.passed(each.type, each.attributes, names, is_result=False))
-        return found
+    def _refuse(self, reasons: Mapping[str, str]) -> None:
+        if reasons and all(reasons.values()):
+            raise Mistake(next(iter(reasons.values())))
+        self.refused = {name: (why, self._at) for name, why in reasons.items() if why} | self.refused
 
-    def _named(self, instruction: Instruction) -> Sequence[Value]:
+    def _parameter(self, given: IrParameter) -> Parameter:
+        emit = self._emit
+        emit.stem = _id(given.name)
+        pairs = [*signature.arguments(emit, self._target, self._function, given, emit.stem)]
+        names, values = [emit.name_of(arg) for arg, _ in pairs], [value for _, value in pairs]
+        if given.pointee:
+            return self._by_reference(given, given.pointee, names, values)
+        self._locals.append((values, None))
+        for attribute, nodes in (("noalias", self._clobbers.noalias), ("readonly", self._clobbers.readonly)):
+            nodes.update(value.node for value in values if attribute in given.attributes)
+        return signature.passed(given.type, given.attributes, names, is_result=False)
+
+    def _by_reference(
+        self, given: IrParameter, type: IrType, names: Sequence[str], values: Sequence[Value]
+    ) -> Parameter:
+        """A kernel's `byref` argument lies among the others, so it is read as if passed by value."""
+        emit, align = self._emit, signature.alignment(given.attributes) or type.align
+        slot = Slot(emit, f"`%{given.name}`", type.size, align)
+        for value, (_, offset) in zip(values, leaves(type), strict=True):
+            slot.store(as_stored(emit, value), emit.bits(offset, OFFSET), {})
+        self._locals.append(([emit.bits(0, OFFSET)], slot))
+        text = f"{given.type.text} byref({type.text}) align {align}"
+        return signature.passed(type, (), names, is_result=False)._replace(text=text, align=align)
+
+    def _named(self, instruction: Instruction) -> Translated:
         """Translates an instruction, and gives its name to the nodes that were made for its result."""
         emit, first = self._emit, len(self._emit.nodes)
         name = emit.stem = _id(instruction.name)
-        values = self._translate(instruction)
+        values, region = self._translate(instruction)
         is_one_node = len({value.node for value in values}) == 1
         for number, value in enumerate(values[:1] if is_one_node else values):
             if name and value.node >= first and not emit.is_constant(value):
                 emit.rename(value, name if is_one_node else f"{name}.{number}")
-        return values
+        return values, region
 
-    def _translate(self, instruction: Instruction) -> Sequence[Value]:
+    def _translate(self, instruction: Instruction) -> Translated:
         if instruction.opcode not in _TRANSLATIONS:
             raise Mistake(f"a DAG can't hold `{instruction.opcode}`")
-        operands: dict[int, Sequence[Value]] = {}
-
-        def members(number: int) -> Sequence[Value]:
-            if number not in operands:
-                operands[number] = self._members(instruction.operands[number])
-            return operands[number]
-
-        layout, metadata = self._target.layout or self._module.layout, self._module.metadata
-        step = Step(self._emit, self._target, layout, metadata, self._function, instruction, members)
+        step = Step(
+            self._emit,
+            self._target,
+            self._target.layout or self._module.layout,
+            self._module.metadata,
+            self._function,
+            self._clobbers,
+            self._refuse,
+            instruction,
+            functools.cache(lambda number: self._operand(instruction.operands[number])),
+        )
         made = _TRANSLATIONS[instruction.opcode](step)
-        return [made] if isinstance(made, Value) else made
+        return [made] if isinstance(made, Value) else made, step.derived
 
-    def _members(self, operand: Operand) -> Sequence[Value]:
+    def _operand(self, operand: Operand) -> Translated:
         if isinstance(operand, Local):
             return self._locals[operand.number]
         if isinstance(operand, Instruction):
             return self._translate(operand)
-        types = leaves(operand.type)
+        emit, types = self._emit, [type.name for type, _ in leaves(operand.type)]
         if isinstance(operand, Filled):
-            return [self._emit.bits(operand.bits, type.name) for type, _ in types]
+            return [
+                emit.poison(each) if operand.is_poison else emit.bits(operand.bits, each) for each in types
+            ], None
         if isinstance(operand, Aggregate):
-            values = [value for element in operand.elements for value in self._members(element)]
-            return [self._emit.vector(values)] if operand.type.kind == "vector" else values
+            values = [value for element in operand.elements for value in plain(self._operand(element))]
+            return [emit.vector(values)] if operand.type.kind == "vector" else values, None
         if "@" in operand.text:
             raise Mistake("a DAG can't hold the address of a global; pass it as an argument")
         raise Mistake("a DAG can't hold one of these operands")
 
     def _return(self, last: Instruction) -> tuple[Sequence[Value], Parameter]:
-        if last.opcode != "ret":
+        if last.opcode not in ("ret", "unreachable"):
             raise Mistake(f"a DAG can't hold `{last.opcode}`")
-        if not last.operands:
-            return (), self._function.result
-        emit, type, attributes = self._emit, last.operands[0].type, signature.before_name(self._given)
+        emit, type, attributes = self._emit, self._given.result, signature.before_name(self._given)
         emit.stem = "ret"
-        roots = self._members(last.operands[0])
+        roots = plain(
+            self._operand(last.operands[0] if last.operands else Filled(type, None, is_poison=True))
+        )
         if how := signature.extension(emit, type, attributes, self._target.extended_bits(self._function)):
             roots = [emit.resize(roots[0], how[1], how[0])]
         return roots, signature.passed(type, attributes, [*map(emit.name_of, roots)], is_result=True)

@@ -1,22 +1,25 @@
 """What LLVM's IR means on AMDGPU: its layout, conventions, address spaces and atomics."""
 
-import re
+from collections.abc import Mapping
 
 from patsel.dag.builder import Value
 from patsel.dag.function import Function
 from patsel.dag.ir.emitter import Emitter
-from patsel.dag.ir.target import Access, IrTarget
+from patsel.dag.ir.regions import Region
+from patsel.dag.ir.target import IrTarget, Refuse, Update
 from patsel.dag.model import SCOPES, FloatMode
 from patsel.dag.vocabulary import Mistake
 from patsel.targets.amdgpu.conventions import CALLABLE, KERNELS, SHADERS
 from patsel.targets.amdgpu.intrinsics import INTRINSICS
-from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE
+from patsel.targets.amdgpu.ir_atomics import obstacle
+from patsel.targets.amdgpu.ir_buffers import FAT_POINTER, RESOURCE, Buffer
+from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, REGION
 
 _WIDE = (FLAT, GLOBAL, CONSTANT)  # An address means the same in each of these.
 _HIGH_BITS = "amdgpu-32bit-address-high-bits"
-_COARSE, _NOT_REMOTE = "!amdgpu.no.fine.grained.memory", "!amdgpu.no.remote.memory"
 # A cluster lies within an agent. `one-as` orders fewer accesses, so dropping it is safe.
 _SCOPES = {scope: scope for scope in SCOPES[:-1]} | {"cluster": "agent"}
+_INTRINSIC_NODES = {f"amdgcn.{name}": f"AMDGPUISD::{node}" for node, name in INTRINSICS.items()}
 
 
 def _features(function: Function) -> list[str]:
@@ -30,11 +33,6 @@ def _high_bits(function: Function) -> int:
         raise Mistake(f'"{_HIGH_BITS}" must be a number') from None
 
 
-def _excludes_private(access: Access) -> bool:
-    bounds = [int(each) for each in re.findall(r"i32 (-?\d+)", access.metadata.get("!noalias.addrspace", ""))]
-    return any(low <= PRIVATE < high for low, high in zip(bounds[::2], bounds[1::2], strict=False))
-
-
 class AMDGPUIrTarget(IrTarget):
     architecture = "amdgcn"
     layout = (
@@ -44,11 +42,11 @@ class AMDGPUIrTarget(IrTarget):
     )
     scopes = {"": "system", "one-as": "system", **_SCOPES} | {f"{k}-one-as": v for k, v in _SCOPES.items()}
     invariant_marks = (*IrTarget.invariant_marks, "!amdgpu.noclobber")
-    intrinsic_nodes = {f"amdgcn.{name}": f"AMDGPUISD::{node}" for node, name in INTRINSICS.items()}
+    intrinsic_nodes = _INTRINSIC_NODES
 
-    def __init__(self, has_global_scratch: bool) -> None:
-        """`has_global_scratch` says whether some processor's flat addresses reach all lanes' scratch."""
-        self._has_global_scratch = has_global_scratch
+    def __init__(self, processors: Mapping[str, Mapping[str, int]]) -> None:
+        """`processors` has the facts of each."""
+        self._processors = processors
 
     def check_function(self, function: Function) -> None:
         if function.convention not in (*CALLABLE, *KERNELS, *SHADERS):
@@ -71,38 +69,53 @@ class AMDGPUIrTarget(IrTarget):
         sizes = [size for size in (32, 64) if f"+wavefrontsize{size}" in _features(function)]
         return sizes[-1] if sizes else None
 
-    def check_access(self, function: Function, access: Access) -> None:
-        if access.space == CONSTANT_32BIT and _high_bits(function):
+    def check_space(self, function: Function, space: int) -> None:
+        if space == CONSTANT_32BIT and _high_bits(function):
             raise Mistake(f'a DAG can\'t state "{_HIGH_BITS}"; cast the pointer to address space 4')
-        if access.is_atomic and "+tgsplit" in _features(function):
-            raise Mistake("patsel doesn't order atomics in `tgsplit` mode")
-        if access.operation in ("load", "store") or access.space not in (FLAT, GLOBAL):
-            return
-        if access.space == FLAT and access.bits == 64 and not _excludes_private(access):
-            raise Mistake(
-                "a flat atomic of 64 bits does nothing in private memory, so it needs a branch; "
-                "if it can't be there, say so with `!noalias.addrspace`"
-            )
-        # PCIe carries only these three.
-        promises = [_COARSE] if access.operation.startswith("f") else [_COARSE, _NOT_REMOTE]
-        if access.operation not in ("add", "xchg", "cmpxchg") and access.metadata.keys().isdisjoint(promises):
-            raise Mistake(
-                f"an atomic `{access.operation}` may fail in fine-grained memory, so it needs a loop; "
-                f"if it can't be there, say so with `{_COARSE}`"
-            )
 
-    def cast_pointer(self, emit: Emitter, function: Function, pointer: Value, old: int, new: int) -> Value:
+    def check_ordered(self, function: Function) -> None:
+        if "+tgsplit" in _features(function):
+            raise Mistake("patsel doesn't order atomics in `tgsplit` mode")
+
+    def check_update(self, function: Function, update: Update, refuse: Refuse) -> None:
+        in_kernel = function.convention in KERNELS
+        refuse({name: obstacle(update, in_kernel, facts) for name, facts in self._processors.items()})
+
+    def is_private(self, space: int, refuse: Refuse) -> bool:
+        if space == PRIVATE:
+            self._refuse_global_scratch(refuse)
+        return space == PRIVATE
+
+    def _refuse_global_scratch(self, refuse: Refuse) -> None:
+        reason = "patsel doesn't model private memory that other lanes reach by flat addresses"
+        refuse({name: reason * facts["hasGFX1250Insts()"] for name, facts in self._processors.items()})
+
+    def may_overlap(self, space: int, other: int) -> bool:
+        return space == other or FLAT in (space, other) or {space, other}.isdisjoint((REGION, LOCAL, PRIVATE))
+
+    def starts_coherent(self, function: Function, space: int) -> bool:
+        """The scalar cache is invalidated before a kernel or a shader starts."""
+        return space == GLOBAL and function.convention in (*KERNELS, *SHADERS)
+
+    def open_region(self, emit: Emitter, pointer: Value, old: int, new: int) -> Region | None:
+        return Buffer(emit, pointer) if (old, new, pointer.type) == (RESOURCE, FAT_POINTER, "i128") else None
+
+    def cast_pointer(
+        self, emit: Emitter, function: Function, pointer: Value, old: int, new: int, refuse: Refuse
+    ) -> Value:
         narrow, wide = emit.like(pointer.type, "i32"), emit.like(pointer.type, "i64")
         if old in _WIDE and new in (*_WIDE, CONSTANT_32BIT):
             return emit.resize(pointer, wide if new in _WIDE else narrow)
         if old == CONSTANT_32BIT and new in _WIDE:
             low, high = emit.resize(pointer, wide), _high_bits(function) << 32
             return emit.node("or", low, emit.bits(high, wide), flags=["disjoint"]) if high else low
-        if old == FLAT and (new == LOCAL or (new == PRIVATE and not self._has_global_scratch)):
+        if old == FLAT and new in (LOCAL, PRIVATE):
+            if new == PRIVATE:
+                self._refuse_global_scratch(refuse)
             # Address 0 is valid in these spaces, so a null pointer becomes -1.
             pointer = emit.settled(pointer)
             is_set = emit.compare(pointer, emit.bits(0, wide), "SETNE")
             return emit.select(is_set, emit.resize(pointer, narrow), emit.bits(-1, narrow))
         if {old, new} in ({FLAT, LOCAL}, {FLAT, PRIVATE}):
             raise Mistake(f"a cast from address space {old} to {new} needs an aperture, which no DAG has")
-        return super().cast_pointer(emit, function, pointer, old, new)
+        return super().cast_pointer(emit, function, pointer, old, new, refuse)

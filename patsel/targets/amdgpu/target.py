@@ -137,7 +137,7 @@ class AMDGPU(Target):
     def ir(self) -> "IrTarget":
         from patsel.targets.amdgpu.ir_target import AMDGPUIrTarget
 
-        return AMDGPUIrTarget(any(facts["hasGFX1250Insts()"] for facts in self.processors.values()))
+        return AMDGPUIrTarget(self.processors)
 
     @functools.cached_property
     def legality(self) -> Legality:

@@ -12,7 +12,7 @@ from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm.code import MachineInstr, RegUnit, in_bank, reads, writes
 from patsel.targets.amdgpu.asm.counters import Drain, Traffic, counter_of, largest_wait, wait_ops
 from patsel.targets.amdgpu.asm.isa import VMEM, Isa
-from patsel.targets.amdgpu.asm.memory_model import is_constant
+from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT
 from patsel.targets.amdgpu.subtargets import GFX9
 
 
@@ -98,7 +98,8 @@ class _Scoreboard:
             case "smem":
                 score = self._count("km", "scalar", written).issued
                 mem = op.origin.mem if op.origin else None
-                if not mem or not is_constant(mem):
+                # A later store may write what an invariant load reads.
+                if not mem or mem.addrspace not in (CONSTANT, CONSTANT_32BIT):
                     self._scalar_read = score
             case "ds" if op.field("gds"):
                 self._count("ds", "region", written)
