@@ -7,6 +7,7 @@ origins of its operands; `trace` puts patsel's code in the same form by running 
 from functools import cache
 
 from oracles.naive_facts import CONSTANTS, INTEGERS, DagFacts, NoMatch, compiled, require
+from oracles.naive_peephole import NaivePeephole
 from patsel.cxx.facts import Fact, Opaque
 from patsel.dag.model import DagValue
 from patsel.rules.guards import Guards
@@ -56,7 +57,19 @@ class Naive:
         return found | ({stuck: None} if stuck else {})
 
     def _run(self, dag, mcpu):
+        dag = dag._replace(nodes=tuple(self._constant_last(dag, node) for node in dag.nodes))
         return _Run(self, dag, self.selection.answers(mcpu or self.selection.default_processor, dag.mode))
+
+    def peephole(self, dag, mcpu):
+        return NaivePeephole(self._run(dag, mcpu))
+
+    def _constant_last(self, dag, node):
+        if node.opcode not in self.selection.commutative:
+            return node
+        records = (each for each in self.rules.operators.values() if each.opcode == node.opcode)
+        pair = sorted(node.operands[:2], key=lambda operand: dag.nodes[operand.node].opcode in CONSTANTS)
+        commutes = all("SDNPCommutative" in each.properties for each in records)
+        return node._replace(operands=(*pair, *node.operands[2:])) if commutes else node
 
 
 class _Match:
@@ -287,13 +300,17 @@ class _Run(DagFacts):
         return max(map(self.last_effect, self.below(index)), default=-1)
 
     def describe(self, registers):
-        made = set()
+        made, written = set(), {}  # `written` has the registers that a match's own instructions set.
 
-        def instruction(index, result, implicit=()):
+        def instruction(index, result, implicit=None):
             entry, match, _ = self.chosen[index]
             covers = tuple(self.nodes[each].id for each in dict.fromkeys([index, *match.covers]))
             operands = tuple(operand(index, each) for each in result[1:])
+            read = [*filter(registers.__contains__, result[0].implicit_uses)]
+            given = zip(read, implicit or [None] * len(read), strict=True)
+            implicit = tuple(value or written.get((index, register)) for register, value in given)
             made.add(found := (result[0].name, operands, implicit, entry.rule, covers))
+            written.update({(index, register): (found, register) for register in result[0].implicit_defs})
             return found
 
         @cache

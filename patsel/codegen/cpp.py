@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from patsel.codegen.cpp_writer import CppWriter
 from patsel.codegen.dialect import Definition
+from patsel.codegen.instructions import InstructionTables
 from patsel.codegen.namespace import check_namespace
 from patsel.codegen.text import Identifiers, hashed, render
 from patsel.dag import limits, model
@@ -15,14 +16,18 @@ from patsel.matcher.runtime.selector import ANALYSIS_DEPTH
 from patsel.matcher.runtime.tables import InstructionInfo, Traits
 
 _LINES_IN_A_FILE = 12_000
+_FIXED_FILES = (
+    *("matcher.h", "rules.h", "constants.h"),
+    *("selector.cpp", "emitter.cpp", "peephole.cpp", "tables.cpp", "main.cpp"),
+)
 
 
 def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -> dict[str, str]:
     check_namespace(namespace)
     writer = CppWriter(matcher, callbacks)
     writer.write()
-    layouts = {"": InstructionInfo(0), "COPY": InstructionInfo(1)}
-    layouts |= {name: matcher.tables.layouts[name] for name in sorted(writer.instructions)}
+    instructions = InstructionTables(matcher, writer.instructions)
+    layouts = {"": InstructionInfo(0), **instructions.layouts}
     for layout in layouts.values():
         for register in (*layout.implicit_defs, *layout.implicit_uses):
             writer.name("symbol", register)
@@ -37,6 +42,7 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
         "types": matcher.vocabulary.types,
         "traits": {each: matcher.tables.traits.get(each, Traits()) for each in writer.enums["opcode"].given},
         "layouts": layouts,
+        "instructions": instructions,
         "callbacks": {callback.name: callback for callback in callbacks},
         "most_registers": max(len(each.implicit_defs + each.implicit_uses) for each in layouts.values()),
         "profiles": profiles.given,
@@ -45,8 +51,7 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
         "limits": limits,
         "constraint_kinds": CONSTRAINT_KINDS,
     }
-    fixed = ("matcher.h", "rules.h", "constants.h", "selector.cpp", "emitter.cpp", "tables.cpp", "main.cpp")
-    files = {name: render(f"cpp/{name}", **values) for name in fixed}
+    files = {name: render(f"cpp/{name}", **values) for name in _FIXED_FILES}
     for index, part in enumerate(_split_into_files(writer.in_print_order()), 1):
         called = {name for function in part for name in function.calls} - {each.name for each in part}
         elsewhere = [writer.functions[name] for name in sorted(called)]

@@ -6,9 +6,9 @@ from importlib import resources
 # Each module comes after those that it imports.
 MODULES = (
     *("dag/model", "dag/vocabulary", "dag/constants", "dag/memory", "dag/build", "dag/code"),
-    *("dag/limits", "dag/text"),
+    *("dag/limits", "dag/text", "dag/sources"),
     *("matcher/runtime/adapter", "matcher/runtime/vertex", "matcher/runtime/tables", "matcher/runtime/graph"),
-    *("matcher/runtime/emitter", "matcher/runtime/selector"),
+    *("matcher/runtime/emitter", "matcher/runtime/peephole", "matcher/runtime/selector"),
 )
 # The modules that the templates' own code imports.
 _TEMPLATE_IMPORTS = ("argparse", "collections", "gc", "itertools", "json", "sys")

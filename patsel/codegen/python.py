@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from patsel.codegen.dialect import Definition, Scope, SwitchCases, indented
 from patsel.codegen.embed import embedded_runtime
 from patsel.codegen.expressions import PYTHON, Assignment, bare, number
+from patsel.codegen.instructions import InstructionTables
 from patsel.codegen.text import Identifiers, hashed, python_string, render
 from patsel.codegen.writer import Writer
 from patsel.matcher import Matcher, knownbits
@@ -26,6 +27,7 @@ def python_files(matcher: Matcher, callbacks: Sequence[Callback]) -> dict[str, s
         writer=writer,
         matcher=matcher,
         tables=matcher.tables,
+        instructions=InstructionTables(matcher, writer.instructions),
         questions=sorted({each for answers in matcher.selection.processors.values() for each in answers}),
         callbacks=callbacks,
         imports=imports,

@@ -1,6 +1,7 @@
 """Selected instructions."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from patsel.dag.model import Memory
@@ -37,6 +38,9 @@ class Code(NamedTuple):
     instructions: list[Instruction]  # In an order that can be run.
     roots: dict[str, CodeOperand]
     rules: frozenset[int]  # Every rule that was selected, including those that emit no instruction.
+    # For each instruction that repeats an earlier one: how many instructions precede its place, the id of
+    # its match's root, and the earlier one's defs. `--check` takes these as hints.
+    repeats: Sequence[tuple[int, str, tuple[str, ...]]] = ()
 
     def to_json(self) -> dict[str, Any]:
         instructions = [instruction.to_json() for instruction in self.instructions]

@@ -128,4 +128,6 @@ class Tables:
             bool(has & SIDE_EFFECTS),
             tuple([predicate.name for predicate in needs]),
             bool(fields.integer(record, "maybeAtomic", 1)),
+            fields.flag(record, "isConvergent"),
+            fields.text(record, "Constraints", ""),
         )

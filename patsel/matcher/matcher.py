@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from patsel.dag.model import ARG, TARGET_CONSTANT, Dag
 from patsel.dag.vocabulary import Mistake, unknown
 from patsel.diagnostics import InputError, Note, PatselError
 from patsel.gc_pause import paused_gc
+from patsel.matcher.instructions import InstructionInfos
 from patsel.matcher.interpreter import TreeRun, transfer_for
 from patsel.matcher.mismatch import Explainer, Miss
 from patsel.matcher.plan import Binder, Callback, CannotPlan, Check, NeverMatches, Plan, Test
@@ -18,12 +19,12 @@ from patsel.matcher.planner import Planner
 from patsel.matcher.runtime.adapter import DagAdapter
 from patsel.matcher.runtime.graph import Graph
 from patsel.matcher.runtime.selector import Selector
-from patsel.matcher.runtime.tables import InstructionInfo, Procedure, Stuck, Tables, Traits, lacks_wave_size
+from patsel.matcher.runtime.tables import Procedure, Stuck, Tables, Traits, lacks_wave_size
 from patsel.matcher.runtime.vertex import Vertex
 from patsel.matcher.shapes import matched_opcode
 from patsel.matcher.tree import Block, TreeBuilder
 from patsel.matcher.vocabulary import vocabulary_of
-from patsel.rules.model import Entry, Instruction, Rule, RuleSet
+from patsel.rules.model import Entry, Rule, RuleSet
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.selection import Selection
 from patsel.semantics.uniformity import with_vector_copies
@@ -48,17 +49,6 @@ class LeftOut(NamedTuple):
 class _Planned(NamedTuple):
     plans: list[Plan]
     refused: list[tuple[Entry, str]]  # Each with the reason.
-
-
-class _InstructionInfos(dict[str, InstructionInfo]):
-    def __init__(self, instructions: Mapping[str, Instruction]) -> None:
-        self._instructions = instructions
-
-    def __missing__(self, name: str) -> InstructionInfo:
-        found = self._instructions[name]
-        accesses = found.may_load or found.may_store
-        self[name] = InstructionInfo(len(found.outputs), found.implicit_defs, found.implicit_uses, accesses)
-        return self[name]
 
 
 def _first_of_each(unrunnable: Iterable[tuple[Entry, str]], key: Callable[[int], Hashable]) -> list[LeftOut]:
@@ -200,16 +190,23 @@ class Matcher:
     @cached_property
     def tables(self) -> Tables:
         procedures = cache(lambda opcode: self._procedure(self.tree(opcode)))
+        peepholes, parts = self.selection.peepholes, self.rules.subregisters
         return Tables(
             self.vocabulary.types,
             self._traits(),
             self.selection.divergent_spaces,
-            _InstructionInfos(self.planner.instructions),
+            InstructionInfos(self.planner.instructions, peepholes),
             {index: rule.name for index, rule in enumerate(self.rules.rules)},
             procedures,
             transfer_for,
             {name: (self._procedure(r), self._procedure(w)) for name, (r, w) in self.bridges.items()},
             self.selection.settings,
+            {
+                name: (each.offset, each.bits)
+                for name, each in parts.items()
+                if min(each.offset, each.bits - 1) >= 0
+            },
+            frozenset((*parts, *self.rules.register_classes, *(peepholes.ambient if peepholes else ()))),
         )
 
     @cached_property
@@ -221,13 +218,19 @@ class Matcher:
         traits = {}
         fixed = dict.fromkeys(self.selection.always_divergent, True)
         fixed |= dict.fromkeys(self.selection.always_uniform, False)
+        # Only a record that says that it commutes gives its rules their commuted forms.
+        ordered = {o.opcode for o in self.rules.operators.values() if "SDNPCommutative" not in o.properties}
+        commuting = self.selection.commutative - ordered
         for each in self.vocabulary.operators.values():
             opcode = each.opcode
             operands = self.planner.infos[opcode].min_operands if opcode != ARG else 0
             # As in LLVM, these leaves become operands directly and aren't selected.
             is_leaf = opcode.startswith("ISD::Target") or opcode in (ARG, "ISD::BasicBlock", "ISD::MCSymbol")
             is_leaf &= opcode != TARGET_CONSTANT
-            traits[opcode] = Traits(operands, each.effect, each.makes_glue, is_leaf, fixed.get(opcode))
+            commutes = opcode in commuting and operands >= 2
+            traits[opcode] = Traits(
+                operands, each.effect, each.makes_glue, is_leaf, fixed.get(opcode), commutes
+            )
         return traits
 
     def _procedure(self, block: Block) -> Procedure:

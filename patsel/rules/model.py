@@ -3,6 +3,7 @@
 It is plain data that refers to records by name, so it can be serialized into the cache.
 """
 
+import re
 from enum import IntEnum
 from typing import Literal, cast
 
@@ -138,6 +139,15 @@ class Instruction(Struct, frozen=True, array_like=True):
     has_side_effects: bool = False
     predicates: tuple[str, ...] = ()  # Hold where it exists. From its real encodings, if any are listed.
     maybe_atomic: bool = True  # Whether the pass that orders memory accesses looks at it.
+    is_convergent: bool = False
+    constraints: str = ""  # As written, such as "@earlyclobber $d, $d = $a".
+
+    @property
+    def tied(self) -> dict[str, str]:
+        """For each input that must be in the register of an output, that output. All by name."""
+        outputs = {each.name for each in self.outputs}
+        pairs = re.findall(r"\$([\w.]+)\s*=\s*\$([\w.]+)", self.constraints)
+        return dict(pair[::-1] if pair[0] in outputs else pair for pair in pairs)
 
     @property
     def is_pure(self) -> bool:

@@ -8,10 +8,12 @@ from typing import TypeAlias
 from patsel.cxx.environment import Environment
 from patsel.cxx.facts import Translation
 from patsel.dag.model import FloatMode, ModeAnswer
+from patsel.dag.sources import Move, SourceOperand
 from patsel.diagnostics import Span
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Instruction, Tree
 from patsel.rules.walk import Path
+from patsel.semantics.isd.commutative import COMMUTATIVE
 from patsel.semantics.uniformity import Lanes
 from patsel.terms import TRUE, Term
 
@@ -55,6 +57,16 @@ class Bridge:
     guard: Term = TRUE  # Over subtarget facts. The first bridge whose guard holds is used.
 
 
+@dataclass(frozen=True)
+class Peepholes:
+    """What a matcher needs to fold constants and to emit equal instructions once."""
+
+    # Physical registers that overlap no others, and that nearly every instruction may read, such as a mode.
+    ambient: frozenset[str] = frozenset()
+    moves: Mapping[str, Move] = field(default_factory=dict)  # By instruction.
+    sources: Callable[[Instruction], tuple[SourceOperand, ...]] = lambda instruction: ()
+
+
 def precondition(statement: str, path: Path, holds: Term) -> Condition:
     """An implicit guard on the node at `path`. The paths of facts in `holds` start at the source's root."""
     return Condition(statement, Span("", 0), "guard", path, Translation(holds, assumptions=(statement,)))
@@ -90,6 +102,9 @@ class Selection:
     preconditions: tuple[Callable[[Entry], Iterable[Condition]], ...] = ()
     # Implicit guards that only matchers test. A proof gets the same facts from another source.
     safeguards: tuple[Callable[[Entry], Iterable[Condition]], ...] = ()
+    # The opcodes whose built-in meanings commute. A file's `SDNPCommutative` alone proves nothing.
+    commutative: frozenset[str] = COMMUTATIVE
+    peepholes: Peepholes | None = field(default_factory=Peepholes)
 
     def preconditions_of(self, entry: Entry) -> list[Condition]:
         """The implicit guards that the entry's proof assumes, and that a matcher therefore tests."""
@@ -108,8 +123,10 @@ class Selection:
         return {**self.facts(processor, wave_size), **mode.answers(self.modes)}
 
     def as_written(self) -> "Selection":
-        """A copy without implicit guards, for a matcher like LLVM's that tests only what rules say."""
-        return replace(self, lanes=None, preconditions=(), safeguards=())
+        """A copy for a matcher like LLVM's, which tests and emits only what the rules say."""
+        return replace(
+            self, lanes=None, preconditions=(), safeguards=(), commutative=frozenset(), peepholes=None
+        )
 
     def without(self, unusable: Collection[tuple[str, str]]) -> "Selection":
         """A copy without these alternatives, each given as (ComplexPattern name, alternative name)."""

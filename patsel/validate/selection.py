@@ -57,6 +57,12 @@ def proof_task(target: Target, dag: Dag, code: Code, mcpu: str, wave_size: int |
     return Verdict(_WHOLE, "other", Status.REFUTED, fault) if fault else verdict
 
 
+def _with_repeats(code: Code) -> list[Instruction]:
+    """The code, with an instruction that has no opcode where a node's value is in an earlier one's defs."""
+    hints = ((place, Instruction("", defs, (), -1, "", (node,))) for place, node, defs in code.repeats)
+    return [each for _, each in sorted([*hints, *enumerate(code.instructions)], key=lambda pair: pair[0])]
+
+
 class _Validator:
     def __init__(self, target: Target, dag: Dag, mcpu: str, facts: Mapping[str, int]) -> None:
         self._dag = dag
@@ -128,14 +134,15 @@ class _Validator:
             self._source.of(index)
 
     def step_by_step(self, code: Code) -> _Proof:
-        runs = [(key, [*run]) for key, run in itertools.groupby(code.instructions, lambda i: i.covers[:1])]
+        runs = [(key, [*run]) for key, run in itertools.groupby(_with_repeats(code), lambda i: i.covers[:1])]
         last = {key: number for number, (key, _) in enumerate(runs)}
         for number, (key, run) in enumerate(runs):
             index = self._indices.get(key[0]) if key and last[key] == number else None
             if index is not None:
                 self._evaluate(index)
             for instruction in run:
-                self._result.run(instruction)
+                if instruction.opcode:
+                    self._result.run(instruction)
             if not (yield from self._prove(self._effects_check())):
                 return False
             if index is not None:

@@ -90,6 +90,10 @@ class RandomDags:
         if rng.random() < 0.3:
             builder.shuffle()
         mode = {key: rng.random() < 0.5 for key in FloatMode._fields if rng.random() < 0.3}
+        if rng.random() < 0.3:
+            builder.put_constants_first()
+        if rng.random() < 0.3:
+            builder.repeat()
         return encode(builder.nodes, builder.roots, mode), mcpu
 
 
@@ -221,6 +225,30 @@ class _Builder:
             if tree.op == "toy_ld":
                 mem["ext"] = rng.choice(list(_EXTENSIONS.values()))
         return mem
+
+    def put_constants_first(self):
+        constants = {each["id"] for each in self.nodes if "value" in each}
+        for each in self.nodes:
+            commutes = self.dags.operators[each["op"]].opcode in self.dags.matcher.selection.commutative
+            if commutes and each["operands"][1] in constants:
+                each["operands"][:2] = each["operands"][1::-1]
+
+    def repeat(self):
+        """Add a copy of each pure node, which uses the copies of its operands, and of its roots."""
+        copies = {}
+
+        def copied(value):
+            name, colon, result = value.partition(":")
+            return copies.get(name, name) + colon + result
+
+        for each in list(self.nodes):
+            signature = self.dags.operators[each["op"]]
+            if not (each["op"] == "arg" or signature.effect or signature.makes_glue):
+                copies[each["id"]] = f"again {each['id']}"
+                self.nodes.append(
+                    each | {"id": copied(each["id"]), "operands": [*map(copied, each["operands"])]}
+                )
+        self.roots += [copied(each) for each in self.roots if copied(each) != each]
 
     def shuffle(self):
         """Shuffle the nodes, keeping the effects in order."""

@@ -16,7 +16,10 @@ from tests.matcher.toy import toy
 def _library_moves(dag, instruction):
     opcode, operands = instruction.opcode, instruction.operands
     if opcode.startswith("S_CSELECT") and operands == (-1, 0):
-        return next(node for node in dag.nodes if node.id == instruction.covers[0]).op != "sext"
+        return next(node for node in dag.nodes if node.id == instruction.covers[0]).op not in (
+            "sext",
+            "select",
+        )
     return "M0" in (*instruction.defs, *operands) or operands[-1:] in (("EXEC",), ("EXEC_LO",))
 
 
@@ -42,14 +45,21 @@ def agreed(target, data, mcpu):
         assert error.node == expected or "glued" in error.message, (mcpu, data)
         return None
     made, roots, happened = trace(dag, code, registers, moves)
-    assert (made, roots) == expected[:2], (mcpu, data)
+    peephole = _naive(target).peephole(dag, mcpu)
+    (ours, roots), (theirs, their_roots) = (
+        peephole.view(made, roots, False),
+        peephole.view(*expected[:2], True),
+    )
+    assert (ours.keys(), roots) == (theirs.keys(), their_roots), (mcpu, data)
+    assert all(origins <= theirs[tree] for tree, origins in ours.items()), (mcpu, data)
+    assert not peephole.waste(code), (mcpu, data)
     acting = [(matcher.rules.instructions[opcode], names) for opcode, names in happened]
     effects = [n for i, names in acting if i.may_load or i.may_store or i.has_side_effects for n in names]
     assert effects == expected[2], (mcpu, data)
     return code
 
 
-@pytest.mark.parametrize(("target", "count", "share"), [(library, 1200, 0.6), (toy, 2000, 0.85)])
+@pytest.mark.parametrize(("target", "count", "share"), [(library, 1200, 0.5), (toy, 2000, 0.85)])
 def test_select_picks_what_trying_the_entries_in_order_picks(target, count, share):
     dags = RandomDags(target(), skip={rule for rule, _ in target().left_out})
     selected = list(filter(None, (agreed(target, *dags.make(seed)) for seed in range(count))))

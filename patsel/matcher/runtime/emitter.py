@@ -55,7 +55,7 @@ class Emitter:
 
     def emit(self, opcode: str, *operands: CodeOperand) -> str:
         """Appends an instruction. Returns its first def, or "" if it has none."""
-        count, implicit_defs, implicit_uses, _ = self._tables.layouts[opcode]
+        count, implicit_defs, implicit_uses = self._tables.layouts[opcode][:3]
         first, self._defs = self._defs, self._defs + count
         defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
         rule, name, covers = self._origin

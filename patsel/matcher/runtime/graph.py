@@ -97,6 +97,10 @@ class Graph:
         traits = self._tables.traits.get(opcode, _UNKNOWN)
         if len(operands) < traits.operands:
             raise Mistake(f"node `{name}` has too few operands")
+        if traits.commutes and operands[0].opcode in CONSTANTS:
+            first, second, *others = operands
+            if second.opcode not in CONSTANTS and second.type == first.type:
+                node.operands = [second, first, *others]
         divergent, last_effect = False, -1
         for operand in operands:
             operand.uses += 1

@@ -7,6 +7,7 @@ from patsel.dag.code import Code
 from patsel.dag.model import ASSERTIONS, CONSTANT, FLOAT_CONSTANT, QUIETING, SIGN_CHANGES
 from patsel.matcher.runtime.emitter import Emitter
 from patsel.matcher.runtime.graph import Graph
+from patsel.matcher.runtime.peephole import Peephole
 from patsel.matcher.runtime.tables import Stuck, Tables
 from patsel.matcher.runtime.vertex import NO_VERTEX, BinderOutputs, EmitFunction, Vertex, signed_bits
 
@@ -41,7 +42,8 @@ class Selector:
                     self.choose(node, -1, _forward, node.operands[:1])
                 elif not ((match := self.tables.matcher_for(node.opcode)) and match(self, node)):
                     raise Stuck(node, refusal=self._refusals.get(node, ""))
-        return Emitter(self.tables, self.graph, self).run()
+        code = Emitter(self.tables, self.graph, self).run()
+        return Peephole(self.tables, self.graph, self.answers).run(code)
 
     def unmet(self, node: Vertex, refusal: str) -> bool:
         """Records that a precondition failed at `node`, for the error message. Returns False."""

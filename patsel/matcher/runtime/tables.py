@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from patsel.dag.sources import Move, SourceOperand
 from patsel.dag.vocabulary import DagType
 from patsel.matcher.runtime.vertex import Vertex
 
@@ -20,6 +21,7 @@ class Traits(NamedTuple):
     makes_glue: bool = False
     passthrough: bool = False  # The node becomes an operand directly, with no instruction.
     divergent: bool | None = None  # None if the node's divergence follows from its operands.
+    commutes: bool = False  # A constant that is the first operand becomes the second.
 
 
 class InstructionInfo(NamedTuple):
@@ -27,6 +29,11 @@ class InstructionInfo(NamedTuple):
     implicit_defs: tuple[str, ...] = ()
     implicit_uses: tuple[str, ...] = ()
     accesses: bool = False  # It may load or store.
+    pure: bool = False  # With equal operands, and equal registers to read, it gives equal results.
+    barrier: bool = False  # It may change what later pure instructions compute.
+    copies: bool = False  # It is a move, or a copy of a register or its parts.
+    move: Move | None = None
+    sources: tuple[SourceOperand, ...] = ()
 
 
 class Tables(NamedTuple):
@@ -41,6 +48,10 @@ class Tables(NamedTuple):
     # Registers, such as M0, that an instruction may read although its rule doesn't set them. Each must then
     # hold its value on entry, or, for an access to a listed address space, the constant listed for it.
     settings: Mapping[str, Mapping[int, int]]
+    subregisters: Mapping[str, tuple[int, int]]  # The offset and the size of each index, in bits.
+    steady: frozenset[
+        str
+    ]  # The symbols that are no registers, and the registers that only a barrier changes.
 
 
 class Stuck(Exception):

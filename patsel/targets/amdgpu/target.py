@@ -16,10 +16,20 @@ from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
 from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.context import Machine
 from patsel.semantics.interfaces import BuiltInMeanings
+from patsel.semantics.isd.commutative import COMMUTATIVE
 from patsel.semantics.legality import Legality
 from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu import ballots, divergence, hint_predicates, lanes, physical, stand_ins, subtargets
+from patsel.targets.amdgpu import (
+    ballots,
+    divergence,
+    folding,
+    hint_predicates,
+    lanes,
+    physical,
+    stand_ins,
+    subtargets,
+)
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.floats import modes
 from patsel.targets.amdgpu.generic_opcodes import GENERIC_OPCODES
@@ -32,6 +42,10 @@ from patsel.targets.amdgpu.semantics import ANALYSES, AREAS, AMDGPUMeanings, AMD
 
 if TYPE_CHECKING:
     from patsel.dag.ir.target import IrTarget
+
+_COMMUTATIVE = {
+    f"AMDGPUISD::{name}" for name in ("MUL_I24", "MUL_U24", "MULHI_I24", "MULHI_U24", "FMUL_LEGACY")
+}
 
 
 class AMDGPU(Target):
@@ -117,6 +131,8 @@ class AMDGPU(Target):
             modes=modes.mode_answers(),
             preconditions=(Preconditions(self.rules, self.backend, next(iter(processors.values()))),),
             safeguards=(functools.partial(buffer_safeguards, self.rules),),
+            commutative=COMMUTATIVE | _COMMUTATIVE,
+            peepholes=folding.peepholes(self.rules),
         )
 
     @functools.cached_property
