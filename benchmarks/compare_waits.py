@@ -33,7 +33,8 @@ def compare_dags(mcpu: str, count: int, plant: bool) -> int:
     listings = [[asm.line(isa, op) for op in ops] for ops in blocks]
     wanted = llc_model.required(graphs, mcpu)
     found = [llc_model.differences(*each, mcpu) for each in zip(listings, wanted, strict=True)]
-    print(f"  atomic or volatile accesses: {sum(map(len, wanted))}")
+    ordered = sum(steps is not None for each in wanted for steps in each.values())
+    print(f"  fences, and atomic or volatile accesses: {ordered}")
     failed = _report("DAGs with weaker fences or cache bits than llc's", [weaker for weaker, _ in found])
     _report("DAGs with more cache bits", [stronger for _, stronger in found])
     failed += _report("DAGs to which llc adds a wait or a no-op", llc_passes.missing(isa, blocks))

@@ -1,4 +1,4 @@
-"""llc as the oracle for the memory model: it compiles the IR of a seeded DAG of loads, stores and atomics."""
+"""llc as the oracle for the memory model: it compiles the IR of a seeded DAG of accesses and fences."""
 
 import random
 import re
@@ -17,6 +17,8 @@ _UPDATES = {"atomic_swap": "xchg", **{f"atomic_load_{op}": op for op in ("add", 
 _FAILURE = {"release": "monotonic", "acq_rel": "acquire"}
 # Metadata that keeps llc from expanding an atomic into a loop: patsel's DAGs are already legal.
 _AS_IT_IS = ", !amdgpu.no.fine.grained.memory !0, !amdgpu.no.remote.memory !0, !noalias.addrspace !1"
+_FENCE_ORDERINGS = {4: "acquire", 5: "release", 6: "acq_rel", 7: "seq_cst"}
+_FENCE_SCOPES = ("singlethread", "", "agent", "workgroup", "wavefront")
 _WIDTHS = ("CU", "SE", "DEV", "SYS")
 
 
@@ -31,6 +33,10 @@ def random_dag(seed, mcpu):
 
     spaces = [FLAT, FLAT, GLOBAL, GLOBAL, GLOBAL, LOCAL, LOCAL, CONSTANT, PRIVATE]
     for _ in range(rng.randint(4, 10)):
+        if rng.random() < 0.15:
+            numbers = rng.choice([*_FENCE_ORDERINGS]), rng.randrange(len(_FENCE_SCOPES))
+            operands = [build.node("timm", value=number) for number in numbers]
+            build.node("atomic_fence", *operands, type=None)
         space = rng.choice(spaces + [REGION] * (mcpu not in ("gfx90a", "gfx1200")))
         kind = rng.choice({CONSTANT: ["load"], PRIVATE: ["load", "store"]}.get(space, [*ORDERINGS]))
         mem = {"addrspace": space, "volatile": rng.random() < 0.25}
@@ -52,6 +58,15 @@ def random_dag(seed, mcpu):
     return build.dag(*made)
 
 
+def _mark(name):
+    return f'call void asm sideeffect "; node {name}", "~{{memory}}"()'
+
+
+def _is_ordered(node):
+    mem = node.get("mem", {})
+    return node["op"] == "atomic_fence" or mem.get("volatile") or "ordering" in mem
+
+
 def _access(node, types):
     name, op, mem = node["id"], node["op"], node["mem"]
     *data, address = (
@@ -65,7 +80,7 @@ def _access(node, types):
     ordering, volatile = mem.get("ordering", ""), "volatile " * mem["volatile"]
     operands = [f"{pointer} %p{name}", *(f"{type} %{each}" for each in data)]
     tail = f" {scope}{ordering}, align {int(type[1:]) // 8}"
-    yield f'call void asm sideeffect "; node {name}", "~{{memory}}"()'
+    yield _mark(name)
     yield f"%p{name} = inttoptr {types[address]} %{address} to {pointer}"
     if op.endswith("load"):
         yield f"%{name} = load {'atomic ' * bool(ordering)}{volatile}{type}, {operands[0]}{tail}"
@@ -82,6 +97,7 @@ def _access(node, types):
 def _function(number, dag):
     """Return the DAG as an IR function. An inline-asm comment marks each access, and stops reordering."""
     types = {node["id"]: node.get("type") for node in dag["nodes"]}
+    values = {node["id"]: node.get("value") for node in dag["nodes"]}
     arguments, body = [], []
     for node in dag["nodes"]:
         name = node["id"]
@@ -89,14 +105,17 @@ def _function(number, dag):
             arguments.append(f"{node['type']} {'inreg ' * (not node['divergent'])}%{name}")
         elif node["op"] == "add":
             body.append(f"%{name} = add {node['type']} %{', %'.join(node['operands'])}")
-        else:
+        elif node["op"] == "atomic_fence":
+            ordering, scope = (values[each] for each in node["operands"])
+            body += [_mark(name), f'fence syncscope("{_FENCE_SCOPES[scope]}") {_FENCE_ORDERINGS[ordering]}']
+        elif node["op"] != "timm":
             body += _access(node, types)
     body += [f'call void asm sideeffect "", "v"({types[root]} %{root})' for root in dag["roots"]]
     return "\n".join([f"define void @f{number}({', '.join(arguments)}) {{", *body, "ret void", "}", ""])
 
 
 def required(dags, mcpu):
-    """Return, for each DAG, the `_steps` that llc emits for each volatile or atomic access.
+    """Return, for each DAG, the `_steps` that llc emits for each effect, or None for a plain access.
 
     SIInsertWaitcnts is skipped: it would drop the waits that the function's prologue makes redundant, and add
     waits for llc's own registers.
@@ -109,8 +128,8 @@ def required(dags, mcpu):
     for dag, lines in zip(dags, functions, strict=True):
         parts = (part.split("\n") for part in "\n".join(lines).split("; node ")[1:])
         by_node = {name: rest for name, *rest in parts}
-        ordered = [n for n in dag["nodes"] if "mem" in n and (n["mem"]["volatile"] or "ordering" in n["mem"])]
-        found.append({node["id"]: _steps(by_node[node["id"]]) for node in ordered})
+        effects = [node for node in dag["nodes"] if node["id"] in by_node]
+        found.append({n["id"]: _steps(by_node[n["id"]]) if _is_ordered(n) else None for n in effects})
     return found
 
 
@@ -161,9 +180,13 @@ def differences(lines, wanted, mcpu):
             zero = zero - _counters(line.text, mcpu)
     timeline.append((None, "end", zero))
     weaker, stronger = [], []
+    after = 0
     for node, steps in wanted.items():
         places = [index for index, (name, _, _) in enumerate(timeline) if name == node]
-        ours = [timeline[index] for index in [*places, places[-1] + 1]]
+        after = places[-1] + 1 if places else after  # A fence may be only waits.
+        if steps is None:
+            continue
+        ours = [timeline[index] for index in [*places, after]]
         if [_kind(text) for _, text, _ in ours[:-1]] != [_kind(text) for text, _ in steps[:-1]]:
             weaker.append((node, "cache controls", [text for text, _ in steps]))
             continue

@@ -35,6 +35,10 @@ def _stand_in(isa, op):
     name = op.real.pseudo
     if name.startswith("V_ALIGN"):
         return op._replace(real=isa.reals["V_BFI_B32_e64"])
+    if name.startswith("V_DIV_SCALE") and name.endswith("_e32"):
+        real = isa.reals[name.replace("_e32", "_e64")]
+        operands = {desc.name: 0 for desc in real.inputs} | op.operands | {"sdst": isa.vcc}
+        return op._replace(real=real, operands=operands)
     if name.startswith("S_LOAD") and name.endswith("_SGPR"):
         return op._replace(real=isa.reals[f"{name}_IMM"]).with_fields(offset=0)
     return op

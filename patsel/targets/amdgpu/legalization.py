@@ -11,7 +11,7 @@ from patsel.targets.amdgpu.conventions import KERNELS
 from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT
 
 _TYPES = frozenset(
-    [*"i1 i16 i32 i64 f16 f32 f64 v2i16 v2f16 v2i64 v2f64".split()]
+    [*["i1", "i16", "i32", "i64", "f16", "f32", "f64", "v2i16", "v2f16", "v2i64", "v2f64"]]
     + [f"v{count}{element}" for count in (2, 3, 4, 8, 16) for element in ("i32", "f32")]
 )
 # A byte of a word, or None for a zero.

@@ -9,9 +9,9 @@ from patsel.dag.assembly import Assembly, CannotAssemble, Line
 from patsel.dag.model import FloatMode
 from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu.asm.allocate import Allocator
+from patsel.targets.amdgpu.asm.allocate import Allocator, OutOfRegisters
 from patsel.targets.amdgpu.asm.check import check
-from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register, RegUnit, reads, reg_units, writes
+from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register, reg_units, special_live_ins
 from patsel.targets.amdgpu.asm.encode import encode
 from patsel.targets.amdgpu.asm.hazards import fix_hazards
 from patsel.targets.amdgpu.asm.isa import Isa, Real
@@ -39,7 +39,11 @@ def load_isa(read: ReadLibrary, processor: str, facts: Mapping[str, int]) -> Isa
 
 
 def assign(target: Target, isa: Isa, job: AssemblyJob) -> Program:
-    return Allocator(isa, Lowering(target, isa, job).run()).run()
+    try:
+        return Allocator(isa, Lowering(target, isa, job).block()).run()
+    except OutOfRegisters:
+        # Saving moves keeps values in registers for longer, and needs longer runs of free ones.
+        return Allocator(isa, Lowering(target, isa, job, reuse=False).block()).run(drop_moves=False)
 
 
 def synchronized(isa: Isa, program: Program) -> list[MachineInstr]:
@@ -56,12 +60,7 @@ def line(isa: Isa, op: MachineInstr) -> Line:
 
 def _live_ins(isa: Isa, program: Program) -> tuple[str, ...]:
     """The registers other than arguments that are read before being written, such as a work-item id."""
-    known = reg_units(program.arguments.values())
-    found: set[RegUnit] = set()
-    for op in program.ops:
-        found |= reads(isa, op) - known
-        known |= writes(isa, op)
-    found |= reg_units(program.roots.values()) - known
+    found = reg_units(program.inherited) | special_live_ins(isa, program.ops)
     return tuple(sorted(reg.lower() if isinstance(reg, str) else str(Register(*reg)) for reg in found))
 
 

@@ -1,56 +1,52 @@
-"""Emits real instructions, with the moves that make their operands legal.
+"""Emits real instructions, in the form and with the moves that make their operands legal most cheaply."""
 
-The only moves are `s_mov_b32`, `v_mov_b32` and `v_readfirstlane_b32`, into new registers. None of them
-writes SCC, VCC or M0, so one may stand between any two instructions.
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from patsel.dag.assembly import CannotAssemble, IllegalOperand
 from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm import code, sources
-from patsel.targets.amdgpu.asm.code import SPECIAL, MachineInstr, MachineOperand, Slice, Virtual, Words, vregs
+from patsel.targets.amdgpu.asm.code import (
+    SPECIAL,
+    MachineInstr,
+    MachineOperand,
+    Slice,
+    Virtual,
+    Words,
+    is_divergent,
+)
+from patsel.targets.amdgpu.asm.copies import Copies, Place, move
+from patsel.targets.amdgpu.asm.forms import forms
 from patsel.targets.amdgpu.asm.isa import Bank, Isa, Real, RealOperand
+from patsel.targets.amdgpu.asm.modifiers import scattered
 from patsel.targets.amdgpu.subtargets import GFX10
 
 # A string is a special register, and a number an immediate.
 BuilderInput = Words | str | int
 
 
-def move(
-    isa: Isa, to: MachineOperand, bank: Bank, word: MachineOperand, origin: Instruction | None
-) -> MachineInstr:
-    if bank == "v":
-        return MachineInstr(isa.reals["V_MOV_B32_e32"], {"vdst": to, "src0": word}, origin)
-    if isinstance(word, Slice) and word.bank == "v":
-        return MachineInstr(isa.reals["V_READFIRSTLANE_B32"], {"vdst": to, "src0": word}, origin)
-    return MachineInstr(isa.reals["S_MOV_B32"], {"sdst": to, "src0": word}, origin)
+class _Choice(NamedTuple):
+    """One way to give a source to an instruction."""
+
+    operand: MachineOperand  # If the value must be moved first, a register that stands for the copy.
+    place: Place | None = None
+    cost: int = 0
 
 
-def _is_divergent(value: object) -> bool:
-    words = value if isinstance(value, tuple) else ()
-    return any(isinstance(word, Slice) and word.bank == "v" and word.vreg.divergent for word in words)
+def _splits_a_value(picked: Sequence[_Choice]) -> bool:
+    """LLVM wants the first source of a division's scaling to be the same operand as one of the others."""
+    return len({each.operand for each in picked}) > len({each.place and each.place.value for each in picked})
 
 
 class Builder:
-    def __init__(self, isa: Isa) -> None:
+    def __init__(self, isa: Isa, reuse: bool = True) -> None:
         self.isa = isa
         self.ops: list[MachineInstr] = []
+        self.copies = Copies(isa, self.ops, reuse)
         self.origin: Instruction | None = None
         self.divergent = False  # Whether the DAG node being lowered is divergent.
-        self._copies: dict[tuple[Words, Bank, int], Slice] = {}
-        self._moved: set[Virtual] = set()
-
-    def finished(self, roots: Iterable[MachineOperand]) -> list[MachineInstr]:
-        """The code, without the copies that legalizing an operand later made unnecessary."""
-        needed = set(vregs(roots))
-        live = []
-        for op in reversed(self.ops):
-            written = set(vregs(op.operands[desc.name] for desc in op.real.outputs))
-            if written.isdisjoint(self._moved) or written <= needed:
-                needed.update(vregs(op.operands[desc.name] for desc in op.real.inputs))
-                live.append(op)
-        return live[::-1]
+        self.read_again: Mapping[Words, int] = {}  # How often later instructions read its operands.
 
     def new(self, bank: Bank, size: int, divergent: bool = False) -> Slice:
         return Slice(Virtual(bank, size, self.isa.alignment(bank, size), divergent), 0, size)
@@ -69,80 +65,120 @@ class Builder:
         if isinstance(given, int) or given == "SGPR_NULL":
             return code.constant(given if isinstance(given, int) else 0, size)
         if isinstance(given, str):
-            given = self._copy(SPECIAL[given][:size], "s").words
+            names = SPECIAL[given][:size]
+            copy = self.new("s", len(names)).words
+            self.ops += [move(self.isa, to, "s", n, self.origin) for to, n in zip(copy, names, strict=True)]
+            given = copy
         return code.resized(given, size)
 
-    def _copy(self, words: tuple[MachineOperand, ...], bank: Bank) -> Slice:
-        made = self.new(bank, len(words), _is_divergent(words))
-        self._moved.add(made.vreg)
-        self.ops += [
-            move(self.isa, to, bank, w, self.origin) for to, w in zip(made.words, words, strict=True)
-        ]
-        return made
+    def source(self, real: Real, desc: RealOperand, given: BuilderInput) -> Words:
+        """The words that `real` reads for this input."""
+        read = sources.extended(real, desc, given) if isinstance(given, int) else given
+        return self.value(read, self.isa.size(desc))
 
-    def placed(self, value: Words, bank: Bank, align: int) -> Slice:
-        """The value in consecutive, aligned registers of `bank`. It is copied only if necessary."""
-        first = value[0]
-        found = Slice(first.vreg, first.start, len(value)) if isinstance(first, Slice) else None
-        if not (found and found.bank == bank and found.words == value) or (
-            (found.start + (found.vreg.fixed or 0)) % align
-        ):
-            key = value, bank, align
-            found = self._copies.get(key) or self._copy(value, bank)
-            # Reusing a one-word copy would hold a register just to save one move.
-            if len(value) > 1:
-                self._copies[key] = found
-        found.vreg.align = max(found.vreg.align, align)
-        return found
+    def placed(self, value: Words, bank: Bank) -> Slice:
+        return self.copies.placed(Place(value, bank, self.isa.alignment(bank, len(value))), self.origin)
 
-    def scalar(self, value: Words, align: int, opcode: str, name: str) -> Slice:
-        if _is_divergent(value):
+    def check_uniform(self, value: Words, opcode: str, name: str) -> None:
+        if is_divergent(value):
             fault = "is divergent, but must be in scalar registers, which takes a loop over the lanes"
             raise IllegalOperand(opcode, name, fault, self.origin)
-        return self.placed(value, "s", align)
+
+    def compute(self, opcode: str, **inputs: BuilderInput) -> Words:
+        """Emit an instruction, and return its first result."""
+        return code.words_of(self.emit(self.real(opcode), inputs)[0])
 
     def emit(
-        self, real: Real, inputs: Mapping[str, BuilderInput], results: Sequence[Slice | str] = ()
+        self,
+        real: Real,
+        inputs: Mapping[str, BuilderInput],
+        results: Sequence[Slice | str] = (),
+        may_write_vcc: bool = False,
     ) -> list[Slice | str]:
-        """Emit `real`. The first outputs go to `results`, the rest to new registers. Unset fields are 0."""
-        op = MachineInstr(real, {}, self.origin)
-        for desc in real.inputs:
-            op.operands[desc.name] = self._operand(op, desc, inputs.get(desc.name, 0))
-        while too_many := sources.excess(self.isa, op):
-            desc, fault = too_many
-            if desc.banks == ("s",) and not isinstance(op.operands[desc.name], int):
-                raise op.breach(desc.name, fault)
-            value = self.value(inputs[desc.name], self.isa.size(desc))
-            op.operands[desc.name] = self._in(op, desc, value, desc.banks[0])
-        divergent = self.divergent or any(map(_is_divergent, inputs.values()))
-        made = [*results, *(self.new(p.banks[0], self.isa.size(p)) for p in real.outputs[len(results) :])]
-        for desc, result in zip(real.outputs, made, strict=True):
+        """Emit `real`. The first outputs go to `results`, the rest to new registers. Unset fields are 0.
+
+        With `may_write_vcc`, a carry may come back in VCC.
+        """
+        op, choices = self._cheapest(real, inputs, may_write_vcc)
+        for name, (operand, place, _) in choices.items():
+            if place and isinstance(operand, int):
+                self.copies.note_zero(place.value)
+            elif place:
+                if place.bank == "s":
+                    self.check_uniform(place.value, real.pseudo, name)
+                operand = self.copies.placed(place, self.origin)
+            op.operands[name] = operand
+        outputs = op.real.outputs
+        divergent = self.divergent or any(isinstance(v, tuple) and is_divergent(v) for v in inputs.values())
+        made = [*results, *(self.new(p.banks[0], self.isa.size(p)) for p in outputs[len(results) :])]
+        for desc, result in zip(outputs, made, strict=True):
             op.operands[desc.name] = result
             if isinstance(result, Slice):
                 result.vreg.divergent |= divergent
         self.ops.append(op)
-        return made
+        return made + [self.isa.vcc] * (len(real.outputs) - len(outputs))
 
-    def _in(self, op: MachineInstr, desc: RealOperand, value: Words, bank: Bank) -> Slice:
-        align = self.isa.alignment_in(op.real, desc, bank)
-        if bank == "s":
-            return self.scalar(value, align, op.real.pseudo, desc.name)
-        return self.placed(value, bank, align)
+    def _cheapest(
+        self, real: Real, inputs: Mapping[str, BuilderInput], may_write_vcc: bool
+    ) -> tuple[MachineInstr, dict[str, _Choice]]:
+        """The form, with its fields set, and the choice for each source."""
+        best: tuple[tuple[int, ...], MachineInstr, dict[str, _Choice]] | None = None
+        breach, copies = None, dict[Place, Slice]()
+        for form, given in forms(self.isa, real, inputs, may_write_vcc):
+            op = self._with_fields(form, given)
+            descs = {desc.name: desc for desc in form.inputs if desc.banks}
+            options = [self._choices(op, desc, given.get(name, 0), copies) for name, desc in descs.items()]
+            for picked in itertools.product(*options):
+                rank = self._rank(picked)
+                if best and rank >= best[0]:
+                    continue
+                choices = dict(zip(descs, picked, strict=True))
+                if form.pseudo.startswith("V_DIV_SCALE") and _splits_a_value(picked):
+                    continue
+                trial = op.with_fields(**{name: choice.operand for name, choice in choices.items()})
+                if too_many := sources.excess(self.isa, trial):
+                    breach = op.breach(too_many[0].name, too_many[1])
+                elif rank[0] == 0:
+                    return op, choices
+                else:
+                    best = rank, op, choices
+        if best:
+            return best[1:]
+        assert breach
+        raise breach
 
-    def _operand(self, op: MachineInstr, desc: RealOperand, given: BuilderInput) -> MachineOperand:
-        if not desc.banks:
+    def _rank(self, picked: Sequence[_Choice]) -> tuple[int, int, int]:
+        """Fewest moves first. A vector copy serves any later reader, but those registers are dearer."""
+        moves = {choice.place: choice.cost for choice in picked if choice.place and choice.cost}
+        vector = [place.value for place in moves if place.bank == "v"]
+        return sum(moves.values()), -sum(self.read_again.get(value, 0) for value in vector), len(vector)
+
+    def _with_fields(self, real: Real, inputs: Mapping[str, BuilderInput]) -> MachineInstr:
+        op = MachineInstr(real, {}, self.origin)
+        for desc in (desc for desc in real.inputs if not desc.banks):
+            given = inputs.get(desc.name, 0)
             if not isinstance(given, int):
                 raise op.breach(desc.name, "must be an immediate, but is a register")
-            return given
-        size = self.isa.size(desc)
-        if given == "SGPR_NULL" and desc.name == "soffset" and self.isa.level >= GFX10:
-            return "SGPR_NULL"
-        if isinstance(given, str) and given != "SGPR_NULL" and desc.constants and len(SPECIAL[given]) == size:
-            return given
-        value = self.value(sources.extended(op.real, desc, given) if isinstance(given, int) else given, size)
-        registers = [word for word in value if isinstance(word, Slice)]
-        number = sum(word << 32 * index for index, word in enumerate(value) if isinstance(word, int))
-        if not registers and sources.takes(self.isa, op, desc, number):
-            return number
-        scalar = registers and all(word.bank == "s" for word in registers) and "s" in desc.banks
-        return self._in(op, desc, value, "s" if scalar else desc.banks[0])
+            op.operands[desc.name] = given
+        return op
+
+    def _choices(
+        self, op: MachineInstr, desc: RealOperand, given: BuilderInput, copies: dict[Place, Slice]
+    ) -> list[_Choice]:
+        isa, found = self.isa, []
+        if given == "SGPR_NULL":
+            if desc.name == "soffset" and isa.level >= GFX10:
+                return [_Choice("SGPR_NULL")]
+        elif isinstance(given, str):
+            is_carry = given == isa.vcc and not desc.words
+            if is_carry or (desc.constants and len(SPECIAL[given]) == isa.size(desc)):
+                found.append(_Choice(given))
+        value = self.source(op.real, desc, given)
+        number = code.number_of(value)
+        if number is not None and sources.takes(isa, scattered(op), desc, number):
+            found.append(_Choice(number, Place(value, "s")))
+        for bank in desc.banks[:1] if code.in_vector(value) else sorted(desc.banks):
+            place = Place(value, bank, isa.alignment_in(op.real, desc, bank))
+            register = self.copies.existing(place) or copies.setdefault(place, self.new(bank, len(value)))
+            found.append(_Choice(register, place, self.copies.cost(place)))
+        return found

@@ -62,10 +62,14 @@ class Register(NamedTuple):
         )
 
 
+class Undefined:
+    """A word that may hold anything, so long as all its readers see the same."""
+
+
 # A string is one of `SPECIAL`. A constant in place of a register is unsigned.
 MachineOperand: TypeAlias = Slice | Register | str | int
 # A value is a tuple of 32-bit words, lowest first, so splitting and joining values needs no code.
-Word: TypeAlias = Slice | int
+Word: TypeAlias = Slice | int | Undefined
 Words: TypeAlias = tuple[Word, ...]
 
 
@@ -97,6 +101,7 @@ class Program(NamedTuple):
     ops: list[MachineInstr]
     roots: dict[str, MachineOperand]
     mode: FloatMode = FloatMode()
+    inherited: tuple[MachineOperand, ...] = ()  # The registers that are named by number, and live on entry.
 
 
 def bank_of(operand: MachineOperand) -> Bank | None:
@@ -129,8 +134,34 @@ def writes(isa: Isa, op: MachineInstr) -> set[RegUnit]:
     return reg_units(named + [isa.vcc] * ("VCC" in op.real.implicit_defs))
 
 
-def vregs(operands: Iterable[MachineOperand]) -> list[Virtual]:
-    return list(dict.fromkeys(operand.vreg for operand in operands if isinstance(operand, Slice)))
+def special_live_ins(isa: Isa, ops: Iterable[MachineInstr]) -> set[RegUnit]:
+    """The special registers that are read before they are written."""
+    found: set[RegUnit] = set()
+    known: set[RegUnit] = set()
+    for op in ops:
+        found |= {reg for reg in reads(isa, op) - known if isinstance(reg, str)}
+        known |= writes(isa, op)
+    return found
+
+
+def words_of(result: MachineOperand) -> Words:
+    assert isinstance(result, Slice)
+    return result.words
+
+
+def in_vector(value: Words) -> bool:
+    return any(isinstance(word, Slice) and word.bank == "v" for word in value)
+
+
+def is_divergent(value: Words) -> bool:
+    return any(isinstance(word, Slice) and word.bank == "v" and word.vreg.divergent for word in value)
+
+
+def number_of(value: Words) -> int | None:
+    """The value as a constant, with 0 for an undefined word. None if a word is in a register."""
+    if any(isinstance(word, Slice) for word in value):
+        return None
+    return sum(word << 32 * index for index, word in enumerate(value) if isinstance(word, int))
 
 
 def constant(value: int, size: int) -> Words:
@@ -138,5 +169,5 @@ def constant(value: int, size: int) -> Words:
 
 
 def resized(value: Words, size: int) -> Words:
-    """Truncate or pad to `size` words. Undefined words become 0, so that every use sees the same bits."""
+    """Truncate to `size` words, or pad with zeros."""
     return (value + (0,) * size)[:size]

@@ -1,4 +1,4 @@
-"""The cache bits, waits, write-backs and invalidates that give each access its ordering.
+"""The cache bits, waits, write-backs and invalidates that give each access and fence its ordering.
 
 This follows "Memory Model" in LLVM's AMDGPUUsage, for the default modes: a work-group may span
 both compute units of a WGP from gfx10 on, and isn't split on gfx90a. An ordering orders all address spaces.
@@ -10,7 +10,7 @@ from patsel.dag.assembly import CannotAssemble
 from patsel.dag.model import SCOPES, Memory
 from patsel.targets.amdgpu.asm.code import MachineInstr
 from patsel.targets.amdgpu.asm.counters import Drain, Traffic
-from patsel.targets.amdgpu.asm.isa import VMEM, Isa
+from patsel.targets.amdgpu.asm.isa import VMEM, Isa, Real, RealOperand
 from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, LOCAL, PRIVATE, REGION
 from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX11, GFX12
 
@@ -26,12 +26,23 @@ _GLC, _DLC = 1, 4
 _SCOPE_SHIFT = 3
 _SCOPE_FIELD = {_WORKGROUP: 1, _AGENT: 2, _SYSTEM: 3}
 
+# The pseudo has no encoding, and so no record among the real instructions.
+_FENCE_FIELDS = (RealOperand("ordering", "i32imm"), RealOperand("scope", "i32imm"))
+FENCE = Real(
+    "ATOMIC_FENCE", "", "cache", False, False, (), (), (), _FENCE_FIELDS, (), (), "", False, 0, b"", ()
+)
+# LLVM's numbers for them.
+_FENCE_ORDERINGS = dict(enumerate(("acquire", "release", "acq_rel", "seq_cst"), 4))
+FENCE_SCOPES = dict(enumerate(("singlethread", "system", "agent", "workgroup", "wavefront")))
+
 
 def apply_memory_model(isa: Isa, ops: Iterable[MachineInstr]) -> Iterator[MachineInstr | Drain]:
     for op in ops:
         real = op.real
         mem = op.origin.mem if op.origin and (real.loads or real.stores) else None
-        if mem and real.unit == "smem":
+        if real is FENCE:
+            yield from _fence(isa, op)
+        elif mem and real.unit == "smem":
             _check_scalar(op, mem)
             yield op
         elif mem and mem.ordering != "none":
@@ -44,11 +55,12 @@ def apply_memory_model(isa: Isa, ops: Iterable[MachineInstr]) -> Iterator[Machin
 
 
 def is_constant(mem: Memory) -> bool:
-    return mem.invariant or mem.addrspace in (CONSTANT, CONSTANT_32BIT)
+    """Whether no store can follow. `invariant` also marks a load that only no earlier store reaches."""
+    return mem.addrspace in (CONSTANT, CONSTANT_32BIT)
 
 
 def _check_scalar(op: MachineInstr, mem: Memory) -> None:
-    if mem.ordering != "none" or (mem.volatile and not is_constant(mem)):
+    if mem.ordering != "none" or (mem.volatile and not (mem.invariant or is_constant(mem))):
         kind = "volatile" if mem.ordering == "none" else "atomic"
         raise CannotAssemble(
             f"{op.real.pseudo} can't be {kind}: stores don't update the scalar cache", op.origin
@@ -86,19 +98,46 @@ def _volatile(isa: Isa, op: MachineInstr) -> MachineInstr:
     return _with_bits(op, load if op.real.loads else store)
 
 
+def _shares_cache(isa: Isa, scope: int) -> bool:
+    """On gfx9 a work-group shares one L1, which keeps its accesses in order."""
+    return scope < (_AGENT if isa.level == GFX9 else _WORKGROUP)
+
+
+def _earlier_accesses(isa: Isa, op: MachineInstr, scope: int) -> Iterator[Drain]:
+    if not _shares_cache(isa, scope):
+        yield _drain(op, *_LOADS, "store")
+    if scope >= _WORKGROUP:
+        yield _drain(op, "ds")
+
+
+def fence_kind(op: MachineInstr) -> tuple[str, str]:
+    """A fence's ordering and scope."""
+    for name, known in (("ordering", _FENCE_ORDERINGS), ("scope", FENCE_SCOPES)):
+        if op.field(name) not in known:
+            raise op.breach(name, f"is {op.field(name)}, but must be {min(known)} to {max(known)}")
+    return _FENCE_ORDERINGS[op.field("ordering")], FENCE_SCOPES[op.field("scope")]
+
+
+def _fence(isa: Isa, op: MachineInstr) -> Iterator[MachineInstr | Drain]:
+    """An acquire waits for stores too: the atomic that it pairs with may return nothing."""
+    ordering, name = fence_kind(op)
+    scope = SCOPES.index(name)
+    if ordering in _RELEASES:
+        yield from _write_back(isa, op, scope)
+    yield from _earlier_accesses(isa, op, scope)
+    if ordering in _ACQUIRES and not _shares_cache(isa, scope):
+        yield from _invalidate(isa, op, scope)
+
+
 def _atomic(isa: Isa, op: MachineInstr, mem: Memory) -> Iterator[MachineInstr | Drain]:
     real = op.real
     scope = min(SCOPES.index(mem.scope), _WIDEST.get(mem.addrspace, _SYSTEM))
-    # On gfx9 a work-group shares one L1, which keeps its accesses in order.
-    shares_cache = scope < (_AGENT if isa.level == GFX9 else _WORKGROUP)
+    shares_cache = _shares_cache(isa, scope)
     releases = real.stores and mem.ordering in _RELEASES
     if releases:
         yield from _write_back(isa, op, scope)
     if releases or mem.ordering == "seq_cst":
-        if not shares_cache:
-            yield _drain(op, *_LOADS, "store")
-        if scope >= _WORKGROUP:
-            yield _drain(op, "ds")
+        yield from _earlier_accesses(isa, op, scope)
     yield op if shares_cache else _coherent(isa, op, scope)
     if real.loads and mem.ordering in _ACQUIRES:
         if real.unit in VMEM and not shares_cache:

@@ -40,6 +40,7 @@ def _find(name: str) -> tuple[str, Uninterpreted] | None:
 
 
 def _node(opcode: str) -> NodeMeaning | None:
+    opcode = _PREFIX + "atomic_fence" if opcode == "ISD::ATOMIC_FENCE" else opcode
     name = opcode.removeprefix(_PREFIX)
     found = _VARIANTS.get(name) or (_find(name) if opcode.startswith(_PREFIX) else None)
     return partial(found[1].node, found[0]) if found else image.node(opcode)

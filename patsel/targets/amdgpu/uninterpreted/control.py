@@ -1,4 +1,4 @@
-"""Waits, messages, barriers, hardware registers, hints and exports."""
+"""Waits, messages, barriers, fences, hardware registers, hints and exports."""
 
 from patsel.semantics.context import ProofContext
 from patsel.targets.amdgpu.uninterpreted.operand_specs import M0, OperandSpec, field, register
@@ -38,6 +38,7 @@ OPERATIONS = {
     "s_sleep_var": Uninterpreted([register("src0", width=32)]),
     "s_(barrier|memtime|memrealtime|get_waveid_in_workgroup|dcache_(inv|wb)(_vol)?)": Uninterpreted([]),
     "buffer_wbinvl1(_sc|_vol)?|wave_barrier|asyncmark": Uninterpreted([]),
+    "atomic_fence": Uninterpreted([field("ordering", 32), field("scope", 32)]),
     "sched_barrier|iglp_opt": Uninterpreted([field("mask", 32)]),
     "sched_group_barrier": Uninterpreted([field(name, 32) for name in ("mask", "size", "syncid")]),
     "exp": Uninterpreted([*_EXPORTED, _DONE, _VALID, _COMPRESSED], masked=_enabled),
@@ -50,5 +51,5 @@ INSTRUCTIONS = {
     "(S_[GS]ETREG|S_SENDMSG_RTN)_B(32|64)": r"\1",
     "(S_BARRIER_SIGNAL)_IMM": r"\1",
     "(EXP|EXP_ROW)(_DONE)?": r"\1",
-    r"(S_\w+|BUFFER_WBINVL1\w*|\w+_BARRIER|IGLP_OPT|(?:WAIT_)?ASYNCMARK)": r"\1",
+    r"(S_\w+|BUFFER_WBINVL1\w*|\w+_BARRIER|ATOMIC_FENCE|IGLP_OPT|(?:WAIT_)?ASYNCMARK)": r"\1",
 }

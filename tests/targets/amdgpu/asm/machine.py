@@ -6,6 +6,8 @@ from collections import defaultdict
 from oracles.amdgpu.asm import assemblers
 from oracles.amdgpu.dags import BITS
 from oracles.amdgpu.reference import WINDOWS
+from patsel.diagnostics import Span
+from patsel.rules.model import Instruction, Operand
 from patsel.semantics.context import Machine
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate, Register
@@ -18,6 +20,20 @@ def _cells(operand):
     if isinstance(operand, str):
         return [f"{operand}_LO", f"{operand}_HI"] if operand in ("VCC", "EXEC") else [operand]
     return [(operand.bank, number) for number in operand.numbers]
+
+
+def described(real):
+    """Return the record of an instruction that no rule names, such as a short form."""
+
+    def operand(desc):
+        size = 32 * desc.words or 1
+        kind = (
+            "VS" if len(desc.banks) > 1 else "SReg" if "s" in desc.banks else "VGPR" if size == 32 else "VReg"
+        )
+        return Operand(desc.name, desc.record, f"{kind}_{size}" * bool(desc.banks))
+
+    outputs, inputs = (tuple(map(operand, each)) for each in (real.outputs, real.inputs))
+    return Instruction(real.pseudo, Span("", 0), outputs, inputs, real.implicit_defs, real.implicit_uses)
 
 
 class Wave:
@@ -50,7 +66,7 @@ class Wave:
         real, given = op.real, op.operands
         if real.pseudo == "V_READFIRSTLANE_B32":
             return self.write(given["vdst"], self.read(given["src0"]).read(32))
-        instruction = self.target.instructions[real.pseudo]
+        instruction = self.target.instructions.get(real.pseudo) or described(real)
         operands = [given[desc.name] for desc in instruction.inputs]
         operands = [
             Immediate(const(each, 64)) if isinstance(each, int) else self.read(each) for each in operands

@@ -67,7 +67,7 @@ def test_a_constant_that_the_bus_has_no_room_for_is_moved_once():
     wide = build.node("arg", type="i64", divergent=False)
     dag = build.dag(build.node("setcc", wide, build.imm(1 << 40, "i64"), "SETULT", type="i1"))
     mnemonics = [op.real.mnemonic for op in assemblers.assigned(dag, "gfx900").ops]
-    assert mnemonics == [*["s_mov_b32"] * 2, *["v_mov_b32_e32"] * 2, "v_cmp_lt_u64_e64"]
+    assert mnemonics == [*["v_mov_b32_e32"] * 2, "v_cmp_lt_u64_e64"]
 
 
 @pytest.mark.parametrize(("mcpu", "divergent"), [("gfx900", True), ("gfx1200", False)])

@@ -138,10 +138,11 @@ def _scalar_load(mem):
     return _op("gfx1030", "S_LOAD_DWORD_IMM", mem, sdst=Register("s", 2), sbase=Register("s", 0, 2))
 
 
+@pytest.mark.parametrize("invariant", [False, True])
 @pytest.mark.parametrize(("space", "waits"), [(1, True), (4, False)])
-def test_a_store_waits_for_a_scalar_load_of_memory_that_may_change(space, waits):
+def test_a_store_waits_for_a_scalar_load_of_memory_that_may_change(space, waits, invariant):
     store = _op("gfx1030", "GLOBAL_STORE_DWORD", vaddr=Register("v", 0, 2), vdata=Register("v", 2))
-    found = _finished("gfx1030", _scalar_load(Memory(space, 4, "i32")), store)
+    found = _finished("gfx1030", _scalar_load(Memory(space, 4, "i32", invariant=invariant)), store)
     assert (found[1] == "s_waitcnt lgkmcnt(0)") == waits
 
 

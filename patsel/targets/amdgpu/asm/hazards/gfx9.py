@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.dag.code import Instruction
-from patsel.targets.amdgpu.asm.builder import move
 from patsel.targets.amdgpu.asm.code import (
     SPECIAL,
     MachineInstr,
@@ -14,6 +13,7 @@ from patsel.targets.amdgpu.asm.code import (
     reg_units,
     writes,
 )
+from patsel.targets.amdgpu.asm.copies import move
 from patsel.targets.amdgpu.asm.isa import VALU, VMEM, Isa
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
 

@@ -1,0 +1,4 @@
+// A fence has no encoding. The pass that gives atomics their ordering expands it to waits and cache controls.
+
+let hasSideEffects = true in
+def ATOMIC_FENCE : GCNInstruction<(outs), (ins i32imm:$ordering, i32imm:$scope)>;
