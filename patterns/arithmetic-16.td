@@ -69,3 +69,11 @@ defm UMax16 : Gfx9Half<umax, "MAX_U16">;
 
 def ByteSwap16 : GCNPat<(bswap i16:$a), (V_PERM_B32_e64 (i32 0), $a, (S_MOV_B32 (i32 0x0c0c0001)))>;
 def ByteSwap16Pair : GCNPat<(bswap v2i16:$a), (V_PERM_B32_e64 (i32 0), $a, (S_MOV_B32 (i32 0x02030001)))>;
+
+// A uniform shift to the left needs no extension, and one to the right needs only that of its value.
+foreach amount = [i16, i32] in
+let AddedComplexity = 1 in {
+  def Shl16Uniform_ # amount : GCNPat<(i16 (UniformBinFrag<shl> i16:$a, amount:$b)), (S_LSHL_B32 $a, $b)>;
+  def Srl16Uniform_ # amount : GCNPat<(i16 (UniformBinFrag<srl> i16:$a, amount:$b)), (S_LSHR_B32 (S_AND_B32 (i32 0xffff), $a), $b)>;
+  def Sra16Uniform_ # amount : GCNPat<(i16 (UniformBinFrag<sra> i16:$a, amount:$b)), (S_ASHR_I32 (S_SEXT_I32_I16 $a), $b)>;
+}

@@ -50,10 +50,14 @@ def BfeSignedUniform : BfeUniform<AMDGPUbfe_i32, S_BFE_I32>;
 def sext_byte : PatFrag<(ops node:$a), (sext_inreg $a, i8)>;
 def BfeByteOffset : ImmLeaf<i32, [{ return Imm >= 0 && Imm <= 24; }]>;
 
-// For a byte, that operand is one literal.
-foreach offset = [8, 16] in
-  def BfeMaskUniform # offset : GCNPat<(UniformBinFrag<and> (srl_oneuse i32:$x, (i32 offset)), (i32 255)),
-                                       (S_BFE_U32 $x, (i32 !or(0x80000, offset)))>;
+// For a constant field, that operand is one literal.
+def BfeField : SDNodeXForm<and, [{
+  const unsigned First = isa<ConstantSDNode>(N->getOperand(0)) ? 1 : 0;
+  const uint32_t Mask = N->getConstantOperandVal(1 - First), Offset = N->getOperand(First)->getConstantOperandVal(1);
+  return CurDAG->getTargetConstant(llvm::popcount(Mask) << 16 | (Offset & 31), SDLoc(N), MVT::i32);
+}]>;
+def BfeMaskUniform : GCNPat<(UniformBinFrag<and>:$whole (srl_oneuse i32:$x, (i32 imm)), BfeMaskBelow32),
+                            (S_BFE_U32 $x, (i32 (BfeField $whole)))>;
 foreach offset = [8, 16] in
   def BfeSignedByteUniform # offset : GCNPat<(UniformUnaryFrag<sext_byte> (srl_oneuse i32:$x, (i32 offset))),
                                              (S_BFE_I32 $x, (i32 !or(0x80000, offset)))>;

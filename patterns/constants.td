@@ -1,10 +1,6 @@
 // Constants, and values that cost nothing.
 include "AMDGPU.td"
 
-def FloatBits32 : SDNodeXForm<fpimm, [{
-  return CurDAG->getTargetConstant(N->getValueAPF().bitcastToAPInt().getZExtValue(), SDLoc(N), MVT::i32);
-}]>;
-
 // The 32 bits of a 64-bit constant from bit `shift` up.
 class ConstantWord<SDNode constant, string value, int shift> : SDNodeXForm<constant,
   "return CurDAG->getTargetConstant(uint32_t(" # value # ".getZExtValue() >> " # shift # "), SDLoc(N), MVT::i32);">;

@@ -41,3 +41,13 @@ foreach type = [f16, v2f16] in {
 }
 
 def NegatedMagnitude : GCNPat<(f32 (DivergentUnaryFrag<fneg> (fabs f32:$a))), (V_OR_B32_e64 (SignBit), $a)>;
+
+// The sign moves between bit 15 and bit 31.
+foreach type = [f32, f64] in {
+  defvar sign = (i32 (V_LSHLREV_B32_e64 (i32 16), $sign));
+  def CopySign_f16_from_ # type : GCNPat<(f16 (fcopysign f16:$a, type:$sign)), (V_BFI_B32_e64 (S_MOV_B32 (i32 0x7fff)), $a,
+    (i32 (V_LSHRREV_B32_e64 (i32 16), !if(!eq(type, f32), (f32 $sign), (HighHalf $sign)))))>;
+  def CopySign_ # type # _from_f16 : GCNPat<(type (fcopysign type:$a, f16:$sign)),
+    !if(!eq(type, f32), (MergeSignVector $a, sign),
+                        (REG_SEQUENCE VReg_64, (LowHalf $a), sub0, (MergeSignVector (HighHalf $a), sign), sub1))>;
+}

@@ -33,6 +33,13 @@ foreach count = [2, 3, 4, 8, 16] in {
   defm BuildDivergent_v # count # element : BuildVector<element, count, "VReg_", WhenDivergent>;
 }
 
+class BuildPairs<ValueType element, SDPatternOperator op, RegisterClass quad>
+    : GCNPat<(!cast<ValueType>("v2" # element) (op element:$a, element:$b)), (REG_SEQUENCE quad, $a, sub0_sub1, $b, sub2_sub3)>;
+foreach element = [i64, f64] in {
+  def BuildUniform_v2 # element : BuildPairs<element, UniformBinFrag<build_vector>, SReg_128>;
+  def BuildDivergent_v2 # element : BuildPairs<element, DivergentBinFrag<build_vector>, VReg_128>;
+}
+
 // The halves of a word. The upper half of a 16-bit value's register may hold anything.
 foreach element = [i16, f16] in {
   defvar pair = !cast<ValueType>("v2" # element);
@@ -55,6 +62,12 @@ foreach element = [i16, f16] in {
   def PackDivergentHL_ # pair : GCNPat<(pair (divergent upperA, element:$b)), (V_ALIGNBIT_B32_e64 $b, $a, (i32 16))>;
   def PackDivergentHH_ # pair : GCNPat<(pair (divergent upperA, upperB)),
                                        (V_PERM_B32_e64 $b, $a, (S_MOV_B32 (i32 0x07060302)))>;
+  def InsertUniform_ # pair # _0 : GCNPat<(UniformTernaryFrag<insertelt> pair:$v, element:$e, (i32 0)), (S_PACK_LH_B32_B16 $e, $v)>;
+  def InsertUniform_ # pair # _1 : GCNPat<(UniformTernaryFrag<insertelt> pair:$v, element:$e, (i32 1)), (S_PACK_LL_B32_B16 $v, $e)>;
+  def InsertDivergent_ # pair # _0 : GCNPat<(DivergentTernaryFrag<insertelt> pair:$v, element:$e, (i32 0)),
+                                            (V_BFI_B32_e64 (S_MOV_B32 (i32 0xffff)), $e, $v)>;
+  def InsertDivergent_ # pair # _1 : GCNPat<(DivergentTernaryFrag<insertelt> pair:$v, element:$e, (i32 1)),
+                                            (V_PERM_B32_e64 $e, $v, (S_MOV_B32 (i32 0x05040100)))>;
   let AddedComplexity = 20 in
   def PackLow_ # pair : GCNPat<(pair (build_vector element:$a, (element (undef_or_poison)))), (COPY $a)>;
 }

@@ -68,12 +68,6 @@ let SubtargetPredicate = isGFX8GFX9GFX10GFX11, OtherPredicates = [IEEEModeEnable
   def F64MaxLike : FloatBinary<fmaxnum_like, f64, V_MAX_F64_e64>;
 }
 
-class OfThreeFloats<SDPatternOperator op, Instruction inst>
-    : GCNPat<(f32 (DivergentBinFrag<op> (HasOneUseBinOp<op> (f32 (VOP3Mods f32:$a, i32:$am)), (f32 (VOP3Mods f32:$b, i32:$bm))),
-                                        (f32 (VOP3Mods f32:$c, i32:$cm)))), (inst $am, $a, $bm, $b, $cm, $c)>;
-def F32MinOfThree : OfThreeFloats<fminnum, V_MIN3_F32_e64>;
-def F32MaxOfThree : OfThreeFloats<fmaxnum, V_MAX3_F32_e64>;
-
 def F32MultiplyLegacy : FloatBinary<AMDGPUfmul_legacy, f32, V_MUL_LEGACY_F32_e64>;
 def F32Min3 : FloatTernary<AMDGPUfmin3, f32, V_MIN3_F32_e64>;
 def F32Max3 : FloatTernary<AMDGPUfmax3, f32, V_MAX3_F32_e64>;

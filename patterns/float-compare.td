@@ -1,4 +1,4 @@
-// Float compares and class tests, into a lane mask. gfx12 compares uniform f32 values into SCC.
+// Float compares and class tests, into a lane mask. gfx12 compares uniform f32 and f16 values into SCC.
 include "AMDGPU.td"
 
 multiclass FloatCompare<PatFrags condition, string relation> {
@@ -11,8 +11,9 @@ multiclass FloatCompare<PatFrags condition, string relation> {
                               (InForm<form, "CMP_" # relation # "_F16">.Op $am, $a, $bm, $b)>;
   // The added complexity outranks the rule above, whose source modifiers give that a high one.
   let SubtargetPredicate = HasSALUFloatInsts, AddedComplexity = 100 in
-  def Uniform : GCNPat<(i1 (UniformTernaryFrag<setcc> f32:$a, f32:$b, condition)),
-                       (!cast<Instruction>("S_CMP_" # relation # "_F32") $a, $b)>;
+  foreach type = [f32, f16] in
+    def Uniform # !if(!eq(type, f16), "_f16", "") : GCNPat<(i1 (UniformTernaryFrag<setcc> type:$a, type:$b, condition)),
+      (!cast<Instruction>("S_CMP_" # relation # "_F" # type.Size) $a, $b)>;
 }
 
 defm Ordered : FloatCompare<COND_O, "O">;

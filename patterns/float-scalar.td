@@ -1,10 +1,10 @@
-// Uniform f32 arithmetic and conversions, which gfx12 does on the scalar ALU.
+// Uniform f32 and f16 arithmetic and conversions, which gfx12 does on the scalar ALU.
 include "AMDGPU.td"
 
 class ScalarUnary<SDPatternOperator op, Instruction inst, ValueType to = f32, ValueType from = f32>
     : GCNPat<(to (UniformUnaryFrag<op> from:$a)), (inst $a)>;
-class ScalarBinary<SDPatternOperator op, Instruction inst>
-    : GCNPat<(f32 (UniformBinFrag<op> f32:$a, f32:$b)), (inst $a, $b)>;
+class ScalarBinary<SDPatternOperator op, Instruction inst, ValueType type = f32>
+    : GCNPat<(type (UniformBinFrag<op> type:$a, type:$b)), (inst $a, $b)>;
 
 // The added complexity outranks the vector rules, whose source modifiers give them a high one.
 let SubtargetPredicate = HasSALUFloatInsts, AddedComplexity = 100 in {
@@ -27,4 +27,14 @@ let SubtargetPredicate = HasSALUFloatInsts, AddedComplexity = 100 in {
   def UnsignedToF32Uniform : ScalarUnary<uint_to_fp, S_CVT_F32_U32, f32, i32>;
   def ExtendF16Uniform : ScalarUnary<fpextend, S_CVT_F32_F16, f32, f16>;
   def NarrowF32Uniform : ScalarUnary<fpround, S_CVT_F16_F32, f16>;
+
+  foreach row = [["fminimumnum", "MIN"], ["fmaximumnum", "MAX"], ["fminimum", "MINIMUM"], ["fmaximum", "MAXIMUM"]] in
+  foreach type = [f32, f16] in
+    def "" # row[0] # Uniform_ # type
+        : ScalarBinary<!cast<SDNode>(row[0]), !cast<Instruction>("S_" # row[1] # "_F" # type.Size), type>;
+  foreach row = [["fadd", "ADD"], ["fsub", "SUB"], ["fmul", "MUL"], ["fminnum", "MIN"], ["fmaxnum", "MAX"]] in
+    def "" # row[0] # Uniform_f16 : ScalarBinary<!cast<SDNode>(row[0]), !cast<Instruction>("S_" # row[1] # "_F16"), f16>;
+  foreach row = [["ffloor", "FLOOR"], ["fceil", "CEIL"], ["ftrunc", "TRUNC"], ["froundeven", "RNDNE"], ["frint", "RNDNE"]] in
+    def "" # row[0] # Uniform_f16 : ScalarUnary<!cast<SDNode>(row[0]), !cast<Instruction>("S_" # row[1] # "_F16"), f16, f16>;
+  def F16FmaUniform : GCNPat<(f16 (UniformTernaryFrag<fma> f16:$a, f16:$b, f16:$c)), (S_FMAC_F16 $a, $b, $c)>;
 }

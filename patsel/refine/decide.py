@@ -179,8 +179,8 @@ class _Decision:
 
     def _sure_samples(self, wrong: Term, sure: Term) -> Iterator[Inputs]:
         program = Program([sure])
-        tried = samples(wrong, program.variables, _SAMPLES, self._goal.allowed)
-        return (inputs for inputs in tried if program.run(inputs)[0])
+        tried = list(samples(wrong, program.variables, _SAMPLES, self._goal.allowed))
+        return itertools.compress(tried, program.run_all(tried)[0])
 
     def _untainted(self) -> Inputs | None:
         """Inputs that fail whatever the wide opaque values are, with the opaque bits all 0 or all 1."""

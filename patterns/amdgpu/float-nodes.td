@@ -17,7 +17,7 @@ foreach name = ["fmin3", "fmax3", "fmed3"] in
 foreach name = ["fexp", "flog", "flog10"] in
   def "" # name : SDNode<"ISD::" # !toupper(name), SDTFPUnaryOp>;
 // A fraction from 0.5 up to 1, and the power of two that scales it.
-def ffrexp : SDNode<"ISD::FFREXP", SDTypeProfile<2, 1, [SDTCisFP<0>, SDTCisInt<1>, SDTCisSameAs<0, 2>]>>;
+def ffrexp : SDNode<"ISD::FFREXP", SDTypeProfile<2, 1, [SDTCisFP<0>, SDTCisVT<1, i32>, SDTCisSameAs<0, 2>]>>;
 
 defvar FunctionMode = "MF->getInfo<SIMachineFunctionInfo>()->getMode()";
 def IEEEModeEnabled : Predicate<FunctionMode # ".IEEE">;

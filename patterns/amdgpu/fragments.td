@@ -38,3 +38,7 @@ def srl_16 : PatFrag<(ops node:$a), (srl_oneuse $a, (i32 16))>;
 // The halves of a 64-bit value, in a result.
 def LowHalf : OutPatFrag<(ops node:$a), (i32 (EXTRACT_SUBREG $a, sub0))>;
 def HighHalf : OutPatFrag<(ops node:$a), (i32 (EXTRACT_SUBREG $a, sub1))>;
+
+def FloatBits32 : SDNodeXForm<fpimm, [{
+  return CurDAG->getTargetConstant(N->getValueAPF().bitcastToAPInt().getZExtValue(), SDLoc(N), MVT::i32);
+}]>;

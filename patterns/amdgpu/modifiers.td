@@ -49,3 +49,15 @@ foreach element = [i16, f16] in {
   def VOP3PMods_ # pair # _Splat : ComplexAlternative<(pair (build_vector element:$x, element:$x)), (VOP3PMods $x, 0)>;
   def VOP3PMods_ # pair # _Plain : ComplexAlternative<(pair pair:$x), (VOP3PMods $x, 8)>;
 }
+
+// An f32, or with modifier 8 the extension of an f16, which modifier 4 takes from the upper half.
+def VOP3PMadMixMods : ComplexPattern<untyped, 2, "SelectVOP3PMadMixMods">;
+def VOP3PMadMixModsExt : ComplexPattern<untyped, 2, "SelectVOP3PMadMixModsExt">;
+
+foreach pattern = [VOP3PMadMixMods, VOP3PMadMixModsExt] in
+foreach upper = [4, 0] in {
+  defvar half = !if(upper, (f16 (extractelt v2f16:$x, (i32 1))), (f16 f16:$x));
+  def "" # pattern # _Neg # upper : ComplexAlternative<(f32 (fneg (fpextend half))), (pattern $x, !add(9, upper))>;
+  def "" # pattern # _Half # upper : ComplexAlternative<(f32 (fpextend half)), (pattern $x, !add(8, upper))>;
+}
+defm VOP3PMadMixMods_f32 : SignModifiers<VOP3PMadMixMods, f32, false>;

@@ -39,9 +39,7 @@ def literal(desc: RealOperand, value: int) -> int | None:
             return value if value < 1 << 31 else None  # Either extension gives these.
         case "IMM_V2INT16" if value in INLINE_FLOATS[32]:
             return None  # The assembler would make it inline, and the manuals don't say what that reads.
-        case "INLINE_INT32":
-            return None
-    return value & mask(_bits(desc))
+    return value & mask(_bits(desc)) if desc.constants.startswith("IMM_") else None
 
 
 def extended(real: Real, desc: RealOperand, immediate: int) -> int:
