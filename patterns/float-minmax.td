@@ -46,10 +46,10 @@ foreach row = [["fmin", "MIN"], ["fmax", "MAX"]] in {
                                              InForm<form, "CMP_U_F16">.Op>;
 }
 
-// The added complexity outranks the rules of two, whose source modifiers give them a high one.
 class OfThreeFloats<SDNode outer, SDNode inner, ValueType type, Instruction inst>
-    : GCNPat<(type (DivergentBinFrag<outer> (HasOneUseBinOp<inner> type:$a, type:$b), type:$c)), (inst 0, $a, 0, $b, 0, $c)> {
-  let AddedComplexity = !if(!eq(outer, inner), 21, 20);
+    : GCNPat<(type (DivergentBinFrag<outer> (HasOneUseBinOp<inner> (type (VOP3Mods type:$a, i32:$am)), (type (VOP3Mods type:$b, i32:$bm))),
+                                            (type (VOP3Mods type:$c, i32:$cm)))), (inst $am, $a, $bm, $b, $cm, $c)> {
+  let AddedComplexity = !eq(outer, inner);
 }
 
 // A clamp between two numbers. Like the median, it gives the lower for a NaN. The median can't tell -0 from an
@@ -70,9 +70,10 @@ class FloatClamp<ValueType type> : PatFrag<(ops node:$a, node:$low, node:$high),
 multiclass ThreeFloats<ValueType type, string suffix> {
   def MinOfThree : OfThreeFloats<fminnum, fminnum, type, !cast<Instruction>("V_MIN3" # suffix)>;
   def MaxOfThree : OfThreeFloats<fmaxnum, fmaxnum, type, !cast<Instruction>("V_MAX3" # suffix)>;
+  // The added complexity outranks the rules whose source modifiers give them a high one.
   let AddedComplexity = 30 in
-  def Between : GCNPat<(FloatClamp<type> type:$a, (type fpimm:$low), (type fpimm:$high)),
-    (!cast<Instruction>("V_MED3" # suffix) 0, $a, 0, (S_MOV_B32 (i32 (FloatBits32 $low))), 0, (S_MOV_B32 (i32 (FloatBits32 $high))))>;
+  def Between : GCNPat<(FloatClamp<type> (type (VOP3Mods type:$a, i32:$am)), (type fpimm:$low), (type fpimm:$high)),
+    (!cast<Instruction>("V_MED3" # suffix) $am, $a, 0, (S_MOV_B32 (i32 (FloatBits32 $low))), 0, (S_MOV_B32 (i32 (FloatBits32 $high))))>;
 }
 defm F32 : ThreeFloats<f32, "_F32_e64">;
 foreach form = HalfForms in
@@ -82,6 +83,4 @@ foreach form = HalfForms in
 let SubtargetPredicate = isGFX11Plus in {
   def F32MinMax : OfThreeFloats<fmaxnum, fminnum, f32, V_MINMAX_F32_e64>;
   def F32MaxMin : OfThreeFloats<fminnum, fmaxnum, f32, V_MAXMIN_F32_e64>;
-  def F16MinMax : OfThreeFloats<fmaxnum, fminnum, f16, V_MINMAX_F16_fake16_e64>;
-  def F16MaxMin : OfThreeFloats<fminnum, fmaxnum, f16, V_MAXMIN_F16_fake16_e64>;
 }

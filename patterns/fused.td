@@ -7,9 +7,9 @@ class Fused<SDPatternOperator outer, SDPatternOperator inner, Instruction inst, 
   let AddedComplexity = rank;
 }
 
-def ShiftAdd : Fused<add, shl, V_LSHL_ADD_U32_e64, -2>;
-def XorAdd : Fused<add, xor, V_XAD_U32_e64, -3>;
-def Add3 : Fused<add, add, V_ADD3_U32_e64, -4>;
+def ShiftAdd : Fused<add, shl, V_LSHL_ADD_U32_e64, -1>;
+def XorAdd : Fused<add, xor, V_XAD_U32_e64, -2>;
+def Add3 : Fused<add, add, V_ADD3_U32_e64, -3>;
 def AddShift : Fused<shl, add, V_ADD_LSHL_U32_e64, -1>;
 def ShiftOr : Fused<or, shl, V_LSHL_OR_B32_e64, -1>;
 def AndOr : Fused<or, and, V_AND_OR_B32_e64, -2>;
@@ -22,7 +22,7 @@ def XnorDivergent : GCNPat<(i32 (DivergentUnaryFrag<not> (xor_oneuse i32:$a, i32
 def AndNotDivergent : GCNPat<(i32 (DivergentBinFrag<and> i32:$a, (not_oneuse i32:$b))), (V_BFI_B32_e64 $b, (i32 0), $a)>;
 def OrNotDivergent : GCNPat<(i32 (DivergentBinFrag<or> i32:$a, (not_oneuse i32:$b))), (V_BFI_B32_e64 $b, $a, (i32 -1))>;
 def PopulationAdd : GCNPat<(DivergentBinFrag<add> (i32 (HasOneUseUnaryOp<ctpop> i32:$a)), i32:$b),
-                           (V_BCNT_U32_B32_e64 $a, $b)> { let AddedComplexity = -1; }
+                           (V_BCNT_U32_B32_e64 $a, $b)> { let AddedComplexity = 1; }
 
 foreach count = 1...4 in
   let AddedComplexity = count in

@@ -10,7 +10,7 @@ multiclass Multiply24<string sign, Instruction low, Instruction high, Instructio
   def Mul24High : GCNPat<(i32 (highProduct i32:$a, i32:$b)), (high $a, $b)>;
   def Mul24Wide : GCNPat<(i64 (product i32:$a, i32:$b)), (REG_SEQUENCE VReg_64, (low $a, $b), sub0, (high $a, $b), sub1)>;
   // In the sum of a signed and an unsigned product, the unsigned one is folded.
-  let AddedComplexity = !eq(sign, "u") in
+  let AddedComplexity = !if(!eq(sign, "u"), 6, 5) in
   def Mad24 : GCNPat<(i32 (add (HasOneUseBinOp<product> i32:$a, i32:$b), i32:$c)), (mad $a, $b, $c)>;
   def Mad24Node : GCNPat<(i32 (fused i32:$a, i32:$b, i32:$c)), (mad $a, $b, $c)>;
 }
@@ -31,5 +31,5 @@ multiclass NarrowProduct<string fits, Instruction low, Instruction mad, int rank
 }
 
 defm NarrowUnsigned : NarrowProduct<"CurDAG->computeKnownBits(X).countMaxActiveBits() <= 24",
-                                    V_MUL_U32_U24_e64, V_MAD_U32_U24_e64, 3>;
-defm NarrowSigned : NarrowProduct<"CurDAG->ComputeNumSignBits(X) > 8", V_MUL_I32_I24_e64, V_MAD_I32_I24_e64, 2>;
+                                    V_MUL_U32_U24_e64, V_MAD_U32_U24_e64, 10>;
+defm NarrowSigned : NarrowProduct<"CurDAG->ComputeNumSignBits(X) > 8", V_MUL_I32_I24_e64, V_MAD_I32_I24_e64, 9>;

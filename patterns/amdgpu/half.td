@@ -67,9 +67,6 @@ let SubtargetPredicate = isGFX9GFX10 in
 def V_CMP_CLASS_F16_e64 : FloatVALU<ResultMask, [f16], (ins VSrc_b32:$src1)>;
 let SubtargetPredicate = isGFX11Plus in
 def V_CMP_CLASS_F16_fake16_e64 : FloatVALU<ResultMask, [f16], (ins Int32InputMods:$src1_modifiers, VSrc_b16:$src1)>;
-let SubtargetPredicate = isGFX11Plus in
-foreach name = ["MINMAX", "MAXMIN"] in
-  def V_ # name # _F16_fake16_e64 : FloatVALU<Result32, [f16, f16, f16], PicksHalves>;
 let SubtargetPredicate = isGFX12Plus in
 foreach name = ["MINIMUM", "MAXIMUM"] in
   def V_ # name # _F16_fake16_e64 : FloatVALU<Result32, [f16, f16], PicksHalves>;

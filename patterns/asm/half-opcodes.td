@@ -76,8 +76,6 @@ defvar HalfVOP3Ops = [
   Op<"MED3_F16", [0x1fa, 0x1fa, 0x357, 0x24f, 0x232], [From<12, "med3_num_f16">]>,
   Op<"MED3_I16", [0x1fb, 0x1fb, 0x358, 0x250, 0x250]>,
   Op<"MED3_U16", [0x1fc, 0x1fc, 0x359, 0x251, 0x251]>,
-  Op<"MINMAX_F16", [-1, -1, -1, 0x261, 0x26a], [From<12, "minmax_num_f16">]>,
-  Op<"MAXMIN_F16", [-1, -1, -1, 0x260, 0x26b], [From<12, "maxmin_num_f16">]>,
 ];
 
 defvar PackedOps = [
