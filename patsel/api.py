@@ -43,12 +43,14 @@ if TYPE_CHECKING:
     from patsel.dag.expr.fragments import Fragment
     from patsel.dag.expr.read import ExpressionScope
     from patsel.dag.ir.read import IrFile
+    from patsel.dag.machine_ir import MachineFunction
     from patsel.matcher import Matcher
     from patsel.matcher.explanation import Explanation
     from patsel.matcher.plan import Callback
     from patsel.report.decisions import DecisionTree
     from patsel.reproduce.driver import Reproducer
     from patsel.scope import Scope
+    from patsel.semantics.assembly_job import AssemblyJob
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -232,6 +234,7 @@ class Patterns:
         self._searches = searches
         self._units = units = {path: load_rules(path, cache=cache, **each) for path, each in searches.items()}
         self._cache = cache
+        self._tables: dict[tuple[str, str], Any] = {}
         self.messages = [message for unit in units.values() for message in unit.messages]
 
     @functools.cached_property
@@ -499,25 +502,40 @@ class Patterns:
 
     def assemble(self, selected: Selected) -> Assembly:
         """Real instructions and registers for what `select` gave, with the waits and fences they need."""
+        return self._gate.target.assemble(self._job(selected), self._read_library)
+
+    def machine_function(self, selected: Selected, name: str | None = None) -> MachineFunction:
+        """What `select` gave as a function of machine IR, with its calling convention. `name` renames it."""
+        return self._gate.target.machine_function(self._job(selected), self._read_library, name)
+
+    def machine_ir(self, *functions: Selected | MachineFunction) -> str:
+        """A file that `llc -start-after=amdgpu-isel` takes. The functions must be for one machine."""
+        from patsel.dag.machine_ir import module_text
+
+        return module_text([self.machine_function(f) if isinstance(f, Selected) else f for f in functions])
+
+    def _read_library(self, file: str, key: str, shape: Any, make: Any) -> Any:
+        if (file, key) not in self._tables:
+            library = [LIBRARY, LIBRARY / "prelude"]
+            found = load_table(LIBRARY / file, key, shape, make, library=library, cache=self._cache)
+            self._tables[file, key] = found
+        return self._tables[file, key]
+
+    def _job(self, selected: Selected) -> AssemblyJob:
         from patsel.semantics.assembly_job import AssemblyJob
 
-        def read(file: str, key: str, shape: Any, make: Any) -> Any:
-            library = [LIBRARY, LIBRARY / "prelude"]
-            return load_table(LIBRARY / file, key, shape, make, library=library, cache=self._cache)
-
         nodes = self._gate.matcher().selector(selected.dag, selected.mcpu or None).graph.nodes
-        divergent = {name for name, node in nodes.items() if node.divergent}
-        function = selected.given.function if selected.given else None
-        job = AssemblyJob(
+        given = selected.given or Input(selected.dag)
+        return AssemblyJob(
             selected.dag,
             selected.code,
-            divergent,
+            {name for name, node in nodes.items() if node.divergent},
             selected.mcpu,
-            function,
+            given.function,
             selected.parts,
             selected.wave_size,
+            given.dag,
         )
-        return self._gate.target.assemble(job, read)
 
     def explain(
         self,

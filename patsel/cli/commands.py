@@ -193,6 +193,8 @@ def select(
     write = formats.writer(formats.SELECT, format)
     if format == "asm":
         text = write(patterns.assemble(selected), given["show_encoding"])
+    elif format == "mir":
+        text = write(patterns.machine_function(selected))
     else:
         text = write(selected.dag, selected.code)
     emit(text if why is None else explaining.with_explanations(why, text, format), output)

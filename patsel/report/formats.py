@@ -18,11 +18,12 @@ VERIFY = {
     "junit": "junit:as_junit",
     "html": "page:as_html",
 }
-# Each takes a `Dag` and its `Code`, except "asm", which takes an `Assembly`.
+# Each takes a `Dag` and its `Code`, except that "asm" takes an `Assembly`, and "mir" a `MachineFunction`.
 SELECT = {
     "text": "selection:as_text",
     "json": "selection:as_json",
     "asm": "selection:as_assembly",
+    "mir": "selection:as_machine_ir",
     "dot": "selection:as_dot",
     "dag": "selection:as_dag",
 }

@@ -2,6 +2,7 @@
 
 from patsel.dag.assembly import Assembly
 from patsel.dag.code import Code, Instruction
+from patsel.dag.machine_ir import MachineFunction, module_text
 from patsel.dag.model import CONSTANTS, Dag, Node
 from patsel.dag.write import json_text
 from patsel.report.escape import dot_label, printable
@@ -47,6 +48,10 @@ def as_assembly(assembly: Assembly, show_encoding: bool = False) -> str:
         lines.append("  ; ".join([f"  {statement:{width if comments else 0}}", *comments]))
     lines += [f"; root {name} = {registers}" for name, registers in assembly.roots.items()]
     return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def as_machine_ir(function: MachineFunction) -> str:
+    return module_text([function])
 
 
 def _node(index: int, node: Node, root: bool) -> str:

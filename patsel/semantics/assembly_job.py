@@ -1,4 +1,4 @@
-"""The inputs of `Target.assemble`."""
+"""The inputs of `Target.assemble` and `Target.machine_function`."""
 
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
@@ -29,3 +29,4 @@ class AssemblyJob(NamedTuple):
     function: Function | None = None  # If the DAG came from LLVM's IR.
     parts: Parts = Parts()
     wave_size: int | None = None  # None for the processor's usual one.
+    given: Dag | None = None  # The DAG before it was made legal.

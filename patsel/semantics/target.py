@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from patsel.cache import Cache
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
+from patsel.dag.machine_ir import MachineFunction
 from patsel.dag.model import FloatMode
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
@@ -120,6 +121,9 @@ class Target:
 
     def assemble(self, job: AssemblyJob, read: ReadLibrary) -> Assembly:
         raise InputError(f"patsel writes no assembly for {self.rules.target or 'this target'}")
+
+    def machine_function(self, job: AssemblyJob, read: ReadLibrary, name: str | None) -> MachineFunction:
+        raise InputError(f"patsel writes no machine IR for {self.rules.target or 'this target'}")
 
 
 def check_records(target: Target) -> None:

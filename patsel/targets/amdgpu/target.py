@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from patsel.cache import Cache
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
+from patsel.dag.machine_ir import MachineFunction
 from patsel.dag.model import FloatMode
 from patsel.files import DISK, Disk
 from patsel.rules.guards import Condition, Guards
@@ -168,3 +169,9 @@ class AMDGPU(Target):
             needs_unaligned_mode(m.addrspace, m.align, self.rules.types[m.type].bits) for m in accesses
         )
         return asm.listing(isa, asm.assign(self, isa, job))._replace(unaligned=unaligned)
+
+    def machine_function(self, job: AssemblyJob, read: ReadLibrary, name: str | None) -> MachineFunction:
+        from patsel.targets.amdgpu import asm, mir
+
+        isa = asm.load_isa(read, job.processor, self.selection.facts(job.processor, job.wave_size))
+        return mir.machine_function(self, isa, job, name)

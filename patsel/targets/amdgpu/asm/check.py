@@ -11,8 +11,9 @@ _LAST_ATTRIBUTE = 32
 
 def check(isa: Isa, op: MachineInstr) -> None:
     real = op.real
+    check_fields(isa, op)
     for desc in real.all_operands:
-        if fault := _register_fault(isa, op, desc) if desc.banks else _field_fault(isa, op, desc):
+        if desc.banks and (fault := _register_fault(isa, op, desc)):
             raise op.breach(desc.name, fault)
     if too_many := sources.excess(isa, op):
         raise op.breach(too_many[0].name, too_many[1])
@@ -23,6 +24,13 @@ def check(isa: Isa, op: MachineInstr) -> None:
         each = op.operands[desc.name]
         if desc.name != real.tied and isinstance(each, Register) and each.overlaps(result):
             raise op.breach(desc.name, f"is {each}, which overlaps the result")
+
+
+def check_fields(isa: Isa, op: MachineInstr) -> None:
+    """The part of `check` that needs no registers."""
+    for desc in op.real.inputs:
+        if not desc.banks and (fault := _field_fault(isa, op, desc)):
+            raise op.breach(desc.name, fault)
 
 
 def _register_fault(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:

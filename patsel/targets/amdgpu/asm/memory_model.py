@@ -43,7 +43,7 @@ def apply_memory_model(isa: Isa, ops: Iterable[MachineInstr]) -> Iterator[Machin
         if real is FENCE:
             yield from _fence(isa, op)
         elif mem and real.unit == "smem":
-            _check_scalar(op, mem)
+            check_scalar(op, mem)
             yield op
         elif mem and mem.ordering != "none":
             yield from [op] if mem.ordering == "unordered" else _atomic(isa, op, mem)
@@ -59,7 +59,7 @@ def is_constant(mem: Memory) -> bool:
     return mem.addrspace in (CONSTANT, CONSTANT_32BIT)
 
 
-def _check_scalar(op: MachineInstr, mem: Memory) -> None:
+def check_scalar(op: MachineInstr, mem: Memory) -> None:
     if mem.ordering != "none" or (mem.volatile and not (mem.invariant or is_constant(mem))):
         kind = "volatile" if mem.ordering == "none" else "atomic"
         raise CannotAssemble(
