@@ -1,0 +1,1 @@
+"""Random functions of LLVM's IR, and what `lli` makes of them."""
