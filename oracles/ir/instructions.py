@@ -195,6 +195,8 @@ def _address(body, base):
 
 
 def _access(body, a):
+    if a.type.size > MEMORY // 2:
+        return ()
     base = Value(f"ptr addrspace({body.space})", "%m")
     address, other = _address(body, base), Type(_pick(body, "i8 i16 i32 i64"), body.rng.choice((0, 2, 3)))
     if a.type.width % 8:  # The padding of such a store is unspecified, so only its own type may read it.

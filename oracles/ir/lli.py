@@ -17,7 +17,8 @@ from patsel import api
 
 _ADDRESS = 0x1000
 _CELL = 48  # The bytes for each argument, and for the result.
-_LAYOUT_OF_HOST = re.compile(r",? addrspace\(\d\)")
+_UNPASSABLE = Type("i1", 1)  # LLVM 22 for x86 crashes on such an argument.
+_ADDRESS_SPACE = re.compile(r",? addrspace\(\d\)")
 
 
 class Function(NamedTuple):
@@ -30,7 +31,8 @@ class Function(NamedTuple):
 
 
 def random_function(rng, name, steps):
-    parameters = [Value(random_type(rng), f"%a{number}") for number in range(3)]
+    types = (random_type(rng) for _ in range(3))
+    parameters = [Value(Type("i1") if t == _UNPASSABLE else t, f"%a{n}") for n, t in enumerate(types)]
     body, size = Body(rng, parameters, rng.choice((1, 1, 3, 5))), MEMORY
     pointer = f"ptr addrspace({body.space})"
     for _ in range(steps):
@@ -39,7 +41,9 @@ def random_function(rng, name, steps):
             body.lines.append(f"store {body.as_bytes(value)}, {place}, align 1")
             body.values.append(value)
             size += value.type.size
-    result = body.values[-1]
+    result = next(
+        each for each in reversed(body.values) if each.type != _UNPASSABLE and each.type.size <= _CELL
+    )
     header = f"define {result.type} @{name}({pointer} %m, {', '.join(map(str, parameters))}) {{"
     text = "\n  ".join([header, *body.lines, f"ret {result}"]) + "\n}\n"
     return Function(name, text, body.space, parameters, result.type, -(-size // 16) * 16)
@@ -65,6 +69,12 @@ def _wrapper(function):
     return "\n  ".join([f"define void @{function.name}.run(ptr %m) {{", *body.lines, "ret void\n}\n"])
 
 
+def _pipe(data, program, *options):
+    done = subprocess.run([tool(program), *options], input=data, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()[:1000]
+    return done.stdout
+
+
 def _run(functions, cases):
     """What each case's bytes are afterwards."""
     data, calls, ends = b"", [], []
@@ -73,15 +83,17 @@ def _run(functions, cases):
         ends.append(slice(len(data), len(data := data + image)))
     escaped = "".join(f"\\{byte:02X}" for byte in data)
     module = [
-        *(_LAYOUT_OF_HOST.sub("", each.text) + _wrapper(each) for each in functions),
+        *(_ADDRESS_SPACE.sub("", each.text) + _wrapper(each) for each in functions),
         f'@data = global [{len(data)} x i8] c"{escaped}", align 16',
         "declare i64 @write(i32, ptr, i64)\ndefine i32 @main() {",
         *calls,
         f"call i64 @write(i32 1, ptr @data, i64 {len(data)})\nret i32 0\n}}",
     ]
-    done = subprocess.run([tool("lli-22"), "-O0"], input="\n".join(module).encode(), capture_output=True)
-    assert len(done.stdout) == len(data), done.stderr.decode()
-    return [done.stdout[each] for each in ends]
+    # LLVM 22 for x86 miscompiles `ldexp` of <2 x half>.
+    scalar = _pipe("\n".join(module).encode(), "opt-22", "-passes=scalarizer")
+    output = _pipe(scalar, "lli-22", "-O0")
+    assert len(output) == len(data)
+    return [output[each] for each in ends]
 
 
 def _faults(evaluation, function, before, after):
