@@ -3,8 +3,9 @@ include "shared/steps.td"
 
 class Refined : Expansion<"it refines an approximation">;
 
-// 2^32 / b, scaled by just under 2^32 so that it is never too large, and one step of Newton's method.
-defvar Estimate = (i32 (V_CVT_U32_F32_e32 (f32 (V_MUL_F32_e32 (i32 0x4f7ffffe),
+// 2^32 / b, and one step of Newton's method. The estimate is never too large: its factor is 5 * 2^-24 short,
+// and the reciprocal and the two roundings add at most 4 * 2^-24.
+defvar Estimate = (i32 (V_CVT_U32_F32_e32 (f32 (V_MUL_F32_e32 (i32 0x4f7ffffb),
                                                               (f32 (V_RCP_IFLAG_F32_e32 (f32 (V_CVT_F32_U32_e32 $b))))))));
 defvar Shortfall = (i32 (V_MUL_LO_U32_e64 (i32 (V_SUB_U32_e64 (i32 0), $b)), Estimate));
 defvar Inverse = (i32 (V_ADD_U32_e64 Estimate, (i32 (V_MUL_HI_U32_e64 Estimate, Shortfall))));

@@ -1,7 +1,7 @@
 """Runs one instruction for one lane, from LLVM's operands to the bits that the manual defines.
 
 The pseudocode leaves out source modifiers, op_sel and clamp, so they are implemented here from the manuals'
-prose. It also has no denormal mode, so denormals are preserved.
+prose. It also has no denormal mode: denormals are preserved unless the `State` flushes them.
 """
 
 import functools
@@ -33,6 +33,8 @@ class State(NamedTuple):
     lane: int = 0
     ieee: bool = True
     flag: int = 0  # SCC, or this lane's bit of VCC in an encoding with no operand for it.
+    flushes: tuple[str, ...] = ()  # The formats whose denormals the mode flushes.
+    corrected: bool = False  # Whether the steps of a division have `manuals.CORRECTIONS`.
 
 
 class Shape(NamedTuple):
@@ -144,7 +146,9 @@ def execute(manual, instruction, operands, state):
         "WAVE_MODE.IEEE": state.ieee,
     }
     try:
-        run = Interpreter(texts, names, manuals.reading(name, clamp and not form.format)).run(texts[name])
+        reading = manuals.reading(name, clamp and not form.format, state.flushes)
+        text = manuals.corrected(manual, name) if state.corrected else texts[name]
+        run = Interpreter(texts, names, reading).run(text)
     except NotImplementedError as error:
         raise Undocumented from error
     high = not form.packed and not form.mixed and modifiers[0] & OP_SEL_HI

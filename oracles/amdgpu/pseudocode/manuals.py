@@ -42,6 +42,35 @@ AMENDMENTS = {
 }
 
 
+# As printed, the steps of a division don't fit together: the last doesn't undo the scaling of the first.
+# Each pair is a regular expression and its replacement. `{n}` is 64 for f32, and 128 for f64.
+CORRECTIONS = {
+    "DIV_SCALE": [
+        # An operand that no branch scales passes through.
+        (r"^", "D0.{f} = S0.{f}; "),
+        # A divisor whose reciprocal is denormal is scaled down, also where the quotient is denormal too.
+        (r"(?s)(DENORM\.f\d+\) &&.*?ldexp\(S0\.f\d+, )", r"\1-"),
+        (r"1\.0 / (?:64'F\(S1\.f32\)|S1\.f64) == DENORM\.f64", "isTinyQuotient(1.0, S1.{f})"),
+        (r"S2\.f\d+ / S1\.f\d+ == DENORM\.f\d+", "isTinyQuotient(S2.{f}, S1.{f})"),
+        (r"S1\.f\d+ == DENORM\.f\d+", "exponent(S1.{f}) == 0"),
+        (r"NAN\.f\d+", "INF - INF"),
+    ],
+    # The size of the quotient says which way it was scaled. tinygrad's emulator has this correction too.
+    "DIV_FMAS": [(r"2\.0F? \*\* \d+", "2.0 ** (exponent(S2.{f}) > exponent(1.0{suffix}) ? {n} : -{n})")],
+    # The test for an overflow is of the quotient. An infinite divisor never gets that far.
+    "DIV_FIXUP": [(r"exponent\(S1(\.f\d+\) == )", r"exponent(S0\1"), (r"OVERFLOW_F\d+", "INF")],
+}
+
+
+@functools.cache
+def corrected(manual, name):
+    text, width = texts(manual)[name], name[-2:]
+    words = {"f": f"f{width}", "n": 64 if width == "32" else 128, "suffix": "F" * (width == "32")}
+    for old, new in CORRECTIONS.get(name[2:-4], ()):
+        text = re.sub(old, new.format(**words), text)
+    return text
+
+
 @functools.cache
 def texts(manual):
     table = importlib.import_module(f"tinygrad.runtime.autogen.amd.{manual}.str_pcode").PCODE
@@ -74,14 +103,14 @@ def find(manual, name):
     return next((each for each in (*names, stem) if each in texts(manual)), None)
 
 
-def reading(name, clamp):
-    """Return the `Reading` of the instruction that the manual calls `name`."""
+def reading(name, clamp, mode=()):
+    """Return the `Reading` of the instruction that the manual calls `name`. `mode` flushes formats."""
     flushes = re.fullmatch(
         r"V_(?:MA[DC](?:_LEGACY)?_(F\d+)|(?:MAD_MIX\w+|(?:S_)?(?:RCP|RSQ|SQRT|EXP|LOG)\w*_F32))", name
     )
     formats = ((flushes[1] or "f32").lower(),) if flushes else ()
     return Reading(
-        exact=bool(re.search("RNDNE|LDEXP|SIN|COS", name)),
-        flushes=formats + ("f16",) * ("MAD_MIX" in name),
+        exact=bool(re.search("RNDNE|LDEXP|SIN|COS|DIV_FMAS", name)),
+        flushes=formats + ("f16",) * ("MAD_MIX" in name) + mode,
         saturates=clamp,
     )
