@@ -36,7 +36,7 @@ def read_constant(type: IrType, text: str, expression: Callable[[str], Operand])
     if text[0] in "-0123456789":
         return Filled(type, _float_bits(type.name, text) if type.kind == "float" else int(text))
     *head, operands = printed.split(text, " ")
-    if head and head[0] in _EXPRESSIONS and "@" not in operands:
+    if head and head[0] in _EXPRESSIONS:
         parts = printed.split(operands[1:-1], ",")
         if head[0] in ("add", "sub", "xor"):
             parts[1] = printed.without_type(parts[1])

@@ -36,8 +36,17 @@ class Aggregate(NamedTuple):
     elements: tuple["Operand", ...]
 
 
+class Variable(NamedTuple):
+    """The address of a global variable that has no initial value."""
+
+    type: IrType
+    name: str
+    size: int
+    align: int
+
+
 class Foreign(NamedTuple):
-    """An operand that has no value in a DAG, such as a global's address or metadata."""
+    """An operand that has no value in a DAG, such as a function or metadata."""
 
     type: IrType
     text: str
@@ -56,7 +65,7 @@ class Instruction(NamedTuple):
     indexed: IrType | None = None  # What a `getelementptr` steps through, or an `alloca` holds.
 
 
-Operand: TypeAlias = Local | Filled | Aggregate | Foreign | Instruction
+Operand: TypeAlias = Local | Filled | Aggregate | Variable | Foreign | Instruction
 
 
 class IrParameter(NamedTuple):

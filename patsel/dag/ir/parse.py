@@ -19,12 +19,16 @@ from patsel.dag.ir.model import (
     IrType,
     Local,
     Operand,
+    Variable,
 )
 from patsel.dag.types import spelled_type
 
 _FLOATS = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
 _DEFINITION = re.compile(r"^(define .*) \{\n((?:(?!\}$).*\n)*+)\}$", re.M)
 _INSTRUCTION = re.compile(r"^  (?![ \]])(.*)", re.M)  # Debug records are indented further.
+_NAME = r'@(?:"[^"]*"|[-\w$.]+)'
+_UNSET = r"(?:undef|poison)(?:, align (\d+))?(?:, !dbg !\d+)?"
+_VARIABLE = re.compile(rf"^({_NAME}) = [a-z_ ]*(addrspace\(\d+\)) global (.*) {_UNSET}$", re.M)
 _NO_TYPE = IrType("other", "")
 
 
@@ -65,6 +69,7 @@ class _Copier:
         self._module, self._layout = module, layout
         self._sizes = binding.create_target_data(layout)
         self._structs = "".join(re.findall(r"^%.* = type .*\n", text, re.M))
+        self._variables = {printed.string(found[1][1:]): found for found in _VARIABLE.finditer(text)}
         self._scratch: list[Any] = []  # These modules stay alive, since `_types` is keyed by address.
         self._types: dict[int, IrType] = {}
         self._constants: dict[int, Operand] = {}
@@ -118,6 +123,10 @@ class _Copier:
 
     def _constant(self, operand: Any) -> Operand:
         type, kind = self._type(operand.type), operand.value_kind.name
+        if kind == "global_variable" and (found := self._variables.get(operand.name)):
+            held = self._type_named(found[3])
+            if held.size:
+                return Variable(type, operand.name, held.size, int(found[4] or held.align))
         if kind.startswith("global") or kind == "function":
             return Foreign(type, "@")
         if not operand.is_constant or type.kind == "other":
@@ -130,9 +139,11 @@ class _Copier:
         return self._scratch[-1]
 
     def _expression(self, text: str) -> Operand:
+        named = (self._variables.get(printed.string(name[1:])) for name in {*re.findall(_NAME, text)})
+        declared = "".join(f"{each[1]} = external {each[2]} global i8\n" for each in named if each)
         try:
-            function = self._parse(f"define void @f() {{\n%r = {text}\nret void\n}}").get_function("f")
-        except RuntimeError:  # It has a struct with no name, which only its own module can print.
+            (function,) = self._parse(f"{declared}define void @0() {{\n%r = {text}\nret void\n}}").functions
+        except RuntimeError:  # It has another kind of global, or a struct with no name.
             return Foreign(_NO_TYPE, text)
         return self._instruction(next(next(function.blocks).instructions), text, {})
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 from patsel.dag.builder import Value
 from patsel.dag.function import Function
 from patsel.dag.ir.emitter import Emitter
+from patsel.dag.ir.model import Variable
 from patsel.dag.ir.regions import Region
 from patsel.dag.model import FloatMode
 from patsel.dag.vocabulary import Mistake
@@ -70,6 +71,10 @@ class IrTarget:
     def starts_coherent(self, function: Function, space: int) -> bool:
         """Whether a load in this space may be `invariant` if the function hasn't written its bytes."""
         return False
+
+    def place_variable(self, function: Function, variable: Variable) -> tuple[int, Function] | None:
+        """An address for a variable that only this function has, and the function with room for it."""
+        return None
 
     def open_region(self, emit: Emitter, pointer: Value, old: int, new: int) -> Region | None:
         """The region that starts at a pointer that is cast from one address space to another, if any."""

@@ -23,6 +23,7 @@ from patsel.dag.ir.model import (
     IrType,
     Local,
     Operand,
+    Variable,
 )
 from patsel.dag.ir.operations import OPERATIONS
 from patsel.dag.ir.regions import OFFSET, Slot
@@ -56,6 +57,7 @@ class Translator:
         self._function = signature.describe(given, module.triple)
         self._locals: list[Translated] = []
         self._clobbers = Clobbers(self._emit, target.may_overlap)
+        self._addresses: dict[str, int] = {}  # Of global variables.
         self._at: int | None = None
         # For each processor that can't run the function: why, and the number of the instruction.
         self.refused: dict[str, tuple[str, int | None]] = {}
@@ -152,9 +154,18 @@ class Translator:
         if isinstance(operand, Aggregate):
             values = [value for element in operand.elements for value in plain(self._operand(element))]
             return [emit.vector(values)] if operand.type.kind == "vector" else values, None
-        if "@" in operand.text:
+        if isinstance(operand, Variable) and (address := self._address(operand)) is not None:
+            return [emit.bits(address, operand.type.name)], None
+        if isinstance(operand, Variable) or "@" in operand.text:
             raise Mistake("a DAG can't hold the address of a global; pass it as an argument")
         raise Mistake("a DAG can't hold one of these operands")
+
+    def _address(self, variable: Variable) -> int | None:
+        if variable.name not in self._addresses and (
+            placed := self._target.place_variable(self._function, variable)
+        ):
+            self._addresses[variable.name], self._function = placed
+        return self._addresses.get(variable.name)
 
     def _return(self, last: Instruction) -> tuple[Sequence[Value], Parameter]:
         if last.opcode not in ("ret", "unreachable"):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from patsel.dag.builder import Value
 from patsel.dag.function import Function
 from patsel.dag.ir.emitter import Emitter
+from patsel.dag.ir.model import Variable
 from patsel.dag.ir.regions import Region
 from patsel.dag.ir.target import IrTarget, Refuse, Update
 from patsel.dag.model import SCOPES, FloatMode
@@ -17,6 +18,7 @@ from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, FLAT, 
 
 _WIDE = (FLAT, GLOBAL, CONSTANT)  # An address means the same in each of these.
 _HIGH_BITS = "amdgpu-32bit-address-high-bits"
+_LOCAL_SIZE, _MOST_LOCAL = "amdgpu-lds-size", 1 << 16
 # A cluster lies within an agent. `one-as` orders fewer accesses, so dropping it is safe.
 _SCOPES = {scope: scope for scope in SCOPES[:-1]} | {"cluster": "agent"}
 _INTRINSIC_NODES = {f"amdgcn.{name}": f"AMDGPUISD::{node}" for node, name in INTRINSICS.items()}
@@ -26,11 +28,12 @@ def _features(function: Function) -> list[str]:
     return dict(function.attributes).get("target-features", "").split(",")
 
 
-def _high_bits(function: Function) -> int:
+def _number(function: Function, attribute: str) -> int:
+    """The first number in an attribute, or 0."""
     try:
-        return int(dict(function.attributes).get(_HIGH_BITS) or "0", 0)
+        return int(dict(function.attributes).get(attribute, "").partition(",")[0] or "0", 0)
     except ValueError:
-        raise Mistake(f'"{_HIGH_BITS}" must be a number') from None
+        raise Mistake(f'"{attribute}" must be a number') from None
 
 
 class AMDGPUIrTarget(IrTarget):
@@ -70,7 +73,7 @@ class AMDGPUIrTarget(IrTarget):
         return sizes[-1] if sizes else None
 
     def check_space(self, function: Function, space: int) -> None:
-        if space == CONSTANT_32BIT and _high_bits(function):
+        if space == CONSTANT_32BIT and _number(function, _HIGH_BITS):
             raise Mistake(f'a DAG can\'t state "{_HIGH_BITS}"; cast the pointer to address space 4')
 
     def check_ordered(self, function: Function) -> None:
@@ -97,6 +100,17 @@ class AMDGPUIrTarget(IrTarget):
         """The scalar cache is invalidated before a kernel or a shader starts."""
         return space == GLOBAL and function.convention in (*KERNELS, *SHADERS)
 
+    def place_variable(self, function: Function, variable: Variable) -> tuple[int, Function] | None:
+        """A kernel without calls is the only user of its local memory."""
+        if variable.type.space != LOCAL or function.convention not in KERNELS:
+            return None
+        taken = _number(function, _LOCAL_SIZE)
+        start = taken + -taken % variable.align
+        if start + variable.size > _MOST_LOCAL:
+            raise Mistake(f"with `@{variable.name}`, the kernel has over {_MOST_LOCAL} bytes of local memory")
+        attributes = dict(function.attributes) | {_LOCAL_SIZE: str(start + variable.size)}
+        return start, function._replace(attributes=tuple(attributes.items()))
+
     def open_region(self, emit: Emitter, pointer: Value, old: int, new: int) -> Region | None:
         return Buffer(emit, pointer) if (old, new, pointer.type) == (RESOURCE, FAT_POINTER, "i128") else None
 
@@ -107,7 +121,7 @@ class AMDGPUIrTarget(IrTarget):
         if old in _WIDE and new in (*_WIDE, CONSTANT_32BIT):
             return emit.resize(pointer, wide if new in _WIDE else narrow)
         if old == CONSTANT_32BIT and new in _WIDE:
-            low, high = emit.resize(pointer, wide), _high_bits(function) << 32
+            low, high = emit.resize(pointer, wide), _number(function, _HIGH_BITS) << 32
             return emit.node("or", low, emit.bits(high, wide), flags=["disjoint"]) if high else low
         if old == FLAT and new in (LOCAL, PRIVATE):
             if new == PRIVATE:

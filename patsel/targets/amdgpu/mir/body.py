@@ -8,9 +8,9 @@ from patsel.targets.amdgpu.asm.check import check_fields
 from patsel.targets.amdgpu.asm.code import SPECIAL, MachineInstr, MachineOperand, Program, Slice
 from patsel.targets.amdgpu.asm.copies import moved
 from patsel.targets.amdgpu.asm.isa import VALU, Bank, Isa, RealOperand
-from patsel.targets.amdgpu.asm.memory_model import FENCE, check_scalar, fence_kind, is_constant
+from patsel.targets.amdgpu.asm.memory_model import FENCE, check_scalar, fence_kind
 from patsel.targets.amdgpu.asm.modifiers import scattered
-from patsel.targets.amdgpu.memory.spaces import CONSTANT, FLAT, GLOBAL, LOCAL
+from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL
 from patsel.targets.amdgpu.mir.frame import register
 from patsel.targets.amdgpu.subtargets import GFX9, GFX11, GFX12
 from patsel.terms import mask, signed
@@ -19,6 +19,7 @@ _FLOAT = re.compile(r"_B?F(16|32|64)")
 _IGNORES_MODE = re.compile(r"CLASS|UBYTE|CVT_(FLR|RPI)|M(IN|AX)IMUM|SWMMAC")
 _RESOURCE = 8  # The address space that LLVM gives an access through a descriptor.
 _SPACES = {"smem": CONSTANT, "ds": LOCAL, "direct": LOCAL, "flat": FLAT, "global": GLOBAL}
+_READ_ONLY = (CONSTANT, CONSTANT_32BIT)
 _DATA = ("vdst", "sdst", "vdata", "data0")
 
 
@@ -153,7 +154,11 @@ class Body:
             check_scalar(op, mem)
         bits = max(8, self._rules.types[mem.type].bits) if mem.type else 32 * data
         bits = max(bits, 32 * data) if data > 1 and mem.ordering == "none" else bits
-        words = ["volatile"] * mem.volatile + ["invariant"] * (is_constant(mem) and not real.stores)
+        # With LLVM's `invariant`, llc could move a load past a later store to the same bytes.
+        words = ["volatile"] * mem.volatile + ["invariant"] * (
+            mem.addrspace in _READ_ONLY and not real.stores
+        )
+        words += ['"amdgpu-noclobber"'] * (mem.invariant and mem.addrspace == GLOBAL)
         words += ["load"] * real.loads + ["store"] * real.stores
         if mem.ordering != "none":
             words += [f'syncscope("{mem.scope}")'] * (mem.scope != "system") + [mem.ordering]
