@@ -30,9 +30,10 @@ foreach form = HalfForms in
 // One operand at least is an extended f16. The result may be rounded again, to an f16.
 multiclass Mix<SDNode op, string name> {
   foreach extended = ["a", "c"] in {
-    defvar source = (f32 (op (f32 (!if(!eq(extended, "a"), VOP3PMadMixModsExt, VOP3PMadMixMods) f32:$a, i32:$am)),
-                             (f32 (VOP3PMadMixMods f32:$b, i32:$bm)),
-                             (f32 (!if(!eq(extended, "c"), VOP3PMadMixModsExt, VOP3PMadMixMods) f32:$c, i32:$cm))));
+    defvar factor = !if(!eq(extended, "a"), VOP3PMadMixModsExt, VOP3PMadMixMods);
+    defvar addend = !if(!eq(extended, "c"), VOP3PMadMixModsExt, VOP3PMadMixMods);
+    defvar source = (f32 (op (f32 (factor f32:$a, i32:$am)), (f32 (VOP3PMadMixMods f32:$b, i32:$bm)),
+                             (f32 (addend f32:$c, i32:$cm))));
     let AddedComplexity = !if(!eq(extended, "a"), 2, 1) in
     def _ # extended : GCNPat<source, (!cast<Instruction>("V_" # name # "_MIX_F32") $am, $a, $bm, $b, $cm, $c)>;
   }

@@ -2,8 +2,14 @@
 // blocks the fold. Where several rules match, the one that saves the slower instruction wins.
 include "AMDGPU.td"
 
-class Fused<SDPatternOperator outer, SDPatternOperator inner, Instruction inst, int rank>
-    : GCNPat<(i32 (DivergentBinFrag<outer> (DivergentOneUse<inner> i32:$a, i32:$b), i32:$c)), (inst $a, $b, $c)> {
+// An inner `or` or `xor` of an `and` may be a bit select, which saves more.
+let HasOneUse = true in
+class Fusible<SDNode op> : BinaryFragment<op, !if(!or(!eq(op, or), !eq(op, xor)), [{
+  return N->isDivergent() && N->getOperand(0).getOpcode() != ISD::AND && N->getOperand(1).getOpcode() != ISD::AND;
+}], WhenDivergent)>;
+
+class Fused<SDNode outer, SDNode inner, Instruction inst, int rank>
+    : GCNPat<(i32 (DivergentBinFrag<outer> (Fusible<inner> i32:$a, i32:$b), i32:$c)), (inst $a, $b, $c)> {
   let AddedComplexity = rank;
 }
 

@@ -22,8 +22,7 @@ defm U : Multiply24<"u", V_MUL_U32_U24_e64, V_MUL_HI_U32_U24_e64, V_MAD_U32_U24_
 multiclass NarrowProduct<string fits, Instruction low, Instruction mad, int rank> {
   defvar guard = "return N->isDivergent() && " # !subst("X", "N->getOperand(0)", fits) # " && " #
                  !subst("X", "N->getOperand(1)", fits) # ";";
-  def Factors : BinaryFragment<mul, guard>;
-  defvar product = !cast<PatFrag>(NAME # "Factors");
+  defvar product = BinaryFragment<mul, guard>;
   let AddedComplexity = rank in {
     def Mul : GCNPat<(i32 (product i32:$a, i32:$b)), (low $a, $b)>;
     def Mad : GCNPat<(i32 (add (HasOneUseBinOp<product> i32:$a, i32:$b), i32:$c)), (mad $a, $b, $c)>;

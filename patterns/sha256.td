@@ -1,5 +1,5 @@
-// The Ch and Ma functions of SHA-256 and SHA-512, as bit selects. Both have two common spellings:
-// the standard's, and a shorter one.
+// The Ch and Ma functions of SHA-256 and SHA-512, as bit selects. Both have several common spellings:
+// the standard's, and shorter ones.
 include "AMDGPU.td"
 
 // Applies a 32-bit result pattern to both halves of a 64-bit value.
@@ -17,6 +17,8 @@ multiclass Sha<ValueType type, OutPatFrag choose, OutPatFrag majority> {
                           (choose $x, $y, $z)>;
   def Ma : GCNPat<(DivergentBinFrag<or> (and type:$x, type:$z), (and type:$y, (or type:$x, type:$z))),
                   (majority $x, $y, $z)>;
+  def MaFactored : GCNPat<(DivergentBinFrag<xor> (and (xor type:$x, type:$y), type:$z), (and type:$x, type:$y)),
+                          (majority $x, $y, $z)>;
   def MaStandard : GCNPat<(DivergentBinFrag<xor> (xor (and type:$x, type:$y), (and type:$x, type:$z)),
                                                  (and type:$y, type:$z)),
                           (majority $x, $y, $z)>;

@@ -25,8 +25,6 @@ defvar WhenUniform = [{ return !N->isDivergent(); }];
 class DivergentUnaryFrag<SDPatternOperator op> : UnaryFragment<op, WhenDivergent>;
 class DivergentBinFrag<SDPatternOperator op> : BinaryFragment<op, WhenDivergent>;
 class DivergentTernaryFrag<SDPatternOperator op> : TernaryFragment<op, WhenDivergent>;
-let HasOneUse = true in
-class DivergentOneUse<SDPatternOperator op> : DivergentBinFrag<op>;
 class UniformUnaryFrag<SDPatternOperator op> : UnaryFragment<op, WhenUniform>;
 class UniformBinFrag<SDPatternOperator op> : BinaryFragment<op, WhenUniform>;
 class UniformTernaryFrag<SDPatternOperator op> : TernaryFragment<op, WhenUniform>;

@@ -107,8 +107,7 @@ def test_an_approximation_needs_its_flag(library):
         return last(library, build, build.node("fdiv", one, x, type="f32", flags=flags))
 
     assert reciprocal(["afn"]) == ("V_RCP_F32_e64", [0, "$x", 0, 0])
-    with pytest.raises(Exception, match="fdiv"):
-        reciprocal([])
+    assert reciprocal([])[0] == "V_DIV_FIXUP_F32_e64"
 
 
 def test_rounding_conversions_are_one_instruction(library):

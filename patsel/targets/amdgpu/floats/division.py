@@ -23,7 +23,7 @@ def scaled_fma(context: ProofContext, f: Format, a: Term, b: Term, c: Term, scal
 
 
 def scale(context: ProofContext, f: Format, a: Term, below: Term, above: Term) -> tuple[Term, Term]:
-    """`V_DIV_SCALE`: its value and its flag. Both are opaque, since the pseudocode scales some operands wrongly."""
+    """`V_DIV_SCALE`: its value and its flag. Both are opaque, since the pseudocode has slips."""
     context.assume(WIRING_ONLY)
     both = context.function("div_scale", [a, below, above], f.width + 1, opaque="how div_scale scales")
     return floats.plain_nan(f, both.zext(f.width)), both.sign
