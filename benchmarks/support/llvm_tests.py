@@ -40,7 +40,6 @@ def llc_code(path: Path, names: list[str], mcpu: str, version: str) -> dict[str,
         if module.returncode:
             return {}
         llc = [f"llc-{version}", "-mtriple=amdgcn-amd-amdpal", f"-mcpu={mcpu}", "-mattr=+enable-flat-scratch"]
-        llc += ["-mattr=+unaligned-buffer-access", "--disable-symbolication"]
         done = subprocess.run(llc, input=module.stdout, capture_output=True, text=True, errors="replace")
         if not done.returncode:
             return dict(re.findall(r'^"?([^\s":]+)"?: +; @.*?\n(.*?)^\.Lfunc_end', done.stdout, re.M | re.S))
