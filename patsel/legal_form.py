@@ -63,6 +63,8 @@ class LegalForms:
             return LegalForm(dag, Parts(), [], run(dag))
         legal = legalizer.run(dag, given.function)
         try:
+            if legal.stuck:
+                run(legal.stuck)
             result = run(legal.dag)
         except CannotSelect as error:
             # The user knows the node as it was given.

@@ -13,7 +13,7 @@ from patsel.legalize import passes
 from patsel.legalize.boundary import Passing, joined_argument, parts_of, split_root
 from patsel.legalize.export import alone, as_dag
 from patsel.legalize.facts import Facts
-from patsel.legalize.graph import RESULT, SYMBOL, Graph, Node
+from patsel.legalize.graph import LITERALS, RESULT, SYMBOL, Graph, Node
 from patsel.legalize.meanings import Meanings
 from patsel.legalize.proof import Instance, proof_task
 from patsel.legalize.rewriter import Block, Context, Table
@@ -48,6 +48,7 @@ class Legalized(NamedTuple):
     dag: Dag
     parts: Parts
     instances: Mapping[Instance, str]  # Each with why it is trusted, or "".
+    stuck: Dag | None  # The same nodes, with the first that has no legal form as their only root.
 
 
 class Legalizer:
@@ -74,9 +75,15 @@ class Legalizer:
         context = Context(graph, facts, self._meanings, is_legal, self._is_selectable)
         given = _Import(context, dag, self._profile.passing(function))
         block = passes.run(context, given.block, self._profile.first, self._profile.last)
-        block.live()
+        stuck = next(filter(self._is_stuck, block.live()), None)
         legal = as_dag(given.arguments, block.effects, block.roots, dag.mode)
-        return Legalized(legal, given.parts, context.instances)
+        # Its users have no rule either, and the matcher would come to them first.
+        alone = stuck and as_dag(given.arguments, [], {stuck.name: stuck}, dag.mode)
+        return Legalized(legal, given.parts, context.instances, alone)
+
+    def _is_stuck(self, node: Node) -> bool:
+        is_generic = node.op not in (RESULT, SYMBOL, *LITERALS, "bitconvert") and not node.op.startswith("int_")
+        return is_generic and bool(node.type) and node.type not in self._profile.types
 
     def _is_selectable(self, node: Node) -> bool:
         node = node.operands[0] if node.op == RESULT else node

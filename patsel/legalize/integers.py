@@ -65,7 +65,7 @@ def _truncate(context: Context, node: Node) -> Node | None:
     if is_odd(node):
         return source.resize(container(node.bits)).resize(node.bits)
     if source.op == "trunc":
-        return source.arg.resize(node.bits)
+        return None if source.bits == WORD else source.arg.resize(node.bits)
     if source.op in ("zext", "sext", "anyext") and source.arg.bits != 1:
         return source.arg.resize(node.bits, source.op)
     return source.resize(WORD).resize(node.bits) if node.bits < WORD < source.bits else None

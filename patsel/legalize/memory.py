@@ -5,14 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from patsel.dag.model import Memory
 from patsel.legalize.graph import Node
 from patsel.legalize.rewriter import Context, each, joined
-from patsel.legalize.words import WORD, as_registers, elements, field, from_words, words
+from patsel.legalize.words import WORD, register_type, as_registers, elements, field, from_words, words
 from patsel.terms import mask
 
 _SIZES = (64, 32, 16, 12, 8, 4, 2, 1)  # In bytes.
-
-
-def register_type(size: int) -> str:
-    return "i32" if size <= 4 else f"v{size // 4}i32"
 
 
 def piece_of(memory: Memory, offset: int, size: int, extension: str) -> Memory:

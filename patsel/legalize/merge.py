@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from patsel.legalize.graph import Node, postorder
-from patsel.legalize.memory import piece_of, register_type
+from patsel.legalize.memory import piece_of
 from patsel.legalize.rewriter import Block, Context
-from patsel.legalize.words import as_registers, elements, from_words, words
+from patsel.legalize.words import register_type, as_registers, elements, from_words, words
 from patsel.terms import signed
 
 _WIDEST = 64  # In bytes.

@@ -101,6 +101,7 @@ class Rewriter:
             node = self._context.graph.with_operands(old, tuple(map(done.__getitem__, old.operands)))
             if node not in done:
                 node.users = old.users
+                done[node] = node  # If its rewrites lead back to it, it stays there.
                 new = done[node] = self._rewritten(node)
                 done[new] = new
             new = done[old] = done[node]

@@ -2,7 +2,7 @@
 
 from patsel.legalize.graph import RESULT, SYMBOL, Node
 from patsel.legalize.rewriter import ANY, Context, each, joined
-from patsel.legalize.words import WORD, as_registers, element, elements, from_words, halves, pairs, words
+from patsel.legalize.words import WORD, register_type, as_registers, element, elements, from_words, halves, pairs, words
 
 _NOT_ELEMENTWISE = ("build_vector", "extractelt", "insertelt", "bitconvert", "concat_vectors")
 
@@ -94,7 +94,7 @@ def _known_element(context: Context, node: Node) -> Node | None:
         return halves(whole)[number] if not number or source.op in ("build_pair", "imm") else None
     if vector.op != "build_vector" and not context.is_legal(vector.type) and not vector.bits % WORD:
         # An intrinsic's result.
-        registers = vector.cast(f"v{vector.bits // WORD}i32")
+        registers = vector.cast(register_type(vector.bits // 8))
         return element(from_words(elements(registers), vector.type), number)
     return element(vector, number)
 

@@ -114,6 +114,11 @@ def from_words(words: Sequence[Node], type: str) -> Node:
     return graph.vector([element(words[i // 2].cast(twice), i % 2).cast(shape.element) for i in indices])
 
 
+def register_type(size: int) -> str:
+    """The type of the words that hold `size` bytes."""
+    return "i32" if size <= 4 else f"v{size // 4}i32"
+
+
 def as_registers(words: Sequence[Node]) -> Node:
     """One word, or a vector of several."""
     return words[0] if len(words) == 1 else words[0].graph.vector(words)
