@@ -100,7 +100,9 @@ def _report(rows: list[dict]) -> bool:
     for title, tally in tallies.items():
         if tally:
             print(f"{title}:", *(f"{count:7} {what}" for what, count in tally.most_common(60)), sep="\n")
-    is_wrong = tallies["--check"]["refuted"] or tallies["evaluated"]["differs"] or {*tallies["MIR"]} - {"accepted"}
+    is_wrong = (
+        tallies["--check"]["refuted"] or tallies["evaluated"]["differs"] or {*tallies["MIR"]} - {"accepted"}
+    )
     return not is_wrong and mean <= 1.1 and len(selected) >= 0.8 * len(rows)
 
 
@@ -121,7 +123,9 @@ def main() -> int:
     options = parser.parse_args()
     paths = sorted((options.tree / "llvm/test/CodeGen/AMDGPU").rglob(options.files))
     with ProcessPoolExecutor(options.jobs) as pool:
-        rows = [row for found in pool.map(functools.partial(_run_file, options=options), paths) for row in found]
+        rows = [
+            row for found in pool.map(functools.partial(_run_file, options=options), paths) for row in found
+        ]
     if options.output:
         options.output.write_text(json.dumps(rows))
     return int(not _report(rows))

@@ -109,7 +109,10 @@ def _moves(type: str) -> Iterator[Case]:
     count, element = _shape(type)
     yield "select", type, ("i1", type, type), f"%r = select i1 %a, {type} %b, {type} %c"
     yield "freeze", type, (type,), f"%r = freeze {type} %a"
-    for other in (f"i{_size(type)}", *(f"<{_size(type) // n} x i{n}>" for n in (8, 16, 32) if not _size(type) % n)):
+    for other in (
+        f"i{_size(type)}",
+        *(f"<{_size(type) // n} x i{n}>" for n in (8, 16, 32) if not _size(type) % n),
+    ):
         yield f"bitcast.to.{_suffix(other)}", other, (type,), f"%r = bitcast {type} %a to {other}"
         yield f"bitcast.from.{_suffix(other)}", type, (other,), f"%r = bitcast {other} %a to {type}"
     for space, align in ((1, 1), (1, 16), (3, 1), (3, 2), (3, 4), (4, 16), (5, 4)):
@@ -121,11 +124,21 @@ def _moves(type: str) -> Iterator[Case]:
         truth = _like(type, "i1")
         yield "vselect", type, (truth, type, type), f"%r = select {truth} %a, {type} %b, {type} %c"
         for index in ("1", "%b"):
-            yield f"extract.{index[-1]}", element, (type, "i32"), f"%r = extractelement {type} %a, i32 {index}"
+            yield (
+                f"extract.{index[-1]}",
+                element,
+                (type, "i32"),
+                f"%r = extractelement {type} %a, i32 {index}",
+            )
             body = f"%r = insertelement {type} %a, {element} %c, i32 {index}"
             yield f"insert.{index[-1]}", type, (type, "i32", element), body
         mask = ", ".join(f"i32 {(5 * n + 1) % (2 * count) if n != 2 else 'poison'}" for n in range(count))
-        yield "shuffle", type, (type, type), f"%r = shufflevector {type} %a, {type} %b, <{count} x i32> <{mask}>"
+        yield (
+            "shuffle",
+            type,
+            (type, type),
+            f"%r = shufflevector {type} %a, {type} %b, <{count} x i32> <{mask}>",
+        )
 
 
 def functions() -> dict[str, str]:
@@ -135,7 +148,9 @@ def functions() -> dict[str, str]:
         cases = (*(_float if _shape(type)[1] in FLOATS else _integer)(type), *_moves(type))
         for (title, result, types, body), passing in itertools.product(cases, ("", "inreg")):
             name = f"{_suffix(type)}.{title}" + ".uniform" * bool(passing)
-            parameters = ", ".join(f"{each} {passing} %{letter}" for each, letter in zip(types, "abc", strict=False))
+            parameters = ", ".join(
+                f"{each} {passing} %{letter}" for each, letter in zip(types, "abc", strict=False)
+            )
             returned = "void" if result == "void" else f"{result} %r"
             found[name] = f"define {result} @{name}({parameters}) {{\n  {body}\n  ret {returned}\n}}\n"
     return found

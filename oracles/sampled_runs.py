@@ -37,7 +37,9 @@ def arguments(given: api.Input, rng: random.Random) -> dict[str, int]:
     return found
 
 
-def differences(patterns: api.Patterns, selected: api.Selected, seed: int, runs: int) -> tuple[list[str], int]:
+def differences(
+    patterns: api.Patterns, selected: api.Selected, seed: int, runs: int
+) -> tuple[list[str], int]:
     """Where the code does what the given DAG doesn't allow, and in how many runs the DAG was defined."""
     rng, defined = random.Random(seed), 0
     given = api.Input(selected.given.dag, selected.mcpu, (), selected.wave_size, selected.given.function)
@@ -51,5 +53,5 @@ def differences(patterns: api.Patterns, selected: api.Selected, seed: int, runs:
         if not wanted.undefined:
             defined += 1
             if found := wanted.differences(patterns.evaluate(selected, values, fill=fill)):
-                return [f"{each}, on {({k: hex(v) for k, v in values.items()})}" for each in found], defined
+                return [f"{each}, on { ({k: hex(v) for k, v in values.items()}) }" for each in found], defined
     return [], defined

@@ -82,7 +82,9 @@ class Legalizer:
         return Legalized(legal, given.parts, context.instances, alone)
 
     def _is_stuck(self, node: Node) -> bool:
-        is_generic = node.op not in (RESULT, SYMBOL, *LITERALS, "bitconvert") and not node.op.startswith("int_")
+        is_generic = node.op not in (RESULT, SYMBOL, *LITERALS, "bitconvert") and not node.op.startswith(
+            "int_"
+        )
         return is_generic and bool(node.type) and node.type not in self._profile.types
 
     def _is_selectable(self, node: Node) -> bool:

@@ -8,7 +8,7 @@ from patsel.terms import mask
 
 _SIGN = 0x8000
 # An f32 has over twice the precision of a 16-bit float, so rounding these twice is as good as once.
-_EXACT_AT_F32 = """fadd fsub fmul fdiv fsqrt fminnum fmaxnum fminimum fmaximum fminimumnum fmaximumnum fcanonicalize
+_EXACT_AT_F32 = """fadd fsub fmul fdiv fsqrt fminnum fmaxnum fminimum fmaximum fminimumnum fmaximumnum
     ffloor fceil ftrunc frint fnearbyint fround froundeven"""
 
 
@@ -64,8 +64,14 @@ def _round_to_bf16(context: Context, node: Node) -> Node | None:
 
 
 def _promote(context: Context, node: Node) -> Node | None:
-    if not _is_half(node):
+    if not _is_half(node) or (node.type == "bf16" and context.meanings.mode.flush_f32):
         return None
+    if node.op == "fcanonicalize":  # Rounding needn't keep a NaN quiet, and none is needed.
+        return (
+            (_as_f32(node.arg).apply(node.op).as_integer >> 16).resize(16).cast("bf16")
+            if node.type == "bf16"
+            else None
+        )
     return context.graph.node(node.op, "f32", *map(_extended, node.args)).apply("fpround", type=node.type)
 
 
@@ -143,7 +149,7 @@ def _scale(context: Context, node: Node) -> Node | None:
 ALWAYS = each("sint_to_fp uint_to_fp", _from_narrow_integer)
 IF_STUCK = joined(
     each("select freeze fneg fabs fcopysign", _on_bits),
-    each(_EXACT_AT_F32, _promote),
+    each(f"{_EXACT_AT_F32} fcanonicalize", _promote),
     each("setcc is_fpclass", _promote_test),
     each("fp_to_sint fp_to_uint", _to_integer),
     each("fp_to_sint_sat fp_to_uint_sat", _to_integer_saturating),

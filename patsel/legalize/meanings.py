@@ -14,7 +14,7 @@ from patsel.validate.dag_values import DagValues
 
 class Meanings:
     def __init__(self, target: Target, mcpu: str, wave_size: int | None, mode: FloatMode) -> None:
-        self.target = target
+        self.target, self.mode = target, mode
         self._machine = Machine(mcpu, target.selection.answers(mcpu, mode, wave_size), mcpu)
         self._modes = mode.answers(target.selection.modes)
         self.key = repr((mcpu, wave_size, mode))

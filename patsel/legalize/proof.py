@@ -16,14 +16,15 @@ from patsel.legalize.meanings import Meanings
 from patsel.refine.build import build_obligation, renamed
 from patsel.refine.check import RefinementCheck
 from patsel.refine.difference import undefined
-from patsel.refine.obligation import Answer
+from patsel.refine.obligation import Answer, Obligation
 from patsel.refine.rule_verifier import ProofTask
 from patsel.refine.verdict import Status, Verdict
 from patsel.rules.model import Rule
 from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects
 from patsel.semantics.values import Unsupported, Value, element_count
-from patsel.terms import FALSE, TRUE, Term, any_of, mask
+from patsel.smt.splitting import is_never_true
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, mask, substitute
 from patsel.validate.dag_values import DagValues
 
 # These let a result stray by an amount that has no bound, so both sides are compared without them.
@@ -124,11 +125,14 @@ def proof_task(instance: Instance, meanings: Meanings) -> ProofTask:
 def _input(context: ProofContext, value: Value, assumed: Assumed) -> Value:
     """The facts shape the term, which the simplifier sees, in place of constraining it."""
     width = value.bits.width
-    free = min(width - assumed.signs + 1, (~assumed.zeros & mask(width)).bit_length() or 1)
-    bits = value.bits.zext(free).sext(width) if free == width - assumed.signs + 1 else value.bits.zext(free)
+    if assumed.zeros >> width - 1:
+        free = (~assumed.zeros & mask(width - assumed.signs)).bit_length()
+        bits = value.bits.zext(free).zext(width) if free else value.bits.like(0)
+    else:
+        bits = value.bits.zext(width - assumed.signs + 1).sext(width)
     flags = range(element_count(value.type))
     poison = (FALSE if assumed.never_poison else context.new_input("poison", 1) for _ in flags)
-    return Value(value.type, bits.zext(width) & ~assumed.zeros, tuple(poison))
+    return Value(value.type, bits & ~assumed.zeros, tuple(poison))
 
 
 class _Proof:
@@ -188,7 +192,7 @@ class _Proof:
         paired = dict(zip(ours, map(context.choices_to_inputs, theirs), strict=False))
         for made in (paired, {}) if alike else ({},):
             obligation = build_obligation(context, formula, made)[0]
-            if obligation.wrong is FALSE:
+            if _holds_at_once(obligation):
                 return instance.verdict(Status.PROVED)
             outcome = yield renamed(obligation)
             if outcome.answer in (Answer.HOLDS, Answer.NEVER_DEFINED):
@@ -198,6 +202,21 @@ class _Proof:
                 Status.REFUTED, f"it is wrong for {outcome.inputs}; this is a bug in patsel"
             )
         return instance.verdict(Status.UNKNOWN, outcome.reason or outcome.answer)
+
+
+def _holds_at_once(obligation: Obligation) -> bool:
+    """Most rewrites only move bits, and take less time to solve here than a worker takes to start."""
+    guesses = (dict(zip(obligation.choices, each, strict=True)) for each in obligation.guesses)
+    wrong = (
+        all_of(substitute(obligation.wrong, each) for each in guesses)
+        if obligation.choices
+        else obligation.wrong
+    )
+    if is_never_true(wrong):
+        return True
+    from patsel.smt.solver import is_plainly_false
+
+    return is_plainly_false(wrong)
 
 
 def _poison_is_refined(check: RefinementCheck, source: Effects, result: Effects) -> None:

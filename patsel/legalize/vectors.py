@@ -2,7 +2,18 @@
 
 from patsel.legalize.graph import RESULT, SYMBOL, Node
 from patsel.legalize.rewriter import ANY, Context, each, joined
-from patsel.legalize.words import WORD, register_type, as_registers, element, elements, from_words, halves, pairs, words
+from patsel.legalize.words import (
+    WORD,
+    register_type,
+    as_registers,
+    element,
+    elements,
+    from_words,
+    halves,
+    pairs,
+    words,
+)
+from patsel.terms import mask
 
 _NOT_ELEMENTWISE = ("build_vector", "extractelt", "insertelt", "bitconvert", "concat_vectors")
 
@@ -132,8 +143,8 @@ def _insert(context: Context, node: Node) -> Node | None:
     if not (size := _subword(vector)):
         chosen = (index.compare("EQ", n).select(new, old) for n, old in enumerate(elements(vector)))
         return context.graph.vector([*chosen])
-    before = words(context, vector)
-    copies = words(context, context.graph.vector([new] * (WORD // size)))[0]
+    before = [*map(context.facts.frozen, words(context, vector))]
+    copies = context.facts.frozen(new).as_integer.resize(WORD, "zext") * (mask(WORD) // mask(size))
     place = index.like((1 << size) - 1) << (index << size.bit_length() - 1 & WORD - 1)
     word = index >> (WORD // size).bit_length() - 1
     masks = (

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 from patsel.terms import Op, Term, all_of, any_of, floats, identities, ite, postorder, substitute, var
 from patsel.terms.ieee import Format
 from patsel.terms.ops import FLOAT_OPS, FloatParams
 from patsel.terms.term import make
 
-_PRODUCTS = frozenset({Op.MUL, Op.UDIV, Op.SDIV, Op.UREM, Op.SREM})
+_PRODUCTS = frozenset({Op.MUL, Op.UDIV, Op.UREM})
 _MOST_PRODUCTS = 16
 COSTLY = frozenset({Op.FADD, Op.FMUL, Op.FDIV, Op.FMA, Op.FSQRT, Op.FSCALE})
 
@@ -20,6 +20,9 @@ def abstractions(term: Term) -> Iterator[Term]:
     present = {part.op for part in parts} & FLOAT_OPS
     if Op.FSCALE in present:
         term &= all_of(identities.product_is_scale(part) for part in parts if part.op is Op.FMUL)
+    if Op.FCONVERT in present:
+        circuits = [part for part in parts if part.op in identities.ROUND_TWICE_ALIKE]
+        term &= all_of(identities.rounds_twice(a, b) for a, b in permutations(circuits[:_MOST_PRODUCTS], 2))
     if present:
         yield uninterpreted(term, present)
     if present & COSTLY and present - COSTLY:
@@ -28,18 +31,46 @@ def abstractions(term: Term) -> Iterator[Term]:
 
 def without_products(root: Term) -> Term | None:
     """Makes wide products and quotients uninterpreted. Equal low bits of factors give equal low bits."""
+    root = _unsigned(root)
     products = [t for t in postorder([root]) if t.op in _PRODUCTS and t.width > 8 and not t.args[1].is_const]
-    if not 1 < len(products) <= _MOST_PRODUCTS:
+    if not 0 < len(products) <= _MOST_PRODUCTS:
         return None
     for ours, theirs in combinations(products, 2):
-        if ours.op is not theirs.op or (ours.op is not Op.MUL and ours.width != theirs.width):
+        if ours.op is not theirs.op:
+            continue
+        if ours.op is not Op.MUL:
+            width = max(ours.width, theirs.width)
+            same = _same_operands(
+                ours.op, *(tuple(arg.zext(width) for arg in each.args) for each in (ours, theirs))
+            )
+            root &= (
+                ~same
+                | ours.args[1].eq(0) & (ours.width != theirs.width)
+                | ours.zext(width).eq(theirs.zext(width))
+            )
             continue
         width = min(ours.width, theirs.width)
         factors = (tuple(arg.zext(width) for arg in each.args) for each in (ours, theirs))
         root &= ~_same_operands(ours.op, *factors) | ours.zext(width).eq(theirs.zext(width))
-        if ours.op is Op.MUL and ours.width != theirs.width:
+        if ours.width != theirs.width:
             root &= _extends(*sorted((ours, theirs), key=lambda product: product.width))
     return substitute(root, {each: var(f"<product {n}>", each.width) for n, each in enumerate(products)})
+
+
+def _unsigned(root: Term) -> Term:
+    """Writes each signed division as SMT-LIB defines it: by an unsigned one of the magnitudes."""
+    new: dict[Term, Term] = {}
+    for term in postorder([root]):
+        args = tuple(new[arg] for arg in term.args)
+        if term.op in (Op.SDIV, Op.SREM):
+            a, b = (ite(each.sign, -each, each) for each in args)
+            found, sign = (
+                (a.udiv(b), args[0].sign ^ args[1].sign) if term.op is Op.SDIV else (a.urem(b), args[0].sign)
+            )
+            new[term] = ite(sign, -found, found)
+        else:
+            new[term] = term if args == term.args else make(term.op, term.width, args, term.value)
+    return new[root]
 
 
 def _extends(narrow: Term, wide: Term) -> Term:

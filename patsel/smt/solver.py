@@ -15,7 +15,8 @@ from patsel.smt import limbs
 from patsel.smt.abstraction import abstractions, without_products
 from patsel.smt.lower import Z3Expr, lower
 from patsel.smt.sampling import Inputs, samples
-from patsel.terms import FALSE, Program, Term, variables
+from patsel.terms import FALSE, FLOAT_OPS, Program, Term, postorder, variables
+from patsel.terms.ops import DIVISIONS
 from patsel.terms.walk import among, is_word_arithmetic
 
 _ENUMERATED_BITS = 8
@@ -40,6 +41,16 @@ def limit_memory(megabytes: int) -> None:
 
 def version() -> str:
     return str(z3.get_full_version())
+
+
+def is_plainly_false(term: Term) -> bool:
+    """Whether a little work shows that a term can't be true. It tries none with arithmetic circuits."""
+    if any(part.op in FLOAT_OPS or part.op in DIVISIONS for part in postorder([term])):
+        return False
+    solver = z3.SolverFor("QF_BV")
+    solver.set(rlimit=SHORT_WORK_LIMIT, ctrl_c=False)
+    solver.add(lower(term) == 1)
+    return bool(solver.check() == z3.unsat)
 
 
 class Solver:
@@ -96,7 +107,9 @@ class Solver:
         simpler = without_products(term)
         if simpler is not None and self._is_unsat(lambda: lower(simpler) == 1, 10 * SHORT_WORK_LIMIT):
             return None
-        if limbs.has_wide_product(term) and self._is_unsat(lambda: limbs.as_integers(term)):
+        if limbs.has_wide_product(term) and self._is_unsat(
+            lambda: limbs.as_integers(term), 10 * SHORT_WORK_LIMIT
+        ):
             return None
         return self.model(term)
 

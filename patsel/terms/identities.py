@@ -7,7 +7,9 @@ A wrong one would be a false proof.
 from patsel.terms import floats
 from patsel.terms.ieee import Format, Rounding
 from patsel.terms.ops import FloatParams, Op
-from patsel.terms.term import TRUE, Term, ite
+from patsel.terms.term import TRUE, Term, all_of, any_of, ite
+
+ROUND_TWICE_ALIKE = frozenset((Op.FADD, Op.FMUL, Op.FDIV, Op.FSQRT))
 
 
 def rewrite(op: Op, width: int, args: tuple[Term, ...], value: int) -> Term | None:
@@ -76,6 +78,22 @@ def product_is_scale(product: Term) -> Term:
         scaled = floats.scale(f, floats.with_sign(a, a.sign ^ b.sign), floats.exponent_of(f, b), params.mode)
         truth &= ~_is_power_of_two(f, b) | product.eq(scaled)
     return truth
+
+
+def rounds_twice(narrow: Term, wide: Term) -> Term:
+    """A lemma about a 16-bit operation: done at f32 and rounded to nearest again, it gives the same.
+
+    An f32 has over twice the precision of both formats. That also covers bf16's subnormals, at three times.
+    """
+    ours, theirs = FloatParams.of(narrow.value), FloatParams.of(wide.value)
+    f = Format(narrow.width, ours.exponent)
+    is_pair = f in (floats.F16, floats.BF16) and (wide.width, theirs.exponent) == floats.F32
+    if narrow.op is not wide.op or not is_pair or {ours.mode, theirs.mode} != {Rounding.EVEN}:
+        return TRUE
+    extended = [floats.convert(floats.F32, f, each) for each in narrow.args]
+    orders = [extended, extended[::-1]] if narrow.op in (Op.FADD, Op.FMUL) else [extended]
+    same = any_of(all_of(a.eq(b) for a, b in zip(order, wide.args, strict=True)) for order in orders)
+    return ~same | narrow.eq(floats.convert(f, floats.F32, wide))
 
 
 def _is_power_of_two(f: Format, a: Term) -> Term:

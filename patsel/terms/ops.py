@@ -71,6 +71,7 @@ class FloatParams(NamedTuple):
 
 
 COMMUTATIVE = frozenset({Op.AND, Op.OR, Op.XOR, Op.ADD, Op.MUL, Op.EQ, Op.FADD, Op.FMUL})
+DIVISIONS = frozenset({Op.UDIV, Op.UREM, Op.SDIV, Op.SREM})
 FLOAT_OPS = frozenset(op for op in Op if op.startswith("f"))
 
 
