@@ -1,15 +1,16 @@
-"""Merges plain loads, or stores, of adjacent words into one access."""
+"""Merges plain loads, or stores, of adjacent bytes into one access."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from patsel.legalize.graph import Node, postorder
 from patsel.legalize.memory import piece_of
 from patsel.legalize.rewriter import Block, Context
-from patsel.legalize.words import register_type, as_registers, elements, from_words, words
+from patsel.legalize.words import WORD, as_registers, elements, field, from_words, register_type, words
 from patsel.terms import signed
 
 _WIDEST = 64  # In bytes.
+_WINDOW = 16  # How many accesses are merged or passed at most.
 
 
 def _place(access: Node) -> tuple[Node, int]:
@@ -29,11 +30,44 @@ def _kind(access: Node) -> str:
     return access.op if is_plain else ""
 
 
+def _may_pass(load: Node, store: Node) -> bool:
+    assert load.memory and store.memory
+    (base, start), (other, theirs) = _place(load), _place(store)
+    is_apart = start >= theirs + _size(store) or theirs >= start + _size(load)
+    is_near = abs(start - theirs) <= _WIDEST
+    return base is other and load.memory.addrspace == store.memory.addrspace and is_apart and is_near
+
+
+def _loads_first(context: Context, effects: Sequence[Node]) -> list[Node]:
+    """Moves each load before the stores to other bytes near its own, so that it may meet the earlier loads."""
+    found: list[Node] = []
+    for effect in effects:
+        place = len(found)
+        while _kind(effect) == "ld" and 0 < place > len(found) - _WINDOW and _kind(found[place - 1]) == "st":
+            context.begin()
+            if not _may_pass(effect, found[place - 1]):
+                break
+            place -= 1
+            copies = {e: context.graph.node(e.op, e.type, *e.args, memory=e.memory) for e in (effect, found[place])}
+            context.record("reorder", dict(reversed(copies.items())))
+        found.insert(place, effect)
+    return found
+
+
+def _pays(access: Node) -> bool:
+    """Fields cost an instruction each, unless they are constants or are only put together again."""
+    if not _size(access) % 4:
+        return True
+    if access.op == "st":
+        return _size(access) > 0 and access.operands[0].op in ("imm", "srl")
+    return _size(access) > 0 and all(user.op in ("or", "shl") for user in access.users)
+
+
 def _runs(accesses: Sequence[Node]) -> Iterator[list[Node]]:
-    """Accesses of whole words, each of which starts where the one before it ends."""
+    """Accesses each of which starts where the one before it ends."""
     groups: dict[object, list[Node]] = {}
-    for each in accesses:
-        if each.memory and each.memory.extension == "none" and not _size(each) % 4:
+    for each in filter(_pays, accesses):
+        if each.memory and (each.memory.extension == "none" or (each.op == "st" or each.type == "i32")):
             key = _place(each)[0], each.memory.addrspace, each.memory.invariant
             groups.setdefault(key, []).append(each)
     for group in groups.values():
@@ -47,34 +81,44 @@ def _runs(accesses: Sequence[Node]) -> Iterator[list[Node]]:
 
 
 def _merged(context: Context, run: Sequence[Node]) -> dict[Node, Node]:
-    """What replaces each access, with the merged one first among the graph's effects. Empty if it has no rule."""
+    """What replaces each access. The merged one is the graph's only effect. Empty if it has no rule."""
     context.begin()
     graph, first, size = context.graph, run[0], sum(map(_size, run))
-    assert first.memory
-    for each in run:
-        _place(each)  # The proof must see the addresses.
-    graph.origin, memory = first.origin, piece_of(first.memory, 0, size, "none")
-    if first.op == "st":
-        data = as_registers([word for each in run for word in words(context, each.arg)])
-        whole = graph.node("st", "", data, first.args[1], memory=memory)
-        return dict.fromkeys(run, whole) if context.selects(whole) else {}
-    whole = graph.node("ld", register_type(size), first.arg, memory=memory)
-    if not context.selects(whole):
+    offsets = [_place(each)[1] - _place(first)[1] for each in run]
+    straddles = any(offset % 4 + _size(each) > 4 and offset % 4 for each, offset in zip(run, offsets, strict=True))
+    if (size != 2 and size % 4) or size > _WIDEST or straddles:
         return {}
-    loaded = iter(elements(whole))
-    return {each: from_words([next(loaded) for _ in range(_size(each) // 4)], each.type) for each in run}
+    assert first.memory
+    graph.origin, memory = first.origin, piece_of(first.memory, 0, size, "zext" if first.op == "ld" else "anyext")
+    if first.op == "ld":
+        whole = graph.node("ld", register_type(size), first.arg, memory=memory)
+        found = {each: _loaded(each, elements(whole), offset) for each, offset in zip(run, offsets, strict=True)}
+    else:
+        data: list[Node] = []
+        for each, offset in zip(run, offsets, strict=True):
+            if _size(each) >= 4:
+                data += words(context, each.arg)
+                continue
+            piece = context.facts.frozen(each.arg).resize(8 * _size(each)).resize(WORD, "zext")
+            data.append(data.pop() | piece << offset % 4 * 8 if offset % 4 else piece)
+        whole = graph.node("st", "", as_registers(data), first.args[1], memory=memory)
+        found = dict.fromkeys(run, whole)
+    return found if context.selects(whole) else {}
 
 
-def _merge_run(
-    context: Context, run: list[Node], order: Sequence[Node]
-) -> Iterator[tuple[dict[Node, Node], Node]]:
+def _loaded(load: Node, data: Sequence[Node], offset: int) -> Node:
+    assert load.memory
+    if load.memory.extension == "none":
+        return from_words(data[offset // 4 :], load.type)
+    return field(data, 8 * offset, 8 * _size(load)).resize(WORD, load.memory.extension)
+
+
+def _merge_run(context: Context, run: list[Node], order: Mapping[Node, int]) -> Iterator[tuple[dict[Node, Node], Node]]:
     while len(run) > 1:
-        counts = [n for n in range(2, min(len(run), _WIDEST // 4) + 1) if sum(map(_size, run[:n])) <= _WIDEST]
-        for count in reversed(counts):
-            members = sorted(run[:count], key=order.index)
-            start = order.index(members[0])
+        for count in range(min(len(run), _WINDOW), 1, -1):
+            members = sorted(run[:count], key=order.__getitem__)
             # A store may not pass another, which might write the same bytes.
-            if members[0].op == "st" and members != order[start : start + count]:
+            if members[0].op == "st" and order[members[-1]] - order[members[0]] >= count:
                 continue
             if replaced := _merged(context, run[:count]):
                 whole = context.graph.effects[0]
@@ -88,12 +132,13 @@ def _merge_run(
 def merge_accesses(context: Context, block: Block) -> Block:
     """The merged access takes the place of the first one. Its operands depend on none of the others."""
     order = block.live()
+    effects = _loads_first(context, block.effects)
+    numbers = {each: number for number, each in enumerate(effects)}
     values: dict[Node, Node] = {}
     places: dict[Node, Node] = {}
-    for kind, found in groupby(block.effects, _kind):
-        accesses = [*found]
-        for run in _runs(accesses) if kind else ():
-            for replaced, whole in _merge_run(context, run, accesses):
+    for kind, found in groupby(effects, _kind):
+        for run in _runs([*found]) if kind else ():
+            for replaced, whole in _merge_run(context, run, numbers):
                 values |= replaced
                 places |= dict.fromkeys(replaced, whole)
     if not values:
@@ -103,7 +148,7 @@ def merge_accesses(context: Context, block: Block) -> Block:
         for node in postorder([values.get(old, old)], new):
             context.graph.origin = node.origin
             new[node] = context.graph.with_operands(node, tuple(map(new.__getitem__, node.operands)))
-            new[node].name = new[node].name or node.name
-        new[old] = new[values.get(old, old)]
-    effects = dict.fromkeys(new[places.get(each, each)] for each in block.effects)
-    return Block([*effects], {name: new[root] for name, root in block.roots.items()})
+        made = new[old] = new[values.get(old, old)]
+        made.name = made.name or old.name
+    merged = dict.fromkeys(new[places.get(each, each)] for each in effects)
+    return Block([*merged], {name: new[root] for name, root in block.roots.items()})

@@ -4,7 +4,7 @@ from patsel.legalize.export import alone
 from patsel.legalize.graph import LITERALS, RESULT, SYMBOL, Node
 from patsel.legalize.rewriter import ANY, Context, each, joined
 from patsel.semantics.values import Unsupported
-from patsel.terms import FALSE, TRUE, mask, substitute
+from patsel.terms import FALSE, TRUE, mask, signed, substitute
 from patsel.terms.conjunctions import forced
 
 _COMMUTATIVE = "add mul and or xor smin smax umin umax mulhu mulhs"
@@ -208,6 +208,31 @@ def _top_field(context: Context, node: Node) -> Node | None:
     return found[0].shift("sra", found[1]) if found and found[1] + node.args[1].bits == node.bits else None
 
 
+def _signed_clamp(context: Context, node: Node) -> Node | None:
+    """The rules know a clamp whose two steps are signed."""
+    outer = node.by_constant("umin")
+    inner = outer and outer[0].by_constant("smax")
+    if not outer or not inner or (outer[1] | inner[1]) >> node.bits - 1:
+        return None
+    return outer[0].apply("smin", outer[1])
+
+
+def _clamped(context: Context, node: Node) -> Node | None:
+    """An extension of a value that was clamped to the narrower type."""
+    outer = node.operands[0].by_constant("smin", "smax")
+    inner = outer and outer[0].by_constant("smax" if node.arg.op == "smin" else "smin")
+    if not outer or not inner:
+        return None
+    bounds = [signed(each[1], node.bits) for each in (outer, inner)]
+    if node.op == "and":
+        return node.arg if all(0 <= each < (node.args[1].constant or 0) + 1 for each in bounds) and _is_mask(node.args[1]) else None
+    return node.arg if all(each >> node.args[1].bits - 1 in (0, -1) for each in bounds) else None
+
+
+def _is_mask(node: Node) -> bool:
+    return node.op == "imm" and not node.value & node.value + 1
+
+
 def _unfrozen(context: Context, node: Node) -> Node | None:
     return node.arg if context.facts.never_poison(node.arg) else None
 
@@ -261,9 +286,8 @@ def _rotate(context: Context, node: Node) -> Node | None:
     """One instruction funnels to the right."""
     count = node.args[-1].constant
     if node.type != "i32" or count is None:
-        return (
-            node.arg.apply("rotr", node.args[2]) if node.op == "fshr" and node.arg is node.args[1] else None
-        )
+        is_rotate = node.op.startswith("fsh") and node.arg is node.args[1]
+        return node.arg.apply(f"rot{node.op[-1]}", node.args[2]) if is_rotate else None
     high, low = node.arg, node.args[node.op.startswith("fsh")]
     if not count % 32:
         return low if node.op == "fshr" else high
@@ -292,6 +316,8 @@ ALWAYS = joined(
     each("and shl srl sra trunc sext_inreg st", _unread_bits),
     each("and srl sext_inreg", _known_bits),
     each("shl srl sra", _shift_pair),
+    each("and sext_inreg", _clamped),
+    {"umin": [_signed_clamp]},
     each("add ptradd", _offset_last),
     each("rotl rotr fshl fshr", _rotate),
     each("fneg fabs fcopysign", _signs),

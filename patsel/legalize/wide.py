@@ -174,7 +174,8 @@ def _high_product(context: Context, node: Node) -> Node | None:
         return [each.resize(node.bits, "zext") for each in halves(value)]
 
     (a_low, a_high), (b_low, b_high) = split(a), split(b)
-    first = split(a_high * b_low + split(a_low * b_low)[1])
+    lowest = halves(a)[0].apply("mulhu", halves(b)[0]).resize(node.bits, "zext")
+    first = split(a_high * b_low + lowest)
     second = split(a_low * b_high + first[0])
     return a_high * b_high + first[1] + second[1]
 
