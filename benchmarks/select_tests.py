@@ -19,6 +19,7 @@ from pathlib import Path
 from benchmarks.support import llvm_tests
 from oracles import sampled_runs
 from patsel import api
+from patsel.dag.machine_ir import MachineFunction
 from patsel.report.selection import as_assembly
 
 _LLVM = "22"
@@ -33,15 +34,17 @@ def _cause(error: Exception) -> str:
     return re.sub(r"^node `.*?`, by rule `.*?`: |`%.*?`|(?<=: )\d+ of.*", "", message)[:90]
 
 
-def _select(module, name: str, options: argparse.Namespace) -> tuple[dict, api.Selected | None]:
+def _select(module, name: str, options: argparse.Namespace) -> tuple[dict, MachineFunction | None]:
     patterns, started = _library(), time.process_time()
     checks = api.Checks(verify=not options.no_verify, timeout=options.timeout, jobs=1)
     try:
         selected = patterns.select(module.read(name), mcpu=options.mcpu, checks=checks, check=options.check)
-        text = as_assembly(patterns.assemble(selected))
+        text, function = as_assembly(patterns.assemble(selected)), patterns.machine_function(selected)
     except api.PatselError as error:
         return {"stopped": _cause(error), "message": str(error)[:300]}, None
-    found = {"ours": llvm_tests.count(text), "code": text, "seconds": time.process_time() - started}
+    # llc's count has the loads of a kernel's arguments, so ours must.
+    found = {"ours": llvm_tests.count(text) + function.prologue, "code": text}
+    found["seconds"] = time.process_time() - started
     found["unproved"] = [f"{each.status}: {each.rule.name}" for each in selected.unproved]
     if selected.checked:
         found["check"], found["reason"] = selected.checked.status, selected.checked.reason
@@ -50,7 +53,21 @@ def _select(module, name: str, options: argparse.Namespace) -> tuple[dict, api.S
             found["differences"], found["runs"] = sampled_runs.differences(patterns, selected, 0, 3)
         except api.PatselError:
             found["runs"] = 0
-    return found, selected
+    return found, function
+
+
+def _compiled(functions: dict[str, MachineFunction], mcpu: str) -> dict[str, str]:
+    """What llc says of each function's machine IR. A file that it refuses is halved."""
+    command = [f"llc-{_LLVM}", "-x=mir", f"-mcpu={mcpu}", "-start-after=amdgpu-isel", "-verify-machineinstrs"]
+    text = _library().machine_ir(*functions.values()).encode()
+    done = subprocess.run([*command, "-filetype=obj"], input=text, capture_output=True)
+    if not done.returncode:
+        return dict.fromkeys(functions, "accepted")
+    if len(functions) == 1:
+        said = re.search(r"(Bad machine code|error|ERROR): .*", done.stderr.decode(errors="replace"))
+        return dict.fromkeys(functions, said[0] if said else "it crashed")
+    listed, half = [*functions.items()], len(functions) // 2
+    return _compiled(dict(listed[:half]), mcpu) | _compiled(dict(listed[half:]), mcpu)
 
 
 def _theirs(path: Path, names: list[str], options: argparse.Namespace) -> dict[str, str]:
@@ -76,6 +93,10 @@ def _run_file(path: Path, options: argparse.Namespace) -> list[dict]:
     for name, code in _theirs(path, [*selected], options).items():
         if code and name in selected:
             results[name][0].update(theirs=llvm_tests.count(code), llc=code)
+    for triple in {each.triple for each in selected.values()} if options.mir else ():
+        alike = {name: each for name, each in selected.items() if each.triple == triple}
+        for name, said in _compiled(alike, options.mcpu).items():
+            results[name][0]["mir"] = said
     return [{"file": str(path), "name": name, **found} for name, (found, _) in results.items()]
 
 

@@ -74,6 +74,7 @@ class ProofGate:
         self._disk = disk
         self._cache = cache
         self._matchers: dict[object, Matcher] = {}  # Each keeps the trees that it has built.
+        self._unusable: dict[tuple[str, float], set[AlternativeId]] = {}
 
     @functools.cached_property
     def target(self) -> Target:
@@ -106,7 +107,10 @@ class ProofGate:
         from patsel.refine.models import patterns_of
 
         patterns = patterns_of(self._rules, range(len(self._rules.rules)) if indices is None else indices)
-        return self.prover(checks).unusable(patterns) if patterns else set()
+        for name in patterns:
+            if (key := (name, checks.timeout)) not in self._unusable:
+                self._unusable[key] = self.prover(checks).unusable([name])
+        return {each for name in patterns for each in self._unusable[name, checks.timeout]}
 
     def for_all(self, checks: Checks) -> CheckedMatcher:
         unproved, dropped = self._check(range(len(self._rules.rules)), checks, None)

@@ -42,7 +42,9 @@ def _unsigned_quotient(context: Context, x: Node, divisor: int) -> Node:
 def _signed_quotient(x: Node, divisor: int) -> Node:
     bits, size = x.bits, abs(divisor)
     if size.bit_count() == 1:
-        found = (x + (x >> bits - 1 if size == 2 else x.sign_fill & size - 1)).shift("sra", size.bit_length() - 1)
+        found = (x + (x >> bits - 1 if size == 2 else x.sign_fill & size - 1)).shift(
+            "sra", size.bit_length() - 1
+        )
     else:
         factor, shift = _reciprocal(size, mask(bits - 1), bits)
         high = x.apply("mulhs", factor)

@@ -48,7 +48,9 @@ def _loads_first(context: Context, effects: Sequence[Node]) -> list[Node]:
             if not _may_pass(effect, found[place - 1]):
                 break
             place -= 1
-            copies = {e: context.graph.node(e.op, e.type, *e.args, memory=e.memory) for e in (effect, found[place])}
+            copies = {
+                e: context.graph.node(e.op, e.type, *e.args, memory=e.memory) for e in (effect, found[place])
+            }
             context.record("reorder", dict(reversed(copies.items())))
         found.insert(place, effect)
     return found
@@ -85,14 +87,21 @@ def _merged(context: Context, run: Sequence[Node]) -> dict[Node, Node]:
     context.begin()
     graph, first, size = context.graph, run[0], sum(map(_size, run))
     offsets = [_place(each)[1] - _place(first)[1] for each in run]
-    straddles = any(offset % 4 + _size(each) > 4 and offset % 4 for each, offset in zip(run, offsets, strict=True))
+    straddles = any(
+        offset % 4 + _size(each) > 4 and offset % 4 for each, offset in zip(run, offsets, strict=True)
+    )
     if (size != 2 and size % 4) or size > _WIDEST or straddles:
         return {}
     assert first.memory
-    graph.origin, memory = first.origin, piece_of(first.memory, 0, size, "zext" if first.op == "ld" else "anyext")
+    graph.origin, memory = (
+        first.origin,
+        piece_of(first.memory, 0, size, "zext" if first.op == "ld" else "anyext"),
+    )
     if first.op == "ld":
         whole = graph.node("ld", register_type(size), first.arg, memory=memory)
-        found = {each: _loaded(each, elements(whole), offset) for each, offset in zip(run, offsets, strict=True)}
+        found = {
+            each: _loaded(each, elements(whole), offset) for each, offset in zip(run, offsets, strict=True)
+        }
     else:
         data: list[Node] = []
         for each, offset in zip(run, offsets, strict=True):
@@ -113,7 +122,9 @@ def _loaded(load: Node, data: Sequence[Node], offset: int) -> Node:
     return field(data, 8 * offset, 8 * _size(load)).resize(WORD, load.memory.extension)
 
 
-def _merge_run(context: Context, run: list[Node], order: Mapping[Node, int]) -> Iterator[tuple[dict[Node, Node], Node]]:
+def _merge_run(
+    context: Context, run: list[Node], order: Mapping[Node, int]
+) -> Iterator[tuple[dict[Node, Node], Node]]:
     while len(run) > 1:
         for count in range(min(len(run), _WINDOW), 1, -1):
             members = sorted(run[:count], key=order.__getitem__)

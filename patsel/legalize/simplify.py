@@ -225,7 +225,11 @@ def _clamped(context: Context, node: Node) -> Node | None:
         return None
     bounds = [signed(each[1], node.bits) for each in (outer, inner)]
     if node.op == "and":
-        return node.arg if all(0 <= each < (node.args[1].constant or 0) + 1 for each in bounds) and _is_mask(node.args[1]) else None
+        return (
+            node.arg
+            if all(0 <= each < (node.args[1].constant or 0) + 1 for each in bounds) and _is_mask(node.args[1])
+            else None
+        )
     return node.arg if all(each >> node.args[1].bits - 1 in (0, -1) for each in bounds) else None
 
 

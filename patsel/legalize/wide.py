@@ -46,7 +46,11 @@ def _low_half(context: Context, node: Node) -> Node | None:
 def _narrow(context: Context, node: Node) -> Node | None:
     """The low word of a result that needs no high one."""
     source = node.operands[0]
-    if node.type != "i32" or source.type != "i64" or any(each.op != "trunc" for each in source.users):
+    if (
+        node.type != "i32"
+        or source.type != "i64"
+        or {each.op == "trunc" and each.bits <= WORD for each in source.users} != {True}
+    ):
         return None
     if source.op in ("add", "sub", "mul", "and", "or", "xor", "ptradd") and source.operands[1].bits == 64:
         a, b = (each.resize(WORD) for each in node.arg.args)
