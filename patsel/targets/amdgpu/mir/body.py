@@ -8,9 +8,9 @@ from patsel.targets.amdgpu.asm.check import check_fields
 from patsel.targets.amdgpu.asm.code import SPECIAL, MachineInstr, MachineOperand, Program, Slice
 from patsel.targets.amdgpu.asm.copies import moved
 from patsel.targets.amdgpu.asm.isa import VALU, Bank, Isa, RealOperand
-from patsel.targets.amdgpu.asm.memory_model import FENCE, check_scalar, fence_kind
+from patsel.targets.amdgpu.asm.memory_model import FENCE, check_scalar, fence_kind, is_constant
 from patsel.targets.amdgpu.asm.modifiers import scattered
-from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL
+from patsel.targets.amdgpu.memory.spaces import CONSTANT, FLAT, GLOBAL, LOCAL
 from patsel.targets.amdgpu.mir.frame import register
 from patsel.targets.amdgpu.subtargets import GFX9, GFX11, GFX12
 from patsel.terms import mask, signed
@@ -19,7 +19,6 @@ _FLOAT = re.compile(r"_B?F(16|32|64)")
 _IGNORES_MODE = re.compile(r"CLASS|UBYTE|CVT_(FLR|RPI)|M(IN|AX)IMUM|SWMMAC")
 _RESOURCE = 8  # The address space that LLVM gives an access through a descriptor.
 _SPACES = {"smem": CONSTANT, "ds": LOCAL, "direct": LOCAL, "flat": FLAT, "global": GLOBAL}
-_READ_ONLY = (CONSTANT, CONSTANT_32BIT)
 _DATA = ("vdst", "sdst", "vdata", "data0")
 
 
@@ -32,6 +31,8 @@ def opcode_in_llvm(isa: Isa, name: str) -> str:
         return f"{stem}_pseudo_e64"
     if name.startswith(("V_MAD_U64", "V_MAD_I64")) and isa.level == GFX11:
         return f"{stem}_gfx11_e64"
+    if name.startswith("DS_") and isa.level > GFX9 and f"{name}_gfx9" in isa.reals:
+        return f"{name}_gfx9"  # Only this one has an encoding there. M0 stays as an implicit operand.
     return name
 
 
@@ -155,9 +156,9 @@ class Body:
         bits = max(8, self._rules.types[mem.type].bits) if mem.type else 32 * data
         bits = max(bits, 32 * data) if data > 1 and mem.ordering == "none" else bits
         # With LLVM's `invariant`, llc could move a load past a later store to the same bytes.
-        words = ["volatile"] * mem.volatile + ["invariant"] * (
-            mem.addrspace in _READ_ONLY and not real.stores
-        )
+        words = ["invariant"] * (is_constant(mem) and not real.stores)
+        # llc selects only atomics in the region space, so keep it from merging other accesses there.
+        words += ["volatile"] * (mem.volatile or (bool(op.field("gds")) and mem.ordering == "none"))
         words += ['"amdgpu-noclobber"'] * (mem.invariant and mem.addrspace == GLOBAL)
         words += ["load"] * real.loads + ["store"] * real.stores
         if mem.ordering != "none":

@@ -47,6 +47,8 @@ class Frame:
         self.has_packed_ids = isa.is_gfx90a or isa.level >= GFX11
         for axis in item_ids:
             self.attributes.pop(f"amdgpu-no-workitem-id-{'xyz'[axis]}", None)
+        if isa.level < GFX12:
+            self.attributes.pop("amdgpu-dynamic-vgpr-block-size", None)
         given = self.attributes.get("target-features", "").split(",")
         self._features = [*filter(_SETTINGS.fullmatch, given)]
         # Scratch instructions need only the base of scratch, which an HSA kernel sets up for its callees.
