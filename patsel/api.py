@@ -123,16 +123,19 @@ def load(
     defines: Sequence[str] = (),
     cache: bool = True,
     meanings: Sequence[PathLike] = (),
+    for_selection: bool = False,
 ) -> Patterns:
     """Read `.td` files or directories, each as a unit of its own. With no path, read the library.
 
     The files in `meanings` are read after each path, and have more `Meaning<>` records.
+    `select`, `explain` and `generate` read LLVM's back end again, with stand-ins for its C++. With
+    `for_selection` that is the first reading, which saves time if nothing else is called.
     """
     searches = {
         path: _search(path, include_dirs, defines, meanings)
         for path in dict.fromkeys(map(Path, paths or [LIBRARY]))
     }
-    return _patterns(searches, cache, ", ".join(map(str, paths)))
+    return _patterns(searches, cache, ", ".join(map(str, paths)), for_selection)
 
 
 def loads(
@@ -148,9 +151,12 @@ def loads(
     return _patterns({files.STDIN: search}, cache, "this text")
 
 
-def _patterns(searches: Mapping[Path, dict[str, Any]], cache: bool, name: str) -> Patterns:
+def _patterns(
+    searches: Mapping[Path, dict[str, Any]], cache: bool, name: str, for_selection: bool = False
+) -> Patterns:
     patterns = Patterns(searches, Cache.default() if cache else Cache(None))
-    if not any(unit.rules or unit.mir_rules for unit in patterns._units.values()):
+    units = (patterns._selected_units if for_selection else patterns._units).values()
+    if not any(unit.rules or unit.mir_rules for unit in units):
         raise InputError(f"there are no rules in {name}")
     return patterns
 
@@ -227,26 +233,52 @@ class Generated:
     left_out: list[tuple[Rule, str]]  # Rules that no matcher can run, each with the reason.
 
 
+def _merged(units: Mapping[Path, RuleSet]) -> RuleSet:
+    from patsel.rules.merge import merge
+
+    if not any(unit.rules for unit in units.values()):
+        raise InputError(
+            "there are no selection patterns here; only `verify` reads combines and equivalences"
+        )
+    return merge([*units.values()])
+
+
 class Patterns:
     """Typed rules, ready to be proved, run or generated."""
 
     def __init__(self, searches: Mapping[Path, dict[str, Any]], cache: Cache) -> None:
         self._searches = searches
-        self._units = units = {path: load_rules(path, cache=cache, **each) for path, each in searches.items()}
         self._cache = cache
         self._tables: dict[tuple[str, str], Any] = {}
-        self.messages = [message for unit in units.values() for message in unit.messages]
+        self._unit = functools.cache(lambda path: load_rules(path, cache=cache, **searches[path]))
+        self.messages: list[str] = []
+
+    @functools.cached_property
+    def _units(self) -> dict[Path, RuleSet]:
+        return self._read(self._unit)
+
+    @functools.cached_property
+    def _selected_units(self) -> dict[Path, RuleSet]:
+        from patsel.frontend.stand_ins import with_stand_ins
+
+        return self._read(lambda path: with_stand_ins(path, self._searches[path], self._cache, self._unit))
+
+    def _read(self, load: Callable[[Path], RuleSet]) -> dict[Path, RuleSet]:
+        units, told = {path: load(path) for path in self._searches}, set(self.messages)
+        self.messages += (
+            message for unit in units.values() for message in unit.messages if message not in told
+        )
+        return units
 
     @functools.cached_property
     def rule_set(self) -> RuleSet:
         """All units together: `.rules` in source order, and `.entries` in priority order."""
-        from patsel.rules.merge import merge
+        return _merged(self._units)
 
-        if not any(unit.rules for unit in self._units.values()):
-            raise InputError(
-                "there are no selection patterns here; only `verify` reads combines and equivalences"
-            )
-        return merge([*self._units.values()])
+    @functools.cached_property
+    def selection_rules(self) -> RuleSet:
+        """`rule_set`, with the stand-ins for a back end's C++. Selected code numbers its rules by this."""
+        return _merged(self._selected_units)
 
     def verify(
         self,
@@ -323,11 +355,16 @@ class Patterns:
 
     @functools.cached_property
     def _gate(self) -> ProofGate:
+        return ProofGate(self.selection_rules, self._cache)
+
+    @functools.cached_property
+    def _own_gate(self) -> ProofGate:
+        """For the rules as the files have them, without stand-ins."""
         return ProofGate(self.rule_set, self._cache)
 
     def matcher(self, checks: Checks | None = None, as_written: bool = False) -> Matcher:
         """The matcher for all rules, proved or not. Its class is not part of the public interface."""
-        return self._gate.matcher((), self._gate.unusable(checks or Checks()), as_written)
+        return self._own_gate.matcher((), self._own_gate.unusable(checks or Checks()), as_written)
 
     def lint(
         self,
@@ -348,7 +385,9 @@ class Patterns:
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else KnownFindings()
         scope = None if changed is None else self._scope((), changed, mcpu)
-        found = LintRun(self._gate, self._searches, self._cache, mcpu, disable).findings(only, known, scope)
+        found = LintRun(self._own_gate, self._searches, self._cache, mcpu, disable).findings(
+            only, known, scope
+        )
         self.messages += (render("warning", text, None) for text in (scope.warnings if scope else ()))
         return found
 
@@ -361,7 +400,7 @@ class Patterns:
         """The matcher's tree, whole or for one node such as `add`. No rule is checked or left out."""
         from patsel.report.decisions import decision_tree
 
-        return decision_tree(self._gate.matcher(), opcode)
+        return decision_tree(self._own_gate.matcher(), opcode)
 
     def read_dag(
         self,
@@ -426,7 +465,9 @@ class Patterns:
     def _expression_context(self) -> ExpressionScope:
         from patsel.matcher.expression_scope import expression_scope
 
-        return expression_scope(self.rule_set, self._gate.matcher().vocabulary, lambda: self._fragments)
+        return expression_scope(
+            self.selection_rules, self._gate.matcher().vocabulary, lambda: self._fragments
+        )
 
     @functools.cached_property
     def _fragments(self) -> Mapping[str, Fragment]:
@@ -460,7 +501,7 @@ class Patterns:
         check_immediates(self._gate.target, code, matcher.selection.facts(mcpu, wave_size))
         checked = self._check(graph, code, mcpu, wave_size, checks) if check else None
         left_out = [
-            (self.rule_set.rules[index], reason)
+            (self.selection_rules.rules[index], reason)
             for index, reason in matcher.left_out_for(graph, mcpu or None, wave_size)
         ]
         return Selected(
@@ -549,7 +590,7 @@ class Patterns:
         """Why each node, or the one with this id, gets its rule or none. No rule is verified for this."""
         from patsel.matcher.explanation import explain
 
-        given, rules = self.read_dag(dag), self.rule_set.rules
+        given, rules = self.read_dag(dag), self.selection_rules.rules
         left_out = [index for index, rule in enumerate(rules) if rule in without]
         matcher = self._gate.matcher(left_out, self._gate.unusable(Checks()))
         mcpu, wave_size = self._machine(given, mcpu, wave_size)
@@ -581,5 +622,5 @@ class Patterns:
             check_replaceable(texts)
             files.write(texts)
             files.remove(leftovers(Path(directory), output.files) if lang == "cpp" else ())
-        left_out = [(self.rule_set.rules[index], reason) for index, reason in output.left_out]
+        left_out = [(self.selection_rules.rules[index], reason) for index, reason in output.left_out]
         return Generated(output.files, output.callbacks, unproved, dropped, left_out)

@@ -36,7 +36,9 @@ def patsel() -> None:
 patsel.add_command(completion.completion)
 
 
-def _load(paths: Sequence[Path], given: dict[str, Any], hidden: str | None = None) -> api.Patterns:
+def _load(
+    paths: Sequence[Path], given: dict[str, Any], hidden: str | None = None, selects: bool = False
+) -> api.Patterns:
     """Prints the files' messages, except those that contain `hidden`."""
     patterns = api.load(
         *paths,
@@ -44,6 +46,7 @@ def _load(paths: Sequence[Path], given: dict[str, Any], hidden: str | None = Non
         defines=given["defines"],
         meanings=given["meanings"],
         cache=not given["no_cache"],
+        for_selection=selects,
     )
     tell(*(text for text in patterns.messages if hidden is None or hidden not in text))
     return patterns
@@ -167,7 +170,7 @@ def select(
         raise click.UsageError("--show-encoding needs --format asm")
     dag, node = explaining.dag_path(dag, given), given["explain"]
     check_output(output, *inputs.files_of(dag, given), *paths, *given["meanings"])
-    patterns = _load(paths, given, NEVER_MATCHES)
+    patterns = _load(paths, given, NEVER_MATCHES, selects=True)
     read = inputs.read(patterns, dag, given)
     machine: dict[str, Any] = {"mcpu": mcpu, "wave_size": given["wave_size"] and int(given["wave_size"])}
     try:
@@ -220,7 +223,7 @@ def gen(
     """
     if output == Path("-"):
         raise click.UsageError("gen writes a directory, so -o can't be standard output")
-    patterns = _load(paths, given)
+    patterns = _load(paths, given, selects=True)
     with _checks(given) as checks:
         generated = patterns.generate(lang, output, namespace=namespace, checks=checks)
     _warn_of_rules(generated)

@@ -1,5 +1,6 @@
 """AMDGPU's own integer nodes and intrinsics, by opcode. Most stand for one of the ALU's operations."""
 
+import operator
 from collections.abc import Sequence
 from functools import partial
 
@@ -39,6 +40,16 @@ def _field(signed: bool, a: Term, offset: Term, width: Term) -> Term:
     return ops.field(a, offset, ops.amount(width, a.width), signed)
 
 
+def _wide_mad(signed: bool, call: NodeCall) -> list[Value]:
+    """The sum, and its 65th bit."""
+    if [arg.bits.width for arg in call.args] != [32, 32, 64] or len(call.types) != 2:
+        raise call.unsupported("has no meaning at these types")
+    a, b, c = (arg.bits for arg in call.args)
+    product, poison = math.full_product(a, b, signed), any_of(arg.any_poison for arg in call.args)
+    results = product + c, math.exactly(operator.add, product, c, signed=signed).bit(64)
+    return [Value.of(type, bits, poison) for type, bits in zip(call.types, results, strict=True)]
+
+
 def _by_table(a: Term, b: Term, c: Term, table: Term) -> Element:
     return Element(ops.by_table(table.zext(8), a, b, c), table.ugt(255))
 
@@ -57,6 +68,7 @@ def _by_sign(signed: bool) -> list[tuple[str, str, NodeMeaning]]:
         (f"MUL_{t}24", f"mul_{t}24", elementwise(2, partial(_product, signed))),
         (f"MULHI_{t}24", f"mulhi_{t}24", _like(f"MUL_HI_{t}32_{t}24")),
         (f"MAD_{t}24", "", _like(f"MAD_{t}32_{t}24")),
+        (f"MAD_{t}64_{t}32", "", partial(_wide_mad, signed)),
         (f"BFE_{t}32", f"{s}bfe", plain(3, partial(_field, signed))),
         (f"CVT_PK_{t}16_{t}32", f"cvt_pk_{t}16", _like(f"CVT_PK_{t}16_{t}32")),
         ("", f"ashr_pk_{t}8_i32", _like(f"ASHR_PK_{t}8_I32")),
