@@ -7,6 +7,8 @@ def Bfi64Halves : OutPatFrag<(ops node:$x, node:$y, node:$z),
 
 def Bfi : GCNPat<(DivergentBinFrag<or> (and i32:$y, i32:$x), (and i32:$z, (not i32:$x))), (V_BFI_B32_e64 $x, $y, $z)>;
 def Bfi64 : GCNPat<(DivergentBinFrag<or> (and i64:$y, i64:$x), (and i64:$z, (not i64:$x))), (Bfi64Halves $x, $y, $z)>;
+foreach type = [i16, v2i16] in
+  def Bfi_ # type : GCNPat<(DivergentBinFrag<xor> type:$z, (and type:$x, (xor type:$y, type:$z))), (V_BFI_B32_e64 $x, $y, $z)>;
 def BfiNode : GCNPat<(AMDGPUbfi i32:$x, i32:$y, i32:$z), (V_BFI_B32_e64 $x, $y, $z)>;
 
 let PredicateCodeUsesOperands = true in

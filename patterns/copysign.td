@@ -37,10 +37,14 @@ foreach type = [f16, v2f16] in {
   def NegateDivergent_ # type : GCNPat<(type (DivergentUnaryFrag<fneg> type:$a)), (V_XOR_B32_e64 sign, $a)>;
   def MagnitudeUniform_ # type : GCNPat<(type (UniformUnaryFrag<fabs> type:$a)), (S_AND_B32 rest, $a)>;
   def MagnitudeDivergent_ # type : GCNPat<(type (DivergentUnaryFrag<fabs> type:$a)), (V_AND_B32_e64 rest, $a)>;
+  def NegatedMagnitudeUniform_ # type : GCNPat<(type (UniformUnaryFrag<fneg> (fabs type:$a))), (S_OR_B32 sign, $a)>;
+  def NegatedMagnitudeDivergent_ # type : GCNPat<(type (DivergentUnaryFrag<fneg> (fabs type:$a))), (V_OR_B32_e64 sign, $a)>;
   def CopySign_ # type : GCNPat<(type (fcopysign type:$a, type:$sign)), (V_BFI_B32_e64 rest, $a, $sign)>;
 }
 
-def NegatedMagnitude : GCNPat<(f32 (DivergentUnaryFrag<fneg> (fabs f32:$a))), (V_OR_B32_e64 (SignBit), $a)>;
+def negated_magnitude : PatFrag<(ops node:$a), (fneg (fabs $a))>;
+defm NegatedMagnitudeUniform : ChangeSign<UniformUnaryFrag<negated_magnitude>, SReg_64, S_OR_B32, SignBit>;
+defm NegatedMagnitudeDivergent : ChangeSign<DivergentUnaryFrag<negated_magnitude>, VReg_64, V_OR_B32_e64, SignBit>;
 
 // The sign moves between bit 15 and bit 31.
 foreach type = [f32, f64] in {

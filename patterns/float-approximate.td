@@ -25,6 +25,12 @@ def SquareRoot : Approximation<ApproximateRoot, V_SQRT_F32_e64>, Trusted<Inexact
 def Quotient : GCNPat<(f32 (ApproximateDivide (f32 (VOP3Mods f32:$a, i32:$am)), f32:$b)),
                       (V_MUL_F32_e64 $am, $a, 0, (V_RCP_F32_e32 $b))>, Trusted<Inexact, false>;
 
+foreach form = HalfForms in
+  let SubtargetPredicate = form.Where in
+  def Quotient # form : GCNPat<(f16 (ApproximateDivide f16:$a, f16:$b)),
+    (InForm<form, "MUL_F16">.Op 0, $a, 0, (f16 (InForm<form, "RCP_F16">.Op 0, $b)))>,
+    Trusted<"`afn` allows a product with the approximate reciprocal", false>;
+
 // The legacy multiply makes x to the 0 and 1 to the y come out as 1.
 def Power : GCNPat<(f32 (ApproximatePow (f32 (VOP3Mods f32:$x, i32:$xm)), (f32 (VOP3Mods f32:$y, i32:$ym)))),
                    (V_EXP_F32_e32 (V_MUL_LEGACY_F32_e64 $ym, $y, 0, (V_LOG_F32_e64 $xm, $x)))>,

@@ -80,6 +80,17 @@ foreach form = HalfForms in
   let SubtargetPredicate = form.Where in
   defm "" # form : ThreeFloats<f16, "_F16" # form.Suffix>;
 
+// f64 has no median. The maximum with +0 leaves neither a quiet NaN nor -0 for the clamp bit to see.
+def FP_POS_ZERO : PatLeaf<(fpimm), [{ return N->getValueAPF().isPosZero(); }]>;
+class UnitClamp64<Instruction greatest>
+    : GCNPat<(f64 (fminnum (HasOneUseBinOp<fmaxnum> f64:$a, FP_POS_ZERO), FP_ONE)), (greatest 0, $a, 0, (i64 0), 1)> {
+  let AddedComplexity = 30;
+}
+let SubtargetPredicate = isGFX8GFX9GFX10GFX11 in
+def F64UnitClamp : UnitClamp64<V_MAX_F64_e64>;
+let SubtargetPredicate = isGFX12Plus in
+def Gfx12F64UnitClamp : UnitClamp64<V_MAX_NUM_F64_e64>;
+
 let SubtargetPredicate = isGFX11Plus in {
   def F32MinMax : OfThreeFloats<fmaxnum, fminnum, f32, V_MINMAX_F32_e64>;
   def F32MaxMin : OfThreeFloats<fminnum, fmaxnum, f32, V_MAXMIN_F32_e64>;

@@ -45,3 +45,10 @@ foreach type = [i32, i64] in {
         : GCNPat<(type (UniformUnaryFrag<not> (!cast<PatFrag>(row[0] # "_oneuse") type:$a, type:$b))),
                  (!cast<Instruction>("S_" # row[1] # "_B" # type.Size) $a, $b)> { let AddedComplexity = 1; }
 }
+
+// A condition is added or subtracted as a carry. Of two extended conditions, the zero-extended one is.
+foreach row = [["add", "zext", "ADDC"], ["add", "sext", "SUBB"], ["sub", "zext", "SUBB"], ["sub", "sext", "ADDC"]] in
+  let AddedComplexity = !if(!eq(row[1], "zext"), 13, 12) in
+  def Carry_ # row[0] # _ # row[1]
+      : GCNPat<(i32 (DivergentBinFrag<!cast<SDNode>(row[0])> i32:$a, (DivergentUnaryFrag<!cast<SDNode>(row[1])> i1:$bit))),
+               (!cast<Instruction>("V_" # row[2] # "_U32_e64") $a, (i32 0), $bit)>;

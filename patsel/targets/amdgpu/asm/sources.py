@@ -6,7 +6,8 @@ from patsel.targets.amdgpu.halves import OP_SEL
 from patsel.targets.amdgpu.literals import INLINE_BITS
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
 from patsel.targets.amdgpu.subtargets import GFX10
-from patsel.terms import mask, signed
+from patsel.terms import const, mask, signed
+from patsel.terms.floats import F64, is_finite
 
 LITERAL = 255  # The operand code that says that a 32-bit literal follows the instruction.
 WIDE_SHIFTS = ("V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64")
@@ -57,8 +58,8 @@ def takes(isa: Isa, op: MachineInstr, desc: RealOperand, value: int) -> bool:
     if _bits(desc) == 16 and modifiers >> OP_SEL & 1:
         return False  # A constant has no upper half to pick.
     has_room = isa.level >= GFX10 or len(op.real.fixed) == 4
-    if desc.words == 2 and modifiers:
-        has_room = False  # The assembler takes no sign modifier on a double's literal.
+    if desc.words == 2 and modifiers and not is_finite(F64, const(value, 64)).value:
+        has_room = False  # With a sign modifier, a double's literal must be written as a number.
     return bool(inline(desc, value)) or (has_room and literal(desc, value) is not None)
 
 
@@ -76,7 +77,8 @@ def excess(isa: Isa, op: MachineInstr) -> tuple[RealOperand, str] | None:
         if isinstance(operand, int):
             if inline(desc, operand):
                 continue
-            operand = literal(desc, operand) or operand
+            # Two sources share a literal only if they are of one size.
+            operand = (literal(desc, operand) or operand) << 2 | desc.words
         scalars.add(operand)
         if sum(isinstance(each, int) for each in scalars) > 1:
             return desc, "is a second literal"

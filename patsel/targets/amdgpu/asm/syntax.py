@@ -1,6 +1,7 @@
 """An instruction as text."""
 
 import re
+import struct
 from collections.abc import Callable
 from functools import partial
 
@@ -52,12 +53,15 @@ def statement(isa: Isa, op: MachineInstr) -> str:
 
 def _source(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
     operand = op.operands[desc.name]
-    if isinstance(operand, int):
-        short = sources.inline(desc, operand)
-        text = short[1] if short else f"{sources.literal(desc, operand):#x}"
-    else:
-        text = str(operand).lower().removeprefix("sgpr_")
     modifiers = 0 if "neg_lo" in op.operands else op.field(f"{desc.name}_modifiers")
+    if not isinstance(operand, int):
+        text = str(operand).lower().removeprefix("sgpr_")
+    elif short := sources.inline(desc, operand):
+        text = short[1]
+    elif modifiers and desc.words == 2:
+        text = re.sub("0+p", "0p", struct.unpack(">d", operand.to_bytes(8))[0].hex())
+    else:
+        text = f"{sources.literal(desc, operand):#x}"
     if modifiers >> ABS & 1:
         text = f"|{text}|"
     if modifiers >> NEG & 1:

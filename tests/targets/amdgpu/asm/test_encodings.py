@@ -65,7 +65,7 @@ def _operand(rng, isa, real, desc):
             rng.randint(-16, 64) % (1 << 32 * size),
             rng.choice([*INLINE_FLOATS[32 * size]]),
             rng.choice(INLINE_BITS["FP16"]),
-            rng.choice([0x1234_5678, 0xFFF0, 0x3C00_3C00, 0x4059 << 32 * size - 16]),
+            rng.choice([0x1234_5678, 0xFFF0, 0x3C00_3C00, rng.getrandbits(16) << 32 * size - 16]),
         ]
         return rng.choice([*numbers, rng.choice(named)])
     bank = rng.choice(desc.banks)
