@@ -47,7 +47,7 @@ class LegalForms:
     def select(
         self, given: Input, mcpu: str, wave_size: int | None, checks: Checks, run: Callable[[Dag], _Result]
     ) -> LegalForm[_Result]:
-        """Calls `run` on the DAG to select. That is the given one if it isn't from IR, and `run` selects it."""
+        """Calls `run` on the legal DAG. One that isn't from IR and that `run` selects is legal already."""
         from patsel.matcher import CannotSelect
 
         dag, failure = given.dag, None
@@ -96,7 +96,7 @@ class LegalForms:
         from patsel.targets import legalization_for
 
         if (key := (mcpu, wave_size, mode)) not in self._legalizers:
-            target = self._gate.target
+            target, matcher = self._gate.target, self._gate.matcher()
             profile = legalization_for(target)
-            self._legalizers[key] = profile and Legalizer(target, profile, self._gate.matcher(), *key)
+            self._legalizers[key] = Legalizer(target, profile, matcher, *key) if profile else None
         return self._legalizers[key]

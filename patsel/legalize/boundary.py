@@ -50,7 +50,7 @@ def joined_argument(type: str, parts: Sequence[Part], given: Sequence[Node]) -> 
 
 
 def split_root(context: Context, value: Node, parts: Sequence[Part]) -> list[tuple[Part, Node]]:
-    """A part's poison is that of the elements in it. So 16-bit elements go in pairs, and needn't be frozen."""
+    """16-bit elements go in pairs, which needn't be frozen since each has its own poison."""
     scalars = elements(value)
     if len(scalars) > 1 and scalars[0].bits == 16:
         stem, starts = parts[0].name.removesuffix(".0" * (len(parts) > 1)), range(0, value.bits, WORD)

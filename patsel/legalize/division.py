@@ -3,7 +3,7 @@
 import struct
 
 from patsel.legalize.graph import Node
-from patsel.legalize.rewriter import Context, each, joined, trusted
+from patsel.legalize.rewriter import Context, joined, on, trusted
 from patsel.legalize.words import WORD, container
 from patsel.terms import mask, signed
 
@@ -108,5 +108,5 @@ def _long_division(context: Context, node: Node) -> Node | None:
     return first + (second.resize(WORD) + is_short.resize(WORD, "zext")).resize(64, "zext")
 
 
-ALWAYS = joined(each("udiv urem", _narrow), each(" ".join(OPS), _by_constant))
-IF_STUCK = joined(each("sdiv srem", _signed), each("udiv urem", _long_division))
+ALWAYS = joined(on("udiv urem", _narrow), on(" ".join(OPS), _by_constant))
+IF_STUCK = joined(on("sdiv srem", _signed), on("udiv urem", _long_division))

@@ -13,7 +13,7 @@ from patsel.legalize import passes
 from patsel.legalize.boundary import Passing, joined_argument, parts_of, split_root
 from patsel.legalize.export import alone, as_dag
 from patsel.legalize.facts import Facts
-from patsel.legalize.graph import LITERALS, RESULT, SYMBOL, Graph, Node
+from patsel.legalize.graph import LITERALS, NO_FLAGS, RESULT, SYMBOL, Graph, Node
 from patsel.legalize.meanings import Meanings
 from patsel.legalize.proof import Instance, proof_task
 from patsel.legalize.rewriter import Block, Context, Table
@@ -26,7 +26,9 @@ from patsel.verify.prover import Prover
 from patsel.verify.scheduler import run_tasks
 
 _NAMES = {"ISD::EXTRACT_VECTOR_ELT": "extractelt", "ISD::INSERT_VECTOR_ELT": "insertelt"}
-# A flag only adds freedom. These are the ones that rules read, and fewer flags give more equal nodes.
+# These may have any type, since their users look through them.
+_WRAPPERS = (RESULT, SYMBOL, *LITERALS, "poison", "bitconvert", "build_pair", "build_vector", "trunc")
+# A flag only adds freedom, so it may be dropped. Rules read those of address sums and of float arithmetic.
 _SUMS = ("add", "ptradd", "or")
 _MOVES = ("fneg", "fabs", "fcopysign", "select", "vselect")
 _INTEGER_FLAGS = frozenset(
@@ -78,13 +80,11 @@ class Legalizer:
         stuck = next(filter(self._is_stuck, block.live()), None)
         legal = as_dag(given.arguments, block.effects, block.roots, dag.mode)
         # Its users have no rule either, and the matcher would come to them first.
-        alone = stuck and as_dag(given.arguments, [], {stuck.name: stuck}, dag.mode)
-        return Legalized(legal, given.parts, context.instances, alone)
+        first = as_dag(given.arguments, [], {stuck.name: stuck}, dag.mode) if stuck else None
+        return Legalized(legal, given.parts, context.instances, first)
 
     def _is_stuck(self, node: Node) -> bool:
-        is_generic = node.op not in (RESULT, SYMBOL, *LITERALS, "bitconvert") and not node.op.startswith(
-            "int_"
-        )
+        is_generic = node.op not in _WRAPPERS and not node.op.startswith("int_")
         return is_generic and bool(node.type) and node.type not in self._profile.types
 
     def _is_selectable(self, node: Node) -> bool:
@@ -196,9 +196,7 @@ class _Import:
         if given.opcode == "ISD::UNDEF":  # Rewrites may use a value twice, and both uses must agree.
             return graph.constant(0, given.types[0])
         operands = tuple(graph.symbol(o) if isinstance(o, str) else self._at(o) for o in given.operands)
-        flags = given.flags - {"nsw"} if op in _SUMS else given.flags - _INTEGER_FLAGS
-        node = graph.intern(
-            op, given.types, operands, given.value, flags - flags if op in _MOVES else flags, given.memory
-        )
+        flags = NO_FLAGS if op in _MOVES else given.flags - ({"nsw"} if op in _SUMS else _INTEGER_FLAGS)
+        node = graph.intern(op, given.types, operands, given.value, flags, given.memory)
         node.name = node.name or given.id
         return node

@@ -2,7 +2,7 @@
 
 from patsel.dag.constants import constant_bits
 from patsel.legalize.graph import Node
-from patsel.legalize.rewriter import Context, each, joined
+from patsel.legalize.rewriter import Context, joined, on
 from patsel.legalize.words import WORD
 from patsel.terms import mask
 
@@ -146,13 +146,13 @@ def _scale(context: Context, node: Node) -> Node | None:
     return value.apply("fldexp", power.resize(WORD, "sext"))
 
 
-ALWAYS = each("sint_to_fp uint_to_fp", _from_narrow_integer)
+ALWAYS = on("sint_to_fp uint_to_fp", _from_narrow_integer)
 IF_STUCK = joined(
-    each("select freeze fneg fabs fcopysign", _on_bits),
-    each(f"{_EXACT_AT_F32} fcanonicalize", _promote),
-    each("setcc is_fpclass", _promote_test),
-    each("fp_to_sint fp_to_uint", _to_integer),
-    each("fp_to_sint_sat fp_to_uint_sat", _to_integer_saturating),
-    each("sint_to_fp uint_to_fp", _from_integer),
+    on("select freeze fneg fabs fcopysign", _on_bits),
+    on(f"{_EXACT_AT_F32} fcanonicalize", _promote),
+    on("setcc is_fpclass", _promote_test),
+    on("fp_to_sint fp_to_uint", _to_integer),
+    on("fp_to_sint_sat fp_to_uint_sat", _to_integer_saturating),
+    on("sint_to_fp uint_to_fp", _from_integer),
     {"fpextend": [_extend], "fpround": [_round_to_bf16], "fldexp": [_scale]},
 )

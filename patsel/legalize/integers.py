@@ -1,21 +1,22 @@
-"""An integer of an odd width is a `trunc` of its container. An operation with no rule becomes simpler ones."""
+"""An integer of an odd width is a `trunc` of its container. An operation with no rule is expanded."""
 
 from patsel.legalize.graph import RESULT, Node
-from patsel.legalize.rewriter import Context, each, joined
+from patsel.legalize.rewriter import Context, joined, on
 from patsel.legalize.words import WORD, container
 from patsel.terms import mask
 
 _SHIFTS = ("shl", "srl", "sra")
 _SIGNED_CONDITIONS = ("SETLT", "SETLE", "SETGT", "SETGE")
 # How each operation's operands are extended, so that the low bits of its wider result are right.
-_EXTENSIONS = {
-    **dict.fromkeys("add sub mul and or xor shl select freeze sext_inreg cttz_zero_undef".split(), "anyext"),
-    **dict.fromkeys("srl udiv urem umin umax usubsat ctpop".split(), "zext"),
-    **dict.fromkeys("sra smin smax abs".split(), "sext"),
+_OPS_BY_EXTENSION = {
+    "anyext": "add sub mul and or xor shl select freeze sext_inreg cttz_zero_undef",
+    "zext": "srl udiv urem umin umax usubsat ctpop",
+    "sext": "sra smin smax abs",
 }
+_EXTENSIONS = {op: extension for extension, ops in _OPS_BY_EXTENSION.items() for op in ops.split()}
 
 
-def is_odd(node: Node) -> bool:
+def _is_odd(node: Node) -> bool:
     return node.is_integer and node.bits not in (1, 16) and node.bits != container(node.bits)
 
 
@@ -62,7 +63,7 @@ def _truncate(context: Context, node: Node) -> Node | None:
     if not node.is_integer:
         return None
     source = node.arg
-    if is_odd(node):
+    if _is_odd(node):
         return source.resize(container(node.bits)).resize(node.bits)
     if source.op == "trunc":
         return None if source.bits == WORD else source.arg.resize(node.bits)
@@ -75,7 +76,7 @@ def _extend(context: Context, node: Node) -> Node | None:
     if not node.is_integer:
         return None
     source, op = node.arg, node.op
-    if is_odd(node):
+    if _is_odd(node):
         return source.resize(container(node.bits), op).resize(node.bits)
     if source.op in ("zext", "sext", "anyext") and (op in (source.op, "anyext") or source.op == "zext"):
         # Two steps to 64 bits are how the words are found, so they stay.
@@ -213,20 +214,20 @@ def _pointer_sum(context: Context, node: Node) -> Node | None:
 
 
 ALWAYS = joined(
-    each("shl srl sra", _shift_amount),
-    each(" ".join(_EXTENSIONS), _promote_uniform),
-    each("zext sext anyext", _extend),
-    each("add sub mul", _one_bit),
+    on("shl srl sra", _shift_amount),
+    on(" ".join(_EXTENSIONS), _promote_uniform),
+    on("zext sext anyext", _extend),
+    on("add sub mul", _one_bit),
     {"trunc": [_truncate], "setcc": [_promote_compare]},
 )
 IF_STUCK = joined(
-    each(" ".join(_EXTENSIONS), _promote),
-    each("bswap bitreverse ctlz ctlz_zero_undef uaddsat saddsat ssubsat", _from_the_top),
-    each("mulhu mulhs", _high_product),
-    each("rotl rotr fshl fshr", _funnel),
-    each("smin smax umin umax", _min_max),
-    each("uaddsat usubsat saddsat ssubsat ushlsat sshlsat", _saturate),
-    each("scmp ucmp", _three_way),
+    on(" ".join(_EXTENSIONS), _promote),
+    on("bswap bitreverse ctlz ctlz_zero_undef uaddsat saddsat ssubsat", _from_the_top),
+    on("mulhu mulhs", _high_product),
+    on("rotl rotr fshl fshr", _funnel),
+    on("smin smax umin umax", _min_max),
+    on("uaddsat usubsat saddsat ssubsat ushlsat sshlsat", _saturate),
+    on("scmp ucmp", _three_way),
     {"cttz": [_trailing_zeros], "abs": [_magnitude], "sext_inreg": [_extend_in_place]},
     {RESULT: [_carry], "ptradd": [_pointer_sum]},
 )

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from patsel.dag.model import Memory
 from patsel.legalize.graph import Node
-from patsel.legalize.rewriter import Context, each, joined
-from patsel.legalize.words import WORD, register_type, as_registers, elements, field, from_words, words
+from patsel.legalize.rewriter import Context
+from patsel.legalize.words import WORD, as_registers, elements, field, from_words, register_type, words
 from patsel.terms import mask
 
 _SIZES = (64, 32, 16, 12, 8, 4, 2, 1)  # In bytes.
@@ -97,20 +97,11 @@ def _store(context: Context, node: Node) -> Node | None:
 
 
 def _narrow_load(context: Context, node: Node) -> Node | None:
-    return (
-        None
-        if _is_canonical(node, node) or node.bits >= WORD > 0 and not node.is_integer
-        else _load(context, node)
-    )
+    return None if _is_canonical(node, node) else _load(context, node)
 
 
 def _narrow_store(context: Context, node: Node) -> Node | None:
-    value = node.operands[0]
-    return (
-        None
-        if _is_canonical(node, value) and node.memory and node.memory.type != "i1"
-        else _store(context, node)
-    )
+    return None if _is_canonical(node, node.operands[0]) else _store(context, node)
 
 
 def _sign_extending_load(context: Context, node: Node) -> Node | None:
@@ -150,4 +141,4 @@ ALWAYS = {
     "atomic_load": [_atomic_load, _sign_extending_load],
     "atomic_store": [_atomic_store],
 }
-IF_STUCK = joined(each("ld", _load), each("st", _store))
+IF_STUCK = {"ld": [_load], "st": [_store]}

@@ -39,7 +39,7 @@ def _may_pass(load: Node, store: Node) -> bool:
 
 
 def _loads_first(context: Context, effects: Sequence[Node]) -> list[Node]:
-    """Moves each load before the stores to other bytes near its own, so that it may meet the earlier loads."""
+    """Moves each load before the stores to other bytes near its own, to meet the earlier loads."""
     found: list[Node] = []
     for effect in effects:
         place = len(found)
@@ -69,7 +69,7 @@ def _runs(accesses: Sequence[Node]) -> Iterator[list[Node]]:
     """Accesses each of which starts where the one before it ends."""
     groups: dict[object, list[Node]] = {}
     for each in filter(_pays, accesses):
-        if each.memory and (each.memory.extension == "none" or (each.op == "st" or each.type == "i32")):
+        if each.memory and (each.memory.extension == "none" or each.op == "st" or each.type == "i32"):
             key = _place(each)[0], each.memory.addrspace, each.memory.invariant
             groups.setdefault(key, []).append(each)
     for group in groups.values():

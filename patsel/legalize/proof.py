@@ -24,11 +24,12 @@ from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects
 from patsel.semantics.values import Unsupported, Value, element_count
 from patsel.smt.splitting import is_never_true
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, mask, substitute
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, mask, substitute
 from patsel.validate.dag_values import DagValues
 
 # These let a result stray by an amount that has no bound, so both sides are compared without them.
 _INEXACT = frozenset(("afn", "arcp", "contract", "reassoc"))
+_BUG = "this is a bug in patsel"
 _ALWAYS_OPEN = (SYMBOL, "timm", "poison")
 
 
@@ -40,6 +41,7 @@ class Instance(NamedTuple):
     old: range  # The replaced nodes.
     pairs: tuple[tuple[DagValue, DagValue], ...]  # Each replaced value, with its replacement.
     assumed: tuple[tuple[DagValue, Assumed], ...]
+    keeps_marks: bool  # The new accesses are of the same kinds, and no new node has another inexact flag.
 
     @property
     def title(self) -> str:
@@ -99,13 +101,19 @@ def instance_of(name: str, replaced: Mapping[Node, Node], assumed: Mapping[Node,
     add([*graph.effects, *replaced.values()])
     pairs = tuple((listed.values[a], listed.values[b]) for a, b in replaced.items() if a.type)
     facts = tuple((listed.values[node], each) for node, each in assumed.items() if node in listed.values)
-    allowed = frozenset[str]().union(*(node.flags for node in listed.nodes[:last]))
-    assert all(node.flags & _INEXACT <= allowed for node in listed.nodes[last:])
+    before, after = (_demands(nodes) for nodes in (listed.nodes[first:last], listed.nodes[last:]))
+    allowed = _INEXACT & frozenset[str]().union(*(node.flags for node in listed.nodes[first:last]))
+    keeps = before == after and all(node.flags & _INEXACT <= allowed for node in listed.nodes[last:])
     # An access that no instruction makes whole is split, and then each piece is volatile.
     is_split = len(old) == 1 and len(graph.effects) > 1
-    assert not is_split or len({node.memory.volatile for node in (*old, *graph.effects) if node.memory}) == 1
     nodes = tuple(_plain(node, is_split) for node in listed.nodes)
-    return Instance(name, nodes, range(first, last), pairs, facts)
+    return Instance(name, nodes, range(first, last), pairs, facts, keeps)
+
+
+def _demands(nodes: Sequence[model.Node]) -> set[tuple[object, ...]]:
+    """What the accesses ask of the passes after selection, and what they promise."""
+    found = ((node.opcode, node.memory) for node in nodes if node.memory)
+    return {(opcode, m.volatile, m.invariant, m.ordering, m.scope) for opcode, m in found}
 
 
 def _plain(node: model.Node, is_split: bool) -> model.Node:
@@ -116,6 +124,8 @@ def _plain(node: model.Node, is_split: bool) -> model.Node:
 
 
 def proof_task(instance: Instance, meanings: Meanings) -> ProofTask:
+    if not instance.keeps_marks:
+        return instance.verdict(Status.REFUTED, f"it changes the kind of an access, or adds a flag; {_BUG}")
     try:
         return (yield from _Proof(instance, meanings).run())
     except Unsupported as missing:
@@ -169,6 +179,15 @@ class _Proof:
             holds = (bits & assumed.zeros).eq(0) & extended.eq(bits)
             self._allowed &= holds & ~value.any_poison if assumed.never_poison else holds | value.any_poison
 
+    def _assume_no_edge(self) -> None:
+        """As in LLVM, adjacent bytes that are accessed have no edge of a memory between them."""
+        node = next(each for each in self._instance.nodes[self._instance.old.stop :] if each.memory)
+        pointer, interpreter = node.operands[-1], self._values.interpreter
+        assert node.memory and isinstance(pointer, DagValue)
+        space, size = const(node.memory.addrspace, 32), interpreter.type(node.memory.type).bits // 8
+        address = self._values.at(pointer).bits
+        self._allowed &= interpreter.target.memory.locate(self._context, space, address, size, False)[1]
+
     def run(self) -> ProofTask:
         instance, context, interpreter = self._instance, self._context, self._values.interpreter
         source = interpreter.effects
@@ -185,6 +204,8 @@ class _Proof:
             check.compare_value("values differ", old, new.bits)
             spreads = any_of(b & ~a for a, b in zip(old.poison, new.poison, strict=True))
             check.fail_if("it adds poison", spreads, undefined("a new node"))
+        if len(source.accesses) > len(result.accesses) == 1:
+            self._assume_no_edge()
         allowed = self._allowed & context.constraints
         formula = check.formula(allowed, context.choices_to_inputs(shared) | before, dict)
         # Where both sides have the same operations, as in a split vector, they can make the same choices.
@@ -198,9 +219,7 @@ class _Proof:
             if outcome.answer in (Answer.HOLDS, Answer.NEVER_DEFINED):
                 return instance.verdict(Status.PROVED)
         if outcome.answer is Answer.FAILS:
-            return instance.verdict(
-                Status.REFUTED, f"it is wrong for {outcome.inputs}; this is a bug in patsel"
-            )
+            return instance.verdict(Status.REFUTED, f"it is wrong for {outcome.inputs}; {_BUG}")
         return instance.verdict(Status.UNKNOWN, outcome.reason or outcome.answer)
 
 
@@ -220,7 +239,7 @@ def _holds_at_once(obligation: Obligation) -> bool:
 
 
 def _poison_is_refined(check: RefinementCheck, source: Effects, result: Effects) -> None:
-    """A byte that the new nodes store may be poison only if the old ones' is. Instructions store no poison."""
+    """A byte that the new nodes store may be poison only if the old ones' is."""
     for theirs in result.accesses:
         if theirs.poison is None or theirs.poison.eq(0) is TRUE:
             continue

@@ -52,7 +52,7 @@ def joined(*tables: Table) -> Table:
     return {op: [f for table in tables for f in table.get(op, ())] for table in tables for op in table}
 
 
-def each(ops: str, *rewrites: Rewrite) -> Table:
+def on(ops: str, *rewrites: Rewrite) -> Table:
     return dict.fromkeys(ops.split(), rewrites)
 
 

@@ -1,14 +1,14 @@
-"""Removes operations that do nothing, which the other rewrites leave behind, and puts the rest in one form."""
+"""Removes the operations that other rewrites leave with nothing to do, and puts the rest in one form."""
 
 from patsel.legalize.export import alone
 from patsel.legalize.graph import LITERALS, RESULT, SYMBOL, Node
-from patsel.legalize.rewriter import ANY, Context, each, joined
+from patsel.legalize.rewriter import ANY, Context, joined, on
 from patsel.semantics.values import Unsupported
 from patsel.terms import FALSE, TRUE, mask, signed, substitute
 from patsel.terms.conjunctions import forced
 
 _COMMUTATIVE = "add mul and or xor smin smax umin umax mulhu mulhs"
-_IDENTITIES = {"mul": 1, "and": -1, "umin": -1, "udiv": 1, "sdiv": 1}  # For the others, 0.
+_IDENTITIES = {"mul": 1, "and": -1, "umin": -1}  # For the others, 0.
 _OPPOSITES = {"EQ": "NE", "LT": "GE", "LE": "GT", "ULT": "UGE", "ULE": "UGT"}
 _FLOAT_OPPOSITES = {
     "O": "UO",
@@ -61,17 +61,11 @@ def _identity(context: Context, node: Node) -> Node | None:
         return None
     if a is b and node.op in ("and", "or", "smin", "smax", "umin", "umax", "sub", "xor"):
         return node.like(0) if node.op in ("sub", "xor") else a
-    if b.op == "imm" and node.op not in ("smin", "smax", "mulhu", "mulhs"):
-        if b.value == _IDENTITIES.get(node.op, 0) & mask(b.bits) and b.constant is not None:
-            return a
-    if b.op == "imm" and (node.op, b.value) in (
-        ("and", 0),
-        ("mul", 0),
-        ("mulhu", 0),
-        ("or", mask(node.bits)),
-    ):
-        return node.like(b.constant or 0)
-    return None
+    if b.op != "imm" or node.op in ("smin", "smax"):
+        return None
+    if (node.op, b.constant) in (("and", 0), ("mul", 0), ("mulhu", 0), ("mulhs", 0), ("or", mask(node.bits))):
+        return b
+    return a if b.constant == _IDENTITIES.get(node.op, 0) & mask(b.bits) else None
 
 
 def _poison(context: Context, node: Node) -> Node | None:
@@ -313,18 +307,18 @@ def _signs(context: Context, node: Node) -> Node | None:
 _BINARY = f"{_COMMUTATIVE} sub ptradd shl srl sra"
 ALWAYS = joined(
     {ANY: [_fold]},
-    each(_COMMUTATIVE, _constant_last),
-    each(_BINARY, _poison, _identity),
-    each("fadd fsub fmul fma", _poison),
-    each("add ptradd and or xor shl srl sra", _two_constants),
-    each("and shl srl sra trunc sext_inreg st", _unread_bits),
-    each("and srl sext_inreg", _known_bits),
-    each("shl srl sra", _shift_pair),
-    each("and sext_inreg", _clamped),
+    on(_COMMUTATIVE, _constant_last),
+    on(_BINARY, _poison, _identity),
+    on("fadd fsub fmul fma", _poison),
+    on("add ptradd and or xor shl srl sra", _two_constants),
+    on("and shl srl sra trunc sext_inreg st", _unread_bits),
+    on("and srl sext_inreg", _known_bits),
+    on("shl srl sra", _shift_pair),
+    on("and sext_inreg", _clamped),
     {"umin": [_signed_clamp]},
-    each("add ptradd", _offset_last),
-    each("rotl rotr fshl fshr", _rotate),
-    each("fneg fabs fcopysign", _signs),
+    on("add ptradd", _offset_last),
+    on("rotl rotr fshl fshr", _rotate),
+    on("fneg fabs fcopysign", _signs),
     {"sub": [_subtract_constant], "mul": [_multiply_by_shift], "shl": [_scale_sum], "freeze": [_unfrozen]},
     {
         "select": [_select],

@@ -1,16 +1,16 @@
 """Vectors become their elements, or pairs of 16-bit ones. One that no register holds is a `build_vector`."""
 
 from patsel.legalize.graph import RESULT, SYMBOL, Node
-from patsel.legalize.rewriter import ANY, Context, each, joined
+from patsel.legalize.rewriter import ANY, Context, joined, on
 from patsel.legalize.words import (
     WORD,
-    register_type,
     as_registers,
     element,
     elements,
     from_words,
     halves,
     pairs,
+    register_type,
     words,
 )
 from patsel.terms import mask
@@ -48,8 +48,8 @@ def _split(context: Context, node: Node) -> Node | None:
         if whole.is_effect or not graph.vocabulary.operators[whole.op].opcode.startswith("ISD::"):
             return None
         types = tuple(graph.shape(type).element for type in whole.types)
-        rows = zip(*_columns(whole), strict=True)
-        return graph.vector([_on_elements(whole, [*row], types).result(node.value) for row in rows])
+        made = (_on_elements(whole, [*row], types) for row in zip(*_columns(whole), strict=True))
+        return graph.vector([each.result(node.value) for each in made])
     if node.op == RESULT or not _is_elementwise(node):
         return None
     columns, found = _columns(node), list[Node]()
@@ -91,7 +91,7 @@ def _whole_vector(context: Context, node: Node) -> Node | None:
         return None
     whole = used[0][1].arg
     is_same = all(each.by_constant("extractelt") == (whole, index) for index, each in used)
-    return whole if is_same and whole.type == node.type and not whole.op == "poison" else None
+    return whole if is_same and whole.type == node.type and whole.op != "poison" else None
 
 
 def _known_element(context: Context, node: Node) -> Node | None:
@@ -202,8 +202,8 @@ def _in_registers(context: Context, node: Node) -> Node | None:
 ALWAYS = joined(
     {ANY: [_split_words], "build_vector": [_whole_vector], "extractelt": [_known_element]},
     {"insertelt": [_insert], "bitconvert": [_bit_cast], "concat_vectors": [_concatenate]},
-    each("extract_subvector insert_subvector", _subvector),
-    each("and or xor", _logic_on_words),
+    on("extract_subvector insert_subvector", _subvector),
+    on("and or xor", _logic_on_words),
 )
 IF_STUCK = {ANY: [_split], "extractelt": [_variable_element]}
 LAST = {"build_vector": [_constant_pair, _in_registers]}

@@ -1,7 +1,7 @@
 """An integer of 64 bits or more is worked on in halves. One of over 64 bits is a `build_pair`."""
 
 from patsel.legalize.graph import Node
-from patsel.legalize.rewriter import Context, each, joined
+from patsel.legalize.rewriter import Context, joined, on
 from patsel.legalize.words import WORD, container, field, halves, pair, words
 from patsel.terms import mask
 
@@ -244,19 +244,19 @@ def _extend_in_place(context: Context, node: Node) -> Node | None:
 
 
 ALWAYS = joined(
-    each("and or xor select freeze", _by_halves),
-    each("zext sext anyext", _extend),
-    each("shl srl sra", _shift_by_constant),
-    each("rotl rotr fshl fshr", _rotate),
+    on("and or xor select freeze", _by_halves),
+    on("zext sext anyext", _extend),
+    on("shl srl sra", _shift_by_constant),
+    on("rotl rotr fshl fshr", _rotate),
     {"trunc": [_low_half, _narrow], "extractelt": [_high_word], "build_pair": [_joined]},
     {"mul": [_narrow_factors], "add": [_sum_of_high_words], "setcc": [_compare_sign]},
     {"sext_inreg": [_extend_in_place]},
 )
 IF_STUCK = joined(
-    each("shl srl sra", _shift),
-    each("add sub", _sum),
-    each("mulhu mulhs", _high_product),
-    each("ctpop ctlz cttz ctlz_zero_undef cttz_zero_undef", _count),
-    each("bswap bitreverse", _reverse),
+    on("shl srl sra", _shift),
+    on("add sub", _sum),
+    on("mulhu mulhs", _high_product),
+    on("ctpop ctlz cttz ctlz_zero_undef cttz_zero_undef", _count),
+    on("bswap bitreverse", _reverse),
     {"mul": [_product], "setcc": [_compare]},
 )

@@ -15,8 +15,8 @@ from patsel.smt import limbs
 from patsel.smt.abstraction import abstractions, without_products
 from patsel.smt.lower import Z3Expr, lower
 from patsel.smt.sampling import Inputs, samples
-from patsel.terms import FALSE, FLOAT_OPS, Program, Term, postorder, variables
-from patsel.terms.ops import DIVISIONS
+from patsel.terms import FALSE, Program, Term, postorder, variables
+from patsel.terms.ops import DIVISIONS, FLOAT_OPS
 from patsel.terms.walk import among, is_word_arithmetic
 
 _ENUMERATED_BITS = 8

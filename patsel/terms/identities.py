@@ -81,19 +81,20 @@ def product_is_scale(product: Term) -> Term:
 
 
 def rounds_twice(narrow: Term, wide: Term) -> Term:
-    """A lemma about a 16-bit operation: done at f32 and rounded to nearest again, it gives the same.
+    """A lemma about two operations: one done in a wider format and rounded to nearest again gives the same.
 
-    An f32 has over twice the precision of both formats. That also covers bf16's subnormals, at three times.
+    Twice the precision and two bits are known to be enough. A subnormal product needs three times.
     """
     ours, theirs = FloatParams.of(narrow.value), FloatParams.of(wide.value)
-    f = Format(narrow.width, ours.exponent)
-    is_pair = f in (floats.F16, floats.BF16) and (wide.width, theirs.exponent) == floats.F32
-    if narrow.op is not wide.op or not is_pair or {ours.mode, theirs.mode} != {Rounding.EVEN}:
+    f, g = Format(narrow.width, ours.exponent), Format(wide.width, theirs.exponent)
+    is_enough = g.fraction + 1 >= 3 * (f.fraction + 1) and g.exponent >= f.exponent
+    is_enough |= (f, g) == (floats.F16, floats.F32)  # No product of these is subnormal.
+    if narrow.op is not wide.op or not is_enough or {ours.mode, theirs.mode} != {Rounding.EVEN}:
         return TRUE
-    extended = [floats.convert(floats.F32, f, each) for each in narrow.args]
+    extended = [floats.convert(g, f, each) for each in narrow.args]
     orders = [extended, extended[::-1]] if narrow.op in (Op.FADD, Op.FMUL) else [extended]
     same = any_of(all_of(a.eq(b) for a, b in zip(order, wide.args, strict=True)) for order in orders)
-    return ~same | narrow.eq(floats.convert(f, floats.F32, wide))
+    return ~same | narrow.eq(floats.convert(f, g, wide))
 
 
 def _is_power_of_two(f: Format, a: Term) -> Term:

@@ -86,6 +86,21 @@ def test_a_product_by_a_power_of_two_is_a_scaling_for_every_value_of_a_small_for
     assert all(Program([identities.product_is_scale(product)]).run_all(rows)[0])
 
 
+@pytest.mark.parametrize("operation", [floats.add, floats.multiply, floats.divide, floats.square_root])
+def test_rounding_twice_is_as_good_as_once_for_every_value_of_a_small_format(operation):
+    narrow, count = Format(6, 3), 1 if operation is floats.square_root else 2
+    args = [var(name, narrow.width) for name in "xy"[:count]]
+    rows = [dict(zip("xy", row, strict=False)) for row in itertools.product(range(64), repeat=count)]
+
+    def lemma(wide):
+        widened = operation(wide, *(floats.convert(wide, narrow, each) for each in args))
+        return identities.rounds_twice(operation(narrow, *args), widened)
+
+    assert not lemma(Format(12, 3)).is_const
+    assert all(Program([lemma(Format(12, 3))]).run_all(rows)[0])
+    assert lemma(Format(11, 3)).is_const
+
+
 def test_a_conversion_to_the_same_format_changes_only_a_nan():
     x = var("x", TINY.width)
     written = intern(Op.FCONVERT, TINY.width, (x,), FloatParams(TINY.exponent, source=TINY.exponent).packed)

@@ -58,6 +58,8 @@ def _pseudo(opcode, operands):
         return operands[0] >> low & mask
     if opcode == "V_SUB_U64_PSEUDO":
         return (operands[0] - operands[1]) % (1 << 64)
+    if opcode == "V_ADD_U64_PSEUDO":
+        return (operands[0] + operands[1]) % (1 << 64)
     return operands[0] if opcode == "COPY" else None
 
 

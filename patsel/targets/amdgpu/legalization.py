@@ -6,7 +6,7 @@ from patsel.dag.function import Function
 from patsel.legalize.boundary import Passing
 from patsel.legalize.driver import Profile
 from patsel.legalize.graph import Node
-from patsel.legalize.rewriter import Context
+from patsel.legalize.rewriter import Context, joined, on
 from patsel.targets.amdgpu.conventions import KERNELS
 from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT
 
@@ -104,5 +104,5 @@ PROFILE = Profile(
     _TYPES,
     _passing,
     first={"ld": [_wide_constant_pointer]},
-    last={"or": [_permute], **dict.fromkeys(("srl", "sra", "sext_inreg"), [_extract_field])},
+    last=joined(on("or", _permute), on("srl sra sext_inreg", _extract_field)),
 )
