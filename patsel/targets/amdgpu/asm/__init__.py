@@ -1,5 +1,5 @@
 """From selected code to assembly: lower the pseudos, make operands legal, assign registers,
-add fences, waits and no-ops, check, print.
+pair operations, add fences, waits and no-ops, check, print.
 """
 
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from patsel.dag.assembly import Assembly, CannotAssemble, Line
 from patsel.dag.model import FloatMode
 from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
 from patsel.semantics.target import Target
+from patsel.targets.amdgpu.asm import dual_issue
 from patsel.targets.amdgpu.asm.allocate import Allocator, OutOfRegisters
 from patsel.targets.amdgpu.asm.check import check
 from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register, reg_units, special_live_ins
@@ -39,8 +40,11 @@ def load_isa(read: ReadLibrary, processor: str, facts: Mapping[str, int]) -> Isa
 
 
 def assign(target: Target, isa: Isa, job: AssemblyJob) -> Program:
+    program = Lowering(target, isa, job).block()
+    if dual_issue.is_available(isa):
+        program = dual_issue.masks_in_vcc(isa, program)
     try:
-        return Allocator(isa, Lowering(target, isa, job).block()).run()
+        return Allocator(isa, program).run()
     except OutOfRegisters:
         # Saving moves keeps values in registers for longer, and needs longer runs of free ones.
         return Allocator(isa, Lowering(target, isa, job, reuse=False).block()).run(drop_moves=False)
@@ -73,6 +77,8 @@ def _mode(isa: Isa, mode: FloatMode) -> str:
 
 
 def listing(isa: Isa, program: Program) -> Assembly:
+    if dual_issue.is_available(isa):
+        program = program._replace(ops=dual_issue.paired(isa, program.ops))
     return Assembly(
         f"{isa.processor}, wave{isa.wave}",
         {name: str(registers) for name, registers in program.arguments.items()},

@@ -102,6 +102,8 @@ class Copies:
         if place.bank == "v" or len(place.value) != 2 or number is None:
             return None
         op = MachineInstr(self._isa.reals["S_MOV_B64"], {"src0": number}, None)
+        if any(isinstance(word, Undefined) for word in place.value):
+            return None  # That word may need no move at all.
         return op if sources.takes(self._isa, op, op.real.inputs[0], number) else None
 
     def _copy(self, place: Place, origin: Instruction | None) -> Slice:

@@ -12,6 +12,7 @@ from patsel.semantics.context import Machine
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.targets.amdgpu import lanes
+from patsel.targets.amdgpu.asm import dual_issue
 from patsel.terms import const
 from tests.patterns.machine import Concrete, OnMemory, types_of
 
@@ -41,6 +42,7 @@ class Wave:
 
     def __init__(self, mcpu, wave64, seed, memory):
         self.target, self.rng = assemblers.target(), random.Random(seed)
+        self.reals = assemblers.isa(mcpu, wave64).reals
         facts = assemblers.matcher(wave64).selection.processors[mcpu]
         self.context = context = Concrete(Machine(mcpu, facts), seed)
         context.set("EXEC (other lanes)", 0, facts["getWavefrontSize()"])
@@ -64,6 +66,8 @@ class Wave:
 
     def run(self, op):
         real, given = op.real, op.operands
+        if real.pseudo.startswith("V_DUAL_"):
+            return self._run_pair(op)
         if real.pseudo == "V_READFIRSTLANE_B32":
             return self.write(given["vdst"], self.read(given["src0"]).read(32))
         instruction = self.target.instructions.get(real.pseudo) or described(real)
@@ -83,6 +87,18 @@ class Wave:
             self.scc = Register(self.context, "SCC", None) if flag is None else self.held(flag)
         return None
 
+    def _run_pair(self, op):
+        """Run each half on the registers as they were before both."""
+        results = {}
+        for half, name in zip("XY", op.real.pseudo.removeprefix("V_DUAL_").split("_X_"), strict=True):
+            real = self.reals.get(f"V_{name}_e32") or self.reals[f"V_{name}_e64"]
+            given = {desc.name: op.operands.get(desc.name + half, 0) for desc in real.all_operands}
+            [cell] = _cells(given["vdst"])
+            before = self.cells[cell]
+            self.run(op._replace(real=real, operands=given))
+            results[cell], self.cells[cell] = self.cells[cell], before
+        self.cells.update(results)
+
     def held(self, bits):
         return self.target.registers.holding(self.context, bits, "value")
 
@@ -91,7 +107,8 @@ def run(dag, program, args, mcpu, wave64=False, seed=0, memory=None):
     wave, types = Wave(mcpu, wave64, seed, memory), types_of(dag)
     for name, registers in program.arguments.items():
         wave.write(registers, wave.held(const(args[name], BITS[types[name]])).read(32 * registers.size))
-    for op in program.ops:
+    isa = assemblers.isa(mcpu, wave64)
+    for op in dual_issue.paired(isa, program.ops) if dual_issue.is_available(isa) else program.ops:
         wave.run(op)
     return {
         name: wave.target.registers.read(wave.context, wave.read(registers), BITS[types[name]]).value
