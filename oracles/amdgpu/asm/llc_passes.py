@@ -5,7 +5,8 @@ from patsel.targets.amdgpu import asm
 from patsel.targets.amdgpu.asm.code import Register
 from patsel.targets.amdgpu.asm.isa import VALU
 from patsel.targets.amdgpu.asm.modifiers import scattered
-from patsel.targets.amdgpu.subtargets import GFX11, GFX12
+from patsel.targets.amdgpu.mir.body import opcode_in_llvm
+from patsel.targets.amdgpu.subtargets import GFX11
 
 
 def _operand(operand):
@@ -52,10 +53,8 @@ def _instruction(isa, op):
         inputs = ["undef $sgpr_null"] * (name == "S_WAITCNT_VSCNT") + [str(immediate)]
     elif real.unit == "cache":
         inputs = [str(op.field("scope") << 3)] * (name.startswith("GLOBAL") or name == "BUFFER_WBL2")
-    elif name == "V_LSHLREV_B64_e64" and isa.level == GFX12:
-        name = "V_LSHLREV_B64_pseudo_e64"
-    elif name.startswith(("V_MAD_U64", "V_MAD_I64")) and isa.level == GFX11:
-        name = name.replace("_e64", "_gfx11_e64")
+    elif real.unit in VALU:
+        name = opcode_in_llvm(isa, name)
     # llc requires every implicit operand of its own record, and accepts extra ones.
     inputs += [f"implicit-def {_operand(each)}" for each in real.implicit_defs]
     inputs += [f"implicit {_operand(each)}" for each in real.implicit_uses if each in ("VCC", "SCC", "M0")]

@@ -50,6 +50,8 @@ def _op(rng, isa, real):
         operands = {desc.name: _operand(rng, isa, real, desc) for desc in real.all_operands}
         if real.tied:
             operands[real.tied] = operands[real.outputs[0].name]
+        if real.pseudo.startswith("V_DIV_SCALE"):
+            operands["src0"] = operands["src1"]  # llc's verifier demands it.
         # The register allocator never lets a wide result overlap a source.
         wide = real.pseudo.startswith((*WIDE_SHIFTS, "V_MAD_U64", "V_MAD_I64"))
         if wide and any(operands["vdst"].overlaps(operands[desc.name]) for desc in real.inputs):

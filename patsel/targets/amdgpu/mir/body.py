@@ -118,13 +118,13 @@ class Body:
         # With XNACK, a scalar load may be replayed after it has written some words.
         replays = real.unit == "smem" and isa.level == GFX9 and real.outputs[0].words > 1
         results = ", ".join(self._define(op.operands[desc.name]) for desc in real.outputs)
-        reads_mode = real.unit in ("salu", *VALU) and _FLOAT.search(real.pseudo)
-        reads_mode = reads_mode and not _IGNORES_MODE.search(real.pseudo)
+        is_float = real.unit in ("salu", *VALU) and _FLOAT.search(real.pseudo) is not None
+        reads_mode = is_float and not _IGNORES_MODE.search(real.pseudo)
         implicit[:0] = [f"implicit-def ${name.lower()}" for name in real.implicit_defs] + [
-            f"implicit ${name.lower()}" for name in ("MODE",) * bool(reads_mode) + real.implicit_uses
+            f"implicit ${name.lower()}" for name in ("MODE",) * reads_mode + real.implicit_uses
         ]
         text = f"{'early-clobber ' * (replays or real.early_clobber)}{results}{' = ' * bool(results)}"
-        text += f"{'nofpexcept ' * bool(reads_mode)}{opcode_in_llvm(isa, real.pseudo)} "
+        text += f"{'nofpexcept ' * reads_mode}{opcode_in_llvm(isa, real.pseudo)} "
         text += ", ".join(inputs + implicit)
         return self._add(f"{text} :: ({self._access(op)})" if real.loads or real.stores else text, op)
 

@@ -84,7 +84,7 @@ class Results:
 
     def _pieces(self, leaf: Leaf) -> Iterator[tuple[int, int, Words]]:
         """The offset, the size and the value of each aligned store."""
-        fields = [
+        fields: list[tuple[int, int, Words]] = [
             (part.offset + 32 * n, min(32, part.bits - 32 * n), (word,))
             for part in leaf.parts
             for n, word in enumerate(self._words(part))
