@@ -141,14 +141,19 @@ def _merge_run(
 
 
 def merge_accesses(context: Context, block: Block) -> Block:
-    """The merged access takes the place of the first one. Its operands depend on none of the others."""
-    order = block.live()
-    effects = _loads_first(context, block.effects)
+    block.live()
+    block = _merge_all(context, Block(_loads_first(context, block.effects), block.roots), "ld")
+    return _merge_all(context, block, "st")
+
+
+def _merge_all(context: Context, block: Block, op: str) -> Block:
+    """A merged access takes the place of the first one. Its operands depend on none of the others."""
+    order, effects = block.live(), block.effects
     numbers = {each: number for number, each in enumerate(effects)}
     values: dict[Node, Node] = {}
     places: dict[Node, Node] = {}
     for kind, found in groupby(effects, _kind):
-        for run in _runs([*found]) if kind else ():
+        for run in _runs([*found]) if kind == op else ():
             for replaced, whole in _merge_run(context, run, numbers):
                 values |= replaced
                 places |= dict.fromkeys(replaced, whole)

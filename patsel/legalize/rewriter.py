@@ -67,6 +67,8 @@ class Block:
         needed = {*postorder([*kept, *self.roots.values()])}
         self.effects = [each for each in self.effects if each in needed]
         order = [*postorder([*self.effects, *self.roots.values()])]
+        # No rewrite's proof sees the order of the whole block.
+        assert [each for each in order if each.is_effect] == self.effects
         users: dict[Node, list[Node]] = {node: [] for node in order}
         for node in order:
             node.users = users[node]
