@@ -23,6 +23,7 @@ from patsel.dag.machine_ir import MachineFunction
 from patsel.report.selection import as_assembly
 
 _LLVM = "22"
+_BOTH_REFUSED = "refused, as the IR itself is"
 _library = functools.cache(api.load)
 
 
@@ -96,7 +97,8 @@ def _run_file(path: Path, options: argparse.Namespace) -> list[dict]:
     for triple in {each.triple for each in selected.values()} if options.mir else ():
         alike = {name: each for name, each in selected.items() if each.triple == triple}
         for name, said in _compiled(alike, options.mcpu).items():
-            results[name][0]["mir"] = said
+            is_bad_input = said != "accepted" and "theirs" not in results[name][0]
+            results[name][0]["mir"] = _BOTH_REFUSED if is_bad_input else said
     return [{"file": str(path), "name": name, **found} for name, (found, _) in results.items()]
 
 
@@ -122,7 +124,9 @@ def _report(rows: list[dict]) -> bool:
         if tally:
             print(f"{title}:", *(f"{count:7} {what}" for what, count in tally.most_common(60)), sep="\n")
     is_wrong = (
-        tallies["--check"]["refuted"] or tallies["evaluated"]["differs"] or {*tallies["MIR"]} - {"accepted"}
+        tallies["--check"]["refuted"]
+        or tallies["evaluated"]["differs"]
+        or {*tallies["MIR"]} - {"accepted", _BOTH_REFUSED}
     )
     return not is_wrong and mean <= 1.1 and len(selected) >= 0.8 * len(rows)
 

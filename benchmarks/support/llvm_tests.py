@@ -10,6 +10,12 @@ _BRANCH = re.compile(
 )
 _CALL = re.compile(r"(?:^|=)\s*(?:\w*tail )?call (?![^@\n]*@llvm\.(?!amdgcn\.|r600\.))", re.M)
 _OPCODE = re.compile(r"^\s*((?:[sv]|ds|flat|global|scratch|buffer)_\w+)(.*)", re.M)
+# What patsel assumes too. The atomic optimizer would add instructions, to save time.
+_ALIKE = (
+    "-mtriple=amdgcn--",
+    "-mattr=+enable-flat-scratch,+unaligned-access-mode",
+    "-amdgpu-atomic-optimizer-strategy=None",
+)
 _UNCOUNTED = ("s_wait", "s_setpc", "s_nop", "s_delay", "s_clause", "s_endpgm", "s_code_end", "s_sendmsg")
 
 
@@ -39,7 +45,7 @@ def llc_code(path: Path, names: list[str], mcpu: str, version: str) -> dict[str,
         module = subprocess.run(extract, input=text, capture_output=True, text=True, errors="replace")
         if module.returncode:
             return {}
-        llc = [f"llc-{version}", "-mtriple=amdgcn-amd-amdpal", f"-mcpu={mcpu}", "-mattr=+enable-flat-scratch"]
+        llc = [f"llc-{version}", f"-mcpu={mcpu}", *_ALIKE]
         done = subprocess.run(llc, input=module.stdout, capture_output=True, text=True, errors="replace")
         if not done.returncode:
             return dict(re.findall(r'^"?([^\s":]+)"?: +; @.*?\n(.*?)^\.Lfunc_end', done.stdout, re.M | re.S))

@@ -43,7 +43,7 @@ class Profile:
     types: frozenset[str]  # Those that its registers hold.
     passing: Callable[[Function | None], Passing]
     first: Table  # Its own rewrites, which come before the generic ones.
-    last: Table  # Those into its own nodes, which have a pass after all others.
+    last: Sequence[Table]  # Those into its own nodes. Each has a pass, after all others.
 
 
 class Legalized(NamedTuple):

@@ -1,5 +1,7 @@
 """The order of the rewrites."""
 
+from collections.abc import Sequence
+
 from patsel.legalize import division, floats, integers, memory, simplify, vectors, wide
 from patsel.legalize.merge import merge_accesses
 from patsel.legalize.rewriter import Block, Context, Rewriter, Table, joined
@@ -18,9 +20,12 @@ _IF_STUCK = joined(
 )
 
 
-def run(context: Context, block: Block, first: Table, last: Table) -> Block:
+def run(context: Context, block: Block, first: Table, last: Sequence[Table]) -> Block:
     always = joined(first, _ALWAYS)
     block = Rewriter(context, always, _IF_STUCK).run(block)
     # Only now are the users of the legal nodes known.
     block = Rewriter(context, always, _IF_STUCK).run(merge_accesses(context, block))
-    return Rewriter(context, joined(vectors.LAST, last), {}).run(block)
+    for table in (*last, vectors.LAST):
+        if any(node.op in table for node in block.live()):
+            block = Rewriter(context, table, {}).run(block)
+    return block

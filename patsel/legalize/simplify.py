@@ -117,14 +117,18 @@ def _offset_last(context: Context, node: Node) -> Node | None:
 
 def _scale_sum(context: Context, node: Node) -> Node | None:
     """Likewise for the constant of an index."""
-    outer = node.by_constant("shl")
+    outer = node.by_constant(node.op)
     if not outer or outer[0].is_shared or not any(user.op in ("add", "ptradd") for user in node.users):
         return None
     inner = outer[0].by_constant("add")
-    return (inner[0] << outer[1]) + (inner[1] << outer[1]) if inner and outer[1] < node.bits else None
+    if not inner or (node.op == "shl" and outer[1] >= node.bits):
+        return None
+    return inner[0].apply(node.op, node.args[1]) + (
+        inner[1] << outer[1] if node.op == "shl" else inner[1] * outer[1]
+    )
 
 
-def _without_unread(node: Node, read: int) -> Node:
+def without_unread(node: Node, read: int) -> Node:
     """`node`, or an operand of it that is equal in the bits of `read`."""
     while node.is_integer and node.op in ("and", "or", "xor", "sext_inreg"):
         other = node.operands[1]
@@ -160,7 +164,7 @@ def _unread_bits(context: Context, node: Node) -> Node | None:
         )
     else:
         return None
-    if (simpler := _without_unread(value, read)) is value:
+    if (simpler := without_unread(value, read)) is value:
         return None
     return context.graph.node(node.op, node.type, simpler, *rest, memory=node.memory)
 
@@ -319,7 +323,12 @@ ALWAYS = joined(
     on("add ptradd", _offset_last),
     on("rotl rotr fshl fshr", _rotate),
     on("fneg fabs fcopysign", _signs),
-    {"sub": [_subtract_constant], "mul": [_multiply_by_shift], "shl": [_scale_sum], "freeze": [_unfrozen]},
+    {
+        "sub": [_subtract_constant],
+        "mul": [_multiply_by_shift, _scale_sum],
+        "shl": [_scale_sum],
+        "freeze": [_unfrozen],
+    },
     {
         "select": [_select],
         "xor": [_negate_compare],

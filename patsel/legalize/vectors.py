@@ -53,12 +53,14 @@ def _split(context: Context, node: Node) -> Node | None:
     if node.op == RESULT or not _is_elementwise(node):
         return None
     columns, found = _columns(node), list[Node]()
-    if node.length > 2 and node.scalar in ("i16", "f16"):
-        given = (node.op == "select" and [columns[0]]) or []
-        if all(column[0].type == node.scalar for column in columns[len(given) :]):
-            rows = [*zip(*given, *map(pairs, columns[len(given) :]), strict=False)][: node.length // 2]
-            twos = [_on_elements(node, [*row], (f"v2{node.scalar}",)) for row in rows]
-            found = [half for two in twos for half in elements(two)] if context.selects(twos[0]) else []
+    if (
+        node.length > 2
+        and node.scalar in ("i16", "f16")
+        and all(each[0].type == node.scalar for each in columns)
+    ):
+        rows = [*zip(*map(pairs, columns), strict=True)][: node.length // 2]
+        twos = [_on_elements(node, [*row], (f"v2{node.scalar}",)) for row in rows]
+        found = [half for two in twos for half in elements(two)] if context.selects(twos[0]) else []
     rest = [*zip(*columns, strict=True)][len(found) :]
     return graph.vector(found + [_on_elements(node, [*row], (node.scalar,)) for row in rest])
 
@@ -68,18 +70,30 @@ def _split_words(context: Context, node: Node) -> Node | None:
     return _split(context, node) if node.length and node.bits // node.length >= WORD else None
 
 
-def _logic_on_words(context: Context, node: Node) -> Node | None:
+def _on_words(context: Context, node: Node) -> Node | None:
     """Elements that share a word share an instruction."""
-    if node.scalar != "i8" or not node.length or not all(map(_is_packed, node.operands)):
+    values = node.operands[node.op == "select" :]
+    if not node.length or context.is_legal(node.type) or not all(map(_is_packed, values)):
         return None
-    rows = zip(*(words(context, each) for each in node.args), strict=True)
-    return from_words([a.apply(node.op, b) for a, b in rows], node.type)
+    condition = node.args[: node.op == "select"]
+    rows = zip(*(words(context, each) for each in values), strict=True)
+    return from_words([context.graph.node(node.op, "i32", *condition, *row) for row in rows], node.type)
 
 
 def _is_packed(vector: Node) -> bool:
-    """Whether its bytes are constants, or fields of words."""
+    """Whether its elements are of 16 bits, or are bytes that are constants or fields of words."""
+    if vector.scalar != "i8":
+        return vector.bits == 16 * vector.length
     fields = (each.operands[0] for each in vector.operands[1::4] if each.op == "trunc")
-    return vector.op == "build_vector" and vector.length > 1 and all(each.op == "srl" for each in fields)
+    return vector.op == "build_vector" and all(each.op == "srl" for each in fields)
+
+
+def _element_of_sign_change(context: Context, node: Node) -> Node | None:
+    """A scalar's sign change may become a source modifier."""
+    vector, index = node.args
+    if vector.op not in ("fneg", "fabs") or any(user.op != "extractelt" for user in vector.users):
+        return None
+    return vector.remade(node.remade(vector.arg, index), type=node.type)
 
 
 def _whole_vector(context: Context, node: Node) -> Node | None:
@@ -102,7 +116,11 @@ def _known_element(context: Context, node: Node) -> Node | None:
         return context.graph.poison(node.type)
     if vector.op == "bitconvert" and vector.type == "v2i32" and not (source := vector.arg).length:
         whole = source.as_integer
-        return halves(whole)[number] if not number or source.op in ("build_pair", "imm") else None
+        return (
+            halves(whole)[number]
+            if not number or source.op in ("build_pair", "imm", "fpimm", "poison")
+            else None
+        )
     if vector.op != "build_vector" and not context.is_legal(vector.type) and not vector.bits % WORD:
         # An intrinsic's result.
         registers = vector.cast(register_type(vector.bits // 8))
@@ -200,10 +218,14 @@ def _in_registers(context: Context, node: Node) -> Node | None:
 
 
 ALWAYS = joined(
-    {ANY: [_split_words], "build_vector": [_whole_vector], "extractelt": [_known_element]},
+    {
+        ANY: [_split_words],
+        "build_vector": [_whole_vector],
+        "extractelt": [_known_element, _element_of_sign_change],
+    },
     {"insertelt": [_insert], "bitconvert": [_bit_cast], "concat_vectors": [_concatenate]},
     on("extract_subvector insert_subvector", _subvector),
-    on("and or xor", _logic_on_words),
+    on("and or xor select", _on_words),
 )
 IF_STUCK = {ANY: [_split], "extractelt": [_variable_element]}
 LAST = {"build_vector": [_constant_pair, _in_registers]}

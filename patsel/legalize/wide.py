@@ -3,7 +3,7 @@
 from patsel.legalize.graph import Node
 from patsel.legalize.rewriter import Context, joined, on
 from patsel.legalize.words import WORD, container, field, halves, pair, words
-from patsel.terms import mask
+from patsel.terms import mask, signed
 
 _PAIRS = ("build_pair", "zext", "sext", "anyext")
 
@@ -13,7 +13,8 @@ def _is_wide(node: Node) -> bool:
 
 
 def _is_split(node: Node) -> bool:
-    return node.op in (*_PAIRS, "imm")
+    """A small constant is whole, since a 64-bit instruction takes it."""
+    return node.op in _PAIRS or (node.op == "imm" and abs(signed(node.value, node.bits)) > 16)
 
 
 def _by_halves(context: Context, node: Node) -> Node | None:
@@ -152,19 +153,22 @@ def _product(context: Context, node: Node) -> Node | None:
 
 def _narrow_factors(context: Context, node: Node) -> Node | None:
     """A factor that fits a word saves a multiply, and two save two."""
-    if node.type != "i64" or all(
-        each.op == node.operands[0].op in ("zext", "sext") for each in node.operands
-    ):
+    if node.type != "i64":
         return None
-    fits = context.facts.fits
-    for signed, extend in ((False, "zext"), (True, "sext")):
-        if all(fits(each, WORD, signed) for each in node.args):
-            if node.operands[1].op == "imm":  # An extended constant would be folded again.
-                a, b = (each.resize(WORD) for each in node.args)
-                return pair(a * b, a.apply("mulhs" if signed else "mulhu", b))
-            a, b = (each.resize(WORD).resize(64, extend) for each in node.args)
-            return a * b
-    return None
+    fits, (a, b) = context.facts.fits, node.args
+    for is_signed, extend in ((False, "zext"), (True, "sext")):
+        if fits(a, WORD, is_signed) and fits(b, WORD, is_signed):
+            wanted = [
+                each if each.op in (extend, "imm") else each.resize(WORD).resize(64, extend)
+                for each in (a, b)
+            ]
+            return wanted[0] * wanted[1]
+    if not fits(a, WORD) and not fits(b, WORD):
+        return None
+    wide, narrow = (b, a) if fits(a, WORD) else (a, b)
+    low, high = halves(wide)
+    found = halves(low.resize(64, "zext") * narrow.resize(WORD).resize(64, "zext"))
+    return pair(found[0], found[1] + high * narrow.resize(WORD))
 
 
 def _high_product(context: Context, node: Node) -> Node | None:

@@ -40,6 +40,8 @@ def halves(value: Node) -> tuple[Node, Node]:
     half = value.bits // 2
     if value.op == "build_pair":
         return value.args[0], value.args[1]
+    if (bits := value.constant) is not None:
+        return value.graph.constant(bits, f"i{half}"), value.graph.constant(bits >> half, f"i{half}")
     high = element(value.cast("v2i32"), 1) if half == WORD else (value >> half).resize(half)
     return value.resize(half), high
 

@@ -7,6 +7,7 @@ from patsel.legalize.boundary import Passing
 from patsel.legalize.driver import Profile
 from patsel.legalize.graph import Node
 from patsel.legalize.rewriter import Context, joined, on
+from patsel.legalize.simplify import without_unread
 from patsel.targets.amdgpu.conventions import KERNELS
 from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT
 
@@ -86,6 +87,23 @@ def _extract_field(context: Context, node: Node) -> Node | None:
     )
 
 
+def _multiply_24(context: Context, node: Node) -> Node | None:
+    """The instruction reads 24 bits of each factor, so it needs no step that extends them."""
+    if node.type != "i32" or not node.divergent:
+        return None
+    for signed in (False, True):
+        if all(context.facts.fits(each, 24, signed) for each in node.args):
+            a, b = (without_unread(each, 0xFF_FFFF) for each in map(_without_shifts, node.args))
+            return a.apply(f"AMDGPUmul_{'i' if signed else 'u'}24", b)
+    return None
+
+
+def _without_shifts(factor: Node) -> Node:
+    outer = factor.by_constant("sra")
+    inner = outer and outer[0].by_constant("shl")
+    return inner[0] if outer and inner and outer[1] == inner[1] <= 8 else factor
+
+
 def _wide_constant_pointer(context: Context, node: Node) -> Node | None:
     memory = node.memory
     if not memory or memory.addrspace != CONSTANT_32BIT or node.arg.type != "i32":
@@ -104,5 +122,5 @@ PROFILE = Profile(
     _TYPES,
     _passing,
     first={"ld": [_wide_constant_pointer]},
-    last=joined(on("or", _permute), on("srl sra sext_inreg", _extract_field)),
+    last=[on("mul", _multiply_24), joined(on("or", _permute), on("srl sra sext_inreg", _extract_field))],
 )
