@@ -152,23 +152,21 @@ def _product(context: Context, node: Node) -> Node | None:
 
 
 def _narrow_factors(context: Context, node: Node) -> Node | None:
-    """A factor that fits a word saves a multiply, and two save two."""
+    """The rules save a multiply for each factor that is an extended word."""
     if node.type != "i64":
         return None
-    fits, (a, b) = context.facts.fits, node.args
-    for is_signed, extend in ((False, "zext"), (True, "sext")):
-        if fits(a, WORD, is_signed) and fits(b, WORD, is_signed):
-            wanted = [
-                each if each.op in (extend, "imm") else each.resize(WORD).resize(64, extend)
-                for each in (a, b)
-            ]
-            return wanted[0] * wanted[1]
-    if not fits(a, WORD) and not fits(b, WORD):
-        return None
-    wide, narrow = (b, a) if fits(a, WORD) else (a, b)
-    low, high = halves(wide)
-    found = halves(low.resize(64, "zext") * narrow.resize(WORD).resize(64, "zext"))
-    return pair(found[0], found[1] + high * narrow.resize(WORD))
+    fits = context.facts.fits
+    is_signed = not all(fits(each, WORD) for each in node.args) and all(
+        fits(each, WORD, True) for each in node.args
+    )
+    extend = "sext" if is_signed else "zext"
+    a, b = (
+        each.resize(WORD).resize(64, extend)
+        if each.op not in (extend, "imm") and fits(each, WORD, is_signed)
+        else each
+        for each in node.args
+    )
+    return None if (a, b) == node.operands else a * b
 
 
 def _high_product(context: Context, node: Node) -> Node | None:
