@@ -68,7 +68,8 @@ def test_llc_adds_no_wait_or_nop_within_a_block_or_between_two(mcpu, wave64):
 
 @pytest.mark.parametrize(("mcpu", "wave64"), GUARDS)
 def test_the_comparison_notices_each_kind_of_weakened_wait(mcpu, wave64):
-    planted = weakenings.of_the_waits(assemblers.isa(mcpu, wave64), joined(mcpu, wave64), most=40)
+    most = 100 if wave64 else 40  # Few of the waits for a mask's register are needed.
+    planted = weakenings.of_the_waits(assemblers.isa(mcpu, wave64), joined(mcpu, wave64), most=most)
     assert {kind for kind, noticed in planted if noticed} == set(GUARDS[mcpu, wave64].split())
 
 

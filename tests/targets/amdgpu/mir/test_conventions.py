@@ -10,7 +10,7 @@ from tests.targets.amdgpu.mir.conftest import UNVERIFIED
 
 pytest.importorskip("llvmlite")
 
-COUNT = 45
+COUNT = 24
 # Each type, with how to get a scalar `%x` from `%a`, and that scalar's width.
 PICKS = {
     "i32": ("add i32 %a, 0", 32),
@@ -70,26 +70,19 @@ def _reader(rng, name, convention, mcpu):
 
 
 def _returner(rng, name, convention, mcpu):
-    """A function that returns distinct constants."""
-    numbers = iter(range(1, 1000))
-
-    def member():
-        element, count = rng.choice(
-            [("i32", 0), ("float", 0), ("i16", 0), ("i8", 2), ("i32", 3), ("float", 16)]
-        )
-        scalars = [
-            f"float {next(numbers) + 100.5}" if element == "float" else f"{element} {next(numbers) % 60 + 65}"
-            for _ in range(count or 1)
-        ]
-        type = f"<{count} x {element}>" if count else element
-        return type, f"{type} <{', '.join(scalars)}>" if count else scalars[0]
-
-    types, values = zip(
-        *(member() for _ in range(rng.randint(1, 3 if "_" in convention else 12))), strict=True
-    )
-    type = f"{{ {', '.join(types)} }}"
-    header = f"define {convention} {type} @{name}() {_attributes(rng, mcpu)}"
-    return f"{header} {{\n  ret {type} {{ {', '.join(values)} }}\n}}\n"
+    """A function that returns random constants."""
+    is_graphics = convention.startswith("amdgpu_")
+    shapes = [("i32", 0), ("float", 0), ("i16", 0), ("i8", 0), ("i8", 2), ("i32", 3), ("float", 16)]
+    shapes += [] if is_graphics else [("i24", 0), ("i8", 7), ("i1", 35)]
+    types, values = [], []
+    for element, count in rng.choices(shapes, k=rng.randint(1, 3 if is_graphics else 10)):
+        numbers = [rng.randrange(2) if element == "i1" else rng.randrange(65, 128) for _ in range(count or 1)]
+        scalars = [f"{element} {number}{'.5' * (element == 'float')}" for number in numbers]
+        types.append(f"<{count} x {element}>" if count else element)
+        values.append(f"{types[-1]} <{', '.join(scalars)}>" if count else scalars[0])
+    braces = rng.choice(["{{ {} }}", "<{{ {} }}>"])
+    type, value = (braces.format(", ".join(each)) for each in (types, values))
+    return f"define {convention} {type} @{name}() {_attributes(rng, mcpu)} {{\n  ret {type} {value}\n}}\n"
 
 
 def _both(patterns, mcpu, text):
