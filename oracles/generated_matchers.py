@@ -40,12 +40,12 @@ def run(*command, data=b""):
 class Programs:
     """Generates a matcher into `directory`. Each `by_*` method returns an exit code and the output."""
 
-    def __init__(self, matcher, directory, namespace="patsel", flags=SANITIZE):
+    def __init__(self, matcher, directory, namespace="patsel", flags=SANITIZE, spellings=None):
         self.flags = flags
         self.matcher = matcher
         self.directory = directory
         for lang in ("cpp", "python"):
-            self.generated = generate(matcher, lang, namespace)
+            self.generated = generate(matcher, lang, namespace, spellings=spellings)
             for name, text in self.generated.files.items():
                 (directory / name).write_text(text, encoding="ascii")
 

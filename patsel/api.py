@@ -612,11 +612,17 @@ class Patterns:
     ) -> Generated:
         """Generate a stand-alone matcher, and write it to `directory` if one is given."""
         from patsel.codegen import check_replaceable, generate, leftovers
+        from patsel.codegen.origin import Verdicts, origin_of
         from patsel.validate.tree import prove_matcher
 
-        matcher, unproved, dropped = self._gate.for_all(checks or Checks())
+        checks = checks or Checks()
+        (matcher, unproved, dropped), counts = self._gate.for_all(checks)
         prove_matcher(matcher)
-        output = generate(matcher, lang, namespace)
+        target = self._gate.target
+        origin = origin_of(
+            target, self._searches, Verdicts(counts, unproved, dropped) if checks.verify else None
+        )
+        output = generate(matcher, lang, namespace, origin, target.asm_strings(self._read_library))
         if directory is not None:
             texts = {Path(directory, name): text for name, text in output.files.items()}
             check_replaceable(texts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -67,6 +68,16 @@ def prover_of(target: Target, checks: Checks, mcpu: str | None) -> Prover:
     return Prover(target, target.cache, Budget(checks.timeout, checks.jobs or os.cpu_count() or 1), mcpu)
 
 
+def _sorted_out(verdicts: dict[int, Verdict], checks: Checks) -> tuple[list[Verdict], dict[int, Verdict]]:
+    """The unproved rules that may be used, and the refused ones by index. Raises `Refused`."""
+    found = sorted(verdicts.items())
+    unproved = {i: v for i, v in found if v.status is not Status.PROVED and not v.deliberate}
+    refused = {index: verdict for index, verdict in unproved.items() if checks.refuses(verdict)}
+    if refused and not checks.drop_refuted:
+        raise Refused(list(refused.values()))
+    return [verdict for index, verdict in unproved.items() if index not in refused], refused
+
+
 class ProofGate:
     def __init__(self, rules: RuleSet, cache: Cache, disk: Disk = DISK) -> None:
         """`disk` has the back end's C++."""
@@ -112,11 +123,18 @@ class ProofGate:
                 self._unusable[key] = self.prover(checks).unusable([name])
         return {each for name in patterns for each in self._unusable[name, checks.timeout]}
 
-    def for_all(self, checks: Checks) -> CheckedMatcher:
-        unproved, dropped = self._check(range(len(self._rules.rules)), checks, None)
+    def for_all(self, checks: Checks) -> tuple[CheckedMatcher, Counter[str]]:
+        """The matcher of all rules, and how many of those that it has got each verdict."""
+        verdicts = self._verdicts(range(len(self._rules.rules)), checks, None, None)
+        unproved, dropped = _sorted_out(verdicts, checks)
         unusable = self.unusable(checks)
         faults = self._check_alternatives(unusable, checks)
-        return CheckedMatcher(self.matcher(dropped, unusable), unproved, [*dropped.values(), *faults])
+        counts = Counter(
+            "switched off" if each.deliberate else str(each.status)
+            for index, each in verdicts.items()
+            if index not in dropped
+        )
+        return CheckedMatcher(self.matcher(dropped, unusable), unproved, [*dropped.values(), *faults]), counts
 
     def for_dag(
         self, dag: Dag, mcpu: str, wave_size: int | None, checks: Checks
@@ -132,19 +150,21 @@ class ProofGate:
                 unusable |= faulty
                 faults += self._check_alternatives(faulty, checks)
                 continue
-            unproved, refused = self._check(sorted(code.rules), checks, mcpu, wave_size)
+            unproved, refused = _sorted_out(
+                self._verdicts(sorted(code.rules), checks, mcpu, wave_size), checks
+            )
             if not refused:
                 return code, CheckedMatcher(matcher, unproved, [*dropped.values(), *faults])
             dropped |= refused
 
-    def _check(
-        self, indices: Sequence[int], checks: Checks, mcpu: str | None, wave_size: int | None = None
-    ) -> tuple[list[Verdict], dict[int, Verdict]]:
-        """The unproved rules that may be used, and the refused ones by index. `gen` gives no `mcpu`."""
+    def _verdicts(
+        self, indices: Sequence[int], checks: Checks, mcpu: str | None, wave_size: int | None
+    ) -> dict[int, Verdict]:
+        """By rule. Illegal code counts as refuted. `gen` gives no `mcpu`."""
         if not checks.verify:
             if checks.require_proved:
                 raise InputError("--require-proved needs the check that --no-verify skips")
-            return [], {}
+            return {}
         verdicts, prover = {}, self.prover(checks)
         for index, verdict in prover.rules(indices):
             verdicts[index] = verdict
@@ -157,12 +177,7 @@ class ProofGate:
         for index, needed in self._untranslated(prover, usable).items() if checks.require_proved else ():
             if (verdict := verdicts[index]).status is Status.PROVED:
                 verdicts[index] = Verdict(verdict.rule, verdict.kind, Status.UNKNOWN, f"it needs {needed}")
-        found = sorted(verdicts.items())
-        unproved = {i: v for i, v in found if v.status is not Status.PROVED and not v.deliberate}
-        refused = {index: verdict for index, verdict in unproved.items() if checks.refuses(verdict)}
-        if refused and not checks.drop_refuted:
-            raise Refused(list(refused.values()))
-        return [verdict for index, verdict in unproved.items() if index not in refused], refused
+        return verdicts
 
     def _untranslated(self, prover: Prover, indices: Sequence[int]) -> dict[int, str]:
         """By rule, C++ that only a host can run. No proof covers what the host's callback does."""

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from patsel.codegen.cpp import cpp_files
+from patsel.codegen.instructions import Spellings
+from patsel.codegen.origin import Origin
 from patsel.codegen.python import python_files
 from patsel.diagnostics import InputError
 from patsel.files import read
@@ -21,11 +23,18 @@ class Generated(NamedTuple):
     left_out: list[LeftOut]  # The rules that can't run, whatever the host supplies.
 
 
-def generate(matcher: Matcher, lang: Literal["cpp", "python"], namespace: str = "patsel") -> Generated:
+def generate(
+    matcher: Matcher,
+    lang: Literal["cpp", "python"],
+    namespace: str = "patsel",
+    origin: Origin | None = None,
+    spellings: Spellings | None = None,
+) -> Generated:
     """The matcher's source files. `namespace` applies only to C++."""
     left_out = matcher.refused
     callbacks = sorted(matcher.callbacks)
-    files = cpp_files(matcher, callbacks, namespace) if lang == "cpp" else python_files(matcher, callbacks)
+    shared = matcher, callbacks, [*(origin or Origin()).lines()], spellings or {}
+    files = cpp_files(*shared, namespace) if lang == "cpp" else python_files(*shared)
     return Generated(files, callbacks, left_out)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from patsel.codegen.cpp_writer import CppWriter
 from patsel.codegen.dialect import Definition
-from patsel.codegen.instructions import InstructionTables
+from patsel.codegen.instructions import InstructionTables, Spellings
 from patsel.codegen.namespace import check_namespace
 from patsel.codegen.text import Identifiers, hashed, render
 from patsel.dag import limits, model
@@ -17,25 +17,39 @@ from patsel.matcher.runtime.tables import InstructionInfo, Traits
 
 _LINES_IN_A_FILE = 12_000
 _FIXED_FILES = (
-    *("matcher.h", "rules.h", "constants.h"),
-    *("selector.cpp", "emitter.cpp", "peephole.cpp", "tables.cpp", "main.cpp"),
+    "matcher.h",
+    "rules.h",
+    "constants.h",
+    "selector.cpp",
+    "emitter.cpp",
+    "tables.cpp",
+    "main.cpp",
 )
 
 
-def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -> dict[str, str]:
+def cpp_files(
+    matcher: Matcher,
+    callbacks: Sequence[Callback],
+    header: Sequence[str],
+    spellings: Spellings,
+    namespace: str,
+) -> dict[str, str]:
     check_namespace(namespace)
     writer = CppWriter(matcher, callbacks)
     writer.write()
-    instructions = InstructionTables(matcher, writer.instructions)
+    instructions = InstructionTables(matcher, writer.instructions, spellings)
     layouts = {"": InstructionInfo(0), **instructions.layouts}
     for layout in layouts.values():
         for register in (*layout.implicit_defs, *layout.implicit_uses):
             writer.name("symbol", register)
+    for name in sorted({each.register_class for row in instructions.operands.values() for each in row}):
+        writer.name("symbol", name)
     profiles = Identifiers("profile_")
     for constraints in sorted({each.constraints for each in matcher.vocabulary.operators.values()}):
         profiles.of(constraints, hashed(" ".join(each.kind for each in constraints), constraints))
     values = {
         "namespace": namespace,
+        "header": header,
         "writer": writer,
         "enums": {kind: writer.enumerators(kind) for kind in writer.enums},
         "matcher": matcher,

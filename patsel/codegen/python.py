@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from patsel.codegen.dialect import Definition, Scope, SwitchCases, indented
 from patsel.codegen.embed import embedded_runtime
 from patsel.codegen.expressions import PYTHON, Assignment, bare, number
-from patsel.codegen.instructions import InstructionTables
+from patsel.codegen.instructions import InstructionTables, Spellings
 from patsel.codegen.text import Identifiers, hashed, python_string, render
 from patsel.codegen.writer import Writer
 from patsel.matcher import Matcher, knownbits
@@ -18,16 +18,19 @@ _INDENT = "    "
 _MAX_CHAINED = 8
 
 
-def python_files(matcher: Matcher, callbacks: Sequence[Callback]) -> dict[str, str]:
+def python_files(
+    matcher: Matcher, callbacks: Sequence[Callback], header: Sequence[str], spellings: Spellings
+) -> dict[str, str]:
     writer = _PythonWriter(matcher)
     writer.write()
     imports, runtime = embedded_runtime()
     text = render(
         "python/matcher.py",
+        header=header,
         writer=writer,
         matcher=matcher,
         tables=matcher.tables,
-        instructions=InstructionTables(matcher, writer.instructions),
+        instructions=InstructionTables(matcher, writer.instructions, spellings),
         questions=sorted({each for answers in matcher.selection.processors.values() for each in answers}),
         callbacks=callbacks,
         imports=imports,

@@ -69,8 +69,13 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         byte_order=read_byte_order(records),
         ordering_pass=read_ordering_pass(records),
         has_encodings=has_encodings(records),
+        files=tuple(path for path, content in records.inputs.items() if content and not _is_cxx(path)),
         intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),
     )
+
+
+def _is_cxx(path: str) -> bool:
+    return path.endswith((".cpp", ".h", "CMakeLists.txt"))
 
 
 def _advice(record: Record) -> dict[str, str]:

@@ -21,6 +21,14 @@ from patsel.tablegen import Record
 _MAX_UNUSED_SCAN = 3000
 
 
+def _asm_string(record: Record) -> str:
+    """AMDGPU's pseudos have none, but have the two parts of which their real instructions make theirs."""
+    own, *parts = (fields.raw(record, field) for field in ("AsmString", "Mnemonic", "AsmOperands"))
+    if isinstance(own, str) and own:
+        return str(own)
+    return " ".join(each.strip() for each in parts if isinstance(each, str)).strip()
+
+
 class Tables:
     def __init__(self, rules: model.RuleSet, expander: Expander, forms: Forms) -> None:
         self.rules = rules
@@ -86,6 +94,8 @@ class Tables:
     def finish(self, effects: Effects, predicates: Predicates) -> None:
         for op in self._instructions:
             self.rules.instructions[op.name] = self._described(op, effects, predicates, self.rules.predicates)
+            if text := _asm_string(op.record):
+                self.rules.asm_strings[op.name] = text
         signatures = dict.fromkeys(op.signature for op in self._instructions)
         for decl in dict.fromkeys(decl for signature in signatures for decl in signature.decls):
             for part in decl.parts or [decl]:

@@ -43,6 +43,8 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         entries=[],
         condition_codes=tuple(dict.fromkeys(name for each in sets for name in each.condition_codes)),
         intrinsics=tuple(dict.fromkeys(name for each in sets for name in each.intrinsics)),
+        asm_strings={name: text for each in reversed(sets) for name, text in each.asm_strings.items()},
+        files=tuple(dict.fromkeys(path for each in sets for path in each.files)),
         messages=list(dict.fromkeys(message for each in sets for message in each.messages)),
         advice={name: text for each in sets for name, text in each.advice.items()},
         byte_order=_agreed([each.byte_order for each in sets], "byte orders"),

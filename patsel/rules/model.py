@@ -279,6 +279,8 @@ class RuleSet(Struct):
     alternatives: dict[str, list[ComplexAlternative]] = {}  # By ComplexPattern, in the order of trying.
     immediate_fields: dict[str, ImmediateField] = {}  # By `Operand.record`.
     operand_types: dict[str, str] = {}  # Each operand record's `OperandType`.
+    asm_strings: dict[str, str] = {}  # By instruction, if it has one.
+    files: tuple[str, ...] = ()  # The paths of the `.td` files that were read.
     intrinsics: tuple[str, ...] = ()  # All that the files define, used or not.
     processors: dict[str, dict[str, str]] = {}  # For each, the values that its features give to fields.
     mir_rules: list[MirRule] = []  # In source order.

@@ -119,6 +119,10 @@ class Target:
     def legality(self) -> Legality:
         return Legality(self.rules, self.backend)
 
+    def asm_strings(self, read: ReadLibrary) -> Mapping[str, Mapping[str, str]]:
+        """By instruction and processor, the `AsmString` to give an instruction whose record has none."""
+        return {}
+
     def assemble(self, job: AssemblyJob, read: ReadLibrary) -> Assembly:
         raise InputError(f"patsel writes no assembly for {self.rules.target or 'this target'}")
 

@@ -100,4 +100,10 @@ int main() {
   selector.select(Adapter(), std::vector<isel::Edge<Expr*>>(), std::array{store});
   std::printf("%s\n", selector.value(uniform->id).divergent ? "divergent" : "uniform");
   std::printf("%s\n", name(patsel::inst_V_BFI_B32_e64));
+  for (const auto& operands : {outputs_of(patsel::inst_S_FMAC_F32), inputs_of(patsel::inst_S_FMAC_F32)}) {
+    for (const auto& each : operands) std::printf("%s:%s:%d ", each.name, name(each.register_class), each.tied_to);
+    std::printf(";");
+  }
+  std::printf("\n%s\n", asm_string(patsel::inst_V_ADD_U32_e64));
+  std::printf("%s\n", asm_string(patsel::inst_V_ADD_U32_e64, "gfx1100"));
 }

@@ -37,6 +37,9 @@ def test_a_cpp_host(toy, library, tmp_path):
         "FASTPOP $0; SW %0 $0 0; ",
         "uniform",
         "V_BFI_B32_e64",
+        "sdst:SReg_32:-1 ;src0:SReg_32:-1 src1:SReg_32:-1 src2:SReg_32:0 ;",
+        "v_add_u32_e64 $vdst, $src0, $src1 $clamp",
+        "v_add_nc_u32_e64 $vdst, $src0, $src1 $clamp",
     ]
 
 

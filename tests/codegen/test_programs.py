@@ -174,8 +174,14 @@ def test_the_committed_matchers_are_up_to_date(lang):
     directory = ROOT / "generated" / lang
     committed = {path.name: path.read_text() for path in directory.iterdir() if path.is_file()}
     fresh = api.load().generate(lang, checks=api.Checks(verify=False)).files
-    stale = sorted(name for name in committed | fresh if committed.get(name) != fresh.get(name))
+    verdicts = re.compile(r"^(?:#|//) Verdicts?: (.*)\n", re.MULTILINE)
+    stale = sorted(
+        name
+        for name in committed | fresh
+        if verdicts.sub("", committed.get(name, "")) != verdicts.sub("", fresh.get(name, ""))
+    )
     assert not stale, f"run: patsel gen patterns --lang {lang} -o generated/{lang}"
+    assert " proved" in verdicts.findall("".join(committed.values()))[0], "don't pass --no-verify"
     assert not any(str(ROOT) in text for text in fresh.values())
 
 

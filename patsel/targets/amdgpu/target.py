@@ -160,6 +160,11 @@ class AMDGPU(Target):
     def legality(self) -> Legality:
         return AMDGPULegality(self.rules, self.backend)
 
+    def asm_strings(self, read: ReadLibrary) -> Mapping[str, Mapping[str, str]]:
+        from patsel.targets.amdgpu.asm.strings import read_strings
+
+        return read("asm/encodings.td", "AsmString", dict[str, dict[str, str]], read_strings)
+
     def assemble(self, job: AssemblyJob, read: ReadLibrary) -> Assembly:
         from patsel.targets.amdgpu import asm  # Imported here so that other commands start faster.
 
