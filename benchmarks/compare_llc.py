@@ -5,6 +5,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.support.functions import function
@@ -69,7 +70,9 @@ def main() -> int:
     parser.add_argument("--llc", required=True, help="the llc of that version")
     parser.add_argument("--count", type=int, default=200)
     arguments = parser.parse_args()
-    matcher, tally = matcher_of(arguments.tree), Counter()
+    whole, tally = matcher_of(arguments.tree), Counter()
+    # LLVM folds constants in a later pass.
+    matcher = Matcher(whole.rules, replace(whole.selection, peepholes=None))
     for start, mcpu in enumerate(PROCESSORS):
         dags = {f"f{seed}": function(seed) for seed in range(start, arguments.count, len(PROCESSORS))}
         usual, plain = (selected_by_llc(dags, mcpu, arguments.llc, *more) for more in ((), UNCOMBINED))

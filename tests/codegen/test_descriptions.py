@@ -11,7 +11,9 @@ from tests.codegen.test_stability import HEAD
 
 RULES = """
 include "head.td"
-let Constraints = "@earlyclobber $d, $b = $d", AsmString = "mac\\t$d, \\"$a\\" ??/", Uses = [R0] in def MAC : Op;
+include "patsel/Meaning.td"
+let Constraints = "@earlyclobber $d, $b = $d", AsmString = "mac\\t$d, \\"$a\\" ??/", Uses = [R0] in
+def MAC : Op;
 def SUB : Op;
 def : Meaning<(MAC i32:$a, i32:$b), (add $a, $b)>;
 def Add : Pat<(add i32:$a, i32:$b), (MAC $a, $b)>;
