@@ -13,7 +13,7 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -28,7 +28,7 @@ from patsel.dag.parts import Parts
 from patsel.diagnostics import InputError, PatselError, render
 from patsel.files import LIBRARY
 from patsel.frontend.load import load_fragments, load_records, load_rules, load_table
-from patsel.legal_form import LegalForms
+from patsel.legal_form import LegalForms, with_rewrites
 from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused, prover_of
 from patsel.refine.verdict import Change, Counterexample, Status, Verdict
 from patsel.report import display
@@ -496,10 +496,13 @@ class Patterns:
             raise given.refused[mcpu]
         checks = checks or Checks()
         run = functools.partial(self._gate.for_dag, mcpu=mcpu, wave_size=wave_size, checks=checks)
-        graph, parts, rewrites, found = self._legal_forms.select(given, mcpu, wave_size, checks, run)
+        for_rewrites = replace(checks, verify=True) if check else checks
+        graph, parts, rewrites, found = self._legal_forms.select(given, mcpu, wave_size, for_rewrites, run)
         code, (matcher, unproved, dropped) = found
         check_immediates(self._gate.target, code, matcher.selection.facts(mcpu, wave_size))
-        checked = self._check(graph, code, mcpu, wave_size, checks) if check else None
+        checked = (
+            with_rewrites(self._check(graph, code, mcpu, wave_size, checks), rewrites) if check else None
+        )
         left_out = [
             (self.selection_rules.rules[index], reason)
             for index, reason in matcher.left_out_for(graph, mcpu or None, wave_size)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+import msgspec
 
 from patsel.dag.inputs import Input
 from patsel.dag.model import CONSTANT, Dag, FloatMode
 from patsel.dag.parts import Parts
 from patsel.proof_gate import Checks, ProofGate, Refused
-from patsel.refine.verdict import Verdict
+from patsel.refine.verdict import Status, Verdict
 
 if TYPE_CHECKING:
     from patsel.legalize.driver import Legalizer
@@ -37,6 +39,16 @@ def _gains(dag: Dag) -> bool:
         elif node.opcode == CONSTANT and int(node.types[0][1:]) > 64:
             return True
     return False
+
+
+def with_rewrites(checked: Verdict, unproved: Sequence[Verdict]) -> Verdict:
+    """The verdict on the code for the given DAG, from that for its legal form."""
+    for each in unproved:
+        if checked.acceptable:
+            status = each.status if each.acceptable else Status.UNKNOWN
+            reason = "; ".join(filter(None, [checked.reason, f"{each.rule.name} is {each.status}"]))
+            checked = msgspec.structs.replace(checked, status=status, reason=reason)
+    return checked
 
 
 class LegalForms:

@@ -70,7 +70,8 @@ def _checks(given: dict[str, Any]) -> Iterator[api.Checks]:
 
 
 def _warn(warnings: Sequence[tuple[str, Span]], what: str) -> None:
-    tell(*(render("warning", text, Span(s.file, s.line, s.column)) for text, s in warnings[:_LISTED]))
+    for text, span in warnings[:_LISTED]:
+        tell(render("warning", text, Span(span.file, span.line, span.column) if span.file else None))
     if len(warnings) > _LISTED:
         tell(render("warning", f"and {len(warnings) - _LISTED} more {what}", None))
 

@@ -8,6 +8,7 @@ one is proved. If a step fails, the whole block is asked in one query, and only 
 import itertools
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
+from dataclasses import replace
 from typing import TypeAlias
 
 from patsel.dag.code import Code, Instruction
@@ -167,12 +168,26 @@ class _Validator:
             if name not in registers or not (written := registers[name].written):
                 continue
             bits = self._result.read(name, value.type)
-            if (yield from self._prove(self._value_check(value, bits))):
+            check = self._value_check(value, bits)
+            if (yield from self._passes_as_trusted(check, last.rule)) or (yield from self._prove(check)):
                 whole = registers[name].read(max(written, value.bits.width))
                 registers[name] = Register(self._context, name, self._cut(whole))
                 self._result.types[name] = value.type.name
                 poison = tuple(self._cut(self._context.choices_to_inputs(each)) for each in value.poison)
                 values[number] = Value(value.type, self._result.read(name, value.type), poison)
+
+    def _passes_as_trusted(self, check: RefinementCheck, index: int) -> _Proof:
+        """No solver would finish the step of a `Trusted<>` rule, so it is only tested."""
+        if index < 0 or not (rule := self._target.rules.rules[index]).trusted:
+            return False
+        formula = self._formula(check)
+        obligation, _ = build_obligation(
+            self._context, formula._replace(allowed=formula.allowed & self._modes)
+        )
+        if (yield replace(renamed(obligation), tests_only=True)).answer is Answer.FAILS:
+            return False
+        self._context.approximate(f"{rule.name} is trusted")
+        return True
 
     def _cut(self, term: Term) -> Term:
         if not term.args:

@@ -120,6 +120,11 @@ def test_a_rewrite_is_used_only_if_it_is_proved(library, monkeypatch, name):
     assert not right or not select(right).unproved
 
 
-def test_a_trusted_rewrite_is_named(library):
-    used = library.select(api.Expression("(udiv i64:$a, i64:$b)")).unproved
-    assert ("the rewrite `long_division` of udiv i64", "trusted") in [(v.rule.name, v.status) for v in used]
+def test_a_trusted_rewrite_is_named_and_limits_what_check_says(library):
+    selected = library.select(
+        api.Expression("(udiv i64:$a, i64:$b)"), check=True, checks=api.Checks(verify=False)
+    )
+    name = "the rewrite `long_division` of udiv i64"
+    assert [(each.rule.name, each.status) for each in selected.unproved] == [(name, "trusted")]
+    assert selected.checked.status is api.Status.TRUSTED
+    assert "F64Divide is trusted; " in selected.checked.reason and name in selected.checked.reason
