@@ -110,7 +110,9 @@ class Subject:
 
     def check(self, operands, state):
         try:
-            theirs = machine.execute(self.manual, self.name, operands, state)
+            # As printed, this one leaves most results unassigned.
+            corrected = state._replace(corrected="DIV_SCALE" in self.name)
+            theirs = machine.execute(self.manual, self.name, operands, corrected)
         except Undocumented:
             return Outcome.UNDOCUMENTED
         # A meaning leaves open only whole results or elements, so if any fill matches, one of these does.

@@ -34,9 +34,11 @@ class ResultValues:
     ) -> None:
         """`transforms` holds the translated C++ of each SDNodeXForm in the entry.
 
-        With `shares`, equal instructions run once and get the same open bits. No proof may rely on that.
+        With `shares`, the result runs as patsel's matchers emit it, on which no proof may rely: equal
+        instructions run once, and each sees what earlier ones left in physical registers.
         """
         self._shared: dict[Tree, tuple[OperandValue, str]] | None = {} if shares else None
+        self._left: dict[str, Register] = {}
         self._interpreter = interpreter = Interpreter(target, effects)
         self._context = interpreter.context
         self._target = target
@@ -133,6 +135,7 @@ class ResultValues:
                 # LLVM writes a true i1 immediate as -1, and patsel's matchers as 1. Both must be right.
                 upper = operand.value & self._context.new_input(f"{field.name} is written as -1", 1)
                 operands[index] = Immediate(concat(upper, operand.value)), label
+        physical = {**self._left, **physical}
         run = Execution(
             self._interpreter.effects, rules, instruction, [value for value, _ in operands], physical
         )
@@ -144,6 +147,8 @@ class ResultValues:
                 variables(*(o.bits for o, _ in operands if isinstance(o, Register)))
             )
         self.runs.append(run)
+        if self._shared is not None:
+            self._left |= {name: self._implicit(run, name) for name in instruction.implicit_defs}
         values = [output.read(output.written) for output in outputs if output.written]
         labels, type = [label for _, label in operands], rules.types.get(next(iter(tree.types), ""))
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, labels, values, type))
@@ -170,10 +175,13 @@ class ResultValues:
                 if tree.value >= len(outputs):  # Only C++ can use a result other than the first.
                     raise Unsupported(tree.op, "is used as a value, and has none")
                 found = outputs[tree.value], self.lines[-1].name
-                if self._shared is not None and run.instruction.is_pure:
+                if self._shared is not None and run.instruction.is_pure and not self._reads_left(run):
                     self._shared[tree] = found
                 return found
         raise Unsupported(tree.op, "has no meaning in a result")
+
+    def _reads_left(self, run: Execution) -> bool:
+        return not self._left.keys().isdisjoint(run.instruction.implicit_uses)
 
     def _value(self, node: Matched) -> tuple[OperandValue, str]:
         if node.tree.kind is Kind.SYMBOL:

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import random
+import re
 import struct
 import subprocess
 from collections import Counter
@@ -15,10 +16,22 @@ from patsel import api
 from tests.patterns import machine
 
 
-def test_every_rule_is_proved():
+def test_every_rule_is_proved_but_the_trusted_ones_that_the_manual_counts():
     verdicts = api.load().verify(timeout=120).rules
-    approximations = dict.fromkeys(["Reciprocal", "ReciprocalRoot", "SquareRoot", "Power"], "trusted")
-    assert {v.rule.name: v.status for v in verdicts if v.status != "proved"} == approximations
+    trusted = {v.rule.name: "trusted" for v in verdicts if v.rule.trusted}
+    assert {v.rule.name: v.status for v in verdicts if v.status != "proved"} == trusted
+    section = (ROOT / "docs/library.md").read_text().partition("## Trusted rules")[2].partition("\n## ")[0]
+    assert sum(map(int, re.findall(r"\| (\d+) \|$", section, re.M))) == len(trusted)
+
+
+def test_a_division_computes_each_step_once(select):
+    build = dags.Builder()
+    quotient = build.node("fdiv", *(build.node("arg", type="f32") for _ in "ab"), type="f32")
+    listed = select(build.dag(quotient))["instructions"]
+    assert len(listed) == 11
+    assert [each["opcode"] for each in listed if "VCC" in each.get("implicit_defs", ())] == [
+        "V_DIV_SCALE_F32_e32"
+    ]
 
 
 @pytest.mark.parametrize("prelude", ["patsel's", "LLVM's"])

@@ -110,6 +110,8 @@ def _floats(t):
         yield _call(f"F{op.upper()}", op, t, two)
     yield _call("FMA", "fma", t, f"{two} {t}")
     yield _call("FLDEXP", "ldexp", t, f"{t} i32")
+    both = f"{{{spelt(t)}, i32}}"
+    yield Fold("FFREXP", f"{t} i32", t, f"%p = call {both} @llvm.frexp(A)\n%r = extractvalue {both} %p, 1")
     yield _call("IS_FPCLASS", "is.fpclass", "i1", f"{t} i10", "A, i32 b")
     for op in [
         "oeq",

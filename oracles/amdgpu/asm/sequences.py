@@ -13,7 +13,7 @@ from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
 
 # Instructions that particular hazards need. Each gets its own group, so that it is drawn often.
-_RARE = "V_READFIRSTLANE|S_MOV_B32|STORE_DWORDX[34]|V_(ADDC|CNDMASK|ADD_CO)|V_(LSH.|ASHR)REV_.64"
+_RARE = "V_(READFIRST|DIV_[SF])|S_MOV_B32|STORE_DWORDX[34]|V_(ADDC|CNDMASK|ADD_CO)|V_(LSH.|ASHR)REV_.64"
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Runs selected ALU code on the pseudocode, for one lane. Approximations may err as far as the manuals allow."""
+"""Runs selected ALU code on the pseudocode, for one lane. Approximations may err as stated."""
 
 import math
 import re
@@ -64,7 +64,7 @@ def _pseudo(opcode, operands):
 
 
 def run(manual, instructions, code, args, flushes=(), rng=None):
-    """Return the roots of `code`. `instructions` names the operands, and `rng` perturbs the approximations."""
+    """Return the roots of `code`. `instructions` names the operands, and `rng` perturbs approximations."""
     held, flag = {f"${name}": value for name, value in args.items()}, 0
     for listed in code.instructions:
         opcode = listed.opcode

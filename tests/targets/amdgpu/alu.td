@@ -175,6 +175,11 @@ def RoughRootAsReciprocal : Pat<(Root f32:$a), (V_RCP_F32_e64 1, $a)>, Trusted<"
 def RoughQuotientAsProduct : Pat<(Quotient f32:$a, f32:$b), (V_MUL_F32_e64 0, $a, 0, $b)>, Trusted<"afn">;
 // expect: refuted
 def ExactRoot : Pat<(fsqrt f32:$a), (V_SQRT_F32_e64 0, $a)>, Trusted<"it flushes, which no flag allows">;
+// Without the solver, the concrete tests still refute, and nothing is proved.
+// expect: refuted
+def UnsolvedRoot : Pat<(fsqrt f32:$a), (V_RCP_F32_e64 0, $a)>, Trusted<"too slow", false>;
+// expect: trusted
+def UnsolvedSum : Pat<(fadd f32:$a, f32:$b), (V_ADD_F32_e64 0, $a, 0, $b)>, Trusted<"too slow", false>;
 
 // ---- Small floats.
 // expect: proved

@@ -3,6 +3,7 @@
 from patsel.semantics.context import WIRING_ONLY, ProofContext
 from patsel.semantics.rounding import rounded
 from patsel.targets.amdgpu.floats.dots import factors
+from patsel.targets.amdgpu.subtargets import GFX7, since
 from patsel.terms import Term, floats, ite
 from patsel.terms.floats import F16, is_finite, is_infinite, is_zero
 from patsel.terms.ieee import Format
@@ -22,15 +23,20 @@ def scaled_fma(context: ProofContext, f: Format, a: Term, b: Term, c: Term, scal
     return ite(scales, floats.plain_nan(f, scaled), value)
 
 
-def scale(context: ProofContext, f: Format, a: Term, below: Term, above: Term) -> tuple[Term, Term]:
-    """`V_DIV_SCALE`: its value and its flag. Both are opaque, since the pseudocode has slips."""
-    context.assume(WIRING_ONLY)
-    both = context.function("div_scale", [a, below, above], f.width + 1, opaque="how div_scale scales")
-    return floats.plain_nan(f, both.zext(f.width)), both.sign
-
-
 def _exponent(f: Format, a: Term) -> Term:
     return a.extract(f.fraction, f.exponent).zext(f.exponent + 2)
+
+
+def scale(context: ProofContext, f: Format, a: Term, below: Term, above: Term) -> tuple[Term, Term]:
+    """`V_DIV_SCALE`: its value and its flag. Where it may scale, both are opaque: the pseudocode has slips."""
+    divisor, dividend = _exponent(f, below), _exponent(f, above)
+    gap = dividend - divisor
+    normal = divisor.ne(0) & divisor.ult(2 * f.bias - 1) & is_finite(f, above) & dividend.ugt(f.fraction + 1)
+    plain = normal & gap.slt(3 * (f.bias + 1) // 4) & ~gap.slt(2 - f.bias)
+    both = context.function("div_scale", [a, below, above], f.width + 1, opaque="how div_scale scales")
+    # gfx6's flag is unreliable.
+    flag = both.sign & ~plain if since(context, GFX7) else both.sign
+    return floats.plain_nan(f, ite(plain, a, both.zext(f.width))), flag
 
 
 def fixup(context: ProofContext, f: Format, quotient: Term, below: Term, above: Term) -> Term:

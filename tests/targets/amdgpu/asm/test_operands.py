@@ -218,3 +218,36 @@ def test_a_wide_literal_is_moved_as_the_proofs_extend_it():
                 results.append([*(each.read(each.written) for each in made), *run.defined.values()])
             assert results[0] == results[1], (real.pseudo, desc.name)
     assert len(wide) > 50
+
+
+@pytest.mark.parametrize(
+    ("opcode", "modifiers", "value", "expected"),
+    [
+        ("V_ADD_F16_e64", 0, 0xABCD_3C00, "1.0"),
+        ("V_ADD_F16_e64", 0, 0x3F80_0000, "0"),
+        ("V_ADD_F16_e64", 0, 0xFFFF_C200, "0xc200"),
+        ("V_CMP_LT_I16_e64", 0, 0xFFF0, "-16"),
+        ("V_CMP_LT_I16_e64", 0, 0x3C00, "0x3c00"),
+        ("V_PK_ADD_F16", 8, 0x3C00, "1.0"),
+        ("V_PK_ADD_F16", 8, 0x3C00_3C00, "0x3c003c00"),
+        ("V_PK_ADD_U16", 8, 0xFFFF, "0xffff"),
+        ("V_PK_ADD_U16", 8, 0xFFFF_FFFF, "-1"),
+        ("V_PK_ADD_U16", 8, 0x3F80_0000, None),
+        ("V_FMA_F16_gfx9_e64", 4, 0x3C00_0000, None),
+        ("V_FMA_MIX_F32", 0, 0x3F80_0000, None),
+        ("V_ADD_F64_e64", 0, 0x4008 << 48, "0x40080000"),
+        ("V_ADD_F64_e64", 1, 0x4008 << 48, "neg(0x1.80p+1)"),
+        ("V_ADD_F64_e64", 0, 0x4008 << 48 | 1, None),
+        ("V_ADD_F64_e64", 0, 1 << 32, None),
+        ("V_CMP_LT_I64_e64", 0, 0x7FFF_FFFF, "0x7fffffff"),
+        ("V_CMP_LT_I64_e64", 0, 0x8000_0000, None),
+    ],
+)
+def test_a_constant_is_an_operand_only_where_it_is_read_as_a_register_would_be(
+    opcode, modifiers, value, expected
+):
+    isa = assemblers.isa("gfx1030")
+    made = op(isa, opcode, src0=value, src0_modifiers=modifiers)
+    desc = next(each for each in made.real.inputs if each.name == "src0")
+    assert sources.takes(isa, made, desc, value) == bool(expected)
+    assert not expected or statement(isa, made).split(", ")[1] == expected

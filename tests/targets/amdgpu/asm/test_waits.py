@@ -11,6 +11,7 @@ from patsel.dag.code import Instruction
 from patsel.dag.model import Memory
 from patsel.targets.amdgpu import asm
 from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register
+from tests.targets.amdgpu.asm.test_operands import op
 
 # benchmarks/compare_waits.py runs these comparisons on more seeds.
 DAGS, SEQUENCES = 30, 60
@@ -164,3 +165,12 @@ def test_a_wide_result_overlaps_no_source_though_that_dies(mcpu, start):
     [op] = [op for op in assemblers.assigned(dag, mcpu).ops if op.real.pseudo.startswith(start)]
     result = op.operands[op.real.outputs[0].name]
     assert not any(result.overlaps(op.operands[desc.name]) for desc in op.real.inputs)
+
+
+def test_gfx9_waits_for_the_flag_of_a_division():
+    isa = assemblers.isa("gfx900")
+    scale, finish = (op(isa, name) for name in ("V_DIV_SCALE_F32_e32", "V_DIV_FMAS_F32_e64"))
+    scale = scale.with_fields(src1=scale.operands["src0"])
+    fixed = asm.synchronized(isa, Program({}, [scale, finish], {}))
+    assert [asm.line(isa, each).text for each in fixed[1:-1]] == ["s_nop 3"]
+    assert llc_passes.missing(isa, [fixed, [scale, finish]]) == [[], [(asm.line(isa, finish).text, "s_nop")]]
