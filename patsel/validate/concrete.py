@@ -1,19 +1,44 @@
 """A machine and a memory with given values, so that the meanings of a proof fold to constants."""
 
+import random
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.effects import Effects, Place, World
 from patsel.semantics.float_samples import nearest
-from patsel.terms import FALSE, Term, concat, const, evaluate, ite, variables
+from patsel.terms import FALSE, Program, Term, concat, const, evaluate, ite, mask, variables
+from patsel.terms.floats import FORMATS
 from patsel.terms.ieee import Format
 
 Address: TypeAlias = tuple[int, int]  # The number of a memory, and an address in it.
 
+_SAMPLES = 24
+
 
 def at_zero(term: Term) -> int:
     return term.value if term.is_const else evaluate(term, {each.name: 0 for each in variables(term)})
+
+
+def sample(terms: Sequence[Term]) -> list[list[int]]:
+    """Each term's values, first with every variable 0."""
+    if all(term.is_const for term in terms):
+        return [[term.value] for term in terms]
+    program, rng = Program(terms), random.Random(0)
+    rows = [_row(rng, number, program.variables) for number in range(_SAMPLES)]
+    return program.run_all(rows)
+
+
+def _row(rng: random.Random, number: int, free: Sequence[Term]) -> dict[str, int]:
+    def value(width: int) -> int:
+        # A random number is seldom a NaN, or small enough to be an index.
+        quiet = next((1 << f.fraction - 1 for f in FORMATS.values() if f.width == width), 0)
+        edges = (0, mask(width), mask(width) ^ quiet, 1, 1 << width - 1)
+        if number < len(edges):
+            return edges[number]
+        return rng.choice(edges) if rng.random() < 0.3 else rng.getrandbits(width)
+
+    return {each.name: value(each.width) for each in free}
 
 
 def address_of(place: Place) -> Address:
@@ -41,7 +66,8 @@ class ConcreteContext(ProofContext):
         return super().function(name, args, width, opaque or name)
 
     def approximation(self, name: str, f: Format, args: Sequence[Term]) -> Term | None:
-        if (found := nearest(name, f, args[0].value) if args[0].is_const else None) is not None:
+        values = {*sample(args)[0]}  # The simplifier doesn't always see that free bits are masked away.
+        if (found := nearest(name, f, *values) if len(values) == 1 else None) is not None:
             self.estimates[name] = None
         return found
 

@@ -6,7 +6,6 @@ results are then sampled, to find the bits that depend on one.
 
 import functools
 import operator
-import random
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -20,13 +19,10 @@ from patsel.semantics.context import Machine
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported, Value, width_of
-from patsel.terms import Program, Term, any_of, concat, const, mask, substitute, variables
-from patsel.terms.floats import FORMATS
+from patsel.terms import Term, any_of, concat, const, substitute, variables
 from patsel.validate.code_values import CodeValues
-from patsel.validate.concrete import Address, ConcreteContext, ConcreteEffects, address_of
+from patsel.validate.concrete import Address, ConcreteContext, ConcreteEffects, address_of, sample
 from patsel.validate.dag_values import DagValues
-
-_SAMPLES = 24
 
 
 class Values(NamedTuple):
@@ -133,7 +129,7 @@ class _Run:
         hidden = {*context.opaque, *effects.unknown, *effects.world.answers.values(), *context.unknown}
         terms = [context.constraints, undefined, effects.is_stray]
         terms += [term for _, *pair in results for term in pair]
-        allowed, is_undefined, is_stray, *columns = _sample(terms)
+        allowed, is_undefined, is_stray, *columns = sample(terms)
         rows = [row for row, holds in enumerate(allowed) if holds]
         if not rows:
             return Evaluation({}, {}, undefined=True)
@@ -164,24 +160,3 @@ def _depending(term: Term, hidden: Collection[Term]) -> int:
         return 0
     term = substitute(term, {each: each.like(0) for each in variables(term) if each not in hidden})
     return sum(1 << number for number in range(term.width) if not term.bit(number).is_const)
-
-
-def _sample(terms: Sequence[Term]) -> list[list[int]]:
-    """Each term's values, first with every variable 0."""
-    if all(term.is_const for term in terms):
-        return [[term.value] for term in terms]
-    program, rng = Program(terms), random.Random(0)
-    rows = [_row(rng, number, program.variables) for number in range(_SAMPLES)]
-    return program.run_all(rows)
-
-
-def _row(rng: random.Random, number: int, free: Sequence[Term]) -> dict[str, int]:
-    def value(width: int) -> int:
-        # A random number is seldom a NaN, or small enough to be an index.
-        quiet = next((1 << f.fraction - 1 for f in FORMATS.values() if f.width == width), 0)
-        edges = (0, mask(width), mask(width) ^ quiet, 1, 1 << width - 1)
-        if number < len(edges):
-            return edges[number]
-        return rng.choice(edges) if rng.random() < 0.3 else rng.getrandbits(width)
-
-    return {each.name: value(each.width) for each in free}

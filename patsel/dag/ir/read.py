@@ -27,6 +27,7 @@ def _text(data: bytes, name: str) -> str:
         raise InputError(str(mistake), Span(name, mistake.line)) from None
     if "\0" in text:
         raise InputError("this text has a null byte", Span(name, text.count("\n", 0, text.index("\0")) + 1))
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     if text.isascii():
         return text
     return re.sub(r'("[^"]*"|;.*)|[\xa0\ufeff\u200b]', lambda found: found[1] or " ", text)
