@@ -83,8 +83,10 @@ def test_the_commands_work(page, tmp_path):
 
 def test_the_example_of_the_api_runs(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)[1], {})
-    assert capsys.readouterr().out.startswith("LowBits {")
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S):
+        exec(example, {})
+    printed = capsys.readouterr().out
+    assert printed.startswith("LowBits {") and printed.endswith('"roots": ["r"]}\n\n')
 
 
 def test_every_link_leads_somewhere():

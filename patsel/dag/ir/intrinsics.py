@@ -116,6 +116,15 @@ def _power(step: Step) -> Value:
     return emit.node("fdiv", one, product, flags=step.flags) if product else one
 
 
+def _fraction_and_exponent(step: Step) -> Sequence[Value]:
+    """The node takes a scalar, and its exponent is an i32."""
+    emit, whole = step.emit, step.operand(0)
+    elements, exponent = emit.elements(whole), emit.scalar_of(step.types[1])
+    pairs = [emit.results("ffrexp", x, types=[x.type, "i32"], flags=step.flags) for x in elements or [whole]]
+    columns = [pair[0] for pair in pairs], [emit.resize(pair[1], exponent, "sext") for pair in pairs]
+    return [emit.vector(each) if elements else each[0] for each in columns]
+
+
 def _mask_pointer(step: Step) -> Value:
     check_integral(step, step.instruction.type.space)
     return step.emit.node("and", *step.operands)
@@ -165,7 +174,7 @@ _GENERIC: dict[str, Translation] = {
     "convert.from.fp16": _from_half,
     "convert.to.fp16": _to_half,
     **TRANSFERS,
-    "frexp": partial(_call, "ffrexp"),
+    "frexp": _fraction_and_exponent,
     "is.fpclass": partial(_call, "is_fpclass"),
     "fptrunc.round": _round_as_told,
 }

@@ -146,8 +146,9 @@ class Translator:
             return self._locals[operand.number]
         if isinstance(operand, Instruction):
             return self._translate(operand)
-        emit, types = self._emit, [type.name for type, _ in leaves(operand.type)]
+        emit = self._emit
         if isinstance(operand, Filled):
+            types = [type.name for type, _ in leaves(operand.type)]
             return [
                 emit.poison(each) if operand.is_poison else emit.bits(operand.bits, each) for each in types
             ], None
@@ -158,6 +159,8 @@ class Translator:
             return [emit.bits(address, operand.type.name)], None
         if isinstance(operand, Variable) or "@" in operand.text:
             raise Mistake("a DAG can't hold the address of a global; pass it as an argument")
+        if operand.type.text:
+            leaves(operand.type)  # Its type may be the cause.
         raise Mistake("a DAG can't hold one of these operands")
 
     def _address(self, variable: Variable) -> int | None:

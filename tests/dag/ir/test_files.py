@@ -113,6 +113,7 @@ def test_without_llvmlite_the_error_names_the_extra(library, monkeypatch):
         ('call void asm "", ""()', "inline assembly"),
         ("store i32 %a, ptr addrspace(1) @g", "address of a global"),
         ("store i32 %a, ptr addrspace(3) @shared", "address of a global"),
+        ("%x = add i32 %a, ptrtoint (ptr addrspace(1) @g to i32)", "address of a global"),
         ("%x = sitofp i32 %a to fp128", "no type for `fp128`"),
         ("%x = alloca i32, i32 %a, addrspace(5)", "constant size"),
         ("store ptr addrspace(5) %slot, ptr %p", "`%slot` has no address"),

@@ -217,3 +217,15 @@ def test_an_intrinsic(library, call, expected):
     type = call.split()[0]
     given = read(library, f"{type} @f(float %a)", f"%x = call {call}", f"ret {type} %x")
     assert library.evaluate(given, {"a": 1.5}, state={"work-item id y": 37}).roots["x"].value == expected
+
+
+def test_frexp_of_a_vector(library):
+    type = "{ <2 x float>, <2 x i16> }"
+    given = read(
+        library,
+        f"{type} @f(<2 x float> %a)",
+        f"%x = call {type} @llvm.frexp(<2 x float> %a)",
+        f"ret {type} %x",
+    )
+    roots = library.evaluate(given, {"a": [12.0, 0.125]}).roots
+    assert [each.value for each in roots.values()] == [(0.75, 0.5), (4, 0xFFFE)]
