@@ -8,7 +8,7 @@ from patsel.cache import Cache
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
 from patsel.dag.machine_ir import MachineFunction
-from patsel.dag.model import FloatMode
+from patsel.dag.model import Dag, FloatMode
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
 from patsel.rules.guards import Condition
@@ -106,6 +106,10 @@ class Target:
 
     def state(self, mode: FloatMode) -> Mapping[str, int]:
         """The machine's state when a DAG is evaluated: the values of shared inputs, by their labels."""
+        return {}
+
+    def implied_facts(self, dag: Dag) -> Mapping[str, int]:
+        """The subtarget facts that must hold wherever this DAG is run, whatever selection took them to be."""
         return {}
 
     @property

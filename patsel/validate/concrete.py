@@ -80,7 +80,9 @@ class ConcreteEffects(Effects):
     """Memory as a table of bytes. An address that has free bits is taken with 0 for them."""
 
     def __init__(self, context: ProofContext, initial: Callable[[Address], int | None]) -> None:
-        super().__init__(World(context))
+        world = World(context)
+        Effects(world)  # Some instructions' meanings consult a source, and here there is none.
+        super().__init__(world)
         self.unknown: list[Term] = []  # The variables for the bytes that `initial` doesn't have.
         self.is_stray = FALSE  # Whether the free bits of an address move an access.
         self._initial = initial

@@ -14,7 +14,7 @@ from patsel.dag.evaluation import Argument, Bits, Evaluation, argument_bits
 from patsel.dag.model import ARG, Dag
 from patsel.dag.parts import Part, Parts
 from patsel.dag.vocabulary import DagType, Mistake, unknown
-from patsel.diagnostics import InputError, PatselError
+from patsel.diagnostics import InputError, Note, PatselError
 from patsel.semantics.context import Machine
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.target import Target
@@ -46,9 +46,9 @@ def evaluate(
     target: Target, mcpu: str, wave_size: int | None, given: Dag, lowered: Lowered, values: Values
 ) -> Evaluation:
     """Runs `lowered` on the arguments of `given`, and gives the roots of `given`."""
-    machine = Machine(mcpu, target.selection.answers(mcpu, given.mode, wave_size), mcpu)
+    facts = {**target.selection.answers(mcpu, given.mode, wave_size), **target.implied_facts(given)}
     try:
-        return _Run(target, machine, given, values).of(lowered)
+        return _Run(target, Machine(mcpu, facts, mcpu), given, values).of(lowered)
     except Unsupported as missing:
         raise PatselError(f"can't evaluate this: {missing}") from None
 
@@ -144,7 +144,11 @@ class _Run:
             found.append(Bits(type, bits[rows[0]] & kept, poisoned, free & kept, unsure & kept))
         failed = any(is_undefined[row] for row in rows)
         if not failed and any(is_stray[row] for row in rows):
-            raise PatselError("can't evaluate this: an address depends on bits that have no one value")
+            labels = sorted(each.name for each in context.unknown)
+            notes = [Note(f"`state` has no value for {', '.join(labels)}")] if labels else []
+            raise PatselError(
+                "can't evaluate this: an address depends on bits that have no one value", None, notes
+            )
         return Evaluation(
             dict(zip(self._given.roots, found, strict=False)),
             dict(zip((address for address, _ in written), found[len(self._given.roots) :], strict=True)),

@@ -167,3 +167,11 @@ def test_the_code_takes_the_given_arguments_and_wrong_code_differs(library):
 def test_bad_arguments(library, arguments, message):
     with pytest.raises(api.InputError, match=message):
         library.evaluate(api.Expression("(add v2i16:$x, $x)"), arguments)
+
+
+def test_a_misaligned_access_implies_unaligned_mode(library):
+    source = b"define i32 @f(ptr addrspace(1) %p) { %x = load i32, ptr addrspace(1) %p, align 1  ret i32 %x }"
+    found = library.evaluate(
+        library.select(source, checks=UNCHECKED), {"p": 3}, fill=lambda _, address: address
+    )
+    assert not found.undefined and found.roots["x"].value == 0x06050403

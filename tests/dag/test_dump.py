@@ -44,9 +44,9 @@ def test_an_error_of_a_real_llc(library, version, options):
 @pytest.mark.parametrize("version", [14, 19])
 def test_an_atomic_store_has_its_value_first_whatever_printed_it(library, version):
     read = library.read_dag(cannot_select(version, STORE))
-    assert anonymous(read.dag) == "(atomic_store (add:i64 i64:$ (0x3:i64)) i64:$)"
+    pair = "(build_pair:i64 i32:$ i32:$)"
+    assert anonymous(read.dag) == f"(atomic_store (add:i64 {pair} (0x3:i64)) {pair})"
     warnings = " ".join(note.message for note in read.warnings)
-    assert "no node `build_pair`" in warnings
     assert ("-dag-dump-verbose" in warnings) == (version == 14)
     code = library.select(read, checks=api.Checks(verify=False)).code
     assert code.instructions[-1].opcode == "FLAT_STORE_DWORDX2"

@@ -9,7 +9,7 @@ from patsel.cache import Cache
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
 from patsel.dag.machine_ir import MachineFunction
-from patsel.dag.model import FloatMode
+from patsel.dag.model import Dag, FloatMode, Memory
 from patsel.files import DISK, Disk
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, RuleSet
@@ -150,6 +150,16 @@ class AMDGPU(Target):
     def state(self, mode: FloatMode) -> Mapping[str, int]:
         return {**modes.state(mode), **spaces.USUAL_STATE, lanes.INDEX_LABEL: 0}
 
+    def implied_facts(self, dag: Dag) -> Mapping[str, int]:
+        return {subtargets.UNALIGNED: 1} if self._is_unaligned(node.memory for node in dag.nodes) else {}
+
+    def _is_unaligned(self, accesses: Iterable[Memory | None]) -> bool:
+        return any(
+            needs_unaligned_mode(each.addrspace, each.align, type.bits)
+            for each in {*accesses}
+            if each and (type := self.rules.value_type(each.type))
+        )
+
     @property
     def ir(self) -> "IrTarget":
         from patsel.targets.amdgpu.ir_target import AMDGPUIrTarget
@@ -169,10 +179,7 @@ class AMDGPU(Target):
         from patsel.targets.amdgpu import asm  # Imported here so that other commands start faster.
 
         isa = asm.load_isa(read, job.processor, self.selection.facts(job.processor, job.wave_size))
-        accesses = {each.mem for each in job.code.instructions if each.mem}
-        unaligned = any(
-            needs_unaligned_mode(m.addrspace, m.align, self.rules.types[m.type].bits) for m in accesses
-        )
+        unaligned = self._is_unaligned(each.mem for each in job.code.instructions)
         return asm.listing(isa, asm.assign(self, isa, job))._replace(unaligned=unaligned)
 
     def machine_function(self, job: AssemblyJob, read: ReadLibrary, name: str | None) -> MachineFunction:
