@@ -18,12 +18,12 @@ _GRID_SIZES = 36  # The bytes before the arguments, if the triple names no syste
 _LOAD_SIZES = (1, 2, 4, 8, 16)
 
 
-def _loads(needed: Sequence[int], end: int) -> Iterator[tuple[int, int]]:
+def _loads(needed: Sequence[int], end: int, sizes: Sequence[int]) -> Iterator[tuple[int, int]]:
     """The start and the size of a few loads that cover the sorted words `needed`, and stay below `end`."""
     done = 0
     while done < len(needed):
         options = []
-        for size in _LOAD_SIZES:
+        for size in sizes:
             # An even start keeps 64-bit values in aligned pairs.
             start = needed[done] if size == 1 else min(needed[done], end - size) & ~1
             count = bisect.bisect_left(needed, start + size) - done
@@ -40,6 +40,8 @@ class KernelArguments:
     def __init__(self, lowering: Lowering, frame: Frame, signature: Signature, pointer: int) -> None:
         self._lowering, self._pointer = lowering, pointer
         self._base, size = 0 if frame.system else _GRID_SIZES, 0
+        # A wide load may not fit in the scalar registers that such a kernel is allowed.
+        self._sizes = _LOAD_SIZES[:2] if "amdgpu-num-sgpr" in frame.attributes else _LOAD_SIZES
         self._offsets: dict[Part, int] = {}
         for parameter, leaves in signature.parameters:
             size += -size % parameter.align
@@ -72,7 +74,7 @@ class KernelArguments:
         read = words(operand for op in program.ops for operand in op.operands.values())
         needed = sorted({word.start for word in read if word.vreg is self._segment})
         pointer, loads = Slice(Virtual("s", 2, 2, fixed=self._pointer), 0, 2), []
-        for start, size in _loads(needed, self._segment.size):
+        for start, size in _loads(needed, self._segment.size, self._sizes):
             real = self._lowering.build.real(f"S_LOAD_DWORD{f'X{size}' * (size > 1)}_IMM")
             offset = self._base + 4 * start
             align = (offset | _SEGMENT_ALIGN) & -(offset | _SEGMENT_ALIGN)
