@@ -19,7 +19,7 @@ FLOAT_RULE = "def : GCNPat<(fadd (f32 (VOP3Mods f32:$x, i32:$m)), f32:$y), (V_AD
 OWN = f'include "AMDGPU.td"\n{RULE}'
 # The commands that show a refutation or a node with no rule.
 FAILING = ("wrong-bfe.td", "crash.ll")
-NEEDS = ("g++", "cmake", "dot", "llc-19", "clang-22")
+NEEDS = ("g++", "cmake", "dot", "llc-19", "llc-22", "clang-22")
 
 
 def commands(page):

@@ -78,8 +78,9 @@ class Lane:
 
     def _run(self, opcode, operands):
         if not (access := _ACCESS.fullmatch(opcode)):
-            known = {opcode: each for pattern, each in _OPERATIONS.items() if re.fullmatch(pattern, opcode)}
-            return self._write(operands[0], known[opcode](*map(self.read, operands[1:])))
+            known = [each for pattern, each in _OPERATIONS.items() if re.fullmatch(pattern, opcode)]
+            assert known, f"no model of {opcode}"
+            return self._write(operands[0], known[0](*map(self.read, operands[1:])))
         unit, kind, sign, name, rest = access.groups()
         name = "short" if name == "hort" else name + rest
         size = _SIZES.get(name) or int(name.removeprefix("b")) // 8

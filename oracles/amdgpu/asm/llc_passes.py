@@ -48,6 +48,8 @@ def _stand_in(isa, op):
 def _instruction(isa, op):
     real, name = op.real, op.real.pseudo
     inputs = [_operand(op.operands[desc.name]) for desc in real.inputs]
+    if name == "ATOMIC_FENCE":
+        return f"{name} {', '.join(inputs)}"
     if real.unit == "control":
         immediate = int.from_bytes(asm.line(isa, op).encoding[:2], "little")
         inputs = ["undef $sgpr_null"] * (name == "S_WAITCNT_VSCNT") + [str(immediate)]
@@ -70,7 +72,10 @@ def _instruction(isa, op):
 
 
 def through_llc(isa, blocks, start):
-    text = ""
+    # LLVM numbers the scopes as it meets them, and a fence's operand is that number.
+    scopes = " ".join(f'fence syncscope("{name}") acquire' for name in ("agent", "workgroup", "wavefront"))
+    module = "".join(f"  define void @f{n}() {{ {scopes} unreachable }}\n" for n in range(len(blocks)))
+    text = f"--- |\n{module}...\n" * bool(blocks)
     for number, ops in enumerate(blocks):
         lines = [_instruction(isa, scattered(_stand_in(isa, op))) for op in ops] + [
             "S_SETPC_B64_return undef $sgpr30_sgpr31"

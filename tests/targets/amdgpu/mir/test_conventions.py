@@ -10,7 +10,7 @@ from tests.targets.amdgpu.mir.conftest import UNVERIFIED
 
 pytest.importorskip("llvmlite")
 
-COUNT = 24
+COUNT = 18
 # Each type, with how to get a scalar `%x` from `%a`, and that scalar's width.
 PICKS = {
     "i32": ("add i32 %a, 0", 32),

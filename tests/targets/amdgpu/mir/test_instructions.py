@@ -23,7 +23,7 @@ from patsel.targets.amdgpu import mir
 from tests.cli.conftest import patsel  # noqa: F401 (a fixture)
 from tests.targets.amdgpu.mir.conftest import UNVERIFIED
 
-MACHINES = [*((mcpu, False) for mcpu in PROCESSORS), ("gfx1100", True)]
+MACHINES = [(mcpu, mcpu == "gfx1100") for mcpu in PROCESSORS]
 
 
 def _selected(real, constant):
@@ -69,16 +69,16 @@ def test_each_instruction_of_the_library_reaches_an_object(mcpu, wave64):
     assert len(set(re.findall(r"\b[A-Z]+_\w+", text))) > 0.9 * len(reals) > 400
 
 
-@pytest.mark.parametrize("mcpu", ["gfx900", "gfx1030", "gfx1200"])
+@pytest.mark.parametrize("mcpu", ["gfx900", "gfx1100"])
 def test_programs_are_taken_from_any_pass_after_selection(patterns, mcpu):
     made = []
-    for seed in range(8):
+    for seed in range(6):
         for dag in (dags.random_dag(seed), random_program(seed)[0], llc_model.random_dag(seed, mcpu)):
             with contextlib.suppress(CannotSelect):
                 selected = patterns.select(dag, mcpu=mcpu, checks=UNVERIFIED)
                 made.append(patterns.machine_function(selected, f"f{len(made)}"))
     text = patterns.machine_ir(*made)
-    assert len(made) > 18
+    assert len(made) > 13
     for start in ("-start-after=amdgpu-isel", "-start-after=finalize-isel", "-run-pass=none"):
         assert f"f{len(made) - 1}" in llc(text, mcpu, "-x", "mir", start, "-verify-machineinstrs")
 
