@@ -9,6 +9,7 @@ from patsel.dag import model
 from patsel.dag.function import Function
 from patsel.dag.model import ARG, Dag, DagValue, FloatMode
 from patsel.dag.parts import Part, Parts
+from patsel.gc_pause import paused_gc
 from patsel.legalize import passes
 from patsel.legalize.boundary import Passing, joined_argument, parts_of, split_root
 from patsel.legalize.export import alone, as_dag
@@ -76,7 +77,8 @@ class Legalizer:
         facts, is_legal = Facts(self._meanings, self._creates_poison), self._profile.types.__contains__
         context = Context(graph, facts, self._meanings, is_legal, self._is_selectable)
         given = _Import(context, dag, self._profile.passing(function))
-        block = passes.run(context, given.block, self._profile.first, self._profile.last)
+        with paused_gc():
+            block = passes.run(context, given.block, self._profile.first, self._profile.last)
         stuck = next(filter(self._is_stuck, block.live()), None)
         legal = as_dag(given.arguments, block.effects, block.roots, dag.mode)
         # Its users have no rule either, and the matcher would come to them first.

@@ -15,12 +15,14 @@ _LIMB = 32
 
 
 def has_wide_product(root: Term) -> bool:
-    return any(
-        t.op in DIVISIONS and t.width > 8
-        if t.args and t.args[-1].is_const
-        else t.op is Op.MUL and t.width >= _LIMB
-        for t in postorder([root])
-    )
+    return any(map(_is_wide, postorder([root])))
+
+
+def _is_wide(term: Term) -> bool:
+    by_constant = bool(term.args) and term.args[-1].is_const
+    if term.op is Op.MUL:
+        return term.width > 2 * _LIMB if by_constant else term.width >= _LIMB
+    return term.op in DIVISIONS and by_constant and term.width > 8
 
 
 def as_integers(root: Term) -> Z3Expr:
