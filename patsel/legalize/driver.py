@@ -51,7 +51,11 @@ class Legalized(NamedTuple):
     dag: Dag
     parts: Parts
     instances: Mapping[Instance, str]  # Each with why it is trusted, or "".
-    stuck: Dag | None  # The same nodes, with the first that has no legal form as their only root.
+    stuck: Dag | None  # The first node with no legal form, alone. A matcher would stop at its users instead.
+
+
+def _types(node: Node) -> list[str]:
+    return [*node.types, *(each.type for each in node.operands if each.op != SYMBOL)]
 
 
 class Legalizer:
@@ -81,13 +85,18 @@ class Legalizer:
             block = passes.run(context, given.block, self._profile.first, self._profile.last)
         stuck = next(filter(self._is_stuck, block.live()), None)
         legal = as_dag(given.arguments, block.effects, block.roots, dag.mode)
-        # Its users have no rule either, and the matcher would come to them first.
-        first = as_dag(given.arguments, [], {stuck.name: stuck}, dag.mode) if stuck else None
-        return Legalized(legal, given.parts, context.instances, first)
+        return Legalized(legal, given.parts, context.instances, self._alone(stuck, ()) if stuck else None)
 
     def _is_stuck(self, node: Node) -> bool:
-        is_generic = node.op not in _WRAPPERS and not node.op.startswith("int_")
-        return is_generic and bool(node.type) and node.type not in self._profile.types
+        if node.op in _WRAPPERS or node.op.startswith("int_"):
+            return False
+        return not self._profile.types.issuperset(_types(node))
+
+    def _alone(self, node: Node, constants: Sequence[Node]) -> Dag:
+        *operands, last = alone(node, constants).nodes
+        roots = {f"root {number}": DagValue(len(operands), number) for number in range(len(node.types))}
+        nodes = (*operands, last._replace(id=node.name or f"{node.origin}.{node.op}"))
+        return Dag(nodes, roots, (len(operands),) * node.is_effect, self._mode)
 
     def _is_selectable(self, node: Node) -> bool:
         node = node.operands[0] if node.op == RESULT else node
@@ -97,18 +106,12 @@ class Legalizer:
         index = node.operands[-1:] if node.op in _NAMES.values() and node.operands[-1].op == "imm" else ()
         key = node.op, node.types, operands, node.flags, node.memory, index and index[0].value
         if key not in self._selects:
-            types = (*node.types, *(each.type for each in node.operands if each.op != SYMBOL))
-            self._selects[key] = self._profile.types.issuperset(types) and self._has_rule(node, index)
+            self._selects[key] = self._profile.types.issuperset(_types(node)) and self._has_rule(node, index)
         return self._selects[key]
 
     def _has_rule(self, node: Node, constants: Sequence[Node]) -> bool:
-        nodes = alone(node, constants).nodes
-        last = len(nodes) - 1
-        roots = {f"node:{number}": DagValue(last, number) for number in range(len(node.types))}
         try:
-            self._matcher.selector(
-                Dag(tuple(nodes), roots, (last,) * node.is_effect, self._mode), *self._machine
-            ).run()
+            self._matcher.selector(self._alone(node, constants), *self._machine).run()
         except Stuck:
             return False
         return True

@@ -38,10 +38,12 @@ def alone(node: Node, kept: Iterable[Node] = ()) -> NodeList:
     """The node, with an `arg` for each operand but those in `kept`, its symbols and its `timm`s."""
     listed, whole = NodeList(), {*postorder(kept)}
     for each in postorder(whole):
-        listed.add(each, f"t{len(listed.nodes)}")
+        listed.add(each, f"operand {len(listed.nodes)}")
     for each in node.operands:
         if each not in whole:
-            (listed.add if each.op in (SYMBOL, "timm") else listed.add_input)(each, f"t{len(listed.nodes)}")
+            (listed.add if each.op in (SYMBOL, "timm") else listed.add_input)(
+                each, f"operand {len(listed.nodes)}"
+            )
     listed.add(node, "node")
     return listed
 

@@ -72,7 +72,9 @@ def _promote(context: Context, node: Node) -> Node | None:
             if node.type == "bf16"
             else None
         )
-    return context.graph.node(node.op, "f32", *map(_extended, node.args)).apply("fpround", type=node.type)
+    return context.graph.node(
+        node.op, "f32", *map(_as_f32 if node.type == "bf16" else _extended, node.args)
+    ).apply("fpround", type=node.type)
 
 
 def _promote_test(context: Context, node: Node) -> Node | None:

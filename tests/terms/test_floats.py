@@ -101,6 +101,19 @@ def test_rounding_twice_is_as_good_as_once_for_every_value_of_a_small_format(ope
     assert lemma(Format(11, 3)).is_const
 
 
+def test_conversions_at_two_integer_widths_agree_for_every_value_of_a_small_format():
+    x, y, n, m = var("x", TINY.width), var("y", TINY.width), var("x", 4), var("y", 6)
+    to, back = FloatParams(0, source=TINY.exponent).packed, FloatParams(TINY.exponent).packed
+    for narrow, wide in (
+        (intern(Op.FTO_INT, 2, (x,), to), intern(Op.FTO_INT, 5, (y,), to)),
+        (intern(Op.FFROM_INT, TINY.width, (n,), back), intern(Op.FFROM_INT, TINY.width, (m,), back)),
+    ):
+        ranges = (range(1 << each.args[0].width) for each in (narrow, wide))
+        lemma = identities.converts_alike(narrow, wide)
+        assert not lemma.is_const
+        assert all(Program([lemma]).run_all([{"x": a, "y": b} for a, b in itertools.product(*ranges)])[0])
+
+
 def test_a_conversion_to_the_same_format_changes_only_a_nan():
     x = var("x", TINY.width)
     written = intern(Op.FCONVERT, TINY.width, (x,), FloatParams(TINY.exponent, source=TINY.exponent).packed)
