@@ -46,16 +46,20 @@ foreach row = [["fmin", "MIN"], ["fmax", "MAX"]] in {
                                              InForm<form, "CMP_U_F16">.Op>;
 }
 
-class OfThreeFloats<SDNode outer, SDNode inner, ValueType type, Instruction inst>
-    : GCNPat<(type (DivergentBinFrag<outer> (HasOneUseBinOp<inner> (type (VOP3Mods type:$a, i32:$am)), (type (VOP3Mods type:$b, i32:$bm))),
-                                            (type (VOP3Mods type:$c, i32:$cm)))), (inst $am, $a, $bm, $b, $cm, $c)> {
-  let AddedComplexity = !eq(outer, inner);
-}
+class OfThreeFloats<SDNode op, ValueType type, Instruction inst>
+    : GCNPat<(type (DivergentBinFrag<op> (HasOneUseBinOp<op> (type (VOP3Mods type:$a, i32:$am)), (type (VOP3Mods type:$b, i32:$bm))),
+                                         (type (VOP3Mods type:$c, i32:$cm)))), (inst $am, $a, $bm, $b, $cm, $c)>;
+
+// The matcher puts a constant last, so this spares the proofs of the commuted forms.
+defvar WhenConstantIsLast = [{ return !isa<ConstantFPSDNode>(N->getOperand(0)); }];
+def fminnum_bound : BinaryFragment<fminnum, WhenConstantIsLast>;
+let HasOneUse = true in
+def fmaxnum_bound : BinaryFragment<fmaxnum, WhenConstantIsLast>;
 
 // A clamp between two numbers. Like the median, it gives the lower for a NaN. The median can't tell -0 from an
 // upper bound of +0, which a denormal may become too.
 class FloatClamp<ValueType type> : PatFrag<(ops node:$a, node:$low, node:$high),
-                                           (fminnum (HasOneUseBinOp<fmaxnum> $a, $low), $high),
+                                           (fminnum_bound (fmaxnum_bound $a, $low), $high),
   "const int64_t Sign = 1ll << " # !sub(type.Size, 1) # ", Normal = 1 << " # !if(!eq(type, f32), 23, 10) # ";" # [{
   const int64_t Infinity = Sign - Normal;
   int64_t Low = cast<ConstantFPSDNode>(Operands[1])->getValueAPF().bitcastToAPInt().getZExtValue();
@@ -68,8 +72,8 @@ class FloatClamp<ValueType type> : PatFrag<(ops node:$a, node:$low, node:$high),
 }
 
 multiclass ThreeFloats<ValueType type, string suffix> {
-  def MinOfThree : OfThreeFloats<fminnum, fminnum, type, !cast<Instruction>("V_MIN3" # suffix)>;
-  def MaxOfThree : OfThreeFloats<fmaxnum, fmaxnum, type, !cast<Instruction>("V_MAX3" # suffix)>;
+  def MinOfThree : OfThreeFloats<fminnum, type, !cast<Instruction>("V_MIN3" # suffix)>;
+  def MaxOfThree : OfThreeFloats<fmaxnum, type, !cast<Instruction>("V_MAX3" # suffix)>;
   // The added complexity outranks the rules whose source modifiers give them a high one.
   let AddedComplexity = 30 in
   def Between : GCNPat<(FloatClamp<type> (type (VOP3Mods type:$a, i32:$am)), (type fpimm:$low), (type fpimm:$high)),
@@ -83,15 +87,10 @@ foreach form = HalfForms in
 // f64 has no median. The maximum with +0 leaves neither a quiet NaN nor -0 for the clamp bit to see.
 def FP_POS_ZERO : PatLeaf<(fpimm), [{ return N->getValueAPF().isPosZero(); }]>;
 class UnitClamp64<Instruction greatest>
-    : GCNPat<(f64 (fminnum (HasOneUseBinOp<fmaxnum> f64:$a, FP_POS_ZERO), FP_ONE)), (greatest 0, $a, 0, (i64 0), 1)> {
+    : GCNPat<(f64 (fminnum_bound (fmaxnum_bound f64:$a, FP_POS_ZERO), FP_ONE)), (greatest 0, $a, 0, (i64 0), 1)> {
   let AddedComplexity = 30;
 }
 let SubtargetPredicate = isGFX8GFX9GFX10GFX11 in
 def F64UnitClamp : UnitClamp64<V_MAX_F64_e64>;
 let SubtargetPredicate = isGFX12Plus in
 def Gfx12F64UnitClamp : UnitClamp64<V_MAX_NUM_F64_e64>;
-
-let SubtargetPredicate = isGFX11Plus in {
-  def F32MinMax : OfThreeFloats<fmaxnum, fminnum, f32, V_MINMAX_F32_e64>;
-  def F32MaxMin : OfThreeFloats<fminnum, fmaxnum, f32, V_MAXMIN_F32_e64>;
-}

@@ -21,6 +21,7 @@ from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.walk import among
 
 _SAMPLES = 300
+_UNSOLVED_SAMPLES = 100  # For a rule that skips the solver, which is usually a long one.
 _REPLAYS = 20  # The most failing samples that are confirmed, at one query each.
 _LIKELY_VALUES = 4  # How many operands of the last equality tests are tried as opaque values.
 _NEW_GUESSES = 24
@@ -91,9 +92,8 @@ class _Decision:
     def run(self) -> Outcome:
         goal = self._goal
         if goal.tests_only:
-            tested = next(
-                filter(self._fails, itertools.islice(self._sure_samples(*self._sure()), _REPLAYS)), None
-            )
+            sure = self._sure_samples(*self._sure(), _UNSOLVED_SAMPLES)
+            tested = next(filter(self._fails, itertools.islice(sure, _REPLAYS)), None)
             return Outcome(Answer.PASSES_TESTS) if tested is None else self._refuted(tested)
         suspects = self._failing_samples()
         found = next(filter(self._fails, suspects), None)
@@ -177,9 +177,9 @@ class _Decision:
         wrong = all_of(substitute(self._guessed, fill) for fill in fills)
         return wrong, true_regardless(wrong, set(self._goal.opaque))
 
-    def _sure_samples(self, wrong: Term, sure: Term) -> Iterator[Inputs]:
+    def _sure_samples(self, wrong: Term, sure: Term, count: int = _SAMPLES) -> Iterator[Inputs]:
         program = Program([sure])
-        tried = list(samples(wrong, program.variables, _SAMPLES, self._goal.allowed))
+        tried = list(samples(wrong, program.variables, count, self._goal.allowed))
         return itertools.compress(tried, program.run_all(tried)[0])
 
     def _untainted(self) -> Inputs | None:

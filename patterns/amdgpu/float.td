@@ -66,9 +66,6 @@ foreach op = ["FMA", "MIN3", "MAX3", "MED3"] in
   def V_ # op # _F32_e64 : FloatVALU<Result32, [f32, f32, f32]>;
 let SubtargetPredicate = HasMadMacF32Insts in
 def V_MAD_F32_e64 : FloatVALU<Result32, [f32, f32, f32]>;
-let SubtargetPredicate = isGFX11Plus in
-foreach op = ["MINMAX", "MAXMIN"] in
-  def V_ # op # _F32_e64 : FloatVALU<Result32, [f32, f32, f32]>;
 def V_LDEXP_F32_e64 : FloatVALU<Result32, [f32, i32]>;
 
 // gfx12 has other records for these four.

@@ -224,8 +224,6 @@ defvar VOP3Ops = [
   Op<"MAXIMUM_F32", [-1, -1, -1, -1, 0x366]>,
   Op<"MINIMUM_F64", [-1, -1, -1, -1, 0x341]>,
   Op<"MAXIMUM_F64", [-1, -1, -1, -1, 0x342]>,
-  Op<"MINMAX_F32", [-1, -1, -1, 0x25f, 0x268], [From<12, "minmax_num_f32">]>,
-  Op<"MAXMIN_F32", [-1, -1, -1, 0x25e, 0x269], [From<12, "maxmin_num_f32">]>,
 ];
 
 defvar MixOps = [

@@ -138,9 +138,9 @@ def test_gen_removes_the_parts_of_a_larger_matcher_and_nothing_else(patsel, tmp_
 
 
 def test_a_node_that_no_rule_covers(patsel):
-    code, out, err = patsel("select d.json", d_json=binary("udiv"))
+    code, out, err = patsel("select d.json", d_json=binary("frem").replace("i32", "f32"))
     assert (code, out) == (1, "")
-    assert "udiv" in err and "i32" in err
+    assert "frem" in err and "f32" in err
 
 
 def test_rules_and_records(patsel):

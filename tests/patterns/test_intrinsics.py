@@ -66,7 +66,7 @@ def test_a_struct_compare_and_swap_packs_its_data_and_its_address(listing):
     ("mcpu", "bits", "offset", "expected"),
     [
         ("gfx900", 8 | 2, 4095, "%0 BUFFER_LOAD_DWORD_OFFEN $o $d $s 4095 2 1"),
-        ("gfx1100", 64, 4096, "%2 BUFFER_LOAD_DWORD_OFFEN %1 $d $s 0 0 0"),
+        ("gfx1100", 64, 4096, "%1 BUFFER_LOAD_DWORD_OFFEN %0 $d $s 0 0 0"),
         ("gfx1200", 8 | 2, 4096, "%0 BUFFER_LOAD_DWORD_VBUFFER_OFFEN $o $d $s 4096 10 0"),
         ("gfx1200", 64, 0x7FFFFF, "%0 BUFFER_LOAD_DWORD_VBUFFER_OFFEN $o $d $s 8388607 0 1"),
     ],
@@ -139,7 +139,7 @@ def test_both_results_of_an_instruction_reach_their_users(listing):
         ("load-mask-store", "DS_READ_B32_gfx9 S_MOV_B32 V_AND_B32_e64 DS_WRITE_B8_gfx9"),
         (
             "histogram",
-            "COPY S_MOV_B32 V_LSHLREV_B32_e64 S_LOAD_DWORDX2_IMM GLOBAL_LOAD_UBYTE_SADDR"
+            "COPY V_LSHLREV_B32_e64 S_LOAD_DWORDX2_IMM GLOBAL_LOAD_UBYTE_SADDR"
             " S_MOV_B32 V_LSHLREV_B32_e64 DS_ADD_U32_gfx9",
         ),
     ],

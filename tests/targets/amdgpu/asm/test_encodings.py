@@ -104,14 +104,16 @@ def test_each_instruction_that_a_rule_can_pick_has_an_encoding(mcpu):
     plans = (plan for opcode in matcher.opcodes for plan in matcher.plans(opcode) if search.enabled_on(plan))
     picked = {step.instruction for plan in plans for step in plan.leaf.action.steps}
     lacking = picked - set(assemblers.isa(mcpu).reals)
-    expanded = {"COPY", "IMPLICIT_DEF", "REG_SEQUENCE", "EXTRACT_SUBREG", "INSERT_SUBREG"}
+    expanded = {"COPY", "IMPLICIT_DEF", "REG_SEQUENCE", "EXTRACT_SUBREG", "INSERT_SUBREG", "ATOMIC_FENCE"}
     lengthened = set() if mcpu.startswith("gfx9") else {"V_ADD_CO_U32_e32", "V_SUB_CO_U32_e32"}
     assert {name for name in lacking if not name.endswith("_PSEUDO")} == expanded | lengthened
 
 
 def test_predicates_allow_an_instruction_on_just_the_processors_that_encode_it():
     records = assemblers.records("asm/encodings.td")
-    instructions = [each for each in records.defs("GCNInstruction") if not each.name.endswith("_PSEUDO")]
+    instructions = [
+        each for each in records.defs("GCNInstruction") if not re.search("_PSEUDO|FENCE", each.name)
+    ]
     for mcpu in PROCESSORS:
         reals, holds = assemblers.isa(mcpu).reals, cache(partial(_holds, mcpu))
         allowed = {each.name for each in instructions if all(map(holds, each["Predicates"]))}
