@@ -28,7 +28,7 @@ def _exponent(f: Format, a: Term) -> Term:
 
 
 def scale(context: ProofContext, f: Format, a: Term, below: Term, above: Term) -> tuple[Term, Term]:
-    """`V_DIV_SCALE`: its value and its flag. Where it may scale, both are opaque: the pseudocode has slips."""
+    """`V_DIV_SCALE`: its value and its flag. Where it may scale, both are opaque: the text has slips."""
     divisor, dividend = _exponent(f, below), _exponent(f, above)
     gap = dividend - divisor
     normal = divisor.ne(0) & divisor.ult(2 * f.bias - 1) & is_finite(f, above) & dividend.ugt(f.fraction + 1)
