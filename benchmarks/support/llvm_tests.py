@@ -9,7 +9,7 @@ _BRANCH = re.compile(
     r"^\s*(br|switch|indirectbr|(%\S+ = )?(invoke|callbr)) |^\s*(ret|unreachable)\b[^}]*:\s*$", re.M
 )
 _CALL = re.compile(r"(?:^|=)\s*(?:\w*tail )?call (?![^@\n]*@llvm\.(?!amdgcn\.|r600\.))", re.M)
-_OPCODE = re.compile(r"^\s*((?:[sv]|ds|flat|global|scratch|buffer)_\w+)(.*)", re.M)
+_OPCODE = re.compile(r"^[ \t]+((?:[sv]|ds|flat|global|scratch|buffer)_\w+)(.*)", re.M)
 # What patsel assumes too. The atomic optimizer would add instructions, to save time.
 _ALIKE = (
     "-mtriple=amdgcn--",

@@ -9,7 +9,7 @@ from patsel.legalize.graph import LITERALS, RESULT, SYMBOL, Node, postorder
 from patsel.legalize.meanings import Meanings
 from patsel.matcher.interpreter import transfer_for
 from patsel.semantics.values import Unsupported
-from patsel.terms import FALSE, mask
+from patsel.terms import FALSE, Op, mask
 
 _transfer = functools.cache(transfer_for)
 
@@ -91,6 +91,14 @@ class Facts:
             self._known[each] = self._analyse(each)
         return self._known[node]
 
+    def _used_bits(self, node: Node) -> int:
+        """By its meaning, in which a work-item's id is an extension."""
+        try:
+            bits = self._meanings.values(alone(node).nodes).of(0)[0].bits
+        except Unsupported:
+            return node.bits
+        return bits.args[0].width if bits.op is Op.ZEXT else node.bits
+
     def _analyse(self, node: Node) -> Known:
         if not node.is_integer or node.bits > 64:
             return Known()
@@ -99,6 +107,8 @@ class Facts:
             (low, high), half = map(self._known.__getitem__, operands), node.bits // 2
             zeros = high.zeros << half | low.zeros & mask(half)
             return Known(zeros & mask(64), high.ones << half | low.ones, high.signs)
+        if node.op.startswith("int_") and not operands and not node.is_effect:
+            return Known(mask(64) & ~mask(self._used_bits(node)))
         transfer = _transfer(graph.vocabulary.operators[node.op].opcode) if graph.has(node.op) else None
         narrow = next(
             (each for each in operands[1:2] if each.op == SYMBOL), operands[0] if operands else node

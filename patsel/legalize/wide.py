@@ -35,6 +35,22 @@ def _extend(context: Context, node: Node) -> Node | None:
     return pair(low, low.sign_fill if node.op == "sext" else low.like(0))
 
 
+def _never_negative(context: Context, node: Node) -> Node | None:
+    """An address may add an unsigned word to its base, and no signed one."""
+    if node.type == "i64" and node.arg.type == "i32" and context.facts.fits(node.arg, WORD - 1):
+        return node.arg.resize(64, "zext")
+    return None
+
+
+def _small_product(context: Context, node: Node) -> Node | None:
+    found = node.by_constant("mul")
+    if not found or node.type != "i64" or found[0].op != "zext" or found[1] >> WORD - 1:
+        return None
+    index = found[0].arg
+    fits = index.type == "i32" and context.facts.fits(index, WORD - found[1].bit_length())
+    return (index * found[1]).resize(64, "zext") if fits else None
+
+
 def _low_half(context: Context, node: Node) -> Node | None:
     source = node.operands[0]
     return (
@@ -251,8 +267,8 @@ ALWAYS = joined(
     on("shl srl sra", _shift_by_constant),
     on("rotl rotr fshl fshr", _rotate),
     {"trunc": [_low_half, _narrow], "extractelt": [_high_word], "build_pair": [_joined]},
-    {"mul": [_narrow_factors], "add": [_sum_of_high_words], "setcc": [_compare_sign]},
-    {"sext_inreg": [_extend_in_place]},
+    {"mul": [_narrow_factors, _small_product], "add": [_sum_of_high_words], "setcc": [_compare_sign]},
+    {"sext_inreg": [_extend_in_place], "sext": [_never_negative]},
 )
 IF_STUCK = joined(
     on("shl srl sra", _shift),

@@ -62,6 +62,16 @@ def test_bytes_from_two_words_are_one_permute(library):
     assert from_ir(library, "i32 @f(i32 %a, i32 %b)", *body, "ret i32 %r") == ["V_PERM_B32_e64"]
 
 
+def test_an_index_by_the_work_item_is_an_offset_from_a_scalar_base(library):
+    text = f"""define amdgpu_kernel void @f({P} %p, i32 %v) {{
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %at = getelementptr [3 x i32], {P} %p, i32 %id, i32 1
+      store i32 %v, {P} %at
+      ret void
+    }}"""
+    assert opcodes(library.select(text.encode())) == ["V_MUL_U32_U24_e64", "GLOBAL_STORE_DWORD_SADDR"]
+
+
 def updates(volatile="", second="%p"):
     for n, base in enumerate(("%p", second)):
         yield f"%p{n} = getelementptr i32, {P} {base}, i64 {n}"
