@@ -23,3 +23,4 @@ class Function(NamedTuple):
     linkage: str = ""  # With its visibility, as in "weak hidden".
     triple: str = ""
     attributes: tuple[tuple[str, str], ...] = ()  # Those that are strings, such as "target-cpu".
+    implicit: tuple[tuple[str, str], ...] = ()  # Each intrinsic that reads a hidden argument, and its `arg`.

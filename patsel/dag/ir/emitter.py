@@ -47,6 +47,7 @@ class Emitter(DagBuilder):
         """`reserved` has the IR's names, which only `rename` gives to a node."""
         super().__init__(vocabulary)
         self.stem = ""
+        self.implicit: dict[str, Value] = {}  # The hidden arguments, by the intrinsic that reads each.
         self._taken.update(reserved)
         self._unclaimed = set(self._taken)
         self.bits = functools.cache(self._bits)

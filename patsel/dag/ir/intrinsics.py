@@ -211,6 +211,11 @@ def call(step: Step) -> Value | Sequence[Value]:
         return _GENERIC[names[-1]](step)
     if names[-1].startswith(PREFIX):
         return constrained(step, names[-1].removeprefix(PREFIX), NODES | _NODES)
+    if names[0] in step.target.implicit_arguments:
+        if names[0] not in step.emit.implicit:
+            step.emit.implicit[names[0]] = step.emit.arg("", step.type, divergent=False)
+            step.emit.rename(step.emit.implicit[names[0]], callee)
+        return step.emit.implicit[names[0]]
     if any(word.startswith('[ "') for word in step.words):
         raise Mistake("a DAG can't hold an operand bundle")
     if step.emit.vocabulary.operators[op := _target_operator(step, names)].effect:

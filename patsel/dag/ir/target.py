@@ -33,6 +33,7 @@ class IrTarget:
     invariant_marks: tuple[str, ...] = ("!invariant.load",)
     # For an intrinsic that LLVM turns into a node with the same operands: that node's opcode.
     intrinsic_nodes: Mapping[str, str] = {}
+    implicit_arguments: tuple[str, ...] = ()  # The intrinsics that read a hidden, uniform argument.
 
     def check_function(self, function: Function) -> None:
         """Raises `Mistake` if the function is called in a way that no DAG describes."""

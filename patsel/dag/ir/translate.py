@@ -81,7 +81,8 @@ class Translator:
             mistake.node = self._at
             raise mistake from None
         mode = signature.float_mode(self._target, self._function, self._emit.nodes)
-        function = self._function._replace(parameters=parameters, result=result)
+        implicit = tuple((name, self._emit.name_of(value)) for name, value in self._emit.implicit.items())
+        function = self._function._replace(parameters=parameters, result=result, implicit=implicit)
         return self._emit.dag(*roots, **mode._asdict()), function
 
     def _refuse(self, reasons: Mapping[str, str]) -> None:
@@ -120,7 +121,12 @@ class Translator:
         values, region = self._translate(instruction)
         is_one_node = len({value.node for value in values}) == 1
         for number, value in enumerate(values[:1] if is_one_node else values):
-            if name and value.node >= first and not emit.is_constant(value):
+            if (
+                name
+                and value.node >= first
+                and not emit.is_constant(value)
+                and value not in emit.implicit.values()
+            ):
                 emit.rename(value, name if is_one_node else f"{name}.{number}")
         return values, region
 

@@ -38,6 +38,7 @@ def _number(function: Function, attribute: str) -> int:
 
 class AMDGPUIrTarget(IrTarget):
     architecture = "amdgcn"
+    implicit_arguments = tuple(f"amdgcn.workgroup.id.{axis}" for axis in "xyz")
     layout = (
         "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32"
         "-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256"

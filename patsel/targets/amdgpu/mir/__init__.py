@@ -15,7 +15,13 @@ from patsel.targets.amdgpu.asm.copies import move
 from patsel.targets.amdgpu.asm.isa import Isa
 from patsel.targets.amdgpu.asm.lower import NUMBERED, Lowering
 from patsel.targets.amdgpu.asm.memory_model import FENCE, FENCE_SCOPES
-from patsel.targets.amdgpu.mir.arguments import PROLOGUE, RegisterArguments, bind_item_ids, is_read
+from patsel.targets.amdgpu.mir.arguments import (
+    PROLOGUE,
+    RegisterArguments,
+    bind_group_ids,
+    bind_item_ids,
+    is_read,
+)
 from patsel.targets.amdgpu.mir.body import Body
 from patsel.targets.amdgpu.mir.frame import Field, Frame
 from patsel.targets.amdgpu.mir.kernel_arguments import KernelArguments
@@ -78,6 +84,7 @@ def _program(lowering: Lowering, frame: Frame, signature: Signature, axes: list[
         arguments.run()
     frame.after_arguments()
     bind_item_ids(lowering, frame, axes)
+    bind_group_ids(lowering, frame, signature.function)
     start = len(build.ops)
     results = Results(lowering, frame, signature, lowering.body())
     if "M0" in special_live_ins(frame.isa, build.ops[start:]):

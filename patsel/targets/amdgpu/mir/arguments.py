@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from patsel.dag.assembly import CannotAssemble
 from patsel.dag.code import Instruction
-from patsel.dag.function import Parameter
+from patsel.dag.function import Function, Parameter
 from patsel.dag.model import Memory
 from patsel.dag.parts import Part
 from patsel.targets.amdgpu.asm.code import MachineInstr, MachineOperand, Slice, Words
@@ -15,6 +15,7 @@ from patsel.targets.amdgpu.conventions import GRAPHICS
 from patsel.targets.amdgpu.memory.spaces import PRIVATE
 from patsel.targets.amdgpu.mir.frame import Frame
 from patsel.targets.amdgpu.mir.signature import Leaf, Signature, registers
+from patsel.targets.amdgpu.subtargets import GFX12
 
 PROLOGUE = "argument"  # Stands for a rule's name in the instructions that fetch one.
 _EXTENDED = re.compile(r"i(\d+) .*(zero|sign)ext")
@@ -50,6 +51,14 @@ def bind_item_ids(lowering: Lowering, frame: Frame, axes: list[int]) -> None:
         if not frame.has_packed_ids:
             ids = lowering.build.compute("V_BFE_U32_e64", src0=ids, src1=10 * axis, src2=10)
         lowering.values[f"VGPR{axis}"] = ids
+
+
+def bind_group_ids(lowering: Lowering, frame: Frame, function: Function) -> None:
+    for name, id in function.implicit:
+        if frame.is_graphics or frame.isa.level >= GFX12:
+            raise CannotAssemble(f"machine IR has `llvm.{name}` only in compute code, before gfx1200")
+        lowering.build.origin = fetching(id)
+        lowering.values[f"${id}"] = lowering.entering("s", frame.group_ids[name[-1]])
 
 
 def _needs_interpolation(inputs: int) -> bool:

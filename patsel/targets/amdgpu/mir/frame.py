@@ -47,6 +47,10 @@ class Frame:
         self.has_packed_ids = isa.is_gfx90a or isa.level >= GFX11
         for axis in item_ids:
             self.attributes.pop(f"amdgpu-no-workitem-id-{'xyz'[axis]}", None)
+        for name, _ in function.implicit:
+            self.attributes.pop(f"amdgpu-no-workgroup-id-{name[-1]}", None)
+        # The scalar register of each axis's work-group id. A kernel's are found with its other inputs.
+        self.group_ids = dict(zip("xyz", range(_FIRST_GROUP_ID, _FIRST_GROUP_ID + 3), strict=True))
         if isa.level < GFX12:
             self.attributes.pop("amdgpu-dynamic-vgpr-block-size", None)
         given = self.attributes.get("target-features", "").split(",")
@@ -122,9 +126,7 @@ class Frame:
         self.taken["v"].add(31)
         self.taken["s"].update(() if self.has_flat_scratch else range(4))
         self.taken["s"].update(n for name, numbers in _PASSED.items() if self._wants(name) for n in numbers)
-        self.taken["s"].update(
-            n for n, axis in enumerate("xyz", _FIRST_GROUP_ID) if self._wants_group_id(axis)
-        )
+        self.taken["s"].update(n for axis, n in self.group_ids.items() if self._wants_group_id(axis))
 
     def after_arguments(self) -> None:
         if not self.is_kernel:
@@ -146,7 +148,7 @@ class Frame:
             self.info["numKernargPreloadSGPRs"] = padding
             self.taken["s"].update(range(self.first_free("s") + padding))
         for axis in groups if self.isa.level < GFX12 else ():
-            self._add_input(f"workGroupID{axis.upper()}")
+            self.group_ids[axis] = self._add_input(f"workGroupID{axis.upper()}")
         count = 3 if self._wants("workitem-id-z") else 2 if self._wants("workitem-id-y") else 1
         for n, axis in enumerate("XYZ"[:count]):
             packed: dict[str, Field] = {"reg": "$vgpr0", "mask": 0x3FF << 10 * n}

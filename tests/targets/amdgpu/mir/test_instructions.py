@@ -147,3 +147,20 @@ def test_names_stay_text(patterns, patsel):  # noqa: F811
     assert code == 0 and "s_endpgm" not in llc(out, "gfx900", *FROM_MIR)
     renamed = patterns.machine_function(patterns.select(dag, checks=UNVERIFIED), name)
     assert name in llc(patterns.machine_ir(renamed), "gfx900", *FROM_MIR, "-filetype=obj")
+
+
+@pytest.mark.parametrize("convention", ["amdgpu_kernel", ""])
+def test_a_work_group_id_comes_from_the_register_that_llc_reads(patterns, convention):
+    pytest.importorskip("llvmlite")
+    text = f"""target triple = "amdgcn-amd-amdhsa"
+    define {convention} void @f(ptr addrspace(1) %p) "amdgpu-no-dispatch-ptr" {{
+      %id = call i32 @llvm.amdgcn.workgroup.id.z()
+      store i32 %id, ptr addrspace(1) %p
+      ret void
+    }}"""
+    ours = patterns.machine_ir(patterns.select(text.encode(), checks=UNVERIFIED))
+    found = [
+        re.findall(r"v_mov_b32_e32 v\d, (s\d+)", each)
+        for each in (llc(ours, "gfx900", *FROM_MIR), llc(text, "gfx900"))
+    ]
+    assert found[0] == found[1] != []
