@@ -13,15 +13,15 @@ class Fused<SDNode outer, SDNode inner, Instruction inst, int rank>
   let AddedComplexity = rank;
 }
 
-def ShiftAdd : Fused<add, shl, V_LSHL_ADD_U32_e64, -1>;
-def XorAdd : Fused<add, xor, V_XAD_U32_e64, -2>;
-def Add3 : Fused<add, add, V_ADD3_U32_e64, -3>;
-def AddShift : Fused<shl, add, V_ADD_LSHL_U32_e64, -1>;
-def ShiftOr : Fused<or, shl, V_LSHL_OR_B32_e64, -1>;
-def AndOr : Fused<or, and, V_AND_OR_B32_e64, -2>;
-def Or3 : Fused<or, or, V_OR3_B32_e64, -3>;
+def ShiftAdd : Fused<add, shl, V_LSHL_ADD_U32_e64, 0>;
+def XorAdd : Fused<add, xor, V_XAD_U32_e64, -1>;
+def Add3 : Fused<add, add, V_ADD3_U32_e64, -2>;
+def AddShift : Fused<shl, add, V_ADD_LSHL_U32_e64, 0>;
+def ShiftOr : Fused<or, shl, V_LSHL_OR_B32_e64, 0>;
+def AndOr : Fused<or, and, V_AND_OR_B32_e64, -1>;
+def Or3 : Fused<or, or, V_OR3_B32_e64, -2>;
 let SubtargetPredicate = isGFX10Plus in
-def Xor3 : Fused<xor, xor, V_XOR3_B32_e64, -3>;
+def Xor3 : Fused<xor, xor, V_XOR3_B32_e64, -2>;
 
 let SubtargetPredicate = HasDLInsts in
 def XnorDivergent : GCNPat<(i32 (DivergentUnaryFrag<not> (xor_oneuse i32:$a, i32:$b))), (V_XNOR_B32_e64 $a, $b)>;
