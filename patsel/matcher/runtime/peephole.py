@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from patsel.dag.code import Code, CodeOperand, Instruction
+from patsel.dag.model import ARG
 from patsel.dag.sources import ConstantRange, SourceOperand
 from patsel.matcher.runtime.graph import Graph
 from patsel.matcher.runtime.tables import InstructionInfo, Tables
@@ -28,6 +29,9 @@ class Peephole:
         self._answers = answers
         self._constants: dict[CodeOperand, _Constant] = {}  # By def.
         self._renamed: dict[CodeOperand, str] = {}  # From the def of a repeat to that of its first instance.
+        self._plain: set[CodeOperand] = set(
+            tables.steady
+        )  # Operands that are known to be no changing register.
 
     def run(self, code: Code) -> Code:
         instructions, repeats, folded = self._number_values(code.instructions)
@@ -41,14 +45,14 @@ class Peephole:
     def _number_values(self, given: list[Instruction]) -> tuple[list[Instruction], set[int], bool]:
         """The code with new operands, the positions of its repeats, and whether it has any constant."""
         code, repeats, renamed, constants = [], set(), self._renamed, self._constants
-        layouts, steady = self._tables.layouts, self._tables.steady
+        layouts, steady, plain = self._tables.layouts, self._tables.steady, self._plain
         firsts: dict[tuple[object, ...], int] = {}
         barrier = writer = first_writer = -1  # `writer` is the last to write a physical register.
         for position, each in enumerate(given):
             info = _PLAIN_COPY if each.opcode == "COPY" else layouts[each.opcode]
             operands = each.operands
             if not renamed.keys().isdisjoint(operands):
-                operands = tuple([renamed.get(operand, operand) for operand in operands])
+                operands = tuple(map(renamed.get, operands, operands))
             if info.sources and not constants.keys().isdisjoint(operands):
                 operands = self._folded(info.sources, operands)
             if operands is not each.operands:
@@ -58,10 +62,10 @@ class Peephole:
             ordered = node.first_effect >= 0 or node.accesses or node.glue or node.glued_user
             if info.pure and not each.mem and (info.copies or not ordered):
                 state = None
-                named = [o for o in operands if isinstance(o, str) and o[0] not in "%$" and o not in steady]
-                if read := named + [name for name in each.implicit_uses if name not in steady]:
+                is_plain = plain.issuperset(operands) and steady.issuperset(each.implicit_uses)
+                if not is_plain and (read := self._registers_read(each)):
                     # Registers may overlap, so only the last writer of any says what they hold.
-                    is_known = writer >= 0 and set(read).issubset(code[writer].implicit_defs)
+                    is_known = writer >= 0 and read.issubset(code[writer].implicit_defs)
                     state = first_writer if is_known else writer
                 # Later passes take an instruction's divergence from its node. A scalar move has none.
                 divergent = node.divergent and not (info.move and info.move.is_scalar)
@@ -72,42 +76,60 @@ class Peephole:
                 elif info.copies:
                     self._propagate(info, each)
             target = each.defs[0] if each.defs and each.defs[0][0] != "%" else ""
+            if not target:
+                plain.update(each.defs)
             if each.implicit_defs or target:
                 writer, first_writer = position, first
             if info.barrier or target in steady:
                 barrier = position
         return code, repeats, bool(constants)
 
+    def _registers_read(self, reader: Instruction) -> set[CodeOperand]:
+        self._plain.update(each for each in reader.operands if isinstance(each, int) or each[0] == "$")
+        return {*reader.operands, *reader.implicit_uses} - self._plain
+
     def _range(self, source: SourceOperand, value: int) -> ConstantRange | None:
-        return next((each for each in source.constants if each.has(value, self._answers)), None)
+        for each in source.constants:
+            if each.low <= value <= each.high and each.has(value, self._answers):
+                return each
+        return None
 
     def _folded(
         self, sources: Sequence[SourceOperand], given: tuple[CodeOperand, ...]
     ) -> tuple[CodeOperand, ...]:
         operands = list(given)
-        literals: set[object] = set()
-        for source in sources:
-            operand = operands[source.position]
-            if isinstance(operand, int):
-                if not (found := self._range(source, operand)) or found.is_literal:
-                    literals.add((operand, source.constants))
-            elif operand[0] == "$" and self._nodes[operand[1:]].opcode != "arg":
-                literals.add(operand)  # A symbol, which the linker makes a literal.
         for source in sources:
             constant = self._constants.get(operands[source.position])
             if not constant or constant.bits != source.bits:
                 continue
             modifiers = operands[source.modifiers] if source.blocking else 0
-            found = self._range(source, constant.value)
+            found = self._range(source, value := constant.value)
             if not found or not isinstance(modifiers, int) or modifiers & source.blocking:
                 continue
-            if found.is_literal:
-                # Operands of one kind can share a literal.
-                if not constant.is_scalar or literals - {(constant.value, source.constants)}:
-                    continue
-                literals.add((constant.value, source.constants))
-            operands[source.position] = constant.value
+            if not found.is_literal or (
+                constant.is_scalar and self._has_room(sources, operands, source, value)
+            ):
+                operands[source.position] = value
         return tuple(operands)
+
+    def _has_room(
+        self,
+        sources: Sequence[SourceOperand],
+        operands: Sequence[CodeOperand],
+        wanted: SourceOperand,
+        value: int,
+    ) -> bool:
+        """Whether the instruction needs no other literal. Operands of one kind can share one."""
+        for source in sources:
+            operand = operands[source.position]
+            if isinstance(operand, str):
+                if operand[0] == "$" and self._nodes[operand[1:]].opcode != ARG:
+                    return False  # A symbol, which the linker makes a literal.
+            elif operand != value or source.constants != wanted.constants:
+                found = self._range(source, operand)
+                if not found or found.is_literal:
+                    return False
+        return True
 
     def _propagate(self, info: InstructionInfo, copy: Instruction) -> None:
         """Records the defs of a move or a subregister copy that are constants."""
@@ -164,8 +186,8 @@ class Peephole:
                 for name in each.defs:
                     if name[0] == "%":
                         names[name] = f"%{len(names)}"
-                defs = tuple([names.get(name, name) for name in each.defs])
-                operands = tuple([names.get(operand, operand) for operand in each.operands])
+                defs = tuple(map(names.get, each.defs, each.defs))
+                operands = tuple(map(names.get, each.operands, each.operands))
                 kept.append(tuple.__new__(Instruction, (each.opcode, defs, operands, *each[3:])))
             if position in repeats:
                 firsts = tuple([names.get(self._renamed[name], "") for name in each.defs])

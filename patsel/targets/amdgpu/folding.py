@@ -23,9 +23,10 @@ _MOVES = {
 }
 _AMBIENT = frozenset({"EXEC", "EXEC_LO", "EXEC_HI", "MODE", "SGPR_NULL", "SGPR_NULL64"})
 _KIND = re.compile(r"OPERAND_REG_(IMM|INLINE_C)_(V2(?=\w+16))?(INT|FP)(16|32|64)")
-# These read a constant otherwise than a register, or in a way that depends on the processor.
+# These read a constant otherwise than a register, or as their processor or their expansion has it.
 _SPECIAL = re.compile(
-    r"_dpp|_sdwa|_t16|_MIX|MFMA|WMMA|MOVREL|PK_FMAC|V_DUAL|(?<!_B64)(?<!_U64)_PSEUDO|S_(BUFFER_)?(LOAD|STORE|PREF)"
+    r"_dpp|_sdwa|_t16|_MIX|MFMA|WMMA|MOVREL|PERMLANE|PK_FMAC|V_DUAL|_BF16|_(FP|BF)[468]"
+    r"|INVERSE_BALLOT|SET_INACTIVE|(?<!MOV_B64)(?<!_U64)_PSEUDO|S_(BUFFER_)?(LOAD|STORE|PREF)"
 )
 # A literal has 32 bits. They are a double's upper half, and a 64-bit integer extends them by its signedness.
 _LITERALS = {
