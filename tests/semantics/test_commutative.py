@@ -31,7 +31,7 @@ def swap(opcode):
     count = (len(nodes) - 4) // 2
     old = range(4, 4 + count)
     pairs = tuple((DagValue(i, r), DagValue(i + count, r)) for i in old for r in range(len(types)))
-    return Instance("swap", tuple(nodes), old, pairs, (), False)
+    return Instance("swap", tuple(nodes), old, pairs, (), keeps_marks=True)
 
 
 def test_each_swapped_opcode_commutes():
