@@ -13,10 +13,6 @@ Node* next_member(const Node& node) {
   return node.extras->glued_user && node.extras->glued_user->choice ? node.extras->glued_user : nullptr;
 }
 
-bool has(Span<const Symbol> registers, Symbol one) {
-  return std::find(registers.begin(), registers.end(), one) != registers.end();
-}
-
 // Whether the consumer reads the carry where the producer left it: in its first implicit def.
 bool passes_carry(Inst producer, Inst consumer) {
   const Span<const Symbol> made = implicit_defs(producer), taken = implicit_defs(consumer);
@@ -100,6 +96,7 @@ void Emitter::run() {
   for (const Setting& each : settings) {
     if (reads_setting_) restore_register(each);
   }
+  if (selector_.code_) Peephole(selector_).run(defs_);
 }
 
 // Inserts a COPY before each implicit use of the setting's register that would see the wrong value.
@@ -323,6 +320,239 @@ Instruction Emitter::take_last() {
 void Emitter::cannot_select(const Node& node, const char* reason) {
   const bool made = !node.in_dag && node.choice && node.choice->covers.size;
   selector_.refuse(made ? *node.choice->covers[0] : node, reason, Code::cannot_select);
+}
+
+// ---- Folds constants into operands, and emits equal instructions once.
+
+namespace {
+
+bool is_def(const Operand& operand) { return operand.kind == Operand::def; }
+
+bool equal(const Operand& a, const Operand& b) { return a.kind == b.kind && a.value == b.value; }
+
+}  // namespace
+
+void Peephole::run(std::uint32_t defs) {
+  defs_.assign(defs, {});
+  steps_.resize(code_.size());
+  // The table's size is a power of two, and it is at most half full.
+  for (slots_ = 16; slots_ < 2 * code_.size();) slots_ *= 2;
+  selector_.firsts_.assign(slots_, 0);
+  if (number_values()) {
+    mark_needed();
+    renumber();
+  }
+}
+
+// Gives the code its new operands. Returns whether it has a repeat or a constant.
+bool Peephole::number_values() {
+  bool found = false;
+  std::int32_t barrier = -1, writer = -1, first_writer = -1;  // `writer` is the last to write a physical register.
+  for (std::uint32_t position = 0; position < code_.size(); ++position) {
+    Instruction& each = code_[position];
+    const InstTraits& info = inst_traits[each.opcode];
+    if (position + 16 < code_.size()) {
+      prefetch(code_[position + 16].operands.data);
+      prefetch(code_[position + 8].covers[0]);
+    }
+    bool has_constant = false, reads_register = info.reads_register;
+    std::int64_t newest = -1;
+    for (Operand& operand : each.operands) {
+      if (is_def(operand)) {
+        if (const std::uint32_t first = defs_[operand.value].renamed) operand.value = first - 1;
+        has_constant |= defs_[operand.value].bits != 0;
+      } else if (operand.kind == Operand::symbol) {
+        reads_register |= !symbol_traits[operand.value].steady;
+      }
+    }
+    if (has_constant && info.sources.size) fold(info.sources, each.operands);
+    for (const Operand& operand : each.operands) {
+      if (is_def(operand) && operand.value > newest) newest = operand.value;
+    }
+    Step& step = steps_[position] = {barrier, -1, false, false};
+    std::uint32_t first = position;
+    if (info.pure && is_free(each, info)) {
+      if (reads_register) step.state = writer >= 0 && defines_all_read(code_[writer], each) ? first_writer : writer;
+      // Later passes take an instruction's divergence from its node. A scalar move has none.
+      step.divergent = each.covers[0]->divergent && !(info.move_bits && info.moves_scalar);
+      first = first_instance(position, newest);
+      if (first != position) {
+        for (unsigned i = 0; i < each.defs; ++i) defs_[each.first_def + i].renamed = code_[first].first_def + i + 1;
+        found = step.optional = true;
+      } else if (info.copies) {
+        propagate(info, each);
+        found |= step.optional = defs_[each.first_def].bits != 0;
+      }
+    }
+    if (info.writes_register || each.target) {
+      writer = std::int32_t(position);
+      first_writer = std::int32_t(first);
+    }
+    if (info.barrier || (each.target && symbol_traits[each.target].steady)) barrier = std::int32_t(position);
+  }
+  return found;
+}
+
+// Of a match with an effect or glue, only the copies may be dropped.
+bool Peephole::is_free(const Instruction& each, const InstTraits& info) {
+  if (info.copies) return !each.memory();
+  const Node& node = *each.covers[0];
+  if (node.extras == &Extras::none && each.covers.size == 1) return true;
+  return !(node.choice->first_effect >= 0 || node.choice->accesses || node.extras->glue || node.extras->glued_user);
+}
+
+// Registers may overlap, so only the last writer of any says what they hold.
+bool Peephole::defines_all_read(const Instruction& writer, const Instruction& reader) {
+  const auto is_known = [&](Symbol name) { return symbol_traits[name].steady || has(implicit_defs(writer.opcode), name); };
+  for (const Operand& operand : reader.operands) {
+    if (operand.kind == Operand::symbol && !is_known(Symbol(operand.value))) return false;
+  }
+  for (const Symbol name : implicit_uses(reader.opcode)) {
+    if (!is_known(name)) return false;
+  }
+  return true;
+}
+
+// The position of the first equal instruction. Most defs have one user, which then needs no hashing.
+std::uint32_t Peephole::first_instance(std::uint32_t position, std::int64_t newest_def) {
+  const Instruction& each = code_[position];
+  const Step& step = steps_[position];
+  const auto claims = [&](std::uint32_t& slot) {
+    if (!slot) return (slot = position + 1), true;
+    const Instruction& other = code_[slot - 1];
+    const Step& theirs = steps_[slot - 1];
+    return other.opcode == each.opcode && theirs.barrier == step.barrier && theirs.state == step.state &&
+           theirs.divergent == step.divergent &&
+           std::equal(each.operands.begin(), each.operands.end(), other.operands.begin(), other.operands.end(), equal);
+  };
+  if (newest_def >= 0 && claims(defs_[newest_def].user)) return defs_[newest_def].user - 1;
+  u64 hash = 0;
+  const auto mix = [&](u64 word) { hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15ull; };
+  mix(each.opcode);
+  mix(u64(std::uint32_t(step.barrier)) << 32 | std::uint32_t(step.state));
+  for (const Operand& operand : each.operands) mix(u64(operand.value) + (u64(operand.kind) << 40));
+  for (std::size_t i = std::size_t(hash >> 32);; ++i) {
+    if (std::uint32_t& slot = selector_.firsts_[i & (slots_ - 1)]; claims(slot)) return slot - 1;
+  }
+}
+
+const ConstantRange* Peephole::range(const SourceOperand& source, std::int64_t value) const {
+  for (const ConstantRange& each : source.constants) {
+    if (value < each.low || value > each.high || (u64(value) & each.zeros)) continue;
+    const u64 answer = selector_.answer(each.question);
+    if (!each.question || (answer >= each.least && answer <= each.most)) return &each;
+  }
+  return nullptr;
+}
+
+void Peephole::fold(Span<const SourceOperand> sources, Span<Operand> operands) const {
+  // Whether the instruction needs no other literal. Operands of one kind can share one.
+  const auto has_room = [&](const SourceOperand& wanted, std::int64_t value) {
+    for (const SourceOperand& source : sources) {
+      const Operand& operand = operands[source.position];
+      // An input that is no `op_arg` is a symbol, which the linker makes a literal.
+      if (operand.kind == Operand::input && selector_.numbered_[operand.value]->opcode != op_arg) return false;
+      if (operand.kind != Operand::immediate) continue;
+      const ConstantRange* found = range(source, operand.value);
+      const bool is_same = operand.value == value && source.constants.data == wanted.constants.data;
+      if ((!found || found->is_literal) && !is_same) return false;
+    }
+    return true;
+  };
+  for (const SourceOperand& source : sources) {
+    Operand& operand = operands[source.position];
+    if (!is_def(operand) || defs_[operand.value].bits != source.bits) continue;
+    const Def& constant = defs_[operand.value];
+    const Operand modifiers = source.blocking ? operands[source.modifiers] : Operand(0);
+    if (modifiers.kind != Operand::immediate || (modifiers.value & source.blocking)) continue;
+    const ConstantRange* found = range(source, constant.value);
+    if (found && (!found->is_literal || (constant.is_scalar && has_room(source, constant.value)))) operand = constant.value;
+  }
+}
+
+// Records the defs of a move or a subregister copy that are constants.
+void Peephole::propagate(const InstTraits& info, const Instruction& copy) {
+  const Span<Operand> operands = copy.operands;
+  const auto set = [&](unsigned def, u64 value, unsigned bits, bool is_scalar) {
+    Def& made = defs_[copy.first_def + def];
+    made.value = signed_bits(value & low_bits(bits), bits).value;
+    made.bits = std::uint8_t(bits);
+    made.is_scalar = is_scalar;
+  };
+  const auto constant = [&](std::size_t i) { return is_def(operands[i]) ? defs_[operands[i].value] : Def{}; };
+  const auto part = [&](std::size_t i) { return symbol_traits[operands[i].kind == Operand::symbol ? operands[i].value : 0]; };
+  if (info.move_bits) {
+    Def whole = constant(0);
+    if (operands[0].kind == Operand::immediate &&
+        (info.moves_any || (info.sources.size && range(info.sources[0], operands[0].value)))) {
+      whole = {operands[0].value, 0, 0, info.move_bits, true};
+    }
+    const unsigned size = info.move_bits / copy.defs;
+    for (unsigned i = 0; i < copy.defs && whole.bits == info.move_bits; ++i) {
+      set(i, u64(whole.value) >> i * size, size, whole.is_scalar && info.moves_scalar);
+    }
+  } else if (info.copies == InstTraits::sequence && operands.size == 5) {
+    const std::size_t low = part(2).offset ? 3 : 1, high = 4 - low;
+    const auto is_half = [&](std::size_t i, unsigned offset) {
+      return constant(i).bits == 32 && part(i + 1).bits == 32 && part(i + 1).offset == offset;
+    };
+    if (is_half(low, 0) && is_half(high, 32)) {
+      const u64 value = u64(constant(high).value) << 32 | std::uint32_t(constant(low).value);
+      set(0, value, 64, constant(low).is_scalar && constant(high).is_scalar);
+    }
+  } else if (info.copies == InstTraits::extract && part(1).bits && part(1).offset + part(1).bits <= constant(0).bits) {
+    set(0, u64(constant(0).value) >> part(1).offset, part(1).bits, constant(0).is_scalar);
+  }
+}
+
+// A repeat or a constant stays only if something reads it. That may be a repeat's flag.
+void Peephole::mark_needed() {
+  std::array<bool, symbol_count> live{};
+  const auto read = [&](const Operand& operand) {
+    if (is_def(operand)) defs_[operand.value].live = true;
+    if (operand.kind == Operand::symbol) live[operand.value] = true;
+  };
+  for (Operand& root : selector_.code_.roots) {
+    if (is_def(root) && defs_[root.value].renamed) root.value = defs_[root.value].renamed - 1;
+    read(root);
+  }
+  for (std::size_t position = code_.size(); position-- > 0;) {
+    const Instruction& each = code_[position];
+    const InstTraits& info = inst_traits[each.opcode];
+    const Span<const Symbol> written = info.writes_register ? implicit_defs(each.opcode) : Span<const Symbol>{};
+    if (position >= 16) prefetch(code_[position - 16].operands.data);
+    if (bool& optional = steps_[position].optional) {
+      for (unsigned i = 0; i < each.defs; ++i) optional &= !defs_[each.first_def + i].live;
+      for (const Symbol name : written) optional &= !live[name];
+      if (optional) continue;
+    }
+    for (const Symbol name : written) live[name] = false;
+    live[each.target] = false;
+    for (const Operand& operand : each.operands) read(operand);
+    if (info.reads_register) {
+      for (const Symbol name : implicit_uses(each.opcode)) live[name] = true;
+    }
+  }
+}
+
+void Peephole::renumber() {
+  std::uint32_t count = 0;
+  std::size_t kept = 0;
+  for (std::size_t position = 0; position < code_.size(); ++position) {
+    if (position + 16 < code_.size()) prefetch(code_[position + 16].operands.data);
+    if (steps_[position].optional) continue;
+    Instruction& each = code_[kept++] = code_[position];
+    for (Operand& operand : each.operands) {
+      if (is_def(operand)) operand.value = defs_[operand.value].renamed;
+    }
+    for (unsigned i = 0; i < each.defs; ++i) defs_[each.first_def + i].renamed = count + i;
+    each.first_def = count;
+    count += each.defs;
+  }
+  code_.resize(kept);
+  for (Operand& root : selector_.code_.roots) {
+    if (is_def(root)) root.value = defs_[root.value].renamed;
+  }
 }
 
 }  // namespace patsel

@@ -2,6 +2,157 @@
 //
 //   patsel::Selector selector;
 //   const patsel::Code& code = selector.select(adapter, roots, effects);
+//
+// Version: patsel 0.1.0
+// Verdicts: 3298 proved, 68 trusted
+// Verdict: ContractF32From is trusted
+// Verdict: ContractF32Less is trusted
+// Verdict: ContractF32Sum is trusted
+// Verdict: ContractF64From is trusted
+// Verdict: ContractF64Less is trusted
+// Verdict: ContractF64Sum is trusted
+// Verdict: ContractFake16From is trusted
+// Verdict: ContractFake16Less is trusted
+// Verdict: ContractFake16Sum is trusted
+// Verdict: ContractHalfFrom is trusted
+// Verdict: ContractHalfLess is trusted
+// Verdict: ContractHalfSum is trusted
+// Verdict: ContractPairFrom is trusted
+// Verdict: ContractPairLess is trusted
+// Verdict: ContractPairSum is trusted
+// Verdict: CosineF32 is trusted
+// Verdict: CosineFake16 is trusted
+// Verdict: CosineHalf is trusted
+// Verdict: Divide is trusted
+// Verdict: DivideNarrow is trusted
+// Verdict: Exp10F32 is trusted
+// Verdict: Exp10Fake16 is trusted
+// Verdict: Exp10Half is trusted
+// Verdict: Exp2Fake16 is trusted
+// Verdict: Exp2Half is trusted
+// Verdict: ExpF32 is trusted
+// Verdict: ExpFake16 is trusted
+// Verdict: ExpHalf is trusted
+// Verdict: F32Divide is trusted
+// Verdict: F32DivideFlushing is trusted
+// Verdict: F32Exp2 is trusted
+// Verdict: F32Log2 is trusted
+// Verdict: F32Root is trusted
+// Verdict: F32ToSigned64 is trusted
+// Verdict: F32ToUnsigned64 is trusted
+// Verdict: F64Divide is trusted
+// Verdict: F64DivideFlushing is trusted
+// Verdict: F64Root is trusted
+// Verdict: F64Round is trusted
+// Verdict: F64ToSigned64 is trusted
+// Verdict: F64ToUnsigned64 is trusted
+// Verdict: Fake16_fdiv is trusted
+// Verdict: Fake16_fsqrt is trusted
+// Verdict: Half_fdiv is trusted
+// Verdict: Half_fsqrt is trusted
+// Verdict: Log10F32 is trusted
+// Verdict: Log10Fake16 is trusted
+// Verdict: Log10Half is trusted
+// Verdict: Log2Fake16 is trusted
+// Verdict: Log2Half is trusted
+// Verdict: LogF32 is trusted
+// Verdict: LogFake16 is trusted
+// Verdict: LogHalf is trusted
+// Verdict: Power is trusted
+// Verdict: Quotient is trusted
+// Verdict: QuotientFake16 is trusted
+// Verdict: QuotientHalf is trusted
+// Verdict: Reciprocal is trusted
+// Verdict: ReciprocalRoot is trusted
+// Verdict: Remainder is trusted
+// Verdict: RemainderNarrow is trusted
+// Verdict: Signed64ToF32 is trusted
+// Verdict: Signed64ToF64 is trusted
+// Verdict: SineF32 is trusted
+// Verdict: SineFake16 is trusted
+// Verdict: SineHalf is trusted
+// Verdict: SquareRoot is trusted
+// Verdict: Unsigned64ToF64 is trusted
+// Input: 5cbe34b6bea2b20a3d320b6d92434d608933ef41600f67a3e150f36f5962119e patsel:AMDGPU.td
+// Input: f552b5bbbec3df214cb47655735f245d02dcfeb50eb949d6fa0536df0a6a2d7a patsel:amdgpu/addressing.td
+// Input: 921852e572c6abd32048fb75c84ba8e23fc46f730229d8902d48a32c26c07ff3 patsel:amdgpu/buffer.td
+// Input: 8f113e817917d15573d725be06bebfa182d76a8fc612bc224f9765565d688fd5 patsel:amdgpu/ds.td
+// Input: 5ee69c9ea4ebb16772a37612b7f112f1d55fb719d6f5ed837187b4b3021874be patsel:amdgpu/fence.td
+// Input: 4ce9667373e059e5af277b1f19e5c81c4de700552408d21bc00b38f9c24c0576 patsel:amdgpu/flat.td
+// Input: 14f466ec50291e7254ed1936c0d227ecb80999005c2b2f7ab89009da2258441e patsel:amdgpu/float-nodes.td
+// Input: b9f0becc3937a29bc28de5d2bbee8ca198586516211097a424ecf5084de5c0d6 patsel:amdgpu/float.td
+// Input: c3bbc40c45688a3872e5998bc6ee741688c8122b49ab447065172d8d09b11f48 patsel:amdgpu/formats.td
+// Input: 9d9dd185e17933fea2d85b9f6795c87989f7f685e226b070ec823a3bd8dad7b4 patsel:amdgpu/fragments.td
+// Input: 95f4d80c7b20ae076baf3c2c2231910996761d2ef298564f4e299ca622ee8632 patsel:amdgpu/half.td
+// Input: 9e3b211edb1c01f42eb363859393c8da963adbf7f5e3f374106720ffa37c123f patsel:amdgpu/image.td
+// Input: b2d180769332712242a96183e5466f4acf086ea3a5cba90171074bd758689650 patsel:amdgpu/matrix.td
+// Input: 2e47ff260d29ec4cc977abed16ae1147ad735cc59b30e500cea583bf4aa69e42 patsel:amdgpu/memory.td
+// Input: 6c7ca568672ce5d21fef80708483b620e34514ed22a0f9b83ded3c06b6ff3a14 patsel:amdgpu/modifiers.td
+// Input: 0f3fac2836258470f78cb9cd45d37292fc7895109a934e8a185ab56e010cb179 patsel:amdgpu/nodes.td
+// Input: 39f1b3ab32195d352aa3b04aebf5b7047f425f4e11bbaab0b479bad0a67d720f patsel:amdgpu/registers.td
+// Input: 6f239e878b4a64acf3c92749776430f3a8e7af1c0058fa87048d91a1b2e3997b patsel:amdgpu/scalar.td
+// Input: cfa974c674844d8c468dbf8968d7c3ba3ef7e234fcc2bd778b53f9df1e3abbbe patsel:amdgpu/spaces.td
+// Input: 1eb469f8f7fd59c7f1d79ce22bb400f5d39ec79985da4fd9c1877187e18359c0 patsel:amdgpu/subtargets.td
+// Input: 7110ab09f038b3ef17f1937134f7dad0c89692d31b1ef3069aa5883a4b62dc80 patsel:amdgpu/vector.td
+// Input: ddb8f6450ca73ca8e205f24f696e074cb11a6f57df842a6345f2d6654840e220 patsel:arithmetic-16.td
+// Input: 3b14b55f4eb58af9e6f82a54a02ceef573130cdfb07de0f7a8eaf41f3a77028d patsel:arithmetic-64.td
+// Input: 79aa929fc139deca95e5dac27064cbaf7734111bacc92b10bc72763d9a876dbb patsel:arithmetic.td
+// Input: ff1e314bcba55151d568b8e1a532f1a2804cc7348293d65f7cd7f7bd0d368518 patsel:atomics.td
+// Input: 6113cecf46abfce9febcf240f2ad3de134c08c4a098e7758b8c206c0e96d24f4 patsel:bfe.td
+// Input: 4acc2b64596d0e50d0b5a58c68b30a857eb0da4b01a3a99e3148c5223a53385b patsel:bfi.td
+// Input: 50c15f1e5de5860b798d7e2a6ca5bd2e2151de2cad615318019a2cefcbda70fb patsel:bitcast.td
+// Input: 126ff4b84559bb93d89972a111efb448ab0fca58fa7a8aa6d80b5662a532d7b3 patsel:bitcount.td
+// Input: a97c4361fbeee5b6d18c6e99d914aab6db5557eaed4049519c106bb2ba1df734 patsel:buffers.td
+// Input: fa3f6c6ae239311dcb0ad6c3ddc0cfe1efa0ad768b2cef6c292df75994297d30 patsel:carries.td
+// Input: bf3c9ce8c9f6c93fb226d308864f25a4cad38fe2630ea550e771171e7b952cb0 patsel:compare.td
+// Input: 2addb2db015040c4f6938353c35ce1df4b243a3113992a9d846665c8c9a790e2 patsel:constants.td
+// Input: 4b95641042339806759c73537029e3ce28cd9b7c5fb96a1644c7f61aaf46ee15 patsel:copysign.td
+// Input: f89ae7ba2c2a1a7fede89fe6580e3cc73acfd49c098528eb4cfd5c50b80b236f patsel:division.td
+// Input: ecafdebdc1bd19d0abc239dcb0418be5590946c433dca3907411ec1b52896cd5 patsel:elements.td
+// Input: edb06b779b18c0a6345b6f2cc50da793d86be2764b888b2ee61e8b2388c1016f patsel:extend.td
+// Input: fb7c4f0aa5d5ae19e5c163618f9769dfc680fd5e9e84966d5618e25c1baeca4c patsel:fences.td
+// Input: 3c0c970bd6d464e607a6a2527831489c0056c6d9e36ad08a433ce35f8d49ea2e patsel:flat-memory.td
+// Input: a9c616d6233bc9b697e95584a7e4693e4866b29a0d6139ed98ec90daf23b96f6 patsel:float-approximate.td
+// Input: df4db19fbcad0ee053627dddc0938828eb39adb5d7fffbd15092dedffea697b1 patsel:float-arithmetic.td
+// Input: d6f8f586428820a7f75a463d51d8c862a827ba0297fcd9b5d7fa923a2ba62366 patsel:float-compare.td
+// Input: 59848be3eff9046f1621583972a91a595d21a503e83d50354eb68e89e91e766e patsel:float-convert.td
+// Input: 284aa7ff7b85dd36660fd4a307204382b3e67a8c4839a362dc4a84469e927284 patsel:float-functions.td
+// Input: 0fedf59044da573be31e93dd73a504ebf702d09b1a89393b4b9a37a109061fea patsel:float-fused.td
+// Input: 2e9b6375994407cff503dcdc165d925c421e318496148a5f910c0d6a8d2fadee patsel:float-half.td
+// Input: 38e33434f385f70f45a0b46af081b69fefcbc1103090ed9b16fc36650b0ae69e patsel:float-minmax.td
+// Input: d352c1ee68c5061c1671005f18048d3272d6d1d1a34a0ac824e086871ab9353c patsel:float-parts.td
+// Input: 05e5a21b93bf5ec586036011397d1924813051c9f2c11c7975c53abeea50dd03 patsel:float-scalar.td
+// Input: 394b3bf826b49534ff99e430ad175672fa0ba5ebc6974a16cd746d29ff790062 patsel:float-wide.td
+// Input: 7f7bdd4f6aab632c65ac8f95dfb0ff60812e0e3554c1d7db6c9bbc9c34890d8a patsel:fused.td
+// Input: d6b543ecce1880b744a4d2cc6dceb344eb640247cf64b47bde197aae2bdcd90a patsel:images.td
+// Input: 43b942eecb3c1d120f7d93e23200f327da305bd523deaf1b1c18919b497866a8 patsel:intrinsics.td
+// Input: b66f2cb9a85283edd8473ea91a59636605a2cd47581beccc6bf3b22897ac073d patsel:literals.td
+// Input: 641be83014bec0f59ba956661798c5c21bcfc1d98f4fc054a6287baee3ba4ddd patsel:local-memory.td
+// Input: d0940b4d47bda6f303123fa44ab85a28a11af0d71208f34bda4aded50fa55d2b patsel:logic.td
+// Input: c444b2d46ebfb3345ff33d0a8f290a439c0eafbc5ce9fa572ffaf81385fa280d patsel:mad24.td
+// Input: d18ceed7196ff3b7497c96d8c08bf35bddf4a28806109b98f98dc0b6c350c0b6 patsel:matrices.td
+// Input: 2263f19d0acb73f8c26a21709380bf7a27f737aeb64aeef17f872cfaf56c70d8 patsel:med3.td
+// Input: 33dab60ae0f25701241e036d99b788755cf5eebc250a3944bfbe9e82eb4bcfa2 patsel:patsel/Meaning.td
+// Input: 935a220cc1c7e1336517618ad130320448b6ed072bd4f95e379ffe5483728da3 patsel:prelude/generic/amdgcn.td
+// Input: 55207b57ee78c979334ab74c947dd14dce731fb106a86dbe7b300cd5d6a2e8b2 patsel:prelude/generic/atomics.td
+// Input: 819439711b8420448291f0b1ca88fcf2646a61d82add0d469e8e5dbbdab22528 patsel:prelude/generic/float.td
+// Input: 3a1e99e42a71975808874d4f0ab4f2690dcc559d141a3da89f41f8c541fbb0c7 patsel:prelude/generic/integer.td
+// Input: fb9cb8a4861c2db20c70b8cf155e1f53afefd81c2ce1615a8d338dcfe3486cb1 patsel:prelude/generic/intrinsics.td
+// Input: 9997ef407c163508c232c618d80637232a677a8195df90b728330342f7e1a34b patsel:prelude/generic/machine.td
+// Input: 8e52b791e5015a9d6453b9faa6f1aaaf3993e7747dce405bc97581447bcb2d76 patsel:prelude/generic/memory.td
+// Input: 3c9713a4fae82e46ca1fe451d61b404f0fc42cc6d40fb1bfa893a64dadc02721 patsel:prelude/generic/patterns.td
+// Input: 58e142e9e5c88d3550b5d9e4aaecd13744ef7c88a650efa08cf87fe787ea5bf9 patsel:prelude/generic/types.td
+// Input: b249fd58a7209c1ee98242b7eba320dfdf043d072c3a19bc179eddf0c7290662 patsel:prelude/generic/vector.td
+// Input: ee7e8f556dc14bd6b8321c5006c57171b0388b81f731280a812f023c2e290186 patsel:prelude/llvm/Target/Target.td
+// Input: 1d8ea561f0ad6be34162b77995818deab6976df9dba383c3902dc4d3fabf0596 patsel:rotates.td
+// Input: 50cdc2b71c006ceeb27cd05cd73b8463e085d99c5631552bed05e3bf4e1695dc patsel:scalar-memory.td
+// Input: d72108bca36fbb4effa61aa2fb5f018de35c7d0b9290b7fb0a95529cf32b4cad patsel:sha256.td
+// Input: 6bb775d5b90d6d015d8734d3dfa49d1a8f07e956d641163934dcd15f14262758 patsel:shared/floats.td
+// Input: a673187cce1666f2c1cf0dfc7ce123284052f390aa76b8376157a5571f462207 patsel:shared/modes.td
+// Input: 45c0ccc612e78f1386a2903a7791b4447c3988c975548c735422c40bb2c6c2f5 patsel:shared/steps.td
+// Input: b5cc0c3f7bc0c05fc4fa2e44e7d7abb1c9c4545911bab6844d1cd453bf361190 patsel:shared/units.td
+// Input: 22f1d44a565dff67afddc36c0663d52b63a35b3b3ad0dd2390c6757c472ddd5b patsel:shared/updates.td
+// Input: 07f32067335cf9985e7944d5fdd5177e10888428f87ef6e91974f949d459116c patsel:shifts.td
 #pragma once
 
 #include <array>
@@ -229,6 +380,7 @@ enum Opcode : std::uint16_t {
   op_strict_fsetccs,  // ISD::STRICT_FSETCCS
   op_ld,  // ISD::LOAD
   op_st,  // ISD::STORE
+  op_atomic_fence,  // ISD::ATOMIC_FENCE
   op_atomic_load,  // ISD::ATOMIC_LOAD
   op_atomic_store,  // ISD::ATOMIC_STORE
   op_atomic_swap,  // ISD::ATOMIC_SWAP
@@ -274,6 +426,8 @@ enum Opcode : std::uint16_t {
   op_AMDGPUffbh_i32,  // AMDGPUISD::FFBH_I32
   op_AMDGPUffbl_b32,  // AMDGPUISD::FFBL_B32
   op_AMDGPUbfm,  // AMDGPUISD::BFM
+  op_build_pair,  // ISD::BUILD_PAIR
+  op_poison,  // ISD::POISON
   op_uaddo,  // ISD::UADDO
   op_uaddo_carry,  // ISD::UADDO_CARRY
   op_usubo,  // ISD::USUBO
@@ -288,6 +442,10 @@ enum Opcode : std::uint16_t {
   op_AMDGPUfmin3,  // AMDGPUISD::FMIN3
   op_AMDGPUfmax3,  // AMDGPUISD::FMAX3
   op_AMDGPUfmed3,  // AMDGPUISD::FMED3
+  op_fexp,  // ISD::FEXP
+  op_flog,  // ISD::FLOG
+  op_flog10,  // ISD::FLOG10
+  op_ffrexp,  // ISD::FFREXP
   op_SIload_d16_lo,  // AMDGPUISD::LOAD_D16_LO
   op_SIload_d16_lo_u8,  // AMDGPUISD::LOAD_D16_LO_U8
   op_SIload_d16_lo_i8,  // AMDGPUISD::LOAD_D16_LO_I8
@@ -386,6 +544,7 @@ enum Opcode : std::uint16_t {
   op_int_amdgcn_swmmac_i32_16x16x32_iu4,  // int_amdgcn_swmmac_i32_16x16x32_iu4
   op_int_amdgcn_swmmac_i32_16x16x32_iu8,  // int_amdgcn_swmmac_i32_16x16x32_iu8
   op_int_amdgcn_swmmac_i32_16x16x64_iu4,  // int_amdgcn_swmmac_i32_16x16x64_iu4
+  op_ISD_TargetConstantFP,  // ISD::TargetConstantFP
 };
 
 enum Type : std::uint16_t {
@@ -593,18 +752,28 @@ enum Symbol : std::uint16_t {
   sym_EXEC_LO,
   sym_FLAT_SCR,
   sym_SGPR_NULL,
+  sym_SReg_1,
   sym_SReg_128,
+  sym_SReg_256,
+  sym_SReg_32,
+  sym_SReg_512,
   sym_SReg_64,
   sym_SReg_96,
   sym_VCC,
   sym_VGPR0,
   sym_VGPR1,
   sym_VGPR2,
+  sym_VGPR_32,
   sym_VReg_128,
+  sym_VReg_128_Align2,
+  sym_VReg_256,
+  sym_VReg_512,
   sym_VReg_64,
   sym_VReg_64_Align2,
   sym_VReg_96,
   sym_VReg_96_Align2,
+  sym_VS_32,
+  sym_VS_64,
   sym_sub0,
   sym_sub0_sub1,
   sym_sub1,
@@ -628,6 +797,7 @@ enum Symbol : std::uint16_t {
 enum Inst : std::uint16_t {
   inst_none,
   inst_COPY,
+  inst_ATOMIC_FENCE,
   inst_BUFFER_ATOMIC_ADD_BOTHEN,
   inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN,
   inst_BUFFER_ATOMIC_ADD_F32_BOTHEN,
@@ -2035,8 +2205,10 @@ enum Inst : std::uint16_t {
   inst_SCRATCH_STORE_SHORT_D16_HI_SADDR,
   inst_SCRATCH_STORE_SHORT_SADDR,
   inst_SPLIT_B64_PSEUDO,
+  inst_SPLIT_B96_PSEUDO,
   inst_S_ABS_I32,
   inst_S_ADDC_U32,
+  inst_S_ADD_F16,
   inst_S_ADD_F32,
   inst_S_ADD_I32,
   inst_S_ADD_U32,
@@ -2048,37 +2220,54 @@ enum Inst : std::uint16_t {
   inst_S_ASHR_I32,
   inst_S_ASHR_I64,
   inst_S_BCNT1_I32_B32,
+  inst_S_BCNT1_I32_B64,
   inst_S_BFE_I32,
   inst_S_BFE_I64,
   inst_S_BFE_U32,
   inst_S_BFE_U64,
   inst_S_BREV_B32,
+  inst_S_BREV_B64,
+  inst_S_CEIL_F16,
   inst_S_CEIL_F32,
+  inst_S_CMP_EQ_F16,
   inst_S_CMP_EQ_F32,
   inst_S_CMP_EQ_U32,
   inst_S_CMP_EQ_U64,
+  inst_S_CMP_GE_F16,
   inst_S_CMP_GE_F32,
   inst_S_CMP_GE_I32,
   inst_S_CMP_GE_U32,
+  inst_S_CMP_GT_F16,
   inst_S_CMP_GT_F32,
   inst_S_CMP_GT_I32,
   inst_S_CMP_GT_U32,
+  inst_S_CMP_LE_F16,
   inst_S_CMP_LE_F32,
   inst_S_CMP_LE_I32,
   inst_S_CMP_LE_U32,
+  inst_S_CMP_LG_F16,
   inst_S_CMP_LG_F32,
   inst_S_CMP_LG_U32,
   inst_S_CMP_LG_U64,
+  inst_S_CMP_LT_F16,
   inst_S_CMP_LT_F32,
   inst_S_CMP_LT_I32,
   inst_S_CMP_LT_U32,
+  inst_S_CMP_NEQ_F16,
   inst_S_CMP_NEQ_F32,
+  inst_S_CMP_NGE_F16,
   inst_S_CMP_NGE_F32,
+  inst_S_CMP_NGT_F16,
   inst_S_CMP_NGT_F32,
+  inst_S_CMP_NLE_F16,
   inst_S_CMP_NLE_F32,
+  inst_S_CMP_NLG_F16,
   inst_S_CMP_NLG_F32,
+  inst_S_CMP_NLT_F16,
   inst_S_CMP_NLT_F32,
+  inst_S_CMP_O_F16,
   inst_S_CMP_O_F32,
+  inst_S_CMP_U_F16,
   inst_S_CMP_U_F32,
   inst_S_CSELECT_B32,
   inst_S_CSELECT_B64,
@@ -2089,8 +2278,12 @@ enum Inst : std::uint16_t {
   inst_S_CVT_I32_F32,
   inst_S_CVT_U32_F32,
   inst_S_FF1_I32_B32,
+  inst_S_FF1_I32_B64,
   inst_S_FLBIT_I32_B32,
+  inst_S_FLBIT_I32_B64,
+  inst_S_FLOOR_F16,
   inst_S_FLOOR_F32,
+  inst_S_FMAC_F16,
   inst_S_FMAC_F32,
   inst_S_LOAD_DWORDX16_IMM,
   inst_S_LOAD_DWORDX16_SGPR_IMM,
@@ -2112,50 +2305,83 @@ enum Inst : std::uint16_t {
   inst_S_LOAD_U16_SGPR_IMM,
   inst_S_LOAD_U8_IMM,
   inst_S_LOAD_U8_SGPR_IMM,
+  inst_S_LSHL1_ADD_U32,
+  inst_S_LSHL2_ADD_U32,
+  inst_S_LSHL3_ADD_U32,
+  inst_S_LSHL4_ADD_U32,
   inst_S_LSHL_B32,
   inst_S_LSHL_B64,
   inst_S_LSHR_B32,
   inst_S_LSHR_B64,
+  inst_S_MAXIMUM_F16,
+  inst_S_MAXIMUM_F32,
+  inst_S_MAX_F16,
   inst_S_MAX_F32,
   inst_S_MAX_I32,
   inst_S_MAX_U32,
+  inst_S_MINIMUM_F16,
+  inst_S_MINIMUM_F32,
+  inst_S_MIN_F16,
   inst_S_MIN_F32,
   inst_S_MIN_I32,
   inst_S_MIN_U32,
   inst_S_MOV_B32,
   inst_S_MOV_B64,
+  inst_S_MUL_F16,
   inst_S_MUL_F32,
   inst_S_MUL_HI_I32,
   inst_S_MUL_HI_U32,
   inst_S_MUL_I32,
+  inst_S_NAND_B32,
+  inst_S_NAND_B64,
+  inst_S_NOR_B32,
+  inst_S_NOR_B64,
   inst_S_NOT_B32,
   inst_S_NOT_B64,
+  inst_S_ORN2_B32,
+  inst_S_ORN2_B64,
   inst_S_OR_B32,
   inst_S_OR_B64,
+  inst_S_PACK_HH_B32_B16,
+  inst_S_PACK_LH_B32_B16,
   inst_S_PACK_LL_B32_B16,
+  inst_S_RNDNE_F16,
   inst_S_RNDNE_F32,
   inst_S_SEXT_I32_I16,
   inst_S_SEXT_I32_I8,
   inst_S_SUBB_U32,
+  inst_S_SUB_F16,
   inst_S_SUB_F32,
   inst_S_SUB_I32,
   inst_S_SUB_U32,
   inst_S_SUB_U64_PSEUDO,
+  inst_S_TRUNC_F16,
   inst_S_TRUNC_F32,
+  inst_S_XNOR_B32,
+  inst_S_XNOR_B64,
   inst_S_XOR_B32,
   inst_S_XOR_B64,
+  inst_V_ADD3_U32_e64,
   inst_V_ADDC_U32_e32,
   inst_V_ADDC_U32_e64,
   inst_V_ADD_CO_U32_e32,
   inst_V_ADD_CO_U32_e64,
+  inst_V_ADD_F16_e64,
+  inst_V_ADD_F16_fake16_e64,
   inst_V_ADD_F32_e64,
   inst_V_ADD_F64_e64,
   inst_V_ADD_F64_pseudo_e64,
   inst_V_ADD_I32_e64,
+  inst_V_ADD_LSHL_U32_e64,
+  inst_V_ADD_U16_e64,
+  inst_V_ADD_U32_e32,
   inst_V_ADD_U32_e64,
   inst_V_ADD_U64_PSEUDO,
   inst_V_ALIGNBIT_B32_e64,
+  inst_V_AND_B32_e32,
   inst_V_AND_B32_e64,
+  inst_V_AND_OR_B32_e64,
+  inst_V_ASHRREV_I16_e64,
   inst_V_ASHRREV_I32_e64,
   inst_V_ASHRREV_I64_e64,
   inst_V_BCNT_U32_B32_e64,
@@ -2163,113 +2389,273 @@ enum Inst : std::uint16_t {
   inst_V_BFE_U32_e64,
   inst_V_BFI_B32_e64,
   inst_V_BFREV_B32_e64,
+  inst_V_CEIL_F16_e64,
+  inst_V_CEIL_F16_fake16_e64,
   inst_V_CEIL_F32_e64,
   inst_V_CEIL_F64_e64,
+  inst_V_CMP_CLASS_F16_e64,
+  inst_V_CMP_CLASS_F16_fake16_e64,
   inst_V_CMP_CLASS_F32_e64,
   inst_V_CMP_CLASS_F64_e64,
+  inst_V_CMP_EQ_F16_e64,
+  inst_V_CMP_EQ_F16_fake16_e64,
   inst_V_CMP_EQ_F32_e64,
   inst_V_CMP_EQ_F64_e64,
+  inst_V_CMP_EQ_U16_e64,
+  inst_V_CMP_EQ_U16_fake16_e64,
   inst_V_CMP_EQ_U32_e64,
   inst_V_CMP_EQ_U64_e64,
+  inst_V_CMP_GE_F16_e64,
+  inst_V_CMP_GE_F16_fake16_e64,
   inst_V_CMP_GE_F32_e64,
   inst_V_CMP_GE_F64_e64,
+  inst_V_CMP_GE_I16_e64,
+  inst_V_CMP_GE_I16_fake16_e64,
   inst_V_CMP_GE_I32_e64,
   inst_V_CMP_GE_I64_e64,
+  inst_V_CMP_GE_U16_e64,
+  inst_V_CMP_GE_U16_fake16_e64,
   inst_V_CMP_GE_U32_e64,
   inst_V_CMP_GE_U64_e64,
+  inst_V_CMP_GT_F16_e64,
+  inst_V_CMP_GT_F16_fake16_e64,
   inst_V_CMP_GT_F32_e64,
   inst_V_CMP_GT_F64_e64,
+  inst_V_CMP_GT_I16_e64,
+  inst_V_CMP_GT_I16_fake16_e64,
   inst_V_CMP_GT_I32_e64,
   inst_V_CMP_GT_I64_e64,
+  inst_V_CMP_GT_U16_e64,
+  inst_V_CMP_GT_U16_fake16_e64,
   inst_V_CMP_GT_U32_e64,
   inst_V_CMP_GT_U64_e64,
+  inst_V_CMP_LE_F16_e64,
+  inst_V_CMP_LE_F16_fake16_e64,
   inst_V_CMP_LE_F32_e64,
   inst_V_CMP_LE_F64_e64,
+  inst_V_CMP_LE_I16_e64,
+  inst_V_CMP_LE_I16_fake16_e64,
   inst_V_CMP_LE_I32_e64,
   inst_V_CMP_LE_I64_e64,
+  inst_V_CMP_LE_U16_e64,
+  inst_V_CMP_LE_U16_fake16_e64,
   inst_V_CMP_LE_U32_e64,
   inst_V_CMP_LE_U64_e64,
+  inst_V_CMP_LG_F16_e64,
+  inst_V_CMP_LG_F16_fake16_e64,
   inst_V_CMP_LG_F32_e64,
   inst_V_CMP_LG_F64_e64,
+  inst_V_CMP_LT_F16_e64,
+  inst_V_CMP_LT_F16_fake16_e64,
   inst_V_CMP_LT_F32_e64,
   inst_V_CMP_LT_F64_e64,
+  inst_V_CMP_LT_I16_e64,
+  inst_V_CMP_LT_I16_fake16_e64,
   inst_V_CMP_LT_I32_e64,
   inst_V_CMP_LT_I64_e64,
+  inst_V_CMP_LT_U16_e64,
+  inst_V_CMP_LT_U16_fake16_e64,
   inst_V_CMP_LT_U32_e64,
   inst_V_CMP_LT_U64_e64,
+  inst_V_CMP_NEQ_F16_e64,
+  inst_V_CMP_NEQ_F16_fake16_e64,
   inst_V_CMP_NEQ_F32_e64,
   inst_V_CMP_NEQ_F64_e64,
+  inst_V_CMP_NE_U16_e64,
+  inst_V_CMP_NE_U16_fake16_e64,
   inst_V_CMP_NE_U32_e64,
   inst_V_CMP_NE_U64_e64,
+  inst_V_CMP_NGE_F16_e64,
+  inst_V_CMP_NGE_F16_fake16_e64,
   inst_V_CMP_NGE_F32_e64,
   inst_V_CMP_NGE_F64_e64,
+  inst_V_CMP_NGT_F16_e64,
+  inst_V_CMP_NGT_F16_fake16_e64,
   inst_V_CMP_NGT_F32_e64,
   inst_V_CMP_NGT_F64_e64,
+  inst_V_CMP_NLE_F16_e64,
+  inst_V_CMP_NLE_F16_fake16_e64,
   inst_V_CMP_NLE_F32_e64,
   inst_V_CMP_NLE_F64_e64,
+  inst_V_CMP_NLG_F16_e64,
+  inst_V_CMP_NLG_F16_fake16_e64,
   inst_V_CMP_NLG_F32_e64,
   inst_V_CMP_NLG_F64_e64,
+  inst_V_CMP_NLT_F16_e64,
+  inst_V_CMP_NLT_F16_fake16_e64,
   inst_V_CMP_NLT_F32_e64,
   inst_V_CMP_NLT_F64_e64,
+  inst_V_CMP_O_F16_e64,
+  inst_V_CMP_O_F16_fake16_e64,
   inst_V_CMP_O_F32_e64,
   inst_V_CMP_O_F64_e64,
+  inst_V_CMP_U_F16_e64,
+  inst_V_CMP_U_F16_fake16_e64,
   inst_V_CMP_U_F32_e64,
   inst_V_CMP_U_F64_e64,
   inst_V_CNDMASK_B32_e64,
+  inst_V_COS_F16_e64,
+  inst_V_COS_F16_fake16_e64,
+  inst_V_COS_F32_e32,
   inst_V_CVT_F16_F32_e64,
+  inst_V_CVT_F16_F32_fake16_e64,
+  inst_V_CVT_F16_I16_e64,
+  inst_V_CVT_F16_I16_fake16_e64,
+  inst_V_CVT_F16_U16_e64,
+  inst_V_CVT_F16_U16_fake16_e64,
   inst_V_CVT_F32_F16_e64,
+  inst_V_CVT_F32_F16_fake16_e64,
+  inst_V_CVT_F32_F64_e32,
   inst_V_CVT_F32_F64_e64,
   inst_V_CVT_F32_I32_e32,
   inst_V_CVT_F32_U32_e32,
+  inst_V_CVT_F32_UBYTE0_e32,
+  inst_V_CVT_F32_UBYTE1_e32,
+  inst_V_CVT_F32_UBYTE2_e32,
+  inst_V_CVT_F32_UBYTE3_e32,
+  inst_V_CVT_F64_F32_e32,
   inst_V_CVT_F64_F32_e64,
   inst_V_CVT_F64_I32_e32,
   inst_V_CVT_F64_U32_e32,
   inst_V_CVT_FLR_I32_F32_e64,
+  inst_V_CVT_I16_F16_e64,
+  inst_V_CVT_I16_F16_fake16_e64,
+  inst_V_CVT_I32_F32_e32,
   inst_V_CVT_I32_F32_e64,
+  inst_V_CVT_I32_F64_e32,
   inst_V_CVT_I32_F64_e64,
   inst_V_CVT_RPI_I32_F32_e64,
+  inst_V_CVT_U16_F16_e64,
+  inst_V_CVT_U16_F16_fake16_e64,
+  inst_V_CVT_U32_F32_e32,
   inst_V_CVT_U32_F32_e64,
+  inst_V_CVT_U32_F64_e32,
   inst_V_CVT_U32_F64_e64,
+  inst_V_DIV_FIXUP_F16_gfx9_e64,
+  inst_V_DIV_FIXUP_F16_gfx9_fake16_e64,
+  inst_V_DIV_FIXUP_F32_e64,
+  inst_V_DIV_FIXUP_F64_e64,
+  inst_V_DIV_FMAS_F32_e64,
+  inst_V_DIV_FMAS_F64_e64,
+  inst_V_DIV_SCALE_F32_e32,
+  inst_V_DIV_SCALE_F32_e64,
+  inst_V_DIV_SCALE_F64_e32,
+  inst_V_DIV_SCALE_F64_e64,
+  inst_V_EXP_F16_e64,
+  inst_V_EXP_F16_fake16_e64,
   inst_V_EXP_F32_e32,
   inst_V_EXP_F32_e64,
+  inst_V_FFBH_I32_e32,
+  inst_V_FFBH_U32_e32,
   inst_V_FFBH_U32_e64,
   inst_V_FFBL_B32_e64,
+  inst_V_FLOOR_F16_e64,
+  inst_V_FLOOR_F16_fake16_e64,
   inst_V_FLOOR_F32_e64,
+  inst_V_FLOOR_F64_e32,
   inst_V_FLOOR_F64_e64,
+  inst_V_FMA_F16_gfx9_e64,
+  inst_V_FMA_F16_gfx9_fake16_e64,
   inst_V_FMA_F32_e64,
   inst_V_FMA_F64_e64,
+  inst_V_FMA_MIXLO_F16,
+  inst_V_FMA_MIX_F32,
   inst_V_FRACT_F32_e64,
   inst_V_FRACT_F64_e64,
+  inst_V_FREXP_EXP_I16_F16_e64,
+  inst_V_FREXP_EXP_I16_F16_fake16_e64,
+  inst_V_FREXP_EXP_I32_F32_e32,
+  inst_V_FREXP_EXP_I32_F64_e32,
+  inst_V_FREXP_MANT_F16_e64,
+  inst_V_FREXP_MANT_F16_fake16_e64,
+  inst_V_FREXP_MANT_F32_e32,
+  inst_V_FREXP_MANT_F64_e32,
+  inst_V_LDEXP_F16_e64,
+  inst_V_LDEXP_F16_fake16_e64,
   inst_V_LDEXP_F32_e64,
   inst_V_LDEXP_F64_e64,
+  inst_V_LOG_F16_e64,
+  inst_V_LOG_F16_fake16_e64,
+  inst_V_LOG_F32_e32,
   inst_V_LOG_F32_e64,
+  inst_V_LSHLREV_B16_e64,
   inst_V_LSHLREV_B32_e64,
   inst_V_LSHLREV_B64_e64,
+  inst_V_LSHL_ADD_U32_e64,
+  inst_V_LSHL_OR_B32_e64,
+  inst_V_LSHRREV_B16_e64,
   inst_V_LSHRREV_B32_e64,
   inst_V_LSHRREV_B64_e64,
   inst_V_MAD_F32_e64,
   inst_V_MAD_I32_I24_e64,
+  inst_V_MAD_I64_I32_e64,
+  inst_V_MAD_MIXLO_F16,
+  inst_V_MAD_MIX_F32,
   inst_V_MAD_U32_U24_e64,
+  inst_V_MAD_U64_U32_e64,
+  inst_V_MAX3_F16_e64,
+  inst_V_MAX3_F16_fake16_e64,
   inst_V_MAX3_F32_e64,
+  inst_V_MAX3_I16_e64,
+  inst_V_MAX3_I16_fake16_e64,
   inst_V_MAX3_I32_e64,
+  inst_V_MAX3_U16_e64,
+  inst_V_MAX3_U16_fake16_e64,
   inst_V_MAX3_U32_e64,
+  inst_V_MAXIMUM_F16_fake16_e64,
+  inst_V_MAXIMUM_F32_e64,
+  inst_V_MAXIMUM_F64_e64,
+  inst_V_MAXMIN_I32_e64,
+  inst_V_MAXMIN_U32_e64,
+  inst_V_MAX_F16_e64,
+  inst_V_MAX_F16_fake16_e64,
   inst_V_MAX_F32_e64,
   inst_V_MAX_F64_e64,
+  inst_V_MAX_I16_e64,
+  inst_V_MAX_I32_e32,
   inst_V_MAX_I32_e64,
   inst_V_MAX_NUM_F64_e64,
+  inst_V_MAX_U16_e64,
+  inst_V_MAX_U32_e32,
   inst_V_MAX_U32_e64,
+  inst_V_MED3_F16_e64,
+  inst_V_MED3_F16_fake16_e64,
   inst_V_MED3_F32_e64,
+  inst_V_MED3_I16_e64,
+  inst_V_MED3_I16_fake16_e64,
   inst_V_MED3_I32_e64,
+  inst_V_MED3_U16_e64,
+  inst_V_MED3_U16_fake16_e64,
   inst_V_MED3_U32_e64,
+  inst_V_MIN3_F16_e64,
+  inst_V_MIN3_F16_fake16_e64,
   inst_V_MIN3_F32_e64,
+  inst_V_MIN3_I16_e64,
+  inst_V_MIN3_I16_fake16_e64,
   inst_V_MIN3_I32_e64,
+  inst_V_MIN3_U16_e64,
+  inst_V_MIN3_U16_fake16_e64,
   inst_V_MIN3_U32_e64,
+  inst_V_MINIMUM_F16_fake16_e64,
+  inst_V_MINIMUM_F32_e64,
+  inst_V_MINIMUM_F64_e64,
+  inst_V_MINMAX_I32_e64,
+  inst_V_MINMAX_U32_e64,
+  inst_V_MIN_F16_e64,
+  inst_V_MIN_F16_fake16_e64,
   inst_V_MIN_F32_e64,
   inst_V_MIN_F64_e64,
+  inst_V_MIN_I16_e64,
+  inst_V_MIN_I32_e32,
   inst_V_MIN_I32_e64,
   inst_V_MIN_NUM_F64_e64,
+  inst_V_MIN_U16_e64,
+  inst_V_MIN_U32_e32,
   inst_V_MIN_U32_e64,
   inst_V_MOV_B32_e32,
+  inst_V_MUL_F16_e64,
+  inst_V_MUL_F16_fake16_e64,
+  inst_V_MUL_F32_e32,
   inst_V_MUL_F32_e64,
   inst_V_MUL_F64_e64,
   inst_V_MUL_F64_pseudo_e64,
@@ -2277,24 +2663,68 @@ enum Inst : std::uint16_t {
   inst_V_MUL_HI_I32_e64,
   inst_V_MUL_HI_U32_U24_e64,
   inst_V_MUL_HI_U32_e64,
+  inst_V_MUL_I32_I24_e32,
   inst_V_MUL_I32_I24_e64,
   inst_V_MUL_LEGACY_F32_e64,
+  inst_V_MUL_LO_U16_e64,
   inst_V_MUL_LO_U32_e64,
+  inst_V_MUL_U32_U24_e32,
   inst_V_MUL_U32_U24_e64,
   inst_V_NOT_B32_e32,
+  inst_V_OR3_B32_e64,
+  inst_V_OR_B32_e32,
   inst_V_OR_B32_e64,
   inst_V_PERM_B32_e64,
+  inst_V_PK_ADD_F16,
+  inst_V_PK_ADD_I16,
+  inst_V_PK_ADD_U16,
+  inst_V_PK_ASHRREV_I16,
+  inst_V_PK_FMA_F16,
+  inst_V_PK_LSHLREV_B16,
+  inst_V_PK_LSHRREV_B16,
+  inst_V_PK_MAD_U16,
+  inst_V_PK_MAXIMUM_F16,
+  inst_V_PK_MAX_F16,
+  inst_V_PK_MAX_I16,
+  inst_V_PK_MAX_U16,
+  inst_V_PK_MINIMUM_F16,
+  inst_V_PK_MIN_F16,
+  inst_V_PK_MIN_I16,
+  inst_V_PK_MIN_U16,
+  inst_V_PK_MUL_F16,
+  inst_V_PK_MUL_LO_U16,
+  inst_V_PK_SUB_I16,
+  inst_V_PK_SUB_U16,
+  inst_V_RCP_F16_e64,
+  inst_V_RCP_F16_fake16_e64,
+  inst_V_RCP_F32_e32,
   inst_V_RCP_F32_e64,
+  inst_V_RCP_F64_e32,
+  inst_V_RCP_IFLAG_F32_e32,
+  inst_V_RNDNE_F16_e64,
+  inst_V_RNDNE_F16_fake16_e64,
+  inst_V_RNDNE_F32_e32,
   inst_V_RNDNE_F32_e64,
   inst_V_RNDNE_F64_e64,
   inst_V_RSQ_F32_e64,
+  inst_V_RSQ_F64_e32,
+  inst_V_SIN_F16_e64,
+  inst_V_SIN_F16_fake16_e64,
+  inst_V_SIN_F32_e32,
+  inst_V_SQRT_F16_e64,
+  inst_V_SQRT_F16_fake16_e64,
+  inst_V_SQRT_F32_e32,
   inst_V_SQRT_F32_e64,
   inst_V_SUBB_U32_e32,
   inst_V_SUBB_U32_e64,
+  inst_V_SUBREV_U32_e32,
   inst_V_SUB_CO_U32_e32,
   inst_V_SUB_CO_U32_e64,
+  inst_V_SUB_F16_e64,
+  inst_V_SUB_F16_fake16_e64,
   inst_V_SUB_F32_e64,
   inst_V_SUB_I32_e64,
+  inst_V_SUB_U16_e64,
   inst_V_SUB_U32_e64,
   inst_V_SUB_U64_PSEUDO,
   inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr,
@@ -2319,8 +2749,16 @@ enum Inst : std::uint16_t {
   inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr,
   inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr,
   inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr,
+  inst_V_TRUNC_F16_e64,
+  inst_V_TRUNC_F16_fake16_e64,
+  inst_V_TRUNC_F32_e32,
   inst_V_TRUNC_F32_e64,
+  inst_V_TRUNC_F64_e32,
   inst_V_TRUNC_F64_e64,
+  inst_V_XAD_U32_e64,
+  inst_V_XNOR_B32_e64,
+  inst_V_XOR3_B32_e64,
+  inst_V_XOR_B32_e32,
   inst_V_XOR_B32_e64,
 };
 
@@ -2457,11 +2895,11 @@ enum class Extension : std::uint8_t { none, anyext, sext, zext };
 enum class Ordering : std::uint8_t { none, unordered, monotonic, acquire, release, acq_rel, seq_cst };
 enum class Scope : std::uint8_t { singlethread, wavefront, workgroup, agent, system };
 
-constexpr std::size_t opcode_count = 364;
+constexpr std::size_t opcode_count = 372;
 constexpr std::size_t type_count = 87;
-constexpr std::size_t symbol_count = 143;
+constexpr std::size_t symbol_count = 153;
 constexpr std::size_t question_count = 100;
-constexpr std::size_t rule_count = 2713;
+constexpr std::size_t rule_count = 3366;
 
 template <class T>
 struct Span {
@@ -2556,6 +2994,7 @@ struct Node {
   }
   bool has_type(Type other) const { return type == other; }
   bool is_constant() const { return opcode == op_imm; }
+  bool is_any_constant() const { return opcode == op_imm || opcode == op_fpimm; }
   bool one_use() const { return uses == 1; }
   bool no_use() const { return uses == 0; }
   std::size_t node_uses() const;
@@ -2620,7 +3059,9 @@ struct Callbacks {
 
 using Subtarget = std::array<std::uint32_t, question_count>;
 
-std::optional<Subtarget> processor(std::string_view name);
+// Empty if there is no such processor, or it lacks that wave size. 0 stands for its usual size.
+std::optional<Subtarget> processor(std::string_view name, unsigned wave_size = 0);
+constexpr std::string_view default_processor_name = "gfx900";
 Subtarget default_processor();
 
 // The mode in which the code runs. A processor comes with these defaults.
@@ -2677,6 +3118,21 @@ Span<const Symbol> implicit_defs(Inst);
 Span<const Symbol> implicit_uses(Inst);
 bool may_access_memory(Inst);
 
+// An operand as its instruction's record declares it.
+struct OperandInfo {
+  const char* name;
+  const char* record;     // Its register class, register operand or `Operand`.
+  Symbol register_class;  // `sym_none` if it takes no register, or one of any class.
+  int tied_to;            // The number of the output whose register this input must be in, or -1.
+  bool early_clobber;     // This output must overlap no input but one that is tied to it.
+};
+
+// One for each def, and one for each of `Instruction::operands` but a variadic instruction's last ones.
+Span<const OperandInfo> outputs_of(Inst);
+Span<const OperandInfo> inputs_of(Inst);
+// Names operands as `$name`. Empty if the instruction has none. Some processors may have their own.
+const char* asm_string(Inst, std::string_view processor = default_processor_name);
+
 // ---- The selector.
 
 // Prefetches 128 bytes at `base + offset`. A large DAG doesn't fit in the caches.
@@ -2725,6 +3181,7 @@ class Arena {
 };
 
 class Emitter;
+class Peephole;
 enum Action : std::uint16_t;
 
 struct Rule {
@@ -2752,6 +3209,7 @@ struct Traits {
   bool passthrough;  // The node becomes an operand directly, with no instruction.
   Divergence divergence;
   bool plain;  // The four fields above are false or `derived`, and the opcode isn't `timm`.
+  bool commutes;  // A constant that is the first operand becomes the second.
 };
 
 struct Size {
@@ -2816,6 +3274,24 @@ class Selector {
 
  private:
   friend class Emitter;
+  friend class Peephole;
+
+  // What `Peephole` knows of a def.
+  struct Def {
+    std::int64_t value = 0;
+    std::uint32_t renamed = 0;  // 1 more than the def that replaces it, or 0. In the end, its new number.
+    std::uint32_t user = 0;     // 1 more than the position of the first pure instruction whose newest def it is.
+    std::uint8_t bits = 0;      // The size of `value`, or 0 if the def is no constant.
+    bool is_scalar = false;
+    bool live = false;
+  };
+  // What `Peephole` knows of an instruction. Equal ones also agree in the first three.
+  struct Step {
+    std::int32_t barrier;  // The position of the last barrier.
+    std::int32_t state;    // Stands for the contents of the physical registers that it reads.
+    bool divergent;
+    bool optional;  // It is a repeat or a constant, and so far nothing needs it.
+  };
 
   template <class Handle>
   struct Frame {
@@ -2854,6 +3330,9 @@ class Selector {
   std::vector<Node*> order_;  // Topological: each node after its operands, chain and glue.
   std::vector<Node*> effects_;
   std::vector<Node*> roots_;
+  std::vector<Def> defs_;
+  std::vector<Step> steps_;
+  std::vector<std::uint32_t> firsts_;  // A hash table of positions, each plus 1.
   bool walked_ = false;  // False if an error or an exception ended the walk, so `order_` is incomplete.
   bool glue_diverges_ = false;
   const Node* refused_ = nullptr;
@@ -2983,6 +3462,10 @@ template <class Host, class Handle>
   node.state = Node::waiting;
   order_.push_back(&node);
   const Traits& traits = opcode_traits[node.opcode < opcode_count ? node.opcode : op_arg];
+  if (traits.commutes && node.count >= 2 && node[0].is_any_constant() && !node[1].is_any_constant() &&
+      node[0].type == node[1].type) {
+    std::swap(node.operands[0], node.operands[1]);
+  }
   return (traits.plain && node.count >= traits.operands && node.results < 2 && node.extras == &Extras::none) ||
          add_special(node);
 }

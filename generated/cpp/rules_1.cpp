@@ -59,9 +59,24 @@ void emit_11_operands_0487(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0, 0, 0);
 }
 
+void emit_11_operands_0503(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  e.emit(last, in0, in1, in2, in3, 11, in4, 0, 0, 0, 0, 0);
+}
+
+void emit_11_operands_070b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  e.emit(last, in0, in1, in2, in3, 8, in4, 0, 0, 0, 0, 0);
+}
+
 void emit_11_operands_1629(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
   e.emit(last, in0, in1, in2, in3, in4, 5, in5, 0, 0, 0, 0);
+}
+
+void emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  e.emit(last, 11, in0, in1, in2, in3, in4, 0, 0, 0, 0, 0);
 }
 
 void emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last) {
@@ -77,6 +92,11 @@ void emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last) {
 void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
   e.emit(last, in0, in1, in2, 1, 0, 1, in3, 0, 0, 0, 0);
+}
+
+void emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0, 0, 0, 0);
 }
 
 void emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last) {
@@ -102,6 +122,16 @@ void emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last) {
 void emit_12_operands_f295(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
   e.emit(last, in0, in1, in2, in3, in4, in5, 2, in6, 0, 0, 0, 0);
+}
+
+void emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+  e.emit(last, sym_VReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
+}
+
+void emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+  e.emit(last, sym_SReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
 }
 
 void emit_1_operands_231c(Emitter& e, Node* const* in, Inst last) {
@@ -154,9 +184,19 @@ void emit_2_operands_222a(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in0, sym_sub3);
 }
 
+void emit_2_operands_2282(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, in0, 0x80010);
+}
+
 void emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   e.emit(last, in0, 0x200000);
+}
+
+void emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, in0, 16);
 }
 
 void emit_2_operands_4004(Emitter& e, Node* const* in, Inst last) {
@@ -233,6 +273,11 @@ void emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in0, 0x10000);
 }
 
+void emit_2_operands_c045(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, 16, in0);
+}
+
 void emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   e.emit(last, in0, sym_sub4);
@@ -257,6 +302,11 @@ void emit_2_operands_e809(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, 0, 1);
 }
 
+void emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, in0, 0x80008);
+}
+
 void emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   e.emit(last, in0, sym_sub0);
@@ -267,9 +317,24 @@ void emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in0, 0x80000);
 }
 
+void emit_33_operands_4183(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand, &in8 = in[8]->operand, &in9 = in[9]->operand, &in10 = in[10]->operand, &in11 = in[11]->operand, &in12 = in[12]->operand, &in13 = in[13]->operand, &in14 = in[14]->operand, &in15 = in[15]->operand;
+  e.emit(last, sym_VReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
+}
+
+void emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand, &in8 = in[8]->operand, &in9 = in[9]->operand, &in10 = in[10]->operand, &in11 = in[11]->operand, &in12 = in[12]->operand, &in13 = in[13]->operand, &in14 = in[14]->operand, &in15 = in[15]->operand;
+  e.emit(last, sym_SReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
+}
+
 void emit_3_operands_053d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   e.emit(last, in0, 0, 16);
+}
+
+void emit_3_operands_0615(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, in0, 0, 0);
 }
 
 void emit_3_operands_1239(Emitter& e, Node* const* in, Inst last) {
@@ -356,6 +421,11 @@ void emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 20, 10);
 }
 
+void emit_3_operands_9117(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, in0, in1, 8);
+}
+
 void emit_3_operands_957c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
   e.emit(last, in0, in1, sym_sub2_sub3);
@@ -379,6 +449,11 @@ void emit_3_operands_b669(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 10, 10);
 }
 
+void emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, in0, in1, -1);
+}
+
 void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
   e.emit(last, in0, in1, 0);
@@ -392,6 +467,11 @@ void emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last) {
 void emit_3_operands_d780(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
   e.emit(last, in0, in1, sym_sub4);
+}
+
+void emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, in0, in1, 16);
 }
 
 void emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last) {
@@ -434,9 +514,29 @@ void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in0, in1, in2, 1);
 }
 
+void emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, in0, 0, in1, 0);
+}
+
+void emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, 2, in0, 0, 0x3f800000, 0);
+}
+
+void emit_5_operands_133a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  e.emit(last, in0, in1, 2, in2, in3);
+}
+
 void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
   e.emit(last, in0, in1, in2, in3, 1);
+}
+
+void emit_5_operands_159f(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  e.emit(last, 1, in0, 0, in1, in2);
 }
 
 void emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last) {
@@ -449,9 +549,34 @@ void emit_5_operands_4c33(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, 0, 0, 0, -1, in0);
 }
 
+void emit_5_operands_5174(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, 0, 0, 0, 0x3f800000, in0);
+}
+
 void emit_5_operands_5228(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   e.emit(last, 0, 0, 0, 1, in0);
+}
+
+void emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  e.emit(last, in0, in1, 1, in2, in3);
+}
+
+void emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, sym_SReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+}
+
+void emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, 2, in0, 0, 0x3ff0000000000000ll, 0);
+}
+
+void emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
 }
 
 void emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last) {
@@ -479,6 +604,16 @@ void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in0, in1, in2, 0, in3);
 }
 
+void emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, 0, 0, 0, -0x40800000, in0);
+}
+
+void emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  e.emit(last, 2, in0, 0, in1, in2);
+}
+
 void emit_6_operands_10b3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
   e.emit(last, in0, in1, 0, in2, 0, 0);
@@ -504,6 +639,16 @@ void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in0, in1, in2, in3, in4, in5);
 }
 
+void emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  e.emit(last, 0, in0, 0, 0, 1, 0);
+}
+
+void emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, 0, 0x3c00, in0, in1, 0, 0);
+}
+
 void emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
   e.emit(last, in0, in1, 1, in2, 0, 0);
@@ -524,6 +669,11 @@ void emit_7_operands_37da(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
 }
 
+void emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  e.emit(last, in0, in1, in2, in3, 0, 0, 0);
+}
+
 void emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
   e.emit(last, in0, in1, in2, in3, in4, in5, in6);
@@ -532,6 +682,16 @@ void emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last) {
 void emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
   e.emit(last, sym_SReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+}
+
+void emit_8_operands_008b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  e.emit(last, 1, in0, in1, in2, in3, in4, 0, 0);
+}
+
+void emit_8_operands_2501(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0);
 }
 
 void emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last) {
@@ -544,9 +704,34 @@ void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0);
 }
 
+void emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  e.emit(last, 0, in0, 0, in1, 0, in2, 0, 0);
+}
+
 void emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
   e.emit(last, 8, in0, 8, in1, in2, in3, in4, 0, 0);
+}
+
+void emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0, 0);
+}
+
+void emit_9_operands_2527(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, 0, 0x3c00, in0, in1, 0, 0, 0, 0, 0);
+}
+
+void emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, 8, in0, 8, in1, 0, 0, 0, 0, 0);
+}
+
+void emit_9_operands_402c(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  e.emit(last, 1, in0, in1, in2, in3, in4, 0, 0, 0);
 }
 
 void emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last) {
@@ -559,6 +744,11 @@ void emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in0, in1, in2, 1, in3, 0, 0, 0, 0);
 }
 
+void emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  e.emit(last, in0, in1, in2, in3, 1, 0, 0, 0, 0);
+}
+
 void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
   e.emit(last, in0, in1, in2, 1, 0, in3, 0, 0, 0);
@@ -567,6 +757,11 @@ void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last) {
 void emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
   e.emit(last, in0, in1, in2, 0, in3, 0, 0, 0, 0);
+}
+
+void emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  e.emit(last, in0, in1, in2, in3, 0, 0, 0, 0, 0);
 }
 
 void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last) {
@@ -579,9 +774,30 @@ void emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VReg_128, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3);
 }
 
+void emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0);
+}
+
+void emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  e.emit(last, 8, in0, 8, in1, 1, 0, 0, 0, 0);
+}
+
 void emit_9_operands_f449(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
   e.emit(last, in0, in1, in2, in3, in4, in5, in6, in7, 0);
+}
+
+void emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  e.emit(last, in0, in1, 11, in2, 0, 0, 0, 0, 0);
+}
+
+void emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  e.emit(last, t0, in1);
 }
 
 void emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last) {
@@ -589,6 +805,12 @@ void emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last) {
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0_sub1);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub2_sub3);
   e.emit(last, in0, t0, t1, in2, in3, 0);
+}
+
+void emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  e.emit(last, in0, t0);
 }
 
 void emit_EXTRACT_SUBREG_S_AND_B32_8df9(Emitter& e, Node* const* in, Inst last) {
@@ -632,6 +854,27 @@ void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* con
   e.emit(last, sym_SReg_64, t0, sym_sub0, t6, sym_sub1);
 }
 
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_S_MOV_B32, in1);
+  const auto t2 = e.emit(inst_S_MUL_I32, t0, t1);
+  const auto t3 = e.emit(inst_S_MUL_HI_U32, t0, t1);
+  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit(inst_S_MUL_I32, t4, t1);
+  const auto t6 = e.emit(inst_S_ADD_I32, t3, t5);
+  e.emit(last, sym_SReg_64, t2, sym_sub0, t6, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit(inst_S_OR_B32, t1, t2);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
+}
+
 void emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
@@ -669,6 +912,38 @@ void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* i
   e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit(inst_V_LSHLREV_B32_e64, 16, in1);
+  const auto t4 = e.emit(inst_V_BFI_B32_e64, t1, t2, t3);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_S_MOV_B32, in1);
+  const auto t2 = e.emit(inst_V_MAD_U64_U32_e64, t0, t1, 0, 0);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, t2, sym_sub0);
+  const auto t4 = e.emit(inst_EXTRACT_SUBREG, t2, sym_sub1);
+  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t6 = e.emit(inst_V_MUL_LO_U32_e64, t5, t1);
+  const auto t7 = e.emit(inst_V_ADD_U32_e64, t4, t6, 0);
+  e.emit(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit(inst_V_OR_B32_e64, t1, t2);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+}
+
 void emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
@@ -676,6 +951,32 @@ void emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* i
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_V_XOR_B32_e64, t1, t2);
   e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_S_MUL_I32, t0, in1);
+  const auto t2 = e.emit(inst_S_MUL_HI_U32, t0, in1);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit(inst_S_MUL_I32, t3, in1);
+  const auto t5 = e.emit(inst_S_ADD_I32, t2, t4);
+  e.emit(last, sym_SReg_64, t1, sym_sub0, t5, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit(inst_S_MUL_I32, t0, t1);
+  const auto t3 = e.emit(inst_S_MUL_HI_U32, t0, t1);
+  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t5 = e.emit(inst_S_MUL_I32, t0, t4);
+  const auto t6 = e.emit(inst_S_ADD_I32, t3, t5);
+  const auto t7 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t8 = e.emit(inst_S_MUL_I32, t7, t1);
+  const auto t9 = e.emit(inst_S_ADD_I32, t6, t8);
+  e.emit(last, sym_SReg_64, t2, sym_sub0, t9, sym_sub1);
 }
 
 void emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last) {
@@ -694,6 +995,19 @@ void emit_EXTRACT_SUBREG_V_AND_B32_e64_f776(Emitter& e, Node* const* in, Inst la
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_AND_B32_e64, 1, t0);
   e.emit(last, t1, 1);
+}
+
+void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
+  const auto t2 = e.emit(inst_V_XOR_B32_e64, 0x40000000, t1);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t4 = e.emit(inst_V_ASHRREV_I32_e64, 31, t3);
+  const auto t5 = e.emit(inst_V_CMP_EQ_U32_e64, t4, t0);
+  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, t3, t5);
+  const auto t7 = e.emit(inst_V_CVT_F32_I32_e32, t6);
+  e.emit(last, 0, t7, 0, 0);
 }
 
 void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last) {
@@ -740,6 +1054,54 @@ void emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst la
   e.emit(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
 }
 
+void emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit(inst_V_CMP_GT_I64_e64, in1, in0);
+  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
+  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
+  e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit(inst_V_CMP_GT_U64_e64, in1, in0);
+  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
+  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
+  e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit(inst_V_CMP_LT_I64_e64, in1, in0);
+  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
+  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
+  e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit(inst_V_CMP_LT_U64_e64, in1, in0);
+  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
+  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
+  e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+}
+
 void emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
@@ -749,6 +1111,109 @@ void emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Ins
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t5 = e.emit(inst_V_CNDMASK_B32_e64, 0, t3, 0, t4, in2);
   e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit(inst_V_CVT_F64_I32_e32, t0);
+  const auto t2 = e.emit(inst_V_LDEXP_F64_e64, 0, t1, 0, 32, 0, 0);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t4 = e.emit(inst_V_CVT_F64_U32_e32, t3);
+  e.emit(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
+}
+
+void emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit(inst_V_CVT_F64_U32_e32, t0);
+  const auto t2 = e.emit(inst_V_LDEXP_F64_e64, 0, t1, 0, 32, 0, 0);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t4 = e.emit(inst_V_CVT_F64_U32_e32, t3);
+  e.emit(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
+}
+
+void emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit(inst_V_FFBH_I32_e32, t0);
+  const auto t2 = e.emit(inst_V_ADD_U32_e64, -1, t1, 0);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t4 = e.emit(inst_V_XOR_B32_e64, t3, t0);
+  const auto t5 = e.emit(inst_V_ASHRREV_I32_e64, 31, t4);
+  const auto t6 = e.emit(inst_V_ADD_U32_e64, 32, t5, 0);
+  const auto t7 = e.emit(inst_V_MIN_U32_e64, t2, t6);
+  const auto t8 = e.emit(inst_V_SUB_U32_e64, 32, t7, 0);
+  const auto t9 = e.emit(inst_V_LSHLREV_B64_e64, t7, in0);
+  const auto t10 = e.emit(inst_EXTRACT_SUBREG, t9, sym_sub1);
+  const auto t11 = e.emit(inst_EXTRACT_SUBREG, t9, sym_sub0);
+  const auto t12 = e.emit(inst_V_MIN_U32_e64, 1, t11);
+  const auto t13 = e.emit(inst_V_OR_B32_e64, t10, t12);
+  const auto t14 = e.emit(inst_V_CVT_F32_I32_e32, t13);
+  e.emit(last, t8, 23, t14);
+}
+
+void emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit(inst_V_FFBH_U32_e32, t0);
+  const auto t2 = e.emit(inst_V_MIN_U32_e64, 32, t1);
+  const auto t3 = e.emit(inst_V_SUB_U32_e64, 32, t2, 0);
+  const auto t4 = e.emit(inst_V_LSHLREV_B64_e64, t2, in0);
+  const auto t5 = e.emit(inst_EXTRACT_SUBREG, t4, sym_sub1);
+  const auto t6 = e.emit(inst_EXTRACT_SUBREG, t4, sym_sub0);
+  const auto t7 = e.emit(inst_V_MIN_U32_e64, 1, t6);
+  const auto t8 = e.emit(inst_V_OR_B32_e64, t5, t7);
+  const auto t9 = e.emit(inst_V_CVT_F32_U32_e32, t8);
+  e.emit(last, t3, 23, t9);
+}
+
+void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit(inst_V_MAD_U64_U32_e64, t0, t1, 0, 0);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, t2, sym_sub0);
+  const auto t4 = e.emit(inst_EXTRACT_SUBREG, t2, sym_sub1);
+  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit(inst_V_MUL_LO_U32_e64, t0, t5);
+  const auto t7 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t8 = e.emit(inst_V_MUL_LO_U32_e64, t7, t1);
+  const auto t9 = e.emit(inst_V_ADD3_U32_e64, t4, t6, t8);
+  e.emit(last, sym_VReg_64, t3, sym_sub0, t9, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_V_MAD_U64_U32_e64, t0, in1, 0, 0);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, t1, sym_sub0);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, t1, sym_sub1);
+  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit(inst_V_MUL_LO_U32_e64, t4, in1);
+  const auto t6 = e.emit(inst_V_ADD_U32_e64, t3, t5, 0);
+  e.emit(last, sym_VReg_64, t2, sym_sub0, t6, sym_sub1);
+}
+
+void emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit(inst_V_MIN_U32_e64, 1, t0);
+  const auto t2 = e.emit(inst_V_LSHLREV_B32_e64, 29, t1);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t2, sym_sub0, t3, sym_sub1);
+  const auto t5 = e.emit(inst_V_CVT_F32_F64_e32, t4);
+  e.emit(last, 0, t5, 0, 0);
+}
+
+void emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit(inst_V_MIN_U32_e64, 1, t0);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t3 = e.emit(inst_V_LSHL_OR_B32_e64, t1, 16, t2);
+  const auto t4 = e.emit(inst_V_CVT_F32_U32_e32, t3);
+  e.emit(last, 0, t4, 0, 0);
 }
 
 void emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50(Emitter& e, Node* const* in, Inst last) {
@@ -810,11 +1275,25 @@ void emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
+void emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  const auto t0 = e.emit(inst_IMPLICIT_DEF);
+  e.emit(last, in0, in1, in2, in3, in4, in5, 0, t0, 0, 0);
+}
+
 void emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
   e.emit(last, t1, 0x100000);
+}
+
+void emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  const auto t0 = e.emit(inst_IMPLICIT_DEF);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, t0, sym_sub1);
+  const auto t2 = e.emit(inst_V_MAD_U64_U32_e64, in0, in1, t1, 0);
+  e.emit(last, t2, sym_sub0);
 }
 
 void emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last) {
@@ -1332,6 +1811,12 @@ void emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in2, in3, 3, 0, in4, 0, 0, 0);
 }
 
+void emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_AND_B32, 0xffff, in0);
+  e.emit(last, t0, in1);
+}
+
 void emit_S_AND_B32_5e25(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_S_AND_B32, 1, in0);
@@ -1365,16 +1850,68 @@ void emit_S_ASHR_I32_d64b(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
+void emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_BCNT1_I32_B64, in0);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
 void emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_S_FF1_I32_B32, in0);
   e.emit(last, t0, 32);
 }
 
+void emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_FF1_I32_B64, in0);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
 void emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_S_FLBIT_I32_B32, in0);
   e.emit(last, t0, 32);
+}
+
+void emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_FLBIT_I32_B64, in0);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
+void emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x8000);
+  e.emit(last, t0, in0);
+}
+
+void emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
+  e.emit(last, t0, in0, in1);
+}
+
+void emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in2);
+  const auto t1 = e.emit(inst_S_MOV_B32, in3);
+  e.emit(last, in0, in1, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x5040100);
+  e.emit(last, in0, in1, t0);
+}
+
+void emit_S_MOV_B32_53e2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x2030001);
+  e.emit(last, 0, in0, t0);
 }
 
 void emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last) {
@@ -1384,10 +1921,60 @@ void emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
+void emit_S_MOV_B32_6380(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0xc0c0001);
+  e.emit(last, 0, in0, t0);
+}
+
 void emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0xffff);
   e.emit(last, t0, in0);
+}
+
+void emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in1);
+  const auto t1 = e.emit(inst_S_MOV_B32, in2);
+  e.emit(last, 0, in0, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in0);
+  e.emit(last, t0, in1, in2);
+}
+
+void emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in2);
+  e.emit(last, in0, in1, 0, t0);
+}
+
+void emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7060302);
+  e.emit(last, in0, in1, t0);
+}
+
+void emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff7fff);
+  e.emit(last, t0, in0);
+}
+
+void emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
+  e.emit(last, t0, in0);
+}
+
+void emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in1);
+  const auto t1 = e.emit(inst_S_MOV_B32, in2);
+  e.emit(last, in0, t0, t1);
 }
 
 void emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last) {
@@ -1395,6 +1982,44 @@ void emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last) 
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   e.emit(last, t0, in0, t1);
+}
+
+void emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t2 = e.emit(inst_V_LSHRREV_B32_e64, 16, t1);
+  e.emit(last, t0, in0, t2);
+}
+
+void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0);
+  const auto t1 = e.emit(inst_S_MOV_B32, -0x3e100000);
+  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t3 = e.emit(inst_V_TRUNC_F64_e32, in0);
+  const auto t4 = e.emit(inst_S_MOV_B32, -32);
+  const auto t5 = e.emit(inst_V_LDEXP_F64_e64, 0, t3, 0, t4, 0, 0);
+  const auto t6 = e.emit(inst_V_FLOOR_F64_e32, t5);
+  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t2, 0, t6, 0, t3, 0, 0);
+  const auto t8 = e.emit(inst_V_CVT_U32_F64_e32, t7);
+  const auto t9 = e.emit(inst_V_CVT_U32_F64_e32, t6);
+  e.emit(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
+}
+
+void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0);
+  const auto t1 = e.emit(inst_S_MOV_B32, -0x3e100000);
+  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t3 = e.emit(inst_V_TRUNC_F64_e32, in0);
+  const auto t4 = e.emit(inst_S_MOV_B32, -32);
+  const auto t5 = e.emit(inst_V_LDEXP_F64_e64, 0, t3, 0, t4, 0, 0);
+  const auto t6 = e.emit(inst_V_FLOOR_F64_e32, t5);
+  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t2, 0, t6, 0, t3, 0, 0);
+  const auto t8 = e.emit(inst_V_CVT_U32_F64_e32, t7);
+  const auto t9 = e.emit(inst_V_CVT_I32_F64_e32, t6);
+  e.emit(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
 }
 
 void emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last) {
@@ -1414,6 +2039,229 @@ void emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last) {
   const auto t2 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t3 = e.emit(inst_S_AND_B32, in1, t2);
   e.emit(last, t1, t3);
+}
+
+void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in1);
+  const auto t1 = e.emit(inst_S_MUL_I32, in0, t0);
+  const auto t2 = e.emit(inst_S_MUL_HI_I32, in0, t0);
+  e.emit(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
+}
+
+void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in1);
+  const auto t1 = e.emit(inst_S_MUL_I32, in0, t0);
+  const auto t2 = e.emit(inst_S_MUL_HI_U32, in0, t0);
+  e.emit(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
+}
+
+void emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x37ff);
+  const auto t2 = e.emit(inst_V_BFI_B32_e64, t0, t1, in0);
+  const auto t3 = e.emit(inst_V_ADD_F16_e64, 0, in0, 0, t2, 0, 0);
+  e.emit(last, 0, t3, 0, 0);
+}
+
+void emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x37ff);
+  const auto t2 = e.emit(inst_V_BFI_B32_e64, t0, t1, in0);
+  const auto t3 = e.emit(inst_V_ADD_F16_fake16_e64, 0, in0, 0, t2, 0, 0);
+  e.emit(last, 0, t3, 0, 0);
+}
+
+void emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x3effffff);
+  const auto t2 = e.emit(inst_V_BFI_B32_e64, t0, t1, in0);
+  const auto t3 = e.emit(inst_V_ADD_F32_e64, 0, in0, 0, t2, 0, 0);
+  e.emit(last, t3);
+}
+
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x1f800000);
+  const auto t1 = e.emit(inst_V_CMP_GT_F32_e64, 0, t0, 0, in0, 0);
+  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 64, t1);
+  const auto t3 = e.emit(inst_V_LDEXP_F32_e64, 0, in0, 0, t2, 0, 0);
+  const auto t4 = e.emit(inst_V_SQRT_F32_e32, t3);
+  const auto t5 = e.emit(inst_V_ADD_U32_e64, -1, t4, 0);
+  const auto t6 = e.emit(inst_V_FMA_F32_e64, 1, t5, 0, t4, 0, t3, 0, 0);
+  const auto t7 = e.emit(inst_V_CMP_GE_F32_e64, 0, 0, 0, t6, 0);
+  const auto t8 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t7);
+  const auto t9 = e.emit(inst_V_ADD_U32_e64, 1, t4, 0);
+  const auto t10 = e.emit(inst_V_FMA_F32_e64, 1, t9, 0, t4, 0, t3, 0, 0);
+  const auto t11 = e.emit(inst_V_CMP_LT_F32_e64, 0, 0, 0, t10, 0);
+  const auto t12 = e.emit(inst_V_CNDMASK_B32_e64, 0, t8, 0, t9, t11);
+  const auto t13 = e.emit(inst_V_MOV_B32_e32, -32);
+  const auto t14 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t13, t1);
+  e.emit(last, 0, t12, 0, t14, 0, 0);
+}
+
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x3e9a209a);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x800000);
+  const auto t2 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 2, in0, 0);
+  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t2);
+  const auto t4 = e.emit(inst_V_LDEXP_F32_e64, 0, in0, 0, t3, 0, 0);
+  const auto t5 = e.emit(inst_V_LOG_F32_e32, t4);
+  const auto t6 = e.emit(inst_V_CVT_F32_I32_e32, t3);
+  const auto t7 = e.emit(inst_V_SUB_F32_e64, 0, t5, 0, t6, 0, 0);
+  const auto t8 = e.emit(inst_V_MUL_F32_e32, 0x3284fbcf, t7);
+  e.emit(last, 0, t0, 0, t7, 0, t8, 0, 0);
+}
+
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x800000);
+  const auto t1 = e.emit(inst_V_CMP_GT_F32_e64, 0, t0, 2, in0, 0);
+  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t1);
+  const auto t3 = e.emit(inst_V_LDEXP_F32_e64, 0, in0, 0, t2, 0, 0);
+  const auto t4 = e.emit(inst_V_LOG_F32_e32, t3);
+  const auto t5 = e.emit(inst_V_CVT_F32_I32_e32, t2);
+  e.emit(last, 0, t4, 0, t5, 0, 0);
+}
+
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x3f317217);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x800000);
+  const auto t2 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 2, in0, 0);
+  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t2);
+  const auto t4 = e.emit(inst_V_LDEXP_F32_e64, 0, in0, 0, t3, 0, 0);
+  const auto t5 = e.emit(inst_V_LOG_F32_e32, t4);
+  const auto t6 = e.emit(inst_V_CVT_F32_I32_e32, t3);
+  const auto t7 = e.emit(inst_V_SUB_F32_e64, 0, t5, 0, t6, 0, 0);
+  const auto t8 = e.emit(inst_V_MUL_F32_e32, 0x3377d1cf, t7);
+  e.emit(last, 0, t0, 0, t7, 0, t8, 0, 0);
+}
+
+void emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x398c);
+  const auto t1 = e.emit(inst_V_LOG_F16_e64, 0, in0, 0, 0);
+  e.emit(last, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x34d1);
+  const auto t1 = e.emit(inst_V_LOG_F16_e64, 0, in0, 0, 0);
+  e.emit(last, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x34d1);
+  const auto t1 = e.emit(inst_V_LOG_F16_fake16_e64, 0, in0, 0, 0);
+  e.emit(last, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x398c);
+  const auto t1 = e.emit(inst_V_LOG_F16_fake16_e64, 0, in0, 0, 0);
+  e.emit(last, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t1 = e.emit(inst_V_LSHLREV_B32_e64, 16, in1);
+  e.emit(last, t0, in0, t1);
+}
+
+void emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
+  const auto t1 = e.emit(inst_V_LSHRREV_B32_e64, 16, in1);
+  e.emit(last, t0, in0, t1);
+}
+
+void emit_S_MOV_B32_V_MED3_I32_e64_a870(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, -64);
+  const auto t1 = e.emit(inst_V_MED3_I32_e64, in2, t0, 64);
+  e.emit(last, in0, in1, 0, t1, 0, 0);
+}
+
+void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x32a57060);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x3fb8aa3b);
+  const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
+  const auto t3 = e.emit(inst_S_MOV_B32, 0x43800000);
+  const auto t4 = e.emit(inst_V_MED3_F32_e64, 0, t2, 1, t3, 0, t3, 0, 0);
+  const auto t5 = e.emit(inst_V_RNDNE_F32_e32, t4);
+  const auto t6 = e.emit(inst_V_FMA_F32_e64, 0, t1, 0, in0, 1, t5, 0, 0);
+  const auto t7 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, in0, 0, t6, 0, 0);
+  const auto t8 = e.emit(inst_V_EXP_F32_e32, t7);
+  const auto t9 = e.emit(inst_V_CVT_I32_F32_e32, t5);
+  e.emit(last, 0, t8, 0, t9, 0, 0);
+}
+
+void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x33979a37);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x40549a78);
+  const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
+  const auto t3 = e.emit(inst_S_MOV_B32, 0x43800000);
+  const auto t4 = e.emit(inst_V_MED3_F32_e64, 0, t2, 1, t3, 0, t3, 0, 0);
+  const auto t5 = e.emit(inst_V_RNDNE_F32_e32, t4);
+  const auto t6 = e.emit(inst_V_FMA_F32_e64, 0, t1, 0, in0, 1, t5, 0, 0);
+  const auto t7 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, in0, 0, t6, 0, 0);
+  const auto t8 = e.emit(inst_V_EXP_F32_e32, t7);
+  const auto t9 = e.emit(inst_V_CVT_I32_F32_e32, t5);
+  e.emit(last, 0, t8, 0, t9, 0, 0);
+}
+
+void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, -0x30800000);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x2f800000);
+  const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
+  const auto t3 = e.emit(inst_V_TRUNC_F32_e32, t2);
+  const auto t4 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, t3, 0, in0, 0, 0);
+  const auto t5 = e.emit(inst_V_CVT_U32_F32_e32, t4);
+  const auto t6 = e.emit(inst_V_CVT_U32_F32_e32, t3);
+  e.emit(last, sym_VReg_64, t5, sym_sub0, t6, sym_sub1);
+}
+
+void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, -0x30800000);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x2f800000);
+  const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 2, in0, 0, 0);
+  const auto t3 = e.emit(inst_V_TRUNC_F32_e32, t2);
+  const auto t4 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, t3, 2, in0, 0, 0);
+  const auto t5 = e.emit(inst_V_CVT_U32_F32_e32, t4);
+  const auto t6 = e.emit(inst_V_ASHRREV_I32_e64, 31, in0);
+  const auto t7 = e.emit(inst_V_XOR_B32_e64, t5, t6);
+  const auto t8 = e.emit(inst_V_CVT_U32_F32_e32, t3);
+  const auto t9 = e.emit(inst_V_XOR_B32_e64, t8, t6);
+  const auto t10 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t7, sym_sub0, t9, sym_sub1);
+  const auto t11 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t6, sym_sub0, t6, sym_sub1);
+  e.emit(last, t10, t11);
+}
+
+void emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in2);
+  const auto t1 = e.emit(inst_S_MOV_B32, in3);
+  e.emit(last, in0, in1, 0, t0, 0, t1, 0, 0, 0);
+}
+
+void emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff7fff);
+  e.emit(last, t0, in0, in1);
 }
 
 void emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last) {
@@ -1452,6 +2300,37 @@ void emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in0);
 }
 
+void emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in1);
+  e.emit(last, in0, t0, in2, 0);
+}
+
+void emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, -0x7fff8000);
+  e.emit(last, t0, in0);
+}
+
+void emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in1);
+  e.emit(last, in0, t0, 0, 0);
+}
+
+void emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0xffff);
+  e.emit(last, t0, in0, in1);
+}
+
+void emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
+  const auto t1 = e.emit(inst_S_MUL_HI_I32, in0, in1);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
 void emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
   const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
@@ -1460,12 +2339,25 @@ void emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, 
   e.emit(last, t2);
 }
 
+void emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
+  const auto t1 = e.emit(inst_S_MUL_HI_U32, in0, in1);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
 void emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
   const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
   const auto t1 = e.emit(inst_S_MUL_HI_U32, in0, in1);
   const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
   e.emit(last, t2);
+}
+
+void emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_SEXT_I32_I16, in0);
+  e.emit(last, t0, in1);
 }
 
 void emit_V_AND_B32_e64_f76e(Emitter& e, Node* const* in, Inst last) {
@@ -1480,11 +2372,23 @@ void emit_V_ASHRREV_I32_e64_fb6a(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
+void emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_BFE_I32_e64, in0, 0, 16);
+  e.emit(last, t0);
+}
+
 void emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_V_BFE_I32_e64, in0, 0, 16);
   const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
   e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
+void emit_V_BFE_U32_e64_247a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_BFE_U32_e64, in0, 0, 16);
+  e.emit(last, t0);
 }
 
 void emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last) {
@@ -1507,6 +2411,226 @@ void emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst
   e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
+void emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_CVT_I32_F32_e32, t0);
+  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+}
+
+void emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_CVT_U32_F32_e32, t0);
+  const auto t2 = e.emit(inst_V_MOV_B32_e32, 0);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+}
+
+void emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x3fb8aa3b, t0);
+  const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
+  e.emit(last, 0, t2, 0, 0);
+}
+
+void emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x40549a78, t0);
+  const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
+  e.emit(last, 0, t2, 0, 0);
+}
+
+void emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_CVT_F32_F16_e64, 0, in1, 0, 0);
+  const auto t2 = e.emit(inst_V_RCP_F32_e32, t0);
+  const auto t3 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t2, 0, 0);
+  const auto t4 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t3, 0, t1, 0, 0);
+  const auto t5 = e.emit(inst_V_FMA_F32_e64, 0, t4, 0, t2, 0, t3, 0, 0);
+  const auto t6 = e.emit(inst_V_CVT_F16_F32_e64, 0, t5, 0, 0);
+  e.emit(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
+}
+
+void emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, in0, in1, 0, 0);
+  e.emit(last, t0);
+}
+
+void emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_CVT_I32_F32_e32, t0);
+  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+}
+
+void emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_CVT_U32_F32_e32, t0);
+  const auto t2 = e.emit(inst_V_MOV_B32_e32, 0);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+}
+
+void emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x3fb8aa3b, t0);
+  const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
+  e.emit(last, 0, t2, 0, 0);
+}
+
+void emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x40549a78, t0);
+  const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
+  e.emit(last, 0, t2, 0, 0);
+}
+
+void emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in1, 0, 0);
+  const auto t2 = e.emit(inst_V_RCP_F32_e32, t0);
+  const auto t3 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t2, 0, 0);
+  const auto t4 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t3, 0, t1, 0, 0);
+  const auto t5 = e.emit(inst_V_FMA_F32_e64, 0, t4, 0, t2, 0, t3, 0, 0);
+  const auto t6 = e.emit(inst_V_CVT_F16_F32_fake16_e64, 0, t5, 0, 0);
+  e.emit(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
+}
+
+void emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, in0, in1, 0, 0);
+  e.emit(last, t0);
+}
+
+void emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_I32_e32, in0);
+  e.emit(last, 0, t0, 0, 0);
+}
+
+void emit_V_CVT_F32_U32_e32_72c4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in0);
+  e.emit(last, 0, t0, 0, 0);
+}
+
+void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in0);
+  const auto t1 = e.emit(inst_V_ADD_F32_e64, 0, 0x3f000000, 0, t0, 0, 0);
+  const auto t2 = e.emit(inst_V_CVT_F32_U32_e32, in1);
+  const auto t3 = e.emit(inst_V_RCP_IFLAG_F32_e32, t2);
+  const auto t4 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t3, 0, 0);
+  e.emit(last, t4);
+}
+
+void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in0);
+  const auto t1 = e.emit(inst_V_ADD_F32_e64, 0, 0x3f000000, 0, t0, 0, 0);
+  const auto t2 = e.emit(inst_V_CVT_F32_U32_e32, in1);
+  const auto t3 = e.emit(inst_V_RCP_IFLAG_F32_e32, t2);
+  const auto t4 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t3, 0, 0);
+  const auto t5 = e.emit(inst_V_CVT_U32_F32_e32, t4);
+  const auto t6 = e.emit(inst_V_MUL_U32_U24_e64, t5, in1, 0);
+  e.emit(last, in0, t6, 0);
+}
+
+void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in1);
+  const auto t1 = e.emit(inst_V_RCP_IFLAG_F32_e32, t0);
+  const auto t2 = e.emit(inst_V_MUL_F32_e32, 0x4f7ffffb, t1);
+  const auto t3 = e.emit(inst_V_CVT_U32_F32_e32, t2);
+  const auto t4 = e.emit(inst_V_SUB_U32_e64, 0, in1, 0);
+  const auto t5 = e.emit(inst_V_MUL_LO_U32_e64, t4, t3);
+  const auto t6 = e.emit(inst_V_MUL_HI_U32_e64, t3, t5);
+  const auto t7 = e.emit(inst_V_ADD_U32_e64, t3, t6, 0);
+  const auto t8 = e.emit(inst_V_MUL_HI_U32_e64, in0, t7);
+  const auto t9 = e.emit(inst_V_ADD_U32_e64, 1, t8, 0);
+  const auto t10 = e.emit(inst_V_MUL_LO_U32_e64, t8, in1);
+  const auto t11 = e.emit(inst_V_SUB_U32_e64, in0, t10, 0);
+  const auto t12 = e.emit(inst_V_CMP_GE_U32_e64, t11, in1);
+  const auto t13 = e.emit(inst_V_CNDMASK_B32_e64, 0, t8, 0, t9, t12);
+  const auto t14 = e.emit(inst_V_ADD_U32_e64, 1, t13, 0);
+  const auto t15 = e.emit(inst_V_SUB_U32_e64, t11, in1, 0);
+  const auto t16 = e.emit(inst_V_MIN_U32_e64, t11, t15);
+  const auto t17 = e.emit(inst_V_CMP_GE_U32_e64, t16, in1);
+  e.emit(last, 0, t13, 0, t14, t17);
+}
+
+void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in1);
+  const auto t1 = e.emit(inst_V_RCP_IFLAG_F32_e32, t0);
+  const auto t2 = e.emit(inst_V_MUL_F32_e32, 0x4f7ffffb, t1);
+  const auto t3 = e.emit(inst_V_CVT_U32_F32_e32, t2);
+  const auto t4 = e.emit(inst_V_SUB_U32_e64, 0, in1, 0);
+  const auto t5 = e.emit(inst_V_MUL_LO_U32_e64, t4, t3);
+  const auto t6 = e.emit(inst_V_MUL_HI_U32_e64, t3, t5);
+  const auto t7 = e.emit(inst_V_ADD_U32_e64, t3, t6, 0);
+  const auto t8 = e.emit(inst_V_MUL_HI_U32_e64, in0, t7);
+  const auto t9 = e.emit(inst_V_MUL_LO_U32_e64, t8, in1);
+  const auto t10 = e.emit(inst_V_SUB_U32_e64, in0, t9, 0);
+  const auto t11 = e.emit(inst_V_SUB_U32_e64, t10, in1, 0);
+  const auto t12 = e.emit(inst_V_MIN_U32_e64, t10, t11);
+  const auto t13 = e.emit(inst_V_SUB_U32_e64, t12, in1, 0);
+  e.emit(last, t12, t13);
+}
+
+void emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_CVT_F64_F32_e32, in0);
+  const auto t1 = e.emit(inst_V_CVT_F64_F32_e32, in1);
+  const auto t2 = e.emit(inst_V_RCP_F64_e32, t0);
+  const auto t3 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t2, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t4 = e.emit(inst_V_FMA_F64_e64, 0, t3, 0, t2, 0, t2, 0, 0);
+  const auto t5 = e.emit(inst_V_FMA_F64_e64, 0, t1, 0, t4, 0, 0, 0, 0);
+  const auto t6 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t5, 0, t1, 0, 0);
+  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t6, 0, t4, 0, t5, 0, 0);
+  const auto t8 = e.emit(inst_V_CVT_F32_F64_e32, t7);
+  e.emit(last, 0, t8, 0, in0, 0, in1, 0, 0);
+}
+
+void emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_DIV_SCALE_F32_e64, 0, in0, 0, in0, 0, in1, 0, 0);
+  const auto t1 = e.emit(inst_V_DIV_SCALE_F32_e32, in1, in0, in1);
+  const auto t2 = e.emit(inst_V_RCP_F32_e32, t0);
+  const auto t3 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t2, 0, 0x3f800000, 0, 0);
+  const auto t4 = e.emit(inst_V_FMA_F32_e64, 0, t3, 0, t2, 0, t2, 0, 0);
+  const auto t5 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t4, 0, 0);
+  const auto t6 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t5, 0, t1, 0, 0);
+  const auto t7 = e.emit(inst_V_FMA_F32_e64, 0, t6, 0, t4, 0, t5, 0, 0);
+  const auto t8 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t7, 0, t1, 0, 0);
+  const auto t9 = e.emit(inst_V_DIV_FMAS_F32_e64, 0, t8, 0, t4, 0, t7, 0, 0);
+  e.emit(last, 0, t9, 0, in0, 0, in1, 0, 0);
+}
+
+void emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_DIV_SCALE_F64_e64, 0, in0, 0, in0, 0, in1, 0, 0);
+  const auto t1 = e.emit(inst_V_DIV_SCALE_F64_e32, in1, in0, in1);
+  const auto t2 = e.emit(inst_V_RCP_F64_e32, t0);
+  const auto t3 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t2, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t4 = e.emit(inst_V_FMA_F64_e64, 0, t3, 0, t2, 0, t2, 0, 0);
+  const auto t5 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t4, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t6 = e.emit(inst_V_FMA_F64_e64, 0, t5, 0, t4, 0, t4, 0, 0);
+  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t1, 0, t6, 0, 0, 0, 0);
+  const auto t8 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t7, 0, t1, 0, 0);
+  const auto t9 = e.emit(inst_V_DIV_FMAS_F64_e64, 0, t8, 0, t6, 0, t7, 0, 0);
+  e.emit(last, 0, t9, 0, in0, 0, in1, 0, 0);
+}
+
 void emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_V_FFBH_U32_e64, in0);
@@ -1517,6 +2641,62 @@ void emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_V_FFBL_B32_e64, in0);
   e.emit(last, t0, 32);
+}
+
+void emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_FREXP_EXP_I32_F64_e32, in1);
+  const auto t1 = e.emit(inst_V_SUB_U32_e64, 0, t0, 0);
+  const auto t2 = e.emit(inst_V_FREXP_EXP_I32_F64_e32, in0);
+  const auto t3 = e.emit(inst_V_SUB_U32_e64, t1, t2, 0);
+  const auto t4 = e.emit(inst_V_ASHRREV_I32_e64, 1, t3);
+  const auto t5 = e.emit(inst_V_LDEXP_F64_e64, 0, in0, 0, t4, 0, 0);
+  const auto t6 = e.emit(inst_V_LDEXP_F64_e64, 0, in1, 0, t4, 0, 0);
+  const auto t7 = e.emit(inst_V_DIV_SCALE_F64_e64, 0, t5, 0, t5, 0, t6, 0, 0);
+  const auto t8 = e.emit(inst_V_DIV_SCALE_F64_e32, t6, t5, t6);
+  const auto t9 = e.emit(inst_V_RCP_F64_e32, t7);
+  const auto t10 = e.emit(inst_V_FMA_F64_e64, 1, t7, 0, t9, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t11 = e.emit(inst_V_FMA_F64_e64, 0, t10, 0, t9, 0, t9, 0, 0);
+  const auto t12 = e.emit(inst_V_FMA_F64_e64, 1, t7, 0, t11, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t13 = e.emit(inst_V_FMA_F64_e64, 0, t12, 0, t11, 0, t11, 0, 0);
+  const auto t14 = e.emit(inst_V_FMA_F64_e64, 0, t8, 0, t13, 0, 0, 0, 0);
+  const auto t15 = e.emit(inst_V_FMA_F64_e64, 1, t7, 0, t14, 0, t8, 0, 0);
+  const auto t16 = e.emit(inst_V_DIV_FMAS_F64_e64, 0, t15, 0, t13, 0, t14, 0, 0);
+  e.emit(last, 0, t16, 0, in0, 0, in1, 0, 0);
+}
+
+void emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_FREXP_MANT_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_FREXP_EXP_I16_F16_e64, 0, in0, 0, 0);
+  const auto t2 = e.emit(inst_V_BFE_I32_e64, t1, 0, 16);
+  const auto t3 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+  e.emit(last, t3);
+}
+
+void emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_FREXP_MANT_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_FREXP_EXP_I16_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t2 = e.emit(inst_V_BFE_I32_e64, t1, 0, 16);
+  const auto t3 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+  e.emit(last, t3);
+}
+
+void emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_FREXP_MANT_F32_e32, in0);
+  const auto t1 = e.emit(inst_V_FREXP_EXP_I32_F32_e32, in0);
+  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  e.emit(last, t2);
+}
+
+void emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_FREXP_MANT_F64_e32, in0);
+  const auto t1 = e.emit(inst_V_FREXP_EXP_I32_F64_e32, in0);
+  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, t0, sym_sub0_sub1, t1, sym_sub2);
+  e.emit(last, t2);
 }
 
 void emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last) {
@@ -1534,10 +2714,216 @@ void emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb(Emitter& e, No
   e.emit(last, t0, t1, t2);
 }
 
+void emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MAX_F16_e64, in0, in1, in0, in1, 0, 0);
+  const auto t1 = e.emit(inst_V_MAX_F16_e64, in2, in3, in2, in3, 0, 0);
+  e.emit(last, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MAX_F16_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit(inst_V_CMP_U_F16_e64, in0, in1, in2, in3, 0);
+  e.emit(last, 0, t0, 0, -1, t1);
+}
+
+void emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MAX_F16_fake16_e64, in0, in1, in0, in1, 0, 0);
+  const auto t1 = e.emit(inst_V_MAX_F16_fake16_e64, in2, in3, in2, in3, 0, 0);
+  e.emit(last, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MAX_F16_fake16_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit(inst_V_CMP_U_F16_fake16_e64, in0, in1, in2, in3, 0);
+  e.emit(last, 0, t0, 0, -1, t1);
+}
+
+void emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MAX_F32_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit(inst_V_CMP_U_F32_e64, in0, in1, in2, in3, 0);
+  e.emit(last, 0, t0, 0, -1, t1);
+}
+
+void emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MAX_F32_e64, in0, in1, in0, in1, 0, 0);
+  const auto t1 = e.emit(inst_V_MAX_F32_e64, in2, in3, in2, in3, 0, 0);
+  e.emit(last, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MAX_F64_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub0);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub1);
+  const auto t3 = e.emit(inst_V_CMP_U_F64_e64, in0, in1, in2, in3, 0);
+  const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
+}
+
+void emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MAX_F64_e64, in0, in1, in0, in1, 0, 0);
+  const auto t1 = e.emit(inst_V_MAX_F64_e64, in2, in3, in2, in3, 0, 0);
+  e.emit(last, 0, t0, 0, t1, 0, 0);
+}
+
+void emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MIN_F16_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit(inst_V_CMP_U_F16_e64, in0, in1, in2, in3, 0);
+  e.emit(last, 0, t0, 0, -1, t1);
+}
+
+void emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MIN_F16_fake16_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit(inst_V_CMP_U_F16_fake16_e64, in0, in1, in2, in3, 0);
+  e.emit(last, 0, t0, 0, -1, t1);
+}
+
+void emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MIN_F32_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit(inst_V_CMP_U_F32_e64, in0, in1, in2, in3, 0);
+  e.emit(last, 0, t0, 0, -1, t1);
+}
+
+void emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  const auto t0 = e.emit(inst_V_MIN_F64_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub0);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub1);
+  const auto t3 = e.emit(inst_V_CMP_U_F64_e64, in0, in1, in2, in3, 0);
+  const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
+}
+
+void emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0xbc00);
+  e.emit(last, 0, 0, 0, t0, in0);
+}
+
+void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MOV_B32_e32, -1);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit(inst_S_MOV_B32, 0x3fdfffff);
+  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit(inst_V_BFI_B32_e64, t1, t2, t3);
+  const auto t5 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
+  const auto t6 = e.emit(inst_V_FMA_F64_e64, 0, in0, 0, 0x3ff0000000000000ll, 0, t5, 0, 0);
+  e.emit(last, t6);
+}
+
+void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0x100);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x10000000);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 2, t2, 0);
+  const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t0, t3);
+  const auto t5 = e.emit(inst_V_LDEXP_F64_e64, 0, in0, 0, t4, 0, 0);
+  const auto t6 = e.emit(inst_V_RSQ_F64_e32, t5);
+  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t5, 0, t6, 0, 0, 0, 0);
+  const auto t8 = e.emit(inst_V_FMA_F64_e64, 0, 0x3fe0000000000000ll, 0, t6, 0, 0, 0, 0);
+  const auto t9 = e.emit(inst_V_FMA_F64_e64, 1, t8, 0, t7, 0, 0x3fe0000000000000ll, 0, 0);
+  const auto t10 = e.emit(inst_V_FMA_F64_e64, 0, t7, 0, t9, 0, t7, 0, 0);
+  const auto t11 = e.emit(inst_V_FMA_F64_e64, 1, t10, 0, t10, 0, t5, 0, 0);
+  const auto t12 = e.emit(inst_V_FMA_F64_e64, 0, t8, 0, t9, 0, t8, 0, 0);
+  const auto t13 = e.emit(inst_V_FMA_F64_e64, 0, t11, 0, t12, 0, t10, 0, 0);
+  const auto t14 = e.emit(inst_V_FMA_F64_e64, 1, t13, 0, t13, 0, t5, 0, 0);
+  const auto t15 = e.emit(inst_V_FMA_F64_e64, 0, t14, 0, t12, 0, t13, 0, 0);
+  const auto t16 = e.emit(inst_V_MOV_B32_e32, -128);
+  const auto t17 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t16, t3);
+  const auto t18 = e.emit(inst_V_LDEXP_F64_e64, 0, t15, 0, t17, 0, 0);
+  const auto t19 = e.emit(inst_EXTRACT_SUBREG, t18, sym_sub0);
+  const auto t20 = e.emit(inst_EXTRACT_SUBREG, t5, sym_sub0);
+  const auto t21 = e.emit(inst_S_MOV_B32, 0x260);
+  const auto t22 = e.emit(inst_V_CMP_CLASS_F64_e64, 0, t5, t21);
+  const auto t23 = e.emit(inst_V_CNDMASK_B32_e64, 0, t19, 0, t20, t22);
+  const auto t24 = e.emit(inst_EXTRACT_SUBREG, t18, sym_sub1);
+  const auto t25 = e.emit(inst_EXTRACT_SUBREG, t5, sym_sub1);
+  const auto t26 = e.emit(inst_V_CNDMASK_B32_e64, 0, t24, 0, t25, t22);
+  e.emit(last, sym_VReg_64, t23, sym_sub0, t26, sym_sub1);
+}
+
+void emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MOV_B32_e32, -32);
+  const auto t1 = e.emit(inst_S_MOV_B32, -0x3d040000);
+  const auto t2 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 0, in0, 0);
+  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t0, t2);
+  const auto t4 = e.emit(inst_V_CVT_F32_I32_e32, t3);
+  const auto t5 = e.emit(inst_V_SUB_F32_e64, 0, in0, 0, t4, 0, 0);
+  const auto t6 = e.emit(inst_V_EXP_F32_e32, t5);
+  e.emit(last, 0, t6, 0, t3, 0, 0);
+}
+
+void emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
+  const auto t1 = e.emit(inst_V_MOV_B32_e32, 0x3ff00000);
+  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t1, in0);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+}
+
+void emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
+  const auto t1 = e.emit(inst_V_MOV_B32_e32, -0x40100000);
+  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t1, in0);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+}
+
 void emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
   e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
+}
+
+void emit_V_MOV_B32_e32_f4b3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0x3c00);
+  e.emit(last, 0, 0, 0, t0, in0);
+}
+
+void emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MUL_F16_e64, 0, 0x3118, 0, in0, 0, 0);
+  e.emit(last, 0, t0, 0, 0);
+}
+
+void emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MUL_F16_e64, 0, 0x3c00, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_CMP_U_F16_e64, 0, in0, 0, in0, 0);
+  e.emit(last, 0, t0, 0, -1, t1);
+}
+
+void emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MUL_F16_fake16_e64, 0, 0x3118, 0, in0, 0, 0);
+  e.emit(last, 0, t0, 0, 0);
+}
+
+void emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_MUL_F16_fake16_e64, 0, 0x3c00, 0, in0, 0, 0);
+  const auto t1 = e.emit(inst_V_CMP_U_F16_fake16_e64, 0, in0, 0, in0, 0);
+  e.emit(last, 0, t0, 0, -1, t1);
+}
+
+void emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_MUL_F32_e64, 0, 0x3e22f983, in0, in1, 0, 0);
+  e.emit(last, t0);
 }
 
 void emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last) {
@@ -1587,6 +2973,61 @@ void emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* i
   e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
+void emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_PK_MAX_F16, 8, in0, 8, in0, 0, 0, 0, 0, 0);
+  const auto t1 = e.emit(inst_V_PK_MAX_F16, 8, in1, 8, in1, 0, 0, 0, 0, 0);
+  e.emit(last, 8, t0, 8, t1, 0, 0, 0, 0, 0);
+}
+
+void emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_PK_MAX_F16, 8, in0, 8, in1, 0, 0, 0, 0, 0);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x7c00);
+  const auto t2 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in0);
+  const auto t3 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in1);
+  const auto t4 = e.emit(inst_V_PK_MAX_U16, 8, t2, 8, t3, 0, 0, 0, 0, 0);
+  const auto t5 = e.emit(inst_V_PK_SUB_I16, 0, t1, 8, t4, 0, 0, 0, 0, 0);
+  const auto t6 = e.emit(inst_V_PK_ASHRREV_I16, 0, 15, 8, t5, 0, 0, 0, 0, 0);
+  e.emit(last, t0, t6);
+}
+
+void emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_PK_MIN_F16, 8, in0, 8, in1, 0, 0, 0, 0, 0);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x7c00);
+  const auto t2 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in0);
+  const auto t3 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in1);
+  const auto t4 = e.emit(inst_V_PK_MAX_U16, 8, t2, 8, t3, 0, 0, 0, 0, 0);
+  const auto t5 = e.emit(inst_V_PK_SUB_I16, 0, t1, 8, t4, 0, 0, 0, 0, 0);
+  const auto t6 = e.emit(inst_V_PK_ASHRREV_I16, 0, 15, 8, t5, 0, 0, 0, 0, 0);
+  e.emit(last, t0, t6);
+}
+
+void emit_V_PK_SUB_I16_1671(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand;
+  const auto t0 = e.emit(inst_V_PK_SUB_I16, 8, 0, 8, in0, 0, 0, 0, 0, 0);
+  e.emit(last, 8, in0, 8, t0, 0, 0, 0, 0, 0);
+}
+
+void emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_RCP_F16_e64, 0, in1, 0, 0);
+  e.emit(last, 0, in0, 0, t0, 0, 0);
+}
+
+void emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  const auto t0 = e.emit(inst_V_RCP_F16_fake16_e64, 0, in1, 0, 0);
+  e.emit(last, 0, in0, 0, t0, 0, 0);
+}
+
+void emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  const auto t0 = e.emit(inst_V_RCP_F32_e32, in2);
+  e.emit(last, in0, in1, 0, t0, 0, 0);
+}
+
 void emit_V_SUB_U32_e64_3090(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
   const auto t0 = e.emit(inst_V_SUB_U32_e64, 0, in0, 0);
@@ -1610,9 +3051,24 @@ void emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last) {
   e.forward(in0);
 }
 
+bool guard_AsWord(const Selector& s, const Node& p0) {
+  const auto t0 = p0.value & 0xffffffffull;
+  return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
+}
+
 bool guard_AtomicAddSuitsMode(const Selector& s) {
   const auto t0 = s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals);
   return t0 || (s.answer(ask_hasMemoryAtomicFaddF32DenormalSupport) != 0ull);
+}
+
+bool guard_BfeField_value_16_31_32_a9a1(const Selector& s, const Node& p0, const Node& p1) {
+  const auto t0 = ((p0.value & 0xffffffffull) & 31ull) | ((count_ones((p1.value & 0xffffffffull)) << 16ull) & 0xffffffffull);
+  return ((t0 >> 32ull) == 0ull) || (t0 == sext(t0, 32));
+}
+
+bool guard_BfeField_value_16_6ab3(const Selector& s, const Node& p0) {
+  const auto t0 = count_ones((p0.value & 0xffffffffull));
+  return t0 == (((t0 << 16ull) & 0xffffffffull) >> 16ull);
 }
 
 bool guard_BfeMaskBelow32_value_e031(const Selector& s, const Node& p0) {
@@ -1623,6 +3079,11 @@ bool guard_BfeMaskBelow32_value_e031(const Selector& s, const Node& p0) {
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0) {
   const auto t0 = leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32);
   return 5ull < ((32ull - t0) & 0xffffffffull);
+}
+
+bool guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(const Selector& s, const Node& p0) {
+  const auto t0 = leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32);
+  return 24ull < ((32ull - t0) & 0xffffffffull);
 }
 
 bool guard_BufferOffset12(const Selector& s, const Node& p0) {
@@ -1638,18 +3099,125 @@ bool guard_ConstantF64High(const Selector& s, const Node& p0) {
   return ((t0 >> 32ull) == 0ull) || (t0 == sext(t0, 32));
 }
 
-bool guard_FloatBits32(const Selector& s, const Node& p0) {
+bool guard_FloatClamp_f16_value_1024_32768_a0b5(const Selector& s, const Node& p0) {
+  const auto t0 = p0.value & 0xffffull;
+  const auto t1 = ((t0 & 0x8000ull) != 0ull) ? (0x8000ull - t0) : t0;
+  return !slt(t1, 0x400ull, 64) || !slt(0xfffffffffffffc00ull, t1, 64);
+}
+
+bool guard_FloatClamp_f16_value_31744_32768_1a98(const Selector& s, const Node& p0) {
+  const auto t0 = p0.value & 0xffffull;
+  return slt(0x7c00ull, (((t0 & 0x8000ull) != 0ull) ? (0x8000ull - t0) : t0), 64);
+}
+
+bool guard_FloatClamp_f16_value_32768_b947(const Selector& s, const Node& p0, const Node& p1) {
+  const auto t0 = p0.value & 0xffffull;
+  const auto t1 = p1.value & 0xffffull;
+  return slt((((t0 & 0x8000ull) != 0ull) ? (0x8000ull - t0) : t0), (((t1 & 0x8000ull) != 0ull) ? (0x8000ull - t1) : t1), 64);
+}
+
+bool guard_FloatClamp_f16_value_32768_cd4b(const Selector& s, const Node& p0) {
+  const auto t0 = p0.value & 0xffffull;
+  return slt((((t0 & 0x8000ull) != 0ull) ? (0x8000ull - t0) : t0), 0xffffffffffff8400ull, 64);
+}
+
+bool guard_FloatClamp_f32_value_0299(const Selector& s, const Node& p0) {
   const auto t0 = p0.value & 0xffffffffull;
-  return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
+  return slt((((t0 & 0x80000000ull) != 0ull) ? (0x80000000ull - t0) : t0), 0xffffffff80800000ull, 64);
+}
+
+bool guard_FloatClamp_f32_value_a0fa(const Selector& s, const Node& p0) {
+  const auto t0 = p0.value & 0xffffffffull;
+  return slt(0x7f800000ull, (((t0 & 0x80000000ull) != 0ull) ? (0x80000000ull - t0) : t0), 64);
+}
+
+bool guard_FloatClamp_f32_value_a90d(const Selector& s, const Node& p0) {
+  const auto t0 = p0.value & 0xffffffffull;
+  const auto t1 = ((t0 & 0x80000000ull) != 0ull) ? (0x80000000ull - t0) : t0;
+  return !slt(t1, 0x800000ull, 64) || !slt(0xffffffffff800000ull, t1, 64);
+}
+
+bool guard_FloatClamp_f32_value_f13d(const Selector& s, const Node& p0, const Node& p1) {
+  const auto t0 = p0.value & 0xffffffffull;
+  const auto t1 = p1.value & 0xffffffffull;
+  return slt((((t0 & 0x80000000ull) != 0ull) ? (0x80000000ull - t0) : t0), (((t1 & 0x80000000ull) != 0ull) ? (0x80000000ull - t1) : t1), 64);
+}
+
+bool guard_IgnoresSignallingNaNs(const Selector& s) {
+  return (s.answer(ask_hasIEEEMode) == 0ull) || (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull);
+}
+
+bool guard_InlineF64(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.value >> 52ull) & 0x7ffull;
+  const auto t1 = (((p0.value << 12ull) == 0ull) && (t0 >= 0x3feull)) && (0x401ull >= t0);
+  return (p0.value == 0ull) || t1;
+}
+
+bool guard_KeepsFP64Denormals(const Selector& s) {
+  const auto t0 = s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals);
+  return s.answer(ask_DenormalMode_getIEEE) == t0;
+}
+
+bool guard_NeedsLiteral_value_471b(const Selector& s, const Node& p0) {
+  const auto t0 = p0.value & 0xffffffffull;
+  const auto t1 = t0 & 0x7fffffffull;
+  return (0x40800000ull >= t1) && ((t1 >= 0x3f000000ull) && ((t0 & 0x7fffffull) == 0ull));
+}
+
+bool guard_NeedsLiteral_value_64_5946(const Selector& s, const Node& p0) {
+  const auto t0 = sext((p0.value & 0xffffffffull), 32);
+  return slt(t0, 0xfffffffffffffff0ull, 64) || slt(64ull, t0, 64);
+}
+
+bool guard_NoFP16Denormals(const Selector& s) {
+  const auto t0 = s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals);
+  return s.answer(ask_DenormalMode_getPreserveSign) == t0;
 }
 
 bool guard_QuietsNaNs(const Selector& s) {
   return (s.answer(ask_hasIEEEMode) == 0ull) || (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) != 0ull);
 }
 
+bool guard_SClampDownFragment_value_514a(const Selector& s, const Node& p0, const Node& p1) {
+  return slt(sext((p0.value & 0xffffffffull), 32), sext((p1.value & 0xffffffffull), 32), 64);
+}
+
+bool guard_SClampDownFragment_value_724c(const Selector& s, const Node& p0, const Node& p1) {
+  return slt(sext((p0.value & 0xffffull), 16), sext((p1.value & 0xffffull), 16), 64);
+}
+
+bool guard_SClampUpFragment_value_5016(const Selector& s, const Node& p0, const Node& p1) {
+  return slt(sext((p1.value & 0xffffffffull), 32), sext((p0.value & 0xffffffffull), 32), 64);
+}
+
+bool guard_SClampUpFragment_value_ceab(const Selector& s, const Node& p0, const Node& p1) {
+  return slt(sext((p1.value & 0xffffull), 16), sext((p0.value & 0xffffull), 16), 64);
+}
+
 bool guard_SignedElements(const Selector& s, const Node& p0) {
   const auto t0 = u64(((p0.value & 1ull) != 0)) | 8ull;
   return (t0 == sext((t0 & 0xffffffffull), 32)) || ((t0 >> 32ull) == 0ull);
+}
+
+bool guard_Twice_imm_N_getAPIntValue(const Selector& s, const Node& p0) {
+  const auto t0 = ((p0.value & 0xffffull) * 0x10001ull) & 0xffffffffull;
+  return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
+}
+
+bool guard_UClampDownFragment_value_45f0(const Selector& s, const Node& p0, const Node& p1) {
+  return (p0.value & 0xffffull) < (p1.value & 0xffffull);
+}
+
+bool guard_UClampDownFragment_value_bac1(const Selector& s, const Node& p0, const Node& p1) {
+  return (p0.value & 0xffffffffull) < (p1.value & 0xffffffffull);
+}
+
+bool guard_UClampUpFragment_value_08fe(const Selector& s, const Node& p0, const Node& p1) {
+  return (p1.value & 0xffffull) < (p0.value & 0xffffull);
+}
+
+bool guard_UClampUpFragment_value_aa58(const Selector& s, const Node& p0, const Node& p1) {
+  return (p1.value & 0xffffffffull) < (p0.value & 0xffffffffull);
 }
 
 bool guard_attr_is_0_to_63(const Selector& s, const Node& p0) {
@@ -1761,6 +3329,11 @@ bool guard_load_global(const Selector& s, const Node& p0) {
   return (t0 == 6ull) || ((t0 == 4ull) || (t0 == 1ull));
 }
 
+bool guard_narrow_udiv(const Selector& s, const Node& p0) {
+  const auto t0 = leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32);
+  return 20ull < ((32ull - t0) & 0xffffffffull);
+}
+
 bool guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
   const auto t0 = (s.answer(ask_hasSignedScratchOffsets) != 0ull) || slt(sext((p2.value & 0xffffffffull), 32), 0ull, 64);
   return (p0.has_flag(flag_nuw) || t0) || (((s.known_zero(p1) >> 31) & 1ull) != 0);
@@ -1778,6 +3351,10 @@ bool guard_offset_is_0_to_65535(const Selector& s, const Node& p0) {
 bool guard_only_cache_bits(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
   return (sext((p0.value & 0xffffffffull), 32) & (t0 ^ 0xffffffffffffffffull)) == 0ull;
+}
+
+bool guard_opposite_masks(const Selector& s, const Node& p0, const Node& p1) {
+  return (sext((p1.value & 0xffffffffull), 32) ^ 0xffffffffffffffffull) == sext((p0.value & 0xffffffffull), 32);
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_0e5c(const Selector& s, const Node& p0) {
@@ -2124,12 +3701,20 @@ u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0
   return u64(((t0 & (p0.value & 0xffffffffull)) != 0ull));
 }
 
+u64 immediate_value_16_31_1345(const Selector& s, const Node& p0, const Node& p1) {
+  return ((p0.value & 0xffffffffull) & 31ull) | ((count_ones((p1.value & 0xffffffffull)) << 16ull) & 0xffffffffull);
+}
+
 u64 immediate_value_2_d5fd(const Selector& s, const Node& p0) {
   return (((p0.value & 0xffffffffull) >> 2ull) + 1ull) & 0xffffffffull;
 }
 
 u64 immediate_value_3_f83c(const Selector& s, const Node& p0) {
   return (((p0.value & 0xffffffffull) >> 3ull) + 1ull) & 0xffffffffull;
+}
+
+u64 immediate_value_7f9f(const Selector& s, const Node& p0) {
+  return ((p0.value & 0xffffull) * 0x10001ull) & 0xffffffffull;
 }
 
 u64 immediate_value_8_2e1d(const Selector& s, const Node& p0) {
@@ -2179,6 +3764,10 @@ SHARED Node* choose_0_inputs_e1a6(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {}, {}, {{sym_SCC, n[0]}});
 }
 
+SHARED Node* choose_16_inputs_ad12(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11], n[12], n[13], n[14], n[15]});
+}
+
 SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0]});
 }
@@ -2187,12 +3776,40 @@ SHARED Node* choose_1_inputs_461e(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {s.literal(n)});
 }
 
+SHARED Node* choose_1_inputs_94b0(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0]}, {n[0]});
+}
+
 SHARED Node* choose_2_inputs_1bec(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[2]}, {}, {{sym_SCC, n[0]}});
 }
 
+SHARED Node* choose_2_inputs_2bb0(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0], n[1][0]}, {n[0], n[1]});
+}
+
+SHARED Node* choose_2_inputs_307f(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1][0], n[0]}, {n[1]});
+}
+
+SHARED Node* choose_2_inputs_495c(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0], n[0][1]}, {n[0]});
+}
+
+SHARED Node* choose_2_inputs_5cdf(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], s.immediate(n[1].value & 0xffffffffull, 32)});
+}
+
+SHARED Node* choose_2_inputs_625e(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n[0]});
+}
+
 SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[0]});
+}
+
+SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1][0]}, {n[1]});
 }
 
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule) {
@@ -2235,8 +3852,24 @@ SHARED Node* choose_2_inputs_VOP3Mods_1c24(Selector& s, Node& n, Rule rule, Node
   return s.choose(n, rule, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0]}, {(*n0_VOP3Mods)});
 }
 
+SHARED Node* choose_2_inputs_a12a(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1], n[0][0]}, {n[0]});
+}
+
+SHARED Node* choose_2_inputs_a48a(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0], n[1]}, {n[0]});
+}
+
 SHARED Node* choose_2_inputs_d65c(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[0][0][1]}, {n[0], n[0][0]});
+}
+
+SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {s.literal(n[1]), n[0]});
+}
+
+SHARED Node* choose_2_inputs_f419(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][1], n[0][0]}, {n[0]});
 }
 
 SHARED Node* choose_3_inputs_049d(Selector& s, Node& n, Rule rule) {
@@ -2255,16 +3888,52 @@ SHARED Node* choose_3_inputs_1382(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
 }
 
+SHARED Node* choose_3_inputs_1422(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1][0][0], s.immediate(n[1][1].value & 0xffffffffull, 32), n[0]}, {n[1], n[1][0]});
+}
+
 SHARED Node* choose_3_inputs_1e4c(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
+}
+
+SHARED Node* choose_3_inputs_1e91(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1][0][0], n[1][1][0], n[0]}, {n[1], n[1][0], n[1][1]});
+}
+
+SHARED Node* choose_3_inputs_304f(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
+}
+
+SHARED Node* choose_3_inputs_5030(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
+}
+
+SHARED Node* choose_3_inputs_50f4(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
 }
 
 SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
 }
 
+SHARED Node* choose_3_inputs_5fdc(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0], s.literal(n[0][1]), s.literal(n[1])}, {n[0]});
+}
+
+SHARED Node* choose_3_inputs_6369(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
+}
+
 SHARED Node* choose_3_inputs_63d2(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[2], n[1], n[0]});
+}
+
+SHARED Node* choose_3_inputs_6502(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
+}
+
+SHARED Node* choose_3_inputs_65c6(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
 }
 
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule) {
@@ -2277,6 +3946,10 @@ SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule) {
 
 SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
+}
+
+SHARED Node* choose_3_inputs_9e74(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
 }
 
 SHARED Node* choose_3_inputs_DS128Bit8ByteAligned_1062(Selector& s, Node& n, Rule rule, Node* n0_DS128Bit8ByteAligned) {
@@ -2347,6 +4020,10 @@ SHARED Node* choose_3_inputs_ScratchSAddr_d32e(Selector& s, Node& n, Rule rule, 
   return s.choose(n, rule, {(*n0_ScratchSAddr)[0], (*n0_ScratchSAddr)[1], n[1]}, {(*n0_ScratchSAddr)});
 }
 
+SHARED Node* choose_3_inputs_VOP3ModsNonCanonicalizing_e284(Selector& s, Node& n, Rule rule, Node* n0_VOP3ModsNonCanonicalizing) {
+  return s.choose(n, rule, {(*n0_VOP3ModsNonCanonicalizing)[1], (*n0_VOP3ModsNonCanonicalizing)[0], s.literal(n[1])}, {(*n0_VOP3ModsNonCanonicalizing)});
+}
+
 SHARED Node* choose_3_inputs_VOP3Mods_b0c3(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods) {
   return s.choose(n, rule, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], n[1]}, {(*n0_VOP3Mods)});
 }
@@ -2365,6 +4042,10 @@ SHARED Node* choose_3_inputs_b4f6(Selector& s, Node& n, Rule rule) {
 
 SHARED Node* choose_3_inputs_c0f3(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
+}
+
+SHARED Node* choose_3_inputs_cd52(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
 }
 
 SHARED Node* choose_3_inputs_db55(Selector& s, Node& n, Rule rule) {
@@ -2431,6 +4112,14 @@ SHARED Node* choose_4_inputs_VOP3Mods_cb5e(Selector& s, Node& n, Rule rule, Node
   return s.choose(n, rule, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], (*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0]}, {(*n0_VOP3Mods), (*n1_VOP3Mods)});
 }
 
+SHARED Node* choose_4_inputs_VOP3PMods_633a(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods) {
+  return s.choose(n, rule, {(*n1_VOP3PMods)[1], (*n1_VOP3PMods)[0], (*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods), (*n1_VOP3PMods)});
+}
+
+SHARED Node* choose_4_inputs_VOP3PMods_6665(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods) {
+  return s.choose(n, rule, {(*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0], (*n1_VOP3PMods)[1], (*n1_VOP3PMods)[0]}, {(*n0_VOP3PMods), (*n1_VOP3PMods)});
+}
+
 SHARED Node* choose_4_inputs_a03c(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3]});
 }
@@ -2469,6 +4158,18 @@ SHARED Node* choose_5_inputs_SWMMACIndex16_9139(Selector& s, Node& n, Rule rule,
 
 SHARED Node* choose_5_inputs_SWMMACIndex8_93b4(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex8) {
   return s.choose(n, rule, {n[0], n[1], n[2], (*n3_SWMMACIndex8)[0], (*n3_SWMMACIndex8)[1]}, {(*n3_SWMMACIndex8)});
+}
+
+SHARED Node* choose_5_inputs_VOP3Mods_b087(Selector& s, Node& n, Rule rule, Node* n0_0_VOP3Mods, Node* n0_1_VOP3Mods) {
+  return s.choose(n, rule, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], (*n0_1_VOP3Mods)[1], (*n0_1_VOP3Mods)[0], n[1]}, {n[0], (*n0_0_VOP3Mods), (*n0_1_VOP3Mods)});
+}
+
+SHARED Node* choose_5_inputs_VOP3Mods_c0ab(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_1_VOP3Mods) {
+  return s.choose(n, rule, {n[1][0], (*n1_1_VOP3Mods)[1], (*n1_1_VOP3Mods)[0], (*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0]}, {(*n0_VOP3Mods), n[1], (*n1_1_VOP3Mods)});
+}
+
+SHARED Node* choose_5_inputs_VOP3Mods_eeb0(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_0_VOP3Mods) {
+  return s.choose(n, rule, {n[1][1], (*n1_0_VOP3Mods)[1], (*n1_0_VOP3Mods)[0], (*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0]}, {(*n0_VOP3Mods), n[1], (*n1_0_VOP3Mods)});
 }
 
 SHARED Node* choose_5_inputs_db4b(Selector& s, Node& n, Rule rule) {
@@ -2523,6 +4224,14 @@ SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_9691(Selector& s, Node& n, 
   return s.choose(n, rule, {n[0], (*n2_BufferOffset)[0], n[1], (*n3_BUFSOffset)[0], (*n2_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8)}, {(*n2_BufferOffset), (*n3_BUFSOffset)});
 }
 
+SHARED Node* choose_6_inputs_VOP3Mods_0a46(Selector& s, Node& n, Rule rule, Node* n0_0_VOP3Mods, Node* n0_1_VOP3Mods, Node* n1_VOP3Mods) {
+  return s.choose(n, rule, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], (*n0_1_VOP3Mods)[1], (*n0_1_VOP3Mods)[0], (*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0]}, {n[0], (*n0_0_VOP3Mods), (*n0_1_VOP3Mods), (*n1_VOP3Mods)});
+}
+
+SHARED Node* choose_6_inputs_VOP3Mods_2998(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_0_VOP3Mods, Node* n1_1_VOP3Mods) {
+  return s.choose(n, rule, {(*n1_0_VOP3Mods)[1], (*n1_0_VOP3Mods)[0], (*n1_1_VOP3Mods)[1], (*n1_1_VOP3Mods)[0], (*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0]}, {(*n0_VOP3Mods), n[1], (*n1_0_VOP3Mods), (*n1_1_VOP3Mods)});
+}
+
 SHARED Node* choose_6_inputs_VOP3Mods_6146(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods, Node* n2_VOP3Mods) {
   return s.choose(n, rule, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], (*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0], (*n2_VOP3Mods)[1], (*n2_VOP3Mods)[0]}, {(*n0_VOP3Mods), (*n1_VOP3Mods), (*n2_VOP3Mods)});
 }
@@ -2569,6 +4278,10 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_c07e(Selector& s, Node& n, 
 
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_e698(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset) {
   return s.choose(n, rule, {n[0], (*n2_BufferOffset)[0], n[1], (*n3_BUFSOffset)[0], (*n2_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8), s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8)}, {(*n2_BufferOffset), (*n3_BUFSOffset)});
+}
+
+SHARED Node* choose_8_inputs_20f3(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]});
 }
 
 SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_3f85(Selector& s, Node& n, Rule rule, Node* n4_BufferOffset, Node* n5_BUFSOffset) {
@@ -2732,6 +4445,77 @@ Node* match_VOP3Mods_f16(Selector& s, Node& n) {
       break;
     }
     return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+  }
+  return nullptr;
+}
+
+Node* match_VOP3ModsNonCanonicalizing_f16(Selector& s, Node& n) {
+  if (n.type == vt_f16) {
+    switch (n.opcode) {
+    case op_fneg:
+      if (n[0].opcode == op_fabs) {
+        return s.outputs({n[0][0], s.fixed(fixed_i32_3)}, {n, n[0]});
+      }
+      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+    case op_fabs:
+      return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+    default:
+      break;
+    }
+    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+  }
+  return nullptr;
+}
+
+Node* match_VOP3PMods_v2f16(Selector& s, Node& n) {
+  if (n.type == vt_v2f16) {
+    switch (n.opcode) {
+    case op_fneg:
+      return s.outputs({n[0], s.fixed(fixed_i32_11)}, {n});
+    case op_build_vector:
+      if (n.count == 2 && n[0].type == vt_f16 && n[1].type == vt_f16) {
+        if (n[0].opcode == op_extractelt) {
+          switch (n[0][1].value) {
+          case 0:
+            if (n[0][0].type == vt_v2f16 && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
+                n[1].opcode == op_extractelt && n[1][0].type == vt_v2f16 &&
+                n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
+                n[1][1].value == 0) {
+              return s.outputs({n[0][0], s.fixed(fixed_i32_0)}, {n, n[0], n[1]});
+            }
+            break;
+          case 1:
+            if (n[0][0].type == vt_v2f16 && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
+                n[1].opcode == op_extractelt && n[1][0].type == vt_v2f16) {
+              switch (n[1][1].value) {
+              case 0:
+                if (n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32) {
+                  return s.outputs({n[0][0], s.fixed(fixed_i32_4)}, {n, n[0], n[1]});
+                }
+                break;
+              case 1:
+                if (n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32) {
+                  return s.outputs({n[0][0], s.fixed(fixed_i32_12)}, {n, n[0], n[1]});
+                }
+                break;
+              default:
+                break;
+              }
+            }
+            break;
+          default:
+            break;
+          }
+        }
+        if (n[0].same(n[1])) {
+          return s.outputs({n[0], s.fixed(fixed_i32_0)}, {n});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.fixed(fixed_i32_8)}, {});
   }
   return nullptr;
 }
@@ -3132,13 +4916,31 @@ constexpr Rule rule_AbsDivergent{number_AbsDivergent, inst_V_MAX_I32_e64, do_emi
 // => (S_ABS_I32 $a)
 constexpr Rule rule_AbsUniform{number_AbsUniform, inst_S_ABS_I32, do_emit_1_operands_26a7};
 
+// Abs_i16, arithmetic-16.td
+// (abs $a)
+// => (V_PK_MAX_I16 8, $a, 8, (V_PK_SUB_I16 8, 0, 8, $a))
+constexpr Rule rule_Abs_i16{number_Abs_i16, inst_V_PK_MAX_I16, do_emit_V_PK_SUB_I16_1671};
+
+// Abs_v2i16, arithmetic-16.td
+// (abs $a)
+// => (V_PK_MAX_I16 8, $a, 8, (V_PK_SUB_I16 8, 0, 8, $a))
+constexpr Rule rule_Abs_v2i16{number_Abs_v2i16, inst_V_PK_MAX_I16, do_emit_V_PK_SUB_I16_1671};
+
 Node* match_abs(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  switch (n.type) {
+  case vt_i32:
     if (n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_AbsDivergent);
     } else {
       return choose_1_inputs_37d0(s, n, rule_AbsUniform);
     }
+    break;
+  case vt_i16:
+    return choose_1_inputs_37d0(s, n, rule_Abs_i16);
+  case vt_v2i16:
+    return choose_1_inputs_37d0(s, n, rule_Abs_v2i16);
+  default:
+    break;
   }
   return nullptr;
 }
@@ -5534,14 +7336,31 @@ Node* match_atomic_swap(Selector& s, Node& n) {
   return nullptr;
 }
 
+// ByteSwap16, arithmetic-16.td
+// (bswap $a)
+// => (V_PERM_B32_e64 0, $a, (S_MOV_B32 202113025))
+constexpr Rule rule_ByteSwap16{number_ByteSwap16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_6380};
+
 // ByteSwap, bitcount.td
 // (bswap $a)
 // => (V_PERM_B32_e64 0, $a, (S_MOV_B32 66051))
 constexpr Rule rule_ByteSwap{number_ByteSwap, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_bbb2};
 
+// ByteSwap16Pair, arithmetic-16.td
+// (bswap $a)
+// => (V_PERM_B32_e64 0, $a, (S_MOV_B32 33751041))
+constexpr Rule rule_ByteSwap16Pair{number_ByteSwap16Pair, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_53e2};
+
 Node* match_bswap(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  switch (n.type) {
+  case vt_i16:
+    return choose_1_inputs_37d0(s, n, rule_ByteSwap16);
+  case vt_i32:
     return choose_1_inputs_37d0(s, n, rule_ByteSwap);
+  case vt_v2i16:
+    return choose_1_inputs_37d0(s, n, rule_ByteSwap16Pair);
+  default:
+    break;
   }
   return nullptr;
 }
@@ -5582,7 +7401,7 @@ Node* match_imm(Selector& s, Node& n) {
     if (!slt(n.value, 0xfffffffffffffff0ull, 64) && !slt(64ull, n.value, 64)) {
       return choose_1_inputs_461e(s, n, rule_ConstantInlineI64);
     }
-    if (guard_FloatBits32(s, n) && guard_ConstantF64High(s, n)) {
+    if (guard_AsWord(s, n) && guard_ConstantF64High(s, n)) {
       return s.choose(n, rule_ConstantI64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
     }
     break;
@@ -5609,10 +7428,45 @@ Node* match_imm(Selector& s, Node& n) {
 // => (S_ADD_F32 $a, $b)
 constexpr Rule rule_F32AddUniform{number_F32AddUniform, inst_S_ADD_F32, do_emit_2_operands_1432};
 
+// ContractF32Sum, float-fused.td
+// (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_FMA_F32_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractF32Sum{number_ContractF32Sum, inst_V_FMA_F32_e64, do_emit_8_operands_c94e};
+
 // F32Add, float-arithmetic.td
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_F32Add{number_F32Add, inst_V_ADD_F32_e64, do_emit_6_operands_d53f};
+
+// faddUniform_f16, float-scalar.td
+// (fadd $a, $b)
+// => (S_ADD_F16 $a, $b)
+constexpr Rule rule_faddUniform_f16{number_faddUniform_f16, inst_S_ADD_F16, do_emit_2_operands_1432};
+
+// ContractHalfSum, float-fused.td
+// (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_FMA_F16_gfx9_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractHalfSum{number_ContractHalfSum, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_21c1};
+
+// ContractFake16Sum, float-fused.td
+// (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_FMA_F16_gfx9_fake16_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractFake16Sum{number_ContractFake16Sum, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_21c1};
+
+// Half_fadd, float-half.td
+// (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_ADD_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Half_fadd{number_Half_fadd, inst_V_ADD_F16_e64, do_emit_6_operands_d53f};
+
+// Fake16_fadd, float-half.td
+// (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_ADD_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Fake16_fadd{number_Fake16_fadd, inst_V_ADD_F16_fake16_e64, do_emit_6_operands_d53f};
+
+// ContractF64Sum, float-fused.td
+// (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_FMA_F64_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractF64Sum{number_ContractF64Sum, inst_V_FMA_F64_e64, do_emit_8_operands_c94e};
 
 // F64Add, float-arithmetic.td
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -5624,20 +7478,113 @@ constexpr Rule rule_F64Add{number_F64Add, inst_V_ADD_F64_e64, do_emit_6_operands
 // => (V_ADD_F64_pseudo_e64 $am, $a, $bm, $b)
 constexpr Rule rule_Gfx12F64Add{number_Gfx12F64Add, inst_V_ADD_F64_pseudo_e64, do_emit_6_operands_d53f};
 
+// ContractPairSum, float-fused.td
+// (fadd (fmul (VOP3PMods $a, $am), (VOP3PMods $b, $bm)), (VOP3PMods $c, $cm))
+// => (V_PK_FMA_F16 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractPairSum{number_ContractPairSum, inst_V_PK_FMA_F16, do_emit_11_operands_c6ac};
+
+// Pair_fadd, float-half.td
+// (fadd (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_ADD_F16 $am, $a, $bm, $b)
+constexpr Rule rule_Pair_fadd{number_Pair_fadd, inst_V_PK_ADD_F16, do_emit_9_operands_9e17};
+
 Node* match_fadd(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Node* n0_0_VOP3Mods = nullptr;
+  Node* n0_1_VOP3Mods = nullptr;
   Node* n1_VOP3Mods = nullptr;
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_0_VOP3Mods = nullptr;
+  Node* n1_1_VOP3Mods = nullptr;
+  Node* n0_0_VOP3PMods = nullptr;
+  Node* n0_1_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_0_VOP3PMods = nullptr;
+  Node* n1_1_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_F32AddUniform);
+    }
+    if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
+        n[0].has_flag(flag_contract) &&
+        (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr &&
+        (n0_1_VOP3Mods = match_VOP3Mods_f32(s, n[0][1])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractF32Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+    }
+    if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
+        n[1].has_flag(flag_contract) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr &&
+        (n1_1_VOP3Mods = match_VOP3Mods_f32(s, n[1][1])) != nullptr) {
+      return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractF32Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
     }
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Add, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_faddUniform_f16);
+    }
+    if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
+        n[0].has_flag(flag_contract)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
+          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractHalfSum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
+          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractFake16Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
+        n[1].has_flag(flag_contract)) {
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractFake16Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      }
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractHalfSum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      }
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fadd, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
   case vt_f64:
+    if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
+        n[0].has_flag(flag_contract) &&
+        (n0_0_VOP3Mods = match_VOP3Mods_f64(s, n[0][0])) != nullptr &&
+        (n0_1_VOP3Mods = match_VOP3Mods_f64(s, n[0][1])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractF64Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+    }
+    if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
+        n[1].has_flag(flag_contract) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_0_VOP3Mods = match_VOP3Mods_f64(s, n[1][0])) != nullptr &&
+        (n1_1_VOP3Mods = match_VOP3Mods_f64(s, n[1][1])) != nullptr) {
+      return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractF64Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+    }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
@@ -5649,6 +7596,59 @@ Node* match_fadd(Selector& s, Node& n) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64Add, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
+  case vt_v2f16:
+    if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
+        n[0].has_flag(flag_contract) &&
+        (n0_0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0][0])) != nullptr &&
+        (n0_1_VOP3PMods = match_VOP3PMods_v2f16(s, n[0][1])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
+      return s.choose(n, rule_ContractPairSum, {(*n0_0_VOP3PMods)[1], (*n0_0_VOP3PMods)[0], (*n0_1_VOP3PMods)[1], (*n0_1_VOP3PMods)[0], (*n1_VOP3PMods)[1], (*n1_VOP3PMods)[0]}, {n[0], (*n0_0_VOP3PMods), (*n0_1_VOP3PMods), (*n1_VOP3PMods)});
+    }
+    if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
+        n[1].has_flag(flag_contract) &&
+        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_0_VOP3PMods = match_VOP3PMods_v2f16(s, n[1][0])) != nullptr &&
+        (n1_1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1][1])) != nullptr) {
+      return s.choose(n, rule_ContractPairSum, {(*n1_0_VOP3PMods)[1], (*n1_0_VOP3PMods)[0], (*n1_1_VOP3PMods)[1], (*n1_1_VOP3PMods)[0], (*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods), n[1], (*n1_0_VOP3PMods), (*n1_1_VOP3PMods)});
+    }
+    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fadd, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// ExpHalf, float-functions.td
+// (fexp $a)
+// => (V_CVT_F16_F32_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1069066811, (V_CVT_F32_F16_e64 0, $a))))
+constexpr Rule rule_ExpHalf{number_ExpHalf, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c};
+
+// ExpFake16, float-functions.td
+// (fexp $a)
+// => (V_CVT_F16_F32_fake16_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1069066811, (V_CVT_F32_F16_fake16_e64 0, $a))))
+constexpr Rule rule_ExpFake16{number_ExpFake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301};
+
+// ExpF32, float-functions.td
+// (fexp $a)
+// => (V_LDEXP_F32_e64 0, (V_EXP_F32_e32 (V_FMA_F32_e64 0, (S_MOV_B32 849703008), 0, $a, 0, (V_FMA_F32_e64 0, (S_MOV_B32 1069066811), 0, $a, 1, (V_RNDNE_F32_e32 (V_MED3_F32_e64 0, (V_MUL_F32_e64 0, (S_MOV_B32 1069066811), 0, $a), 1, (S_MOV_B32 1132462080), 0, (S_MOV_B32 1132462080)))))), 0, (V_CVT_I32_F32_e32 (V_RNDNE_F32_e32 (V_MED3_F32_e64 0, (V_MUL_F32_e64 0, (S_MOV_B32 1069066811), 0, $a), 1, (S_MOV_B32 1132462080), 0, (S_MOV_B32 1132462080)))))
+constexpr Rule rule_ExpF32{number_ExpF32, inst_V_LDEXP_F32_e64, do_emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387};
+
+Node* match_fexp(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+      return choose_1_inputs_37d0(s, n, rule_ExpHalf);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+      return choose_1_inputs_37d0(s, n, rule_ExpFake16);
+    }
+    break;
+  case vt_f32:
+    return choose_1_inputs_37d0(s, n, rule_ExpF32);
   default:
     break;
   }
@@ -5665,6 +7665,26 @@ constexpr Rule rule_F32Scale{number_F32Scale, inst_V_LDEXP_F32_e64, do_emit_6_op
 // => (V_LDEXP_F64_e64 $am, $a, 0, $power)
 constexpr Rule rule_F64Scale{number_F64Scale, inst_V_LDEXP_F64_e64, do_emit_6_operands_10b3};
 
+// Half_fldexp16, float-parts.td
+// (fldexp (VOP3Mods $a, $am), $power)
+// => (V_LDEXP_F16_e64 $am, $a, 0, $power)
+constexpr Rule rule_Half_fldexp16{number_Half_fldexp16, inst_V_LDEXP_F16_e64, do_emit_6_operands_10b3};
+
+// Fake16_fldexp16, float-parts.td
+// (fldexp (VOP3Mods $a, $am), $power)
+// => (V_LDEXP_F16_fake16_e64 $am, $a, 0, $power)
+constexpr Rule rule_Fake16_fldexp16{number_Fake16_fldexp16, inst_V_LDEXP_F16_fake16_e64, do_emit_6_operands_10b3};
+
+// Half_fldexp, float-parts.td
+// (fldexp (VOP3Mods $a, $am), $power)
+// => (V_LDEXP_F16_e64 $am, $a, 0, (V_MED3_I32_e64 $power, (S_MOV_B32 -64), 64))
+constexpr Rule rule_Half_fldexp{number_Half_fldexp, inst_V_LDEXP_F16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_a870};
+
+// Fake16_fldexp, float-parts.td
+// (fldexp (VOP3Mods $a, $am), $power)
+// => (V_LDEXP_F16_fake16_e64 $am, $a, 0, (V_MED3_I32_e64 $power, (S_MOV_B32 -64), 64))
+constexpr Rule rule_Fake16_fldexp{number_Fake16_fldexp, inst_V_LDEXP_F16_fake16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_a870};
+
 Node* match_fldexp(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
   switch (n.type) {
@@ -5678,11 +7698,42 @@ Node* match_fldexp(Selector& s, Node& n) {
       return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_F64Scale, n0_VOP3Mods);
     }
     break;
+  case vt_f16:
+    switch (n[1].type) {
+    case vt_i16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Half_fldexp16, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Fake16_fldexp16, n0_VOP3Mods);
+      }
+      break;
+    case vt_i32:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Half_fldexp, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Fake16_fldexp, n0_VOP3Mods);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
   default:
     break;
   }
   return nullptr;
 }
+
+// F32MaxOfThree, float-minmax.td
+// (fmaxnum (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_MAX3_F32_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_F32MaxOfThree{number_F32MaxOfThree, inst_V_MAX3_F32_e64, do_emit_8_operands_c94e};
 
 // F32MaxUniform, float-scalar.td
 // (fmaxnum $a, $b)
@@ -5699,6 +7750,31 @@ constexpr Rule rule_F32MaxLike{number_F32MaxLike, inst_V_MAX_F32_e64, do_emit_6_
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_F32Max{number_F32Max, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
 
+// HalfMaxOfThree, float-minmax.td
+// (fmaxnum (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_MAX3_F16_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_HalfMaxOfThree{number_HalfMaxOfThree, inst_V_MAX3_F16_e64, do_emit_9_operands_21c1};
+
+// Fake16MaxOfThree, float-minmax.td
+// (fmaxnum (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_MAX3_F16_fake16_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_Fake16MaxOfThree{number_Fake16MaxOfThree, inst_V_MAX3_F16_fake16_e64, do_emit_9_operands_21c1};
+
+// fmaxnumUniform_f16, float-scalar.td
+// (fmaxnum $a, $b)
+// => (S_MAX_F16 $a, $b)
+constexpr Rule rule_fmaxnumUniform_f16{number_fmaxnumUniform_f16, inst_S_MAX_F16, do_emit_2_operands_1432};
+
+// Half_fmaxnum, float-half.td
+// (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Half_fmaxnum{number_Half_fmaxnum, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+
+// Fake16_fmaxnum, float-half.td
+// (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Fake16_fmaxnum{number_Fake16_fmaxnum, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+
 // F64MaxLike, float-arithmetic.td
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
@@ -5714,13 +7790,39 @@ constexpr Rule rule_F64Max{number_F64Max, inst_V_MAX_F64_e64, do_emit_6_operands
 // => (V_MAX_NUM_F64_e64 $am, $a, $bm, $b)
 constexpr Rule rule_Gfx12F64Max{number_Gfx12F64Max, inst_V_MAX_NUM_F64_e64, do_emit_6_operands_d53f};
 
+// Pair_fmaxnum, float-half.td
+// (fmaxnum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MAX_F16 $am, $a, $bm, $b)
+constexpr Rule rule_Pair_fmaxnum{number_Pair_fmaxnum, inst_V_PK_MAX_F16, do_emit_9_operands_9e17};
+
 Node* match_fmaxnum(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Node* n0_0_VOP3Mods = nullptr;
+  Node* n0_1_VOP3Mods = nullptr;
   Node* n1_VOP3Mods = nullptr;
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_0_VOP3Mods = nullptr;
+  Node* n1_1_VOP3Mods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_f32:
-    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_F32MaxUniform);
+    if (n.divergent) {
+      if (n[0].opcode == op_fmaxnum && n[0].one_use() &&
+          (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr &&
+          (n0_1_VOP3Mods = match_VOP3Mods_f32(s, n[0][1])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_F32MaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+      }
+      if (n[1].opcode == op_fmaxnum && n[1].one_use() &&
+          (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f32(s, n[1][1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_F32MaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      }
+    } else {
+      if (!(s.answer(ask_hasSALUFloatInsts) == 0ull)) {
+        return choose_2_inputs_85f8(s, n, rule_F32MaxUniform);
+      }
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
@@ -5731,6 +7833,52 @@ Node* match_fmaxnum(Selector& s, Node& n) {
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Max, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (n.divergent) {
+      if (n[0].opcode == op_fmaxnum && n[0].one_use()) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
+            (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_6_inputs_VOP3Mods_0a46(s, n, rule_HalfMaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
+            (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Fake16MaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        }
+      }
+      if (n[1].opcode == op_fmaxnum && n[1].one_use()) {
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
+            (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+          return choose_6_inputs_VOP3Mods_2998(s, n, rule_Fake16MaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
+            (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+          return choose_6_inputs_VOP3Mods_2998(s, n, rule_HalfMaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+        }
+      }
+    } else {
+      if (!(s.answer(ask_hasSALUFloatInsts) == 0ull)) {
+        return choose_2_inputs_85f8(s, n, rule_fmaxnumUniform_f16);
+      }
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -5749,6 +7897,12 @@ Node* match_fmaxnum(Selector& s, Node& n) {
         (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64Max, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_v2f16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fmaxnum, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -5785,6 +7939,212 @@ Node* match_fmaxnum_ieee(Selector& s, Node& n) {
   return nullptr;
 }
 
+// fminimumUniform_f32, float-scalar.td
+// (fminimum $a, $b)
+// => (S_MINIMUM_F32 $a, $b)
+constexpr Rule rule_fminimumUniform_f32{number_fminimumUniform_f32, inst_S_MINIMUM_F32, do_emit_2_operands_1432};
+
+// fmin_f32PropagatingNoNaN, float-minmax.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F32_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmin_f32PropagatingNoNaN{number_fmin_f32PropagatingNoNaN, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
+
+// F32Minimum, float-arithmetic.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MINIMUM_F32_e64 $am, $a, $bm, $b)
+constexpr Rule rule_F32Minimum{number_F32Minimum, inst_V_MINIMUM_F32_e64, do_emit_6_operands_d53f};
+
+// fmin_f32Propagating, float-minmax.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_CNDMASK_B32_e64 0, (V_MIN_F32_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F32_e64 $am, $a, $bm, $b))
+constexpr Rule rule_fmin_f32Propagating{number_fmin_f32Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7};
+
+// fminimumUniform_f16, float-scalar.td
+// (fminimum $a, $b)
+// => (S_MINIMUM_F16 $a, $b)
+constexpr Rule rule_fminimumUniform_f16{number_fminimumUniform_f16, inst_S_MINIMUM_F16, do_emit_2_operands_1432};
+
+// fmin_HalfPropagatingNoNaN, float-minmax.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmin_HalfPropagatingNoNaN{number_fmin_HalfPropagatingNoNaN, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+
+// fmin_Fake16PropagatingNoNaN, float-minmax.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmin_Fake16PropagatingNoNaN{number_fmin_Fake16PropagatingNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+
+// Fake16_fminimum, float-half.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MINIMUM_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Fake16_fminimum{number_Fake16_fminimum, inst_V_MINIMUM_F16_fake16_e64, do_emit_7_operands_4d6b};
+
+// fmin_HalfPropagating, float-minmax.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_CNDMASK_B32_e64 0, (V_MIN_F16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_e64 $am, $a, $bm, $b))
+constexpr Rule rule_fmin_HalfPropagating{number_fmin_HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da};
+
+// fmin_Fake16Propagating, float-minmax.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_CNDMASK_B32_e64 0, (V_MIN_F16_fake16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_fake16_e64 $am, $a, $bm, $b))
+constexpr Rule rule_fmin_Fake16Propagating{number_fmin_Fake16Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb};
+
+// fmin_f64PropagatingNoNaN, float-minmax.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmin_f64PropagatingNoNaN{number_fmin_f64PropagatingNoNaN, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
+
+// F64Minimum, float-arithmetic.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MINIMUM_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_F64Minimum{number_F64Minimum, inst_V_MINIMUM_F64_e64, do_emit_6_operands_d53f};
+
+// fmin_f64Propagating, float-minmax.td
+// (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG (V_MIN_F64_e64 $am, $a, $bm, $b), sub0), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG (V_MIN_F64_e64 $am, $a, $bm, $b), sub1), 0, -1, (V_CMP_U_F64_e64 $am, $a, $bm, $b)), sub1)
+constexpr Rule rule_fmin_f64Propagating{number_fmin_f64Propagating, inst_REG_SEQUENCE, do_emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54};
+
+// Pair_fminimum, float-half.td
+// (fminimum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MINIMUM_F16 $am, $a, $bm, $b)
+constexpr Rule rule_Pair_fminimum{number_Pair_fminimum, inst_V_PK_MINIMUM_F16, do_emit_9_operands_9e17};
+
+// Pair_fminPropagating, float-minmax.td
+// (fminimum $a, $b)
+// => (V_OR_B32_e64 (V_PK_MIN_F16 8, $a, 8, $b), (V_PK_ASHRREV_I16 0, 15, 8, (V_PK_SUB_I16 0, (S_MOV_B32 31744), 8, (V_PK_MAX_U16 8, (V_AND_B32_e32 2147450879, $a), 8, (V_AND_B32_e32 2147450879, $b)))))
+constexpr Rule rule_Pair_fminPropagating{number_Pair_fminPropagating, inst_V_OR_B32_e64, do_emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5};
+
+Node* match_fminimum(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fminimumUniform_f32);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Minimum, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f32Propagating, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fminimumUniform_f16);
+    }
+    if (n.has_flag(flag_nnan)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Fake16PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fminimum, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Fake16Propagating, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64Minimum, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f64Propagating, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_v2f16:
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fminimum, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      return choose_2_inputs_85f8(s, n, rule_Pair_fminPropagating);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32Round, float-parts.td
+// (fround $a)
+// => (V_TRUNC_F32_e32 (V_ADD_F32_e64 0, $a, 0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (S_MOV_B32 1056964607), $a)))
+constexpr Rule rule_F32Round{number_F32Round, inst_V_TRUNC_F32_e32, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb};
+
+// Half_fround, float-parts.td
+// (fround $a)
+// => (V_TRUNC_F16_e64 0, (V_ADD_F16_e64 0, $a, 0, (V_BFI_B32_e64 (S_MOV_B32 32767), (S_MOV_B32 14335), $a)))
+constexpr Rule rule_Half_fround{number_Half_fround, inst_V_TRUNC_F16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7};
+
+// Fake16_fround, float-parts.td
+// (fround $a)
+// => (V_TRUNC_F16_fake16_e64 0, (V_ADD_F16_fake16_e64 0, $a, 0, (V_BFI_B32_e64 (S_MOV_B32 32767), (S_MOV_B32 14335), $a)))
+constexpr Rule rule_Fake16_fround{number_Fake16_fround, inst_V_TRUNC_F16_fake16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11};
+
+// F64Round, float-parts.td
+// (fround $a)
+// => (V_TRUNC_F64_e32 (V_FMA_F64_e64 0, $a, 0, 4607182418800017408, 0, (REG_SEQUENCE VReg_64, (V_MOV_B32_e32 -1), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (S_MOV_B32 1071644671), (EXTRACT_SUBREG $a, sub1)), sub1)))
+constexpr Rule rule_F64Round{number_F64Round, inst_V_TRUNC_F64_e32, do_emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5};
+
+Node* match_fround(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    return choose_1_inputs_37d0(s, n, rule_F32Round);
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+      return choose_1_inputs_37d0(s, n, rule_Half_fround);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+      return choose_1_inputs_37d0(s, n, rule_Fake16_fround);
+    }
+    break;
+  case vt_f64:
+    return choose_1_inputs_37d0(s, n, rule_F64Round);
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // F32RoundEvenUniform, float-scalar.td
 // (froundeven $a)
 // => (S_RNDNE_F32 $a)
@@ -5794,6 +8154,21 @@ constexpr Rule rule_F32RoundEvenUniform{number_F32RoundEvenUniform, inst_S_RNDNE
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F32_e64 $am, $a)
 constexpr Rule rule_F32RoundEven{number_F32RoundEven, inst_V_RNDNE_F32_e64, do_emit_4_operands_71c6};
+
+// froundevenUniform_f16, float-scalar.td
+// (froundeven $a)
+// => (S_RNDNE_F16 $a)
+constexpr Rule rule_froundevenUniform_f16{number_froundevenUniform_f16, inst_S_RNDNE_F16, do_emit_1_operands_26a7};
+
+// Half_froundeven, float-half.td
+// (froundeven (VOP3Mods $a, $am))
+// => (V_RNDNE_F16_e64 $am, $a)
+constexpr Rule rule_Half_froundeven{number_Half_froundeven, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
+
+// Fake16_froundeven, float-half.td
+// (froundeven (VOP3Mods $a, $am))
+// => (V_RNDNE_F16_fake16_e64 $am, $a)
+constexpr Rule rule_Fake16_froundeven{number_Fake16_froundeven, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64RoundEven, float-arithmetic.td
 // (froundeven (VOP3Mods $a, $am))
@@ -5809,6 +8184,19 @@ Node* match_froundeven(Selector& s, Node& n) {
     }
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
       return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32RoundEven, n0_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_froundevenUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_froundeven, n0_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_froundeven, n0_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -5843,6 +8231,161 @@ Node* match_fshl(Selector& s, Node& n) {
   return nullptr;
 }
 
+// Undef_i1, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_i1{number_Undef_i1, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_i16, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_i16{number_Undef_i16, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_i32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_i32{number_Undef_i32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_i64, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_i64{number_Undef_i64, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_f16, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_f16{number_Undef_f16, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_f32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_f32{number_Undef_f32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_f64, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_f64{number_Undef_f64, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v2i16, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v2i16{number_Undef_v2i16, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v2i32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v2i32{number_Undef_v2i32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v3i32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v3i32{number_Undef_v3i32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v4i32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v4i32{number_Undef_v4i32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v2i64, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v2i64{number_Undef_v2i64, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v8i32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v8i32{number_Undef_v8i32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v16i32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v16i32{number_Undef_v16i32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v2f16, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v2f16{number_Undef_v2f16, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v2f32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v2f32{number_Undef_v2f32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v3f32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v3f32{number_Undef_v3f32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v4f32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v4f32{number_Undef_v4f32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v2f64, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v2f64{number_Undef_v2f64, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v8f32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v8f32{number_Undef_v8f32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+// Undef_v16f32, constants.td
+// undef_or_poison
+// => (IMPLICIT_DEF)
+constexpr Rule rule_Undef_v16f32{number_Undef_v16f32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
+
+Node* match_poison(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_i1:
+    return choose_0_inputs_b161(s, n, rule_Undef_i1);
+  case vt_i16:
+    return choose_0_inputs_b161(s, n, rule_Undef_i16);
+  case vt_i32:
+    return choose_0_inputs_b161(s, n, rule_Undef_i32);
+  case vt_i64:
+    return choose_0_inputs_b161(s, n, rule_Undef_i64);
+  case vt_f16:
+    return choose_0_inputs_b161(s, n, rule_Undef_f16);
+  case vt_f32:
+    return choose_0_inputs_b161(s, n, rule_Undef_f32);
+  case vt_f64:
+    return choose_0_inputs_b161(s, n, rule_Undef_f64);
+  case vt_v2i16:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2i16);
+  case vt_v2i32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2i32);
+  case vt_v3i32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v3i32);
+  case vt_v4i32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v4i32);
+  case vt_v2i64:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2i64);
+  case vt_v8i32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v8i32);
+  case vt_v16i32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v16i32);
+  case vt_v2f16:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2f16);
+  case vt_v2f32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2f32);
+  case vt_v3f32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v3f32);
+  case vt_v4f32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v4f32);
+  case vt_v2f64:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2f64);
+  case vt_v8f32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v8f32);
+  case vt_v16f32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v16f32);
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // OrderedUniform, float-compare.td
 // (setcc $a, $b, SETO)
 // => (S_CMP_O_F32 $a, $b)
@@ -5852,6 +8395,21 @@ constexpr Rule rule_OrderedUniform{number_OrderedUniform, inst_S_CMP_O_F32, do_e
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_Ordered_f32{number_Ordered_f32, inst_V_CMP_O_F32_e64, do_emit_5_operands_cbcc};
+
+// OrderedUniform_f16, float-compare.td
+// (setcc $a, $b, SETO)
+// => (S_CMP_O_F16 $a, $b)
+constexpr Rule rule_OrderedUniform_f16{number_OrderedUniform_f16, inst_S_CMP_O_F16, do_emit_2_operands_1432};
+
+// Ordered_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
+// => (V_CMP_O_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Ordered_f16_Half{number_Ordered_f16_Half, inst_V_CMP_O_F16_e64, do_emit_5_operands_cbcc};
+
+// Ordered_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
+// => (V_CMP_O_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Ordered_f16_Fake16{number_Ordered_f16_Fake16, inst_V_CMP_O_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // Ordered_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
@@ -5867,6 +8425,21 @@ constexpr Rule rule_UnorderedUniform{number_UnorderedUniform, inst_S_CMP_U_F32, 
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_Unordered_f32{number_Unordered_f32, inst_V_CMP_U_F32_e64, do_emit_5_operands_cbcc};
+
+// UnorderedUniform_f16, float-compare.td
+// (setcc $a, $b, SETUO)
+// => (S_CMP_U_F16 $a, $b)
+constexpr Rule rule_UnorderedUniform_f16{number_UnorderedUniform_f16, inst_S_CMP_U_F16, do_emit_2_operands_1432};
+
+// Unordered_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
+// => (V_CMP_U_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Unordered_f16_Half{number_Unordered_f16_Half, inst_V_CMP_U_F16_e64, do_emit_5_operands_cbcc};
+
+// Unordered_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
+// => (V_CMP_U_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Unordered_f16_Fake16{number_Unordered_f16_Fake16, inst_V_CMP_U_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // Unordered_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
@@ -5893,6 +8466,42 @@ Node* match_setcc_SETOEQ_f32_68f7(Selector& s, Node& n) {
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
+    }
+  }
+  return nullptr;
+}
+
+// OrderedEQUniform_f16, float-compare.td
+// (setcc $a, $b, COND_OEQ)
+// => (S_CMP_EQ_F16 $a, $b)
+constexpr Rule rule_OrderedEQUniform_f16{number_OrderedEQUniform_f16, inst_S_CMP_EQ_F16, do_emit_2_operands_1432};
+
+// OrderedEQ_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
+// => (V_CMP_EQ_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedEQ_f16_Half{number_OrderedEQ_f16_Half, inst_V_CMP_EQ_F16_e64, do_emit_5_operands_cbcc};
+
+// OrderedEQ_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
+// => (V_CMP_EQ_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedEQ_f16_Fake16{number_OrderedEQ_f16_Fake16, inst_V_CMP_EQ_F16_fake16_e64, do_emit_5_operands_cbcc};
+
+Node* match_setcc_SETOEQ_f16_acc0(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  if (n.type == vt_i1) {
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_OrderedEQUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -5933,6 +8542,16 @@ constexpr Rule rule_EqualUniform_i64{number_EqualUniform_i64, inst_S_CMP_EQ_U64,
 // => (V_CMP_EQ_U64_e64 $a, $b)
 constexpr Rule rule_Equal_i64{number_Equal_i64, inst_V_CMP_EQ_U64_e64, do_emit_2_operands_1432};
 
+// Equal_i16_Half, compare.td
+// (setcc $a, $b, SETEQ)
+// => (V_CMP_EQ_U16_e64 $a, $b)
+constexpr Rule rule_Equal_i16_Half{number_Equal_i16_Half, inst_V_CMP_EQ_U16_e64, do_emit_2_operands_1432};
+
+// Equal_i16_Fake16, compare.td
+// (setcc $a, $b, SETEQ)
+// => (V_CMP_EQ_U16_fake16_e64 $a, $b)
+constexpr Rule rule_Equal_i16_Fake16{number_Equal_i16_Fake16, inst_V_CMP_EQ_U16_fake16_e64, do_emit_2_operands_1432};
+
 // UnorderedEQUniform, float-compare.td
 // (setcc $a, $b, SETUEQ)
 // => (S_CMP_NLG_F32 $a, $b)
@@ -5942,6 +8561,21 @@ constexpr Rule rule_UnorderedEQUniform{number_UnorderedEQUniform, inst_S_CMP_NLG
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_UnorderedEQ_f32{number_UnorderedEQ_f32, inst_V_CMP_NLG_F32_e64, do_emit_5_operands_cbcc};
+
+// UnorderedEQUniform_f16, float-compare.td
+// (setcc $a, $b, SETUEQ)
+// => (S_CMP_NLG_F16 $a, $b)
+constexpr Rule rule_UnorderedEQUniform_f16{number_UnorderedEQUniform_f16, inst_S_CMP_NLG_F16, do_emit_2_operands_1432};
+
+// UnorderedEQ_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
+// => (V_CMP_NLG_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedEQ_f16_Half{number_UnorderedEQ_f16_Half, inst_V_CMP_NLG_F16_e64, do_emit_5_operands_cbcc};
+
+// UnorderedEQ_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
+// => (V_CMP_NLG_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedEQ_f16_Fake16{number_UnorderedEQ_f16_Fake16, inst_V_CMP_NLG_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedEQ_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
@@ -5968,6 +8602,42 @@ Node* match_setcc_SETONE_f32_ac71(Selector& s, Node& n) {
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
+    }
+  }
+  return nullptr;
+}
+
+// OrderedNEUniform_f16, float-compare.td
+// (setcc $a, $b, COND_ONE)
+// => (S_CMP_LG_F16 $a, $b)
+constexpr Rule rule_OrderedNEUniform_f16{number_OrderedNEUniform_f16, inst_S_CMP_LG_F16, do_emit_2_operands_1432};
+
+// OrderedNE_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
+// => (V_CMP_LG_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedNE_f16_Half{number_OrderedNE_f16_Half, inst_V_CMP_LG_F16_e64, do_emit_5_operands_cbcc};
+
+// OrderedNE_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
+// => (V_CMP_LG_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedNE_f16_Fake16{number_OrderedNE_f16_Fake16, inst_V_CMP_LG_F16_fake16_e64, do_emit_5_operands_cbcc};
+
+Node* match_setcc_SETONE_f16_6846(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  if (n.type == vt_i1) {
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_OrderedNEUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -6008,6 +8678,16 @@ constexpr Rule rule_NotEqualUniform_i64{number_NotEqualUniform_i64, inst_S_CMP_L
 // => (V_CMP_NE_U64_e64 $a, $b)
 constexpr Rule rule_NotEqual_i64{number_NotEqual_i64, inst_V_CMP_NE_U64_e64, do_emit_2_operands_1432};
 
+// NotEqual_i16_Half, compare.td
+// (setcc $a, $b, SETNE)
+// => (V_CMP_NE_U16_e64 $a, $b)
+constexpr Rule rule_NotEqual_i16_Half{number_NotEqual_i16_Half, inst_V_CMP_NE_U16_e64, do_emit_2_operands_1432};
+
+// NotEqual_i16_Fake16, compare.td
+// (setcc $a, $b, SETNE)
+// => (V_CMP_NE_U16_fake16_e64 $a, $b)
+constexpr Rule rule_NotEqual_i16_Fake16{number_NotEqual_i16_Fake16, inst_V_CMP_NE_U16_fake16_e64, do_emit_2_operands_1432};
+
 // UnorderedNEUniform, float-compare.td
 // (setcc $a, $b, SETUNE)
 // => (S_CMP_NEQ_F32 $a, $b)
@@ -6017,6 +8697,21 @@ constexpr Rule rule_UnorderedNEUniform{number_UnorderedNEUniform, inst_S_CMP_NEQ
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_UnorderedNE_f32{number_UnorderedNE_f32, inst_V_CMP_NEQ_F32_e64, do_emit_5_operands_cbcc};
+
+// UnorderedNEUniform_f16, float-compare.td
+// (setcc $a, $b, SETUNE)
+// => (S_CMP_NEQ_F16 $a, $b)
+constexpr Rule rule_UnorderedNEUniform_f16{number_UnorderedNEUniform_f16, inst_S_CMP_NEQ_F16, do_emit_2_operands_1432};
+
+// UnorderedNE_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
+// => (V_CMP_NEQ_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedNE_f16_Half{number_UnorderedNE_f16_Half, inst_V_CMP_NEQ_F16_e64, do_emit_5_operands_cbcc};
+
+// UnorderedNE_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
+// => (V_CMP_NEQ_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedNE_f16_Fake16{number_UnorderedNE_f16_Fake16, inst_V_CMP_NEQ_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedNE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
@@ -6043,6 +8738,42 @@ Node* match_setcc_SETOLT_f32_9036(Selector& s, Node& n) {
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
+    }
+  }
+  return nullptr;
+}
+
+// OrderedLTUniform_f16, float-compare.td
+// (setcc $a, $b, COND_OLT)
+// => (S_CMP_LT_F16 $a, $b)
+constexpr Rule rule_OrderedLTUniform_f16{number_OrderedLTUniform_f16, inst_S_CMP_LT_F16, do_emit_2_operands_1432};
+
+// OrderedLT_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
+// => (V_CMP_LT_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedLT_f16_Half{number_OrderedLT_f16_Half, inst_V_CMP_LT_F16_e64, do_emit_5_operands_cbcc};
+
+// OrderedLT_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
+// => (V_CMP_LT_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedLT_f16_Fake16{number_OrderedLT_f16_Fake16, inst_V_CMP_LT_F16_fake16_e64, do_emit_5_operands_cbcc};
+
+Node* match_setcc_SETOLT_f16_5401(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  if (n.type == vt_i1) {
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_OrderedLTUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -6078,6 +8809,16 @@ constexpr Rule rule_SignedLT_i32{number_SignedLT_i32, inst_V_CMP_LT_I32_e64, do_
 // => (V_CMP_LT_I64_e64 $a, $b)
 constexpr Rule rule_SignedLT_i64{number_SignedLT_i64, inst_V_CMP_LT_I64_e64, do_emit_2_operands_1432};
 
+// SignedLT_i16_Half, compare.td
+// (setcc $a, $b, SETLT)
+// => (V_CMP_LT_I16_e64 $a, $b)
+constexpr Rule rule_SignedLT_i16_Half{number_SignedLT_i16_Half, inst_V_CMP_LT_I16_e64, do_emit_2_operands_1432};
+
+// SignedLT_i16_Fake16, compare.td
+// (setcc $a, $b, SETLT)
+// => (V_CMP_LT_I16_fake16_e64 $a, $b)
+constexpr Rule rule_SignedLT_i16_Fake16{number_SignedLT_i16_Fake16, inst_V_CMP_LT_I16_fake16_e64, do_emit_2_operands_1432};
+
 // UnorderedLTUniform, float-compare.td
 // (setcc $a, $b, SETULT)
 // => (S_CMP_NGE_F32 $a, $b)
@@ -6087,6 +8828,21 @@ constexpr Rule rule_UnorderedLTUniform{number_UnorderedLTUniform, inst_S_CMP_NGE
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_UnorderedLT_f32{number_UnorderedLT_f32, inst_V_CMP_NGE_F32_e64, do_emit_5_operands_cbcc};
+
+// UnorderedLTUniform_f16, float-compare.td
+// (setcc $a, $b, SETULT)
+// => (S_CMP_NGE_F16 $a, $b)
+constexpr Rule rule_UnorderedLTUniform_f16{number_UnorderedLTUniform_f16, inst_S_CMP_NGE_F16, do_emit_2_operands_1432};
+
+// UnorderedLT_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
+// => (V_CMP_NGE_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedLT_f16_Half{number_UnorderedLT_f16_Half, inst_V_CMP_NGE_F16_e64, do_emit_5_operands_cbcc};
+
+// UnorderedLT_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
+// => (V_CMP_NGE_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedLT_f16_Fake16{number_UnorderedLT_f16_Fake16, inst_V_CMP_NGE_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedLT_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
@@ -6108,6 +8864,16 @@ constexpr Rule rule_UnsignedLT_i32{number_UnsignedLT_i32, inst_V_CMP_LT_U32_e64,
 // => (V_CMP_LT_U64_e64 $a, $b)
 constexpr Rule rule_UnsignedLT_i64{number_UnsignedLT_i64, inst_V_CMP_LT_U64_e64, do_emit_2_operands_1432};
 
+// UnsignedLT_i16_Half, compare.td
+// (setcc $a, $b, SETULT)
+// => (V_CMP_LT_U16_e64 $a, $b)
+constexpr Rule rule_UnsignedLT_i16_Half{number_UnsignedLT_i16_Half, inst_V_CMP_LT_U16_e64, do_emit_2_operands_1432};
+
+// UnsignedLT_i16_Fake16, compare.td
+// (setcc $a, $b, SETULT)
+// => (V_CMP_LT_U16_fake16_e64 $a, $b)
+constexpr Rule rule_UnsignedLT_i16_Fake16{number_UnsignedLT_i16_Fake16, inst_V_CMP_LT_U16_fake16_e64, do_emit_2_operands_1432};
+
 // OrderedLEUniform, float-compare.td
 // (setcc $a, $b, COND_OLE)
 // => (S_CMP_LE_F32 $a, $b)
@@ -6128,6 +8894,42 @@ Node* match_setcc_SETOLE_f32_8a2c(Selector& s, Node& n) {
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
+    }
+  }
+  return nullptr;
+}
+
+// OrderedLEUniform_f16, float-compare.td
+// (setcc $a, $b, COND_OLE)
+// => (S_CMP_LE_F16 $a, $b)
+constexpr Rule rule_OrderedLEUniform_f16{number_OrderedLEUniform_f16, inst_S_CMP_LE_F16, do_emit_2_operands_1432};
+
+// OrderedLE_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
+// => (V_CMP_LE_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedLE_f16_Half{number_OrderedLE_f16_Half, inst_V_CMP_LE_F16_e64, do_emit_5_operands_cbcc};
+
+// OrderedLE_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
+// => (V_CMP_LE_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedLE_f16_Fake16{number_OrderedLE_f16_Fake16, inst_V_CMP_LE_F16_fake16_e64, do_emit_5_operands_cbcc};
+
+Node* match_setcc_SETOLE_f16_4e1b(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  if (n.type == vt_i1) {
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_OrderedLEUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -6163,6 +8965,16 @@ constexpr Rule rule_SignedLE_i32{number_SignedLE_i32, inst_V_CMP_LE_I32_e64, do_
 // => (V_CMP_LE_I64_e64 $a, $b)
 constexpr Rule rule_SignedLE_i64{number_SignedLE_i64, inst_V_CMP_LE_I64_e64, do_emit_2_operands_1432};
 
+// SignedLE_i16_Half, compare.td
+// (setcc $a, $b, SETLE)
+// => (V_CMP_LE_I16_e64 $a, $b)
+constexpr Rule rule_SignedLE_i16_Half{number_SignedLE_i16_Half, inst_V_CMP_LE_I16_e64, do_emit_2_operands_1432};
+
+// SignedLE_i16_Fake16, compare.td
+// (setcc $a, $b, SETLE)
+// => (V_CMP_LE_I16_fake16_e64 $a, $b)
+constexpr Rule rule_SignedLE_i16_Fake16{number_SignedLE_i16_Fake16, inst_V_CMP_LE_I16_fake16_e64, do_emit_2_operands_1432};
+
 // UnorderedLEUniform, float-compare.td
 // (setcc $a, $b, SETULE)
 // => (S_CMP_NGT_F32 $a, $b)
@@ -6172,6 +8984,21 @@ constexpr Rule rule_UnorderedLEUniform{number_UnorderedLEUniform, inst_S_CMP_NGT
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_UnorderedLE_f32{number_UnorderedLE_f32, inst_V_CMP_NGT_F32_e64, do_emit_5_operands_cbcc};
+
+// UnorderedLEUniform_f16, float-compare.td
+// (setcc $a, $b, SETULE)
+// => (S_CMP_NGT_F16 $a, $b)
+constexpr Rule rule_UnorderedLEUniform_f16{number_UnorderedLEUniform_f16, inst_S_CMP_NGT_F16, do_emit_2_operands_1432};
+
+// UnorderedLE_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
+// => (V_CMP_NGT_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedLE_f16_Half{number_UnorderedLE_f16_Half, inst_V_CMP_NGT_F16_e64, do_emit_5_operands_cbcc};
+
+// UnorderedLE_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
+// => (V_CMP_NGT_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedLE_f16_Fake16{number_UnorderedLE_f16_Fake16, inst_V_CMP_NGT_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedLE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
@@ -6193,6 +9020,16 @@ constexpr Rule rule_UnsignedLE_i32{number_UnsignedLE_i32, inst_V_CMP_LE_U32_e64,
 // => (V_CMP_LE_U64_e64 $a, $b)
 constexpr Rule rule_UnsignedLE_i64{number_UnsignedLE_i64, inst_V_CMP_LE_U64_e64, do_emit_2_operands_1432};
 
+// UnsignedLE_i16_Half, compare.td
+// (setcc $a, $b, SETULE)
+// => (V_CMP_LE_U16_e64 $a, $b)
+constexpr Rule rule_UnsignedLE_i16_Half{number_UnsignedLE_i16_Half, inst_V_CMP_LE_U16_e64, do_emit_2_operands_1432};
+
+// UnsignedLE_i16_Fake16, compare.td
+// (setcc $a, $b, SETULE)
+// => (V_CMP_LE_U16_fake16_e64 $a, $b)
+constexpr Rule rule_UnsignedLE_i16_Fake16{number_UnsignedLE_i16_Fake16, inst_V_CMP_LE_U16_fake16_e64, do_emit_2_operands_1432};
+
 // OrderedGTUniform, float-compare.td
 // (setcc $a, $b, COND_OGT)
 // => (S_CMP_GT_F32 $a, $b)
@@ -6213,6 +9050,42 @@ Node* match_setcc_SETOGT_f32_b5d2(Selector& s, Node& n) {
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
+    }
+  }
+  return nullptr;
+}
+
+// OrderedGTUniform_f16, float-compare.td
+// (setcc $a, $b, COND_OGT)
+// => (S_CMP_GT_F16 $a, $b)
+constexpr Rule rule_OrderedGTUniform_f16{number_OrderedGTUniform_f16, inst_S_CMP_GT_F16, do_emit_2_operands_1432};
+
+// OrderedGT_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
+// => (V_CMP_GT_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedGT_f16_Half{number_OrderedGT_f16_Half, inst_V_CMP_GT_F16_e64, do_emit_5_operands_cbcc};
+
+// OrderedGT_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
+// => (V_CMP_GT_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedGT_f16_Fake16{number_OrderedGT_f16_Fake16, inst_V_CMP_GT_F16_fake16_e64, do_emit_5_operands_cbcc};
+
+Node* match_setcc_SETOGT_f16_71e5(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  if (n.type == vt_i1) {
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_OrderedGTUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -6248,6 +9121,16 @@ constexpr Rule rule_SignedGT_i32{number_SignedGT_i32, inst_V_CMP_GT_I32_e64, do_
 // => (V_CMP_GT_I64_e64 $a, $b)
 constexpr Rule rule_SignedGT_i64{number_SignedGT_i64, inst_V_CMP_GT_I64_e64, do_emit_2_operands_1432};
 
+// SignedGT_i16_Half, compare.td
+// (setcc $a, $b, SETGT)
+// => (V_CMP_GT_I16_e64 $a, $b)
+constexpr Rule rule_SignedGT_i16_Half{number_SignedGT_i16_Half, inst_V_CMP_GT_I16_e64, do_emit_2_operands_1432};
+
+// SignedGT_i16_Fake16, compare.td
+// (setcc $a, $b, SETGT)
+// => (V_CMP_GT_I16_fake16_e64 $a, $b)
+constexpr Rule rule_SignedGT_i16_Fake16{number_SignedGT_i16_Fake16, inst_V_CMP_GT_I16_fake16_e64, do_emit_2_operands_1432};
+
 // UnorderedGTUniform, float-compare.td
 // (setcc $a, $b, SETUGT)
 // => (S_CMP_NLE_F32 $a, $b)
@@ -6257,6 +9140,21 @@ constexpr Rule rule_UnorderedGTUniform{number_UnorderedGTUniform, inst_S_CMP_NLE
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_UnorderedGT_f32{number_UnorderedGT_f32, inst_V_CMP_NLE_F32_e64, do_emit_5_operands_cbcc};
+
+// UnorderedGTUniform_f16, float-compare.td
+// (setcc $a, $b, SETUGT)
+// => (S_CMP_NLE_F16 $a, $b)
+constexpr Rule rule_UnorderedGTUniform_f16{number_UnorderedGTUniform_f16, inst_S_CMP_NLE_F16, do_emit_2_operands_1432};
+
+// UnorderedGT_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
+// => (V_CMP_NLE_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedGT_f16_Half{number_UnorderedGT_f16_Half, inst_V_CMP_NLE_F16_e64, do_emit_5_operands_cbcc};
+
+// UnorderedGT_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
+// => (V_CMP_NLE_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedGT_f16_Fake16{number_UnorderedGT_f16_Fake16, inst_V_CMP_NLE_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedGT_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
@@ -6278,6 +9176,16 @@ constexpr Rule rule_UnsignedGT_i32{number_UnsignedGT_i32, inst_V_CMP_GT_U32_e64,
 // => (V_CMP_GT_U64_e64 $a, $b)
 constexpr Rule rule_UnsignedGT_i64{number_UnsignedGT_i64, inst_V_CMP_GT_U64_e64, do_emit_2_operands_1432};
 
+// UnsignedGT_i16_Half, compare.td
+// (setcc $a, $b, SETUGT)
+// => (V_CMP_GT_U16_e64 $a, $b)
+constexpr Rule rule_UnsignedGT_i16_Half{number_UnsignedGT_i16_Half, inst_V_CMP_GT_U16_e64, do_emit_2_operands_1432};
+
+// UnsignedGT_i16_Fake16, compare.td
+// (setcc $a, $b, SETUGT)
+// => (V_CMP_GT_U16_fake16_e64 $a, $b)
+constexpr Rule rule_UnsignedGT_i16_Fake16{number_UnsignedGT_i16_Fake16, inst_V_CMP_GT_U16_fake16_e64, do_emit_2_operands_1432};
+
 // OrderedGEUniform, float-compare.td
 // (setcc $a, $b, COND_OGE)
 // => (S_CMP_GE_F32 $a, $b)
@@ -6298,6 +9206,42 @@ Node* match_setcc_SETOGE_f32_afc8(Selector& s, Node& n) {
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
+    }
+  }
+  return nullptr;
+}
+
+// OrderedGEUniform_f16, float-compare.td
+// (setcc $a, $b, COND_OGE)
+// => (S_CMP_GE_F16 $a, $b)
+constexpr Rule rule_OrderedGEUniform_f16{number_OrderedGEUniform_f16, inst_S_CMP_GE_F16, do_emit_2_operands_1432};
+
+// OrderedGE_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
+// => (V_CMP_GE_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedGE_f16_Half{number_OrderedGE_f16_Half, inst_V_CMP_GE_F16_e64, do_emit_5_operands_cbcc};
+
+// OrderedGE_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
+// => (V_CMP_GE_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_OrderedGE_f16_Fake16{number_OrderedGE_f16_Fake16, inst_V_CMP_GE_F16_fake16_e64, do_emit_5_operands_cbcc};
+
+Node* match_setcc_SETOGE_f16_6bff(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  if (n.type == vt_i1) {
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_OrderedGEUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -6333,6 +9277,16 @@ constexpr Rule rule_SignedGE_i32{number_SignedGE_i32, inst_V_CMP_GE_I32_e64, do_
 // => (V_CMP_GE_I64_e64 $a, $b)
 constexpr Rule rule_SignedGE_i64{number_SignedGE_i64, inst_V_CMP_GE_I64_e64, do_emit_2_operands_1432};
 
+// SignedGE_i16_Half, compare.td
+// (setcc $a, $b, SETGE)
+// => (V_CMP_GE_I16_e64 $a, $b)
+constexpr Rule rule_SignedGE_i16_Half{number_SignedGE_i16_Half, inst_V_CMP_GE_I16_e64, do_emit_2_operands_1432};
+
+// SignedGE_i16_Fake16, compare.td
+// (setcc $a, $b, SETGE)
+// => (V_CMP_GE_I16_fake16_e64 $a, $b)
+constexpr Rule rule_SignedGE_i16_Fake16{number_SignedGE_i16_Fake16, inst_V_CMP_GE_I16_fake16_e64, do_emit_2_operands_1432};
+
 // UnorderedGEUniform, float-compare.td
 // (setcc $a, $b, SETUGE)
 // => (S_CMP_NLT_F32 $a, $b)
@@ -6342,6 +9296,21 @@ constexpr Rule rule_UnorderedGEUniform{number_UnorderedGEUniform, inst_S_CMP_NLT
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_UnorderedGE_f32{number_UnorderedGE_f32, inst_V_CMP_NLT_F32_e64, do_emit_5_operands_cbcc};
+
+// UnorderedGEUniform_f16, float-compare.td
+// (setcc $a, $b, SETUGE)
+// => (S_CMP_NLT_F16 $a, $b)
+constexpr Rule rule_UnorderedGEUniform_f16{number_UnorderedGEUniform_f16, inst_S_CMP_NLT_F16, do_emit_2_operands_1432};
+
+// UnorderedGE_f16_Half, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
+// => (V_CMP_NLT_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedGE_f16_Half{number_UnorderedGE_f16_Half, inst_V_CMP_NLT_F16_e64, do_emit_5_operands_cbcc};
+
+// UnorderedGE_f16_Fake16, float-compare.td
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
+// => (V_CMP_NLT_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_UnorderedGE_f16_Fake16{number_UnorderedGE_f16_Fake16, inst_V_CMP_NLT_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedGE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
@@ -6363,6 +9332,16 @@ constexpr Rule rule_UnsignedGE_i32{number_UnsignedGE_i32, inst_V_CMP_GE_U32_e64,
 // => (V_CMP_GE_U64_e64 $a, $b)
 constexpr Rule rule_UnsignedGE_i64{number_UnsignedGE_i64, inst_V_CMP_GE_U64_e64, do_emit_2_operands_1432};
 
+// UnsignedGE_i16_Half, compare.td
+// (setcc $a, $b, SETUGE)
+// => (V_CMP_GE_U16_e64 $a, $b)
+constexpr Rule rule_UnsignedGE_i16_Half{number_UnsignedGE_i16_Half, inst_V_CMP_GE_U16_e64, do_emit_2_operands_1432};
+
+// UnsignedGE_i16_Fake16, compare.td
+// (setcc $a, $b, SETUGE)
+// => (V_CMP_GE_U16_fake16_e64 $a, $b)
+constexpr Rule rule_UnsignedGE_i16_Fake16{number_UnsignedGE_i16_Fake16, inst_V_CMP_GE_U16_fake16_e64, do_emit_2_operands_1432};
+
 Node* match_setcc(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
   Node* n1_VOP3Mods = nullptr;
@@ -6377,6 +9356,23 @@ Node* match_setcc(Selector& s, Node& n) {
         if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
           return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f32, n0_VOP3Mods, n1_VOP3Mods);
+        }
+      }
+      break;
+    case vt_f16:
+      if (n.type == vt_i1) {
+        if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+          return choose_2_inputs_85f8(s, n, rule_OrderedUniform_f16);
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -6403,6 +9399,23 @@ Node* match_setcc(Selector& s, Node& n) {
         }
       }
       break;
+    case vt_f16:
+      if (n.type == vt_i1) {
+        if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+          return choose_2_inputs_85f8(s, n, rule_UnorderedUniform_f16);
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+        }
+      }
+      break;
     case vt_f64:
       if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
@@ -6418,6 +9431,9 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_f32:
       if (Node* found = match_setcc_SETOEQ_f32_68f7(s, n)) return found;
       break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOEQ_f16_acc0(s, n)) return found;
+      break;
     case vt_f64:
       if (Node* found = match_setcc_SETOEQ_f64_b85b(s, n)) return found;
       break;
@@ -6429,6 +9445,9 @@ Node* match_setcc(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (Node* found = match_setcc_SETOEQ_f32_68f7(s, n)) return found;
+      break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOEQ_f16_acc0(s, n)) return found;
       break;
     case vt_f64:
       if (Node* found = match_setcc_SETOEQ_f64_b85b(s, n)) return found;
@@ -6449,6 +9468,16 @@ Node* match_setcc(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_Equal_i64);
       }
       break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_Equal_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_Equal_i16_Fake16);
+        }
+      }
+      break;
     default:
       break;
     }
@@ -6463,6 +9492,23 @@ Node* match_setcc(Selector& s, Node& n) {
         if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
           return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
+        }
+      }
+      break;
+    case vt_f16:
+      if (n.type == vt_i1) {
+        if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+          return choose_2_inputs_85f8(s, n, rule_UnorderedEQUniform_f16);
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -6481,6 +9527,9 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_f32:
       if (Node* found = match_setcc_SETONE_f32_ac71(s, n)) return found;
       break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETONE_f16_6846(s, n)) return found;
+      break;
     case vt_f64:
       if (Node* found = match_setcc_SETONE_f64_7cdd(s, n)) return found;
       break;
@@ -6492,6 +9541,9 @@ Node* match_setcc(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (Node* found = match_setcc_SETONE_f32_ac71(s, n)) return found;
+      break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETONE_f16_6846(s, n)) return found;
       break;
     case vt_f64:
       if (Node* found = match_setcc_SETONE_f64_7cdd(s, n)) return found;
@@ -6512,6 +9564,16 @@ Node* match_setcc(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_NotEqual_i64);
       }
       break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_NotEqual_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_NotEqual_i16_Fake16);
+        }
+      }
+      break;
     default:
       break;
     }
@@ -6526,6 +9588,23 @@ Node* match_setcc(Selector& s, Node& n) {
         if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
           return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
+        }
+      }
+      break;
+    case vt_f16:
+      if (n.type == vt_i1) {
+        if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+          return choose_2_inputs_85f8(s, n, rule_UnorderedNEUniform_f16);
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -6544,6 +9623,9 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_f32:
       if (Node* found = match_setcc_SETOLT_f32_9036(s, n)) return found;
       break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOLT_f16_5401(s, n)) return found;
+      break;
     case vt_f64:
       if (Node* found = match_setcc_SETOLT_f64_409a(s, n)) return found;
       break;
@@ -6555,6 +9637,9 @@ Node* match_setcc(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (Node* found = match_setcc_SETOLT_f32_9036(s, n)) return found;
+      break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOLT_f16_5401(s, n)) return found;
       break;
     case vt_f64:
       if (Node* found = match_setcc_SETOLT_f64_409a(s, n)) return found;
@@ -6572,6 +9657,16 @@ Node* match_setcc(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_SignedLT_i64);
       }
       break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_SignedLT_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_SignedLT_i16_Fake16);
+        }
+      }
+      break;
     default:
       break;
     }
@@ -6586,6 +9681,23 @@ Node* match_setcc(Selector& s, Node& n) {
         if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
           return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
+        }
+      }
+      break;
+    case vt_f16:
+      if (n.type == vt_i1) {
+        if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+          return choose_2_inputs_85f8(s, n, rule_UnorderedLTUniform_f16);
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -6608,6 +9720,16 @@ Node* match_setcc(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_UnsignedLT_i64);
       }
       break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_UnsignedLT_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_UnsignedLT_i16_Fake16);
+        }
+      }
+      break;
     default:
       break;
     }
@@ -6616,6 +9738,9 @@ Node* match_setcc(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (Node* found = match_setcc_SETOLE_f32_8a2c(s, n)) return found;
+      break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOLE_f16_4e1b(s, n)) return found;
       break;
     case vt_f64:
       if (Node* found = match_setcc_SETOLE_f64_5a80(s, n)) return found;
@@ -6628,6 +9753,9 @@ Node* match_setcc(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (Node* found = match_setcc_SETOLE_f32_8a2c(s, n)) return found;
+      break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOLE_f16_4e1b(s, n)) return found;
       break;
     case vt_f64:
       if (Node* found = match_setcc_SETOLE_f64_5a80(s, n)) return found;
@@ -6645,6 +9773,16 @@ Node* match_setcc(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_SignedLE_i64);
       }
       break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_SignedLE_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_SignedLE_i16_Fake16);
+        }
+      }
+      break;
     default:
       break;
     }
@@ -6659,6 +9797,23 @@ Node* match_setcc(Selector& s, Node& n) {
         if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
           return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
+        }
+      }
+      break;
+    case vt_f16:
+      if (n.type == vt_i1) {
+        if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+          return choose_2_inputs_85f8(s, n, rule_UnorderedLEUniform_f16);
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -6681,6 +9836,16 @@ Node* match_setcc(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_UnsignedLE_i64);
       }
       break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_UnsignedLE_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_UnsignedLE_i16_Fake16);
+        }
+      }
+      break;
     default:
       break;
     }
@@ -6689,6 +9854,9 @@ Node* match_setcc(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (Node* found = match_setcc_SETOGT_f32_b5d2(s, n)) return found;
+      break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOGT_f16_71e5(s, n)) return found;
       break;
     case vt_f64:
       if (Node* found = match_setcc_SETOGT_f64_657e(s, n)) return found;
@@ -6701,6 +9869,9 @@ Node* match_setcc(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (Node* found = match_setcc_SETOGT_f32_b5d2(s, n)) return found;
+      break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOGT_f16_71e5(s, n)) return found;
       break;
     case vt_f64:
       if (Node* found = match_setcc_SETOGT_f64_657e(s, n)) return found;
@@ -6718,6 +9889,16 @@ Node* match_setcc(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_SignedGT_i64);
       }
       break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_SignedGT_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_SignedGT_i16_Fake16);
+        }
+      }
+      break;
     default:
       break;
     }
@@ -6732,6 +9913,23 @@ Node* match_setcc(Selector& s, Node& n) {
         if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
           return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
+        }
+      }
+      break;
+    case vt_f16:
+      if (n.type == vt_i1) {
+        if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+          return choose_2_inputs_85f8(s, n, rule_UnorderedGTUniform_f16);
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -6754,6 +9952,16 @@ Node* match_setcc(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_UnsignedGT_i64);
       }
       break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_UnsignedGT_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_UnsignedGT_i16_Fake16);
+        }
+      }
+      break;
     default:
       break;
     }
@@ -6762,6 +9970,9 @@ Node* match_setcc(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (Node* found = match_setcc_SETOGE_f32_afc8(s, n)) return found;
+      break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOGE_f16_6bff(s, n)) return found;
       break;
     case vt_f64:
       if (Node* found = match_setcc_SETOGE_f64_7f64(s, n)) return found;
@@ -6774,6 +9985,9 @@ Node* match_setcc(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (Node* found = match_setcc_SETOGE_f32_afc8(s, n)) return found;
+      break;
+    case vt_f16:
+      if (Node* found = match_setcc_SETOGE_f16_6bff(s, n)) return found;
       break;
     case vt_f64:
       if (Node* found = match_setcc_SETOGE_f64_7f64(s, n)) return found;
@@ -6791,6 +10005,16 @@ Node* match_setcc(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_SignedGE_i64);
       }
       break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_SignedGE_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_SignedGE_i16_Fake16);
+        }
+      }
+      break;
     default:
       break;
     }
@@ -6805,6 +10029,23 @@ Node* match_setcc(Selector& s, Node& n) {
         if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
           return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
+        }
+      }
+      break;
+    case vt_f16:
+      if (n.type == vt_i1) {
+        if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+          return choose_2_inputs_85f8(s, n, rule_UnorderedGEUniform_f16);
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -6825,6 +10066,16 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i64:
       if (n.type == vt_i1) {
         return choose_2_inputs_85f8(s, n, rule_UnsignedGE_i64);
+      }
+      break;
+    case vt_i16:
+      if (n.type == vt_i1) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_2_inputs_85f8(s, n, rule_UnsignedGE_i16_Half);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_2_inputs_85f8(s, n, rule_UnsignedGE_i16_Fake16);
+        }
       }
       break;
     default:
@@ -6977,6 +10228,16 @@ Node* match_subc(Selector& s, Node& n) {
   return nullptr;
 }
 
+// UpperWord, arithmetic-64.td
+// (trunc (srl $a, 32))
+// => (EXTRACT_SUBREG $a, sub1)
+constexpr Rule rule_UpperWord{number_UpperWord, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+
+// Trunc64To32, extend.td
+// (trunc $a)
+// => (EXTRACT_SUBREG $a, sub0)
+constexpr Rule rule_Trunc64To32{number_Trunc64To32, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+
 // Trunc16ToBitUniform, extend.td
 // (trunc $a)
 // => (S_CMP_EQ_U32 (S_AND_B32 1, $a), 1)
@@ -7007,11 +10268,6 @@ constexpr Rule rule_Trunc64ToBitUniform{number_Trunc64ToBitUniform, inst_S_CMP_E
 // => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, (EXTRACT_SUBREG $a, sub0)), 1)
 constexpr Rule rule_Trunc64ToBit{number_Trunc64ToBit, inst_V_CMP_EQ_U32_e64, do_emit_EXTRACT_SUBREG_V_AND_B32_e64_f776};
 
-// Trunc64To32, extend.td
-// (trunc $a)
-// => (EXTRACT_SUBREG $a, sub0)
-constexpr Rule rule_Trunc64To32{number_Trunc64To32, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
-
 // Trunc64To16, extend.td
 // (trunc $a)
 // => (EXTRACT_SUBREG $a, sub0)
@@ -7024,6 +10280,15 @@ constexpr Rule rule_Trunc32To16{number_Trunc32To16, inst_COPY, do_emit_1_operand
 
 Node* match_trunc(Selector& s, Node& n) {
   switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i64) {
+      if (n[0].opcode == op_srl && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
+          n[0][1].value == 32) {
+        return choose_1_inputs_94b0(s, n, rule_UpperWord);
+      }
+      return choose_1_inputs_37d0(s, n, rule_Trunc64To32);
+    }
+    break;
   case vt_i1:
     switch (n[0].type) {
     case vt_i16:
@@ -7045,11 +10310,6 @@ Node* match_trunc(Selector& s, Node& n) {
       break;
     }
     break;
-  case vt_i32:
-    if (n[0].type == vt_i64) {
-      return choose_1_inputs_37d0(s, n, rule_Trunc64To32);
-    }
-    break;
   case vt_i16:
     switch (n[0].type) {
     case vt_i64:
@@ -7066,6 +10326,26 @@ Node* match_trunc(Selector& s, Node& n) {
   return nullptr;
 }
 
+// Byte1ToF32, float-convert.td
+// (uint_to_fp (and (srl $a, 8), 255))
+// => (V_CVT_F32_UBYTE1_e32 $a)
+constexpr Rule rule_Byte1ToF32{number_Byte1ToF32, inst_V_CVT_F32_UBYTE1_e32, do_emit_1_operands_26a7};
+
+// Byte2ToF32, float-convert.td
+// (uint_to_fp (and (srl $a, 16), 255))
+// => (V_CVT_F32_UBYTE2_e32 $a)
+constexpr Rule rule_Byte2ToF32{number_Byte2ToF32, inst_V_CVT_F32_UBYTE2_e32, do_emit_1_operands_26a7};
+
+// Byte0ToF32, float-convert.td
+// (uint_to_fp (and $a, 255))
+// => (V_CVT_F32_UBYTE0_e32 $a)
+constexpr Rule rule_Byte0ToF32{number_Byte0ToF32, inst_V_CVT_F32_UBYTE0_e32, do_emit_1_operands_26a7};
+
+// Byte3ToF32, float-convert.td
+// (uint_to_fp (srl $a, 24))
+// => (V_CVT_F32_UBYTE3_e32 $a)
+constexpr Rule rule_Byte3ToF32{number_Byte3ToF32, inst_V_CVT_F32_UBYTE3_e32, do_emit_1_operands_26a7};
+
 // UnsignedToF32Uniform, float-scalar.td
 // (uint_to_fp $a)
 // => (S_CVT_F32_U32 $a)
@@ -7081,19 +10361,173 @@ constexpr Rule rule_UnsignedToF32{number_UnsignedToF32, inst_V_CVT_F32_U32_e32, 
 // => (V_CVT_F64_U32_e32 $a)
 constexpr Rule rule_UnsignedToF64{number_UnsignedToF64, inst_V_CVT_F64_U32_e32, do_emit_1_operands_26a7};
 
+// U32ToF16, float-convert.td
+// (uint_to_fp $a)
+// => (V_CVT_F16_F32_e64 0, (V_CVT_F32_U32_e32 $a))
+constexpr Rule rule_U32ToF16{number_U32ToF16, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_U32_e32_72c4};
+
+// U32ToF16Fake16, float-convert.td
+// (uint_to_fp $a)
+// => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_U32_e32 $a))
+constexpr Rule rule_U32ToF16Fake16{number_U32ToF16Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_U32_e32_72c4};
+
+// UnsignedToF16, float-convert.td
+// (uint_to_fp $a)
+// => (V_CVT_F16_U16_e64 $a, 0, 0)
+constexpr Rule rule_UnsignedToF16{number_UnsignedToF16, inst_V_CVT_F16_U16_e64, do_emit_3_operands_0615};
+
+// UnsignedToF16Fake16, float-convert.td
+// (uint_to_fp $a)
+// => (V_CVT_F16_U16_fake16_e64 $a, 0, 0)
+constexpr Rule rule_UnsignedToF16Fake16{number_UnsignedToF16Fake16, inst_V_CVT_F16_U16_fake16_e64, do_emit_3_operands_0615};
+
+// uint16ToF32, float-convert.td
+// (uint_to_fp $a)
+// => (V_CVT_F32_U32_e32 (V_BFE_U32_e64 $a, 0, 16))
+constexpr Rule rule_uint16ToF32{number_uint16ToF32, inst_V_CVT_F32_U32_e32, do_emit_V_BFE_U32_e64_247a};
+
+// uint16ToF64, float-convert.td
+// (uint_to_fp $a)
+// => (V_CVT_F64_U32_e32 (V_BFE_U32_e64 $a, 0, 16))
+constexpr Rule rule_uint16ToF64{number_uint16ToF64, inst_V_CVT_F64_U32_e32, do_emit_V_BFE_U32_e64_247a};
+
+// UnsignedBitToF32, float-convert.td
+// (uint_to_fp $a)
+// => (V_CNDMASK_B32_e64 0, 0, 0, 1065353216, $a)
+constexpr Rule rule_UnsignedBitToF32{number_UnsignedBitToF32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_5174};
+
+// UnsignedBitToF16, float-convert.td
+// (uint_to_fp $a)
+// => (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 15360), $a)
+constexpr Rule rule_UnsignedBitToF16{number_UnsignedBitToF16, inst_V_CNDMASK_B32_e64, do_emit_V_MOV_B32_e32_f4b3};
+
+// UnsignedBitToF64, float-convert.td
+// (uint_to_fp $a)
+// => (REG_SEQUENCE VReg_64, (V_MOV_B32_e32 0), sub0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 1072693248), $a), sub1)
+constexpr Rule rule_UnsignedBitToF64{number_UnsignedBitToF64, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3};
+
+// Unsigned64ToF64, float-wide.td
+// (uint_to_fp $a)
+// => (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, (V_CVT_F64_U32_e32 (EXTRACT_SUBREG $a, sub1)), 0, 32), 0, 4607182418800017408, 0, (V_CVT_F64_U32_e32 (EXTRACT_SUBREG $a, sub0)))
+constexpr Rule rule_Unsigned64ToF64{number_Unsigned64ToF64, inst_V_FMA_F64_e64, do_emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf};
+
+// Unsigned64ToHalf, float-wide.td
+// (uint_to_fp $a)
+// => (V_CVT_F16_F32_e64 0, (V_CVT_F32_U32_e32 (V_LSHL_OR_B32_e64 (V_MIN_U32_e64 1, (EXTRACT_SUBREG $a, sub1)), 16, (EXTRACT_SUBREG $a, sub0))))
+constexpr Rule rule_Unsigned64ToHalf{number_Unsigned64ToHalf, inst_V_CVT_F16_F32_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f};
+
+// Unsigned64ToFake16, float-wide.td
+// (uint_to_fp $a)
+// => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_U32_e32 (V_LSHL_OR_B32_e64 (V_MIN_U32_e64 1, (EXTRACT_SUBREG $a, sub1)), 16, (EXTRACT_SUBREG $a, sub0))))
+constexpr Rule rule_Unsigned64ToFake16{number_Unsigned64ToFake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f};
+
+// Unsigned64ToF32, float-wide.td
+// (uint_to_fp $a)
+// => (V_LSHL_ADD_U32_e64 (V_SUB_U32_e64 32, (V_MIN_U32_e64 32, (V_FFBH_U32_e32 (EXTRACT_SUBREG $a, sub1)))), 23, (V_CVT_F32_U32_e32 (V_OR_B32_e64 (EXTRACT_SUBREG (V_LSHLREV_B64_e64 (V_MIN_U32_e64 32, (V_FFBH_U32_e32 (EXTRACT_SUBREG $a, sub1))), $a), sub1), (V_MIN_U32_e64 1, (EXTRACT_SUBREG (V_LSHLREV_B64_e64 (V_MIN_U32_e64 32, (V_FFBH_U32_e32 (EXTRACT_SUBREG $a, sub1))), $a), sub0)))))
+constexpr Rule rule_Unsigned64ToF32{number_Unsigned64ToF32, inst_V_LSHL_ADD_U32_e64, do_emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16};
+
 Node* match_uint_to_fp(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_f32:
-    if (n[0].type == vt_i32) {
-      if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_UnsignedToF32Uniform);
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.type) {
+    case vt_f32:
+      if (n.divergent) {
+        switch (n[0].opcode) {
+        case op_and:
+          if (n[0][1].opcode == op_imm && n[0][1].value == 255) {
+            if (n[0][0].opcode == op_srl) {
+              switch (n[0][0][1].value) {
+              case 8:
+                if (n[0][0][1].opcode == op_imm && n[0][0][1].type == vt_i32) {
+                  return s.choose(n, rule_Byte1ToF32, {n[0][0][0]}, {n[0], n[0][0]});
+                }
+                break;
+              case 16:
+                if (n[0][0][1].opcode == op_imm && n[0][0][1].type == vt_i32) {
+                  return s.choose(n, rule_Byte2ToF32, {n[0][0][0]}, {n[0], n[0][0]});
+                }
+                break;
+              default:
+                break;
+              }
+            }
+            return choose_1_inputs_94b0(s, n, rule_Byte0ToF32);
+          }
+          break;
+        case op_srl:
+          if (n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 24) {
+            return choose_1_inputs_94b0(s, n, rule_Byte3ToF32);
+          }
+          break;
+        default:
+          break;
+        }
+      } else {
+        if (!(s.answer(ask_hasSALUFloatInsts) == 0ull)) {
+          return choose_1_inputs_37d0(s, n, rule_UnsignedToF32Uniform);
+        }
       }
       return choose_1_inputs_37d0(s, n, rule_UnsignedToF32);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_UnsignedToF64);
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_U32ToF16);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_U32ToF16Fake16);
+      }
+      break;
+    default:
+      break;
     }
     break;
-  case vt_f64:
-    if (n[0].type == vt_i32) {
-      return choose_1_inputs_37d0(s, n, rule_UnsignedToF64);
+  case vt_i16:
+    switch (n.type) {
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_UnsignedToF16);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_UnsignedToF16Fake16);
+      }
+      break;
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_uint16ToF32);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_uint16ToF64);
+    default:
+      break;
+    }
+    break;
+  case vt_i1:
+    switch (n.type) {
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_UnsignedBitToF32);
+    case vt_f16:
+      return choose_1_inputs_37d0(s, n, rule_UnsignedBitToF16);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_UnsignedBitToF64);
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n.type) {
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_Unsigned64ToF64);
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_Unsigned64ToHalf);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_Unsigned64ToFake16);
+      }
+      break;
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_Unsigned64ToF32);
+    default:
+      break;
     }
     break;
   default:
@@ -7101,56 +10535,6 @@ Node* match_uint_to_fp(Selector& s, Node& n) {
   }
   return nullptr;
 }
-
-// Undef_i1, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i1{number_Undef_i1, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
-
-// Undef_i16, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i16{number_Undef_i16, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
-
-// Undef_i32, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i32{number_Undef_i32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
-
-// Undef_i64, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i64{number_Undef_i64, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
-
-// Undef_f32, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_f32{number_Undef_f32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
-
-// Undef_f64, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_f64{number_Undef_f64, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
-
-// Undef_v2i32, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v2i32{number_Undef_v2i32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
-
-// Undef_v4i32, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v4i32{number_Undef_v4i32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
-
-// Undef_v2f32, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v2f32{number_Undef_v2f32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
-
-// Undef_v4f32, constants.td
-// undef
-// => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v4f32{number_Undef_v4f32, inst_IMPLICIT_DEF, do_emit_0_operands_773e};
 
 Node* match_undef(Selector& s, Node& n) {
   switch (n.type) {
@@ -7162,18 +10546,40 @@ Node* match_undef(Selector& s, Node& n) {
     return choose_0_inputs_b161(s, n, rule_Undef_i32);
   case vt_i64:
     return choose_0_inputs_b161(s, n, rule_Undef_i64);
+  case vt_f16:
+    return choose_0_inputs_b161(s, n, rule_Undef_f16);
   case vt_f32:
     return choose_0_inputs_b161(s, n, rule_Undef_f32);
   case vt_f64:
     return choose_0_inputs_b161(s, n, rule_Undef_f64);
+  case vt_v2i16:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2i16);
   case vt_v2i32:
     return choose_0_inputs_b161(s, n, rule_Undef_v2i32);
+  case vt_v3i32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v3i32);
   case vt_v4i32:
     return choose_0_inputs_b161(s, n, rule_Undef_v4i32);
+  case vt_v2i64:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2i64);
+  case vt_v8i32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v8i32);
+  case vt_v16i32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v16i32);
+  case vt_v2f16:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2f16);
   case vt_v2f32:
     return choose_0_inputs_b161(s, n, rule_Undef_v2f32);
+  case vt_v3f32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v3f32);
   case vt_v4f32:
     return choose_0_inputs_b161(s, n, rule_Undef_v4f32);
+  case vt_v2f64:
+    return choose_0_inputs_b161(s, n, rule_Undef_v2f64);
+  case vt_v8f32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v8f32);
+  case vt_v16f32:
+    return choose_0_inputs_b161(s, n, rule_Undef_v16f32);
   default:
     break;
   }
@@ -7184,6 +10590,103 @@ Node* match_undef(Selector& s, Node& n) {
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (V_BFI_B32_e64 $x, $y, $z)
 constexpr Rule rule_Sha256ChStandard{number_Sha256ChStandard, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
+
+// Sha256MaFactored, sha256.td
+// (xor (and (xor $x, $y), $z), (and $x, $y))
+// => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
+constexpr Rule rule_Sha256MaFactored{number_Sha256MaFactored, inst_V_BFI_B32_e64, do_emit_V_XOR_B32_e64_1733};
+
+Node* match_xor_i32_and_and_5b19(Selector& s, Node& n) {
+  if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
+      n[1][0][1].value == 0xffffffffull && n.divergent) {
+    return choose_3_inputs_8374(s, n, rule_Sha256ChStandard);
+  }
+  if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
+      n[1][1][1].value == 0xffffffffull && n.divergent) {
+    return choose_3_inputs_57d9(s, n, rule_Sha256ChStandard);
+  }
+  if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
+      n[1][0][1].value == 0xffffffffull && n.divergent) {
+    return choose_3_inputs_0ff8(s, n, rule_Sha256ChStandard);
+  }
+  if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
+      n[1][1][1].value == 0xffffffffull && n.divergent) {
+    return choose_3_inputs_db55(s, n, rule_Sha256ChStandard);
+  }
+  if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
+      n[0][0][1].value == 0xffffffffull) {
+    if (n[0][0][0].same(n[1][0]) && n.divergent) {
+      return choose_3_inputs_1e4c(s, n, rule_Sha256ChStandard);
+    }
+    if (n[0][0][0].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_0953(s, n, rule_Sha256ChStandard);
+    }
+  }
+  if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
+      n[0][1][1].value == 0xffffffffull) {
+    if (n[0][1][0].same(n[1][0]) && n.divergent) {
+      return choose_3_inputs_1382(s, n, rule_Sha256ChStandard);
+    }
+    if (n[0][1][0].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_049d(s, n, rule_Sha256ChStandard);
+    }
+  }
+  if (n[0][0].opcode == op_xor) {
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_b468(s, n, rule_Sha256MaFactored);
+    }
+    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_b468(s, n, rule_Sha256MaFactored);
+    }
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_8c64(s, n, rule_Sha256MaFactored);
+    }
+  }
+  if (n[0][1].opcode == op_xor) {
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_f8ff(s, n, rule_Sha256MaFactored);
+    }
+    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_f8ff(s, n, rule_Sha256MaFactored);
+    }
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_c0f3(s, n, rule_Sha256MaFactored);
+    }
+  }
+  if (n[1][0].opcode == op_xor) {
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
+      return choose_3_inputs_8374(s, n, rule_Sha256MaFactored);
+    }
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
+      return choose_3_inputs_8374(s, n, rule_Sha256MaFactored);
+    }
+  }
+  if (n[1][1].opcode == op_xor) {
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
+      return choose_3_inputs_57d9(s, n, rule_Sha256MaFactored);
+    }
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
+      return choose_3_inputs_57d9(s, n, rule_Sha256MaFactored);
+    }
+  }
+  if (n[1][0].opcode == op_xor) {
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
+      return choose_3_inputs_0ff8(s, n, rule_Sha256MaFactored);
+    }
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
+      return choose_3_inputs_0ff8(s, n, rule_Sha256MaFactored);
+    }
+  }
+  if (n[1][1].opcode == op_xor) {
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
+      return choose_3_inputs_db55(s, n, rule_Sha256MaFactored);
+    }
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
+      return choose_3_inputs_db55(s, n, rule_Sha256MaFactored);
+    }
+  }
+  return nullptr;
+}
 
 // Sha256MaStandard, sha256.td
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
@@ -7262,71 +10765,6 @@ DEEP Node* match_xor_xor_and_and_3a7e(Selector& s, Node& n) {
 // (xor $z, (and $x, (xor $y, $z)))
 // => (V_BFI_B32_e64 $x, $y, $z)
 constexpr Rule rule_Sha256Ch{number_Sha256Ch, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
-
-Node* match_xor_i32_and_59c6(Selector& s, Node& n) {
-  switch (n[0].opcode) {
-  case op_and:
-    if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-        n[1][0][1].value == 0xffffffffull && n.divergent) {
-      return choose_3_inputs_8374(s, n, rule_Sha256ChStandard);
-    }
-    if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-        n[1][1][1].value == 0xffffffffull && n.divergent) {
-      return choose_3_inputs_57d9(s, n, rule_Sha256ChStandard);
-    }
-    if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-        n[1][0][1].value == 0xffffffffull && n.divergent) {
-      return choose_3_inputs_0ff8(s, n, rule_Sha256ChStandard);
-    }
-    if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-        n[1][1][1].value == 0xffffffffull && n.divergent) {
-      return choose_3_inputs_db55(s, n, rule_Sha256ChStandard);
-    }
-    if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
-        n[0][0][1].value == 0xffffffffull) {
-      if (n[0][0][0].same(n[1][0]) && n.divergent) {
-        return choose_3_inputs_1e4c(s, n, rule_Sha256ChStandard);
-      }
-      if (n[0][0][0].same(n[1][1]) && n.divergent) {
-        return choose_3_inputs_0953(s, n, rule_Sha256ChStandard);
-      }
-    }
-    if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
-        n[0][1][1].value == 0xffffffffull) {
-      if (n[0][1][0].same(n[1][0]) && n.divergent) {
-        return choose_3_inputs_1382(s, n, rule_Sha256ChStandard);
-      }
-      if (n[0][1][0].same(n[1][1]) && n.divergent) {
-        return choose_3_inputs_049d(s, n, rule_Sha256ChStandard);
-      }
-    }
-    break;
-  case op_xor:
-    if (n[0][0].opcode == op_and && n[0][1].opcode == op_and) {
-      if (Node* found = match_xor_xor_and_and_3a7e(s, n)) return found;
-    }
-    break;
-  default:
-    break;
-  }
-  if (n[1][1].opcode == op_xor) {
-    if (n[0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ch, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
-    }
-    if (n[0].same(n[1][1][0]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ch, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
-    }
-  }
-  if (n[1][0].opcode == op_xor) {
-    if (n[0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ch, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
-    }
-    if (n[0].same(n[1][0][0]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ch, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
-    }
-  }
-  return nullptr;
-}
 
 DEEP Node* match_xor_and_and_and_082f(Selector& s, Node& n) {
   if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
@@ -7424,6 +10862,26 @@ DEEP Node* match_xor_and_and_and_6ffa(Selector& s, Node& n) {
   return nullptr;
 }
 
+// NANDUniform_i32, fused.td
+// (xor (and $a, $b), -1)
+// => (S_NAND_B32 $a, $b)
+constexpr Rule rule_NANDUniform_i32{number_NANDUniform_i32, inst_S_NAND_B32, do_emit_2_operands_1432};
+
+// NORUniform_i32, fused.td
+// (xor (or $a, $b), -1)
+// => (S_NOR_B32 $a, $b)
+constexpr Rule rule_NORUniform_i32{number_NORUniform_i32, inst_S_NOR_B32, do_emit_2_operands_1432};
+
+// XnorDivergent, fused.td
+// (xor (xor $a, $b), -1)
+// => (V_XNOR_B32_e64 $a, $b)
+constexpr Rule rule_XnorDivergent{number_XnorDivergent, inst_V_XNOR_B32_e64, do_emit_2_operands_1432};
+
+// XNORUniform_i32, fused.td
+// (xor (xor $a, $b), -1)
+// => (S_XNOR_B32 $a, $b)
+constexpr Rule rule_XNORUniform_i32{number_XNORUniform_i32, inst_S_XNOR_B32, do_emit_2_operands_1432};
+
 // NotUniform, logic.td
 // (xor $a, -1)
 // => (S_NOT_B32 $a)
@@ -7433,6 +10891,16 @@ constexpr Rule rule_NotUniform{number_NotUniform, inst_S_NOT_B32, do_emit_1_oper
 // (xor $a, -1)
 // => (V_NOT_B32_e32 $a)
 constexpr Rule rule_NotDivergent{number_NotDivergent, inst_V_NOT_B32_e32, do_emit_1_operands_26a7};
+
+// Xor3, fused.td
+// (xor (xor $a, $b), $c)
+// => (V_XOR3_B32_e64 $a, $b, $c)
+constexpr Rule rule_Xor3{number_Xor3, inst_V_XOR3_B32_e64, do_emit_3_operands_1d10};
+
+// Literal_xor, literals.td
+// (xor $a, imm:$b)
+// => (V_XOR_B32_e32 $b, $a)
+constexpr Rule rule_Literal_xor{number_Literal_xor, inst_V_XOR_B32_e32, do_emit_2_operands_1432};
 
 // XorDivergent, logic.td
 // (xor $a, $b)
@@ -7444,10 +10912,231 @@ constexpr Rule rule_XorDivergent{number_XorDivergent, inst_V_XOR_B32_e64, do_emi
 // => (S_XOR_B32 $a, $b)
 constexpr Rule rule_XorUniform{number_XorUniform, inst_S_XOR_B32, do_emit_2_operands_1432};
 
+Node* match_xor_i32_e10b(Selector& s, Node& n) {
+  switch (n[1].opcode) {
+  case op_and:
+    switch (n[0].opcode) {
+    case op_and:
+      if (Node* found = match_xor_i32_and_and_5b19(s, n)) return found;
+      break;
+    case op_xor:
+      if (n[0][0].opcode == op_and && n[0][1].opcode == op_and) {
+        if (Node* found = match_xor_xor_and_and_3a7e(s, n)) return found;
+      }
+      break;
+    default:
+      break;
+    }
+    if (n[1][1].opcode == op_xor) {
+      if (n[0].same(n[1][1][1]) && n.divergent) {
+        return choose_3_inputs_6369(s, n, rule_Sha256Ch);
+      }
+      if (n[0].same(n[1][1][0]) && n.divergent) {
+        return choose_3_inputs_9e74(s, n, rule_Sha256Ch);
+      }
+    }
+    if (n[1][0].opcode == op_xor) {
+      if (n[0].same(n[1][0][1]) && n.divergent) {
+        return choose_3_inputs_304f(s, n, rule_Sha256Ch);
+      }
+      if (n[0].same(n[1][0][0]) && n.divergent) {
+        return choose_3_inputs_cd52(s, n, rule_Sha256Ch);
+      }
+    }
+    break;
+  case op_xor:
+    if (n[0].opcode == op_and && n[1][0].opcode == op_and && n[1][1].opcode == op_and) {
+      if (Node* found = match_xor_and_and_and_6ffa(s, n)) return found;
+    }
+    break;
+  case op_imm:
+    if (n[1].value == 0xffffffffull) {
+      switch (n[0].opcode) {
+      case op_and:
+        if (!n.divergent && n[0].one_use()) {
+          return choose_2_inputs_495c(s, n, rule_NANDUniform_i32);
+        }
+        break;
+      case op_or:
+        if (!n.divergent && n[0].one_use()) {
+          return choose_2_inputs_495c(s, n, rule_NORUniform_i32);
+        }
+        break;
+      case op_xor:
+        if (n.divergent) {
+          if (!(s.answer(ask_hasDLInsts) == 0ull) && n[0].one_use()) {
+            return choose_2_inputs_495c(s, n, rule_XnorDivergent);
+          }
+        } else {
+          if (n[0].one_use()) {
+            return choose_2_inputs_495c(s, n, rule_XNORUniform_i32);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      if (!n.divergent) {
+        return choose_1_inputs_37d0(s, n, rule_NotUniform);
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  if (n[0].opcode == op_and) {
+    if (n[0][1].opcode == op_xor) {
+      if (n[0][1][1].same(n[1]) && n.divergent) {
+        return choose_3_inputs_6502(s, n, rule_Sha256Ch);
+      }
+      if (n[0][1][0].same(n[1]) && n.divergent) {
+        return choose_3_inputs_50f4(s, n, rule_Sha256Ch);
+      }
+    }
+    if (n[0][0].opcode == op_xor) {
+      if (n[0][0][1].same(n[1]) && n.divergent) {
+        return choose_3_inputs_5030(s, n, rule_Sha256Ch);
+      }
+      if (n[0][0][0].same(n[1]) && n.divergent) {
+        return choose_3_inputs_65c6(s, n, rule_Sha256Ch);
+      }
+    }
+  }
+  if (n[1].opcode == op_imm && n[1].value == 0xffffffffull && n.divergent) {
+    return choose_1_inputs_37d0(s, n, rule_NotDivergent);
+  }
+  if (n[0].opcode == op_xor && !slt(s.answer(ask_getGeneration), 9ull, 32) && n.divergent &&
+      n[0].one_use() && n[0].divergent && !n[0][0].is_a(op_and) &&
+      !n[0][1].is_a(op_and)) {
+    return choose_3_inputs_f824(s, n, rule_Xor3);
+  }
+  switch (n[1].opcode) {
+  case op_xor:
+    if (!slt(s.answer(ask_getGeneration), 9ull, 32) && n.divergent && n[1].one_use() &&
+        n[1].divergent && !n[1][0].is_a(op_and) && !n[1][1].is_a(op_and)) {
+      return choose_3_inputs_8400(s, n, rule_Xor3);
+    }
+    break;
+  case op_imm:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent &&
+        !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+        !guard_NeedsLiteral_value_471b(s, n[1]) &&
+        guard_NeedsLiteral_value_64_5946(s, n[1])) {
+      return choose_2_inputs_ee55(s, n, rule_Literal_xor);
+    }
+    break;
+  default:
+    break;
+  }
+  if (n.divergent) {
+    return choose_2_inputs_85f8(s, n, rule_XorDivergent);
+  } else {
+    return choose_2_inputs_85f8(s, n, rule_XorUniform);
+  }
+  return nullptr;
+}
+
 // Sha512ChStandard, sha256.td
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
 constexpr Rule rule_Sha512ChStandard{number_Sha512ChStandard, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a};
+
+// Sha512MaFactored, sha256.td
+// (xor (and (xor $x, $y), $z), (and $x, $y))
+// => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
+constexpr Rule rule_Sha512MaFactored{number_Sha512MaFactored, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f};
+
+Node* match_xor_i64_and_and_d1fd(Selector& s, Node& n) {
+  if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
+      n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
+    return choose_3_inputs_8374(s, n, rule_Sha512ChStandard);
+  }
+  if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
+      n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
+    return choose_3_inputs_57d9(s, n, rule_Sha512ChStandard);
+  }
+  if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
+      n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
+    return choose_3_inputs_0ff8(s, n, rule_Sha512ChStandard);
+  }
+  if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
+      n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
+    return choose_3_inputs_db55(s, n, rule_Sha512ChStandard);
+  }
+  if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
+      n[0][0][1].value == 0xffffffffffffffffull) {
+    if (n[0][0][0].same(n[1][0]) && n.divergent) {
+      return choose_3_inputs_1e4c(s, n, rule_Sha512ChStandard);
+    }
+    if (n[0][0][0].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_0953(s, n, rule_Sha512ChStandard);
+    }
+  }
+  if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
+      n[0][1][1].value == 0xffffffffffffffffull) {
+    if (n[0][1][0].same(n[1][0]) && n.divergent) {
+      return choose_3_inputs_1382(s, n, rule_Sha512ChStandard);
+    }
+    if (n[0][1][0].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_049d(s, n, rule_Sha512ChStandard);
+    }
+  }
+  if (n[0][0].opcode == op_xor) {
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_b468(s, n, rule_Sha512MaFactored);
+    }
+    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_b468(s, n, rule_Sha512MaFactored);
+    }
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_8c64(s, n, rule_Sha512MaFactored);
+    }
+  }
+  if (n[0][1].opcode == op_xor) {
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_f8ff(s, n, rule_Sha512MaFactored);
+    }
+    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_f8ff(s, n, rule_Sha512MaFactored);
+    }
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
+      return choose_3_inputs_c0f3(s, n, rule_Sha512MaFactored);
+    }
+  }
+  if (n[1][0].opcode == op_xor) {
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
+      return choose_3_inputs_8374(s, n, rule_Sha512MaFactored);
+    }
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
+      return choose_3_inputs_8374(s, n, rule_Sha512MaFactored);
+    }
+  }
+  if (n[1][1].opcode == op_xor) {
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
+      return choose_3_inputs_57d9(s, n, rule_Sha512MaFactored);
+    }
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
+      return choose_3_inputs_57d9(s, n, rule_Sha512MaFactored);
+    }
+  }
+  if (n[1][0].opcode == op_xor) {
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
+      return choose_3_inputs_0ff8(s, n, rule_Sha512MaFactored);
+    }
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
+      return choose_3_inputs_0ff8(s, n, rule_Sha512MaFactored);
+    }
+  }
+  if (n[1][1].opcode == op_xor) {
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
+      return choose_3_inputs_db55(s, n, rule_Sha512MaFactored);
+    }
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
+      return choose_3_inputs_db55(s, n, rule_Sha512MaFactored);
+    }
+  }
+  return nullptr;
+}
 
 // Sha512MaStandard, sha256.td
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
@@ -7526,71 +11215,6 @@ DEEP Node* match_xor_xor_and_and_0b29(Selector& s, Node& n) {
 // (xor $z, (and $x, (xor $y, $z)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
 constexpr Rule rule_Sha512Ch{number_Sha512Ch, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a};
-
-Node* match_xor_i64_and_e677(Selector& s, Node& n) {
-  switch (n[0].opcode) {
-  case op_and:
-    if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-        n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
-      return choose_3_inputs_8374(s, n, rule_Sha512ChStandard);
-    }
-    if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-        n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
-      return choose_3_inputs_57d9(s, n, rule_Sha512ChStandard);
-    }
-    if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-        n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
-      return choose_3_inputs_0ff8(s, n, rule_Sha512ChStandard);
-    }
-    if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-        n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
-      return choose_3_inputs_db55(s, n, rule_Sha512ChStandard);
-    }
-    if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
-        n[0][0][1].value == 0xffffffffffffffffull) {
-      if (n[0][0][0].same(n[1][0]) && n.divergent) {
-        return choose_3_inputs_1e4c(s, n, rule_Sha512ChStandard);
-      }
-      if (n[0][0][0].same(n[1][1]) && n.divergent) {
-        return choose_3_inputs_0953(s, n, rule_Sha512ChStandard);
-      }
-    }
-    if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
-        n[0][1][1].value == 0xffffffffffffffffull) {
-      if (n[0][1][0].same(n[1][0]) && n.divergent) {
-        return choose_3_inputs_1382(s, n, rule_Sha512ChStandard);
-      }
-      if (n[0][1][0].same(n[1][1]) && n.divergent) {
-        return choose_3_inputs_049d(s, n, rule_Sha512ChStandard);
-      }
-    }
-    break;
-  case op_xor:
-    if (n[0][0].opcode == op_and && n[0][1].opcode == op_and) {
-      if (Node* found = match_xor_xor_and_and_0b29(s, n)) return found;
-    }
-    break;
-  default:
-    break;
-  }
-  if (n[1][1].opcode == op_xor) {
-    if (n[0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ch, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
-    }
-    if (n[0].same(n[1][1][0]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ch, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
-    }
-  }
-  if (n[1][0].opcode == op_xor) {
-    if (n[0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ch, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
-    }
-    if (n[0].same(n[1][0][0]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ch, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
-    }
-  }
-  return nullptr;
-}
 
 DEEP Node* match_xor_and_and_and_ac39(Selector& s, Node& n) {
   if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
@@ -7688,6 +11312,21 @@ DEEP Node* match_xor_and_and_and_5ead(Selector& s, Node& n) {
   return nullptr;
 }
 
+// NANDUniform_i64, fused.td
+// (xor (and $a, $b), -1)
+// => (S_NAND_B64 $a, $b)
+constexpr Rule rule_NANDUniform_i64{number_NANDUniform_i64, inst_S_NAND_B64, do_emit_2_operands_1432};
+
+// NORUniform_i64, fused.td
+// (xor (or $a, $b), -1)
+// => (S_NOR_B64 $a, $b)
+constexpr Rule rule_NORUniform_i64{number_NORUniform_i64, inst_S_NOR_B64, do_emit_2_operands_1432};
+
+// XNORUniform_i64, fused.td
+// (xor (xor $a, $b), -1)
+// => (S_XNOR_B64 $a, $b)
+constexpr Rule rule_XNORUniform_i64{number_XNORUniform_i64, inst_S_XNOR_B64, do_emit_2_operands_1432};
+
 // NotUniform64, logic.td
 // (xor $a, -1)
 // => (S_NOT_B64 $a)
@@ -7708,6 +11347,106 @@ constexpr Rule rule_XorDivergent64{number_XorDivergent64, inst_REG_SEQUENCE, do_
 // => (S_XOR_B64 $a, $b)
 constexpr Rule rule_XorUniform64{number_XorUniform64, inst_S_XOR_B64, do_emit_2_operands_1432};
 
+Node* match_xor_i64_31a7(Selector& s, Node& n) {
+  switch (n[1].opcode) {
+  case op_and:
+    switch (n[0].opcode) {
+    case op_and:
+      if (Node* found = match_xor_i64_and_and_d1fd(s, n)) return found;
+      break;
+    case op_xor:
+      if (n[0][0].opcode == op_and && n[0][1].opcode == op_and) {
+        if (Node* found = match_xor_xor_and_and_0b29(s, n)) return found;
+      }
+      break;
+    default:
+      break;
+    }
+    if (n[1][1].opcode == op_xor) {
+      if (n[0].same(n[1][1][1]) && n.divergent) {
+        return choose_3_inputs_6369(s, n, rule_Sha512Ch);
+      }
+      if (n[0].same(n[1][1][0]) && n.divergent) {
+        return choose_3_inputs_9e74(s, n, rule_Sha512Ch);
+      }
+    }
+    if (n[1][0].opcode == op_xor) {
+      if (n[0].same(n[1][0][1]) && n.divergent) {
+        return choose_3_inputs_304f(s, n, rule_Sha512Ch);
+      }
+      if (n[0].same(n[1][0][0]) && n.divergent) {
+        return choose_3_inputs_cd52(s, n, rule_Sha512Ch);
+      }
+    }
+    break;
+  case op_xor:
+    if (n[0].opcode == op_and && n[1][0].opcode == op_and && n[1][1].opcode == op_and) {
+      if (Node* found = match_xor_and_and_and_5ead(s, n)) return found;
+    }
+    break;
+  case op_imm:
+    if (n[1].value == 0xffffffffffffffffull) {
+      switch (n[0].opcode) {
+      case op_and:
+        if (!n.divergent && n[0].one_use()) {
+          return choose_2_inputs_495c(s, n, rule_NANDUniform_i64);
+        }
+        break;
+      case op_or:
+        if (!n.divergent && n[0].one_use()) {
+          return choose_2_inputs_495c(s, n, rule_NORUniform_i64);
+        }
+        break;
+      case op_xor:
+        if (!n.divergent && n[0].one_use()) {
+          return choose_2_inputs_495c(s, n, rule_XNORUniform_i64);
+        }
+        break;
+      default:
+        break;
+      }
+      if (!n.divergent) {
+        return choose_1_inputs_37d0(s, n, rule_NotUniform64);
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  if (n[0].opcode == op_and) {
+    if (n[0][1].opcode == op_xor) {
+      if (n[0][1][1].same(n[1]) && n.divergent) {
+        return choose_3_inputs_6502(s, n, rule_Sha512Ch);
+      }
+      if (n[0][1][0].same(n[1]) && n.divergent) {
+        return choose_3_inputs_50f4(s, n, rule_Sha512Ch);
+      }
+    }
+    if (n[0][0].opcode == op_xor) {
+      if (n[0][0][1].same(n[1]) && n.divergent) {
+        return choose_3_inputs_5030(s, n, rule_Sha512Ch);
+      }
+      if (n[0][0][0].same(n[1]) && n.divergent) {
+        return choose_3_inputs_65c6(s, n, rule_Sha512Ch);
+      }
+    }
+  }
+  if (n[1].opcode == op_imm && n[1].value == 0xffffffffffffffffull && n.divergent) {
+    return choose_1_inputs_37d0(s, n, rule_NotDivergent64);
+  }
+  if (n.divergent) {
+    return choose_2_inputs_85f8(s, n, rule_XorDivergent64);
+  } else {
+    return choose_2_inputs_85f8(s, n, rule_XorUniform64);
+  }
+  return nullptr;
+}
+
+// Bfi_i16, bfi.td
+// (xor $z, (and $x, (xor $y, $z)))
+// => (V_BFI_B32_e64 $x, $y, $z)
+constexpr Rule rule_Bfi_i16{number_Bfi_i16, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
+
 // XorDivergent_i16, logic.td
 // (xor $a, $b)
 // => (V_XOR_B32_e64 $a, $b)
@@ -7727,6 +11466,11 @@ constexpr Rule rule_XorMask{number_XorMask, inst_S_XOR_B64, do_emit_2_operands_1
 // (xor $a, $b)
 // => (S_XOR_B32 $a, $b)
 constexpr Rule rule_XorMask32{number_XorMask32, inst_S_XOR_B32, do_emit_2_operands_1432};
+
+// Bfi_v2i16, bfi.td
+// (xor $z, (and $x, (xor $y, $z)))
+// => (V_BFI_B32_e64 $x, $y, $z)
+constexpr Rule rule_Bfi_v2i16{number_Bfi_v2i16, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
 
 // XorDivergent_v2i16, logic.td
 // (xor $a, $b)
@@ -7751,96 +11495,48 @@ constexpr Rule rule_XorUniform_v2i32{number_XorUniform_v2i32, inst_S_XOR_B64, do
 Node* match_xor(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
-    switch (n[1].opcode) {
-    case op_and:
-      if (Node* found = match_xor_i32_and_59c6(s, n)) return found;
-      break;
-    case op_xor:
-      if (n[0].opcode == op_and && n[1][0].opcode == op_and && n[1][1].opcode == op_and) {
-        if (Node* found = match_xor_and_and_and_6ffa(s, n)) return found;
-      }
-      break;
-    case op_imm:
-      if (n[1].value == 0xffffffffull && !n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_NotUniform);
-      }
-      break;
-    default:
-      break;
-    }
-    if (n[0].opcode == op_and) {
-      if (n[0][1].opcode == op_xor) {
-        if (n[0][1][1].same(n[1]) && n.divergent) {
-          return s.choose(n, rule_Sha256Ch, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
-        }
-        if (n[0][1][0].same(n[1]) && n.divergent) {
-          return s.choose(n, rule_Sha256Ch, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
-        }
-      }
-      if (n[0][0].opcode == op_xor) {
-        if (n[0][0][1].same(n[1]) && n.divergent) {
-          return s.choose(n, rule_Sha256Ch, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
-        }
-        if (n[0][0][0].same(n[1]) && n.divergent) {
-          return s.choose(n, rule_Sha256Ch, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
-        }
-      }
-    }
-    if (n[1].opcode == op_imm && n[1].value == 0xffffffffull && n.divergent) {
-      return choose_1_inputs_37d0(s, n, rule_NotDivergent);
-    }
-    if (n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_XorDivergent);
-    } else {
-      return choose_2_inputs_85f8(s, n, rule_XorUniform);
-    }
+    if (Node* found = match_xor_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
-    switch (n[1].opcode) {
-    case op_and:
-      if (Node* found = match_xor_i64_and_e677(s, n)) return found;
-      break;
-    case op_xor:
-      if (n[0].opcode == op_and && n[1][0].opcode == op_and && n[1][1].opcode == op_and) {
-        if (Node* found = match_xor_and_and_and_5ead(s, n)) return found;
+    if (Node* found = match_xor_i64_31a7(s, n)) return found;
+    break;
+  case vt_i16:
+    if (n[1].opcode == op_and) {
+      if (n[1][1].opcode == op_xor) {
+        if (n[0].same(n[1][1][1]) && n.divergent) {
+          return choose_3_inputs_6369(s, n, rule_Bfi_i16);
+        }
+        if (n[0].same(n[1][1][0]) && n.divergent) {
+          return choose_3_inputs_9e74(s, n, rule_Bfi_i16);
+        }
       }
-      break;
-    case op_imm:
-      if (n[1].value == 0xffffffffffffffffull && !n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_NotUniform64);
+      if (n[1][0].opcode == op_xor) {
+        if (n[0].same(n[1][0][1]) && n.divergent) {
+          return choose_3_inputs_304f(s, n, rule_Bfi_i16);
+        }
+        if (n[0].same(n[1][0][0]) && n.divergent) {
+          return choose_3_inputs_cd52(s, n, rule_Bfi_i16);
+        }
       }
-      break;
-    default:
-      break;
     }
     if (n[0].opcode == op_and) {
       if (n[0][1].opcode == op_xor) {
         if (n[0][1][1].same(n[1]) && n.divergent) {
-          return s.choose(n, rule_Sha512Ch, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
+          return choose_3_inputs_6502(s, n, rule_Bfi_i16);
         }
         if (n[0][1][0].same(n[1]) && n.divergent) {
-          return s.choose(n, rule_Sha512Ch, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
+          return choose_3_inputs_50f4(s, n, rule_Bfi_i16);
         }
       }
       if (n[0][0].opcode == op_xor) {
         if (n[0][0][1].same(n[1]) && n.divergent) {
-          return s.choose(n, rule_Sha512Ch, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
+          return choose_3_inputs_5030(s, n, rule_Bfi_i16);
         }
         if (n[0][0][0].same(n[1]) && n.divergent) {
-          return s.choose(n, rule_Sha512Ch, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
+          return choose_3_inputs_65c6(s, n, rule_Bfi_i16);
         }
       }
     }
-    if (n[1].opcode == op_imm && n[1].value == 0xffffffffffffffffull && n.divergent) {
-      return choose_1_inputs_37d0(s, n, rule_NotDivergent64);
-    }
-    if (n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_XorDivergent64);
-    } else {
-      return choose_2_inputs_85f8(s, n, rule_XorUniform64);
-    }
-    break;
-  case vt_i16:
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_XorDivergent_i16);
     } else {
@@ -7856,6 +11552,42 @@ Node* match_xor(Selector& s, Node& n) {
     }
     break;
   case vt_v2i16:
+    if (n[1].opcode == op_and) {
+      if (n[1][1].opcode == op_xor) {
+        if (n[0].same(n[1][1][1]) && n.divergent) {
+          return choose_3_inputs_6369(s, n, rule_Bfi_v2i16);
+        }
+        if (n[0].same(n[1][1][0]) && n.divergent) {
+          return choose_3_inputs_9e74(s, n, rule_Bfi_v2i16);
+        }
+      }
+      if (n[1][0].opcode == op_xor) {
+        if (n[0].same(n[1][0][1]) && n.divergent) {
+          return choose_3_inputs_304f(s, n, rule_Bfi_v2i16);
+        }
+        if (n[0].same(n[1][0][0]) && n.divergent) {
+          return choose_3_inputs_cd52(s, n, rule_Bfi_v2i16);
+        }
+      }
+    }
+    if (n[0].opcode == op_and) {
+      if (n[0][1].opcode == op_xor) {
+        if (n[0][1][1].same(n[1]) && n.divergent) {
+          return choose_3_inputs_6502(s, n, rule_Bfi_v2i16);
+        }
+        if (n[0][1][0].same(n[1]) && n.divergent) {
+          return choose_3_inputs_50f4(s, n, rule_Bfi_v2i16);
+        }
+      }
+      if (n[0][0].opcode == op_xor) {
+        if (n[0][0][1].same(n[1]) && n.divergent) {
+          return choose_3_inputs_5030(s, n, rule_Bfi_v2i16);
+        }
+        if (n[0][0][0].same(n[1]) && n.divergent) {
+          return choose_3_inputs_65c6(s, n, rule_Bfi_v2i16);
+        }
+      }
+    }
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_XorDivergent_v2i16);
     } else {
@@ -7895,8 +11627,8 @@ constexpr Rule rule_PermuteByPattern{number_PermuteByPattern, inst_DS_SWIZZLE_B3
 
 Node* match_int_amdgcn_ds_swizzle(Selector& s, Node& n) {
   if (n[1].opcode == op_imm && guard_offset_is_0_to_65535(s, n[1]) &&
-      guard_FloatBits32(s, n[1])) {
-    return s.choose(n, rule_PermuteByPattern, {n[0], s.immediate(n[1].value & 0xffffffffull, 32)});
+      guard_AsWord(s, n[1])) {
+    return choose_2_inputs_5cdf(s, n, rule_PermuteByPattern);
   }
   return nullptr;
 }

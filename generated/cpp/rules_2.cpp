@@ -20,14 +20,21 @@ SHARED Node* choose_0_inputs_6161(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_0_inputs_b161(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_1bec(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_307f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_VOP3Mods_1c24(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods);
+SHARED Node* choose_2_inputs_a12a(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_a48a(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_049d(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0953(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0ff8(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_1382(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_1422(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_1e4c(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_1e91(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_63d2(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule);
@@ -58,6 +65,8 @@ SHARED Node* choose_4_inputs_GlobalSAddr_a5b2(Selector& s, Node& n, Rule rule, N
 SHARED Node* choose_4_inputs_GlobalSAddr_b56e(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_GlobalSAddr_c77d(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_VOP3Mods_cb5e(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3PMods_633a(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
+SHARED Node* choose_4_inputs_VOP3PMods_6665(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
 SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_BUFSOffset_3798(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
 SHARED Node* choose_5_inputs_BUFSOffset_97d2(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
@@ -84,6 +93,7 @@ SHARED Node* choose_8_inputs_SWMMACIndex16_3439(Selector& s, Node& n, Rule rule,
 void emit_10_operands_25a8(Emitter& e, Node* const* in, Inst last);
 void emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
 void emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_070b(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_1629(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
@@ -114,6 +124,7 @@ void emit_3_operands_957c(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_d780(Emitter& e, Node* const* in, Inst last);
@@ -123,22 +134,34 @@ void emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
+void emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_133a(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_159f(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
 void emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
 void emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last);
 void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last);
@@ -146,6 +169,7 @@ void emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Ins
 void emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last);
+void emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_0898(Emitter& e, Node* const* in, Inst last);
@@ -178,16 +202,40 @@ void emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last);
 void emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last);
 void emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last);
+void emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
 void emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last);
 void emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last);
 void emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last);
+bool guard_AsWord(const Selector& s, const Node& p0);
+bool guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(const Selector& s, const Node& p0);
 bool guard_BufferOffset12(const Selector& s, const Node& p0);
 bool guard_BufferOffset23(const Selector& s, const Node& p0);
 bool guard_ConstantF64High(const Selector& s, const Node& p0);
-bool guard_FloatBits32(const Selector& s, const Node& p0);
+bool guard_InlineF64(const Selector& s, const Node& p0);
+bool guard_NeedsLiteral_value_471b(const Selector& s, const Node& p0);
+bool guard_NeedsLiteral_value_64_5946(const Selector& s, const Node& p0);
+bool guard_NoFP16Denormals(const Selector& s);
 bool guard_SignedElements(const Selector& s, const Node& p0);
 bool guard_disjoint_known_zero_value_158e(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
 bool guard_dmask_has_1_of_4_bits_value_4_08dc(const Selector& s, const Node& p0);
@@ -200,7 +248,9 @@ bool guard_known_zero_3_9991(const Selector& s, const Node& p0, const Node& p1);
 bool guard_known_zero_hasGFX1250Insts_5ecf(const Selector& s, const Node& p0);
 bool guard_load_flat(const Selector& s, const Node& p0);
 bool guard_load_global(const Selector& s, const Node& p0);
+bool guard_narrow_udiv(const Selector& s, const Node& p0);
 bool guard_only_cache_bits(const Selector& s, const Node& p0);
+bool guard_opposite_masks(const Selector& s, const Node& p0, const Node& p1);
 bool guard_store_flat(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_17d0(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_11_23_31_36e9(const Selector& s, const Node& p0);
@@ -216,8 +266,11 @@ Node* match_SWMMACIndex16_i32(Selector& s, Node& n);
 Node* match_SWMMACIndex8_i32(Selector& s, Node& n);
 Node* match_ScratchOffset_i32(Selector& s, Node& n);
 Node* match_ScratchSAddr_i32(Selector& s, Node& n);
+Node* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n);
+Node* match_VOP3Mods_f16(Selector& s, Node& n);
 Node* match_VOP3Mods_f32(Selector& s, Node& n);
 Node* match_VOP3Mods_f64(Selector& s, Node& n);
+Node* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(const Selector& s, const Node& p0);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(const Selector& s, const Node& p0);
 bool precondition_with_the_LDS_misalignment_bug_an_access_that_may(const Selector& s, const Node& p0);
@@ -458,6 +511,92 @@ Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
     break;
   default:
     break;
+  }
+  return nullptr;
+}
+
+Node* match_VOP3PMadMixMods_f32(Selector& s, Node& n) {
+  if (n.type == vt_f32) {
+    switch (n.opcode) {
+    case op_fneg:
+      switch (n[0].opcode) {
+      case op_fpextend:
+        if (n[0][0].type == vt_f16) {
+          if (n[0][0].opcode == op_extractelt && n[0][0][0].type == vt_v2f16 &&
+              n[0][0][1].opcode == op_imm && n[0][0][1].type == vt_i32 &&
+              n[0][0][1].value == 1) {
+            return s.outputs({n[0][0][0], s.fixed(fixed_i32_13)}, {n, n[0], n[0][0]});
+          }
+          return s.outputs({n[0][0], s.fixed(fixed_i32_9)}, {n, n[0]});
+        }
+        break;
+      case op_fabs:
+        return s.outputs({n[0][0], s.fixed(fixed_i32_3)}, {n, n[0]});
+      default:
+        break;
+      }
+      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+    case op_fpextend:
+      if (n[0].type == vt_f16) {
+        if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2f16 &&
+            n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1) {
+          return s.outputs({n[0][0], s.fixed(fixed_i32_12)}, {n, n[0]});
+        }
+        return s.outputs({n[0], s.fixed(fixed_i32_8)}, {n});
+      }
+      break;
+    case op_fabs:
+      return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+    default:
+      break;
+    }
+    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+  }
+  return nullptr;
+}
+
+Node* match_VOP3PMods_v2i16(Selector& s, Node& n) {
+  if (n.type == vt_v2i16) {
+    if (n.opcode == op_build_vector && n.count == 2 && n[0].type == vt_i16 &&
+        n[1].type == vt_i16) {
+      if (n[0].opcode == op_extractelt) {
+        switch (n[0][1].value) {
+        case 0:
+          if (n[0][0].type == vt_v2i16 && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
+              n[1].opcode == op_extractelt && n[1][0].type == vt_v2i16 &&
+              n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
+              n[1][1].value == 0) {
+            return s.outputs({n[0][0], s.fixed(fixed_i32_0)}, {n, n[0], n[1]});
+          }
+          break;
+        case 1:
+          if (n[0][0].type == vt_v2i16 && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
+              n[1].opcode == op_extractelt && n[1][0].type == vt_v2i16) {
+            switch (n[1][1].value) {
+            case 0:
+              if (n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32) {
+                return s.outputs({n[0][0], s.fixed(fixed_i32_4)}, {n, n[0], n[1]});
+              }
+              break;
+            case 1:
+              if (n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32) {
+                return s.outputs({n[0][0], s.fixed(fixed_i32_12)}, {n, n[0], n[1]});
+              }
+              break;
+            default:
+              break;
+            }
+          }
+          break;
+        default:
+          break;
+        }
+      }
+      if (n[0].same(n[1])) {
+        return s.outputs({n[0], s.fixed(fixed_i32_0)}, {n});
+      }
+    }
+    return s.outputs({n, s.fixed(fixed_i32_8)}, {});
   }
   return nullptr;
 }
@@ -883,6 +1022,46 @@ Node* match_AMDGPUumax3(Selector& s, Node& n) {
   return nullptr;
 }
 
+// Carry_add_zext, fused.td
+// (add $a, (zext $bit))
+// => (V_ADDC_U32_e64 $a, 0, $bit)
+constexpr Rule rule_Carry_add_zext{number_Carry_add_zext, inst_V_ADDC_U32_e64, do_emit_4_operands_ea41};
+
+// ShiftAddUniform4, fused.td
+// (add (shl $a, 4), $b)
+// => (S_LSHL4_ADD_U32 $a, $b)
+constexpr Rule rule_ShiftAddUniform4{number_ShiftAddUniform4, inst_S_LSHL4_ADD_U32, do_emit_2_operands_1432};
+
+// Carry_add_sext, fused.td
+// (add $a, (sext $bit))
+// => (V_SUBB_U32_e64 $a, 0, $bit)
+constexpr Rule rule_Carry_add_sext{number_Carry_add_sext, inst_V_SUBB_U32_e64, do_emit_4_operands_ea41};
+
+// NarrowUnsignedMad, mad24.td
+// (add (mul $a, $b), $c)
+// => (V_MAD_U32_U24_e64 $a, $b, $c)
+constexpr Rule rule_NarrowUnsignedMad{number_NarrowUnsignedMad, inst_V_MAD_U32_U24_e64, do_emit_4_operands_4a4c};
+
+// ShiftAddUniform3, fused.td
+// (add (shl $a, 3), $b)
+// => (S_LSHL3_ADD_U32 $a, $b)
+constexpr Rule rule_ShiftAddUniform3{number_ShiftAddUniform3, inst_S_LSHL3_ADD_U32, do_emit_2_operands_1432};
+
+// NarrowSignedMad, mad24.td
+// (add (mul $a, $b), $c)
+// => (V_MAD_I32_I24_e64 $a, $b, $c)
+constexpr Rule rule_NarrowSignedMad{number_NarrowSignedMad, inst_V_MAD_I32_I24_e64, do_emit_4_operands_4a4c};
+
+// ShiftAddUniform2, fused.td
+// (add (shl $a, 2), $b)
+// => (S_LSHL2_ADD_U32 $a, $b)
+constexpr Rule rule_ShiftAddUniform2{number_ShiftAddUniform2, inst_S_LSHL2_ADD_U32, do_emit_2_operands_1432};
+
+// ShiftAddUniform1, fused.td
+// (add (shl $a, 1), $b)
+// => (S_LSHL1_ADD_U32 $a, $b)
+constexpr Rule rule_ShiftAddUniform1{number_ShiftAddUniform1, inst_S_LSHL1_ADD_U32, do_emit_2_operands_1432};
+
 // UMad24, mad24.td
 // (add (AMDGPUmul_u24 $a, $b), $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
@@ -893,15 +1072,236 @@ constexpr Rule rule_UMad24{number_UMad24, inst_V_MAD_U32_U24_e64, do_emit_4_oper
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
 constexpr Rule rule_SMad24{number_SMad24, inst_V_MAD_I32_I24_e64, do_emit_4_operands_4a4c};
 
-// AddDivergent, arithmetic.td
+// MultiplyAdd, arithmetic-64.td
+// (add (mul $a, $b), $c)
+// => (EXTRACT_SUBREG (V_MAD_U64_U32_e64 $a, $b, (REG_SEQUENCE VReg_64, $c, sub0, (IMPLICIT_DEF), sub1)), sub0)
+constexpr Rule rule_MultiplyAdd{number_MultiplyAdd, inst_EXTRACT_SUBREG, do_emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e};
+
+// PopulationAdd, fused.td
+// (add (ctpop $a), $b)
+// => (V_BCNT_U32_B32_e64 $a, $b)
+constexpr Rule rule_PopulationAdd{number_PopulationAdd, inst_V_BCNT_U32_B32_e64, do_emit_2_operands_1432};
+
+// ShiftAdd, fused.td
+// (add (shl $a, $b), $c)
+// => (V_LSHL_ADD_U32_e64 $a, $b, $c)
+constexpr Rule rule_ShiftAdd{number_ShiftAdd, inst_V_LSHL_ADD_U32_e64, do_emit_3_operands_1d10};
+
+// XorAdd, fused.td
+// (add (xor $a, $b), $c)
+// => (V_XAD_U32_e64 $a, $b, $c)
+constexpr Rule rule_XorAdd{number_XorAdd, inst_V_XAD_U32_e64, do_emit_3_operands_1d10};
+
+// Add3, fused.td
+// (add (add $a, $b), $c)
+// => (V_ADD3_U32_e64 $a, $b, $c)
+constexpr Rule rule_Add3{number_Add3, inst_V_ADD3_U32_e64, do_emit_3_operands_1d10};
+
+// Literal_add, literals.td
+// (add $a, imm:$b)
+// => (V_ADD_U32_e32 $b, $a)
+constexpr Rule rule_Literal_add{number_Literal_add, inst_V_ADD_U32_e32, do_emit_2_operands_1432};
+
+// AddDivergent, units.td
 // (add $a, $b)
 // => (V_ADD_U32_e64 $a, $b)
 constexpr Rule rule_AddDivergent{number_AddDivergent, inst_V_ADD_U32_e64, do_emit_3_operands_cd34};
 
-// AddUniform, arithmetic.td
+// AddUniform, units.td
 // (add $a, $b)
 // => (S_ADD_I32 $a, $b)
 constexpr Rule rule_AddUniform{number_AddUniform, inst_S_ADD_I32, do_emit_2_operands_1432};
+
+Node* match_add_i32_e10b(Selector& s, Node& n) {
+  if (n[1].opcode == op_zext && n[1][0].type == vt_i1 && n.divergent && n[1].divergent) {
+    return choose_2_inputs_7dcb(s, n, rule_Carry_add_zext);
+  }
+  switch (n[0].opcode) {
+  case op_zext:
+    if (n[0][0].type == vt_i1 && n.divergent && n[0].divergent) {
+      return choose_2_inputs_a12a(s, n, rule_Carry_add_zext);
+    }
+    break;
+  case op_shl:
+    if (n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 4 &&
+        !n.divergent && n[0].one_use()) {
+      return choose_2_inputs_a48a(s, n, rule_ShiftAddUniform4);
+    }
+    break;
+  default:
+    break;
+  }
+  if (n[1].opcode == op_sext && n[1][0].type == vt_i1 && n.divergent && n[1].divergent) {
+    return choose_2_inputs_7dcb(s, n, rule_Carry_add_sext);
+  }
+  switch (n[0].opcode) {
+  case op_sext:
+    if (n[0][0].type == vt_i1 && n.divergent && n[0].divergent) {
+      return choose_2_inputs_a12a(s, n, rule_Carry_add_sext);
+    }
+    break;
+  case op_mul:
+    if (!guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0][0]) && n[0].divergent &&
+        !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0][1]) &&
+        n[0].one_use()) {
+      return choose_3_inputs_f824(s, n, rule_NarrowUnsignedMad);
+    }
+    break;
+  default:
+    break;
+  }
+  switch (n[1].opcode) {
+  case op_mul:
+    if (n[1].divergent && !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1][0]) &&
+        !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1][1]) &&
+        n[1].one_use()) {
+      return choose_3_inputs_8400(s, n, rule_NarrowUnsignedMad);
+    }
+    break;
+  case op_shl:
+    if (n[1][1].opcode == op_imm && n[1][1].type == vt_i32 && n[1][1].value == 4 &&
+        !n.divergent && n[1].one_use()) {
+      return choose_2_inputs_307f(s, n, rule_ShiftAddUniform4);
+    }
+    break;
+  default:
+    break;
+  }
+  switch (n[0].opcode) {
+  case op_shl:
+    if (n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 3 &&
+        !n.divergent && n[0].one_use()) {
+      return choose_2_inputs_a48a(s, n, rule_ShiftAddUniform3);
+    }
+    break;
+  case op_mul:
+    if ((8ull < s.sign_bits(n[0][0])) && n[0].divergent && (8ull < s.sign_bits(n[0][1])) &&
+        n[0].one_use()) {
+      return choose_3_inputs_f824(s, n, rule_NarrowSignedMad);
+    }
+    break;
+  default:
+    break;
+  }
+  switch (n[1].opcode) {
+  case op_mul:
+    if ((8ull < s.sign_bits(n[1][0])) && n[1].divergent && (8ull < s.sign_bits(n[1][1])) &&
+        n[1].one_use()) {
+      return choose_3_inputs_8400(s, n, rule_NarrowSignedMad);
+    }
+    break;
+  case op_shl:
+    if (n[1][1].opcode == op_imm && n[1][1].type == vt_i32 && n[1][1].value == 3 &&
+        !n.divergent && n[1].one_use()) {
+      return choose_2_inputs_307f(s, n, rule_ShiftAddUniform3);
+    }
+    break;
+  default:
+    break;
+  }
+  if (n[0].opcode == op_shl && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
+      n[0][1].value == 2 && !n.divergent && n[0].one_use()) {
+    return choose_2_inputs_a48a(s, n, rule_ShiftAddUniform2);
+  }
+  if (n[1].opcode == op_shl && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
+      n[1][1].value == 2 && !n.divergent && n[1].one_use()) {
+    return choose_2_inputs_307f(s, n, rule_ShiftAddUniform2);
+  }
+  if (n[0].opcode == op_shl && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
+      n[0][1].value == 1 && !n.divergent && n[0].one_use()) {
+    return choose_2_inputs_a48a(s, n, rule_ShiftAddUniform1);
+  }
+  if (n[1].opcode == op_shl && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
+      n[1][1].value == 1 && !n.divergent && n[1].one_use()) {
+    return choose_2_inputs_307f(s, n, rule_ShiftAddUniform1);
+  }
+  if (n[0].opcode == op_AMDGPUmul_u24 && n[0][0].type == vt_i32 && n[0].one_use()) {
+    return choose_3_inputs_f824(s, n, rule_UMad24);
+  }
+  if (n[1].opcode == op_AMDGPUmul_u24 && n[1][0].type == vt_i32 && n[1].one_use()) {
+    return choose_3_inputs_8400(s, n, rule_UMad24);
+  }
+  if (n[0].opcode == op_AMDGPUmul_i24 && n[0][0].type == vt_i32 && n[0].one_use()) {
+    return choose_3_inputs_f824(s, n, rule_SMad24);
+  }
+  if (n[1].opcode == op_AMDGPUmul_i24 && n[1][0].type == vt_i32 && n[1].one_use()) {
+    return choose_3_inputs_8400(s, n, rule_SMad24);
+  }
+  if (n[0].opcode == op_mul && n.divergent && n[0].one_use()) {
+    return choose_3_inputs_f824(s, n, rule_MultiplyAdd);
+  }
+  if (n[1].opcode == op_mul && n.divergent && n[1].one_use()) {
+    return choose_3_inputs_8400(s, n, rule_MultiplyAdd);
+  }
+  if (n[0].opcode == op_ctpop && n[0][0].type == vt_i32 && n.divergent && n[0].one_use()) {
+    return choose_2_inputs_a48a(s, n, rule_PopulationAdd);
+  }
+  if (n[1].opcode == op_ctpop && n[1][0].type == vt_i32 && n.divergent && n[1].one_use()) {
+    return choose_2_inputs_307f(s, n, rule_PopulationAdd);
+  }
+  if (n[0].opcode == op_shl && n[0][1].type == vt_i32 && n.divergent && n[0].one_use() &&
+      n[0].divergent) {
+    return choose_3_inputs_f824(s, n, rule_ShiftAdd);
+  }
+  if (n[1].opcode == op_shl && n[1][1].type == vt_i32 && n.divergent && n[1].one_use() &&
+      n[1].divergent) {
+    return choose_3_inputs_8400(s, n, rule_ShiftAdd);
+  }
+  if (n[0].opcode == op_xor && n.divergent && n[0].one_use() && n[0].divergent &&
+      !n[0][0].is_a(op_and) && !n[0][1].is_a(op_and)) {
+    return choose_3_inputs_f824(s, n, rule_XorAdd);
+  }
+  if (n[1].opcode == op_xor && n.divergent && n[1].one_use() && n[1].divergent &&
+      !n[1][0].is_a(op_and) && !n[1][1].is_a(op_and)) {
+    return choose_3_inputs_8400(s, n, rule_XorAdd);
+  }
+  if (n[0].opcode == op_add && n.divergent && n[0].one_use() && n[0].divergent) {
+    return choose_3_inputs_f824(s, n, rule_Add3);
+  }
+  switch (n[1].opcode) {
+  case op_add:
+    if (n.divergent && n[1].one_use() && n[1].divergent) {
+      return choose_3_inputs_8400(s, n, rule_Add3);
+    }
+    break;
+  case op_imm:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent &&
+        !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+        !guard_NeedsLiteral_value_471b(s, n[1]) &&
+        guard_NeedsLiteral_value_64_5946(s, n[1])) {
+      return choose_2_inputs_ee55(s, n, rule_Literal_add);
+    }
+    break;
+  default:
+    break;
+  }
+  if (n.divergent) {
+    return choose_2_inputs_85f8(s, n, rule_AddDivergent);
+  } else {
+    return choose_2_inputs_85f8(s, n, rule_AddUniform);
+  }
+  return nullptr;
+}
+
+// SignedMultipleAdded, arithmetic-64.td
+// (add (mul (sext $a), imm:$b), $c)
+// => (V_MAD_I64_I32_e64 $a, (S_MOV_B32 (AsWord $b)), $c)
+constexpr Rule rule_SignedMultipleAdded{number_SignedMultipleAdded, inst_V_MAD_I64_I32_e64, do_emit_S_MOV_B32_cfd4};
+
+// UnsignedMultipleAdded, arithmetic-64.td
+// (add (mul (zext $a), imm:$b), $c)
+// => (V_MAD_U64_U32_e64 $a, (S_MOV_B32 (AsWord $b)), $c)
+constexpr Rule rule_UnsignedMultipleAdded{number_UnsignedMultipleAdded, inst_V_MAD_U64_U32_e64, do_emit_S_MOV_B32_cfd4};
+
+// UnsignedProductAdded, arithmetic-64.td
+// (add (mul (zext $a), (zext $b)), $c)
+// => (V_MAD_U64_U32_e64 $a, $b, $c)
+constexpr Rule rule_UnsignedProductAdded{number_UnsignedProductAdded, inst_V_MAD_U64_U32_e64, do_emit_4_operands_4a4c};
+
+// SignedProductAdded, arithmetic-64.td
+// (add (mul (sext $a), (sext $b)), $c)
+// => (V_MAD_I64_I32_e64 $a, $b, $c)
+constexpr Rule rule_SignedProductAdded{number_SignedProductAdded, inst_V_MAD_I64_I32_e64, do_emit_4_operands_4a4c};
 
 // Add64Divergent, carries.td
 // (add $a, $b)
@@ -913,32 +1313,131 @@ constexpr Rule rule_Add64Divergent{number_Add64Divergent, inst_V_ADD_U64_PSEUDO,
 // => (S_ADD_U64_PSEUDO $a, $b)
 constexpr Rule rule_Add64Uniform{number_Add64Uniform, inst_S_ADD_U64_PSEUDO, do_emit_2_operands_1432};
 
+Node* match_add_i64_31a7(Selector& s, Node& n) {
+  if (n[0].opcode == op_mul && n[0][0].opcode == op_sext && n[0][0][0].type == vt_i32 &&
+      n[0][1].opcode == op_imm && n.divergent && n[0].one_use() &&
+      (sext((n[0][1].value & 0xffffffffull), 32) == n[0][1].value) &&
+      guard_AsWord(s, n[0][1])) {
+    return s.choose(n, rule_SignedMultipleAdded, {n[0][0][0], s.immediate(n[0][1].value & 0xffffffffull, 32), n[1]}, {n[0], n[0][0]});
+  }
+  if (n[1].opcode == op_mul && n[1][0].opcode == op_sext && n[1][0][0].type == vt_i32 &&
+      n[1][1].opcode == op_imm && n.divergent && n[1].one_use() &&
+      (sext((n[1][1].value & 0xffffffffull), 32) == n[1][1].value) &&
+      guard_AsWord(s, n[1][1])) {
+    return choose_3_inputs_1422(s, n, rule_SignedMultipleAdded);
+  }
+  if (n[0].opcode == op_mul && n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
+      n[0][1].opcode == op_imm && n.divergent && n[0].one_use() &&
+      ((n[0][1].value >> 32ull) == 0ull) && guard_AsWord(s, n[0][1])) {
+    return s.choose(n, rule_UnsignedMultipleAdded, {n[0][0][0], s.immediate(n[0][1].value & 0xffffffffull, 32), n[1]}, {n[0], n[0][0]});
+  }
+  if (n[1].opcode == op_mul && n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 &&
+      n[1][1].opcode == op_imm && n.divergent && n[1].one_use() &&
+      ((n[1][1].value >> 32ull) == 0ull) && guard_AsWord(s, n[1][1])) {
+    return choose_3_inputs_1422(s, n, rule_UnsignedMultipleAdded);
+  }
+  if (n[0].opcode == op_mul && n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
+      n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && n.divergent &&
+      n[0].one_use()) {
+    return s.choose(n, rule_UnsignedProductAdded, {n[0][0][0], n[0][1][0], n[1]}, {n[0], n[0][0], n[0][1]});
+  }
+  if (n[1].opcode == op_mul && n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 &&
+      n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 && n.divergent &&
+      n[1].one_use()) {
+    return choose_3_inputs_1e91(s, n, rule_UnsignedProductAdded);
+  }
+  if (n[0].opcode == op_mul && n[0][0].opcode == op_sext && n[0][0][0].type == vt_i32 &&
+      n[0][1].opcode == op_sext && n[0][1][0].type == vt_i32 && n.divergent &&
+      n[0].one_use()) {
+    return s.choose(n, rule_SignedProductAdded, {n[0][0][0], n[0][1][0], n[1]}, {n[0], n[0][0], n[0][1]});
+  }
+  if (n[1].opcode == op_mul && n[1][0].opcode == op_sext && n[1][0][0].type == vt_i32 &&
+      n[1][1].opcode == op_sext && n[1][1][0].type == vt_i32 && n.divergent &&
+      n[1].one_use()) {
+    return choose_3_inputs_1e91(s, n, rule_SignedProductAdded);
+  }
+  if (n.divergent) {
+    return choose_2_inputs_85f8(s, n, rule_Add64Divergent);
+  } else {
+    return choose_2_inputs_85f8(s, n, rule_Add64Uniform);
+  }
+  return nullptr;
+}
+
+// Mad16, arithmetic-16.td
+// (add (mul $a, $b), $c)
+// => (V_MAD_U32_U24_e64 $a, $b, $c)
+constexpr Rule rule_Mad16{number_Mad16, inst_V_MAD_U32_U24_e64, do_emit_4_operands_4a4c};
+
+// Add16Gfx9, arithmetic-16.td
+// (add $a, $b)
+// => (V_ADD_U16_e64 $a, $b)
+constexpr Rule rule_Add16Gfx9{number_Add16Gfx9, inst_V_ADD_U16_e64, do_emit_3_operands_cd34};
+
+// Add16Divergent, units.td
+// (add $a, $b)
+// => (V_ADD_U32_e64 $a, $b)
+constexpr Rule rule_Add16Divergent{number_Add16Divergent, inst_V_ADD_U32_e64, do_emit_3_operands_cd34};
+
+// Add16Uniform, units.td
+// (add $a, $b)
+// => (S_ADD_I32 $a, $b)
+constexpr Rule rule_Add16Uniform{number_Add16Uniform, inst_S_ADD_I32, do_emit_2_operands_1432};
+
+// Mad16Pair, arithmetic-16.td
+// (add (mul (VOP3PMods $a, $am), (VOP3PMods $b, $bm)), $c)
+// => (V_PK_MAD_U16 $am, $a, $bm, $b, 8, $c)
+constexpr Rule rule_Mad16Pair{number_Mad16Pair, inst_V_PK_MAD_U16, do_emit_11_operands_070b};
+
+// Add16Pair, arithmetic-16.td
+// (add (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_ADD_U16 $am, $a, $bm, $b)
+constexpr Rule rule_Add16Pair{number_Add16Pair, inst_V_PK_ADD_U16, do_emit_9_operands_9e17};
+
 Node* match_add(Selector& s, Node& n) {
+  Node* n0_0_VOP3PMods = nullptr;
+  Node* n0_1_VOP3PMods = nullptr;
+  Node* n1_0_VOP3PMods = nullptr;
+  Node* n1_1_VOP3PMods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_i32:
-    if (n[0].opcode == op_AMDGPUmul_u24 && n[0][0].type == vt_i32 && n[0].one_use()) {
-      return choose_3_inputs_f824(s, n, rule_UMad24);
-    }
-    if (n[1].opcode == op_AMDGPUmul_u24 && n[1][0].type == vt_i32 && n[1].one_use()) {
-      return choose_3_inputs_8400(s, n, rule_UMad24);
-    }
-    if (n[0].opcode == op_AMDGPUmul_i24 && n[0][0].type == vt_i32 && n[0].one_use()) {
-      return choose_3_inputs_f824(s, n, rule_SMad24);
-    }
-    if (n[1].opcode == op_AMDGPUmul_i24 && n[1][0].type == vt_i32 && n[1].one_use()) {
-      return choose_3_inputs_8400(s, n, rule_SMad24);
-    }
-    if (n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_AddDivergent);
-    } else {
-      return choose_2_inputs_85f8(s, n, rule_AddUniform);
-    }
+    if (Node* found = match_add_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
+    if (Node* found = match_add_i64_31a7(s, n)) return found;
+    break;
+  case vt_i16:
+    if (n[0].opcode == op_mul && n.divergent && n[0].one_use()) {
+      return choose_3_inputs_f824(s, n, rule_Mad16);
+    }
+    if (n[1].opcode == op_mul && n.divergent && n[1].one_use()) {
+      return choose_3_inputs_8400(s, n, rule_Mad16);
+    }
     if (n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_Add64Divergent);
+      if (s.answer(ask_getGeneration) == 8) {
+        return choose_2_inputs_85f8(s, n, rule_Add16Gfx9);
+      }
+      return choose_2_inputs_85f8(s, n, rule_Add16Divergent);
     } else {
-      return choose_2_inputs_85f8(s, n, rule_Add64Uniform);
+      return choose_2_inputs_85f8(s, n, rule_Add16Uniform);
+    }
+    break;
+  case vt_v2i16:
+    if (n[0].opcode == op_mul && n[0].one_use() &&
+        (n0_0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0][0])) != nullptr &&
+        (n0_1_VOP3PMods = match_VOP3PMods_v2i16(s, n[0][1])) != nullptr) {
+      return s.choose(n, rule_Mad16Pair, {(*n0_0_VOP3PMods)[1], (*n0_0_VOP3PMods)[0], (*n0_1_VOP3PMods)[1], (*n0_1_VOP3PMods)[0], n[1]}, {n[0], (*n0_0_VOP3PMods), (*n0_1_VOP3PMods)});
+    }
+    if (n[1].opcode == op_mul && n[1].one_use() &&
+        (n1_0_VOP3PMods = match_VOP3PMods_v2i16(s, n[1][0])) != nullptr &&
+        (n1_1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1][1])) != nullptr) {
+      return s.choose(n, rule_Mad16Pair, {(*n1_0_VOP3PMods)[1], (*n1_0_VOP3PMods)[0], (*n1_1_VOP3PMods)[1], (*n1_1_VOP3PMods)[0], n[0]}, {n[1], (*n1_0_VOP3PMods), (*n1_1_VOP3PMods)});
+    }
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Add16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -1680,37 +2179,68 @@ constexpr Rule rule_LeadingZerosOfNonzeroDivergent{number_LeadingZerosOfNonzeroD
 // => (S_FLBIT_I32_B32 $a)
 constexpr Rule rule_LeadingZerosOfNonzeroUniform{number_LeadingZerosOfNonzeroUniform, inst_S_FLBIT_I32_B32, do_emit_1_operands_26a7};
 
+// LeadingZeros64Uniform, arithmetic-64.td
+// (ctlz_zero_undef $a)
+// => (REG_SEQUENCE SReg_64, (S_FLBIT_I32_B64 $a), sub0, (S_MOV_B32 0), sub1)
+constexpr Rule rule_LeadingZeros64Uniform{number_LeadingZeros64Uniform, inst_REG_SEQUENCE, do_emit_S_FLBIT_I32_B64_S_MOV_B32_8a15};
+
 Node* match_ctlz_zero_undef(Selector& s, Node& n) {
-  if (n.type == vt_i32 && n[0].type == vt_i32) {
-    if (n.divergent) {
-      return choose_1_inputs_37d0(s, n, rule_LeadingZerosOfNonzeroDivergent);
-    } else {
-      return choose_1_inputs_37d0(s, n, rule_LeadingZerosOfNonzeroUniform);
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32) {
+      if (n.divergent) {
+        return choose_1_inputs_37d0(s, n, rule_LeadingZerosOfNonzeroDivergent);
+      } else {
+        return choose_1_inputs_37d0(s, n, rule_LeadingZerosOfNonzeroUniform);
+      }
     }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && !n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_LeadingZeros64Uniform);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
 
-// ConstantF32, constants.td
+// ConstantInlineF64, constants.td
 // fpimm:$c
-// => (S_MOV_B32 (FloatBits32 $c))
-constexpr Rule rule_ConstantF32{number_ConstantF32, inst_S_MOV_B32, do_emit_1_operands_26a7};
+// => (S_MOV_B64 (FloatBits64 $c))
+constexpr Rule rule_ConstantInlineF64{number_ConstantInlineF64, inst_S_MOV_B64, do_emit_1_operands_26a7};
 
 // ConstantF64, constants.td
 // fpimm:$c
 // => (REG_SEQUENCE SReg_64, (S_MOV_B32 (ConstantF64Low $c)), sub0, (S_MOV_B32 (ConstantF64High $c)), sub1)
 constexpr Rule rule_ConstantF64{number_ConstantF64, inst_REG_SEQUENCE, do_emit_S_MOV_B32_6027};
 
+// ConstantF16, constants.td
+// fpimm:$c
+// => (S_MOV_B32 (FloatBits32 $c))
+constexpr Rule rule_ConstantF16{number_ConstantF16, inst_S_MOV_B32, do_emit_1_operands_26a7};
+
+// ConstantF32, constants.td
+// fpimm:$c
+// => (S_MOV_B32 (FloatBits32 $c))
+constexpr Rule rule_ConstantF32{number_ConstantF32, inst_S_MOV_B32, do_emit_1_operands_26a7};
+
 Node* match_fpimm(Selector& s, Node& n) {
   switch (n.type) {
-  case vt_f32:
-    if (guard_FloatBits32(s, n)) {
-      return s.choose(n, rule_ConstantF32, {s.immediate(n.value & 0xffffffffull, 32)});
+  case vt_f64:
+    if (guard_InlineF64(s, n)) {
+      return s.choose(n, rule_ConstantInlineF64, {s.immediate(n.value, 64)});
+    }
+    if (guard_AsWord(s, n) && guard_ConstantF64High(s, n)) {
+      return s.choose(n, rule_ConstantF64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
     }
     break;
-  case vt_f64:
-    if (guard_FloatBits32(s, n) && guard_ConstantF64High(s, n)) {
-      return s.choose(n, rule_ConstantF64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
+  case vt_f16:
+    return s.choose(n, rule_ConstantF16, {s.immediate(n.value & 0xffffull, 32)});
+  case vt_f32:
+    if (guard_AsWord(s, n)) {
+      return s.choose(n, rule_ConstantF32, {s.immediate(n.value & 0xffffffffull, 32)});
     }
     break;
   default:
@@ -1729,6 +2259,16 @@ constexpr Rule rule_MagnitudeDivergentF32{number_MagnitudeDivergentF32, inst_V_A
 // => (S_AND_B32 (S_MOV_B32 2147483647), $a)
 constexpr Rule rule_MagnitudeUniformF32{number_MagnitudeUniformF32, inst_S_AND_B32, do_emit_S_MOV_B32_b54c};
 
+// MagnitudeDivergent_f16, copysign.td
+// (fabs $a)
+// => (V_AND_B32_e64 (S_MOV_B32 32767), $a)
+constexpr Rule rule_MagnitudeDivergent_f16{number_MagnitudeDivergent_f16, inst_V_AND_B32_e64, do_emit_S_MOV_B32_8a61};
+
+// MagnitudeUniform_f16, copysign.td
+// (fabs $a)
+// => (S_AND_B32 (S_MOV_B32 32767), $a)
+constexpr Rule rule_MagnitudeUniform_f16{number_MagnitudeUniform_f16, inst_S_AND_B32, do_emit_S_MOV_B32_8a61};
+
 // MagnitudeDivergentF64, copysign.td
 // (fabs $a)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_AND_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1)), sub1)
@@ -1739,6 +2279,16 @@ constexpr Rule rule_MagnitudeDivergentF64{number_MagnitudeDivergentF64, inst_REG
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_AND_B32 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1)), sub1)
 constexpr Rule rule_MagnitudeUniformF64{number_MagnitudeUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45};
 
+// MagnitudeDivergent_v2f16, copysign.td
+// (fabs $a)
+// => (V_AND_B32_e64 (S_MOV_B32 2147450879), $a)
+constexpr Rule rule_MagnitudeDivergent_v2f16{number_MagnitudeDivergent_v2f16, inst_V_AND_B32_e64, do_emit_S_MOV_B32_88a7};
+
+// MagnitudeUniform_v2f16, copysign.td
+// (fabs $a)
+// => (S_AND_B32 (S_MOV_B32 2147450879), $a)
+constexpr Rule rule_MagnitudeUniform_v2f16{number_MagnitudeUniform_v2f16, inst_S_AND_B32, do_emit_S_MOV_B32_88a7};
+
 Node* match_fabs(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
@@ -1748,11 +2298,25 @@ Node* match_fabs(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_MagnitudeUniformF32);
     }
     break;
+  case vt_f16:
+    if (n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_MagnitudeDivergent_f16);
+    } else {
+      return choose_1_inputs_37d0(s, n, rule_MagnitudeUniform_f16);
+    }
+    break;
   case vt_f64:
     if (n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_MagnitudeDivergentF64);
     } else {
       return choose_1_inputs_37d0(s, n, rule_MagnitudeUniformF64);
+    }
+    break;
+  case vt_v2f16:
+    if (n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_MagnitudeDivergent_v2f16);
+    } else {
+      return choose_1_inputs_37d0(s, n, rule_MagnitudeUniform_v2f16);
     }
     break;
   default:
@@ -1761,22 +2325,146 @@ Node* match_fabs(Selector& s, Node& n) {
   return nullptr;
 }
 
+// Exp10Half, float-functions.td
+// (fexp10 $a)
+// => (V_CVT_F16_F32_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1079286392, (V_CVT_F32_F16_e64 0, $a))))
+constexpr Rule rule_Exp10Half{number_Exp10Half, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1};
+
+// Exp10Fake16, float-functions.td
+// (fexp10 $a)
+// => (V_CVT_F16_F32_fake16_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1079286392, (V_CVT_F32_F16_fake16_e64 0, $a))))
+constexpr Rule rule_Exp10Fake16{number_Exp10Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c};
+
+// Exp10F32, float-functions.td
+// (fexp10 $a)
+// => (V_LDEXP_F32_e64 0, (V_EXP_F32_e32 (V_FMA_F32_e64 0, (S_MOV_B32 865573431), 0, $a, 0, (V_FMA_F32_e64 0, (S_MOV_B32 1079286392), 0, $a, 1, (V_RNDNE_F32_e32 (V_MED3_F32_e64 0, (V_MUL_F32_e64 0, (S_MOV_B32 1079286392), 0, $a), 1, (S_MOV_B32 1132462080), 0, (S_MOV_B32 1132462080)))))), 0, (V_CVT_I32_F32_e32 (V_RNDNE_F32_e32 (V_MED3_F32_e64 0, (V_MUL_F32_e64 0, (S_MOV_B32 1079286392), 0, $a), 1, (S_MOV_B32 1132462080), 0, (S_MOV_B32 1132462080)))))
+constexpr Rule rule_Exp10F32{number_Exp10F32, inst_V_LDEXP_F32_e64, do_emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420};
+
+Node* match_fexp10(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+      return choose_1_inputs_37d0(s, n, rule_Exp10Half);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+      return choose_1_inputs_37d0(s, n, rule_Exp10Fake16);
+    }
+    break;
+  case vt_f32:
+    return choose_1_inputs_37d0(s, n, rule_Exp10F32);
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// MadMix_a, float-fused.td
+// (fmad (VOP3PMadMixModsExt $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixMods $c, $cm))
+// => (V_MAD_MIX_F32 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_MadMix_a{number_MadMix_a, inst_V_MAD_MIX_F32, do_emit_9_operands_21c1};
+
+// MadMix_c, float-fused.td
+// (fmad (VOP3PMadMixMods $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixModsExt $c, $cm))
+// => (V_MAD_MIX_F32 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_MadMix_c{number_MadMix_c, inst_V_MAD_MIX_F32, do_emit_9_operands_21c1};
+
 // F32MultiplyAdd, float-arithmetic.td
 // (fmad (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MAD_F32_e64 $am, $a, $bm, $b, $cm, $c)
 constexpr Rule rule_F32MultiplyAdd{number_F32MultiplyAdd, inst_V_MAD_F32_e64, do_emit_8_operands_c94e};
 
 Node* match_fmad(Selector& s, Node& n) {
+  Node* n2_VOP3PMadMixMods = nullptr;
+  Node* n0_VOP3PMadMixModsExt = nullptr;
+  Node* n1_VOP3PMadMixMods = nullptr;
+  Node* n0_VOP3PMadMixMods = nullptr;
+  Node* n1_VOP3PMadMixModsExt = nullptr;
+  Node* n2_VOP3PMadMixModsExt = nullptr;
   Node* n0_VOP3Mods = nullptr;
   Node* n1_VOP3Mods = nullptr;
   Node* n2_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && !(s.answer(ask_hasMadMacF32Insts) == 0ull) &&
-      (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals)) &&
-      (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-      (n2_VOP3Mods = match_VOP3Mods_f32(s, n[2])) != nullptr &&
-      ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
-    return choose_6_inputs_VOP3Mods_6146(s, n, rule_F32MultiplyAdd, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+  if (n.type == vt_f32 &&
+      (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals))) {
+    if (!(s.answer(ask_hasMadMixInsts) == 0ull) && guard_NoFP16Denormals(s)) {
+      if ((n2_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[2])) != nullptr) {
+        if ((n0_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[0])) != nullptr &&
+            (n1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[1])) != nullptr &&
+            ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
+          return s.choose(n, rule_MadMix_a, {(*n0_VOP3PMadMixModsExt)[1], (*n0_VOP3PMadMixModsExt)[0], (*n1_VOP3PMadMixMods)[1], (*n1_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixMods)[1], (*n2_VOP3PMadMixMods)[0]}, {(*n0_VOP3PMadMixModsExt), (*n1_VOP3PMadMixMods), (*n2_VOP3PMadMixMods)});
+        }
+        if ((n0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0])) != nullptr &&
+            (n1_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[1])) != nullptr &&
+            ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
+          return s.choose(n, rule_MadMix_a, {(*n1_VOP3PMadMixModsExt)[1], (*n1_VOP3PMadMixModsExt)[0], (*n0_VOP3PMadMixMods)[1], (*n0_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixMods)[1], (*n2_VOP3PMadMixMods)[0]}, {(*n0_VOP3PMadMixMods), (*n1_VOP3PMadMixModsExt), (*n2_VOP3PMadMixMods)});
+        }
+      }
+      if ((n0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0])) != nullptr &&
+          (n1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[1])) != nullptr &&
+          (n2_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[2])) != nullptr &&
+          ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
+        return s.choose(n, rule_MadMix_c, {(*n0_VOP3PMadMixMods)[1], (*n0_VOP3PMadMixMods)[0], (*n1_VOP3PMadMixMods)[1], (*n1_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixModsExt)[1], (*n2_VOP3PMadMixModsExt)[0]}, {(*n0_VOP3PMadMixMods), (*n1_VOP3PMadMixMods), (*n2_VOP3PMadMixModsExt)});
+      }
+    }
+    if (!(s.answer(ask_hasMadMacF32Insts) == 0ull) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+        (n2_VOP3Mods = match_VOP3Mods_f32(s, n[2])) != nullptr &&
+        ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
+      return choose_6_inputs_VOP3Mods_6146(s, n, rule_F32MultiplyAdd, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+    }
+  }
+  return nullptr;
+}
+
+// Saturating_sint_f32, float-convert.td
+// (fp_to_sint_sat (VOP3Mods $a, $am), i32)
+// => (V_CVT_I32_F32_e64 $am, $a)
+constexpr Rule rule_Saturating_sint_f32{number_Saturating_sint_f32, inst_V_CVT_I32_F32_e64, do_emit_4_operands_71c6};
+
+// Saturating_sint_f64, float-convert.td
+// (fp_to_sint_sat (VOP3Mods $a, $am), i32)
+// => (V_CVT_I32_F64_e64 $am, $a)
+constexpr Rule rule_Saturating_sint_f64{number_Saturating_sint_f64, inst_V_CVT_I32_F64_e64, do_emit_4_operands_71c6};
+
+// Saturating_sint_f16, float-convert.td
+// (fp_to_sint_sat (VOP3Mods $a, $am), i32)
+// => (V_CVT_I32_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
+constexpr Rule rule_Saturating_sint_f16{number_Saturating_sint_f16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+
+// Saturating_sint_f16Fake16, float-convert.td
+// (fp_to_sint_sat (VOP3Mods $a, $am), i32)
+// => (V_CVT_I32_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
+constexpr Rule rule_Saturating_sint_f16Fake16{number_Saturating_sint_f16Fake16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
+
+Node* match_fp_to_sint_sat(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  switch (n[0].type) {
+  case vt_f32:
+    if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_sint_f32, n0_VOP3Mods);
+    }
+    break;
+  case vt_f64:
+    if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_sint_f64, n0_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (n.type == vt_i32 && n[1].symbol == sym_i32) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_sint_f16, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_sint_f16Fake16, n0_VOP3Mods);
+      }
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -1790,6 +2478,21 @@ constexpr Rule rule_F32RoundNearestUniform{number_F32RoundNearestUniform, inst_S
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F32_e64 $am, $a)
 constexpr Rule rule_F32RoundNearest{number_F32RoundNearest, inst_V_RNDNE_F32_e64, do_emit_4_operands_71c6};
+
+// frintUniform_f16, float-scalar.td
+// (frint $a)
+// => (S_RNDNE_F16 $a)
+constexpr Rule rule_frintUniform_f16{number_frintUniform_f16, inst_S_RNDNE_F16, do_emit_1_operands_26a7};
+
+// Half_frint, float-half.td
+// (frint (VOP3Mods $a, $am))
+// => (V_RNDNE_F16_e64 $am, $a)
+constexpr Rule rule_Half_frint{number_Half_frint, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
+
+// Fake16_frint, float-half.td
+// (frint (VOP3Mods $a, $am))
+// => (V_RNDNE_F16_fake16_e64 $am, $a)
+constexpr Rule rule_Fake16_frint{number_Fake16_frint, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64RoundNearest, float-arithmetic.td
 // (frint (VOP3Mods $a, $am))
@@ -1807,9 +2510,59 @@ Node* match_frint(Selector& s, Node& n) {
       return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32RoundNearest, n0_VOP3Mods);
     }
     break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_frintUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_frint, n0_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_frint, n0_VOP3Mods);
+    }
+    break;
   case vt_f64:
     if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
       return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64RoundNearest, n0_VOP3Mods);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// SineF32, float-functions.td
+// (fsin (VOP3Mods $a, $am))
+// => (V_SIN_F32_e32 (V_MUL_F32_e64 0, 1042479491, $am, $a))
+constexpr Rule rule_SineF32{number_SineF32, inst_V_SIN_F32_e32, do_emit_V_MUL_F32_e64_6cfa};
+
+// SineHalf, float-functions.td
+// (fsin $a)
+// => (V_SIN_F16_e64 0, (V_MUL_F16_e64 0, 12568, 0, $a))
+constexpr Rule rule_SineHalf{number_SineHalf, inst_V_SIN_F16_e64, do_emit_V_MUL_F16_e64_0379};
+
+// SineFake16, float-functions.td
+// (fsin $a)
+// => (V_SIN_F16_fake16_e64 0, (V_MUL_F16_fake16_e64 0, 12568, 0, $a))
+constexpr Rule rule_SineFake16{number_SineFake16, inst_V_SIN_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
+
+Node* match_fsin(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_SineF32, n0_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+      return choose_1_inputs_37d0(s, n, rule_SineHalf);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+      return choose_1_inputs_37d0(s, n, rule_SineFake16);
     }
     break;
   default:
@@ -1823,11 +2576,48 @@ Node* match_frint(Selector& s, Node& n) {
 // => (V_SQRT_F32_e64 $am, $a)
 constexpr Rule rule_SquareRoot{number_SquareRoot, inst_V_SQRT_F32_e64, do_emit_4_operands_71c6};
 
+// F32Root, division.td
+// (fsqrt $a)
+// => (V_LDEXP_F32_e64 0, (V_CNDMASK_B32_e64 0, (V_CNDMASK_B32_e64 0, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))), 0, (V_ADD_U32_e64 -1, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a))))), (V_CMP_GE_F32_e64 0, 0, 0, (V_FMA_F32_e64 1, (V_ADD_U32_e64 -1, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a))))), 0, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))), 0, (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))))), 0, (V_ADD_U32_e64 1, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a))))), (V_CMP_LT_F32_e64 0, 0, 0, (V_FMA_F32_e64 1, (V_ADD_U32_e64 1, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a))))), 0, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))), 0, (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))))), 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 -32), (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))
+constexpr Rule rule_F32Root{number_F32Root, inst_V_LDEXP_F32_e64, do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311};
+
+// Half_fsqrt, division.td
+// (fsqrt (VOP3Mods $a, $am))
+// => (V_SQRT_F16_e64 $am, $a)
+constexpr Rule rule_Half_fsqrt{number_Half_fsqrt, inst_V_SQRT_F16_e64, do_emit_4_operands_71c6};
+
+// Fake16_fsqrt, division.td
+// (fsqrt (VOP3Mods $a, $am))
+// => (V_SQRT_F16_fake16_e64 $am, $a)
+constexpr Rule rule_Fake16_fsqrt{number_Fake16_fsqrt, inst_V_SQRT_F16_fake16_e64, do_emit_4_operands_71c6};
+
+// F64Root, division.td
+// (fsqrt $a)
+// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG (V_LDEXP_F64_e64 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)))), 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 -128), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), sub0), 0, (EXTRACT_SUBREG (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), sub0), (V_CMP_CLASS_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), (S_MOV_B32 608))), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG (V_LDEXP_F64_e64 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 1, (V_FMA_F64_e64 0, 4602678819172646912, 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0), 0, 4602678819172646912), 0, (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), 0, (V_RSQ_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1))))), 0, 0)))), 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 -128), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), sub1), 0, (EXTRACT_SUBREG (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), sub1), (V_CMP_CLASS_F64_e64 0, (V_LDEXP_F64_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 256), (V_CMP_GT_F32_e64 0, (S_MOV_B32 268435456), 2, (EXTRACT_SUBREG $a, sub1)))), (S_MOV_B32 608))), sub1)
+constexpr Rule rule_F64Root{number_F64Root, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8};
+
 Node* match_fsqrt(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && n.has_flag(flag_afn) &&
-      (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return choose_2_inputs_VOP3Mods_1c24(s, n, rule_SquareRoot, n0_VOP3Mods);
+  switch (n.type) {
+  case vt_f32:
+    if (n.has_flag(flag_afn) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_SquareRoot, n0_VOP3Mods);
+    }
+    return choose_1_inputs_37d0(s, n, rule_F32Root);
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_fsqrt, n0_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_fsqrt, n0_VOP3Mods);
+    }
+    break;
+  case vt_f64:
+    return choose_1_inputs_37d0(s, n, rule_F64Root);
+  default:
+    break;
   }
   return nullptr;
 }
@@ -1841,6 +2631,21 @@ constexpr Rule rule_F32TruncateUniform{number_F32TruncateUniform, inst_S_TRUNC_F
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F32_e64 $am, $a)
 constexpr Rule rule_F32Truncate{number_F32Truncate, inst_V_TRUNC_F32_e64, do_emit_4_operands_71c6};
+
+// ftruncUniform_f16, float-scalar.td
+// (ftrunc $a)
+// => (S_TRUNC_F16 $a)
+constexpr Rule rule_ftruncUniform_f16{number_ftruncUniform_f16, inst_S_TRUNC_F16, do_emit_1_operands_26a7};
+
+// Half_ftrunc, float-half.td
+// (ftrunc (VOP3Mods $a, $am))
+// => (V_TRUNC_F16_e64 $am, $a)
+constexpr Rule rule_Half_ftrunc{number_Half_ftrunc, inst_V_TRUNC_F16_e64, do_emit_4_operands_71c6};
+
+// Fake16_ftrunc, float-half.td
+// (ftrunc (VOP3Mods $a, $am))
+// => (V_TRUNC_F16_fake16_e64 $am, $a)
+constexpr Rule rule_Fake16_ftrunc{number_Fake16_ftrunc, inst_V_TRUNC_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64Truncate, float-arithmetic.td
 // (ftrunc (VOP3Mods $a, $am))
@@ -1858,6 +2663,19 @@ Node* match_ftrunc(Selector& s, Node& n) {
       return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32Truncate, n0_VOP3Mods);
     }
     break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_ftruncUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_ftrunc, n0_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_ftrunc, n0_VOP3Mods);
+    }
+    break;
   case vt_f64:
     if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
       return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64Truncate, n0_VOP3Mods);
@@ -1868,6 +2686,26 @@ Node* match_ftrunc(Selector& s, Node& n) {
   }
   return nullptr;
 }
+
+// InsertDivergent_v2i16_0, elements.td
+// (insertelt $v, $e, 0)
+// => (V_BFI_B32_e64 (S_MOV_B32 65535), $e, $v)
+constexpr Rule rule_InsertDivergent_v2i16_0{number_InsertDivergent_v2i16_0, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_fd69};
+
+// InsertUniform_v2i16_0, elements.td
+// (insertelt $v, $e, 0)
+// => (S_PACK_LH_B32_B16 $e, $v)
+constexpr Rule rule_InsertUniform_v2i16_0{number_InsertUniform_v2i16_0, inst_S_PACK_LH_B32_B16, do_emit_2_operands_1432};
+
+// InsertDivergent_v2i16_1, elements.td
+// (insertelt $v, $e, 1)
+// => (V_PERM_B32_e64 $e, $v, (S_MOV_B32 84148480))
+constexpr Rule rule_InsertDivergent_v2i16_1{number_InsertDivergent_v2i16_1, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_4364};
+
+// InsertUniform_v2i16_1, elements.td
+// (insertelt $v, $e, 1)
+// => (S_PACK_LL_B32_B16 $v, $e)
+constexpr Rule rule_InsertUniform_v2i16_1{number_InsertUniform_v2i16_1, inst_S_PACK_LL_B32_B16, do_emit_2_operands_1432};
 
 // Insert_v2i32_0, elements.td
 // (insertelt $v, $e, 0)
@@ -2243,6 +3081,26 @@ constexpr Rule rule_Insert_v2i64_0{number_Insert_v2i64_0, inst_INSERT_SUBREG, do
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub2_sub3)
 constexpr Rule rule_Insert_v2i64_1{number_Insert_v2i64_1, inst_INSERT_SUBREG, do_emit_3_operands_957c};
+
+// InsertDivergent_v2f16_0, elements.td
+// (insertelt $v, $e, 0)
+// => (V_BFI_B32_e64 (S_MOV_B32 65535), $e, $v)
+constexpr Rule rule_InsertDivergent_v2f16_0{number_InsertDivergent_v2f16_0, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_fd69};
+
+// InsertUniform_v2f16_0, elements.td
+// (insertelt $v, $e, 0)
+// => (S_PACK_LH_B32_B16 $e, $v)
+constexpr Rule rule_InsertUniform_v2f16_0{number_InsertUniform_v2f16_0, inst_S_PACK_LH_B32_B16, do_emit_2_operands_1432};
+
+// InsertDivergent_v2f16_1, elements.td
+// (insertelt $v, $e, 1)
+// => (V_PERM_B32_e64 $e, $v, (S_MOV_B32 84148480))
+constexpr Rule rule_InsertDivergent_v2f16_1{number_InsertDivergent_v2f16_1, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_4364};
+
+// InsertUniform_v2f16_1, elements.td
+// (insertelt $v, $e, 1)
+// => (S_PACK_LL_B32_B16 $v, $e)
+constexpr Rule rule_InsertUniform_v2f16_1{number_InsertUniform_v2f16_1, inst_S_PACK_LL_B32_B16, do_emit_2_operands_1432};
 
 // Insert_v2f32_0, elements.td
 // (insertelt $v, $e, 0)
@@ -2621,6 +3479,30 @@ constexpr Rule rule_Insert_v2f64_1{number_Insert_v2f64_1, inst_INSERT_SUBREG, do
 
 Node* match_insertelt(Selector& s, Node& n) {
   switch (n.type) {
+  case vt_v2i16:
+    switch (n[2].value) {
+    case 0:
+      if (n[1].type == vt_i16 && n[2].opcode == op_imm && n[2].type == vt_i32) {
+        if (n.divergent) {
+          return choose_2_inputs_7388(s, n, rule_InsertDivergent_v2i16_0);
+        } else {
+          return choose_2_inputs_7388(s, n, rule_InsertUniform_v2i16_0);
+        }
+      }
+      break;
+    case 1:
+      if (n[1].type == vt_i16 && n[2].opcode == op_imm && n[2].type == vt_i32) {
+        if (n.divergent) {
+          return choose_2_inputs_7388(s, n, rule_InsertDivergent_v2i16_1);
+        } else {
+          return choose_2_inputs_85f8(s, n, rule_InsertUniform_v2i16_1);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
   case vt_v2i32:
     switch (n[2].type) {
     case vt_i32:
@@ -2862,6 +3744,30 @@ Node* match_insertelt(Selector& s, Node& n) {
         break;
       default:
         break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[2].value) {
+    case 0:
+      if (n[1].type == vt_f16 && n[2].opcode == op_imm && n[2].type == vt_i32) {
+        if (n.divergent) {
+          return choose_2_inputs_7388(s, n, rule_InsertDivergent_v2f16_0);
+        } else {
+          return choose_2_inputs_7388(s, n, rule_InsertUniform_v2f16_0);
+        }
+      }
+      break;
+    case 1:
+      if (n[1].type == vt_f16 && n[2].opcode == op_imm && n[2].type == vt_i32) {
+        if (n.divergent) {
+          return choose_2_inputs_7388(s, n, rule_InsertDivergent_v2f16_1);
+        } else {
+          return choose_2_inputs_85f8(s, n, rule_InsertUniform_v2f16_1);
+        }
       }
       break;
     default:
@@ -3126,12 +4032,17 @@ Node* match_insertelt(Selector& s, Node& n) {
 // => (V_BFI_B32_e64 $x, $y, $z)
 constexpr Rule rule_Bfi{number_Bfi, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
 
+// BfiConstant, bfi.td
+// (or (and $y, imm:$mask), (and $z, imm))
+// => (V_BFI_B32_e64 (S_MOV_B32 $mask), $y, $z)
+constexpr Rule rule_BfiConstant{number_BfiConstant, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_7518};
+
 // Sha256Ma, sha256.td
 // (or (and $x, $z), (and $y, (or $x, $z)))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
 constexpr Rule rule_Sha256Ma{number_Sha256Ma, inst_V_BFI_B32_e64, do_emit_V_XOR_B32_e64_1733};
 
-Node* match_or_i32_and_and_4813(Selector& s, Node& n) {
+Node* match_or_i32_and_and_5b19(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
       n[1][1][1].value == 0xffffffffull && n.divergent) {
     return choose_3_inputs_db55(s, n, rule_Bfi);
@@ -3166,13 +4077,23 @@ Node* match_or_i32_and_and_4813(Selector& s, Node& n) {
       return choose_3_inputs_1e4c(s, n, rule_Bfi);
     }
   }
-  if (n[1][1].opcode == op_or) {
+  switch (n[1][1].opcode) {
+  case op_imm:
+    if (n[0][1].opcode == op_imm && guard_opposite_masks(s, n[0][1], n[1][1]) &&
+        n.divergent && n[0].one_use() && n[1].one_use()) {
+      return s.choose(n, rule_BfiConstant, {s.literal(n[0][1]), n[0][0], n[1][0]}, {n[0], n[1]});
+    }
+    break;
+  case op_or:
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
       return s.choose(n, rule_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
       return s.choose(n, rule_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
     }
+    break;
+  default:
+    break;
   }
   if (n[1][0].opcode == op_or) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
@@ -3223,6 +4144,36 @@ Node* match_or_i32_and_and_4813(Selector& s, Node& n) {
   return nullptr;
 }
 
+// OrNotDivergent, fused.td
+// (or $a, (xor $b, -1))
+// => (V_BFI_B32_e64 $b, $a, -1)
+constexpr Rule rule_OrNotDivergent{number_OrNotDivergent, inst_V_BFI_B32_e64, do_emit_3_operands_c98a};
+
+// ORN2Uniform_i32, fused.td
+// (or $a, (xor $b, -1))
+// => (S_ORN2_B32 $a, $b)
+constexpr Rule rule_ORN2Uniform_i32{number_ORN2Uniform_i32, inst_S_ORN2_B32, do_emit_2_operands_1432};
+
+// ShiftOr, fused.td
+// (or (shl $a, $b), $c)
+// => (V_LSHL_OR_B32_e64 $a, $b, $c)
+constexpr Rule rule_ShiftOr{number_ShiftOr, inst_V_LSHL_OR_B32_e64, do_emit_3_operands_1d10};
+
+// AndOr, fused.td
+// (or (and $a, $b), $c)
+// => (V_AND_OR_B32_e64 $a, $b, $c)
+constexpr Rule rule_AndOr{number_AndOr, inst_V_AND_OR_B32_e64, do_emit_3_operands_1d10};
+
+// Or3, fused.td
+// (or (or $a, $b), $c)
+// => (V_OR3_B32_e64 $a, $b, $c)
+constexpr Rule rule_Or3{number_Or3, inst_V_OR3_B32_e64, do_emit_3_operands_1d10};
+
+// Literal_or, literals.td
+// (or $a, imm:$b)
+// => (V_OR_B32_e32 $b, $a)
+constexpr Rule rule_Literal_or{number_Literal_or, inst_V_OR_B32_e32, do_emit_2_operands_1432};
+
 // OrDivergent, logic.td
 // (or $a, $b)
 // => (V_OR_B32_e64 $a, $b)
@@ -3232,6 +4183,91 @@ constexpr Rule rule_OrDivergent{number_OrDivergent, inst_V_OR_B32_e64, do_emit_2
 // (or $a, $b)
 // => (S_OR_B32 $a, $b)
 constexpr Rule rule_OrUniform{number_OrUniform, inst_S_OR_B32, do_emit_2_operands_1432};
+
+Node* match_or_i32_e10b(Selector& s, Node& n) {
+  switch (n[1].opcode) {
+  case op_and:
+    if (n[0].opcode == op_and) {
+      if (Node* found = match_or_i32_and_and_5b19(s, n)) return found;
+    }
+    break;
+  case op_xor:
+    if (n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull) {
+      if (n.divergent) {
+        if (n[1].one_use()) {
+          return choose_2_inputs_307f(s, n, rule_OrNotDivergent);
+        }
+      } else {
+        if (n[1].one_use()) {
+          return choose_2_inputs_7dcb(s, n, rule_ORN2Uniform_i32);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  switch (n[0].opcode) {
+  case op_xor:
+    if (n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull) {
+      if (n.divergent) {
+        if (n[0].one_use()) {
+          return choose_2_inputs_a48a(s, n, rule_OrNotDivergent);
+        }
+      } else {
+        if (n[0].one_use()) {
+          return choose_2_inputs_a12a(s, n, rule_ORN2Uniform_i32);
+        }
+      }
+    }
+    break;
+  case op_shl:
+    if (n[0][1].type == vt_i32 && n.divergent && n[0].one_use() && n[0].divergent) {
+      return choose_3_inputs_f824(s, n, rule_ShiftOr);
+    }
+    break;
+  default:
+    break;
+  }
+  if (n[1].opcode == op_shl && n[1][1].type == vt_i32 && n.divergent && n[1].one_use() &&
+      n[1].divergent) {
+    return choose_3_inputs_8400(s, n, rule_ShiftOr);
+  }
+  if (n[0].opcode == op_and && n.divergent && n[0].one_use() && n[0].divergent) {
+    return choose_3_inputs_f824(s, n, rule_AndOr);
+  }
+  if (n[1].opcode == op_and && n.divergent && n[1].one_use() && n[1].divergent) {
+    return choose_3_inputs_8400(s, n, rule_AndOr);
+  }
+  if (n[0].opcode == op_or && n.divergent && n[0].one_use() && n[0].divergent &&
+      !n[0][0].is_a(op_and) && !n[0][1].is_a(op_and)) {
+    return choose_3_inputs_f824(s, n, rule_Or3);
+  }
+  switch (n[1].opcode) {
+  case op_or:
+    if (n.divergent && n[1].one_use() && n[1].divergent && !n[1][0].is_a(op_and) &&
+        !n[1][1].is_a(op_and)) {
+      return choose_3_inputs_8400(s, n, rule_Or3);
+    }
+    break;
+  case op_imm:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent &&
+        !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+        !guard_NeedsLiteral_value_471b(s, n[1]) &&
+        guard_NeedsLiteral_value_64_5946(s, n[1])) {
+      return choose_2_inputs_ee55(s, n, rule_Literal_or);
+    }
+    break;
+  default:
+    break;
+  }
+  if (n.divergent) {
+    return choose_2_inputs_85f8(s, n, rule_OrDivergent);
+  } else {
+    return choose_2_inputs_85f8(s, n, rule_OrUniform);
+  }
+  return nullptr;
+}
 
 // Bfi64, bfi.td
 // (or (and $y, $x), (and $z, (xor $x, -1)))
@@ -3243,7 +4279,7 @@ constexpr Rule rule_Bfi64{number_Bfi64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBRE
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
 constexpr Rule rule_Sha512Ma{number_Sha512Ma, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f};
 
-Node* match_or_i64_and_and_c2f7(Selector& s, Node& n) {
+Node* match_or_i64_and_and_d1fd(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
       n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
     return choose_3_inputs_db55(s, n, rule_Bfi64);
@@ -3335,6 +4371,11 @@ Node* match_or_i64_and_and_c2f7(Selector& s, Node& n) {
   return nullptr;
 }
 
+// ORN2Uniform_i64, fused.td
+// (or $a, (xor $b, -1))
+// => (S_ORN2_B64 $a, $b)
+constexpr Rule rule_ORN2Uniform_i64{number_ORN2Uniform_i64, inst_S_ORN2_B64, do_emit_2_operands_1432};
+
 // OrDivergent64, logic.td
 // (or $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
@@ -3388,18 +4429,27 @@ constexpr Rule rule_OrUniform_v2i32{number_OrUniform_v2i32, inst_S_OR_B64, do_em
 Node* match_or(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
-    if (n[0].opcode == op_and && n[1].opcode == op_and) {
-      if (Node* found = match_or_i32_and_and_4813(s, n)) return found;
-    }
-    if (n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_OrDivergent);
-    } else {
-      return choose_2_inputs_85f8(s, n, rule_OrUniform);
-    }
+    if (Node* found = match_or_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
-    if (n[0].opcode == op_and && n[1].opcode == op_and) {
-      if (Node* found = match_or_i64_and_and_c2f7(s, n)) return found;
+    switch (n[1].opcode) {
+    case op_and:
+      if (n[0].opcode == op_and) {
+        if (Node* found = match_or_i64_and_and_d1fd(s, n)) return found;
+      }
+      break;
+    case op_xor:
+      if (n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffffffffffull && !n.divergent &&
+          n[1].one_use()) {
+        return choose_2_inputs_7dcb(s, n, rule_ORN2Uniform_i64);
+      }
+      break;
+    default:
+      break;
+    }
+    if (n[0].opcode == op_xor && n[0][1].opcode == op_imm &&
+        n[0][1].value == 0xffffffffffffffffull && !n.divergent && n[0].one_use()) {
+      return choose_2_inputs_a12a(s, n, rule_ORN2Uniform_i64);
     }
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrDivergent64);
@@ -3503,15 +4553,25 @@ constexpr Rule rule_SelectMask{number_SelectMask, inst_S_OR_B64, do_emit_S_AND_B
 // => (S_OR_B32 (S_AND_B32 $a, $mask), (S_ANDN2_B32 $b, $mask))
 constexpr Rule rule_SelectMask32{number_SelectMask32, inst_S_OR_B32, do_emit_S_AND_B32_S_ANDN2_B32_d87d};
 
-// SelectUniform_f16, compare.td
-// (select SCC, $a, $b)
-// => (S_CSELECT_B32 $a, $b)
-constexpr Rule rule_SelectUniform_f16{number_SelectUniform_f16, inst_S_CSELECT_B32, do_emit_2_operands_1432};
+// SelectThen_fneg, float-compare.td
+// (select $mask, (fneg $a), (VOP3ModsNonCanonicalizing $b, $bm))
+// => (V_CNDMASK_B32_e64 $bm, $b, 1, $a, $mask)
+constexpr Rule rule_SelectThen_fneg{number_SelectThen_fneg, inst_V_CNDMASK_B32_e64, do_emit_5_operands_8c18};
 
-// Select_f16, compare.td
-// (select $mask, $a, $b)
-// => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_f16{number_Select_f16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_bf09};
+// SelectThen_fabs, float-compare.td
+// (select $mask, (fabs $a), (VOP3ModsNonCanonicalizing $b, $bm))
+// => (V_CNDMASK_B32_e64 $bm, $b, 2, $a, $mask)
+constexpr Rule rule_SelectThen_fabs{number_SelectThen_fabs, inst_V_CNDMASK_B32_e64, do_emit_5_operands_133a};
+
+// SelectElse_fneg, float-compare.td
+// (select $mask, $b, (fneg $a))
+// => (V_CNDMASK_B32_e64 1, $a, 0, $b, $mask)
+constexpr Rule rule_SelectElse_fneg{number_SelectElse_fneg, inst_V_CNDMASK_B32_e64, do_emit_5_operands_159f};
+
+// SelectElse_fabs, float-compare.td
+// (select $mask, $b, (fabs $a))
+// => (V_CNDMASK_B32_e64 2, $a, 0, $b, $mask)
+constexpr Rule rule_SelectElse_fabs{number_SelectElse_fabs, inst_V_CNDMASK_B32_e64, do_emit_5_operands_ec64};
 
 // SelectUniform_f32, compare.td
 // (select SCC, $a, $b)
@@ -3522,6 +4582,16 @@ constexpr Rule rule_SelectUniform_f32{number_SelectUniform_f32, inst_S_CSELECT_B
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
 constexpr Rule rule_Select_f32{number_Select_f32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_bf09};
+
+// SelectUniform_f16, compare.td
+// (select SCC, $a, $b)
+// => (S_CSELECT_B32 $a, $b)
+constexpr Rule rule_SelectUniform_f16{number_SelectUniform_f16, inst_S_CSELECT_B32, do_emit_2_operands_1432};
+
+// Select_f16, compare.td
+// (select $mask, $a, $b)
+// => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
+constexpr Rule rule_Select_f16{number_Select_f16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_bf09};
 
 // SelectUniform_f64, compare.td
 // (select SCC, $a, $b)
@@ -3574,6 +4644,7 @@ constexpr Rule rule_SelectUniform_v2f32{number_SelectUniform_v2f32, inst_S_CSELE
 constexpr Rule rule_Select_v2f32{number_Select_v2f32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8};
 
 Node* match_select(Selector& s, Node& n) {
+  Node* n2_VOP3ModsNonCanonicalizing = nullptr;
   switch (n.type) {
   case vt_i16:
     if (n[0].type == vt_i1) {
@@ -3609,20 +4680,50 @@ Node* match_select(Selector& s, Node& n) {
       }
     }
     break;
+  case vt_f32:
+    if (n[0].type == vt_i1) {
+      switch (n[1].opcode) {
+      case op_fneg:
+        if (n.divergent &&
+            (n2_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f32(s, n[2])) != nullptr) {
+          return s.choose(n, rule_SelectThen_fneg, {(*n2_VOP3ModsNonCanonicalizing)[1], (*n2_VOP3ModsNonCanonicalizing)[0], n[1][0], n[0]}, {n[1], (*n2_VOP3ModsNonCanonicalizing)});
+        }
+        break;
+      case op_fabs:
+        if (n.divergent &&
+            (n2_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f32(s, n[2])) != nullptr) {
+          return s.choose(n, rule_SelectThen_fabs, {(*n2_VOP3ModsNonCanonicalizing)[1], (*n2_VOP3ModsNonCanonicalizing)[0], n[1][0], n[0]}, {n[1], (*n2_VOP3ModsNonCanonicalizing)});
+        }
+        break;
+      default:
+        break;
+      }
+      switch (n[2].opcode) {
+      case op_fneg:
+        if (n.divergent) {
+          return s.choose(n, rule_SelectElse_fneg, {n[2][0], n[1], n[0]}, {n[2]});
+        }
+        break;
+      case op_fabs:
+        if (n.divergent) {
+          return s.choose(n, rule_SelectElse_fabs, {n[2][0], n[1], n[0]}, {n[2]});
+        }
+        break;
+      default:
+        break;
+      }
+      if (!n.divergent) {
+        return choose_2_inputs_1bec(s, n, rule_SelectUniform_f32);
+      }
+      return choose_3_inputs_63d2(s, n, rule_Select_f32);
+    }
+    break;
   case vt_f16:
     if (n[0].type == vt_i1) {
       if (!n.divergent) {
         return choose_2_inputs_1bec(s, n, rule_SelectUniform_f16);
       }
       return choose_3_inputs_63d2(s, n, rule_Select_f16);
-    }
-    break;
-  case vt_f32:
-    if (n[0].type == vt_i1) {
-      if (!n.divergent) {
-        return choose_2_inputs_1bec(s, n, rule_SelectUniform_f32);
-      }
-      return choose_3_inputs_63d2(s, n, rule_Select_f32);
     }
     break;
   case vt_f64:
@@ -3671,6 +4772,21 @@ Node* match_select(Selector& s, Node& n) {
   return nullptr;
 }
 
+// MaskedDivergent_shl, shifts.td
+// (shl $a, (and $n, 31))
+// => (V_LSHLREV_B32_e64 $n, $a)
+constexpr Rule rule_MaskedDivergent_shl{number_MaskedDivergent_shl, inst_V_LSHLREV_B32_e64, do_emit_2_operands_1432};
+
+// MaskedUniform_shl, shifts.td
+// (shl $a, (and $n, 31))
+// => (S_LSHL_B32 $a, $n)
+constexpr Rule rule_MaskedUniform_shl{number_MaskedUniform_shl, inst_S_LSHL_B32, do_emit_2_operands_1432};
+
+// AddShift, fused.td
+// (shl (add $a, $b), $c)
+// => (V_ADD_LSHL_U32_e64 $a, $b, $c)
+constexpr Rule rule_AddShift{number_AddShift, inst_V_ADD_LSHL_U32_e64, do_emit_3_operands_1d10};
+
 // ShlDivergent, shifts.td
 // (shl $a, $n)
 // => (V_LSHLREV_B32_e64 $n, $a)
@@ -3680,6 +4796,31 @@ constexpr Rule rule_ShlDivergent{number_ShlDivergent, inst_V_LSHLREV_B32_e64, do
 // (shl $a, $n)
 // => (S_LSHL_B32 $a, $n)
 constexpr Rule rule_ShlUniform{number_ShlUniform, inst_S_LSHL_B32, do_emit_2_operands_1432};
+
+// Shl16Gfx9, arithmetic-16.td
+// (shl $a, $b)
+// => (V_LSHLREV_B16_e64 $b, $a)
+constexpr Rule rule_Shl16Gfx9{number_Shl16Gfx9, inst_V_LSHLREV_B16_e64, do_emit_2_operands_1432};
+
+// Shl16Uniform_i16, arithmetic-16.td
+// (shl $a, $b)
+// => (S_LSHL_B32 $a, $b)
+constexpr Rule rule_Shl16Uniform_i16{number_Shl16Uniform_i16, inst_S_LSHL_B32, do_emit_2_operands_1432};
+
+// Shl16Single, arithmetic-16.td
+// (shl $a, $b)
+// => (V_PK_LSHLREV_B16 8, $b, 8, $a)
+constexpr Rule rule_Shl16Single{number_Shl16Single, inst_V_PK_LSHLREV_B16, do_emit_9_operands_2b5e};
+
+// Shl16Uniform_i32, arithmetic-16.td
+// (shl $a, $b)
+// => (S_LSHL_B32 $a, $b)
+constexpr Rule rule_Shl16Uniform_i32{number_Shl16Uniform_i32, inst_S_LSHL_B32, do_emit_2_operands_1432};
+
+// Shl16By32, arithmetic-16.td
+// (shl $a, $b)
+// => (V_PK_LSHLREV_B16 8, $b, 8, $a)
+constexpr Rule rule_Shl16By32{number_Shl16By32, inst_V_PK_LSHLREV_B16, do_emit_9_operands_2b5e};
 
 // Shl64Divergent, shifts.td
 // (shl $a, $n)
@@ -3691,10 +4832,37 @@ constexpr Rule rule_Shl64Divergent{number_Shl64Divergent, inst_V_LSHLREV_B64_e64
 // => (S_LSHL_B64 $a, $n)
 constexpr Rule rule_Shl64Uniform{number_Shl64Uniform, inst_S_LSHL_B64, do_emit_2_operands_1432};
 
+// Shl64DivergentBy64, shifts.td
+// (shl $a, $n)
+// => (V_LSHLREV_B64_e64 (EXTRACT_SUBREG $n, sub0), $a)
+constexpr Rule rule_Shl64DivergentBy64{number_Shl64DivergentBy64, inst_V_LSHLREV_B64_e64, do_emit_EXTRACT_SUBREG_4c21};
+
+// Shl64UniformBy64, shifts.td
+// (shl $a, $n)
+// => (S_LSHL_B64 $a, (EXTRACT_SUBREG $n, sub0))
+constexpr Rule rule_Shl64UniformBy64{number_Shl64UniformBy64, inst_S_LSHL_B64, do_emit_EXTRACT_SUBREG_81a8};
+
+// Shl16Pair, arithmetic-16.td
+// (shl (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_LSHLREV_B16 $bm, $b, $am, $a)
+constexpr Rule rule_Shl16Pair{number_Shl16Pair, inst_V_PK_LSHLREV_B16, do_emit_9_operands_9e17};
+
 Node* match_shl(Selector& s, Node& n) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_i32:
     if (n[1].type == vt_i32) {
+      if (n[1].opcode == op_and && n[1][1].opcode == op_imm && n[1][1].value == 31) {
+        if (n.divergent) {
+          return choose_2_inputs_307f(s, n, rule_MaskedDivergent_shl);
+        } else {
+          return choose_2_inputs_7dcb(s, n, rule_MaskedUniform_shl);
+        }
+      }
+      if (n[0].opcode == op_add && n.divergent && n[0].one_use() && n[0].divergent) {
+        return choose_3_inputs_f824(s, n, rule_AddShift);
+      }
       if (n.divergent) {
         return choose_2_inputs_7388(s, n, rule_ShlDivergent);
       } else {
@@ -3702,13 +4870,50 @@ Node* match_shl(Selector& s, Node& n) {
       }
     }
     break;
+  case vt_i16:
+    switch (n[1].type) {
+    case vt_i16:
+      if (n.divergent) {
+        if (s.answer(ask_getGeneration) == 8) {
+          return choose_2_inputs_7388(s, n, rule_Shl16Gfx9);
+        }
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Shl16Uniform_i16);
+      }
+      return choose_2_inputs_7388(s, n, rule_Shl16Single);
+    case vt_i32:
+      if (!n.divergent) {
+        return choose_2_inputs_85f8(s, n, rule_Shl16Uniform_i32);
+      }
+      return choose_2_inputs_7388(s, n, rule_Shl16By32);
+    default:
+      break;
+    }
+    break;
   case vt_i64:
-    if (n[1].type == vt_i32) {
+    switch (n[1].type) {
+    case vt_i32:
       if (n.divergent) {
         return choose_2_inputs_7388(s, n, rule_Shl64Divergent);
       } else {
         return choose_2_inputs_85f8(s, n, rule_Shl64Uniform);
       }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_Shl64DivergentBy64);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Shl64UniformBy64);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2i16:
+    if (n[1].type == vt_v2i16 && (n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_633a(s, n, rule_Shl16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -3717,14 +4922,37 @@ Node* match_shl(Selector& s, Node& n) {
   return nullptr;
 }
 
+// SSubSat16Single, arithmetic-16.td
+// (ssubsat $a, $b)
+// => (V_PK_SUB_I16 8, $a, 8, $b, 1)
+constexpr Rule rule_SSubSat16Single{number_SSubSat16Single, inst_V_PK_SUB_I16, do_emit_9_operands_ecc3};
+
 // SSubSat, arithmetic.td
 // (ssubsat $a, $b)
 // => (V_SUB_I32_e64 $a, $b, 1)
 constexpr Rule rule_SSubSat{number_SSubSat, inst_V_SUB_I32_e64, do_emit_3_operands_a7e8};
 
+// SSubSat16Pair, arithmetic-16.td
+// (ssubsat (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_SUB_I16 $am, $a, $bm, $b, 1)
+constexpr Rule rule_SSubSat16Pair{number_SSubSat16Pair, inst_V_PK_SUB_I16, do_emit_9_operands_4ae9};
+
 Node* match_ssubsat(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_i16:
+    return choose_2_inputs_85f8(s, n, rule_SSubSat16Single);
+  case vt_i32:
     return choose_2_inputs_85f8(s, n, rule_SSubSat);
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_SSubSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -5522,14 +6750,37 @@ Node* match_uaddo_carry(Selector& s, Node& n) {
   return nullptr;
 }
 
+// UAddSat16Single, arithmetic-16.td
+// (uaddsat $a, $b)
+// => (V_PK_ADD_U16 8, $a, 8, $b, 1)
+constexpr Rule rule_UAddSat16Single{number_UAddSat16Single, inst_V_PK_ADD_U16, do_emit_9_operands_ecc3};
+
 // UAddSat, arithmetic.td
 // (uaddsat $a, $b)
 // => (V_ADD_U32_e64 $a, $b, 1)
 constexpr Rule rule_UAddSat{number_UAddSat, inst_V_ADD_U32_e64, do_emit_3_operands_a7e8};
 
+// UAddSat16Pair, arithmetic-16.td
+// (uaddsat (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_ADD_U16 $am, $a, $bm, $b, 1)
+constexpr Rule rule_UAddSat16Pair{number_UAddSat16Pair, inst_V_PK_ADD_U16, do_emit_9_operands_4ae9};
+
 Node* match_uaddsat(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_i16:
+    return choose_2_inputs_85f8(s, n, rule_UAddSat16Single);
+  case vt_i32:
     return choose_2_inputs_85f8(s, n, rule_UAddSat);
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_UAddSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -5551,6 +6802,26 @@ Node* match_umullohi(Selector& s, Node& n) {
     } else {
       return choose_2_inputs_85f8(s, n, rule_ProductU32Uniform);
     }
+  }
+  return nullptr;
+}
+
+// RemainderNarrow, division.td
+// (urem $a, $b)
+// => (V_SUB_U32_e64 $a, (V_MUL_U32_U24_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e64 0, (V_ADD_F32_e64 0, 1056964608, 0, (V_CVT_F32_U32_e32 $a)), 0, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), $b))
+constexpr Rule rule_RemainderNarrow{number_RemainderNarrow, inst_V_SUB_U32_e64, do_emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8};
+
+// Remainder, division.td
+// (urem $a, $b)
+// => (V_MIN_U32_e64 (V_MIN_U32_e64 (V_SUB_U32_e64 $a, (V_MUL_LO_U32_e64 (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), $b)), (V_SUB_U32_e64 (V_SUB_U32_e64 $a, (V_MUL_LO_U32_e64 (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), $b)), $b)), (V_SUB_U32_e64 (V_MIN_U32_e64 (V_SUB_U32_e64 $a, (V_MUL_LO_U32_e64 (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), $b)), (V_SUB_U32_e64 (V_SUB_U32_e64 $a, (V_MUL_LO_U32_e64 (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), $b)), $b)), $b))
+constexpr Rule rule_Remainder{number_Remainder, inst_V_MIN_U32_e64, do_emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806};
+
+Node* match_urem(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    if (!guard_narrow_udiv(s, n[1]) && !guard_narrow_udiv(s, n[0])) {
+      return choose_2_inputs_85f8(s, n, rule_RemainderNarrow);
+    }
+    return choose_2_inputs_85f8(s, n, rule_Remainder);
   }
   return nullptr;
 }

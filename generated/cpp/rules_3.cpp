@@ -18,11 +18,20 @@ namespace patsel {
 
 SHARED Node* choose_0_inputs_e1a6(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_1_inputs_94b0(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_307f(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_495c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_VOP3Mods_1c24(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods);
+SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_f419(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0ff8(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_1422(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_1e91(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_5fdc(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule);
@@ -34,6 +43,8 @@ SHARED Node* choose_3_inputs_GlobalOffset_1d80(Selector& s, Node& n, Rule rule, 
 SHARED Node* choose_3_inputs_GlobalOffset_3e21(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset);
 SHARED Node* choose_3_inputs_ScratchOffset_bbb6(Selector& s, Node& n, Rule rule, Node* n0_ScratchOffset);
 SHARED Node* choose_3_inputs_ScratchSAddr_d32e(Selector& s, Node& n, Rule rule, Node* n0_ScratchSAddr);
+SHARED Node* choose_3_inputs_VOP3ModsNonCanonicalizing_e284(Selector& s, Node& n, Rule rule, Node* n0_VOP3ModsNonCanonicalizing);
+SHARED Node* choose_3_inputs_VOP3Mods_b0c3(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods);
 SHARED Node* choose_3_inputs_a075(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_b468(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_c0f3(Selector& s, Node& n, Rule rule);
@@ -45,6 +56,8 @@ SHARED Node* choose_4_inputs_7677(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_GlobalSAddr_b56e(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_GlobalSAddr_c77d(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_VOP3Mods_cb5e(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3PMods_633a(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
+SHARED Node* choose_4_inputs_VOP3PMods_6665(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
 SHARED Node* choose_5_inputs_03c5(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_7216(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule);
@@ -57,6 +70,8 @@ SHARED Node* choose_6_inputs_BUFSOffset_589a(Selector& s, Node& n, Rule rule, No
 SHARED Node* choose_6_inputs_BUFSOffset_f8d0(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_79bb(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_9691(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
+SHARED Node* choose_6_inputs_VOP3Mods_0a46(Selector& s, Node& n, Rule rule, Node* n0_0_VOP3Mods, Node* n0_1_VOP3Mods, Node* n1_VOP3Mods);
+SHARED Node* choose_6_inputs_VOP3Mods_2998(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_0_VOP3Mods, Node* n1_1_VOP3Mods);
 SHARED Node* choose_6_inputs_VOP3Mods_6146(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods, Node* n2_VOP3Mods);
 SHARED Node* choose_7_inputs_BUFSOffset_1052(Selector& s, Node& n, Rule rule, Node* n5_BUFSOffset);
 SHARED Node* choose_7_inputs_BUFSOffset_b018(Selector& s, Node& n, Rule rule, Node* n5_BUFSOffset);
@@ -71,23 +86,27 @@ void emit_10_operands_980f(Emitter& e, Node* const* in, Inst last);
 void emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_0487(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last);
 void emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last);
 void emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
 void emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_0750(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_2282(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_4004(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_5103(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_a033(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_053d(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_889a(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_9117(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
@@ -95,28 +114,45 @@ void emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
+void emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
 void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
+void emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last);
+void emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last);
 void emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
@@ -138,28 +174,97 @@ void emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1(Emitter& e, Node* const* in, In
 void emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_e8ba(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
+void emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last);
 void emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last);
+void emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last);
+void emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last);
 void emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last);
 void emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last);
 void emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last);
 void emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last);
+void emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last);
+void emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last);
 void emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last);
 void emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last);
 void emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last);
+void emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last);
+void emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last);
+void emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last);
+void emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last);
+bool guard_AsWord(const Selector& s, const Node& p0);
 bool guard_AtomicAddSuitsMode(const Selector& s);
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0);
 bool guard_BufferOffset12(const Selector& s, const Node& p0);
 bool guard_BufferOffset23(const Selector& s, const Node& p0);
+bool guard_FloatClamp_f16_value_1024_32768_a0b5(const Selector& s, const Node& p0);
+bool guard_FloatClamp_f16_value_31744_32768_1a98(const Selector& s, const Node& p0);
+bool guard_FloatClamp_f16_value_32768_b947(const Selector& s, const Node& p0, const Node& p1);
+bool guard_FloatClamp_f16_value_32768_cd4b(const Selector& s, const Node& p0);
+bool guard_FloatClamp_f32_value_0299(const Selector& s, const Node& p0);
+bool guard_FloatClamp_f32_value_a0fa(const Selector& s, const Node& p0);
+bool guard_FloatClamp_f32_value_a90d(const Selector& s, const Node& p0);
+bool guard_FloatClamp_f32_value_f13d(const Selector& s, const Node& p0, const Node& p1);
+bool guard_IgnoresSignallingNaNs(const Selector& s);
+bool guard_KeepsFP64Denormals(const Selector& s);
+bool guard_NeedsLiteral_value_471b(const Selector& s, const Node& p0);
+bool guard_NeedsLiteral_value_64_5946(const Selector& s, const Node& p0);
+bool guard_NoFP16Denormals(const Selector& s);
+bool guard_SClampUpFragment_value_5016(const Selector& s, const Node& p0, const Node& p1);
+bool guard_SClampUpFragment_value_ceab(const Selector& s, const Node& p0, const Node& p1);
 bool guard_SignedElements(const Selector& s, const Node& p0);
+bool guard_UClampUpFragment_value_08fe(const Selector& s, const Node& p0, const Node& p1);
+bool guard_UClampUpFragment_value_aa58(const Selector& s, const Node& p0, const Node& p1);
 bool guard_attr_is_0_to_63(const Selector& s, const Node& p0);
 bool guard_attrchan_is_0_to_3(const Selector& s, const Node& p0);
 bool guard_disjoint_known_zero_value_158e(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
@@ -188,10 +293,16 @@ Node* match_SWMMACIndex16_i32(Selector& s, Node& n);
 Node* match_SWMMACIndex8_i32(Selector& s, Node& n);
 Node* match_ScratchOffset_i32(Selector& s, Node& n);
 Node* match_ScratchSAddr_i32(Selector& s, Node& n);
+Node* match_VOP3ModsNonCanonicalizing_f16(Selector& s, Node& n);
 Node* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n);
 Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n);
+Node* match_VOP3Mods_f16(Selector& s, Node& n);
 Node* match_VOP3Mods_f32(Selector& s, Node& n);
 Node* match_VOP3Mods_f64(Selector& s, Node& n);
+Node* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n);
+Node* match_VOP3PMadMixMods_f32(Selector& s, Node& n);
+Node* match_VOP3PMods_v2f16(Selector& s, Node& n);
+Node* match_VOP3PMods_v2i16(Selector& s, Node& n);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(const Selector& s, const Node& p0);
 
 Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n) {
@@ -483,6 +594,18 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
     break;
   default:
     break;
+  }
+  return nullptr;
+}
+
+// Permute, bfi.td
+// (AMDGPUperm $high, $low, $picks)
+// => (V_PERM_B32_e64 $high, $low, $picks)
+constexpr Rule rule_Permute{number_Permute, inst_V_PERM_B32_e64, do_emit_3_operands_1d10};
+
+Node* match_AMDGPUperm(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[2].type == vt_i32) {
+    return choose_3_inputs_a075(s, n, rule_Permute);
   }
   return nullptr;
 }
@@ -1505,13 +1628,29 @@ constexpr Rule rule_PopulationDivergent{number_PopulationDivergent, inst_V_BCNT_
 // => (S_BCNT1_I32_B32 $a)
 constexpr Rule rule_PopulationUniform{number_PopulationUniform, inst_S_BCNT1_I32_B32, do_emit_1_operands_26a7};
 
+// Population64Uniform, arithmetic-64.td
+// (ctpop $a)
+// => (REG_SEQUENCE SReg_64, (S_BCNT1_I32_B64 $a), sub0, (S_MOV_B32 0), sub1)
+constexpr Rule rule_Population64Uniform{number_Population64Uniform, inst_REG_SEQUENCE, do_emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4};
+
 Node* match_ctpop(Selector& s, Node& n) {
-  if (n.type == vt_i32 && n[0].type == vt_i32) {
-    if (n.divergent) {
-      return choose_1_inputs_37d0(s, n, rule_PopulationDivergent);
-    } else {
-      return choose_1_inputs_37d0(s, n, rule_PopulationUniform);
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32) {
+      if (n.divergent) {
+        return choose_1_inputs_37d0(s, n, rule_PopulationDivergent);
+      } else {
+        return choose_1_inputs_37d0(s, n, rule_PopulationUniform);
+      }
     }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && !n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_Population64Uniform);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -1526,13 +1665,29 @@ constexpr Rule rule_TrailingZerosOfNonzeroDivergent{number_TrailingZerosOfNonzer
 // => (S_FF1_I32_B32 $a)
 constexpr Rule rule_TrailingZerosOfNonzeroUniform{number_TrailingZerosOfNonzeroUniform, inst_S_FF1_I32_B32, do_emit_1_operands_26a7};
 
+// TrailingZeros64Uniform, arithmetic-64.td
+// (cttz_zero_undef $a)
+// => (REG_SEQUENCE SReg_64, (S_FF1_I32_B64 $a), sub0, (S_MOV_B32 0), sub1)
+constexpr Rule rule_TrailingZeros64Uniform{number_TrailingZeros64Uniform, inst_REG_SEQUENCE, do_emit_S_FF1_I32_B64_S_MOV_B32_5d34};
+
 Node* match_cttz_zero_undef(Selector& s, Node& n) {
-  if (n.type == vt_i32 && n[0].type == vt_i32) {
-    if (n.divergent) {
-      return choose_1_inputs_37d0(s, n, rule_TrailingZerosOfNonzeroDivergent);
-    } else {
-      return choose_1_inputs_37d0(s, n, rule_TrailingZerosOfNonzeroUniform);
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32) {
+      if (n.divergent) {
+        return choose_1_inputs_37d0(s, n, rule_TrailingZerosOfNonzeroDivergent);
+      } else {
+        return choose_1_inputs_37d0(s, n, rule_TrailingZerosOfNonzeroUniform);
+      }
     }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && !n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_TrailingZeros64Uniform);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -1546,6 +1701,21 @@ constexpr Rule rule_F32CeilingUniform{number_F32CeilingUniform, inst_S_CEIL_F32,
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F32_e64 $am, $a)
 constexpr Rule rule_F32Ceiling{number_F32Ceiling, inst_V_CEIL_F32_e64, do_emit_4_operands_71c6};
+
+// fceilUniform_f16, float-scalar.td
+// (fceil $a)
+// => (S_CEIL_F16 $a)
+constexpr Rule rule_fceilUniform_f16{number_fceilUniform_f16, inst_S_CEIL_F16, do_emit_1_operands_26a7};
+
+// Half_fceil, float-half.td
+// (fceil (VOP3Mods $a, $am))
+// => (V_CEIL_F16_e64 $am, $a)
+constexpr Rule rule_Half_fceil{number_Half_fceil, inst_V_CEIL_F16_e64, do_emit_4_operands_71c6};
+
+// Fake16_fceil, float-half.td
+// (fceil (VOP3Mods $a, $am))
+// => (V_CEIL_F16_fake16_e64 $am, $a)
+constexpr Rule rule_Fake16_fceil{number_Fake16_fceil, inst_V_CEIL_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64Ceiling, float-arithmetic.td
 // (fceil (VOP3Mods $a, $am))
@@ -1561,6 +1731,19 @@ Node* match_fceil(Selector& s, Node& n) {
     }
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
       return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32Ceiling, n0_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_fceilUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_fceil, n0_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_fceil, n0_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -1594,6 +1777,11 @@ constexpr Rule rule_CopySignDivergentF32FromF64{number_CopySignDivergentF32FromF
 // => (S_OR_B32 (S_AND_B32 $a, (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648)))
 constexpr Rule rule_CopySignUniformF32FromF64{number_CopySignUniformF32FromF64, inst_S_OR_B32, do_emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838};
 
+// CopySign_f32_from_f16, copysign.td
+// (fcopysign $a, $sign)
+// => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, (V_LSHLREV_B32_e64 16, $sign))
+constexpr Rule rule_CopySign_f32_from_f16{number_CopySign_f32_from_f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_V_LSHLREV_B32_e64_f397};
+
 // CopySignDivergentF64FromF32, copysign.td
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), $sign), sub1)
@@ -1614,6 +1802,31 @@ constexpr Rule rule_CopySignDivergentF64{number_CopySignDivergentF64, inst_REG_S
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648))), sub1)
 constexpr Rule rule_CopySignUniformF64{number_CopySignUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145};
 
+// CopySign_f64_from_f16, copysign.td
+// (fcopysign $a, $sign)
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), (V_LSHLREV_B32_e64 16, $sign)), sub1)
+constexpr Rule rule_CopySign_f64_from_f16{number_CopySign_f64_from_f16, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524};
+
+// CopySign_f16, copysign.td
+// (fcopysign $a, $sign)
+// => (V_BFI_B32_e64 (S_MOV_B32 32767), $a, $sign)
+constexpr Rule rule_CopySign_f16{number_CopySign_f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_2f0f};
+
+// CopySign_f16_from_f32, copysign.td
+// (fcopysign $a, $sign)
+// => (V_BFI_B32_e64 (S_MOV_B32 32767), $a, (V_LSHRREV_B32_e64 16, $sign))
+constexpr Rule rule_CopySign_f16_from_f32{number_CopySign_f16_from_f32, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4};
+
+// CopySign_f16_from_f64, copysign.td
+// (fcopysign $a, $sign)
+// => (V_BFI_B32_e64 (S_MOV_B32 32767), $a, (V_LSHRREV_B32_e64 16, (EXTRACT_SUBREG $sign, sub1)))
+constexpr Rule rule_CopySign_f16_from_f64{number_CopySign_f16_from_f64, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f};
+
+// CopySign_v2f16, copysign.td
+// (fcopysign $a, $sign)
+// => (V_BFI_B32_e64 (S_MOV_B32 2147450879), $a, $sign)
+constexpr Rule rule_CopySign_v2f16{number_CopySign_v2f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_a643};
+
 Node* match_fcopysign(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
@@ -1632,6 +1845,8 @@ Node* match_fcopysign(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_CopySignUniformF32FromF64);
       }
       break;
+    case vt_f16:
+      return choose_2_inputs_85f8(s, n, rule_CopySign_f32_from_f16);
     default:
       break;
     }
@@ -1652,8 +1867,64 @@ Node* match_fcopysign(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_CopySignUniformF64);
       }
       break;
+    case vt_f16:
+      return choose_2_inputs_85f8(s, n, rule_CopySign_f64_from_f16);
     default:
       break;
+    }
+    break;
+  case vt_f16:
+    switch (n[1].type) {
+    case vt_f16:
+      return choose_2_inputs_85f8(s, n, rule_CopySign_f16);
+    case vt_f32:
+      return choose_2_inputs_85f8(s, n, rule_CopySign_f16_from_f32);
+    case vt_f64:
+      return choose_2_inputs_85f8(s, n, rule_CopySign_f16_from_f64);
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    if (n[1].type == vt_v2f16) {
+      return choose_2_inputs_85f8(s, n, rule_CopySign_v2f16);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// CosineF32, float-functions.td
+// (fcos (VOP3Mods $a, $am))
+// => (V_COS_F32_e32 (V_MUL_F32_e64 0, 1042479491, $am, $a))
+constexpr Rule rule_CosineF32{number_CosineF32, inst_V_COS_F32_e32, do_emit_V_MUL_F32_e64_6cfa};
+
+// CosineHalf, float-functions.td
+// (fcos $a)
+// => (V_COS_F16_e64 0, (V_MUL_F16_e64 0, 12568, 0, $a))
+constexpr Rule rule_CosineHalf{number_CosineHalf, inst_V_COS_F16_e64, do_emit_V_MUL_F16_e64_0379};
+
+// CosineFake16, float-functions.td
+// (fcos $a)
+// => (V_COS_F16_fake16_e64 0, (V_MUL_F16_fake16_e64 0, 12568, 0, $a))
+constexpr Rule rule_CosineFake16{number_CosineFake16, inst_V_COS_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
+
+Node* match_fcos(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_CosineF32, n0_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+      return choose_1_inputs_37d0(s, n, rule_CosineHalf);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+      return choose_1_inputs_37d0(s, n, rule_CosineFake16);
     }
     break;
   default:
@@ -1667,19 +1938,138 @@ Node* match_fcopysign(Selector& s, Node& n) {
 // => (V_RCP_F32_e64 $am, $a)
 constexpr Rule rule_Reciprocal{number_Reciprocal, inst_V_RCP_F32_e64, do_emit_4_operands_71c6};
 
+// Quotient, float-approximate.td
+// (fdiv (VOP3Mods $a, $am), $b)
+// => (V_MUL_F32_e64 $am, $a, 0, (V_RCP_F32_e32 $b))
+constexpr Rule rule_Quotient{number_Quotient, inst_V_MUL_F32_e64, do_emit_V_RCP_F32_e32_84f5};
+
+// F32Divide, division.td
+// (fdiv $a, $b)
+// => (V_DIV_FIXUP_F32_e64 0, (V_DIV_FMAS_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_MUL_F32_e64 0, (V_DIV_SCALE_F32_e32 $a, $b, $a), 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, 1065353216), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)))), 0, (V_DIV_SCALE_F32_e32 $a, $b, $a)), 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, 1065353216), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a))), 0, (V_MUL_F32_e64 0, (V_DIV_SCALE_F32_e32 $a, $b, $a), 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, 1065353216), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a))))), 0, (V_DIV_SCALE_F32_e32 $a, $b, $a)), 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, 1065353216), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a))), 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_MUL_F32_e64 0, (V_DIV_SCALE_F32_e32 $a, $b, $a), 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, 1065353216), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)))), 0, (V_DIV_SCALE_F32_e32 $a, $b, $a)), 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, 1065353216), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a))), 0, (V_MUL_F32_e64 0, (V_DIV_SCALE_F32_e32 $a, $b, $a), 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, 1065353216), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F32_e32 (V_DIV_SCALE_F32_e64 0, $b, 0, $b, 0, $a)))))), 0, $b, 0, $a)
+constexpr Rule rule_F32Divide{number_F32Divide, inst_V_DIV_FIXUP_F32_e64, do_emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296};
+
+// F32DivideFlushing, division.td
+// (fdiv $a, $b)
+// => (V_DIV_FIXUP_F32_e64 0, (V_CVT_F32_F64_e32 (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_CVT_F64_F32_e32 $b), 0, (V_FMA_F64_e64 0, (V_CVT_F64_F32_e32 $a), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_CVT_F64_F32_e32 $b), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b))), 0, 0), 0, (V_CVT_F64_F32_e32 $a)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_CVT_F64_F32_e32 $b), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b))), 0, (V_FMA_F64_e64 0, (V_CVT_F64_F32_e32 $a), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_CVT_F64_F32_e32 $b), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b))), 0, 0))), 0, $b, 0, $a)
+constexpr Rule rule_F32DivideFlushing{number_F32DivideFlushing, inst_V_DIV_FIXUP_F32_e64, do_emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24};
+
+// QuotientHalf, float-approximate.td
+// (fdiv $a, $b)
+// => (V_MUL_F16_e64 0, $a, 0, (V_RCP_F16_e64 0, $b))
+constexpr Rule rule_QuotientHalf{number_QuotientHalf, inst_V_MUL_F16_e64, do_emit_V_RCP_F16_e64_af2b};
+
+// QuotientFake16, float-approximate.td
+// (fdiv $a, $b)
+// => (V_MUL_F16_fake16_e64 0, $a, 0, (V_RCP_F16_fake16_e64 0, $b))
+constexpr Rule rule_QuotientFake16{number_QuotientFake16, inst_V_MUL_F16_fake16_e64, do_emit_V_RCP_F16_fake16_e64_30fc};
+
+// Half_fdiv, division.td
+// (fdiv $a, $b)
+// => (V_DIV_FIXUP_F16_gfx9_e64 0, (V_CVT_F16_F32_e64 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_CVT_F32_F16_e64 0, $b), 0, (V_MUL_F32_e64 0, (V_CVT_F32_F16_e64 0, $a), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_e64 0, $b))), 0, (V_CVT_F32_F16_e64 0, $a)), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_e64 0, $b)), 0, (V_MUL_F32_e64 0, (V_CVT_F32_F16_e64 0, $a), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_e64 0, $b))))), 0, $b, 0, $a)
+constexpr Rule rule_Half_fdiv{number_Half_fdiv, inst_V_DIV_FIXUP_F16_gfx9_e64, do_emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066};
+
+// Fake16_fdiv, division.td
+// (fdiv $a, $b)
+// => (V_DIV_FIXUP_F16_gfx9_fake16_e64 0, (V_CVT_F16_F32_fake16_e64 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_CVT_F32_F16_fake16_e64 0, $b), 0, (V_MUL_F32_e64 0, (V_CVT_F32_F16_fake16_e64 0, $a), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $b))), 0, (V_CVT_F32_F16_fake16_e64 0, $a)), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $b)), 0, (V_MUL_F32_e64 0, (V_CVT_F32_F16_fake16_e64 0, $a), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $b))))), 0, $b, 0, $a)
+constexpr Rule rule_Fake16_fdiv{number_Fake16_fdiv, inst_V_DIV_FIXUP_F16_gfx9_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9};
+
+// F64Divide, division.td
+// (fdiv $a, $b)
+// => (V_DIV_FIXUP_F64_e64 0, (V_DIV_FMAS_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_FMA_F64_e64 0, (V_DIV_SCALE_F64_e32 $a, $b, $a), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a))), 0, 4607182418800017408), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)))), 0, 0), 0, (V_DIV_SCALE_F64_e32 $a, $b, $a)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a))), 0, 4607182418800017408), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)))), 0, (V_FMA_F64_e64 0, (V_DIV_SCALE_F64_e32 $a, $b, $a), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a))), 0, 4607182418800017408), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, $b, 0, $b, 0, $a)))), 0, 0)), 0, $b, 0, $a)
+constexpr Rule rule_F64Divide{number_F64Divide, inst_V_DIV_FIXUP_F64_e64, do_emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b};
+
+// F64DivideFlushing, division.td
+// (fdiv $a, $b)
+// => (V_DIV_FIXUP_F64_e64 0, (V_DIV_FMAS_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_FMA_F64_e64 0, (V_DIV_SCALE_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))))), 0, 4607182418800017408), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))))), 0, 0), 0, (V_DIV_SCALE_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))))), 0, 4607182418800017408), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))))), 0, (V_FMA_F64_e64 0, (V_DIV_SCALE_F64_e32 (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))))), 0, 4607182418800017408), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))))), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))), 0, (V_RCP_F64_e32 (V_DIV_SCALE_F64_e64 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $b, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))), 0, (V_LDEXP_F64_e64 0, $a, 0, (V_ASHRREV_I32_e64 1, (V_SUB_U32_e64 (V_SUB_U32_e64 0, (V_FREXP_EXP_I32_F64_e32 $a)), (V_FREXP_EXP_I32_F64_e32 $b)))))))), 0, 0)), 0, $b, 0, $a)
+constexpr Rule rule_F64DivideFlushing{number_F64DivideFlushing, inst_V_DIV_FIXUP_F64_e64, do_emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a};
+
 Node* match_fdiv(Selector& s, Node& n) {
   Node* n1_0_VOP3Mods = nullptr;
   Node* n1_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && n[0].opcode == op_fpimm) {
-    if (n[1].opcode == op_fsqrt && n.has_flag(flag_afn) &&
-        ((n[0].value & 0xffffffffull) == 0x3f800000ull) && n[1].has_flag(flag_afn) &&
-        (n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr) {
-      return s.choose(n, rule_ReciprocalRoot, {(*n1_0_VOP3Mods)[1], (*n1_0_VOP3Mods)[0]}, {n[1], (*n1_0_VOP3Mods)});
+  Node* n0_VOP3Mods = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if (n[0].opcode == op_fpimm) {
+      if (n[1].opcode == op_fsqrt && n.has_flag(flag_afn) &&
+          ((n[0].value & 0xffffffffull) == 0x3f800000ull) && n[1].has_flag(flag_afn) &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr) {
+        return s.choose(n, rule_ReciprocalRoot, {(*n1_0_VOP3Mods)[1], (*n1_0_VOP3Mods)[0]}, {n[1], (*n1_0_VOP3Mods)});
+      }
+      if (n.has_flag(flag_afn) && ((n[0].value & 0xffffffffull) == 0x3f800000ull) &&
+          (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return s.choose(n, rule_Reciprocal, {(*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0]}, {(*n1_VOP3Mods)});
+      }
     }
-    if (n.has_flag(flag_afn) && ((n[0].value & 0xffffffffull) == 0x3f800000ull) &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, rule_Reciprocal, {(*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0]}, {(*n1_VOP3Mods)});
+    if (n.has_flag(flag_afn) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Quotient, n0_VOP3Mods);
     }
+    if (s.answer(ask_DenormalMode_getIEEE) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals)) {
+      return choose_2_inputs_7388(s, n, rule_F32Divide);
+    } else {
+      return choose_2_inputs_7388(s, n, rule_F32DivideFlushing);
+    }
+    break;
+  case vt_f16:
+    if (n.has_flag(flag_afn)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_2_inputs_85f8(s, n, rule_QuotientHalf);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_2_inputs_85f8(s, n, rule_QuotientFake16);
+      }
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+      return choose_2_inputs_7388(s, n, rule_Half_fdiv);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+      return choose_2_inputs_7388(s, n, rule_Fake16_fdiv);
+    }
+    break;
+  case vt_f64:
+    if (guard_KeepsFP64Denormals(s)) {
+      return choose_2_inputs_7388(s, n, rule_F64Divide);
+    } else {
+      return choose_2_inputs_7388(s, n, rule_F64DivideFlushing);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Exp2Half, float-functions.td
+// (fexp2 (VOP3Mods $a, $am))
+// => (V_EXP_F16_e64 $am, $a)
+constexpr Rule rule_Exp2Half{number_Exp2Half, inst_V_EXP_F16_e64, do_emit_4_operands_71c6};
+
+// Exp2Fake16, float-functions.td
+// (fexp2 (VOP3Mods $a, $am))
+// => (V_EXP_F16_fake16_e64 $am, $a)
+constexpr Rule rule_Exp2Fake16{number_Exp2Fake16, inst_V_EXP_F16_fake16_e64, do_emit_4_operands_71c6};
+
+// F32Exp2, float-functions.td
+// (fexp2 $a)
+// => (V_LDEXP_F32_e64 0, (V_EXP_F32_e32 (V_SUB_F32_e64 0, $a, 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 -32), (V_CMP_GT_F32_e64 0, (S_MOV_B32 3271294976), 0, $a))))), 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 -32), (V_CMP_GT_F32_e64 0, (S_MOV_B32 3271294976), 0, $a)))
+constexpr Rule rule_F32Exp2{number_F32Exp2, inst_V_LDEXP_F32_e64, do_emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1};
+
+Node* match_fexp2(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  switch (n.type) {
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Exp2Half, n0_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Exp2Fake16, n0_VOP3Mods);
+    }
+    break;
+  case vt_f32:
+    return choose_1_inputs_37d0(s, n, rule_F32Exp2);
+  default:
+    break;
   }
   return nullptr;
 }
@@ -1693,6 +2083,21 @@ constexpr Rule rule_F32FloorUniform{number_F32FloorUniform, inst_S_FLOOR_F32, do
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F32_e64 $am, $a)
 constexpr Rule rule_F32Floor{number_F32Floor, inst_V_FLOOR_F32_e64, do_emit_4_operands_71c6};
+
+// ffloorUniform_f16, float-scalar.td
+// (ffloor $a)
+// => (S_FLOOR_F16 $a)
+constexpr Rule rule_ffloorUniform_f16{number_ffloorUniform_f16, inst_S_FLOOR_F16, do_emit_1_operands_26a7};
+
+// Half_ffloor, float-half.td
+// (ffloor (VOP3Mods $a, $am))
+// => (V_FLOOR_F16_e64 $am, $a)
+constexpr Rule rule_Half_ffloor{number_Half_ffloor, inst_V_FLOOR_F16_e64, do_emit_4_operands_71c6};
+
+// Fake16_ffloor, float-half.td
+// (ffloor (VOP3Mods $a, $am))
+// => (V_FLOOR_F16_fake16_e64 $am, $a)
+constexpr Rule rule_Fake16_ffloor{number_Fake16_ffloor, inst_V_FLOOR_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64Floor, float-arithmetic.td
 // (ffloor (VOP3Mods $a, $am))
@@ -1710,6 +2115,19 @@ Node* match_ffloor(Selector& s, Node& n) {
       return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32Floor, n0_VOP3Mods);
     }
     break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_ffloorUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_ffloor, n0_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_ffloor, n0_VOP3Mods);
+    }
+    break;
   case vt_f64:
     if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
       return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64Floor, n0_VOP3Mods);
@@ -1721,34 +2139,180 @@ Node* match_ffloor(Selector& s, Node& n) {
   return nullptr;
 }
 
+// F32Frexp, float-parts.td
+// (ffrexp $a)
+// => (SPLIT_B64_PSEUDO (REG_SEQUENCE VReg_64, (V_FREXP_MANT_F32_e32 $a), sub0, (V_FREXP_EXP_I32_F32_e32 $a), sub1))
+constexpr Rule rule_F32Frexp{number_F32Frexp, inst_SPLIT_B64_PSEUDO, do_emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509};
+
+// F64Frexp, float-parts.td
+// (ffrexp $a)
+// => (SPLIT_B96_PSEUDO (REG_SEQUENCE VReg_96, (V_FREXP_MANT_F64_e32 $a), sub0_sub1, (V_FREXP_EXP_I32_F64_e32 $a), sub2))
+constexpr Rule rule_F64Frexp{number_F64Frexp, inst_SPLIT_B96_PSEUDO, do_emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b};
+
+// Half_ffrexp, float-parts.td
+// (ffrexp $a)
+// => (SPLIT_B64_PSEUDO (REG_SEQUENCE VReg_64, (V_FREXP_MANT_F16_e64 0, $a), sub0, (V_BFE_I32_e64 (V_FREXP_EXP_I16_F16_e64 0, $a), 0, 16), sub1))
+constexpr Rule rule_Half_ffrexp{number_Half_ffrexp, inst_SPLIT_B64_PSEUDO, do_emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88};
+
+// Fake16_ffrexp, float-parts.td
+// (ffrexp $a)
+// => (SPLIT_B64_PSEUDO (REG_SEQUENCE VReg_64, (V_FREXP_MANT_F16_fake16_e64 0, $a), sub0, (V_BFE_I32_e64 (V_FREXP_EXP_I16_F16_fake16_e64 0, $a), 0, 16), sub1))
+constexpr Rule rule_Fake16_ffrexp{number_Fake16_ffrexp, inst_SPLIT_B64_PSEUDO, do_emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f};
+
+Node* match_ffrexp(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    return choose_1_inputs_37d0(s, n, rule_F32Frexp);
+  case vt_f64:
+    return choose_1_inputs_37d0(s, n, rule_F64Frexp);
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+      return choose_1_inputs_37d0(s, n, rule_Half_ffrexp);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+      return choose_1_inputs_37d0(s, n, rule_Fake16_ffrexp);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// LogHalf, float-functions.td
+// (flog $a)
+// => (V_MUL_F16_e64 0, (S_MOV_B32 14732), 0, (V_LOG_F16_e64 0, $a))
+constexpr Rule rule_LogHalf{number_LogHalf, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_0256};
+
+// LogFake16, float-functions.td
+// (flog $a)
+// => (V_MUL_F16_fake16_e64 0, (S_MOV_B32 14732), 0, (V_LOG_F16_fake16_e64 0, $a))
+constexpr Rule rule_LogFake16{number_LogFake16, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5};
+
+// LogF32, float-functions.td
+// (flog $a)
+// => (V_FMA_F32_e64 0, (S_MOV_B32 1060205079), 0, (V_SUB_F32_e64 0, (V_LOG_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a)))), 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a)))), 0, (V_MUL_F32_e32 863490511, (V_SUB_F32_e64 0, (V_LOG_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a)))), 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a))))))
+constexpr Rule rule_LogF32{number_LogF32, inst_V_FMA_F32_e64, do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71};
+
+Node* match_flog(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+      return choose_1_inputs_37d0(s, n, rule_LogHalf);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+      return choose_1_inputs_37d0(s, n, rule_LogFake16);
+    }
+    break;
+  case vt_f32:
+    return choose_1_inputs_37d0(s, n, rule_LogF32);
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // F32FmaUniform, float-scalar.td
 // (fma $a, $b, $c)
 // => (S_FMAC_F32 $a, $b, $c)
 constexpr Rule rule_F32FmaUniform{number_F32FmaUniform, inst_S_FMAC_F32, do_emit_3_operands_1d10};
+
+// FmaMix_a, float-fused.td
+// (fma (VOP3PMadMixModsExt $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixMods $c, $cm))
+// => (V_FMA_MIX_F32 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_FmaMix_a{number_FmaMix_a, inst_V_FMA_MIX_F32, do_emit_9_operands_21c1};
+
+// FmaMix_c, float-fused.td
+// (fma (VOP3PMadMixMods $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixModsExt $c, $cm))
+// => (V_FMA_MIX_F32 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_FmaMix_c{number_FmaMix_c, inst_V_FMA_MIX_F32, do_emit_9_operands_21c1};
 
 // F32Fma, float-arithmetic.td
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F32_e64 $am, $a, $bm, $b, $cm, $c)
 constexpr Rule rule_F32Fma{number_F32Fma, inst_V_FMA_F32_e64, do_emit_8_operands_c94e};
 
+// F16FmaUniform, float-scalar.td
+// (fma $a, $b, $c)
+// => (S_FMAC_F16 $a, $b, $c)
+constexpr Rule rule_F16FmaUniform{number_F16FmaUniform, inst_S_FMAC_F16, do_emit_3_operands_1d10};
+
+// Half_fma, float-half.td
+// (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+// => (V_FMA_F16_gfx9_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_Half_fma{number_Half_fma, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_21c1};
+
+// Fake16_fma, float-half.td
+// (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+// => (V_FMA_F16_gfx9_fake16_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_Fake16_fma{number_Fake16_fma, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_21c1};
+
 // F64Fma, float-arithmetic.td
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F64_e64 $am, $a, $bm, $b, $cm, $c)
 constexpr Rule rule_F64Fma{number_F64Fma, inst_V_FMA_F64_e64, do_emit_8_operands_c94e};
 
+// Pair_fma, float-half.td
+// (fma (VOP3PMods $a, $am), (VOP3PMods $b, $bm), (VOP3PMods $c, $cm))
+// => (V_PK_FMA_F16 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_Pair_fma{number_Pair_fma, inst_V_PK_FMA_F16, do_emit_11_operands_c6ac};
+
 Node* match_fma(Selector& s, Node& n) {
+  Node* n2_VOP3PMadMixMods = nullptr;
+  Node* n0_VOP3PMadMixModsExt = nullptr;
+  Node* n1_VOP3PMadMixMods = nullptr;
+  Node* n0_VOP3PMadMixMods = nullptr;
+  Node* n1_VOP3PMadMixModsExt = nullptr;
+  Node* n2_VOP3PMadMixModsExt = nullptr;
   Node* n0_VOP3Mods = nullptr;
   Node* n1_VOP3Mods = nullptr;
   Node* n2_VOP3Mods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  Node* n2_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_3_inputs_a075(s, n, rule_F32FmaUniform);
     }
+    if (!(s.answer(ask_hasFmaMixInsts) == 0ull)) {
+      if ((n2_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[2])) != nullptr) {
+        if ((n0_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[0])) != nullptr &&
+            (n1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[1])) != nullptr) {
+          return s.choose(n, rule_FmaMix_a, {(*n0_VOP3PMadMixModsExt)[1], (*n0_VOP3PMadMixModsExt)[0], (*n1_VOP3PMadMixMods)[1], (*n1_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixMods)[1], (*n2_VOP3PMadMixMods)[0]}, {(*n0_VOP3PMadMixModsExt), (*n1_VOP3PMadMixMods), (*n2_VOP3PMadMixMods)});
+        }
+        if ((n0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0])) != nullptr &&
+            (n1_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[1])) != nullptr) {
+          return s.choose(n, rule_FmaMix_a, {(*n1_VOP3PMadMixModsExt)[1], (*n1_VOP3PMadMixModsExt)[0], (*n0_VOP3PMadMixMods)[1], (*n0_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixMods)[1], (*n2_VOP3PMadMixMods)[0]}, {(*n0_VOP3PMadMixMods), (*n1_VOP3PMadMixModsExt), (*n2_VOP3PMadMixMods)});
+        }
+      }
+      if ((n0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0])) != nullptr &&
+          (n1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[1])) != nullptr &&
+          (n2_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[2])) != nullptr) {
+        return s.choose(n, rule_FmaMix_c, {(*n0_VOP3PMadMixMods)[1], (*n0_VOP3PMadMixMods)[0], (*n1_VOP3PMadMixMods)[1], (*n1_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixModsExt)[1], (*n2_VOP3PMadMixModsExt)[0]}, {(*n0_VOP3PMadMixMods), (*n1_VOP3PMadMixMods), (*n2_VOP3PMadMixModsExt)});
+      }
+    }
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
         (n2_VOP3Mods = match_VOP3Mods_f32(s, n[2])) != nullptr) {
       return choose_6_inputs_VOP3Mods_6146(s, n, rule_F32Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_3_inputs_a075(s, n, rule_F16FmaUniform);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr &&
+        (n2_VOP3Mods = match_VOP3Mods_f16(s, n[2])) != nullptr) {
+      return choose_6_inputs_VOP3Mods_6146(s, n, rule_Half_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr &&
+        (n2_VOP3Mods = match_VOP3Mods_f16(s, n[2])) != nullptr) {
+      return choose_6_inputs_VOP3Mods_6146(s, n, rule_Fake16_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -1758,16 +2322,427 @@ Node* match_fma(Selector& s, Node& n) {
       return choose_6_inputs_VOP3Mods_6146(s, n, rule_F64Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     break;
+  case vt_v2f16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr &&
+        (n2_VOP3PMods = match_VOP3PMods_v2f16(s, n[2])) != nullptr) {
+      return s.choose(n, rule_Pair_fma, {(*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0], (*n1_VOP3PMods)[1], (*n1_VOP3PMods)[0], (*n2_VOP3PMods)[1], (*n2_VOP3PMods)[0]}, {(*n0_VOP3PMods), (*n1_VOP3PMods), (*n2_VOP3PMods)});
+    }
+    break;
   default:
     break;
   }
   return nullptr;
 }
 
+// fmaximumnumUniform_f32, float-scalar.td
+// (fmaximumnum $a, $b)
+// => (S_MAX_F32 $a, $b)
+constexpr Rule rule_fmaximumnumUniform_f32{number_fmaximumnumUniform_f32, inst_S_MAX_F32, do_emit_2_operands_1432};
+
+// fmax_f32NumberNoNaN, float-minmax.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F32_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmax_f32NumberNoNaN{number_fmax_f32NumberNoNaN, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
+
+// F32MaxNumber, float-arithmetic.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F32_e64 $am, $a, $bm, $b)
+constexpr Rule rule_F32MaxNumber{number_F32MaxNumber, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
+
+// fmax_f32Number, float-minmax.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F32_e64 0, (V_MAX_F32_e64 $am, $a, $am, $a), 0, (V_MAX_F32_e64 $bm, $b, $bm, $b))
+constexpr Rule rule_fmax_f32Number{number_fmax_f32Number, inst_V_MAX_F32_e64, do_emit_V_MAX_F32_e64_cae5};
+
+// fmaximumnumUniform_f16, float-scalar.td
+// (fmaximumnum $a, $b)
+// => (S_MAX_F16 $a, $b)
+constexpr Rule rule_fmaximumnumUniform_f16{number_fmaximumnumUniform_f16, inst_S_MAX_F16, do_emit_2_operands_1432};
+
+// fmax_HalfNumberNoNaN, float-minmax.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmax_HalfNumberNoNaN{number_fmax_HalfNumberNoNaN, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+
+// fmax_Fake16NumberNoNaN, float-minmax.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmax_Fake16NumberNoNaN{number_fmax_Fake16NumberNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+
+// Half_fmaximumnum, float-half.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Half_fmaximumnum{number_Half_fmaximumnum, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+
+// Fake16_fmaximumnum, float-half.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Fake16_fmaximumnum{number_Fake16_fmaximumnum, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+
+// fmax_HalfNumber, float-minmax.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_e64 0, (V_MAX_F16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_e64 $bm, $b, $bm, $b))
+constexpr Rule rule_fmax_HalfNumber{number_fmax_HalfNumber, inst_V_MAX_F16_e64, do_emit_V_MAX_F16_e64_739d};
+
+// fmax_Fake16Number, float-minmax.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_fake16_e64 0, (V_MAX_F16_fake16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_fake16_e64 $bm, $b, $bm, $b))
+constexpr Rule rule_fmax_Fake16Number{number_fmax_Fake16Number, inst_V_MAX_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_57de};
+
+// fmax_f64NumberNoNaN, float-minmax.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmax_f64NumberNoNaN{number_fmax_f64NumberNoNaN, inst_V_MAX_F64_e64, do_emit_6_operands_d53f};
+
+// F64MaxNumber, float-arithmetic.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_F64MaxNumber{number_F64MaxNumber, inst_V_MAX_F64_e64, do_emit_6_operands_d53f};
+
+// Gfx12F64MaxNumber, float-arithmetic.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_NUM_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Gfx12F64MaxNumber{number_Gfx12F64MaxNumber, inst_V_MAX_NUM_F64_e64, do_emit_6_operands_d53f};
+
+// fmax_f64Number, float-minmax.td
+// (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F64_e64 0, (V_MAX_F64_e64 $am, $a, $am, $a), 0, (V_MAX_F64_e64 $bm, $b, $bm, $b))
+constexpr Rule rule_fmax_f64Number{number_fmax_f64Number, inst_V_MAX_F64_e64, do_emit_V_MAX_F64_e64_f11b};
+
+// Pair_fmaximumnum, float-half.td
+// (fmaximumnum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MAX_F16 $am, $a, $bm, $b)
+constexpr Rule rule_Pair_fmaximumnum{number_Pair_fmaximumnum, inst_V_PK_MAX_F16, do_emit_9_operands_9e17};
+
+// Pair_fmaxNumber, float-minmax.td
+// (fmaximumnum $a, $b)
+// => (V_PK_MAX_F16 8, (V_PK_MAX_F16 8, $a, 8, $a), 8, (V_PK_MAX_F16 8, $b, 8, $b))
+constexpr Rule rule_Pair_fmaxNumber{number_Pair_fmaxNumber, inst_V_PK_MAX_F16, do_emit_V_PK_MAX_F16_85d6};
+
+Node* match_fmaximumnum(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fmaximumnumUniform_f32);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        n.has_flag(flag_nnan) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (guard_IgnoresSignallingNaNs(s) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f32Number, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fmaximumnumUniform_f16);
+    }
+    if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        n.has_flag(flag_nnan)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Fake16NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (guard_IgnoresSignallingNaNs(s)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Fake16Number, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+          n.has_flag(flag_nnan) && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (guard_IgnoresSignallingNaNs(s) &&
+          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_IgnoresSignallingNaNs(s) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f64Number, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_v2f16:
+    if (guard_IgnoresSignallingNaNs(s) &&
+        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fmaximumnum, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
+      return choose_2_inputs_85f8(s, n, rule_Pair_fmaxNumber);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// fminimumnumUniform_f32, float-scalar.td
+// (fminimumnum $a, $b)
+// => (S_MIN_F32 $a, $b)
+constexpr Rule rule_fminimumnumUniform_f32{number_fminimumnumUniform_f32, inst_S_MIN_F32, do_emit_2_operands_1432};
+
+// fmin_f32NumberNoNaN, float-minmax.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F32_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmin_f32NumberNoNaN{number_fmin_f32NumberNoNaN, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
+
+// F32MinNumber, float-arithmetic.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F32_e64 $am, $a, $bm, $b)
+constexpr Rule rule_F32MinNumber{number_F32MinNumber, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
+
+// fmin_f32Number, float-minmax.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F32_e64 0, (V_MAX_F32_e64 $am, $a, $am, $a), 0, (V_MAX_F32_e64 $bm, $b, $bm, $b))
+constexpr Rule rule_fmin_f32Number{number_fmin_f32Number, inst_V_MIN_F32_e64, do_emit_V_MAX_F32_e64_cae5};
+
+// fminimumnumUniform_f16, float-scalar.td
+// (fminimumnum $a, $b)
+// => (S_MIN_F16 $a, $b)
+constexpr Rule rule_fminimumnumUniform_f16{number_fminimumnumUniform_f16, inst_S_MIN_F16, do_emit_2_operands_1432};
+
+// fmin_HalfNumberNoNaN, float-minmax.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmin_HalfNumberNoNaN{number_fmin_HalfNumberNoNaN, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+
+// fmin_Fake16NumberNoNaN, float-minmax.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmin_Fake16NumberNoNaN{number_fmin_Fake16NumberNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+
+// Half_fminimumnum, float-half.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Half_fminimumnum{number_Half_fminimumnum, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+
+// Fake16_fminimumnum, float-half.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Fake16_fminimumnum{number_Fake16_fminimumnum, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+
+// fmin_HalfNumber, float-minmax.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_e64 0, (V_MAX_F16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_e64 $bm, $b, $bm, $b))
+constexpr Rule rule_fmin_HalfNumber{number_fmin_HalfNumber, inst_V_MIN_F16_e64, do_emit_V_MAX_F16_e64_739d};
+
+// fmin_Fake16Number, float-minmax.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_fake16_e64 0, (V_MAX_F16_fake16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_fake16_e64 $bm, $b, $bm, $b))
+constexpr Rule rule_fmin_Fake16Number{number_fmin_Fake16Number, inst_V_MIN_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_57de};
+
+// fmin_f64NumberNoNaN, float-minmax.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmin_f64NumberNoNaN{number_fmin_f64NumberNoNaN, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
+
+// F64MinNumber, float-arithmetic.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_F64MinNumber{number_F64MinNumber, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
+
+// Gfx12F64MinNumber, float-arithmetic.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_NUM_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Gfx12F64MinNumber{number_Gfx12F64MinNumber, inst_V_MIN_NUM_F64_e64, do_emit_6_operands_d53f};
+
+// fmin_f64Number, float-minmax.td
+// (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F64_e64 0, (V_MAX_F64_e64 $am, $a, $am, $a), 0, (V_MAX_F64_e64 $bm, $b, $bm, $b))
+constexpr Rule rule_fmin_f64Number{number_fmin_f64Number, inst_V_MIN_F64_e64, do_emit_V_MAX_F64_e64_f11b};
+
+// Pair_fminimumnum, float-half.td
+// (fminimumnum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MIN_F16 $am, $a, $bm, $b)
+constexpr Rule rule_Pair_fminimumnum{number_Pair_fminimumnum, inst_V_PK_MIN_F16, do_emit_9_operands_9e17};
+
+// Pair_fminNumber, float-minmax.td
+// (fminimumnum $a, $b)
+// => (V_PK_MIN_F16 8, (V_PK_MAX_F16 8, $a, 8, $a), 8, (V_PK_MAX_F16 8, $b, 8, $b))
+constexpr Rule rule_Pair_fminNumber{number_Pair_fminNumber, inst_V_PK_MIN_F16, do_emit_V_PK_MAX_F16_85d6};
+
+Node* match_fminimumnum(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fminimumnumUniform_f32);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        n.has_flag(flag_nnan) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (guard_IgnoresSignallingNaNs(s) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32MinNumber, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f32Number, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fminimumnumUniform_f16);
+    }
+    if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        n.has_flag(flag_nnan)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Fake16NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (guard_IgnoresSignallingNaNs(s)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Fake16Number, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+          n.has_flag(flag_nnan) && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (guard_IgnoresSignallingNaNs(s) &&
+          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_IgnoresSignallingNaNs(s) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f64Number, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_v2f16:
+    if (guard_IgnoresSignallingNaNs(s) &&
+        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fminimumnum, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
+      return choose_2_inputs_85f8(s, n, rule_Pair_fminNumber);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32MinOfThree, float-minmax.td
+// (fminnum (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_MIN3_F32_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_F32MinOfThree{number_F32MinOfThree, inst_V_MIN3_F32_e64, do_emit_8_operands_c94e};
+
 // F32MinUniform, float-scalar.td
 // (fminnum $a, $b)
 // => (S_MIN_F32 $a, $b)
 constexpr Rule rule_F32MinUniform{number_F32MinUniform, inst_S_MIN_F32, do_emit_2_operands_1432};
+
+// F32Between, float-minmax.td
+// (fminnum (fmaxnum (VOP3Mods $a, $am), fpimm:$low), fpimm:$high)
+// => (V_MED3_F32_e64 $am, $a, 0, (S_MOV_B32 (FloatBits32 $low)), 0, (S_MOV_B32 (FloatBits32 $high)))
+constexpr Rule rule_F32Between{number_F32Between, inst_V_MED3_F32_e64, do_emit_S_MOV_B32_3d96};
 
 // F32MinLike, float-arithmetic.td
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -1778,6 +2753,120 @@ constexpr Rule rule_F32MinLike{number_F32MinLike, inst_V_MIN_F32_e64, do_emit_6_
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_F32Min{number_F32Min, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
+
+// HalfMinOfThree, float-minmax.td
+// (fminnum (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_MIN3_F16_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_HalfMinOfThree{number_HalfMinOfThree, inst_V_MIN3_F16_e64, do_emit_9_operands_21c1};
+
+// Fake16MinOfThree, float-minmax.td
+// (fminnum (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
+// => (V_MIN3_F16_fake16_e64 $am, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_Fake16MinOfThree{number_Fake16MinOfThree, inst_V_MIN3_F16_fake16_e64, do_emit_9_operands_21c1};
+
+// fminnumUniform_f16, float-scalar.td
+// (fminnum $a, $b)
+// => (S_MIN_F16 $a, $b)
+constexpr Rule rule_fminnumUniform_f16{number_fminnumUniform_f16, inst_S_MIN_F16, do_emit_2_operands_1432};
+
+// HalfBetween, float-minmax.td
+// (fminnum (fmaxnum (VOP3Mods $a, $am), fpimm:$low), fpimm:$high)
+// => (V_MED3_F16_e64 $am, $a, 0, (S_MOV_B32 (FloatBits32 $low)), 0, (S_MOV_B32 (FloatBits32 $high)))
+constexpr Rule rule_HalfBetween{number_HalfBetween, inst_V_MED3_F16_e64, do_emit_S_MOV_B32_a04a};
+
+// Fake16Between, float-minmax.td
+// (fminnum (fmaxnum (VOP3Mods $a, $am), fpimm:$low), fpimm:$high)
+// => (V_MED3_F16_fake16_e64 $am, $a, 0, (S_MOV_B32 (FloatBits32 $low)), 0, (S_MOV_B32 (FloatBits32 $high)))
+constexpr Rule rule_Fake16Between{number_Fake16Between, inst_V_MED3_F16_fake16_e64, do_emit_S_MOV_B32_a04a};
+
+// Half_fminnum, float-half.td
+// (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Half_fminnum{number_Half_fminnum, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+
+// Fake16_fminnum, float-half.td
+// (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Fake16_fminnum{number_Fake16_fminnum, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+
+Node* match_fminnum_f16_97e9(Selector& s, Node& n) {
+  Node* n0_0_VOP3Mods = nullptr;
+  Node* n0_1_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_0_VOP3Mods = nullptr;
+  Node* n1_1_VOP3Mods = nullptr;
+  if (n.divergent) {
+    if (n[0].opcode == op_fminnum && n[0].one_use()) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
+          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_HalfMinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
+          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Fake16MinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (n[1].opcode == op_fminnum && n[1].one_use()) {
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_Fake16MinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      }
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_HalfMinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      }
+    }
+  } else {
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull)) {
+      return choose_2_inputs_85f8(s, n, rule_fminnumUniform_f16);
+    }
+  }
+  if (n[0].opcode == op_fmaxnum && n[0][1].opcode == op_fpimm && n[1].opcode == op_fpimm &&
+      guard_FloatClamp_f16_value_1024_32768_a0b5(s, n[1]) &&
+      !guard_FloatClamp_f16_value_31744_32768_1a98(s, n[1]) &&
+      guard_FloatClamp_f16_value_32768_b947(s, n[0][1], n[1]) &&
+      !guard_FloatClamp_f16_value_32768_cd4b(s, n[0][1]) && n[0].one_use() &&
+      !n[0][0].is_a(op_ISD_TargetConstantFP) && !n[0][0].is_a(op_fpimm)) {
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr) {
+      return s.choose(n, rule_HalfBetween, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr) {
+      return s.choose(n, rule_Fake16Between, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
+    }
+  }
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+      (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+      (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
+  }
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+      (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+      (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fminnum, n0_VOP3Mods, n1_VOP3Mods);
+  }
+  return nullptr;
+}
+
+// F64UnitClamp, float-minmax.td
+// (fminnum (fmaxnum $a, fpimm), fpimm)
+// => (V_MAX_F64_e64 0, $a, 0, 0, 1)
+constexpr Rule rule_F64UnitClamp{number_F64UnitClamp, inst_V_MAX_F64_e64, do_emit_6_operands_9f68};
+
+// Gfx12F64UnitClamp, float-minmax.td
+// (fminnum (fmaxnum $a, fpimm), fpimm)
+// => (V_MAX_NUM_F64_e64 0, $a, 0, 0, 1)
+constexpr Rule rule_Gfx12F64UnitClamp{number_Gfx12F64UnitClamp, inst_V_MAX_NUM_F64_e64, do_emit_6_operands_9f68};
 
 // F64MinLike, float-arithmetic.td
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -1794,13 +2883,49 @@ constexpr Rule rule_F64Min{number_F64Min, inst_V_MIN_F64_e64, do_emit_6_operands
 // => (V_MIN_NUM_F64_e64 $am, $a, $bm, $b)
 constexpr Rule rule_Gfx12F64Min{number_Gfx12F64Min, inst_V_MIN_NUM_F64_e64, do_emit_6_operands_d53f};
 
+// Pair_fminnum, float-half.td
+// (fminnum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MIN_F16 $am, $a, $bm, $b)
+constexpr Rule rule_Pair_fminnum{number_Pair_fminnum, inst_V_PK_MIN_F16, do_emit_9_operands_9e17};
+
 Node* match_fminnum(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Node* n0_0_VOP3Mods = nullptr;
+  Node* n0_1_VOP3Mods = nullptr;
   Node* n1_VOP3Mods = nullptr;
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_0_VOP3Mods = nullptr;
+  Node* n1_1_VOP3Mods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_f32:
-    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_F32MinUniform);
+    if (n.divergent) {
+      if (n[0].opcode == op_fminnum && n[0].one_use() &&
+          (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr &&
+          (n0_1_VOP3Mods = match_VOP3Mods_f32(s, n[0][1])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_F32MinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+      }
+      if (n[1].opcode == op_fminnum && n[1].one_use() &&
+          (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f32(s, n[1][1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_F32MinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      }
+    } else {
+      if (!(s.answer(ask_hasSALUFloatInsts) == 0ull)) {
+        return choose_2_inputs_85f8(s, n, rule_F32MinUniform);
+      }
+    }
+    if (n[0].opcode == op_fmaxnum && n[0][1].opcode == op_fpimm && n[1].opcode == op_fpimm &&
+        guard_FloatClamp_f32_value_a90d(s, n[1]) &&
+        !guard_FloatClamp_f32_value_a0fa(s, n[1]) &&
+        guard_FloatClamp_f32_value_f13d(s, n[0][1], n[1]) &&
+        !guard_FloatClamp_f32_value_0299(s, n[0][1]) && n[0].one_use() &&
+        !n[0][0].is_a(op_ISD_TargetConstantFP) && !n[0][0].is_a(op_fpimm) &&
+        guard_AsWord(s, n[0][1]) && guard_AsWord(s, n[1]) &&
+        (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
+      return s.choose(n, rule_F32Between, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffffffull, 32), s.immediate(n[1].value & 0xffffffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
@@ -1813,7 +2938,22 @@ Node* match_fminnum(Selector& s, Node& n) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Min, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
+  case vt_f16:
+    if (Node* found = match_fminnum_f16_97e9(s, n)) return found;
+    break;
   case vt_f64:
+    if (n[0].opcode == op_fmaxnum && n[0][1].opcode == op_fpimm && n[1].opcode == op_fpimm &&
+        n[0].one_use() && !n[0][0].is_a(op_ISD_TargetConstantFP) &&
+        !n[0][0].is_a(op_fpimm) && ((n[0][1].value & 0xfffffffffffffull) == 0ull) &&
+        (((n[0][1].value >> 52) & 0x7ffull) == 0ull) &&
+        !(((n[0][1].value >> 63) & 1ull) != 0) && n[1].value == 0x3ff0000000000000ull) {
+      if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_94b0(s, n, rule_F64UnitClamp);
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_1_inputs_94b0(s, n, rule_Gfx12F64UnitClamp);
+      }
+    }
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
           (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
@@ -1829,6 +2969,12 @@ Node* match_fminnum(Selector& s, Node& n) {
         (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64Min, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_v2f16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fminnum, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -1847,6 +2993,21 @@ constexpr Rule rule_F32MultiplyUniform{number_F32MultiplyUniform, inst_S_MUL_F32
 // => (V_MUL_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_F32Multiply{number_F32Multiply, inst_V_MUL_F32_e64, do_emit_6_operands_d53f};
 
+// fmulUniform_f16, float-scalar.td
+// (fmul $a, $b)
+// => (S_MUL_F16 $a, $b)
+constexpr Rule rule_fmulUniform_f16{number_fmulUniform_f16, inst_S_MUL_F16, do_emit_2_operands_1432};
+
+// Half_fmul, float-half.td
+// (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MUL_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Half_fmul{number_Half_fmul, inst_V_MUL_F16_e64, do_emit_6_operands_d53f};
+
+// Fake16_fmul, float-half.td
+// (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MUL_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Fake16_fmul{number_Fake16_fmul, inst_V_MUL_F16_fake16_e64, do_emit_6_operands_d53f};
+
 // F64Multiply, float-arithmetic.td
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F64_e64 $am, $a, $bm, $b)
@@ -1857,9 +3018,16 @@ constexpr Rule rule_F64Multiply{number_F64Multiply, inst_V_MUL_F64_e64, do_emit_
 // => (V_MUL_F64_pseudo_e64 $am, $a, $bm, $b)
 constexpr Rule rule_Gfx12F64Multiply{number_Gfx12F64Multiply, inst_V_MUL_F64_pseudo_e64, do_emit_6_operands_d53f};
 
+// Pair_fmul, float-half.td
+// (fmul (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MUL_F16 $am, $a, $bm, $b)
+constexpr Rule rule_Pair_fmul{number_Pair_fmul, inst_V_PK_MUL_F16, do_emit_9_operands_9e17};
+
 Node* match_fmul(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
   Node* n1_VOP3Mods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
@@ -1868,6 +3036,21 @@ Node* match_fmul(Selector& s, Node& n) {
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Multiply, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fmulUniform_f16);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fmul, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -1882,11 +3065,47 @@ Node* match_fmul(Selector& s, Node& n) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64Multiply, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
+  case vt_v2f16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fmul, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
   default:
     break;
   }
   return nullptr;
 }
+
+// NegatedMagnitudeDivergent_f16, copysign.td
+// (fneg (fabs $a))
+// => (V_OR_B32_e64 (S_MOV_B32 32768), $a)
+constexpr Rule rule_NegatedMagnitudeDivergent_f16{number_NegatedMagnitudeDivergent_f16, inst_V_OR_B32_e64, do_emit_S_MOV_B32_14fe};
+
+// NegatedMagnitudeUniform_f16, copysign.td
+// (fneg (fabs $a))
+// => (S_OR_B32 (S_MOV_B32 32768), $a)
+constexpr Rule rule_NegatedMagnitudeUniform_f16{number_NegatedMagnitudeUniform_f16, inst_S_OR_B32, do_emit_S_MOV_B32_14fe};
+
+// NegateDivergent_f16, copysign.td
+// (fneg $a)
+// => (V_XOR_B32_e64 (S_MOV_B32 32768), $a)
+constexpr Rule rule_NegateDivergent_f16{number_NegateDivergent_f16, inst_V_XOR_B32_e64, do_emit_S_MOV_B32_14fe};
+
+// NegateUniform_f16, copysign.td
+// (fneg $a)
+// => (S_XOR_B32 (S_MOV_B32 32768), $a)
+constexpr Rule rule_NegateUniform_f16{number_NegateUniform_f16, inst_S_XOR_B32, do_emit_S_MOV_B32_14fe};
+
+// NegatedMagnitudeDivergentF32, copysign.td
+// (fneg (fabs $a))
+// => (V_OR_B32_e64 (S_MOV_B32 2147483648), $a)
+constexpr Rule rule_NegatedMagnitudeDivergentF32{number_NegatedMagnitudeDivergentF32, inst_V_OR_B32_e64, do_emit_S_MOV_B32_c57a};
+
+// NegatedMagnitudeUniformF32, copysign.td
+// (fneg (fabs $a))
+// => (S_OR_B32 (S_MOV_B32 2147483648), $a)
+constexpr Rule rule_NegatedMagnitudeUniformF32{number_NegatedMagnitudeUniformF32, inst_S_OR_B32, do_emit_S_MOV_B32_c57a};
 
 // NegateDivergentF32, copysign.td
 // (fneg $a)
@@ -1898,6 +3117,16 @@ constexpr Rule rule_NegateDivergentF32{number_NegateDivergentF32, inst_V_XOR_B32
 // => (S_XOR_B32 (S_MOV_B32 2147483648), $a)
 constexpr Rule rule_NegateUniformF32{number_NegateUniformF32, inst_S_XOR_B32, do_emit_S_MOV_B32_c57a};
 
+// NegatedMagnitudeDivergentF64, copysign.td
+// (fneg (fabs $a))
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_OR_B32_e64 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
+constexpr Rule rule_NegatedMagnitudeDivergentF64{number_NegatedMagnitudeDivergentF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b};
+
+// NegatedMagnitudeUniformF64, copysign.td
+// (fneg (fabs $a))
+// => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
+constexpr Rule rule_NegatedMagnitudeUniformF64{number_NegatedMagnitudeUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4};
+
 // NegateDivergentF64, copysign.td
 // (fneg $a)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_XOR_B32_e64 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
@@ -1908,9 +3137,50 @@ constexpr Rule rule_NegateDivergentF64{number_NegateDivergentF64, inst_REG_SEQUE
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_XOR_B32 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
 constexpr Rule rule_NegateUniformF64{number_NegateUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0};
 
+// NegatedMagnitudeDivergent_v2f16, copysign.td
+// (fneg (fabs $a))
+// => (V_OR_B32_e64 (S_MOV_B32 2147516416), $a)
+constexpr Rule rule_NegatedMagnitudeDivergent_v2f16{number_NegatedMagnitudeDivergent_v2f16, inst_V_OR_B32_e64, do_emit_S_MOV_B32_ec43};
+
+// NegatedMagnitudeUniform_v2f16, copysign.td
+// (fneg (fabs $a))
+// => (S_OR_B32 (S_MOV_B32 2147516416), $a)
+constexpr Rule rule_NegatedMagnitudeUniform_v2f16{number_NegatedMagnitudeUniform_v2f16, inst_S_OR_B32, do_emit_S_MOV_B32_ec43};
+
+// NegateDivergent_v2f16, copysign.td
+// (fneg $a)
+// => (V_XOR_B32_e64 (S_MOV_B32 2147516416), $a)
+constexpr Rule rule_NegateDivergent_v2f16{number_NegateDivergent_v2f16, inst_V_XOR_B32_e64, do_emit_S_MOV_B32_ec43};
+
+// NegateUniform_v2f16, copysign.td
+// (fneg $a)
+// => (S_XOR_B32 (S_MOV_B32 2147516416), $a)
+constexpr Rule rule_NegateUniform_v2f16{number_NegateUniform_v2f16, inst_S_XOR_B32, do_emit_S_MOV_B32_ec43};
+
 Node* match_fneg(Selector& s, Node& n) {
   switch (n.type) {
+  case vt_f16:
+    if (n[0].opcode == op_fabs) {
+      if (n.divergent) {
+        return choose_1_inputs_94b0(s, n, rule_NegatedMagnitudeDivergent_f16);
+      } else {
+        return choose_1_inputs_94b0(s, n, rule_NegatedMagnitudeUniform_f16);
+      }
+    }
+    if (n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_NegateDivergent_f16);
+    } else {
+      return choose_1_inputs_37d0(s, n, rule_NegateUniform_f16);
+    }
+    break;
   case vt_f32:
+    if (n[0].opcode == op_fabs) {
+      if (n.divergent) {
+        return choose_1_inputs_94b0(s, n, rule_NegatedMagnitudeDivergentF32);
+      } else {
+        return choose_1_inputs_94b0(s, n, rule_NegatedMagnitudeUniformF32);
+      }
+    }
     if (n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_NegateDivergentF32);
     } else {
@@ -1918,10 +3188,31 @@ Node* match_fneg(Selector& s, Node& n) {
     }
     break;
   case vt_f64:
+    if (n[0].opcode == op_fabs) {
+      if (n.divergent) {
+        return choose_1_inputs_94b0(s, n, rule_NegatedMagnitudeDivergentF64);
+      } else {
+        return choose_1_inputs_94b0(s, n, rule_NegatedMagnitudeUniformF64);
+      }
+    }
     if (n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_NegateDivergentF64);
     } else {
       return choose_1_inputs_37d0(s, n, rule_NegateUniformF64);
+    }
+    break;
+  case vt_v2f16:
+    if (n[0].opcode == op_fabs) {
+      if (n.divergent) {
+        return choose_1_inputs_94b0(s, n, rule_NegatedMagnitudeDivergent_v2f16);
+      } else {
+        return choose_1_inputs_94b0(s, n, rule_NegatedMagnitudeUniform_v2f16);
+      }
+    }
+    if (n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_NegateDivergent_v2f16);
+    } else {
+      return choose_1_inputs_37d0(s, n, rule_NegateUniform_v2f16);
     }
     break;
   default:
@@ -1951,10 +3242,35 @@ Node* match_fpow(Selector& s, Node& n) {
 // => (S_CVT_F16_F32 $a)
 constexpr Rule rule_NarrowF32Uniform{number_NarrowF32Uniform, inst_S_CVT_F16_F32, do_emit_1_operands_26a7};
 
+// FmaMixNarrowed, float-fused.td
+// (fpround (fma (VOP3PMadMixMods $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixMods $c, $cm)))
+// => (V_FMA_MIXLO_F16 $am, $a, $bm, $b, $cm, $c, 0, (IMPLICIT_DEF))
+constexpr Rule rule_FmaMixNarrowed{number_FmaMixNarrowed, inst_V_FMA_MIXLO_F16, do_emit_IMPLICIT_DEF_9cb0};
+
+// MadMixNarrowed, float-fused.td
+// (fpround (fmad (VOP3PMadMixMods $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixMods $c, $cm)))
+// => (V_MAD_MIXLO_F16 $am, $a, $bm, $b, $cm, $c, 0, (IMPLICIT_DEF))
+constexpr Rule rule_MadMixNarrowed{number_MadMixNarrowed, inst_V_MAD_MIXLO_F16, do_emit_IMPLICIT_DEF_9cb0};
+
 // NarrowF32, float-convert.td
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F16_F32_e64 $am, $a)
 constexpr Rule rule_NarrowF32{number_NarrowF32, inst_V_CVT_F16_F32_e64, do_emit_4_operands_71c6};
+
+// NarrowF32Fake16, float-convert.td
+// (fpround (VOP3Mods $a, $am))
+// => (V_CVT_F16_F32_fake16_e64 $am, $a)
+constexpr Rule rule_NarrowF32Fake16{number_NarrowF32Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_4_operands_71c6};
+
+// NarrowF64Half, float-wide.td
+// (fpround $a)
+// => (V_CVT_F16_F32_e64 0, (V_CVT_F32_F64_e32 (REG_SEQUENCE VReg_64, (V_LSHLREV_B32_e64 29, (V_MIN_U32_e64 1, (EXTRACT_SUBREG $a, sub0))), sub0, (EXTRACT_SUBREG $a, sub1), sub1)))
+constexpr Rule rule_NarrowF64Half{number_NarrowF64Half, inst_V_CVT_F16_F32_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7};
+
+// NarrowF64Fake16, float-wide.td
+// (fpround $a)
+// => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_F64_e32 (REG_SEQUENCE VReg_64, (V_LSHLREV_B32_e64 29, (V_MIN_U32_e64 1, (EXTRACT_SUBREG $a, sub0))), sub0, (EXTRACT_SUBREG $a, sub1), sub1)))
+constexpr Rule rule_NarrowF64Fake16{number_NarrowF64Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7};
 
 // NarrowF64, float-convert.td
 // (fpround (VOP3Mods $a, $am))
@@ -1962,17 +3278,59 @@ constexpr Rule rule_NarrowF32{number_NarrowF32, inst_V_CVT_F16_F32_e64, do_emit_
 constexpr Rule rule_NarrowF64{number_NarrowF64, inst_V_CVT_F32_F64_e64, do_emit_4_operands_71c6};
 
 Node* match_fpround(Selector& s, Node& n) {
+  Node* n0_0_VOP3PMadMixMods = nullptr;
+  Node* n0_1_VOP3PMadMixMods = nullptr;
+  Node* n0_2_VOP3PMadMixMods = nullptr;
   Node* n0_VOP3Mods = nullptr;
   switch (n.type) {
   case vt_f16:
-    if (n[0].type == vt_f32) {
+    switch (n[0].type) {
+    case vt_f32:
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
         return choose_1_inputs_37d0(s, n, rule_NarrowF32Uniform);
+      }
+      switch (n[0].opcode) {
+      case op_fma:
+        if (!(s.answer(ask_hasFmaMixInsts) == 0ull) && n[0].one_use() &&
+            (n0_0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][0])) != nullptr &&
+            (n0_1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][1])) != nullptr &&
+            (n0_2_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][2])) != nullptr) {
+          return s.choose(n, rule_FmaMixNarrowed, {(*n0_0_VOP3PMadMixMods)[1], (*n0_0_VOP3PMadMixMods)[0], (*n0_1_VOP3PMadMixMods)[1], (*n0_1_VOP3PMadMixMods)[0], (*n0_2_VOP3PMadMixMods)[1], (*n0_2_VOP3PMadMixMods)[0]}, {n[0], (*n0_0_VOP3PMadMixMods), (*n0_1_VOP3PMadMixMods), (*n0_2_VOP3PMadMixMods)});
+        }
+        break;
+      case op_fmad:
+        if (!(s.answer(ask_hasMadMixInsts) == 0ull) &&
+            (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals)) &&
+            guard_NoFP16Denormals(s) && n[0].one_use() &&
+            (n0_0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][0])) != nullptr &&
+            (n0_1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][1])) != nullptr &&
+            (n0_2_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][2])) != nullptr &&
+            ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
+          return s.choose(n, rule_MadMixNarrowed, {(*n0_0_VOP3PMadMixMods)[1], (*n0_0_VOP3PMadMixMods)[0], (*n0_1_VOP3PMadMixMods)[1], (*n0_1_VOP3PMadMixMods)[0], (*n0_2_VOP3PMadMixMods)[1], (*n0_2_VOP3PMadMixMods)[0]}, {n[0], (*n0_0_VOP3PMadMixMods), (*n0_1_VOP3PMadMixMods), (*n0_2_VOP3PMadMixMods)});
+        }
+        break;
+      default:
+        break;
       }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
         return choose_2_inputs_VOP3Mods_1c24(s, n, rule_NarrowF32, n0_VOP3Mods);
       }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_NarrowF32Fake16, n0_VOP3Mods);
+      }
+      break;
+    case vt_f64:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_NarrowF64Half);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_NarrowF64Fake16);
+      }
+      break;
+    default:
+      break;
     }
     break;
   case vt_f32:
@@ -2011,14 +3369,75 @@ constexpr Rule rule_F32ToSigned{number_F32ToSigned, inst_V_CVT_I32_F32_e64, do_e
 // => (V_CVT_I32_F64_e64 $am, $a)
 constexpr Rule rule_F64ToSigned{number_F64ToSigned, inst_V_CVT_I32_F64_e64, do_emit_4_operands_71c6};
 
+// F16ToI32, float-convert.td
+// (fp_to_sint (VOP3Mods $a, $am))
+// => (V_CVT_I32_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
+constexpr Rule rule_F16ToI32{number_F16ToI32, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+
+// F16ToI32Fake16, float-convert.td
+// (fp_to_sint (VOP3Mods $a, $am))
+// => (V_CVT_I32_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
+constexpr Rule rule_F16ToI32Fake16{number_F16ToI32Fake16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
+
+// F16ToSigned, float-convert.td
+// (fp_to_sint (VOP3Mods $a, $am))
+// => (V_CVT_I16_F16_e64 $am, $a)
+constexpr Rule rule_F16ToSigned{number_F16ToSigned, inst_V_CVT_I16_F16_e64, do_emit_4_operands_71c6};
+
+// F16ToSignedFake16, float-convert.td
+// (fp_to_sint (VOP3Mods $a, $am))
+// => (V_CVT_I16_F16_fake16_e64 $am, $a)
+constexpr Rule rule_F16ToSignedFake16{number_F16ToSignedFake16, inst_V_CVT_I16_F16_fake16_e64, do_emit_4_operands_71c6};
+
+// F32ToSigned16, float-convert.td
+// (fp_to_sint (VOP3Mods $a, $am))
+// => (V_CVT_I32_F32_e64 $am, $a)
+constexpr Rule rule_F32ToSigned16{number_F32ToSigned16, inst_V_CVT_I32_F32_e64, do_emit_4_operands_71c6};
+
+// F64ToSigned16, float-convert.td
+// (fp_to_sint (VOP3Mods $a, $am))
+// => (V_CVT_I32_F64_e64 $am, $a)
+constexpr Rule rule_F64ToSigned16{number_F64ToSigned16, inst_V_CVT_I32_F64_e64, do_emit_4_operands_71c6};
+
+// F32ToBit_fp_to_sint, float-convert.td
+// (fp_to_sint $a)
+// => (V_CMP_GE_F32_e64 2, $a, 0, 1065353216)
+constexpr Rule rule_F32ToBit_fp_to_sint{number_F32ToBit_fp_to_sint, inst_V_CMP_GE_F32_e64, do_emit_5_operands_0a05};
+
+// F64ToBit_fp_to_sint, float-convert.td
+// (fp_to_sint $a)
+// => (V_CMP_GE_F64_e64 2, $a, 0, 4607182418800017408)
+constexpr Rule rule_F64ToBit_fp_to_sint{number_F64ToBit_fp_to_sint, inst_V_CMP_GE_F64_e64, do_emit_5_operands_a28e};
+
+// HalfToSigned64, float-wide.td
+// (fp_to_sint $a)
+// => (REG_SEQUENCE VReg_64, (V_CVT_I32_F32_e32 (V_CVT_F32_F16_e64 0, $a)), sub0, (V_ASHRREV_I32_e64 31, (V_CVT_I32_F32_e32 (V_CVT_F32_F16_e64 0, $a))), sub1)
+constexpr Rule rule_HalfToSigned64{number_HalfToSigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4};
+
+// Fake16ToSigned64, float-wide.td
+// (fp_to_sint $a)
+// => (REG_SEQUENCE VReg_64, (V_CVT_I32_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $a)), sub0, (V_ASHRREV_I32_e64 31, (V_CVT_I32_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $a))), sub1)
+constexpr Rule rule_Fake16ToSigned64{number_Fake16ToSigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3};
+
+// F64ToSigned64, float-wide.td
+// (fp_to_sint $a)
+// => (REG_SEQUENCE VReg_64, (V_CVT_U32_F64_e32 (V_FMA_F64_e64 0, (REG_SEQUENCE SReg_64, (S_MOV_B32 0), sub0, (S_MOV_B32 3253731328), sub1), 0, (V_FLOOR_F64_e32 (V_LDEXP_F64_e64 0, (V_TRUNC_F64_e32 $a), 0, (S_MOV_B32 -32))), 0, (V_TRUNC_F64_e32 $a))), sub0, (V_CVT_I32_F64_e32 (V_FLOOR_F64_e32 (V_LDEXP_F64_e64 0, (V_TRUNC_F64_e32 $a), 0, (S_MOV_B32 -32)))), sub1)
+constexpr Rule rule_F64ToSigned64{number_F64ToSigned64, inst_REG_SEQUENCE, do_emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660};
+
+// F32ToSigned64, float-wide.td
+// (fp_to_sint $a)
+// => (V_SUB_U64_PSEUDO (REG_SEQUENCE VReg_64, (V_XOR_B32_e64 (V_CVT_U32_F32_e32 (V_FMA_F32_e64 0, (S_MOV_B32 3481272320), 0, (V_TRUNC_F32_e32 (V_MUL_F32_e64 0, (S_MOV_B32 796917760), 2, $a)), 2, $a)), (V_ASHRREV_I32_e64 31, $a)), sub0, (V_XOR_B32_e64 (V_CVT_U32_F32_e32 (V_TRUNC_F32_e32 (V_MUL_F32_e64 0, (S_MOV_B32 796917760), 2, $a))), (V_ASHRREV_I32_e64 31, $a)), sub1), (REG_SEQUENCE VReg_64, (V_ASHRREV_I32_e64 31, $a), sub0, (V_ASHRREV_I32_e64 31, $a), sub1))
+constexpr Rule rule_F32ToSigned64{number_F32ToSigned64, inst_V_SUB_U64_PSEUDO, do_emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f};
+
 Node* match_fp_to_sint(Selector& s, Node& n) {
   Node* n0_0_0_VOP3Mods = nullptr;
   Node* n0_0_1_VOP3Mods = nullptr;
   Node* n0_0_VOP3Mods = nullptr;
   Node* n0_VOP3Mods = nullptr;
-  switch (n[0].type) {
-  case vt_f32:
-    if (n.type == vt_i32) {
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_f32:
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
         return choose_1_inputs_37d0(s, n, rule_F32ToSignedUniform);
       }
@@ -2042,11 +3461,78 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
       if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
         return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32ToSigned, n0_VOP3Mods);
       }
+      break;
+    case vt_f64:
+      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToSigned, n0_VOP3Mods);
+      }
+      break;
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToI32, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToI32Fake16, n0_VOP3Mods);
+      }
+      break;
+    default:
+      break;
     }
     break;
-  case vt_f64:
-    if (n.type == vt_i32 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToSigned, n0_VOP3Mods);
+  case vt_i16:
+    switch (n[0].type) {
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToSigned, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToSignedFake16, n0_VOP3Mods);
+      }
+      break;
+    case vt_f32:
+      if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32ToSigned16, n0_VOP3Mods);
+      }
+      break;
+    case vt_f64:
+      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToSigned16, n0_VOP3Mods);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i1:
+    switch (n[0].type) {
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_F32ToBit_fp_to_sint);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_F64ToBit_fp_to_sint);
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_HalfToSigned64);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_Fake16ToSigned64);
+      }
+      break;
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_F64ToSigned64);
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_F32ToSigned64);
+    default:
+      break;
     }
     break;
   default:
@@ -2070,22 +3556,203 @@ constexpr Rule rule_F32ToUnsigned{number_F32ToUnsigned, inst_V_CVT_U32_F32_e64, 
 // => (V_CVT_U32_F64_e64 $am, $a)
 constexpr Rule rule_F64ToUnsigned{number_F64ToUnsigned, inst_V_CVT_U32_F64_e64, do_emit_4_operands_71c6};
 
+// F16ToU32, float-convert.td
+// (fp_to_uint (VOP3Mods $a, $am))
+// => (V_CVT_U32_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
+constexpr Rule rule_F16ToU32{number_F16ToU32, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+
+// F16ToU32Fake16, float-convert.td
+// (fp_to_uint (VOP3Mods $a, $am))
+// => (V_CVT_U32_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
+constexpr Rule rule_F16ToU32Fake16{number_F16ToU32Fake16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
+
+// F16ToUnsigned, float-convert.td
+// (fp_to_uint (VOP3Mods $a, $am))
+// => (V_CVT_U16_F16_e64 $am, $a)
+constexpr Rule rule_F16ToUnsigned{number_F16ToUnsigned, inst_V_CVT_U16_F16_e64, do_emit_4_operands_71c6};
+
+// F16ToUnsignedFake16, float-convert.td
+// (fp_to_uint (VOP3Mods $a, $am))
+// => (V_CVT_U16_F16_fake16_e64 $am, $a)
+constexpr Rule rule_F16ToUnsignedFake16{number_F16ToUnsignedFake16, inst_V_CVT_U16_F16_fake16_e64, do_emit_4_operands_71c6};
+
+// F32ToUnsigned16, float-convert.td
+// (fp_to_uint (VOP3Mods $a, $am))
+// => (V_CVT_U32_F32_e64 $am, $a)
+constexpr Rule rule_F32ToUnsigned16{number_F32ToUnsigned16, inst_V_CVT_U32_F32_e64, do_emit_4_operands_71c6};
+
+// F64ToUnsigned16, float-convert.td
+// (fp_to_uint (VOP3Mods $a, $am))
+// => (V_CVT_U32_F64_e64 $am, $a)
+constexpr Rule rule_F64ToUnsigned16{number_F64ToUnsigned16, inst_V_CVT_U32_F64_e64, do_emit_4_operands_71c6};
+
+// F32ToBit_fp_to_uint, float-convert.td
+// (fp_to_uint $a)
+// => (V_CMP_GE_F32_e64 2, $a, 0, 1065353216)
+constexpr Rule rule_F32ToBit_fp_to_uint{number_F32ToBit_fp_to_uint, inst_V_CMP_GE_F32_e64, do_emit_5_operands_0a05};
+
+// F64ToBit_fp_to_uint, float-convert.td
+// (fp_to_uint $a)
+// => (V_CMP_GE_F64_e64 2, $a, 0, 4607182418800017408)
+constexpr Rule rule_F64ToBit_fp_to_uint{number_F64ToBit_fp_to_uint, inst_V_CMP_GE_F64_e64, do_emit_5_operands_a28e};
+
+// HalfToUnsigned64, float-wide.td
+// (fp_to_uint $a)
+// => (REG_SEQUENCE VReg_64, (V_CVT_U32_F32_e32 (V_CVT_F32_F16_e64 0, $a)), sub0, (V_MOV_B32_e32 0), sub1)
+constexpr Rule rule_HalfToUnsigned64{number_HalfToUnsigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473};
+
+// Fake16ToUnsigned64, float-wide.td
+// (fp_to_uint $a)
+// => (REG_SEQUENCE VReg_64, (V_CVT_U32_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $a)), sub0, (V_MOV_B32_e32 0), sub1)
+constexpr Rule rule_Fake16ToUnsigned64{number_Fake16ToUnsigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b};
+
+// F32ToUnsigned64, float-wide.td
+// (fp_to_uint $a)
+// => (REG_SEQUENCE VReg_64, (V_CVT_U32_F32_e32 (V_FMA_F32_e64 0, (S_MOV_B32 3481272320), 0, (V_TRUNC_F32_e32 (V_MUL_F32_e64 0, (S_MOV_B32 796917760), 0, $a)), 0, $a)), sub0, (V_CVT_U32_F32_e32 (V_TRUNC_F32_e32 (V_MUL_F32_e64 0, (S_MOV_B32 796917760), 0, $a))), sub1)
+constexpr Rule rule_F32ToUnsigned64{number_F32ToUnsigned64, inst_REG_SEQUENCE, do_emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995};
+
+// F64ToUnsigned64, float-wide.td
+// (fp_to_uint $a)
+// => (REG_SEQUENCE VReg_64, (V_CVT_U32_F64_e32 (V_FMA_F64_e64 0, (REG_SEQUENCE SReg_64, (S_MOV_B32 0), sub0, (S_MOV_B32 3253731328), sub1), 0, (V_FLOOR_F64_e32 (V_LDEXP_F64_e64 0, (V_TRUNC_F64_e32 $a), 0, (S_MOV_B32 -32))), 0, (V_TRUNC_F64_e32 $a))), sub0, (V_CVT_U32_F64_e32 (V_FLOOR_F64_e32 (V_LDEXP_F64_e64 0, (V_TRUNC_F64_e32 $a), 0, (S_MOV_B32 -32)))), sub1)
+constexpr Rule rule_F64ToUnsigned64{number_F64ToUnsigned64, inst_REG_SEQUENCE, do_emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832};
+
 Node* match_fp_to_uint(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
-  switch (n[0].type) {
-  case vt_f32:
-    if (n.type == vt_i32) {
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_f32:
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
         return choose_1_inputs_37d0(s, n, rule_F32ToUnsignedUniform);
       }
       if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
         return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32ToUnsigned, n0_VOP3Mods);
       }
+      break;
+    case vt_f64:
+      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToUnsigned, n0_VOP3Mods);
+      }
+      break;
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToU32, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToU32Fake16, n0_VOP3Mods);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i16:
+    switch (n[0].type) {
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToUnsigned, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToUnsignedFake16, n0_VOP3Mods);
+      }
+      break;
+    case vt_f32:
+      if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32ToUnsigned16, n0_VOP3Mods);
+      }
+      break;
+    case vt_f64:
+      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToUnsigned16, n0_VOP3Mods);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i1:
+    switch (n[0].type) {
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_F32ToBit_fp_to_uint);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_F64ToBit_fp_to_uint);
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_HalfToUnsigned64);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_Fake16ToUnsigned64);
+      }
+      break;
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_F32ToUnsigned64);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_F64ToUnsigned64);
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Saturating_uint_f32, float-convert.td
+// (fp_to_uint_sat (VOP3Mods $a, $am), i32)
+// => (V_CVT_U32_F32_e64 $am, $a)
+constexpr Rule rule_Saturating_uint_f32{number_Saturating_uint_f32, inst_V_CVT_U32_F32_e64, do_emit_4_operands_71c6};
+
+// Saturating_uint_f64, float-convert.td
+// (fp_to_uint_sat (VOP3Mods $a, $am), i32)
+// => (V_CVT_U32_F64_e64 $am, $a)
+constexpr Rule rule_Saturating_uint_f64{number_Saturating_uint_f64, inst_V_CVT_U32_F64_e64, do_emit_4_operands_71c6};
+
+// Saturating_uint_f16, float-convert.td
+// (fp_to_uint_sat (VOP3Mods $a, $am), i32)
+// => (V_CVT_U32_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
+constexpr Rule rule_Saturating_uint_f16{number_Saturating_uint_f16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+
+// Saturating_uint_f16Fake16, float-convert.td
+// (fp_to_uint_sat (VOP3Mods $a, $am), i32)
+// => (V_CVT_U32_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
+constexpr Rule rule_Saturating_uint_f16Fake16{number_Saturating_uint_f16Fake16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
+
+Node* match_fp_to_uint_sat(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  switch (n[0].type) {
+  case vt_f32:
+    if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_uint_f32, n0_VOP3Mods);
     }
     break;
   case vt_f64:
-    if (n.type == vt_i32 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToUnsigned, n0_VOP3Mods);
+    if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_uint_f64, n0_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (n.type == vt_i32 && n[1].symbol == sym_i32) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_uint_f16, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_uint_f16Fake16, n0_VOP3Mods);
+      }
     }
     break;
   default:
@@ -2104,19 +3771,41 @@ constexpr Rule rule_Class_f32{number_Class_f32, inst_V_CMP_CLASS_F32_e64, do_emi
 // => (V_CMP_CLASS_F64_e64 $am, $a, (S_MOV_B32 $mask))
 constexpr Rule rule_Class_f64{number_Class_f64, inst_V_CMP_CLASS_F64_e64, do_emit_S_MOV_B32_bf83};
 
+// Class_f16_Half, float-compare.td
+// (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
+// => (V_CMP_CLASS_F16_e64 $am, $a, (S_MOV_B32 $mask))
+constexpr Rule rule_Class_f16_Half{number_Class_f16_Half, inst_V_CMP_CLASS_F16_e64, do_emit_S_MOV_B32_bf83};
+
+// Class_f16_Fake16, float-compare.td
+// (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
+// => (V_CMP_CLASS_F16_fake16_e64 $am, $a, 0, (S_MOV_B32 $mask))
+constexpr Rule rule_Class_f16_Fake16{number_Class_f16_Fake16, inst_V_CMP_CLASS_F16_fake16_e64, do_emit_S_MOV_B32_7951};
+
 Node* match_is_fpclass(Selector& s, Node& n) {
   Node* n0_VOP3ModsNonCanonicalizing = nullptr;
   switch (n[0].type) {
   case vt_f32:
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
         (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f32(s, n[0])) != nullptr) {
-      return s.choose(n, rule_Class_f32, {(*n0_VOP3ModsNonCanonicalizing)[1], (*n0_VOP3ModsNonCanonicalizing)[0], s.literal(n[1])}, {(*n0_VOP3ModsNonCanonicalizing)});
+      return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f32, n0_VOP3ModsNonCanonicalizing);
     }
     break;
   case vt_f64:
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
         (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f64(s, n[0])) != nullptr) {
-      return s.choose(n, rule_Class_f64, {(*n0_VOP3ModsNonCanonicalizing)[1], (*n0_VOP3ModsNonCanonicalizing)[0], s.literal(n[1])}, {(*n0_VOP3ModsNonCanonicalizing)});
+      return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f64, n0_VOP3ModsNonCanonicalizing);
+    }
+    break;
+  case vt_f16:
+    if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f16(s, n[0])) != nullptr) {
+        return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f16_Half, n0_VOP3ModsNonCanonicalizing);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f16(s, n[0])) != nullptr) {
+        return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f16_Fake16, n0_VOP3ModsNonCanonicalizing);
+      }
     }
     break;
   default:
@@ -2125,12 +3814,12 @@ Node* match_is_fpclass(Selector& s, Node& n) {
   return nullptr;
 }
 
-// MulHighUnsignedDivergent, arithmetic.td
+// MulHighUnsignedDivergent, units.td
 // (mulhu $a, $b)
 // => (V_MUL_HI_U32_e64 $a, $b)
 constexpr Rule rule_MulHighUnsignedDivergent{number_MulHighUnsignedDivergent, inst_V_MUL_HI_U32_e64, do_emit_2_operands_1432};
 
-// MulHighUnsignedUniform, arithmetic.td
+// MulHighUnsignedUniform, units.td
 // (mulhu $a, $b)
 // => (S_MUL_HI_U32 $a, $b)
 constexpr Rule rule_MulHighUnsignedUniform{number_MulHighUnsignedUniform, inst_S_MUL_HI_U32, do_emit_2_operands_1432};
@@ -2146,6 +3835,26 @@ Node* match_mulhu(Selector& s, Node& n) {
   return nullptr;
 }
 
+// SignedMultipleIndexed, arithmetic-64.td
+// (ptradd $c, (mul (sext $a), imm:$b))
+// => (V_MAD_I64_I32_e64 $a, (S_MOV_B32 (AsWord $b)), $c)
+constexpr Rule rule_SignedMultipleIndexed{number_SignedMultipleIndexed, inst_V_MAD_I64_I32_e64, do_emit_S_MOV_B32_cfd4};
+
+// UnsignedMultipleIndexed, arithmetic-64.td
+// (ptradd $c, (mul (zext $a), imm:$b))
+// => (V_MAD_U64_U32_e64 $a, (S_MOV_B32 (AsWord $b)), $c)
+constexpr Rule rule_UnsignedMultipleIndexed{number_UnsignedMultipleIndexed, inst_V_MAD_U64_U32_e64, do_emit_S_MOV_B32_cfd4};
+
+// UnsignedProductIndexed, arithmetic-64.td
+// (ptradd $c, (mul (zext $a), (zext $b)))
+// => (V_MAD_U64_U32_e64 $a, $b, $c)
+constexpr Rule rule_UnsignedProductIndexed{number_UnsignedProductIndexed, inst_V_MAD_U64_U32_e64, do_emit_4_operands_4a4c};
+
+// SignedProductIndexed, arithmetic-64.td
+// (ptradd $c, (mul (sext $a), (sext $b)))
+// => (V_MAD_I64_I32_e64 $a, $b, $c)
+constexpr Rule rule_SignedProductIndexed{number_SignedProductIndexed, inst_V_MAD_I64_I32_e64, do_emit_4_operands_4a4c};
+
 // PointerAdd64Divergent, carries.td
 // (ptradd $a, $b)
 // => (V_ADD_U64_PSEUDO $a, $b)
@@ -2158,6 +3867,43 @@ constexpr Rule rule_PointerAdd64Uniform{number_PointerAdd64Uniform, inst_S_ADD_U
 
 Node* match_ptradd(Selector& s, Node& n) {
   if (n.type == vt_i64 && n[1].type == vt_i64) {
+    if (n[1].opcode == op_mul) {
+      switch (n[1][1].opcode) {
+      case op_imm:
+        switch (n[1][0].opcode) {
+        case op_sext:
+          if (n[1][0][0].type == vt_i32 && n.divergent && n[1].one_use() &&
+              (sext((n[1][1].value & 0xffffffffull), 32) == n[1][1].value) &&
+              guard_AsWord(s, n[1][1])) {
+            return choose_3_inputs_1422(s, n, rule_SignedMultipleIndexed);
+          }
+          break;
+        case op_zext:
+          if (n[1][0][0].type == vt_i32 && n.divergent && n[1].one_use() &&
+              ((n[1][1].value >> 32ull) == 0ull) && guard_AsWord(s, n[1][1])) {
+            return choose_3_inputs_1422(s, n, rule_UnsignedMultipleIndexed);
+          }
+          break;
+        default:
+          break;
+        }
+        break;
+      case op_zext:
+        if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 && n[1][1][0].type == vt_i32 &&
+            n.divergent && n[1].one_use()) {
+          return choose_3_inputs_1e91(s, n, rule_UnsignedProductIndexed);
+        }
+        break;
+      case op_sext:
+        if (n[1][0].opcode == op_sext && n[1][0][0].type == vt_i32 && n[1][1][0].type == vt_i32 &&
+            n.divergent && n[1].one_use()) {
+          return choose_3_inputs_1e91(s, n, rule_SignedProductIndexed);
+        }
+        break;
+      default:
+        break;
+      }
+    }
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_PointerAdd64Divergent);
     } else {
@@ -2188,25 +3934,20 @@ Node* match_rotr(Selector& s, Node& n) {
   return nullptr;
 }
 
-// SextInReg1Divergent, extend.td
-// (sext_inreg $a, i1)
-// => (V_BFE_I32_e64 $a, 0, 1)
-constexpr Rule rule_SextInReg1Divergent{number_SextInReg1Divergent, inst_V_BFE_I32_e64, do_emit_3_operands_889a};
+// BfeSignedByteUniform8, bfe.td
+// (sext_inreg (srl $x, 8), i8)
+// => (S_BFE_I32 $x, 524296)
+constexpr Rule rule_BfeSignedByteUniform8{number_BfeSignedByteUniform8, inst_S_BFE_I32, do_emit_2_operands_f1e8};
 
-// SextInReg1Uniform, extend.td
-// (sext_inreg $a, i1)
-// => (S_BFE_I32 $a, 65536)
-constexpr Rule rule_SextInReg1Uniform{number_SextInReg1Uniform, inst_S_BFE_I32, do_emit_2_operands_bbfb};
+// BfeSignedByteUniform16, bfe.td
+// (sext_inreg (srl $x, 16), i8)
+// => (S_BFE_I32 $x, 524304)
+constexpr Rule rule_BfeSignedByteUniform16{number_BfeSignedByteUniform16, inst_S_BFE_I32, do_emit_2_operands_2282};
 
-// SextInReg1To64Divergent, extend.td
-// (sext_inreg $a, i1)
-// => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1)), sub1)
-constexpr Rule rule_SextInReg1To64Divergent{number_SextInReg1To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53};
-
-// SextInReg1To64Uniform, extend.td
-// (sext_inreg $a, i1)
-// => (S_BFE_I64 $a, 65536)
-constexpr Rule rule_SextInReg1To64Uniform{number_SextInReg1To64Uniform, inst_S_BFE_I64, do_emit_2_operands_bbfb};
+// BfeSignedByte, bfe.td
+// (sext_inreg (srl $x, imm:$offset), i8)
+// => (V_BFE_I32_e64 $x, $offset, 8)
+constexpr Rule rule_BfeSignedByte{number_BfeSignedByte, inst_V_BFE_I32_e64, do_emit_3_operands_9117};
 
 // SextInReg8Divergent, extend.td
 // (sext_inreg $a, i8)
@@ -2227,6 +3968,26 @@ constexpr Rule rule_SextInReg8To64Divergent{number_SextInReg8To64Divergent, inst
 // (sext_inreg $a, i8)
 // => (S_BFE_I64 $a, 524288)
 constexpr Rule rule_SextInReg8To64Uniform{number_SextInReg8To64Uniform, inst_S_BFE_I64, do_emit_2_operands_fa0b};
+
+// SextInReg1Divergent, extend.td
+// (sext_inreg $a, i1)
+// => (V_BFE_I32_e64 $a, 0, 1)
+constexpr Rule rule_SextInReg1Divergent{number_SextInReg1Divergent, inst_V_BFE_I32_e64, do_emit_3_operands_889a};
+
+// SextInReg1Uniform, extend.td
+// (sext_inreg $a, i1)
+// => (S_BFE_I32 $a, 65536)
+constexpr Rule rule_SextInReg1Uniform{number_SextInReg1Uniform, inst_S_BFE_I32, do_emit_2_operands_bbfb};
+
+// SextInReg1To64Divergent, extend.td
+// (sext_inreg $a, i1)
+// => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1)), sub1)
+constexpr Rule rule_SextInReg1To64Divergent{number_SextInReg1To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53};
+
+// SextInReg1To64Uniform, extend.td
+// (sext_inreg $a, i1)
+// => (S_BFE_I64 $a, 65536)
+constexpr Rule rule_SextInReg1To64Uniform{number_SextInReg1To64Uniform, inst_S_BFE_I64, do_emit_2_operands_bbfb};
 
 // SextInReg16Divergent, extend.td
 // (sext_inreg $a, i16)
@@ -2260,6 +4021,47 @@ constexpr Rule rule_SextInReg32To64Uniform{number_SextInReg32To64Uniform, inst_S
 
 Node* match_sext_inreg(Selector& s, Node& n) {
   switch (n[1].symbol) {
+  case sym_i8:
+    switch (n.type) {
+    case vt_i32:
+      if (n[0].opcode == op_srl && n[0][1].opcode == op_imm && n[0][1].type == vt_i32) {
+        switch (n[0][1].value) {
+        case 8:
+          if (!n.divergent && n[0].one_use()) {
+            return choose_1_inputs_94b0(s, n, rule_BfeSignedByteUniform8);
+          }
+          break;
+        case 16:
+          if (!n.divergent && n[0].one_use()) {
+            return choose_1_inputs_94b0(s, n, rule_BfeSignedByteUniform16);
+          }
+          break;
+        default:
+          break;
+        }
+        if (n.divergent && n[0].one_use() &&
+            !slt(sext((n[0][1].value & 0xffffffffull), 32), 0ull, 64) &&
+            !slt(24ull, sext((n[0][1].value & 0xffffffffull), 32), 64)) {
+          return s.choose(n, rule_BfeSignedByte, {n[0][0], s.literal(n[0][1])}, {n[0]});
+        }
+      }
+      if (n.divergent) {
+        return choose_1_inputs_37d0(s, n, rule_SextInReg8Divergent);
+      } else {
+        return choose_1_inputs_37d0(s, n, rule_SextInReg8Uniform);
+      }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_1_inputs_37d0(s, n, rule_SextInReg8To64Divergent);
+      } else {
+        return choose_1_inputs_37d0(s, n, rule_SextInReg8To64Uniform);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
   case sym_i1:
     switch (n.type) {
     case vt_i32:
@@ -2274,26 +4076,6 @@ Node* match_sext_inreg(Selector& s, Node& n) {
         return choose_1_inputs_37d0(s, n, rule_SextInReg1To64Divergent);
       } else {
         return choose_1_inputs_37d0(s, n, rule_SextInReg1To64Uniform);
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_i8:
-    switch (n.type) {
-    case vt_i32:
-      if (n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_SextInReg8Divergent);
-      } else {
-        return choose_1_inputs_37d0(s, n, rule_SextInReg8Uniform);
-      }
-      break;
-    case vt_i64:
-      if (n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_SextInReg8To64Divergent);
-      } else {
-        return choose_1_inputs_37d0(s, n, rule_SextInReg8To64Uniform);
       }
       break;
     default:
@@ -2442,27 +4224,95 @@ Node* match_smin_i32_smax_smax_f91b(Selector& s, Node& n) {
   return nullptr;
 }
 
+// SClampUp, med3.td
+// (smin (smax $a, imm:$first), imm:$second)
+// => (V_MED3_I32_e64 $a, (S_MOV_B32 $first), (S_MOV_B32 $second))
+constexpr Rule rule_SClampUp{number_SClampUp, inst_V_MED3_I32_e64, do_emit_S_MOV_B32_953f};
+
 // SMin3, med3.td
 // (smin (smin $a, $b), $c)
 // => (V_MIN3_I32_e64 $a, $b, $c)
 constexpr Rule rule_SMin3{number_SMin3, inst_V_MIN3_I32_e64, do_emit_3_operands_1d10};
 
-// SMinDivergent, arithmetic.td
+// SMaxMin, med3.td
+// (smin (smax $a, $b), $c)
+// => (V_MAXMIN_I32_e64 $a, $b, $c)
+constexpr Rule rule_SMaxMin{number_SMaxMin, inst_V_MAXMIN_I32_e64, do_emit_3_operands_1d10};
+
+// Literal_smin, literals.td
+// (smin $a, imm:$b)
+// => (V_MIN_I32_e32 $b, $a)
+constexpr Rule rule_Literal_smin{number_Literal_smin, inst_V_MIN_I32_e32, do_emit_2_operands_1432};
+
+// SMinDivergent, units.td
 // (smin $a, $b)
 // => (V_MIN_I32_e64 $a, $b)
 constexpr Rule rule_SMinDivergent{number_SMinDivergent, inst_V_MIN_I32_e64, do_emit_2_operands_1432};
 
-// SMinUniform, arithmetic.td
+// SMinUniform, units.td
 // (smin $a, $b)
 // => (S_MIN_I32 $a, $b)
 constexpr Rule rule_SMinUniform{number_SMinUniform, inst_S_MIN_I32, do_emit_2_operands_1432};
 
+// SClampUpHalf, med3.td
+// (smin (smax $a, imm:$first), imm:$second)
+// => (V_MED3_I16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
+constexpr Rule rule_SClampUpHalf{number_SClampUpHalf, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_6e51};
+
+// SClampUpFake16, med3.td
+// (smin (smax $a, imm:$first), imm:$second)
+// => (V_MED3_I16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
+constexpr Rule rule_SClampUpFake16{number_SClampUpFake16, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_6e51};
+
+// Half_smin3, med3.td
+// (smin (smin $a, $b), $c)
+// => (V_MIN3_I16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Half_smin3{number_Half_smin3, inst_V_MIN3_I16_e64, do_emit_8_operands_d32d};
+
+// Fake16_smin3, med3.td
+// (smin (smin $a, $b), $c)
+// => (V_MIN3_I16_fake16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Fake16_smin3{number_Fake16_smin3, inst_V_MIN3_I16_fake16_e64, do_emit_8_operands_d32d};
+
+// SMin16Gfx9, arithmetic-16.td
+// (smin $a, $b)
+// => (V_MIN_I16_e64 $a, $b)
+constexpr Rule rule_SMin16Gfx9{number_SMin16Gfx9, inst_V_MIN_I16_e64, do_emit_2_operands_1432};
+
+// SMin16Single, arithmetic-16.td
+// (smin $a, $b)
+// => (V_PK_MIN_I16 8, $a, 8, $b)
+constexpr Rule rule_SMin16Single{number_SMin16Single, inst_V_PK_MIN_I16, do_emit_9_operands_2b5e};
+
+// SMin64, arithmetic-64.td
+// (smin $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_LT_I64_e64 $a, $b)), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), (V_CMP_LT_I64_e64 $a, $b)), sub1)
+constexpr Rule rule_SMin64{number_SMin64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec};
+
+// SMin16Pair, arithmetic-16.td
+// (smin (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MIN_I16 $am, $a, $bm, $b)
+constexpr Rule rule_SMin16Pair{number_SMin16Pair, inst_V_PK_MIN_I16, do_emit_9_operands_9e17};
+
 Node* match_smin(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_i32:
     switch (n[0].opcode) {
     case op_smax:
-      if (n[1].opcode == op_smax) {
+      switch (n[1].opcode) {
+      case op_smax:
         if (Node* found = match_smin_i32_smax_smax_f91b(s, n)) return found;
+        break;
+      case op_imm:
+        if (n[0][1].opcode == op_imm && !guard_SClampUpFragment_value_5016(s, n[0][1], n[1]) &&
+            n.divergent && n[0].one_use()) {
+          return choose_3_inputs_5fdc(s, n, rule_SClampUp);
+        }
+        break;
+      default:
+        break;
       }
       break;
     case op_smin:
@@ -2476,11 +4326,82 @@ Node* match_smin(Selector& s, Node& n) {
     if (n[1].opcode == op_smin && n.divergent && n[1].one_use()) {
       return choose_3_inputs_8400(s, n, rule_SMin3);
     }
+    if (n[0].opcode == op_smax && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        n.divergent && n[0].one_use()) {
+      return choose_3_inputs_f824(s, n, rule_SMaxMin);
+    }
+    switch (n[1].opcode) {
+    case op_smax:
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[1].one_use()) {
+        return choose_3_inputs_8400(s, n, rule_SMaxMin);
+      }
+      break;
+    case op_imm:
+      if (s.answer(ask_getGeneration) == 8 && n.divergent &&
+          !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+          !guard_NeedsLiteral_value_471b(s, n[1]) &&
+          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        return choose_2_inputs_ee55(s, n, rule_Literal_smin);
+      }
+      break;
+    default:
+      break;
+    }
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_SMinDivergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_SMinUniform);
     }
+    break;
+  case vt_i16:
+    switch (n[0].opcode) {
+    case op_smax:
+      if (n[0][1].opcode == op_imm && n[1].opcode == op_imm &&
+          !guard_SClampUpFragment_value_ceab(s, n[0][1], n[1]) && n.divergent &&
+          n[0].one_use()) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_3_inputs_5fdc(s, n, rule_SClampUpHalf);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_3_inputs_5fdc(s, n, rule_SClampUpFake16);
+        }
+      }
+      break;
+    case op_smin:
+      if (n.divergent && n[0].one_use()) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_3_inputs_f824(s, n, rule_Half_smin3);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_3_inputs_f824(s, n, rule_Fake16_smin3);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    if (n[1].opcode == op_smin && n.divergent && n[1].one_use()) {
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8400(s, n, rule_Fake16_smin3);
+      }
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_3_inputs_8400(s, n, rule_Half_smin3);
+      }
+    }
+    if (s.answer(ask_getGeneration) == 8 && n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_SMin16Gfx9);
+    }
+    return choose_2_inputs_85f8(s, n, rule_SMin16Single);
+  case vt_i64:
+    return choose_2_inputs_7388(s, n, rule_SMin64);
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_SMin16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -2511,6 +4432,16 @@ Node* match_smullohi(Selector& s, Node& n) {
 // => (V_BFE_U32_e64 $x, 0, $w)
 constexpr Rule rule_BfeShiftPairUnsigned{number_BfeShiftPairUnsigned, inst_V_BFE_U32_e64, do_emit_3_operands_656c};
 
+// MaskedDivergent_srl, shifts.td
+// (srl $a, (and $n, 31))
+// => (V_LSHRREV_B32_e64 $n, $a)
+constexpr Rule rule_MaskedDivergent_srl{number_MaskedDivergent_srl, inst_V_LSHRREV_B32_e64, do_emit_2_operands_1432};
+
+// MaskedUniform_srl, shifts.td
+// (srl $a, (and $n, 31))
+// => (S_LSHR_B32 $a, $n)
+constexpr Rule rule_MaskedUniform_srl{number_MaskedUniform_srl, inst_S_LSHR_B32, do_emit_2_operands_1432};
+
 // SrlDivergent, shifts.td
 // (srl $a, $n)
 // => (V_LSHRREV_B32_e64 $n, $a)
@@ -2520,6 +4451,31 @@ constexpr Rule rule_SrlDivergent{number_SrlDivergent, inst_V_LSHRREV_B32_e64, do
 // (srl $a, $n)
 // => (S_LSHR_B32 $a, $n)
 constexpr Rule rule_SrlUniform{number_SrlUniform, inst_S_LSHR_B32, do_emit_2_operands_1432};
+
+// Srl16Gfx9, arithmetic-16.td
+// (srl $a, $b)
+// => (V_LSHRREV_B16_e64 $b, $a)
+constexpr Rule rule_Srl16Gfx9{number_Srl16Gfx9, inst_V_LSHRREV_B16_e64, do_emit_2_operands_1432};
+
+// Srl16Uniform_i16, arithmetic-16.td
+// (srl $a, $b)
+// => (S_LSHR_B32 (S_AND_B32 65535, $a), $b)
+constexpr Rule rule_Srl16Uniform_i16{number_Srl16Uniform_i16, inst_S_LSHR_B32, do_emit_S_AND_B32_24a4};
+
+// Srl16Single, arithmetic-16.td
+// (srl $a, $b)
+// => (V_PK_LSHRREV_B16 8, $b, 8, $a)
+constexpr Rule rule_Srl16Single{number_Srl16Single, inst_V_PK_LSHRREV_B16, do_emit_9_operands_2b5e};
+
+// Srl16Uniform_i32, arithmetic-16.td
+// (srl $a, $b)
+// => (S_LSHR_B32 (S_AND_B32 65535, $a), $b)
+constexpr Rule rule_Srl16Uniform_i32{number_Srl16Uniform_i32, inst_S_LSHR_B32, do_emit_S_AND_B32_24a4};
+
+// Srl16By32, arithmetic-16.td
+// (srl $a, $b)
+// => (V_PK_LSHRREV_B16 8, $b, 8, $a)
+constexpr Rule rule_Srl16By32{number_Srl16By32, inst_V_PK_LSHRREV_B16, do_emit_9_operands_2b5e};
 
 // Srl64Divergent, shifts.td
 // (srl $a, $n)
@@ -2531,16 +4487,48 @@ constexpr Rule rule_Srl64Divergent{number_Srl64Divergent, inst_V_LSHRREV_B64_e64
 // => (S_LSHR_B64 $a, $n)
 constexpr Rule rule_Srl64Uniform{number_Srl64Uniform, inst_S_LSHR_B64, do_emit_2_operands_1432};
 
+// Srl64DivergentBy64, shifts.td
+// (srl $a, $n)
+// => (V_LSHRREV_B64_e64 (EXTRACT_SUBREG $n, sub0), $a)
+constexpr Rule rule_Srl64DivergentBy64{number_Srl64DivergentBy64, inst_V_LSHRREV_B64_e64, do_emit_EXTRACT_SUBREG_4c21};
+
+// Srl64UniformBy64, shifts.td
+// (srl $a, $n)
+// => (S_LSHR_B64 $a, (EXTRACT_SUBREG $n, sub0))
+constexpr Rule rule_Srl64UniformBy64{number_Srl64UniformBy64, inst_S_LSHR_B64, do_emit_EXTRACT_SUBREG_81a8};
+
+// Srl16Pair, arithmetic-16.td
+// (srl (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_LSHRREV_B16 $bm, $b, $am, $a)
+constexpr Rule rule_Srl16Pair{number_Srl16Pair, inst_V_PK_LSHRREV_B16, do_emit_9_operands_9e17};
+
 Node* match_srl(Selector& s, Node& n) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_i32:
     if (n[1].type == vt_i32) {
-      if (n[0].opcode == op_shl && n[0][1].opcode == op_sub && n[0][1].type == vt_i32 &&
-          n[0][1][0].opcode == op_imm && n[0][1][0].value == 32 && n[1].opcode == op_sub &&
-          n[1][0].opcode == op_imm && n[1][0].value == 32 && n[0][1][1].same(n[1][1]) &&
-          n.divergent && n[0].one_use() && !guard_BfeWidthBelow32(s, n[0][1][1]) &&
-          !guard_BfeWidthBelow32(s, n[1][1])) {
-        return s.choose(n, rule_BfeShiftPairUnsigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+      switch (n[1].opcode) {
+      case op_sub:
+        if (n[0].opcode == op_shl && n[0][1].opcode == op_sub && n[0][1].type == vt_i32 &&
+            n[0][1][0].opcode == op_imm && n[0][1][0].value == 32 &&
+            n[1][0].opcode == op_imm && n[1][0].value == 32 && n[0][1][1].same(n[1][1]) &&
+            n.divergent && n[0].one_use() && !guard_BfeWidthBelow32(s, n[0][1][1]) &&
+            !guard_BfeWidthBelow32(s, n[1][1])) {
+          return s.choose(n, rule_BfeShiftPairUnsigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+        }
+        break;
+      case op_and:
+        if (n[1][1].opcode == op_imm && n[1][1].value == 31) {
+          if (n.divergent) {
+            return choose_2_inputs_307f(s, n, rule_MaskedDivergent_srl);
+          } else {
+            return choose_2_inputs_7dcb(s, n, rule_MaskedUniform_srl);
+          }
+        }
+        break;
+      default:
+        break;
       }
       if (n.divergent) {
         return choose_2_inputs_7388(s, n, rule_SrlDivergent);
@@ -2549,13 +4537,50 @@ Node* match_srl(Selector& s, Node& n) {
       }
     }
     break;
+  case vt_i16:
+    switch (n[1].type) {
+    case vt_i16:
+      if (n.divergent) {
+        if (s.answer(ask_getGeneration) == 8) {
+          return choose_2_inputs_7388(s, n, rule_Srl16Gfx9);
+        }
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Srl16Uniform_i16);
+      }
+      return choose_2_inputs_7388(s, n, rule_Srl16Single);
+    case vt_i32:
+      if (!n.divergent) {
+        return choose_2_inputs_85f8(s, n, rule_Srl16Uniform_i32);
+      }
+      return choose_2_inputs_7388(s, n, rule_Srl16By32);
+    default:
+      break;
+    }
+    break;
   case vt_i64:
-    if (n[1].type == vt_i32) {
+    switch (n[1].type) {
+    case vt_i32:
       if (n.divergent) {
         return choose_2_inputs_7388(s, n, rule_Srl64Divergent);
       } else {
         return choose_2_inputs_85f8(s, n, rule_Srl64Uniform);
       }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_Srl64DivergentBy64);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Srl64UniformBy64);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2i16:
+    if (n[1].type == vt_v2i16 && (n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_633a(s, n, rule_Srl16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -2564,15 +4589,45 @@ Node* match_srl(Selector& s, Node& n) {
   return nullptr;
 }
 
-// SubDivergent, arithmetic.td
+// Carry_sub_zext, fused.td
+// (sub $a, (zext $bit))
+// => (V_SUBB_U32_e64 $a, 0, $bit)
+constexpr Rule rule_Carry_sub_zext{number_Carry_sub_zext, inst_V_SUBB_U32_e64, do_emit_4_operands_ea41};
+
+// Carry_sub_sext, fused.td
+// (sub $a, (sext $bit))
+// => (V_ADDC_U32_e64 $a, 0, $bit)
+constexpr Rule rule_Carry_sub_sext{number_Carry_sub_sext, inst_V_ADDC_U32_e64, do_emit_4_operands_ea41};
+
+// Literal_sub, literals.td
+// (sub $a, imm:$b)
+// => (V_SUBREV_U32_e32 $b, $a)
+constexpr Rule rule_Literal_sub{number_Literal_sub, inst_V_SUBREV_U32_e32, do_emit_2_operands_1432};
+
+// SubDivergent, units.td
 // (sub $a, $b)
 // => (V_SUB_U32_e64 $a, $b)
 constexpr Rule rule_SubDivergent{number_SubDivergent, inst_V_SUB_U32_e64, do_emit_3_operands_cd34};
 
-// SubUniform, arithmetic.td
+// SubUniform, units.td
 // (sub $a, $b)
 // => (S_SUB_I32 $a, $b)
 constexpr Rule rule_SubUniform{number_SubUniform, inst_S_SUB_I32, do_emit_2_operands_1432};
+
+// Sub16Gfx9, arithmetic-16.td
+// (sub $a, $b)
+// => (V_SUB_U16_e64 $a, $b)
+constexpr Rule rule_Sub16Gfx9{number_Sub16Gfx9, inst_V_SUB_U16_e64, do_emit_3_operands_cd34};
+
+// Sub16Divergent, units.td
+// (sub $a, $b)
+// => (V_SUB_U32_e64 $a, $b)
+constexpr Rule rule_Sub16Divergent{number_Sub16Divergent, inst_V_SUB_U32_e64, do_emit_3_operands_cd34};
+
+// Sub16Uniform, units.td
+// (sub $a, $b)
+// => (S_SUB_I32 $a, $b)
+constexpr Rule rule_Sub16Uniform{number_Sub16Uniform, inst_S_SUB_I32, do_emit_2_operands_1432};
 
 // Sub64Divergent, carries.td
 // (sub $a, $b)
@@ -2584,13 +4639,52 @@ constexpr Rule rule_Sub64Divergent{number_Sub64Divergent, inst_V_SUB_U64_PSEUDO,
 // => (S_SUB_U64_PSEUDO $a, $b)
 constexpr Rule rule_Sub64Uniform{number_Sub64Uniform, inst_S_SUB_U64_PSEUDO, do_emit_2_operands_1432};
 
+// Sub16Pair, arithmetic-16.td
+// (sub (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_SUB_U16 $am, $a, $bm, $b)
+constexpr Rule rule_Sub16Pair{number_Sub16Pair, inst_V_PK_SUB_U16, do_emit_9_operands_9e17};
+
 Node* match_sub(Selector& s, Node& n) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_i32:
+    switch (n[1].opcode) {
+    case op_zext:
+      if (n[1][0].type == vt_i1 && n.divergent && n[1].divergent) {
+        return choose_2_inputs_7dcb(s, n, rule_Carry_sub_zext);
+      }
+      break;
+    case op_sext:
+      if (n[1][0].type == vt_i1 && n.divergent && n[1].divergent) {
+        return choose_2_inputs_7dcb(s, n, rule_Carry_sub_sext);
+      }
+      break;
+    case op_imm:
+      if (s.answer(ask_getGeneration) == 8 && n.divergent &&
+          !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+          !guard_NeedsLiteral_value_471b(s, n[1]) &&
+          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        return choose_2_inputs_ee55(s, n, rule_Literal_sub);
+      }
+      break;
+    default:
+      break;
+    }
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_SubDivergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_SubUniform);
+    }
+    break;
+  case vt_i16:
+    if (n.divergent) {
+      if (s.answer(ask_getGeneration) == 8) {
+        return choose_2_inputs_85f8(s, n, rule_Sub16Gfx9);
+      }
+      return choose_2_inputs_85f8(s, n, rule_Sub16Divergent);
+    } else {
+      return choose_2_inputs_85f8(s, n, rule_Sub16Uniform);
     }
     break;
   case vt_i64:
@@ -2598,6 +4692,12 @@ Node* match_sub(Selector& s, Node& n) {
       return choose_2_inputs_85f8(s, n, rule_Sub64Divergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_Sub64Uniform);
+    }
+    break;
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Sub16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -2713,27 +4813,95 @@ Node* match_umin_i32_umax_umax_ae0b(Selector& s, Node& n) {
   return nullptr;
 }
 
+// UClampUp, med3.td
+// (umin (umax $a, imm:$first), imm:$second)
+// => (V_MED3_U32_e64 $a, (S_MOV_B32 $first), (S_MOV_B32 $second))
+constexpr Rule rule_UClampUp{number_UClampUp, inst_V_MED3_U32_e64, do_emit_S_MOV_B32_953f};
+
 // UMin3, med3.td
 // (umin (umin $a, $b), $c)
 // => (V_MIN3_U32_e64 $a, $b, $c)
 constexpr Rule rule_UMin3{number_UMin3, inst_V_MIN3_U32_e64, do_emit_3_operands_1d10};
 
-// UMinDivergent, arithmetic.td
+// UMaxMin, med3.td
+// (umin (umax $a, $b), $c)
+// => (V_MAXMIN_U32_e64 $a, $b, $c)
+constexpr Rule rule_UMaxMin{number_UMaxMin, inst_V_MAXMIN_U32_e64, do_emit_3_operands_1d10};
+
+// Literal_umin, literals.td
+// (umin $a, imm:$b)
+// => (V_MIN_U32_e32 $b, $a)
+constexpr Rule rule_Literal_umin{number_Literal_umin, inst_V_MIN_U32_e32, do_emit_2_operands_1432};
+
+// UMinDivergent, units.td
 // (umin $a, $b)
 // => (V_MIN_U32_e64 $a, $b)
 constexpr Rule rule_UMinDivergent{number_UMinDivergent, inst_V_MIN_U32_e64, do_emit_2_operands_1432};
 
-// UMinUniform, arithmetic.td
+// UMinUniform, units.td
 // (umin $a, $b)
 // => (S_MIN_U32 $a, $b)
 constexpr Rule rule_UMinUniform{number_UMinUniform, inst_S_MIN_U32, do_emit_2_operands_1432};
 
+// UClampUpHalf, med3.td
+// (umin (umax $a, imm:$first), imm:$second)
+// => (V_MED3_U16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
+constexpr Rule rule_UClampUpHalf{number_UClampUpHalf, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_6e51};
+
+// UClampUpFake16, med3.td
+// (umin (umax $a, imm:$first), imm:$second)
+// => (V_MED3_U16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
+constexpr Rule rule_UClampUpFake16{number_UClampUpFake16, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_6e51};
+
+// Half_umin3, med3.td
+// (umin (umin $a, $b), $c)
+// => (V_MIN3_U16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Half_umin3{number_Half_umin3, inst_V_MIN3_U16_e64, do_emit_8_operands_d32d};
+
+// Fake16_umin3, med3.td
+// (umin (umin $a, $b), $c)
+// => (V_MIN3_U16_fake16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Fake16_umin3{number_Fake16_umin3, inst_V_MIN3_U16_fake16_e64, do_emit_8_operands_d32d};
+
+// UMin16Gfx9, arithmetic-16.td
+// (umin $a, $b)
+// => (V_MIN_U16_e64 $a, $b)
+constexpr Rule rule_UMin16Gfx9{number_UMin16Gfx9, inst_V_MIN_U16_e64, do_emit_2_operands_1432};
+
+// UMin16Single, arithmetic-16.td
+// (umin $a, $b)
+// => (V_PK_MIN_U16 8, $a, 8, $b)
+constexpr Rule rule_UMin16Single{number_UMin16Single, inst_V_PK_MIN_U16, do_emit_9_operands_2b5e};
+
+// UMin64, arithmetic-64.td
+// (umin $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_LT_U64_e64 $a, $b)), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), (V_CMP_LT_U64_e64 $a, $b)), sub1)
+constexpr Rule rule_UMin64{number_UMin64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177};
+
+// UMin16Pair, arithmetic-16.td
+// (umin (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MIN_U16 $am, $a, $bm, $b)
+constexpr Rule rule_UMin16Pair{number_UMin16Pair, inst_V_PK_MIN_U16, do_emit_9_operands_9e17};
+
 Node* match_umin(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_i32:
     switch (n[0].opcode) {
     case op_umax:
-      if (n[1].opcode == op_umax) {
+      switch (n[1].opcode) {
+      case op_umax:
         if (Node* found = match_umin_i32_umax_umax_ae0b(s, n)) return found;
+        break;
+      case op_imm:
+        if (n[0][1].opcode == op_imm && n.divergent &&
+            !guard_UClampUpFragment_value_aa58(s, n[0][1], n[1]) && n[0].one_use()) {
+          return choose_3_inputs_5fdc(s, n, rule_UClampUp);
+        }
+        break;
+      default:
+        break;
       }
       break;
     case op_umin:
@@ -2747,11 +4915,82 @@ Node* match_umin(Selector& s, Node& n) {
     if (n[1].opcode == op_umin && n.divergent && n[1].one_use()) {
       return choose_3_inputs_8400(s, n, rule_UMin3);
     }
+    if (n[0].opcode == op_umax && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        n.divergent && n[0].one_use()) {
+      return choose_3_inputs_f824(s, n, rule_UMaxMin);
+    }
+    switch (n[1].opcode) {
+    case op_umax:
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[1].one_use()) {
+        return choose_3_inputs_8400(s, n, rule_UMaxMin);
+      }
+      break;
+    case op_imm:
+      if (s.answer(ask_getGeneration) == 8 && n.divergent &&
+          !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+          !guard_NeedsLiteral_value_471b(s, n[1]) &&
+          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        return choose_2_inputs_ee55(s, n, rule_Literal_umin);
+      }
+      break;
+    default:
+      break;
+    }
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_UMinDivergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_UMinUniform);
     }
+    break;
+  case vt_i16:
+    switch (n[0].opcode) {
+    case op_umax:
+      if (n[0][1].opcode == op_imm && n[1].opcode == op_imm &&
+          !guard_UClampUpFragment_value_08fe(s, n[0][1], n[1]) && n.divergent &&
+          n[0].one_use()) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_3_inputs_5fdc(s, n, rule_UClampUpHalf);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_3_inputs_5fdc(s, n, rule_UClampUpFake16);
+        }
+      }
+      break;
+    case op_umin:
+      if (n.divergent && n[0].one_use()) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_3_inputs_f824(s, n, rule_Half_umin3);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_3_inputs_f824(s, n, rule_Fake16_umin3);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    if (n[1].opcode == op_umin && n.divergent && n[1].one_use()) {
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8400(s, n, rule_Fake16_umin3);
+      }
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_3_inputs_8400(s, n, rule_Half_umin3);
+      }
+    }
+    if (s.answer(ask_getGeneration) == 8 && n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_UMin16Gfx9);
+    }
+    return choose_2_inputs_85f8(s, n, rule_UMin16Single);
+  case vt_i64:
+    return choose_2_inputs_7388(s, n, rule_UMin64);
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_UMin16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -2777,15 +5016,131 @@ Node* match_usubo(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ZextBitTo16Uniform, extend.td
-// (zext SCC)
-// => (S_CSELECT_B32 1, 0)
-constexpr Rule rule_ZextBitTo16Uniform{number_ZextBitTo16Uniform, inst_S_CSELECT_B32, do_emit_2_operands_b4e2};
+// Add16Extended, arithmetic-16.td
+// (zext (add $a, $b))
+// => (V_ADD_U16_e64 $a, $b)
+constexpr Rule rule_Add16Extended{number_Add16Extended, inst_V_ADD_U16_e64, do_emit_3_operands_cd34};
 
-// ZextBitTo16, extend.td
+// Sub16Extended, arithmetic-16.td
+// (zext (sub $a, $b))
+// => (V_SUB_U16_e64 $a, $b)
+constexpr Rule rule_Sub16Extended{number_Sub16Extended, inst_V_SUB_U16_e64, do_emit_3_operands_cd34};
+
+// Mul16Extended, arithmetic-16.td
+// (zext (mul $a, $b))
+// => (V_MUL_LO_U16_e64 $a, $b)
+constexpr Rule rule_Mul16Extended{number_Mul16Extended, inst_V_MUL_LO_U16_e64, do_emit_2_operands_1432};
+
+// Shl16Extended, arithmetic-16.td
+// (zext (shl $a, $b))
+// => (V_LSHLREV_B16_e64 $b, $a)
+constexpr Rule rule_Shl16Extended{number_Shl16Extended, inst_V_LSHLREV_B16_e64, do_emit_2_operands_1432};
+
+// Srl16Extended, arithmetic-16.td
+// (zext (srl $a, $b))
+// => (V_LSHRREV_B16_e64 $b, $a)
+constexpr Rule rule_Srl16Extended{number_Srl16Extended, inst_V_LSHRREV_B16_e64, do_emit_2_operands_1432};
+
+// Sra16Extended, arithmetic-16.td
+// (zext (sra $a, $b))
+// => (V_ASHRREV_I16_e64 $b, $a)
+constexpr Rule rule_Sra16Extended{number_Sra16Extended, inst_V_ASHRREV_I16_e64, do_emit_2_operands_1432};
+
+// SMin16Extended, arithmetic-16.td
+// (zext (smin $a, $b))
+// => (V_MIN_I16_e64 $a, $b)
+constexpr Rule rule_SMin16Extended{number_SMin16Extended, inst_V_MIN_I16_e64, do_emit_2_operands_1432};
+
+// SMax16Extended, arithmetic-16.td
+// (zext (smax $a, $b))
+// => (V_MAX_I16_e64 $a, $b)
+constexpr Rule rule_SMax16Extended{number_SMax16Extended, inst_V_MAX_I16_e64, do_emit_2_operands_1432};
+
+// UMin16Extended, arithmetic-16.td
+// (zext (umin $a, $b))
+// => (V_MIN_U16_e64 $a, $b)
+constexpr Rule rule_UMin16Extended{number_UMin16Extended, inst_V_MIN_U16_e64, do_emit_2_operands_1432};
+
+// UMax16Extended, arithmetic-16.td
+// (zext (umax $a, $b))
+// => (V_MAX_U16_e64 $a, $b)
+constexpr Rule rule_UMax16Extended{number_UMax16Extended, inst_V_MAX_U16_e64, do_emit_2_operands_1432};
+
+// Zext16Divergent, extend.td
 // (zext $a)
-// => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-constexpr Rule rule_ZextBitTo16{number_ZextBitTo16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_5228};
+// => (V_BFE_U32_e64 $a, 0, 16)
+constexpr Rule rule_Zext16Divergent{number_Zext16Divergent, inst_V_BFE_U32_e64, do_emit_3_operands_053d};
+
+// Zext16Uniform, extend.td
+// (zext $a)
+// => (S_AND_B32 (S_MOV_B32 65535), $a)
+constexpr Rule rule_Zext16Uniform{number_Zext16Uniform, inst_S_AND_B32, do_emit_S_MOV_B32_6ceb};
+
+Node* match_zext_i32_i16_0f21(Selector& s, Node& n) {
+  switch (n[0].opcode) {
+  case op_add:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent && n[0].one_use()) {
+      return choose_2_inputs_495c(s, n, rule_Add16Extended);
+    }
+    break;
+  case op_sub:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent && n[0].one_use()) {
+      return choose_2_inputs_495c(s, n, rule_Sub16Extended);
+    }
+    break;
+  case op_mul:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent && n[0].one_use()) {
+      return choose_2_inputs_495c(s, n, rule_Mul16Extended);
+    }
+    break;
+  case op_shl:
+    if (n[0][1].type == vt_i16 && s.answer(ask_getGeneration) == 8 && n.divergent &&
+        n[0].one_use()) {
+      return choose_2_inputs_f419(s, n, rule_Shl16Extended);
+    }
+    break;
+  case op_srl:
+    if (n[0][1].type == vt_i16 && s.answer(ask_getGeneration) == 8 && n.divergent &&
+        n[0].one_use()) {
+      return choose_2_inputs_f419(s, n, rule_Srl16Extended);
+    }
+    break;
+  case op_sra:
+    if (n[0][1].type == vt_i16 && s.answer(ask_getGeneration) == 8 && n.divergent &&
+        n[0].one_use()) {
+      return choose_2_inputs_f419(s, n, rule_Sra16Extended);
+    }
+    break;
+  case op_smin:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent && n[0].one_use()) {
+      return choose_2_inputs_495c(s, n, rule_SMin16Extended);
+    }
+    break;
+  case op_smax:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent && n[0].one_use()) {
+      return choose_2_inputs_495c(s, n, rule_SMax16Extended);
+    }
+    break;
+  case op_umin:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent && n[0].one_use()) {
+      return choose_2_inputs_495c(s, n, rule_UMin16Extended);
+    }
+    break;
+  case op_umax:
+    if (s.answer(ask_getGeneration) == 8 && n.divergent && n[0].one_use()) {
+      return choose_2_inputs_495c(s, n, rule_UMax16Extended);
+    }
+    break;
+  default:
+    break;
+  }
+  if (n.divergent) {
+    return choose_1_inputs_37d0(s, n, rule_Zext16Divergent);
+  } else {
+    return choose_1_inputs_37d0(s, n, rule_Zext16Uniform);
+  }
+  return nullptr;
+}
 
 // ZextBitTo32Uniform, extend.td
 // (zext SCC)
@@ -2797,15 +5152,15 @@ constexpr Rule rule_ZextBitTo32Uniform{number_ZextBitTo32Uniform, inst_S_CSELECT
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
 constexpr Rule rule_ZextBitTo32{number_ZextBitTo32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_5228};
 
-// Zext16Divergent, extend.td
-// (zext $a)
-// => (V_BFE_U32_e64 $a, 0, 16)
-constexpr Rule rule_Zext16Divergent{number_Zext16Divergent, inst_V_BFE_U32_e64, do_emit_3_operands_053d};
+// ZextBitTo16Uniform, extend.td
+// (zext SCC)
+// => (S_CSELECT_B32 1, 0)
+constexpr Rule rule_ZextBitTo16Uniform{number_ZextBitTo16Uniform, inst_S_CSELECT_B32, do_emit_2_operands_b4e2};
 
-// Zext16Uniform, extend.td
+// ZextBitTo16, extend.td
 // (zext $a)
-// => (S_AND_B32 (S_MOV_B32 65535), $a)
-constexpr Rule rule_Zext16Uniform{number_Zext16Uniform, inst_S_AND_B32, do_emit_S_MOV_B32_6ceb};
+// => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
+constexpr Rule rule_ZextBitTo16{number_ZextBitTo16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_5228};
 
 // ZextBitTo64Uniform, extend.td
 // (zext SCC)
@@ -2839,30 +5194,26 @@ constexpr Rule rule_Zext16To64Uniform{number_Zext16To64Uniform, inst_S_BFE_U64, 
 
 Node* match_zext(Selector& s, Node& n) {
   switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i16:
+      if (Node* found = match_zext_i32_i16_0f21(s, n)) return found;
+      break;
+    case vt_i1:
+      if (!n.divergent) {
+        return choose_0_inputs_e1a6(s, n, rule_ZextBitTo32Uniform);
+      }
+      return choose_1_inputs_37d0(s, n, rule_ZextBitTo32);
+    default:
+      break;
+    }
+    break;
   case vt_i16:
     if (n[0].type == vt_i1) {
       if (!n.divergent) {
         return choose_0_inputs_e1a6(s, n, rule_ZextBitTo16Uniform);
       }
       return choose_1_inputs_37d0(s, n, rule_ZextBitTo16);
-    }
-    break;
-  case vt_i32:
-    switch (n[0].type) {
-    case vt_i1:
-      if (!n.divergent) {
-        return choose_0_inputs_e1a6(s, n, rule_ZextBitTo32Uniform);
-      }
-      return choose_1_inputs_37d0(s, n, rule_ZextBitTo32);
-    case vt_i16:
-      if (n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_Zext16Divergent);
-      } else {
-        return choose_1_inputs_37d0(s, n, rule_Zext16Uniform);
-      }
-      break;
-    default:
-      break;
     }
     break;
   case vt_i64:

@@ -18,8 +18,14 @@ namespace patsel {
 
 SHARED Node* choose_0_inputs_b161(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_0_inputs_e1a6(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_16_inputs_ad12(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_2bb0(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_307f(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_5cdf(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_625e(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_9b9f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_DS1Addr1Offset_5c8a(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset);
@@ -30,9 +36,13 @@ SHARED Node* choose_2_inputs_SMRDSgpr_be41(Selector& s, Node& n, Rule rule, Node
 SHARED Node* choose_2_inputs_ScratchOffset_123a(Selector& s, Node& n, Rule rule, Node* n0_ScratchOffset);
 SHARED Node* choose_2_inputs_ScratchSAddr_8220(Selector& s, Node& n, Rule rule, Node* n0_ScratchSAddr);
 SHARED Node* choose_2_inputs_VOP3Mods_1c24(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods);
+SHARED Node* choose_2_inputs_a12a(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_a48a(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_d65c(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0ff8(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_5fdc(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule);
@@ -61,12 +71,17 @@ SHARED Node* choose_4_inputs_7677(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_GlobalSAddr_b56e(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_GlobalSAddr_c77d(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_VOP3Mods_cb5e(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3PMods_633a(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
+SHARED Node* choose_4_inputs_VOP3PMods_6665(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
 SHARED Node* choose_4_inputs_a03c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_BUFSOffset_3798(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
 SHARED Node* choose_5_inputs_BUFSOffset_97d2(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
 SHARED Node* choose_5_inputs_SWMMACIndex16_9139(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex16);
 SHARED Node* choose_5_inputs_SWMMACIndex8_93b4(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex8);
+SHARED Node* choose_5_inputs_VOP3Mods_b087(Selector& s, Node& n, Rule rule, Node* n0_0_VOP3Mods, Node* n0_1_VOP3Mods);
+SHARED Node* choose_5_inputs_VOP3Mods_c0ab(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_1_VOP3Mods);
+SHARED Node* choose_5_inputs_VOP3Mods_eeb0(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_0_VOP3Mods);
 SHARED Node* choose_5_inputs_db4b(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_6_inputs_70e0(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_6_inputs_BUFSOffset_299a(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
@@ -80,10 +95,15 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_5265(Selector& s, Node& n, 
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6c1d(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_8337(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_e698(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
+SHARED Node* choose_8_inputs_20f3(Selector& s, Node& n, Rule rule);
 void emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
 void emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_0503(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
+void emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last);
+void emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last);
 void emit_1_operands_231c(Emitter& e, Node* const* in, Inst last);
 void emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
 void emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
@@ -91,6 +111,7 @@ void emit_2_operands_0578(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_1097(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_222a(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_4847(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_5da8(Emitter& e, Node* const* in, Inst last);
@@ -102,16 +123,21 @@ void emit_2_operands_9f06(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_b854(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_c045(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_d239(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_e084(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last);
+void emit_33_operands_4183(Emitter& e, Node* const* in, Inst last);
+void emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_0615(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_b669(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
@@ -119,26 +145,55 @@ void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_5068(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_5184(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
 void emit_7_operands_37da(Emitter& e, Node* const* in, Inst last);
+void emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last);
 void emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
 void emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last);
+void emit_8_operands_008b(Emitter& e, Node* const* in, Inst last);
+void emit_8_operands_2501(Emitter& e, Node* const* in, Inst last);
 void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
+void emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_2527(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_402c(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last);
 void emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last);
 void emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
@@ -160,18 +215,59 @@ void emit_REG_SEQUENCE_d29d(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last);
 void emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
+void emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last);
+void emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last);
+void emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last);
+void emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last);
 void emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last);
 void emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last);
+void emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last);
 void emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last);
+bool guard_AsWord(const Selector& s, const Node& p0);
+bool guard_BfeField_value_16_31_32_a9a1(const Selector& s, const Node& p0, const Node& p1);
+bool guard_BfeField_value_16_6ab3(const Selector& s, const Node& p0);
 bool guard_BfeMaskBelow32_value_e031(const Selector& s, const Node& p0);
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0);
+bool guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(const Selector& s, const Node& p0);
 bool guard_BufferOffset12(const Selector& s, const Node& p0);
 bool guard_BufferOffset23(const Selector& s, const Node& p0);
+bool guard_NeedsLiteral_value_471b(const Selector& s, const Node& p0);
+bool guard_NeedsLiteral_value_64_5946(const Selector& s, const Node& p0);
 bool guard_QuietsNaNs(const Selector& s);
+bool guard_SClampDownFragment_value_514a(const Selector& s, const Node& p0, const Node& p1);
+bool guard_SClampDownFragment_value_724c(const Selector& s, const Node& p0, const Node& p1);
+bool guard_Twice_imm_N_getAPIntValue(const Selector& s, const Node& p0);
+bool guard_UClampDownFragment_value_45f0(const Selector& s, const Node& p0, const Node& p1);
+bool guard_UClampDownFragment_value_bac1(const Selector& s, const Node& p0, const Node& p1);
 bool guard_disjoint_known_zero_value_158e(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
 bool guard_disjoint_known_zero_value_d4f6(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
 bool guard_dmask_has_1_of_4_bits_value_4_08dc(const Selector& s, const Node& p0);
@@ -185,6 +281,7 @@ bool guard_known_zero_3_9991(const Selector& s, const Node& p0, const Node& p1);
 bool guard_known_zero_hasUsableDSOffset_d12f(const Selector& s, const Node& p0);
 bool guard_load_flat(const Selector& s, const Node& p0);
 bool guard_load_global(const Selector& s, const Node& p0);
+bool guard_narrow_udiv(const Selector& s, const Node& p0);
 bool guard_only_cache_bits(const Selector& s, const Node& p0);
 bool guard_smrd_load_address_space_alignment_divergent_invariant_0e5c(const Selector& s, const Node& p0);
 bool guard_smrd_load_address_space_alignment_divergent_invariant_5987(const Selector& s, const Node& p0);
@@ -241,7 +338,9 @@ u64 immediate_getGeneration_value_11_23_31_36e9(const Selector& s, const Node& p
 u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_2_7_373a(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0);
+u64 immediate_value_16_31_1345(const Selector& s, const Node& p0, const Node& p1);
 u64 immediate_value_3_f83c(const Selector& s, const Node& p0);
+u64 immediate_value_7f9f(const Selector& s, const Node& p0);
 Node* match_BUFSOffset_i32(Selector& s, Node& n);
 Node* match_DS1Addr1Offset_i32(Selector& s, Node& n);
 Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n);
@@ -253,6 +352,8 @@ Node* match_SWMMACIndex8_i32(Selector& s, Node& n);
 Node* match_ScratchOffset_i32(Selector& s, Node& n);
 Node* match_ScratchSAddr_i32(Selector& s, Node& n);
 Node* match_VOP3Mods_f16(Selector& s, Node& n);
+Node* match_VOP3PMods_v2f16(Selector& s, Node& n);
+Node* match_VOP3PMods_v2i16(Selector& s, Node& n);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(const Selector& s, const Node& p0);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(const Selector& s, const Node& p0);
 bool precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(const Selector& s, const Node& p0, const Node& p1);
@@ -574,6 +675,33 @@ Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
       break;
     }
     return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+  }
+  return nullptr;
+}
+
+Node* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n) {
+  switch (n.opcode) {
+  case op_fneg:
+    if (n.type == vt_f32 && n[0].opcode == op_fpextend && n[0][0].type == vt_f16) {
+      if (n[0][0].opcode == op_extractelt && n[0][0][0].type == vt_v2f16 &&
+          n[0][0][1].opcode == op_imm && n[0][0][1].type == vt_i32 &&
+          n[0][0][1].value == 1) {
+        return s.outputs({n[0][0][0], s.fixed(fixed_i32_13)}, {n, n[0], n[0][0]});
+      }
+      return s.outputs({n[0][0], s.fixed(fixed_i32_9)}, {n, n[0]});
+    }
+    break;
+  case op_fpextend:
+    if (n.type == vt_f32 && n[0].type == vt_f16) {
+      if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2f16 &&
+          n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1) {
+        return s.outputs({n[0][0], s.fixed(fixed_i32_12)}, {n, n[0]});
+      }
+      return s.outputs({n[0], s.fixed(fixed_i32_8)}, {n});
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -980,6 +1108,11 @@ Node* match_AMDGPUmad_u24(Selector& s, Node& n) {
   return nullptr;
 }
 
+// Literal_AMDGPUmul_i24, literals.td
+// (AMDGPUmul_i24 $a, imm:$b)
+// => (V_MUL_I32_I24_e32 $b, $a)
+constexpr Rule rule_Literal_AMDGPUmul_i24{number_Literal_AMDGPUmul_i24, inst_V_MUL_I32_I24_e32, do_emit_2_operands_1432};
+
 // SMul24, mad24.td
 // (AMDGPUmul_i24 $a, $b)
 // => (V_MUL_I32_I24_e64 $a, $b)
@@ -994,6 +1127,12 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32) {
+      if (n[1].opcode == op_imm && s.answer(ask_getGeneration) == 8 && n.divergent &&
+          !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+          !guard_NeedsLiteral_value_471b(s, n[1]) &&
+          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        return choose_2_inputs_ee55(s, n, rule_Literal_AMDGPUmul_i24);
+      }
       return choose_2_inputs_85f8(s, n, rule_SMul24);
     }
     break;
@@ -1007,6 +1146,11 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
   }
   return nullptr;
 }
+
+// Literal_AMDGPUmul_u24, literals.td
+// (AMDGPUmul_u24 $a, imm:$b)
+// => (V_MUL_U32_U24_e32 $b, $a)
+constexpr Rule rule_Literal_AMDGPUmul_u24{number_Literal_AMDGPUmul_u24, inst_V_MUL_U32_U24_e32, do_emit_2_operands_1432};
 
 // UMul24, mad24.td
 // (AMDGPUmul_u24 $a, $b)
@@ -1022,6 +1166,12 @@ Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32) {
+      if (n[1].opcode == op_imm && s.answer(ask_getGeneration) == 8 && n.divergent &&
+          !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+          !guard_NeedsLiteral_value_471b(s, n[1]) &&
+          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        return choose_2_inputs_ee55(s, n, rule_Literal_AMDGPUmul_u24);
+      }
       return choose_2_inputs_85f8(s, n, rule_UMul24);
     }
     break;
@@ -1040,6 +1190,16 @@ Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
 // (and $x, (xor (shl -1, $w), -1))
 // => (V_BFE_U32_e64 $x, 0, $w)
 constexpr Rule rule_BfeOnesShiftedLeft{number_BfeOnesShiftedLeft, inst_V_BFE_U32_e64, do_emit_3_operands_656c};
+
+// ANDN2Uniform_i32, fused.td
+// (and $a, (xor $b, -1))
+// => (S_ANDN2_B32 $a, $b)
+constexpr Rule rule_ANDN2Uniform_i32{number_ANDN2Uniform_i32, inst_S_ANDN2_B32, do_emit_2_operands_1432};
+
+// BfeMaskUniform, bfe.td
+// (and (srl $x, imm), imm):$whole
+// => (S_BFE_U32 $x, (BfeField $whole))
+constexpr Rule rule_BfeMaskUniform{number_BfeMaskUniform, inst_S_BFE_U32, do_emit_2_operands_1432};
 
 // BfeOneShifted, bfe.td
 // (and $x, (add (shl 1, $w), -1))
@@ -1061,6 +1221,16 @@ constexpr Rule rule_BfeOnesShiftedRight{number_BfeOnesShiftedRight, inst_V_BFE_U
 // => (V_BFE_U32_e64 $x, $offset, (BfeMaskWidth $mask))
 constexpr Rule rule_BfeMask{number_BfeMask, inst_V_BFE_U32_e64, do_emit_3_operands_1d10};
 
+// AndNotDivergent, fused.td
+// (and $a, (xor $b, -1))
+// => (V_BFI_B32_e64 $b, 0, $a)
+constexpr Rule rule_AndNotDivergent{number_AndNotDivergent, inst_V_BFI_B32_e64, do_emit_3_operands_656c};
+
+// Literal_and, literals.td
+// (and $a, imm:$b)
+// => (V_AND_B32_e32 $b, $a)
+constexpr Rule rule_Literal_and{number_Literal_and, inst_V_AND_B32_e32, do_emit_2_operands_1432};
+
 // AndDivergent, logic.td
 // (and $a, $b)
 // => (V_AND_B32_e64 $a, $b)
@@ -1072,17 +1242,42 @@ constexpr Rule rule_AndDivergent{number_AndDivergent, inst_V_AND_B32_e64, do_emi
 constexpr Rule rule_AndUniform{number_AndUniform, inst_S_AND_B32, do_emit_2_operands_1432};
 
 Node* match_and_i32_e10b(Selector& s, Node& n) {
-  if (n[1].opcode == op_xor && n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
-      n[1][0][0].value == 0xffffffffull && n[1][0][1].type == vt_i32 &&
-      n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull && n.divergent &&
-      n[1].one_use() && n[1][0].one_use()) {
-    return choose_2_inputs_9b9f(s, n, rule_BfeOnesShiftedLeft);
+  switch (n[1].opcode) {
+  case op_xor:
+    if (n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull) {
+      if (n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
+          n[1][0][0].value == 0xffffffffull && n[1][0][1].type == vt_i32 && n.divergent &&
+          n[1].one_use() && n[1][0].one_use()) {
+        return choose_2_inputs_9b9f(s, n, rule_BfeOnesShiftedLeft);
+      }
+      if (!n.divergent && n[1].one_use()) {
+        return choose_2_inputs_7dcb(s, n, rule_ANDN2Uniform_i32);
+      }
+    }
+    break;
+  case op_imm:
+    if (n[0].opcode == op_srl && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
+        !n.divergent && n[0].one_use() && !((n[1].value & 0xffffffffull) == 0ull) &&
+        guard_BfeMaskBelow32_value_e031(s, n[1]) &&
+        !((n[1].value & 0xffffffffull) == 0xffffffffull) &&
+        guard_BfeField_value_16_31_32_a9a1(s, n[0][1], n[1]) &&
+        !(((count_ones((n[1].value & 0xffffffffull)) >> 31) & 1ull) != 0) &&
+        guard_BfeField_value_16_6ab3(s, n[1])) {
+      return s.choose(n, rule_BfeMaskUniform, {n[0][0], s.immediate(immediate_value_16_31_1345(s, n[0][1], n[1]), 32)}, {n[0]});
+    }
+    break;
+  default:
+    break;
   }
-  if (n[0].opcode == op_xor && n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm &&
-      n[0][0][0].value == 0xffffffffull && n[0][0][1].type == vt_i32 &&
-      n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull && n.divergent &&
-      n[0].one_use() && n[0][0].one_use()) {
-    return choose_2_inputs_d65c(s, n, rule_BfeOnesShiftedLeft);
+  if (n[0].opcode == op_xor && n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull) {
+    if (n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm &&
+        n[0][0][0].value == 0xffffffffull && n[0][0][1].type == vt_i32 && n.divergent &&
+        n[0].one_use() && n[0][0].one_use()) {
+      return choose_2_inputs_d65c(s, n, rule_BfeOnesShiftedLeft);
+    }
+    if (!n.divergent && n[0].one_use()) {
+      return choose_2_inputs_a12a(s, n, rule_ANDN2Uniform_i32);
+    }
   }
   if (n[1].opcode == op_add && n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
       n[1][0][0].value == 1 && n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm &&
@@ -1125,6 +1320,20 @@ Node* match_and_i32_e10b(Selector& s, Node& n) {
       return s.choose(n, rule_BfeMask, {n[0][0], n[0][1], s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32)}, {n[0]});
     }
   }
+  if (n[1].opcode == op_xor && n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull &&
+      n.divergent && n[1].one_use()) {
+    return choose_2_inputs_307f(s, n, rule_AndNotDivergent);
+  }
+  if (n[0].opcode == op_xor && n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull &&
+      n.divergent && n[0].one_use()) {
+    return choose_2_inputs_a48a(s, n, rule_AndNotDivergent);
+  }
+  if (n[1].opcode == op_imm && s.answer(ask_getGeneration) == 8 && n.divergent &&
+      !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+      !guard_NeedsLiteral_value_471b(s, n[1]) &&
+      guard_NeedsLiteral_value_64_5946(s, n[1])) {
+    return choose_2_inputs_ee55(s, n, rule_Literal_and);
+  }
   if (n.divergent) {
     return choose_2_inputs_85f8(s, n, rule_AndDivergent);
   } else {
@@ -1132,6 +1341,11 @@ Node* match_and_i32_e10b(Selector& s, Node& n) {
   }
   return nullptr;
 }
+
+// ANDN2Uniform_i64, fused.td
+// (and $a, (xor $b, -1))
+// => (S_ANDN2_B64 $a, $b)
+constexpr Rule rule_ANDN2Uniform_i64{number_ANDN2Uniform_i64, inst_S_ANDN2_B64, do_emit_2_operands_1432};
 
 // AndDivergent64, logic.td
 // (and $a, $b)
@@ -1189,6 +1403,14 @@ Node* match_and(Selector& s, Node& n) {
     if (Node* found = match_and_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
+    if (n[1].opcode == op_xor && n[1][1].opcode == op_imm &&
+        n[1][1].value == 0xffffffffffffffffull && !n.divergent && n[1].one_use()) {
+      return choose_2_inputs_7dcb(s, n, rule_ANDN2Uniform_i64);
+    }
+    if (n[0].opcode == op_xor && n[0][1].opcode == op_imm &&
+        n[0][1].value == 0xffffffffffffffffull && !n.divergent && n[0].one_use()) {
+      return choose_2_inputs_a12a(s, n, rule_ANDN2Uniform_i64);
+    }
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_AndDivergent64);
     } else {
@@ -1335,6 +1557,22 @@ Node* match_anyext(Selector& s, Node& n) {
     break;
   default:
     break;
+  }
+  return nullptr;
+}
+
+// Fence, fences.td
+// (atomic_fence timm:$ordering, timm:$scope)
+// => (ATOMIC_FENCE $ordering, $scope)
+constexpr Rule rule_Fence{number_Fence, inst_ATOMIC_FENCE, do_emit_2_operands_1432};
+
+Node* match_atomic_fence(Selector& s, Node& n) {
+  if (n[0].opcode == op_imm && n[0].type == vt_i32 && n[1].opcode == op_imm &&
+      !slt(sext((n[0].value & 0xffffffffull), 32), 4ull, 64) &&
+      !slt(7ull, sext((n[0].value & 0xffffffffull), 32), 64) &&
+      !slt(sext((n[1].value & 0xffffffffull), 32), 0ull, 64) &&
+      !slt(4ull, sext((n[1].value & 0xffffffffull), 32), 64)) {
+    return s.choose(n, rule_Fence, {s.literal(n[0]), s.literal(n[1])});
   }
   return nullptr;
 }
@@ -2076,6 +2314,16 @@ constexpr Rule rule_BitCast_v2i32_i64{number_BitCast_v2i32_i64, inst_none, do_em
 // => $a
 constexpr Rule rule_BitCast_v2f32_i64{number_BitCast_v2f32_i64, inst_none, do_emit_nothing_0b9d};
 
+// BitCast_v4i16_i64, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4i16_i64{number_BitCast_v4i16_i64, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v4f16_i64, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4f16_i64{number_BitCast_v4f16_i64, inst_none, do_emit_nothing_0b9d};
+
 // BitCast_i16_f16, bitcast.td
 // (bitconvert $a)
 // => $a
@@ -2110,6 +2358,16 @@ constexpr Rule rule_BitCast_v2i32_f64{number_BitCast_v2i32_f64, inst_none, do_em
 // (bitconvert $a)
 // => $a
 constexpr Rule rule_BitCast_v2f32_f64{number_BitCast_v2f32_f64, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v4i16_f64, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4i16_f64{number_BitCast_v4i16_f64, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v4f16_f64, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4f16_f64{number_BitCast_v4f16_f64, inst_none, do_emit_nothing_0b9d};
 
 // BitCast_i32_v2i16, bitcast.td
 // (bitconvert $a)
@@ -2151,6 +2409,31 @@ constexpr Rule rule_BitCast_v4i16_v2i32{number_BitCast_v4i16_v2i32, inst_none, d
 // => $a
 constexpr Rule rule_BitCast_v4f16_v2i32{number_BitCast_v4f16_v2i32, inst_none, do_emit_nothing_0b9d};
 
+// BitCast_i64_v4i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_i64_v4i16{number_BitCast_i64_v4i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_f64_v4i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_f64_v4i16{number_BitCast_f64_v4i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v2i32_v4i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v2i32_v4i16{number_BitCast_v2i32_v4i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v2f32_v4i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v2f32_v4i16{number_BitCast_v2f32_v4i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v4f16_v4i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4f16_v4i16{number_BitCast_v4f16_v4i16, inst_none, do_emit_nothing_0b9d};
+
 // BitCast_v3f32_v3i32, bitcast.td
 // (bitconvert $a)
 // => $a
@@ -2170,6 +2453,41 @@ constexpr Rule rule_BitCast_v4f32_v2i64{number_BitCast_v4f32_v2i64, inst_none, d
 // (bitconvert $a)
 // => $a
 constexpr Rule rule_BitCast_v2f64_v2i64{number_BitCast_v2f64_v2i64, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v8i16_v2i64, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8i16_v2i64{number_BitCast_v8i16_v2i64, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v8f16_v2i64, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8f16_v2i64{number_BitCast_v8f16_v2i64, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v4i32_v8i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4i32_v8i16{number_BitCast_v4i32_v8i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v4f32_v8i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4f32_v8i16{number_BitCast_v4f32_v8i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v2i64_v8i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v2i64_v8i16{number_BitCast_v2i64_v8i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v2f64_v8i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v2f64_v8i16{number_BitCast_v2f64_v8i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v8f16_v8i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8f16_v8i16{number_BitCast_v8f16_v8i16, inst_none, do_emit_nothing_0b9d};
 
 // BitCast_v4f32_v4i32, bitcast.td
 // (bitconvert $a)
@@ -2196,6 +2514,21 @@ constexpr Rule rule_BitCast_v8i16_v4i32{number_BitCast_v8i16_v4i32, inst_none, d
 // => $a
 constexpr Rule rule_BitCast_v8f16_v4i32{number_BitCast_v8f16_v4i32, inst_none, do_emit_nothing_0b9d};
 
+// BitCast_v8i32_v16i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8i32_v16i16{number_BitCast_v8i32_v16i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v8f32_v16i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8f32_v16i16{number_BitCast_v8f32_v16i16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v16f16_v16i16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v16f16_v16i16{number_BitCast_v16f16_v16i16, inst_none, do_emit_nothing_0b9d};
+
 // BitCast_v8f32_v8i32, bitcast.td
 // (bitconvert $a)
 // => $a
@@ -2215,21 +2548,6 @@ constexpr Rule rule_BitCast_v16f16_v8i32{number_BitCast_v16f16_v8i32, inst_none,
 // (bitconvert $a)
 // => $a
 constexpr Rule rule_BitCast_v16f32_v16i32{number_BitCast_v16f32_v16i32, inst_none, do_emit_nothing_0b9d};
-
-// BitCast_v2i32_v4i16, bitcast.td
-// (bitconvert $a)
-// => $a
-constexpr Rule rule_BitCast_v2i32_v4i16{number_BitCast_v2i32_v4i16, inst_none, do_emit_nothing_0b9d};
-
-// BitCast_v4i32_v8i16, bitcast.td
-// (bitconvert $a)
-// => $a
-constexpr Rule rule_BitCast_v4i32_v8i16{number_BitCast_v4i32_v8i16, inst_none, do_emit_nothing_0b9d};
-
-// BitCast_v8i32_v16i16, bitcast.td
-// (bitconvert $a)
-// => $a
-constexpr Rule rule_BitCast_v8i32_v16i16{number_BitCast_v8i32_v16i16, inst_none, do_emit_nothing_0b9d};
 
 // BitCast_i32_v2f16, bitcast.td
 // (bitconvert $a)
@@ -2261,6 +2579,41 @@ constexpr Rule rule_BitCast_f64_v2f32{number_BitCast_f64_v2f32, inst_none, do_em
 // => $a
 constexpr Rule rule_BitCast_v2i32_v2f32{number_BitCast_v2i32_v2f32, inst_none, do_emit_nothing_0b9d};
 
+// BitCast_v4i16_v2f32, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4i16_v2f32{number_BitCast_v4i16_v2f32, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v4f16_v2f32, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4f16_v2f32{number_BitCast_v4f16_v2f32, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_i64_v4f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_i64_v4f16{number_BitCast_i64_v4f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_f64_v4f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_f64_v4f16{number_BitCast_f64_v4f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v2i32_v4f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v2i32_v4f16{number_BitCast_v2i32_v4f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v2f32_v4f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v2f32_v4f16{number_BitCast_v2f32_v4f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v4i16_v4f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4i16_v4f16{number_BitCast_v4i16_v4f16, inst_none, do_emit_nothing_0b9d};
+
 // BitCast_v3i32_v3f32, bitcast.td
 // (bitconvert $a)
 // => $a
@@ -2281,6 +2634,16 @@ constexpr Rule rule_BitCast_v2i64_v4f32{number_BitCast_v2i64_v4f32, inst_none, d
 // => $a
 constexpr Rule rule_BitCast_v2f64_v4f32{number_BitCast_v2f64_v4f32, inst_none, do_emit_nothing_0b9d};
 
+// BitCast_v8i16_v4f32, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8i16_v4f32{number_BitCast_v8i16_v4f32, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v8f16_v4f32, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8f16_v4f32{number_BitCast_v8f16_v4f32, inst_none, do_emit_nothing_0b9d};
+
 // BitCast_v4i32_v2f64, bitcast.td
 // (bitconvert $a)
 // => $a
@@ -2296,30 +2659,75 @@ constexpr Rule rule_BitCast_v4f32_v2f64{number_BitCast_v4f32_v2f64, inst_none, d
 // => $a
 constexpr Rule rule_BitCast_v2i64_v2f64{number_BitCast_v2i64_v2f64, inst_none, do_emit_nothing_0b9d};
 
-// BitCast_v8i32_v8f32, bitcast.td
+// BitCast_v8i16_v2f64, bitcast.td
 // (bitconvert $a)
 // => $a
-constexpr Rule rule_BitCast_v8i32_v8f32{number_BitCast_v8i32_v8f32, inst_none, do_emit_nothing_0b9d};
+constexpr Rule rule_BitCast_v8i16_v2f64{number_BitCast_v8i16_v2f64, inst_none, do_emit_nothing_0b9d};
 
-// BitCast_v16i32_v16f32, bitcast.td
+// BitCast_v8f16_v2f64, bitcast.td
 // (bitconvert $a)
 // => $a
-constexpr Rule rule_BitCast_v16i32_v16f32{number_BitCast_v16i32_v16f32, inst_none, do_emit_nothing_0b9d};
-
-// BitCast_v2i32_v4f16, bitcast.td
-// (bitconvert $a)
-// => $a
-constexpr Rule rule_BitCast_v2i32_v4f16{number_BitCast_v2i32_v4f16, inst_none, do_emit_nothing_0b9d};
+constexpr Rule rule_BitCast_v8f16_v2f64{number_BitCast_v8f16_v2f64, inst_none, do_emit_nothing_0b9d};
 
 // BitCast_v4i32_v8f16, bitcast.td
 // (bitconvert $a)
 // => $a
 constexpr Rule rule_BitCast_v4i32_v8f16{number_BitCast_v4i32_v8f16, inst_none, do_emit_nothing_0b9d};
 
+// BitCast_v4f32_v8f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v4f32_v8f16{number_BitCast_v4f32_v8f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v2i64_v8f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v2i64_v8f16{number_BitCast_v2i64_v8f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v2f64_v8f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v2f64_v8f16{number_BitCast_v2f64_v8f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v8i16_v8f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8i16_v8f16{number_BitCast_v8i16_v8f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v8i32_v8f32, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8i32_v8f32{number_BitCast_v8i32_v8f32, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v16i16_v8f32, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v16i16_v8f32{number_BitCast_v16i16_v8f32, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v16f16_v8f32, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v16f16_v8f32{number_BitCast_v16f16_v8f32, inst_none, do_emit_nothing_0b9d};
+
 // BitCast_v8i32_v16f16, bitcast.td
 // (bitconvert $a)
 // => $a
 constexpr Rule rule_BitCast_v8i32_v16f16{number_BitCast_v8i32_v16f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v8f32_v16f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v8f32_v16f16{number_BitCast_v8f32_v16f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v16i16_v16f16, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v16i16_v16f16{number_BitCast_v16i16_v16f16, inst_none, do_emit_nothing_0b9d};
+
+// BitCast_v16i32_v16f32, bitcast.td
+// (bitconvert $a)
+// => $a
+constexpr Rule rule_BitCast_v16i32_v16f32{number_BitCast_v16i32_v16f32, inst_none, do_emit_nothing_0b9d};
 
 Node* match_bitconvert(Selector& s, Node& n) {
   switch (n.type) {
@@ -2348,6 +2756,10 @@ Node* match_bitconvert(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_BitCast_v2i32_i64);
     case vt_v2f32:
       return choose_1_inputs_37d0(s, n, rule_BitCast_v2f32_i64);
+    case vt_v4i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4i16_i64);
+    case vt_v4f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4f16_i64);
     default:
       break;
     }
@@ -2377,6 +2789,10 @@ Node* match_bitconvert(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_BitCast_v2i32_f64);
     case vt_v2f32:
       return choose_1_inputs_37d0(s, n, rule_BitCast_v2f32_f64);
+    case vt_v4i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4i16_f64);
+    case vt_v4f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4f16_f64);
     default:
       break;
     }
@@ -2409,6 +2825,22 @@ Node* match_bitconvert(Selector& s, Node& n) {
       break;
     }
     break;
+  case vt_v4i16:
+    switch (n[0].type) {
+    case vt_i64:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_i64_v4i16);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_f64_v4i16);
+    case vt_v2i32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v2i32_v4i16);
+    case vt_v2f32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v2f32_v4i16);
+    case vt_v4f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4f16_v4i16);
+    default:
+      break;
+    }
+    break;
   case vt_v3i32:
     if (n[0].type == vt_v3f32) {
       return choose_1_inputs_37d0(s, n, rule_BitCast_v3f32_v3i32);
@@ -2422,6 +2854,26 @@ Node* match_bitconvert(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_BitCast_v4f32_v2i64);
     case vt_v2f64:
       return choose_1_inputs_37d0(s, n, rule_BitCast_v2f64_v2i64);
+    case vt_v8i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8i16_v2i64);
+    case vt_v8f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8f16_v2i64);
+    default:
+      break;
+    }
+    break;
+  case vt_v8i16:
+    switch (n[0].type) {
+    case vt_v4i32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4i32_v8i16);
+    case vt_v4f32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4f32_v8i16);
+    case vt_v2i64:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v2i64_v8i16);
+    case vt_v2f64:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v2f64_v8i16);
+    case vt_v8f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8f16_v8i16);
     default:
       break;
     }
@@ -2442,6 +2894,18 @@ Node* match_bitconvert(Selector& s, Node& n) {
       break;
     }
     break;
+  case vt_v16i16:
+    switch (n[0].type) {
+    case vt_v8i32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8i32_v16i16);
+    case vt_v8f32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8f32_v16i16);
+    case vt_v16f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v16f16_v16i16);
+    default:
+      break;
+    }
+    break;
   case vt_v8i32:
     switch (n[0].type) {
     case vt_v8f32:
@@ -2457,21 +2921,6 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v16i32:
     if (n[0].type == vt_v16f32) {
       return choose_1_inputs_37d0(s, n, rule_BitCast_v16f32_v16i32);
-    }
-    break;
-  case vt_v4i16:
-    if (n[0].type == vt_v2i32) {
-      return choose_1_inputs_37d0(s, n, rule_BitCast_v2i32_v4i16);
-    }
-    break;
-  case vt_v8i16:
-    if (n[0].type == vt_v4i32) {
-      return choose_1_inputs_37d0(s, n, rule_BitCast_v4i32_v8i16);
-    }
-    break;
-  case vt_v16i16:
-    if (n[0].type == vt_v8i32) {
-      return choose_1_inputs_37d0(s, n, rule_BitCast_v8i32_v16i16);
     }
     break;
   case vt_v2f16:
@@ -2494,6 +2943,26 @@ Node* match_bitconvert(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_BitCast_f64_v2f32);
     case vt_v2i32:
       return choose_1_inputs_37d0(s, n, rule_BitCast_v2i32_v2f32);
+    case vt_v4i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4i16_v2f32);
+    case vt_v4f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4f16_v2f32);
+    default:
+      break;
+    }
+    break;
+  case vt_v4f16:
+    switch (n[0].type) {
+    case vt_i64:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_i64_v4f16);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_f64_v4f16);
+    case vt_v2i32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v2i32_v4f16);
+    case vt_v2f32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v2f32_v4f16);
+    case vt_v4i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4i16_v4f16);
     default:
       break;
     }
@@ -2511,6 +2980,10 @@ Node* match_bitconvert(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_BitCast_v2i64_v4f32);
     case vt_v2f64:
       return choose_1_inputs_37d0(s, n, rule_BitCast_v2f64_v4f32);
+    case vt_v8i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8i16_v4f32);
+    case vt_v8f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8f16_v4f32);
     default:
       break;
     }
@@ -2523,13 +2996,52 @@ Node* match_bitconvert(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_BitCast_v4f32_v2f64);
     case vt_v2i64:
       return choose_1_inputs_37d0(s, n, rule_BitCast_v2i64_v2f64);
+    case vt_v8i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8i16_v2f64);
+    case vt_v8f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8f16_v2f64);
+    default:
+      break;
+    }
+    break;
+  case vt_v8f16:
+    switch (n[0].type) {
+    case vt_v4i32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4i32_v8f16);
+    case vt_v4f32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v4f32_v8f16);
+    case vt_v2i64:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v2i64_v8f16);
+    case vt_v2f64:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v2f64_v8f16);
+    case vt_v8i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8i16_v8f16);
     default:
       break;
     }
     break;
   case vt_v8f32:
-    if (n[0].type == vt_v8i32) {
+    switch (n[0].type) {
+    case vt_v8i32:
       return choose_1_inputs_37d0(s, n, rule_BitCast_v8i32_v8f32);
+    case vt_v16i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v16i16_v8f32);
+    case vt_v16f16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v16f16_v8f32);
+    default:
+      break;
+    }
+    break;
+  case vt_v16f16:
+    switch (n[0].type) {
+    case vt_v8i32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8i32_v16f16);
+    case vt_v8f32:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v8f32_v16f16);
+    case vt_v16i16:
+      return choose_1_inputs_37d0(s, n, rule_BitCast_v16i16_v16f16);
+    default:
+      break;
     }
     break;
   case vt_v16f32:
@@ -2537,26 +3049,16 @@ Node* match_bitconvert(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_BitCast_v16i32_v16f32);
     }
     break;
-  case vt_v4f16:
-    if (n[0].type == vt_v2i32) {
-      return choose_1_inputs_37d0(s, n, rule_BitCast_v2i32_v4f16);
-    }
-    break;
-  case vt_v8f16:
-    if (n[0].type == vt_v4i32) {
-      return choose_1_inputs_37d0(s, n, rule_BitCast_v4i32_v8f16);
-    }
-    break;
-  case vt_v16f16:
-    if (n[0].type == vt_v8i32) {
-      return choose_1_inputs_37d0(s, n, rule_BitCast_v8i32_v16f16);
-    }
-    break;
   default:
     break;
   }
   return nullptr;
 }
+
+// Reverse64Uniform, arithmetic-64.td
+// (bitreverse $a)
+// => (S_BREV_B64 $a)
+constexpr Rule rule_Reverse64Uniform{number_Reverse64Uniform, inst_S_BREV_B64, do_emit_1_operands_26a7};
 
 // ReverseDivergent, bitcount.td
 // (bitreverse $a)
@@ -2569,15 +3071,90 @@ constexpr Rule rule_ReverseDivergent{number_ReverseDivergent, inst_V_BFREV_B32_e
 constexpr Rule rule_ReverseUniform{number_ReverseUniform, inst_S_BREV_B32, do_emit_1_operands_26a7};
 
 Node* match_bitreverse(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  switch (n.type) {
+  case vt_i64:
+    if (!n.divergent) {
+      return choose_1_inputs_37d0(s, n, rule_Reverse64Uniform);
+    }
+    break;
+  case vt_i32:
     if (n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_ReverseDivergent);
     } else {
       return choose_1_inputs_37d0(s, n, rule_ReverseUniform);
     }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
+
+// PairDivergent, arithmetic-64.td
+// (build_pair $low, $high)
+// => (REG_SEQUENCE VReg_64, $low, sub0, $high, sub1)
+constexpr Rule rule_PairDivergent{number_PairDivergent, inst_REG_SEQUENCE, do_emit_5_operands_cbba};
+
+// PairUniform, arithmetic-64.td
+// (build_pair $low, $high)
+// => (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1)
+constexpr Rule rule_PairUniform{number_PairUniform, inst_REG_SEQUENCE, do_emit_5_operands_3b09};
+
+Node* match_build_pair(Selector& s, Node& n) {
+  if (n.type == vt_i64 && n[0].type == vt_i32) {
+    if (n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_PairDivergent);
+    } else {
+      return choose_2_inputs_85f8(s, n, rule_PairUniform);
+    }
+  }
+  return nullptr;
+}
+
+// SplatConstant_v2i16, elements.td
+// (build_vector imm:$c, imm:$c)
+// => (S_MOV_B32 (Twice<imm, "N->getAPIntValue()"> $c))
+constexpr Rule rule_SplatConstant_v2i16{number_SplatConstant_v2i16, inst_S_MOV_B32, do_emit_1_operands_26a7};
+
+// PackLow_v2i16, elements.td
+// (build_vector $a, undef_or_poison)
+// => (COPY $a)
+constexpr Rule rule_PackLow_v2i16{number_PackLow_v2i16, inst_COPY, do_emit_1_operands_26a7};
+
+// PackDivergentHH_v2i16, elements.td
+// (build_vector (extractelt $a, 1), (extractelt $b, 1))
+// => (V_PERM_B32_e64 $b, $a, (S_MOV_B32 117834498))
+constexpr Rule rule_PackDivergentHH_v2i16{number_PackDivergentHH_v2i16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_8621};
+
+// PackUniformHH_v2i16, elements.td
+// (build_vector (extractelt $a, 1), (extractelt $b, 1))
+// => (S_PACK_HH_B32_B16 $a, $b)
+constexpr Rule rule_PackUniformHH_v2i16{number_PackUniformHH_v2i16, inst_S_PACK_HH_B32_B16, do_emit_2_operands_1432};
+
+// PackUniformLH_v2i16, elements.td
+// (build_vector $a, (extractelt $b, 1))
+// => (S_PACK_LH_B32_B16 $a, $b)
+constexpr Rule rule_PackUniformLH_v2i16{number_PackUniformLH_v2i16, inst_S_PACK_LH_B32_B16, do_emit_2_operands_1432};
+
+// PackDivergentHL_v2i16, elements.td
+// (build_vector (extractelt $a, 1), $b)
+// => (V_ALIGNBIT_B32_e64 $b, $a, 16)
+constexpr Rule rule_PackDivergentHL_v2i16{number_PackDivergentHL_v2i16, inst_V_ALIGNBIT_B32_e64, do_emit_3_operands_ea7b};
+
+// PackDivergentLH_v2i16, elements.td
+// (build_vector $a, (extractelt $b, 1))
+// => (V_BFI_B32_e64 (S_MOV_B32 65535), $a, $b)
+constexpr Rule rule_PackDivergentLH_v2i16{number_PackDivergentLH_v2i16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_fd69};
+
+// PackDivergent_v2i16, elements.td
+// (build_vector $a, $b)
+// => (V_PERM_B32_e64 $b, $a, (S_MOV_B32 84148480))
+constexpr Rule rule_PackDivergent_v2i16{number_PackDivergent_v2i16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_4364};
+
+// PackUniform_v2i16, elements.td
+// (build_vector $a, $b)
+// => (S_PACK_LL_B32_B16 $a, $b)
+constexpr Rule rule_PackUniform_v2i16{number_PackUniform_v2i16, inst_S_PACK_LL_B32_B16, do_emit_2_operands_1432};
 
 // BuildDivergent_v2i32, elements.td
 // (build_vector $e0, $e1)
@@ -2609,6 +3186,81 @@ constexpr Rule rule_BuildDivergent_v4i32{number_BuildDivergent_v4i32, inst_REG_S
 // => (REG_SEQUENCE SReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
 constexpr Rule rule_BuildUniform_v4i32{number_BuildUniform_v4i32, inst_REG_SEQUENCE, do_emit_9_operands_41a6};
 
+// BuildDivergent_v8i32, elements.td
+// (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7)
+// => (REG_SEQUENCE VReg_256, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7)
+constexpr Rule rule_BuildDivergent_v8i32{number_BuildDivergent_v8i32, inst_REG_SEQUENCE, do_emit_17_operands_08ae};
+
+// BuildUniform_v8i32, elements.td
+// (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7)
+// => (REG_SEQUENCE SReg_256, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7)
+constexpr Rule rule_BuildUniform_v8i32{number_BuildUniform_v8i32, inst_REG_SEQUENCE, do_emit_17_operands_4a67};
+
+// BuildDivergent_v16i32, elements.td
+// (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7, $e8, $e9, $e10, $e11, $e12, $e13, $e14, $e15)
+// => (REG_SEQUENCE VReg_512, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7, $e8, sub8, $e9, sub9, $e10, sub10, $e11, sub11, $e12, sub12, $e13, sub13, $e14, sub14, $e15, sub15)
+constexpr Rule rule_BuildDivergent_v16i32{number_BuildDivergent_v16i32, inst_REG_SEQUENCE, do_emit_33_operands_4183};
+
+// BuildUniform_v16i32, elements.td
+// (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7, $e8, $e9, $e10, $e11, $e12, $e13, $e14, $e15)
+// => (REG_SEQUENCE SReg_512, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7, $e8, sub8, $e9, sub9, $e10, sub10, $e11, sub11, $e12, sub12, $e13, sub13, $e14, sub14, $e15, sub15)
+constexpr Rule rule_BuildUniform_v16i32{number_BuildUniform_v16i32, inst_REG_SEQUENCE, do_emit_33_operands_e0b7};
+
+// BuildDivergent_v2i64, elements.td
+// (build_vector $a, $b)
+// => (REG_SEQUENCE VReg_128, $a, sub0_sub1, $b, sub2_sub3)
+constexpr Rule rule_BuildDivergent_v2i64{number_BuildDivergent_v2i64, inst_REG_SEQUENCE, do_emit_5_operands_a5fc};
+
+// BuildUniform_v2i64, elements.td
+// (build_vector $a, $b)
+// => (REG_SEQUENCE SReg_128, $a, sub0_sub1, $b, sub2_sub3)
+constexpr Rule rule_BuildUniform_v2i64{number_BuildUniform_v2i64, inst_REG_SEQUENCE, do_emit_5_operands_9d54};
+
+// SplatConstant_v2f16, elements.td
+// (build_vector fpimm:$c, fpimm:$c)
+// => (S_MOV_B32 (Twice<fpimm, "N->getValueAPF().bitcastToAPInt()"> $c))
+constexpr Rule rule_SplatConstant_v2f16{number_SplatConstant_v2f16, inst_S_MOV_B32, do_emit_1_operands_26a7};
+
+// PackLow_v2f16, elements.td
+// (build_vector $a, undef_or_poison)
+// => (COPY $a)
+constexpr Rule rule_PackLow_v2f16{number_PackLow_v2f16, inst_COPY, do_emit_1_operands_26a7};
+
+// PackDivergentHH_v2f16, elements.td
+// (build_vector (extractelt $a, 1), (extractelt $b, 1))
+// => (V_PERM_B32_e64 $b, $a, (S_MOV_B32 117834498))
+constexpr Rule rule_PackDivergentHH_v2f16{number_PackDivergentHH_v2f16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_8621};
+
+// PackUniformHH_v2f16, elements.td
+// (build_vector (extractelt $a, 1), (extractelt $b, 1))
+// => (S_PACK_HH_B32_B16 $a, $b)
+constexpr Rule rule_PackUniformHH_v2f16{number_PackUniformHH_v2f16, inst_S_PACK_HH_B32_B16, do_emit_2_operands_1432};
+
+// PackUniformLH_v2f16, elements.td
+// (build_vector $a, (extractelt $b, 1))
+// => (S_PACK_LH_B32_B16 $a, $b)
+constexpr Rule rule_PackUniformLH_v2f16{number_PackUniformLH_v2f16, inst_S_PACK_LH_B32_B16, do_emit_2_operands_1432};
+
+// PackDivergentHL_v2f16, elements.td
+// (build_vector (extractelt $a, 1), $b)
+// => (V_ALIGNBIT_B32_e64 $b, $a, 16)
+constexpr Rule rule_PackDivergentHL_v2f16{number_PackDivergentHL_v2f16, inst_V_ALIGNBIT_B32_e64, do_emit_3_operands_ea7b};
+
+// PackDivergentLH_v2f16, elements.td
+// (build_vector $a, (extractelt $b, 1))
+// => (V_BFI_B32_e64 (S_MOV_B32 65535), $a, $b)
+constexpr Rule rule_PackDivergentLH_v2f16{number_PackDivergentLH_v2f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_fd69};
+
+// PackDivergent_v2f16, elements.td
+// (build_vector $a, $b)
+// => (V_PERM_B32_e64 $b, $a, (S_MOV_B32 84148480))
+constexpr Rule rule_PackDivergent_v2f16{number_PackDivergent_v2f16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_4364};
+
+// PackUniform_v2f16, elements.td
+// (build_vector $a, $b)
+// => (S_PACK_LL_B32_B16 $a, $b)
+constexpr Rule rule_PackUniform_v2f16{number_PackUniform_v2f16, inst_S_PACK_LL_B32_B16, do_emit_2_operands_1432};
+
 // BuildDivergent_v2f32, elements.td
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE VReg_64, $e0, sub0, $e1, sub1)
@@ -2639,8 +3291,87 @@ constexpr Rule rule_BuildDivergent_v4f32{number_BuildDivergent_v4f32, inst_REG_S
 // => (REG_SEQUENCE SReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
 constexpr Rule rule_BuildUniform_v4f32{number_BuildUniform_v4f32, inst_REG_SEQUENCE, do_emit_9_operands_41a6};
 
+// BuildDivergent_v8f32, elements.td
+// (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7)
+// => (REG_SEQUENCE VReg_256, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7)
+constexpr Rule rule_BuildDivergent_v8f32{number_BuildDivergent_v8f32, inst_REG_SEQUENCE, do_emit_17_operands_08ae};
+
+// BuildUniform_v8f32, elements.td
+// (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7)
+// => (REG_SEQUENCE SReg_256, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7)
+constexpr Rule rule_BuildUniform_v8f32{number_BuildUniform_v8f32, inst_REG_SEQUENCE, do_emit_17_operands_4a67};
+
+// BuildDivergent_v16f32, elements.td
+// (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7, $e8, $e9, $e10, $e11, $e12, $e13, $e14, $e15)
+// => (REG_SEQUENCE VReg_512, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7, $e8, sub8, $e9, sub9, $e10, sub10, $e11, sub11, $e12, sub12, $e13, sub13, $e14, sub14, $e15, sub15)
+constexpr Rule rule_BuildDivergent_v16f32{number_BuildDivergent_v16f32, inst_REG_SEQUENCE, do_emit_33_operands_4183};
+
+// BuildUniform_v16f32, elements.td
+// (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7, $e8, $e9, $e10, $e11, $e12, $e13, $e14, $e15)
+// => (REG_SEQUENCE SReg_512, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7, $e8, sub8, $e9, sub9, $e10, sub10, $e11, sub11, $e12, sub12, $e13, sub13, $e14, sub14, $e15, sub15)
+constexpr Rule rule_BuildUniform_v16f32{number_BuildUniform_v16f32, inst_REG_SEQUENCE, do_emit_33_operands_e0b7};
+
+// BuildDivergent_v2f64, elements.td
+// (build_vector $a, $b)
+// => (REG_SEQUENCE VReg_128, $a, sub0_sub1, $b, sub2_sub3)
+constexpr Rule rule_BuildDivergent_v2f64{number_BuildDivergent_v2f64, inst_REG_SEQUENCE, do_emit_5_operands_a5fc};
+
+// BuildUniform_v2f64, elements.td
+// (build_vector $a, $b)
+// => (REG_SEQUENCE SReg_128, $a, sub0_sub1, $b, sub2_sub3)
+constexpr Rule rule_BuildUniform_v2f64{number_BuildUniform_v2f64, inst_REG_SEQUENCE, do_emit_5_operands_9d54};
+
 Node* match_build_vector(Selector& s, Node& n) {
   switch (n.type) {
+  case vt_v2i16:
+    if (n.count == 2 && n[0].type == vt_i16 && n[1].type == vt_i16) {
+      switch (n[1].opcode) {
+      case op_imm:
+        if (n[0].opcode == op_imm && n[0].same(n[1]) &&
+            guard_Twice_imm_N_getAPIntValue(s, n[0]) &&
+            (!n.divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return s.choose(n, rule_SplatConstant_v2i16, {s.immediate(immediate_value_7f9f(s, n[0]), 32)});
+        }
+        break;
+      case op_undef:
+      case op_poison:
+        return s.choose(n, rule_PackLow_v2i16, {n[0]}, {n[1]});
+      case op_extractelt:
+        if (n[1][0].type == vt_v2i16 && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
+            n[1][1].value == 1) {
+          if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2i16 &&
+              n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1) {
+            if (n.divergent) {
+              return s.choose(n, rule_PackDivergentHH_v2i16, {n[1][0], n[0][0]}, {n[0], n[1]});
+            } else {
+              return choose_2_inputs_2bb0(s, n, rule_PackUniformHH_v2i16);
+            }
+          }
+          if (!n.divergent) {
+            return choose_2_inputs_7dcb(s, n, rule_PackUniformLH_v2i16);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2i16 &&
+          n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1 &&
+          n.divergent) {
+        return choose_2_inputs_a12a(s, n, rule_PackDivergentHL_v2i16);
+      }
+      if (n[1].opcode == op_extractelt && n[1][0].type == vt_v2i16 &&
+          n[1][1].opcode == op_imm && n[1][1].type == vt_i32 && n[1][1].value == 1 &&
+          n.divergent) {
+        return choose_2_inputs_7dcb(s, n, rule_PackDivergentLH_v2i16);
+      }
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_PackDivergent_v2i16);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_PackUniform_v2i16);
+      }
+    }
+    break;
   case vt_v2i32:
     if (n.count == 2 && n[0].type == vt_i32 && n[1].type == vt_i32) {
       if (n.divergent) {
@@ -2666,6 +3397,89 @@ Node* match_build_vector(Selector& s, Node& n) {
         return choose_4_inputs_a03c(s, n, rule_BuildDivergent_v4i32);
       } else {
         return choose_4_inputs_a03c(s, n, rule_BuildUniform_v4i32);
+      }
+    }
+    break;
+  case vt_v8i32:
+    if (n.count == 8 && n[0].type == vt_i32 && n[1].type == vt_i32 && n[2].type == vt_i32 &&
+        n[3].type == vt_i32 && n[4].type == vt_i32 && n[5].type == vt_i32 &&
+        n[6].type == vt_i32 && n[7].type == vt_i32) {
+      if (n.divergent) {
+        return choose_8_inputs_20f3(s, n, rule_BuildDivergent_v8i32);
+      } else {
+        return choose_8_inputs_20f3(s, n, rule_BuildUniform_v8i32);
+      }
+    }
+    break;
+  case vt_v16i32:
+    if (n.count == 16 && n[0].type == vt_i32 && n[1].type == vt_i32 && n[2].type == vt_i32 &&
+        n[3].type == vt_i32 && n[4].type == vt_i32 && n[5].type == vt_i32 &&
+        n[6].type == vt_i32 && n[7].type == vt_i32 && n[8].type == vt_i32 &&
+        n[9].type == vt_i32 && n[10].type == vt_i32 && n[11].type == vt_i32 &&
+        n[12].type == vt_i32 && n[13].type == vt_i32 && n[14].type == vt_i32 &&
+        n[15].type == vt_i32) {
+      if (n.divergent) {
+        return choose_16_inputs_ad12(s, n, rule_BuildDivergent_v16i32);
+      } else {
+        return choose_16_inputs_ad12(s, n, rule_BuildUniform_v16i32);
+      }
+    }
+    break;
+  case vt_v2i64:
+    if (n.count == 2 && n[0].type == vt_i64 && n[1].type == vt_i64) {
+      if (n.divergent) {
+        return choose_2_inputs_85f8(s, n, rule_BuildDivergent_v2i64);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_BuildUniform_v2i64);
+      }
+    }
+    break;
+  case vt_v2f16:
+    if (n.count == 2 && n[0].type == vt_f16 && n[1].type == vt_f16) {
+      switch (n[1].opcode) {
+      case op_fpimm:
+        if (n[0].opcode == op_fpimm && n[0].same(n[1]) &&
+            guard_Twice_imm_N_getAPIntValue(s, n[0]) &&
+            (!n.divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return s.choose(n, rule_SplatConstant_v2f16, {s.immediate(immediate_value_7f9f(s, n[0]), 32)});
+        }
+        break;
+      case op_undef:
+      case op_poison:
+        return s.choose(n, rule_PackLow_v2f16, {n[0]}, {n[1]});
+      case op_extractelt:
+        if (n[1][0].type == vt_v2f16 && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
+            n[1][1].value == 1) {
+          if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2f16 &&
+              n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1) {
+            if (n.divergent) {
+              return s.choose(n, rule_PackDivergentHH_v2f16, {n[1][0], n[0][0]}, {n[0], n[1]});
+            } else {
+              return choose_2_inputs_2bb0(s, n, rule_PackUniformHH_v2f16);
+            }
+          }
+          if (!n.divergent) {
+            return choose_2_inputs_7dcb(s, n, rule_PackUniformLH_v2f16);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2f16 &&
+          n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1 &&
+          n.divergent) {
+        return choose_2_inputs_a12a(s, n, rule_PackDivergentHL_v2f16);
+      }
+      if (n[1].opcode == op_extractelt && n[1][0].type == vt_v2f16 &&
+          n[1][1].opcode == op_imm && n[1][1].type == vt_i32 && n[1][1].value == 1 &&
+          n.divergent) {
+        return choose_2_inputs_7dcb(s, n, rule_PackDivergentLH_v2f16);
+      }
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_PackDivergent_v2f16);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_PackUniform_v2f16);
       }
     }
     break;
@@ -2697,6 +3511,40 @@ Node* match_build_vector(Selector& s, Node& n) {
       }
     }
     break;
+  case vt_v8f32:
+    if (n.count == 8 && n[0].type == vt_f32 && n[1].type == vt_f32 && n[2].type == vt_f32 &&
+        n[3].type == vt_f32 && n[4].type == vt_f32 && n[5].type == vt_f32 &&
+        n[6].type == vt_f32 && n[7].type == vt_f32) {
+      if (n.divergent) {
+        return choose_8_inputs_20f3(s, n, rule_BuildDivergent_v8f32);
+      } else {
+        return choose_8_inputs_20f3(s, n, rule_BuildUniform_v8f32);
+      }
+    }
+    break;
+  case vt_v16f32:
+    if (n.count == 16 && n[0].type == vt_f32 && n[1].type == vt_f32 && n[2].type == vt_f32 &&
+        n[3].type == vt_f32 && n[4].type == vt_f32 && n[5].type == vt_f32 &&
+        n[6].type == vt_f32 && n[7].type == vt_f32 && n[8].type == vt_f32 &&
+        n[9].type == vt_f32 && n[10].type == vt_f32 && n[11].type == vt_f32 &&
+        n[12].type == vt_f32 && n[13].type == vt_f32 && n[14].type == vt_f32 &&
+        n[15].type == vt_f32) {
+      if (n.divergent) {
+        return choose_16_inputs_ad12(s, n, rule_BuildDivergent_v16f32);
+      } else {
+        return choose_16_inputs_ad12(s, n, rule_BuildUniform_v16f32);
+      }
+    }
+    break;
+  case vt_v2f64:
+    if (n.count == 2 && n[0].type == vt_f64 && n[1].type == vt_f64) {
+      if (n.divergent) {
+        return choose_2_inputs_85f8(s, n, rule_BuildDivergent_v2f64);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_BuildUniform_v2f64);
+      }
+    }
+    break;
   default:
     break;
   }
@@ -2723,6 +3571,21 @@ Node* match_cttz(Selector& s, Node& n) {
   }
   return nullptr;
 }
+
+// ExtractDivergent_v2i16_1, elements.td
+// (extractelt $a, 1)
+// => (V_LSHRREV_B32_e64 16, $a)
+constexpr Rule rule_ExtractDivergent_v2i16_1{number_ExtractDivergent_v2i16_1, inst_V_LSHRREV_B32_e64, do_emit_2_operands_c045};
+
+// ExtractUniform_v2i16_1, elements.td
+// (extractelt $a, 1)
+// => (S_LSHR_B32 $a, 16)
+constexpr Rule rule_ExtractUniform_v2i16_1{number_ExtractUniform_v2i16_1, inst_S_LSHR_B32, do_emit_2_operands_3d3b};
+
+// Extract_v2i16_0, elements.td
+// (extractelt $a, 0)
+// => (COPY $a)
+constexpr Rule rule_Extract_v2i16_0{number_Extract_v2i16_0, inst_COPY, do_emit_1_operands_26a7};
 
 // Extract_v2i32_0, elements.td
 // (extractelt $v, 0)
@@ -3098,6 +3961,21 @@ constexpr Rule rule_Extract_v2i64_0{number_Extract_v2i64_0, inst_EXTRACT_SUBREG,
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub2_sub3)
 constexpr Rule rule_Extract_v2i64_1{number_Extract_v2i64_1, inst_EXTRACT_SUBREG, do_emit_2_operands_48ce};
+
+// ExtractDivergent_v2f16_1, elements.td
+// (extractelt $a, 1)
+// => (V_LSHRREV_B32_e64 16, $a)
+constexpr Rule rule_ExtractDivergent_v2f16_1{number_ExtractDivergent_v2f16_1, inst_V_LSHRREV_B32_e64, do_emit_2_operands_c045};
+
+// ExtractUniform_v2f16_1, elements.td
+// (extractelt $a, 1)
+// => (S_LSHR_B32 $a, 16)
+constexpr Rule rule_ExtractUniform_v2f16_1{number_ExtractUniform_v2f16_1, inst_S_LSHR_B32, do_emit_2_operands_3d3b};
+
+// Extract_v2f16_0, elements.td
+// (extractelt $a, 0)
+// => (COPY $a)
+constexpr Rule rule_Extract_v2f16_0{number_Extract_v2f16_0, inst_COPY, do_emit_1_operands_26a7};
 
 // Extract_v2f32_0, elements.td
 // (extractelt $v, 0)
@@ -3476,6 +4354,33 @@ constexpr Rule rule_Extract_v2f64_1{number_Extract_v2f64_1, inst_EXTRACT_SUBREG,
 
 Node* match_extractelt(Selector& s, Node& n) {
   switch (n[0].type) {
+  case vt_v2i16:
+    switch (n[1].type) {
+    case vt_i32:
+    case vt_i64:
+      switch (n[1].value) {
+      case 1:
+        if (n.type == vt_i16 && n[1].opcode == op_imm) {
+          if (n.divergent) {
+            return choose_1_inputs_37d0(s, n, rule_ExtractDivergent_v2i16_1);
+          } else {
+            return choose_1_inputs_37d0(s, n, rule_ExtractUniform_v2i16_1);
+          }
+        }
+        break;
+      case 0:
+        if (n.type == vt_i16 && n[1].opcode == op_imm) {
+          return choose_1_inputs_37d0(s, n, rule_Extract_v2i16_0);
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
   case vt_v2i32:
     switch (n[1].type) {
     case vt_i32:
@@ -3713,6 +4618,33 @@ Node* match_extractelt(Selector& s, Node& n) {
       case 1:
         if (n.type == vt_i64 && n[1].opcode == op_imm) {
           return choose_1_inputs_37d0(s, n, rule_Extract_v2i64_1);
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[1].type) {
+    case vt_i32:
+    case vt_i64:
+      switch (n[1].value) {
+      case 1:
+        if (n.type == vt_f16 && n[1].opcode == op_imm) {
+          if (n.divergent) {
+            return choose_1_inputs_37d0(s, n, rule_ExtractDivergent_v2f16_1);
+          } else {
+            return choose_1_inputs_37d0(s, n, rule_ExtractUniform_v2f16_1);
+          }
+        }
+        break;
+      case 0:
+        if (n.type == vt_f16 && n[1].opcode == op_imm) {
+          return choose_1_inputs_37d0(s, n, rule_Extract_v2f16_0);
         }
         break;
       default:
@@ -4001,8 +4933,34 @@ constexpr Rule rule_Gfx12F64Canonicalize{number_Gfx12F64Canonicalize, inst_V_MUL
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG (V_MUL_F64_e64 0, 4607182418800017408, 0, $a), sub0), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG (V_MUL_F64_e64 0, 4607182418800017408, 0, $a), sub1), 0, -1, (V_CMP_U_F64_e64 0, $a, 0, $a)), sub1)
 constexpr Rule rule_F64CanonicalizeBySelect{number_F64CanonicalizeBySelect, inst_REG_SEQUENCE, do_emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251};
 
+// Half_fcanonicalize, float-half.td
+// (fcanonicalize (VOP3Mods $a, $am))
+// => (V_MUL_F16_e64 0, 15360, $am, $a)
+constexpr Rule rule_Half_fcanonicalize{number_Half_fcanonicalize, inst_V_MUL_F16_e64, do_emit_6_operands_afe4};
+
+// Fake16_fcanonicalize, float-half.td
+// (fcanonicalize (VOP3Mods $a, $am))
+// => (V_MUL_F16_fake16_e64 0, 15360, $am, $a)
+constexpr Rule rule_Fake16_fcanonicalize{number_Fake16_fcanonicalize, inst_V_MUL_F16_fake16_e64, do_emit_6_operands_afe4};
+
+// Half_fcanonicalizeBySelect, float-half.td
+// (fcanonicalize $a)
+// => (V_CNDMASK_B32_e64 0, (V_MUL_F16_e64 0, 15360, 0, $a), 0, -1, (V_CMP_U_F16_e64 0, $a, 0, $a))
+constexpr Rule rule_Half_fcanonicalizeBySelect{number_Half_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44};
+
+// Fake16_fcanonicalizeBySelect, float-half.td
+// (fcanonicalize $a)
+// => (V_CNDMASK_B32_e64 0, (V_MUL_F16_fake16_e64 0, 15360, 0, $a), 0, -1, (V_CMP_U_F16_fake16_e64 0, $a, 0, $a))
+constexpr Rule rule_Fake16_fcanonicalizeBySelect{number_Fake16_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693};
+
+// Pair_fcanonicalize, float-half.td
+// (fcanonicalize (VOP3PMods $a, $am))
+// => (V_PK_MUL_F16 0, 15360, $am, $a)
+constexpr Rule rule_Pair_fcanonicalize{number_Pair_fcanonicalize, inst_V_PK_MUL_F16, do_emit_9_operands_2527};
+
 Node* match_fcanonicalize(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_f32:
     if (guard_QuietsNaNs(s) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
@@ -4027,6 +4985,266 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0) {
       return choose_1_inputs_37d0(s, n, rule_F64CanonicalizeBySelect);
+    }
+    break;
+  case vt_f16:
+    if (guard_QuietsNaNs(s)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_fcanonicalize, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_fcanonicalize, n0_VOP3Mods);
+      }
+    }
+    if (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_Half_fcanonicalizeBySelect);
+      }
+      if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_Fake16_fcanonicalizeBySelect);
+      }
+    }
+    break;
+  case vt_v2f16:
+    if (guard_QuietsNaNs(s) && (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr) {
+      return s.choose(n, rule_Pair_fcanonicalize, {(*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Log10Half, float-functions.td
+// (flog10 $a)
+// => (V_MUL_F16_e64 0, (S_MOV_B32 13521), 0, (V_LOG_F16_e64 0, $a))
+constexpr Rule rule_Log10Half{number_Log10Half, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_4de2};
+
+// Log10Fake16, float-functions.td
+// (flog10 $a)
+// => (V_MUL_F16_fake16_e64 0, (S_MOV_B32 13521), 0, (V_LOG_F16_fake16_e64 0, $a))
+constexpr Rule rule_Log10Fake16{number_Log10Fake16, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786};
+
+// Log10F32, float-functions.td
+// (flog10 $a)
+// => (V_FMA_F32_e64 0, (S_MOV_B32 1050288282), 0, (V_SUB_F32_e64 0, (V_LOG_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a)))), 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a)))), 0, (V_MUL_F32_e32 847576015, (V_SUB_F32_e64 0, (V_LOG_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a)))), 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a))))))
+constexpr Rule rule_Log10F32{number_Log10F32, inst_V_FMA_F32_e64, do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593};
+
+Node* match_flog10(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+      return choose_1_inputs_37d0(s, n, rule_Log10Half);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+      return choose_1_inputs_37d0(s, n, rule_Log10Fake16);
+    }
+    break;
+  case vt_f32:
+    return choose_1_inputs_37d0(s, n, rule_Log10F32);
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Log2Half, float-functions.td
+// (flog2 (VOP3Mods $a, $am))
+// => (V_LOG_F16_e64 $am, $a)
+constexpr Rule rule_Log2Half{number_Log2Half, inst_V_LOG_F16_e64, do_emit_4_operands_71c6};
+
+// Log2Fake16, float-functions.td
+// (flog2 (VOP3Mods $a, $am))
+// => (V_LOG_F16_fake16_e64 $am, $a)
+constexpr Rule rule_Log2Fake16{number_Log2Fake16, inst_V_LOG_F16_fake16_e64, do_emit_4_operands_71c6};
+
+// F32Log2, float-functions.td
+// (flog2 $a)
+// => (V_SUB_F32_e64 0, (V_LOG_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a)))), 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, 0, 0, 32, (V_CMP_GT_F32_e64 0, (S_MOV_B32 8388608), 2, $a))))
+constexpr Rule rule_F32Log2{number_F32Log2, inst_V_SUB_F32_e64, do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19};
+
+Node* match_flog2(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  switch (n.type) {
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Log2Half, n0_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Log2Fake16, n0_VOP3Mods);
+    }
+    break;
+  case vt_f32:
+    return choose_1_inputs_37d0(s, n, rule_F32Log2);
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// fmaximumUniform_f32, float-scalar.td
+// (fmaximum $a, $b)
+// => (S_MAXIMUM_F32 $a, $b)
+constexpr Rule rule_fmaximumUniform_f32{number_fmaximumUniform_f32, inst_S_MAXIMUM_F32, do_emit_2_operands_1432};
+
+// fmax_f32PropagatingNoNaN, float-minmax.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F32_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmax_f32PropagatingNoNaN{number_fmax_f32PropagatingNoNaN, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
+
+// F32Maximum, float-arithmetic.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAXIMUM_F32_e64 $am, $a, $bm, $b)
+constexpr Rule rule_F32Maximum{number_F32Maximum, inst_V_MAXIMUM_F32_e64, do_emit_6_operands_d53f};
+
+// fmax_f32Propagating, float-minmax.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_CNDMASK_B32_e64 0, (V_MAX_F32_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F32_e64 $am, $a, $bm, $b))
+constexpr Rule rule_fmax_f32Propagating{number_fmax_f32Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037};
+
+// fmaximumUniform_f16, float-scalar.td
+// (fmaximum $a, $b)
+// => (S_MAXIMUM_F16 $a, $b)
+constexpr Rule rule_fmaximumUniform_f16{number_fmaximumUniform_f16, inst_S_MAXIMUM_F16, do_emit_2_operands_1432};
+
+// fmax_HalfPropagatingNoNaN, float-minmax.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmax_HalfPropagatingNoNaN{number_fmax_HalfPropagatingNoNaN, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+
+// fmax_Fake16PropagatingNoNaN, float-minmax.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmax_Fake16PropagatingNoNaN{number_fmax_Fake16PropagatingNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+
+// Fake16_fmaximum, float-half.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAXIMUM_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Fake16_fmaximum{number_Fake16_fmaximum, inst_V_MAXIMUM_F16_fake16_e64, do_emit_7_operands_4d6b};
+
+// fmax_HalfPropagating, float-minmax.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_CNDMASK_B32_e64 0, (V_MAX_F16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_e64 $am, $a, $bm, $b))
+constexpr Rule rule_fmax_HalfPropagating{number_fmax_HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a};
+
+// fmax_Fake16Propagating, float-minmax.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_CNDMASK_B32_e64 0, (V_MAX_F16_fake16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_fake16_e64 $am, $a, $bm, $b))
+constexpr Rule rule_fmax_Fake16Propagating{number_fmax_Fake16Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22};
+
+// fmax_f64PropagatingNoNaN, float-minmax.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_fmax_f64PropagatingNoNaN{number_fmax_f64PropagatingNoNaN, inst_V_MAX_F64_e64, do_emit_6_operands_d53f};
+
+// F64Maximum, float-arithmetic.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAXIMUM_F64_e64 $am, $a, $bm, $b)
+constexpr Rule rule_F64Maximum{number_F64Maximum, inst_V_MAXIMUM_F64_e64, do_emit_6_operands_d53f};
+
+// fmax_f64Propagating, float-minmax.td
+// (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG (V_MAX_F64_e64 $am, $a, $bm, $b), sub0), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG (V_MAX_F64_e64 $am, $a, $bm, $b), sub1), 0, -1, (V_CMP_U_F64_e64 $am, $a, $bm, $b)), sub1)
+constexpr Rule rule_fmax_f64Propagating{number_fmax_f64Propagating, inst_REG_SEQUENCE, do_emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa};
+
+// Pair_fmaximum, float-half.td
+// (fmaximum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MAXIMUM_F16 $am, $a, $bm, $b)
+constexpr Rule rule_Pair_fmaximum{number_Pair_fmaximum, inst_V_PK_MAXIMUM_F16, do_emit_9_operands_9e17};
+
+// Pair_fmaxPropagating, float-minmax.td
+// (fmaximum $a, $b)
+// => (V_OR_B32_e64 (V_PK_MAX_F16 8, $a, 8, $b), (V_PK_ASHRREV_I16 0, 15, 8, (V_PK_SUB_I16 0, (S_MOV_B32 31744), 8, (V_PK_MAX_U16 8, (V_AND_B32_e32 2147450879, $a), 8, (V_AND_B32_e32 2147450879, $b)))))
+constexpr Rule rule_Pair_fmaxPropagating{number_Pair_fmaxPropagating, inst_V_OR_B32_e64, do_emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c};
+
+Node* match_fmaximum(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  Node* n1_VOP3Mods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fmaximumUniform_f32);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Maximum, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f32Propagating, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fmaximumUniform_f16);
+    }
+    if (n.has_flag(flag_nnan)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+      if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Fake16PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      }
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fmaximum, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Fake16Propagating, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64Maximum, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f64Propagating, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
+  case vt_v2f16:
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fmaximum, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      return choose_2_inputs_85f8(s, n, rule_Pair_fmaxPropagating);
     }
     break;
   default:
@@ -4063,6 +5281,55 @@ Node* match_fminnum_ieee(Selector& s, Node& n) {
   return nullptr;
 }
 
+// F32RoundNearby, float-arithmetic.td
+// (fnearbyint (VOP3Mods $a, $am))
+// => (V_RNDNE_F32_e64 $am, $a)
+constexpr Rule rule_F32RoundNearby{number_F32RoundNearby, inst_V_RNDNE_F32_e64, do_emit_4_operands_71c6};
+
+// F64RoundNearby, float-arithmetic.td
+// (fnearbyint (VOP3Mods $a, $am))
+// => (V_RNDNE_F64_e64 $am, $a)
+constexpr Rule rule_F64RoundNearby{number_F64RoundNearby, inst_V_RNDNE_F64_e64, do_emit_4_operands_71c6};
+
+// Half_fnearbyint, float-half.td
+// (fnearbyint (VOP3Mods $a, $am))
+// => (V_RNDNE_F16_e64 $am, $a)
+constexpr Rule rule_Half_fnearbyint{number_Half_fnearbyint, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
+
+// Fake16_fnearbyint, float-half.td
+// (fnearbyint (VOP3Mods $a, $am))
+// => (V_RNDNE_F16_fake16_e64 $am, $a)
+constexpr Rule rule_Fake16_fnearbyint{number_Fake16_fnearbyint, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
+
+Node* match_fnearbyint(Selector& s, Node& n) {
+  Node* n0_VOP3Mods = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32RoundNearby, n0_VOP3Mods);
+    }
+    break;
+  case vt_f64:
+    if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64RoundNearby, n0_VOP3Mods);
+    }
+    break;
+  case vt_f16:
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_fnearbyint, n0_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_fnearbyint, n0_VOP3Mods);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // ExtendF16Uniform, float-scalar.td
 // (fpextend $a)
 // => (S_CVT_F32_F16 $a)
@@ -4073,10 +5340,25 @@ constexpr Rule rule_ExtendF16Uniform{number_ExtendF16Uniform, inst_S_CVT_F32_F16
 // => (V_CVT_F32_F16_e64 $am, $a)
 constexpr Rule rule_ExtendF16{number_ExtendF16, inst_V_CVT_F32_F16_e64, do_emit_4_operands_71c6};
 
+// ExtendF16Fake16, float-convert.td
+// (fpextend (VOP3Mods $a, $am))
+// => (V_CVT_F32_F16_fake16_e64 $am, $a)
+constexpr Rule rule_ExtendF16Fake16{number_ExtendF16Fake16, inst_V_CVT_F32_F16_fake16_e64, do_emit_4_operands_71c6};
+
 // ExtendF32, float-convert.td
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F64_F32_e64 $am, $a)
 constexpr Rule rule_ExtendF32{number_ExtendF32, inst_V_CVT_F64_F32_e64, do_emit_4_operands_71c6};
+
+// ExtendF16ToF64, float-convert.td
+// (fpextend (VOP3Mods $a, $am))
+// => (V_CVT_F64_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
+constexpr Rule rule_ExtendF16ToF64{number_ExtendF16ToF64, inst_V_CVT_F64_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+
+// ExtendF16ToF64Fake16, float-convert.td
+// (fpextend (VOP3Mods $a, $am))
+// => (V_CVT_F64_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
+constexpr Rule rule_ExtendF16ToF64Fake16{number_ExtendF16ToF64Fake16, inst_V_CVT_F64_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
 
 Node* match_fpextend(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -4090,11 +5372,31 @@ Node* match_fpextend(Selector& s, Node& n) {
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
         return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF16, n0_VOP3Mods);
       }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF16Fake16, n0_VOP3Mods);
+      }
     }
     break;
   case vt_f64:
-    if (n[0].type == vt_f32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF32, n0_VOP3Mods);
+    switch (n[0].type) {
+    case vt_f32:
+      if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF32, n0_VOP3Mods);
+      }
+      break;
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF16ToF64, n0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF16ToF64Fake16, n0_VOP3Mods);
+      }
+      break;
+    default:
+      break;
     }
     break;
   default:
@@ -4123,6 +5425,11 @@ constexpr Rule rule_Freeze_i32{number_Freeze_i32, inst_COPY, do_emit_1_operands_
 // => (COPY $a)
 constexpr Rule rule_Freeze_i64{number_Freeze_i64, inst_COPY, do_emit_1_operands_26a7};
 
+// Freeze_f16, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_f16{number_Freeze_f16, inst_COPY, do_emit_1_operands_26a7};
+
 // Freeze_f32, constants.td
 // (freeze $a)
 // => (COPY $a)
@@ -4133,25 +5440,75 @@ constexpr Rule rule_Freeze_f32{number_Freeze_f32, inst_COPY, do_emit_1_operands_
 // => (COPY $a)
 constexpr Rule rule_Freeze_f64{number_Freeze_f64, inst_COPY, do_emit_1_operands_26a7};
 
+// Freeze_v2i16, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v2i16{number_Freeze_v2i16, inst_COPY, do_emit_1_operands_26a7};
+
 // Freeze_v2i32, constants.td
 // (freeze $a)
 // => (COPY $a)
 constexpr Rule rule_Freeze_v2i32{number_Freeze_v2i32, inst_COPY, do_emit_1_operands_26a7};
+
+// Freeze_v3i32, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v3i32{number_Freeze_v3i32, inst_COPY, do_emit_1_operands_26a7};
 
 // Freeze_v4i32, constants.td
 // (freeze $a)
 // => (COPY $a)
 constexpr Rule rule_Freeze_v4i32{number_Freeze_v4i32, inst_COPY, do_emit_1_operands_26a7};
 
+// Freeze_v2i64, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v2i64{number_Freeze_v2i64, inst_COPY, do_emit_1_operands_26a7};
+
+// Freeze_v8i32, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v8i32{number_Freeze_v8i32, inst_COPY, do_emit_1_operands_26a7};
+
+// Freeze_v16i32, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v16i32{number_Freeze_v16i32, inst_COPY, do_emit_1_operands_26a7};
+
+// Freeze_v2f16, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v2f16{number_Freeze_v2f16, inst_COPY, do_emit_1_operands_26a7};
+
 // Freeze_v2f32, constants.td
 // (freeze $a)
 // => (COPY $a)
 constexpr Rule rule_Freeze_v2f32{number_Freeze_v2f32, inst_COPY, do_emit_1_operands_26a7};
 
+// Freeze_v3f32, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v3f32{number_Freeze_v3f32, inst_COPY, do_emit_1_operands_26a7};
+
 // Freeze_v4f32, constants.td
 // (freeze $a)
 // => (COPY $a)
 constexpr Rule rule_Freeze_v4f32{number_Freeze_v4f32, inst_COPY, do_emit_1_operands_26a7};
+
+// Freeze_v2f64, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v2f64{number_Freeze_v2f64, inst_COPY, do_emit_1_operands_26a7};
+
+// Freeze_v8f32, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v8f32{number_Freeze_v8f32, inst_COPY, do_emit_1_operands_26a7};
+
+// Freeze_v16f32, constants.td
+// (freeze $a)
+// => (COPY $a)
+constexpr Rule rule_Freeze_v16f32{number_Freeze_v16f32, inst_COPY, do_emit_1_operands_26a7};
 
 Node* match_freeze(Selector& s, Node& n) {
   switch (n.type) {
@@ -4163,18 +5520,40 @@ Node* match_freeze(Selector& s, Node& n) {
     return choose_1_inputs_37d0(s, n, rule_Freeze_i32);
   case vt_i64:
     return choose_1_inputs_37d0(s, n, rule_Freeze_i64);
+  case vt_f16:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_f16);
   case vt_f32:
     return choose_1_inputs_37d0(s, n, rule_Freeze_f32);
   case vt_f64:
     return choose_1_inputs_37d0(s, n, rule_Freeze_f64);
+  case vt_v2i16:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v2i16);
   case vt_v2i32:
     return choose_1_inputs_37d0(s, n, rule_Freeze_v2i32);
+  case vt_v3i32:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v3i32);
   case vt_v4i32:
     return choose_1_inputs_37d0(s, n, rule_Freeze_v4i32);
+  case vt_v2i64:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v2i64);
+  case vt_v8i32:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v8i32);
+  case vt_v16i32:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v16i32);
+  case vt_v2f16:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v2f16);
   case vt_v2f32:
     return choose_1_inputs_37d0(s, n, rule_Freeze_v2f32);
+  case vt_v3f32:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v3f32);
   case vt_v4f32:
     return choose_1_inputs_37d0(s, n, rule_Freeze_v4f32);
+  case vt_v2f64:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v2f64);
+  case vt_v8f32:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v8f32);
+  case vt_v16f32:
+    return choose_1_inputs_37d0(s, n, rule_Freeze_v16f32);
   default:
     break;
   }
@@ -4207,10 +5586,65 @@ Node* match_fshr(Selector& s, Node& n) {
 // => (S_SUB_F32 $a, $b)
 constexpr Rule rule_F32SubtractUniform{number_F32SubtractUniform, inst_S_SUB_F32, do_emit_2_operands_1432};
 
+// ContractF32Less, float-fused.td
+// (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
+// => (V_FMA_F32_e64 $am, $a, $bm, $b, 1, $c)
+constexpr Rule rule_ContractF32Less{number_ContractF32Less, inst_V_FMA_F32_e64, do_emit_8_operands_2501};
+
+// ContractF32From, float-fused.td
+// (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
+// => (V_FMA_F32_e64 1, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractF32From{number_ContractF32From, inst_V_FMA_F32_e64, do_emit_8_operands_008b};
+
 // F32Subtract, float-arithmetic.td
 // (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_SUB_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_F32Subtract{number_F32Subtract, inst_V_SUB_F32_e64, do_emit_6_operands_d53f};
+
+// fsubUniform_f16, float-scalar.td
+// (fsub $a, $b)
+// => (S_SUB_F16 $a, $b)
+constexpr Rule rule_fsubUniform_f16{number_fsubUniform_f16, inst_S_SUB_F16, do_emit_2_operands_1432};
+
+// ContractHalfLess, float-fused.td
+// (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
+// => (V_FMA_F16_gfx9_e64 $am, $a, $bm, $b, 1, $c)
+constexpr Rule rule_ContractHalfLess{number_ContractHalfLess, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_d7ae};
+
+// ContractFake16Less, float-fused.td
+// (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
+// => (V_FMA_F16_gfx9_fake16_e64 $am, $a, $bm, $b, 1, $c)
+constexpr Rule rule_ContractFake16Less{number_ContractFake16Less, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_d7ae};
+
+// ContractHalfFrom, float-fused.td
+// (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
+// => (V_FMA_F16_gfx9_e64 1, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractHalfFrom{number_ContractHalfFrom, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_402c};
+
+// ContractFake16From, float-fused.td
+// (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
+// => (V_FMA_F16_gfx9_fake16_e64 1, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractFake16From{number_ContractFake16From, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_402c};
+
+// Half_fsub, float-half.td
+// (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_SUB_F16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Half_fsub{number_Half_fsub, inst_V_SUB_F16_e64, do_emit_6_operands_d53f};
+
+// Fake16_fsub, float-half.td
+// (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_SUB_F16_fake16_e64 $am, $a, $bm, $b)
+constexpr Rule rule_Fake16_fsub{number_Fake16_fsub, inst_V_SUB_F16_fake16_e64, do_emit_6_operands_d53f};
+
+// ContractF64Less, float-fused.td
+// (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
+// => (V_FMA_F64_e64 $am, $a, $bm, $b, 1, $c)
+constexpr Rule rule_ContractF64Less{number_ContractF64Less, inst_V_FMA_F64_e64, do_emit_8_operands_2501};
+
+// ContractF64From, float-fused.td
+// (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
+// => (V_FMA_F64_e64 1, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractF64From{number_ContractF64From, inst_V_FMA_F64_e64, do_emit_8_operands_008b};
 
 // F64SubtractMagnitude, float-arithmetic.td
 // (fsub (VOP3Mods $a, $am), (fabs $b))
@@ -4232,21 +5666,129 @@ constexpr Rule rule_F64Subtract{number_F64Subtract, inst_V_ADD_F64_e64, do_emit_
 // => (V_ADD_F64_pseudo_e64 $am, $a, 1, $b)
 constexpr Rule rule_Gfx12F64Subtract{number_Gfx12F64Subtract, inst_V_ADD_F64_pseudo_e64, do_emit_6_operands_d05e};
 
+// ContractPairLess, float-fused.td
+// (fsub (fmul (VOP3PMods $a, $am), (VOP3PMods $b, $bm)), $c)
+// => (V_PK_FMA_F16 $am, $a, $bm, $b, 11, $c)
+constexpr Rule rule_ContractPairLess{number_ContractPairLess, inst_V_PK_FMA_F16, do_emit_11_operands_0503};
+
+// ContractPairFrom, float-fused.td
+// (fsub (VOP3PMods $c, $cm), (fmul $a, (VOP3PMods $b, $bm)))
+// => (V_PK_FMA_F16 11, $a, $bm, $b, $cm, $c)
+constexpr Rule rule_ContractPairFrom{number_ContractPairFrom, inst_V_PK_FMA_F16, do_emit_11_operands_17f2};
+
+// Pair_fsub, float-half.td
+// (fsub (VOP3PMods $a, $am), $b)
+// => (V_PK_ADD_F16 $am, $a, 11, $b)
+constexpr Rule rule_Pair_fsub{number_Pair_fsub, inst_V_PK_ADD_F16, do_emit_9_operands_fa99};
+
 Node* match_fsub(Selector& s, Node& n) {
+  Node* n0_0_VOP3Mods = nullptr;
+  Node* n0_1_VOP3Mods = nullptr;
   Node* n0_VOP3Mods = nullptr;
+  Node* n1_1_VOP3Mods = nullptr;
+  Node* n1_0_VOP3Mods = nullptr;
   Node* n1_VOP3Mods = nullptr;
+  Node* n0_0_VOP3PMods = nullptr;
+  Node* n0_1_VOP3PMods = nullptr;
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_1_VOP3PMods = nullptr;
+  Node* n1_0_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_F32SubtractUniform);
+    }
+    if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
+        n[0].has_flag(flag_contract) &&
+        (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr &&
+        (n0_1_VOP3Mods = match_VOP3Mods_f32(s, n[0][1])) != nullptr) {
+      return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractF32Less, n0_0_VOP3Mods, n0_1_VOP3Mods);
+    }
+    if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
+        n[1].has_flag(flag_contract) &&
+        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      if ((n1_1_VOP3Mods = match_VOP3Mods_f32(s, n[1][1])) != nullptr) {
+        return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractF32From, n0_VOP3Mods, n1_1_VOP3Mods);
+      }
+      if ((n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr) {
+        return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractF32From, n0_VOP3Mods, n1_0_VOP3Mods);
+      }
     }
     if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
       return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Subtract, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
+  case vt_f16:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_fsubUniform_f16);
+    }
+    if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
+        n[0].has_flag(flag_contract)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
+          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr) {
+        return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractHalfLess, n0_0_VOP3Mods, n0_1_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
+          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr) {
+        return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractFake16Less, n0_0_VOP3Mods, n0_1_VOP3Mods);
+      }
+    }
+    if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
+        n[1].has_flag(flag_contract)) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+        return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractHalfFrom, n0_VOP3Mods, n1_1_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        if ((n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+          return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractFake16From, n0_VOP3Mods, n1_1_VOP3Mods);
+        }
+        if ((n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr) {
+          return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractFake16From, n0_VOP3Mods, n1_0_VOP3Mods);
+        }
+      }
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr) {
+        return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractHalfFrom, n0_VOP3Mods, n1_0_VOP3Mods);
+      }
+    }
+    if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fsub, n0_VOP3Mods, n1_VOP3Mods);
+    }
+    break;
   case vt_f64:
-    if (n[1].opcode == op_fabs) {
+    if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
+        n[0].has_flag(flag_contract) &&
+        (n0_0_VOP3Mods = match_VOP3Mods_f64(s, n[0][0])) != nullptr &&
+        (n0_1_VOP3Mods = match_VOP3Mods_f64(s, n[0][1])) != nullptr) {
+      return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractF64Less, n0_0_VOP3Mods, n0_1_VOP3Mods);
+    }
+    switch (n[1].opcode) {
+    case op_fmul:
+      if (n.has_flag(flag_contract) && n[1].one_use() && n[1].has_flag(flag_contract) &&
+          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        if ((n1_1_VOP3Mods = match_VOP3Mods_f64(s, n[1][1])) != nullptr) {
+          return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractF64From, n0_VOP3Mods, n1_1_VOP3Mods);
+        }
+        if ((n1_0_VOP3Mods = match_VOP3Mods_f64(s, n[1][0])) != nullptr) {
+          return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractF64From, n0_VOP3Mods, n1_0_VOP3Mods);
+        }
+      }
+      break;
+    case op_fabs:
       if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
         return s.choose(n, rule_F64SubtractMagnitude, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], n[1][0]}, {(*n0_VOP3Mods), n[1]});
@@ -4255,6 +5797,9 @@ Node* match_fsub(Selector& s, Node& n) {
           (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
         return s.choose(n, rule_Gfx12F64SubtractMagnitude, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], n[1][0]}, {(*n0_VOP3Mods), n[1]});
       }
+      break;
+    default:
+      break;
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
@@ -4263,6 +5808,27 @@ Node* match_fsub(Selector& s, Node& n) {
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
       return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx12F64Subtract, n0_VOP3Mods);
+    }
+    break;
+  case vt_v2f16:
+    if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
+        n[0].has_flag(flag_contract) &&
+        (n0_0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0][0])) != nullptr &&
+        (n0_1_VOP3PMods = match_VOP3PMods_v2f16(s, n[0][1])) != nullptr) {
+      return s.choose(n, rule_ContractPairLess, {(*n0_0_VOP3PMods)[1], (*n0_0_VOP3PMods)[0], (*n0_1_VOP3PMods)[1], (*n0_1_VOP3PMods)[0], n[1]}, {n[0], (*n0_0_VOP3PMods), (*n0_1_VOP3PMods)});
+    }
+    if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
+        n[1].has_flag(flag_contract) &&
+        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr) {
+      if ((n1_1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1][1])) != nullptr) {
+        return s.choose(n, rule_ContractPairFrom, {n[1][0], (*n1_1_VOP3PMods)[1], (*n1_1_VOP3PMods)[0], (*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods), n[1], (*n1_1_VOP3PMods)});
+      }
+      if ((n1_0_VOP3PMods = match_VOP3PMods_v2f16(s, n[1][0])) != nullptr) {
+        return s.choose(n, rule_ContractPairFrom, {n[1][1], (*n1_0_VOP3PMods)[1], (*n1_0_VOP3PMods)[0], (*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods), n[1], (*n1_0_VOP3PMods)});
+      }
+    }
+    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr) {
+      return s.choose(n, rule_Pair_fsub, {(*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0], n[1]}, {(*n0_VOP3PMods)});
     }
     break;
   default:
@@ -7329,33 +8895,251 @@ Node* match_ld(Selector& s, Node& n) {
   return nullptr;
 }
 
-// MulDivergent, arithmetic.td
-// (mul $a, $b)
-// => (V_MUL_LO_U32_e64 $a, $b)
-constexpr Rule rule_MulDivergent{number_MulDivergent, inst_V_MUL_LO_U32_e64, do_emit_2_operands_1432};
+// SignedMultipleDivergent, arithmetic-64.td
+// (mul (sext $a), imm:$b)
+// => (V_MAD_I64_I32_e64 $a, (S_MOV_B32 (AsWord $b)), 0)
+constexpr Rule rule_SignedMultipleDivergent{number_SignedMultipleDivergent, inst_V_MAD_I64_I32_e64, do_emit_S_MOV_B32_fb83};
 
-// MulUniform, arithmetic.td
-// (mul $a, $b)
-// => (S_MUL_I32 $a, $b)
-constexpr Rule rule_MulUniform{number_MulUniform, inst_S_MUL_I32, do_emit_2_operands_1432};
+// SignedMultipleUniform, arithmetic-64.td
+// (mul (sext $a), imm:$b)
+// => (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, (S_MOV_B32 (AsWord $b))), sub0, (S_MUL_HI_I32 $a, (S_MOV_B32 (AsWord $b))), sub1)
+constexpr Rule rule_SignedMultipleUniform{number_SignedMultipleUniform, inst_REG_SEQUENCE, do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234};
 
-Node* match_mul(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    if (n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_MulDivergent);
-    } else {
-      return choose_2_inputs_85f8(s, n, rule_MulUniform);
+// UnsignedMultipleDivergent, arithmetic-64.td
+// (mul (zext $a), imm:$b)
+// => (V_MAD_U64_U32_e64 $a, (S_MOV_B32 (AsWord $b)), 0)
+constexpr Rule rule_UnsignedMultipleDivergent{number_UnsignedMultipleDivergent, inst_V_MAD_U64_U32_e64, do_emit_S_MOV_B32_fb83};
+
+// UnsignedMultipleUniform, arithmetic-64.td
+// (mul (zext $a), imm:$b)
+// => (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, (S_MOV_B32 (AsWord $b))), sub0, (S_MUL_HI_U32 $a, (S_MOV_B32 (AsWord $b))), sub1)
+constexpr Rule rule_UnsignedMultipleUniform{number_UnsignedMultipleUniform, inst_REG_SEQUENCE, do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9};
+
+// Mul64ByConstantDivergent, arithmetic-64.td
+// (mul $a, imm:$b)
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG (V_MAD_U64_U32_e64 (EXTRACT_SUBREG $a, sub0), (S_MOV_B32 (AsWord $b)), 0), sub0), sub0, (V_ADD_U32_e64 (EXTRACT_SUBREG (V_MAD_U64_U32_e64 (EXTRACT_SUBREG $a, sub0), (S_MOV_B32 (AsWord $b)), 0), sub1), (V_MUL_LO_U32_e64 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 (AsWord $b)))), sub1)
+constexpr Rule rule_Mul64ByConstantDivergent{number_Mul64ByConstantDivergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6};
+
+// Mul64ByConstantUniform, arithmetic-64.td
+// (mul $a, imm:$b)
+// => (REG_SEQUENCE SReg_64, (S_MUL_I32 (EXTRACT_SUBREG $a, sub0), (S_MOV_B32 (AsWord $b))), sub0, (S_ADD_I32 (S_MUL_HI_U32 (EXTRACT_SUBREG $a, sub0), (S_MOV_B32 (AsWord $b))), (S_MUL_I32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 (AsWord $b)))), sub1)
+constexpr Rule rule_Mul64ByConstantUniform{number_Mul64ByConstantUniform, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2};
+
+// UnsignedProductDivergent, arithmetic-64.td
+// (mul (zext $a), (zext $b))
+// => (V_MAD_U64_U32_e64 $a, $b, 0)
+constexpr Rule rule_UnsignedProductDivergent{number_UnsignedProductDivergent, inst_V_MAD_U64_U32_e64, do_emit_4_operands_71c6};
+
+// UnsignedProductUniform, arithmetic-64.td
+// (mul (zext $a), (zext $b))
+// => (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, $b), sub0, (S_MUL_HI_U32 $a, $b), sub1)
+constexpr Rule rule_UnsignedProductUniform{number_UnsignedProductUniform, inst_REG_SEQUENCE, do_emit_S_MUL_I32_S_MUL_HI_U32_8a1f};
+
+// Mul64ByWordDivergent, arithmetic-64.td
+// (mul $a, (zext $b))
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG (V_MAD_U64_U32_e64 (EXTRACT_SUBREG $a, sub0), $b, 0), sub0), sub0, (V_ADD_U32_e64 (EXTRACT_SUBREG (V_MAD_U64_U32_e64 (EXTRACT_SUBREG $a, sub0), $b, 0), sub1), (V_MUL_LO_U32_e64 (EXTRACT_SUBREG $a, sub1), $b)), sub1)
+constexpr Rule rule_Mul64ByWordDivergent{number_Mul64ByWordDivergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c};
+
+// Mul64ByWordUniform, arithmetic-64.td
+// (mul $a, (zext $b))
+// => (REG_SEQUENCE SReg_64, (S_MUL_I32 (EXTRACT_SUBREG $a, sub0), $b), sub0, (S_ADD_I32 (S_MUL_HI_U32 (EXTRACT_SUBREG $a, sub0), $b), (S_MUL_I32 (EXTRACT_SUBREG $a, sub1), $b)), sub1)
+constexpr Rule rule_Mul64ByWordUniform{number_Mul64ByWordUniform, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d};
+
+// SignedProductDivergent, arithmetic-64.td
+// (mul (sext $a), (sext $b))
+// => (V_MAD_I64_I32_e64 $a, $b, 0)
+constexpr Rule rule_SignedProductDivergent{number_SignedProductDivergent, inst_V_MAD_I64_I32_e64, do_emit_4_operands_71c6};
+
+// SignedProductUniform, arithmetic-64.td
+// (mul (sext $a), (sext $b))
+// => (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, $b), sub0, (S_MUL_HI_I32 $a, $b), sub1)
+constexpr Rule rule_SignedProductUniform{number_SignedProductUniform, inst_REG_SEQUENCE, do_emit_S_MUL_I32_S_MUL_HI_I32_7014};
+
+// Mul64Divergent, arithmetic-64.td
+// (mul $a, $b)
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG (V_MAD_U64_U32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0), 0), sub0), sub0, (V_ADD3_U32_e64 (EXTRACT_SUBREG (V_MAD_U64_U32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0), 0), sub1), (V_MUL_LO_U32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub1)), (V_MUL_LO_U32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub0))), sub1)
+constexpr Rule rule_Mul64Divergent{number_Mul64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4};
+
+// Mul64Uniform, arithmetic-64.td
+// (mul $a, $b)
+// => (REG_SEQUENCE SReg_64, (S_MUL_I32 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (S_ADD_I32 (S_ADD_I32 (S_MUL_HI_U32 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), (S_MUL_I32 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub1))), (S_MUL_I32 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub0))), sub1)
+constexpr Rule rule_Mul64Uniform{number_Mul64Uniform, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4};
+
+Node* match_mul_i64_31a7(Selector& s, Node& n) {
+  switch (n[1].opcode) {
+  case op_imm:
+    switch (n[0].opcode) {
+    case op_sext:
+      if (n[0][0].type == vt_i32) {
+        if (n.divergent) {
+          if ((sext((n[1].value & 0xffffffffull), 32) == n[1].value) && guard_AsWord(s, n[1])) {
+            return choose_2_inputs_625e(s, n, rule_SignedMultipleDivergent);
+          }
+        } else {
+          if ((sext((n[1].value & 0xffffffffull), 32) == n[1].value) && guard_AsWord(s, n[1])) {
+            return choose_2_inputs_625e(s, n, rule_SignedMultipleUniform);
+          }
+        }
+      }
+      break;
+    case op_zext:
+      if (n[0][0].type == vt_i32) {
+        if (n.divergent) {
+          if (((n[1].value >> 32ull) == 0ull) && guard_AsWord(s, n[1])) {
+            return choose_2_inputs_625e(s, n, rule_UnsignedMultipleDivergent);
+          }
+        } else {
+          if (((n[1].value >> 32ull) == 0ull) && guard_AsWord(s, n[1])) {
+            return choose_2_inputs_625e(s, n, rule_UnsignedMultipleUniform);
+          }
+        }
+      }
+      break;
+    default:
+      break;
     }
+    if (n.divergent) {
+      if (((n[1].value >> 32ull) == 0ull) && guard_AsWord(s, n[1])) {
+        return choose_2_inputs_5cdf(s, n, rule_Mul64ByConstantDivergent);
+      }
+    } else {
+      if (((n[1].value >> 32ull) == 0ull) && guard_AsWord(s, n[1])) {
+        return choose_2_inputs_5cdf(s, n, rule_Mul64ByConstantUniform);
+      }
+    }
+    break;
+  case op_zext:
+    if (n[1][0].type == vt_i32) {
+      if (n[0].opcode == op_zext && n[0][0].type == vt_i32) {
+        if (n.divergent) {
+          return choose_2_inputs_2bb0(s, n, rule_UnsignedProductDivergent);
+        } else {
+          return choose_2_inputs_2bb0(s, n, rule_UnsignedProductUniform);
+        }
+      }
+      if (n.divergent) {
+        return choose_2_inputs_7dcb(s, n, rule_Mul64ByWordDivergent);
+      } else {
+        return choose_2_inputs_7dcb(s, n, rule_Mul64ByWordUniform);
+      }
+    }
+    break;
+  case op_sext:
+    if (n[0].opcode == op_sext && n[0][0].type == vt_i32 && n[1][0].type == vt_i32) {
+      if (n.divergent) {
+        return choose_2_inputs_2bb0(s, n, rule_SignedProductDivergent);
+      } else {
+        return choose_2_inputs_2bb0(s, n, rule_SignedProductUniform);
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  if (n[0].opcode == op_zext && n[0][0].type == vt_i32) {
+    if (n.divergent) {
+      return choose_2_inputs_a12a(s, n, rule_Mul64ByWordDivergent);
+    } else {
+      return choose_2_inputs_a12a(s, n, rule_Mul64ByWordUniform);
+    }
+  }
+  if (n.divergent) {
+    return choose_2_inputs_85f8(s, n, rule_Mul64Divergent);
+  } else {
+    return choose_2_inputs_85f8(s, n, rule_Mul64Uniform);
   }
   return nullptr;
 }
 
-// MulHighSignedDivergent, arithmetic.td
+// NarrowUnsignedMul, mad24.td
+// (mul $a, $b)
+// => (V_MUL_U32_U24_e64 $a, $b)
+constexpr Rule rule_NarrowUnsignedMul{number_NarrowUnsignedMul, inst_V_MUL_U32_U24_e64, do_emit_3_operands_cd34};
+
+// NarrowSignedMul, mad24.td
+// (mul $a, $b)
+// => (V_MUL_I32_I24_e64 $a, $b)
+constexpr Rule rule_NarrowSignedMul{number_NarrowSignedMul, inst_V_MUL_I32_I24_e64, do_emit_3_operands_cd34};
+
+// MulDivergent, units.td
+// (mul $a, $b)
+// => (V_MUL_LO_U32_e64 $a, $b)
+constexpr Rule rule_MulDivergent{number_MulDivergent, inst_V_MUL_LO_U32_e64, do_emit_2_operands_1432};
+
+// MulUniform, units.td
+// (mul $a, $b)
+// => (S_MUL_I32 $a, $b)
+constexpr Rule rule_MulUniform{number_MulUniform, inst_S_MUL_I32, do_emit_2_operands_1432};
+
+// Mul16Gfx9, arithmetic-16.td
+// (mul $a, $b)
+// => (V_MUL_LO_U16_e64 $a, $b)
+constexpr Rule rule_Mul16Gfx9{number_Mul16Gfx9, inst_V_MUL_LO_U16_e64, do_emit_2_operands_1432};
+
+// Mul16Divergent, units.td
+// (mul $a, $b)
+// => (V_MUL_U32_U24_e64 $a, $b)
+constexpr Rule rule_Mul16Divergent{number_Mul16Divergent, inst_V_MUL_U32_U24_e64, do_emit_3_operands_cd34};
+
+// Mul16Uniform, units.td
+// (mul $a, $b)
+// => (S_MUL_I32 $a, $b)
+constexpr Rule rule_Mul16Uniform{number_Mul16Uniform, inst_S_MUL_I32, do_emit_2_operands_1432};
+
+// Mul16Pair, arithmetic-16.td
+// (mul (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MUL_LO_U16 $am, $a, $bm, $b)
+constexpr Rule rule_Mul16Pair{number_Mul16Pair, inst_V_PK_MUL_LO_U16, do_emit_9_operands_9e17};
+
+Node* match_mul(Selector& s, Node& n) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_i64:
+    if (Node* found = match_mul_i64_31a7(s, n)) return found;
+    break;
+  case vt_i32:
+    if (n.divergent) {
+      if (!guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1]) &&
+          !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0])) {
+        return choose_2_inputs_85f8(s, n, rule_NarrowUnsignedMul);
+      }
+      if ((8ull < s.sign_bits(n[0])) && (8ull < s.sign_bits(n[1]))) {
+        return choose_2_inputs_85f8(s, n, rule_NarrowSignedMul);
+      }
+      return choose_2_inputs_85f8(s, n, rule_MulDivergent);
+    } else {
+      return choose_2_inputs_85f8(s, n, rule_MulUniform);
+    }
+    break;
+  case vt_i16:
+    if (n.divergent) {
+      if (s.answer(ask_getGeneration) == 8) {
+        return choose_2_inputs_85f8(s, n, rule_Mul16Gfx9);
+      }
+      return choose_2_inputs_85f8(s, n, rule_Mul16Divergent);
+    } else {
+      return choose_2_inputs_85f8(s, n, rule_Mul16Uniform);
+    }
+    break;
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Mul16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// MulHighSignedDivergent, units.td
 // (mulhs $a, $b)
 // => (V_MUL_HI_I32_e64 $a, $b)
 constexpr Rule rule_MulHighSignedDivergent{number_MulHighSignedDivergent, inst_V_MUL_HI_I32_e64, do_emit_2_operands_1432};
 
-// MulHighSignedUniform, arithmetic.td
+// MulHighSignedUniform, units.td
 // (mulhs $a, $b)
 // => (S_MUL_HI_I32 $a, $b)
 constexpr Rule rule_MulHighSignedUniform{number_MulHighSignedUniform, inst_S_MUL_HI_I32, do_emit_2_operands_1432};
@@ -7371,14 +9155,37 @@ Node* match_mulhs(Selector& s, Node& n) {
   return nullptr;
 }
 
+// SAddSat16Single, arithmetic-16.td
+// (saddsat $a, $b)
+// => (V_PK_ADD_I16 8, $a, 8, $b, 1)
+constexpr Rule rule_SAddSat16Single{number_SAddSat16Single, inst_V_PK_ADD_I16, do_emit_9_operands_ecc3};
+
 // SAddSat, arithmetic.td
 // (saddsat $a, $b)
 // => (V_ADD_I32_e64 $a, $b, 1)
 constexpr Rule rule_SAddSat{number_SAddSat, inst_V_ADD_I32_e64, do_emit_3_operands_a7e8};
 
+// SAddSat16Pair, arithmetic-16.td
+// (saddsat (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_ADD_I16 $am, $a, $bm, $b, 1)
+constexpr Rule rule_SAddSat16Pair{number_SAddSat16Pair, inst_V_PK_ADD_I16, do_emit_9_operands_4ae9};
+
 Node* match_saddsat(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_i16:
+    return choose_2_inputs_85f8(s, n, rule_SAddSat16Single);
+  case vt_i32:
     return choose_2_inputs_85f8(s, n, rule_SAddSat);
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_SAddSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -7398,19 +9205,140 @@ constexpr Rule rule_SignedToF32{number_SignedToF32, inst_V_CVT_F32_I32_e32, do_e
 // => (V_CVT_F64_I32_e32 $a)
 constexpr Rule rule_SignedToF64{number_SignedToF64, inst_V_CVT_F64_I32_e32, do_emit_1_operands_26a7};
 
+// I32ToF16, float-convert.td
+// (sint_to_fp $a)
+// => (V_CVT_F16_F32_e64 0, (V_CVT_F32_I32_e32 $a))
+constexpr Rule rule_I32ToF16{number_I32ToF16, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_I32_e32_3009};
+
+// I32ToF16Fake16, float-convert.td
+// (sint_to_fp $a)
+// => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_I32_e32 $a))
+constexpr Rule rule_I32ToF16Fake16{number_I32ToF16Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_I32_e32_3009};
+
+// SignedToF16, float-convert.td
+// (sint_to_fp $a)
+// => (V_CVT_F16_I16_e64 $a, 0, 0)
+constexpr Rule rule_SignedToF16{number_SignedToF16, inst_V_CVT_F16_I16_e64, do_emit_3_operands_0615};
+
+// SignedToF16Fake16, float-convert.td
+// (sint_to_fp $a)
+// => (V_CVT_F16_I16_fake16_e64 $a, 0, 0)
+constexpr Rule rule_SignedToF16Fake16{number_SignedToF16Fake16, inst_V_CVT_F16_I16_fake16_e64, do_emit_3_operands_0615};
+
+// sint16ToF32, float-convert.td
+// (sint_to_fp $a)
+// => (V_CVT_F32_I32_e32 (V_BFE_I32_e64 $a, 0, 16))
+constexpr Rule rule_sint16ToF32{number_sint16ToF32, inst_V_CVT_F32_I32_e32, do_emit_V_BFE_I32_e64_84e7};
+
+// sint16ToF64, float-convert.td
+// (sint_to_fp $a)
+// => (V_CVT_F64_I32_e32 (V_BFE_I32_e64 $a, 0, 16))
+constexpr Rule rule_sint16ToF64{number_sint16ToF64, inst_V_CVT_F64_I32_e32, do_emit_V_BFE_I32_e64_84e7};
+
+// SignedBitToF32, float-convert.td
+// (sint_to_fp $a)
+// => (V_CNDMASK_B32_e64 0, 0, 0, 3212836864, $a)
+constexpr Rule rule_SignedBitToF32{number_SignedBitToF32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_d6a5};
+
+// SignedBitToF16, float-convert.td
+// (sint_to_fp $a)
+// => (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 48128), $a)
+constexpr Rule rule_SignedBitToF16{number_SignedBitToF16, inst_V_CNDMASK_B32_e64, do_emit_V_MOV_B32_e32_6cf1};
+
+// SignedBitToF64, float-convert.td
+// (sint_to_fp $a)
+// => (REG_SEQUENCE VReg_64, (V_MOV_B32_e32 0), sub0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 3220176896), $a), sub1)
+constexpr Rule rule_SignedBitToF64{number_SignedBitToF64, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647};
+
+// Signed64ToF64, float-wide.td
+// (sint_to_fp $a)
+// => (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, (V_CVT_F64_I32_e32 (EXTRACT_SUBREG $a, sub1)), 0, 32), 0, 4607182418800017408, 0, (V_CVT_F64_U32_e32 (EXTRACT_SUBREG $a, sub0)))
+constexpr Rule rule_Signed64ToF64{number_Signed64ToF64, inst_V_FMA_F64_e64, do_emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411};
+
+// Signed64ToHalf, float-wide.td
+// (sint_to_fp $a)
+// => (V_CVT_F16_F32_e64 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, (V_XOR_B32_e64 1073741824, (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub1))), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_EQ_U32_e64 (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub0)), (EXTRACT_SUBREG $a, sub1)))))
+constexpr Rule rule_Signed64ToHalf{number_Signed64ToHalf, inst_V_CVT_F16_F32_e64, do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6};
+
+// Signed64ToFake16, float-wide.td
+// (sint_to_fp $a)
+// => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, (V_XOR_B32_e64 1073741824, (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub1))), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_EQ_U32_e64 (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub0)), (EXTRACT_SUBREG $a, sub1)))))
+constexpr Rule rule_Signed64ToFake16{number_Signed64ToFake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6};
+
+// Signed64ToF32, float-wide.td
+// (sint_to_fp $a)
+// => (V_LSHL_ADD_U32_e64 (V_SUB_U32_e64 32, (V_MIN_U32_e64 (V_ADD_U32_e64 -1, (V_FFBH_I32_e32 (EXTRACT_SUBREG $a, sub1))), (V_ADD_U32_e64 32, (V_ASHRREV_I32_e64 31, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $a, sub1)))))), 23, (V_CVT_F32_I32_e32 (V_OR_B32_e64 (EXTRACT_SUBREG (V_LSHLREV_B64_e64 (V_MIN_U32_e64 (V_ADD_U32_e64 -1, (V_FFBH_I32_e32 (EXTRACT_SUBREG $a, sub1))), (V_ADD_U32_e64 32, (V_ASHRREV_I32_e64 31, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $a, sub1))))), $a), sub1), (V_MIN_U32_e64 1, (EXTRACT_SUBREG (V_LSHLREV_B64_e64 (V_MIN_U32_e64 (V_ADD_U32_e64 -1, (V_FFBH_I32_e32 (EXTRACT_SUBREG $a, sub1))), (V_ADD_U32_e64 32, (V_ASHRREV_I32_e64 31, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $a, sub1))))), $a), sub0)))))
+constexpr Rule rule_Signed64ToF32{number_Signed64ToF32, inst_V_LSHL_ADD_U32_e64, do_emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d};
+
 Node* match_sint_to_fp(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_f32:
-    if (n[0].type == vt_i32) {
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.type) {
+    case vt_f32:
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
         return choose_1_inputs_37d0(s, n, rule_SignedToF32Uniform);
       }
       return choose_1_inputs_37d0(s, n, rule_SignedToF32);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_SignedToF64);
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_I32ToF16);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_I32ToF16Fake16);
+      }
+      break;
+    default:
+      break;
     }
     break;
-  case vt_f64:
-    if (n[0].type == vt_i32) {
-      return choose_1_inputs_37d0(s, n, rule_SignedToF64);
+  case vt_i16:
+    switch (n.type) {
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_SignedToF16);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_SignedToF16Fake16);
+      }
+      break;
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_sint16ToF32);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_sint16ToF64);
+    default:
+      break;
+    }
+    break;
+  case vt_i1:
+    switch (n.type) {
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_SignedBitToF32);
+    case vt_f16:
+      return choose_1_inputs_37d0(s, n, rule_SignedBitToF16);
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_SignedBitToF64);
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n.type) {
+    case vt_f64:
+      return choose_1_inputs_37d0(s, n, rule_Signed64ToF64);
+    case vt_f16:
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_1_inputs_37d0(s, n, rule_Signed64ToHalf);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_1_inputs_37d0(s, n, rule_Signed64ToFake16);
+      }
+      break;
+    case vt_f32:
+      return choose_1_inputs_37d0(s, n, rule_Signed64ToF32);
+    default:
+      break;
     }
     break;
   default:
@@ -7526,27 +9454,310 @@ Node* match_smax_i32_smin_smin_8a23(Selector& s, Node& n) {
   return nullptr;
 }
 
+// SClampDown, med3.td
+// (smax (smin $a, imm:$first), imm:$second)
+// => (V_MED3_I32_e64 $a, (S_MOV_B32 $first), (S_MOV_B32 $second))
+constexpr Rule rule_SClampDown{number_SClampDown, inst_V_MED3_I32_e64, do_emit_S_MOV_B32_953f};
+
 // SMax3, med3.td
 // (smax (smax $a, $b), $c)
 // => (V_MAX3_I32_e64 $a, $b, $c)
 constexpr Rule rule_SMax3{number_SMax3, inst_V_MAX3_I32_e64, do_emit_3_operands_1d10};
 
-// SMaxDivergent, arithmetic.td
+// SMinMax, med3.td
+// (smax (smin $a, $b), $c)
+// => (V_MINMAX_I32_e64 $a, $b, $c)
+constexpr Rule rule_SMinMax{number_SMinMax, inst_V_MINMAX_I32_e64, do_emit_3_operands_1d10};
+
+// Literal_smax, literals.td
+// (smax $a, imm:$b)
+// => (V_MAX_I32_e32 $b, $a)
+constexpr Rule rule_Literal_smax{number_Literal_smax, inst_V_MAX_I32_e32, do_emit_2_operands_1432};
+
+// SMaxDivergent, units.td
 // (smax $a, $b)
 // => (V_MAX_I32_e64 $a, $b)
 constexpr Rule rule_SMaxDivergent{number_SMaxDivergent, inst_V_MAX_I32_e64, do_emit_2_operands_1432};
 
-// SMaxUniform, arithmetic.td
+// SMaxUniform, units.td
 // (smax $a, $b)
 // => (S_MAX_I32 $a, $b)
 constexpr Rule rule_SMaxUniform{number_SMaxUniform, inst_S_MAX_I32, do_emit_2_operands_1432};
 
+// Half_smed3, med3.td
+// (smax (smin $a, $b), (smin (smax $a, $b), $c))
+// => (V_MED3_I16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Half_smed3{number_Half_smed3, inst_V_MED3_I16_e64, do_emit_8_operands_d32d};
+
+// Fake16_smed3, med3.td
+// (smax (smin $a, $b), (smin (smax $a, $b), $c))
+// => (V_MED3_I16_fake16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Fake16_smed3{number_Fake16_smed3, inst_V_MED3_I16_fake16_e64, do_emit_8_operands_d32d};
+
+Node* match_smax_smin_smin_smax_9cd4(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][1].one_use()) {
+    return choose_3_inputs_57d9(s, n, rule_Fake16_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_smin_smin_smax_2667(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][0].one_use()) {
+    return choose_3_inputs_0ff8(s, n, rule_Fake16_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_smin_smin_smax_3059(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][1].one_use()) {
+    return choose_3_inputs_db55(s, n, rule_Fake16_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_smin_smin_smax_e102(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[0][0].one_use() && n[1].one_use()) {
+    return choose_3_inputs_b468(s, n, rule_Fake16_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_smin_smin_smax_1295(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[0][1].one_use() && n[1].one_use()) {
+    return choose_3_inputs_f8ff(s, n, rule_Fake16_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_smin_smin_smax_9cd4_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][1].one_use()) {
+    return choose_3_inputs_57d9(s, n, rule_Half_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_smin_smin_smax_2667_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][0].one_use()) {
+    return choose_3_inputs_0ff8(s, n, rule_Half_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_smin_smin_smax_3059_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][1].one_use()) {
+    return choose_3_inputs_db55(s, n, rule_Half_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_smin_smin_smax_e102_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[0][0].one_use() && n[1].one_use()) {
+    return choose_3_inputs_b468(s, n, rule_Half_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_smin_smin_smax_1295_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[0][1].one_use() && n[1].one_use()) {
+    return choose_3_inputs_f8ff(s, n, rule_Half_smed3);
+  }
+  return nullptr;
+}
+
+Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
+  if (n[1][0].opcode == op_smax) {
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent &&
+        n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_3_inputs_8374(s, n, rule_Half_smed3);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8374(s, n, rule_Fake16_smed3);
+      }
+    }
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        n[1].one_use() && n[1][0].one_use()) {
+      return choose_3_inputs_8374(s, n, rule_Fake16_smed3);
+    }
+  }
+  if (n[1][1].opcode == op_smax) {
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_9cd4(s, n)) return found;
+    }
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_9cd4(s, n)) return found;
+    }
+  }
+  if (n[1][0].opcode == op_smax) {
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
+      if (Node* found = match_smax_smin_smin_smax_2667(s, n)) return found;
+    }
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
+      if (Node* found = match_smax_smin_smin_smax_2667(s, n)) return found;
+    }
+  }
+  if (n[1][1].opcode == op_smax) {
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_3059(s, n)) return found;
+    }
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_3059(s, n)) return found;
+    }
+  }
+  if (n[0][0].opcode == op_smax) {
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_e102(s, n)) return found;
+    }
+    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_e102(s, n)) return found;
+    }
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        n[0][0].one_use() && n[1].one_use()) {
+      return choose_3_inputs_8c64(s, n, rule_Fake16_smed3);
+    }
+  }
+  if (n[0][1].opcode == op_smax) {
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_1295(s, n)) return found;
+    }
+    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_1295(s, n)) return found;
+    }
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        n[0][1].one_use() && n[1].one_use()) {
+      return choose_3_inputs_c0f3(s, n, rule_Fake16_smed3);
+    }
+  }
+  if (n[1][0].opcode == op_smax && n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) &&
+      !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][0].one_use()) {
+    return choose_3_inputs_8374(s, n, rule_Half_smed3);
+  }
+  if (n[1][1].opcode == op_smax) {
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_9cd4_2(s, n)) return found;
+    }
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_9cd4_2(s, n)) return found;
+    }
+  }
+  if (n[1][0].opcode == op_smax) {
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
+      if (Node* found = match_smax_smin_smin_smax_2667_2(s, n)) return found;
+    }
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
+      if (Node* found = match_smax_smin_smin_smax_2667_2(s, n)) return found;
+    }
+  }
+  if (n[1][1].opcode == op_smax) {
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_3059_2(s, n)) return found;
+    }
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_3059_2(s, n)) return found;
+    }
+  }
+  if (n[0][0].opcode == op_smax) {
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_e102_2(s, n)) return found;
+    }
+    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_e102_2(s, n)) return found;
+    }
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+        n[0][0].one_use() && n[1].one_use()) {
+      return choose_3_inputs_8c64(s, n, rule_Half_smed3);
+    }
+  }
+  if (n[0][1].opcode == op_smax) {
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_1295_2(s, n)) return found;
+    }
+    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
+      if (Node* found = match_smax_smin_smin_smax_1295_2(s, n)) return found;
+    }
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+        n[0][1].one_use() && n[1].one_use()) {
+      return choose_3_inputs_c0f3(s, n, rule_Half_smed3);
+    }
+  }
+  return nullptr;
+}
+
+// SClampDownHalf, med3.td
+// (smax (smin $a, imm:$first), imm:$second)
+// => (V_MED3_I16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
+constexpr Rule rule_SClampDownHalf{number_SClampDownHalf, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_6e51};
+
+// SClampDownFake16, med3.td
+// (smax (smin $a, imm:$first), imm:$second)
+// => (V_MED3_I16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
+constexpr Rule rule_SClampDownFake16{number_SClampDownFake16, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_6e51};
+
+// Half_smax3, med3.td
+// (smax (smax $a, $b), $c)
+// => (V_MAX3_I16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Half_smax3{number_Half_smax3, inst_V_MAX3_I16_e64, do_emit_8_operands_d32d};
+
+// Fake16_smax3, med3.td
+// (smax (smax $a, $b), $c)
+// => (V_MAX3_I16_fake16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Fake16_smax3{number_Fake16_smax3, inst_V_MAX3_I16_fake16_e64, do_emit_8_operands_d32d};
+
+// SMax16Gfx9, arithmetic-16.td
+// (smax $a, $b)
+// => (V_MAX_I16_e64 $a, $b)
+constexpr Rule rule_SMax16Gfx9{number_SMax16Gfx9, inst_V_MAX_I16_e64, do_emit_2_operands_1432};
+
+// SMax16Single, arithmetic-16.td
+// (smax $a, $b)
+// => (V_PK_MAX_I16 8, $a, 8, $b)
+constexpr Rule rule_SMax16Single{number_SMax16Single, inst_V_PK_MAX_I16, do_emit_9_operands_2b5e};
+
+// SMax64, arithmetic-64.td
+// (smax $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_GT_I64_e64 $a, $b)), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), (V_CMP_GT_I64_e64 $a, $b)), sub1)
+constexpr Rule rule_SMax64{number_SMax64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda};
+
+// SMax16Pair, arithmetic-16.td
+// (smax (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MAX_I16 $am, $a, $bm, $b)
+constexpr Rule rule_SMax16Pair{number_SMax16Pair, inst_V_PK_MAX_I16, do_emit_9_operands_9e17};
+
 Node* match_smax(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_i32:
     switch (n[0].opcode) {
     case op_smin:
-      if (n[1].opcode == op_smin) {
+      switch (n[1].opcode) {
+      case op_smin:
         if (Node* found = match_smax_i32_smin_smin_8a23(s, n)) return found;
+        break;
+      case op_imm:
+        if (n[0][1].opcode == op_imm && !guard_SClampDownFragment_value_514a(s, n[0][1], n[1]) &&
+            n.divergent && n[0].one_use()) {
+          return choose_3_inputs_5fdc(s, n, rule_SClampDown);
+        }
+        break;
+      default:
+        break;
       }
       break;
     case op_smax:
@@ -7560,11 +9771,90 @@ Node* match_smax(Selector& s, Node& n) {
     if (n[1].opcode == op_smax && n.divergent && n[1].one_use()) {
       return choose_3_inputs_8400(s, n, rule_SMax3);
     }
+    if (n[0].opcode == op_smin && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        n.divergent && n[0].one_use()) {
+      return choose_3_inputs_f824(s, n, rule_SMinMax);
+    }
+    switch (n[1].opcode) {
+    case op_smin:
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[1].one_use()) {
+        return choose_3_inputs_8400(s, n, rule_SMinMax);
+      }
+      break;
+    case op_imm:
+      if (s.answer(ask_getGeneration) == 8 && n.divergent &&
+          !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+          !guard_NeedsLiteral_value_471b(s, n[1]) &&
+          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        return choose_2_inputs_ee55(s, n, rule_Literal_smax);
+      }
+      break;
+    default:
+      break;
+    }
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_SMaxDivergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_SMaxUniform);
     }
+    break;
+  case vt_i16:
+    switch (n[0].opcode) {
+    case op_smin:
+      switch (n[1].opcode) {
+      case op_smin:
+        if (Node* found = match_smax_i16_smin_smin_61b7(s, n)) return found;
+        break;
+      case op_imm:
+        if (n[0][1].opcode == op_imm && !guard_SClampDownFragment_value_724c(s, n[0][1], n[1]) &&
+            n.divergent && n[0].one_use()) {
+          if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+            return choose_3_inputs_5fdc(s, n, rule_SClampDownHalf);
+          }
+          if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+            return choose_3_inputs_5fdc(s, n, rule_SClampDownFake16);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case op_smax:
+      if (n.divergent && n[0].one_use()) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_3_inputs_f824(s, n, rule_Half_smax3);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_3_inputs_f824(s, n, rule_Fake16_smax3);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    if (n[1].opcode == op_smax && n.divergent && n[1].one_use()) {
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8400(s, n, rule_Fake16_smax3);
+      }
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_3_inputs_8400(s, n, rule_Half_smax3);
+      }
+    }
+    if (s.answer(ask_getGeneration) == 8 && n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_SMax16Gfx9);
+    }
+    return choose_2_inputs_85f8(s, n, rule_SMax16Single);
+  case vt_i64:
+    return choose_2_inputs_7388(s, n, rule_SMax64);
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_SMax16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -7573,6 +9863,16 @@ Node* match_smax(Selector& s, Node& n) {
 // (sra (shl $x, (sub 32, $w)), (sub 32, $w))
 // => (V_BFE_I32_e64 $x, 0, $w)
 constexpr Rule rule_BfeShiftPairSigned{number_BfeShiftPairSigned, inst_V_BFE_I32_e64, do_emit_3_operands_656c};
+
+// MaskedDivergent_sra, shifts.td
+// (sra $a, (and $n, 31))
+// => (V_ASHRREV_I32_e64 $n, $a)
+constexpr Rule rule_MaskedDivergent_sra{number_MaskedDivergent_sra, inst_V_ASHRREV_I32_e64, do_emit_2_operands_1432};
+
+// MaskedUniform_sra, shifts.td
+// (sra $a, (and $n, 31))
+// => (S_ASHR_I32 $a, $n)
+constexpr Rule rule_MaskedUniform_sra{number_MaskedUniform_sra, inst_S_ASHR_I32, do_emit_2_operands_1432};
 
 // SraDivergent, shifts.td
 // (sra $a, $n)
@@ -7584,6 +9884,31 @@ constexpr Rule rule_SraDivergent{number_SraDivergent, inst_V_ASHRREV_I32_e64, do
 // => (S_ASHR_I32 $a, $n)
 constexpr Rule rule_SraUniform{number_SraUniform, inst_S_ASHR_I32, do_emit_2_operands_1432};
 
+// Sra16Gfx9, arithmetic-16.td
+// (sra $a, $b)
+// => (V_ASHRREV_I16_e64 $b, $a)
+constexpr Rule rule_Sra16Gfx9{number_Sra16Gfx9, inst_V_ASHRREV_I16_e64, do_emit_2_operands_1432};
+
+// Sra16Uniform_i16, arithmetic-16.td
+// (sra $a, $b)
+// => (S_ASHR_I32 (S_SEXT_I32_I16 $a), $b)
+constexpr Rule rule_Sra16Uniform_i16{number_Sra16Uniform_i16, inst_S_ASHR_I32, do_emit_S_SEXT_I32_I16_7a1e};
+
+// Sra16Single, arithmetic-16.td
+// (sra $a, $b)
+// => (V_PK_ASHRREV_I16 8, $b, 8, $a)
+constexpr Rule rule_Sra16Single{number_Sra16Single, inst_V_PK_ASHRREV_I16, do_emit_9_operands_2b5e};
+
+// Sra16Uniform_i32, arithmetic-16.td
+// (sra $a, $b)
+// => (S_ASHR_I32 (S_SEXT_I32_I16 $a), $b)
+constexpr Rule rule_Sra16Uniform_i32{number_Sra16Uniform_i32, inst_S_ASHR_I32, do_emit_S_SEXT_I32_I16_7a1e};
+
+// Sra16By32, arithmetic-16.td
+// (sra $a, $b)
+// => (V_PK_ASHRREV_I16 8, $b, 8, $a)
+constexpr Rule rule_Sra16By32{number_Sra16By32, inst_V_PK_ASHRREV_I16, do_emit_9_operands_2b5e};
+
 // Sra64Divergent, shifts.td
 // (sra $a, $n)
 // => (V_ASHRREV_I64_e64 $n, $a)
@@ -7594,16 +9919,48 @@ constexpr Rule rule_Sra64Divergent{number_Sra64Divergent, inst_V_ASHRREV_I64_e64
 // => (S_ASHR_I64 $a, $n)
 constexpr Rule rule_Sra64Uniform{number_Sra64Uniform, inst_S_ASHR_I64, do_emit_2_operands_1432};
 
+// Sra64DivergentBy64, shifts.td
+// (sra $a, $n)
+// => (V_ASHRREV_I64_e64 (EXTRACT_SUBREG $n, sub0), $a)
+constexpr Rule rule_Sra64DivergentBy64{number_Sra64DivergentBy64, inst_V_ASHRREV_I64_e64, do_emit_EXTRACT_SUBREG_4c21};
+
+// Sra64UniformBy64, shifts.td
+// (sra $a, $n)
+// => (S_ASHR_I64 $a, (EXTRACT_SUBREG $n, sub0))
+constexpr Rule rule_Sra64UniformBy64{number_Sra64UniformBy64, inst_S_ASHR_I64, do_emit_EXTRACT_SUBREG_81a8};
+
+// Sra16Pair, arithmetic-16.td
+// (sra (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_ASHRREV_I16 $bm, $b, $am, $a)
+constexpr Rule rule_Sra16Pair{number_Sra16Pair, inst_V_PK_ASHRREV_I16, do_emit_9_operands_9e17};
+
 Node* match_sra(Selector& s, Node& n) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
   switch (n.type) {
   case vt_i32:
     if (n[1].type == vt_i32) {
-      if (n[0].opcode == op_shl && n[0][1].opcode == op_sub && n[0][1].type == vt_i32 &&
-          n[0][1][0].opcode == op_imm && n[0][1][0].value == 32 && n[1].opcode == op_sub &&
-          n[1][0].opcode == op_imm && n[1][0].value == 32 && n[0][1][1].same(n[1][1]) &&
-          n.divergent && n[0].one_use() && !guard_BfeWidthBelow32(s, n[0][1][1]) &&
-          !guard_BfeWidthBelow32(s, n[1][1])) {
-        return s.choose(n, rule_BfeShiftPairSigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+      switch (n[1].opcode) {
+      case op_sub:
+        if (n[0].opcode == op_shl && n[0][1].opcode == op_sub && n[0][1].type == vt_i32 &&
+            n[0][1][0].opcode == op_imm && n[0][1][0].value == 32 &&
+            n[1][0].opcode == op_imm && n[1][0].value == 32 && n[0][1][1].same(n[1][1]) &&
+            n.divergent && n[0].one_use() && !guard_BfeWidthBelow32(s, n[0][1][1]) &&
+            !guard_BfeWidthBelow32(s, n[1][1])) {
+          return s.choose(n, rule_BfeShiftPairSigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+        }
+        break;
+      case op_and:
+        if (n[1][1].opcode == op_imm && n[1][1].value == 31) {
+          if (n.divergent) {
+            return choose_2_inputs_307f(s, n, rule_MaskedDivergent_sra);
+          } else {
+            return choose_2_inputs_7dcb(s, n, rule_MaskedUniform_sra);
+          }
+        }
+        break;
+      default:
+        break;
       }
       if (n.divergent) {
         return choose_2_inputs_7388(s, n, rule_SraDivergent);
@@ -7612,13 +9969,50 @@ Node* match_sra(Selector& s, Node& n) {
       }
     }
     break;
+  case vt_i16:
+    switch (n[1].type) {
+    case vt_i16:
+      if (n.divergent) {
+        if (s.answer(ask_getGeneration) == 8) {
+          return choose_2_inputs_7388(s, n, rule_Sra16Gfx9);
+        }
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Sra16Uniform_i16);
+      }
+      return choose_2_inputs_7388(s, n, rule_Sra16Single);
+    case vt_i32:
+      if (!n.divergent) {
+        return choose_2_inputs_85f8(s, n, rule_Sra16Uniform_i32);
+      }
+      return choose_2_inputs_7388(s, n, rule_Sra16By32);
+    default:
+      break;
+    }
+    break;
   case vt_i64:
-    if (n[1].type == vt_i32) {
+    switch (n[1].type) {
+    case vt_i32:
       if (n.divergent) {
         return choose_2_inputs_7388(s, n, rule_Sra64Divergent);
       } else {
         return choose_2_inputs_85f8(s, n, rule_Sra64Uniform);
       }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_Sra64DivergentBy64);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Sra64UniformBy64);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2i16:
+    if (n[1].type == vt_v2i16 && (n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_633a(s, n, rule_Sra16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -7644,6 +10038,26 @@ Node* match_uaddo(Selector& s, Node& n) {
     } else {
       return choose_2_inputs_85f8(s, n, rule_AddCarryOutUniform);
     }
+  }
+  return nullptr;
+}
+
+// DivideNarrow, division.td
+// (udiv $a, $b)
+// => (V_CVT_U32_F32_e32 (V_MUL_F32_e64 0, (V_ADD_F32_e64 0, 1056964608, 0, (V_CVT_F32_U32_e32 $a)), 0, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b))))
+constexpr Rule rule_DivideNarrow{number_DivideNarrow, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28};
+
+// Divide, division.td
+// (udiv $a, $b)
+// => (V_CNDMASK_B32_e64 0, (V_CNDMASK_B32_e64 0, (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), 0, (V_ADD_U32_e64 1, (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b))))))))), (V_CMP_GE_U32_e64 (V_SUB_U32_e64 $a, (V_MUL_LO_U32_e64 (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), $b)), $b)), 0, (V_ADD_U32_e64 1, (V_CNDMASK_B32_e64 0, (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), 0, (V_ADD_U32_e64 1, (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b))))))))), (V_CMP_GE_U32_e64 (V_SUB_U32_e64 $a, (V_MUL_LO_U32_e64 (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), $b)), $b))), (V_CMP_GE_U32_e64 (V_MIN_U32_e64 (V_SUB_U32_e64 $a, (V_MUL_LO_U32_e64 (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), $b)), (V_SUB_U32_e64 (V_SUB_U32_e64 $a, (V_MUL_LO_U32_e64 (V_MUL_HI_U32_e64 $a, (V_ADD_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_HI_U32_e64 (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))), (V_MUL_LO_U32_e64 (V_SUB_U32_e64 0, $b), (V_CVT_U32_F32_e32 (V_MUL_F32_e32 1333788667, (V_RCP_IFLAG_F32_e32 (V_CVT_F32_U32_e32 $b)))))))), $b)), $b)), $b))
+constexpr Rule rule_Divide{number_Divide, inst_V_CNDMASK_B32_e64, do_emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19};
+
+Node* match_udiv(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    if (!guard_narrow_udiv(s, n[1]) && !guard_narrow_udiv(s, n[0])) {
+      return choose_2_inputs_85f8(s, n, rule_DivideNarrow);
+    }
+    return choose_2_inputs_85f8(s, n, rule_Divide);
   }
   return nullptr;
 }
@@ -7755,27 +10169,310 @@ Node* match_umax_i32_umin_umin_dd33(Selector& s, Node& n) {
   return nullptr;
 }
 
+// UClampDown, med3.td
+// (umax (umin $a, imm:$first), imm:$second)
+// => (V_MED3_U32_e64 $a, (S_MOV_B32 $first), (S_MOV_B32 $second))
+constexpr Rule rule_UClampDown{number_UClampDown, inst_V_MED3_U32_e64, do_emit_S_MOV_B32_953f};
+
 // UMax3, med3.td
 // (umax (umax $a, $b), $c)
 // => (V_MAX3_U32_e64 $a, $b, $c)
 constexpr Rule rule_UMax3{number_UMax3, inst_V_MAX3_U32_e64, do_emit_3_operands_1d10};
 
-// UMaxDivergent, arithmetic.td
+// UMinMax, med3.td
+// (umax (umin $a, $b), $c)
+// => (V_MINMAX_U32_e64 $a, $b, $c)
+constexpr Rule rule_UMinMax{number_UMinMax, inst_V_MINMAX_U32_e64, do_emit_3_operands_1d10};
+
+// Literal_umax, literals.td
+// (umax $a, imm:$b)
+// => (V_MAX_U32_e32 $b, $a)
+constexpr Rule rule_Literal_umax{number_Literal_umax, inst_V_MAX_U32_e32, do_emit_2_operands_1432};
+
+// UMaxDivergent, units.td
 // (umax $a, $b)
 // => (V_MAX_U32_e64 $a, $b)
 constexpr Rule rule_UMaxDivergent{number_UMaxDivergent, inst_V_MAX_U32_e64, do_emit_2_operands_1432};
 
-// UMaxUniform, arithmetic.td
+// UMaxUniform, units.td
 // (umax $a, $b)
 // => (S_MAX_U32 $a, $b)
 constexpr Rule rule_UMaxUniform{number_UMaxUniform, inst_S_MAX_U32, do_emit_2_operands_1432};
 
+// Half_umed3, med3.td
+// (umax (umin $a, $b), (umin (umax $a, $b), $c))
+// => (V_MED3_U16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Half_umed3{number_Half_umed3, inst_V_MED3_U16_e64, do_emit_8_operands_d32d};
+
+// Fake16_umed3, med3.td
+// (umax (umin $a, $b), (umin (umax $a, $b), $c))
+// => (V_MED3_U16_fake16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Fake16_umed3{number_Fake16_umed3, inst_V_MED3_U16_fake16_e64, do_emit_8_operands_d32d};
+
+Node* match_umax_umin_umin_umax_b7a8(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][1].one_use()) {
+    return choose_3_inputs_57d9(s, n, rule_Fake16_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_umin_umin_umax_0d1b(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][0].one_use()) {
+    return choose_3_inputs_0ff8(s, n, rule_Fake16_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_umin_umin_umax_1b25(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][1].one_use()) {
+    return choose_3_inputs_db55(s, n, rule_Fake16_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_umin_umin_umax_ca7e(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[0][0].one_use() && n[1].one_use()) {
+    return choose_3_inputs_b468(s, n, rule_Fake16_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_umin_umin_umax_39e9(Selector& s, Node& n) {
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+      n[0][1].one_use() && n[1].one_use()) {
+    return choose_3_inputs_f8ff(s, n, rule_Fake16_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_umin_umin_umax_b7a8_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][1].one_use()) {
+    return choose_3_inputs_57d9(s, n, rule_Half_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_umin_umin_umax_0d1b_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][0].one_use()) {
+    return choose_3_inputs_0ff8(s, n, rule_Half_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_umin_umin_umax_1b25_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][1].one_use()) {
+    return choose_3_inputs_db55(s, n, rule_Half_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_umin_umin_umax_ca7e_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[0][0].one_use() && n[1].one_use()) {
+    return choose_3_inputs_b468(s, n, rule_Half_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_umin_umin_umax_39e9_2(Selector& s, Node& n) {
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[0][1].one_use() && n[1].one_use()) {
+    return choose_3_inputs_f8ff(s, n, rule_Half_umed3);
+  }
+  return nullptr;
+}
+
+Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
+  if (n[1][0].opcode == op_umax) {
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent &&
+        n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_3_inputs_8374(s, n, rule_Half_umed3);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8374(s, n, rule_Fake16_umed3);
+      }
+    }
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        n[1].one_use() && n[1][0].one_use()) {
+      return choose_3_inputs_8374(s, n, rule_Fake16_umed3);
+    }
+  }
+  if (n[1][1].opcode == op_umax) {
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_b7a8(s, n)) return found;
+    }
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_b7a8(s, n)) return found;
+    }
+  }
+  if (n[1][0].opcode == op_umax) {
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
+      if (Node* found = match_umax_umin_umin_umax_0d1b(s, n)) return found;
+    }
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
+      if (Node* found = match_umax_umin_umin_umax_0d1b(s, n)) return found;
+    }
+  }
+  if (n[1][1].opcode == op_umax) {
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_1b25(s, n)) return found;
+    }
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_1b25(s, n)) return found;
+    }
+  }
+  if (n[0][0].opcode == op_umax) {
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_ca7e(s, n)) return found;
+    }
+    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_ca7e(s, n)) return found;
+    }
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        n[0][0].one_use() && n[1].one_use()) {
+      return choose_3_inputs_8c64(s, n, rule_Fake16_umed3);
+    }
+  }
+  if (n[0][1].opcode == op_umax) {
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_39e9(s, n)) return found;
+    }
+    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_39e9(s, n)) return found;
+    }
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        n[0][1].one_use() && n[1].one_use()) {
+      return choose_3_inputs_c0f3(s, n, rule_Fake16_umed3);
+    }
+  }
+  if (n[1][0].opcode == op_umax && n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) &&
+      !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      n[1].one_use() && n[1][0].one_use()) {
+    return choose_3_inputs_8374(s, n, rule_Half_umed3);
+  }
+  if (n[1][1].opcode == op_umax) {
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_b7a8_2(s, n)) return found;
+    }
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_b7a8_2(s, n)) return found;
+    }
+  }
+  if (n[1][0].opcode == op_umax) {
+    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
+      if (Node* found = match_umax_umin_umin_umax_0d1b_2(s, n)) return found;
+    }
+    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
+      if (Node* found = match_umax_umin_umin_umax_0d1b_2(s, n)) return found;
+    }
+  }
+  if (n[1][1].opcode == op_umax) {
+    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_1b25_2(s, n)) return found;
+    }
+    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_1b25_2(s, n)) return found;
+    }
+  }
+  if (n[0][0].opcode == op_umax) {
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_ca7e_2(s, n)) return found;
+    }
+    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_ca7e_2(s, n)) return found;
+    }
+    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+        n[0][0].one_use() && n[1].one_use()) {
+      return choose_3_inputs_8c64(s, n, rule_Half_umed3);
+    }
+  }
+  if (n[0][1].opcode == op_umax) {
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_39e9_2(s, n)) return found;
+    }
+    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
+      if (Node* found = match_umax_umin_umin_umax_39e9_2(s, n)) return found;
+    }
+    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+        n[0][1].one_use() && n[1].one_use()) {
+      return choose_3_inputs_c0f3(s, n, rule_Half_umed3);
+    }
+  }
+  return nullptr;
+}
+
+// UClampDownHalf, med3.td
+// (umax (umin $a, imm:$first), imm:$second)
+// => (V_MED3_U16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
+constexpr Rule rule_UClampDownHalf{number_UClampDownHalf, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_6e51};
+
+// UClampDownFake16, med3.td
+// (umax (umin $a, imm:$first), imm:$second)
+// => (V_MED3_U16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
+constexpr Rule rule_UClampDownFake16{number_UClampDownFake16, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_6e51};
+
+// Half_umax3, med3.td
+// (umax (umax $a, $b), $c)
+// => (V_MAX3_U16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Half_umax3{number_Half_umax3, inst_V_MAX3_U16_e64, do_emit_8_operands_d32d};
+
+// Fake16_umax3, med3.td
+// (umax (umax $a, $b), $c)
+// => (V_MAX3_U16_fake16_e64 0, $a, 0, $b, 0, $c)
+constexpr Rule rule_Fake16_umax3{number_Fake16_umax3, inst_V_MAX3_U16_fake16_e64, do_emit_8_operands_d32d};
+
+// UMax16Gfx9, arithmetic-16.td
+// (umax $a, $b)
+// => (V_MAX_U16_e64 $a, $b)
+constexpr Rule rule_UMax16Gfx9{number_UMax16Gfx9, inst_V_MAX_U16_e64, do_emit_2_operands_1432};
+
+// UMax16Single, arithmetic-16.td
+// (umax $a, $b)
+// => (V_PK_MAX_U16 8, $a, 8, $b)
+constexpr Rule rule_UMax16Single{number_UMax16Single, inst_V_PK_MAX_U16, do_emit_9_operands_2b5e};
+
+// UMax64, arithmetic-64.td
+// (umax $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_GT_U64_e64 $a, $b)), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), (V_CMP_GT_U64_e64 $a, $b)), sub1)
+constexpr Rule rule_UMax64{number_UMax64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741};
+
+// UMax16Pair, arithmetic-16.td
+// (umax (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_MAX_U16 $am, $a, $bm, $b)
+constexpr Rule rule_UMax16Pair{number_UMax16Pair, inst_V_PK_MAX_U16, do_emit_9_operands_9e17};
+
 Node* match_umax(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_i32:
     switch (n[0].opcode) {
     case op_umin:
-      if (n[1].opcode == op_umin) {
+      switch (n[1].opcode) {
+      case op_umin:
         if (Node* found = match_umax_i32_umin_umin_dd33(s, n)) return found;
+        break;
+      case op_imm:
+        if (n[0][1].opcode == op_imm && !guard_UClampDownFragment_value_bac1(s, n[0][1], n[1]) &&
+            n.divergent && n[0].one_use()) {
+          return choose_3_inputs_5fdc(s, n, rule_UClampDown);
+        }
+        break;
+      default:
+        break;
       }
       break;
     case op_umax:
@@ -7789,23 +10486,125 @@ Node* match_umax(Selector& s, Node& n) {
     if (n[1].opcode == op_umax && n.divergent && n[1].one_use()) {
       return choose_3_inputs_8400(s, n, rule_UMax3);
     }
+    if (n[0].opcode == op_umin && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
+        n.divergent && n[0].one_use()) {
+      return choose_3_inputs_f824(s, n, rule_UMinMax);
+    }
+    switch (n[1].opcode) {
+    case op_umin:
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[1].one_use()) {
+        return choose_3_inputs_8400(s, n, rule_UMinMax);
+      }
+      break;
+    case op_imm:
+      if (s.answer(ask_getGeneration) == 8 && n.divergent &&
+          !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
+          !guard_NeedsLiteral_value_471b(s, n[1]) &&
+          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        return choose_2_inputs_ee55(s, n, rule_Literal_umax);
+      }
+      break;
+    default:
+      break;
+    }
     if (n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_UMaxDivergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_UMaxUniform);
     }
+    break;
+  case vt_i16:
+    switch (n[0].opcode) {
+    case op_umin:
+      switch (n[1].opcode) {
+      case op_umin:
+        if (Node* found = match_umax_i16_umin_umin_36a7(s, n)) return found;
+        break;
+      case op_imm:
+        if (n[0][1].opcode == op_imm && !guard_UClampDownFragment_value_45f0(s, n[0][1], n[1]) &&
+            n.divergent && n[0].one_use()) {
+          if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+            return choose_3_inputs_5fdc(s, n, rule_UClampDownHalf);
+          }
+          if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+            return choose_3_inputs_5fdc(s, n, rule_UClampDownFake16);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case op_umax:
+      if (n.divergent && n[0].one_use()) {
+        if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+          return choose_3_inputs_f824(s, n, rule_Half_umax3);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+          return choose_3_inputs_f824(s, n, rule_Fake16_umax3);
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    if (n[1].opcode == op_umax && n.divergent && n[1].one_use()) {
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8400(s, n, rule_Fake16_umax3);
+      }
+      if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
+        return choose_3_inputs_8400(s, n, rule_Half_umax3);
+      }
+    }
+    if (s.answer(ask_getGeneration) == 8 && n.divergent) {
+      return choose_2_inputs_85f8(s, n, rule_UMax16Gfx9);
+    }
+    return choose_2_inputs_85f8(s, n, rule_UMax16Single);
+  case vt_i64:
+    return choose_2_inputs_7388(s, n, rule_UMax64);
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_UMax16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
+
+// USubSat16Single, arithmetic-16.td
+// (usubsat $a, $b)
+// => (V_PK_SUB_U16 8, $a, 8, $b, 1)
+constexpr Rule rule_USubSat16Single{number_USubSat16Single, inst_V_PK_SUB_U16, do_emit_9_operands_ecc3};
 
 // USubSat, arithmetic.td
 // (usubsat $a, $b)
 // => (V_SUB_U32_e64 $a, $b, 1)
 constexpr Rule rule_USubSat{number_USubSat, inst_V_SUB_U32_e64, do_emit_3_operands_a7e8};
 
+// USubSat16Pair, arithmetic-16.td
+// (usubsat (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
+// => (V_PK_SUB_U16 $am, $a, $bm, $b, 1)
+constexpr Rule rule_USubSat16Pair{number_USubSat16Pair, inst_V_PK_SUB_U16, do_emit_9_operands_4ae9};
+
 Node* match_usubsat(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  Node* n0_VOP3PMods = nullptr;
+  Node* n1_VOP3PMods = nullptr;
+  switch (n.type) {
+  case vt_i16:
+    return choose_2_inputs_85f8(s, n, rule_USubSat16Single);
+  case vt_i32:
     return choose_2_inputs_85f8(s, n, rule_USubSat);
+  case vt_v2i16:
+    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
+        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
+      return choose_4_inputs_VOP3PMods_6665(s, n, rule_USubSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }

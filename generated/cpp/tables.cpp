@@ -29,6 +29,7 @@ Node* match_AMDGPUmulhi_i24(Selector& s, Node& n);
 Node* match_AMDGPUmulhi_u24(Selector& s, Node& n);
 Node* match_AMDGPUmul_i24(Selector& s, Node& n);
 Node* match_AMDGPUmul_u24(Selector& s, Node& n);
+Node* match_AMDGPUperm(Selector& s, Node& n);
 Node* match_AMDGPUrcp(Selector& s, Node& n);
 Node* match_AMDGPUrsq(Selector& s, Node& n);
 Node* match_AMDGPUsmax3(Selector& s, Node& n);
@@ -44,6 +45,7 @@ Node* match_adde(Selector& s, Node& n);
 Node* match_and(Selector& s, Node& n);
 Node* match_anyext(Selector& s, Node& n);
 Node* match_atomic_cmp_swap(Selector& s, Node& n);
+Node* match_atomic_fence(Selector& s, Node& n);
 Node* match_atomic_load(Selector& s, Node& n);
 Node* match_atomic_load_add(Selector& s, Node& n);
 Node* match_atomic_load_and(Selector& s, Node& n);
@@ -64,6 +66,7 @@ Node* match_atomic_swap(Selector& s, Node& n);
 Node* match_bitconvert(Selector& s, Node& n);
 Node* match_bitreverse(Selector& s, Node& n);
 Node* match_bswap(Selector& s, Node& n);
+Node* match_build_pair(Selector& s, Node& n);
 Node* match_build_vector(Selector& s, Node& n);
 Node* match_ctlz(Selector& s, Node& n);
 Node* match_ctlz_zero_undef(Selector& s, Node& n);
@@ -78,27 +81,44 @@ Node* match_fadd(Selector& s, Node& n);
 Node* match_fcanonicalize(Selector& s, Node& n);
 Node* match_fceil(Selector& s, Node& n);
 Node* match_fcopysign(Selector& s, Node& n);
+Node* match_fcos(Selector& s, Node& n);
 Node* match_fdiv(Selector& s, Node& n);
+Node* match_fexp(Selector& s, Node& n);
+Node* match_fexp10(Selector& s, Node& n);
+Node* match_fexp2(Selector& s, Node& n);
 Node* match_ffloor(Selector& s, Node& n);
+Node* match_ffrexp(Selector& s, Node& n);
 Node* match_fldexp(Selector& s, Node& n);
+Node* match_flog(Selector& s, Node& n);
+Node* match_flog10(Selector& s, Node& n);
+Node* match_flog2(Selector& s, Node& n);
 Node* match_fma(Selector& s, Node& n);
 Node* match_fmad(Selector& s, Node& n);
+Node* match_fmaximum(Selector& s, Node& n);
+Node* match_fmaximumnum(Selector& s, Node& n);
 Node* match_fmaxnum(Selector& s, Node& n);
 Node* match_fmaxnum_ieee(Selector& s, Node& n);
+Node* match_fminimum(Selector& s, Node& n);
+Node* match_fminimumnum(Selector& s, Node& n);
 Node* match_fminnum(Selector& s, Node& n);
 Node* match_fminnum_ieee(Selector& s, Node& n);
 Node* match_fmul(Selector& s, Node& n);
+Node* match_fnearbyint(Selector& s, Node& n);
 Node* match_fneg(Selector& s, Node& n);
 Node* match_fpow(Selector& s, Node& n);
 Node* match_fpextend(Selector& s, Node& n);
 Node* match_fpround(Selector& s, Node& n);
 Node* match_fp_to_sint(Selector& s, Node& n);
+Node* match_fp_to_sint_sat(Selector& s, Node& n);
 Node* match_fp_to_uint(Selector& s, Node& n);
+Node* match_fp_to_uint_sat(Selector& s, Node& n);
 Node* match_freeze(Selector& s, Node& n);
 Node* match_frint(Selector& s, Node& n);
+Node* match_fround(Selector& s, Node& n);
 Node* match_froundeven(Selector& s, Node& n);
 Node* match_fshl(Selector& s, Node& n);
 Node* match_fshr(Selector& s, Node& n);
+Node* match_fsin(Selector& s, Node& n);
 Node* match_fsqrt(Selector& s, Node& n);
 Node* match_fsub(Selector& s, Node& n);
 Node* match_ftrunc(Selector& s, Node& n);
@@ -109,6 +129,7 @@ Node* match_mul(Selector& s, Node& n);
 Node* match_mulhs(Selector& s, Node& n);
 Node* match_mulhu(Selector& s, Node& n);
 Node* match_or(Selector& s, Node& n);
+Node* match_poison(Selector& s, Node& n);
 Node* match_ptradd(Selector& s, Node& n);
 Node* match_rotl(Selector& s, Node& n);
 Node* match_rotr(Selector& s, Node& n);
@@ -133,11 +154,13 @@ Node* match_trunc(Selector& s, Node& n);
 Node* match_uaddo(Selector& s, Node& n);
 Node* match_uaddo_carry(Selector& s, Node& n);
 Node* match_uaddsat(Selector& s, Node& n);
+Node* match_udiv(Selector& s, Node& n);
 Node* match_uint_to_fp(Selector& s, Node& n);
 Node* match_umax(Selector& s, Node& n);
 Node* match_umin(Selector& s, Node& n);
 Node* match_umullohi(Selector& s, Node& n);
 Node* match_undef(Selector& s, Node& n);
+Node* match_urem(Selector& s, Node& n);
 Node* match_usubo(Selector& s, Node& n);
 Node* match_usubo_carry(Selector& s, Node& n);
 Node* match_usubsat(Selector& s, Node& n);
@@ -270,15 +293,21 @@ void emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
 void emit_10_operands_980f(Emitter& e, Node* const* in, Inst last);
 void emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_0487(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_0503(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_070b(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_1629(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
+void emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last);
 void emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last);
 void emit_12_operands_8255(Emitter& e, Node* const* in, Inst last);
 void emit_12_operands_c178(Emitter& e, Node* const* in, Inst last);
 void emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last);
 void emit_12_operands_f295(Emitter& e, Node* const* in, Inst last);
+void emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last);
+void emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last);
 void emit_1_operands_231c(Emitter& e, Node* const* in, Inst last);
 void emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
 void emit_1_operands_26ed(Emitter& e, Node* const* in, Inst last);
@@ -290,7 +319,9 @@ void emit_2_operands_1097(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_1b53(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_222a(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_2282(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_4004(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_4847(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last);
@@ -306,14 +337,19 @@ void emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_b854(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_c045(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_d239(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_e084(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_e809(Emitter& e, Node* const* in, Inst last);
+void emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last);
 void emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last);
+void emit_33_operands_4183(Emitter& e, Node* const* in, Inst last);
+void emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_053d(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_0615(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_1239(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_198d(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_1be9(Emitter& e, Node* const* in, Inst last);
@@ -331,14 +367,17 @@ void emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_889a(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_8aeb(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_9117(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_957c(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_b669(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_d780(Emitter& e, Node* const* in, Inst last);
+void emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_f871(Emitter& e, Node* const* in, Inst last);
 void emit_3_operands_fa15(Emitter& e, Node* const* in, Inst last);
@@ -347,61 +386,111 @@ void emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
 void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
+void emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_133a(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_159f(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_4c33(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_5174(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
 void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last);
+void emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_10b3(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_5068(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_5184(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last);
+void emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
 void emit_6_operands_dcaf(Emitter& e, Node* const* in, Inst last);
 void emit_7_operands_37da(Emitter& e, Node* const* in, Inst last);
+void emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last);
 void emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
 void emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last);
+void emit_8_operands_008b(Emitter& e, Node* const* in, Inst last);
+void emit_8_operands_2501(Emitter& e, Node* const* in, Inst last);
 void emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last);
 void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
+void emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_2527(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_402c(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
 void emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
+void emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_AND_B32_8df9(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_AND_B32_e64_f776(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last);
+void emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last);
 void emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last);
 void emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last);
+void emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last);
 void emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last);
+void emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last);
 void emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
@@ -480,43 +569,151 @@ void emit_REG_SEQUENCE_f55c(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last);
 void emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last);
+void emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last);
 void emit_S_AND_B32_5e25(Emitter& e, Node* const* in, Inst last);
 void emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last);
 void emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last);
 void emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last);
 void emit_S_ASHR_I32_d64b(Emitter& e, Node* const* in, Inst last);
+void emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last);
 void emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last);
+void emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last);
 void emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last);
+void emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_53e2(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_6380(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_MED3_I32_e64_a870(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_bbb2(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last);
 void emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last);
+void emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
+void emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last);
 void emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last);
+void emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last);
 void emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last);
+void emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last);
 void emit_V_AND_B32_e64_f76e(Emitter& e, Node* const* in, Inst last);
 void emit_V_ASHRREV_I32_e64_fb6a(Emitter& e, Node* const* in, Inst last);
+void emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last);
 void emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89(Emitter& e, Node* const* in, Inst last);
+void emit_V_BFE_U32_e64_247a(Emitter& e, Node* const* in, Inst last);
 void emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last);
 void emit_V_CNDMASK_B32_e64_4950(Emitter& e, Node* const* in, Inst last);
 void emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_U32_e32_72c4(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last);
+void emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last);
+void emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last);
+void emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last);
 void emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last);
 void emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last);
+void emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last);
 void emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last);
 void emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last);
+void emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last);
+void emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da(Emitter& e, Node* const* in, Inst last);
+void emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb(Emitter& e, Node* const* in, Inst last);
+void emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7(Emitter& e, Node* const* in, Inst last);
+void emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last);
 void emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last);
+void emit_V_MOV_B32_e32_f4b3(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last);
+void emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last);
 void emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last);
+void emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last);
+void emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last);
+void emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5(Emitter& e, Node* const* in, Inst last);
+void emit_V_PK_SUB_I16_1671(Emitter& e, Node* const* in, Inst last);
+void emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last);
+void emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last);
+void emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last);
 void emit_V_SUB_U32_e64_3090(Emitter& e, Node* const* in, Inst last);
 void emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last);
 void emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last);
@@ -525,370 +722,378 @@ Node* read_SCC(Selector& s, Node& n);
 Node* write_SCC(Selector& s, Node& n);
 
 const Traits opcode_traits[] = {
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, true},  // op_none
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false},  // op_arg
-  {match_imm, known_imm, 0, false, false, false, Traits::derived, true},  // op_imm
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false},  // op_timm
-  {match_fpimm, nullptr, 0, false, false, false, Traits::derived, true},  // op_fpimm
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, true},  // op_cond
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, true},  // op_vt
-  {nullptr, known_assertzext, 1, false, false, false, Traits::derived, true},  // op_assertzext
-  {nullptr, known_assertsext, 1, false, false, false, Traits::derived, true},  // op_assertsext
-  {match_undef, nullptr, 0, false, false, false, Traits::derived, true},  // op_undef
-  {match_add, known_add, 2, false, false, false, Traits::derived, true},  // op_add
-  {match_mul, known_mul, 2, false, false, false, Traits::derived, true},  // op_mul
-  {match_and, known_and, 2, false, false, false, Traits::derived, true},  // op_and
-  {match_or, known_or, 2, false, false, false, Traits::derived, true},  // op_or
-  {match_xor, known_xor, 2, false, false, false, Traits::derived, true},  // op_xor
-  {match_smin, known_smin, 2, false, false, false, Traits::derived, true},  // op_smin
-  {match_smax, known_smax, 2, false, false, false, Traits::derived, true},  // op_smax
-  {match_umin, known_umin, 2, false, false, false, Traits::derived, true},  // op_umin
-  {match_umax, known_umax, 2, false, false, false, Traits::derived, true},  // op_umax
-  {match_mulhs, nullptr, 2, false, false, false, Traits::derived, true},  // op_mulhs
-  {match_mulhu, nullptr, 2, false, false, false, Traits::derived, true},  // op_mulhu
-  {match_saddsat, nullptr, 2, false, false, false, Traits::derived, true},  // op_saddsat
-  {match_uaddsat, nullptr, 2, false, false, false, Traits::derived, true},  // op_uaddsat
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_abds
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_abdu
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_avgfloors
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_avgflooru
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_avgceils
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_avgceilu
-  {match_sub, known_sub, 2, false, false, false, Traits::derived, true},  // op_sub
-  {match_ssubsat, nullptr, 2, false, false, false, Traits::derived, true},  // op_ssubsat
-  {match_usubsat, nullptr, 2, false, false, false, Traits::derived, true},  // op_usubsat
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_sdiv
-  {nullptr, known_udiv, 2, false, false, false, Traits::derived, true},  // op_udiv
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_srem
-  {nullptr, known_urem, 2, false, false, false, Traits::derived, true},  // op_urem
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_scmp
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_ucmp
-  {match_abs, nullptr, 1, false, false, false, Traits::derived, true},  // op_abs
-  {match_ptradd, nullptr, 2, false, false, false, Traits::derived, true},  // op_ptradd
-  {match_smullohi, nullptr, 2, false, false, false, Traits::derived, true},  // op_smullohi
-  {match_umullohi, nullptr, 2, false, false, false, Traits::derived, true},  // op_umullohi
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_sdivrem
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_udivrem
-  {match_addc, nullptr, 2, false, true, false, Traits::derived, false},  // op_addc
-  {match_adde, nullptr, 2, false, true, false, Traits::derived, false},  // op_adde
-  {match_subc, nullptr, 2, false, true, false, Traits::derived, false},  // op_subc
-  {match_sube, nullptr, 2, false, true, false, Traits::derived, false},  // op_sube
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_smulfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_umulfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_smulfixsat
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_umulfixsat
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_sdivfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_udivfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_sdivfixsat
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_udivfixsat
-  {match_shl, known_shl, 2, false, false, false, Traits::derived, true},  // op_shl
-  {match_srl, known_srl, 2, false, false, false, Traits::derived, true},  // op_srl
-  {match_sra, known_sra, 2, false, false, false, Traits::derived, true},  // op_sra
-  {match_rotl, nullptr, 2, false, false, false, Traits::derived, true},  // op_rotl
-  {match_rotr, nullptr, 2, false, false, false, Traits::derived, true},  // op_rotr
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_sshlsat
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_ushlsat
-  {match_fshl, nullptr, 3, false, false, false, Traits::derived, true},  // op_fshl
-  {match_fshr, nullptr, 3, false, false, false, Traits::derived, true},  // op_fshr
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_shl_parts
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_srl_parts
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_sra_parts
-  {match_bitreverse, nullptr, 1, false, false, false, Traits::derived, true},  // op_bitreverse
-  {match_bswap, nullptr, 1, false, false, false, Traits::derived, true},  // op_bswap
-  {match_ctpop, known_ctpop, 1, false, false, false, Traits::derived, true},  // op_ctpop
-  {match_ctlz, known_ctlz, 1, false, false, false, Traits::derived, true},  // op_ctlz
-  {match_cttz, known_cttz, 1, false, false, false, Traits::derived, true},  // op_cttz
-  {match_ctlz_zero_undef, nullptr, 1, false, false, false, Traits::derived, true},  // op_ctlz_zero_undef
-  {match_cttz_zero_undef, nullptr, 1, false, false, false, Traits::derived, true},  // op_cttz_zero_undef
-  {match_sext, known_sext, 1, false, false, false, Traits::derived, true},  // op_sext
-  {match_zext, known_zext, 1, false, false, false, Traits::derived, true},  // op_zext
-  {match_anyext, known_anyext, 1, false, false, false, Traits::derived, true},  // op_anyext
-  {match_sext_inreg, known_sext_inreg, 2, false, false, false, Traits::derived, true},  // op_sext_inreg
-  {match_trunc, known_trunc, 1, false, false, false, Traits::derived, true},  // op_trunc
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_truncssat_s
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_truncssat_u
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_truncusat_u
-  {match_setcc, nullptr, 3, false, false, false, Traits::derived, true},  // op_setcc
-  {match_select, known_select, 3, false, false, false, Traits::derived, true},  // op_select
-  {nullptr, nullptr, 5, false, false, false, Traits::derived, true},  // op_selectcc
-  {match_bitconvert, nullptr, 1, false, false, false, Traits::derived, true},  // op_bitconvert
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_scalar_to_vector
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_splat_vector
-  {match_freeze, nullptr, 1, false, false, false, Traits::derived, true},  // op_freeze
-  {match_build_vector, nullptr, 0, false, false, false, Traits::derived, true},  // op_build_vector
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_vector_reverse
-  {match_extractelt, nullptr, 2, false, false, false, Traits::derived, true},  // op_extractelt
-  {match_insertelt, nullptr, 3, false, false, false, Traits::derived, true},  // op_insertelt
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_extract_subvector
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_insert_subvector
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_concat_vectors
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_vselect
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_sext_invec
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_zext_invec
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_vecreduce_add
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_vecreduce_smin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_vecreduce_smax
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_vecreduce_umin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_vecreduce_umax
-  {match_fneg, nullptr, 1, false, false, false, Traits::derived, true},  // op_fneg
-  {match_fabs, nullptr, 1, false, false, false, Traits::derived, true},  // op_fabs
-  {match_fcopysign, nullptr, 2, false, false, false, Traits::derived, true},  // op_fcopysign
-  {match_fadd, nullptr, 2, false, false, false, Traits::derived, true},  // op_fadd
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fadd
-  {match_fmul, nullptr, 2, false, false, false, Traits::derived, true},  // op_fmul
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fmul
-  {match_fma, nullptr, 3, false, false, false, Traits::derived, true},  // op_fma
-  {nullptr, nullptr, 3, true, false, false, Traits::derived, false},  // op_strict_fma
-  {match_fmad, nullptr, 3, false, false, false, Traits::derived, true},  // op_fmad
-  {match_fldexp, nullptr, 2, false, false, false, Traits::derived, true},  // op_fldexp
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fldexp
-  {match_fcanonicalize, nullptr, 1, false, false, false, Traits::derived, true},  // op_fcanonicalize
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fexp10
-  {match_fsub, nullptr, 2, false, false, false, Traits::derived, true},  // op_fsub
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fsub
-  {match_fdiv, nullptr, 2, false, false, false, Traits::derived, true},  // op_fdiv
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fdiv
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_frem
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_frem
-  {match_fpow, nullptr, 2, false, false, false, Traits::derived, true},  // op_fpow
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fpow
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_fatan2
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fatan2
-  {match_fsqrt, nullptr, 1, false, false, false, Traits::derived, true},  // op_fsqrt
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fsqrt
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fexp2
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fexp2
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_flog2
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_flog2
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fsin
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fsin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fcos
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fcos
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_ftan
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_ftan
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fasin
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fasin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_facos
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_facos
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fatan
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fatan
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fsinh
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fsinh
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fcosh
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fcosh
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_ftanh
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_ftanh
-  {match_ffloor, nullptr, 1, false, false, false, Traits::derived, true},  // op_ffloor
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_ffloor
-  {match_fceil, nullptr, 1, false, false, false, Traits::derived, true},  // op_fceil
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fceil
-  {match_ftrunc, nullptr, 1, false, false, false, Traits::derived, true},  // op_ftrunc
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_ftrunc
-  {match_frint, nullptr, 1, false, false, false, Traits::derived, true},  // op_frint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_frint
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fnearbyint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fnearbyint
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fround
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fround
-  {match_froundeven, nullptr, 1, false, false, false, Traits::derived, true},  // op_froundeven
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_froundeven
-  {match_fminnum, nullptr, 2, false, false, false, Traits::derived, true},  // op_fminnum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fminnum
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_fminimum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fminimum
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_fminimumnum
-  {match_fminnum_ieee, nullptr, 2, false, false, false, Traits::derived, true},  // op_fminnum_ieee
-  {match_fmaxnum, nullptr, 2, false, false, false, Traits::derived, true},  // op_fmaxnum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fmaxnum
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_fmaximum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false},  // op_strict_fmaximum
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_fmaximumnum
-  {match_fmaxnum_ieee, nullptr, 2, false, false, false, Traits::derived, true},  // op_fmaxnum_ieee
-  {match_fpround, nullptr, 1, false, false, false, Traits::derived, true},  // op_fpround
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fpround
-  {match_fpextend, nullptr, 1, false, false, false, Traits::derived, true},  // op_fpextend
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fpextend
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_fptrunc_round
-  {match_sint_to_fp, nullptr, 1, false, false, false, Traits::derived, true},  // op_sint_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_sint_to_fp
-  {match_fp_to_sint, nullptr, 1, false, false, false, Traits::derived, true},  // op_fp_to_sint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fp_to_sint
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_fp_to_sint_sat
-  {match_uint_to_fp, nullptr, 1, false, false, false, Traits::derived, true},  // op_uint_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_uint_to_fp
-  {match_fp_to_uint, nullptr, 1, false, false, false, Traits::derived, true},  // op_fp_to_uint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fp_to_uint
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_fp_to_uint_sat
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_f16_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_f16_to_fp
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fp_to_f16
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fp_to_f16
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_bf16_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_bf16_to_fp
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_fp_to_bf16
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false},  // op_strict_fp_to_bf16
-  {match_is_fpclass, nullptr, 2, false, false, false, Traits::derived, true},  // op_is_fpclass
-  {nullptr, nullptr, 3, true, false, false, Traits::derived, false},  // op_strict_fsetcc
-  {nullptr, nullptr, 3, true, false, false, Traits::derived, false},  // op_strict_fsetccs
-  {match_ld, known_ld, 1, true, false, false, Traits::derived, false},  // op_ld
-  {match_st, nullptr, 2, true, false, false, Traits::derived, false},  // op_st
-  {match_atomic_load, known_atomic_load, 1, true, false, false, Traits::derived, false},  // op_atomic_load
-  {match_atomic_store, nullptr, 2, true, false, false, Traits::derived, false},  // op_atomic_store
-  {match_atomic_swap, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_swap
-  {match_atomic_load_add, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_add
-  {match_atomic_load_sub, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_sub
-  {match_atomic_load_and, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_and
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_clr
-  {match_atomic_load_or, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_or
-  {match_atomic_load_xor, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_xor
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_nand
-  {match_atomic_load_min, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_min
-  {match_atomic_load_max, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_max
-  {match_atomic_load_umin, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_umin
-  {match_atomic_load_umax, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_umax
-  {match_atomic_load_uinc_wrap, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_uinc_wrap
-  {match_atomic_load_udec_wrap, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_udec_wrap
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_usub_cond
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_usub_sat
-  {match_atomic_load_fadd, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_fadd
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_fsub
-  {match_atomic_load_fmin, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_fmin
-  {match_atomic_load_fmax, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_fmax
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_fminimum
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false},  // op_atomic_load_fmaximum
-  {match_atomic_cmp_swap, nullptr, 3, true, false, false, Traits::always, false},  // op_atomic_cmp_swap
-  {match_AMDGPUsmed3, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUsmed3
-  {match_AMDGPUumed3, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUumed3
-  {match_AMDGPUsmin3, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUsmin3
-  {match_AMDGPUumin3, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUumin3
-  {match_AMDGPUsmax3, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUsmax3
-  {match_AMDGPUumax3, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUumax3
-  {match_AMDGPUmad_i24, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUmad_i24
-  {match_AMDGPUmad_u24, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUmad_u24
-  {match_AMDGPUbfi, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUbfi
-  {match_AMDGPUbfe_i32, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUbfe_i32
-  {match_AMDGPUbfe_u32, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUbfe_u32
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUperm
-  {match_AMDGPUmul_i24, nullptr, 2, false, false, false, Traits::derived, true},  // op_AMDGPUmul_i24
-  {match_AMDGPUmulhi_i24, nullptr, 2, false, false, false, Traits::derived, true},  // op_AMDGPUmulhi_i24
-  {match_AMDGPUmul_u24, nullptr, 2, false, false, false, Traits::derived, true},  // op_AMDGPUmul_u24
-  {match_AMDGPUmulhi_u24, nullptr, 2, false, false, false, Traits::derived, true},  // op_AMDGPUmulhi_u24
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_AMDGPUffbh_u32
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_AMDGPUffbh_i32
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true},  // op_AMDGPUffbl_b32
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true},  // op_AMDGPUbfm
-  {match_uaddo, nullptr, 2, false, false, false, Traits::derived, true},  // op_uaddo
-  {match_uaddo_carry, nullptr, 3, false, false, false, Traits::derived, true},  // op_uaddo_carry
-  {match_usubo, nullptr, 2, false, false, false, Traits::derived, true},  // op_usubo
-  {match_usubo_carry, nullptr, 3, false, false, false, Traits::derived, true},  // op_usubo_carry
-  {match_AMDGPUrcp, nullptr, 1, false, false, false, Traits::derived, true},  // op_AMDGPUrcp
-  {match_AMDGPUrsq, nullptr, 1, false, false, false, Traits::derived, true},  // op_AMDGPUrsq
-  {match_AMDGPUlog, nullptr, 1, false, false, false, Traits::derived, true},  // op_AMDGPUlog
-  {match_AMDGPUexp, nullptr, 1, false, false, false, Traits::derived, true},  // op_AMDGPUexp
-  {match_AMDGPUfract, nullptr, 1, false, false, false, Traits::derived, true},  // op_AMDGPUfract
-  {match_AMDGPUclamp, nullptr, 1, false, false, false, Traits::derived, true},  // op_AMDGPUclamp
-  {match_AMDGPUfmul_legacy, nullptr, 2, false, false, false, Traits::derived, true},  // op_AMDGPUfmul_legacy
-  {match_AMDGPUfmin3, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUfmin3
-  {match_AMDGPUfmax3, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUfmax3
-  {match_AMDGPUfmed3, nullptr, 3, false, false, false, Traits::derived, true},  // op_AMDGPUfmed3
-  {match_SIload_d16_lo, nullptr, 2, true, false, false, Traits::derived, false},  // op_SIload_d16_lo
-  {match_SIload_d16_lo_u8, nullptr, 2, true, false, false, Traits::derived, false},  // op_SIload_d16_lo_u8
-  {match_SIload_d16_lo_i8, nullptr, 2, true, false, false, Traits::derived, false},  // op_SIload_d16_lo_i8
-  {match_SIload_d16_hi, nullptr, 2, true, false, false, Traits::derived, false},  // op_SIload_d16_hi
-  {match_SIload_d16_hi_u8, nullptr, 2, true, false, false, Traits::derived, false},  // op_SIload_d16_hi_u8
-  {match_SIload_d16_hi_i8, nullptr, 2, true, false, false, Traits::derived, false},  // op_SIload_d16_hi_i8
-  {match_AMDGPUatomic_cmp_swap, nullptr, 2, true, false, false, Traits::always, false},  // op_AMDGPUatomic_cmp_swap
-  {match_int_amdgcn_raw_buffer_load, nullptr, 4, true, false, false, Traits::derived, false},  // op_int_amdgcn_raw_buffer_load
-  {match_int_amdgcn_raw_buffer_store, nullptr, 5, true, false, false, Traits::derived, false},  // op_int_amdgcn_raw_buffer_store
-  {match_int_amdgcn_raw_buffer_atomic_add, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_add
-  {match_int_amdgcn_raw_buffer_atomic_and, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_and
-  {match_int_amdgcn_raw_buffer_atomic_cmpswap, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_cmpswap
-  {match_int_amdgcn_raw_buffer_atomic_dec, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_dec
-  {match_int_amdgcn_raw_buffer_atomic_fadd, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_fadd
-  {match_int_amdgcn_raw_buffer_atomic_fmax, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_fmax
-  {match_int_amdgcn_raw_buffer_atomic_fmin, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_fmin
-  {match_int_amdgcn_raw_buffer_atomic_inc, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_inc
-  {match_int_amdgcn_raw_buffer_atomic_or, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_or
-  {match_int_amdgcn_raw_buffer_atomic_smax, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_smax
-  {match_int_amdgcn_raw_buffer_atomic_smin, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_smin
-  {match_int_amdgcn_raw_buffer_atomic_sub, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_sub
-  {match_int_amdgcn_raw_buffer_atomic_swap, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_swap
-  {match_int_amdgcn_raw_buffer_atomic_umax, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_umax
-  {match_int_amdgcn_raw_buffer_atomic_umin, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_umin
-  {match_int_amdgcn_raw_buffer_atomic_xor, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_raw_buffer_atomic_xor
-  {match_int_amdgcn_struct_buffer_load, nullptr, 5, true, false, false, Traits::derived, false},  // op_int_amdgcn_struct_buffer_load
-  {match_int_amdgcn_struct_buffer_store, nullptr, 6, true, false, false, Traits::derived, false},  // op_int_amdgcn_struct_buffer_store
-  {match_int_amdgcn_struct_buffer_atomic_add, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_add
-  {match_int_amdgcn_struct_buffer_atomic_and, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_and
-  {match_int_amdgcn_struct_buffer_atomic_cmpswap, nullptr, 7, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_cmpswap
-  {match_int_amdgcn_struct_buffer_atomic_dec, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_dec
-  {match_int_amdgcn_struct_buffer_atomic_fadd, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_fadd
-  {match_int_amdgcn_struct_buffer_atomic_fmax, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_fmax
-  {match_int_amdgcn_struct_buffer_atomic_fmin, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_fmin
-  {match_int_amdgcn_struct_buffer_atomic_inc, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_inc
-  {match_int_amdgcn_struct_buffer_atomic_or, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_or
-  {match_int_amdgcn_struct_buffer_atomic_smax, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_smax
-  {match_int_amdgcn_struct_buffer_atomic_smin, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_smin
-  {match_int_amdgcn_struct_buffer_atomic_sub, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_sub
-  {match_int_amdgcn_struct_buffer_atomic_swap, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_swap
-  {match_int_amdgcn_struct_buffer_atomic_umax, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_umax
-  {match_int_amdgcn_struct_buffer_atomic_umin, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_umin
-  {match_int_amdgcn_struct_buffer_atomic_xor, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_xor
-  {match_int_amdgcn_lds_direct_load, nullptr, 1, true, false, false, Traits::always, false},  // op_int_amdgcn_lds_direct_load
-  {match_int_amdgcn_lds_param_load, nullptr, 3, false, false, false, Traits::always, false},  // op_int_amdgcn_lds_param_load
-  {match_int_amdgcn_image_atomic_add_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_add_1d
-  {match_int_amdgcn_image_atomic_and_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_and_1d
-  {match_int_amdgcn_image_atomic_cmpswap_1d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_cmpswap_1d
-  {match_int_amdgcn_image_atomic_dec_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_dec_1d
-  {match_int_amdgcn_image_atomic_inc_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_inc_1d
-  {match_int_amdgcn_image_load_1d, nullptr, 5, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_1d
-  {match_int_amdgcn_image_atomic_or_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_or_1d
-  {match_int_amdgcn_image_atomic_smax_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_smax_1d
-  {match_int_amdgcn_image_atomic_smin_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_smin_1d
-  {match_int_amdgcn_image_store_1d, nullptr, 6, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_1d
-  {match_int_amdgcn_image_atomic_sub_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_sub_1d
-  {match_int_amdgcn_image_atomic_swap_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_swap_1d
-  {match_int_amdgcn_image_atomic_umax_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_umax_1d
-  {match_int_amdgcn_image_atomic_umin_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_umin_1d
-  {match_int_amdgcn_image_atomic_xor_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_xor_1d
-  {match_int_amdgcn_image_atomic_add_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_add_2d
-  {match_int_amdgcn_image_atomic_and_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_and_2d
-  {match_int_amdgcn_image_atomic_cmpswap_2d, nullptr, 7, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_cmpswap_2d
-  {match_int_amdgcn_image_atomic_dec_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_dec_2d
-  {match_int_amdgcn_image_atomic_inc_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_inc_2d
-  {match_int_amdgcn_image_load_2d, nullptr, 6, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_2d
-  {match_int_amdgcn_image_load_mip_2d, nullptr, 7, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_mip_2d
-  {match_int_amdgcn_image_atomic_or_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_or_2d
-  {match_int_amdgcn_image_atomic_smax_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_smax_2d
-  {match_int_amdgcn_image_atomic_smin_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_smin_2d
-  {match_int_amdgcn_image_store_2d, nullptr, 7, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_2d
-  {match_int_amdgcn_image_store_mip_2d, nullptr, 8, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_mip_2d
-  {match_int_amdgcn_image_atomic_sub_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_sub_2d
-  {match_int_amdgcn_image_atomic_swap_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_swap_2d
-  {match_int_amdgcn_image_atomic_umax_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_umax_2d
-  {match_int_amdgcn_image_atomic_umin_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_umin_2d
-  {match_int_amdgcn_image_atomic_xor_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_xor_2d
-  {match_int_amdgcn_image_load_2darray, nullptr, 7, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_2darray
-  {match_int_amdgcn_image_store_2darray, nullptr, 8, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_2darray
-  {match_int_amdgcn_image_load_3d, nullptr, 7, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_3d
-  {match_int_amdgcn_image_store_3d, nullptr, 8, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_3d
-  {match_int_amdgcn_workitem_id_x, nullptr, 0, false, false, false, Traits::always, false},  // op_int_amdgcn_workitem_id_x
-  {match_int_amdgcn_workitem_id_y, nullptr, 0, false, false, false, Traits::always, false},  // op_int_amdgcn_workitem_id_y
-  {match_int_amdgcn_workitem_id_z, nullptr, 0, false, false, false, Traits::always, false},  // op_int_amdgcn_workitem_id_z
-  {match_int_amdgcn_ds_bpermute, nullptr, 2, false, false, false, Traits::always, false},  // op_int_amdgcn_ds_bpermute
-  {match_int_amdgcn_ds_swizzle, nullptr, 2, false, false, false, Traits::always, false},  // op_int_amdgcn_ds_swizzle
-  {match_int_amdgcn_ds_permute, nullptr, 2, false, false, false, Traits::always, false},  // op_int_amdgcn_ds_permute
-  {match_int_amdgcn_swmmac_bf16_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_bf16_16x16x32_bf16
-  {match_int_amdgcn_swmmac_f16_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f16_16x16x32_f16
-  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8
-  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8
-  {match_int_amdgcn_swmmac_f32_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf16
-  {match_int_amdgcn_swmmac_f32_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_f16
-  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8
-  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8
-  {match_int_amdgcn_swmmac_i32_16x16x32_iu4, nullptr, 7, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu4
-  {match_int_amdgcn_swmmac_i32_16x16x32_iu8, nullptr, 7, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu8
-  {match_int_amdgcn_swmmac_i32_16x16x64_iu4, nullptr, 7, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_i32_16x16x64_iu4
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_none
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_arg
+  {match_imm, known_imm, 0, false, false, false, Traits::derived, true, false},  // op_imm
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_timm
+  {match_fpimm, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_fpimm
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_cond
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_vt
+  {nullptr, known_assertzext, 1, false, false, false, Traits::derived, true, false},  // op_assertzext
+  {nullptr, known_assertsext, 1, false, false, false, Traits::derived, true, false},  // op_assertsext
+  {match_undef, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_undef
+  {match_add, known_add, 2, false, false, false, Traits::derived, true, true},  // op_add
+  {match_mul, known_mul, 2, false, false, false, Traits::derived, true, true},  // op_mul
+  {match_and, known_and, 2, false, false, false, Traits::derived, true, true},  // op_and
+  {match_or, known_or, 2, false, false, false, Traits::derived, true, true},  // op_or
+  {match_xor, known_xor, 2, false, false, false, Traits::derived, true, true},  // op_xor
+  {match_smin, known_smin, 2, false, false, false, Traits::derived, true, true},  // op_smin
+  {match_smax, known_smax, 2, false, false, false, Traits::derived, true, true},  // op_smax
+  {match_umin, known_umin, 2, false, false, false, Traits::derived, true, true},  // op_umin
+  {match_umax, known_umax, 2, false, false, false, Traits::derived, true, true},  // op_umax
+  {match_mulhs, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_mulhs
+  {match_mulhu, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_mulhu
+  {match_saddsat, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_saddsat
+  {match_uaddsat, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_uaddsat
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_abds
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_abdu
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_avgfloors
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_avgflooru
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_avgceils
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_avgceilu
+  {match_sub, known_sub, 2, false, false, false, Traits::derived, true, false},  // op_sub
+  {match_ssubsat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_ssubsat
+  {match_usubsat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_usubsat
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_sdiv
+  {match_udiv, known_udiv, 2, false, false, false, Traits::derived, true, false},  // op_udiv
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_srem
+  {match_urem, known_urem, 2, false, false, false, Traits::derived, true, false},  // op_urem
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_scmp
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_ucmp
+  {match_abs, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_abs
+  {match_ptradd, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_ptradd
+  {match_smullohi, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_smullohi
+  {match_umullohi, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_umullohi
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_sdivrem
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_udivrem
+  {match_addc, nullptr, 2, false, true, false, Traits::derived, false, true},  // op_addc
+  {match_adde, nullptr, 2, false, true, false, Traits::derived, false, true},  // op_adde
+  {match_subc, nullptr, 2, false, true, false, Traits::derived, false, false},  // op_subc
+  {match_sube, nullptr, 2, false, true, false, Traits::derived, false, false},  // op_sube
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_smulfix
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_umulfix
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_smulfixsat
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_umulfixsat
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_sdivfix
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_udivfix
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_sdivfixsat
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_udivfixsat
+  {match_shl, known_shl, 2, false, false, false, Traits::derived, true, false},  // op_shl
+  {match_srl, known_srl, 2, false, false, false, Traits::derived, true, false},  // op_srl
+  {match_sra, known_sra, 2, false, false, false, Traits::derived, true, false},  // op_sra
+  {match_rotl, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_rotl
+  {match_rotr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_rotr
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_sshlsat
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_ushlsat
+  {match_fshl, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_fshl
+  {match_fshr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_fshr
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_shl_parts
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_srl_parts
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_sra_parts
+  {match_bitreverse, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_bitreverse
+  {match_bswap, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_bswap
+  {match_ctpop, known_ctpop, 1, false, false, false, Traits::derived, true, false},  // op_ctpop
+  {match_ctlz, known_ctlz, 1, false, false, false, Traits::derived, true, false},  // op_ctlz
+  {match_cttz, known_cttz, 1, false, false, false, Traits::derived, true, false},  // op_cttz
+  {match_ctlz_zero_undef, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ctlz_zero_undef
+  {match_cttz_zero_undef, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_cttz_zero_undef
+  {match_sext, known_sext, 1, false, false, false, Traits::derived, true, false},  // op_sext
+  {match_zext, known_zext, 1, false, false, false, Traits::derived, true, false},  // op_zext
+  {match_anyext, known_anyext, 1, false, false, false, Traits::derived, true, false},  // op_anyext
+  {match_sext_inreg, known_sext_inreg, 2, false, false, false, Traits::derived, true, false},  // op_sext_inreg
+  {match_trunc, known_trunc, 1, false, false, false, Traits::derived, true, false},  // op_trunc
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_truncssat_s
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_truncssat_u
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_truncusat_u
+  {match_setcc, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_setcc
+  {match_select, known_select, 3, false, false, false, Traits::derived, true, false},  // op_select
+  {nullptr, nullptr, 5, false, false, false, Traits::derived, true, false},  // op_selectcc
+  {match_bitconvert, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_bitconvert
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_scalar_to_vector
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_splat_vector
+  {match_freeze, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_freeze
+  {match_build_vector, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_build_vector
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vector_reverse
+  {match_extractelt, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_extractelt
+  {match_insertelt, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_insertelt
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_extract_subvector
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_insert_subvector
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_concat_vectors
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_vselect
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_sext_invec
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_zext_invec
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_add
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_smin
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_smax
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_umin
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_umax
+  {match_fneg, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fneg
+  {match_fabs, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fabs
+  {match_fcopysign, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fcopysign
+  {match_fadd, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fadd
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fadd
+  {match_fmul, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmul
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fmul
+  {match_fma, nullptr, 3, false, false, false, Traits::derived, true, true},  // op_fma
+  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, true},  // op_strict_fma
+  {match_fmad, nullptr, 3, false, false, false, Traits::derived, true, true},  // op_fmad
+  {match_fldexp, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fldexp
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fldexp
+  {match_fcanonicalize, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fcanonicalize
+  {match_fexp10, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fexp10
+  {match_fsub, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fsub
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fsub
+  {match_fdiv, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fdiv
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fdiv
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_frem
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_frem
+  {match_fpow, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fpow
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fpow
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fatan2
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fatan2
+  {match_fsqrt, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fsqrt
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsqrt
+  {match_fexp2, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fexp2
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fexp2
+  {match_flog2, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_flog2
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_flog2
+  {match_fsin, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fsin
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsin
+  {match_fcos, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fcos
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fcos
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ftan
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftan
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fasin
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fasin
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_facos
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_facos
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fatan
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fatan
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fsinh
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsinh
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fcosh
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fcosh
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ftanh
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftanh
+  {match_ffloor, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ffloor
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ffloor
+  {match_fceil, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fceil
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fceil
+  {match_ftrunc, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ftrunc
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftrunc
+  {match_frint, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_frint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_frint
+  {match_fnearbyint, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fnearbyint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fnearbyint
+  {match_fround, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fround
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fround
+  {match_froundeven, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_froundeven
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_froundeven
+  {match_fminnum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fminnum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fminnum
+  {match_fminimum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fminimum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fminimum
+  {match_fminimumnum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fminimumnum
+  {match_fminnum_ieee, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fminnum_ieee
+  {match_fmaxnum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmaxnum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fmaxnum
+  {match_fmaximum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmaximum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fmaximum
+  {match_fmaximumnum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmaximumnum
+  {match_fmaxnum_ieee, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmaxnum_ieee
+  {match_fpround, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fpround
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fpround
+  {match_fpextend, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fpextend
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fpextend
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fptrunc_round
+  {match_sint_to_fp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_sint_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_sint_to_fp
+  {match_fp_to_sint, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fp_to_sint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_sint
+  {match_fp_to_sint_sat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fp_to_sint_sat
+  {match_uint_to_fp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_uint_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_uint_to_fp
+  {match_fp_to_uint, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fp_to_uint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_uint
+  {match_fp_to_uint_sat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fp_to_uint_sat
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_f16_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_f16_to_fp
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fp_to_f16
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_f16
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_bf16_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_bf16_to_fp
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fp_to_bf16
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_bf16
+  {match_is_fpclass, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_is_fpclass
+  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, false},  // op_strict_fsetcc
+  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, false},  // op_strict_fsetccs
+  {match_ld, known_ld, 1, true, false, false, Traits::derived, false, false},  // op_ld
+  {match_st, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_st
+  {match_atomic_fence, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_atomic_fence
+  {match_atomic_load, known_atomic_load, 1, true, false, false, Traits::derived, false, false},  // op_atomic_load
+  {match_atomic_store, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_atomic_store
+  {match_atomic_swap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_swap
+  {match_atomic_load_add, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_add
+  {match_atomic_load_sub, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_sub
+  {match_atomic_load_and, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_and
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_clr
+  {match_atomic_load_or, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_or
+  {match_atomic_load_xor, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_xor
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_nand
+  {match_atomic_load_min, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_min
+  {match_atomic_load_max, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_max
+  {match_atomic_load_umin, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_umin
+  {match_atomic_load_umax, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_umax
+  {match_atomic_load_uinc_wrap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_uinc_wrap
+  {match_atomic_load_udec_wrap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_udec_wrap
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_usub_cond
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_usub_sat
+  {match_atomic_load_fadd, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fadd
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fsub
+  {match_atomic_load_fmin, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmin
+  {match_atomic_load_fmax, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmax
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fminimum
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmaximum
+  {match_atomic_cmp_swap, nullptr, 3, true, false, false, Traits::always, false, false},  // op_atomic_cmp_swap
+  {match_AMDGPUsmed3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUsmed3
+  {match_AMDGPUumed3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUumed3
+  {match_AMDGPUsmin3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUsmin3
+  {match_AMDGPUumin3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUumin3
+  {match_AMDGPUsmax3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUsmax3
+  {match_AMDGPUumax3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUumax3
+  {match_AMDGPUmad_i24, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUmad_i24
+  {match_AMDGPUmad_u24, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUmad_u24
+  {match_AMDGPUbfi, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUbfi
+  {match_AMDGPUbfe_i32, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUbfe_i32
+  {match_AMDGPUbfe_u32, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUbfe_u32
+  {match_AMDGPUperm, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUperm
+  {match_AMDGPUmul_i24, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUmul_i24
+  {match_AMDGPUmulhi_i24, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUmulhi_i24
+  {match_AMDGPUmul_u24, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUmul_u24
+  {match_AMDGPUmulhi_u24, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUmulhi_u24
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUffbh_u32
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUffbh_i32
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUffbl_b32
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_AMDGPUbfm
+  {match_build_pair, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_build_pair
+  {match_poison, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_poison
+  {match_uaddo, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_uaddo
+  {match_uaddo_carry, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_uaddo_carry
+  {match_usubo, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_usubo
+  {match_usubo_carry, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_usubo_carry
+  {match_AMDGPUrcp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUrcp
+  {match_AMDGPUrsq, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUrsq
+  {match_AMDGPUlog, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUlog
+  {match_AMDGPUexp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUexp
+  {match_AMDGPUfract, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUfract
+  {match_AMDGPUclamp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUclamp
+  {match_AMDGPUfmul_legacy, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUfmul_legacy
+  {match_AMDGPUfmin3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUfmin3
+  {match_AMDGPUfmax3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUfmax3
+  {match_AMDGPUfmed3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUfmed3
+  {match_fexp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fexp
+  {match_flog, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_flog
+  {match_flog10, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_flog10
+  {match_ffrexp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ffrexp
+  {match_SIload_d16_lo, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_lo
+  {match_SIload_d16_lo_u8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_lo_u8
+  {match_SIload_d16_lo_i8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_lo_i8
+  {match_SIload_d16_hi, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_hi
+  {match_SIload_d16_hi_u8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_hi_u8
+  {match_SIload_d16_hi_i8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_hi_i8
+  {match_AMDGPUatomic_cmp_swap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_AMDGPUatomic_cmp_swap
+  {match_int_amdgcn_raw_buffer_load, nullptr, 4, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_raw_buffer_load
+  {match_int_amdgcn_raw_buffer_store, nullptr, 5, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_raw_buffer_store
+  {match_int_amdgcn_raw_buffer_atomic_add, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_add
+  {match_int_amdgcn_raw_buffer_atomic_and, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_and
+  {match_int_amdgcn_raw_buffer_atomic_cmpswap, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_cmpswap
+  {match_int_amdgcn_raw_buffer_atomic_dec, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_dec
+  {match_int_amdgcn_raw_buffer_atomic_fadd, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_fadd
+  {match_int_amdgcn_raw_buffer_atomic_fmax, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_fmax
+  {match_int_amdgcn_raw_buffer_atomic_fmin, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_fmin
+  {match_int_amdgcn_raw_buffer_atomic_inc, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_inc
+  {match_int_amdgcn_raw_buffer_atomic_or, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_or
+  {match_int_amdgcn_raw_buffer_atomic_smax, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_smax
+  {match_int_amdgcn_raw_buffer_atomic_smin, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_smin
+  {match_int_amdgcn_raw_buffer_atomic_sub, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_sub
+  {match_int_amdgcn_raw_buffer_atomic_swap, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_swap
+  {match_int_amdgcn_raw_buffer_atomic_umax, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_umax
+  {match_int_amdgcn_raw_buffer_atomic_umin, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_umin
+  {match_int_amdgcn_raw_buffer_atomic_xor, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_xor
+  {match_int_amdgcn_struct_buffer_load, nullptr, 5, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_struct_buffer_load
+  {match_int_amdgcn_struct_buffer_store, nullptr, 6, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_struct_buffer_store
+  {match_int_amdgcn_struct_buffer_atomic_add, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_add
+  {match_int_amdgcn_struct_buffer_atomic_and, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_and
+  {match_int_amdgcn_struct_buffer_atomic_cmpswap, nullptr, 7, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_cmpswap
+  {match_int_amdgcn_struct_buffer_atomic_dec, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_dec
+  {match_int_amdgcn_struct_buffer_atomic_fadd, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_fadd
+  {match_int_amdgcn_struct_buffer_atomic_fmax, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_fmax
+  {match_int_amdgcn_struct_buffer_atomic_fmin, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_fmin
+  {match_int_amdgcn_struct_buffer_atomic_inc, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_inc
+  {match_int_amdgcn_struct_buffer_atomic_or, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_or
+  {match_int_amdgcn_struct_buffer_atomic_smax, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_smax
+  {match_int_amdgcn_struct_buffer_atomic_smin, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_smin
+  {match_int_amdgcn_struct_buffer_atomic_sub, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_sub
+  {match_int_amdgcn_struct_buffer_atomic_swap, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_swap
+  {match_int_amdgcn_struct_buffer_atomic_umax, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_umax
+  {match_int_amdgcn_struct_buffer_atomic_umin, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_umin
+  {match_int_amdgcn_struct_buffer_atomic_xor, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_xor
+  {match_int_amdgcn_lds_direct_load, nullptr, 1, true, false, false, Traits::always, false, false},  // op_int_amdgcn_lds_direct_load
+  {match_int_amdgcn_lds_param_load, nullptr, 3, false, false, false, Traits::always, false, false},  // op_int_amdgcn_lds_param_load
+  {match_int_amdgcn_image_atomic_add_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_add_1d
+  {match_int_amdgcn_image_atomic_and_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_and_1d
+  {match_int_amdgcn_image_atomic_cmpswap_1d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_cmpswap_1d
+  {match_int_amdgcn_image_atomic_dec_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_dec_1d
+  {match_int_amdgcn_image_atomic_inc_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_inc_1d
+  {match_int_amdgcn_image_load_1d, nullptr, 5, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_1d
+  {match_int_amdgcn_image_atomic_or_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_or_1d
+  {match_int_amdgcn_image_atomic_smax_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_smax_1d
+  {match_int_amdgcn_image_atomic_smin_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_smin_1d
+  {match_int_amdgcn_image_store_1d, nullptr, 6, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_1d
+  {match_int_amdgcn_image_atomic_sub_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_sub_1d
+  {match_int_amdgcn_image_atomic_swap_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_swap_1d
+  {match_int_amdgcn_image_atomic_umax_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_umax_1d
+  {match_int_amdgcn_image_atomic_umin_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_umin_1d
+  {match_int_amdgcn_image_atomic_xor_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_xor_1d
+  {match_int_amdgcn_image_atomic_add_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_add_2d
+  {match_int_amdgcn_image_atomic_and_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_and_2d
+  {match_int_amdgcn_image_atomic_cmpswap_2d, nullptr, 7, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_cmpswap_2d
+  {match_int_amdgcn_image_atomic_dec_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_dec_2d
+  {match_int_amdgcn_image_atomic_inc_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_inc_2d
+  {match_int_amdgcn_image_load_2d, nullptr, 6, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_2d
+  {match_int_amdgcn_image_load_mip_2d, nullptr, 7, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_mip_2d
+  {match_int_amdgcn_image_atomic_or_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_or_2d
+  {match_int_amdgcn_image_atomic_smax_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_smax_2d
+  {match_int_amdgcn_image_atomic_smin_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_smin_2d
+  {match_int_amdgcn_image_store_2d, nullptr, 7, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_2d
+  {match_int_amdgcn_image_store_mip_2d, nullptr, 8, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_mip_2d
+  {match_int_amdgcn_image_atomic_sub_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_sub_2d
+  {match_int_amdgcn_image_atomic_swap_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_swap_2d
+  {match_int_amdgcn_image_atomic_umax_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_umax_2d
+  {match_int_amdgcn_image_atomic_umin_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_umin_2d
+  {match_int_amdgcn_image_atomic_xor_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_xor_2d
+  {match_int_amdgcn_image_load_2darray, nullptr, 7, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_2darray
+  {match_int_amdgcn_image_store_2darray, nullptr, 8, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_2darray
+  {match_int_amdgcn_image_load_3d, nullptr, 7, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_3d
+  {match_int_amdgcn_image_store_3d, nullptr, 8, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_3d
+  {match_int_amdgcn_workitem_id_x, nullptr, 0, false, false, false, Traits::always, false, false},  // op_int_amdgcn_workitem_id_x
+  {match_int_amdgcn_workitem_id_y, nullptr, 0, false, false, false, Traits::always, false, false},  // op_int_amdgcn_workitem_id_y
+  {match_int_amdgcn_workitem_id_z, nullptr, 0, false, false, false, Traits::always, false, false},  // op_int_amdgcn_workitem_id_z
+  {match_int_amdgcn_ds_bpermute, nullptr, 2, false, false, false, Traits::always, false, false},  // op_int_amdgcn_ds_bpermute
+  {match_int_amdgcn_ds_swizzle, nullptr, 2, false, false, false, Traits::always, false, false},  // op_int_amdgcn_ds_swizzle
+  {match_int_amdgcn_ds_permute, nullptr, 2, false, false, false, Traits::always, false, false},  // op_int_amdgcn_ds_permute
+  {match_int_amdgcn_swmmac_bf16_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_bf16_16x16x32_bf16
+  {match_int_amdgcn_swmmac_f16_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f16_16x16x32_f16
+  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8
+  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8
+  {match_int_amdgcn_swmmac_f32_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf16
+  {match_int_amdgcn_swmmac_f32_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_f16
+  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8
+  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8
+  {match_int_amdgcn_swmmac_i32_16x16x32_iu4, nullptr, 7, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu4
+  {match_int_amdgcn_swmmac_i32_16x16x32_iu8, nullptr, 7, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu8
+  {match_int_amdgcn_swmmac_i32_16x16x64_iu4, nullptr, 7, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_i32_16x16x64_iu4
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_ISD_TargetConstantFP
 };
 
 void (*const actions[])(Emitter&, Node* const*, Inst) = {
@@ -899,15 +1104,21 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_10_operands_980f,
   emit_10_operands_fc46,
   emit_11_operands_0487,
+  emit_11_operands_0503,
+  emit_11_operands_070b,
   emit_11_operands_1629,
+  emit_11_operands_17f2,
   emit_11_operands_33d1,
   emit_11_operands_44f6,
   emit_11_operands_81f5,
+  emit_11_operands_c6ac,
   emit_11_operands_fd12,
   emit_12_operands_8255,
   emit_12_operands_c178,
   emit_12_operands_d1ea,
   emit_12_operands_f295,
+  emit_17_operands_08ae,
+  emit_17_operands_4a67,
   emit_1_operands_231c,
   emit_1_operands_26a7,
   emit_1_operands_26ed,
@@ -919,7 +1130,9 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_2_operands_1432,
   emit_2_operands_1b53,
   emit_2_operands_222a,
+  emit_2_operands_2282,
   emit_2_operands_36bc,
+  emit_2_operands_3d3b,
   emit_2_operands_4004,
   emit_2_operands_4847,
   emit_2_operands_48ce,
@@ -935,14 +1148,19 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_2_operands_b4e2,
   emit_2_operands_b854,
   emit_2_operands_bbfb,
+  emit_2_operands_c045,
   emit_2_operands_c7d6,
   emit_2_operands_d239,
   emit_2_operands_dd2e,
   emit_2_operands_e084,
   emit_2_operands_e809,
+  emit_2_operands_f1e8,
   emit_2_operands_f56b,
   emit_2_operands_fa0b,
+  emit_33_operands_4183,
+  emit_33_operands_e0b7,
   emit_3_operands_053d,
+  emit_3_operands_0615,
   emit_3_operands_1239,
   emit_3_operands_198d,
   emit_3_operands_1be9,
@@ -960,14 +1178,17 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_3_operands_889a,
   emit_3_operands_8aeb,
   emit_3_operands_90b8,
+  emit_3_operands_9117,
   emit_3_operands_957c,
   emit_3_operands_a77e,
   emit_3_operands_a7e8,
   emit_3_operands_a8f9,
   emit_3_operands_b669,
+  emit_3_operands_c98a,
   emit_3_operands_cd34,
   emit_3_operands_d5e4,
   emit_3_operands_d780,
+  emit_3_operands_ea7b,
   emit_3_operands_ea8c,
   emit_3_operands_f871,
   emit_3_operands_fa15,
@@ -976,61 +1197,111 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_4_operands_4a4c,
   emit_4_operands_71c6,
   emit_4_operands_ae14,
+  emit_4_operands_ea41,
+  emit_5_operands_0a05,
+  emit_5_operands_133a,
   emit_5_operands_1524,
+  emit_5_operands_159f,
   emit_5_operands_3b09,
   emit_5_operands_4c33,
+  emit_5_operands_5174,
   emit_5_operands_5228,
+  emit_5_operands_8c18,
+  emit_5_operands_9d54,
+  emit_5_operands_a28e,
+  emit_5_operands_a5fc,
   emit_5_operands_bf09,
   emit_5_operands_cbba,
   emit_5_operands_cbcc,
   emit_5_operands_cdff,
   emit_5_operands_d015,
+  emit_5_operands_d6a5,
+  emit_5_operands_ec64,
   emit_6_operands_10b3,
   emit_6_operands_5068,
   emit_6_operands_5184,
   emit_6_operands_8cdb,
   emit_6_operands_9a62,
+  emit_6_operands_9f68,
+  emit_6_operands_afe4,
   emit_6_operands_d05e,
   emit_6_operands_d53f,
   emit_6_operands_dcaf,
   emit_7_operands_37da,
+  emit_7_operands_4d6b,
   emit_7_operands_6b75,
   emit_7_operands_f4d4,
+  emit_8_operands_008b,
+  emit_8_operands_2501,
   emit_8_operands_43a5,
   emit_8_operands_c94e,
+  emit_8_operands_d32d,
   emit_9_operands_1e9c,
+  emit_9_operands_21c1,
+  emit_9_operands_2527,
+  emit_9_operands_2b5e,
+  emit_9_operands_402c,
   emit_9_operands_41a6,
   emit_9_operands_47f9,
+  emit_9_operands_4ae9,
   emit_9_operands_647a,
   emit_9_operands_6c91,
+  emit_9_operands_9e17,
   emit_9_operands_b4d4,
   emit_9_operands_cd78,
+  emit_9_operands_d7ae,
+  emit_9_operands_ecc3,
   emit_9_operands_f449,
+  emit_9_operands_fa99,
+  emit_EXTRACT_SUBREG_4c21,
   emit_EXTRACT_SUBREG_5c22,
+  emit_EXTRACT_SUBREG_81a8,
   emit_EXTRACT_SUBREG_S_AND_B32_8df9,
   emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45,
   emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145,
   emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4,
   emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0,
   emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915,
   emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884,
   emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b,
   emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b,
+  emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d,
+  emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4,
   emit_EXTRACT_SUBREG_V_AND_B32_e64_816b,
   emit_EXTRACT_SUBREG_V_AND_B32_e64_f776,
+  emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6,
   emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57,
   emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e,
   emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53,
   emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5,
   emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a,
+  emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda,
+  emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741,
+  emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec,
+  emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177,
   emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8,
+  emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411,
+  emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf,
+  emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d,
+  emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16,
+  emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4,
+  emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c,
+  emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7,
+  emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f,
   emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50,
   emit_EXTRACT_SUBREG_V_OR_B32_e64_9036,
   emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e,
   emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f,
   emit_EXTRACT_SUBREG_c8f8,
   emit_IMPLICIT_DEF_18b9,
+  emit_IMPLICIT_DEF_9cb0,
   emit_IMPLICIT_DEF_REG_SEQUENCE_706d,
+  emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e,
   emit_IMPLICIT_DEF_cb08,
   emit_REG_SEQUENCE_02f2,
   emit_REG_SEQUENCE_07a8,
@@ -1109,43 +1380,151 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_REG_SEQUENCE_f728,
   emit_REG_SEQUENCE_f8b4,
   emit_REG_SEQUENCE_f9f5,
+  emit_S_AND_B32_24a4,
   emit_S_AND_B32_5e25,
   emit_S_AND_B32_S_ANDN2_B32_d87d,
   emit_S_AND_B32_S_PACK_LL_B32_B16_6d25,
   emit_S_AND_B64_S_ANDN2_B64_cd73,
   emit_S_ASHR_I32_d64b,
+  emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4,
   emit_S_FF1_I32_B32_0e65,
+  emit_S_FF1_I32_B64_S_MOV_B32_5d34,
   emit_S_FLBIT_I32_B32_a477,
+  emit_S_FLBIT_I32_B64_S_MOV_B32_8a15,
+  emit_S_MOV_B32_14fe,
+  emit_S_MOV_B32_2f0f,
+  emit_S_MOV_B32_3d96,
+  emit_S_MOV_B32_4364,
+  emit_S_MOV_B32_53e2,
   emit_S_MOV_B32_6027,
+  emit_S_MOV_B32_6380,
   emit_S_MOV_B32_6ceb,
+  emit_S_MOV_B32_6e51,
+  emit_S_MOV_B32_7518,
+  emit_S_MOV_B32_7951,
+  emit_S_MOV_B32_8621,
+  emit_S_MOV_B32_88a7,
+  emit_S_MOV_B32_8a61,
+  emit_S_MOV_B32_953f,
   emit_S_MOV_B32_EXTRACT_SUBREG_78a3,
+  emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f,
+  emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832,
+  emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660,
   emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838,
   emit_S_MOV_B32_S_AND_B32_fcb0,
+  emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234,
+  emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9,
+  emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7,
+  emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11,
+  emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb,
+  emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311,
+  emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593,
+  emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19,
+  emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71,
+  emit_S_MOV_B32_V_LOG_F16_e64_0256,
+  emit_S_MOV_B32_V_LOG_F16_e64_4de2,
+  emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786,
+  emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5,
+  emit_S_MOV_B32_V_LSHLREV_B32_e64_f397,
+  emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4,
+  emit_S_MOV_B32_V_MED3_I32_e64_a870,
+  emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387,
+  emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420,
+  emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995,
+  emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f,
+  emit_S_MOV_B32_a04a,
+  emit_S_MOV_B32_a643,
   emit_S_MOV_B32_af37,
   emit_S_MOV_B32_b067,
   emit_S_MOV_B32_b54c,
   emit_S_MOV_B32_bbb2,
   emit_S_MOV_B32_bf83,
   emit_S_MOV_B32_c57a,
+  emit_S_MOV_B32_cfd4,
+  emit_S_MOV_B32_ec43,
+  emit_S_MOV_B32_fb83,
+  emit_S_MOV_B32_fd69,
+  emit_S_MUL_I32_S_MUL_HI_I32_7014,
   emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6,
+  emit_S_MUL_I32_S_MUL_HI_U32_8a1f,
   emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579,
+  emit_S_SEXT_I32_I16_7a1e,
   emit_V_AND_B32_e64_f76e,
   emit_V_ASHRREV_I32_e64_fb6a,
+  emit_V_BFE_I32_e64_84e7,
   emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89,
+  emit_V_BFE_U32_e64_247a,
   emit_V_BFE_U32_e64_V_MOV_B32_e32_b201,
   emit_V_CNDMASK_B32_e64_4950,
   emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c,
+  emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4,
+  emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473,
+  emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c,
+  emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1,
+  emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066,
+  emit_V_CVT_F32_F16_e64_c1e5,
+  emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3,
+  emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b,
+  emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301,
+  emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c,
+  emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9,
+  emit_V_CVT_F32_F16_fake16_e64_ba28,
+  emit_V_CVT_F32_I32_e32_3009,
+  emit_V_CVT_F32_U32_e32_72c4,
+  emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28,
+  emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8,
+  emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19,
+  emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806,
+  emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24,
+  emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296,
+  emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b,
   emit_V_FFBH_U32_e64_fe69,
   emit_V_FFBL_B32_e64_98d1,
+  emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a,
+  emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88,
+  emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f,
+  emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509,
+  emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b,
   emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0,
   emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb,
+  emit_V_MAX_F16_e64_739d,
+  emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a,
+  emit_V_MAX_F16_fake16_e64_57de,
+  emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22,
+  emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037,
+  emit_V_MAX_F32_e64_cae5,
+  emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa,
+  emit_V_MAX_F64_e64_f11b,
+  emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da,
+  emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb,
+  emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7,
+  emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54,
+  emit_V_MOV_B32_e32_6cf1,
+  emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5,
+  emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8,
+  emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1,
+  emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3,
+  emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647,
   emit_V_MOV_B32_e32_af89,
+  emit_V_MOV_B32_e32_f4b3,
+  emit_V_MUL_F16_e64_0379,
+  emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44,
+  emit_V_MUL_F16_fake16_e64_0614,
+  emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693,
+  emit_V_MUL_F32_e64_6cfa,
   emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e,
   emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251,
   emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37,
   emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0,
   emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc,
   emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795,
+  emit_V_PK_MAX_F16_85d6,
+  emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c,
+  emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5,
+  emit_V_PK_SUB_I16_1671,
+  emit_V_RCP_F16_e64_af2b,
+  emit_V_RCP_F16_fake16_e64_30fc,
+  emit_V_RCP_F32_e32_84f5,
   emit_V_SUB_U32_e64_3090,
   emit_V_SUB_U32_e64_73bd,
   emit_V_XOR_B32_e64_1733,
@@ -1356,18 +1735,28 @@ const Type symbol_types[] = {
   vt_none,  // sym_EXEC_LO
   vt_none,  // sym_FLAT_SCR
   vt_none,  // sym_SGPR_NULL
+  vt_none,  // sym_SReg_1
   vt_none,  // sym_SReg_128
+  vt_none,  // sym_SReg_256
+  vt_none,  // sym_SReg_32
+  vt_none,  // sym_SReg_512
   vt_none,  // sym_SReg_64
   vt_none,  // sym_SReg_96
   vt_none,  // sym_VCC
   vt_none,  // sym_VGPR0
   vt_none,  // sym_VGPR1
   vt_none,  // sym_VGPR2
+  vt_none,  // sym_VGPR_32
   vt_none,  // sym_VReg_128
+  vt_none,  // sym_VReg_128_Align2
+  vt_none,  // sym_VReg_256
+  vt_none,  // sym_VReg_512
   vt_none,  // sym_VReg_64
   vt_none,  // sym_VReg_64_Align2
   vt_none,  // sym_VReg_96
   vt_none,  // sym_VReg_96_Align2
+  vt_none,  // sym_VS_32
+  vt_none,  // sym_VS_64
   vt_none,  // sym_sub0
   vt_none,  // sym_sub0_sub1
   vt_none,  // sym_sub1
@@ -1403,6 +1792,7 @@ const Type integer_types[] = {
 const std::uint16_t def_counts[] = {
   0,  // inst_none
   1,  // inst_COPY
+  0,  // inst_ATOMIC_FENCE
   0,  // inst_BUFFER_ATOMIC_ADD_BOTHEN
   1,  // inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN
   0,  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN
@@ -2810,8 +3200,10 @@ const std::uint16_t def_counts[] = {
   0,  // inst_SCRATCH_STORE_SHORT_D16_HI_SADDR
   0,  // inst_SCRATCH_STORE_SHORT_SADDR
   2,  // inst_SPLIT_B64_PSEUDO
+  2,  // inst_SPLIT_B96_PSEUDO
   1,  // inst_S_ABS_I32
   1,  // inst_S_ADDC_U32
+  1,  // inst_S_ADD_F16
   1,  // inst_S_ADD_F32
   1,  // inst_S_ADD_I32
   1,  // inst_S_ADD_U32
@@ -2823,37 +3215,54 @@ const std::uint16_t def_counts[] = {
   1,  // inst_S_ASHR_I32
   1,  // inst_S_ASHR_I64
   1,  // inst_S_BCNT1_I32_B32
+  1,  // inst_S_BCNT1_I32_B64
   1,  // inst_S_BFE_I32
   1,  // inst_S_BFE_I64
   1,  // inst_S_BFE_U32
   1,  // inst_S_BFE_U64
   1,  // inst_S_BREV_B32
+  1,  // inst_S_BREV_B64
+  1,  // inst_S_CEIL_F16
   1,  // inst_S_CEIL_F32
+  0,  // inst_S_CMP_EQ_F16
   0,  // inst_S_CMP_EQ_F32
   0,  // inst_S_CMP_EQ_U32
   0,  // inst_S_CMP_EQ_U64
+  0,  // inst_S_CMP_GE_F16
   0,  // inst_S_CMP_GE_F32
   0,  // inst_S_CMP_GE_I32
   0,  // inst_S_CMP_GE_U32
+  0,  // inst_S_CMP_GT_F16
   0,  // inst_S_CMP_GT_F32
   0,  // inst_S_CMP_GT_I32
   0,  // inst_S_CMP_GT_U32
+  0,  // inst_S_CMP_LE_F16
   0,  // inst_S_CMP_LE_F32
   0,  // inst_S_CMP_LE_I32
   0,  // inst_S_CMP_LE_U32
+  0,  // inst_S_CMP_LG_F16
   0,  // inst_S_CMP_LG_F32
   0,  // inst_S_CMP_LG_U32
   0,  // inst_S_CMP_LG_U64
+  0,  // inst_S_CMP_LT_F16
   0,  // inst_S_CMP_LT_F32
   0,  // inst_S_CMP_LT_I32
   0,  // inst_S_CMP_LT_U32
+  0,  // inst_S_CMP_NEQ_F16
   0,  // inst_S_CMP_NEQ_F32
+  0,  // inst_S_CMP_NGE_F16
   0,  // inst_S_CMP_NGE_F32
+  0,  // inst_S_CMP_NGT_F16
   0,  // inst_S_CMP_NGT_F32
+  0,  // inst_S_CMP_NLE_F16
   0,  // inst_S_CMP_NLE_F32
+  0,  // inst_S_CMP_NLG_F16
   0,  // inst_S_CMP_NLG_F32
+  0,  // inst_S_CMP_NLT_F16
   0,  // inst_S_CMP_NLT_F32
+  0,  // inst_S_CMP_O_F16
   0,  // inst_S_CMP_O_F32
+  0,  // inst_S_CMP_U_F16
   0,  // inst_S_CMP_U_F32
   1,  // inst_S_CSELECT_B32
   1,  // inst_S_CSELECT_B64
@@ -2864,8 +3273,12 @@ const std::uint16_t def_counts[] = {
   1,  // inst_S_CVT_I32_F32
   1,  // inst_S_CVT_U32_F32
   1,  // inst_S_FF1_I32_B32
+  1,  // inst_S_FF1_I32_B64
   1,  // inst_S_FLBIT_I32_B32
+  1,  // inst_S_FLBIT_I32_B64
+  1,  // inst_S_FLOOR_F16
   1,  // inst_S_FLOOR_F32
+  1,  // inst_S_FMAC_F16
   1,  // inst_S_FMAC_F32
   1,  // inst_S_LOAD_DWORDX16_IMM
   1,  // inst_S_LOAD_DWORDX16_SGPR_IMM
@@ -2887,50 +3300,83 @@ const std::uint16_t def_counts[] = {
   1,  // inst_S_LOAD_U16_SGPR_IMM
   1,  // inst_S_LOAD_U8_IMM
   1,  // inst_S_LOAD_U8_SGPR_IMM
+  1,  // inst_S_LSHL1_ADD_U32
+  1,  // inst_S_LSHL2_ADD_U32
+  1,  // inst_S_LSHL3_ADD_U32
+  1,  // inst_S_LSHL4_ADD_U32
   1,  // inst_S_LSHL_B32
   1,  // inst_S_LSHL_B64
   1,  // inst_S_LSHR_B32
   1,  // inst_S_LSHR_B64
+  1,  // inst_S_MAXIMUM_F16
+  1,  // inst_S_MAXIMUM_F32
+  1,  // inst_S_MAX_F16
   1,  // inst_S_MAX_F32
   1,  // inst_S_MAX_I32
   1,  // inst_S_MAX_U32
+  1,  // inst_S_MINIMUM_F16
+  1,  // inst_S_MINIMUM_F32
+  1,  // inst_S_MIN_F16
   1,  // inst_S_MIN_F32
   1,  // inst_S_MIN_I32
   1,  // inst_S_MIN_U32
   1,  // inst_S_MOV_B32
   1,  // inst_S_MOV_B64
+  1,  // inst_S_MUL_F16
   1,  // inst_S_MUL_F32
   1,  // inst_S_MUL_HI_I32
   1,  // inst_S_MUL_HI_U32
   1,  // inst_S_MUL_I32
+  1,  // inst_S_NAND_B32
+  1,  // inst_S_NAND_B64
+  1,  // inst_S_NOR_B32
+  1,  // inst_S_NOR_B64
   1,  // inst_S_NOT_B32
   1,  // inst_S_NOT_B64
+  1,  // inst_S_ORN2_B32
+  1,  // inst_S_ORN2_B64
   1,  // inst_S_OR_B32
   1,  // inst_S_OR_B64
+  1,  // inst_S_PACK_HH_B32_B16
+  1,  // inst_S_PACK_LH_B32_B16
   1,  // inst_S_PACK_LL_B32_B16
+  1,  // inst_S_RNDNE_F16
   1,  // inst_S_RNDNE_F32
   1,  // inst_S_SEXT_I32_I16
   1,  // inst_S_SEXT_I32_I8
   1,  // inst_S_SUBB_U32
+  1,  // inst_S_SUB_F16
   1,  // inst_S_SUB_F32
   1,  // inst_S_SUB_I32
   1,  // inst_S_SUB_U32
   1,  // inst_S_SUB_U64_PSEUDO
+  1,  // inst_S_TRUNC_F16
   1,  // inst_S_TRUNC_F32
+  1,  // inst_S_XNOR_B32
+  1,  // inst_S_XNOR_B64
   1,  // inst_S_XOR_B32
   1,  // inst_S_XOR_B64
+  1,  // inst_V_ADD3_U32_e64
   1,  // inst_V_ADDC_U32_e32
   2,  // inst_V_ADDC_U32_e64
   1,  // inst_V_ADD_CO_U32_e32
   2,  // inst_V_ADD_CO_U32_e64
+  1,  // inst_V_ADD_F16_e64
+  1,  // inst_V_ADD_F16_fake16_e64
   1,  // inst_V_ADD_F32_e64
   1,  // inst_V_ADD_F64_e64
   1,  // inst_V_ADD_F64_pseudo_e64
   1,  // inst_V_ADD_I32_e64
+  1,  // inst_V_ADD_LSHL_U32_e64
+  1,  // inst_V_ADD_U16_e64
+  1,  // inst_V_ADD_U32_e32
   1,  // inst_V_ADD_U32_e64
   1,  // inst_V_ADD_U64_PSEUDO
   1,  // inst_V_ALIGNBIT_B32_e64
+  1,  // inst_V_AND_B32_e32
   1,  // inst_V_AND_B32_e64
+  1,  // inst_V_AND_OR_B32_e64
+  1,  // inst_V_ASHRREV_I16_e64
   1,  // inst_V_ASHRREV_I32_e64
   1,  // inst_V_ASHRREV_I64_e64
   1,  // inst_V_BCNT_U32_B32_e64
@@ -2938,113 +3384,273 @@ const std::uint16_t def_counts[] = {
   1,  // inst_V_BFE_U32_e64
   1,  // inst_V_BFI_B32_e64
   1,  // inst_V_BFREV_B32_e64
+  1,  // inst_V_CEIL_F16_e64
+  1,  // inst_V_CEIL_F16_fake16_e64
   1,  // inst_V_CEIL_F32_e64
   1,  // inst_V_CEIL_F64_e64
+  1,  // inst_V_CMP_CLASS_F16_e64
+  1,  // inst_V_CMP_CLASS_F16_fake16_e64
   1,  // inst_V_CMP_CLASS_F32_e64
   1,  // inst_V_CMP_CLASS_F64_e64
+  1,  // inst_V_CMP_EQ_F16_e64
+  1,  // inst_V_CMP_EQ_F16_fake16_e64
   1,  // inst_V_CMP_EQ_F32_e64
   1,  // inst_V_CMP_EQ_F64_e64
+  1,  // inst_V_CMP_EQ_U16_e64
+  1,  // inst_V_CMP_EQ_U16_fake16_e64
   1,  // inst_V_CMP_EQ_U32_e64
   1,  // inst_V_CMP_EQ_U64_e64
+  1,  // inst_V_CMP_GE_F16_e64
+  1,  // inst_V_CMP_GE_F16_fake16_e64
   1,  // inst_V_CMP_GE_F32_e64
   1,  // inst_V_CMP_GE_F64_e64
+  1,  // inst_V_CMP_GE_I16_e64
+  1,  // inst_V_CMP_GE_I16_fake16_e64
   1,  // inst_V_CMP_GE_I32_e64
   1,  // inst_V_CMP_GE_I64_e64
+  1,  // inst_V_CMP_GE_U16_e64
+  1,  // inst_V_CMP_GE_U16_fake16_e64
   1,  // inst_V_CMP_GE_U32_e64
   1,  // inst_V_CMP_GE_U64_e64
+  1,  // inst_V_CMP_GT_F16_e64
+  1,  // inst_V_CMP_GT_F16_fake16_e64
   1,  // inst_V_CMP_GT_F32_e64
   1,  // inst_V_CMP_GT_F64_e64
+  1,  // inst_V_CMP_GT_I16_e64
+  1,  // inst_V_CMP_GT_I16_fake16_e64
   1,  // inst_V_CMP_GT_I32_e64
   1,  // inst_V_CMP_GT_I64_e64
+  1,  // inst_V_CMP_GT_U16_e64
+  1,  // inst_V_CMP_GT_U16_fake16_e64
   1,  // inst_V_CMP_GT_U32_e64
   1,  // inst_V_CMP_GT_U64_e64
+  1,  // inst_V_CMP_LE_F16_e64
+  1,  // inst_V_CMP_LE_F16_fake16_e64
   1,  // inst_V_CMP_LE_F32_e64
   1,  // inst_V_CMP_LE_F64_e64
+  1,  // inst_V_CMP_LE_I16_e64
+  1,  // inst_V_CMP_LE_I16_fake16_e64
   1,  // inst_V_CMP_LE_I32_e64
   1,  // inst_V_CMP_LE_I64_e64
+  1,  // inst_V_CMP_LE_U16_e64
+  1,  // inst_V_CMP_LE_U16_fake16_e64
   1,  // inst_V_CMP_LE_U32_e64
   1,  // inst_V_CMP_LE_U64_e64
+  1,  // inst_V_CMP_LG_F16_e64
+  1,  // inst_V_CMP_LG_F16_fake16_e64
   1,  // inst_V_CMP_LG_F32_e64
   1,  // inst_V_CMP_LG_F64_e64
+  1,  // inst_V_CMP_LT_F16_e64
+  1,  // inst_V_CMP_LT_F16_fake16_e64
   1,  // inst_V_CMP_LT_F32_e64
   1,  // inst_V_CMP_LT_F64_e64
+  1,  // inst_V_CMP_LT_I16_e64
+  1,  // inst_V_CMP_LT_I16_fake16_e64
   1,  // inst_V_CMP_LT_I32_e64
   1,  // inst_V_CMP_LT_I64_e64
+  1,  // inst_V_CMP_LT_U16_e64
+  1,  // inst_V_CMP_LT_U16_fake16_e64
   1,  // inst_V_CMP_LT_U32_e64
   1,  // inst_V_CMP_LT_U64_e64
+  1,  // inst_V_CMP_NEQ_F16_e64
+  1,  // inst_V_CMP_NEQ_F16_fake16_e64
   1,  // inst_V_CMP_NEQ_F32_e64
   1,  // inst_V_CMP_NEQ_F64_e64
+  1,  // inst_V_CMP_NE_U16_e64
+  1,  // inst_V_CMP_NE_U16_fake16_e64
   1,  // inst_V_CMP_NE_U32_e64
   1,  // inst_V_CMP_NE_U64_e64
+  1,  // inst_V_CMP_NGE_F16_e64
+  1,  // inst_V_CMP_NGE_F16_fake16_e64
   1,  // inst_V_CMP_NGE_F32_e64
   1,  // inst_V_CMP_NGE_F64_e64
+  1,  // inst_V_CMP_NGT_F16_e64
+  1,  // inst_V_CMP_NGT_F16_fake16_e64
   1,  // inst_V_CMP_NGT_F32_e64
   1,  // inst_V_CMP_NGT_F64_e64
+  1,  // inst_V_CMP_NLE_F16_e64
+  1,  // inst_V_CMP_NLE_F16_fake16_e64
   1,  // inst_V_CMP_NLE_F32_e64
   1,  // inst_V_CMP_NLE_F64_e64
+  1,  // inst_V_CMP_NLG_F16_e64
+  1,  // inst_V_CMP_NLG_F16_fake16_e64
   1,  // inst_V_CMP_NLG_F32_e64
   1,  // inst_V_CMP_NLG_F64_e64
+  1,  // inst_V_CMP_NLT_F16_e64
+  1,  // inst_V_CMP_NLT_F16_fake16_e64
   1,  // inst_V_CMP_NLT_F32_e64
   1,  // inst_V_CMP_NLT_F64_e64
+  1,  // inst_V_CMP_O_F16_e64
+  1,  // inst_V_CMP_O_F16_fake16_e64
   1,  // inst_V_CMP_O_F32_e64
   1,  // inst_V_CMP_O_F64_e64
+  1,  // inst_V_CMP_U_F16_e64
+  1,  // inst_V_CMP_U_F16_fake16_e64
   1,  // inst_V_CMP_U_F32_e64
   1,  // inst_V_CMP_U_F64_e64
   1,  // inst_V_CNDMASK_B32_e64
+  1,  // inst_V_COS_F16_e64
+  1,  // inst_V_COS_F16_fake16_e64
+  1,  // inst_V_COS_F32_e32
   1,  // inst_V_CVT_F16_F32_e64
+  1,  // inst_V_CVT_F16_F32_fake16_e64
+  1,  // inst_V_CVT_F16_I16_e64
+  1,  // inst_V_CVT_F16_I16_fake16_e64
+  1,  // inst_V_CVT_F16_U16_e64
+  1,  // inst_V_CVT_F16_U16_fake16_e64
   1,  // inst_V_CVT_F32_F16_e64
+  1,  // inst_V_CVT_F32_F16_fake16_e64
+  1,  // inst_V_CVT_F32_F64_e32
   1,  // inst_V_CVT_F32_F64_e64
   1,  // inst_V_CVT_F32_I32_e32
   1,  // inst_V_CVT_F32_U32_e32
+  1,  // inst_V_CVT_F32_UBYTE0_e32
+  1,  // inst_V_CVT_F32_UBYTE1_e32
+  1,  // inst_V_CVT_F32_UBYTE2_e32
+  1,  // inst_V_CVT_F32_UBYTE3_e32
+  1,  // inst_V_CVT_F64_F32_e32
   1,  // inst_V_CVT_F64_F32_e64
   1,  // inst_V_CVT_F64_I32_e32
   1,  // inst_V_CVT_F64_U32_e32
   1,  // inst_V_CVT_FLR_I32_F32_e64
+  1,  // inst_V_CVT_I16_F16_e64
+  1,  // inst_V_CVT_I16_F16_fake16_e64
+  1,  // inst_V_CVT_I32_F32_e32
   1,  // inst_V_CVT_I32_F32_e64
+  1,  // inst_V_CVT_I32_F64_e32
   1,  // inst_V_CVT_I32_F64_e64
   1,  // inst_V_CVT_RPI_I32_F32_e64
+  1,  // inst_V_CVT_U16_F16_e64
+  1,  // inst_V_CVT_U16_F16_fake16_e64
+  1,  // inst_V_CVT_U32_F32_e32
   1,  // inst_V_CVT_U32_F32_e64
+  1,  // inst_V_CVT_U32_F64_e32
   1,  // inst_V_CVT_U32_F64_e64
+  1,  // inst_V_DIV_FIXUP_F16_gfx9_e64
+  1,  // inst_V_DIV_FIXUP_F16_gfx9_fake16_e64
+  1,  // inst_V_DIV_FIXUP_F32_e64
+  1,  // inst_V_DIV_FIXUP_F64_e64
+  1,  // inst_V_DIV_FMAS_F32_e64
+  1,  // inst_V_DIV_FMAS_F64_e64
+  1,  // inst_V_DIV_SCALE_F32_e32
+  2,  // inst_V_DIV_SCALE_F32_e64
+  1,  // inst_V_DIV_SCALE_F64_e32
+  2,  // inst_V_DIV_SCALE_F64_e64
+  1,  // inst_V_EXP_F16_e64
+  1,  // inst_V_EXP_F16_fake16_e64
   1,  // inst_V_EXP_F32_e32
   1,  // inst_V_EXP_F32_e64
+  1,  // inst_V_FFBH_I32_e32
+  1,  // inst_V_FFBH_U32_e32
   1,  // inst_V_FFBH_U32_e64
   1,  // inst_V_FFBL_B32_e64
+  1,  // inst_V_FLOOR_F16_e64
+  1,  // inst_V_FLOOR_F16_fake16_e64
   1,  // inst_V_FLOOR_F32_e64
+  1,  // inst_V_FLOOR_F64_e32
   1,  // inst_V_FLOOR_F64_e64
+  1,  // inst_V_FMA_F16_gfx9_e64
+  1,  // inst_V_FMA_F16_gfx9_fake16_e64
   1,  // inst_V_FMA_F32_e64
   1,  // inst_V_FMA_F64_e64
+  1,  // inst_V_FMA_MIXLO_F16
+  1,  // inst_V_FMA_MIX_F32
   1,  // inst_V_FRACT_F32_e64
   1,  // inst_V_FRACT_F64_e64
+  1,  // inst_V_FREXP_EXP_I16_F16_e64
+  1,  // inst_V_FREXP_EXP_I16_F16_fake16_e64
+  1,  // inst_V_FREXP_EXP_I32_F32_e32
+  1,  // inst_V_FREXP_EXP_I32_F64_e32
+  1,  // inst_V_FREXP_MANT_F16_e64
+  1,  // inst_V_FREXP_MANT_F16_fake16_e64
+  1,  // inst_V_FREXP_MANT_F32_e32
+  1,  // inst_V_FREXP_MANT_F64_e32
+  1,  // inst_V_LDEXP_F16_e64
+  1,  // inst_V_LDEXP_F16_fake16_e64
   1,  // inst_V_LDEXP_F32_e64
   1,  // inst_V_LDEXP_F64_e64
+  1,  // inst_V_LOG_F16_e64
+  1,  // inst_V_LOG_F16_fake16_e64
+  1,  // inst_V_LOG_F32_e32
   1,  // inst_V_LOG_F32_e64
+  1,  // inst_V_LSHLREV_B16_e64
   1,  // inst_V_LSHLREV_B32_e64
   1,  // inst_V_LSHLREV_B64_e64
+  1,  // inst_V_LSHL_ADD_U32_e64
+  1,  // inst_V_LSHL_OR_B32_e64
+  1,  // inst_V_LSHRREV_B16_e64
   1,  // inst_V_LSHRREV_B32_e64
   1,  // inst_V_LSHRREV_B64_e64
   1,  // inst_V_MAD_F32_e64
   1,  // inst_V_MAD_I32_I24_e64
+  2,  // inst_V_MAD_I64_I32_e64
+  1,  // inst_V_MAD_MIXLO_F16
+  1,  // inst_V_MAD_MIX_F32
   1,  // inst_V_MAD_U32_U24_e64
+  2,  // inst_V_MAD_U64_U32_e64
+  1,  // inst_V_MAX3_F16_e64
+  1,  // inst_V_MAX3_F16_fake16_e64
   1,  // inst_V_MAX3_F32_e64
+  1,  // inst_V_MAX3_I16_e64
+  1,  // inst_V_MAX3_I16_fake16_e64
   1,  // inst_V_MAX3_I32_e64
+  1,  // inst_V_MAX3_U16_e64
+  1,  // inst_V_MAX3_U16_fake16_e64
   1,  // inst_V_MAX3_U32_e64
+  1,  // inst_V_MAXIMUM_F16_fake16_e64
+  1,  // inst_V_MAXIMUM_F32_e64
+  1,  // inst_V_MAXIMUM_F64_e64
+  1,  // inst_V_MAXMIN_I32_e64
+  1,  // inst_V_MAXMIN_U32_e64
+  1,  // inst_V_MAX_F16_e64
+  1,  // inst_V_MAX_F16_fake16_e64
   1,  // inst_V_MAX_F32_e64
   1,  // inst_V_MAX_F64_e64
+  1,  // inst_V_MAX_I16_e64
+  1,  // inst_V_MAX_I32_e32
   1,  // inst_V_MAX_I32_e64
   1,  // inst_V_MAX_NUM_F64_e64
+  1,  // inst_V_MAX_U16_e64
+  1,  // inst_V_MAX_U32_e32
   1,  // inst_V_MAX_U32_e64
+  1,  // inst_V_MED3_F16_e64
+  1,  // inst_V_MED3_F16_fake16_e64
   1,  // inst_V_MED3_F32_e64
+  1,  // inst_V_MED3_I16_e64
+  1,  // inst_V_MED3_I16_fake16_e64
   1,  // inst_V_MED3_I32_e64
+  1,  // inst_V_MED3_U16_e64
+  1,  // inst_V_MED3_U16_fake16_e64
   1,  // inst_V_MED3_U32_e64
+  1,  // inst_V_MIN3_F16_e64
+  1,  // inst_V_MIN3_F16_fake16_e64
   1,  // inst_V_MIN3_F32_e64
+  1,  // inst_V_MIN3_I16_e64
+  1,  // inst_V_MIN3_I16_fake16_e64
   1,  // inst_V_MIN3_I32_e64
+  1,  // inst_V_MIN3_U16_e64
+  1,  // inst_V_MIN3_U16_fake16_e64
   1,  // inst_V_MIN3_U32_e64
+  1,  // inst_V_MINIMUM_F16_fake16_e64
+  1,  // inst_V_MINIMUM_F32_e64
+  1,  // inst_V_MINIMUM_F64_e64
+  1,  // inst_V_MINMAX_I32_e64
+  1,  // inst_V_MINMAX_U32_e64
+  1,  // inst_V_MIN_F16_e64
+  1,  // inst_V_MIN_F16_fake16_e64
   1,  // inst_V_MIN_F32_e64
   1,  // inst_V_MIN_F64_e64
+  1,  // inst_V_MIN_I16_e64
+  1,  // inst_V_MIN_I32_e32
   1,  // inst_V_MIN_I32_e64
   1,  // inst_V_MIN_NUM_F64_e64
+  1,  // inst_V_MIN_U16_e64
+  1,  // inst_V_MIN_U32_e32
   1,  // inst_V_MIN_U32_e64
   1,  // inst_V_MOV_B32_e32
+  1,  // inst_V_MUL_F16_e64
+  1,  // inst_V_MUL_F16_fake16_e64
+  1,  // inst_V_MUL_F32_e32
   1,  // inst_V_MUL_F32_e64
   1,  // inst_V_MUL_F64_e64
   1,  // inst_V_MUL_F64_pseudo_e64
@@ -3052,24 +3658,68 @@ const std::uint16_t def_counts[] = {
   1,  // inst_V_MUL_HI_I32_e64
   1,  // inst_V_MUL_HI_U32_U24_e64
   1,  // inst_V_MUL_HI_U32_e64
+  1,  // inst_V_MUL_I32_I24_e32
   1,  // inst_V_MUL_I32_I24_e64
   1,  // inst_V_MUL_LEGACY_F32_e64
+  1,  // inst_V_MUL_LO_U16_e64
   1,  // inst_V_MUL_LO_U32_e64
+  1,  // inst_V_MUL_U32_U24_e32
   1,  // inst_V_MUL_U32_U24_e64
   1,  // inst_V_NOT_B32_e32
+  1,  // inst_V_OR3_B32_e64
+  1,  // inst_V_OR_B32_e32
   1,  // inst_V_OR_B32_e64
   1,  // inst_V_PERM_B32_e64
+  1,  // inst_V_PK_ADD_F16
+  1,  // inst_V_PK_ADD_I16
+  1,  // inst_V_PK_ADD_U16
+  1,  // inst_V_PK_ASHRREV_I16
+  1,  // inst_V_PK_FMA_F16
+  1,  // inst_V_PK_LSHLREV_B16
+  1,  // inst_V_PK_LSHRREV_B16
+  1,  // inst_V_PK_MAD_U16
+  1,  // inst_V_PK_MAXIMUM_F16
+  1,  // inst_V_PK_MAX_F16
+  1,  // inst_V_PK_MAX_I16
+  1,  // inst_V_PK_MAX_U16
+  1,  // inst_V_PK_MINIMUM_F16
+  1,  // inst_V_PK_MIN_F16
+  1,  // inst_V_PK_MIN_I16
+  1,  // inst_V_PK_MIN_U16
+  1,  // inst_V_PK_MUL_F16
+  1,  // inst_V_PK_MUL_LO_U16
+  1,  // inst_V_PK_SUB_I16
+  1,  // inst_V_PK_SUB_U16
+  1,  // inst_V_RCP_F16_e64
+  1,  // inst_V_RCP_F16_fake16_e64
+  1,  // inst_V_RCP_F32_e32
   1,  // inst_V_RCP_F32_e64
+  1,  // inst_V_RCP_F64_e32
+  1,  // inst_V_RCP_IFLAG_F32_e32
+  1,  // inst_V_RNDNE_F16_e64
+  1,  // inst_V_RNDNE_F16_fake16_e64
+  1,  // inst_V_RNDNE_F32_e32
   1,  // inst_V_RNDNE_F32_e64
   1,  // inst_V_RNDNE_F64_e64
   1,  // inst_V_RSQ_F32_e64
+  1,  // inst_V_RSQ_F64_e32
+  1,  // inst_V_SIN_F16_e64
+  1,  // inst_V_SIN_F16_fake16_e64
+  1,  // inst_V_SIN_F32_e32
+  1,  // inst_V_SQRT_F16_e64
+  1,  // inst_V_SQRT_F16_fake16_e64
+  1,  // inst_V_SQRT_F32_e32
   1,  // inst_V_SQRT_F32_e64
   1,  // inst_V_SUBB_U32_e32
   2,  // inst_V_SUBB_U32_e64
+  1,  // inst_V_SUBREV_U32_e32
   1,  // inst_V_SUB_CO_U32_e32
   2,  // inst_V_SUB_CO_U32_e64
+  1,  // inst_V_SUB_F16_e64
+  1,  // inst_V_SUB_F16_fake16_e64
   1,  // inst_V_SUB_F32_e64
   1,  // inst_V_SUB_I32_e64
+  1,  // inst_V_SUB_U16_e64
   1,  // inst_V_SUB_U32_e64
   1,  // inst_V_SUB_U64_PSEUDO
   1,  // inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
@@ -3094,9 +3744,2310 @@ const std::uint16_t def_counts[] = {
   1,  // inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
   1,  // inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
   1,  // inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
+  1,  // inst_V_TRUNC_F16_e64
+  1,  // inst_V_TRUNC_F16_fake16_e64
+  1,  // inst_V_TRUNC_F32_e32
   1,  // inst_V_TRUNC_F32_e64
+  1,  // inst_V_TRUNC_F64_e32
   1,  // inst_V_TRUNC_F64_e64
+  1,  // inst_V_XAD_U32_e64
+  1,  // inst_V_XNOR_B32_e64
+  1,  // inst_V_XOR3_B32_e64
+  1,  // inst_V_XOR_B32_e32
   1,  // inst_V_XOR_B32_e64
+};
+
+constexpr ConstantRange constants_32_0bc4[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3800, 0x3800, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xb800, 0xb800, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3c00, 0x3c00, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xbc00, 0xbc00, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4000, 0x4000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xc000, 0xc000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4400, 0x4400, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xc400, 0xc400, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3118, 0x3118, false, 0x0, ask_hasInv2PiInlineImm, 1, 0xffffffff},
+  {-0x8000, 0xffff, true, 0x0, ask_none, 1, 0xffffffff},
+};
+constexpr ConstantRange constants_32_1965[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x8000, 0xffff, true, 0x0, ask_getGeneration, 9, 0xffffffff},
+};
+constexpr ConstantRange constants_32_598e[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3f000000, 0x3f000000, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x41000000, -0x41000000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3f800000, 0x3f800000, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x40800000, -0x40800000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x40000000, 0x40000000, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x40000000, -0x40000000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x40800000, 0x40800000, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x3f800000, -0x3f800000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3e22f983, 0x3e22f983, false, 0x0, ask_hasInv2PiInlineImm, 1, 0xffffffff},
+  {-0x80000000ll, 0x7fffffff, true, 0x0, ask_getGeneration, 9, 0xffffffff},
+};
+constexpr ConstantRange constants_32_8919[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3800, 0x3800, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xb800, 0xb800, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3c00, 0x3c00, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xbc00, 0xbc00, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4000, 0x4000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xc000, 0xc000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4400, 0x4400, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xc400, 0xc400, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3118, 0x3118, false, 0x0, ask_hasInv2PiInlineImm, 1, 0xffffffff},
+  {-0x80000000ll, 0x7fffffff, true, 0x0, ask_getGeneration, 9, 0xffffffff},
+};
+constexpr ConstantRange constants_32_bd19[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3800, 0x3800, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xb800, 0xb800, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3c00, 0x3c00, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xbc00, 0xbc00, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4000, 0x4000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xc000, 0xc000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4400, 0x4400, false, 0x0, ask_none, 1, 0xffffffff},
+  {0xc400, 0xc400, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3118, 0x3118, false, 0x0, ask_hasInv2PiInlineImm, 1, 0xffffffff},
+  {-0x8000, 0xffff, true, 0x0, ask_getGeneration, 9, 0xffffffff},
+};
+constexpr ConstantRange constants_32_cc11[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x80000000ll, 0x7fffffff, true, 0x0, ask_getGeneration, 9, 0xffffffff},
+};
+constexpr ConstantRange constants_32_e2bb[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3f000000, 0x3f000000, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x41000000, -0x41000000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3f800000, 0x3f800000, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x40800000, -0x40800000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x40000000, 0x40000000, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x40000000, -0x40000000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x40800000, 0x40800000, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x3f800000, -0x3f800000, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3e22f983, 0x3e22f983, false, 0x0, ask_hasInv2PiInlineImm, 1, 0xffffffff},
+  {-0x80000000ll, 0x7fffffff, true, 0x0, ask_none, 1, 0xffffffff},
+};
+constexpr ConstantRange constants_32_e8fc[] = {
+  {-16, 64, false, 0x0, ask_getGeneration, 1, 0xa},
+};
+constexpr ConstantRange constants_64_4432[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3fe0000000000000ll, 0x3fe0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4020000000000000ll, -0x4020000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3ff0000000000000ll, 0x3ff0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4010000000000000ll, -0x4010000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4000000000000000ll, 0x4000000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4000000000000000ll, -0x4000000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4010000000000000ll, 0x4010000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x3ff0000000000000ll, -0x3ff0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3fc45f306dc9c882ll, 0x3fc45f306dc9c882ll, false, 0x0, ask_hasInv2PiInlineImm, 1, 0xffffffff},
+  {0, 0x7fffffff, true, 0x0, ask_getGeneration, 9, 0xffffffff},
+};
+constexpr ConstantRange constants_64_665d[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3fe0000000000000ll, 0x3fe0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4020000000000000ll, -0x4020000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3ff0000000000000ll, 0x3ff0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4010000000000000ll, -0x4010000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4000000000000000ll, 0x4000000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4000000000000000ll, -0x4000000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4010000000000000ll, 0x4010000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x3ff0000000000000ll, -0x3ff0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3fc45f306dc9c882ll, 0x3fc45f306dc9c882ll, false, 0x0, ask_hasInv2PiInlineImm, 1, 0xffffffff},
+  {INT64_MIN, 0x7fffffffffffffffll, true, 0xffffffff, ask_none, 1, 0xffffffff},
+};
+constexpr ConstantRange constants_64_c6bc[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3fe0000000000000ll, 0x3fe0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4020000000000000ll, -0x4020000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3ff0000000000000ll, 0x3ff0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4010000000000000ll, -0x4010000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4000000000000000ll, 0x4000000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4000000000000000ll, -0x4000000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4010000000000000ll, 0x4010000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x3ff0000000000000ll, -0x3ff0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3fc45f306dc9c882ll, 0x3fc45f306dc9c882ll, false, 0x0, ask_hasInv2PiInlineImm, 1, 0xffffffff},
+  {0, 0x7fffffff, true, 0x0, ask_none, 1, 0xffffffff},
+};
+constexpr ConstantRange constants_64_cd86[] = {
+  {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3fe0000000000000ll, 0x3fe0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4020000000000000ll, -0x4020000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3ff0000000000000ll, 0x3ff0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4010000000000000ll, -0x4010000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4000000000000000ll, 0x4000000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x4000000000000000ll, -0x4000000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x4010000000000000ll, 0x4010000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {-0x3ff0000000000000ll, -0x3ff0000000000000ll, false, 0x0, ask_none, 1, 0xffffffff},
+  {0x3fc45f306dc9c882ll, 0x3fc45f306dc9c882ll, false, 0x0, ask_hasInv2PiInlineImm, 1, 0xffffffff},
+  {INT64_MIN, 0x7fffffffffffffffll, true, 0xffffffff, ask_getGeneration, 9, 0xffffffff},
+};
+constexpr SourceOperand sources_32_1b40[] = {{1, 32, {constants_32_e8fc, 1}, 0, 0}};
+constexpr SourceOperand sources_32_30c4[] = {{1, 32, {constants_32_bd19, 11}, 0, 4}};
+constexpr SourceOperand sources_32_30d4[] = {{1, 32, {constants_32_598e, 11}, 0, 4}};
+constexpr SourceOperand sources_32_32_034f[] = {{1, 32, {constants_32_598e, 11}, 0, 4}, {3, 32, {constants_32_598e, 11}, 2, 4}};
+constexpr SourceOperand sources_32_32_0ee8[] = {{1, 32, {constants_32_bd19, 11}, 0, 4}, {3, 32, {constants_32_bd19, 11}, 2, 4}};
+constexpr SourceOperand sources_32_32_32_391c[] = {{1, 32, {constants_32_598e, 11}, 0, 4}, {3, 32, {constants_32_598e, 11}, 2, 4}, {5, 32, {constants_32_598e, 11}, 4, 4}};
+constexpr SourceOperand sources_32_32_32_3df2[] = {{1, 32, {constants_32_cc11, 2}, 0, 0}, {3, 32, {constants_32_cc11, 2}, 0, 0}, {5, 32, {constants_32_cc11, 2}, 0, 0}};
+constexpr SourceOperand sources_32_32_32_6e6e[] = {{1, 32, {constants_32_1965, 2}, 0, 4}, {3, 32, {constants_32_1965, 2}, 2, 4}, {5, 32, {constants_32_1965, 2}, 4, 4}};
+constexpr SourceOperand sources_32_32_32_8169[] = {{0, 32, {constants_32_598e, 11}, 0, 0}, {1, 32, {constants_32_598e, 11}, 0, 0}, {2, 32, {constants_32_598e, 11}, 0, 0}};
+constexpr SourceOperand sources_32_32_32_bab1[] = {{1, 32, {constants_32_bd19, 11}, 0, 4}, {3, 32, {constants_32_bd19, 11}, 2, 4}, {5, 32, {constants_32_bd19, 11}, 4, 4}};
+constexpr SourceOperand sources_32_32_32_ce4c[] = {{0, 32, {constants_32_e2bb, 11}, 0, 0}, {1, 32, {constants_32_e2bb, 11}, 0, 0}, {2, 32, {constants_32_e2bb, 11}, 0, 0}};
+constexpr SourceOperand sources_32_32_32_e800[] = {{1, 32, {constants_32_8919, 11}, 0, 0}, {3, 32, {constants_32_8919, 11}, 0, 0}, {5, 32, {constants_32_8919, 11}, 0, 0}};
+constexpr SourceOperand sources_32_32_384d[] = {{1, 32, {constants_32_8919, 11}, 0, 0}, {3, 32, {constants_32_8919, 11}, 0, 0}};
+constexpr SourceOperand sources_32_32_476e[] = {{1, 32, {constants_32_598e, 11}, 0, 4}, {2, 32, {constants_32_598e, 11}, 0, 0}};
+constexpr SourceOperand sources_32_32_529c[] = {{0, 32, {constants_32_0bc4, 11}, 0, 0}, {1, 32, {constants_32_0bc4, 11}, 0, 0}};
+constexpr SourceOperand sources_32_32_64_474e[] = {{0, 32, {constants_32_598e, 11}, 0, 0}, {1, 32, {constants_32_598e, 11}, 0, 0}, {2, 64, {constants_64_4432, 11}, 0, 0}};
+constexpr SourceOperand sources_32_32_65a9[] = {{0, 32, {constants_32_1965, 2}, 0, 0}, {1, 32, {constants_32_1965, 2}, 0, 0}};
+constexpr SourceOperand sources_32_32_7a5c[] = {{1, 32, {constants_32_cc11, 2}, 0, 0}, {3, 32, {constants_32_cc11, 2}, 0, 0}};
+constexpr SourceOperand sources_32_32_9dbf[] = {{0, 32, {constants_32_e2bb, 11}, 0, 0}, {1, 32, {constants_32_e2bb, 11}, 0, 0}};
+constexpr SourceOperand sources_32_32_b540[] = {{0, 32, {constants_32_598e, 11}, 0, 0}, {1, 32, {constants_32_598e, 11}, 0, 0}};
+constexpr SourceOperand sources_32_32_d11e[] = {{1, 32, {constants_32_bd19, 11}, 0, 4}, {3, 32, {constants_32_1965, 2}, 2, 4}};
+constexpr SourceOperand sources_32_32_de62[] = {{1, 32, {constants_32_bd19, 11}, 0, 4}, {2, 32, {constants_32_598e, 11}, 0, 0}};
+constexpr SourceOperand sources_32_64_d693[] = {{0, 32, {constants_32_598e, 11}, 0, 0}, {1, 64, {constants_64_4432, 11}, 0, 0}};
+constexpr SourceOperand sources_32_7389[] = {{2, 32, {constants_32_e8fc, 1}, 0, 0}};
+constexpr SourceOperand sources_32_84ac[] = {{0, 32, {constants_32_0bc4, 11}, 0, 0}};
+constexpr SourceOperand sources_32_84ad[] = {{0, 32, {constants_32_598e, 11}, 0, 0}};
+constexpr SourceOperand sources_32_a02a[] = {{0, 32, {constants_32_e2bb, 11}, 0, 0}};
+constexpr SourceOperand sources_32_abce[] = {{3, 32, {constants_32_e8fc, 1}, 0, 0}};
+constexpr SourceOperand sources_32_e13f[] = {{0, 32, {constants_32_1965, 2}, 0, 0}};
+constexpr SourceOperand sources_64_0302[] = {{1, 64, {constants_64_cd86, 11}, 0, 4}};
+constexpr SourceOperand sources_64_2ffc[] = {{0, 64, {constants_64_c6bc, 11}, 0, 0}};
+constexpr SourceOperand sources_64_32_104c[] = {{1, 64, {constants_64_cd86, 11}, 0, 4}, {3, 32, {constants_32_598e, 11}, 2, 4}};
+constexpr SourceOperand sources_64_32_2b69[] = {{0, 64, {constants_64_c6bc, 11}, 0, 0}, {1, 32, {constants_32_e2bb, 11}, 0, 0}};
+constexpr SourceOperand sources_64_32_546d[] = {{1, 64, {constants_64_cd86, 11}, 0, 4}, {2, 32, {constants_32_598e, 11}, 0, 0}};
+constexpr SourceOperand sources_64_64_64_4cb4[] = {{1, 64, {constants_64_cd86, 11}, 0, 4}, {3, 64, {constants_64_cd86, 11}, 2, 4}, {5, 64, {constants_64_cd86, 11}, 4, 4}};
+constexpr SourceOperand sources_64_64_64_a5a5[] = {{0, 64, {constants_64_665d, 11}, 0, 0}, {1, 64, {constants_64_665d, 11}, 0, 0}, {2, 64, {constants_64_665d, 11}, 0, 0}};
+constexpr SourceOperand sources_64_64_c1fb[] = {{0, 64, {constants_64_c6bc, 11}, 0, 0}, {1, 64, {constants_64_c6bc, 11}, 0, 0}};
+constexpr SourceOperand sources_64_64_d3b1[] = {{1, 64, {constants_64_cd86, 11}, 0, 4}, {3, 64, {constants_64_cd86, 11}, 2, 4}};
+constexpr SourceOperand sources_64_64_e1c8[] = {{0, 64, {constants_64_4432, 11}, 0, 0}, {1, 64, {constants_64_4432, 11}, 0, 0}};
+constexpr SourceOperand sources_64_9034[] = {{0, 64, {constants_64_665d, 11}, 0, 0}};
+
+const InstTraits inst_traits[] = {
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_none
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_COPY
+  {0, 1, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_ATOMIC_FENCE
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX2_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX2_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX2_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORDX2_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX3_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX3_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX3_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORDX3_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX4_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX4_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX4_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORDX4_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORD_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORD_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORD_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORD_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_USHORT_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_USHORT_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_USHORT_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_USHORT_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX2_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX2_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX2_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORDX2_OFFSET_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX3_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX3_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX3_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORDX3_OFFSET_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX4_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX4_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX4_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORDX4_OFFSET_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORD_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORD_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORD_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORD_OFFSET_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_SHORT_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_SHORT_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_SHORT_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_SHORT_OFFSET_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_F32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_F32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_F64
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_F32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_F32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_F64
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_B64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_RTN_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_RTN_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_RTN_B64_gfx9
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_BPERMUTE_B32
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_B64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_RTN_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_RTN_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_RTN_B64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_B64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_RTN_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_RTN_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_RTN_B64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_RTN_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_RTN_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_RTN_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DIRECT_LOAD
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_RTN_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_RTN_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_RTN_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_F32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_F32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_F64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_I32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_I32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_I64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_F32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_F32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_F64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_I32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_I32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_I64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_F32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_F32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_F64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_I32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_I32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_I64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_F32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_F32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_F64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_I32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_I32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_I64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_B64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_RTN_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_RTN_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_RTN_B64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_PARAM_LOAD
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_PERMUTE_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ2_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ2_B64_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B128_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B32_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B64
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B64_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B96_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I16_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I8_D16
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I8_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I8_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U16_D16
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U16_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U16_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U8_D16
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U8_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U8_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_RTN_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_RTN_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_RTN_U64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_U32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_U32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_U64_gfx9
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SWIZZLE_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE2_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE2_B64_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B128_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B16_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B16_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B32_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B64
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B64_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B8_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B8_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B96_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRXCHG_RTN_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRXCHG_RTN_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRXCHG_RTN_B64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_B64_gfx9
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_RTN_B32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_RTN_B32_gfx9
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_RTN_B64_gfx9
+  {1, 0, 0, 0, InstTraits::extract, 0, 0, 0, {}},  // inst_EXTRACT_SUBREG
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F32
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F32_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F64
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F64_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMAX
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMAX_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMIN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMIN_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MAX_F64
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MAX_F64_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MIN_F64
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MIN_F64_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR_X2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR_X2_RTN
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORD
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORDX2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORDX3
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORDX4
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SBYTE
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SBYTE_D16
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SBYTE_D16_HI
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SHORT_D16
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SHORT_D16_HI
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SSHORT
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_UBYTE
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_UBYTE_D16
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_UBYTE_D16_HI
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_USHORT
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_BYTE
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_BYTE_D16_HI
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORD
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORDX2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORDX3
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORDX4
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_SHORT
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_SHORT_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORD
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX3_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX4
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX4_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORD_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SSHORT
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SSHORT_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_USHORT
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_USHORT_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE_D16_HI_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORD
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX2_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX3_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX4
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX4_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORD_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT_D16_HI
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT_D16_HI_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT_SADDR
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_vi
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx10
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx11
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx12
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx90a
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMPLICIT_DEF
+  {1, 0, 0, 0, InstTraits::plain, 0, 0, 0, {}},  // inst_INSERT_SUBREG
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_LDS_DIRECT_LOAD
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_LDS_PARAM_LOAD
+  {1, 0, 0, 0, InstTraits::sequence, 0, 0, 0, {}},  // inst_REG_SEQUENCE
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORD
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX2_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX3
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX3_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX4
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX4_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORD_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16_HI
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16_HI
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SSHORT
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SSHORT_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16_HI
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_USHORT
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_USHORT_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE_D16_HI
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE_D16_HI_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORD
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX2
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX2_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX3
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX3_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX4
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX4_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORD_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT_D16_HI
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT_D16_HI_SADDR
+  {0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT_SADDR
+  {1, 0, 0, 0, InstTraits::plain, 64, 1, 1, {}},  // inst_SPLIT_B64_PSEUDO
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SPLIT_B96_PSEUDO
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_ABS_I32
+  {1, 0, 1, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADDC_U32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_ADD_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADD_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADD_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADD_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_ADD_U64_PSEUDO
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ANDN2_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_ANDN2_B64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_AND_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_AND_B64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ASHR_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_ASHR_I64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_BCNT1_I32_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_BCNT1_I32_B64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_BFE_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_BFE_I64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_BFE_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_BFE_U64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_BREV_B32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_BREV_B64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_CEIL_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CEIL_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_EQ_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_EQ_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_EQ_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_CMP_EQ_U64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_GE_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GE_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GE_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GE_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_GT_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GT_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GT_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GT_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_LE_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LE_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LE_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LE_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_LG_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LG_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LG_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_CMP_LG_U64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_LT_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LT_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LT_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LT_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NEQ_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NEQ_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NGE_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NGE_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NGT_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NGT_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NLE_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NLE_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NLG_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NLG_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NLT_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NLT_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_O_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_O_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_U_F16
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_U_F32
+  {1, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CSELECT_B32
+  {1, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_CSELECT_B64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F16_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F32_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F32_I32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F32_U32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_I32_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_U32_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_FF1_I32_B32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_FF1_I32_B64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_FLBIT_I32_B32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_FLBIT_I32_B64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_FLOOR_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_FLOOR_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_FMAC_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_FMAC_F32
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX16_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX16_SGPR_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX2_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX2_SGPR_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX3_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX3_SGPR_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX4_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX4_SGPR_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX8_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX8_SGPR_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORD_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORD_SGPR_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I16_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I16_SGPR_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I8_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I8_SGPR_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U16_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U16_SGPR_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U8_IMM
+  {0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U8_SGPR_IMM
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL1_ADD_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL2_ADD_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL3_ADD_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL4_ADD_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_LSHL_B64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHR_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_LSHR_B64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MAXIMUM_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAXIMUM_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MAX_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAX_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAX_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAX_U32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MINIMUM_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MINIMUM_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MIN_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MIN_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MIN_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MIN_U32
+  {1, 0, 0, 0, InstTraits::plain, 32, 1, 1, {sources_32_a02a, 1}},  // inst_S_MOV_B32
+  {1, 0, 0, 0, InstTraits::plain, 64, 1, 0, {sources_64_2ffc, 1}},  // inst_S_MOV_B64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MUL_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_HI_I32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_HI_U32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_NAND_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_NAND_B64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_NOR_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_NOR_B64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_NOT_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_NOT_B64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ORN2_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_ORN2_B64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_OR_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_OR_B64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_PACK_HH_B32_B16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_PACK_LH_B32_B16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_PACK_LL_B32_B16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_RNDNE_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_RNDNE_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_SEXT_I32_I16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_SEXT_I32_I8
+  {1, 0, 1, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUBB_U32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_SUB_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUB_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUB_I32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUB_U32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_SUB_U64_PSEUDO
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_TRUNC_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_TRUNC_F32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_XNOR_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_XNOR_B64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_XOR_B32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_XOR_B64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_ADD3_U32_e64
+  {1, 0, 1, 1, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_ADDC_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADDC_U32_e64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_ADD_CO_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADD_CO_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_ADD_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_ADD_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_ADD_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_ADD_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_ADD_F64_pseudo_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADD_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_ADD_LSHL_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_ADD_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_ADD_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADD_U32_e64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_ADD_U64_PSEUDO
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_ALIGNBIT_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_AND_B32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_AND_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_AND_OR_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_ASHRREV_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ASHRREV_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_64_d693, 2}},  // inst_V_ASHRREV_I64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_BCNT_U32_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_BFE_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_BFE_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_BFI_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ad, 1}},  // inst_V_BFREV_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CEIL_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CEIL_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CEIL_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CEIL_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_de62, 2}},  // inst_V_CMP_CLASS_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_d11e, 2}},  // inst_V_CMP_CLASS_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_476e, 2}},  // inst_V_CMP_CLASS_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_546d, 2}},  // inst_V_CMP_CLASS_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_EQ_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_EQ_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_EQ_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_EQ_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_EQ_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_EQ_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_EQ_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_EQ_U64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GE_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GE_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_GE_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_GE_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_I16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GE_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GE_I64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GE_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GE_U64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GT_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GT_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_GT_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_GT_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_I16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GT_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GT_I64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GT_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GT_U64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LE_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LE_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_LE_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_LE_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_I16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LE_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LE_I64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LE_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LE_U64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LG_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LG_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_LG_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_LG_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LT_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LT_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_LT_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_LT_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_I16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LT_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LT_I64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LT_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LT_U64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NEQ_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NEQ_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NEQ_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NEQ_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_NE_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_NE_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_NE_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_NE_U64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGE_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGE_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NGE_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NGE_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGT_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGT_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NGT_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NGT_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLE_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLE_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NLE_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NLE_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLG_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLG_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NLG_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NLG_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLT_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLT_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NLT_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NLT_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_O_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_O_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_O_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_O_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_U_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_U_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_U_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_U_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CNDMASK_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_COS_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_COS_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_COS_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_F16_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_F16_F32_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_I16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_F32_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_F32_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_CVT_F32_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CVT_F32_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_I32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE0_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE1_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE2_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE3_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F64_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_F64_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F64_I32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F64_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_FLR_I32_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_I16_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_I16_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_I32_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_I32_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_CVT_I32_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CVT_I32_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_RPI_I32_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_U16_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_U16_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_U32_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_U32_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_CVT_U32_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CVT_U32_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_DIV_FIXUP_F16_gfx9_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_DIV_FIXUP_F16_gfx9_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_DIV_FIXUP_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_DIV_FIXUP_F64_e64
+  {1, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_DIV_FMAS_F32_e64
+  {1, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_DIV_FMAS_F64_e64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_32_ce4c, 3}},  // inst_V_DIV_SCALE_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_DIV_SCALE_F32_e64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_64_a5a5, 3}},  // inst_V_DIV_SCALE_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_DIV_SCALE_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_EXP_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_EXP_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_EXP_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_EXP_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FFBH_I32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FFBH_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ad, 1}},  // inst_V_FFBH_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ad, 1}},  // inst_V_FFBL_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FLOOR_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FLOOR_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_FLOOR_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_FLOOR_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_FLOOR_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_FMA_F16_gfx9_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_FMA_F16_gfx9_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_FMA_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_FMA_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_FMA_MIXLO_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_FMA_MIX_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_FRACT_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_FRACT_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_EXP_I16_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_EXP_I16_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FREXP_EXP_I32_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_FREXP_EXP_I32_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_MANT_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_MANT_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FREXP_MANT_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_FREXP_MANT_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_d11e, 2}},  // inst_V_LDEXP_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_d11e, 2}},  // inst_V_LDEXP_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_LDEXP_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_104c, 2}},  // inst_V_LDEXP_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_LOG_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_LOG_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_LOG_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_LOG_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_LSHLREV_B16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_LSHLREV_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_64_d693, 2}},  // inst_V_LSHLREV_B64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_LSHL_ADD_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_LSHL_OR_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_LSHRREV_B16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_LSHRREV_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_64_d693, 2}},  // inst_V_LSHRREV_B64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MAD_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAD_I32_I24_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_64_474e, 3}},  // inst_V_MAD_I64_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_MAD_MIXLO_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_MAD_MIX_F32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAD_U32_U24_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_64_474e, 3}},  // inst_V_MAD_U64_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MAX3_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MAX3_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MAX3_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_I16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAX3_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAX3_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MAXIMUM_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MAXIMUM_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MAXIMUM_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAXMIN_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAXMIN_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MAX_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MAX_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MAX_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MAX_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MAX_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MAX_I32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MAX_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MAX_NUM_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MAX_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MAX_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MAX_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MED3_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MED3_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MED3_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_I16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MED3_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MED3_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MIN3_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MIN3_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MIN3_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_I16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MIN3_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_U16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MIN3_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MINIMUM_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MINIMUM_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MINIMUM_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MINMAX_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MINMAX_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MIN_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MIN_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MIN_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MIN_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MIN_I16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MIN_I32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MIN_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MIN_NUM_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MIN_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MIN_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MIN_U32_e64
+  {1, 0, 0, 0, InstTraits::plain, 32, 0, 1, {sources_32_a02a, 1}},  // inst_V_MOV_B32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MUL_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MUL_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MUL_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MUL_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MUL_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MUL_F64_pseudo_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_I32_I24_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_U32_U24_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MUL_I32_I24_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_I32_I24_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MUL_LEGACY_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MUL_LO_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_LO_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MUL_U32_U24_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_U32_U24_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_NOT_B32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_OR3_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_OR_B32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_OR_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_PERM_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_ADD_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_ADD_I16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_ADD_U16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_ASHRREV_I16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_e800, 3}},  // inst_V_PK_FMA_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_LSHLREV_B16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_LSHRREV_B16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_3df2, 3}},  // inst_V_PK_MAD_U16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MAXIMUM_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MAX_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MAX_I16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MAX_U16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MINIMUM_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MIN_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MIN_I16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MIN_U16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MUL_F16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MUL_LO_U16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_SUB_I16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_SUB_U16
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RCP_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RCP_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_RCP_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_RCP_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_RCP_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_RCP_IFLAG_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RNDNE_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RNDNE_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_RNDNE_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_RNDNE_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_RNDNE_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_RSQ_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_RSQ_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SIN_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SIN_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SIN_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SQRT_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SQRT_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SQRT_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_SQRT_F32_e64
+  {1, 0, 1, 1, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SUBB_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUBB_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SUBREV_U32_e32
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SUB_CO_U32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUB_CO_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_SUB_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_SUB_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_SUB_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUB_I32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_SUB_U16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUB_U32_e64
+  {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_SUB_U64_PSEUDO
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_TRUNC_F16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_TRUNC_F16_fake16_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_TRUNC_F32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_TRUNC_F32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_TRUNC_F64_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_TRUNC_F64_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_XAD_U32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_XNOR_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_XOR3_B32_e64
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_XOR_B32_e32
+  {1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_XOR_B32_e64
+};
+
+const SymbolTraits symbol_traits[] = {
+  {false, 0, 0},  // sym_none
+  {false, 0, 0},  // sym_SETEQ
+  {false, 0, 0},  // sym_SETGE
+  {false, 0, 0},  // sym_SETGT
+  {false, 0, 0},  // sym_SETLE
+  {false, 0, 0},  // sym_SETLT
+  {false, 0, 0},  // sym_SETNE
+  {false, 0, 0},  // sym_SETO
+  {false, 0, 0},  // sym_SETOEQ
+  {false, 0, 0},  // sym_SETOGE
+  {false, 0, 0},  // sym_SETOGT
+  {false, 0, 0},  // sym_SETOLE
+  {false, 0, 0},  // sym_SETOLT
+  {false, 0, 0},  // sym_SETONE
+  {false, 0, 0},  // sym_SETUEQ
+  {false, 0, 0},  // sym_SETUGE
+  {false, 0, 0},  // sym_SETUGT
+  {false, 0, 0},  // sym_SETULE
+  {false, 0, 0},  // sym_SETULT
+  {false, 0, 0},  // sym_SETUNE
+  {false, 0, 0},  // sym_SETUO
+  {false, 0, 0},  // sym_OtherVT
+  {false, 0, 0},  // sym_i1
+  {false, 0, 0},  // sym_i2
+  {false, 0, 0},  // sym_i4
+  {false, 0, 0},  // sym_i8
+  {false, 0, 0},  // sym_i16
+  {false, 0, 0},  // sym_i32
+  {false, 0, 0},  // sym_i64
+  {false, 0, 0},  // sym_i128
+  {false, 0, 0},  // sym_bf16
+  {false, 0, 0},  // sym_f16
+  {false, 0, 0},  // sym_f32
+  {false, 0, 0},  // sym_f64
+  {false, 0, 0},  // sym_f128
+  {false, 0, 0},  // sym_v1i1
+  {false, 0, 0},  // sym_v2i1
+  {false, 0, 0},  // sym_v3i1
+  {false, 0, 0},  // sym_v4i1
+  {false, 0, 0},  // sym_v8i1
+  {false, 0, 0},  // sym_v16i1
+  {false, 0, 0},  // sym_v32i1
+  {false, 0, 0},  // sym_v1i8
+  {false, 0, 0},  // sym_v2i8
+  {false, 0, 0},  // sym_v3i8
+  {false, 0, 0},  // sym_v4i8
+  {false, 0, 0},  // sym_v8i8
+  {false, 0, 0},  // sym_v16i8
+  {false, 0, 0},  // sym_v32i8
+  {false, 0, 0},  // sym_v1i16
+  {false, 0, 0},  // sym_v2i16
+  {false, 0, 0},  // sym_v3i16
+  {false, 0, 0},  // sym_v4i16
+  {false, 0, 0},  // sym_v8i16
+  {false, 0, 0},  // sym_v16i16
+  {false, 0, 0},  // sym_v32i16
+  {false, 0, 0},  // sym_v1i32
+  {false, 0, 0},  // sym_v2i32
+  {false, 0, 0},  // sym_v3i32
+  {false, 0, 0},  // sym_v4i32
+  {false, 0, 0},  // sym_v8i32
+  {false, 0, 0},  // sym_v16i32
+  {false, 0, 0},  // sym_v32i32
+  {false, 0, 0},  // sym_v1i64
+  {false, 0, 0},  // sym_v2i64
+  {false, 0, 0},  // sym_v3i64
+  {false, 0, 0},  // sym_v4i64
+  {false, 0, 0},  // sym_v8i64
+  {false, 0, 0},  // sym_v16i64
+  {false, 0, 0},  // sym_v32i64
+  {false, 0, 0},  // sym_v1bf16
+  {false, 0, 0},  // sym_v2bf16
+  {false, 0, 0},  // sym_v3bf16
+  {false, 0, 0},  // sym_v4bf16
+  {false, 0, 0},  // sym_v8bf16
+  {false, 0, 0},  // sym_v16bf16
+  {false, 0, 0},  // sym_v32bf16
+  {false, 0, 0},  // sym_v1f16
+  {false, 0, 0},  // sym_v2f16
+  {false, 0, 0},  // sym_v3f16
+  {false, 0, 0},  // sym_v4f16
+  {false, 0, 0},  // sym_v8f16
+  {false, 0, 0},  // sym_v16f16
+  {false, 0, 0},  // sym_v32f16
+  {false, 0, 0},  // sym_v1f32
+  {false, 0, 0},  // sym_v2f32
+  {false, 0, 0},  // sym_v3f32
+  {false, 0, 0},  // sym_v4f32
+  {false, 0, 0},  // sym_v8f32
+  {false, 0, 0},  // sym_v16f32
+  {false, 0, 0},  // sym_v32f32
+  {false, 0, 0},  // sym_v1f64
+  {false, 0, 0},  // sym_v2f64
+  {false, 0, 0},  // sym_v3f64
+  {false, 0, 0},  // sym_v4f64
+  {false, 0, 0},  // sym_v8f64
+  {false, 0, 0},  // sym_v16f64
+  {false, 0, 0},  // sym_v32f64
+  {false, 0, 0},  // sym_Glue
+  {false, 0, 0},  // sym_isVoid
+  {false, 0, 0},  // sym_untyped
+  {false, 0, 0},  // sym_pAny
+  {false, 0, 0},  // sym_vAny
+  {false, 0, 0},  // sym_fAny
+  {false, 0, 0},  // sym_iAny
+  {false, 0, 0},  // sym_iPTR
+  {false, 0, 0},  // sym_Any
+  {false, 0, 0},  // sym_SCC
+  {false, 0, 0},  // sym_M0
+  {true, 0, 0},  // sym_EXEC
+  {true, 0, 0},  // sym_EXEC_LO
+  {false, 0, 0},  // sym_FLAT_SCR
+  {true, 0, 0},  // sym_SGPR_NULL
+  {true, 0, 0},  // sym_SReg_1
+  {true, 0, 0},  // sym_SReg_128
+  {true, 0, 0},  // sym_SReg_256
+  {true, 0, 0},  // sym_SReg_32
+  {true, 0, 0},  // sym_SReg_512
+  {true, 0, 0},  // sym_SReg_64
+  {true, 0, 0},  // sym_SReg_96
+  {false, 0, 0},  // sym_VCC
+  {false, 0, 0},  // sym_VGPR0
+  {false, 0, 0},  // sym_VGPR1
+  {false, 0, 0},  // sym_VGPR2
+  {true, 0, 0},  // sym_VGPR_32
+  {true, 0, 0},  // sym_VReg_128
+  {true, 0, 0},  // sym_VReg_128_Align2
+  {true, 0, 0},  // sym_VReg_256
+  {true, 0, 0},  // sym_VReg_512
+  {true, 0, 0},  // sym_VReg_64
+  {true, 0, 0},  // sym_VReg_64_Align2
+  {true, 0, 0},  // sym_VReg_96
+  {true, 0, 0},  // sym_VReg_96_Align2
+  {true, 0, 0},  // sym_VS_32
+  {true, 0, 0},  // sym_VS_64
+  {true, 0, 32},  // sym_sub0
+  {true, 0, 64},  // sym_sub0_sub1
+  {true, 32, 32},  // sym_sub1
+  {true, 320, 32},  // sym_sub10
+  {true, 352, 32},  // sym_sub11
+  {true, 384, 32},  // sym_sub12
+  {true, 416, 32},  // sym_sub13
+  {true, 448, 32},  // sym_sub14
+  {true, 480, 32},  // sym_sub15
+  {true, 64, 32},  // sym_sub2
+  {true, 64, 64},  // sym_sub2_sub3
+  {true, 96, 32},  // sym_sub3
+  {true, 128, 32},  // sym_sub4
+  {true, 160, 32},  // sym_sub5
+  {true, 192, 32},  // sym_sub6
+  {true, 224, 32},  // sym_sub7
+  {true, 256, 32},  // sym_sub8
+  {true, 288, 32},  // sym_sub9
 };
 
 constexpr Constant constants[] = {
@@ -3104,9 +6055,15 @@ constexpr Constant constants[] = {
   {1ull, 32},
   {2ull, 32},
   {3ull, 32},
+  {4ull, 32},
+  {8ull, 32},
+  {9ull, 32},
+  {11ull, 32},
+  {12ull, 32},
+  {13ull, 32},
   {0, 1},  // An array can't be empty.
 };
-const Span<const Constant> fixed_constants = {constants, 4};
+const Span<const Constant> fixed_constants = {constants, 10};
 
 const std::array<Setting, 1> settings = {{
   {sym_M0, []([[maybe_unused]] std::uint32_t addrspace) -> std::optional<std::int64_t> {
@@ -3272,6 +6229,7 @@ constexpr struct InstructionInfo {
 } layouts[] = {
   {0, 0, false, {}, ""},
   {0, 0, false, {}, "COPY"},
+  {0, 0, false, {}, "ATOMIC_FENCE"},
   {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_BOTHEN"},
   {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_BOTHEN_RTN"},
   {0, 1, true, {sym_EXEC}, "BUFFER_ATOMIC_ADD_F32_BOTHEN"},
@@ -4679,8 +7637,10 @@ constexpr struct InstructionInfo {
   {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_SHORT_D16_HI_SADDR"},
   {0, 2, true, {sym_EXEC, sym_FLAT_SCR}, "SCRATCH_STORE_SHORT_SADDR"},
   {0, 0, false, {}, "SPLIT_B64_PSEUDO"},
+  {0, 0, false, {}, "SPLIT_B96_PSEUDO"},
   {1, 0, false, {sym_SCC}, "S_ABS_I32"},
   {1, 1, false, {sym_SCC, sym_SCC}, "S_ADDC_U32"},
+  {0, 0, false, {}, "S_ADD_F16"},
   {0, 0, false, {}, "S_ADD_F32"},
   {1, 0, false, {sym_SCC}, "S_ADD_I32"},
   {1, 0, false, {sym_SCC}, "S_ADD_U32"},
@@ -4692,37 +7652,54 @@ constexpr struct InstructionInfo {
   {1, 0, false, {sym_SCC}, "S_ASHR_I32"},
   {1, 0, false, {sym_SCC}, "S_ASHR_I64"},
   {1, 0, false, {sym_SCC}, "S_BCNT1_I32_B32"},
+  {1, 0, false, {sym_SCC}, "S_BCNT1_I32_B64"},
   {1, 0, false, {sym_SCC}, "S_BFE_I32"},
   {1, 0, false, {sym_SCC}, "S_BFE_I64"},
   {1, 0, false, {sym_SCC}, "S_BFE_U32"},
   {1, 0, false, {sym_SCC}, "S_BFE_U64"},
   {0, 0, false, {}, "S_BREV_B32"},
+  {0, 0, false, {}, "S_BREV_B64"},
+  {0, 0, false, {}, "S_CEIL_F16"},
   {0, 0, false, {}, "S_CEIL_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_EQ_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_EQ_F32"},
   {1, 0, false, {sym_SCC}, "S_CMP_EQ_U32"},
   {1, 0, false, {sym_SCC}, "S_CMP_EQ_U64"},
+  {1, 0, false, {sym_SCC}, "S_CMP_GE_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_GE_F32"},
   {1, 0, false, {sym_SCC}, "S_CMP_GE_I32"},
   {1, 0, false, {sym_SCC}, "S_CMP_GE_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_GT_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_GT_F32"},
   {1, 0, false, {sym_SCC}, "S_CMP_GT_I32"},
   {1, 0, false, {sym_SCC}, "S_CMP_GT_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LE_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_LE_F32"},
   {1, 0, false, {sym_SCC}, "S_CMP_LE_I32"},
   {1, 0, false, {sym_SCC}, "S_CMP_LE_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LG_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_LG_F32"},
   {1, 0, false, {sym_SCC}, "S_CMP_LG_U32"},
   {1, 0, false, {sym_SCC}, "S_CMP_LG_U64"},
+  {1, 0, false, {sym_SCC}, "S_CMP_LT_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_LT_F32"},
   {1, 0, false, {sym_SCC}, "S_CMP_LT_I32"},
   {1, 0, false, {sym_SCC}, "S_CMP_LT_U32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NEQ_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_NEQ_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NGE_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_NGE_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NGT_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_NGT_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NLE_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_NLE_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NLG_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_NLG_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_NLT_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_NLT_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_O_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_O_F32"},
+  {1, 0, false, {sym_SCC}, "S_CMP_U_F16"},
   {1, 0, false, {sym_SCC}, "S_CMP_U_F32"},
   {0, 1, false, {sym_SCC}, "S_CSELECT_B32"},
   {0, 1, false, {sym_SCC}, "S_CSELECT_B64"},
@@ -4733,8 +7710,12 @@ constexpr struct InstructionInfo {
   {0, 0, false, {}, "S_CVT_I32_F32"},
   {0, 0, false, {}, "S_CVT_U32_F32"},
   {0, 0, false, {}, "S_FF1_I32_B32"},
+  {0, 0, false, {}, "S_FF1_I32_B64"},
   {0, 0, false, {}, "S_FLBIT_I32_B32"},
+  {0, 0, false, {}, "S_FLBIT_I32_B64"},
+  {0, 0, false, {}, "S_FLOOR_F16"},
   {0, 0, false, {}, "S_FLOOR_F32"},
+  {0, 0, false, {}, "S_FMAC_F16"},
   {0, 0, false, {}, "S_FMAC_F32"},
   {0, 0, true, {}, "S_LOAD_DWORDX16_IMM"},
   {0, 0, true, {}, "S_LOAD_DWORDX16_SGPR_IMM"},
@@ -4756,50 +7737,83 @@ constexpr struct InstructionInfo {
   {0, 0, true, {}, "S_LOAD_U16_SGPR_IMM"},
   {0, 0, true, {}, "S_LOAD_U8_IMM"},
   {0, 0, true, {}, "S_LOAD_U8_SGPR_IMM"},
+  {1, 0, false, {sym_SCC}, "S_LSHL1_ADD_U32"},
+  {1, 0, false, {sym_SCC}, "S_LSHL2_ADD_U32"},
+  {1, 0, false, {sym_SCC}, "S_LSHL3_ADD_U32"},
+  {1, 0, false, {sym_SCC}, "S_LSHL4_ADD_U32"},
   {1, 0, false, {sym_SCC}, "S_LSHL_B32"},
   {1, 0, false, {sym_SCC}, "S_LSHL_B64"},
   {1, 0, false, {sym_SCC}, "S_LSHR_B32"},
   {1, 0, false, {sym_SCC}, "S_LSHR_B64"},
+  {0, 0, false, {}, "S_MAXIMUM_F16"},
+  {0, 0, false, {}, "S_MAXIMUM_F32"},
+  {0, 0, false, {}, "S_MAX_F16"},
   {0, 0, false, {}, "S_MAX_F32"},
   {1, 0, false, {sym_SCC}, "S_MAX_I32"},
   {1, 0, false, {sym_SCC}, "S_MAX_U32"},
+  {0, 0, false, {}, "S_MINIMUM_F16"},
+  {0, 0, false, {}, "S_MINIMUM_F32"},
+  {0, 0, false, {}, "S_MIN_F16"},
   {0, 0, false, {}, "S_MIN_F32"},
   {1, 0, false, {sym_SCC}, "S_MIN_I32"},
   {1, 0, false, {sym_SCC}, "S_MIN_U32"},
   {0, 0, false, {}, "S_MOV_B32"},
   {0, 0, false, {}, "S_MOV_B64"},
+  {0, 0, false, {}, "S_MUL_F16"},
   {0, 0, false, {}, "S_MUL_F32"},
   {0, 0, false, {}, "S_MUL_HI_I32"},
   {0, 0, false, {}, "S_MUL_HI_U32"},
   {0, 0, false, {}, "S_MUL_I32"},
+  {1, 0, false, {sym_SCC}, "S_NAND_B32"},
+  {1, 0, false, {sym_SCC}, "S_NAND_B64"},
+  {1, 0, false, {sym_SCC}, "S_NOR_B32"},
+  {1, 0, false, {sym_SCC}, "S_NOR_B64"},
   {1, 0, false, {sym_SCC}, "S_NOT_B32"},
   {1, 0, false, {sym_SCC}, "S_NOT_B64"},
+  {1, 0, false, {sym_SCC}, "S_ORN2_B32"},
+  {1, 0, false, {sym_SCC}, "S_ORN2_B64"},
   {1, 0, false, {sym_SCC}, "S_OR_B32"},
   {1, 0, false, {sym_SCC}, "S_OR_B64"},
+  {0, 0, false, {}, "S_PACK_HH_B32_B16"},
+  {0, 0, false, {}, "S_PACK_LH_B32_B16"},
   {0, 0, false, {}, "S_PACK_LL_B32_B16"},
+  {0, 0, false, {}, "S_RNDNE_F16"},
   {0, 0, false, {}, "S_RNDNE_F32"},
   {0, 0, false, {}, "S_SEXT_I32_I16"},
   {0, 0, false, {}, "S_SEXT_I32_I8"},
   {1, 1, false, {sym_SCC, sym_SCC}, "S_SUBB_U32"},
+  {0, 0, false, {}, "S_SUB_F16"},
   {0, 0, false, {}, "S_SUB_F32"},
   {1, 0, false, {sym_SCC}, "S_SUB_I32"},
   {1, 0, false, {sym_SCC}, "S_SUB_U32"},
   {1, 0, false, {sym_SCC}, "S_SUB_U64_PSEUDO"},
+  {0, 0, false, {}, "S_TRUNC_F16"},
   {0, 0, false, {}, "S_TRUNC_F32"},
+  {1, 0, false, {sym_SCC}, "S_XNOR_B32"},
+  {1, 0, false, {sym_SCC}, "S_XNOR_B64"},
   {1, 0, false, {sym_SCC}, "S_XOR_B32"},
   {1, 0, false, {sym_SCC}, "S_XOR_B64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD3_U32_e64"},
   {1, 2, false, {sym_VCC, sym_VCC, sym_EXEC}, "V_ADDC_U32_e32"},
   {0, 1, false, {sym_EXEC}, "V_ADDC_U32_e64"},
   {1, 1, false, {sym_VCC, sym_EXEC}, "V_ADD_CO_U32_e32"},
   {0, 1, false, {sym_EXEC}, "V_ADD_CO_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_ADD_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_ADD_F64_e64"},
   {0, 1, false, {sym_EXEC}, "V_ADD_F64_pseudo_e64"},
   {0, 1, false, {sym_EXEC}, "V_ADD_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_LSHL_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ADD_U32_e32"},
   {0, 1, false, {sym_EXEC}, "V_ADD_U32_e64"},
   {1, 1, false, {sym_VCC, sym_EXEC}, "V_ADD_U64_PSEUDO"},
   {0, 1, false, {sym_EXEC}, "V_ALIGNBIT_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_AND_B32_e32"},
   {0, 1, false, {sym_EXEC}, "V_AND_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_AND_OR_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_ASHRREV_I16_e64"},
   {0, 1, false, {sym_EXEC}, "V_ASHRREV_I32_e64"},
   {0, 1, false, {sym_EXEC}, "V_ASHRREV_I64_e64"},
   {0, 1, false, {sym_EXEC}, "V_BCNT_U32_B32_e64"},
@@ -4807,113 +7821,273 @@ constexpr struct InstructionInfo {
   {0, 1, false, {sym_EXEC}, "V_BFE_U32_e64"},
   {0, 1, false, {sym_EXEC}, "V_BFI_B32_e64"},
   {0, 1, false, {sym_EXEC}, "V_BFREV_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CEIL_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CEIL_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CEIL_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CEIL_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_CLASS_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_CLASS_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_CLASS_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_CLASS_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_EQ_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_EQ_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_EQ_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_EQ_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_EQ_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_EQ_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_EQ_U32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_EQ_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GE_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_I16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GE_I32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GE_I64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GE_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GE_U32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GE_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GT_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_I16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GT_I32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GT_I64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_GT_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GT_U32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_GT_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LE_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_I16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LE_I32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LE_I64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LE_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LE_U32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LE_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LG_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LG_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LG_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LG_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LT_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_I16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LT_I32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LT_I64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_LT_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LT_U32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_LT_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NEQ_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NEQ_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NEQ_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NEQ_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NE_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NE_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NE_U32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NE_U64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NGE_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NGE_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NGE_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NGE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NGT_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NGT_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NGT_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NGT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLE_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLE_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NLE_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NLE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLG_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLG_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NLG_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NLG_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLT_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_NLT_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NLT_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_NLT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_O_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_O_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_O_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_O_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_U_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CMP_U_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_U_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CMP_U_F64_e64"},
   {0, 1, false, {sym_EXEC}, "V_CNDMASK_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_COS_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_COS_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_COS_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_F16_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F16_F32_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F16_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F16_I16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F16_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F16_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_CVT_F32_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_F64_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_F32_F64_e64"},
   {0, 1, false, {sym_EXEC}, "V_CVT_F32_I32_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_F32_U32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_UBYTE0_e32"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_UBYTE1_e32"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_UBYTE2_e32"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F32_UBYTE3_e32"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_F64_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_F64_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_CVT_F64_I32_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_F64_U32_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_FLR_I32_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_I16_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_I16_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_I32_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_I32_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_I32_F64_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_I32_F64_e64"},
   {0, 1, false, {sym_EXEC}, "V_CVT_RPI_I32_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_U16_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_U16_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_U32_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_U32_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_CVT_U32_F64_e32"},
   {0, 1, false, {sym_EXEC}, "V_CVT_U32_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_DIV_FIXUP_F16_gfx9_e64"},
+  {0, 1, false, {sym_EXEC}, "V_DIV_FIXUP_F16_gfx9_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_DIV_FIXUP_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_DIV_FIXUP_F64_e64"},
+  {0, 2, false, {sym_VCC, sym_EXEC}, "V_DIV_FMAS_F32_e64"},
+  {0, 2, false, {sym_VCC, sym_EXEC}, "V_DIV_FMAS_F64_e64"},
+  {1, 1, false, {sym_VCC, sym_EXEC}, "V_DIV_SCALE_F32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_DIV_SCALE_F32_e64"},
+  {1, 1, false, {sym_VCC, sym_EXEC}, "V_DIV_SCALE_F64_e32"},
+  {0, 1, false, {sym_EXEC}, "V_DIV_SCALE_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_EXP_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_EXP_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_EXP_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_EXP_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FFBH_I32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_FFBH_U32_e32"},
   {0, 1, false, {sym_EXEC}, "V_FFBH_U32_e64"},
   {0, 1, false, {sym_EXEC}, "V_FFBL_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FLOOR_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FLOOR_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_FLOOR_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FLOOR_F64_e32"},
   {0, 1, false, {sym_EXEC}, "V_FLOOR_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FMA_F16_gfx9_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FMA_F16_gfx9_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_FMA_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_FMA_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FMA_MIXLO_F16"},
+  {0, 1, false, {sym_EXEC}, "V_FMA_MIX_F32"},
   {0, 1, false, {sym_EXEC}, "V_FRACT_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_FRACT_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FREXP_EXP_I16_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FREXP_EXP_I16_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FREXP_EXP_I32_F32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_FREXP_EXP_I32_F64_e32"},
+  {0, 1, false, {sym_EXEC}, "V_FREXP_MANT_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FREXP_MANT_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_FREXP_MANT_F32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_FREXP_MANT_F64_e32"},
+  {0, 1, false, {sym_EXEC}, "V_LDEXP_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LDEXP_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_LDEXP_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_LDEXP_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LOG_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LOG_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LOG_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_LOG_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LSHLREV_B16_e64"},
   {0, 1, false, {sym_EXEC}, "V_LSHLREV_B32_e64"},
   {0, 1, false, {sym_EXEC}, "V_LSHLREV_B64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LSHL_ADD_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LSHL_OR_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_LSHRREV_B16_e64"},
   {0, 1, false, {sym_EXEC}, "V_LSHRREV_B32_e64"},
   {0, 1, false, {sym_EXEC}, "V_LSHRREV_B64_e64"},
   {0, 1, false, {sym_EXEC}, "V_MAD_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_MAD_I32_I24_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAD_I64_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAD_MIXLO_F16"},
+  {0, 1, false, {sym_EXEC}, "V_MAD_MIX_F32"},
   {0, 1, false, {sym_EXEC}, "V_MAD_U32_U24_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAD_U64_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX3_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX3_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MAX3_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX3_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX3_I16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MAX3_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX3_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX3_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MAX3_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAXIMUM_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAXIMUM_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAXIMUM_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAXMIN_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAXMIN_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MAX_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_MAX_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_I32_e32"},
   {0, 1, false, {sym_EXEC}, "V_MAX_I32_e64"},
   {0, 1, false, {sym_EXEC}, "V_MAX_NUM_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MAX_U32_e32"},
   {0, 1, false, {sym_EXEC}, "V_MAX_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MED3_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MED3_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MED3_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MED3_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MED3_I16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MED3_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MED3_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MED3_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MED3_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN3_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN3_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MIN3_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN3_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN3_I16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MIN3_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN3_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN3_U16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MIN3_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MINIMUM_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MINIMUM_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MINIMUM_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MINMAX_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MINMAX_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MIN_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_MIN_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_I16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_I32_e32"},
   {0, 1, false, {sym_EXEC}, "V_MIN_I32_e64"},
   {0, 1, false, {sym_EXEC}, "V_MIN_NUM_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_U16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MIN_U32_e32"},
   {0, 1, false, {sym_EXEC}, "V_MIN_U32_e64"},
   {0, 1, false, {sym_EXEC}, "V_MOV_B32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_MUL_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_MUL_F64_e64"},
   {0, 1, false, {sym_EXEC}, "V_MUL_F64_pseudo_e64"},
@@ -4921,24 +8095,68 @@ constexpr struct InstructionInfo {
   {0, 1, false, {sym_EXEC}, "V_MUL_HI_I32_e64"},
   {0, 1, false, {sym_EXEC}, "V_MUL_HI_U32_U24_e64"},
   {0, 1, false, {sym_EXEC}, "V_MUL_HI_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_I32_I24_e32"},
   {0, 1, false, {sym_EXEC}, "V_MUL_I32_I24_e64"},
   {0, 1, false, {sym_EXEC}, "V_MUL_LEGACY_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_LO_U16_e64"},
   {0, 1, false, {sym_EXEC}, "V_MUL_LO_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_MUL_U32_U24_e32"},
   {0, 1, false, {sym_EXEC}, "V_MUL_U32_U24_e64"},
   {0, 1, false, {sym_EXEC}, "V_NOT_B32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_OR3_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_OR_B32_e32"},
   {0, 1, false, {sym_EXEC}, "V_OR_B32_e64"},
   {0, 1, false, {sym_EXEC}, "V_PERM_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_PK_ADD_F16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_ADD_I16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_ADD_U16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_ASHRREV_I16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_FMA_F16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_LSHLREV_B16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_LSHRREV_B16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MAD_U16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MAXIMUM_F16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MAX_F16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MAX_I16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MAX_U16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MINIMUM_F16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MIN_F16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MIN_I16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MIN_U16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MUL_F16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_MUL_LO_U16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_SUB_I16"},
+  {0, 1, false, {sym_EXEC}, "V_PK_SUB_U16"},
+  {0, 1, false, {sym_EXEC}, "V_RCP_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RCP_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RCP_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_RCP_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RCP_F64_e32"},
+  {0, 1, false, {sym_EXEC}, "V_RCP_IFLAG_F32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_RNDNE_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RNDNE_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RNDNE_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_RNDNE_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_RNDNE_F64_e64"},
   {0, 1, false, {sym_EXEC}, "V_RSQ_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_RSQ_F64_e32"},
+  {0, 1, false, {sym_EXEC}, "V_SIN_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SIN_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SIN_F32_e32"},
+  {0, 1, false, {sym_EXEC}, "V_SQRT_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SQRT_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SQRT_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_SQRT_F32_e64"},
   {1, 2, false, {sym_VCC, sym_VCC, sym_EXEC}, "V_SUBB_U32_e32"},
   {0, 1, false, {sym_EXEC}, "V_SUBB_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SUBREV_U32_e32"},
   {1, 1, false, {sym_VCC, sym_EXEC}, "V_SUB_CO_U32_e32"},
   {0, 1, false, {sym_EXEC}, "V_SUB_CO_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SUB_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SUB_F16_fake16_e64"},
   {0, 1, false, {sym_EXEC}, "V_SUB_F32_e64"},
   {0, 1, false, {sym_EXEC}, "V_SUB_I32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_SUB_U16_e64"},
   {0, 1, false, {sym_EXEC}, "V_SUB_U32_e64"},
   {1, 1, false, {sym_VCC, sym_EXEC}, "V_SUB_U64_PSEUDO"},
   {0, 1, false, {sym_EXEC}, "V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr"},
@@ -4963,12 +8181,3433 @@ constexpr struct InstructionInfo {
   {0, 1, false, {sym_EXEC}, "V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr"},
   {0, 1, false, {sym_EXEC}, "V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr"},
   {0, 1, false, {sym_EXEC}, "V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr"},
+  {0, 1, false, {sym_EXEC}, "V_TRUNC_F16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_TRUNC_F16_fake16_e64"},
+  {0, 1, false, {sym_EXEC}, "V_TRUNC_F32_e32"},
   {0, 1, false, {sym_EXEC}, "V_TRUNC_F32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_TRUNC_F64_e32"},
   {0, 1, false, {sym_EXEC}, "V_TRUNC_F64_e64"},
+  {0, 1, false, {sym_EXEC}, "V_XAD_U32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_XNOR_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_XOR3_B32_e64"},
+  {0, 1, false, {sym_EXEC}, "V_XOR_B32_e32"},
   {0, 1, false, {sym_EXEC}, "V_XOR_B32_e64"},
 };
 
+constexpr OperandInfo operands_AVLdSt_128_AVLdSt_128_SReg_128_54c0[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vdata_in", "AVLdSt_128", sym_VReg_128, 0, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_AVLdSt_128_SReg_128_8d08[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vdata_in", "AVLdSt_128", sym_VReg_128, 0, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_AVLdSt_128_VGPR_32_3dff[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vdata_in", "AVLdSt_128", sym_VReg_128, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_AVLdSt_128_VGPR_32_91d2[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vdata_in", "AVLdSt_128", sym_VReg_128, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_AVLdSt_128_VReg_64_41df[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vdata_in", "AVLdSt_128", sym_VReg_128, 0, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_AVLdSt_128_VReg_64_a02a[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vdata_in", "AVLdSt_128", sym_VReg_128, 0, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_Align2_VGPR_32_SReg_256_482f[] = {{"vdata", "AVLdSt_128_Align2", sym_VReg_128_Align2, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_Align2_VReg_64_Align2_SReg_256_b2c0[] = {{"vdata", "AVLdSt_128_Align2", sym_VReg_128_Align2, -1, false}, {"vaddr", "VReg_64_Align2", sym_VReg_64_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_Align2_VReg_96_Align2_SReg_256_5915[] = {{"vdata", "AVLdSt_128_Align2", sym_VReg_128_Align2, -1, false}, {"vaddr", "VReg_96_Align2", sym_VReg_96_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_SReg_128_SCSrc_b32_339b[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_SReg_128_SCSrc_b32_9352[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_SReg_128_SReg_32_0fae[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_SReg_128_SReg_32_3cd9[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_SReg_32_flat_offset_90a9[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"saddr", "SReg_32", sym_SReg_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_SReg_32_flat_offset_b366[] = {{"vdst", "AVLdSt_128", sym_VReg_128, -1, false}, {"saddr", "SReg_32", sym_SReg_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_SReg_64_VGPR_32_30af[] = {{"vdst", "AVLdSt_128", sym_VReg_128, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_Offset0_b662[] = {{"vdst", "AVLdSt_128", sym_VReg_128, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset0", "Offset0", sym_none, -1, false}, {"offset1", "Offset1", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_Offset_2dbf[] = {{"vdst", "AVLdSt_128", sym_VReg_128, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_SReg_128_459f[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_SReg_128_b5b1[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_SReg_128_bb51[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_SReg_128_bbab[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_SReg_256_0c08[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_SReg_256_4b05[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_SReg_256_d48f[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_VGPR_32_c03a[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr2", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_VGPR_32_e103[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_flat_offset_5503[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VGPR_32_flat_offset_76cc[] = {{"vdst", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VReg_64_SReg_128_0ac8[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VReg_64_SReg_128_0b89[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VReg_64_SReg_128_9dca[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VReg_64_SReg_128_db12[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VReg_64_SReg_256_1e6b[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VReg_64_SReg_256_fe6c[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr0", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VReg_64_flat_offset_a738[] = {{"vdst", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VReg_96_SReg_256_5715[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr", "VReg_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_128_VReg_96_SReg_256_e9c1[] = {{"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"vaddr0", "VReg_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata_in", "AVLdSt_32", sym_VGPR_32, 0, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata_in", "AVLdSt_32", sym_VGPR_32, 0, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata_in", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata_in", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VReg_64_0902[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr0", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr", "VReg_64_Align2", sym_VReg_64_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata_in", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_AVLdSt_32_VReg_64_e618[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vdata_in", "AVLdSt_32", sym_VGPR_32, 0, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_SReg_128_SCSrc_b32_4a15[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_SReg_128_SReg_32_1c8d[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_SReg_128_SReg_32_8783[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_SReg_32_flat_offset_1d80[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"saddr", "SReg_32", sym_SReg_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"vdst_in", "AVLdSt_32", sym_VGPR_32, 0, false}};
+constexpr OperandInfo operands_AVLdSt_32_SReg_32_flat_offset_83dd[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"saddr", "SReg_32", sym_SReg_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_SReg_32_flat_offset_a802[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"saddr", "SReg_32", sym_SReg_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_SReg_64_VGPR_32_72e7[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_SReg_64_VGPR_32_86ef[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"vdst_in", "AVLdSt_32", sym_VGPR_32, 0, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_AVLdSt_32_1e6a[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_32", sym_VGPR_32, -1, false}, {"data1", "AVLdSt_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_AVLdSt_32_d924[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_AVLdSt_64_3f9f[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_Offset_89fd[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_Offset_d43a[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}, {"vdst_in", "AVLdSt_32", sym_VGPR_32, 0, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_128_360a[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_128_5bb4[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_128_6513[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_128_98e0[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_256_0fb8[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_256_3281[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_256_85ee[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_256_a062[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_256_bc22[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_256_dc96[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_256_e1bb[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_SReg_256_e938[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_Swizzle_cc7a[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "Swizzle", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_VGPR_32_8629[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr2", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_VGPR_32_e7d1[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_VGPR_32_f329[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_flat_offset_3319[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"vdst_in", "AVLdSt_32", sym_VGPR_32, 0, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_flat_offset_4677[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VGPR_32_flat_offset_6da8[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_AVLdSt_64_befa[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64_Align2", sym_VReg_64_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_Align2_SReg_256_fa66[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64_Align2", sym_VReg_64_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_SReg_128_05aa[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_SReg_128_40b5[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_SReg_128_8832[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_SReg_128_ea2d[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_SReg_256_2b5f[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_SReg_256_2ef2[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_SReg_256_9b6e[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_SReg_256_9df8[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_flat_offset_7a7a[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"vdst_in", "AVLdSt_32", sym_VGPR_32, 0, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_64_flat_offset_9783[] = {{"vdst", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_96_Align2_SReg_256_11b3[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_96_Align2", sym_VReg_96_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_96_SReg_256_395f[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr0", "VReg_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_32_VReg_96_SReg_256_6221[] = {{"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"vaddr", "VReg_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_SReg_128_452a[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata_in", "AVLdSt_64", sym_VReg_64, 0, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_SReg_128_b982[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata_in", "AVLdSt_64", sym_VReg_64, 0, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VGPR_32_007a[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VGPR_32_0812[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VGPR_32_bfeb[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata_in", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VGPR_32_dc28[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata_in", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VReg_64_98a7[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr0", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VReg_64_9a52[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata_in", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vdata_in", "AVLdSt_64", sym_VReg_64, 0, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_Align2_AVLdSt_64_Align2_VGPR_32_0046[] = {{"vdst", "AVLdSt_64_Align2", sym_VReg_64_Align2, -1, false}, {"vdata", "AVLdSt_64_Align2", sym_VReg_64_Align2, 0, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_Align2_AVLdSt_64_Align2_VReg_64_Align2_7a50[] = {{"vdst", "AVLdSt_64_Align2", sym_VReg_64_Align2, -1, false}, {"vdata", "AVLdSt_64_Align2", sym_VReg_64_Align2, 0, false}, {"vaddr", "VReg_64_Align2", sym_VReg_64_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_Align2_VGPR_32_SReg_256_54d4[] = {{"vdata", "AVLdSt_64_Align2", sym_VReg_64_Align2, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_Align2_VGPR_32_SReg_256_9766[] = {{"vdata", "AVLdSt_64_Align2", sym_VReg_64_Align2, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_Align2_VReg_64_Align2_SReg_256_2628[] = {{"vdata", "AVLdSt_64_Align2", sym_VReg_64_Align2, -1, false}, {"vaddr", "VReg_64_Align2", sym_VReg_64_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_Align2_VReg_64_Align2_SReg_256_ad91[] = {{"vdata", "AVLdSt_64_Align2", sym_VReg_64_Align2, -1, false}, {"vaddr", "VReg_64_Align2", sym_VReg_64_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_Align2_VReg_96_Align2_SReg_256_cdfd[] = {{"vdata", "AVLdSt_64_Align2", sym_VReg_64_Align2, -1, false}, {"vaddr", "VReg_96_Align2", sym_VReg_96_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_SReg_128_SCSrc_b32_bbf6[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_SReg_128_SReg_32_a706[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_SReg_128_SReg_32_b962[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_SReg_32_flat_offset_5756[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"saddr", "SReg_32", sym_SReg_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_SReg_32_flat_offset_7c89[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"saddr", "SReg_32", sym_SReg_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_SReg_64_VGPR_32_1368[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_AVLdSt_128_fd11[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_64", sym_VReg_64, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_AVLdSt_64_d4d6[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_64", sym_VReg_64, -1, false}, {"data1", "AVLdSt_64", sym_VReg_64, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_Offset0_32f4[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset0", "Offset0", sym_none, -1, false}, {"offset1", "Offset1", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_Offset_17ef[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_128_62b9[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_128_8976[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_128_961d[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_128_ca2e[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_256_081e[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_256_6bef[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_256_752e[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_256_a87a[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_256_a8cd[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_SReg_256_c161[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_VGPR_32_4744[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_VGPR_32_9612[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_VGPR_32_c81a[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr2", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_flat_offset_92fc[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VGPR_32_flat_offset_b923[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_AVLdSt_128_e1eb[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_GLC1", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_SReg_128_0200[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_SReg_128_2825[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_SReg_128_5123[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_SReg_128_7bb7[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_SReg_256_3305[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_SReg_256_8f36[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_SReg_256_a10b[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_SReg_256_e76e[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_64_flat_offset_68d7[] = {{"vdst", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_96_SReg_256_24a8[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr0", "VReg_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_64_VReg_96_SReg_256_e875[] = {{"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"vaddr", "VReg_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_Align2_VGPR_32_SReg_256_2d2d[] = {{"vdata", "AVLdSt_96_Align2", sym_VReg_96_Align2, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_Align2_VReg_64_Align2_SReg_256_ff0a[] = {{"vdata", "AVLdSt_96_Align2", sym_VReg_96_Align2, -1, false}, {"vaddr", "VReg_64_Align2", sym_VReg_64_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_Align2_VReg_96_Align2_SReg_256_14df[] = {{"vdata", "AVLdSt_96_Align2", sym_VReg_96_Align2, -1, false}, {"vaddr", "VReg_96_Align2", sym_VReg_96_Align2, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_SReg_128_SCSrc_b32_6dd6[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_SReg_128_SReg_32_c111[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_SReg_32_flat_offset_8331[] = {{"vdst", "AVLdSt_96", sym_VReg_96, -1, false}, {"saddr", "SReg_32", sym_SReg_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_SReg_32_flat_offset_a8ee[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"saddr", "SReg_32", sym_SReg_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_SReg_64_VGPR_32_2366[] = {{"vdst", "AVLdSt_96", sym_VReg_96, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_Offset_afd1[] = {{"vdst", "AVLdSt_96", sym_VReg_96, -1, false}, {"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_SReg_128_2a44[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_SReg_128_6e06[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_SReg_256_293e[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_SReg_256_c49a[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_SReg_256_ccd0[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_VGPR_32_6a0f[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_VGPR_32_ba0a[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr0", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr1", "VGPR_32", sym_VGPR_32, -1, false}, {"vaddr2", "VGPR_32", sym_VGPR_32, -1, false}, {"rsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_flat_offset_469b[] = {{"vdst", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VGPR_32_flat_offset_6d44[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VReg_64_SReg_128_4afd[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SCSrc_b32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VReg_64_SReg_128_df9f[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_128", sym_SReg_128, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}, {"swz", "i1imm_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VReg_64_SReg_256_36fe[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr0", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VReg_64_SReg_256_e3da[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VReg_64_flat_offset_976f[] = {{"vdst", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VReg_96_SReg_256_2153[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr0", "VReg_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"dim", "Dim", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"a16", "A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_AVLdSt_96_VReg_96_SReg_256_aaa4[] = {{"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"vaddr", "VReg_96", sym_VReg_96, -1, false}, {"srsrc", "SReg_256", sym_SReg_256, -1, false}, {"dmask", "DMask", sym_none, -1, false}, {"unorm", "UNorm", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}, {"r128", "R128A16", sym_none, -1, false}, {"tfe", "TFE", sym_none, -1, false}, {"lwe", "LWE", sym_none, -1, false}, {"da", "DA", sym_none, -1, false}, {"d16", "D16", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_128_SReg_64_SMEMOffset_3816[] = {{"sdst", "SReg_128", sym_SReg_128, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"offset", "SMEMOffset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_128_SReg_64_SReg_32_e7c0[] = {{"sdst", "SReg_128", sym_SReg_128, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "SMEMOffsetMod", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_256_SReg_64_SMEMOffset_9587[] = {{"sdst", "SReg_256", sym_SReg_256, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"offset", "SMEMOffset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_256_SReg_64_SReg_32_8402[] = {{"sdst", "SReg_256", sym_SReg_256, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "SMEMOffsetMod", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_32_SReg_64_SMEMOffset_9e2d[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"offset", "SMEMOffset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_32_SReg_64_SReg_32_3889[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "SMEMOffsetMod", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_32_SSrc_b32_8cb6[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"src0", "SSrc_b32", sym_SReg_32, -1, false}};
+constexpr OperandInfo operands_SReg_32_SSrc_b32_SSrc_b32_823b[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"src0", "SSrc_b32", sym_SReg_32, -1, false}, {"src1", "SSrc_b32", sym_SReg_32, -1, false}};
+constexpr OperandInfo operands_SReg_32_SSrc_b64_1b54[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"src0", "SSrc_b64", sym_SReg_64, -1, false}};
+constexpr OperandInfo operands_SReg_32_SSrc_f16_3db7[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"src0", "SSrc_f16", sym_SReg_32, -1, false}};
+constexpr OperandInfo operands_SReg_32_SSrc_f16_SSrc_f16_8888[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"src0", "SSrc_f16", sym_SReg_32, -1, false}, {"src1", "SSrc_f16", sym_SReg_32, -1, false}, {"src2", "SReg_32", sym_SReg_32, 0, false}};
+constexpr OperandInfo operands_SReg_32_SSrc_f16_SSrc_f16_8c07[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"src0", "SSrc_f16", sym_SReg_32, -1, false}, {"src1", "SSrc_f16", sym_SReg_32, -1, false}};
+constexpr OperandInfo operands_SReg_32_SSrc_f32_SSrc_f32_6083[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"src0", "SSrc_f32", sym_SReg_32, -1, false}, {"src1", "SSrc_f32", sym_SReg_32, -1, false}};
+constexpr OperandInfo operands_SReg_32_SSrc_f32_SSrc_f32_ae5f[] = {{"sdst", "SReg_32", sym_SReg_32, -1, false}, {"src0", "SSrc_f32", sym_SReg_32, -1, false}, {"src1", "SSrc_f32", sym_SReg_32, -1, false}, {"src2", "SReg_32", sym_SReg_32, 0, false}};
+constexpr OperandInfo operands_SReg_512_SReg_64_SMEMOffset_411b[] = {{"sdst", "SReg_512", sym_SReg_512, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"offset", "SMEMOffset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_512_SReg_64_SReg_32_5ca2[] = {{"sdst", "SReg_512", sym_SReg_512, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "SMEMOffsetMod", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_64_SReg_64_SMEMOffset_adbf[] = {{"sdst", "SReg_64", sym_SReg_64, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"offset", "SMEMOffset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_64_SReg_64_SReg_32_c6ac[] = {{"sdst", "SReg_64", sym_SReg_64, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "SMEMOffsetMod", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_64_SSrc_b64_6185[] = {{"sdst", "SReg_64", sym_SReg_64, -1, false}, {"src0", "SSrc_b64", sym_SReg_64, -1, false}};
+constexpr OperandInfo operands_SReg_64_SSrc_b64_SSrc_b32_db01[] = {{"sdst", "SReg_64", sym_SReg_64, -1, false}, {"src0", "SSrc_b64", sym_SReg_64, -1, false}, {"src1", "SSrc_b32", sym_SReg_32, -1, false}};
+constexpr OperandInfo operands_SReg_64_SSrc_b64_SSrc_b64_4ce3[] = {{"sdst", "SReg_64", sym_SReg_64, -1, false}, {"src0", "SSrc_b64", sym_SReg_64, -1, false}, {"src1", "SSrc_b64", sym_SReg_64, -1, false}};
+constexpr OperandInfo operands_SReg_96_SReg_64_SMEMOffset_87f3[] = {{"sdst", "SReg_96", sym_SReg_96, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"offset", "SMEMOffset", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SReg_96_SReg_64_SReg_32_498a[] = {{"sdst", "SReg_96", sym_SReg_96, -1, false}, {"sbase", "SReg_64", sym_SReg_64, -1, false}, {"soffset", "SReg_32", sym_SReg_32, -1, false}, {"offset", "SMEMOffsetMod", sym_none, -1, false}, {"cpol", "CPol", sym_none, -1, false}};
+constexpr OperandInfo operands_SSrc_b32_SSrc_b32_a7d9[] = {{"src0", "SSrc_b32", sym_SReg_32, -1, false}, {"src1", "SSrc_b32", sym_SReg_32, -1, false}};
+constexpr OperandInfo operands_SSrc_b64_SSrc_b64_4aea[] = {{"src0", "SSrc_b64", sym_SReg_64, -1, false}, {"src1", "SSrc_b64", sym_SReg_64, -1, false}};
+constexpr OperandInfo operands_SSrc_f16_SSrc_f16_a9e5[] = {{"src0", "SSrc_f16", sym_SReg_32, -1, false}, {"src1", "SSrc_f16", sym_SReg_32, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_128_Offset_10d7[] = {{"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_128", sym_VReg_128, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_128_SReg_64_cc12[] = {{"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_32_AVLdSt_32_12c8[] = {{"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_32", sym_VGPR_32, -1, false}, {"data1", "AVLdSt_32", sym_VGPR_32, -1, false}, {"offset0", "Offset0", sym_none, -1, false}, {"offset1", "Offset1", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_32_AVLdSt_32_d13b[] = {{"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_32", sym_VGPR_32, -1, false}, {"data1", "AVLdSt_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_32_Offset_419b[] = {{"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_32", sym_VGPR_32, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_32_SReg_64_4b19[] = {{"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_64_AVLdSt_64_0678[] = {{"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_64", sym_VReg_64, -1, false}, {"data1", "AVLdSt_64", sym_VReg_64, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_64_AVLdSt_64_14a8[] = {{"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_64", sym_VReg_64, -1, false}, {"data1", "AVLdSt_64", sym_VReg_64, -1, false}, {"offset0", "Offset0", sym_none, -1, false}, {"offset1", "Offset1", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_64_Offset_76bc[] = {{"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_64", sym_VReg_64, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_64_SReg_64_b44d[] = {{"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_96_Offset_fdc0[] = {{"addr", "VGPR_32", sym_VGPR_32, -1, false}, {"data0", "AVLdSt_96", sym_VReg_96, -1, false}, {"offset", "Offset", sym_none, -1, false}, {"gds", "gds", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_AVLdSt_96_SReg_64_4bf5[] = {{"vaddr", "VGPR_32", sym_VGPR_32, -1, false}, {"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"saddr", "SReg_64", sym_SReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP16InputMods_VSrc_f16_3e50[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"src1_modifiers", "FP16InputMods", sym_none, -1, false}, {"src1", "VSrc_f16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}, {"op_sel", "op_sel0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP16InputMods_VSrc_f16_42f6[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP16InputMods_VSrc_f16_434a[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"src1_modifiers", "FP16InputMods", sym_none, -1, false}, {"src1", "VSrc_f16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP16InputMods_VSrc_f16_51b1[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"src1_modifiers", "FP16InputMods", sym_none, -1, false}, {"src1", "VSrc_f16", sym_VS_32, -1, false}, {"src2_modifiers", "FP16InputMods", sym_none, -1, false}, {"src2", "VSrc_f16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}, {"op_sel", "op_sel0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP16InputMods_VSrc_f16_617d[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"src1_modifiers", "FP16InputMods", sym_none, -1, false}, {"src1", "VSrc_f16", sym_VS_32, -1, false}, {"src2_modifiers", "FP16InputMods", sym_none, -1, false}, {"src2", "VSrc_f16", sym_VS_32, -1, false}, {"clamp", "Clamp", sym_none, -1, false}, {"vdst_in", "VGPR_32", sym_VGPR_32, 0, false}, {"op_sel", "op_sel0", sym_none, -1, false}, {"op_sel_hi", "op_sel_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP16InputMods_VSrc_f16_8a17[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"src1_modifiers", "FP16InputMods", sym_none, -1, false}, {"src1", "VSrc_f16", sym_VS_32, -1, false}, {"src2_modifiers", "FP16InputMods", sym_none, -1, false}, {"src2", "VSrc_f16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"op_sel", "op_sel0", sym_none, -1, false}, {"op_sel_hi", "op_sel_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP16InputMods_VSrc_f16_e31c[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"src1_modifiers", "Int32InputMods", sym_none, -1, false}, {"src1", "VSrc_b16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP32InputMods_VSrc_b32_7ff5[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1_modifiers", "FP32InputMods", sym_none, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"src2", "SSrc_i1", sym_SReg_1, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP32InputMods_VSrc_f32_067b[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP32InputMods_VSrc_f32_375b[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"src1_modifiers", "Int32InputMods", sym_none, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP32InputMods_VSrc_f32_547e[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"src1_modifiers", "FP32InputMods", sym_none, -1, false}, {"src1", "VSrc_f32", sym_VS_32, -1, false}, {"src2_modifiers", "FP32InputMods", sym_none, -1, false}, {"src2", "VSrc_f32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP32InputMods_VSrc_f32_a426[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"src1_modifiers", "FP32InputMods", sym_none, -1, false}, {"src1", "VSrc_f32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_FP64InputMods_VSrc_f64_0305[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "Int32InputMods", sym_none, -1, false}, {"src0", "VSrc_b16", sym_VS_32, -1, false}, {"src1_modifiers", "Int32InputMods", sym_none, -1, false}, {"src1", "VSrc_b16", sym_VS_32, -1, false}, {"src2_modifiers", "Int32InputMods", sym_none, -1, false}, {"src2", "VSrc_b16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"op_sel", "op_sel0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_InterpAttr_InterpAttrChan_8661[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"attr", "InterpAttr", sym_none, -1, false}, {"attrchan", "InterpAttrChan", sym_none, -1, false}, {"waitvdst", "WaitVDST", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_InterpAttr_InterpAttrChan_a739[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"attr", "InterpAttr", sym_none, -1, false}, {"attrchan", "InterpAttrChan", sym_none, -1, false}, {"waitvdst", "WaitVAVDst", sym_none, -1, false}, {"waitvsrc", "WaitVMVSrc", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_PackedF16InputMods_VSrc_v2f16_6f48[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VSrc_v2f16", sym_VS_32, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VSrc_v2f16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"op_sel", "op_sel0", sym_none, -1, false}, {"op_sel_hi", "op_sel_hi0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}, {"neg_hi", "neg_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_PackedF16InputMods_VSrc_v2f16_de14[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VSrc_v2f16", sym_VS_32, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VSrc_v2f16", sym_VS_32, -1, false}, {"src2_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src2", "VSrc_v2f16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"op_sel", "op_sel0", sym_none, -1, false}, {"op_sel_hi", "op_sel_hi0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}, {"neg_hi", "neg_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_7062[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "PackedI16InputMods", sym_none, -1, false}, {"src0", "VSrc_v2b16", sym_VS_32, -1, false}, {"src1_modifiers", "PackedI16InputMods", sym_none, -1, false}, {"src1", "VSrc_v2b16", sym_VS_32, -1, false}, {"src2_modifiers", "PackedI16InputMods", sym_none, -1, false}, {"src2", "VSrc_v2b16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"op_sel", "op_sel0", sym_none, -1, false}, {"op_sel_hi", "op_sel_hi0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}, {"neg_hi", "neg_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0_modifiers", "PackedI16InputMods", sym_none, -1, false}, {"src0", "VSrc_v2b16", sym_VS_32, -1, false}, {"src1_modifiers", "PackedI16InputMods", sym_none, -1, false}, {"src1", "VSrc_v2b16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"op_sel", "op_sel0", sym_none, -1, false}, {"op_sel_hi", "op_sel_hi0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}, {"neg_hi", "neg_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VOPDstS64orS32_FP32InputMods_e155[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"src1_modifiers", "FP32InputMods", sym_none, -1, false}, {"src1", "VSrc_f32", sym_VS_32, -1, false}, {"src2_modifiers", "FP32InputMods", sym_none, -1, false}, {"src2", "VSrc_f32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VOPDstS64orS32_VSrc_b32_cb5a[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"src2", "SSrc_i1", sym_SReg_1, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VOPDstS64orS32_VSrc_b32_fe85[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_b16_Clamp_40e0[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_b16", sym_VS_32, -1, false}, {"clamp", "Clamp", sym_none, -1, false}, {"omod", "omod", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_b16_VSrc_b16_00b2[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_b16", sym_VS_32, -1, false}, {"src1", "VSrc_b16", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_b16_VSrc_b16_090a[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_b16", sym_VS_32, -1, false}, {"src1", "VSrc_b16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_b32_1538[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_b32_VGPR_32_ba53[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VGPR_32", sym_VGPR_32, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_b32_VSrc_b32_15bf[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"src2", "VSrc_b32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_b32_VSrc_b32_1936[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_b32_VSrc_b32_1da9[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"src2", "VSrc_b32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_b32_VSrc_b32_93c2[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_f32_VGPR_32_2a37[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"src1", "VGPR_32", sym_VGPR_32, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_f32_VSrc_f32_76ea[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"src1", "VSrc_f32", sym_VS_32, -1, false}, {"src2", "VSrc_f32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_f32_b809[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VGPR_32_VSrc_f64_05d0[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}};
+constexpr OperandInfo operands_VGPR_32_WaitVAVDst_WaitVMVSrc_0736[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"waitvdst", "WaitVAVDst", sym_none, -1, false}, {"waitvsrc", "WaitVMVSrc", sym_none, -1, false}};
+constexpr OperandInfo operands_VGPR_32_WaitVDST_f304[] = {{"vdst", "VGPR_32", sym_VGPR_32, -1, false}, {"waitvdst", "WaitVDST", sym_none, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_05c0[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"src1_modifiers", "Int32InputMods", sym_none, -1, false}, {"src1", "VSrc_b16", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"src1_modifiers", "FP16InputMods", sym_none, -1, false}, {"src1", "VSrc_f16", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_8582[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP16InputMods", sym_none, -1, false}, {"src0", "VSrc_f16", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_74fb[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"src1_modifiers", "FP32InputMods", sym_none, -1, false}, {"src1", "VSrc_f32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_d809[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"src1_modifiers", "FP64InputMods", sym_none, -1, false}, {"src1", "VSrc_f64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0", "VSrc_b16", sym_VS_32, -1, false}, {"src1", "VSrc_b16", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5[] = {{"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0", "VSrc_b64", sym_VS_64, -1, false}, {"src1", "VSrc_b64", sym_VS_64, -1, false}};
+constexpr OperandInfo operands_VRegSrc_128_PackedF16InputMods_VRegSrc_128_d69b[] = {{"vdst", "VRegSrc_128", sym_VReg_128, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_128", sym_VReg_128, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_256", sym_VReg_256, -1, false}, {"srcTiedDef", "VRegSrc_128", sym_VReg_128, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_16bit", "IndexKey16bit", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}, {"neg_hi", "neg_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_128_PackedF16InputMods_VRegSrc_32_15cc[] = {{"vdst", "VRegSrc_128", sym_VReg_128, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_32", sym_VGPR_32, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_64", sym_VReg_64, -1, false}, {"srcTiedDef", "VRegSrc_128", sym_VReg_128, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_8bit", "IndexKey8bit", sym_none, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_128_PackedF16InputMods_VRegSrc_32_bea5[] = {{"vdst", "VRegSrc_128", sym_VReg_128, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_32", sym_VGPR_32, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_64", sym_VReg_64, -1, false}, {"srcTiedDef", "VRegSrc_128", sym_VReg_128, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_16bit", "IndexKey16bit", sym_none, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_128_PackedF16InputMods_VRegSrc_32_eb69[] = {{"vdst", "VRegSrc_128", sym_VReg_128, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_32", sym_VGPR_32, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_32", sym_VGPR_32, -1, false}, {"srcTiedDef", "VRegSrc_128", sym_VReg_128, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_16bit", "IndexKey16bit", sym_none, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_128_PackedF16InputMods_VRegSrc_64_1f1e[] = {{"vdst", "VRegSrc_128", sym_VReg_128, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_64", sym_VReg_64, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_128", sym_VReg_128, -1, false}, {"srcTiedDef", "VRegSrc_128", sym_VReg_128, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_8bit", "IndexKey8bit", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}, {"neg_hi", "neg_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_128_VRegSrc_32_VRegSrc_64_a31b[] = {{"vdst", "VRegSrc_128", sym_VReg_128, -1, true}, {"src0", "VRegSrc_32", sym_VGPR_32, -1, false}, {"src1", "VRegSrc_64", sym_VReg_64, -1, false}, {"srcTiedDef", "VRegSrc_128", sym_VReg_128, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_8bit", "IndexKey8bit", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_256_PackedF16InputMods_VRegSrc_128_ab3c[] = {{"vdst", "VRegSrc_256", sym_VReg_256, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_128", sym_VReg_128, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_256", sym_VReg_256, -1, false}, {"srcTiedDef", "VRegSrc_256", sym_VReg_256, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_16bit", "IndexKey16bit", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}, {"neg_hi", "neg_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_256_PackedF16InputMods_VRegSrc_32_9526[] = {{"vdst", "VRegSrc_256", sym_VReg_256, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_32", sym_VGPR_32, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_64", sym_VReg_64, -1, false}, {"srcTiedDef", "VRegSrc_256", sym_VReg_256, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_16bit", "IndexKey16bit", sym_none, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_256_PackedF16InputMods_VRegSrc_64_3116[] = {{"vdst", "VRegSrc_256", sym_VReg_256, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_64", sym_VReg_64, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_128", sym_VReg_128, -1, false}, {"srcTiedDef", "VRegSrc_256", sym_VReg_256, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_256_PackedF16InputMods_VRegSrc_64_af94[] = {{"vdst", "VRegSrc_256", sym_VReg_256, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_64", sym_VReg_64, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_128", sym_VReg_128, -1, false}, {"srcTiedDef", "VRegSrc_256", sym_VReg_256, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_16bit", "IndexKey16bit", sym_none, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_256_VRegSrc_64_VRegSrc_128_4f55[] = {{"vdst", "VRegSrc_256", sym_VReg_256, -1, true}, {"src0", "VRegSrc_64", sym_VReg_64, -1, false}, {"src1", "VRegSrc_128", sym_VReg_128, -1, false}, {"srcTiedDef", "VRegSrc_256", sym_VReg_256, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_16bit", "IndexKey16bit", sym_none, -1, false}};
+constexpr OperandInfo operands_VRegSrc_64_PackedF16InputMods_VRegSrc_64_d6dd[] = {{"vdst", "VRegSrc_64", sym_VReg_64, -1, true}, {"src0_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src0", "VRegSrc_64", sym_VReg_64, -1, false}, {"src1_modifiers", "PackedF16InputMods", sym_none, -1, false}, {"src1", "VRegSrc_128", sym_VReg_128, -1, false}, {"srcTiedDef", "VRegSrc_64", sym_VReg_64, 0, false}, {"src2", "VRegSrc_32", sym_VGPR_32, -1, false}, {"index_key_8bit", "IndexKey8bit", sym_none, -1, false}, {"neg_lo", "neg_lo0", sym_none, -1, false}, {"neg_hi", "neg_hi0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_AVLdSt_128_flat_offset_a9fd[] = {{"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_128", sym_VReg_128, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_AVLdSt_32_flat_offset_6016[] = {{"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_32", sym_VGPR_32, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_AVLdSt_64_flat_offset_d7e3[] = {{"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_64", sym_VReg_64, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_AVLdSt_96_flat_offset_d202[] = {{"vaddr", "VReg_64", sym_VReg_64, -1, false}, {"vdata", "AVLdSt_96", sym_VReg_96, -1, false}, {"offset", "flat_offset", sym_none, -1, false}, {"cpol", "CPol_0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_FP32InputMods_VSrc_f32_c6a3[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0_modifiers", "FP32InputMods", sym_none, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_FP64InputMods_VSrc_f64_697a[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"src1_modifiers", "FP64InputMods", sym_none, -1, false}, {"src1", "VSrc_f64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_FP64InputMods_VSrc_f64_a7f2[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"src1_modifiers", "Int32InputMods", sym_none, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_FP64InputMods_VSrc_f64_db50[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_FP64InputMods_VSrc_f64_dbbf[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"src1_modifiers", "FP64InputMods", sym_none, -1, false}, {"src1", "VSrc_f64", sym_VS_64, -1, false}, {"src2_modifiers", "FP64InputMods", sym_none, -1, false}, {"src2", "VSrc_f64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_VOPDstS64orS32_FP64InputMods_2663[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"src1_modifiers", "FP64InputMods", sym_none, -1, false}, {"src1", "VSrc_f64", sym_VS_64, -1, false}, {"src2_modifiers", "FP64InputMods", sym_none, -1, false}, {"src2", "VSrc_f64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_VOPDstS64orS32_VSrc_b32_9904[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"src2", "VSrc_b64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_VSrc_b32_8a1b[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VReg_64_VSrc_b32_VSrc_b64_5777[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b64", sym_VS_64, -1, false}};
+constexpr OperandInfo operands_VReg_64_VSrc_b64_VSrc_b64_fcf5[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0", "VSrc_b64", sym_VS_64, -1, false}, {"src1", "VSrc_b64", sym_VS_64, -1, false}};
+constexpr OperandInfo operands_VReg_64_VSrc_f32_272a[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0", "VSrc_f32", sym_VS_32, -1, false}};
+constexpr OperandInfo operands_VReg_64_VSrc_f64_9af3[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}};
+constexpr OperandInfo operands_VReg_64_VSrc_f64_VSrc_f64_069f[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"src1", "VSrc_f64", sym_VS_64, -1, false}, {"src2", "VSrc_f64", sym_VS_64, -1, false}};
+constexpr OperandInfo operands_VSrc_b32_VSrc_b32_VSrc_b64_255a[] = {{"low", "VSrc_b32", sym_VS_32, -1, false}, {"high", "VSrc_b32", sym_VS_32, -1, false}, {"src0", "VSrc_b64", sym_VS_64, -1, false}};
+constexpr OperandInfo operands_VSrc_b64_VSrc_b32_VReg_96_f8e0[] = {{"low", "VSrc_b64", sym_VS_64, -1, false}, {"high", "VSrc_b32", sym_VS_32, -1, false}, {"src0", "VReg_96", sym_VReg_96, -1, false}};
+constexpr OperandInfo operands_i32imm_i32imm_e302[] = {{"ordering", "i32imm", sym_none, -1, false}, {"scope", "i32imm", sym_none, -1, false}};
+constexpr OperandInfo operands_unknown_33c5[] = {{"dst", "unknown", sym_none, -1, false}};
+constexpr OperandInfo operands_unknown_unknown_a892[] = {{"dst", "unknown", sym_none, -1, false}, {"src", "unknown", sym_none, -1, false}};
+constexpr OperandInfo operands_unknown_unknown_b150[] = {{"dst", "unknown", sym_none, -1, false}, {"supersrc", "unknown", sym_none, -1, false}};
+constexpr OperandInfo operands_unknown_unknown_i32imm_d785[] = {{"dst", "unknown", sym_none, -1, false}, {"supersrc", "unknown", sym_none, -1, false}, {"subidx", "i32imm", sym_none, -1, false}};
+constexpr OperandInfo operands_unknown_unknown_unknown_de4b[] = {{"dst", "unknown", sym_none, -1, false}, {"supersrc", "unknown", sym_none, -1, false}, {"subsrc", "unknown", sym_none, -1, false}, {"subidx", "i32imm", sym_none, -1, false}};
+
+constexpr struct Description {
+  std::size_t outputs;
+  Span<const OperandInfo> operands;
+  const char* asm_string;
+} descriptions[] = {
+  {0, {}, ""},
+  {1, {operands_unknown_unknown_a892, 2}, ""},  // inst_COPY
+  {0, {operands_i32imm_i32imm_e302, 2}, ""},  // inst_ATOMIC_FENCE
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_add $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_add $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_add_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_add_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_add_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_add_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_add_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_add $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_add $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_add $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_add $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_add $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_add $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_add_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_add_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_add_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_add_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_add_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_add_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_add_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_add_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_add_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_add_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_add_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_add_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_and $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_and $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_and $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_and $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_and $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_and $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_and $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_and $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_and_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_and_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_and_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_and_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_and_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_and_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_and_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_and_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_and_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_and_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_and_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_and_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_cmpswap $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_cmpswap $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_cmpswap $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_cmpswap $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_cmpswap $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_cmpswap $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_cmpswap $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_cmpswap $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_cmpswap_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_cmpswap_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_128_VReg_64_SReg_128_0b89, 6}, "buffer_atomic_cmpswap_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
+  {1, {operands_AVLdSt_128_AVLdSt_128_VReg_64_a02a, 7}, "buffer_atomic_cmpswap_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_128_b5b1, 6}, "buffer_atomic_cmpswap_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
+  {1, {operands_AVLdSt_128_AVLdSt_128_VGPR_32_91d2, 7}, "buffer_atomic_cmpswap_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_128_b5b1, 6}, "buffer_atomic_cmpswap_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
+  {1, {operands_AVLdSt_128_AVLdSt_128_VGPR_32_91d2, 7}, "buffer_atomic_cmpswap_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_128_SReg_128_SCSrc_b32_339b, 5}, "buffer_atomic_cmpswap_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
+  {1, {operands_AVLdSt_128_AVLdSt_128_SReg_128_54c0, 6}, "buffer_atomic_cmpswap_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_128_VReg_64_SReg_128_9dca, 6}, "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_128_AVLdSt_128_VReg_64_41df, 7}, "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_128_459f, 6}, "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_128_AVLdSt_128_VGPR_32_3dff, 7}, "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_128_459f, 6}, "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_128_AVLdSt_128_VGPR_32_3dff, 7}, "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_128_SReg_128_SReg_32_0fae, 5}, "buffer_atomic_cmpswap_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_128_AVLdSt_128_SReg_128_8d08, 6}, "buffer_atomic_cmpswap_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_dec $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_dec $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_dec $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_dec $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_dec $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_dec $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_dec $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_dec $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_dec_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_dec_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_dec_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_dec_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_dec_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_dec_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_dec_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_dec_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_dec_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_dec_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_dec_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_dec_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_fmax $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_fmax $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_fmax $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_fmax $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_fmax $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_fmax $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_fmax $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_fmax $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_max_num_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_max_num_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_max_num_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_max_num_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_max_num_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_max_num_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_max_num_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_max_num_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_fmin $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_fmin $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_fmin $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_fmin $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_fmin $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_fmin $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_fmin $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_fmin $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_min_num_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_min_num_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_min_num_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_min_num_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_min_num_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_min_num_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_min_num_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_min_num_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_inc $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_inc $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_inc $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_inc $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_inc $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_inc $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_inc $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_inc $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_inc_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_inc_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_inc_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_inc_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_inc_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_inc_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_inc_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_inc_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_inc_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_inc_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_inc_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_inc_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_or $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_or $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_or $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_or $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_or $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_or $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_or $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_or $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_or_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_or_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_or_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_or_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_or_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_or_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_or_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_or_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_or_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_or_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_or_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_or_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_smax $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_smax $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_smax $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_smax $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_smax $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_smax $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_smax $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_smax $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_max_i32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_max_i32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_smax_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_smax_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_smax_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_smax_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_smax_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_smax_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_smax_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_smax_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_max_i64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_max_i64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_smin $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_smin $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_smin $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_smin $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_smin $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_smin $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_smin $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_smin $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_min_i32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_min_i32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_smin_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_smin_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_smin_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_smin_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_smin_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_smin_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_smin_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_smin_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_min_i64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_min_i64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_sub $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_sub $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_sub $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_sub $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_sub $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_sub $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_sub $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_sub $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_sub_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_sub_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_sub_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_sub_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_sub_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_sub_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_sub_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_sub_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_sub_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_sub_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_sub_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_sub_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_swap $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_swap $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_swap $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_swap $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_swap $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_swap $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_swap $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_swap $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_swap_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_swap_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_swap_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_swap_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_swap_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_swap_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_swap_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_swap_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_swap_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_swap_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_swap_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_swap_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_umax $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_umax $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_umax $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_umax $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_umax $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_umax $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_umax $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_umax $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_max_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_max_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_umax_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_umax_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_umax_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_umax_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_umax_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_umax_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_umax_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_umax_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_max_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_max_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_umin $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_umin $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_umin $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_umin $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_umin $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_umin $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_umin $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_umin $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_min_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_min_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_umin_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_umin_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_umin_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_umin_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_umin_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_umin_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_umin_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_umin_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_min_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_min_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_8832, 6}, "buffer_atomic_xor $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_e618, 7}, "buffer_atomic_xor $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_xor $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_xor $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_360a, 6}, "buffer_atomic_xor $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d7e0, 7}, "buffer_atomic_xor $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_5e35, 5}, "buffer_atomic_xor $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_4e54, 6}, "buffer_atomic_xor $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_OFFSET_RTN
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_40b5, 6}, "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_c7ca, 7}, "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_98e0, 6}, "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_bbea, 7}, "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_8783, 5}, "buffer_atomic_xor_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_AVLdSt_32_SReg_128_17a4, 6}, "buffer_atomic_xor_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_2825, 6}, "buffer_atomic_xor_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_ca05, 7}, "buffer_atomic_xor_x2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_xor_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_xor_x2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_961d, 6}, "buffer_atomic_xor_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_fbfd, 7}, "buffer_atomic_xor_x2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_dde5, 5}, "buffer_atomic_xor_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_b982, 6}, "buffer_atomic_xor_x2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_5123, 6}, "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_af1b, 7}, "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_8976, 6}, "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_d33b, 7}, "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_a706, 5}, "buffer_atomic_xor_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_64_AVLdSt_64_SReg_128_452a, 6}, "buffer_atomic_xor_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
+  {1, {operands_AVLdSt_64_VReg_64_SReg_128_0200, 7}, "buffer_load_dwordx2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX2_BOTHEN
+  {1, {operands_AVLdSt_64_VGPR_32_SReg_128_62b9, 7}, "buffer_load_dwordx2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX2_IDXEN
+  {1, {operands_AVLdSt_64_VGPR_32_SReg_128_62b9, 7}, "buffer_load_dwordx2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX2_OFFEN
+  {1, {operands_AVLdSt_64_SReg_128_SCSrc_b32_bbf6, 6}, "buffer_load_dwordx2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX2_OFFSET
+  {1, {operands_AVLdSt_64_VReg_64_SReg_128_7bb7, 7}, "buffer_load_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_64_VGPR_32_SReg_128_ca2e, 7}, "buffer_load_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_64_VGPR_32_SReg_128_ca2e, 7}, "buffer_load_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_64_SReg_128_SReg_32_b962, 6}, "buffer_load_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_96_VReg_64_SReg_128_4afd, 7}, "buffer_load_dwordx3 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX3_BOTHEN
+  {1, {operands_AVLdSt_96_VGPR_32_SReg_128_2a44, 7}, "buffer_load_dwordx3 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX3_IDXEN
+  {1, {operands_AVLdSt_96_VGPR_32_SReg_128_2a44, 7}, "buffer_load_dwordx3 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX3_OFFEN
+  {1, {operands_AVLdSt_96_SReg_128_SCSrc_b32_6dd6, 6}, "buffer_load_dwordx3 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX3_OFFSET
+  {1, {operands_AVLdSt_96_VReg_64_SReg_128_df9f, 7}, "buffer_load_b96 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_96_VGPR_32_SReg_128_6e06, 7}, "buffer_load_b96 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_96_VGPR_32_SReg_128_6e06, 7}, "buffer_load_b96 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_96_SReg_128_SReg_32_c111, 6}, "buffer_load_b96 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_128_VReg_64_SReg_128_db12, 7}, "buffer_load_dwordx4 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX4_BOTHEN
+  {1, {operands_AVLdSt_128_VGPR_32_SReg_128_bbab, 7}, "buffer_load_dwordx4 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX4_IDXEN
+  {1, {operands_AVLdSt_128_VGPR_32_SReg_128_bbab, 7}, "buffer_load_dwordx4 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX4_OFFEN
+  {1, {operands_AVLdSt_128_SReg_128_SCSrc_b32_9352, 6}, "buffer_load_dwordx4 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX4_OFFSET
+  {1, {operands_AVLdSt_128_VReg_64_SReg_128_0ac8, 7}, "buffer_load_b128 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_128_VGPR_32_SReg_128_bb51, 7}, "buffer_load_b128 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_128_VGPR_32_SReg_128_bb51, 7}, "buffer_load_b128 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_128_SReg_128_SReg_32_3cd9, 6}, "buffer_load_b128 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_VReg_64_SReg_128_05aa, 7}, "buffer_load_dword $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORD_BOTHEN
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_128_6513, 7}, "buffer_load_dword $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_DWORD_IDXEN
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_128_6513, 7}, "buffer_load_dword $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORD_OFFEN
+  {1, {operands_AVLdSt_32_SReg_128_SCSrc_b32_4a15, 6}, "buffer_load_dword $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_DWORD_OFFSET
+  {1, {operands_AVLdSt_32_VReg_64_SReg_128_ea2d, 7}, "buffer_load_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_128_5bb4, 7}, "buffer_load_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_128_5bb4, 7}, "buffer_load_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_SReg_128_SReg_32_1c8d, 6}, "buffer_load_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET
+  {1, {operands_AVLdSt_32_VReg_64_SReg_128_05aa, 7}, "buffer_load_ushort $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_USHORT_BOTHEN
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_128_6513, 7}, "buffer_load_ushort $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_USHORT_IDXEN
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_128_6513, 7}, "buffer_load_ushort $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_USHORT_OFFEN
+  {1, {operands_AVLdSt_32_SReg_128_SCSrc_b32_4a15, 6}, "buffer_load_ushort $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_USHORT_OFFSET
+  {1, {operands_AVLdSt_32_VReg_64_SReg_128_ea2d, 7}, "buffer_load_u16 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_128_5bb4, 7}, "buffer_load_u16 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_128_5bb4, 7}, "buffer_load_u16 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN
+  {1, {operands_AVLdSt_32_SReg_128_SReg_32_1c8d, 6}, "buffer_load_u16 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_0200, 7}, "buffer_store_dwordx2 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX2_BOTHEN_exact
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_62b9, 7}, "buffer_store_dwordx2 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX2_IDXEN_exact
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_62b9, 7}, "buffer_store_dwordx2 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX2_OFFEN_exact
+  {0, {operands_AVLdSt_64_SReg_128_SCSrc_b32_bbf6, 6}, "buffer_store_dwordx2 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_DWORDX2_OFFSET_exact
+  {0, {operands_AVLdSt_64_VReg_64_SReg_128_7bb7, 7}, "buffer_store_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_ca2e, 7}, "buffer_store_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_128_ca2e, 7}, "buffer_store_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
+  {0, {operands_AVLdSt_64_SReg_128_SReg_32_b962, 6}, "buffer_store_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
+  {0, {operands_AVLdSt_96_VReg_64_SReg_128_4afd, 7}, "buffer_store_dwordx3 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX3_BOTHEN_exact
+  {0, {operands_AVLdSt_96_VGPR_32_SReg_128_2a44, 7}, "buffer_store_dwordx3 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX3_IDXEN_exact
+  {0, {operands_AVLdSt_96_VGPR_32_SReg_128_2a44, 7}, "buffer_store_dwordx3 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX3_OFFEN_exact
+  {0, {operands_AVLdSt_96_SReg_128_SCSrc_b32_6dd6, 6}, "buffer_store_dwordx3 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_DWORDX3_OFFSET_exact
+  {0, {operands_AVLdSt_96_VReg_64_SReg_128_df9f, 7}, "buffer_store_b96 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
+  {0, {operands_AVLdSt_96_VGPR_32_SReg_128_6e06, 7}, "buffer_store_b96 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
+  {0, {operands_AVLdSt_96_VGPR_32_SReg_128_6e06, 7}, "buffer_store_b96 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
+  {0, {operands_AVLdSt_96_SReg_128_SReg_32_c111, 6}, "buffer_store_b96 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
+  {0, {operands_AVLdSt_128_VReg_64_SReg_128_db12, 7}, "buffer_store_dwordx4 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX4_BOTHEN_exact
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_128_bbab, 7}, "buffer_store_dwordx4 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX4_IDXEN_exact
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_128_bbab, 7}, "buffer_store_dwordx4 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX4_OFFEN_exact
+  {0, {operands_AVLdSt_128_SReg_128_SCSrc_b32_9352, 6}, "buffer_store_dwordx4 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_DWORDX4_OFFSET_exact
+  {0, {operands_AVLdSt_128_VReg_64_SReg_128_0ac8, 7}, "buffer_store_b128 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_128_bb51, 7}, "buffer_store_b128 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_128_bb51, 7}, "buffer_store_b128 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
+  {0, {operands_AVLdSt_128_SReg_128_SReg_32_3cd9, 6}, "buffer_store_b128 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_05aa, 7}, "buffer_store_dword $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_DWORD_BOTHEN_exact
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_6513, 7}, "buffer_store_dword $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_DWORD_IDXEN_exact
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_6513, 7}, "buffer_store_dword $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_DWORD_OFFEN_exact
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_4a15, 6}, "buffer_store_dword $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_DWORD_OFFSET_exact
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_ea2d, 7}, "buffer_store_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_5bb4, 7}, "buffer_store_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_5bb4, 7}, "buffer_store_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_1c8d, 6}, "buffer_store_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_05aa, 7}, "buffer_store_short $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_SHORT_BOTHEN_exact
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_6513, 7}, "buffer_store_short $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_SHORT_IDXEN_exact
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_6513, 7}, "buffer_store_short $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_SHORT_OFFEN_exact
+  {0, {operands_AVLdSt_32_SReg_128_SCSrc_b32_4a15, 6}, "buffer_store_short $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_SHORT_OFFSET_exact
+  {0, {operands_AVLdSt_32_VReg_64_SReg_128_ea2d, 7}, "buffer_store_b16 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},  // inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_5bb4, 7}, "buffer_store_b16 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},  // inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_128_5bb4, 7}, "buffer_store_b16 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
+  {0, {operands_AVLdSt_32_SReg_128_SReg_32_1c8d, 6}, "buffer_store_b16 $vdata, off, $srsrc, $soffset $offset $cpol"},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_add_f32 $addr, $data0 $offset $gds"},  // inst_DS_ADD_F32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_add_f32 $addr, $data0 $offset $gds"},  // inst_DS_ADD_F32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_add_f64 $addr, $data0 $offset $gds"},  // inst_DS_ADD_F64
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_add_rtn_f32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_ADD_RTN_F32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_add_rtn_f32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_ADD_RTN_F32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_add_rtn_f64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_ADD_RTN_F64
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_add_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_ADD_RTN_U32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_add_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_ADD_RTN_U32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_add_rtn_u64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_ADD_RTN_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_add_u32 $addr, $data0 $offset $gds"},  // inst_DS_ADD_U32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_add_u32 $addr, $data0 $offset $gds"},  // inst_DS_ADD_U32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_add_u64 $addr, $data0 $offset $gds"},  // inst_DS_ADD_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_and_b32 $addr, $data0 $offset $gds"},  // inst_DS_AND_B32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_and_b32 $addr, $data0 $offset $gds"},  // inst_DS_AND_B32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_and_b64 $addr, $data0 $offset $gds"},  // inst_DS_AND_B64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_and_rtn_b32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_AND_RTN_B32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_and_rtn_b32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_AND_RTN_B32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_and_rtn_b64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_AND_RTN_B64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_d924, 4}, "ds_bpermute_b32 $vdst, $addr, $data0 $offset"},  // inst_DS_BPERMUTE_B32
+  {0, {operands_VGPR_32_AVLdSt_32_AVLdSt_32_d13b, 5}, "ds_cmpstore_b32 $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPSTORE_B32
+  {0, {operands_VGPR_32_AVLdSt_32_AVLdSt_32_d13b, 5}, "ds_cmpstore_b32 $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPSTORE_B32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_AVLdSt_64_0678, 5}, "ds_cmpstore_b64 $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPSTORE_B64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1e6a, 6}, "ds_cmpstore_rtn_b32 $vdst, $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPSTORE_RTN_B32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1e6a, 6}, "ds_cmpstore_rtn_b32 $vdst, $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPSTORE_RTN_B32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_d4d6, 6}, "ds_cmpstore_rtn_b64 $vdst, $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPSTORE_RTN_B64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_AVLdSt_32_d13b, 5}, "ds_cmpst_b32 $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPST_B32
+  {0, {operands_VGPR_32_AVLdSt_32_AVLdSt_32_d13b, 5}, "ds_cmpst_b32 $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPST_B32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_AVLdSt_64_0678, 5}, "ds_cmpst_b64 $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPST_B64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1e6a, 6}, "ds_cmpst_rtn_b32 $vdst, $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPST_RTN_B32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1e6a, 6}, "ds_cmpst_rtn_b32 $vdst, $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPST_RTN_B32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_d4d6, 6}, "ds_cmpst_rtn_b64 $vdst, $addr, $data0, $data1 $offset $gds"},  // inst_DS_CMPST_RTN_B64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_dec_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_DEC_RTN_U32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_dec_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_DEC_RTN_U32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_dec_rtn_u64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_DEC_RTN_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_dec_u32 $addr, $data0 $offset $gds"},  // inst_DS_DEC_U32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_dec_u32 $addr, $data0 $offset $gds"},  // inst_DS_DEC_U32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_dec_u64 $addr, $data0 $offset $gds"},  // inst_DS_DEC_U64_gfx9
+  {1, {operands_VGPR_32_WaitVAVDst_WaitVMVSrc_0736, 3}, "ds_direct_load $vdst $waitvdst $waitvsrc"},  // inst_DS_DIRECT_LOAD
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_inc_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_INC_RTN_U32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_inc_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_INC_RTN_U32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_inc_rtn_u64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_INC_RTN_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_inc_u32 $addr, $data0 $offset $gds"},  // inst_DS_INC_U32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_inc_u32 $addr, $data0 $offset $gds"},  // inst_DS_INC_U32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_inc_u64 $addr, $data0 $offset $gds"},  // inst_DS_INC_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_max_f32 $addr, $data0 $offset $gds"},  // inst_DS_MAX_F32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_max_f32 $addr, $data0 $offset $gds"},  // inst_DS_MAX_F32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_max_f64 $addr, $data0 $offset $gds"},  // inst_DS_MAX_F64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_max_i32 $addr, $data0 $offset $gds"},  // inst_DS_MAX_I32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_max_i32 $addr, $data0 $offset $gds"},  // inst_DS_MAX_I32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_max_i64 $addr, $data0 $offset $gds"},  // inst_DS_MAX_I64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_max_rtn_f32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MAX_RTN_F32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_max_rtn_f32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MAX_RTN_F32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_max_rtn_f64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MAX_RTN_F64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_max_rtn_i32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MAX_RTN_I32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_max_rtn_i32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MAX_RTN_I32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_max_rtn_i64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MAX_RTN_I64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_max_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MAX_RTN_U32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_max_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MAX_RTN_U32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_max_rtn_u64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MAX_RTN_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_max_u32 $addr, $data0 $offset $gds"},  // inst_DS_MAX_U32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_max_u32 $addr, $data0 $offset $gds"},  // inst_DS_MAX_U32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_max_u64 $addr, $data0 $offset $gds"},  // inst_DS_MAX_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_min_f32 $addr, $data0 $offset $gds"},  // inst_DS_MIN_F32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_min_f32 $addr, $data0 $offset $gds"},  // inst_DS_MIN_F32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_min_f64 $addr, $data0 $offset $gds"},  // inst_DS_MIN_F64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_min_i32 $addr, $data0 $offset $gds"},  // inst_DS_MIN_I32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_min_i32 $addr, $data0 $offset $gds"},  // inst_DS_MIN_I32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_min_i64 $addr, $data0 $offset $gds"},  // inst_DS_MIN_I64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_min_rtn_f32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MIN_RTN_F32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_min_rtn_f32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MIN_RTN_F32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_min_rtn_f64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MIN_RTN_F64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_min_rtn_i32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MIN_RTN_I32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_min_rtn_i32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MIN_RTN_I32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_min_rtn_i64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MIN_RTN_I64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_min_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MIN_RTN_U32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_min_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MIN_RTN_U32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_min_rtn_u64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_MIN_RTN_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_min_u32 $addr, $data0 $offset $gds"},  // inst_DS_MIN_U32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_min_u32 $addr, $data0 $offset $gds"},  // inst_DS_MIN_U32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_min_u64 $addr, $data0 $offset $gds"},  // inst_DS_MIN_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_or_b32 $addr, $data0 $offset $gds"},  // inst_DS_OR_B32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_or_b32 $addr, $data0 $offset $gds"},  // inst_DS_OR_B32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_or_b64 $addr, $data0 $offset $gds"},  // inst_DS_OR_B64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_or_rtn_b32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_OR_RTN_B32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_or_rtn_b32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_OR_RTN_B32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_or_rtn_b64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_OR_RTN_B64_gfx9
+  {1, {operands_VGPR_32_InterpAttr_InterpAttrChan_a739, 5}, "ds_param_load $vdst, $attr$attrchan $waitvdst $waitvsrc"},  // inst_DS_PARAM_LOAD
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_d924, 4}, "ds_permute_b32 $vdst, $addr, $data0 $offset"},  // inst_DS_PERMUTE_B32
+  {1, {operands_AVLdSt_64_VGPR_32_Offset0_32f4, 5}, "ds_read2_b32 $vdst, $addr $offset0 $offset1 $gds"},  // inst_DS_READ2_B32_gfx9
+  {1, {operands_AVLdSt_128_VGPR_32_Offset0_b662, 5}, "ds_read2_b64 $vdst, $addr $offset0 $offset1 $gds"},  // inst_DS_READ2_B64_gfx9
+  {1, {operands_AVLdSt_128_VGPR_32_Offset_2dbf, 4}, "ds_read_b128 $vdst, $addr $offset $gds"},  // inst_DS_READ_B128_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_89fd, 4}, "ds_read_b32 $vdst, $addr $offset $gds"},  // inst_DS_READ_B32
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_89fd, 4}, "ds_read_b32 $vdst, $addr $offset $gds"},  // inst_DS_READ_B32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_Offset_17ef, 4}, "ds_read_b64 $vdst, $addr $offset $gds"},  // inst_DS_READ_B64
+  {1, {operands_AVLdSt_64_VGPR_32_Offset_17ef, 4}, "ds_read_b64 $vdst, $addr $offset $gds"},  // inst_DS_READ_B64_gfx9
+  {1, {operands_AVLdSt_96_VGPR_32_Offset_afd1, 4}, "ds_read_b96 $vdst, $addr $offset $gds"},  // inst_DS_READ_B96_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_89fd, 4}, "ds_read_i16 $vdst, $addr $offset $gds"},  // inst_DS_READ_I16_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_d43a, 5}, "ds_read_i8_d16 $vdst, $addr $offset $gds"},  // inst_DS_READ_I8_D16
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_d43a, 5}, "ds_read_i8_d16_hi $vdst, $addr $offset $gds"},  // inst_DS_READ_I8_D16_HI
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_89fd, 4}, "ds_read_i8 $vdst, $addr $offset $gds"},  // inst_DS_READ_I8_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_d43a, 5}, "ds_read_u16_d16 $vdst, $addr $offset $gds"},  // inst_DS_READ_U16_D16
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_d43a, 5}, "ds_read_u16_d16_hi $vdst, $addr $offset $gds"},  // inst_DS_READ_U16_D16_HI
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_89fd, 4}, "ds_read_u16 $vdst, $addr $offset $gds"},  // inst_DS_READ_U16_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_d43a, 5}, "ds_read_u8_d16 $vdst, $addr $offset $gds"},  // inst_DS_READ_U8_D16
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_d43a, 5}, "ds_read_u8_d16_hi $vdst, $addr $offset $gds"},  // inst_DS_READ_U8_D16_HI
+  {1, {operands_AVLdSt_32_VGPR_32_Offset_89fd, 4}, "ds_read_u8 $vdst, $addr $offset $gds"},  // inst_DS_READ_U8_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_sub_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_SUB_RTN_U32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_sub_rtn_u32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_SUB_RTN_U32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_sub_rtn_u64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_SUB_RTN_U64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_sub_u32 $addr, $data0 $offset $gds"},  // inst_DS_SUB_U32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_sub_u32 $addr, $data0 $offset $gds"},  // inst_DS_SUB_U32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_sub_u64 $addr, $data0 $offset $gds"},  // inst_DS_SUB_U64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_Swizzle_cc7a, 4}, "ds_swizzle_b32 $vdst, $addr $offset $gds"},  // inst_DS_SWIZZLE_B32
+  {0, {operands_VGPR_32_AVLdSt_32_AVLdSt_32_12c8, 6}, "ds_write2_b32 $addr, $data0, $data1 $offset0 $offset1 $gds"},  // inst_DS_WRITE2_B32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_AVLdSt_64_14a8, 6}, "ds_write2_b64 $addr, $data0, $data1 $offset0 $offset1 $gds"},  // inst_DS_WRITE2_B64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_128_Offset_10d7, 4}, "ds_write_b128 $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B128_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_write_b16_d16_hi $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B16_D16_HI
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_write_b16 $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B16_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_write_b32 $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_write_b32 $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_write_b64 $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B64
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_write_b64 $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_write_b8_d16_hi $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B8_D16_HI
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_write_b8 $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B8_gfx9
+  {0, {operands_VGPR_32_AVLdSt_96_Offset_fdc0, 4}, "ds_write_b96 $addr, $data0 $offset $gds"},  // inst_DS_WRITE_B96_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_wrxchg_rtn_b32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_WRXCHG_RTN_B32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_wrxchg_rtn_b32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_WRXCHG_RTN_B32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_wrxchg_rtn_b64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_WRXCHG_RTN_B64_gfx9
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_xor_b32 $addr, $data0 $offset $gds"},  // inst_DS_XOR_B32
+  {0, {operands_VGPR_32_AVLdSt_32_Offset_419b, 4}, "ds_xor_b32 $addr, $data0 $offset $gds"},  // inst_DS_XOR_B32_gfx9
+  {0, {operands_VGPR_32_AVLdSt_64_Offset_76bc, 4}, "ds_xor_b64 $addr, $data0 $offset $gds"},  // inst_DS_XOR_B64_gfx9
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_xor_rtn_b32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_XOR_RTN_B32
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_1f51, 5}, "ds_xor_rtn_b32 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_XOR_RTN_B32_gfx9
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_4244, 5}, "ds_xor_rtn_b64 $vdst, $addr, $data0 $offset $gds"},  // inst_DS_XOR_RTN_B64_gfx9
+  {1, {operands_unknown_unknown_i32imm_d785, 3}, ""},  // inst_EXTRACT_SUBREG
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_add $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_ADD
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_add_f32 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_ADD_F32
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_add_f32 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_ADD_F32_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_add_f64 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_ADD_F64
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_add_f64 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_ADD_F64_RTN
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_add $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_ADD_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_add_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_ADD_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_add_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_ADD_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_and $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_AND
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_and $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_AND_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_and_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_AND_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_and_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_AND_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_cmpswap $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_CMPSWAP
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_64_befa, 5}, "flat_atomic_cmpswap $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_CMPSWAP_RTN
+  {0, {operands_VReg_64_AVLdSt_128_flat_offset_a9fd, 4}, "flat_atomic_cmpswap_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_CMPSWAP_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_128_e1eb, 5}, "flat_atomic_cmpswap_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_CMPSWAP_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_dec $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_DEC
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_dec $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_DEC_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_dec_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_DEC_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_dec_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_DEC_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_fmax $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_FMAX
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_fmax $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_FMAX_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_fmin $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_FMIN
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_fmin $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_FMIN_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_inc $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_INC
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_inc $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_INC_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_inc_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_INC_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_inc_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_INC_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_fmax_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_MAX_F64
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_fmax_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_MAX_F64_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_fmin_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_MIN_F64
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_fmin_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_MIN_F64_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_or $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_OR
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_or $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_OR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_or_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_OR_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_or_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_OR_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_smax $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SMAX
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_smax $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SMAX_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_smax_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SMAX_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_smax_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SMAX_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_smin $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SMIN
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_smin $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SMIN_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_smin_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SMIN_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_smin_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SMIN_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_sub $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SUB
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_sub $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SUB_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_sub_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SUB_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_sub_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SUB_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_swap $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SWAP
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_swap $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SWAP_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_swap_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SWAP_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_swap_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_SWAP_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_umax $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_UMAX
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_umax $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_UMAX_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_umax_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_UMAX_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_umax_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_UMAX_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_umin $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_UMIN
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_umin $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_UMIN_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_umin_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_UMIN_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_umin_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_UMIN_X2_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_atomic_xor $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_XOR
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "flat_atomic_xor $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_XOR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_atomic_xor_x2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_XOR_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "flat_atomic_xor_x2 $vdst, $vaddr, $vdata $offset $cpol"},  // inst_FLAT_ATOMIC_XOR_X2_RTN
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "flat_load_dword $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_DWORD
+  {1, {operands_AVLdSt_64_VReg_64_flat_offset_68d7, 4}, "flat_load_dwordx2 $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_DWORDX2
+  {1, {operands_AVLdSt_96_VReg_64_flat_offset_976f, 4}, "flat_load_dwordx3 $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_DWORDX3
+  {1, {operands_AVLdSt_128_VReg_64_flat_offset_a738, 4}, "flat_load_dwordx4 $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_DWORDX4
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "flat_load_sbyte $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_SBYTE
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "flat_load_sbyte_d16 $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_SBYTE_D16
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "flat_load_sbyte_d16_hi $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_SBYTE_D16_HI
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "flat_load_short_d16 $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_SHORT_D16
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "flat_load_short_d16_hi $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_SHORT_D16_HI
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "flat_load_sshort $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_SSHORT
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "flat_load_ubyte $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_UBYTE
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "flat_load_ubyte_d16 $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_UBYTE_D16
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "flat_load_ubyte_d16_hi $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_UBYTE_D16_HI
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "flat_load_ushort $vdst, $vaddr $offset $cpol"},  // inst_FLAT_LOAD_USHORT
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_store_byte $vaddr, $vdata $offset $cpol"},  // inst_FLAT_STORE_BYTE
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_store_byte_d16_hi $vaddr, $vdata $offset $cpol"},  // inst_FLAT_STORE_BYTE_D16_HI
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_store_dword $vaddr, $vdata $offset $cpol"},  // inst_FLAT_STORE_DWORD
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "flat_store_dwordx2 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_STORE_DWORDX2
+  {0, {operands_VReg_64_AVLdSt_96_flat_offset_d202, 4}, "flat_store_dwordx3 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_STORE_DWORDX3
+  {0, {operands_VReg_64_AVLdSt_128_flat_offset_a9fd, 4}, "flat_store_dwordx4 $vaddr, $vdata $offset $cpol"},  // inst_FLAT_STORE_DWORDX4
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_store_short $vaddr, $vdata $offset $cpol"},  // inst_FLAT_STORE_SHORT
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "flat_store_short_d16_hi $vaddr, $vdata $offset $cpol"},  // inst_FLAT_STORE_SHORT_D16_HI
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_add $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_add_f32 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_F32
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_add_f32 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_F32_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_add_f32 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_add_f32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_add_f64 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_F64
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_add_f64 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_F64_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_add_f64 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_add_f64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR_RTN
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_add $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_add $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_add $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_add_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_add_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_add_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_add_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_and $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_AND
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_and $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_AND_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_and $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_AND_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_and $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_AND_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_and_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_AND_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_and_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_AND_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_and_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_and_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_cmpswap $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_CMPSWAP
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_64_befa, 5}, "global_atomic_cmpswap $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_CMPSWAP_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_cmpswap $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_64_3f9f, 6}, "global_atomic_cmpswap $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_128_flat_offset_a9fd, 4}, "global_atomic_cmpswap_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_128_e1eb, 5}, "global_atomic_cmpswap_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_128_SReg_64_cc12, 5}, "global_atomic_cmpswap_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_128_fd11, 6}, "global_atomic_cmpswap_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_dec $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_DEC
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_dec $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_DEC_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_dec $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_DEC_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_dec $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_DEC_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_dec_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_DEC_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_dec_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_DEC_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_dec_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_dec_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_fmax $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_FMAX
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_fmax $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_FMAX_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_fmax $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_FMAX_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_fmax $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_fmin $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_FMIN
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_fmin $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_FMIN_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_fmin $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_FMIN_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_fmin $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_inc $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_INC
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_inc $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_INC_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_inc $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_INC_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_inc $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_INC_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_inc_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_INC_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_inc_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_INC_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_inc_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_inc_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_fmax_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_MAX_F64
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_fmax_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_MAX_F64_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_fmax_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_fmax_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_fmin_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_MIN_F64
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_fmin_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_MIN_F64_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_fmin_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_fmin_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_or $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_OR
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_or $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_OR_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_or $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_OR_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_or $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_OR_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_or_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_OR_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_or_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_OR_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_or_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_or_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_smax $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMAX
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_smax $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMAX_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_smax $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMAX_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_smax $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_smax_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMAX_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_smax_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMAX_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_smax_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_smax_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_smin $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMIN
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_smin $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMIN_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_smin $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMIN_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_smin $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_smin_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMIN_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_smin_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMIN_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_smin_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_smin_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_sub $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SUB
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_sub $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SUB_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_sub $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SUB_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_sub $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SUB_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_sub_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SUB_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_sub_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SUB_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_sub_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_sub_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_swap $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SWAP
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_swap $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SWAP_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_swap $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SWAP_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_swap $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_swap_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SWAP_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_swap_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_SWAP_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_swap_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_swap_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_umax $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMAX
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_umax $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMAX_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_umax $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMAX_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_umax $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_umax_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMAX_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_umax_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMAX_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_umax_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_umax_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_umin $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMIN
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_umin $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMIN_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_umin $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMIN_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_umin $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_umin_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMIN_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_umin_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMIN_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_umin_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_umin_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_atomic_xor $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_XOR
+  {1, {operands_AVLdSt_32_VReg_64_AVLdSt_32_a93b, 5}, "global_atomic_xor $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_XOR_RTN
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_atomic_xor $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_XOR_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_AVLdSt_32_e18d, 6}, "global_atomic_xor $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_XOR_SADDR_RTN
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_atomic_xor_x2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_XOR_X2
+  {1, {operands_AVLdSt_64_VReg_64_AVLdSt_64_cdab, 5}, "global_atomic_xor_x2 $vdst, $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_ATOMIC_XOR_X2_RTN
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_atomic_xor_x2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR
+  {1, {operands_AVLdSt_64_VGPR_32_AVLdSt_64_55d6, 6}, "global_atomic_xor_x2 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "global_load_dword $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_DWORD
+  {1, {operands_AVLdSt_64_VReg_64_flat_offset_68d7, 4}, "global_load_dwordx2 $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_DWORDX2
+  {1, {operands_AVLdSt_64_SReg_64_VGPR_32_1368, 5}, "global_load_dwordx2 $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_DWORDX2_SADDR
+  {1, {operands_AVLdSt_96_VReg_64_flat_offset_976f, 4}, "global_load_dwordx3 $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_DWORDX3
+  {1, {operands_AVLdSt_96_SReg_64_VGPR_32_2366, 5}, "global_load_dwordx3 $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_DWORDX3_SADDR
+  {1, {operands_AVLdSt_128_VReg_64_flat_offset_a738, 4}, "global_load_dwordx4 $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_DWORDX4
+  {1, {operands_AVLdSt_128_SReg_64_VGPR_32_30af, 5}, "global_load_dwordx4 $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_DWORDX4_SADDR
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_72e7, 5}, "global_load_dword $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_DWORD_SADDR
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "global_load_sbyte $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_SBYTE
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "global_load_sbyte_d16 $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_SBYTE_D16
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "global_load_sbyte_d16_hi $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_SBYTE_D16_HI
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_86ef, 6}, "global_load_sbyte_d16_hi $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_86ef, 6}, "global_load_sbyte_d16 $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_SBYTE_D16_SADDR
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_72e7, 5}, "global_load_sbyte $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_SBYTE_SADDR
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "global_load_short_d16 $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_SHORT_D16
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "global_load_short_d16_hi $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_SHORT_D16_HI
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_86ef, 6}, "global_load_short_d16_hi $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_86ef, 6}, "global_load_short_d16 $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_SHORT_D16_SADDR
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "global_load_sshort $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_SSHORT
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_72e7, 5}, "global_load_sshort $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_SSHORT_SADDR
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "global_load_ubyte $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_UBYTE
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "global_load_ubyte_d16 $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_UBYTE_D16
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_7a7a, 5}, "global_load_ubyte_d16_hi $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_UBYTE_D16_HI
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_86ef, 6}, "global_load_ubyte_d16_hi $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_86ef, 6}, "global_load_ubyte_d16 $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_UBYTE_D16_SADDR
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_72e7, 5}, "global_load_ubyte $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_UBYTE_SADDR
+  {1, {operands_AVLdSt_32_VReg_64_flat_offset_9783, 4}, "global_load_ushort $vdst, $vaddr, off $offset $cpol"},  // inst_GLOBAL_LOAD_USHORT
+  {1, {operands_AVLdSt_32_SReg_64_VGPR_32_72e7, 5}, "global_load_ushort $vdst, $vaddr, $saddr $offset $cpol"},  // inst_GLOBAL_LOAD_USHORT_SADDR
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_store_byte $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_STORE_BYTE
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_store_byte_d16_hi $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_STORE_BYTE_D16_HI
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_store_byte_d16_hi $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_STORE_BYTE_D16_HI_SADDR
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_store_byte $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_STORE_BYTE_SADDR
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_store_dword $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_STORE_DWORD
+  {0, {operands_VReg_64_AVLdSt_64_flat_offset_d7e3, 4}, "global_store_dwordx2 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_STORE_DWORDX2
+  {0, {operands_VGPR_32_AVLdSt_64_SReg_64_b44d, 5}, "global_store_dwordx2 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_STORE_DWORDX2_SADDR
+  {0, {operands_VReg_64_AVLdSt_96_flat_offset_d202, 4}, "global_store_dwordx3 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_STORE_DWORDX3
+  {0, {operands_VGPR_32_AVLdSt_96_SReg_64_4bf5, 5}, "global_store_dwordx3 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_STORE_DWORDX3_SADDR
+  {0, {operands_VReg_64_AVLdSt_128_flat_offset_a9fd, 4}, "global_store_dwordx4 $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_STORE_DWORDX4
+  {0, {operands_VGPR_32_AVLdSt_128_SReg_64_cc12, 5}, "global_store_dwordx4 $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_STORE_DWORDX4_SADDR
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_store_dword $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_STORE_DWORD_SADDR
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_store_short $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_STORE_SHORT
+  {0, {operands_VReg_64_AVLdSt_32_flat_offset_6016, 4}, "global_store_short_d16_hi $vaddr, $vdata, off $offset $cpol"},  // inst_GLOBAL_STORE_SHORT_D16_HI
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_store_short_d16_hi $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_STORE_SHORT_D16_HI_SADDR
+  {0, {operands_VGPR_32_AVLdSt_32_SReg_64_4b19, 5}, "global_store_short $vaddr, $vdata, $saddr $offset $cpol"},  // inst_GLOBAL_STORE_SHORT_SADDR
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_add $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_add $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_add_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_add $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_add $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_add $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_add $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_add_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_add $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_add $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_add $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_add $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_add_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_add $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_add $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_ADD_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_add $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_add $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_add_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_add $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_add $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_ADD_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_and $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_and $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_and $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_and $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_and $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_and $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_and $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_and $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_and $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_and $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_and $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_and $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_and $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_and $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_and $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_AND_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_and $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_and $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_and $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_and $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_and $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_AND_V1_V2_vi
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_256_a87a, 11}, "image_atomic_cmpswap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_256_a87a, 11}, "image_atomic_cmpswap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_256_081e, 9}, "image_atomic_cmpswap $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
+  {0, {operands_AVLdSt_64_Align2_VGPR_32_SReg_256_54d4, 9}, "image_atomic_cmpswap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_256_752e, 10}, "image_atomic_cmpswap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
+  {0, {operands_AVLdSt_64_VReg_64_SReg_256_8f36, 11}, "image_atomic_cmpswap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
+  {0, {operands_AVLdSt_64_VReg_64_SReg_256_8f36, 11}, "image_atomic_cmpswap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
+  {0, {operands_AVLdSt_64_VGPR_32_VGPR_32_9612, 10}, "image_atomic_cmpswap $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
+  {0, {operands_AVLdSt_64_Align2_VReg_64_Align2_SReg_256_ad91, 9}, "image_atomic_cmpswap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
+  {0, {operands_AVLdSt_64_VReg_64_SReg_256_e76e, 10}, "image_atomic_cmpswap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_bfeb, 12}, "image_atomic_cmpswap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_bfeb, 12}, "image_atomic_cmpswap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_007a, 10}, "image_atomic_cmpswap $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
+  {1, {operands_AVLdSt_64_Align2_AVLdSt_64_Align2_VGPR_32_0046, 10}, "image_atomic_cmpswap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_0812, 11}, "image_atomic_cmpswap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_98a7, 12}, "image_atomic_cmpswap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_98a7, 12}, "image_atomic_cmpswap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
+  {1, {operands_AVLdSt_64_AVLdSt_64_VGPR_32_dc28, 11}, "image_atomic_cmpswap $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
+  {1, {operands_AVLdSt_64_Align2_AVLdSt_64_Align2_VReg_64_Align2_7a50, 10}, "image_atomic_cmpswap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
+  {1, {operands_AVLdSt_64_AVLdSt_64_VReg_64_9a52, 11}, "image_atomic_cmpswap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_dec $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_dec $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_dec_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_dec $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_dec $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_dec $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_dec $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_dec_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_dec $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_dec $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_dec $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_dec $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_dec_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_dec $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_dec $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_DEC_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_dec $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_dec $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_dec_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_dec $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_dec $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_DEC_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_inc $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_inc $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_inc_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_inc $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_inc $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_inc $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_inc $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_inc_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_inc $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_inc $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_inc $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_inc $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_inc_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_inc $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_inc $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_INC_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_inc $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_inc $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_inc_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_inc $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_inc $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_INC_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_or $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_or $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_or $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_or $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_or $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_or $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_or $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_or $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_or $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_or $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_or $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_or $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_or $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_or $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_or $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_OR_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_or $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_or $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_or $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_or $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_or $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_OR_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_smax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_smax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_max_int $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_smax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_smax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_smax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_smax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_max_int $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_smax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_smax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_smax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_smax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_max_int $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_smax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_smax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_smax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_smax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_max_int $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_smax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_smax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_smin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_smin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_min_int $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_smin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_smin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_smin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_smin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_min_int $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_smin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_smin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_smin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_smin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_min_int $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_smin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_smin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_smin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_smin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_min_int $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_smin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_smin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_sub $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_sub $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_sub_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_sub $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_sub $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_sub $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_sub $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_sub_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_sub $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_sub $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_sub $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_sub $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_sub_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_sub $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_sub $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SUB_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_sub $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_sub $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_sub_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_sub $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_sub $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SUB_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_swap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_swap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_swap $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_swap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_swap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_swap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_swap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_swap $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_swap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_swap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_swap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_swap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_swap $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_swap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_swap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_swap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_swap $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_swap $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_swap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_swap $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_umax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_umax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_max_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_umax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_umax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_umax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_umax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_max_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_umax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_umax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_umax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_umax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_max_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_umax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_umax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_umax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_umax $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_max_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_umax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_umax $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_umin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_umin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_min_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_umin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_umin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_umin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_umin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_min_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_umin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_umin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_umin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_umin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_min_uint $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_umin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_umin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_umin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_umin $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_min_uint $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_umin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_umin $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_vi
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_xor $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_bc22, 11}, "image_atomic_xor $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_85ee, 9}, "image_atomic_xor $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_3281, 9}, "image_atomic_xor $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_0fb8, 10}, "image_atomic_xor $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_xor $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9b6e, 11}, "image_atomic_xor $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_f329, 10}, "image_atomic_xor $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_a91f, 9}, "image_atomic_xor $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_9df8, 10}, "image_atomic_xor $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_xor $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_59d6, 12}, "image_atomic_xor $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_f2e4, 10}, "image_atomic_xor $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_c1f6, 10}, "image_atomic_xor $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_9b42, 11}, "image_atomic_xor $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_XOR_V1_V1_vi
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_xor $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_7e9a, 12}, "image_atomic_xor $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_AVLdSt_32_VGPR_32_d4e5, 11}, "image_atomic_xor $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_Align2_01a7, 10}, "image_atomic_xor $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_AVLdSt_32_VReg_64_0902, 11}, "image_atomic_xor $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_ATOMIC_XOR_V1_V2_vi
+  {1, {operands_AVLdSt_32_VReg_96_SReg_256_6221, 11}, "image_load_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_MIP_V1_V3
+  {1, {operands_AVLdSt_32_VReg_96_SReg_256_395f, 12}, "image_load_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx10
+  {1, {operands_AVLdSt_32_VReg_96_SReg_256_395f, 12}, "image_load_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx11
+  {1, {operands_AVLdSt_32_VGPR_32_VGPR_32_8629, 12}, "image_load_mip $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx12
+  {1, {operands_AVLdSt_32_VReg_96_Align2_SReg_256_11b3, 10}, "image_load_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx90a
+  {1, {operands_AVLdSt_64_VReg_96_SReg_256_e875, 11}, "image_load_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_MIP_V2_V3
+  {1, {operands_AVLdSt_64_VReg_96_SReg_256_24a8, 12}, "image_load_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx10
+  {1, {operands_AVLdSt_64_VReg_96_SReg_256_24a8, 12}, "image_load_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx11
+  {1, {operands_AVLdSt_64_VGPR_32_VGPR_32_c81a, 12}, "image_load_mip $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx12
+  {1, {operands_AVLdSt_64_Align2_VReg_96_Align2_SReg_256_cdfd, 10}, "image_load_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx90a
+  {1, {operands_AVLdSt_96_VReg_96_SReg_256_aaa4, 11}, "image_load_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_MIP_V3_V3
+  {1, {operands_AVLdSt_96_VReg_96_SReg_256_2153, 12}, "image_load_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx10
+  {1, {operands_AVLdSt_96_VReg_96_SReg_256_2153, 12}, "image_load_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx11
+  {1, {operands_AVLdSt_96_VGPR_32_VGPR_32_ba0a, 12}, "image_load_mip $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx12
+  {1, {operands_AVLdSt_96_Align2_VReg_96_Align2_SReg_256_14df, 10}, "image_load_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx90a
+  {1, {operands_AVLdSt_128_VReg_96_SReg_256_5715, 11}, "image_load_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_MIP_V4_V3
+  {1, {operands_AVLdSt_128_VReg_96_SReg_256_e9c1, 12}, "image_load_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx10
+  {1, {operands_AVLdSt_128_VReg_96_SReg_256_e9c1, 12}, "image_load_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx11
+  {1, {operands_AVLdSt_128_VGPR_32_VGPR_32_c03a, 12}, "image_load_mip $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx12
+  {1, {operands_AVLdSt_128_Align2_VReg_96_Align2_SReg_256_5915, 10}, "image_load_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx90a
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_256_e1bb, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V1_V1
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_256_dc96, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V1_V1_gfx10
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_256_dc96, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V1_V1_gfx11
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_256_a062, 10}, "image_load $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V1_V1_gfx12
+  {1, {operands_AVLdSt_32_VGPR_32_SReg_256_e938, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V1_V1_gfx90a
+  {1, {operands_AVLdSt_32_VReg_64_SReg_256_2b5f, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V1_V2
+  {1, {operands_AVLdSt_32_VReg_64_SReg_256_2ef2, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V1_V2_gfx10
+  {1, {operands_AVLdSt_32_VReg_64_SReg_256_2ef2, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V1_V2_gfx11
+  {1, {operands_AVLdSt_32_VGPR_32_VGPR_32_e7d1, 11}, "image_load $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V1_V2_gfx12
+  {1, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_fa66, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V1_V2_gfx90a
+  {1, {operands_AVLdSt_32_VReg_96_SReg_256_6221, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V1_V3
+  {1, {operands_AVLdSt_32_VReg_96_SReg_256_395f, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V1_V3_gfx10
+  {1, {operands_AVLdSt_32_VReg_96_SReg_256_395f, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V1_V3_gfx11
+  {1, {operands_AVLdSt_32_VGPR_32_VGPR_32_8629, 12}, "image_load $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V1_V3_gfx12
+  {1, {operands_AVLdSt_32_VReg_96_Align2_SReg_256_11b3, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V1_V3_gfx90a
+  {1, {operands_AVLdSt_64_VGPR_32_SReg_256_6bef, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V2_V1
+  {1, {operands_AVLdSt_64_VGPR_32_SReg_256_c161, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V2_V1_gfx10
+  {1, {operands_AVLdSt_64_VGPR_32_SReg_256_c161, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V2_V1_gfx11
+  {1, {operands_AVLdSt_64_VGPR_32_SReg_256_a8cd, 10}, "image_load $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V2_V1_gfx12
+  {1, {operands_AVLdSt_64_Align2_VGPR_32_SReg_256_9766, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V2_V1_gfx90a
+  {1, {operands_AVLdSt_64_VReg_64_SReg_256_a10b, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V2_V2
+  {1, {operands_AVLdSt_64_VReg_64_SReg_256_3305, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V2_V2_gfx10
+  {1, {operands_AVLdSt_64_VReg_64_SReg_256_3305, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V2_V2_gfx11
+  {1, {operands_AVLdSt_64_VGPR_32_VGPR_32_4744, 11}, "image_load $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V2_V2_gfx12
+  {1, {operands_AVLdSt_64_Align2_VReg_64_Align2_SReg_256_2628, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V2_V2_gfx90a
+  {1, {operands_AVLdSt_64_VReg_96_SReg_256_e875, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V2_V3
+  {1, {operands_AVLdSt_64_VReg_96_SReg_256_24a8, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V2_V3_gfx10
+  {1, {operands_AVLdSt_64_VReg_96_SReg_256_24a8, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V2_V3_gfx11
+  {1, {operands_AVLdSt_64_VGPR_32_VGPR_32_c81a, 12}, "image_load $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V2_V3_gfx12
+  {1, {operands_AVLdSt_64_Align2_VReg_96_Align2_SReg_256_cdfd, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V2_V3_gfx90a
+  {1, {operands_AVLdSt_96_VGPR_32_SReg_256_293e, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V3_V1
+  {1, {operands_AVLdSt_96_VGPR_32_SReg_256_c49a, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V3_V1_gfx10
+  {1, {operands_AVLdSt_96_VGPR_32_SReg_256_c49a, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V3_V1_gfx11
+  {1, {operands_AVLdSt_96_VGPR_32_SReg_256_ccd0, 10}, "image_load $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V3_V1_gfx12
+  {1, {operands_AVLdSt_96_Align2_VGPR_32_SReg_256_2d2d, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V3_V1_gfx90a
+  {1, {operands_AVLdSt_96_VReg_64_SReg_256_e3da, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V3_V2
+  {1, {operands_AVLdSt_96_VReg_64_SReg_256_36fe, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V3_V2_gfx10
+  {1, {operands_AVLdSt_96_VReg_64_SReg_256_36fe, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V3_V2_gfx11
+  {1, {operands_AVLdSt_96_VGPR_32_VGPR_32_6a0f, 11}, "image_load $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V3_V2_gfx12
+  {1, {operands_AVLdSt_96_Align2_VReg_64_Align2_SReg_256_ff0a, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V3_V2_gfx90a
+  {1, {operands_AVLdSt_96_VReg_96_SReg_256_aaa4, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V3_V3
+  {1, {operands_AVLdSt_96_VReg_96_SReg_256_2153, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V3_V3_gfx10
+  {1, {operands_AVLdSt_96_VReg_96_SReg_256_2153, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V3_V3_gfx11
+  {1, {operands_AVLdSt_96_VGPR_32_VGPR_32_ba0a, 12}, "image_load $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V3_V3_gfx12
+  {1, {operands_AVLdSt_96_Align2_VReg_96_Align2_SReg_256_14df, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V3_V3_gfx90a
+  {1, {operands_AVLdSt_128_VGPR_32_SReg_256_d48f, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V4_V1
+  {1, {operands_AVLdSt_128_VGPR_32_SReg_256_0c08, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V4_V1_gfx10
+  {1, {operands_AVLdSt_128_VGPR_32_SReg_256_0c08, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V4_V1_gfx11
+  {1, {operands_AVLdSt_128_VGPR_32_SReg_256_4b05, 10}, "image_load $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V4_V1_gfx12
+  {1, {operands_AVLdSt_128_Align2_VGPR_32_SReg_256_482f, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V4_V1_gfx90a
+  {1, {operands_AVLdSt_128_VReg_64_SReg_256_1e6b, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V4_V2
+  {1, {operands_AVLdSt_128_VReg_64_SReg_256_fe6c, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V4_V2_gfx10
+  {1, {operands_AVLdSt_128_VReg_64_SReg_256_fe6c, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V4_V2_gfx11
+  {1, {operands_AVLdSt_128_VGPR_32_VGPR_32_e103, 11}, "image_load $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V4_V2_gfx12
+  {1, {operands_AVLdSt_128_Align2_VReg_64_Align2_SReg_256_b2c0, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V4_V2_gfx90a
+  {1, {operands_AVLdSt_128_VReg_96_SReg_256_5715, 11}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V4_V3
+  {1, {operands_AVLdSt_128_VReg_96_SReg_256_e9c1, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V4_V3_gfx10
+  {1, {operands_AVLdSt_128_VReg_96_SReg_256_e9c1, 12}, "image_load $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_LOAD_V4_V3_gfx11
+  {1, {operands_AVLdSt_128_VGPR_32_VGPR_32_c03a, 12}, "image_load $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_LOAD_V4_V3_gfx12
+  {1, {operands_AVLdSt_128_Align2_VReg_96_Align2_SReg_256_5915, 10}, "image_load $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_LOAD_V4_V3_gfx90a
+  {0, {operands_AVLdSt_32_VReg_96_SReg_256_6221, 11}, "image_store_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_MIP_V1_V3
+  {0, {operands_AVLdSt_32_VReg_96_SReg_256_395f, 12}, "image_store_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_MIP_V1_V3_gfx10
+  {0, {operands_AVLdSt_32_VReg_96_SReg_256_395f, 12}, "image_store_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_MIP_V1_V3_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_8629, 12}, "image_store_mip $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_MIP_V1_V3_gfx12
+  {0, {operands_AVLdSt_32_VReg_96_Align2_SReg_256_11b3, 10}, "image_store_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_MIP_V1_V3_gfx90a
+  {0, {operands_AVLdSt_64_VReg_96_SReg_256_e875, 11}, "image_store_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_MIP_V2_V3
+  {0, {operands_AVLdSt_64_VReg_96_SReg_256_24a8, 12}, "image_store_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_MIP_V2_V3_gfx10
+  {0, {operands_AVLdSt_64_VReg_96_SReg_256_24a8, 12}, "image_store_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_MIP_V2_V3_gfx11
+  {0, {operands_AVLdSt_64_VGPR_32_VGPR_32_c81a, 12}, "image_store_mip $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_MIP_V2_V3_gfx12
+  {0, {operands_AVLdSt_64_Align2_VReg_96_Align2_SReg_256_cdfd, 10}, "image_store_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_MIP_V2_V3_gfx90a
+  {0, {operands_AVLdSt_96_VReg_96_SReg_256_aaa4, 11}, "image_store_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_MIP_V3_V3
+  {0, {operands_AVLdSt_96_VReg_96_SReg_256_2153, 12}, "image_store_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_MIP_V3_V3_gfx10
+  {0, {operands_AVLdSt_96_VReg_96_SReg_256_2153, 12}, "image_store_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_MIP_V3_V3_gfx11
+  {0, {operands_AVLdSt_96_VGPR_32_VGPR_32_ba0a, 12}, "image_store_mip $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_MIP_V3_V3_gfx12
+  {0, {operands_AVLdSt_96_Align2_VReg_96_Align2_SReg_256_14df, 10}, "image_store_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_MIP_V3_V3_gfx90a
+  {0, {operands_AVLdSt_128_VReg_96_SReg_256_5715, 11}, "image_store_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_MIP_V4_V3
+  {0, {operands_AVLdSt_128_VReg_96_SReg_256_e9c1, 12}, "image_store_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_MIP_V4_V3_gfx10
+  {0, {operands_AVLdSt_128_VReg_96_SReg_256_e9c1, 12}, "image_store_mip $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_MIP_V4_V3_gfx11
+  {0, {operands_AVLdSt_128_VGPR_32_VGPR_32_c03a, 12}, "image_store_mip $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_MIP_V4_V3_gfx12
+  {0, {operands_AVLdSt_128_Align2_VReg_96_Align2_SReg_256_5915, 10}, "image_store_mip $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_MIP_V4_V3_gfx90a
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_e1bb, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V1_V1
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_dc96, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V1_V1_gfx10
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_dc96, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V1_V1_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_a062, 10}, "image_store $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V1_V1_gfx12
+  {0, {operands_AVLdSt_32_VGPR_32_SReg_256_e938, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V1_V1_gfx90a
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_2b5f, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V1_V2
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_2ef2, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V1_V2_gfx10
+  {0, {operands_AVLdSt_32_VReg_64_SReg_256_2ef2, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V1_V2_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_e7d1, 11}, "image_store $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V1_V2_gfx12
+  {0, {operands_AVLdSt_32_VReg_64_Align2_SReg_256_fa66, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V1_V2_gfx90a
+  {0, {operands_AVLdSt_32_VReg_96_SReg_256_6221, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V1_V3
+  {0, {operands_AVLdSt_32_VReg_96_SReg_256_395f, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V1_V3_gfx10
+  {0, {operands_AVLdSt_32_VReg_96_SReg_256_395f, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V1_V3_gfx11
+  {0, {operands_AVLdSt_32_VGPR_32_VGPR_32_8629, 12}, "image_store $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V1_V3_gfx12
+  {0, {operands_AVLdSt_32_VReg_96_Align2_SReg_256_11b3, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V1_V3_gfx90a
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_256_6bef, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V2_V1
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_256_c161, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V2_V1_gfx10
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_256_c161, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V2_V1_gfx11
+  {0, {operands_AVLdSt_64_VGPR_32_SReg_256_a8cd, 10}, "image_store $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V2_V1_gfx12
+  {0, {operands_AVLdSt_64_Align2_VGPR_32_SReg_256_9766, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V2_V1_gfx90a
+  {0, {operands_AVLdSt_64_VReg_64_SReg_256_a10b, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V2_V2
+  {0, {operands_AVLdSt_64_VReg_64_SReg_256_3305, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V2_V2_gfx10
+  {0, {operands_AVLdSt_64_VReg_64_SReg_256_3305, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V2_V2_gfx11
+  {0, {operands_AVLdSt_64_VGPR_32_VGPR_32_4744, 11}, "image_store $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V2_V2_gfx12
+  {0, {operands_AVLdSt_64_Align2_VReg_64_Align2_SReg_256_2628, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V2_V2_gfx90a
+  {0, {operands_AVLdSt_64_VReg_96_SReg_256_e875, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V2_V3
+  {0, {operands_AVLdSt_64_VReg_96_SReg_256_24a8, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V2_V3_gfx10
+  {0, {operands_AVLdSt_64_VReg_96_SReg_256_24a8, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V2_V3_gfx11
+  {0, {operands_AVLdSt_64_VGPR_32_VGPR_32_c81a, 12}, "image_store $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V2_V3_gfx12
+  {0, {operands_AVLdSt_64_Align2_VReg_96_Align2_SReg_256_cdfd, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V2_V3_gfx90a
+  {0, {operands_AVLdSt_96_VGPR_32_SReg_256_293e, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V3_V1
+  {0, {operands_AVLdSt_96_VGPR_32_SReg_256_c49a, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V3_V1_gfx10
+  {0, {operands_AVLdSt_96_VGPR_32_SReg_256_c49a, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V3_V1_gfx11
+  {0, {operands_AVLdSt_96_VGPR_32_SReg_256_ccd0, 10}, "image_store $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V3_V1_gfx12
+  {0, {operands_AVLdSt_96_Align2_VGPR_32_SReg_256_2d2d, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V3_V1_gfx90a
+  {0, {operands_AVLdSt_96_VReg_64_SReg_256_e3da, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V3_V2
+  {0, {operands_AVLdSt_96_VReg_64_SReg_256_36fe, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V3_V2_gfx10
+  {0, {operands_AVLdSt_96_VReg_64_SReg_256_36fe, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V3_V2_gfx11
+  {0, {operands_AVLdSt_96_VGPR_32_VGPR_32_6a0f, 11}, "image_store $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V3_V2_gfx12
+  {0, {operands_AVLdSt_96_Align2_VReg_64_Align2_SReg_256_ff0a, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V3_V2_gfx90a
+  {0, {operands_AVLdSt_96_VReg_96_SReg_256_aaa4, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V3_V3
+  {0, {operands_AVLdSt_96_VReg_96_SReg_256_2153, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V3_V3_gfx10
+  {0, {operands_AVLdSt_96_VReg_96_SReg_256_2153, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V3_V3_gfx11
+  {0, {operands_AVLdSt_96_VGPR_32_VGPR_32_ba0a, 12}, "image_store $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V3_V3_gfx12
+  {0, {operands_AVLdSt_96_Align2_VReg_96_Align2_SReg_256_14df, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V3_V3_gfx90a
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_256_d48f, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V4_V1
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_256_0c08, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V4_V1_gfx10
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_256_0c08, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V4_V1_gfx11
+  {0, {operands_AVLdSt_128_VGPR_32_SReg_256_4b05, 10}, "image_store $vdata, $vaddr0, $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V4_V1_gfx12
+  {0, {operands_AVLdSt_128_Align2_VGPR_32_SReg_256_482f, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V4_V1_gfx90a
+  {0, {operands_AVLdSt_128_VReg_64_SReg_256_1e6b, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V4_V2
+  {0, {operands_AVLdSt_128_VReg_64_SReg_256_fe6c, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V4_V2_gfx10
+  {0, {operands_AVLdSt_128_VReg_64_SReg_256_fe6c, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V4_V2_gfx11
+  {0, {operands_AVLdSt_128_VGPR_32_VGPR_32_e103, 11}, "image_store $vdata, [$vaddr0, $vaddr1], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V4_V2_gfx12
+  {0, {operands_AVLdSt_128_Align2_VReg_64_Align2_SReg_256_b2c0, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V4_V2_gfx90a
+  {0, {operands_AVLdSt_128_VReg_96_SReg_256_5715, 11}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V4_V3
+  {0, {operands_AVLdSt_128_VReg_96_SReg_256_e9c1, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V4_V3_gfx10
+  {0, {operands_AVLdSt_128_VReg_96_SReg_256_e9c1, 12}, "image_store $vdata, $vaddr0, $srsrc $dmask $dim $unorm $cpol"},  // inst_IMAGE_STORE_V4_V3_gfx11
+  {0, {operands_AVLdSt_128_VGPR_32_VGPR_32_c03a, 12}, "image_store $vdata, [$vaddr0, $vaddr1, $vaddr2], $rsrc $dmask $dim $cpol"},  // inst_IMAGE_STORE_V4_V3_gfx12
+  {0, {operands_AVLdSt_128_Align2_VReg_96_Align2_SReg_256_5915, 10}, "image_store $vdata, $vaddr, $srsrc $dmask $unorm $cpol $da"},  // inst_IMAGE_STORE_V4_V3_gfx90a
+  {1, {operands_unknown_33c5, 1}, ""},  // inst_IMPLICIT_DEF
+  {1, {operands_unknown_unknown_unknown_de4b, 4}, ""},  // inst_INSERT_SUBREG
+  {1, {operands_VGPR_32_WaitVDST_f304, 2}, "lds_direct_load $vdst $waitvdst"},  // inst_LDS_DIRECT_LOAD
+  {1, {operands_VGPR_32_InterpAttr_InterpAttrChan_8661, 4}, "lds_param_load $vdst, $attr$attrchan $waitvdst"},  // inst_LDS_PARAM_LOAD
+  {1, {operands_unknown_unknown_b150, 2}, ""},  // inst_REG_SEQUENCE
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_4677, 4}, "scratch_load_dword $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_DWORD
+  {1, {operands_AVLdSt_64_VGPR_32_flat_offset_b923, 4}, "scratch_load_dwordx2 $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_DWORDX2
+  {1, {operands_AVLdSt_64_SReg_32_flat_offset_7c89, 4}, "scratch_load_dwordx2 $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_DWORDX2_SADDR
+  {1, {operands_AVLdSt_96_VGPR_32_flat_offset_469b, 4}, "scratch_load_dwordx3 $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_DWORDX3
+  {1, {operands_AVLdSt_96_SReg_32_flat_offset_8331, 4}, "scratch_load_dwordx3 $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_DWORDX3_SADDR
+  {1, {operands_AVLdSt_128_VGPR_32_flat_offset_76cc, 4}, "scratch_load_dwordx4 $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_DWORDX4
+  {1, {operands_AVLdSt_128_SReg_32_flat_offset_b366, 4}, "scratch_load_dwordx4 $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_DWORDX4_SADDR
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_83dd, 4}, "scratch_load_dword $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_DWORD_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_4677, 4}, "scratch_load_sbyte $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_SBYTE
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_3319, 5}, "scratch_load_sbyte_d16 $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_SBYTE_D16
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_3319, 5}, "scratch_load_sbyte_d16_hi $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_SBYTE_D16_HI
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_1d80, 5}, "scratch_load_sbyte_d16_hi $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_1d80, 5}, "scratch_load_sbyte_d16 $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_SBYTE_D16_SADDR
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_83dd, 4}, "scratch_load_sbyte $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_SBYTE_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_3319, 5}, "scratch_load_short_d16 $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_SHORT_D16
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_3319, 5}, "scratch_load_short_d16_hi $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_SHORT_D16_HI
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_1d80, 5}, "scratch_load_short_d16_hi $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_1d80, 5}, "scratch_load_short_d16 $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_SHORT_D16_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_4677, 4}, "scratch_load_sshort $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_SSHORT
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_83dd, 4}, "scratch_load_sshort $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_SSHORT_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_4677, 4}, "scratch_load_ubyte $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_UBYTE
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_3319, 5}, "scratch_load_ubyte_d16 $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_UBYTE_D16
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_3319, 5}, "scratch_load_ubyte_d16_hi $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_UBYTE_D16_HI
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_1d80, 5}, "scratch_load_ubyte_d16_hi $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_1d80, 5}, "scratch_load_ubyte_d16 $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_UBYTE_D16_SADDR
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_83dd, 4}, "scratch_load_ubyte $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_UBYTE_SADDR
+  {1, {operands_AVLdSt_32_VGPR_32_flat_offset_4677, 4}, "scratch_load_ushort $vdst, $vaddr, off $offset $cpol"},  // inst_SCRATCH_LOAD_USHORT
+  {1, {operands_AVLdSt_32_SReg_32_flat_offset_83dd, 4}, "scratch_load_ushort $vdst, off, $saddr $offset $cpol"},  // inst_SCRATCH_LOAD_USHORT_SADDR
+  {0, {operands_AVLdSt_32_VGPR_32_flat_offset_6da8, 4}, "scratch_store_byte $vaddr, $vdata, off $offset $cpol"},  // inst_SCRATCH_STORE_BYTE
+  {0, {operands_AVLdSt_32_VGPR_32_flat_offset_6da8, 4}, "scratch_store_byte_d16_hi $vaddr, $vdata, off $offset $cpol"},  // inst_SCRATCH_STORE_BYTE_D16_HI
+  {0, {operands_AVLdSt_32_SReg_32_flat_offset_a802, 4}, "scratch_store_byte_d16_hi off, $vdata, $saddr $offset $cpol"},  // inst_SCRATCH_STORE_BYTE_D16_HI_SADDR
+  {0, {operands_AVLdSt_32_SReg_32_flat_offset_a802, 4}, "scratch_store_byte off, $vdata, $saddr $offset $cpol"},  // inst_SCRATCH_STORE_BYTE_SADDR
+  {0, {operands_AVLdSt_32_VGPR_32_flat_offset_6da8, 4}, "scratch_store_dword $vaddr, $vdata, off $offset $cpol"},  // inst_SCRATCH_STORE_DWORD
+  {0, {operands_AVLdSt_64_VGPR_32_flat_offset_92fc, 4}, "scratch_store_dwordx2 $vaddr, $vdata, off $offset $cpol"},  // inst_SCRATCH_STORE_DWORDX2
+  {0, {operands_AVLdSt_64_SReg_32_flat_offset_5756, 4}, "scratch_store_dwordx2 off, $vdata, $saddr $offset $cpol"},  // inst_SCRATCH_STORE_DWORDX2_SADDR
+  {0, {operands_AVLdSt_96_VGPR_32_flat_offset_6d44, 4}, "scratch_store_dwordx3 $vaddr, $vdata, off $offset $cpol"},  // inst_SCRATCH_STORE_DWORDX3
+  {0, {operands_AVLdSt_96_SReg_32_flat_offset_a8ee, 4}, "scratch_store_dwordx3 off, $vdata, $saddr $offset $cpol"},  // inst_SCRATCH_STORE_DWORDX3_SADDR
+  {0, {operands_AVLdSt_128_VGPR_32_flat_offset_5503, 4}, "scratch_store_dwordx4 $vaddr, $vdata, off $offset $cpol"},  // inst_SCRATCH_STORE_DWORDX4
+  {0, {operands_AVLdSt_128_SReg_32_flat_offset_90a9, 4}, "scratch_store_dwordx4 off, $vdata, $saddr $offset $cpol"},  // inst_SCRATCH_STORE_DWORDX4_SADDR
+  {0, {operands_AVLdSt_32_SReg_32_flat_offset_a802, 4}, "scratch_store_dword off, $vdata, $saddr $offset $cpol"},  // inst_SCRATCH_STORE_DWORD_SADDR
+  {0, {operands_AVLdSt_32_VGPR_32_flat_offset_6da8, 4}, "scratch_store_short $vaddr, $vdata, off $offset $cpol"},  // inst_SCRATCH_STORE_SHORT
+  {0, {operands_AVLdSt_32_VGPR_32_flat_offset_6da8, 4}, "scratch_store_short_d16_hi $vaddr, $vdata, off $offset $cpol"},  // inst_SCRATCH_STORE_SHORT_D16_HI
+  {0, {operands_AVLdSt_32_SReg_32_flat_offset_a802, 4}, "scratch_store_short_d16_hi off, $vdata, $saddr $offset $cpol"},  // inst_SCRATCH_STORE_SHORT_D16_HI_SADDR
+  {0, {operands_AVLdSt_32_SReg_32_flat_offset_a802, 4}, "scratch_store_short off, $vdata, $saddr $offset $cpol"},  // inst_SCRATCH_STORE_SHORT_SADDR
+  {2, {operands_VSrc_b32_VSrc_b32_VSrc_b64_255a, 3}, ""},  // inst_SPLIT_B64_PSEUDO
+  {2, {operands_VSrc_b64_VSrc_b32_VReg_96_f8e0, 3}, ""},  // inst_SPLIT_B96_PSEUDO
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_abs_i32 $sdst, $src0"},  // inst_S_ABS_I32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_addc_u32 $sdst, $src0, $src1"},  // inst_S_ADDC_U32
+  {1, {operands_SReg_32_SSrc_f16_SSrc_f16_8c07, 3}, "s_add_f16 $sdst, $src0, $src1"},  // inst_S_ADD_F16
+  {1, {operands_SReg_32_SSrc_f32_SSrc_f32_6083, 3}, "s_add_f32 $sdst, $src0, $src1"},  // inst_S_ADD_F32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_add_i32 $sdst, $src0, $src1"},  // inst_S_ADD_I32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_add_u32 $sdst, $src0, $src1"},  // inst_S_ADD_U32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, ""},  // inst_S_ADD_U64_PSEUDO
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_andn2_b32 $sdst, $src0, $src1"},  // inst_S_ANDN2_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_andn2_b64 $sdst, $src0, $src1"},  // inst_S_ANDN2_B64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_and_b32 $sdst, $src0, $src1"},  // inst_S_AND_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_and_b64 $sdst, $src0, $src1"},  // inst_S_AND_B64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_ashr_i32 $sdst, $src0, $src1"},  // inst_S_ASHR_I32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b32_db01, 3}, "s_ashr_i64 $sdst, $src0, $src1"},  // inst_S_ASHR_I64
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_bcnt1_i32_b32 $sdst, $src0"},  // inst_S_BCNT1_I32_B32
+  {1, {operands_SReg_32_SSrc_b64_1b54, 2}, "s_bcnt1_i32_b64 $sdst, $src0"},  // inst_S_BCNT1_I32_B64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_bfe_i32 $sdst, $src0, $src1"},  // inst_S_BFE_I32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b32_db01, 3}, "s_bfe_i64 $sdst, $src0, $src1"},  // inst_S_BFE_I64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_bfe_u32 $sdst, $src0, $src1"},  // inst_S_BFE_U32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b32_db01, 3}, "s_bfe_u64 $sdst, $src0, $src1"},  // inst_S_BFE_U64
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_brev_b32 $sdst, $src0"},  // inst_S_BREV_B32
+  {1, {operands_SReg_64_SSrc_b64_6185, 2}, "s_brev_b64 $sdst, $src0"},  // inst_S_BREV_B64
+  {1, {operands_SReg_32_SSrc_f16_3db7, 2}, "s_ceil_f16 $sdst, $src0"},  // inst_S_CEIL_F16
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_ceil_f32 $sdst, $src0"},  // inst_S_CEIL_F32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_eq_f16 $src0, $src1"},  // inst_S_CMP_EQ_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_eq_f32 $src0, $src1"},  // inst_S_CMP_EQ_F32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_eq_u32 $src0, $src1"},  // inst_S_CMP_EQ_U32
+  {0, {operands_SSrc_b64_SSrc_b64_4aea, 2}, "s_cmp_eq_u64 $src0, $src1"},  // inst_S_CMP_EQ_U64
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_ge_f16 $src0, $src1"},  // inst_S_CMP_GE_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_ge_f32 $src0, $src1"},  // inst_S_CMP_GE_F32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_ge_i32 $src0, $src1"},  // inst_S_CMP_GE_I32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_ge_u32 $src0, $src1"},  // inst_S_CMP_GE_U32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_gt_f16 $src0, $src1"},  // inst_S_CMP_GT_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_gt_f32 $src0, $src1"},  // inst_S_CMP_GT_F32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_gt_i32 $src0, $src1"},  // inst_S_CMP_GT_I32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_gt_u32 $src0, $src1"},  // inst_S_CMP_GT_U32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_le_f16 $src0, $src1"},  // inst_S_CMP_LE_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_le_f32 $src0, $src1"},  // inst_S_CMP_LE_F32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_le_i32 $src0, $src1"},  // inst_S_CMP_LE_I32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_le_u32 $src0, $src1"},  // inst_S_CMP_LE_U32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_lg_f16 $src0, $src1"},  // inst_S_CMP_LG_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_lg_f32 $src0, $src1"},  // inst_S_CMP_LG_F32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_lg_u32 $src0, $src1"},  // inst_S_CMP_LG_U32
+  {0, {operands_SSrc_b64_SSrc_b64_4aea, 2}, "s_cmp_lg_u64 $src0, $src1"},  // inst_S_CMP_LG_U64
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_lt_f16 $src0, $src1"},  // inst_S_CMP_LT_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_lt_f32 $src0, $src1"},  // inst_S_CMP_LT_F32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_lt_i32 $src0, $src1"},  // inst_S_CMP_LT_I32
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_lt_u32 $src0, $src1"},  // inst_S_CMP_LT_U32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_neq_f16 $src0, $src1"},  // inst_S_CMP_NEQ_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_neq_f32 $src0, $src1"},  // inst_S_CMP_NEQ_F32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_nge_f16 $src0, $src1"},  // inst_S_CMP_NGE_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_nge_f32 $src0, $src1"},  // inst_S_CMP_NGE_F32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_ngt_f16 $src0, $src1"},  // inst_S_CMP_NGT_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_ngt_f32 $src0, $src1"},  // inst_S_CMP_NGT_F32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_nle_f16 $src0, $src1"},  // inst_S_CMP_NLE_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_nle_f32 $src0, $src1"},  // inst_S_CMP_NLE_F32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_nlg_f16 $src0, $src1"},  // inst_S_CMP_NLG_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_nlg_f32 $src0, $src1"},  // inst_S_CMP_NLG_F32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_nlt_f16 $src0, $src1"},  // inst_S_CMP_NLT_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_nlt_f32 $src0, $src1"},  // inst_S_CMP_NLT_F32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_o_f16 $src0, $src1"},  // inst_S_CMP_O_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_o_f32 $src0, $src1"},  // inst_S_CMP_O_F32
+  {0, {operands_SSrc_f16_SSrc_f16_a9e5, 2}, "s_cmp_u_f16 $src0, $src1"},  // inst_S_CMP_U_F16
+  {0, {operands_SSrc_b32_SSrc_b32_a7d9, 2}, "s_cmp_u_f32 $src0, $src1"},  // inst_S_CMP_U_F32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_cselect_b32 $sdst, $src0, $src1"},  // inst_S_CSELECT_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_cselect_b64 $sdst, $src0, $src1"},  // inst_S_CSELECT_B64
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_cvt_f16_f32 $sdst, $src0"},  // inst_S_CVT_F16_F32
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_cvt_f32_f16 $sdst, $src0"},  // inst_S_CVT_F32_F16
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_cvt_f32_i32 $sdst, $src0"},  // inst_S_CVT_F32_I32
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_cvt_f32_u32 $sdst, $src0"},  // inst_S_CVT_F32_U32
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_cvt_i32_f32 $sdst, $src0"},  // inst_S_CVT_I32_F32
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_cvt_u32_f32 $sdst, $src0"},  // inst_S_CVT_U32_F32
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_ff1_i32_b32 $sdst, $src0"},  // inst_S_FF1_I32_B32
+  {1, {operands_SReg_32_SSrc_b64_1b54, 2}, "s_ff1_i32_b64 $sdst, $src0"},  // inst_S_FF1_I32_B64
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_flbit_i32_b32 $sdst, $src0"},  // inst_S_FLBIT_I32_B32
+  {1, {operands_SReg_32_SSrc_b64_1b54, 2}, "s_flbit_i32_b64 $sdst, $src0"},  // inst_S_FLBIT_I32_B64
+  {1, {operands_SReg_32_SSrc_f16_3db7, 2}, "s_floor_f16 $sdst, $src0"},  // inst_S_FLOOR_F16
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_floor_f32 $sdst, $src0"},  // inst_S_FLOOR_F32
+  {1, {operands_SReg_32_SSrc_f16_SSrc_f16_8888, 4}, "s_fmac_f16 $sdst, $src0, $src1"},  // inst_S_FMAC_F16
+  {1, {operands_SReg_32_SSrc_f32_SSrc_f32_ae5f, 4}, "s_fmac_f32 $sdst, $src0, $src1"},  // inst_S_FMAC_F32
+  {1, {operands_SReg_512_SReg_64_SMEMOffset_411b, 4}, "s_load_dwordx16 $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_DWORDX16_IMM
+  {1, {operands_SReg_512_SReg_64_SReg_32_5ca2, 5}, "s_load_dwordx16 $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_DWORDX16_SGPR_IMM
+  {1, {operands_SReg_64_SReg_64_SMEMOffset_adbf, 4}, "s_load_dwordx2 $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_DWORDX2_IMM
+  {1, {operands_SReg_64_SReg_64_SReg_32_c6ac, 5}, "s_load_dwordx2 $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_DWORDX2_SGPR_IMM
+  {1, {operands_SReg_96_SReg_64_SMEMOffset_87f3, 4}, "s_load_b96 $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_DWORDX3_IMM
+  {1, {operands_SReg_96_SReg_64_SReg_32_498a, 5}, "s_load_b96 $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_DWORDX3_SGPR_IMM
+  {1, {operands_SReg_128_SReg_64_SMEMOffset_3816, 4}, "s_load_dwordx4 $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_DWORDX4_IMM
+  {1, {operands_SReg_128_SReg_64_SReg_32_e7c0, 5}, "s_load_dwordx4 $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_DWORDX4_SGPR_IMM
+  {1, {operands_SReg_256_SReg_64_SMEMOffset_9587, 4}, "s_load_dwordx8 $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_DWORDX8_IMM
+  {1, {operands_SReg_256_SReg_64_SReg_32_8402, 5}, "s_load_dwordx8 $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_DWORDX8_SGPR_IMM
+  {1, {operands_SReg_32_SReg_64_SMEMOffset_9e2d, 4}, "s_load_dword $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_DWORD_IMM
+  {1, {operands_SReg_32_SReg_64_SReg_32_3889, 5}, "s_load_dword $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_DWORD_SGPR_IMM
+  {1, {operands_SReg_32_SReg_64_SMEMOffset_9e2d, 4}, "s_load_i16 $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_I16_IMM
+  {1, {operands_SReg_32_SReg_64_SReg_32_3889, 5}, "s_load_i16 $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_I16_SGPR_IMM
+  {1, {operands_SReg_32_SReg_64_SMEMOffset_9e2d, 4}, "s_load_i8 $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_I8_IMM
+  {1, {operands_SReg_32_SReg_64_SReg_32_3889, 5}, "s_load_i8 $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_I8_SGPR_IMM
+  {1, {operands_SReg_32_SReg_64_SMEMOffset_9e2d, 4}, "s_load_u16 $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_U16_IMM
+  {1, {operands_SReg_32_SReg_64_SReg_32_3889, 5}, "s_load_u16 $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_U16_SGPR_IMM
+  {1, {operands_SReg_32_SReg_64_SMEMOffset_9e2d, 4}, "s_load_u8 $sdst, $sbase, $offset $cpol"},  // inst_S_LOAD_U8_IMM
+  {1, {operands_SReg_32_SReg_64_SReg_32_3889, 5}, "s_load_u8 $sdst, $sbase, $soffset $offset $cpol"},  // inst_S_LOAD_U8_SGPR_IMM
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_lshl1_add_u32 $sdst, $src0, $src1"},  // inst_S_LSHL1_ADD_U32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_lshl2_add_u32 $sdst, $src0, $src1"},  // inst_S_LSHL2_ADD_U32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_lshl3_add_u32 $sdst, $src0, $src1"},  // inst_S_LSHL3_ADD_U32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_lshl4_add_u32 $sdst, $src0, $src1"},  // inst_S_LSHL4_ADD_U32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_lshl_b32 $sdst, $src0, $src1"},  // inst_S_LSHL_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b32_db01, 3}, "s_lshl_b64 $sdst, $src0, $src1"},  // inst_S_LSHL_B64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_lshr_b32 $sdst, $src0, $src1"},  // inst_S_LSHR_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b32_db01, 3}, "s_lshr_b64 $sdst, $src0, $src1"},  // inst_S_LSHR_B64
+  {1, {operands_SReg_32_SSrc_f16_SSrc_f16_8c07, 3}, "s_maximum_f16 $sdst, $src0, $src1"},  // inst_S_MAXIMUM_F16
+  {1, {operands_SReg_32_SSrc_f32_SSrc_f32_6083, 3}, "s_maximum_f32 $sdst, $src0, $src1"},  // inst_S_MAXIMUM_F32
+  {1, {operands_SReg_32_SSrc_f16_SSrc_f16_8c07, 3}, "s_max_num_f16 $sdst, $src0, $src1"},  // inst_S_MAX_F16
+  {1, {operands_SReg_32_SSrc_f32_SSrc_f32_6083, 3}, "s_max_num_f32 $sdst, $src0, $src1"},  // inst_S_MAX_F32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_max_i32 $sdst, $src0, $src1"},  // inst_S_MAX_I32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_max_u32 $sdst, $src0, $src1"},  // inst_S_MAX_U32
+  {1, {operands_SReg_32_SSrc_f16_SSrc_f16_8c07, 3}, "s_minimum_f16 $sdst, $src0, $src1"},  // inst_S_MINIMUM_F16
+  {1, {operands_SReg_32_SSrc_f32_SSrc_f32_6083, 3}, "s_minimum_f32 $sdst, $src0, $src1"},  // inst_S_MINIMUM_F32
+  {1, {operands_SReg_32_SSrc_f16_SSrc_f16_8c07, 3}, "s_min_num_f16 $sdst, $src0, $src1"},  // inst_S_MIN_F16
+  {1, {operands_SReg_32_SSrc_f32_SSrc_f32_6083, 3}, "s_min_num_f32 $sdst, $src0, $src1"},  // inst_S_MIN_F32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_min_i32 $sdst, $src0, $src1"},  // inst_S_MIN_I32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_min_u32 $sdst, $src0, $src1"},  // inst_S_MIN_U32
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_mov_b32 $sdst, $src0"},  // inst_S_MOV_B32
+  {1, {operands_SReg_64_SSrc_b64_6185, 2}, "s_mov_b64 $sdst, $src0"},  // inst_S_MOV_B64
+  {1, {operands_SReg_32_SSrc_f16_SSrc_f16_8c07, 3}, "s_mul_f16 $sdst, $src0, $src1"},  // inst_S_MUL_F16
+  {1, {operands_SReg_32_SSrc_f32_SSrc_f32_6083, 3}, "s_mul_f32 $sdst, $src0, $src1"},  // inst_S_MUL_F32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_mul_hi_i32 $sdst, $src0, $src1"},  // inst_S_MUL_HI_I32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_mul_hi_u32 $sdst, $src0, $src1"},  // inst_S_MUL_HI_U32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_mul_i32 $sdst, $src0, $src1"},  // inst_S_MUL_I32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_nand_b32 $sdst, $src0, $src1"},  // inst_S_NAND_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_nand_b64 $sdst, $src0, $src1"},  // inst_S_NAND_B64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_nor_b32 $sdst, $src0, $src1"},  // inst_S_NOR_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_nor_b64 $sdst, $src0, $src1"},  // inst_S_NOR_B64
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_not_b32 $sdst, $src0"},  // inst_S_NOT_B32
+  {1, {operands_SReg_64_SSrc_b64_6185, 2}, "s_not_b64 $sdst, $src0"},  // inst_S_NOT_B64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_orn2_b32 $sdst, $src0, $src1"},  // inst_S_ORN2_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_orn2_b64 $sdst, $src0, $src1"},  // inst_S_ORN2_B64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_or_b32 $sdst, $src0, $src1"},  // inst_S_OR_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_or_b64 $sdst, $src0, $src1"},  // inst_S_OR_B64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_pack_hh_b32_b16 $sdst, $src0, $src1"},  // inst_S_PACK_HH_B32_B16
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_pack_lh_b32_b16 $sdst, $src0, $src1"},  // inst_S_PACK_LH_B32_B16
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_pack_ll_b32_b16 $sdst, $src0, $src1"},  // inst_S_PACK_LL_B32_B16
+  {1, {operands_SReg_32_SSrc_f16_3db7, 2}, "s_rndne_f16 $sdst, $src0"},  // inst_S_RNDNE_F16
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_rndne_f32 $sdst, $src0"},  // inst_S_RNDNE_F32
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_sext_i32_i16 $sdst, $src0"},  // inst_S_SEXT_I32_I16
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_sext_i32_i8 $sdst, $src0"},  // inst_S_SEXT_I32_I8
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_subb_u32 $sdst, $src0, $src1"},  // inst_S_SUBB_U32
+  {1, {operands_SReg_32_SSrc_f16_SSrc_f16_8c07, 3}, "s_sub_f16 $sdst, $src0, $src1"},  // inst_S_SUB_F16
+  {1, {operands_SReg_32_SSrc_f32_SSrc_f32_6083, 3}, "s_sub_f32 $sdst, $src0, $src1"},  // inst_S_SUB_F32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_sub_i32 $sdst, $src0, $src1"},  // inst_S_SUB_I32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_sub_u32 $sdst, $src0, $src1"},  // inst_S_SUB_U32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, ""},  // inst_S_SUB_U64_PSEUDO
+  {1, {operands_SReg_32_SSrc_f16_3db7, 2}, "s_trunc_f16 $sdst, $src0"},  // inst_S_TRUNC_F16
+  {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_trunc_f32 $sdst, $src0"},  // inst_S_TRUNC_F32
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_xnor_b32 $sdst, $src0, $src1"},  // inst_S_XNOR_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_xnor_b64 $sdst, $src0, $src1"},  // inst_S_XNOR_B64
+  {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_xor_b32 $sdst, $src0, $src1"},  // inst_S_XOR_B32
+  {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_xor_b64 $sdst, $src0, $src1"},  // inst_S_XOR_B64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_add3_u32 $vdst, $src0, $src1, $src2"},  // inst_V_ADD3_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_addc_co_u32_e32 $vdst, vcc, $src0, $src1, vcc"},  // inst_V_ADDC_U32_e32
+  {2, {operands_VGPR_32_VOPDstS64orS32_VSrc_b32_cb5a, 6}, "v_addc_co_u32_e64 $vdst, $sdst, $src0, $src1, $src2 $clamp"},  // inst_V_ADDC_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_add_co_u32_e32 $vdst, vcc, $src0, $src1"},  // inst_V_ADD_CO_U32_e32
+  {2, {operands_VGPR_32_VOPDstS64orS32_VSrc_b32_fe85, 5}, "v_add_co_u32_e64 $vdst, $sdst, $src0, $src1 $clamp"},  // inst_V_ADD_CO_U32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_add_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_ADD_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_add_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_ADD_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_a426, 7}, "v_add_f32_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_ADD_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_add_f64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_ADD_F64_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_add_f64_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_ADD_F64_pseudo_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1936, 4}, "v_add_i32 $vdst, $src0, $src1 $clamp"},  // inst_V_ADD_I32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_add_lshl_u32 $vdst, $src0, $src1, $src2"},  // inst_V_ADD_LSHL_U32_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_090a, 4}, "v_add_u16_e64 $vdst, $src0, $src1 $clamp"},  // inst_V_ADD_U16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_add_u32_e32 $vdst, $src0, $src1"},  // inst_V_ADD_U32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1936, 4}, "v_add_u32_e64 $vdst, $src0, $src1 $clamp"},  // inst_V_ADD_U32_e64
+  {1, {operands_VReg_64_VSrc_b64_VSrc_b64_fcf5, 3}, ""},  // inst_V_ADD_U64_PSEUDO
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_alignbit_b32 $vdst, $src0, $src1, $src2"},  // inst_V_ALIGNBIT_B32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_and_b32_e32 $vdst, $src0, $src1"},  // inst_V_AND_B32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_and_b32_e64 $vdst, $src0, $src1"},  // inst_V_AND_B32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_and_or_b32 $vdst, $src0, $src1, $src2"},  // inst_V_AND_OR_B32_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_00b2, 3}, "v_ashrrev_i16_e64 $vdst, $src0, $src1"},  // inst_V_ASHRREV_I16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_ashrrev_i32_e64 $vdst, $src0, $src1"},  // inst_V_ASHRREV_I32_e64
+  {1, {operands_VReg_64_VSrc_b32_VSrc_b64_5777, 3}, "v_ashrrev_i64 $vdst, $src0, $src1"},  // inst_V_ASHRREV_I64_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_bcnt_u32_b32 $vdst, $src0, $src1"},  // inst_V_BCNT_U32_B32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_bfe_i32 $vdst, $src0, $src1, $src2"},  // inst_V_BFE_I32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_bfe_u32 $vdst, $src0, $src1, $src2"},  // inst_V_BFE_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_bfi_b32 $vdst, $src0, $src1, $src2"},  // inst_V_BFI_B32_e64
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_bfrev_b32_e64 $vdst, $src0"},  // inst_V_BFREV_B32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_ceil_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CEIL_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_ceil_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CEIL_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_ceil_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CEIL_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_db50, 5}, "v_ceil_f64_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CEIL_F64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_8582, 4}, "v_cmp_class_f16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_CLASS_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_05c0, 5}, "v_cmp_class_f16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_CLASS_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_74fb, 4}, "v_cmp_class_f32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_CLASS_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_d809, 4}, "v_cmp_class_f64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_CLASS_F64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_eq_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_EQ_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_eq_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_EQ_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_eq_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_EQ_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_eq_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_EQ_F64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_eq_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_EQ_U16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_eq_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_EQ_U16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_eq_u32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_EQ_U32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_eq_u64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_EQ_U64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_ge_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_GE_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_ge_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_GE_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_ge_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_GE_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_ge_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_GE_F64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_ge_i16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GE_I16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_ge_i16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GE_I16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_ge_i32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GE_I32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_ge_i64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GE_I64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_ge_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GE_U16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_ge_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GE_U16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_ge_u32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GE_U32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_ge_u64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GE_U64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_gt_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_GT_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_gt_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_GT_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_gt_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_GT_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_gt_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_GT_F64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_gt_i16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GT_I16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_gt_i16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GT_I16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_gt_i32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GT_I32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_gt_i64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GT_I64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_gt_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GT_U16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_gt_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GT_U16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_gt_u32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GT_U32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_gt_u64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_GT_U64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_le_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LE_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_le_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LE_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_le_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LE_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_le_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LE_F64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_le_i16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LE_I16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_le_i16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LE_I16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_le_i32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LE_I32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_le_i64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LE_I64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_le_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LE_U16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_le_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LE_U16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_le_u32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LE_U32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_le_u64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LE_U64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_lg_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LG_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_lg_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LG_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_lg_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LG_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_lg_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LG_F64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_lt_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LT_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_lt_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LT_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_lt_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LT_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_lt_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_LT_F64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_lt_i16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LT_I16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_lt_i16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LT_I16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_lt_i32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LT_I32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_lt_i64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LT_I64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_lt_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LT_U16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_lt_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LT_U16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_lt_u32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LT_U32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_lt_u64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_LT_U64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_neq_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NEQ_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_neq_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NEQ_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_neq_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NEQ_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_neq_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NEQ_F64_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_ne_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_NE_U16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b16_VSrc_b16_1efe, 3}, "v_cmp_ne_u16_e64 $sdst, $src0, $src1"},  // inst_V_CMP_NE_U16_fake16_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b32_VSrc_b32_8d8e, 3}, "v_cmp_ne_u32_e64 $sdst, $src0, $src1"},  // inst_V_CMP_NE_U32_e64
+  {1, {operands_VOPDstS64orS32_VSrc_b64_VSrc_b64_9bd5, 3}, "v_cmp_ne_u64_e64 $sdst, $src0, $src1"},  // inst_V_CMP_NE_U64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_nge_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NGE_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_nge_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NGE_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_nge_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NGE_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_nge_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NGE_F64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_ngt_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NGT_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_ngt_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NGT_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_ngt_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NGT_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_ngt_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NGT_F64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_nle_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLE_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_nle_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLE_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_nle_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLE_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_nle_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLE_F64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_nlg_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLG_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_nlg_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLG_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_nlg_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLG_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_nlg_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLG_F64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_nlt_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLT_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_nlt_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLT_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_nlt_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLT_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_nlt_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_NLT_F64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_o_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_O_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_o_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_O_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_o_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_O_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_o_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_O_F64_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_u_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_U_F16_e64
+  {1, {operands_VOPDstS64orS32_FP16InputMods_VSrc_f16_739a, 6}, "v_cmp_u_f16_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_U_F16_fake16_e64
+  {1, {operands_VOPDstS64orS32_FP32InputMods_VSrc_f32_a968, 6}, "v_cmp_u_f32_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_U_F32_e64
+  {1, {operands_VOPDstS64orS32_FP64InputMods_VSrc_f64_db91, 6}, "v_cmp_u_f64_e64 $sdst, $src0, $src1 $clamp"},  // inst_V_CMP_U_F64_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_b32_7ff5, 6}, "v_cndmask_b32_e64 $vdst, $src0, $src1, $src2"},  // inst_V_CNDMASK_B32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_cos_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_COS_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_cos_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_COS_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_cos_f32_e32 $vdst, $src0"},  // inst_V_COS_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_cvt_f16_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F16_F32_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_cvt_f16_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F16_F32_fake16_e64
+  {1, {operands_VGPR_32_VSrc_b16_Clamp_40e0, 4}, "v_cvt_f16_i16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F16_I16_e64
+  {1, {operands_VGPR_32_VSrc_b16_Clamp_40e0, 4}, "v_cvt_f16_i16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F16_I16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_b16_Clamp_40e0, 4}, "v_cvt_f16_u16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F16_U16_e64
+  {1, {operands_VGPR_32_VSrc_b16_Clamp_40e0, 4}, "v_cvt_f16_u16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F16_U16_fake16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_cvt_f32_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F32_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_cvt_f32_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F32_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f64_05d0, 2}, "v_cvt_f32_f64_e32 $vdst, $src0"},  // inst_V_CVT_F32_F64_e32
+  {1, {operands_VGPR_32_FP64InputMods_VSrc_f64_0305, 5}, "v_cvt_f32_f64_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F32_F64_e64
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_cvt_f32_i32_e32 $vdst, $src0"},  // inst_V_CVT_F32_I32_e32
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_cvt_f32_u32_e32 $vdst, $src0"},  // inst_V_CVT_F32_U32_e32
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_cvt_f32_ubyte0_e32 $vdst, $src0"},  // inst_V_CVT_F32_UBYTE0_e32
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_cvt_f32_ubyte1_e32 $vdst, $src0"},  // inst_V_CVT_F32_UBYTE1_e32
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_cvt_f32_ubyte2_e32 $vdst, $src0"},  // inst_V_CVT_F32_UBYTE2_e32
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_cvt_f32_ubyte3_e32 $vdst, $src0"},  // inst_V_CVT_F32_UBYTE3_e32
+  {1, {operands_VReg_64_VSrc_f32_272a, 2}, "v_cvt_f64_f32_e32 $vdst, $src0"},  // inst_V_CVT_F64_F32_e32
+  {1, {operands_VReg_64_FP32InputMods_VSrc_f32_c6a3, 5}, "v_cvt_f64_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_F64_F32_e64
+  {1, {operands_VReg_64_VSrc_b32_8a1b, 2}, "v_cvt_f64_i32_e32 $vdst, $src0"},  // inst_V_CVT_F64_I32_e32
+  {1, {operands_VReg_64_VSrc_b32_8a1b, 2}, "v_cvt_f64_u32_e32 $vdst, $src0"},  // inst_V_CVT_F64_U32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_067b, 4}, "v_cvt_flr_i32_f32_e64 $vdst, $src0 $clamp"},  // inst_V_CVT_FLR_I32_F32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_cvt_i16_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_I16_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_cvt_i16_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_I16_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_cvt_i32_f32_e32 $vdst, $src0"},  // inst_V_CVT_I32_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_cvt_i32_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_I32_F32_e64
+  {1, {operands_VGPR_32_VSrc_f64_05d0, 2}, "v_cvt_i32_f64_e32 $vdst, $src0"},  // inst_V_CVT_I32_F64_e32
+  {1, {operands_VGPR_32_FP64InputMods_VSrc_f64_0305, 5}, "v_cvt_i32_f64_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_I32_F64_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_067b, 4}, "v_cvt_rpi_i32_f32_e64 $vdst, $src0 $clamp"},  // inst_V_CVT_RPI_I32_F32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_cvt_u16_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_U16_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_cvt_u16_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_U16_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_cvt_u32_f32_e32 $vdst, $src0"},  // inst_V_CVT_U32_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_cvt_u32_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_U32_F32_e64
+  {1, {operands_VGPR_32_VSrc_f64_05d0, 2}, "v_cvt_u32_f64_e32 $vdst, $src0"},  // inst_V_CVT_U32_F64_e32
+  {1, {operands_VGPR_32_FP64InputMods_VSrc_f64_0305, 5}, "v_cvt_u32_f64_e64 $vdst, $src0 $clamp $omod"},  // inst_V_CVT_U32_F64_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_div_fixup_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_DIV_FIXUP_F16_gfx9_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_div_fixup_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_DIV_FIXUP_F16_gfx9_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_547e, 9}, "v_div_fixup_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_DIV_FIXUP_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_dbbf, 9}, "v_div_fixup_f64 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_DIV_FIXUP_F64_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_547e, 9}, "v_div_fmas_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_DIV_FMAS_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_dbbf, 9}, "v_div_fmas_f64 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_DIV_FMAS_F64_e64
+  {1, {operands_VGPR_32_VSrc_f32_VSrc_f32_76ea, 4}, "v_div_scale_f32 $vdst, vcc, $src0, $src1, $src2"},  // inst_V_DIV_SCALE_F32_e32
+  {2, {operands_VGPR_32_VOPDstS64orS32_FP32InputMods_e155, 10}, "v_div_scale_f32 $vdst, $sdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_DIV_SCALE_F32_e64
+  {1, {operands_VReg_64_VSrc_f64_VSrc_f64_069f, 4}, "v_div_scale_f64 $vdst, vcc, $src0, $src1, $src2"},  // inst_V_DIV_SCALE_F64_e32
+  {2, {operands_VReg_64_VOPDstS64orS32_FP64InputMods_2663, 10}, "v_div_scale_f64 $vdst, $sdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_DIV_SCALE_F64_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_exp_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_EXP_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_exp_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_EXP_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_exp_f32_e32 $vdst, $src0"},  // inst_V_EXP_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_exp_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_EXP_F32_e64
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_ffbh_i32_e32 $vdst, $src0"},  // inst_V_FFBH_I32_e32
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_ffbh_u32_e32 $vdst, $src0"},  // inst_V_FFBH_U32_e32
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_ffbh_u32_e64 $vdst, $src0"},  // inst_V_FFBH_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_ffbl_b32_e64 $vdst, $src0"},  // inst_V_FFBL_B32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_floor_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FLOOR_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_floor_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FLOOR_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_floor_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FLOOR_F32_e64
+  {1, {operands_VReg_64_VSrc_f64_9af3, 2}, "v_floor_f64_e32 $vdst, $src0"},  // inst_V_FLOOR_F64_e32
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_db50, 5}, "v_floor_f64_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FLOOR_F64_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_fma_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_FMA_F16_gfx9_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_fma_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_FMA_F16_gfx9_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_547e, 9}, "v_fma_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_FMA_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_dbbf, 9}, "v_fma_f64 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_FMA_F64_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_617d, 11}, "v_fma_mixlo_f16 $vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp"},  // inst_V_FMA_MIXLO_F16
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_8a17, 10}, "v_fma_mix_f32 $vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp"},  // inst_V_FMA_MIX_F32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_fract_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FRACT_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_db50, 5}, "v_fract_f64_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FRACT_F64_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_frexp_exp_i16_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FREXP_EXP_I16_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_frexp_exp_i16_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FREXP_EXP_I16_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_frexp_exp_i32_f32_e32 $vdst, $src0"},  // inst_V_FREXP_EXP_I32_F32_e32
+  {1, {operands_VGPR_32_VSrc_f64_05d0, 2}, "v_frexp_exp_i32_f64_e32 $vdst, $src0"},  // inst_V_FREXP_EXP_I32_F64_e32
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_frexp_mant_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FREXP_MANT_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_frexp_mant_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_FREXP_MANT_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_frexp_mant_f32_e32 $vdst, $src0"},  // inst_V_FREXP_MANT_F32_e32
+  {1, {operands_VReg_64_VSrc_f64_9af3, 2}, "v_frexp_mant_f64_e32 $vdst, $src0"},  // inst_V_FREXP_MANT_F64_e32
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_e31c, 7}, "v_ldexp_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_LDEXP_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_e31c, 7}, "v_ldexp_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_LDEXP_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_375b, 7}, "v_ldexp_f32 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_LDEXP_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_a7f2, 7}, "v_ldexp_f64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_LDEXP_F64_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_log_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_LOG_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_log_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_LOG_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_log_f32_e32 $vdst, $src0"},  // inst_V_LOG_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_log_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_LOG_F32_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_00b2, 3}, "v_lshlrev_b16_e64 $vdst, $src0, $src1"},  // inst_V_LSHLREV_B16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_lshlrev_b32_e64 $vdst, $src0, $src1"},  // inst_V_LSHLREV_B32_e64
+  {1, {operands_VReg_64_VSrc_b32_VSrc_b64_5777, 3}, "v_lshlrev_b64 $vdst, $src0, $src1"},  // inst_V_LSHLREV_B64_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_lshl_add_u32 $vdst, $src0, $src1, $src2"},  // inst_V_LSHL_ADD_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_lshl_or_b32 $vdst, $src0, $src1, $src2"},  // inst_V_LSHL_OR_B32_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_00b2, 3}, "v_lshrrev_b16_e64 $vdst, $src0, $src1"},  // inst_V_LSHRREV_B16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_lshrrev_b32_e64 $vdst, $src0, $src1"},  // inst_V_LSHRREV_B32_e64
+  {1, {operands_VReg_64_VSrc_b32_VSrc_b64_5777, 3}, "v_lshrrev_b64 $vdst, $src0, $src1"},  // inst_V_LSHRREV_B64_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_547e, 9}, "v_mad_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_MAD_F32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_15bf, 5}, "v_mad_i32_i24 $vdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_I32_I24_e64
+  {2, {operands_VReg_64_VOPDstS64orS32_VSrc_b32_9904, 6}, "v_mad_i64_i32 $vdst, $sdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_I64_I32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_617d, 11}, "v_mad_mixlo_f16 $vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp"},  // inst_V_MAD_MIXLO_F16
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_8a17, 10}, "v_mad_mix_f32 $vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp"},  // inst_V_MAD_MIX_F32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_15bf, 5}, "v_mad_u32_u24 $vdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_U32_U24_e64
+  {2, {operands_VReg_64_VOPDstS64orS32_VSrc_b32_9904, 6}, "v_mad_u64_u32 $vdst, $sdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_U64_U32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_max3_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_MAX3_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_max3_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_MAX3_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_547e, 9}, "v_max3_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_MAX3_F32_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_max3_i16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MAX3_I16_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_max3_i16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MAX3_I16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_max3_i32 $vdst, $src0, $src1, $src2"},  // inst_V_MAX3_I32_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_max3_u16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MAX3_U16_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_max3_u16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MAX3_U16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_max3_u32 $vdst, $src0, $src1, $src2"},  // inst_V_MAX3_U32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_3e50, 8}, "v_maximum_f16 $vdst, $src0, $src1 $op_sel $clamp $omod"},  // inst_V_MAXIMUM_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_a426, 7}, "v_maximum_f32 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MAXIMUM_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_maximum_f64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MAXIMUM_F64_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_maxmin_i32 $vdst, $src0, $src1, $src2"},  // inst_V_MAXMIN_I32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_maxmin_u32 $vdst, $src0, $src1, $src2"},  // inst_V_MAXMIN_U32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_max_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MAX_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_max_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MAX_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_a426, 7}, "v_max_f32_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MAX_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_max_f64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MAX_F64_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_00b2, 3}, "v_max_i16_e64 $vdst, $src0, $src1"},  // inst_V_MAX_I16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_max_i32_e32 $vdst, $src0, $src1"},  // inst_V_MAX_I32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_max_i32_e64 $vdst, $src0, $src1"},  // inst_V_MAX_I32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_max_num_f64_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MAX_NUM_F64_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_00b2, 3}, "v_max_u16_e64 $vdst, $src0, $src1"},  // inst_V_MAX_U16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_max_u32_e32 $vdst, $src0, $src1"},  // inst_V_MAX_U32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_max_u32_e64 $vdst, $src0, $src1"},  // inst_V_MAX_U32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_med3_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_MED3_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_med3_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_MED3_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_547e, 9}, "v_med3_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_MED3_F32_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_med3_i16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MED3_I16_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_med3_i16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MED3_I16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_med3_i32 $vdst, $src0, $src1, $src2"},  // inst_V_MED3_I32_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_med3_u16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MED3_U16_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_med3_u16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MED3_U16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_med3_u32 $vdst, $src0, $src1, $src2"},  // inst_V_MED3_U32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_min3_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_MIN3_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_min3_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_MIN3_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_547e, 9}, "v_min3_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_MIN3_F32_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_min3_i16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MIN3_I16_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_min3_i16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MIN3_I16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_min3_i32 $vdst, $src0, $src1, $src2"},  // inst_V_MIN3_I32_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_min3_u16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MIN3_U16_e64
+  {1, {operands_VGPR_32_Int32InputMods_VSrc_b16_e7dc, 9}, "v_min3_u16 $vdst, $src0, $src1, $src2 $op_sel $clamp"},  // inst_V_MIN3_U16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_min3_u32 $vdst, $src0, $src1, $src2"},  // inst_V_MIN3_U32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_3e50, 8}, "v_minimum_f16 $vdst, $src0, $src1 $op_sel $clamp $omod"},  // inst_V_MINIMUM_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_a426, 7}, "v_minimum_f32 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MINIMUM_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_minimum_f64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MINIMUM_F64_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_minmax_i32 $vdst, $src0, $src1, $src2"},  // inst_V_MINMAX_I32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_minmax_u32 $vdst, $src0, $src1, $src2"},  // inst_V_MINMAX_U32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_min_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MIN_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_min_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MIN_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_a426, 7}, "v_min_f32_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MIN_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_min_f64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MIN_F64_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_00b2, 3}, "v_min_i16_e64 $vdst, $src0, $src1"},  // inst_V_MIN_I16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_min_i32_e32 $vdst, $src0, $src1"},  // inst_V_MIN_I32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_min_i32_e64 $vdst, $src0, $src1"},  // inst_V_MIN_I32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_min_num_f64_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MIN_NUM_F64_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_00b2, 3}, "v_min_u16_e64 $vdst, $src0, $src1"},  // inst_V_MIN_U16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_min_u32_e32 $vdst, $src0, $src1"},  // inst_V_MIN_U32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_min_u32_e64 $vdst, $src0, $src1"},  // inst_V_MIN_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_mov_b32_e32 $vdst, $src0"},  // inst_V_MOV_B32_e32
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_mul_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MUL_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_mul_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MUL_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_VGPR_32_2a37, 3}, "v_mul_f32_e32 $vdst, $src0, $src1"},  // inst_V_MUL_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_a426, 7}, "v_mul_f32_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MUL_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_mul_f64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MUL_F64_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_697a, 7}, "v_mul_f64_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MUL_F64_pseudo_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_mul_hi_i32_i24_e64 $vdst, $src0, $src1"},  // inst_V_MUL_HI_I32_I24_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_mul_hi_i32 $vdst, $src0, $src1"},  // inst_V_MUL_HI_I32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_mul_hi_u32_u24_e64 $vdst, $src0, $src1"},  // inst_V_MUL_HI_U32_U24_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_mul_hi_u32 $vdst, $src0, $src1"},  // inst_V_MUL_HI_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_mul_i32_i24_e32 $vdst, $src0, $src1"},  // inst_V_MUL_I32_I24_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1936, 4}, "v_mul_i32_i24_e64 $vdst, $src0, $src1 $clamp"},  // inst_V_MUL_I32_I24_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_a426, 7}, "v_mul_legacy_f32_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_MUL_LEGACY_F32_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_00b2, 3}, "v_mul_lo_u16_e64 $vdst, $src0, $src1"},  // inst_V_MUL_LO_U16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_mul_lo_u32 $vdst, $src0, $src1"},  // inst_V_MUL_LO_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_mul_u32_u24_e32 $vdst, $src0, $src1"},  // inst_V_MUL_U32_U24_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1936, 4}, "v_mul_u32_u24_e64 $vdst, $src0, $src1 $clamp"},  // inst_V_MUL_U32_U24_e64
+  {1, {operands_VGPR_32_VSrc_b32_1538, 2}, "v_not_b32_e32 $vdst, $src0"},  // inst_V_NOT_B32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_or3_b32 $vdst, $src0, $src1, $src2"},  // inst_V_OR3_B32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_or_b32_e32 $vdst, $src0, $src1"},  // inst_V_OR_B32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_or_b32_e64 $vdst, $src0, $src1"},  // inst_V_OR_B32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_perm_b32 $vdst, $src0, $src1, $src2"},  // inst_V_PERM_B32_e64
+  {1, {operands_VGPR_32_PackedF16InputMods_VSrc_v2f16_6f48, 10}, "v_pk_add_f16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_ADD_F16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_add_i16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_ADD_I16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_add_u16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_ADD_U16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_ashrrev_i16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_ASHRREV_I16
+  {1, {operands_VGPR_32_PackedF16InputMods_VSrc_v2f16_de14, 12}, "v_pk_fma_f16 $vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_FMA_F16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_lshlrev_b16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_LSHLREV_B16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_lshrrev_b16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_LSHRREV_B16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_7062, 12}, "v_pk_mad_u16 $vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MAD_U16
+  {1, {operands_VGPR_32_PackedF16InputMods_VSrc_v2f16_6f48, 10}, "v_pk_maximum_f16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MAXIMUM_F16
+  {1, {operands_VGPR_32_PackedF16InputMods_VSrc_v2f16_6f48, 10}, "v_pk_max_f16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MAX_F16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_max_i16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MAX_I16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_max_u16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MAX_U16
+  {1, {operands_VGPR_32_PackedF16InputMods_VSrc_v2f16_6f48, 10}, "v_pk_minimum_f16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MINIMUM_F16
+  {1, {operands_VGPR_32_PackedF16InputMods_VSrc_v2f16_6f48, 10}, "v_pk_min_f16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MIN_F16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_min_i16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MIN_I16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_min_u16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MIN_U16
+  {1, {operands_VGPR_32_PackedF16InputMods_VSrc_v2f16_6f48, 10}, "v_pk_mul_f16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MUL_F16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_mul_lo_u16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_MUL_LO_U16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_sub_i16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_SUB_I16
+  {1, {operands_VGPR_32_PackedI16InputMods_VSrc_v2b16_e5d6, 10}, "v_pk_sub_u16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},  // inst_V_PK_SUB_U16
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_rcp_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_RCP_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_rcp_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_RCP_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_rcp_f32_e32 $vdst, $src0"},  // inst_V_RCP_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_rcp_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_RCP_F32_e64
+  {1, {operands_VReg_64_VSrc_f64_9af3, 2}, "v_rcp_f64_e32 $vdst, $src0"},  // inst_V_RCP_F64_e32
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_rcp_iflag_f32_e32 $vdst, $src0"},  // inst_V_RCP_IFLAG_F32_e32
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_rndne_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_RNDNE_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_rndne_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_RNDNE_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_rndne_f32_e32 $vdst, $src0"},  // inst_V_RNDNE_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_rndne_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_RNDNE_F32_e64
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_db50, 5}, "v_rndne_f64_e64 $vdst, $src0 $clamp $omod"},  // inst_V_RNDNE_F64_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_rsq_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_RSQ_F32_e64
+  {1, {operands_VReg_64_VSrc_f64_9af3, 2}, "v_rsq_f64_e32 $vdst, $src0"},  // inst_V_RSQ_F64_e32
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_sin_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_SIN_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_sin_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_SIN_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_sin_f32_e32 $vdst, $src0"},  // inst_V_SIN_F32_e32
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_sqrt_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_SQRT_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_sqrt_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_SQRT_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_sqrt_f32_e32 $vdst, $src0"},  // inst_V_SQRT_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_sqrt_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_SQRT_F32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_subb_co_u32_e32 $vdst, vcc, $src0, $src1, vcc"},  // inst_V_SUBB_U32_e32
+  {2, {operands_VGPR_32_VOPDstS64orS32_VSrc_b32_cb5a, 6}, "v_subb_co_u32_e64 $vdst, $sdst, $src0, $src1, $src2 $clamp"},  // inst_V_SUBB_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_subrev_u32_e32 $vdst, $src0, $src1"},  // inst_V_SUBREV_U32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_sub_co_u32_e32 $vdst, vcc, $src0, $src1"},  // inst_V_SUB_CO_U32_e32
+  {2, {operands_VGPR_32_VOPDstS64orS32_VSrc_b32_fe85, 5}, "v_sub_co_u32_e64 $vdst, $sdst, $src0, $src1 $clamp"},  // inst_V_SUB_CO_U32_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_sub_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_SUB_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_434a, 7}, "v_sub_f16_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_SUB_F16_fake16_e64
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_a426, 7}, "v_sub_f32_e64 $vdst, $src0, $src1 $clamp $omod"},  // inst_V_SUB_F32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1936, 4}, "v_sub_i32 $vdst, $src0, $src1 $clamp"},  // inst_V_SUB_I32_e64
+  {1, {operands_VGPR_32_VSrc_b16_VSrc_b16_090a, 4}, "v_sub_u16_e64 $vdst, $src0, $src1 $clamp"},  // inst_V_SUB_U16_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1936, 4}, "v_sub_u32_e64 $vdst, $src0, $src1 $clamp"},  // inst_V_SUB_U32_e64
+  {1, {operands_VReg_64_VSrc_b64_VSrc_b64_fcf5, 3}, ""},  // inst_V_SUB_U64_PSEUDO
+  {1, {operands_VRegSrc_128_PackedF16InputMods_VRegSrc_128_d69b, 10}, "v_swmmac_bf16_16x16x32_bf16 $vdst, $src0, $src1, $src2 $index_key_16bit $neg_lo $neg_hi"},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
+  {1, {operands_VRegSrc_64_PackedF16InputMods_VRegSrc_64_d6dd, 10}, "v_swmmac_bf16_16x16x32_bf16 $vdst, $src0, $src1, $src2 $index_key_8bit $neg_lo $neg_hi"},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
+  {1, {operands_VRegSrc_128_PackedF16InputMods_VRegSrc_128_d69b, 10}, "v_swmmac_f16_16x16x32_f16 $vdst, $src0, $src1, $src2 $index_key_16bit $neg_lo $neg_hi"},  // inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
+  {1, {operands_VRegSrc_64_PackedF16InputMods_VRegSrc_64_d6dd, 10}, "v_swmmac_f16_16x16x32_f16 $vdst, $src0, $src1, $src2 $index_key_8bit $neg_lo $neg_hi"},  // inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
+  {1, {operands_VRegSrc_256_PackedF16InputMods_VRegSrc_128_ab3c, 10}, "v_swmmac_f32_16x16x32_bf16 $vdst, $src0, $src1, $src2 $index_key_16bit $neg_lo $neg_hi"},  // inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
+  {1, {operands_VRegSrc_128_PackedF16InputMods_VRegSrc_64_1f1e, 10}, "v_swmmac_f32_16x16x32_bf16 $vdst, $src0, $src1, $src2 $index_key_8bit $neg_lo $neg_hi"},  // inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
+  {1, {operands_VRegSrc_256_VRegSrc_64_VRegSrc_128_4f55, 6}, "v_swmmac_f32_16x16x32_bf8_bf8 $vdst, $src0, $src1, $src2 $index_key_16bit"},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
+  {1, {operands_VRegSrc_128_VRegSrc_32_VRegSrc_64_a31b, 6}, "v_swmmac_f32_16x16x32_bf8_bf8 $vdst, $src0, $src1, $src2 $index_key_8bit"},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
+  {1, {operands_VRegSrc_256_VRegSrc_64_VRegSrc_128_4f55, 6}, "v_swmmac_f32_16x16x32_bf8_fp8 $vdst, $src0, $src1, $src2 $index_key_16bit"},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
+  {1, {operands_VRegSrc_128_VRegSrc_32_VRegSrc_64_a31b, 6}, "v_swmmac_f32_16x16x32_bf8_fp8 $vdst, $src0, $src1, $src2 $index_key_8bit"},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
+  {1, {operands_VRegSrc_256_PackedF16InputMods_VRegSrc_128_ab3c, 10}, "v_swmmac_f32_16x16x32_f16 $vdst, $src0, $src1, $src2 $index_key_16bit $neg_lo $neg_hi"},  // inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
+  {1, {operands_VRegSrc_128_PackedF16InputMods_VRegSrc_64_1f1e, 10}, "v_swmmac_f32_16x16x32_f16 $vdst, $src0, $src1, $src2 $index_key_8bit $neg_lo $neg_hi"},  // inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
+  {1, {operands_VRegSrc_256_VRegSrc_64_VRegSrc_128_4f55, 6}, "v_swmmac_f32_16x16x32_fp8_bf8 $vdst, $src0, $src1, $src2 $index_key_16bit"},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
+  {1, {operands_VRegSrc_128_VRegSrc_32_VRegSrc_64_a31b, 6}, "v_swmmac_f32_16x16x32_fp8_bf8 $vdst, $src0, $src1, $src2 $index_key_8bit"},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
+  {1, {operands_VRegSrc_256_VRegSrc_64_VRegSrc_128_4f55, 6}, "v_swmmac_f32_16x16x32_fp8_fp8 $vdst, $src0, $src1, $src2 $index_key_16bit"},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
+  {1, {operands_VRegSrc_128_VRegSrc_32_VRegSrc_64_a31b, 6}, "v_swmmac_f32_16x16x32_fp8_fp8 $vdst, $src0, $src1, $src2 $index_key_8bit"},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
+  {1, {operands_VRegSrc_256_PackedF16InputMods_VRegSrc_32_9526, 10}, "v_swmmac_i32_16x16x32_iu4 $vdst, $src0, $src1, $src2 $index_key_16bit $neg_lo $clamp"},  // inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
+  {1, {operands_VRegSrc_128_PackedF16InputMods_VRegSrc_32_eb69, 10}, "v_swmmac_i32_16x16x32_iu4 $vdst, $src0, $src1, $src2 $index_key_16bit $neg_lo $clamp"},  // inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
+  {1, {operands_VRegSrc_256_PackedF16InputMods_VRegSrc_64_af94, 10}, "v_swmmac_i32_16x16x32_iu8 $vdst, $src0, $src1, $src2 $index_key_16bit $neg_lo $clamp"},  // inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
+  {1, {operands_VRegSrc_128_PackedF16InputMods_VRegSrc_32_15cc, 10}, "v_swmmac_i32_16x16x32_iu8 $vdst, $src0, $src1, $src2 $index_key_8bit $neg_lo $clamp"},  // inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
+  {1, {operands_VRegSrc_256_PackedF16InputMods_VRegSrc_64_3116, 9}, "v_swmmac_i32_16x16x64_iu4 $vdst, $src0, $src1, $src2 $neg_lo $clamp"},  // inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
+  {1, {operands_VRegSrc_128_PackedF16InputMods_VRegSrc_32_bea5, 10}, "v_swmmac_i32_16x16x64_iu4 $vdst, $src0, $src1, $src2 $index_key_16bit $neg_lo $clamp"},  // inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_trunc_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_TRUNC_F16_e64
+  {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_42f6, 5}, "v_trunc_f16_e64 $vdst, $src0 $clamp $omod"},  // inst_V_TRUNC_F16_fake16_e64
+  {1, {operands_VGPR_32_VSrc_f32_b809, 2}, "v_trunc_f32_e32 $vdst, $src0"},  // inst_V_TRUNC_F32_e32
+  {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_1ef6, 5}, "v_trunc_f32_e64 $vdst, $src0 $clamp $omod"},  // inst_V_TRUNC_F32_e64
+  {1, {operands_VReg_64_VSrc_f64_9af3, 2}, "v_trunc_f64_e32 $vdst, $src0"},  // inst_V_TRUNC_F64_e32
+  {1, {operands_VReg_64_FP64InputMods_VSrc_f64_db50, 5}, "v_trunc_f64_e64 $vdst, $src0 $clamp $omod"},  // inst_V_TRUNC_F64_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_xad_u32 $vdst, $src0, $src1, $src2"},  // inst_V_XAD_U32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_xnor_b32_e64 $vdst, $src0, $src1"},  // inst_V_XNOR_B32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_1da9, 4}, "v_xor3_b32 $vdst, $src0, $src1, $src2"},  // inst_V_XOR3_B32_e64
+  {1, {operands_VGPR_32_VSrc_b32_VGPR_32_ba53, 3}, "v_xor_b32_e32 $vdst, $src0, $src1"},  // inst_V_XOR_B32_e32
+  {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_93c2, 3}, "v_xor_b32_e64 $vdst, $src0, $src1"},  // inst_V_XOR_B32_e64
+};
+
+// Where a processor spells an instruction in its own way. Sorted by instruction.
+constexpr struct Spelling {
+  Inst instruction;
+  const char* processor;
+  const char* asm_string;
+} spellings[] = {
+  {inst_none, "", ""},
+  {inst_BUFFER_ATOMIC_ADD_BOTHEN, "gfx1100", "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN, "gfx1100", "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_IDXEN, "gfx1100", "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_IDXEN_RTN, "gfx1100", "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_OFFEN, "gfx1100", "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_OFFEN_RTN, "gfx1100", "buffer_atomic_add_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_OFFSET, "gfx1100", "buffer_atomic_add_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_OFFSET_RTN, "gfx1100", "buffer_atomic_add_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_X2_BOTHEN, "gfx1100", "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_X2_IDXEN, "gfx1100", "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_X2_OFFEN, "gfx1100", "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_add_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_X2_OFFSET, "gfx1100", "buffer_atomic_add_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_add_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_BOTHEN, "gfx1100", "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_BOTHEN_RTN, "gfx1100", "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_IDXEN, "gfx1100", "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_IDXEN_RTN, "gfx1100", "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_OFFEN, "gfx1100", "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_OFFEN_RTN, "gfx1100", "buffer_atomic_and_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_OFFSET, "gfx1100", "buffer_atomic_and_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_OFFSET_RTN, "gfx1100", "buffer_atomic_and_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_X2_BOTHEN, "gfx1100", "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_X2_IDXEN, "gfx1100", "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_X2_OFFEN, "gfx1100", "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_and_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_X2_OFFSET, "gfx1100", "buffer_atomic_and_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_and_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN, "gfx1100", "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN, "gfx1100", "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_IDXEN, "gfx1100", "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN, "gfx1100", "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_OFFEN, "gfx1100", "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN, "gfx1100", "buffer_atomic_cmpswap_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_OFFSET, "gfx1100", "buffer_atomic_cmpswap_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN, "gfx1100", "buffer_atomic_cmpswap_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN, "gfx1100", "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN, "gfx1100", "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN, "gfx1100", "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_cmpswap_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET, "gfx1100", "buffer_atomic_cmpswap_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_cmpswap_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_BOTHEN, "gfx1100", "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN, "gfx1100", "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_IDXEN, "gfx1100", "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_IDXEN_RTN, "gfx1100", "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_OFFEN, "gfx1100", "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_OFFEN_RTN, "gfx1100", "buffer_atomic_dec_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_OFFSET, "gfx1100", "buffer_atomic_dec_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_OFFSET_RTN, "gfx1100", "buffer_atomic_dec_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_X2_BOTHEN, "gfx1100", "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_X2_IDXEN, "gfx1100", "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_X2_OFFEN, "gfx1100", "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_dec_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_X2_OFFSET, "gfx1100", "buffer_atomic_dec_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_dec_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMAX_BOTHEN, "gfx1100", "buffer_atomic_max_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN, "gfx1100", "buffer_atomic_max_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMAX_IDXEN, "gfx1100", "buffer_atomic_max_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN, "gfx1100", "buffer_atomic_max_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMAX_OFFEN, "gfx1100", "buffer_atomic_max_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN, "gfx1100", "buffer_atomic_max_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMAX_OFFSET, "gfx1100", "buffer_atomic_max_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN, "gfx1100", "buffer_atomic_max_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMIN_BOTHEN, "gfx1100", "buffer_atomic_min_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN, "gfx1100", "buffer_atomic_min_f32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMIN_IDXEN, "gfx1100", "buffer_atomic_min_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN, "gfx1100", "buffer_atomic_min_f32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMIN_OFFEN, "gfx1100", "buffer_atomic_min_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN, "gfx1100", "buffer_atomic_min_f32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMIN_OFFSET, "gfx1100", "buffer_atomic_min_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN, "gfx1100", "buffer_atomic_min_f32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_BOTHEN, "gfx1100", "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_BOTHEN_RTN, "gfx1100", "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_IDXEN, "gfx1100", "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_IDXEN_RTN, "gfx1100", "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_OFFEN, "gfx1100", "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_OFFEN_RTN, "gfx1100", "buffer_atomic_inc_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_OFFSET, "gfx1100", "buffer_atomic_inc_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_OFFSET_RTN, "gfx1100", "buffer_atomic_inc_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_X2_BOTHEN, "gfx1100", "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_X2_IDXEN, "gfx1100", "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_X2_OFFEN, "gfx1100", "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_inc_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_X2_OFFSET, "gfx1100", "buffer_atomic_inc_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_inc_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_BOTHEN, "gfx1100", "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_BOTHEN_RTN, "gfx1100", "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_IDXEN, "gfx1100", "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_IDXEN_RTN, "gfx1100", "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_OFFEN, "gfx1100", "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_OFFEN_RTN, "gfx1100", "buffer_atomic_or_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_OFFSET, "gfx1100", "buffer_atomic_or_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_OFFSET_RTN, "gfx1100", "buffer_atomic_or_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_X2_BOTHEN, "gfx1100", "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_X2_IDXEN, "gfx1100", "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_X2_OFFEN, "gfx1100", "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_or_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_X2_OFFSET, "gfx1100", "buffer_atomic_or_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_or_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_BOTHEN, "gfx1100", "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN, "gfx1100", "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_IDXEN, "gfx1100", "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN, "gfx1100", "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_OFFEN, "gfx1100", "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN, "gfx1100", "buffer_atomic_max_i32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_OFFSET, "gfx1100", "buffer_atomic_max_i32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN, "gfx1100", "buffer_atomic_max_i32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN, "gfx1100", "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_X2_IDXEN, "gfx1100", "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_X2_OFFEN, "gfx1100", "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_max_i64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_X2_OFFSET, "gfx1100", "buffer_atomic_max_i64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_max_i64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_BOTHEN, "gfx1100", "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN, "gfx1100", "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_IDXEN, "gfx1100", "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN, "gfx1100", "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_OFFEN, "gfx1100", "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN, "gfx1100", "buffer_atomic_min_i32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_OFFSET, "gfx1100", "buffer_atomic_min_i32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN, "gfx1100", "buffer_atomic_min_i32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN, "gfx1100", "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_X2_IDXEN, "gfx1100", "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_X2_OFFEN, "gfx1100", "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_min_i64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_X2_OFFSET, "gfx1100", "buffer_atomic_min_i64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_min_i64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_BOTHEN, "gfx1100", "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN, "gfx1100", "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_IDXEN, "gfx1100", "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_IDXEN_RTN, "gfx1100", "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_OFFEN, "gfx1100", "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_OFFEN_RTN, "gfx1100", "buffer_atomic_sub_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_OFFSET, "gfx1100", "buffer_atomic_sub_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_OFFSET_RTN, "gfx1100", "buffer_atomic_sub_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_X2_BOTHEN, "gfx1100", "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_X2_IDXEN, "gfx1100", "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_X2_OFFEN, "gfx1100", "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_sub_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_X2_OFFSET, "gfx1100", "buffer_atomic_sub_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_sub_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_BOTHEN, "gfx1100", "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN, "gfx1100", "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_IDXEN, "gfx1100", "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN, "gfx1100", "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_OFFEN, "gfx1100", "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN, "gfx1100", "buffer_atomic_swap_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_OFFSET, "gfx1100", "buffer_atomic_swap_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN, "gfx1100", "buffer_atomic_swap_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN, "gfx1100", "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_X2_IDXEN, "gfx1100", "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_X2_OFFEN, "gfx1100", "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_swap_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_X2_OFFSET, "gfx1100", "buffer_atomic_swap_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_swap_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_BOTHEN, "gfx1100", "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN, "gfx1100", "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_IDXEN, "gfx1100", "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN, "gfx1100", "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_OFFEN, "gfx1100", "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN, "gfx1100", "buffer_atomic_max_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_OFFSET, "gfx1100", "buffer_atomic_max_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN, "gfx1100", "buffer_atomic_max_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN, "gfx1100", "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_X2_IDXEN, "gfx1100", "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_X2_OFFEN, "gfx1100", "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_max_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_X2_OFFSET, "gfx1100", "buffer_atomic_max_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_max_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_BOTHEN, "gfx1100", "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN, "gfx1100", "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_IDXEN, "gfx1100", "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN, "gfx1100", "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_OFFEN, "gfx1100", "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN, "gfx1100", "buffer_atomic_min_u32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_OFFSET, "gfx1100", "buffer_atomic_min_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN, "gfx1100", "buffer_atomic_min_u32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN, "gfx1100", "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_X2_IDXEN, "gfx1100", "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_X2_OFFEN, "gfx1100", "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_min_u64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_X2_OFFSET, "gfx1100", "buffer_atomic_min_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_min_u64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_BOTHEN, "gfx1100", "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN, "gfx1100", "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_IDXEN, "gfx1100", "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_IDXEN_RTN, "gfx1100", "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_OFFEN, "gfx1100", "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_OFFEN_RTN, "gfx1100", "buffer_atomic_xor_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_OFFSET, "gfx1100", "buffer_atomic_xor_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_OFFSET_RTN, "gfx1100", "buffer_atomic_xor_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_X2_BOTHEN, "gfx1100", "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN, "gfx1100", "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_X2_IDXEN, "gfx1100", "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN, "gfx1100", "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_X2_OFFEN, "gfx1100", "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN, "gfx1100", "buffer_atomic_xor_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_X2_OFFSET, "gfx1100", "buffer_atomic_xor_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN, "gfx1100", "buffer_atomic_xor_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX2_BOTHEN, "gfx1100", "buffer_load_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX2_IDXEN, "gfx1100", "buffer_load_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX2_OFFEN, "gfx1100", "buffer_load_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX2_OFFSET, "gfx1100", "buffer_load_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX3_BOTHEN, "gfx1100", "buffer_load_b96 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX3_IDXEN, "gfx1100", "buffer_load_b96 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX3_OFFEN, "gfx1100", "buffer_load_b96 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX3_OFFSET, "gfx1100", "buffer_load_b96 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX4_BOTHEN, "gfx1100", "buffer_load_b128 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX4_IDXEN, "gfx1100", "buffer_load_b128 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX4_OFFEN, "gfx1100", "buffer_load_b128 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORDX4_OFFSET, "gfx1100", "buffer_load_b128 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORD_BOTHEN, "gfx1100", "buffer_load_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORD_IDXEN, "gfx1100", "buffer_load_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORD_OFFEN, "gfx1100", "buffer_load_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_LOAD_DWORD_OFFSET, "gfx1100", "buffer_load_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_LOAD_USHORT_BOTHEN, "gfx1100", "buffer_load_u16 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_LOAD_USHORT_IDXEN, "gfx1100", "buffer_load_u16 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_LOAD_USHORT_OFFEN, "gfx1100", "buffer_load_u16 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_LOAD_USHORT_OFFSET, "gfx1100", "buffer_load_u16 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, "gfx1100", "buffer_store_b64 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX2_IDXEN_exact, "gfx1100", "buffer_store_b64 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX2_OFFEN_exact, "gfx1100", "buffer_store_b64 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX2_OFFSET_exact, "gfx1100", "buffer_store_b64 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, "gfx1100", "buffer_store_b96 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX3_IDXEN_exact, "gfx1100", "buffer_store_b96 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX3_OFFEN_exact, "gfx1100", "buffer_store_b96 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX3_OFFSET_exact, "gfx1100", "buffer_store_b96 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, "gfx1100", "buffer_store_b128 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX4_IDXEN_exact, "gfx1100", "buffer_store_b128 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX4_OFFEN_exact, "gfx1100", "buffer_store_b128 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORDX4_OFFSET_exact, "gfx1100", "buffer_store_b128 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_STORE_DWORD_BOTHEN_exact, "gfx1100", "buffer_store_b32 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORD_IDXEN_exact, "gfx1100", "buffer_store_b32 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORD_OFFEN_exact, "gfx1100", "buffer_store_b32 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_STORE_DWORD_OFFSET_exact, "gfx1100", "buffer_store_b32 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_BUFFER_STORE_SHORT_BOTHEN_exact, "gfx1100", "buffer_store_b16 $vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol"},
+  {inst_BUFFER_STORE_SHORT_IDXEN_exact, "gfx1100", "buffer_store_b16 $vdata, $vaddr, $srsrc, $soffset idxen $offset $cpol"},
+  {inst_BUFFER_STORE_SHORT_OFFEN_exact, "gfx1100", "buffer_store_b16 $vdata, $vaddr, $srsrc, $soffset offen $offset $cpol"},
+  {inst_BUFFER_STORE_SHORT_OFFSET_exact, "gfx1100", "buffer_store_b16 $vdata, off, $srsrc, $soffset $offset $cpol"},
+  {inst_DS_MAX_F32, "gfx1200", "ds_max_num_f32 $addr, $data0 $offset $gds"},
+  {inst_DS_MAX_F32_gfx9, "gfx1200", "ds_max_num_f32 $addr, $data0 $offset $gds"},
+  {inst_DS_MAX_F64_gfx9, "gfx1200", "ds_max_num_f64 $addr, $data0 $offset $gds"},
+  {inst_DS_MAX_RTN_F32, "gfx1200", "ds_max_num_rtn_f32 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_MAX_RTN_F32_gfx9, "gfx1200", "ds_max_num_rtn_f32 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_MAX_RTN_F64_gfx9, "gfx1200", "ds_max_num_rtn_f64 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_MIN_F32, "gfx1200", "ds_min_num_f32 $addr, $data0 $offset $gds"},
+  {inst_DS_MIN_F32_gfx9, "gfx1200", "ds_min_num_f32 $addr, $data0 $offset $gds"},
+  {inst_DS_MIN_F64_gfx9, "gfx1200", "ds_min_num_f64 $addr, $data0 $offset $gds"},
+  {inst_DS_MIN_RTN_F32, "gfx1200", "ds_min_num_rtn_f32 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_MIN_RTN_F32_gfx9, "gfx1200", "ds_min_num_rtn_f32 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_MIN_RTN_F64_gfx9, "gfx1200", "ds_min_num_rtn_f64 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_READ2_B32_gfx9, "gfx1100", "ds_load_2addr_b32 $vdst, $addr $offset0 $offset1 $gds"},
+  {inst_DS_READ2_B32_gfx9, "gfx1200", "ds_load_2addr_b32 $vdst, $addr $offset0 $offset1 $gds"},
+  {inst_DS_READ2_B64_gfx9, "gfx1100", "ds_load_2addr_b64 $vdst, $addr $offset0 $offset1 $gds"},
+  {inst_DS_READ2_B64_gfx9, "gfx1200", "ds_load_2addr_b64 $vdst, $addr $offset0 $offset1 $gds"},
+  {inst_DS_READ_B128_gfx9, "gfx1100", "ds_load_b128 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B128_gfx9, "gfx1200", "ds_load_b128 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B32, "gfx1100", "ds_load_b32 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B32, "gfx1200", "ds_load_b32 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B32_gfx9, "gfx1100", "ds_load_b32 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B32_gfx9, "gfx1200", "ds_load_b32 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B64, "gfx1100", "ds_load_b64 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B64, "gfx1200", "ds_load_b64 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B64_gfx9, "gfx1100", "ds_load_b64 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B64_gfx9, "gfx1200", "ds_load_b64 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B96_gfx9, "gfx1100", "ds_load_b96 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_B96_gfx9, "gfx1200", "ds_load_b96 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_I16_gfx9, "gfx1100", "ds_load_i16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_I16_gfx9, "gfx1200", "ds_load_i16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_I8_D16, "gfx1100", "ds_load_i8_d16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_I8_D16, "gfx1200", "ds_load_i8_d16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_I8_D16_HI, "gfx1100", "ds_load_i8_d16_hi $vdst, $addr $offset $gds"},
+  {inst_DS_READ_I8_D16_HI, "gfx1200", "ds_load_i8_d16_hi $vdst, $addr $offset $gds"},
+  {inst_DS_READ_I8_gfx9, "gfx1100", "ds_load_i8 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_I8_gfx9, "gfx1200", "ds_load_i8 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U16_D16, "gfx1100", "ds_load_u16_d16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U16_D16, "gfx1200", "ds_load_u16_d16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U16_D16_HI, "gfx1100", "ds_load_u16_d16_hi $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U16_D16_HI, "gfx1200", "ds_load_u16_d16_hi $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U16_gfx9, "gfx1100", "ds_load_u16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U16_gfx9, "gfx1200", "ds_load_u16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U8_D16, "gfx1100", "ds_load_u8_d16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U8_D16, "gfx1200", "ds_load_u8_d16 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U8_D16_HI, "gfx1100", "ds_load_u8_d16_hi $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U8_D16_HI, "gfx1200", "ds_load_u8_d16_hi $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U8_gfx9, "gfx1100", "ds_load_u8 $vdst, $addr $offset $gds"},
+  {inst_DS_READ_U8_gfx9, "gfx1200", "ds_load_u8 $vdst, $addr $offset $gds"},
+  {inst_DS_WRITE2_B32_gfx9, "gfx1100", "ds_store_2addr_b32 $addr, $data0, $data1 $offset0 $offset1 $gds"},
+  {inst_DS_WRITE2_B32_gfx9, "gfx1200", "ds_store_2addr_b32 $addr, $data0, $data1 $offset0 $offset1 $gds"},
+  {inst_DS_WRITE2_B64_gfx9, "gfx1100", "ds_store_2addr_b64 $addr, $data0, $data1 $offset0 $offset1 $gds"},
+  {inst_DS_WRITE2_B64_gfx9, "gfx1200", "ds_store_2addr_b64 $addr, $data0, $data1 $offset0 $offset1 $gds"},
+  {inst_DS_WRITE_B128_gfx9, "gfx1100", "ds_store_b128 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B128_gfx9, "gfx1200", "ds_store_b128 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B16_D16_HI, "gfx1100", "ds_store_b16_d16_hi $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B16_D16_HI, "gfx1200", "ds_store_b16_d16_hi $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B16_gfx9, "gfx1100", "ds_store_b16 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B16_gfx9, "gfx1200", "ds_store_b16 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B32, "gfx1100", "ds_store_b32 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B32, "gfx1200", "ds_store_b32 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B32_gfx9, "gfx1100", "ds_store_b32 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B32_gfx9, "gfx1200", "ds_store_b32 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B64, "gfx1100", "ds_store_b64 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B64, "gfx1200", "ds_store_b64 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B64_gfx9, "gfx1100", "ds_store_b64 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B64_gfx9, "gfx1200", "ds_store_b64 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B8_D16_HI, "gfx1100", "ds_store_b8_d16_hi $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B8_D16_HI, "gfx1200", "ds_store_b8_d16_hi $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B8_gfx9, "gfx1100", "ds_store_b8 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B8_gfx9, "gfx1200", "ds_store_b8 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B96_gfx9, "gfx1100", "ds_store_b96 $addr, $data0 $offset $gds"},
+  {inst_DS_WRITE_B96_gfx9, "gfx1200", "ds_store_b96 $addr, $data0 $offset $gds"},
+  {inst_DS_WRXCHG_RTN_B32, "gfx1100", "ds_storexchg_rtn_b32 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_WRXCHG_RTN_B32, "gfx1200", "ds_storexchg_rtn_b32 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_WRXCHG_RTN_B32_gfx9, "gfx1100", "ds_storexchg_rtn_b32 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_WRXCHG_RTN_B32_gfx9, "gfx1200", "ds_storexchg_rtn_b32 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_WRXCHG_RTN_B64_gfx9, "gfx1100", "ds_storexchg_rtn_b64 $vdst, $addr, $data0 $offset $gds"},
+  {inst_DS_WRXCHG_RTN_B64_gfx9, "gfx1200", "ds_storexchg_rtn_b64 $vdst, $addr, $data0 $offset $gds"},
+  {inst_FLAT_ATOMIC_ADD, "gfx1100", "flat_atomic_add_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_ADD, "gfx1200", "flat_atomic_add_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_ADD_RTN, "gfx1100", "flat_atomic_add_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_ADD_RTN, "gfx1200", "flat_atomic_add_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_ADD_X2, "gfx1100", "flat_atomic_add_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_ADD_X2, "gfx1200", "flat_atomic_add_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_ADD_X2_RTN, "gfx1100", "flat_atomic_add_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_ADD_X2_RTN, "gfx1200", "flat_atomic_add_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_AND, "gfx1100", "flat_atomic_and_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_AND, "gfx1200", "flat_atomic_and_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_AND_RTN, "gfx1100", "flat_atomic_and_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_AND_RTN, "gfx1200", "flat_atomic_and_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_AND_X2, "gfx1100", "flat_atomic_and_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_AND_X2, "gfx1200", "flat_atomic_and_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_AND_X2_RTN, "gfx1100", "flat_atomic_and_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_AND_X2_RTN, "gfx1200", "flat_atomic_and_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_CMPSWAP, "gfx1100", "flat_atomic_cmpswap_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_CMPSWAP, "gfx1200", "flat_atomic_cmpswap_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_CMPSWAP_RTN, "gfx1100", "flat_atomic_cmpswap_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_CMPSWAP_RTN, "gfx1200", "flat_atomic_cmpswap_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_CMPSWAP_X2, "gfx1100", "flat_atomic_cmpswap_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_CMPSWAP_X2, "gfx1200", "flat_atomic_cmpswap_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, "gfx1100", "flat_atomic_cmpswap_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, "gfx1200", "flat_atomic_cmpswap_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_DEC, "gfx1100", "flat_atomic_dec_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_DEC, "gfx1200", "flat_atomic_dec_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_DEC_RTN, "gfx1100", "flat_atomic_dec_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_DEC_RTN, "gfx1200", "flat_atomic_dec_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_DEC_X2, "gfx1100", "flat_atomic_dec_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_DEC_X2, "gfx1200", "flat_atomic_dec_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_DEC_X2_RTN, "gfx1100", "flat_atomic_dec_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_DEC_X2_RTN, "gfx1200", "flat_atomic_dec_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_FMAX, "gfx1100", "flat_atomic_max_f32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_FMAX, "gfx1200", "flat_atomic_max_num_f32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_FMAX_RTN, "gfx1100", "flat_atomic_max_f32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_FMAX_RTN, "gfx1200", "flat_atomic_max_num_f32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_FMIN, "gfx1100", "flat_atomic_min_f32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_FMIN, "gfx1200", "flat_atomic_min_num_f32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_FMIN_RTN, "gfx1100", "flat_atomic_min_f32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_FMIN_RTN, "gfx1200", "flat_atomic_min_num_f32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_INC, "gfx1100", "flat_atomic_inc_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_INC, "gfx1200", "flat_atomic_inc_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_INC_RTN, "gfx1100", "flat_atomic_inc_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_INC_RTN, "gfx1200", "flat_atomic_inc_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_INC_X2, "gfx1100", "flat_atomic_inc_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_INC_X2, "gfx1200", "flat_atomic_inc_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_INC_X2_RTN, "gfx1100", "flat_atomic_inc_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_INC_X2_RTN, "gfx1200", "flat_atomic_inc_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_MAX_F64, "gfx90a", "flat_atomic_max_f64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_MAX_F64_RTN, "gfx90a", "flat_atomic_max_f64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_MIN_F64, "gfx90a", "flat_atomic_min_f64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_MIN_F64_RTN, "gfx90a", "flat_atomic_min_f64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_OR, "gfx1100", "flat_atomic_or_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_OR, "gfx1200", "flat_atomic_or_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_OR_RTN, "gfx1100", "flat_atomic_or_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_OR_RTN, "gfx1200", "flat_atomic_or_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_OR_X2, "gfx1100", "flat_atomic_or_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_OR_X2, "gfx1200", "flat_atomic_or_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_OR_X2_RTN, "gfx1100", "flat_atomic_or_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_OR_X2_RTN, "gfx1200", "flat_atomic_or_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMAX, "gfx1100", "flat_atomic_max_i32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMAX, "gfx1200", "flat_atomic_max_i32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMAX_RTN, "gfx1100", "flat_atomic_max_i32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMAX_RTN, "gfx1200", "flat_atomic_max_i32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMAX_X2, "gfx1100", "flat_atomic_max_i64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMAX_X2, "gfx1200", "flat_atomic_max_i64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMAX_X2_RTN, "gfx1100", "flat_atomic_max_i64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMAX_X2_RTN, "gfx1200", "flat_atomic_max_i64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMIN, "gfx1100", "flat_atomic_min_i32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMIN, "gfx1200", "flat_atomic_min_i32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMIN_RTN, "gfx1100", "flat_atomic_min_i32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMIN_RTN, "gfx1200", "flat_atomic_min_i32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMIN_X2, "gfx1100", "flat_atomic_min_i64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMIN_X2, "gfx1200", "flat_atomic_min_i64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMIN_X2_RTN, "gfx1100", "flat_atomic_min_i64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SMIN_X2_RTN, "gfx1200", "flat_atomic_min_i64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SUB, "gfx1100", "flat_atomic_sub_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SUB, "gfx1200", "flat_atomic_sub_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SUB_RTN, "gfx1100", "flat_atomic_sub_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SUB_RTN, "gfx1200", "flat_atomic_sub_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SUB_X2, "gfx1100", "flat_atomic_sub_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SUB_X2, "gfx1200", "flat_atomic_sub_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SUB_X2_RTN, "gfx1100", "flat_atomic_sub_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SUB_X2_RTN, "gfx1200", "flat_atomic_sub_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SWAP, "gfx1100", "flat_atomic_swap_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SWAP, "gfx1200", "flat_atomic_swap_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SWAP_RTN, "gfx1100", "flat_atomic_swap_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SWAP_RTN, "gfx1200", "flat_atomic_swap_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SWAP_X2, "gfx1100", "flat_atomic_swap_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SWAP_X2, "gfx1200", "flat_atomic_swap_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SWAP_X2_RTN, "gfx1100", "flat_atomic_swap_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_SWAP_X2_RTN, "gfx1200", "flat_atomic_swap_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMAX, "gfx1100", "flat_atomic_max_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMAX, "gfx1200", "flat_atomic_max_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMAX_RTN, "gfx1100", "flat_atomic_max_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMAX_RTN, "gfx1200", "flat_atomic_max_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMAX_X2, "gfx1100", "flat_atomic_max_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMAX_X2, "gfx1200", "flat_atomic_max_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMAX_X2_RTN, "gfx1100", "flat_atomic_max_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMAX_X2_RTN, "gfx1200", "flat_atomic_max_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMIN, "gfx1100", "flat_atomic_min_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMIN, "gfx1200", "flat_atomic_min_u32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMIN_RTN, "gfx1100", "flat_atomic_min_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMIN_RTN, "gfx1200", "flat_atomic_min_u32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMIN_X2, "gfx1100", "flat_atomic_min_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMIN_X2, "gfx1200", "flat_atomic_min_u64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMIN_X2_RTN, "gfx1100", "flat_atomic_min_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_UMIN_X2_RTN, "gfx1200", "flat_atomic_min_u64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_XOR, "gfx1100", "flat_atomic_xor_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_XOR, "gfx1200", "flat_atomic_xor_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_XOR_RTN, "gfx1100", "flat_atomic_xor_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_XOR_RTN, "gfx1200", "flat_atomic_xor_b32 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_XOR_X2, "gfx1100", "flat_atomic_xor_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_XOR_X2, "gfx1200", "flat_atomic_xor_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_XOR_X2_RTN, "gfx1100", "flat_atomic_xor_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_ATOMIC_XOR_X2_RTN, "gfx1200", "flat_atomic_xor_b64 $vdst, $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_LOAD_DWORD, "gfx1100", "flat_load_b32 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_DWORD, "gfx1200", "flat_load_b32 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_DWORDX2, "gfx1100", "flat_load_b64 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_DWORDX2, "gfx1200", "flat_load_b64 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_DWORDX3, "gfx1100", "flat_load_b96 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_DWORDX3, "gfx1200", "flat_load_b96 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_DWORDX4, "gfx1100", "flat_load_b128 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_DWORDX4, "gfx1200", "flat_load_b128 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SBYTE, "gfx1100", "flat_load_i8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SBYTE, "gfx1200", "flat_load_i8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SBYTE_D16, "gfx1100", "flat_load_d16_i8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SBYTE_D16, "gfx1200", "flat_load_d16_i8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SBYTE_D16_HI, "gfx1100", "flat_load_d16_hi_i8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SBYTE_D16_HI, "gfx1200", "flat_load_d16_hi_i8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SHORT_D16, "gfx1100", "flat_load_d16_b16 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SHORT_D16, "gfx1200", "flat_load_d16_b16 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SHORT_D16_HI, "gfx1100", "flat_load_d16_hi_b16 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SHORT_D16_HI, "gfx1200", "flat_load_d16_hi_b16 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SSHORT, "gfx1100", "flat_load_i16 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_SSHORT, "gfx1200", "flat_load_i16 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_UBYTE, "gfx1100", "flat_load_u8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_UBYTE, "gfx1200", "flat_load_u8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_UBYTE_D16, "gfx1100", "flat_load_d16_u8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_UBYTE_D16, "gfx1200", "flat_load_d16_u8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_UBYTE_D16_HI, "gfx1100", "flat_load_d16_hi_u8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_UBYTE_D16_HI, "gfx1200", "flat_load_d16_hi_u8 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_USHORT, "gfx1100", "flat_load_u16 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_LOAD_USHORT, "gfx1200", "flat_load_u16 $vdst, $vaddr $offset $cpol"},
+  {inst_FLAT_STORE_BYTE, "gfx1100", "flat_store_b8 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_BYTE, "gfx1200", "flat_store_b8 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_BYTE_D16_HI, "gfx1100", "flat_store_d16_hi_b8 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_BYTE_D16_HI, "gfx1200", "flat_store_d16_hi_b8 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_DWORD, "gfx1100", "flat_store_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_DWORD, "gfx1200", "flat_store_b32 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_DWORDX2, "gfx1100", "flat_store_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_DWORDX2, "gfx1200", "flat_store_b64 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_DWORDX3, "gfx1100", "flat_store_b96 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_DWORDX3, "gfx1200", "flat_store_b96 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_DWORDX4, "gfx1100", "flat_store_b128 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_DWORDX4, "gfx1200", "flat_store_b128 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_SHORT, "gfx1100", "flat_store_b16 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_SHORT, "gfx1200", "flat_store_b16 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_SHORT_D16_HI, "gfx1100", "flat_store_d16_hi_b16 $vaddr, $vdata $offset $cpol"},
+  {inst_FLAT_STORE_SHORT_D16_HI, "gfx1200", "flat_store_d16_hi_b16 $vaddr, $vdata $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD, "gfx1100", "global_atomic_add_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD, "gfx1200", "global_atomic_add_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_RTN, "gfx1100", "global_atomic_add_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_RTN, "gfx1200", "global_atomic_add_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_SADDR, "gfx1100", "global_atomic_add_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_SADDR, "gfx1200", "global_atomic_add_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_SADDR_RTN, "gfx1100", "global_atomic_add_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_SADDR_RTN, "gfx1200", "global_atomic_add_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_X2, "gfx1100", "global_atomic_add_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_X2, "gfx1200", "global_atomic_add_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_X2_RTN, "gfx1100", "global_atomic_add_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_X2_RTN, "gfx1200", "global_atomic_add_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_X2_SADDR, "gfx1100", "global_atomic_add_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_X2_SADDR, "gfx1200", "global_atomic_add_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN, "gfx1100", "global_atomic_add_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN, "gfx1200", "global_atomic_add_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND, "gfx1100", "global_atomic_and_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND, "gfx1200", "global_atomic_and_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_RTN, "gfx1100", "global_atomic_and_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_RTN, "gfx1200", "global_atomic_and_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_SADDR, "gfx1100", "global_atomic_and_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_SADDR, "gfx1200", "global_atomic_and_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_SADDR_RTN, "gfx1100", "global_atomic_and_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_SADDR_RTN, "gfx1200", "global_atomic_and_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_X2, "gfx1100", "global_atomic_and_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_X2, "gfx1200", "global_atomic_and_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_X2_RTN, "gfx1100", "global_atomic_and_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_X2_RTN, "gfx1200", "global_atomic_and_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_X2_SADDR, "gfx1100", "global_atomic_and_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_X2_SADDR, "gfx1200", "global_atomic_and_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN, "gfx1100", "global_atomic_and_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN, "gfx1200", "global_atomic_and_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP, "gfx1100", "global_atomic_cmpswap_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP, "gfx1200", "global_atomic_cmpswap_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_RTN, "gfx1100", "global_atomic_cmpswap_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_RTN, "gfx1200", "global_atomic_cmpswap_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, "gfx1100", "global_atomic_cmpswap_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, "gfx1200", "global_atomic_cmpswap_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN, "gfx1100", "global_atomic_cmpswap_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN, "gfx1200", "global_atomic_cmpswap_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_X2, "gfx1100", "global_atomic_cmpswap_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_X2, "gfx1200", "global_atomic_cmpswap_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN, "gfx1100", "global_atomic_cmpswap_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN, "gfx1200", "global_atomic_cmpswap_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, "gfx1100", "global_atomic_cmpswap_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, "gfx1200", "global_atomic_cmpswap_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN, "gfx1100", "global_atomic_cmpswap_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN, "gfx1200", "global_atomic_cmpswap_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC, "gfx1100", "global_atomic_dec_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC, "gfx1200", "global_atomic_dec_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_RTN, "gfx1100", "global_atomic_dec_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_RTN, "gfx1200", "global_atomic_dec_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_SADDR, "gfx1100", "global_atomic_dec_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_SADDR, "gfx1200", "global_atomic_dec_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_SADDR_RTN, "gfx1100", "global_atomic_dec_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_SADDR_RTN, "gfx1200", "global_atomic_dec_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_X2, "gfx1100", "global_atomic_dec_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_X2, "gfx1200", "global_atomic_dec_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_X2_RTN, "gfx1100", "global_atomic_dec_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_X2_RTN, "gfx1200", "global_atomic_dec_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_X2_SADDR, "gfx1100", "global_atomic_dec_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_X2_SADDR, "gfx1200", "global_atomic_dec_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN, "gfx1100", "global_atomic_dec_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN, "gfx1200", "global_atomic_dec_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMAX, "gfx1100", "global_atomic_max_f32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMAX, "gfx1200", "global_atomic_max_num_f32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMAX_RTN, "gfx1100", "global_atomic_max_f32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMAX_RTN, "gfx1200", "global_atomic_max_num_f32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMAX_SADDR, "gfx1100", "global_atomic_max_f32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMAX_SADDR, "gfx1200", "global_atomic_max_num_f32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN, "gfx1100", "global_atomic_max_f32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN, "gfx1200", "global_atomic_max_num_f32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMIN, "gfx1100", "global_atomic_min_f32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMIN, "gfx1200", "global_atomic_min_num_f32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMIN_RTN, "gfx1100", "global_atomic_min_f32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMIN_RTN, "gfx1200", "global_atomic_min_num_f32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMIN_SADDR, "gfx1100", "global_atomic_min_f32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMIN_SADDR, "gfx1200", "global_atomic_min_num_f32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN, "gfx1100", "global_atomic_min_f32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN, "gfx1200", "global_atomic_min_num_f32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC, "gfx1100", "global_atomic_inc_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC, "gfx1200", "global_atomic_inc_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_RTN, "gfx1100", "global_atomic_inc_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_RTN, "gfx1200", "global_atomic_inc_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_SADDR, "gfx1100", "global_atomic_inc_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_SADDR, "gfx1200", "global_atomic_inc_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_SADDR_RTN, "gfx1100", "global_atomic_inc_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_SADDR_RTN, "gfx1200", "global_atomic_inc_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_X2, "gfx1100", "global_atomic_inc_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_X2, "gfx1200", "global_atomic_inc_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_X2_RTN, "gfx1100", "global_atomic_inc_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_X2_RTN, "gfx1200", "global_atomic_inc_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_X2_SADDR, "gfx1100", "global_atomic_inc_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_X2_SADDR, "gfx1200", "global_atomic_inc_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN, "gfx1100", "global_atomic_inc_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN, "gfx1200", "global_atomic_inc_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_MAX_F64, "gfx90a", "global_atomic_max_f64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_MAX_F64_RTN, "gfx90a", "global_atomic_max_f64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_MAX_F64_SADDR, "gfx90a", "global_atomic_max_f64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN, "gfx90a", "global_atomic_max_f64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_MIN_F64, "gfx90a", "global_atomic_min_f64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_MIN_F64_RTN, "gfx90a", "global_atomic_min_f64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_MIN_F64_SADDR, "gfx90a", "global_atomic_min_f64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN, "gfx90a", "global_atomic_min_f64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR, "gfx1100", "global_atomic_or_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR, "gfx1200", "global_atomic_or_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_RTN, "gfx1100", "global_atomic_or_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_RTN, "gfx1200", "global_atomic_or_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_SADDR, "gfx1100", "global_atomic_or_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_SADDR, "gfx1200", "global_atomic_or_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_SADDR_RTN, "gfx1100", "global_atomic_or_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_SADDR_RTN, "gfx1200", "global_atomic_or_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_X2, "gfx1100", "global_atomic_or_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_X2, "gfx1200", "global_atomic_or_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_X2_RTN, "gfx1100", "global_atomic_or_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_X2_RTN, "gfx1200", "global_atomic_or_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_X2_SADDR, "gfx1100", "global_atomic_or_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_X2_SADDR, "gfx1200", "global_atomic_or_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN, "gfx1100", "global_atomic_or_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN, "gfx1200", "global_atomic_or_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX, "gfx1100", "global_atomic_max_i32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX, "gfx1200", "global_atomic_max_i32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_RTN, "gfx1100", "global_atomic_max_i32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_RTN, "gfx1200", "global_atomic_max_i32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_SADDR, "gfx1100", "global_atomic_max_i32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_SADDR, "gfx1200", "global_atomic_max_i32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN, "gfx1100", "global_atomic_max_i32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN, "gfx1200", "global_atomic_max_i32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_X2, "gfx1100", "global_atomic_max_i64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_X2, "gfx1200", "global_atomic_max_i64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_X2_RTN, "gfx1100", "global_atomic_max_i64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_X2_RTN, "gfx1200", "global_atomic_max_i64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_X2_SADDR, "gfx1100", "global_atomic_max_i64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_X2_SADDR, "gfx1200", "global_atomic_max_i64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN, "gfx1100", "global_atomic_max_i64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN, "gfx1200", "global_atomic_max_i64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN, "gfx1100", "global_atomic_min_i32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN, "gfx1200", "global_atomic_min_i32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_RTN, "gfx1100", "global_atomic_min_i32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_RTN, "gfx1200", "global_atomic_min_i32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_SADDR, "gfx1100", "global_atomic_min_i32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_SADDR, "gfx1200", "global_atomic_min_i32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN, "gfx1100", "global_atomic_min_i32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN, "gfx1200", "global_atomic_min_i32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_X2, "gfx1100", "global_atomic_min_i64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_X2, "gfx1200", "global_atomic_min_i64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_X2_RTN, "gfx1100", "global_atomic_min_i64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_X2_RTN, "gfx1200", "global_atomic_min_i64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_X2_SADDR, "gfx1100", "global_atomic_min_i64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_X2_SADDR, "gfx1200", "global_atomic_min_i64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN, "gfx1100", "global_atomic_min_i64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN, "gfx1200", "global_atomic_min_i64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB, "gfx1100", "global_atomic_sub_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB, "gfx1200", "global_atomic_sub_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_RTN, "gfx1100", "global_atomic_sub_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_RTN, "gfx1200", "global_atomic_sub_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_SADDR, "gfx1100", "global_atomic_sub_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_SADDR, "gfx1200", "global_atomic_sub_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_SADDR_RTN, "gfx1100", "global_atomic_sub_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_SADDR_RTN, "gfx1200", "global_atomic_sub_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_X2, "gfx1100", "global_atomic_sub_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_X2, "gfx1200", "global_atomic_sub_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_X2_RTN, "gfx1100", "global_atomic_sub_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_X2_RTN, "gfx1200", "global_atomic_sub_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_X2_SADDR, "gfx1100", "global_atomic_sub_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_X2_SADDR, "gfx1200", "global_atomic_sub_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN, "gfx1100", "global_atomic_sub_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN, "gfx1200", "global_atomic_sub_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP, "gfx1100", "global_atomic_swap_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP, "gfx1200", "global_atomic_swap_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_RTN, "gfx1100", "global_atomic_swap_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_RTN, "gfx1200", "global_atomic_swap_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_SADDR, "gfx1100", "global_atomic_swap_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_SADDR, "gfx1200", "global_atomic_swap_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN, "gfx1100", "global_atomic_swap_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN, "gfx1200", "global_atomic_swap_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_X2, "gfx1100", "global_atomic_swap_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_X2, "gfx1200", "global_atomic_swap_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_X2_RTN, "gfx1100", "global_atomic_swap_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_X2_RTN, "gfx1200", "global_atomic_swap_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_X2_SADDR, "gfx1100", "global_atomic_swap_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_X2_SADDR, "gfx1200", "global_atomic_swap_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN, "gfx1100", "global_atomic_swap_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN, "gfx1200", "global_atomic_swap_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX, "gfx1100", "global_atomic_max_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX, "gfx1200", "global_atomic_max_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_RTN, "gfx1100", "global_atomic_max_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_RTN, "gfx1200", "global_atomic_max_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_SADDR, "gfx1100", "global_atomic_max_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_SADDR, "gfx1200", "global_atomic_max_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN, "gfx1100", "global_atomic_max_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN, "gfx1200", "global_atomic_max_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_X2, "gfx1100", "global_atomic_max_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_X2, "gfx1200", "global_atomic_max_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_X2_RTN, "gfx1100", "global_atomic_max_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_X2_RTN, "gfx1200", "global_atomic_max_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_X2_SADDR, "gfx1100", "global_atomic_max_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_X2_SADDR, "gfx1200", "global_atomic_max_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN, "gfx1100", "global_atomic_max_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN, "gfx1200", "global_atomic_max_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN, "gfx1100", "global_atomic_min_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN, "gfx1200", "global_atomic_min_u32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_RTN, "gfx1100", "global_atomic_min_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_RTN, "gfx1200", "global_atomic_min_u32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_SADDR, "gfx1100", "global_atomic_min_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_SADDR, "gfx1200", "global_atomic_min_u32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN, "gfx1100", "global_atomic_min_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN, "gfx1200", "global_atomic_min_u32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_X2, "gfx1100", "global_atomic_min_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_X2, "gfx1200", "global_atomic_min_u64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_X2_RTN, "gfx1100", "global_atomic_min_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_X2_RTN, "gfx1200", "global_atomic_min_u64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_X2_SADDR, "gfx1100", "global_atomic_min_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_X2_SADDR, "gfx1200", "global_atomic_min_u64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN, "gfx1100", "global_atomic_min_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN, "gfx1200", "global_atomic_min_u64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR, "gfx1100", "global_atomic_xor_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR, "gfx1200", "global_atomic_xor_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_RTN, "gfx1100", "global_atomic_xor_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_RTN, "gfx1200", "global_atomic_xor_b32 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_SADDR, "gfx1100", "global_atomic_xor_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_SADDR, "gfx1200", "global_atomic_xor_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_SADDR_RTN, "gfx1100", "global_atomic_xor_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_SADDR_RTN, "gfx1200", "global_atomic_xor_b32 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_X2, "gfx1100", "global_atomic_xor_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_X2, "gfx1200", "global_atomic_xor_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_X2_RTN, "gfx1100", "global_atomic_xor_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_X2_RTN, "gfx1200", "global_atomic_xor_b64 $vdst, $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_X2_SADDR, "gfx1100", "global_atomic_xor_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_X2_SADDR, "gfx1200", "global_atomic_xor_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN, "gfx1100", "global_atomic_xor_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN, "gfx1200", "global_atomic_xor_b64 $vdst, $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORD, "gfx1100", "global_load_b32 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORD, "gfx1200", "global_load_b32 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX2, "gfx1100", "global_load_b64 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX2, "gfx1200", "global_load_b64 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX2_SADDR, "gfx1100", "global_load_b64 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX2_SADDR, "gfx1200", "global_load_b64 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX3, "gfx1100", "global_load_b96 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX3, "gfx1200", "global_load_b96 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX3_SADDR, "gfx1100", "global_load_b96 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX3_SADDR, "gfx1200", "global_load_b96 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX4, "gfx1100", "global_load_b128 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX4, "gfx1200", "global_load_b128 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX4_SADDR, "gfx1100", "global_load_b128 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORDX4_SADDR, "gfx1200", "global_load_b128 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORD_SADDR, "gfx1100", "global_load_b32 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_DWORD_SADDR, "gfx1200", "global_load_b32 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE, "gfx1100", "global_load_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE, "gfx1200", "global_load_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_D16, "gfx1100", "global_load_d16_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_D16, "gfx1200", "global_load_d16_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_D16_HI, "gfx1100", "global_load_d16_hi_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_D16_HI, "gfx1200", "global_load_d16_hi_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, "gfx1100", "global_load_d16_hi_i8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, "gfx1200", "global_load_d16_hi_i8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_D16_SADDR, "gfx1100", "global_load_d16_i8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_D16_SADDR, "gfx1200", "global_load_d16_i8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_SADDR, "gfx1100", "global_load_i8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SBYTE_SADDR, "gfx1200", "global_load_i8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SHORT_D16, "gfx1100", "global_load_d16_b16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SHORT_D16, "gfx1200", "global_load_d16_b16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SHORT_D16_HI, "gfx1100", "global_load_d16_hi_b16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SHORT_D16_HI, "gfx1200", "global_load_d16_hi_b16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, "gfx1100", "global_load_d16_hi_b16 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, "gfx1200", "global_load_d16_hi_b16 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SHORT_D16_SADDR, "gfx1100", "global_load_d16_b16 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SHORT_D16_SADDR, "gfx1200", "global_load_d16_b16 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SSHORT, "gfx1100", "global_load_i16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SSHORT, "gfx1200", "global_load_i16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_SSHORT_SADDR, "gfx1100", "global_load_i16 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_SSHORT_SADDR, "gfx1200", "global_load_i16 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE, "gfx1100", "global_load_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE, "gfx1200", "global_load_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_D16, "gfx1100", "global_load_d16_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_D16, "gfx1200", "global_load_d16_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_D16_HI, "gfx1100", "global_load_d16_hi_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_D16_HI, "gfx1200", "global_load_d16_hi_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, "gfx1100", "global_load_d16_hi_u8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, "gfx1200", "global_load_d16_hi_u8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_D16_SADDR, "gfx1100", "global_load_d16_u8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_D16_SADDR, "gfx1200", "global_load_d16_u8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_SADDR, "gfx1100", "global_load_u8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_UBYTE_SADDR, "gfx1200", "global_load_u8 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_USHORT, "gfx1100", "global_load_u16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_USHORT, "gfx1200", "global_load_u16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_GLOBAL_LOAD_USHORT_SADDR, "gfx1100", "global_load_u16 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_LOAD_USHORT_SADDR, "gfx1200", "global_load_u16 $vdst, $vaddr, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_BYTE, "gfx1100", "global_store_b8 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_BYTE, "gfx1200", "global_store_b8 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_BYTE_D16_HI, "gfx1100", "global_store_d16_hi_b8 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_BYTE_D16_HI, "gfx1200", "global_store_d16_hi_b8 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_BYTE_D16_HI_SADDR, "gfx1100", "global_store_d16_hi_b8 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_BYTE_D16_HI_SADDR, "gfx1200", "global_store_d16_hi_b8 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_BYTE_SADDR, "gfx1100", "global_store_b8 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_BYTE_SADDR, "gfx1200", "global_store_b8 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORD, "gfx1100", "global_store_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORD, "gfx1200", "global_store_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX2, "gfx1100", "global_store_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX2, "gfx1200", "global_store_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX2_SADDR, "gfx1100", "global_store_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX2_SADDR, "gfx1200", "global_store_b64 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX3, "gfx1100", "global_store_b96 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX3, "gfx1200", "global_store_b96 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX3_SADDR, "gfx1100", "global_store_b96 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX3_SADDR, "gfx1200", "global_store_b96 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX4, "gfx1100", "global_store_b128 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX4, "gfx1200", "global_store_b128 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX4_SADDR, "gfx1100", "global_store_b128 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORDX4_SADDR, "gfx1200", "global_store_b128 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORD_SADDR, "gfx1100", "global_store_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_DWORD_SADDR, "gfx1200", "global_store_b32 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_SHORT, "gfx1100", "global_store_b16 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_SHORT, "gfx1200", "global_store_b16 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_SHORT_D16_HI, "gfx1100", "global_store_d16_hi_b16 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_SHORT_D16_HI, "gfx1200", "global_store_d16_hi_b16 $vaddr, $vdata, off $offset $cpol"},
+  {inst_GLOBAL_STORE_SHORT_D16_HI_SADDR, "gfx1100", "global_store_d16_hi_b16 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_SHORT_D16_HI_SADDR, "gfx1200", "global_store_d16_hi_b16 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_SHORT_SADDR, "gfx1100", "global_store_b16 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_GLOBAL_STORE_SHORT_SADDR, "gfx1200", "global_store_b16 $vaddr, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORD, "gfx1100", "scratch_load_b32 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORD, "gfx1200", "scratch_load_b32 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX2, "gfx1100", "scratch_load_b64 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX2, "gfx1200", "scratch_load_b64 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX2_SADDR, "gfx1100", "scratch_load_b64 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX2_SADDR, "gfx1200", "scratch_load_b64 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX3, "gfx1100", "scratch_load_b96 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX3, "gfx1200", "scratch_load_b96 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX3_SADDR, "gfx1100", "scratch_load_b96 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX3_SADDR, "gfx1200", "scratch_load_b96 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX4, "gfx1100", "scratch_load_b128 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX4, "gfx1200", "scratch_load_b128 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX4_SADDR, "gfx1100", "scratch_load_b128 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORDX4_SADDR, "gfx1200", "scratch_load_b128 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORD_SADDR, "gfx1100", "scratch_load_b32 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_DWORD_SADDR, "gfx1200", "scratch_load_b32 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE, "gfx1100", "scratch_load_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE, "gfx1200", "scratch_load_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_D16, "gfx1100", "scratch_load_d16_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_D16, "gfx1200", "scratch_load_d16_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_D16_HI, "gfx1100", "scratch_load_d16_hi_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_D16_HI, "gfx1200", "scratch_load_d16_hi_i8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, "gfx1100", "scratch_load_d16_hi_i8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, "gfx1200", "scratch_load_d16_hi_i8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_D16_SADDR, "gfx1100", "scratch_load_d16_i8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_D16_SADDR, "gfx1200", "scratch_load_d16_i8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_SADDR, "gfx1100", "scratch_load_i8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SBYTE_SADDR, "gfx1200", "scratch_load_i8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SHORT_D16, "gfx1100", "scratch_load_d16_b16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SHORT_D16, "gfx1200", "scratch_load_d16_b16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SHORT_D16_HI, "gfx1100", "scratch_load_d16_hi_b16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SHORT_D16_HI, "gfx1200", "scratch_load_d16_hi_b16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, "gfx1100", "scratch_load_d16_hi_b16 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, "gfx1200", "scratch_load_d16_hi_b16 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SHORT_D16_SADDR, "gfx1100", "scratch_load_d16_b16 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SHORT_D16_SADDR, "gfx1200", "scratch_load_d16_b16 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SSHORT, "gfx1100", "scratch_load_i16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SSHORT, "gfx1200", "scratch_load_i16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_SSHORT_SADDR, "gfx1100", "scratch_load_i16 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_SSHORT_SADDR, "gfx1200", "scratch_load_i16 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE, "gfx1100", "scratch_load_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE, "gfx1200", "scratch_load_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_D16, "gfx1100", "scratch_load_d16_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_D16, "gfx1200", "scratch_load_d16_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_D16_HI, "gfx1100", "scratch_load_d16_hi_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_D16_HI, "gfx1200", "scratch_load_d16_hi_u8 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, "gfx1100", "scratch_load_d16_hi_u8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, "gfx1200", "scratch_load_d16_hi_u8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_D16_SADDR, "gfx1100", "scratch_load_d16_u8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_D16_SADDR, "gfx1200", "scratch_load_d16_u8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_SADDR, "gfx1100", "scratch_load_u8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_UBYTE_SADDR, "gfx1200", "scratch_load_u8 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_USHORT, "gfx1100", "scratch_load_u16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_USHORT, "gfx1200", "scratch_load_u16 $vdst, $vaddr, off $offset $cpol"},
+  {inst_SCRATCH_LOAD_USHORT_SADDR, "gfx1100", "scratch_load_u16 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_LOAD_USHORT_SADDR, "gfx1200", "scratch_load_u16 $vdst, off, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_BYTE, "gfx1100", "scratch_store_b8 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_BYTE, "gfx1200", "scratch_store_b8 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_BYTE_D16_HI, "gfx1100", "scratch_store_d16_hi_b8 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_BYTE_D16_HI, "gfx1200", "scratch_store_d16_hi_b8 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_BYTE_D16_HI_SADDR, "gfx1100", "scratch_store_d16_hi_b8 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_BYTE_D16_HI_SADDR, "gfx1200", "scratch_store_d16_hi_b8 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_BYTE_SADDR, "gfx1100", "scratch_store_b8 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_BYTE_SADDR, "gfx1200", "scratch_store_b8 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORD, "gfx1100", "scratch_store_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORD, "gfx1200", "scratch_store_b32 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX2, "gfx1100", "scratch_store_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX2, "gfx1200", "scratch_store_b64 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX2_SADDR, "gfx1100", "scratch_store_b64 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX2_SADDR, "gfx1200", "scratch_store_b64 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX3, "gfx1100", "scratch_store_b96 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX3, "gfx1200", "scratch_store_b96 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX3_SADDR, "gfx1100", "scratch_store_b96 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX3_SADDR, "gfx1200", "scratch_store_b96 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX4, "gfx1100", "scratch_store_b128 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX4, "gfx1200", "scratch_store_b128 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX4_SADDR, "gfx1100", "scratch_store_b128 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORDX4_SADDR, "gfx1200", "scratch_store_b128 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORD_SADDR, "gfx1100", "scratch_store_b32 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_DWORD_SADDR, "gfx1200", "scratch_store_b32 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_SHORT, "gfx1100", "scratch_store_b16 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_SHORT, "gfx1200", "scratch_store_b16 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_SHORT_D16_HI, "gfx1100", "scratch_store_d16_hi_b16 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_SHORT_D16_HI, "gfx1200", "scratch_store_d16_hi_b16 $vaddr, $vdata, off $offset $cpol"},
+  {inst_SCRATCH_STORE_SHORT_D16_HI_SADDR, "gfx1100", "scratch_store_d16_hi_b16 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_SHORT_D16_HI_SADDR, "gfx1200", "scratch_store_d16_hi_b16 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_SHORT_SADDR, "gfx1100", "scratch_store_b16 off, $vdata, $saddr $offset $cpol"},
+  {inst_SCRATCH_STORE_SHORT_SADDR, "gfx1200", "scratch_store_b16 off, $vdata, $saddr $offset $cpol"},
+  {inst_S_ADDC_U32, "gfx1200", "s_add_co_ci_u32 $sdst, $src0, $src1"},
+  {inst_S_ADD_I32, "gfx1200", "s_add_co_i32 $sdst, $src0, $src1"},
+  {inst_S_ADD_U32, "gfx1200", "s_add_co_u32 $sdst, $src0, $src1"},
+  {inst_S_ANDN2_B32, "gfx1100", "s_and_not1_b32 $sdst, $src0, $src1"},
+  {inst_S_ANDN2_B32, "gfx1200", "s_and_not1_b32 $sdst, $src0, $src1"},
+  {inst_S_ANDN2_B64, "gfx1100", "s_and_not1_b64 $sdst, $src0, $src1"},
+  {inst_S_ANDN2_B64, "gfx1200", "s_and_not1_b64 $sdst, $src0, $src1"},
+  {inst_S_FF1_I32_B32, "gfx1100", "s_ctz_i32_b32 $sdst, $src0"},
+  {inst_S_FF1_I32_B32, "gfx1200", "s_ctz_i32_b32 $sdst, $src0"},
+  {inst_S_FF1_I32_B64, "gfx1100", "s_ctz_i32_b64 $sdst, $src0"},
+  {inst_S_FF1_I32_B64, "gfx1200", "s_ctz_i32_b64 $sdst, $src0"},
+  {inst_S_FLBIT_I32_B32, "gfx1100", "s_clz_i32_u32 $sdst, $src0"},
+  {inst_S_FLBIT_I32_B32, "gfx1200", "s_clz_i32_u32 $sdst, $src0"},
+  {inst_S_FLBIT_I32_B64, "gfx1100", "s_clz_i32_u64 $sdst, $src0"},
+  {inst_S_FLBIT_I32_B64, "gfx1200", "s_clz_i32_u64 $sdst, $src0"},
+  {inst_S_LOAD_DWORDX16_IMM, "gfx1100", "s_load_b512 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORDX16_IMM, "gfx1200", "s_load_b512 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORDX16_SGPR_IMM, "gfx1100", "s_load_b512 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_LOAD_DWORDX16_SGPR_IMM, "gfx1200", "s_load_b512 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_LOAD_DWORDX2_IMM, "gfx1100", "s_load_b64 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORDX2_IMM, "gfx1200", "s_load_b64 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORDX2_SGPR_IMM, "gfx1100", "s_load_b64 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_LOAD_DWORDX2_SGPR_IMM, "gfx1200", "s_load_b64 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_LOAD_DWORDX4_IMM, "gfx1100", "s_load_b128 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORDX4_IMM, "gfx1200", "s_load_b128 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORDX4_SGPR_IMM, "gfx1100", "s_load_b128 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_LOAD_DWORDX4_SGPR_IMM, "gfx1200", "s_load_b128 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_LOAD_DWORDX8_IMM, "gfx1100", "s_load_b256 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORDX8_IMM, "gfx1200", "s_load_b256 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORDX8_SGPR_IMM, "gfx1100", "s_load_b256 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_LOAD_DWORDX8_SGPR_IMM, "gfx1200", "s_load_b256 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_LOAD_DWORD_IMM, "gfx1100", "s_load_b32 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORD_IMM, "gfx1200", "s_load_b32 $sdst, $sbase, $offset $cpol"},
+  {inst_S_LOAD_DWORD_SGPR_IMM, "gfx1100", "s_load_b32 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_LOAD_DWORD_SGPR_IMM, "gfx1200", "s_load_b32 $sdst, $sbase, $soffset $offset $cpol"},
+  {inst_S_ORN2_B32, "gfx1100", "s_or_not1_b32 $sdst, $src0, $src1"},
+  {inst_S_ORN2_B32, "gfx1200", "s_or_not1_b32 $sdst, $src0, $src1"},
+  {inst_S_ORN2_B64, "gfx1100", "s_or_not1_b64 $sdst, $src0, $src1"},
+  {inst_S_ORN2_B64, "gfx1200", "s_or_not1_b64 $sdst, $src0, $src1"},
+  {inst_S_SUBB_U32, "gfx1200", "s_sub_co_ci_u32 $sdst, $src0, $src1"},
+  {inst_S_SUB_I32, "gfx1200", "s_sub_co_i32 $sdst, $src0, $src1"},
+  {inst_S_SUB_U32, "gfx1200", "s_sub_co_u32 $sdst, $src0, $src1"},
+  {inst_V_ADDC_U32_e32, "gfx1030", "v_add_co_ci_u32_e32 $vdst, vcc, $src0, $src1, vcc"},
+  {inst_V_ADDC_U32_e32, "gfx1100", "v_add_co_ci_u32_e32 $vdst, vcc, $src0, $src1, vcc"},
+  {inst_V_ADDC_U32_e32, "gfx1200", "v_add_co_ci_u32_e32 $vdst, vcc, $src0, $src1, vcc"},
+  {inst_V_ADDC_U32_e64, "gfx1030", "v_add_co_ci_u32_e64 $vdst, $sdst, $src0, $src1, $src2 $clamp"},
+  {inst_V_ADDC_U32_e64, "gfx1100", "v_add_co_ci_u32_e64 $vdst, $sdst, $src0, $src1, $src2 $clamp"},
+  {inst_V_ADDC_U32_e64, "gfx1200", "v_add_co_ci_u32_e64 $vdst, $sdst, $src0, $src1, $src2 $clamp"},
+  {inst_V_ADD_CO_U32_e64, "gfx1030", "v_add_co_u32 $vdst, $sdst, $src0, $src1 $clamp"},
+  {inst_V_ADD_CO_U32_e64, "gfx1100", "v_add_co_u32 $vdst, $sdst, $src0, $src1 $clamp"},
+  {inst_V_ADD_CO_U32_e64, "gfx1200", "v_add_co_u32 $vdst, $sdst, $src0, $src1 $clamp"},
+  {inst_V_ADD_I32_e64, "gfx1030", "v_add_nc_i32 $vdst, $src0, $src1 $clamp"},
+  {inst_V_ADD_I32_e64, "gfx1100", "v_add_nc_i32 $vdst, $src0, $src1 $clamp"},
+  {inst_V_ADD_I32_e64, "gfx1200", "v_add_nc_i32 $vdst, $src0, $src1 $clamp"},
+  {inst_V_ADD_U32_e32, "gfx1030", "v_add_nc_u32_e32 $vdst, $src0, $src1"},
+  {inst_V_ADD_U32_e32, "gfx1100", "v_add_nc_u32_e32 $vdst, $src0, $src1"},
+  {inst_V_ADD_U32_e32, "gfx1200", "v_add_nc_u32_e32 $vdst, $src0, $src1"},
+  {inst_V_ADD_U32_e64, "gfx1030", "v_add_nc_u32_e64 $vdst, $src0, $src1 $clamp"},
+  {inst_V_ADD_U32_e64, "gfx1100", "v_add_nc_u32_e64 $vdst, $src0, $src1 $clamp"},
+  {inst_V_ADD_U32_e64, "gfx1200", "v_add_nc_u32_e64 $vdst, $src0, $src1 $clamp"},
+  {inst_V_CVT_FLR_I32_F32_e64, "gfx1100", "v_cvt_floor_i32_f32_e64 $vdst, $src0 $clamp"},
+  {inst_V_CVT_FLR_I32_F32_e64, "gfx1200", "v_cvt_floor_i32_f32_e64 $vdst, $src0 $clamp"},
+  {inst_V_CVT_RPI_I32_F32_e64, "gfx1100", "v_cvt_nearest_i32_f32_e64 $vdst, $src0 $clamp"},
+  {inst_V_CVT_RPI_I32_F32_e64, "gfx1200", "v_cvt_nearest_i32_f32_e64 $vdst, $src0 $clamp"},
+  {inst_V_FFBH_I32_e32, "gfx1100", "v_cls_i32_e32 $vdst, $src0"},
+  {inst_V_FFBH_I32_e32, "gfx1200", "v_cls_i32_e32 $vdst, $src0"},
+  {inst_V_FFBH_U32_e32, "gfx1100", "v_clz_i32_u32_e32 $vdst, $src0"},
+  {inst_V_FFBH_U32_e32, "gfx1200", "v_clz_i32_u32_e32 $vdst, $src0"},
+  {inst_V_FFBH_U32_e64, "gfx1100", "v_clz_i32_u32_e64 $vdst, $src0"},
+  {inst_V_FFBH_U32_e64, "gfx1200", "v_clz_i32_u32_e64 $vdst, $src0"},
+  {inst_V_FFBL_B32_e64, "gfx1100", "v_ctz_i32_b32_e64 $vdst, $src0"},
+  {inst_V_FFBL_B32_e64, "gfx1200", "v_ctz_i32_b32_e64 $vdst, $src0"},
+  {inst_V_LSHLREV_B64_e64, "gfx1200", "v_lshlrev_b64_e64 $vdst, $src0, $src1"},
+  {inst_V_MAD_I64_I32_e64, "gfx1200", "v_mad_co_i64_i32 $vdst, $sdst, $src0, $src1, $src2 $clamp"},
+  {inst_V_MAD_U64_U32_e64, "gfx1200", "v_mad_co_u64_u32 $vdst, $sdst, $src0, $src1, $src2 $clamp"},
+  {inst_V_MAX3_F16_fake16_e64, "gfx1200", "v_max3_num_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},
+  {inst_V_MAX3_F32_e64, "gfx1200", "v_max3_num_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},
+  {inst_V_MAX_F16_fake16_e64, "gfx1200", "v_max_num_f16_e64 $vdst, $src0, $src1 $clamp $omod"},
+  {inst_V_MAX_F32_e64, "gfx1200", "v_max_num_f32_e64 $vdst, $src0, $src1 $clamp $omod"},
+  {inst_V_MED3_F16_fake16_e64, "gfx1200", "v_med3_num_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},
+  {inst_V_MED3_F32_e64, "gfx1200", "v_med3_num_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},
+  {inst_V_MIN3_F16_fake16_e64, "gfx1200", "v_min3_num_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},
+  {inst_V_MIN3_F32_e64, "gfx1200", "v_min3_num_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},
+  {inst_V_MIN_F16_fake16_e64, "gfx1200", "v_min_num_f16_e64 $vdst, $src0, $src1 $clamp $omod"},
+  {inst_V_MIN_F32_e64, "gfx1200", "v_min_num_f32_e64 $vdst, $src0, $src1 $clamp $omod"},
+  {inst_V_MUL_LEGACY_F32_e64, "gfx1100", "v_mul_dx9_zero_f32_e64 $vdst, $src0, $src1 $clamp $omod"},
+  {inst_V_MUL_LEGACY_F32_e64, "gfx1200", "v_mul_dx9_zero_f32_e64 $vdst, $src0, $src1 $clamp $omod"},
+  {inst_V_MUL_LEGACY_F32_e64, "gfx90a", "v_mul_legacy_f32 $vdst, $src0, $src1 $clamp $omod"},
+  {inst_V_PK_MAX_F16, "gfx1200", "v_pk_max_num_f16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},
+  {inst_V_PK_MIN_F16, "gfx1200", "v_pk_min_num_f16 $vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp"},
+  {inst_V_SUBB_U32_e32, "gfx1030", "v_sub_co_ci_u32_e32 $vdst, vcc, $src0, $src1, vcc"},
+  {inst_V_SUBB_U32_e32, "gfx1100", "v_sub_co_ci_u32_e32 $vdst, vcc, $src0, $src1, vcc"},
+  {inst_V_SUBB_U32_e32, "gfx1200", "v_sub_co_ci_u32_e32 $vdst, vcc, $src0, $src1, vcc"},
+  {inst_V_SUBB_U32_e64, "gfx1030", "v_sub_co_ci_u32_e64 $vdst, $sdst, $src0, $src1, $src2 $clamp"},
+  {inst_V_SUBB_U32_e64, "gfx1100", "v_sub_co_ci_u32_e64 $vdst, $sdst, $src0, $src1, $src2 $clamp"},
+  {inst_V_SUBB_U32_e64, "gfx1200", "v_sub_co_ci_u32_e64 $vdst, $sdst, $src0, $src1, $src2 $clamp"},
+  {inst_V_SUBREV_U32_e32, "gfx1030", "v_subrev_nc_u32_e32 $vdst, $src0, $src1"},
+  {inst_V_SUBREV_U32_e32, "gfx1100", "v_subrev_nc_u32_e32 $vdst, $src0, $src1"},
+  {inst_V_SUBREV_U32_e32, "gfx1200", "v_subrev_nc_u32_e32 $vdst, $src0, $src1"},
+  {inst_V_SUB_CO_U32_e64, "gfx1030", "v_sub_co_u32 $vdst, $sdst, $src0, $src1 $clamp"},
+  {inst_V_SUB_CO_U32_e64, "gfx1100", "v_sub_co_u32 $vdst, $sdst, $src0, $src1 $clamp"},
+  {inst_V_SUB_CO_U32_e64, "gfx1200", "v_sub_co_u32 $vdst, $sdst, $src0, $src1 $clamp"},
+  {inst_V_SUB_I32_e64, "gfx1030", "v_sub_nc_i32 $vdst, $src0, $src1 $clamp"},
+  {inst_V_SUB_I32_e64, "gfx1100", "v_sub_nc_i32 $vdst, $src0, $src1 $clamp"},
+  {inst_V_SUB_I32_e64, "gfx1200", "v_sub_nc_i32 $vdst, $src0, $src1 $clamp"},
+  {inst_V_SUB_U32_e64, "gfx1030", "v_sub_nc_u32_e64 $vdst, $src0, $src1 $clamp"},
+  {inst_V_SUB_U32_e64, "gfx1100", "v_sub_nc_u32_e64 $vdst, $src0, $src1 $clamp"},
+  {inst_V_SUB_U32_e64, "gfx1200", "v_sub_nc_u32_e64 $vdst, $src0, $src1 $clamp"},
+};
+
 constexpr char rule_names[][50] = {
+  "Add16Uniform",
+  "Add16Divergent",
+  "Sub16Uniform",
+  "Sub16Divergent",
+  "Mul16Uniform",
+  "Mul16Divergent",
+  "Mad16",
+  "Add16Pair",
+  "Sub16Pair",
+  "Mul16Pair",
+  "Shl16Pair",
+  "Shl16Single",
+  "Shl16By32",
+  "Srl16Pair",
+  "Srl16Single",
+  "Srl16By32",
+  "Sra16Pair",
+  "Sra16Single",
+  "Sra16By32",
+  "SMin16Pair",
+  "SMin16Single",
+  "SMax16Pair",
+  "SMax16Single",
+  "UMin16Pair",
+  "UMin16Single",
+  "UMax16Pair",
+  "UMax16Single",
+  "SAddSat16Pair",
+  "SAddSat16Single",
+  "SSubSat16Pair",
+  "SSubSat16Single",
+  "UAddSat16Pair",
+  "UAddSat16Single",
+  "USubSat16Pair",
+  "USubSat16Single",
+  "Mad16Pair",
+  "Abs_i16",
+  "Abs_v2i16",
+  "Add16Gfx9",
+  "Add16Extended",
+  "Sub16Gfx9",
+  "Sub16Extended",
+  "Mul16Gfx9",
+  "Mul16Extended",
+  "Shl16Gfx9",
+  "Shl16Extended",
+  "Srl16Gfx9",
+  "Srl16Extended",
+  "Sra16Gfx9",
+  "Sra16Extended",
+  "SMin16Gfx9",
+  "SMin16Extended",
+  "SMax16Gfx9",
+  "SMax16Extended",
+  "UMin16Gfx9",
+  "UMin16Extended",
+  "UMax16Gfx9",
+  "UMax16Extended",
+  "ByteSwap16",
+  "ByteSwap16Pair",
+  "Shl16Uniform_i16",
+  "Srl16Uniform_i16",
+  "Sra16Uniform_i16",
+  "Shl16Uniform_i32",
+  "Srl16Uniform_i32",
+  "Sra16Uniform_i32",
+  "PairUniform",
+  "PairDivergent",
+  "UpperWord",
+  "Mul64Uniform",
+  "Mul64Divergent",
+  "Mul64ByWordUniform",
+  "Mul64ByWordDivergent",
+  "Mul64ByConstantUniform",
+  "Mul64ByConstantDivergent",
+  "UnsignedProductUniform",
+  "UnsignedProductDivergent",
+  "UnsignedProductAdded",
+  "UnsignedProductIndexed",
+  "UnsignedMultipleUniform",
+  "UnsignedMultipleDivergent",
+  "UnsignedMultipleAdded",
+  "UnsignedMultipleIndexed",
+  "SignedProductUniform",
+  "SignedProductDivergent",
+  "SignedProductAdded",
+  "SignedProductIndexed",
+  "SignedMultipleUniform",
+  "SignedMultipleDivergent",
+  "SignedMultipleAdded",
+  "SignedMultipleIndexed",
+  "SMin64",
+  "SMax64",
+  "UMin64",
+  "UMax64",
+  "Reverse64Uniform",
+  "Population64Uniform",
+  "LeadingZeros64Uniform",
+  "TrailingZeros64Uniform",
+  "MultiplyAdd",
   "AddUniform",
   "AddDivergent",
   "SubUniform",
@@ -5379,9 +12018,17 @@ constexpr char rule_names[][50] = {
   "BfeSignedNode",
   "BfeUnsignedUniform",
   "BfeSignedUniform",
+  "BfeMaskUniform",
+  "BfeSignedByteUniform8",
+  "BfeSignedByteUniform16",
+  "BfeSignedByte",
   "Bfi",
   "Bfi64",
+  "Bfi_i16",
+  "Bfi_v2i16",
   "BfiNode",
+  "BfiConstant",
+  "Permute",
   "BitCast_i16_f16",
   "BitCast_f16_i16",
   "BitCast_i32_f32",
@@ -5399,45 +12046,79 @@ constexpr char rule_names[][50] = {
   "BitCast_i64_f64",
   "BitCast_i64_v2i32",
   "BitCast_i64_v2f32",
+  "BitCast_i64_v4i16",
+  "BitCast_i64_v4f16",
   "BitCast_f64_i64",
   "BitCast_f64_v2i32",
   "BitCast_f64_v2f32",
+  "BitCast_f64_v4i16",
+  "BitCast_f64_v4f16",
   "BitCast_v2i32_i64",
   "BitCast_v2i32_f64",
   "BitCast_v2i32_v2f32",
+  "BitCast_v2i32_v4i16",
+  "BitCast_v2i32_v4f16",
   "BitCast_v2f32_i64",
   "BitCast_v2f32_f64",
   "BitCast_v2f32_v2i32",
+  "BitCast_v2f32_v4i16",
+  "BitCast_v2f32_v4f16",
+  "BitCast_v4i16_i64",
+  "BitCast_v4i16_f64",
+  "BitCast_v4i16_v2i32",
+  "BitCast_v4i16_v2f32",
+  "BitCast_v4i16_v4f16",
+  "BitCast_v4f16_i64",
+  "BitCast_v4f16_f64",
+  "BitCast_v4f16_v2i32",
+  "BitCast_v4f16_v2f32",
+  "BitCast_v4f16_v4i16",
   "BitCast_v3i32_v3f32",
   "BitCast_v3f32_v3i32",
   "BitCast_v4i32_v4f32",
   "BitCast_v4i32_v2i64",
   "BitCast_v4i32_v2f64",
+  "BitCast_v4i32_v8i16",
+  "BitCast_v4i32_v8f16",
   "BitCast_v4f32_v4i32",
   "BitCast_v4f32_v2i64",
   "BitCast_v4f32_v2f64",
+  "BitCast_v4f32_v8i16",
+  "BitCast_v4f32_v8f16",
   "BitCast_v2i64_v4i32",
   "BitCast_v2i64_v4f32",
   "BitCast_v2i64_v2f64",
+  "BitCast_v2i64_v8i16",
+  "BitCast_v2i64_v8f16",
   "BitCast_v2f64_v4i32",
   "BitCast_v2f64_v4f32",
   "BitCast_v2f64_v2i64",
+  "BitCast_v2f64_v8i16",
+  "BitCast_v2f64_v8f16",
+  "BitCast_v8i16_v4i32",
+  "BitCast_v8i16_v4f32",
+  "BitCast_v8i16_v2i64",
+  "BitCast_v8i16_v2f64",
+  "BitCast_v8i16_v8f16",
+  "BitCast_v8f16_v4i32",
+  "BitCast_v8f16_v4f32",
+  "BitCast_v8f16_v2i64",
+  "BitCast_v8f16_v2f64",
+  "BitCast_v8f16_v8i16",
   "BitCast_v8i32_v8f32",
+  "BitCast_v8i32_v16i16",
+  "BitCast_v8i32_v16f16",
   "BitCast_v8f32_v8i32",
+  "BitCast_v8f32_v16i16",
+  "BitCast_v8f32_v16f16",
+  "BitCast_v16i16_v8i32",
+  "BitCast_v16i16_v8f32",
+  "BitCast_v16i16_v16f16",
+  "BitCast_v16f16_v8i32",
+  "BitCast_v16f16_v8f32",
+  "BitCast_v16f16_v16i16",
   "BitCast_v16i32_v16f32",
   "BitCast_v16f32_v16i32",
-  "BitCast_v2i32_v4i16",
-  "BitCast_v4i16_v2i32",
-  "BitCast_v2i32_v4f16",
-  "BitCast_v4f16_v2i32",
-  "BitCast_v4i32_v8i16",
-  "BitCast_v8i16_v4i32",
-  "BitCast_v4i32_v8f16",
-  "BitCast_v8f16_v4i32",
-  "BitCast_v8i32_v16i16",
-  "BitCast_v16i16_v8i32",
-  "BitCast_v8i32_v16f16",
-  "BitCast_v16f16_v8i32",
   "ReverseUniform",
   "ReverseDivergent",
   "LeadingZerosOfNonzeroUniform",
@@ -6199,35 +12880,55 @@ constexpr char rule_names[][50] = {
   "ProductI32Divergent",
   "Equal_i32",
   "Equal_i64",
+  "Equal_i16_Half",
+  "Equal_i16_Fake16",
   "EqualUniform_i32",
   "EqualUniform_i64",
   "NotEqual_i32",
   "NotEqual_i64",
+  "NotEqual_i16_Half",
+  "NotEqual_i16_Fake16",
   "NotEqualUniform_i32",
   "NotEqualUniform_i64",
   "SignedLT_i32",
   "SignedLT_i64",
+  "SignedLT_i16_Half",
+  "SignedLT_i16_Fake16",
   "SignedLTUniform_i32",
   "UnsignedLT_i32",
   "UnsignedLT_i64",
+  "UnsignedLT_i16_Half",
+  "UnsignedLT_i16_Fake16",
   "UnsignedLTUniform_i32",
   "SignedLE_i32",
   "SignedLE_i64",
+  "SignedLE_i16_Half",
+  "SignedLE_i16_Fake16",
   "SignedLEUniform_i32",
   "UnsignedLE_i32",
   "UnsignedLE_i64",
+  "UnsignedLE_i16_Half",
+  "UnsignedLE_i16_Fake16",
   "UnsignedLEUniform_i32",
   "SignedGT_i32",
   "SignedGT_i64",
+  "SignedGT_i16_Half",
+  "SignedGT_i16_Fake16",
   "SignedGTUniform_i32",
   "UnsignedGT_i32",
   "UnsignedGT_i64",
+  "UnsignedGT_i16_Half",
+  "UnsignedGT_i16_Fake16",
   "UnsignedGTUniform_i32",
   "SignedGE_i32",
   "SignedGE_i64",
+  "SignedGE_i16_Half",
+  "SignedGE_i16_Fake16",
   "SignedGEUniform_i32",
   "UnsignedGE_i32",
   "UnsignedGE_i64",
+  "UnsignedGE_i16_Half",
+  "UnsignedGE_i16_Fake16",
   "UnsignedGEUniform_i32",
   "Select_i16",
   "Select_f16",
@@ -6253,10 +12954,12 @@ constexpr char rule_names[][50] = {
   "SelectMask32",
   "ConstantI16",
   "ConstantI32",
+  "ConstantF16",
   "ConstantF32",
   "ConstantI64",
   "ConstantF64",
   "ConstantInlineI64",
+  "ConstantInlineF64",
   "ConstantI1",
   "ConstantI1Wave32",
   "Undef_i1",
@@ -6267,18 +12970,40 @@ constexpr char rule_names[][50] = {
   "Freeze_i32",
   "Undef_i64",
   "Freeze_i64",
+  "Undef_f16",
+  "Freeze_f16",
   "Undef_f32",
   "Freeze_f32",
   "Undef_f64",
   "Freeze_f64",
+  "Undef_v2i16",
+  "Freeze_v2i16",
+  "Undef_v2f16",
+  "Freeze_v2f16",
   "Undef_v2i32",
   "Freeze_v2i32",
   "Undef_v2f32",
   "Freeze_v2f32",
+  "Undef_v3i32",
+  "Freeze_v3i32",
+  "Undef_v3f32",
+  "Freeze_v3f32",
   "Undef_v4i32",
   "Freeze_v4i32",
   "Undef_v4f32",
   "Freeze_v4f32",
+  "Undef_v2i64",
+  "Freeze_v2i64",
+  "Undef_v2f64",
+  "Freeze_v2f64",
+  "Undef_v8i32",
+  "Freeze_v8i32",
+  "Undef_v8f32",
+  "Freeze_v8f32",
+  "Undef_v16i32",
+  "Freeze_v16i32",
+  "Undef_v16f32",
+  "Freeze_v16f32",
   "CopySignUniformF32",
   "CopySignUniformF32FromF64",
   "CopySignUniformF64FromF32",
@@ -6295,6 +13020,42 @@ constexpr char rule_names[][50] = {
   "MagnitudeUniformF64",
   "MagnitudeDivergentF32",
   "MagnitudeDivergentF64",
+  "NegateUniform_f16",
+  "NegateDivergent_f16",
+  "MagnitudeUniform_f16",
+  "MagnitudeDivergent_f16",
+  "NegatedMagnitudeUniform_f16",
+  "NegatedMagnitudeDivergent_f16",
+  "CopySign_f16",
+  "NegateUniform_v2f16",
+  "NegateDivergent_v2f16",
+  "MagnitudeUniform_v2f16",
+  "MagnitudeDivergent_v2f16",
+  "NegatedMagnitudeUniform_v2f16",
+  "NegatedMagnitudeDivergent_v2f16",
+  "CopySign_v2f16",
+  "NegatedMagnitudeUniformF32",
+  "NegatedMagnitudeUniformF64",
+  "NegatedMagnitudeDivergentF32",
+  "NegatedMagnitudeDivergentF64",
+  "CopySign_f16_from_f32",
+  "CopySign_f32_from_f16",
+  "CopySign_f16_from_f64",
+  "CopySign_f64_from_f16",
+  "Divide",
+  "Remainder",
+  "DivideNarrow",
+  "RemainderNarrow",
+  "F32Divide",
+  "F32DivideFlushing",
+  "F64Divide",
+  "F64DivideFlushing",
+  "F32Root",
+  "F64Root",
+  "Half_fdiv",
+  "Half_fsqrt",
+  "Fake16_fdiv",
+  "Fake16_fsqrt",
   "Extract_v2i32_0",
   "Insert_v2i32_0",
   "Extract_v2i32_1",
@@ -6441,12 +13202,56 @@ constexpr char rule_names[][50] = {
   "BuildDivergent_v3i32",
   "BuildUniform_v4i32",
   "BuildDivergent_v4i32",
+  "BuildUniform_v8i32",
+  "BuildDivergent_v8i32",
+  "BuildUniform_v16i32",
+  "BuildDivergent_v16i32",
   "BuildUniform_v2f32",
   "BuildDivergent_v2f32",
   "BuildUniform_v3f32",
   "BuildDivergent_v3f32",
   "BuildUniform_v4f32",
   "BuildDivergent_v4f32",
+  "BuildUniform_v8f32",
+  "BuildDivergent_v8f32",
+  "BuildUniform_v16f32",
+  "BuildDivergent_v16f32",
+  "BuildUniform_v2i64",
+  "BuildDivergent_v2i64",
+  "BuildUniform_v2f64",
+  "BuildDivergent_v2f64",
+  "Extract_v2i16_0",
+  "ExtractUniform_v2i16_1",
+  "ExtractDivergent_v2i16_1",
+  "PackUniform_v2i16",
+  "PackUniformLH_v2i16",
+  "PackUniformHH_v2i16",
+  "PackDivergent_v2i16",
+  "PackDivergentLH_v2i16",
+  "PackDivergentHL_v2i16",
+  "PackDivergentHH_v2i16",
+  "InsertUniform_v2i16_0",
+  "InsertUniform_v2i16_1",
+  "InsertDivergent_v2i16_0",
+  "InsertDivergent_v2i16_1",
+  "PackLow_v2i16",
+  "Extract_v2f16_0",
+  "ExtractUniform_v2f16_1",
+  "ExtractDivergent_v2f16_1",
+  "PackUniform_v2f16",
+  "PackUniformLH_v2f16",
+  "PackUniformHH_v2f16",
+  "PackDivergent_v2f16",
+  "PackDivergentLH_v2f16",
+  "PackDivergentHL_v2f16",
+  "PackDivergentHH_v2f16",
+  "InsertUniform_v2f16_0",
+  "InsertUniform_v2f16_1",
+  "InsertDivergent_v2f16_0",
+  "InsertDivergent_v2f16_1",
+  "PackLow_v2f16",
+  "SplatConstant_v2i16",
+  "SplatConstant_v2f16",
   "ZextBitTo16",
   "ZextBitTo16Uniform",
   "ZextBitTo32",
@@ -6505,6 +13310,7 @@ constexpr char rule_names[][50] = {
   "Trunc32ToBitUniform",
   "Trunc64ToBit",
   "Trunc64ToBitUniform",
+  "Fence",
   "FlatLoad_i16",
   "FlatStore_i16",
   "FlatLoad_f16",
@@ -6802,12 +13608,18 @@ constexpr char rule_names[][50] = {
   "Reciprocal",
   "ReciprocalRoot",
   "SquareRoot",
+  "Quotient",
+  "QuotientHalf",
+  "QuotientFake16",
   "Power",
   "F32Floor",
   "F32Ceiling",
   "F32Truncate",
   "F32RoundEven",
   "F32RoundNearest",
+  "F32RoundNearby",
+  "F32Minimum",
+  "F32Maximum",
   "F32Fraction",
   "F32Fma",
   "F32Scale",
@@ -6816,6 +13628,9 @@ constexpr char rule_names[][50] = {
   "F64Truncate",
   "F64RoundEven",
   "F64RoundNearest",
+  "F64RoundNearby",
+  "F64Minimum",
+  "F64Maximum",
   "F64Fraction",
   "F64Fma",
   "F64Scale",
@@ -6823,6 +13638,8 @@ constexpr char rule_names[][50] = {
   "F32Multiply",
   "F32Min",
   "F32Max",
+  "F32MinNumber",
+  "F32MaxNumber",
   "F32Canonicalize",
   "F32CanonicalizeBySelect",
   "F64CanonicalizeBySelect",
@@ -6831,6 +13648,8 @@ constexpr char rule_names[][50] = {
   "F64Multiply",
   "F64Min",
   "F64Max",
+  "F64MinNumber",
+  "F64MaxNumber",
   "F64Canonicalize",
   "F64Subtract",
   "F64SubtractMagnitude",
@@ -6838,6 +13657,8 @@ constexpr char rule_names[][50] = {
   "Gfx12F64Multiply",
   "Gfx12F64Min",
   "Gfx12F64Max",
+  "Gfx12F64MinNumber",
+  "Gfx12F64MaxNumber",
   "Gfx12F64Canonicalize",
   "Gfx12F64Subtract",
   "Gfx12F64SubtractMagnitude",
@@ -6853,62 +13674,309 @@ constexpr char rule_names[][50] = {
   "F32MultiplyAdd",
   "Ordered_f32",
   "Ordered_f64",
+  "Ordered_f16_Half",
+  "Ordered_f16_Fake16",
   "OrderedUniform",
+  "OrderedUniform_f16",
   "Unordered_f32",
   "Unordered_f64",
+  "Unordered_f16_Half",
+  "Unordered_f16_Fake16",
   "UnorderedUniform",
+  "UnorderedUniform_f16",
   "OrderedEQ_f32",
   "OrderedEQ_f64",
+  "OrderedEQ_f16_Half",
+  "OrderedEQ_f16_Fake16",
   "OrderedEQUniform",
+  "OrderedEQUniform_f16",
   "UnorderedEQ_f32",
   "UnorderedEQ_f64",
+  "UnorderedEQ_f16_Half",
+  "UnorderedEQ_f16_Fake16",
   "UnorderedEQUniform",
+  "UnorderedEQUniform_f16",
   "OrderedNE_f32",
   "OrderedNE_f64",
+  "OrderedNE_f16_Half",
+  "OrderedNE_f16_Fake16",
   "OrderedNEUniform",
+  "OrderedNEUniform_f16",
   "UnorderedNE_f32",
   "UnorderedNE_f64",
+  "UnorderedNE_f16_Half",
+  "UnorderedNE_f16_Fake16",
   "UnorderedNEUniform",
+  "UnorderedNEUniform_f16",
   "OrderedLT_f32",
   "OrderedLT_f64",
+  "OrderedLT_f16_Half",
+  "OrderedLT_f16_Fake16",
   "OrderedLTUniform",
+  "OrderedLTUniform_f16",
   "UnorderedLT_f32",
   "UnorderedLT_f64",
+  "UnorderedLT_f16_Half",
+  "UnorderedLT_f16_Fake16",
   "UnorderedLTUniform",
+  "UnorderedLTUniform_f16",
   "OrderedLE_f32",
   "OrderedLE_f64",
+  "OrderedLE_f16_Half",
+  "OrderedLE_f16_Fake16",
   "OrderedLEUniform",
+  "OrderedLEUniform_f16",
   "UnorderedLE_f32",
   "UnorderedLE_f64",
+  "UnorderedLE_f16_Half",
+  "UnorderedLE_f16_Fake16",
   "UnorderedLEUniform",
+  "UnorderedLEUniform_f16",
   "OrderedGT_f32",
   "OrderedGT_f64",
+  "OrderedGT_f16_Half",
+  "OrderedGT_f16_Fake16",
   "OrderedGTUniform",
+  "OrderedGTUniform_f16",
   "UnorderedGT_f32",
   "UnorderedGT_f64",
+  "UnorderedGT_f16_Half",
+  "UnorderedGT_f16_Fake16",
   "UnorderedGTUniform",
+  "UnorderedGTUniform_f16",
   "OrderedGE_f32",
   "OrderedGE_f64",
+  "OrderedGE_f16_Half",
+  "OrderedGE_f16_Fake16",
   "OrderedGEUniform",
+  "OrderedGEUniform_f16",
   "UnorderedGE_f32",
   "UnorderedGE_f64",
+  "UnorderedGE_f16_Half",
+  "UnorderedGE_f16_Fake16",
   "UnorderedGEUniform",
+  "UnorderedGEUniform_f16",
   "Class_f32",
   "Class_f64",
+  "Class_f16_Half",
+  "Class_f16_Fake16",
+  "SelectThen_fneg",
+  "SelectThen_fabs",
+  "SelectElse_fneg",
+  "SelectElse_fabs",
   "ExtendF32",
   "NarrowF64",
   "ExtendF16",
   "NarrowF32",
+  "F16ToSigned",
+  "F16ToUnsigned",
+  "SignedToF16",
+  "UnsignedToF16",
+  "ExtendF16ToF64",
+  "F16ToI32",
+  "Saturating_sint_f16",
+  "I32ToF16",
+  "F16ToU32",
+  "Saturating_uint_f16",
+  "U32ToF16",
+  "ExtendF16Fake16",
+  "NarrowF32Fake16",
+  "F16ToSignedFake16",
+  "F16ToUnsignedFake16",
+  "SignedToF16Fake16",
+  "UnsignedToF16Fake16",
+  "ExtendF16ToF64Fake16",
+  "F16ToI32Fake16",
+  "Saturating_sint_f16Fake16",
+  "I32ToF16Fake16",
+  "F16ToU32Fake16",
+  "Saturating_uint_f16Fake16",
+  "U32ToF16Fake16",
   "F32ToSigned",
   "F32ToUnsigned",
   "SignedToF32",
   "UnsignedToF32",
+  "F32ToSigned16",
+  "F32ToUnsigned16",
+  "sint16ToF32",
+  "uint16ToF32",
+  "F32ToBit_fp_to_sint",
+  "F32ToBit_fp_to_uint",
   "F64ToSigned",
   "F64ToUnsigned",
   "SignedToF64",
   "UnsignedToF64",
+  "F64ToSigned16",
+  "F64ToUnsigned16",
+  "sint16ToF64",
+  "uint16ToF64",
+  "F64ToBit_fp_to_sint",
+  "F64ToBit_fp_to_uint",
+  "UnsignedBitToF16",
+  "UnsignedBitToF32",
+  "UnsignedBitToF64",
+  "SignedBitToF16",
+  "SignedBitToF32",
+  "SignedBitToF64",
   "F32FloorToSigned",
   "F32HalfUpToSigned",
+  "Byte0ToF32",
+  "Byte1ToF32",
+  "Byte2ToF32",
+  "Byte3ToF32",
+  "Saturating_sint_f32",
+  "Saturating_uint_f32",
+  "Saturating_sint_f64",
+  "Saturating_uint_f64",
+  "F32Exp2",
+  "F32Log2",
+  "ExpF32",
+  "ExpHalf",
+  "ExpFake16",
+  "Exp10F32",
+  "Exp10Half",
+  "Exp10Fake16",
+  "LogF32",
+  "LogHalf",
+  "LogFake16",
+  "Log10F32",
+  "Log10Half",
+  "Log10Fake16",
+  "SineF32",
+  "SineHalf",
+  "SineFake16",
+  "CosineF32",
+  "CosineHalf",
+  "CosineFake16",
+  "Exp2Half",
+  "Log2Half",
+  "Exp2Fake16",
+  "Log2Fake16",
+  "ContractF32Sum",
+  "ContractF32Less",
+  "ContractF32From",
+  "ContractF64Sum",
+  "ContractF64Less",
+  "ContractF64From",
+  "ContractPairSum",
+  "ContractPairLess",
+  "ContractPairFrom",
+  "ContractHalfSum",
+  "ContractHalfLess",
+  "ContractHalfFrom",
+  "ContractFake16Sum",
+  "ContractFake16Less",
+  "ContractFake16From",
+  "FmaMix_a",
+  "FmaMix_c",
+  "FmaMixNarrowed",
+  "MadMix_a",
+  "MadMix_c",
+  "MadMixNarrowed",
+  "Half_ffloor",
+  "Half_fceil",
+  "Half_ftrunc",
+  "Half_froundeven",
+  "Half_frint",
+  "Half_fnearbyint",
+  "Half_fadd",
+  "Half_fsub",
+  "Half_fmul",
+  "Half_fminnum",
+  "Half_fmaxnum",
+  "Half_fma",
+  "Half_fminimumnum",
+  "Half_fmaximumnum",
+  "Half_fcanonicalize",
+  "Half_fcanonicalizeBySelect",
+  "Fake16_ffloor",
+  "Fake16_fceil",
+  "Fake16_ftrunc",
+  "Fake16_froundeven",
+  "Fake16_frint",
+  "Fake16_fnearbyint",
+  "Fake16_fadd",
+  "Fake16_fsub",
+  "Fake16_fmul",
+  "Fake16_fminnum",
+  "Fake16_fmaxnum",
+  "Fake16_fma",
+  "Fake16_fminimumnum",
+  "Fake16_fmaximumnum",
+  "Fake16_fcanonicalize",
+  "Fake16_fcanonicalizeBySelect",
+  "Pair_fadd",
+  "Pair_fmul",
+  "Pair_fminnum",
+  "Pair_fmaxnum",
+  "Pair_fsub",
+  "Pair_fma",
+  "Pair_fcanonicalize",
+  "Pair_fminimumnum",
+  "Pair_fmaximumnum",
+  "Fake16_fminimum",
+  "Fake16_fmaximum",
+  "Pair_fminimum",
+  "Pair_fmaximum",
+  "fmin_f32Propagating",
+  "fmin_f32PropagatingNoNaN",
+  "fmin_f32Number",
+  "fmin_f32NumberNoNaN",
+  "fmin_f64Propagating",
+  "fmin_f64PropagatingNoNaN",
+  "fmin_f64Number",
+  "fmin_f64NumberNoNaN",
+  "Pair_fminPropagating",
+  "Pair_fminNumber",
+  "fmin_HalfPropagating",
+  "fmin_HalfPropagatingNoNaN",
+  "fmin_HalfNumber",
+  "fmin_HalfNumberNoNaN",
+  "fmin_Fake16Propagating",
+  "fmin_Fake16PropagatingNoNaN",
+  "fmin_Fake16Number",
+  "fmin_Fake16NumberNoNaN",
+  "fmax_f32Propagating",
+  "fmax_f32PropagatingNoNaN",
+  "fmax_f32Number",
+  "fmax_f32NumberNoNaN",
+  "fmax_f64Propagating",
+  "fmax_f64PropagatingNoNaN",
+  "fmax_f64Number",
+  "fmax_f64NumberNoNaN",
+  "Pair_fmaxPropagating",
+  "Pair_fmaxNumber",
+  "fmax_HalfPropagating",
+  "fmax_HalfPropagatingNoNaN",
+  "fmax_HalfNumber",
+  "fmax_HalfNumberNoNaN",
+  "fmax_Fake16Propagating",
+  "fmax_Fake16PropagatingNoNaN",
+  "fmax_Fake16Number",
+  "fmax_Fake16NumberNoNaN",
+  "F32MinOfThree",
+  "F32MaxOfThree",
+  "F32Between",
+  "HalfMinOfThree",
+  "HalfMaxOfThree",
+  "HalfBetween",
+  "Fake16MinOfThree",
+  "Fake16MaxOfThree",
+  "Fake16Between",
+  "F64UnitClamp",
+  "Gfx12F64UnitClamp",
+  "F32Frexp",
+  "F64Frexp",
+  "F32Round",
+  "F64Round",
+  "Half_fround",
+  "Half_ffrexp",
+  "Half_fldexp16",
+  "Half_fldexp",
+  "Fake16_fround",
+  "Fake16_ffrexp",
+  "Fake16_fldexp16",
+  "Fake16_fldexp",
   "F32AddUniform",
   "F32SubtractUniform",
   "F32MultiplyUniform",
@@ -6926,6 +13994,73 @@ constexpr char rule_names[][50] = {
   "UnsignedToF32Uniform",
   "ExtendF16Uniform",
   "NarrowF32Uniform",
+  "fminimumnumUniform_f32",
+  "fminimumnumUniform_f16",
+  "fmaximumnumUniform_f32",
+  "fmaximumnumUniform_f16",
+  "fminimumUniform_f32",
+  "fminimumUniform_f16",
+  "fmaximumUniform_f32",
+  "fmaximumUniform_f16",
+  "faddUniform_f16",
+  "fsubUniform_f16",
+  "fmulUniform_f16",
+  "fminnumUniform_f16",
+  "fmaxnumUniform_f16",
+  "ffloorUniform_f16",
+  "fceilUniform_f16",
+  "ftruncUniform_f16",
+  "froundevenUniform_f16",
+  "frintUniform_f16",
+  "F16FmaUniform",
+  "Unsigned64ToF32",
+  "Signed64ToF32",
+  "Unsigned64ToF64",
+  "Signed64ToF64",
+  "F32ToUnsigned64",
+  "F32ToSigned64",
+  "F64ToUnsigned64",
+  "F64ToSigned64",
+  "NarrowF64Half",
+  "Unsigned64ToHalf",
+  "Signed64ToHalf",
+  "HalfToSigned64",
+  "HalfToUnsigned64",
+  "NarrowF64Fake16",
+  "Unsigned64ToFake16",
+  "Signed64ToFake16",
+  "Fake16ToSigned64",
+  "Fake16ToUnsigned64",
+  "ShiftAdd",
+  "XorAdd",
+  "Add3",
+  "AddShift",
+  "ShiftOr",
+  "AndOr",
+  "Or3",
+  "Xor3",
+  "XnorDivergent",
+  "AndNotDivergent",
+  "OrNotDivergent",
+  "PopulationAdd",
+  "ShiftAddUniform1",
+  "ShiftAddUniform2",
+  "ShiftAddUniform3",
+  "ShiftAddUniform4",
+  "ANDN2Uniform_i32",
+  "ORN2Uniform_i32",
+  "NANDUniform_i32",
+  "NORUniform_i32",
+  "XNORUniform_i32",
+  "ANDN2Uniform_i64",
+  "ORN2Uniform_i64",
+  "NANDUniform_i64",
+  "NORUniform_i64",
+  "XNORUniform_i64",
+  "Carry_add_zext",
+  "Carry_add_sext",
+  "Carry_sub_zext",
+  "Carry_sub_sext",
   "ImageGfx9_1d_load_f32",
   "ImageGfx9_1d_store_f32",
   "ImageGfx9_1d_load_v2f32",
@@ -7401,6 +14536,17 @@ constexpr char rule_names[][50] = {
   "Gfx12DirectLoad_i32",
   "Gfx12DirectLoad_f32",
   "Gfx12ParameterLoad",
+  "Literal_add",
+  "Literal_and",
+  "Literal_or",
+  "Literal_xor",
+  "Literal_sub",
+  "Literal_smin",
+  "Literal_smax",
+  "Literal_umin",
+  "Literal_umax",
+  "Literal_AMDGPUmul_u24",
+  "Literal_AMDGPUmul_i24",
   "LocalLoad_i16",
   "LocalStore_i16",
   "LocalLoad_f16",
@@ -7531,6 +14677,10 @@ constexpr char rule_names[][50] = {
   "UMul24Wide",
   "UMad24",
   "UMad24Node",
+  "NarrowUnsignedMul",
+  "NarrowUnsignedMad",
+  "NarrowSignedMul",
+  "NarrowSignedMad",
   "Sparse_F32_16X16X32_F16_v8f32",
   "Sparse_F32_16X16X32_F16_v4f32",
   "Sparse_F32_16X16X32_BF16_v8f32",
@@ -7567,6 +14717,34 @@ constexpr char rule_names[][50] = {
   "UMin3Node",
   "UMax3",
   "UMax3Node",
+  "Half_smin3",
+  "Half_smax3",
+  "Half_smed3",
+  "Half_umin3",
+  "Half_umax3",
+  "Half_umed3",
+  "Fake16_smin3",
+  "Fake16_smax3",
+  "Fake16_smed3",
+  "Fake16_umin3",
+  "Fake16_umax3",
+  "Fake16_umed3",
+  "SMinMax",
+  "SMaxMin",
+  "UMinMax",
+  "UMaxMin",
+  "SClampUp",
+  "SClampUpHalf",
+  "SClampUpFake16",
+  "SClampDown",
+  "SClampDownHalf",
+  "SClampDownFake16",
+  "UClampUp",
+  "UClampUpHalf",
+  "UClampUpFake16",
+  "UClampDown",
+  "UClampDownHalf",
+  "UClampDownFake16",
   "RotateRightDivergent",
   "RotateLeftDivergent",
   "FunnelRightDivergent",
@@ -7665,10 +14843,12 @@ constexpr char rule_names[][50] = {
   "Sha256Ch",
   "Sha256ChStandard",
   "Sha256Ma",
+  "Sha256MaFactored",
   "Sha256MaStandard",
   "Sha512Ch",
   "Sha512ChStandard",
   "Sha512Ma",
+  "Sha512MaFactored",
   "Sha512MaStandard",
   "ShlUniform",
   "ShlDivergent",
@@ -7678,10 +14858,22 @@ constexpr char rule_names[][50] = {
   "SraDivergent",
   "Shl64Uniform",
   "Shl64Divergent",
+  "Shl64UniformBy64",
+  "Shl64DivergentBy64",
   "Srl64Uniform",
   "Srl64Divergent",
+  "Srl64UniformBy64",
+  "Srl64DivergentBy64",
   "Sra64Uniform",
   "Sra64Divergent",
+  "Sra64UniformBy64",
+  "Sra64DivergentBy64",
+  "MaskedUniform_shl",
+  "MaskedDivergent_shl",
+  "MaskedUniform_srl",
+  "MaskedDivergent_srl",
+  "MaskedUniform_sra",
+  "MaskedDivergent_sra",
   "",
 };
 
@@ -7893,6 +15085,7 @@ constexpr const char* opcode_names[] = {
   "ISD::STRICT_FSETCCS",
   "ISD::LOAD",
   "ISD::STORE",
+  "ISD::ATOMIC_FENCE",
   "ISD::ATOMIC_LOAD",
   "ISD::ATOMIC_STORE",
   "ISD::ATOMIC_SWAP",
@@ -7938,6 +15131,8 @@ constexpr const char* opcode_names[] = {
   "AMDGPUISD::FFBH_I32",
   "AMDGPUISD::FFBL_B32",
   "AMDGPUISD::BFM",
+  "ISD::BUILD_PAIR",
+  "ISD::POISON",
   "ISD::UADDO",
   "ISD::UADDO_CARRY",
   "ISD::USUBO",
@@ -7952,6 +15147,10 @@ constexpr const char* opcode_names[] = {
   "AMDGPUISD::FMIN3",
   "AMDGPUISD::FMAX3",
   "AMDGPUISD::FMED3",
+  "ISD::FEXP",
+  "ISD::FLOG",
+  "ISD::FLOG10",
+  "ISD::FFREXP",
   "AMDGPUISD::LOAD_D16_LO",
   "AMDGPUISD::LOAD_D16_LO_U8",
   "AMDGPUISD::LOAD_D16_LO_I8",
@@ -8050,6 +15249,7 @@ constexpr const char* opcode_names[] = {
   "int_amdgcn_swmmac_i32_16x16x32_iu4",
   "int_amdgcn_swmmac_i32_16x16x32_iu8",
   "int_amdgcn_swmmac_i32_16x16x64_iu4",
+  "ISD::TargetConstantFP",
 };
 
 constexpr const char* type_names[] = {
@@ -8256,18 +15456,28 @@ constexpr const char* symbol_names[] = {
   "EXEC_LO",
   "FLAT_SCR",
   "SGPR_NULL",
+  "SReg_1",
   "SReg_128",
+  "SReg_256",
+  "SReg_32",
+  "SReg_512",
   "SReg_64",
   "SReg_96",
   "VCC",
   "VGPR0",
   "VGPR1",
   "VGPR2",
+  "VGPR_32",
   "VReg_128",
+  "VReg_128_Align2",
+  "VReg_256",
+  "VReg_512",
   "VReg_64",
   "VReg_64_Align2",
   "VReg_96",
   "VReg_96_Align2",
+  "VS_32",
+  "VS_64",
   "sub0",
   "sub0_sub1",
   "sub1",
@@ -8407,17 +15617,47 @@ const char* rule_name(std::size_t rule) { return rule_names[std::min(rule, rule_
 Span<const Symbol> implicit_defs(Inst i) { return {layouts[i].registers, layouts[i].def_count}; }
 Span<const Symbol> implicit_uses(Inst i) { return {layouts[i].registers + layouts[i].def_count, layouts[i].use_count}; }
 bool may_access_memory(Inst i) { return layouts[i].accesses; }
+Span<const OperandInfo> outputs_of(Inst i) { return {descriptions[i].operands.data, descriptions[i].outputs}; }
 
-std::optional<Subtarget> processor(std::string_view wanted) {
+Span<const OperandInfo> inputs_of(Inst i) {
+  return {outputs_of(i).end(), descriptions[i].operands.size - descriptions[i].outputs};
+}
+
+const char* asm_string(Inst i, std::string_view processor) {
+  auto* own = std::partition_point(std::begin(spellings), std::end(spellings), [&](auto& each) { return each.instruction < i; });
+  for (; own != std::end(spellings) && own->instruction == i; ++own) {
+    if (own->processor == processor) return own->asm_string;
+  }
+  return descriptions[i].asm_string;
+}
+
+std::optional<Subtarget> processor(std::string_view wanted, unsigned wave_size) {
   const auto found = std::find(processor_names.begin(), processor_names.end(), wanted);
   if (found == processor_names.end()) return {};
   Subtarget subtarget;
   for (std::size_t i = 0; i < question_count; ++i) subtarget[i] = answers[i][found - processor_names.begin()];
+  if (wave_size == 32) {
+    constexpr bool has_size[] = {1, 1, 1, 0, 0};
+    if (!has_size[found - processor_names.begin()]) return {};
+    subtarget[ask_getWavefrontSize] = 32;
+    subtarget[ask_isWave32] = 1;
+    subtarget[ask_isWave64] = 0;
+    return subtarget;
+  }
+  if (wave_size == 64) {
+    constexpr bool has_size[] = {1, 1, 1, 1, 1};
+    if (!has_size[found - processor_names.begin()]) return {};
+    subtarget[ask_getWavefrontSize] = 64;
+    subtarget[ask_isWave32] = 0;
+    subtarget[ask_isWave64] = 1;
+    return subtarget;
+  }
+  if (wave_size) return {};
   return subtarget;
 }
 
 Subtarget default_processor() {
-  return processor("gfx900").value_or(Subtarget{});
+  return processor(default_processor_name).value_or(Subtarget{});
 }
 
 }  // namespace patsel
