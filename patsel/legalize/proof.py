@@ -9,6 +9,7 @@ from typing import NamedTuple
 from patsel.dag import model
 from patsel.dag.model import ARG, DagValue
 from patsel.diagnostics import Span
+from patsel.legalize.anchored import Anchor, AnchoredEffects
 from patsel.legalize.export import NodeList
 from patsel.legalize.facts import Assumed
 from patsel.legalize.graph import RESULT, SYMBOL, Graph, Node, postorder
@@ -21,7 +22,7 @@ from patsel.refine.rule_verifier import ProofTask
 from patsel.refine.verdict import Status, Verdict
 from patsel.rules.model import Rule
 from patsel.semantics.context import ProofContext
-from patsel.semantics.effects import Effects
+from patsel.semantics.effects import Effects, World
 from patsel.semantics.values import Unsupported, Value, element_count
 from patsel.smt.splitting import is_never_true
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, mask, substitute
@@ -150,6 +151,10 @@ class _Proof:
         self._instance = instance
         self._values: DagValues = meanings.values(instance.nodes)
         self._context = self._values.interpreter.context
+        self._sides = (
+            instance.nodes[instance.old.start : instance.old.stop],
+            instance.nodes[instance.old.stop :],
+        )
         self._assumed = dict(instance.assumed)
         self._allowed = meanings.in_mode(self._context)
 
@@ -181,7 +186,7 @@ class _Proof:
 
     def _assume_no_edge(self) -> None:
         """As in LLVM, adjacent bytes that are accessed have no edge of a memory between them."""
-        node = next(each for each in self._instance.nodes[self._instance.old.stop :] if each.memory)
+        node = next(each for each in self._sides[1] if each.memory)
         pointer, interpreter = node.operands[-1], self._values.interpreter
         assert node.memory and isinstance(pointer, DagValue)
         space, size = const(node.memory.addrspace, 32), interpreter.type(node.memory.type).bits // 8
@@ -190,14 +195,21 @@ class _Proof:
 
     def run(self) -> ProofTask:
         instance, context, interpreter = self._instance, self._context, self._values.interpreter
-        source = interpreter.effects
+        # The accesses that change places may be anywhere, but those that are split or merged are adjacent.
+        counts = [sum(n.memory is not None for n in nodes) for nodes in self._sides]
+        world, anchor = World(context), Anchor()
+        source, result = (
+            Effects(world) if min(counts) > 1 else AnchoredEffects(world, anchor=anchor) for _ in counts
+        )
+        interpreter.effects = source
         shared, _ = self._evaluate(range(instance.old.start), False)
         before, ours = self._evaluate(instance.old, True)
-        result = interpreter.effects = Effects(source.world)
+        interpreter.effects = result
         after, theirs = self._evaluate(range(instance.old.stop, len(instance.nodes)), False)
         check = RefinementCheck(source, result)
         check.fail_if("it has undefined behaviour", context.choices_to_inputs(after), undefined("a new node"))
         if source.accesses or source.events or result.accesses or result.events:
+            check.fail_if("a piece is elsewhere", anchor.is_missed, undefined("a new node"))
             _poison_is_refined(check, source, result)
             check.compare_effects()
         for old, new in ((self._values.at(a), self._values.at(b)) for a, b in instance.pairs):

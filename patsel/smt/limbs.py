@@ -12,6 +12,7 @@ from patsel.terms import Op, Term, postorder, signed
 from patsel.terms.ops import DIVISIONS
 
 _LIMB = 32
+_FEW_ADDERS = 4  # Bit-blasting finishes a product by a constant with so few bits set.
 
 
 def has_wide_product(root: Term) -> bool:
@@ -21,7 +22,8 @@ def has_wide_product(root: Term) -> bool:
 def _is_wide(term: Term) -> bool:
     by_constant = bool(term.args) and term.args[-1].is_const
     if term.op is Op.MUL:
-        return term.width > 2 * _LIMB if by_constant else term.width >= _LIMB
+        is_dense = term.width >= 2 * _LIMB and term.args[1].value.bit_count() > _FEW_ADDERS
+        return term.width > 2 * _LIMB or is_dense if by_constant else term.width >= _LIMB
     return term.op in DIVISIONS and by_constant and term.width > 8
 
 

@@ -203,8 +203,13 @@ def ite(condition: Term, then: Term, otherwise: TermOrInt) -> Term:
     return make(Op.ITE, then.width, (TRUE.like(condition), then, then.like(otherwise)))
 
 
+_LONGEST_CHAIN = 16
+
+
 def concat(*parts: Term) -> Term:
     """Join bit vectors, the highest first."""
+    if len(parts) > _LONGEST_CHAIN:  # Extracting a part recurses once for each level.
+        return concat(concat(*parts[: len(parts) // 2]), concat(*parts[len(parts) // 2 :]))
     return functools.reduce(lambda high, low: make(Op.CONCAT, high.width + low.width, (high, low)), parts)
 
 

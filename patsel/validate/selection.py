@@ -180,14 +180,12 @@ class _Validator:
         """No solver would finish the step of a `Trusted<>` rule, so it is only tested."""
         if index < 0 or not (rule := self._target.rules.rules[index]).trusted:
             return False
-        formula = self._formula(check)
-        obligation, _ = build_obligation(
-            self._context, formula._replace(allowed=formula.allowed & self._modes)
-        )
-        if (yield replace(renamed(obligation), tests_only=True)).answer is Answer.FAILS:
-            return False
-        self._context.approximate(f"{rule.name} is trusted")
-        return True
+        for formula in self._expansions(self._formula(check)):
+            obligation = replace(renamed(build_obligation(self._context, formula)[0]), tests_only=True)
+            if (yield obligation).answer is not Answer.FAILS:
+                self._context.approximate(f"{rule.name} is trusted")
+                return True
+        return False
 
     def _cut(self, term: Term) -> Term:
         if not term.args:
@@ -197,20 +195,23 @@ class _Validator:
         return variable
 
     def _prove(self, check: RefinementCheck) -> _Proof:
-        """Tries with the cut values unknown, and then with more and more of their definitions."""
         formula = self._formula(check)
         if formula.failing is FALSE and formula.allowed is TRUE:
             return True
+        for expanded in self._expansions(formula):
+            if (yield from self._holds(expanded)):
+                return True
+        return False
+
+    def _expansions(self, formula: Formula) -> Iterator[Formula]:
+        """The formula with the cut values unknown, and then with more and more of their definitions."""
         for depth in range(_DEPTHS[-1] + 1):
             if depth in _DEPTHS:
-                if (yield from self._holds(formula._replace(allowed=formula.allowed & self._modes))):
-                    return True
-                if self._definitions.keys().isdisjoint(
-                    variables(formula.allowed, formula.undefined, formula.failing)
-                ):
-                    break
+                yield formula._replace(allowed=formula.allowed & self._modes)
+                present = variables(formula.allowed, formula.undefined, formula.failing)
+                if self._definitions.keys().isdisjoint(present):
+                    return
             formula = formula.substitute(self._definitions)
-        return False
 
     def _holds(self, formula: Formula) -> _Proof:
         """Proves one step. A choice that an earlier step made is no longer free: any value must do.
