@@ -57,9 +57,8 @@ def main() -> int:
     parser.add_argument("file", type=Path, nargs="?", default=Path(__file__).with_name("everyday.c"))
     parser.add_argument("--mcpu", action="append")
     options, patterns = parser.parse_args(), api.load()
-    return int(
-        not all([compare(patterns, options.file, mcpu) for mcpu in options.mcpu or patterns.processors])
-    )
+    passed = [compare(patterns, options.file, mcpu) for mcpu in options.mcpu or patterns.processors]
+    return int(not all(passed))
 
 
 if __name__ == "__main__":

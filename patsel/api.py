@@ -13,7 +13,7 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -24,15 +24,14 @@ from patsel.dag.code import Code
 from patsel.dag.evaluation import Argument, Bits, Evaluation
 from patsel.dag.inputs import Expression, Input
 from patsel.dag.model import Dag
-from patsel.dag.parts import Parts
 from patsel.diagnostics import InputError, PatselError, render
 from patsel.files import LIBRARY
-from patsel.frontend.load import load_fragments, load_records, load_rules, load_table
-from patsel.legal_form import LegalForms, with_rewrites
+from patsel.frontend.load import load_fragments, load_records, load_rules
 from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused, prover_of
 from patsel.refine.verdict import Change, Counterexample, Status, Verdict
 from patsel.report import display
 from patsel.rules.model import Entry, Rule, RuleSet
+from patsel.select_driver import SelectDriver, Selected
 from patsel.verify.finding import Finding
 from patsel.verify.report import Interrupted, Report
 
@@ -50,7 +49,6 @@ if TYPE_CHECKING:
     from patsel.report.decisions import DecisionTree
     from patsel.reproduce.driver import Reproducer
     from patsel.scope import Scope
-    from patsel.semantics.assembly_job import AssemblyJob
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -208,23 +206,6 @@ def code_from_networkx(graph: DiGraph[Any]) -> Code:
 
 
 @dataclass(frozen=True)
-class Selected:
-    dag: Dag
-    code: Code
-    unproved: list[Verdict]  # Used, though not proved.
-    dropped: list[Verdict]
-    left_out: list[tuple[Rule, str]]  # Rules that need a host's callback and might have won, and why.
-    checked: Verdict | None = None  # The verdict on the code as a whole, with `check`.
-    mcpu: str = ""  # The processor that the code is for.
-    given: Input | None = None  # What was selected. `dag` is its DAG, or the legal form of that.
-    parts: Parts = Parts()  # noqa: RUF009
-    wave_size: int | None = None  # The one that the code is for. None if the target has no waves.
-
-    def _repr_html_(self) -> str:
-        return display.as_html(self.code)
-
-
-@dataclass(frozen=True)
 class Generated:
     files: Mapping[str, str]
     callbacks: Sequence[Callback]  # What the host must supply for every rule to fire.
@@ -249,7 +230,6 @@ class Patterns:
     def __init__(self, searches: Mapping[Path, dict[str, Any]], cache: Cache) -> None:
         self._searches = searches
         self._cache = cache
-        self._tables: dict[tuple[str, str], Any] = {}
         self._unit = functools.cache(lambda path: load_rules(path, cache=cache, **searches[path]))
         self.messages: list[str] = []
 
@@ -488,36 +468,11 @@ class Patterns:
         `mcpu` and `wave_size` default to the input's, and then to the target's.
         With `check`, also prove that the code as a whole refines the DAG.
         """
-        from patsel.validate.immediates import check_immediates
-
-        given = self.read_dag(dag)
-        mcpu, wave_size = self._machine(given, mcpu, wave_size)
-        if mcpu in given.refused:
-            raise given.refused[mcpu]
-        checks = checks or Checks()
-        run = functools.partial(self._gate.for_dag, mcpu=mcpu, wave_size=wave_size, checks=checks)
-        for_rewrites = replace(checks, verify=True) if check else checks
-        graph, parts, rewrites, found = self._legal_forms.select(given, mcpu, wave_size, for_rewrites, run)
-        code, (matcher, unproved, dropped) = found
-        check_immediates(self._gate.target, code, matcher.selection.facts(mcpu, wave_size))
-        checked = (
-            with_rewrites(self._check(graph, code, mcpu, wave_size, checks), rewrites) if check else None
-        )
-        left_out = [
-            (self.selection_rules.rules[index], reason)
-            for index, reason in matcher.left_out_for(graph, mcpu or None, wave_size)
-        ]
-        return Selected(
-            graph, code, rewrites + unproved, dropped, left_out, checked, mcpu, given, parts, wave_size
-        )
+        return self._driver.select(self.read_dag(dag), mcpu, wave_size, checks or Checks(), check)
 
     @functools.cached_property
-    def _legal_forms(self) -> LegalForms:
-        return LegalForms(self._gate)
-
-    def _machine(self, given: Input, mcpu: str | None, wave_size: int | None) -> tuple[str, int | None]:
-        size, asker = (given.wave_size, "the input") if wave_size is None else (wave_size, "")
-        return self._gate.matcher().machine(mcpu or given.mcpu, size, asker)
+    def _driver(self) -> SelectDriver:
+        return SelectDriver(self.selection_rules, self._gate, self._cache)
 
     def evaluate(
         self,
@@ -533,53 +488,24 @@ class Patterns:
         `memory` has bytes by their address space and first address. `fill` gives any other byte.
         `state` has what else the lane may read, such as "work-item id x".
         """
-        from patsel.validate.evaluate import Lowered, Values, evaluate
+        from patsel.validate.evaluate import Values
 
-        if isinstance(subject, Selected):
-            given, machine = subject.given or Input(subject.dag), (subject.mcpu, subject.wave_size)
-            lowered = Lowered(subject.dag, subject.parts, subject.code)
-        else:
-            given = self.read_dag(subject)
-            lowered, machine = Lowered(given.dag, Parts()), self._machine(given, None, None)
-        values = Values(arguments or {}, memory or {}, fill, state or {})
-        return evaluate(self._gate.target, *machine, given.dag, lowered, values)
+        given = subject if isinstance(subject, Selected) else self.read_dag(subject)
+        return self._driver.evaluate(given, Values(arguments or {}, memory or {}, fill, state or {}))
 
     def assemble(self, selected: Selected) -> Assembly:
         """Real instructions and registers for what `select` gave, with the waits and fences they need."""
-        return self._gate.target.assemble(self._job(selected), self._read_library)
+        return self._driver.assemble(selected)
 
     def machine_function(self, selected: Selected, name: str | None = None) -> MachineFunction:
         """What `select` gave as a function of machine IR, with its calling convention. `name` renames it."""
-        return self._gate.target.machine_function(self._job(selected), self._read_library, name)
+        return self._driver.machine_function(selected, name)
 
     def machine_ir(self, *functions: Selected | MachineFunction) -> str:
         """A file that `llc -start-after=amdgpu-isel` takes. The functions must be for one machine."""
         from patsel.dag.machine_ir import module_text
 
         return module_text([self.machine_function(f) if isinstance(f, Selected) else f for f in functions])
-
-    def _read_library(self, file: str, key: str, shape: Any, make: Any) -> Any:
-        if (file, key) not in self._tables:
-            library = [LIBRARY, LIBRARY / "prelude"]
-            found = load_table(LIBRARY / file, key, shape, make, library=library, cache=self._cache)
-            self._tables[file, key] = found
-        return self._tables[file, key]
-
-    def _job(self, selected: Selected) -> AssemblyJob:
-        from patsel.semantics.assembly_job import AssemblyJob
-
-        nodes = self._gate.matcher().selector(selected.dag, selected.mcpu or None).graph.nodes
-        given = selected.given or Input(selected.dag)
-        return AssemblyJob(
-            selected.dag,
-            selected.code,
-            {name for name, node in nodes.items() if node.divergent},
-            selected.mcpu,
-            given.function,
-            selected.parts,
-            selected.wave_size,
-            given.dag,
-        )
 
     def explain(
         self,
@@ -591,19 +517,7 @@ class Patterns:
         without: Collection[Rule] = (),
     ) -> list[Explanation]:
         """Why each node, or the one with this id, gets its rule or none. No rule is verified for this."""
-        from patsel.matcher.explanation import explain
-
-        given, rules = self.read_dag(dag), self.selection_rules.rules
-        left_out = [index for index, rule in enumerate(rules) if rule in without]
-        matcher = self._gate.matcher(left_out, self._gate.unusable(Checks()))
-        mcpu, wave_size = self._machine(given, mcpu, wave_size)
-        graph = self._legal_forms.matched(given, mcpu, wave_size, matcher)
-        return explain(matcher, graph, mcpu or None, node, wave_size)
-
-    def _check(self, dag: Dag, code: Code, mcpu: str, wave_size: int | None, checks: Checks) -> Verdict:
-        from patsel.validate.selection import proof_task
-
-        return self._gate.prover(checks).run(proof_task(self._gate.target, dag, code, mcpu, wave_size))
+        return self._driver.explain(self.read_dag(dag), node, mcpu, wave_size, without)
 
     def generate(
         self,
@@ -625,7 +539,7 @@ class Patterns:
         origin = origin_of(
             target, self._searches, Verdicts(counts, unproved, dropped) if checks.verify else None
         )
-        output = generate(matcher, lang, namespace, origin, target.asm_strings(self._read_library))
+        output = generate(matcher, lang, namespace, origin, target.asm_strings(self._driver.read_library))
         if directory is not None:
             texts = {Path(directory, name): text for name, text in output.files.items()}
             check_replaceable(texts)

@@ -33,7 +33,7 @@ foreach type = [f32, f64] in
 foreach form = HalfForms in
   let SubtargetPredicate = form.Where in
   def Class_f16_ # form : GCNPat<(i1 (is_fpclass (f16 (VOP3ModsNonCanonicalizing f16:$a, i32:$am)), (i32 timm:$mask))),
-    !setdagop(!con((ops $am, $a), !if(!eq(form, Fake16), (ops 0), (ops)), (ops (S_MOV_B32 $mask))),
+    !setdagop(!con((ops $am, $a), !if(!eq(form, Gfx11Half), (ops 0), (ops)), (ops (S_MOV_B32 $mask))),
               InForm<form, "CMP_CLASS_F16">.Op)>;
 
 // A select takes the modifiers of an f32.

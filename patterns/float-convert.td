@@ -9,7 +9,7 @@ def NarrowF64 : FromFloat<fpround, f32, f64, V_CVT_F32_F64_e64>;
 
 foreach form = HalfForms in
 let SubtargetPredicate = form.Where in {
-  defvar suffix = !if(!eq(form, Half), "", "Fake16");
+  defvar suffix = !if(!eq(form, Gfx9Half), "", "Fake16");
   def ExtendF16 # suffix : FromFloat<fpextend, f32, f16, InForm<form, "CVT_F32_F16">.Op>;
   def NarrowF32 # suffix : FromFloat<fpround, f16, f32, InForm<form, "CVT_F16_F32">.Op>;
   def F16ToSigned # suffix : FromFloat<fp_to_sint, i16, f16, InForm<form, "CVT_I16_F16">.Op>;

@@ -16,7 +16,7 @@ let SubtargetPredicate = form.Where in {
   let OtherPredicates = [QuietsNaNs] in
   def "" # form # _fcanonicalize : GCNPat<(f16 (fcanonicalize (f16 (VOP3Mods f16:$a, i32:$am)))),
                                           (InForm<form, "MUL_F16">.Op 0, (i32 0x3c00), $am, $a)>;
-  let SubtargetPredicate = !if(!eq(form, Half), form.Where, isGFX11Only), OtherPredicates = [IEEEModeDisabled] in
+  let SubtargetPredicate = !if(!eq(form, Gfx9Half), form.Where, isGFX11Only), OtherPredicates = [IEEEModeDisabled] in
   def "" # form # _fcanonicalizeBySelect : GCNPat<(f16 (fcanonicalize f16:$a)),
     (V_CNDMASK_B32_e64 0, (f16 (InForm<form, "MUL_F16">.Op 0, (i32 0x3c00), 0, $a)), 0, (i32 -1),
                        (InForm<form, "CMP_U_F16">.Op 0, $a, 0, $a))>;

@@ -41,7 +41,7 @@ foreach row = [["fmin", "MIN"], ["fmax", "MAX"]] in {
       (inst 8, (v2f16 (V_PK_MAX_F16 8, $a, 8, $a)), 8, (v2f16 (V_PK_MAX_F16 8, $b, 8, $b)))>;
   }
   foreach form = HalfForms in
-    let SubtargetPredicate = !if(!eq(form, Half), form.Where, isGFX11Only) in
+    let SubtargetPredicate = !if(!eq(form, Gfx9Half), form.Where, isGFX11Only) in
     defm "" # row[0] # _ # form : OtherKinds<row[0], f16, InForm<form, row[1] # "_F16">.Op, InForm<form, "MAX_F16">.Op,
                                              InForm<form, "CMP_U_F16">.Op>;
 }

@@ -18,7 +18,7 @@ from patsel.rules import model
 from patsel.tablegen import Record
 
 # With more instructions than this, `add_unused` is skipped: reading them all would slow every load.
-_MAX_UNUSED_SCAN = 3000
+_MAX_UNUSED_SCAN = 5000
 
 
 def _asm_string(record: Record) -> str:

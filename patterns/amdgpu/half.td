@@ -5,9 +5,9 @@ class HalfForm<string infix, Predicate predicate> {
   string Suffix = infix # "_e64";
   Predicate Where = predicate;
 }
-def Half : HalfForm<"", isGFX9GFX10>;
-def Fake16 : HalfForm<"_fake16", isGFX11Plus>;
-defvar HalfForms = [Half, Fake16];
+def Gfx9Half : HalfForm<"", isGFX9GFX10>;
+def Gfx11Half : HalfForm<"_fake16", isGFX11Plus>;
+defvar HalfForms = [Gfx9Half, Gfx11Half];
 
 class InForm<HalfForm form, string name> { Instruction Op = !cast<Instruction>("V_" # name # form.Suffix); }
 

@@ -136,7 +136,7 @@ def test_both_results_of_an_instruction_reach_their_users(listing):
 @pytest.mark.parametrize(
     ("example", "opcodes"),
     [
-        ("load-mask-store", "DS_READ_B32_gfx9 S_MOV_B32 V_AND_B32_e64 DS_WRITE_B8_gfx9"),
+        ("load-mask-store", "DS_READ_B32_gfx9 V_AND_B32_e32 DS_WRITE_B8_gfx9"),
         (
             "histogram",
             "COPY V_LSHLREV_B32_e64 S_LOAD_DWORDX2_IMM GLOBAL_LOAD_UBYTE_SADDR"

@@ -166,7 +166,9 @@ def test_the_opcodes_are_those_of_llc(select, mcpu):
             dags[name] = function.dag(*filter(None, [root]))
     theirs = selected_by_llc(dags, mcpu)
     for name, dag in dags.items():
-        ours = Counter(i["opcode"] for i in select(dag, mcpu)["instructions"] if i["opcode"] not in COPIES)
+        opcodes = [i["opcode"] for i in select(dag, mcpu)["instructions"] if i["opcode"] not in COPIES]
+        # LLVM takes the short encoding in a later pass.
+        ours = Counter(opcode.replace("V_ADD_U32_e32", "V_ADD_U32_e64") for opcode in opcodes)
         mask = "B64" if mcpu.startswith("gfx9") else "B32"
         expected = [Counter(side.format(mask=mask).split()) for side in DIFFERENT.get(name, ("", ""))]
         # LLVM folds constants into operands in a later pass.

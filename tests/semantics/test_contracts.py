@@ -162,10 +162,8 @@ def test_alternatives_commute_and_obey_their_predicates(tmp_path):
     assert opcodes(patterns.select(dag, mcpu="slow")) == ["SLLI", "ADD", "LX"]
 
 
-@pytest.mark.parametrize(
-    ("source", "folds"), [("i32:$b, Short:$k", [True, False]), ("Short:$k, i32:$b", [True, True])]
-)
-def test_a_constant_that_is_written_first_matches_on_either_side(tmp_path, source, folds):
+@pytest.mark.parametrize("source", ["i32:$b, Short:$k", "Short:$k, i32:$b"])
+def test_a_constant_matches_on_either_side(tmp_path, source):
     text = f"""
     def : ComplexAlternative<(add {source}), (Address $b, $k)>;
     def : ComplexAlternative<(i32 GPR:$b), (Address $b, 0)>;
@@ -173,8 +171,8 @@ def test_a_constant_that_is_written_first_matches_on_either_side(tmp_path, sourc
     def : Pat<(i32 Short:$k), (ADDI (i32 R0), $k)>;
     """
     patterns, dag = loaded(tmp_path, ADDRESS + LOAD + text), load_from("add", 8)
-    for folded in folds:
-        assert (len(opcodes(patterns.select(dag))) == 1) == folded
+    for _ in range(2):
+        assert opcodes(patterns.select(dag)) == ["LW"]
         dag["nodes"][2]["operands"].reverse()
 
 

@@ -42,12 +42,12 @@ def test_nodes_that_llvm_does_not_fold(opcode, operands, possible):
     assert results == {value % 256 for value in possible}
 
 
-def test_every_node_of_the_prelude_has_a_meaning():
+def test_every_node_of_the_prelude_has_a_meaning_but_the_fence_which_is_the_targets():
     leaves = {"imm", "timm", "fpimm", "vt", "cond"}
     operators = api.load().rule_set.operators.values()
     generic = [o for o in operators if o.opcode.startswith("ISD::") and o.name not in leaves]
     assert len(generic) > 80
-    assert [operator.name for operator in generic if operator.opcode not in GENERIC] == []
+    assert [operator.name for operator in generic if operator.opcode not in GENERIC] == ["atomic_fence"]
 
 
 def test_an_overflow_is_a_boolean_like_any_other():
