@@ -32,9 +32,8 @@ def _cause(error: Exception) -> str:
     message = str(error).partition("\n")[0].partition("error: ")[2]
     if found := re.match(r"cannot select node `.*`, (\w+)\((.*?)\)", message):
         return f"no rule for {found[1]} of {re.sub(r'v[0-9]+', 'vN', found[2].partition(',')[0])}"
-    return re.sub(r"^node `.*?`, by rule `.*?`: |(?<=: )\d+ of.*", "", re.sub(r"`[%@].*?`", "it", message))[
-        :90
-    ]
+    message = re.sub(r"^node `.*?`, by rule `.*?`: |(?<=: )\d+ of.*", "", message)
+    return re.sub(r"`[%@].*?`", "it", message)[:90]
 
 
 def _select(module, name: str, options: argparse.Namespace) -> tuple[dict, MachineFunction | None]:
